@@ -1,0 +1,11 @@
+/* Small arithmetic that everything uses. The macros evaluate their arguments twice. */
+#ifndef BASE_COMMON_H
+#define BASE_COMMON_H
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
+
+#endif

@@ -1,0 +1,28 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+void *memory_allocate(size_t count, size_t size, pileus_error *error) {
+    size_t bytes = 0;
+    void *memory = NULL;
+    const int overflow = __builtin_mul_overflow(count, size, &bytes);
+    const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    if (overflow || posix_memalign(&memory, alignment, bytes ? bytes : 1) != 0) {
+        error_set(error, "out of memory: %.3g GB more could not be allocated",
+                  (double)count * (double)size * 1e-9);
+        return NULL;
+    }
+    /* A column's cells lie on as many small pages as it has levels and fields. */
+    if (alignment == HUGE_PAGE)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+void *memory_zeroed(size_t count, size_t size, pileus_error *error) {
+    void *memory = memory_allocate(count, size, error);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}

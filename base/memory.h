@@ -1,0 +1,20 @@
+/* Checked allocation. Everything here is released with free(). */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+
+#include "base/status.h"
+
+/* Uninitialised and aligned to a cache line. NULL, with a message, only on failure. */
+void *memory_allocate(size_t count, size_t size, pileus_error *error);
+
+/* The same, filled with zeros. */
+void *memory_zeroed(size_t count, size_t size, pileus_error *error);
+
+/* Sets `pointer` to `count` zeroed elements, and has a status for its value. */
+#define ALLOCATE(pointer, count, error)                                                            \
+    (((pointer) = memory_zeroed((size_t)(count), sizeof *(pointer), error)) ? PILEUS_OK            \
+                                                                            : PILEUS_ERROR_MEMORY)
+
+#endif

@@ -1,0 +1,37 @@
+#include "base/statistics.h"
+
+#include <stdlib.h>
+
+static int compare_doubles(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void sort_doubles(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, compare_doubles);
+}
+
+double quantile(const double *sorted, int count, double fraction) {
+    const double place = fraction * (count - 1);
+    const int below = (int)place, above = below + 1 < count ? below + 1 : below;
+    return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
+}
+
+double median(double *values, int count) {
+    sort_doubles(values, count);
+    return quantile(values, count, 0.5);
+}
+
+double random_uniform(uint64_t *seed) {
+    uint64_t z = *seed += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+    return (double)((z ^ (z >> 31)) >> 11) * 0x1p-53;
+}
+
+uint64_t hash_text(const char *text) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return hash;
+}

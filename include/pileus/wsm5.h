@@ -1,0 +1,82 @@
+/* WSM5, the single-moment five-class microphysics of Hong, Dudhia and Chen (2004) and Hong and
+ * Lim (2006), as WRF 4.2.2 to 4.7 computes it. Units are SI, except where stated. */
+#ifndef PILEUS_WSM5_H
+#define PILEUS_WSM5_H
+
+#include <stdbool.h>
+
+#include "pileus/context.h"
+#include "pileus/grid.h"
+#include "pileus/status.h"
+
+#define PILEUS_WSM5_MAX_LEVELS 100000
+#define PILEUS_WSM5_MAX_DT 86400.0f
+
+typedef enum pileus_memory {
+    PILEUS_MEMORY_HOST = 0,
+    PILEUS_MEMORY_DEVICE = 1 /* every array is on the context's GPU, or in managed memory */
+} pileus_memory;
+
+/* Separate arrays, all laid out by one pileus_grid. Their values are not checked: they must be
+ * finite, and the temperature and the four fixed fields positive. */
+typedef struct pileus_wsm5_fields {
+    pileus_memory memory;
+
+    /* Advanced, by cell. */
+    float *theta;                  /* dry potential temperature */
+    float *qv, *qc, *qr, *qi, *qs; /* mixing ratios of vapour, cloud, rain, ice and snow */
+
+    /* Fixed, by cell. */
+    const float *density; /* of dry air */
+    const float *pressure;
+    const float *exner;
+    const float *thickness;
+
+    /* Optional (NULL), by column, in mm. Precipitation includes snow, and snow includes ice. */
+    float *precipitation, *snowfall;           /* totals, which grow: WRF's RAINNC and SNOWNC */
+    float *step_precipitation, *step_snowfall; /* of the last step: RAINNCV and SNOWNCV */
+    float *frozen_fraction;                    /* of the last step, 0 to 1: SR */
+
+    /* Optional (NULL), by cell, written from the state after the last step. */
+    float *reflectivity; /* at 10 cm, in dBZ */
+    float *cloud_radius, *ice_radius, *snow_radius;
+} pileus_wsm5_fields;
+
+typedef struct pileus_wsm5_settings {
+    float dt;      /* seconds; a step of 180 s or more is cut into sub-steps of about 120 s */
+    bool conserve; /* keep each column's water, where WRF's version makes and loses some */
+} pileus_wsm5_settings;
+
+/* One step, finished on return. Threads may call it at once on different columns.
+ *
+ * Host arrays pass through a GPU in chunks, so they may be larger than its memory. Work on device
+ * arrays follows what is queued on CUDA's default stream, and never falls back to the host. A
+ * call that uses the GPU makes it the thread's current CUDA device. After PILEUS_ERROR_DEVICE the
+ * arrays may be partly advanced; after any other error they are unchanged, except when the host
+ * runs out of memory while it takes over from a failed GPU. */
+PILEUS_API pileus_status pileus_wsm5(pileus_context *context, const pileus_grid *grid,
+                                     const pileus_wsm5_fields *fields,
+                                     const pileus_wsm5_settings *settings, pileus_error *error);
+
+/* Host arrays whose contents stay on the GPU from step to step, if they fit there. The arrays
+ * belong to the state until it is destroyed: read them only after a fetch, and never write them.
+ * If the GPU fails under PILEUS_DEVICE_AUTO, the host repeats the steps since the arrays were last
+ * whole. One thread at a time may use a state. After an error, destroy it. */
+typedef struct pileus_wsm5_state pileus_wsm5_state;
+
+PILEUS_API pileus_status pileus_wsm5_state_create(pileus_context *context, const pileus_grid *grid,
+                                                  const pileus_wsm5_fields *fields,
+                                                  const pileus_wsm5_settings *settings,
+                                                  pileus_wsm5_state **state, pileus_error *error);
+
+/* The same bits as `steps` calls of pileus_wsm5. */
+PILEUS_API pileus_status pileus_wsm5_state_advance(pileus_wsm5_state *state, int steps,
+                                                   pileus_error *error);
+
+/* Brings the host arrays up to date. */
+PILEUS_API pileus_status pileus_wsm5_state_fetch(pileus_wsm5_state *state, pileus_error *error);
+
+/* Accepts NULL. It does not fetch. */
+PILEUS_API void pileus_wsm5_state_destroy(pileus_wsm5_state *state);
+
+#endif

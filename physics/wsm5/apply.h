@@ -1,0 +1,82 @@
+/* Scales the amounts so that no species is overdrawn, then moves the water and its heat. */
+#ifndef WSM5_APPLY_H
+#define WSM5_APPLY_H
+
+#include "physics/wsm5/cell.h"
+
+LANE_FN lane cloud_loss(const wsm5_amounts *a) {
+    return a->aut + a->racw + a->sacw;
+}
+
+LANE_FN lane ice_loss(const wsm5_amounts *a) {
+    return (a->saut + a->saci) - (a->igen + a->idep);
+}
+
+/* The cloud that snow collects becomes rain where it is `warm`, and snow elsewhere. */
+LANE_FN lane rain_loss(const wsm5_amounts *a, lane_mask warm) {
+    return -((a->aut + a->racw) + (a->revp + lane_keep(warm, a->sacw)));
+}
+
+LANE_FN lane snow_loss(const wsm5_amounts *a, lane_mask warm) {
+    return -((a->sdep + a->saut) + (a->saci + lane_keep(lane_not(warm), a->sacw)));
+}
+
+/* Whether any lane would lose more than it has. If so, *share is what each can afford. */
+LANE_FN bool overdrawn(lane q, lane loss, lane *share) {
+    const lane available = lane_max(q, Q_TINY);
+    if (!lane_any(lane_gt(loss, available)))
+        return false;
+    *share = available / lane_max(loss, available);
+    return true;
+}
+
+/* Each species sees the amounts as the one before left them. */
+LANE_FN void limit_amounts(wsm5_cell *c) {
+    wsm5_amounts *a = &c->amount;
+    const lane_mask warm = lane_gt(c->t, T_MELT);
+    lane share;
+    if (overdrawn(c->qc, cloud_loss(a), &share)) {
+        a->aut *= share;
+        a->racw *= share;
+        a->sacw *= share;
+    }
+    if (overdrawn(c->qi, ice_loss(a), &share)) {
+        a->saut *= share;
+        a->saci *= share;
+        a->igen *= share;
+        a->idep *= share;
+    }
+    if (overdrawn(c->qr, rain_loss(a, warm), &share)) {
+        a->aut *= share;
+        a->racw *= share;
+        a->revp *= share;
+        a->sacw *= lane_select(warm, share, 1.0f);
+    }
+    if (overdrawn(c->qs, snow_loss(a, warm), &share)) {
+        a->sdep *= share;
+        a->saut *= share;
+        a->saci *= share;
+        a->sacw *= share;
+    }
+}
+
+/* To conserve water, the vapour pays for what the others really gained, floors included. */
+LANE_FN void apply_amounts(wsm5_cell *c, bool conserve) {
+    const wsm5_amounts *a = &c->amount;
+    const lane_mask warm = lane_gt(c->t, T_MELT);
+    const lane qc = lane_positive(c->qc - cloud_loss(a));
+    const lane qi = lane_positive(c->qi - ice_loss(a));
+    const lane qr = lane_positive(c->qr - rain_loss(a, warm));
+    const lane qs = lane_positive(c->qs - snow_loss(a, warm));
+    const lane deposited = a->idep + a->sdep + a->igen;
+    const lane riming_heat = (L_SUBLIMATION - c->lv) * lane_keep(lane_not(warm), a->sacw);
+    release_heat(c, lane_fma(deposited, L_SUBLIMATION, lane_fma(c->lv, a->revp, riming_heat)));
+    c->qv -= conserve ? ((qc - c->qc) + (qr - c->qr)) + ((qi - c->qi) + (qs - c->qs))
+                      : a->revp + deposited;
+    c->qc = qc;
+    c->qi = qi;
+    c->qr = qr;
+    c->qs = qs;
+}
+
+#endif

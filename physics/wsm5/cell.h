@@ -1,0 +1,70 @@
+/* What the processes of one sub-step know about a lane of cells. */
+#ifndef WSM5_CELL_H
+#define WSM5_CELL_H
+
+#include "physics/wsm5/air.h"
+#include "physics/wsm5/particles.h"
+
+/* Each process's rate times the sub-step, in kg/kg, under its usual name. An amount limited to all
+ * of a species then takes exactly that, where a rate would leave a residue of rounding. */
+typedef struct wsm5_amounts {
+    lane aut;  /* cloud to rain, by autoconversion */
+    lane racw; /* cloud collected by rain */
+    lane sacw; /* cloud collected by snow */
+    lane revp; /* vapour to rain; negative as rain evaporates */
+    lane saci; /* ice collected by snow */
+    lane idep; /* vapour to ice; negative as ice sublimates */
+    lane sdep; /* vapour to snow, likewise */
+    lane igen; /* vapour to new ice */
+    lane saut; /* ice to snow, by aggregation */
+} wsm5_amounts;
+
+typedef struct wsm5_cell {
+    lane t, qv, qc, qr, qi, qs;
+    lane p, rho;
+    lane factor;         /* F */
+    lane inverse_cp, lv; /* frozen for the whole step */
+    lane sw, si;         /* saturation at the start of the sub-step */
+    lane log_saturation; /* on its way to a mixing ratio */
+    lane qr_unmelted;    /* rain before this sub-step's snow melted into it */
+
+    /* Found after melting and freezing, where some process will need them. */
+    lane inverse_mu, inverse_psi, ventilation;
+    lane water_drive, ice_drive;                 /* growth by diffusion per unit of surface */
+    bool has_rain, has_ice, has_snow, condenses; /* in any lane */
+    lane rain_log_size, snow_log_size;
+    spectrum rain, snow;
+    lane snow_intercept; /* G */
+    ice_crystals ice;
+
+    wsm5_amounts amount;
+    lane_mask spent; /* earlier processes have used up the excess of vapour over ice */
+} wsm5_cell;
+
+LANE_FN lane_mask is_cold(const wsm5_cell *c) {
+    return lane_lt(c->t, T_MELT);
+}
+
+LANE_FN lane vapour_excess(const wsm5_cell *c, lane saturation) {
+    return lane_max(c->qv, Q_TINY) - saturation;
+}
+
+/* (qv/s - 1)/A, where A = rho L^2/(K Rv T^2) + 1/(s psi) resists growth by diffusion. */
+LANE_FN lane diffusive_drive(const wsm5_cell *c, lane latent_heat, lane saturation) {
+    const lane rv_t2 = (CONDUCTIVITY_PER_VISCOSITY * R_VAPOUR) * c->t * c->t;
+    const lane thermal = (saturation * latent_heat * latent_heat) * (c->rho * c->inverse_mu);
+    return vapour_excess(c, saturation) * rv_t2 / lane_fma(c->inverse_psi, rv_t2, thermal);
+}
+
+LANE_FN void release_heat(wsm5_cell *c, lane joules_per_kg) {
+    c->t = lane_fma(joules_per_kg, c->inverse_cp, c->t);
+}
+
+/* Moves `amount` between two species, and releases its latent heat. */
+LANE_FN void change_phase(wsm5_cell *c, lane *from, lane *to, lane amount, lane latent_heat) {
+    *from -= amount;
+    *to += amount;
+    release_heat(c, amount * latent_heat);
+}
+
+#endif

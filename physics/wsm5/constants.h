@@ -1,0 +1,44 @@
+/* The constants of WSM5, in SI units, with the symbols of docs/wsm5.md. */
+#ifndef WSM5_CONSTANTS_H
+#define WSM5_CONSTANTS_H
+
+#define R_DRY 287.0f          /* Rd */
+#define R_VAPOUR 461.6f       /* Rv */
+#define CP_DRY 1004.5f        /* cpd */
+#define CP_VAPOUR 1846.4f     /* cpv */
+#define C_LIQUID 4190.0f      /* cl */
+#define C_ICE 2106.0f         /* ci */
+#define T_MELT 273.15f        /* T0 */
+#define T_TRIPLE 273.16f      /* Tt */
+#define E_TRIPLE 610.78f      /* e0 */
+#define L_VAPORISATION 2.5e6f /* Lv0 */
+#define L_SUBLIMATION 2.85e6f /* Ls */
+#define L_FUSION 3.5e5f       /* Lf0 */
+#define RHO_REFERENCE 1.28f   /* rho0 */
+#define RHO_WATER 1000.0f
+#define RHO_SNOW 100.0f
+#define RHO_ICE 900.0f
+#define CLOUD_DROPLETS 3e8f /* Nc */
+#define Q_TINY 1e-15f
+#define Q_TRACE 1e-9f
+
+/* N(D) = N0 exp(-D/S) particles per metre of diameter, each falling at a D^b F. */
+#define RAIN_N0 8e6f
+#define RAIN_A 841.9f
+#define RAIN_SQRT_A 29.0155131f
+#define RAIN_B 0.8f
+#define SNOW_N0 2e6f
+#define SNOW_A 11.72f
+#define SNOW_SQRT_A 3.42344855f
+#define SNOW_B 0.41f
+
+/* Gamma(3 + b), Gamma(4 + b) and Gamma(2.5 + b/2) as WRF's truncated product gives them, which is
+ * up to 0.1% low. The exact values would not agree with WRF. */
+#define RAIN_GAMMA_AREA 4.6907897f
+#define RAIN_GAMMA_MASS 17.817297f
+#define RAIN_GAMMA_VENTILATION 1.8265905f
+#define SNOW_GAMMA_AREA 3.0115650f
+#define SNOW_GAMMA_MASS 10.265344f
+#define SNOW_GAMMA_VENTILATION 1.5502995f
+
+#endif

@@ -1,0 +1,179 @@
+#include "physics/wsm5/host.h"
+
+#include <fenv.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "physics/wsm5/arguments.h"
+
+const wsm5_kernel *wsm5_kernel_for(pileus_isa isa) {
+#ifdef __x86_64__
+    if (isa == PILEUS_ISA_AVX512)
+        return &wsm5_kernel_avx512;
+    if (isa == PILEUS_ISA_AVX2)
+        return &wsm5_kernel_avx2;
+#endif
+    (void)isa;
+    return &wsm5_kernel_portable;
+}
+
+/* How the columns are dealt out. The whole lanes of each row are advanced where they lie. The
+ * columns left over, from all rows together, are packed into lanes and copied back. */
+typedef struct tiling {
+    const wsm5_host *host;
+    const wsm5_call *call;
+    ptrdiff_t rows, row_length; /* rows that follow on without a gap count as one */
+    ptrdiff_t row_groups, row_tiles;
+    ptrdiff_t row_leftovers;
+    ptrdiff_t tiles, packs;
+    int tile_groups;
+} tiling;
+
+/* A thread's own memory. */
+typedef struct scratch {
+    float *work, *packed;
+} scratch;
+
+static tiling plan_tiles(const wsm5_host *host, const wsm5_call *call) {
+    const pileus_grid *grid = &call->grid;
+    const int width = host->kernel->width;
+    const bool consecutive = grid->stride_x == 1 && grid->surface_stride_x == 1;
+    const bool one_row =
+        consecutive && grid->stride_y == grid->nx && grid->surface_stride_y == grid->nx;
+    tiling plan = {.host = host, .call = call, .rows = one_row ? 1 : grid->ny};
+    plan.row_length = (ptrdiff_t)grid_columns(grid) / plan.rows;
+    plan.row_groups = consecutive ? plan.row_length / width : 0;
+    plan.row_leftovers = plan.row_length - plan.row_groups * width;
+    /* Small grids take narrower tiles, so that every thread gets several. */
+    const ptrdiff_t fair = (ptrdiff_t)grid_columns(grid) / ((ptrdiff_t)width * host->threads * 8);
+    plan.tile_groups = (int)LESSER(GREATER(fair, 2), CEIL_DIV(host->tile_columns, width));
+    plan.tile_groups = LESSER(plan.tile_groups, host->kernel->max_groups);
+    plan.row_tiles = CEIL_DIV(plan.row_groups, plan.tile_groups);
+    plan.tiles = plan.rows * plan.row_tiles;
+    plan.packs = CEIL_DIV(plan.rows * plan.row_leftovers, (ptrdiff_t)plan.tile_groups * width);
+    return plan;
+}
+
+/* The call's work on one compact row of `columns` columns. */
+static wsm5_call packed_call(const wsm5_call *call, int columns, float *memory) {
+    const wsm5_call row = wsm5_call_part(call, (column_box){0, 0, columns, 1});
+    return wsm5_call_compact(&row, memory);
+}
+
+/* `count` consecutive columns: where they start in the call's arrays, and in the packed row. */
+typedef struct stretch {
+    ptrdiff_t x, y, packed_x, count;
+} stretch;
+
+static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch s, bool unpack) {
+    const pileus_grid *grid = &call->grid;
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        if (!call->array[a] || !(unpack ? wsm5_is_written(a) : wsm5_is_read(a)))
+            continue;
+        const bool surface = wsm5_is_surface(a);
+        const ptrdiff_t step = surface ? grid->surface_stride_x : grid->stride_x;
+        const ptrdiff_t row = surface ? grid->surface_offset + s.y * grid->surface_stride_y
+                                      : grid->offset + s.y * grid->stride_y;
+        for (int k = 0; k < (surface ? 1 : grid->nz); k++) {
+            float *home = call->array[a] + (row + s.x * step + k * grid->stride_z);
+            float *copy = packed->array[a] + (s.packed_x + k * packed->grid.stride_z);
+            for (ptrdiff_t i = 0; unpack && i < s.count; i++)
+                home[i * step] = copy[i];
+            for (ptrdiff_t i = 0; !unpack && i < s.count; i++)
+                copy[i] = home[i * step];
+        }
+    }
+}
+
+static void advance_tile(const tiling *plan, ptrdiff_t tile, scratch memory) {
+    const wsm5_kernel *kernel = plan->host->kernel;
+    const ptrdiff_t first_group = tile % plan->row_tiles * plan->tile_groups;
+    wsm5_strip strip = {first_group * kernel->width, tile / plan->row_tiles,
+                        (int)LESSER(plan->row_groups - first_group, plan->tile_groups), 0};
+    const bool ends_row = first_group + strip.groups == plan->row_groups;
+    strip.to_next =
+        ends_row ? plan->call->grid.stride_y - strip.x : (ptrdiff_t)strip.groups * kernel->width;
+    for (int repeat = 1; repeat < plan->host->repeats; repeat++) {
+        const wsm5_call packed =
+            packed_call(plan->call, strip.groups * kernel->width, memory.packed);
+        copy_stretch(plan->call, &packed, (stretch){strip.x, strip.y, 0, packed.grid.nx}, false);
+        kernel->advance(&packed, (wsm5_strip){.groups = strip.groups}, memory.work);
+    }
+    kernel->advance(plan->call, strip, memory.work);
+}
+
+/* Leftover number `index`, and as many after it in its row as make at most `most`. */
+static stretch leftover_stretch(const tiling *plan, ptrdiff_t index, ptrdiff_t packed_x,
+                                ptrdiff_t most) {
+    const ptrdiff_t in_row = plan->row_leftovers - index % plan->row_leftovers;
+    return (stretch){plan->row_length - in_row, index / plan->row_leftovers, packed_x,
+                     LESSER(in_row, most)};
+}
+
+static void copy_leftovers(const tiling *plan, const wsm5_call *packed, ptrdiff_t first,
+                           ptrdiff_t count, bool unpack) {
+    for (ptrdiff_t done = 0; done < count;) {
+        const stretch next = leftover_stretch(plan, first + done, done, count - done);
+        copy_stretch(plan->call, packed, next, unpack);
+        done += next.count;
+    }
+    for (ptrdiff_t spare = count; !unpack && spare < packed->grid.nx; spare++)
+        copy_stretch(plan->call, packed, leftover_stretch(plan, first, spare, 1), false);
+}
+
+static void advance_pack(const tiling *plan, ptrdiff_t pack, scratch memory) {
+    const wsm5_kernel *kernel = plan->host->kernel;
+    const ptrdiff_t capacity = (ptrdiff_t)plan->tile_groups * kernel->width,
+                    first = pack * capacity;
+    const ptrdiff_t count = LESSER(plan->rows * plan->row_leftovers - first, capacity);
+    const int groups = (int)CEIL_DIV(count, kernel->width);
+    const wsm5_call packed = packed_call(plan->call, groups * kernel->width, memory.packed);
+    for (int repeat = 0; repeat < plan->host->repeats; repeat++) {
+        copy_leftovers(plan, &packed, first, count, false);
+        kernel->advance(&packed, (wsm5_strip){.groups = groups}, memory.work);
+    }
+    copy_leftovers(plan, &packed, first, count, true);
+}
+
+/* Called by every thread of a team. The caller may flush denormals, which would change the bits,
+ * or trap on exceptions, which lanes that are masked out do raise. */
+static void share_out(const tiling *plan, scratch memory) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    const int items_per_turn =
+        (int)LESSER(1 + plan->tiles / (24 * (ptrdiff_t)omp_get_num_threads()), 8);
+#pragma omp for schedule(dynamic, items_per_turn) nowait
+    for (ptrdiff_t item = 0; item < plan->packs + plan->tiles; item++) {
+        if (item < plan->packs)
+            advance_pack(plan, item, memory);
+        else
+            advance_tile(plan, item - plan->packs, memory);
+    }
+    fesetenv(&callers);
+}
+
+pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus_error *error) {
+    if (grid_columns(&call->grid) == 0)
+        return PILEUS_OK;
+    const tiling plan = plan_tiles(host, call);
+    const int width = host->kernel->width;
+    const wsm5_call widest = wsm5_call_part(call, (column_box){0, 0, plan.tile_groups * width, 1});
+    const size_t work_floats =
+        ROUND_UP(wsm5_work_lanes(call, plan.tile_groups) * (size_t)width, 64);
+    const size_t thread_floats = work_floats + wsm5_compact_floats(&widest);
+    const int threads = (int)LESSER(host->threads, plan.packs + plan.tiles);
+    float *memory = memory_allocate((size_t)threads * thread_floats, sizeof *memory, error);
+    if (!memory)
+        return PILEUS_ERROR_MEMORY;
+#pragma omp parallel num_threads(threads)
+    {
+        float *own = memory + (size_t)omp_get_thread_num() * thread_floats;
+        share_out(&plan, (scratch){own, own + work_floats});
+    }
+    free(memory);
+    return PILEUS_OK;
+}

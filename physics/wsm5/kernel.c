@@ -1,0 +1,23 @@
+/* The build defines the lane type, and WSM5_KERNEL as the name of this copy. */
+#include "physics/wsm5/kernel.h"
+
+#include "physics/wsm5/radar.h"
+#include "physics/wsm5/radii.h"
+#include "physics/wsm5/step.h"
+
+static void advance(const wsm5_call *call, wsm5_strip strip, float *work) {
+    const wsm5_tile tile = {column_at(call, strip.x, strip.y, work), strip.groups, strip.to_next};
+    for (int step = 0; step < call->steps; step++)
+        step_tile(&tile);
+    if (!wsm5_has_diagnostics(call))
+        return;
+    for (int group = 0; group < tile.groups; group++) {
+        const wsm5_column column = column_beside(&tile.first, group);
+        if (call->array[WSM5_REFLECTIVITY])
+            write_reflectivity(&column);
+        write_radii(&column);
+    }
+}
+
+extern const wsm5_kernel WSM5_KERNEL;
+const wsm5_kernel WSM5_KERNEL = {LANE_WIDTH, TILE_GROUPS, advance};

@@ -1,0 +1,23 @@
+/* The host kernel, which is built once for each instruction set. */
+#ifndef WSM5_KERNEL_H
+#define WSM5_KERNEL_H
+
+#include "physics/wsm5/call.h"
+
+/* Columns (x, y) to (x + groups * width - 1, y), which are consecutive in every array. */
+typedef struct wsm5_strip {
+    ptrdiff_t x, y;
+    int groups;
+    ptrdiff_t to_next; /* elements from here to the strip that is likely to follow */
+} wsm5_strip;
+
+typedef struct wsm5_kernel {
+    int width;      /* columns in a lane */
+    int max_groups; /* lanes in a strip */
+    /* All of the call's steps, then its diagnostics. `work` holds wsm5_work_lanes() lanes. */
+    void (*advance)(const wsm5_call *call, wsm5_strip strip, float *work);
+} wsm5_kernel;
+
+extern const wsm5_kernel wsm5_kernel_portable, wsm5_kernel_avx2, wsm5_kernel_avx512;
+
+#endif
