@@ -1,0 +1,71 @@
+/* The device interface: what a back-end module offers. The library loads the module at run time,
+ * so that one binary starts on machines with and without CUDA.
+ *
+ * Operations that queue work return nothing. A device remembers its first error, does nothing
+ * after it, and reports it from every wait(). One thread at a time uses a device, after bind(). */
+#ifndef GPU_BACKEND_H
+#define GPU_BACKEND_H
+
+#include "base/strided.h"
+#include "physics/wsm5/call.h"
+
+enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
+
+typedef struct gpu_info {
+    char name[256];
+    char uuid[48]; /* as nvidia-smi prints it */
+    int major, minor, multiprocessors;
+    int driver_version;
+    size_t memory; /* bytes */
+    bool simulated;
+} gpu_info;
+
+typedef enum gpu_memory { GPU_MEMORY_DEVICE, GPU_MEMORY_PINNED } gpu_memory;
+
+typedef enum gpu_place { GPU_ON_HOST, GPU_ON_DEVICE, GPU_MANAGED, GPU_ON_ANOTHER } gpu_place;
+
+typedef struct gpu_launch {
+    int stream;
+    int block_threads; /* a multiple of GPU_WARP */
+    float *workspace;
+} gpu_launch;
+
+typedef struct gpu_device gpu_device;
+
+typedef struct gpu_backend {
+    const char *version; /* of Pileus: the module and the library must match */
+
+    /* Fails, with the cause, unless there is at least one device. Neither opens one. */
+    pileus_status (*count)(int *count, pileus_error *error);
+    pileus_status (*describe)(int index, gpu_info *info, pileus_error *error);
+
+    pileus_status (*open)(int index, gpu_device **device, pileus_error *error);
+    void (*close)(gpu_device *device);
+    void (*bind)(gpu_device *device);
+
+    /* A lack of memory gives NULL or false, and leaves the device usable. */
+    float *(*allocate)(gpu_device *device, size_t floats, gpu_memory kind);
+    void (*release)(gpu_device *device, float *memory, gpu_memory kind);
+    bool (*pin)(gpu_device *device, const float *array, size_t floats, pileus_error *error);
+    void (*unpin)(gpu_device *device, const float *array);
+    gpu_place (*locate)(gpu_device *device, const float *array);
+
+    /* Between device and pinned memory. Strides are positive, each a multiple of the one before,
+     * and the first is 1 unless the third axis is unused. */
+    void (*copy)(gpu_device *device, const strided_copy *copy, int stream);
+
+    /* After a failure, nothing is still running. */
+    pileus_status (*wait)(gpu_device *device, int stream, pileus_error *error);
+
+    /* The device's own time for the work queued in between, on all streams. Stopping waits. */
+    void (*start_clock)(gpu_device *device);
+    double (*stop_clock)(gpu_device *device);
+
+    /* Floats of workspace for this call, which also serve any call on fewer columns. */
+    size_t (*wsm5_workspace)(gpu_device *device, const wsm5_call *call, int block_threads);
+    void (*wsm5)(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
+} gpu_backend;
+
+#define GPU_BACKEND_SYMBOL "pileus_gpu_backend"
+
+#endif

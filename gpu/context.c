@@ -1,0 +1,245 @@
+#include "gpu/context.h"
+
+#include <omp.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/isa.h"
+#include "base/memory.h"
+#include "gpu/module.h"
+
+enum { MAX_THREADS = 4096 };
+
+static pileus_status resolve_tuning(pileus_tuning *tuning, pileus_error *error) {
+    const pileus_tuning usual = DEFAULT_TUNING;
+    tuning->tile_columns = tuning->tile_columns ? tuning->tile_columns : usual.tile_columns;
+    tuning->block_threads = tuning->block_threads ? tuning->block_threads : usual.block_threads;
+    tuning->chunk_cells = tuning->chunk_cells ? tuning->chunk_cells : usual.chunk_cells;
+    tuning->streams = tuning->streams ? tuning->streams : usual.streams;
+    if (tuning->tile_columns < 16 || tuning->tile_columns > 128)
+        return FAIL(error, PILEUS_ERROR_INPUT, "tuning.tile_columns is %d; it must be 16 to 128",
+                    tuning->tile_columns);
+    if (tuning->block_threads < 0 || tuning->block_threads > GPU_MAX_BLOCK_THREADS ||
+        tuning->block_threads % GPU_WARP)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "tuning.block_threads is %d; it must be a multiple of %d, up to %d",
+                    tuning->block_threads, GPU_WARP, GPU_MAX_BLOCK_THREADS);
+    if (tuning->chunk_cells < 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "tuning.chunk_cells is %d; it must be positive",
+                    tuning->chunk_cells);
+    if (tuning->streams < 0 || tuning->streams > GPU_MAX_STREAMS)
+        return FAIL(error, PILEUS_ERROR_INPUT, "tuning.streams is %d; it must be 1 to %d",
+                    tuning->streams, GPU_MAX_STREAMS);
+    return PILEUS_OK;
+}
+
+static pileus_status resolve_options(pileus_options *options, pileus_error *error) {
+    if ((unsigned)options->device > PILEUS_DEVICE_GPU)
+        return FAIL(error, PILEUS_ERROR_INPUT, "options.device is %d, which is no pileus_device",
+                    (int)options->device);
+    if (options->threads < 0 || options->threads > MAX_THREADS)
+        return FAIL(error, PILEUS_ERROR_INPUT, "options.threads is %d; it must be 0 to %d",
+                    options->threads, MAX_THREADS);
+    if (options->threads == 0)
+        options->threads = omp_get_max_threads();
+    if (options->isa == PILEUS_ISA_BEST)
+        options->isa = isa_best();
+    if (!isa_supported(options->isa))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "this processor lacks the instruction set %s; its best is %s",
+                    isa_name(options->isa), isa_name(isa_best()));
+    return resolve_tuning(&options->tuning, error);
+}
+
+static pileus_status open_gpu(pileus_context *context, pileus_error *error) {
+    const int index = context->options.gpu_index;
+    int devices = 0;
+    TRY(gpu_module_load(&context->backend, &devices, error));
+    if (index < 0 || index >= devices)
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE,
+                    "there is no GPU %d among the %d that are visible", index, devices);
+    TRY(context->backend->describe(index, &context->info, error));
+    TRY(context->backend->open(index, &context->device, error));
+    context->gpu_usable = true;
+    return PILEUS_OK;
+}
+
+static void give_notice(const pileus_context *context, const pileus_error *message) {
+    if (context->options.notice)
+        context->options.notice(message->message, context->options.notice_data);
+}
+
+static pileus_status choose_device(pileus_context *context, pileus_error *error) {
+    pileus_error cause, notice;
+    if (context->options.device == PILEUS_DEVICE_CPU || open_gpu(context, &cause) == PILEUS_OK)
+        return PILEUS_OK;
+    if (context->options.device == PILEUS_DEVICE_GPU)
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no GPU can be used: %s", cause.message);
+    error_set(&notice, "no GPU can be used (%s); running on the CPU", cause.message);
+    give_notice(context, &notice);
+    return PILEUS_OK;
+}
+
+pileus_status pileus_context_create(const pileus_options *options, pileus_context **context,
+                                    pileus_error *error) {
+    if (!context)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the place for the context is NULL");
+    *context = NULL;
+    pileus_options resolved = options ? *options : (pileus_options){.device = PILEUS_DEVICE_AUTO};
+    TRY(resolve_options(&resolved, error));
+    pileus_context *made = NULL;
+    TRY(ALLOCATE(made, 1, error));
+    made->options = resolved;
+    made->repeats = 1;
+    for (int s = 0; s < GPU_MAX_STREAMS; s++)
+        made->slots[s].staging.kind = GPU_MEMORY_PINNED;
+    pthread_mutex_init(&made->lock, NULL);
+    const pileus_status status = choose_device(made, error);
+    if (status == PILEUS_OK)
+        *context = made;
+    else
+        pileus_context_destroy(made);
+    return status;
+}
+
+void pileus_context_destroy(pileus_context *context) {
+    if (!context)
+        return;
+    if (context->device) {
+        while (context->registered)
+            pileus_unregister(context, context->registered->first);
+        context->backend->bind(context->device);
+        context_release_slots(context);
+        context->backend->close(context->device);
+    }
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+bool pileus_context_uses_gpu(pileus_context *context) {
+    if (!context)
+        return false;
+    pthread_mutex_lock(&context->lock);
+    const bool usable = context->gpu_usable;
+    pthread_mutex_unlock(&context->lock);
+    return usable;
+}
+
+wsm5_host context_host(const pileus_context *context) {
+    return (wsm5_host){wsm5_kernel_for(context->options.isa), context->options.threads,
+                       context->options.tuning.tile_columns, context->repeats};
+}
+
+bool context_enter_gpu(pileus_context *context) {
+    if (!context->device)
+        return false;
+    pthread_mutex_lock(&context->lock);
+    const bool usable = context->gpu_usable;
+    if (usable)
+        context->backend->bind(context->device);
+    else
+        pthread_mutex_unlock(&context->lock);
+    return usable;
+}
+
+void context_leave_gpu(pileus_context *context) {
+    pthread_mutex_unlock(&context->lock);
+}
+
+pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
+                                pileus_error *error) {
+    pileus_error message;
+    error_set(&message, "GPU %d (%s) failed: %s", context->options.gpu_index, context->info.name,
+              cause->message);
+    if (context->options.device == PILEUS_DEVICE_GPU)
+        return FAIL(error, PILEUS_ERROR_DEVICE, "%s", message.message);
+    context->gpu_usable = false;
+    context_release_slots(context);
+    error_append(&message, "; going on with the CPU, to the same result");
+    give_notice(context, &message);
+    return PILEUS_OK;
+}
+
+void context_release(pileus_context *context, gpu_buffer *buffer) {
+    if (buffer->memory)
+        context->backend->release(context->device, buffer->memory, buffer->kind);
+    if (buffer->kind == GPU_MEMORY_DEVICE)
+        context->device_floats -= buffer->floats;
+    *buffer = (gpu_buffer){.kind = buffer->kind};
+}
+
+bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats) {
+    if (buffer->floats >= floats)
+        return true;
+    context_release(context, buffer);
+    const size_t on_device = buffer->kind == GPU_MEMORY_DEVICE ? floats : 0;
+    const size_t limit = context->options.gpu_memory_limit / sizeof(float);
+    if (context->options.gpu_memory_limit && context->device_floats + on_device > limit)
+        return false;
+    buffer->memory = context->backend->allocate(context->device, floats, buffer->kind);
+    if (!buffer->memory)
+        return false;
+    buffer->floats = floats;
+    context->device_floats += on_device;
+    return true;
+}
+
+void context_release_slots(pileus_context *context) {
+    for (int s = 0; s < GPU_MAX_STREAMS; s++) {
+        context_release(context, &context->slots[s].arrays);
+        context_release(context, &context->slots[s].workspace);
+        context_release(context, &context->slots[s].staging);
+    }
+}
+
+bool context_is_registered(const pileus_context *context, const float *first, const float *last) {
+    for (const registered_array *array = context->registered; array; array = array->next)
+        if ((uintptr_t)first >= (uintptr_t)array->first &&
+            (uintptr_t)last < (uintptr_t)(array->first + array->count))
+            return true;
+    return false;
+}
+
+static pileus_status pin_array(pileus_context *context, const float *array, size_t count,
+                               pileus_error *error) {
+    if (context_is_registered(context, array, array + (count - 1)))
+        return PILEUS_OK;
+    registered_array *entry = NULL;
+    TRY(ALLOCATE(entry, 1, error));
+    if (!context->backend->pin(context->device, array, count, error)) {
+        free(entry);
+        /* Staging still works, so this is no reason to fail a caller who asked for no GPU. */
+        return context->options.device == PILEUS_DEVICE_GPU ? PILEUS_ERROR_DEVICE : PILEUS_OK;
+    }
+    *entry = (registered_array){array, count, context->registered};
+    context->registered = entry;
+    return PILEUS_OK;
+}
+
+pileus_status pileus_register(pileus_context *context, const float *array, size_t count,
+                              pileus_error *error) {
+    if (!context || !array)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the context or the array to register is NULL");
+    if (count == 0 || !context_enter_gpu(context))
+        return PILEUS_OK;
+    const pileus_status status = pin_array(context, array, count, error);
+    context_leave_gpu(context);
+    return status;
+}
+
+void pileus_unregister(pileus_context *context, const float *array) {
+    if (!context)
+        return;
+    pthread_mutex_lock(&context->lock);
+    registered_array **link = &context->registered;
+    while (*link && (*link)->first != array)
+        link = &(*link)->next;
+    registered_array *found = *link;
+    if (found) {
+        context->backend->bind(context->device);
+        context->backend->unpin(context->device, array);
+        *link = found->next;
+        free(found);
+    }
+    pthread_mutex_unlock(&context->lock);
+}

@@ -1,0 +1,67 @@
+/* The inside of a context. */
+#ifndef GPU_CONTEXT_H
+#define GPU_CONTEXT_H
+
+#include <pthread.h>
+
+#include "gpu/backend.h"
+#include "physics/wsm5/host.h"
+
+/* Chosen from cache sizes, the compiler's report and the latency of PCIe; not measured. */
+#define DEFAULT_TUNING                                                                             \
+    ((pileus_tuning){                                                                              \
+        .tile_columns = 128, .block_threads = 128, .chunk_cells = 1 << 19, .streams = 4})
+
+typedef struct gpu_buffer {
+    float *memory;
+    size_t floats;
+    gpu_memory kind;
+} gpu_buffer;
+
+/* A stream's buffers. They only grow, so that repeated calls allocate nothing. */
+typedef struct gpu_slot {
+    gpu_buffer arrays, workspace, staging;
+} gpu_slot;
+
+typedef struct registered_array {
+    const float *first;
+    size_t count;
+    struct registered_array *next;
+} registered_array;
+
+struct pileus_context {
+    pileus_options options; /* with the defaults resolved */
+    int repeats;            /* of every kernel; above 1 only to imitate a slower device */
+    const gpu_backend *backend;
+    gpu_device *device; /* NULL if the context began on the host */
+    gpu_info info;
+
+    pthread_mutex_t lock; /* of the device, and of the members below */
+    bool gpu_usable;
+    size_t device_floats; /* held now */
+    gpu_slot slots[GPU_MAX_STREAMS];
+    registered_array *registered;
+};
+
+wsm5_host context_host(const pileus_context *context);
+
+/* Takes the GPU for this thread, until context_leave_gpu(). False if work is for the host. */
+bool context_enter_gpu(pileus_context *context);
+void context_leave_gpu(pileus_context *context);
+
+/* The rest are for the thread that has the GPU. */
+
+/* After a failure of the GPU: under PILEUS_DEVICE_AUTO gives the notice, turns the context to the
+ * host for good and returns PILEUS_OK. Otherwise passes `cause` on as the error. */
+pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
+                                pileus_error *error);
+
+/* Makes the buffer hold at least `floats`, forgetting its contents. False if memory is short. */
+bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats);
+void context_release(pileus_context *context, gpu_buffer *buffer);
+void context_release_slots(pileus_context *context);
+
+/* Whether `first` to `last` lie within one registered array. */
+bool context_is_registered(const pileus_context *context, const float *first, const float *last);
+
+#endif

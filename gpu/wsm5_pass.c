@@ -1,0 +1,242 @@
+#include "gpu/wsm5_pass.h"
+
+#include "base/common.h"
+#include "base/status.h"
+#include "physics/wsm5/arguments.h"
+
+/* The arrays that a repeated kernel works on, in place of the real ones. */
+static wsm5_call written_arrays(const wsm5_call *call) {
+    wsm5_call written = *call;
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        written.array[a] = wsm5_is_written(a) ? call->array[a] : NULL;
+    return written;
+}
+
+static size_t kernel_workspace(const pileus_context *context, const wsm5_call *call) {
+    const size_t floats = context->backend->wsm5_workspace(context->device, call,
+                                                           context->options.tuning.block_threads);
+    return ROUND_UP(floats, 64);
+}
+
+bool wsm5_reserve_workspace(pileus_context *context, const wsm5_call *call, int stream) {
+    const wsm5_call written = written_arrays(call);
+    const size_t spare = context->repeats > 1 ? wsm5_compact_floats(&written) : 0;
+    return context_reserve(context, &context->slots[stream].workspace,
+                           kernel_workspace(context, call) + spare);
+}
+
+static strided_copy array_copy(const wsm5_call *to, const wsm5_call *from, int array) {
+    return strided_plan(to->array[array], &to->grid, from->array[array], &from->grid,
+                        wsm5_is_surface(array));
+}
+
+/* The same work on a copy of the compact arrays, after the kernel's part of the workspace. */
+static void queue_rehearsal(pileus_context *context, const wsm5_call *call,
+                            const gpu_launch *launch) {
+    const wsm5_call written = written_arrays(call);
+    wsm5_call spare =
+        wsm5_call_compact(&written, launch->workspace + kernel_workspace(context, call));
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        if (!spare.array[a]) {
+            spare.array[a] = call->array[a];
+        } else if (wsm5_is_read(a)) {
+            const strided_copy copy = array_copy(&spare, call, a);
+            context->backend->copy(context->device, &copy, launch->stream);
+        }
+    }
+    context->backend->wsm5(context->device, &spare, launch);
+}
+
+void wsm5_queue(pileus_context *context, const wsm5_call *call, int stream) {
+    const gpu_launch launch = {stream, context->options.tuning.block_threads,
+                               context->slots[stream].workspace.memory};
+    for (int repeat = 1; repeat < context->repeats; repeat++)
+        queue_rehearsal(context, call, &launch);
+    context->backend->wsm5(context->device, call, &launch);
+}
+
+/* Chunks are whole rows, or parts of one row where a row is too long. */
+static void set_chunk_size(wsm5_pass *pass, size_t columns) {
+    const pileus_grid *grid = &pass->host->grid;
+    const size_t nx = (size_t)grid->nx, ny = (size_t)grid->ny;
+    pass->chunk_nx = (int)CEIL_DIV(nx, CEIL_DIV(nx, columns));
+    pass->chunk_ny = (int)LESSER(GREATER(columns / nx, 1), ny);
+}
+
+static size_t chunks_in_row(const wsm5_pass *pass) {
+    return CEIL_DIV((size_t)pass->host->grid.nx, (size_t)pass->chunk_nx);
+}
+
+static size_t chunk_count(const wsm5_pass *pass) {
+    return chunks_in_row(pass) * CEIL_DIV((size_t)pass->host->grid.ny, (size_t)pass->chunk_ny);
+}
+
+static column_box chunk_box(const wsm5_pass *pass, size_t chunk) {
+    const int x = (int)(chunk % chunks_in_row(pass)) * pass->chunk_nx;
+    const int y = (int)(chunk / chunks_in_row(pass)) * pass->chunk_ny;
+    return (column_box){x, y, LESSER(pass->chunk_nx, pass->host->grid.nx - x),
+                        LESSER(pass->chunk_ny, pass->host->grid.ny - y)};
+}
+
+/* Whether the GPU's copy engines can follow the array's layout, and reach its memory. */
+static bool is_reachable(const pileus_context *context, const wsm5_call *call, int array) {
+    const pileus_grid *g = &call->grid;
+    const float *data = call->array[array];
+    if (wsm5_is_surface(array))
+        return g->surface_stride_x == 1 && g->surface_stride_y > 0 &&
+               context_is_registered(context, data + g->surface_offset,
+                                     data + grid_column(g, g->nx - 1, g->ny - 1));
+    const ptrdiff_t inner = LESSER(g->stride_y, g->stride_z),
+                    outer = GREATER(g->stride_y, g->stride_z);
+    return g->stride_x == 1 && inner > 0 && (inner == g->nx || outer % inner == 0) &&
+           context_is_registered(context, data + g->offset,
+                                 data + grid_cell(g, g->nx - 1, g->ny - 1, g->nz - 1));
+}
+
+typedef enum route { NOT_COPIED, DIRECT, STAGED } route;
+
+typedef struct pipeline {
+    pileus_context *context;
+    wsm5_pass *pass;
+    route up[WSM5_ARRAYS], down[WSM5_ARRAYS];
+    bool stages;
+    int streams;
+} pipeline;
+
+static void choose_routes(pipeline *line) {
+    const wsm5_call *host = line->pass->host;
+    const bool may_fall_back = line->context->options.device != PILEUS_DEVICE_GPU;
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        if (!host->array[a])
+            continue;
+        const bool reachable = is_reachable(line->context, host, a);
+        if (line->pass->upload && wsm5_is_read(a))
+            line->up[a] = reachable ? DIRECT : STAGED;
+        if (line->pass->download && wsm5_is_written(a))
+            line->down[a] = reachable && !may_fall_back ? DIRECT : STAGED;
+        line->stages |= line->up[a] == STAGED || line->down[a] == STAGED;
+    }
+}
+
+static bool reserve_slots(const pipeline *line) {
+    const wsm5_pass *pass = line->pass;
+    const wsm5_call largest = wsm5_call_part(pass->host, chunk_box(pass, 0));
+    const size_t floats = wsm5_compact_floats(&largest);
+    for (int s = 0; s < line->streams; s++) {
+        gpu_slot *slot = &line->context->slots[s];
+        if (!context_reserve(line->context, &slot->arrays, pass->resident ? 0 : floats) ||
+            !context_reserve(line->context, &slot->staging, line->stages ? floats : 0) ||
+            (pass->compute && !wsm5_reserve_workspace(line->context, &largest, s)))
+            return false;
+    }
+    return true;
+}
+
+/* Halves the chunks until they fit, down to a warp's columns on one stream. */
+static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
+    pileus_context *context = line->context;
+    const pileus_grid *grid = &line->pass->host->grid;
+    size_t columns = (size_t)GREATER(context->options.tuning.chunk_cells / grid->nz, GPU_WARP);
+    for (int streams = context->options.tuning.streams; streams > 0;) {
+        set_chunk_size(line->pass, columns);
+        line->streams = (int)LESSER((size_t)streams, chunk_count(line->pass));
+        if (reserve_slots(line))
+            return PILEUS_OK;
+        context_release_slots(context);
+        TRY(context->backend->wait(context->device, GPU_ALL_STREAMS, error));
+        if (columns > GPU_WARP)
+            columns = GREATER(columns / 2, GPU_WARP);
+        else
+            streams--;
+    }
+    return FAIL(error, PILEUS_ERROR_DEVICE,
+                "it has too little free memory for even %d columns of %d levels", GPU_WARP,
+                grid->nz);
+}
+
+/* The three places of one chunk. */
+typedef struct chunk_views {
+    wsm5_call host, staging, device;
+    int stream;
+} chunk_views;
+
+static chunk_views view_chunk(const pipeline *line, size_t chunk) {
+    const column_box box = chunk_box(line->pass, chunk);
+    chunk_views views = {.host = wsm5_call_part(line->pass->host, box),
+                         .stream = (int)(chunk % (size_t)line->streams)};
+    const gpu_slot *slot = &line->context->slots[views.stream];
+    if (line->stages)
+        views.staging = wsm5_call_compact(&views.host, slot->staging.memory);
+    views.device = line->pass->resident ? wsm5_call_part(line->pass->resident, box)
+                                        : wsm5_call_compact(&views.host, slot->arrays.memory);
+    return views;
+}
+
+static void start_chunk(const pipeline *line, size_t chunk) {
+    pileus_context *context = line->context;
+    const chunk_views v = view_chunk(line, chunk);
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        if (line->up[a] == STAGED) {
+            const strided_copy pack = array_copy(&v.staging, &v.host, a);
+            strided_run(&pack, context->options.threads);
+        }
+        if (line->up[a] != NOT_COPIED) {
+            const strided_copy up =
+                array_copy(&v.device, line->up[a] == STAGED ? &v.staging : &v.host, a);
+            context->backend->copy(context->device, &up, v.stream);
+        }
+    }
+    if (line->pass->compute)
+        wsm5_queue(context, &v.device, v.stream);
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        if (line->down[a] != NOT_COPIED) {
+            const strided_copy down =
+                array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
+            context->backend->copy(context->device, &down, v.stream);
+        }
+}
+
+static pileus_status finish_chunk(const pipeline *line, pileus_error *error) {
+    const pileus_context *context = line->context;
+    const chunk_views v = view_chunk(line, line->pass->finished);
+    TRY(context->backend->wait(context->device, v.stream, error));
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        if (line->down[a] == STAGED) {
+            const strided_copy unpack = array_copy(&v.host, &v.staging, a);
+            strided_run(&unpack, context->options.threads);
+        }
+    line->pass->finished++;
+    return PILEUS_OK;
+}
+
+pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_error *error) {
+    pipeline line = {.context = context, .pass = pass};
+    pass->finished = 0;
+    choose_routes(&line);
+    TRY(fit_in_memory(&line, error));
+    const size_t chunks = chunk_count(pass);
+    context->backend->start_clock(context->device);
+    for (size_t started = 0; pass->finished < chunks;) {
+        if (started < chunks && started < pass->finished + (size_t)line.streams)
+            start_chunk(&line, started++);
+        else
+            TRY(finish_chunk(&line, error));
+    }
+    pass->seconds = context->backend->stop_clock(context->device);
+    return PILEUS_OK;
+}
+
+pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
+                                       int steps, pileus_error *error) {
+    const wsm5_host host = context_host(context);
+    const pileus_grid *grid = &pass->host->grid;
+    const column_box next = chunk_box(pass, pass->finished);
+    const column_box rest[] = {{next.x, next.y, grid->nx - next.x, next.ny},
+                               {0, next.y + next.ny, grid->nx, grid->ny - next.y - next.ny}};
+    for (int r = 0; r < COUNT_OF(rest); r++) {
+        wsm5_call part = wsm5_call_part(pass->host, rest[r]);
+        part.steps = steps;
+        TRY(wsm5_host_run(&host, &part, error));
+    }
+    return PILEUS_OK;
+}

@@ -1,0 +1,136 @@
+/* Fields that stay on the device between steps. The host arrays always hold a whole earlier state,
+ * from which the host can repeat the steps if the device fails. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "gpu/wsm5_pass.h"
+#include "gpu/wsm5_run.h"
+#include "physics/wsm5/arguments.h"
+
+/* Where the host may have to take over, it gets a copy after this much of the device's time. */
+static const double SECONDS_BETWEEN_COPIES = 10.0;
+enum { MOST_STEPS_AHEAD = 1 << 30 };
+
+struct pileus_wsm5_state {
+    pileus_context *context;
+    wsm5_call host, device;
+    gpu_buffer arrays; /* empty unless the fields are resident */
+    int steps_ahead;   /* of the host arrays */
+    double seconds, seconds_at_copy;
+};
+
+double wsm5_state_seconds(const pileus_wsm5_state *state) {
+    return state->seconds;
+}
+
+bool wsm5_state_is_resident(const pileus_wsm5_state *state) {
+    return state->arrays.memory != NULL;
+}
+
+static void leave_device(pileus_wsm5_state *state) {
+    if (!wsm5_state_is_resident(state))
+        return;
+    pileus_context *context = state->context;
+    pthread_mutex_lock(&context->lock);
+    context->backend->bind(context->device);
+    context_release(context, &state->arrays);
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Fields that do not fit are no error: they pass through in chunks at every advance. Nor is a
+ * failure here, since the first advance will meet it again and handle it. */
+static void move_to_device(pileus_wsm5_state *state) {
+    pileus_context *context = state->context;
+    if (grid_columns(&state->host.grid) == 0 || !context_enter_gpu(context))
+        return;
+    bool moved = context_reserve(context, &state->arrays, wsm5_compact_floats(&state->host)) &&
+                 wsm5_reserve_workspace(context, &state->host, 0);
+    if (moved) {
+        state->device = wsm5_call_compact(&state->host, state->arrays.memory);
+        wsm5_pass upload = {.host = &state->host, .resident = &state->device, .upload = true};
+        moved = wsm5_pass_run(context, &upload, NULL) == PILEUS_OK;
+    }
+    if (!moved)
+        context_release(context, &state->arrays);
+    context_leave_gpu(context);
+}
+
+pileus_status pileus_wsm5_state_create(pileus_context *context, const pileus_grid *grid,
+                                       const pileus_wsm5_fields *fields,
+                                       const pileus_wsm5_settings *settings,
+                                       pileus_wsm5_state **state, pileus_error *error) {
+    if (!state)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the place for the state is NULL");
+    *state = NULL;
+    wsm5_call call;
+    TRY(wsm5_check_call(context, grid, fields, settings, &call, error));
+    if (fields->memory != PILEUS_MEMORY_HOST)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a state is made from host arrays; pass device arrays to pileus_wsm5");
+    TRY(ALLOCATE(*state, 1, error));
+    **state = (pileus_wsm5_state){.context = context, .host = call};
+    move_to_device(*state);
+    return PILEUS_OK;
+}
+
+/* Gives the device up, and does on the host the steps that the host arrays lack. */
+static pileus_status replay(pileus_wsm5_state *state, pileus_error *error) {
+    leave_device(state);
+    wsm5_call call = state->host;
+    call.steps = state->steps_ahead;
+    state->steps_ahead = 0;
+    return wsm5_run(state->context, &call, &state->seconds, error);
+}
+
+pileus_status pileus_wsm5_state_advance(pileus_wsm5_state *state, int steps, pileus_error *error) {
+    if (!state || steps < 0 || steps >= MOST_STEPS_AHEAD)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "the state is NULL, or %d steps are not 0 to 2^30 - 1", steps);
+    if (steps == 0)
+        return PILEUS_OK;
+    pileus_context *context = state->context;
+    state->steps_ahead += steps;
+    if (!wsm5_state_is_resident(state) || !context_enter_gpu(context))
+        return replay(state, error);
+    pileus_error cause;
+    state->device.steps = steps;
+    const bool done =
+        wsm5_run_resident(context, &state->device, &state->seconds, &cause) == PILEUS_OK;
+    const pileus_status status = done ? PILEUS_OK : context_fall_back(context, &cause, error);
+    context_leave_gpu(context);
+    if (!done)
+        return status == PILEUS_OK ? replay(state, error) : status;
+    const bool copy_due = context->options.device == PILEUS_DEVICE_AUTO &&
+                          state->seconds - state->seconds_at_copy > SECONDS_BETWEEN_COPIES;
+    return copy_due || state->steps_ahead >= MOST_STEPS_AHEAD
+               ? pileus_wsm5_state_fetch(state, error)
+               : PILEUS_OK;
+}
+
+pileus_status pileus_wsm5_state_fetch(pileus_wsm5_state *state, pileus_error *error) {
+    if (!state)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the state is NULL");
+    pileus_context *context = state->context;
+    const int steps = state->steps_ahead;
+    if (steps == 0)
+        return PILEUS_OK;
+    if (!context_enter_gpu(context))
+        return replay(state, error);
+    pileus_error cause;
+    wsm5_pass download = {.host = &state->host, .resident = &state->device, .download = true};
+    const bool done = wsm5_pass_run(context, &download, &cause) == PILEUS_OK;
+    const pileus_status status = done ? PILEUS_OK : context_fall_back(context, &cause, error);
+    context_leave_gpu(context);
+    state->steps_ahead = 0;
+    state->seconds_at_copy = state->seconds;
+    if (done || status != PILEUS_OK)
+        return status;
+    leave_device(state);
+    return wsm5_pass_finish_on_host(context, &download, steps, error);
+}
+
+void pileus_wsm5_state_destroy(pileus_wsm5_state *state) {
+    if (state)
+        leave_device(state);
+    free(state);
+}

@@ -1,0 +1,115 @@
+/* CUDA C++ as a host compiler can take it. See ../sim.h. */
+#ifndef SIM_CUDA_RUNTIME_H
+#define SIM_CUDA_RUNTIME_H
+
+#include <math.h>
+#include <string.h>
+
+#include "sim_kernel.h"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __shared__ static /* blocks run one after another */
+
+struct dim3 : sim_index {
+    explicit dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1) : sim_index{nx, ny, nz} {}
+};
+
+static inline unsigned sim_lane() {
+    return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+}
+
+static inline void __syncthreads() {
+    sim_block_barrier();
+}
+
+/* The hardware may run a warp's threads apart between synchronisations. Here it always does. */
+static inline unsigned __activemask() {
+    return 1U << sim_lane();
+}
+
+static inline int __any_sync(unsigned mask, int predicate) {
+    sim_work += 8; /* a vote follows a load, or starts a process */
+    if (mask == __activemask())
+        return predicate;
+    const uint64_t *votes = sim_warp_exchange(mask, predicate != 0);
+    for (unsigned lane = 0; lane < 32; lane++)
+        if ((mask >> lane & 1U) != 0 && votes[lane] != 0)
+            return 1;
+    return 0;
+}
+
+template <typename T>
+static inline T __shfl_sync(unsigned mask, T value, int from) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof value);
+    memcpy(&value, &sim_warp_exchange(mask, bits)[from % 32], sizeof value);
+    return value;
+}
+
+template <typename T>
+static inline T __shfl_xor_sync(unsigned mask, T value, int flip) {
+    return __shfl_sync(mask, value, (int)sim_lane() ^ flip);
+}
+
+template <typename T>
+static inline T atomicAdd(T *sum, T value) {
+    const T before = *sum;
+    *sum += value;
+    return before;
+}
+
+static inline float __fmaf_rn(float a, float b, float c) {
+    sim_work++;
+    return fmaf(a, b, c);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* A GPU orders -0 below +0, where a host returns whichever comes second. */
+static inline float sim_fminf(float a, float b) {
+    return a < b || isnan(b) || (a == b && signbit(a)) ? a : b;
+}
+
+static inline float sim_fmaxf(float a, float b) {
+    return a > b || isnan(b) || (a == b && !signbit(a)) ? a : b;
+}
+
+#define fminf sim_fminf
+#define fmaxf sim_fmaxf
+
+template <typename Argument>
+static cudaError_t cudaLaunchKernel(void (*kernel)(Argument), dim3 grid, dim3 block,
+                                    void **arguments, size_t shared_bytes, cudaStream_t stream) {
+    struct closure {
+        void (*kernel)(Argument);
+        Argument argument;
+        static void run(const void *self) {
+            static_cast<const closure *>(self)->kernel(
+                static_cast<const closure *>(self)->argument);
+        }
+    };
+    static_assert(sizeof(Argument) <= 4096, "a kernel's arguments are limited to 4 KB");
+    const closure bound = {kernel, *static_cast<Argument *>(arguments[0])};
+    const sim_kernel launch = {closure::run, &bound, sizeof bound, grid, block};
+    return shared_bytes > 0 ? cudaErrorInvalidValue : sim_launch(&launch, stream);
+}
+
+template <typename Kernel>
+static cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *) {
+    attributes->maxThreadsPerBlock = 1024;
+    return cudaSuccess;
+}
+
+/* A simulated multiprocessor holds 128 threads, or one larger block. */
+template <typename Kernel>
+static cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel *, int threads,
+                                                                 size_t) {
+    *blocks = threads < 128 ? 128 / threads : 1;
+    return cudaSuccess;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Simulated GPUs: a stand-in for the CUDA runtime, against which the tests build the real sources
+ * of gpu/cuda. It checks logic. Its times are invented, and are never a measurement.
+ *
+ * It is stricter than CUDA. Device memory starts as NaN, ends at a guard page, and faults if the
+ * host touches it. Queued work is put off until something waits for it, so a missing wait shows.
+ * An asynchronous copy of pageable memory, or a stream of another device, aborts the program.
+ *
+ *   PILEUS_SIM_DEVICES  0 to 8 (default 1), or -1 for no driver; CUDA_VISIBLE_DEVICES applies
+ *   PILEUS_SIM_SPEEDS   each device's relative speed, as "1,2.5,4" (default 1)
+ *   PILEUS_SIM_MEMORY   bytes on each device (default 1 GiB)
+ *   PILEUS_SIM_FAULT    "DEVICE:WHAT:N": its Nth open, kernel, upload, download or call fails, in
+ *                       mid-work, and so does everything on it afterwards
+ *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower */
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sim_counts {
+    long opens, calls, kernels, uploads, downloads;
+    size_t uploaded_bytes, downloaded_bytes;
+    size_t staged_bytes; /* of those, to or from cudaMallocHost's memory */
+    size_t held_bytes, most_held_bytes;
+    double busy_seconds, seconds; /* the engines' times added up, and the device's clock */
+} sim_counts;
+
+/* Mends every device, clears the counts and reads the environment again. */
+void sim_reset(void);
+sim_counts sim_counts_of(int device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

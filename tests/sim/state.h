@@ -1,0 +1,46 @@
+/* What the parts of the stand-in share. One lock guards all of it. */
+#ifndef SIM_STATE_H
+#define SIM_STATE_H
+
+#include <stdbool.h>
+
+#include "sim_kernel.h"
+#include "tests/sim/sim.h"
+
+typedef enum sim_engine { SIM_COMPUTE, SIM_UPLOAD, SIM_DOWNLOAD, SIM_ENGINES } sim_engine;
+
+typedef struct sim_device {
+    int number; /* before CUDA_VISIBLE_DEVICES */
+    double speed;
+    size_t memory;
+    cudaError_t error; /* sticky */
+    sim_counts counts;
+    const long *faulty_count; /* the count whose reaching `fault_at` is a fault */
+    long fault_at, slow_from;
+    double slow_factor;
+    double engine_free_at[SIM_ENGINES], barrier_at;
+    struct sim_stream *streams;
+} sim_device;
+
+/* Takes the lock, counts a call, and gives this thread's device. sim_leave() returns `result`, or
+ * the device's sticky error. */
+sim_device *sim_enter(void);
+cudaError_t sim_leave(const sim_device *device, cudaError_t result);
+
+/* Adds one to `count`. True if that is the device's fault. */
+bool sim_count_and_fail(sim_device *device, long *count);
+
+_Noreturn void sim_misuse(const char *what);
+
+typedef enum sim_memory { SIM_PAGEABLE, SIM_PINNED, SIM_REGISTERED, SIM_DEVICE } sim_memory;
+
+/* The kind of a range, which must not run out of its allocation, or lie on another device. */
+sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t bytes);
+void sim_expose_memory(const sim_device *device, bool exposed);
+
+/* Does all the work that is queued on the device. */
+void sim_drain(sim_device *device);
+
+void sim_run_kernel(const sim_kernel *kernel);
+
+#endif
