@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(Pileus VERSION 0.1.0 LANGUAGES C)
+
+option(PILEUS_CUDA "Build the CUDA module, if the CUDA Toolkit is found" ON)
+option(PILEUS_PROGRAM "Build the pileus program, which needs MPI, NetCDF and Jansson" ON)
+option(PILEUS_TESTS "Build the tests, which need the program, CUnit and a C++ compiler" ${PROJECT_IS_TOP_LEVEL})
+option(PILEUS_WERROR "Make warnings in the product's source errors" OFF)
+option(PILEUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompileOptions)
+include(Cuda)
+
+add_subdirectory(base)
+add_subdirectory(physics)
+add_subdirectory(gpu)
+
+# Users link the shared library, which exports only include/pileus. The program and the tests link
+# the same objects statically, to reach the rest.
+set(library_objects $<TARGET_OBJECTS:pileus_base> $<TARGET_OBJECTS:pileus_physics> ${PILEUS_KERNEL_OBJECTS}
+    $<TARGET_OBJECTS:pileus_gpu>)
+add_library(pileus_shared SHARED ${library_objects})
+add_library(pileus_core STATIC ${library_objects})
+set_target_properties(pileus_shared PROPERTIES OUTPUT_NAME pileus)
+target_include_directories(pileus_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(pileus_shared PRIVATE pileus_options pileus_system)
+target_link_libraries(pileus_core PUBLIC pileus_options pileus_system)
+
+if(PILEUS_PROGRAM)
+  add_subdirectory(src)
+  if(PILEUS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

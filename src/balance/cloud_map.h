@@ -1,0 +1,28 @@
+/* Where the cloud is, coarsely enough for every rank to hold the whole domain's. */
+#ifndef BALANCE_CLOUD_MAP_H
+#define BALANCE_CLOUD_MAP_H
+
+#include "src/model/patch.h"
+
+typedef struct cloud_map {
+    domain_size size;
+    int bin_nx, bin_ny; /* columns in a bin */
+    int bins_x, bins_y;
+    double *corner_sums; /* the cloud south-west of each corner of the bins */
+} cloud_map;
+
+/* With no cloud. Free it whatever happens. */
+pileus_status cloud_map_create(cloud_map *map, domain_size size, pileus_error *error);
+void cloud_map_free(cloud_map *map);
+
+/* Counts the patch's cloud, and that of the other ranks if `team` is not NULL. A cell with any
+ * condensate counts 1/2, and 1/4 more for each species in it, which is about how its cost grows. */
+void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team);
+
+/* Makes `map`, whose size is a multiple of the other's, hold copies of `tile` side by side. */
+void cloud_map_repeat(cloud_map *map, const cloud_map *tile);
+
+/* The cloud in a box, taking it as even within each bin. */
+double cloud_in_box(const cloud_map *map, column_box box);
+
+#endif

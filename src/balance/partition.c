@@ -1,0 +1,241 @@
+#include "src/balance/partition.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "base/statistics.h"
+
+/* Workers this much slower than the fastest get nothing, while together they would add this little.
+ */
+static const double FAR_SLOWER = 20.0, NEGLIGIBLE_SHARE = 0.01;
+
+typedef struct box_pair {
+    column_box low, high;
+} box_pair;
+
+static box_pair cut_box(column_box box, bool across_x, int at) {
+    box_pair pair = {box, box};
+    *(across_x ? &pair.low.nx : &pair.low.ny) = at;
+    *(across_x ? &pair.high.x : &pair.high.y) += at;
+    *(across_x ? &pair.high.nx : &pair.high.ny) -= at;
+    return pair;
+}
+
+static column_box or_nothing(column_box box) {
+    return box_columns(box) > 0 ? box : (column_box){0, 0, 0, 0};
+}
+
+static void split_evenly(column_box box, int count, column_box *boxes) {
+    if (count == 1) {
+        boxes[0] = or_nothing(box);
+        return;
+    }
+    const bool across_x = box.nx > box.ny;
+    const int low = count / 2;
+    const box_pair pair =
+        cut_box(box, across_x, (int)lround((double)(across_x ? box.nx : box.ny) * low / count));
+    split_evenly(pair.low, low, boxes);
+    split_evenly(pair.high, count - low, boxes + low);
+}
+
+void partition_even(domain_size size, int count, column_box *boxes) {
+    split_evenly((column_box){0, 0, size.nx, size.ny}, count, boxes);
+}
+
+double partition_makespan(const cloud_map *map, const worker_model *workers, int count,
+                          const column_box *boxes) {
+    double last = 0.0;
+    for (int w = 0; w < count; w++)
+        last = fmax(last, worker_seconds(&workers[w], load_of_box(map, boxes[w])));
+    return last;
+}
+
+typedef struct worker_group {
+    const worker_model *workers;
+    int count;
+} worker_group;
+
+/* The whole load in a second, without the fixed cost. */
+static double speed_on(const worker_model *worker, work_load load) {
+    return 1.0 / (worker->per_cell * load.cells + worker->per_cloud * load.cloud);
+}
+
+/* If each took an even sample of the load and all ended at T: the sum of (T - fixed) speed is 1. */
+static double group_seconds(worker_group group, work_load load) {
+    if (load.cells == 0.0)
+        return 0.0;
+    double speed = 0.0, waiting = 0.0;
+    for (const worker_model *worker = group.workers; worker < group.workers + group.count;
+         worker++) {
+        const double own = speed_on(worker, load);
+        speed += own;
+        waiting += worker->fixed * own;
+    }
+    return (1.0 + waiting) / speed;
+}
+
+typedef struct box_cut {
+    box_pair pair;
+    double low_seconds, high_seconds;
+} box_cut;
+
+static box_cut try_cut(const cloud_map *map, box_pair pair, worker_group low, worker_group high) {
+    return (box_cut){pair, group_seconds(low, load_of_box(map, pair.low)),
+                     group_seconds(high, load_of_box(map, pair.high))};
+}
+
+static double cut_seconds(box_cut cut) {
+    return fmax(cut.low_seconds, cut.high_seconds);
+}
+
+/* The low side's time rises with the cut and the high side's falls, so bisection finds the two
+ * cuts between which they cross. */
+static box_cut best_cut(const cloud_map *map, column_box box, bool across_x, worker_group low,
+                        worker_group high) {
+    int before = 0, after = across_x ? box.nx : box.ny;
+    while (after - before > 1) {
+        const int middle = before + (after - before) / 2;
+        const box_cut cut = try_cut(map, cut_box(box, across_x, middle), low, high);
+        *(cut.low_seconds < cut.high_seconds ? &before : &after) = middle;
+    }
+    const box_cut first = try_cut(map, cut_box(box, across_x, before), low, high);
+    const box_cut second = try_cut(map, cut_box(box, across_x, after), low, high);
+    return cut_seconds(first) <= cut_seconds(second) ? first : second;
+}
+
+/* `aspect` is the width over the height that an even split would have here. It decides the axis,
+ * so that the pattern of cuts stays put when the rates change, unless rows are too coarse there. */
+static void bisect(const cloud_map *map, column_box box, double aspect, worker_group group,
+                   column_box *boxes) {
+    if (group.count == 1) {
+        boxes[0] = or_nothing(box);
+        return;
+    }
+    const worker_group low = {group.workers, group.count / 2},
+                       high = {group.workers + low.count, group.count - low.count};
+    bool across_x = aspect > 1.0;
+    box_cut cut = best_cut(map, box, across_x, low, high);
+    if (fabs(cut.low_seconds - cut.high_seconds) > 0.04 * cut_seconds(cut)) {
+        const box_cut other = best_cut(map, box, !across_x, low, high);
+        if (cut_seconds(other) < 0.98 * cut_seconds(cut)) {
+            cut = other;
+            across_x = !across_x;
+        }
+    }
+    const double share = (double)low.count / group.count;
+    bisect(map, cut.pair.low, across_x ? aspect * share : aspect / share, low, boxes);
+    bisect(map, cut.pair.high, across_x ? aspect * (1.0 - share) : aspect / (1.0 - share), high,
+           boxes + low.count);
+}
+
+/* The workers that take part, and room to try splits among them. */
+typedef struct split_search {
+    const cloud_map *map;
+    int count, *index;
+    worker_model *real, *biased;
+    column_box *trial;
+    double *speeds;
+} split_search;
+
+static void keep_helpers(split_search *search, work_load whole, double least_speed,
+                         double deadline) {
+    int kept = 0;
+    for (int w = 0; w < search->count; w++)
+        if (speed_on(&search->real[w], whole) >= least_speed && search->real[w].fixed < deadline) {
+            search->index[kept] = search->index[w];
+            search->real[kept++] = search->real[w];
+        }
+    search->count = kept;
+}
+
+/* Drops those that could not even start before the others end, then the negligible ones. */
+static void choose_helpers(split_search *search, work_load whole) {
+    for (int before = 0; before != search->count;) {
+        before = search->count;
+        keep_helpers(search, whole, 0.0,
+                     (1.0 + 1e-9) *
+                         group_seconds((worker_group){search->real, search->count}, whole));
+    }
+    double total = 0.0, dropped = 0.0;
+    for (int w = 0; w < search->count; w++)
+        total += search->speeds[w] = speed_on(&search->real[w], whole);
+    sort_doubles(search->speeds, search->count);
+    int first = 0;
+    while (search->speeds[first] * FAR_SLOWER < search->speeds[search->count - 1] &&
+           dropped + search->speeds[first] < NEGLIGIBLE_SHARE * total)
+        dropped += search->speeds[first++];
+    keep_helpers(search, whole, search->speeds[first], HUGE_VAL);
+}
+
+/* A cut is placed before the cuts within its halves are known, so some workers end late. Each
+ * round pretends that those are slower than they are, and the best split of any round is kept. */
+static void search_splits(const split_search *search, column_box *boxes) {
+    const domain_size size = search->map->size;
+    const int rounds = search->count <= 2 ? 1 : search->count <= 64 ? 48 : 8;
+    double best = HUGE_VAL;
+    memcpy(search->biased, search->real, (size_t)search->count * sizeof(worker_model));
+    for (int round = 0; round < rounds; round++) {
+        bisect(search->map, (column_box){0, 0, size.nx, size.ny}, (double)size.nx / size.ny,
+               (worker_group){search->biased, search->count}, search->trial);
+        const double last =
+            partition_makespan(search->map, search->real, search->count, search->trial);
+        for (int w = 0; w < search->count; w++) {
+            const double seconds =
+                worker_seconds(&search->real[w], load_of_box(search->map, search->trial[w]));
+            search->biased[w] = worker_scaled(search->biased[w], sqrt(fmax(seconds / last, 0.7)));
+            if (last < best)
+                boxes[search->index[w]] = search->trial[w];
+        }
+        best = fmin(best, last);
+    }
+}
+
+pileus_status partition_balanced(const cloud_map *map, const worker_model *workers, int count,
+                                 column_box *boxes, pileus_error *error) {
+    split_search search = {.map = map, .count = count};
+    const bool allocated = ALLOCATE(search.index, count, error) == PILEUS_OK &&
+                           ALLOCATE(search.real, 2 * count, error) == PILEUS_OK &&
+                           ALLOCATE(search.trial, count, error) == PILEUS_OK &&
+                           ALLOCATE(search.speeds, count, error) == PILEUS_OK;
+    if (allocated) {
+        search.biased = search.real + count;
+        for (int w = 0; w < count; w++) {
+            search.index[w] = w;
+            search.real[w] = workers[w];
+            boxes[w] = (column_box){0, 0, 0, 0};
+        }
+        choose_helpers(&search, load_of_box(map, (column_box){0, 0, map->size.nx, map->size.ny}));
+        search_splits(&search, boxes);
+    }
+    free(search.index);
+    free(search.real);
+    free(search.trial);
+    free(search.speeds);
+    return allocated ? PILEUS_OK : PILEUS_ERROR_MEMORY;
+}
+
+/* Each first takes what it can finish by the time that divisible work would end. Fewer tasks than
+ * workers are then left, and each goes where it ends first, which is optimal for equal tasks. */
+double partition_tasks(const double *seconds, int count, long tasks, long *given) {
+    double speed = 0.0, last = 0.0;
+    for (int w = 0; w < count; w++)
+        speed += 1.0 / seconds[w];
+    long left = tasks;
+    for (int w = 0; w < count; w++)
+        left -= given[w] = (long)((1.0 - 1e-12) * (double)tasks / speed / seconds[w]);
+    for (; left > 0; left--) {
+        int first = 0;
+        for (int w = 1; w < count; w++)
+            first =
+                (double)(given[w] + 1) * seconds[w] < (double)(given[first] + 1) * seconds[first]
+                    ? w
+                    : first;
+        given[first]++;
+    }
+    for (int w = 0; w < count; w++)
+        last = fmax(last, (double)given[w] * seconds[w]);
+    return last;
+}

@@ -1,0 +1,32 @@
+/* Measures a device's rates, and searches its settings. */
+#ifndef BALANCE_TUNER_H
+#define BALANCE_TUNER_H
+
+#include "src/balance/measure.h"
+
+enum { MOST_SAMPLES = 21, MOST_TIMING_ROWS = 8 * KERNELS };
+
+/* The single times behind one rate, without the warm-up. */
+typedef struct timing_row {
+    int device; /* for the caller */
+    int kernel, count;
+    double size, seconds[MOST_SAMPLES];
+} timing_row;
+
+typedef struct timing_log {
+    int count;
+    timing_row *rows;
+} timing_log;
+
+/* Each adds to `fresh`, whose identity is set. The context must be PILEUS_DEVICE_CPU or _GPU. Sizes
+ * that do not fit in memory are left out; if none fits, that is PILEUS_ERROR_MEMORY. */
+
+/* A few hundredths of a second's worth: enough for a first split. */
+pileus_status tuner_calibrate(pileus_context *context, device_record *fresh, pileus_error *error);
+
+/* Searches the settings, leaves the best in the context, and measures every kernel with them, in
+ * about `seconds` at most. It adds up to MOST_TIMING_ROWS rows to the log. */
+pileus_status tuner_tune(pileus_context *context, device_record *fresh, double seconds,
+                         timing_log *log, pileus_error *error);
+
+#endif

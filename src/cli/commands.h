@@ -1,0 +1,18 @@
+/* The commands, a file each. All are collective, and return the same status on every rank. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "src/cli/options.h"
+
+pileus_status command_microphysics(const cli_options *options, const rank_team *team,
+                                   pileus_error *error);
+pileus_status command_bench_wsm5(const cli_options *options, const rank_team *team,
+                                 pileus_error *error);
+pileus_status command_bench_compare(const cli_options *options, const rank_team *team,
+                                    pileus_error *error);
+pileus_status command_devices(const cli_options *options, const rank_team *team,
+                              pileus_error *error);
+pileus_status command_tune(const cli_options *options, const rank_team *team, pileus_error *error);
+pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error);
+
+#endif

@@ -1,0 +1,109 @@
+#include <string.h>
+
+#include "base/common.h"
+#include "src/cli/commands.h"
+#include "src/cli/report.h"
+#include "src/io/console.h"
+
+#define COMMON " device threads isa balance slowdown quiet json "
+
+static const cli_command COMMANDS[] = {
+    {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
+     "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1,
+     " dt steps time diagnostics conserve output" COMMON, " dt steps output ",
+     command_microphysics},
+    {"bench wsm5", "[WRF_FILE]", "Time a WSM5 step on the host against the GPU.", 0, 1,
+     " dt steps time conserve tile" COMMON, "", command_bench_wsm5},
+    {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
+     " backends fail-slower quiet json ", "", command_bench_compare},
+    {"devices", "", "Show what each rank sees and takes, with rates and settings.", 0, 0,
+     " rates export" COMMON, "", command_devices},
+    {"tune", "", "Measure every device's rates and search its settings.", 0, 0,
+     " seconds export" COMMON, "", command_tune},
+    {"plan", "[WRF_FILE]", "Predict the split, time and memory, without running.", 0, 1,
+     " dt steps time tile rates size tasks nodes" COMMON, "", command_plan},
+};
+
+static void print_usage(FILE *out) {
+    fputs("usage: pileus COMMAND [OPTION]...      (alone, or under mpirun or srun)\n\n", out);
+    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
+        fprintf(out, "  %-15s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
+    fputs("\nSee pileus COMMAND --help, and pileus --version.\n"
+          "Exit status: 0 done, 1 failed while computing or writing, 2 bad usage or input.\n",
+          out);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+/* Sets *words to the number in the command's name. */
+static pileus_status find_command(int argc, char **argv, const cli_command **command, int *words,
+                                  pileus_error *error) {
+    char typed[128] = "";
+    *words = argc > 2 && strcmp(argv[1], "bench") == 0 ? 2 : 1;
+    if (argc > 1)
+        snprintf(typed, sizeof typed, *words == 2 ? "bench %s" : "%s", argv[*words]);
+    for (*command = COMMANDS; *command < COMMANDS + COUNT_OF(COMMANDS); ++*command)
+        if (strcmp(typed, (*command)->name) == 0)
+            return PILEUS_OK;
+    error_set(error,
+              argc > 1 ? "'%s' is not a command; the commands are"
+                       : "a command is missing%s; the commands are",
+              typed);
+    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
+        error_append(error, "%s %s", c ? "," : "", COMMANDS[c].name);
+    error_append(error, " (see pileus --help for usage)");
+    return PILEUS_ERROR_INPUT;
+}
+
+static pileus_status run(int argc, char **argv, const rank_team *team, pileus_error *error) {
+    const cli_command *command = NULL;
+    cli_options options;
+    int words = 0;
+    TRY(team_agree(team, find_command(argc, argv, &command, &words, error), error));
+    TRY(team_agree(team, options_parse(command, argc - words, argv + words, &options, error),
+                   error));
+    TRY(options_check_shared(command, &options, team, error));
+    console_configure(team->rank == 0, options.quiet);
+    if (options.help) {
+        if (team->rank == 0)
+            options_print_help(command, stdout);
+        return PILEUS_OK;
+    }
+    TRY(report_check_path(&options, team, error));
+    TRY(command->run(&options, team, error));
+    const bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    return team_agree(team,
+                      printed ? PILEUS_OK
+                              : FAIL(error, PILEUS_ERROR_WRITE, "cannot write to standard output"),
+                      error);
+}
+
+static int exit_status(pileus_status status) {
+    if (status == PILEUS_OK)
+        return 0;
+    return status == PILEUS_ERROR_INPUT || status == PILEUS_ERROR_MEMORY ||
+                   status == PILEUS_ERROR_NO_DEVICE
+               ? 2
+               : 1;
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return printf("pileus %s\n", pileus_version()) < 0;
+    if ((argc == 2 && asks_for_help(argv[1])) ||
+        (argc == 3 && strcmp(argv[1], "bench") == 0 && asks_for_help(argv[2]))) {
+        print_usage(stdout);
+        return 0;
+    }
+    rank_team team = team_start();
+    pileus_error error = {""};
+    const pileus_status status = run(argc, argv, &team, &error);
+    if (status != PILEUS_OK && team.rank == 0) {
+        fflush(stdout);
+        console_error(error.message);
+    }
+    team_finish(&team);
+    return exit_status(status);
+}

@@ -1,0 +1,160 @@
+/* pileus microphysics */
+#include <math.h>
+
+#include "src/cli/commands.h"
+#include "src/cli/input.h"
+#include "src/cli/report.h"
+#include "src/io/wrf_write.h"
+#include "src/model/budget.h"
+#include "src/model/stepper.h"
+
+typedef struct microphysics_job {
+    const cli_options *options;
+    const rank_team *team;
+    rank_engine engine;
+    wrf_file input;
+    model_patch patch;
+    stepping_report stepping;
+    water_budget before, after;
+} microphysics_job;
+
+static double total_water(water_budget budget) {
+    return budget.vapour + budget.condensate + budget.ground;
+}
+
+static double water_made(const microphysics_job *job) {
+    return total_water(job->after) - total_water(job->before);
+}
+
+static double share_of_water_made(const microphysics_job *job) {
+    return total_water(job->before) != 0.0 ? water_made(job) / fabs(total_water(job->before)) : 0.0;
+}
+
+static void print_budget(const microphysics_job *job) {
+    const water_budget a = job->before, b = job->after;
+    const char *const names[] = {"vapour", "condensate", "on the ground", "total"};
+    const double before[] = {a.vapour, a.condensate, a.ground, total_water(a)},
+                 after[] = {b.vapour, b.condensate, b.ground, total_water(b)};
+    printf("\n%-34s %13s %13s %13s\n", "Water budget (mm, mean of columns)", "before", "after",
+           "change");
+    for (int row = 0; row < 4; row++)
+        printf("  %-32s %13.7f %13.7f %+13.4e\n", names[row], before[row], after[row],
+               after[row] - before[row]);
+    printf("Water %s: %.1e of the total%s.\n", water_made(job) > 0.0 ? "made" : "lost",
+           fabs(share_of_water_made(job)),
+           job->options->settings.conserve ? "" : ", as in WRF (--conserve mends it)");
+}
+
+static void print_ranks(const json_t *report) {
+    const json_t *ranks = json_object_get(report, "ranks");
+    bool simulated = false;
+    printf("\n%5s  %-8s %8s %7s %9s %10s  %s\n", "rank", "device", "columns", "work", "busy s",
+           "waiting s", "name");
+    for (size_t r = 0; r < json_array_size(ranks); r++) {
+        const json_t *rank = json_array_get(ranks, r);
+        simulated |= json_is_true(json_object_get(rank, "simulated"));
+        printf("%5zu  %-8s %7.1f%% %6.1f%% %9.4f %10.4f  %s\n", r, report_string(rank, "device"),
+               100.0 * report_number(rank, "share"), 100.0 * report_number(rank, "work_share"),
+               report_number(rank, "busy_s"), report_number(rank, "waiting_s"),
+               report_string(rank, "name"));
+    }
+    const double moves = report_number(report, "moves");
+    printf("Lost to imbalance: %.1f%%. Columns moved %.0f time%s during the run.\n",
+           100.0 * report_number(report, "imbalance"), moves, moves == 1.0 ? "" : "s");
+    if (simulated)
+        puts("The times of simulated devices are not measurements.");
+}
+
+static json_t *budget_to_json(water_budget budget) {
+    return json_pack("{sf sf sf}", "vapour_mm", budget.vapour, "condensate_mm", budget.condensate,
+                     "ground_mm", budget.ground);
+}
+
+static json_t *rounds_to_json(const run_timeline *timeline) {
+    json_t *rounds = json_array();
+    for (const round_summary *round = timeline->round; round < timeline->round + timeline->rounds;
+         round++)
+        json_array_append_new(rounds, json_pack("{si sf sb}", "step", round->last_step, "imbalance",
+                                                round->lost, "moved", round->moved));
+    return rounds;
+}
+
+static json_t *make_report(const microphysics_job *job) {
+    const cli_options *options = job->options;
+    const rank_team *team = job->team;
+    const run_timeline *timeline = &job->stepping.timeline;
+    const domain_size size = job->input.size;
+    json_t *report = report_begin(team, &job->engine.hardware, job->engine.gpu,
+                                  (double)box_columns(job->patch.box) / size.nx / size.ny);
+    report_add_to_ranks(report, team, "work_share", job->stepping.work_share);
+    report_add_to_ranks(report, team, "busy_s", timeline->busy[team->rank]);
+    report_add_to_ranks(report, team, "waiting_s",
+                        fmax(timeline->span - timeline->busy[team->rank], 0.0));
+    json_object_update_new(
+        report, json_pack("{so so sf si sb sf sf si so s{so so sf sf}}", "input",
+                          input_to_json(options, &job->input), "output",
+                          report_text(options->output), "dt", (double)options->settings.dt, "steps",
+                          options->steps, "conserve", options->settings.conserve, "compute_s",
+                          job->stepping.seconds, "imbalance", timeline_lost(timeline), "moves",
+                          timeline->moves, "rounds", rounds_to_json(timeline), "water", "before",
+                          budget_to_json(job->before), "after", budget_to_json(job->after),
+                          "made_mm", water_made(job), "made_share", share_of_water_made(job)));
+    return report;
+}
+
+static void print_report(const microphysics_job *job, const json_t *report) {
+    const cli_options *options = job->options;
+    const domain_size size = job->input.size;
+    printf("WSM5 on %s: %d x %d x %d cells, %d step%s of %g s\n", job->input.path, size.nx, size.ny,
+           size.nz, options->steps, options->steps == 1 ? "" : "s", (double)options->settings.dt);
+    print_budget(job);
+    print_ranks(report);
+    printf("\nStepping took %.4f s", job->stepping.seconds);
+    if (options->steps > 0)
+        printf(", or %.3g ns a cell and step",
+               1e9 * job->stepping.seconds / (domain_cells(size) * options->steps));
+    printf(".\nThe result is in %s\n", options->output);
+}
+
+/* Once the input is accepted, a lack of memory is a failure while computing. */
+static pileus_status while_computing(pileus_status status) {
+    return status == PILEUS_ERROR_MEMORY ? PILEUS_ERROR_RESULT : status;
+}
+
+static pileus_status run_job(microphysics_job *job, pileus_error *error) {
+    const cli_options *options = job->options;
+    const rank_team *team = job->team;
+    const wrf_output_request output = {&job->input, options->output, options->diagnostics,
+                                       options->settings, options->steps};
+    stepping_request stepping = {options->settings, options->steps, options->balance, {false}};
+    TRY(input_open(options, team, &job->input, error));
+    double copies = 1.0;
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        stepping.diagnostic[a] = wsm5_is_diagnostic(a) && wrf_output_needs(&output, a);
+        copies += stepping.diagnostic[a] / 12.0;
+    }
+    TRY(engine_open(&job->engine, team, options->hardware, error));
+    TRY(input_read(&job->input, team, &job->engine.hardware, copies, &job->patch, error));
+    TRY(wrf_output_check(&output, team, error));
+    TRY(engine_find_rates(&job->engine, error));
+    job->before = budget_measure(&job->patch, team);
+    TRY(while_computing(stepper_run(&job->engine, &job->patch, &stepping, &job->stepping, error)));
+    job->after = budget_measure(&job->patch, team);
+    TRY(while_computing(wrf_write(&output, &job->patch, team, error)));
+    engine_store_rates(&job->engine);
+    json_t *report = make_report(job);
+    if (team->rank == 0)
+        print_report(job, report);
+    return report_finish(report, options, team, error);
+}
+
+pileus_status command_microphysics(const cli_options *options, const rank_team *team,
+                                   pileus_error *error) {
+    microphysics_job job = {.options = options, .team = team};
+    const pileus_status status = run_job(&job, error);
+    timeline_free(&job.stepping.timeline);
+    patch_free(&job.patch);
+    engine_close(&job.engine);
+    wrf_close(&job.input);
+    return status;
+}

@@ -1,0 +1,122 @@
+#include "src/cli/report.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "base/isa.h"
+#include "src/io/pending_file.h"
+
+static pileus_status check_path(const cli_options *options, pileus_error *error) {
+    const char *const others[] = {options->inputs[0], options->inputs[1], options->output,
+                                  options->rates};
+    for (int i = 0; i < COUNT_OF(others); i++)
+        if (others[i] && paths_are_same(options->json, others[i]))
+            return FAIL(error, PILEUS_ERROR_INPUT, "--json %s would replace %s; name another file",
+                        options->json, others[i]);
+    return pending_probe_text(options->json, error);
+}
+
+pileus_status report_check_path(const cli_options *options, const rank_team *team,
+                                pileus_error *error) {
+    return team_agree(
+        team, team->rank == 0 && options->json ? check_path(options, error) : PILEUS_OK, error);
+}
+
+json_t *report_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char plain[PATH_MAX];
+    snprintf(plain, sizeof plain, "%s", text);
+    for (char *c = plain; *c; c++)
+        *c = isascii(*c) ? *c : '?';
+    return json_string(plain);
+}
+
+const char *report_string(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double report_number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+typedef struct rank_entry {
+    device_identity device, cpu;
+    char host[HOST_NAME_MAX + 1];
+    int gpu, threads;
+    double share;
+    gpu_info info;
+} rank_entry;
+
+static json_t *entry_to_json(const rank_entry *entry, int rank) {
+    char label[16];
+    hardware_label(entry->gpu, label, sizeof label);
+    json_t *json = json_pack("{si ss so sf so so si ss}", "rank", rank, "device", label, "name",
+                             report_text(entry->device.name), "share", entry->share, "host",
+                             report_text(entry->host), "cpu", report_text(entry->cpu.name),
+                             "threads", entry->threads, "isa", entry->cpu.architecture);
+    const gpu_info *info = &entry->info;
+    if (entry->gpu != NO_GPU)
+        json_object_update_new(json, json_pack("{ss ss sI si si sb}", "uuid", info->uuid,
+                                               "architecture", entry->device.architecture,
+                                               "memory_bytes", (json_int_t)info->memory,
+                                               "multiprocessors", info->multiprocessors, "driver",
+                                               info->driver_version, "simulated", info->simulated));
+    return json;
+}
+
+/* One message at a time, so that rank 0 needs no buffer that could fail to be allocated. */
+static void fetch_from(const rank_team *team, int rank, void *data, size_t bytes) {
+    if (rank > 0 && team->rank == rank)
+        MPI_Ssend(data, (int)bytes, MPI_BYTE, 0, 1, team->all);
+    else if (rank > 0 && team->rank == 0)
+        MPI_Recv(data, (int)bytes, MPI_BYTE, rank, 1, team->all, MPI_STATUS_IGNORE);
+}
+
+json_t *report_begin(const rank_team *team, const rank_hardware *hardware, int gpu, double share) {
+    rank_hardware plain = {.request = {.threads = 1, .isa = isa_best()}};
+    resources_cpu_name(plain.cpu_name, sizeof plain.cpu_name);
+    hardware = hardware ? hardware : &plain;
+    rank_entry entry = {hardware_identity(hardware, gpu),
+                        hardware_identity(hardware, NO_GPU),
+                        "",
+                        gpu,
+                        hardware->request.threads,
+                        share,
+                        hardware->gpus[GREATER(gpu, 0)]};
+    gethostname(entry.host, sizeof entry.host - 1);
+    json_t *ranks = team->rank == 0 ? json_array() : NULL;
+    for (int rank = 0; rank < team->size; rank++) {
+        fetch_from(team, rank, &entry, sizeof entry);
+        if (ranks)
+            json_array_append_new(ranks, entry_to_json(&entry, rank));
+    }
+    if (!ranks)
+        return NULL;
+    return json_pack("{ss si s{ss ss ss si} so}", "version", pileus_version(), "format_version",
+                     REPORT_FORMAT_VERSION, "build", "compiler", PILEUS_COMPILER, "type",
+                     PILEUS_BUILD_TYPE, "cuda", PILEUS_CUDA_BUILD, "kernel_version",
+                     WSM5_KERNEL_VERSION, "ranks", ranks);
+}
+
+void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value) {
+    for (int rank = 0; rank < team->size; rank++) {
+        fetch_from(team, rank, &value, sizeof value);
+        json_object_set_new(json_array_get(json_object_get(report, "ranks"), (size_t)rank), key,
+                            json_real(value));
+    }
+}
+
+pileus_status report_finish(json_t *report, const cli_options *options, const rank_team *team,
+                            pileus_error *error) {
+    const pileus_status status = team->rank == 0 && options->json
+                                     ? pending_write_json(options->json, json_incref(report), error)
+                                     : PILEUS_OK;
+    json_decref(report);
+    return team_agree(team, status, error);
+}

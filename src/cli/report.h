@@ -1,0 +1,33 @@
+/* What the commands' reports have in common. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include <jansson.h>
+
+#include "src/cli/options.h"
+
+enum { REPORT_FORMAT_VERSION = 1 };
+
+/* Collective. Refuses a --json that cannot be written, or that would replace another named file. */
+pileus_status report_check_path(const cli_options *options, const rank_team *team,
+                                pileus_error *error);
+
+/* Collective. The keys that every report has: the versions, the build, and `ranks`. Ranks other
+ * than 0 get NULL, on which Jansson's setters do nothing. `hardware` is NULL for a command that
+ * uses no device. */
+json_t *report_begin(const rank_team *team, const rank_hardware *hardware, int gpu, double share);
+
+/* Collective. Writes it if --json was given, and frees it. */
+pileus_status report_finish(json_t *report, const cli_options *options, const rank_team *team,
+                            pileus_error *error);
+
+/* Collective. Gives each rank's entry in `ranks` the key, with that rank's value. */
+void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value);
+
+/* A JSON string of any bytes: a file's name need not be UTF-8. */
+json_t *report_text(const char *text);
+
+const char *report_string(const json_t *object, const char *key); /* "" if absent */
+double report_number(const json_t *object, const char *key);
+
+#endif

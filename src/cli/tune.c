@@ -1,0 +1,141 @@
+/* pileus tune. Each rank measures its cores, and then the GPUs that it looks after. All do so at
+ * once, so the rates are those of a busy node. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/timer.h"
+#include "src/balance/tuner.h"
+#include "src/cli/commands.h"
+#include "src/cli/rate_files.h"
+#include "src/cli/report.h"
+#include "src/io/console.h"
+#include "src/io/pending_file.h"
+
+static const double USUAL_SECONDS = 30.0;
+
+typedef struct tuning_job {
+    const cli_options *options;
+    const rank_team *team;
+    rank_hardware hardware;
+    device_inventory inventory;
+    timing_log log; /* of this rank */
+    pileus_error trouble;
+    pileus_status stored;
+} tuning_job;
+
+static pileus_status measure_item(tuning_job *job, const inventory_item *item, device_record *fresh,
+                                  pileus_error *error) {
+    pileus_context *context = NULL;
+    TRY(hardware_open(&job->hardware, item->gpu, &context, error));
+    const double seconds = job->options->seconds > 0.0 ? job->options->seconds : USUAL_SECONDS;
+    const int first = job->log.count;
+    const pileus_status status = tuner_tune(context, fresh, seconds, &job->log, error);
+    for (int i = first; i < job->log.count; i++)
+        job->log.rows[i].device = (int)(item - job->inventory.items);
+    pileus_context_destroy(context);
+    return status;
+}
+
+/* `host` is the same rank's CPU, which comes first. */
+static pileus_status tune_item(tuning_job *job, inventory_item *item, const inventory_item *host,
+                               pileus_error *error) {
+    const rate_store store = store_locate();
+    device_record fresh = {.identity = item->record.identity};
+    const double start = timer_now();
+    progress_say("Tuning %s", fresh.identity.name);
+    TRY(measure_item(job, item, &fresh, error));
+    fresh.has_crossover = item != host;
+    if (fresh.has_crossover)
+        fresh.crossover_cells =
+            curve_crossover(&host->record.curve[KERNEL_CLOUDY], &fresh.curve[KERNEL_STREAMED]);
+    if (record_merge(&item->record, &fresh))
+        console_notice("%s has changed speed, so its old rates are replaced", fresh.identity.name);
+    item->settings = settings_choose(&item->record, NULL, 0);
+    if (!item->is_repeat && store_add(&store, &fresh, &job->trouble) != PILEUS_OK)
+        job->stored = PILEUS_ERROR_WRITE;
+    progress_say("  done in %.1f s", timer_now() - start);
+    return PILEUS_OK;
+}
+
+static pileus_status tune_own_items(tuning_job *job, pileus_error *error) {
+    const inventory_item *host = NULL;
+    TRY(ALLOCATE(job->log.rows, (job->hardware.visible + 1) * MOST_TIMING_ROWS, error));
+    for (inventory_item *item = job->inventory.items;
+         item < job->inventory.items + job->inventory.count; item++)
+        if (item->rank == job->team->rank) {
+            host = host ? host : item;
+            TRY(tune_item(job, item, host, error));
+        }
+    return PILEUS_OK;
+}
+
+/* In the form of a benchmark's results, for pileus bench compare. */
+static json_t *timings_to_json(const device_inventory *inventory, const timing_row *rows,
+                               int count) {
+    json_t *results = json_array();
+    for (const timing_row *row = rows; row < rows + count; row++) {
+        const inventory_item *item = &inventory->items[row->device];
+        if (item->is_repeat)
+            continue;
+        char name[32];
+        json_t *steps = json_array();
+        inventory_name(item, name, sizeof name);
+        for (int i = 0; i < row->count; i++)
+            json_array_append_new(steps, json_real(1e6 * row->seconds[i]));
+        json_array_append_new(
+            results,
+            json_pack("{ss ss sI sb so}", "backend", name, "kernel", kernel_names[row->kernel],
+                      "size", (json_int_t)row->size, "simulated",
+                      strcmp(item->record.identity.vendor, "simulated") == 0, "step_us", steps));
+    }
+    return results;
+}
+
+static pileus_status report_tuning(const tuning_job *job, pileus_error *error) {
+    const rank_team *team = job->team;
+    void *rows = NULL;
+    int count = 0;
+    pileus_status status = team_gather_lists(team, job->log.rows, job->log.count,
+                                             sizeof(timing_row), &rows, &count, error);
+    json_t *report = report_begin(team, &job->hardware, job->hardware.gpu, 1.0 / team->size);
+    if (status == PILEUS_OK && team->rank == 0) {
+        inventory_print(&job->inventory);
+        json_object_update_new(report,
+                               json_pack("{so so}", "devices", inventory_to_json(&job->inventory),
+                                         "results", timings_to_json(&job->inventory, rows, count)));
+        if (job->options->export_folder)
+            status = rate_files_export(&job->inventory, job->options->export_folder, error);
+    }
+    free(rows);
+    status = team_agree(team, status, error);
+    if (status == PILEUS_OK)
+        return report_finish(report, job->options, team, error);
+    json_decref(report);
+    return status;
+}
+
+static pileus_status run_tuning(tuning_job *job, pileus_error *error) {
+    const rank_team *team = job->team;
+    const char *folder = job->options->export_folder;
+    TRY(team_agree(team, folder && team->rank == 0 ? make_folders(folder, error) : PILEUS_OK,
+                   error));
+    TRY(hardware_bind(&job->hardware, team, job->options->hardware, error));
+    if (job->hardware.why_no_gpu.message[0])
+        console_notice("no GPU can be used: %s; tuning the CPU alone",
+                       job->hardware.why_no_gpu.message);
+    TRY(inventory_take(&job->inventory, &job->hardware, team, error));
+    TRY(team_agree(team, tune_own_items(job, error), error));
+    if (team_first_failure(team, job->stored, &job->trouble) != PILEUS_OK)
+        console_notice("%s", job->trouble.message);
+    TRY(inventory_share(&job->inventory, team, error));
+    return report_tuning(job, error);
+}
+
+pileus_status command_tune(const cli_options *options, const rank_team *team, pileus_error *error) {
+    tuning_job job = {.options = options, .team = team};
+    const pileus_status status = run_tuning(&job, error);
+    free(job.inventory.items);
+    free(job.log.rows);
+    return status;
+}

@@ -1,0 +1,126 @@
+#include "src/io/netcdf_output.h"
+
+#include <netcdf_par.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "src/io/console.h"
+
+enum { CHUNK_VALUES = 1 << 20 };
+
+/* Generous allowances for HDF5's own structures. */
+static const double FILE_OVERHEAD = 65536.0, VARIABLE_OVERHEAD = 8192.0, CHUNK_OVERHEAD = 256.0;
+
+/* Several ranks may fail at once. The one that removes the file speaks, and the rest wait. */
+static _Noreturn void abandon(const netcdf_output *output, const pileus_error *error) {
+    if (!pending_discard(&output->file) && output->team->size > 1)
+        sleep(5);
+    console_error(error->message);
+    if (output->team->size > 1)
+        MPI_Abort(output->team->all, 1);
+    _exit(1);
+}
+
+void output_must(const netcdf_output *output, int result) {
+    if (result == NC_NOERR)
+        return;
+    pileus_error error;
+    error_set(&error, "cannot write %s: %s; is the disk full?", output->file.path,
+              nc_strerror(result));
+    abandon(output, &error);
+}
+
+pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,
+                            pileus_error *error) {
+    *output = (netcdf_output){.team = team, .parallel = team->size > 1, .bytes = FILE_OVERHEAD};
+    TRY(team_agree(team, team->rank == 0 ? pending_begin(&output->file, path, error) : PILEUS_OK,
+                   error));
+    MPI_Bcast(&output->file, (int)sizeof output->file, MPI_BYTE, 0, team->all);
+    const char *temporary = output->file.temporary;
+    const pileus_status shared = access(temporary, W_OK) == 0
+                                     ? PILEUS_OK
+                                     : FAIL(error, PILEUS_ERROR_WRITE,
+                                            "cannot write %s: rank %d does not see its folder; use "
+                                            "a file system that all nodes share",
+                                            path, team->rank);
+    TRY(team_agree(team, shared, error));
+    output_must(output, output->parallel ? nc_create_par(temporary, NC_NETCDF4, team->all,
+                                                         MPI_INFO_NULL, &output->nc)
+                                         : nc_create(temporary, NC_NETCDF4, &output->nc));
+    output->open = true;
+    output_must(output, nc_set_fill(output->nc, NC_NOFILL, NULL));
+    return PILEUS_OK;
+}
+
+/* Chunks are whole along the inner dimensions, and even parts of the next, so little is wasted. */
+int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
+                  const int *dimensions) {
+    int id = 0;
+    size_t chunk[NC_MAX_VAR_DIMS], chunk_values = 1, type_bytes = 0;
+    double chunks = 1.0;
+    output_must(output, nc_def_var(output->nc, name, type, rank, dimensions, &id));
+    output_must(output, nc_inq_type(output->nc, type, NULL, &type_bytes));
+    for (int d = rank - 1; d >= 0; d--) {
+        size_t length = 0;
+        output_must(output, nc_inq_dimlen(output->nc, dimensions[d], &length));
+        length = GREATER(length, 1);
+        const size_t parts = CEIL_DIV(length, GREATER(CHUNK_VALUES / chunk_values, 1));
+        chunk[d] = CEIL_DIV(length, parts);
+        chunk_values = GREATER(chunk_values * chunk[d], 1);
+        chunks *= (double)parts;
+    }
+    if (rank > 0 && type != NC_STRING) {
+        output_must(output, nc_def_var_chunking(output->nc, id, NC_CHUNKED, chunk));
+        output_must(output, nc_set_var_chunk_cache(output->nc, id, 1, 1, 0.0f));
+    }
+    output->bytes +=
+        VARIABLE_OVERHEAD + chunks * (CHUNK_OVERHEAD + (double)(chunk_values * type_bytes));
+    return id;
+}
+
+/* HDF5 cuts the file to its true length whenever it flushes, so space is claimed after that. */
+void output_end_definitions(netcdf_output *output) {
+    output_must(output, nc_enddef(output->nc));
+    if (!output->parallel)
+        return;
+    pileus_error error;
+    MPI_Barrier(output->team->all);
+    if (output->team->rank == 0 &&
+        pending_reserve(&output->file, output->bytes, &error) != PILEUS_OK)
+        abandon(output, &error);
+    MPI_Barrier(output->team->all);
+}
+
+void output_put(const netcdf_output *output, int variable, const size_t *start, const size_t *count,
+                const void *values) {
+    if (output->parallel)
+        output_must(output, nc_var_par_access(output->nc, variable, NC_COLLECTIVE));
+    output_must(output, nc_put_vara(output->nc, variable, start, count, values));
+}
+
+void output_close(netcdf_output *output) {
+    if (output->open)
+        output_must(output, nc_close(output->nc));
+    if (output->open && output->parallel)
+        MPI_Barrier(output->team->all);
+    output->open = false;
+}
+
+void output_reopen_alone(netcdf_output *output) {
+    output_must(output, nc_open(output->file.temporary, NC_WRITE, &output->nc));
+    output->open = true;
+    output->parallel = false;
+}
+
+pileus_status output_commit(netcdf_output *output, pileus_error *error) {
+    output_close(output);
+    const rank_team *team = output->team;
+    return team_agree(team, team->rank == 0 ? pending_commit(&output->file, error) : PILEUS_OK,
+                      error);
+}
+
+void output_discard(netcdf_output *output) {
+    output_close(output);
+    if (output->team->rank == 0 && output->file.temporary[0])
+        pending_discard(&output->file);
+}

@@ -1,0 +1,180 @@
+#include "src/io/pending_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/common.h"
+
+static char removed_on_signal[PATH_MAX];
+
+static void remove_and_die(int number) {
+    unlink(removed_on_signal);
+    raise(number); /* SA_RESETHAND has restored the default */
+}
+
+static void remove_on_signal(const char *path) {
+    const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};
+    snprintf(removed_on_signal, sizeof removed_on_signal, "%s", path);
+    for (int s = 0; s < COUNT_OF(endings); s++) {
+        struct sigaction before;
+        if (sigaction(endings[s], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(endings[s], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, like a full disk */
+}
+
+static pileus_status write_failure(const char *path, int number, pileus_error *error) {
+    return FAIL(error, PILEUS_ERROR_WRITE, "cannot write %s: %s", path, strerror(number));
+}
+
+/* The absolute path of a file that need not exist, though its folder must. */
+static bool resolve(const char *path, char *resolved) {
+    if (realpath(path, resolved))
+        return true;
+    char for_folder[PATH_MAX], for_name[PATH_MAX], folder[PATH_MAX];
+    snprintf(for_folder, sizeof for_folder, "%s", path);
+    snprintf(for_name, sizeof for_name, "%s", path);
+    return errno == ENOENT && path[0] && path[strlen(path) - 1] != '/' &&
+           realpath(dirname(for_folder), folder) &&
+           snprintf(resolved, PATH_MAX, "%s/%s", folder, basename(for_name)) < PATH_MAX;
+}
+
+bool paths_are_same(const char *a, const char *b) {
+    char resolved_a[PATH_MAX], resolved_b[PATH_MAX];
+    return resolve(a, resolved_a) && resolve(b, resolved_b) && strcmp(resolved_a, resolved_b) == 0;
+}
+
+/* That of the file being replaced, or what a new file would get. */
+static mode_t permissions_for(const char *path) {
+    struct stat existing;
+    if (stat(path, &existing) == 0)
+        return existing.st_mode & 0777;
+    const mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error) {
+    struct stat existing;
+    if (!resolve(path, file->path))
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot write '%s': %s", path,
+                    errno == ENOENT ? "its folder does not exist" : strerror(errno));
+    if (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot write %s: it is a %s; name a file", path,
+                    S_ISDIR(existing.st_mode) ? "folder" : "device or a pipe");
+    const int folder_length = (int)(strrchr(file->path, '/') - file->path);
+    snprintf(file->temporary, sizeof file->temporary, "%.*s/.pileus-partial-XXXXXX", folder_length,
+             file->path);
+    const int descriptor = mkstemp(file->temporary);
+    if (descriptor < 0) {
+        const int cause = errno;
+        write_failure(path, cause, error);
+        return cause == ENOSPC || cause == EDQUOT ? PILEUS_ERROR_WRITE : PILEUS_ERROR_INPUT;
+    }
+    close(descriptor);
+    remove_on_signal(file->temporary);
+    return PILEUS_OK;
+}
+
+pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error) {
+    const int descriptor = open(file->temporary, O_RDWR);
+    const int cause = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, (off_t)bytes);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (cause == 0)
+        return PILEUS_OK;
+    write_failure(file->path, cause, error);
+    error_append(error, " (it needs %.3g MB)", bytes * 1e-6);
+    return PILEUS_ERROR_WRITE;
+}
+
+pileus_status pending_commit(const pending_file *file, pileus_error *error) {
+    const int descriptor = open(file->temporary, O_RDWR);
+    if (descriptor >= 0) /* some file systems have no permissions, which is no failure */
+        fchmod(descriptor, permissions_for(file->path));
+    const bool done =
+        descriptor >= 0 && fsync(descriptor) == 0 && rename(file->temporary, file->path) == 0;
+    const int cause = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    if (done)
+        return PILEUS_OK;
+    pending_discard(file);
+    return write_failure(file->path, cause, error);
+}
+
+bool pending_discard(const pending_file *file) {
+    return unlink(file->temporary) == 0;
+}
+
+pileus_status pending_probe(const char *path, double bytes, pileus_error *error) {
+    pending_file file;
+    TRY(pending_begin(&file, path, error));
+    const pileus_status status = pending_reserve(&file, bytes, error);
+    pending_discard(&file);
+    return status;
+}
+
+/* /dev/stdout may lead to an ordinary file, which must be added to and not replaced. */
+static bool is_stream(const char *path) {
+    struct stat existing;
+    return strcmp(path, "/dev/stdout") == 0 ||
+           (stat(path, &existing) == 0 &&
+            (S_ISCHR(existing.st_mode) || S_ISFIFO(existing.st_mode)));
+}
+
+static bool append_text(const char *path, const char *text) {
+    fflush(stdout);
+    FILE *stream = fopen(path, "a");
+    const bool written = stream && fputs(text, stream) >= 0;
+    return stream && fclose(stream) == 0 && written;
+}
+
+pileus_status pending_probe_text(const char *path, pileus_error *error) {
+    return is_stream(path) ? PILEUS_OK : pending_probe(path, 4096.0, error);
+}
+
+pileus_status pending_write_text(const char *path, const char *text, pileus_error *error) {
+    if (is_stream(path))
+        return append_text(path, text) ? PILEUS_OK : write_failure(path, errno, error);
+    pending_file file;
+    TRY(pending_begin(&file, path, error));
+    if (append_text(file.temporary, text))
+        return pending_commit(&file, error);
+    const int cause = errno;
+    pending_discard(&file);
+    return write_failure(path, cause, error);
+}
+
+pileus_status pending_write_json(const char *path, json_t *json, pileus_error *error) {
+    char *body = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15)), *text = NULL;
+    json_decref(json);
+    const bool made = body && asprintf(&text, "%s\n", body) >= 0;
+    const pileus_status status =
+        made ? pending_write_text(path, text, error) : write_failure(path, ENOMEM, error);
+    free(body);
+    if (made)
+        free(text);
+    return status;
+}
+
+pileus_status make_folders(const char *path, pileus_error *error) {
+    char part[PATH_MAX];
+    for (size_t end = 1; end <= strlen(path); end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        snprintf(part, sizeof part, "%.*s", (int)end, path);
+        if (mkdir(part, 0777) != 0 && errno != EEXIST)
+            return FAIL(error, PILEUS_ERROR_INPUT, "cannot make the folder %s: %s", part,
+                        strerror(errno));
+    }
+    return PILEUS_OK;
+}

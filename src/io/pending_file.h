@@ -1,0 +1,44 @@
+/* Output that is written under a temporary name beside its place, and renamed when it is whole. */
+#ifndef IO_PENDING_FILE_H
+#define IO_PENDING_FILE_H
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdbool.h>
+
+#include "base/status.h"
+
+typedef struct pending_file {
+    char path[PATH_MAX]; /* with a symbolic link followed */
+    char temporary[PATH_MAX];
+} pending_file;
+
+/* Makes the temporary file, empty. A signal that ends the program removes it. A path that could
+ * never be written is PILEUS_ERROR_INPUT. One file may be pending at a time. */
+pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error);
+
+/* Claims the disk space now, because a parallel write does not report a full disk. */
+pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error);
+
+/* Flushes it to the disk and gives it its name. After a failure it is gone. */
+pileus_status pending_commit(const pending_file *file, pileus_error *error);
+
+/* True if it was this call that removed the file. */
+bool pending_discard(const pending_file *file);
+
+/* Whether a file of that size could be written there. It leaves nothing behind. */
+pileus_status pending_probe(const char *path, double bytes, pileus_error *error);
+
+/* All of the above, for text. A device or a pipe, such as /dev/stdout, is written directly. */
+pileus_status pending_write_text(const char *path, const char *text, pileus_error *error);
+pileus_status pending_write_json(const char *path, json_t *json,
+                                 pileus_error *error); /* frees it */
+pileus_status pending_probe_text(const char *path, pileus_error *error);
+
+/* As mkdir -p. */
+pileus_status make_folders(const char *path, pileus_error *error);
+
+/* Whether the two paths, which need not exist yet, name one file. */
+bool paths_are_same(const char *a, const char *b);
+
+#endif

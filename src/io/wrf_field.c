@@ -1,0 +1,122 @@
+#include "src/io/wrf_field.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/strided.h"
+
+/* The part of a variable that is read, and where its cells lie in what the library returns. */
+typedef struct slab {
+    size_t start[WRF_MAX_RANK], count[WRF_MAX_RANK], values;
+    pileus_grid grid;
+} slab;
+
+static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_box box) {
+    slab part = {.values = 1};
+    for (int d = variable->rank - 1; d >= 0; d--) {
+        const wrf_dimension *dimension = &variable->dimension[d];
+        const ptrdiff_t stride = (ptrdiff_t)part.values;
+        part.count[d] = dimension->length;
+        if (dimension->axis == AXIS_TIME) {
+            part.start[d] = file->time;
+            part.count[d] = 1;
+        } else if (dimension->axis == AXIS_X) {
+            part.start[d] = (size_t)box.x;
+            part.count[d] = (size_t)box.nx;
+            part.grid.stride_x = part.grid.surface_stride_x = stride;
+        } else if (dimension->axis == AXIS_Y) {
+            part.start[d] = (size_t)box.y;
+            part.count[d] = (size_t)box.ny;
+            part.grid.stride_y = part.grid.surface_stride_y = stride;
+        } else if (dimension->length > 1) { /* the vertical */
+            const bool reversed = file->reversed[dimension->axis];
+            part.grid.stride_z = reversed ? -stride : stride;
+            part.grid.offset = reversed ? stride * ((ptrdiff_t)dimension->length - 1) : 0;
+        }
+        part.values *= part.count[d];
+    }
+    return part;
+}
+
+/* The CF conventions' packing and marks of missing data. NaN stands for a mark that is absent. */
+typedef struct encoding {
+    double scale, offset;
+    double wrap; /* added to negative integers that are really unsigned */
+    float fill, missing;
+} encoding;
+
+static encoding encoding_of(const wrf_file *file, const wrf_variable *variable) {
+    const bool real = variable->type == NC_FLOAT || variable->type == NC_DOUBLE;
+    encoding code = {.scale = wrf_number(file, variable->id, "scale_factor", 1.0),
+                     .offset = wrf_number(file, variable->id, "add_offset", 0.0),
+                     .fill = (float)wrf_number(file, variable->id, "_FillValue", NAN),
+                     .missing = (float)wrf_number(file, variable->id, "missing_value", NAN)};
+    char is_unsigned[8] = "";
+    size_t length = 0, bytes = 0;
+    if (!real && nc_inq_attlen(file->nc, variable->id, "_Unsigned", &length) == NC_NOERR &&
+        length < sizeof is_unsigned)
+        nc_get_att_text(file->nc, variable->id, "_Unsigned", is_unsigned);
+    nc_inq_type(file->nc, variable->type, NULL, &bytes);
+    code.wrap = strcmp(is_unsigned, "true") == 0 ? ldexp(1.0, 8 * (int)bytes) : 0.0;
+    return code;
+}
+
+static pileus_status refuse_value(const wrf_file *file, const wrf_variable *variable,
+                                  const slab *part, size_t index, const char *what,
+                                  pileus_error *error) {
+    error_set(error, "%s: %s is %s at", file->path, variable->name, what);
+    size_t inner = part->values;
+    for (int d = 0; d < variable->rank; d++) {
+        inner /= part->count[d];
+        error_append(error, "%s %s=%zu", d ? "," : "", variable->dimension[d].name,
+                     part->start[d] + index / inner % part->count[d]);
+    }
+    error_append(error, " (counted from 0); every value must be present and finite");
+    return PILEUS_ERROR_INPUT;
+}
+
+static pileus_status decode(const wrf_file *file, const wrf_variable *variable, const slab *part,
+                            float *values, pileus_error *error) {
+    const encoding code = encoding_of(file, variable);
+    const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
+    for (size_t i = 0; i < part->values; i++) {
+        const float stored = values[i];
+        if (stored == code.fill || stored == code.missing || stored == NC_FILL_FLOAT)
+            return refuse_value(file, variable, part, i, "missing (a fill value)", error);
+        if (packed)
+            values[i] = (float)(((double)stored + (stored < 0.0f ? code.wrap : 0.0)) * code.scale +
+                                code.offset);
+        if (!isfinite(values[i]))
+            return refuse_value(file, variable, part, i, isnan(values[i]) ? "NaN" : "infinite",
+                                error);
+    }
+    return PILEUS_OK;
+}
+
+pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
+    const wrf_variable variable = wrf_variable_of(file, id);
+    TRY(wrf_check_shape(file, &variable, target.shape, error));
+    if (box_columns(target.box) == 0)
+        return PILEUS_OK;
+    const slab part = slab_of(file, &variable, target.box);
+    float *values = memory_allocate(part.values, sizeof *values, error);
+    if (!values)
+        return PILEUS_ERROR_MEMORY;
+    /* A double too large for a float comes back as an infinity or a fill value, and is named. */
+    const int result = nc_get_vara_float(file->nc, id, part.start, part.count, values);
+    const pileus_status status =
+        result == NC_NOERR || result == NC_ERANGE
+            ? decode(file, &variable, &part, values, error)
+            : FAIL(error, PILEUS_ERROR_INPUT,
+                   "%s: %s cannot be read (%s); the file is damaged, or memory is short",
+                   file->path, variable.name, nc_strerror(result));
+    if (status == PILEUS_OK) {
+        const strided_copy copy = strided_plan(target.values, target.grid, values, &part.grid,
+                                               target.shape == SHAPE_COLUMN);
+        strided_run(&copy, 1);
+    }
+    free(values);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* Reads one variable of a WRF file as floats, however it is ordered and packed. */
+#ifndef IO_WRF_FIELD_H
+#define IO_WRF_FIELD_H
+
+#include "src/io/wrf_file.h"
+
+/* The columns to read, and the array that receives them. */
+typedef struct wrf_target {
+    wrf_shape shape;
+    column_box box;
+    const pileus_grid *grid;
+    float *values;
+} wrf_target;
+
+/* Refuses NaN, infinities and fill values, naming the cell. A variable that lacks the time or a
+ * horizontal dimension is the same all along it. */
+pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error);
+
+#endif

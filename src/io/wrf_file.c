@@ -1,0 +1,243 @@
+#include "src/io/wrf_file.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/io/classic_length.h"
+#include "src/io/wrf_field.h"
+
+/* WRF's own name first, then those that xarray, xwrf and salem leave. */
+static const char *const AXIS_NAMES[AXES][4] = {
+    [AXIS_TIME] = {"Time", "time", "XTIME", "Times"}, [AXIS_LEVEL] = {"bottom_top", "z"},
+    [AXIS_FACE] = {"bottom_top_stag", "z_stag"},      [AXIS_Y] = {"south_north", "y"},
+    [AXIS_Y_FACE] = {"south_north_stag", "y_stag"},   [AXIS_X] = {"west_east", "x"},
+    [AXIS_X_FACE] = {"west_east_stag", "x_stag"},
+};
+
+const char *wrf_axis_name(wrf_axis axis) {
+    return AXIS_NAMES[axis][0];
+}
+
+int wrf_find(const wrf_file *file, const char *name) {
+    int id = NO_VARIABLE;
+    return nc_inq_varid(file->nc, name, &id) == NC_NOERR ? id : NO_VARIABLE;
+}
+
+wrf_dimension wrf_dimension_of(const wrf_file *file, int id) {
+    wrf_dimension dimension = {.id = id, .axis = AXIS_OTHER};
+    nc_inq_dim(file->nc, id, dimension.name, &dimension.length);
+    for (int axis = 0; axis < AXES; axis++)
+        for (int n = 0; n < COUNT_OF(AXIS_NAMES[0]) && AXIS_NAMES[axis][n]; n++)
+            if (strcmp(dimension.name, AXIS_NAMES[axis][n]) == 0)
+                dimension.axis = (wrf_axis)axis;
+    return dimension;
+}
+
+wrf_variable wrf_variable_of(const wrf_file *file, int id) {
+    wrf_variable variable = {.id = id};
+    int ids[NC_MAX_VAR_DIMS];
+    nc_inq_var(file->nc, id, variable.name, &variable.type, &variable.rank, ids, NULL);
+    for (int d = 0; d < variable.rank && variable.rank <= WRF_MAX_RANK; d++)
+        variable.dimension[d] = wrf_dimension_of(file, ids[d]);
+    return variable;
+}
+
+double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise) {
+    size_t length = 0;
+    double value = otherwise;
+    if (nc_inq_attlen(file->nc, variable, name, &length) != NC_NOERR || length != 1 ||
+        nc_get_att_double(file->nc, variable, name, &value) != NC_NOERR)
+        return otherwise;
+    return value;
+}
+
+/* The length that a variable of this shape must have along an axis. */
+static size_t expected_length(const wrf_file *file, wrf_axis axis, wrf_shape shape) {
+    switch (axis) {
+    case AXIS_TIME:
+        return file->times;
+    case AXIS_LEVEL:
+        return shape == SHAPE_CELL ? (size_t)file->size.nz : 1;
+    case AXIS_FACE:
+        return shape == SHAPE_FACE ? (size_t)file->size.nz + 1 : 1;
+    case AXIS_Y:
+        return (size_t)file->size.ny;
+    case AXIS_X:
+        return (size_t)file->size.nx;
+    default:
+        return 1;
+    }
+}
+
+static pileus_status check_dimension(const wrf_file *file, const wrf_variable *variable,
+                                     const wrf_dimension *dimension, wrf_shape shape,
+                                     pileus_error *error) {
+    if (dimension->length == expected_length(file, dimension->axis, shape))
+        return PILEUS_OK;
+    if (dimension->axis == AXIS_FACE && shape == SHAPE_FACE)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s has %zu faces along %s, but %d layers need %d; cut both vertical "
+                    "dimensions together, as in ncks -d bottom_top,0,19 -d bottom_top_stag,0,20",
+                    file->path, variable->name, dimension->length, dimension->name, file->size.nz,
+                    file->size.nz + 1);
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s: %s has the dimension %s of length %zu, which does not belong to it in WRF's "
+                "grid; rename it, or keep one index as in ncks -d %s,0",
+                file->path, variable->name, dimension->name, dimension->length, dimension->name);
+}
+
+pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable, wrf_shape shape,
+                              pileus_error *error) {
+    if (variable->type == NC_CHAR || variable->type >= NC_STRING || variable->rank > WRF_MAX_RANK)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s is not a field of numbers", file->path,
+                    variable->name);
+    bool has[AXES] = {false};
+    for (int d = 0; d < variable->rank; d++) {
+        const wrf_dimension *dimension = &variable->dimension[d];
+        if (has[dimension->axis] && dimension->length > 1)
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s has the axis %s twice", file->path,
+                        variable->name, dimension->name);
+        has[dimension->axis] = dimension->axis != AXIS_OTHER;
+    }
+    const wrf_axis vertical = shape == SHAPE_CELL ? AXIS_LEVEL : AXIS_FACE;
+    if (shape != SHAPE_COLUMN && !has[vertical])
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s %s; it must be a field with the dimension %s", file->path,
+                    variable->name,
+                    variable->rank == 0 ? "is a scalar" : "has no such levels as WRF's",
+                    wrf_axis_name(vertical));
+    for (int d = 0; d < variable->rank; d++)
+        TRY(check_dimension(file, variable, &variable->dimension[d], shape, error));
+    return PILEUS_OK;
+}
+
+static int first_found(const wrf_file *file, const char *name, const char *restart_name) {
+    const int id = wrf_find(file, name);
+    return id != NO_VARIABLE ? id : wrf_find(file, restart_name);
+}
+
+/* T is always dry. THM is moist if USE_THETA_M says so. */
+static pileus_status find_variables(wrf_file *file, pileus_error *error) {
+    const int dry = first_found(file, "T", "T_2");
+    file->temperature = dry != NO_VARIABLE ? dry : first_found(file, "THM", "THM_2");
+    file->geopotential = first_found(file, "PH", "PH_2");
+    const char *const names[] = {"T", "P", "PB", "PH", "PHB", "QVAPOR"};
+    const int ids[] = {file->temperature,  wrf_find(file, "P"),   wrf_find(file, "PB"),
+                       file->geopotential, wrf_find(file, "PHB"), wrf_find(file, "QVAPOR")};
+    pileus_error missing = {""};
+    for (int i = 0; i < COUNT_OF(ids); i++)
+        if (ids[i] == NO_VARIABLE)
+            error_append(&missing, "%s%s", missing.message[0] ? ", " : "", names[i]);
+    if (missing.message[0])
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has no %s, which the microphysics needs; use a WRF file that has them all",
+                    file->path, missing.message);
+    const double moist = wrf_number(file, NC_GLOBAL, "USE_THETA_M", -1.0);
+    if (dry == NO_VARIABLE && moist != 0.0 && moist != 1.0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has THM and no T, and no attribute USE_THETA_M to say whether THM is "
+                    "moist; add it, as in ncatted -a USE_THETA_M,global,o,l,1",
+                    file->path);
+    file->temperature_is_moist = dry == NO_VARIABLE && moist == 1.0;
+    return PILEUS_OK;
+}
+
+/* An axis that was cut down to one index may be gone altogether. */
+static pileus_status find_size(wrf_file *file, pileus_error *error) {
+    const wrf_variable vapour = wrf_variable_of(file, wrf_find(file, "QVAPOR"));
+    const wrf_variable temperature = wrf_variable_of(file, file->temperature);
+    const wrf_variable *const fields[] = {&temperature, &vapour};
+    size_t length[AXES] = {[AXIS_TIME] = 1, [AXIS_LEVEL] = 0, [AXIS_Y] = 1, [AXIS_X] = 1};
+    for (int f = 0; f < COUNT_OF(fields); f++)
+        for (int d = 0; d < fields[f]->rank && fields[f]->rank <= WRF_MAX_RANK; d++)
+            length[fields[f]->dimension[d].axis] = fields[f]->dimension[d].length;
+    if (length[AXIS_X] > 1 << 30 || length[AXIS_Y] > 1 << 30 ||
+        length[AXIS_LEVEL] > PILEUS_WSM5_MAX_LEVELS)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^30 columns a "
+                    "side and %d levels",
+                    file->path, length[AXIS_X], length[AXIS_Y], length[AXIS_LEVEL],
+                    PILEUS_WSM5_MAX_LEVELS);
+    file->size = (domain_size){(int)length[AXIS_X], (int)length[AXIS_Y], (int)length[AXIS_LEVEL]};
+    file->times = length[AXIS_TIME];
+    TRY(wrf_check_shape(file, &temperature, SHAPE_CELL, error));
+    if (file->size.nz < 2 || file->size.nx < 1 || file->size.ny < 1)
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "%s: the grid is %d x %d x %d; the microphysics needs at least one column of 2 levels",
+            file->path, file->size.nx, file->size.ny, file->size.nz);
+    return PILEUS_OK;
+}
+
+static pileus_status choose_time(wrf_file *file, long time, pileus_error *error) {
+    const long times = (long)LESSER(file->times, (size_t)LONG_MAX);
+    if (times == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s holds no time at all", file->path);
+    if (time >= times || time < -times)
+        return FAIL(error, PILEUS_ERROR_INPUT, "--time %ld is not in %s, whose times are 0 to %ld",
+                    time, file->path, times - 1);
+    file->time = (size_t)(time < 0 ? time + times : time);
+    return PILEUS_OK;
+}
+
+/* Whether the sum of two variables, in the first column, changes by `sign` at every level. */
+static bool is_monotonic(const wrf_file *file, int first, int second, wrf_shape shape, float sign) {
+    const column_box corner = {0, 0, 1, 1};
+    const int n = file->size.nz + (shape == SHAPE_FACE);
+    const pileus_grid grid = pileus_grid_netcdf(1, 1, n, 0);
+    float *a = memory_allocate(2 * (size_t)n, sizeof *a, NULL);
+    bool monotonic =
+        a &&
+        wrf_read_field(file, first, (wrf_target){shape, corner, &grid, a}, NULL) == PILEUS_OK &&
+        wrf_read_field(file, second, (wrf_target){shape, corner, &grid, a + n}, NULL) == PILEUS_OK;
+    for (int k = 1; k < n && monotonic; k++)
+        monotonic = sign * ((a[k] + a[n + k]) - (a[k - 1] + a[n + k - 1])) > 0.0f;
+    free(a);
+    return monotonic;
+}
+
+static pileus_status inspect(wrf_file *file, long time, pileus_error *error) {
+    TRY(find_variables(file, error));
+    TRY(find_size(file, error));
+    TRY(choose_time(file, time, error));
+    file->reversed[AXIS_LEVEL] =
+        is_monotonic(file, wrf_find(file, "P"), wrf_find(file, "PB"), SHAPE_CELL, 1.0f);
+    file->reversed[AXIS_FACE] =
+        is_monotonic(file, file->geopotential, wrf_find(file, "PHB"), SHAPE_FACE, -1.0f);
+    return PILEUS_OK;
+}
+
+pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error) {
+    *file = (wrf_file){.path = name, .nc = nc};
+    const pileus_status status = inspect(file, time, error);
+    if (status != PILEUS_OK)
+        wrf_close(file);
+    return status;
+}
+
+/* Each rank opens the file by itself, since the parallel interface cannot read classic files. */
+pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error) {
+    char local[PATH_MAX]; /* which the library cannot take for a URL */
+    *file = (wrf_file){.path = NULL};
+    TRY(netcdf_check_whole(path, error));
+    nc_set_chunk_cache(1, 1, 0.0f); /* each chunk is read once, and every variable has a cache */
+    int nc = 0;
+    const int result = nc_open(realpath(path, local) ? local : path, NC_NOWRITE, &nc);
+    if (result == NC_ENOTNC)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s is not a NetCDF file", path);
+    if (result != NC_NOERR)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is truncated, damaged or still being written (%s); copy it again", path,
+                    nc_strerror(result));
+    return wrf_adopt(file, path, nc, time, error);
+}
+
+void wrf_close(wrf_file *file) {
+    if (file->path)
+        nc_close(file->nc);
+    file->path = NULL;
+}

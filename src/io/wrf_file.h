@@ -1,0 +1,73 @@
+/* A WRF history, input or restart file, open at one time. Users cut, pack, reorder and convert
+ * these files, so axes are known by their dimensions' names and no size attribute is believed. */
+#ifndef IO_WRF_FILE_H
+#define IO_WRF_FILE_H
+
+#include <netcdf.h>
+
+#include "src/model/patch.h"
+
+enum { NO_VARIABLE = -1, WRF_MAX_RANK = 8 };
+
+/* In the order in which WRF nests them. */
+typedef enum wrf_axis {
+    AXIS_TIME,
+    AXIS_OTHER,
+    AXIS_LEVEL,
+    AXIS_FACE,
+    AXIS_Y,
+    AXIS_Y_FACE,
+    AXIS_X,
+    AXIS_X_FACE,
+    AXES
+} wrf_axis;
+
+typedef struct wrf_dimension {
+    char name[NC_MAX_NAME + 1];
+    int id;
+    size_t length;
+    wrf_axis axis;
+} wrf_dimension;
+
+typedef struct wrf_variable {
+    char name[NC_MAX_NAME + 1];
+    int id, rank;
+    nc_type type;
+    wrf_dimension dimension[WRF_MAX_RANK]; /* unset if the rank is larger than that */
+} wrf_variable;
+
+/* What a variable has one value for. */
+typedef enum wrf_shape { SHAPE_CELL, SHAPE_FACE, SHAPE_COLUMN } wrf_shape;
+
+typedef struct wrf_file {
+    const char *path;
+    int nc;
+    domain_size size;
+    size_t time, times;
+    bool reversed[AXES];           /* levels or faces that are stored from the top down */
+    int temperature, geopotential; /* the variables that hold the current theta and PH */
+    bool temperature_is_moist;
+} wrf_file;
+
+/* `time` counts from 0, or from -1 for the last. On failure nothing is left open. */
+pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error);
+
+/* The same for a dataset that is open already as `nc`, which it takes over. */
+pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error);
+void wrf_close(wrf_file *file);
+
+int wrf_find(const wrf_file *file, const char *name); /* NO_VARIABLE if it is absent */
+wrf_dimension wrf_dimension_of(const wrf_file *file, int id);
+wrf_variable wrf_variable_of(const wrf_file *file, int id);
+
+/* The name that WRF gives the axis. */
+const char *wrf_axis_name(wrf_axis axis);
+
+/* A numeric attribute of a variable or of NC_GLOBAL, or `otherwise`. */
+double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise);
+
+/* Refuses a variable that is not numeric, or does not lie on the file's grid as `shape` does. */
+pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable, wrf_shape shape,
+                              pileus_error *error);
+
+#endif

@@ -1,0 +1,171 @@
+#include "src/model/engine.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/balance/tuner.h"
+#include "src/io/console.h"
+
+pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
+                          pileus_error *error) {
+    const pileus_status status = store_load(store, record, error);
+    device_record *others = NULL;
+    const int count = settings_are_own(record) ? 0 : store_load_all(store, &others);
+    *settings = settings_choose(record, others, count);
+    free(others);
+    return status;
+}
+
+static void load_device(rank_engine *engine) {
+    chosen_settings settings;
+    engine->fresh = engine->known =
+        (device_record){.identity = hardware_identity(&engine->hardware, engine->gpu)};
+    engine->rates_are_borrowed = false;
+    engine_load(&engine->store, &engine->known, &settings, &engine->trouble);
+    engine->context->options.tuning = settings.tuning;
+}
+
+static pileus_status open_device(rank_engine *engine, int gpu, pileus_error *error) {
+    pileus_context_destroy(engine->context);
+    engine->gpu = gpu;
+    TRY(hardware_open(&engine->hardware, gpu, &engine->context, error));
+    load_device(engine);
+    return PILEUS_OK;
+}
+
+/* One notice for all the ranks that have such a message, which it then clears. */
+static void give_notice_once(const rank_team *team, pileus_error *message) {
+    const int ranks = (int)team_sum(team, message->message[0] != '\0');
+    team_first_failure(team, message->message[0] ? PILEUS_ERROR_DEVICE : PILEUS_OK, message);
+    if (ranks == team->size)
+        console_notice("%s", message->message);
+    else if (ranks > 0)
+        console_notice("on %d of %d ranks, %s", ranks, team->size, message->message);
+    message->message[0] = '\0';
+}
+
+/* Given how an attempt on the GPU went, turns to the host if that failed and the user allows it. */
+static pileus_status or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
+    if (status == PILEUS_OK || engine->gpu == NO_GPU ||
+        engine->hardware.request.device != PILEUS_DEVICE_AUTO)
+        return status;
+    error_set(&engine->fallback, "%s; running on the CPU", error->message);
+    return open_device(engine, NO_GPU, error);
+}
+
+pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_request request,
+                          pileus_error *error) {
+    *engine = (rank_engine){.team = team, .gpu = NO_GPU, .store = store_locate()};
+    rank_hardware *hardware = &engine->hardware;
+    TRY(hardware_bind(hardware, team, request, error));
+    if (request.device == PILEUS_DEVICE_AUTO && hardware->visible == 0)
+        error_set(&engine->fallback, "no GPU can be used: %s; running on the CPU",
+                  hardware->why_no_gpu.message);
+    TRY(team_agree(team, or_use_host(engine, open_device(engine, hardware->gpu, error), error),
+                   error));
+    give_notice_once(team, &engine->fallback);
+    if (hardware->request.threads > hardware->cores.allowed)
+        console_notice("%d threads will share the %d core%s that the rank is bound to; see mpirun "
+                       "--bind-to or srun --cpus-per-task",
+                       hardware->request.threads, hardware->cores.allowed,
+                       hardware->cores.allowed > 1 ? "s" : "");
+    return PILEUS_OK;
+}
+
+/* On a context of its own, since the engine's may be one that has given its GPU up. */
+static pileus_status calibrate_host(const rank_engine *engine, device_record *record,
+                                    pileus_error *error) {
+    pileus_context *host = NULL;
+    TRY(hardware_open(&engine->hardware, NO_GPU, &host, error));
+    const pileus_status status = tuner_calibrate(host, record, error);
+    pileus_context_destroy(host);
+    return status;
+}
+
+static pileus_status calibrate(rank_engine *engine, pileus_error *error) {
+    if (record_is_calibrated(&engine->known))
+        return PILEUS_OK;
+    device_record measured = {.identity = engine->known.identity};
+    pileus_status status = engine->gpu == NO_GPU
+                               ? calibrate_host(engine, &measured, error)
+                               : tuner_calibrate(engine->context, &measured, error);
+    engine->rates_are_borrowed = engine->gpu != NO_GPU && status == PILEUS_ERROR_MEMORY;
+    if (engine->rates_are_borrowed) {
+        measured = (device_record){.identity = hardware_identity(&engine->hardware, NO_GPU)};
+        status = calibrate_host(engine, &measured, error);
+    }
+    TRY(status);
+    record_merge(&engine->known, &measured);
+    if (!engine->rates_are_borrowed)
+        engine->fresh = measured;
+    return PILEUS_OK;
+}
+
+/* A failure in mid-run is told at once, by the rank that has it. */
+static void alert(const char *message, void *engine) {
+    pileus_error text;
+    error_set(&text, "on rank %d, %s", ((const rank_engine *)engine)->team->rank, message);
+    console_alert(text.message);
+}
+
+pileus_status engine_find_rates(rank_engine *engine, pileus_error *error) {
+    pileus_status status = or_use_host(engine, calibrate(engine, error), error);
+    if (status == PILEUS_OK)
+        status = calibrate(engine, error); /* the host, if it has just taken over */
+    TRY(team_agree(engine->team, status, error));
+    give_notice_once(engine->team, &engine->fallback);
+    pileus_options *options = &engine->context->options;
+    if (engine->gpu != NO_GPU)
+        options->device = engine->hardware.request.device;
+    options->notice = alert;
+    options->notice_data = engine;
+    return PILEUS_OK;
+}
+
+pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error) {
+    if (engine->gpu == NO_GPU || pileus_context_uses_gpu(engine->context))
+        return PILEUS_OK;
+    *changed = true;
+    engine->gpu = NO_GPU;
+    load_device(engine);
+    return calibrate(engine, error);
+}
+
+static bool has_rates(const device_record *record) {
+    int sizes = 0;
+    for (int kernel = 0; kernel < KERNELS; kernel++)
+        sizes += record->curve[kernel].sizes;
+    return sizes > 0;
+}
+
+/* Thousands of ranks may have the same kind of CPU, so only the first with each device writes. */
+static bool writes_for_device(const rank_engine *engine) {
+    const device_identity *who = &engine->fresh.identity;
+    const int colour = (int)((hash_text(who->name) ^ hash_text(who->uuid)) >> 34);
+    const bool has_news = has_rates(&engine->fresh) && !engine->rates_are_borrowed;
+    MPI_Comm alike = MPI_COMM_NULL;
+    int place = -1;
+    MPI_Comm_split(engine->team->all, has_news ? colour : MPI_UNDEFINED, 0, &alike);
+    if (has_news) {
+        MPI_Comm_rank(alike, &place);
+        MPI_Comm_free(&alike);
+    }
+    return place == 0;
+}
+
+void engine_store_rates(rank_engine *engine) {
+    if (writes_for_device(engine))
+        store_add(&engine->store, &engine->fresh, &engine->trouble);
+    engine->fresh = (device_record){.identity = engine->fresh.identity};
+    if (team_first_failure(engine->team,
+                           engine->trouble.message[0] ? PILEUS_ERROR_WRITE : PILEUS_OK,
+                           &engine->trouble) != PILEUS_OK)
+        console_notice("%s", engine->trouble.message);
+    engine->trouble.message[0] = '\0';
+}
+
+void engine_close(rank_engine *engine) {
+    pileus_context_destroy(engine->context);
+    engine->context = NULL;
+}

@@ -1,0 +1,42 @@
+/* The device that does a rank's work, with its settings and rates. */
+#ifndef MODEL_ENGINE_H
+#define MODEL_ENGINE_H
+
+#include "src/balance/settings.h"
+#include "src/balance/store.h"
+#include "src/model/hardware.h"
+
+typedef struct rank_engine {
+    const rank_team *team;
+    rank_hardware hardware;
+    pileus_context *context;
+    int gpu; /* NO_GPU once the work is on the host */
+    rate_store store;
+    device_record known, fresh; /* all its rates, and those of them that are not stored yet */
+    bool rates_are_borrowed;    /* from the host, for a GPU too small to be calibrated */
+    pileus_error fallback,
+        trouble; /* notices that wait for the other ranks: of the GPU, of the store */
+} rank_engine;
+
+/* These four are collective. Close it whatever happens, and do not move it in between. */
+
+/* Binds and opens the device, with its stored settings. If ranks that wanted a GPU have none, one
+ * notice says why. */
+pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_request request,
+                          pileus_error *error);
+
+/* Calibrates a device that has no stored rates. */
+pileus_status engine_find_rates(rank_engine *engine, pileus_error *error);
+
+/* Stores what is fresh. Trouble with that is a notice. */
+void engine_store_rates(rank_engine *engine);
+void engine_close(rank_engine *engine);
+
+/* If the GPU has failed since the last call, takes up the host's rates and sets *changed. */
+pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error);
+
+/* The stored record and the settings of any of the rank's devices. */
+pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
+                          pileus_error *error);
+
+#endif

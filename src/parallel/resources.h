@@ -1,0 +1,22 @@
+/* A rank's fair share of its node's cores and memory. Collective over the node. */
+#ifndef PARALLEL_RESOURCES_H
+#define PARALLEL_RESOURCES_H
+
+#include "src/parallel/team.h"
+
+typedef struct core_share {
+    int allowed; /* by the launcher's binding */
+    int fair;    /* a core that n ranks are allowed counts 1/n for each; at least 1 */
+} core_share;
+
+core_share resources_cores(const rank_team *team);
+
+/* Refuses if the node's ranks together need more than they can have, or this one more than its
+ * limit. The `bytes` that `what` needs include those `held` already. */
+pileus_status resources_check_memory(const rank_team *team, double bytes, double held,
+                                     const char *what, pileus_error *error);
+
+/* The processor's model name. Not collective. */
+void resources_cpu_name(char *name, size_t size);
+
+#endif
