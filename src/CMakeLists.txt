@@ -24,3 +24,6 @@ add_executable(pileus
 target_link_libraries(pileus PRIVATE pileus_app pileus_warnings)
 set_source_files_properties(cli/report.c PROPERTIES COMPILE_DEFINITIONS
   "PILEUS_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PILEUS_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";PILEUS_CUDA_BUILD=\"${PILEUS_CUDA_BUILD}\"")
+if(PILEUS_WITH_CUDA)
+  add_dependencies(pileus pileus_cuda)
+endif()

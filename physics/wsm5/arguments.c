@@ -92,6 +92,14 @@ pileus_status wsm5_call_make(const pileus_grid *grid, const pileus_wsm5_fields *
     return grid_columns(grid) ? check_arrays(call, error) : PILEUS_OK;
 }
 
+wsm5_call wsm5_call_diagnostics(const wsm5_call *call) {
+    wsm5_call diagnostics = *call;
+    diagnostics.steps = 0;
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        diagnostics.array[a] = wsm5_is_surface(a) ? NULL : call->array[a];
+    return diagnostics;
+}
+
 wsm5_call wsm5_call_part(const wsm5_call *call, column_box box) {
     wsm5_call part = *call;
     part.grid = grid_part(&call->grid, box);

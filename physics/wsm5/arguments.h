@@ -16,6 +16,9 @@ pileus_wsm5_fields wsm5_fields_of(float *const *array);
 /* The array's name in pileus_wsm5_fields. */
 const char *wsm5_array_name(int array);
 
+/* No step: only the diagnostics, which leave the surface arrays alone. */
+wsm5_call wsm5_call_diagnostics(const wsm5_call *call);
+
 /* The same work, on the columns of `box` alone. */
 wsm5_call wsm5_call_part(const wsm5_call *call, column_box box);
 

@@ -38,7 +38,7 @@ typedef enum wsm5_array {
 typedef struct wsm5_call {
     float *array[WSM5_ARRAYS]; /* NULL where an optional one is absent */
     pileus_grid grid;
-    int steps;    /* 0 for the diagnostics alone */
+    int steps;    /* 0 only from wsm5_call_diagnostics() */
     int substeps; /* in each step */
     float h;      /* a sub-step, in seconds */
     bool conserve;

@@ -162,8 +162,20 @@ bool balancer_propose_first(work_balancer *balancer, int steps) {
            proposal_gain(balancer) * steps > move_seconds(balancer, balancer->proposal);
 }
 
+static void judge_last_move(work_balancer *balancer) {
+    for (int r = 0; r < balancer->ranks; r++)
+        if (balancer->paces[r].count < 2 && box_columns(balancer->boxes[r]) > 0)
+            return;
+    if (balancer->before_move > 0.0) {
+        balancer->is_undoing = balancer_step_seconds(balancer) >= balancer->before_move;
+        balancer->letdowns += balancer->is_undoing;
+    }
+    balancer->before_move = 0.0;
+}
+
 /* A split is only searched for once the cheap bound passes the same tests. */
 bool balancer_should_move(work_balancer *balancer, int steps, int steps_left) {
+    judge_last_move(balancer);
     const double now = balancer_step_seconds(balancer),
                  most_gain = now - levelled_seconds(balancer);
     balancer->unbalanced_steps =
@@ -201,12 +213,17 @@ void balancer_restore_estimates(work_balancer *balancer, const double *seconds) 
     }
 }
 
-/* After a search in vain it waits twice as long each time, up to four rounds. */
+/* After a search in vain it waits twice as long each time, up to four rounds. A move can also fail
+ * for a cause that the model lacks, such as fields that no longer fit on a GPU. It is undone at
+ * once, and if that keeps happening, the next try is put off for ever longer. */
 void balancer_settle(work_balancer *balancer, bool moved) {
     balancer->rounds_to_wait = moved ? 0 : balancer->patience;
     balancer->patience = moved ? 1 : LESSER(2 * balancer->patience, 4);
     if (!moved)
         return;
+    if (balancer->is_undoing && balancer->letdowns > 1)
+        balancer->rounds_to_wait = 1 << LESSER(balancer->letdowns + 1, 10);
+    balancer->before_move = balancer->paces[0].count > 0 ? balancer_step_seconds(balancer) : 0.0;
     memcpy(balancer->boxes, balancer->proposal, (size_t)balancer->ranks * sizeof(column_box));
     balancer->unbalanced_steps = 0.0;
     for (int r = 0; r < balancer->ranks; r++)

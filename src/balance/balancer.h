@@ -23,6 +23,9 @@ typedef struct work_balancer {
     pace_history *paces;
     double unbalanced_steps; /* in a row, for which a move has seemed to offer a gain */
     int rounds_to_wait, patience;
+    double before_move; /* the step time then, until the move has been judged; otherwise 0 */
+    int letdowns;       /* moves that made things no better */
+    bool is_undoing;    /* the last move was one of those */
 } work_balancer;
 
 /* Starts from the even split. Free it whatever happens. */

@@ -33,20 +33,21 @@ void cloud_map_free(cloud_map *map) {
 
 static void count_columns(cloud_map *map, const model_patch *patch, size_t first, int count) {
     float *const *q = patch->array;
-    int quarters[BLOCK] = {0};
+    int eighths[BLOCK] = {0};
     for (int k = 0; k < patch->grid.nz; k++) {
         const ptrdiff_t level = (ptrdiff_t)first + k * patch->grid.stride_z;
 #pragma omp simd
         for (int c = 0; c < count; c++) {
-            const int species = (q[WSM5_QC][level + c] > 0.0f) + (q[WSM5_QR][level + c] > 0.0f) +
-                                (q[WSM5_QI][level + c] > 0.0f) + (q[WSM5_QS][level + c] > 0.0f);
-            quarters[c] += species + 2 * (species > 0);
+            const int weight = (q[WSM5_QC][level + c] > 0.0f) + 2 * (q[WSM5_QR][level + c] > 0.0f) +
+                               2 * (q[WSM5_QI][level + c] > 0.0f) +
+                               3 * (q[WSM5_QS][level + c] > 0.0f);
+            eighths[c] += weight + 3 * (weight > 0);
         }
     }
     for (int c = 0; c < count; c++) {
         const size_t column = first + (size_t)c, nx = (size_t)patch->box.nx;
         const int x = patch->box.x + (int)(column % nx), y = patch->box.y + (int)(column / nx);
-        *corner(map, x / map->bin_nx + 1, y / map->bin_ny + 1) += 0.25 * quarters[c];
+        *corner(map, x / map->bin_nx + 1, y / map->bin_ny + 1) += 0.125 * eighths[c];
     }
 }
 
@@ -55,7 +56,7 @@ void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team 
     const size_t columns = box_columns(patch->box);
     for (size_t first = 0; first < columns; first += BLOCK)
         count_columns(map, patch, first, (int)LESSER(columns - first, BLOCK));
-    /* Sums of quarters are exact, so every rank gets the same map, and then the same split. */
+    /* Sums of eighths are exact, so every rank gets the same map, and then the same split. */
     if (team)
         MPI_Allreduce(MPI_IN_PLACE, map->corner_sums, corner_count(map), MPI_DOUBLE, MPI_SUM,
                       team->all);

@@ -15,8 +15,9 @@ typedef struct cloud_map {
 pileus_status cloud_map_create(cloud_map *map, domain_size size, pileus_error *error);
 void cloud_map_free(cloud_map *map);
 
-/* Counts the patch's cloud, and that of the other ranks if `team` is not NULL. A cell with any
- * condensate counts 1/2, and 1/4 more for each species in it, which is about how its cost grows. */
+/* Counts the patch's cloud, and that of the other ranks if `team` is not NULL. In eighths, a cell
+ * counts 3 for any condensate, and 1, 2, 2 and 3 more for cloud, rain, ice and snow, which follows
+ * the instructions that each adds. */
 void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team);
 
 /* Makes `map`, whose size is a multiple of the other's, hold copies of `tile` side by side. */

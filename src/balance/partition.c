@@ -12,6 +12,9 @@
  */
 static const double FAR_SLOWER = 20.0, NEGLIGIBLE_SHARE = 0.01;
 
+/* A split this near to the ideal ends the search. */
+static const double CLOSE_ENOUGH = 0.005;
+
 typedef struct box_pair {
     column_box low, high;
 } box_pair;
@@ -77,58 +80,83 @@ static double group_seconds(worker_group group, work_load load) {
     return (1.0 + waiting) / speed;
 }
 
-typedef struct box_cut {
-    box_pair pair;
-    double low_seconds, high_seconds;
-} box_cut;
+/* A box to be split among a group. `aspect` is the width over the height that an even split would
+ * have here. It sets the usual axis, so that the pattern of cuts stays put when the rates change.
+ */
+typedef struct split_task {
+    const cloud_map *map;
+    column_box box;
+    double aspect;
+    worker_group group;
+    int careful_size; /* groups up to this size try several cuts out to the end */
+} split_task;
 
-static box_cut try_cut(const cloud_map *map, box_pair pair, worker_group low, worker_group high) {
-    return (box_cut){pair, group_seconds(low, load_of_box(map, pair.low)),
-                     group_seconds(high, load_of_box(map, pair.high))};
+typedef struct task_pair {
+    split_task low, high;
+} task_pair;
+
+static task_pair cut_task(const split_task *task, bool across_x, int at) {
+    const box_pair boxes = cut_box(task->box, across_x, at);
+    const int low = task->group.count / 2;
+    const double share = (double)low / task->group.count;
+    task_pair pair = {*task, *task};
+    pair.low.box = boxes.low;
+    pair.high.box = boxes.high;
+    pair.low.group.count = low;
+    pair.high.group = (worker_group){task->group.workers + low, task->group.count - low};
+    pair.low.aspect *= across_x ? share : 1.0 / share;
+    pair.high.aspect *= across_x ? 1.0 - share : 1.0 / (1.0 - share);
+    return pair;
 }
 
-static double cut_seconds(box_cut cut) {
-    return fmax(cut.low_seconds, cut.high_seconds);
+static double ideal_seconds(const split_task *task) {
+    return group_seconds(task->group, load_of_box(task->map, task->box));
 }
 
-/* The low side's time rises with the cut and the high side's falls, so bisection finds the two
- * cuts between which they cross. */
-static box_cut best_cut(const cloud_map *map, column_box box, bool across_x, worker_group low,
-                        worker_group high) {
-    int before = 0, after = across_x ? box.nx : box.ny;
+/* The low side's time rises with the cut and the high side's falls. They cross between the cut
+ * that this returns and the next. */
+static int crossing(const split_task *task, bool across_x) {
+    int before = 0, after = across_x ? task->box.nx : task->box.ny;
     while (after - before > 1) {
         const int middle = before + (after - before) / 2;
-        const box_cut cut = try_cut(map, cut_box(box, across_x, middle), low, high);
-        *(cut.low_seconds < cut.high_seconds ? &before : &after) = middle;
+        const task_pair pair = cut_task(task, across_x, middle);
+        *(ideal_seconds(&pair.low) < ideal_seconds(&pair.high) ? &before : &after) = middle;
     }
-    const box_cut first = try_cut(map, cut_box(box, across_x, before), low, high);
-    const box_cut second = try_cut(map, cut_box(box, across_x, after), low, high);
-    return cut_seconds(first) <= cut_seconds(second) ? first : second;
+    return before;
 }
 
-/* `aspect` is the width over the height that an even split would have here. It decides the axis,
- * so that the pattern of cuts stays put when the rates change, unless rows are too coarse there. */
-static void bisect(const cloud_map *map, column_box box, double aspect, worker_group group,
-                   column_box *boxes) {
-    if (group.count == 1) {
-        boxes[0] = or_nothing(box);
-        return;
+/* Returns when the group's last worker ends. With no `boxes`, it only finds that. */
+static double bisect(const split_task *task, column_box *boxes) {
+    if (task->group.count == 1 || box_columns(task->box) == 0) {
+        for (int w = 0; boxes && w < task->group.count; w++)
+            boxes[w] = or_nothing(task->box);
+        return ideal_seconds(task);
     }
-    const worker_group low = {group.workers, group.count / 2},
-                       high = {group.workers + low.count, group.count - low.count};
-    bool across_x = aspect > 1.0;
-    box_cut cut = best_cut(map, box, across_x, low, high);
-    if (fabs(cut.low_seconds - cut.high_seconds) > 0.04 * cut_seconds(cut)) {
-        const box_cut other = best_cut(map, box, !across_x, low, high);
-        if (cut_seconds(other) < 0.98 * cut_seconds(cut)) {
-            cut = other;
-            across_x = !across_x;
+    const bool careful = task->group.count <= task->careful_size;
+    const double good_enough = (1.0 + CLOSE_ENOUGH) * ideal_seconds(task);
+    task_pair best = {*task, *task};
+    double least = HUGE_VAL;
+    for (int other_axis = 0; other_axis < 2 && least > good_enough; other_axis++) {
+        const bool across_x = (task->aspect > 1.0) != other_axis;
+        const int before = crossing(task, across_x);
+        const int reach =
+            careful && task->group.count > 2; /* a worse cut here may allow better ones below */
+        const int last = LESSER(before + 1 + reach, across_x ? task->box.nx : task->box.ny);
+        for (int at = GREATER(before - reach, 0); at <= last; at++) {
+            const task_pair pair = cut_task(task, across_x, at);
+            const double seconds = careful
+                                       ? fmax(bisect(&pair.low, NULL), bisect(&pair.high, NULL))
+                                       : fmax(ideal_seconds(&pair.low), ideal_seconds(&pair.high));
+            if (seconds < least) {
+                least = seconds;
+                best = pair;
+            }
         }
     }
-    const double share = (double)low.count / group.count;
-    bisect(map, cut.pair.low, across_x ? aspect * share : aspect / share, low, boxes);
-    bisect(map, cut.pair.high, across_x ? aspect * (1.0 - share) : aspect / (1.0 - share), high,
-           boxes + low.count);
+    if (!boxes)
+        return least;
+    const double low_seconds = bisect(&best.low, boxes);
+    return fmax(low_seconds, bisect(&best.high, boxes + best.low.group.count));
 }
 
 /* The workers that take part, and room to try splits among them. */
@@ -174,17 +202,25 @@ static void choose_helpers(split_search *search, work_load whole) {
  * round pretends that those are slower than they are, and the best split of any round is kept. */
 static void search_splits(const split_search *search, column_box *boxes) {
     const domain_size size = search->map->size;
-    const int rounds = search->count <= 2 ? 1 : search->count <= 64 ? 48 : 8;
-    double best = HUGE_VAL;
+    const bool few = search->count <= 64;
+    const split_task whole = {search->map,
+                              {0, 0, size.nx, size.ny},
+                              (double)size.nx / size.ny,
+                              {search->biased, search->count},
+                              few ? 8 : 0};
+    const int rounds = search->count <= 2 ? 1 : 6;
+    double best = HUGE_VAL, busy = 0.0;
     memcpy(search->biased, search->real, (size_t)search->count * sizeof(worker_model));
-    for (int round = 0; round < rounds; round++) {
-        bisect(search->map, (column_box){0, 0, size.nx, size.ny}, (double)size.nx / size.ny,
-               (worker_group){search->biased, search->count}, search->trial);
+    for (int round = 0; round < rounds && best * search->count > (1.0 + CLOSE_ENOUGH) * busy;
+         round++) {
+        bisect(&whole, search->trial);
+        busy = 0.0;
         const double last =
             partition_makespan(search->map, search->real, search->count, search->trial);
         for (int w = 0; w < search->count; w++) {
             const double seconds =
                 worker_seconds(&search->real[w], load_of_box(search->map, search->trial[w]));
+            busy += seconds;
             search->biased[w] = worker_scaled(search->biased[w], sqrt(fmax(seconds / last, 0.7)));
             if (last < best)
                 boxes[search->index[w]] = search->trial[w];

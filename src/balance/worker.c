@@ -55,6 +55,14 @@ worker_model worker_from_record(const device_record *record, double cells, int s
                          substeps * run_correction(record, fmax(cells, 1.0)));
 }
 
+bool worker_doubts_calibration(const device_record *record) {
+    const rate_curve *runs = &record->curve[KERNEL_RUN];
+    for (int i = 0; i < runs->sizes; i++)
+        if (fabs(log(run_correction(record, runs->at[i].size))) < log(3.0))
+            return false;
+    return runs->sizes > 0;
+}
+
 run_sample worker_run_sample(const device_record *record, work_load load, int substeps) {
     const double size = exp2(round(log2(load.cells)));
     const worker_model at_size = calibrated_worker(record, size),

@@ -30,6 +30,9 @@ worker_model worker_scaled(worker_model worker, double factor);
 /* From a calibrated record, for about that many cells, and corrected by what real runs took. */
 worker_model worker_from_record(const device_record *record, double cells, int substeps);
 
+/* Whether real runs have been so far from the calibration that it should be repeated. */
+bool worker_doubts_calibration(const device_record *record);
+
 /* What a run's step says about the device, as a sample of KERNEL_RUN: its size, and its time per
  * unit of the step's time. */
 typedef struct run_sample {

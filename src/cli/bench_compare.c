@@ -129,6 +129,7 @@ static pileus_status add_pair(json_t *pairs, const json_t *of_a, const json_t *o
             pair, json_pack("{ss sf sf sf s[ff] sb}", "backend_b", report_string(of_b, "backend"),
                             "median_a_us", r.median_a, "median_b_us", r.median_b, "ratio", r.ratio,
                             "interval", r.low, r.high, "simulated", simulated));
+        json_object_set_new(pair, "few_samples", json_boolean(a.count < 3 || b.count < 3));
         json_array_append_new(pairs, pair);
     }
     free(a.values);
@@ -190,9 +191,11 @@ static int judge_rows(json_t *comparison, double percent) {
                      low = json_number_value(json_array_get(interval, 0));
         const bool fails = percent >= 0.0 && ratio > 1.0 + 0.01 * percent && low > 1.0;
         print_key(row);
-        printf(" %12.1f %12.1f %7.3f  %.3f to %.3f%s%s\n", report_number(row, "median_a_us"),
+        printf(" %12.1f %12.1f %7.3f  %.3f to %.3f%s%s%s\n", report_number(row, "median_a_us"),
                report_number(row, "median_b_us"), ratio, low,
                json_number_value(json_array_get(interval, 1)),
+               json_is_true(json_object_get(row, "few_samples")) ? " (too few steps to trust it)"
+                                                                 : "",
                json_is_true(json_object_get(row, "simulated")) ? "  simulated" : "",
                fails ? "  SLOWER" : "");
         log_sum += log(ratio);

@@ -136,7 +136,7 @@ static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     TRY(engine_open(&job->engine, team, options->hardware, error));
     TRY(input_read(&job->input, team, &job->engine.hardware, copies, &job->patch, error));
     TRY(wrf_output_check(&output, team, error));
-    TRY(engine_find_rates(&job->engine, error));
+    TRY(engine_prepare(&job->engine, job->input.size.nz, error));
     job->before = budget_measure(&job->patch, team);
     TRY(while_computing(stepper_run(&job->engine, &job->patch, &stepping, &job->stepping, error)));
     job->after = budget_measure(&job->patch, team);

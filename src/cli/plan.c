@@ -47,20 +47,36 @@ static pileus_status calibrate_item(const case_plan *plan, inventory_item *item,
     return PILEUS_OK;
 }
 
+/* A rank's cores come before its GPUs. They are calibrated last, to take over if no GPU works. */
+static pileus_status calibrate_own_items(case_plan *plan, pileus_error *error) {
+    bool has_worker = false;
+    for (int i = plan->inventory.count - 1; i >= 0; i--) {
+        inventory_item *item = &plan->inventory.items[i];
+        if (item->rank != plan->team->rank)
+            continue;
+        item->is_worker |= item->gpu == NO_GPU && !has_worker && plan->hardware.gpu_users < 2;
+        const bool needs_rates = item->is_worker && !record_is_calibrated(&item->record);
+        const pileus_status status = needs_rates ? calibrate_item(plan, item, error) : PILEUS_OK;
+        if (status != PILEUS_OK &&
+            (item->gpu == NO_GPU || plan->options->hardware.device == PILEUS_DEVICE_GPU))
+            return status;
+        if (status != PILEUS_OK) {
+            error_append(error, "; planning without that GPU");
+            console_alert(error->message);
+            item->is_worker = false;
+        }
+        has_worker |= item->is_worker;
+    }
+    return PILEUS_OK;
+}
+
 static pileus_status find_devices(case_plan *plan, pileus_error *error) {
-    device_inventory *inventory = &plan->inventory;
     if (plan->options->rates)
-        return team_agree(plan->team, rate_files_import(plan->options->rates, inventory, error),
-                          error);
-    TRY(inventory_take(inventory, &plan->hardware, plan->team, error));
-    pileus_status status = PILEUS_OK;
-    for (inventory_item *item = inventory->items;
-         item < inventory->items + inventory->count && status == PILEUS_OK; item++)
-        if (item->rank == plan->team->rank && item->is_worker &&
-            !record_is_calibrated(&item->record))
-            status = calibrate_item(plan, item, error);
-    TRY(team_agree(plan->team, status, error));
-    return inventory_share(inventory, plan->team, error);
+        return team_agree(plan->team,
+                          rate_files_import(plan->options->rates, &plan->inventory, error), error);
+    TRY(inventory_take(&plan->inventory, &plan->hardware, plan->team, error));
+    TRY(team_agree(plan->team, calibrate_own_items(plan, error), error));
+    return inventory_share(&plan->inventory, plan->team, error);
 }
 
 static pileus_status survey_case(case_plan *plan, pileus_error *error) {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "src/io/console.h"
 #include "src/io/pending_file.h"
 
 /* StarPU's size is that of a task's buffers: for WSM5, ten fields of floats. */
@@ -132,6 +133,11 @@ pileus_status rate_files_import(const char *path, device_inventory *inventory,
         else if (kernel == KERNEL_CLEAR || kernel == KERNEL_CLOUDY)
             TRY(import_kernel(path, kernel, inventory, error));
     }
+    if (!is_folder)
+        console_notice(
+            "the kernel of %s stands in for WSM5, at 40 bytes a cell, so only the ratios between "
+            "devices have meaning; for its own tasks, give --size and --tasks",
+            path);
     int usable = 0;
     for (inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++)

@@ -37,6 +37,7 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
                    error));
     MPI_Bcast(&output->file, (int)sizeof output->file, MPI_BYTE, 0, team->all);
     const char *temporary = output->file.temporary;
+    pending_remove_on_signal(&output->file); /* any rank may be the first to be told */
     const pileus_status shared = access(temporary, W_OK) == 0
                                      ? PILEUS_OK
                                      : FAIL(error, PILEUS_ERROR_WRITE,
@@ -78,8 +79,32 @@ int output_define(netcdf_output *output, const char *name, nc_type type, int ran
     return id;
 }
 
-/* HDF5 cuts the file to its true length whenever it flushes, so space is claimed after that. */
-void output_end_definitions(netcdf_output *output) {
+/* HDF5 flushes its metadata, collectively, at the first look-up after enough of it has changed, and
+ * ranks that write different chunks do not make the same look-ups: they would deadlock. So all
+ * ranks first make the very same writes, which give every variable its record, and then flush. The
+ * real writes change no metadata. */
+static void create_record(const netcdf_output *output, int record_dimension) {
+    static const size_t ORIGIN[NC_MAX_VAR_DIMS];
+    const double zero = 0.0;
+    int variables = 0;
+    output_must(output, nc_inq_nvars(output->nc, &variables));
+    for (int id = 0; id < variables; id++) {
+        int rank = 0, dimensions[NC_MAX_VAR_DIMS];
+        size_t one[NC_MAX_VAR_DIMS], length = 1;
+        output_must(output, nc_inq_var(output->nc, id, NULL, NULL, &rank, dimensions, NULL));
+        for (int d = 0; d < rank && length > 0; d++) {
+            one[d] = 1;
+            if (d > 0)
+                output_must(output, nc_inq_dimlen(output->nc, dimensions[d], &length));
+        }
+        if (rank > 0 && dimensions[0] == record_dimension && length > 0)
+            output_put(output, id, ORIGIN, one, &zero);
+    }
+    output_must(output, nc_sync(output->nc));
+}
+
+/* A flush cuts the file to the length of what is allocated, so space is claimed between the two. */
+void output_end_definitions(netcdf_output *output, int record_dimension) {
     output_must(output, nc_enddef(output->nc));
     if (!output->parallel)
         return;
@@ -89,6 +114,7 @@ void output_end_definitions(netcdf_output *output) {
         pending_reserve(&output->file, output->bytes, &error) != PILEUS_OK)
         abandon(output, &error);
     MPI_Barrier(output->team->all);
+    create_record(output, record_dimension);
 }
 
 void output_put(const netcdf_output *output, int variable, const size_t *start, const size_t *count,

@@ -24,7 +24,7 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
                             pileus_error *error);
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions);
-void output_end_definitions(netcdf_output *output);
+void output_end_definitions(netcdf_output *output, int record_dimension);
 void output_close(netcdf_output *output);
 pileus_status output_commit(netcdf_output *output, pileus_error *error);
 void output_discard(netcdf_output *output);

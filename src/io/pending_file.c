@@ -19,10 +19,10 @@ static void remove_and_die(int number) {
     raise(number); /* SA_RESETHAND has restored the default */
 }
 
-static void remove_on_signal(const char *path) {
+void pending_remove_on_signal(const pending_file *file) {
     const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};
-    snprintf(removed_on_signal, sizeof removed_on_signal, "%s", path);
+    snprintf(removed_on_signal, sizeof removed_on_signal, "%s", file->temporary);
     for (int s = 0; s < COUNT_OF(endings); s++) {
         struct sigaction before;
         if (sigaction(endings[s], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
@@ -80,7 +80,7 @@ pileus_status pending_begin(pending_file *file, const char *path, pileus_error *
         return cause == ENOSPC || cause == EDQUOT ? PILEUS_ERROR_WRITE : PILEUS_ERROR_INPUT;
     }
     close(descriptor);
-    remove_on_signal(file->temporary);
+    pending_remove_on_signal(file);
     return PILEUS_OK;
 }
 

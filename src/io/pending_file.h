@@ -17,6 +17,9 @@ typedef struct pending_file {
  * never be written is PILEUS_ERROR_INPUT. One file may be pending at a time. */
 pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error);
 
+/* For another process that writes the same file. */
+void pending_remove_on_signal(const pending_file *file);
+
 /* Claims the disk space now, because a parallel write does not report a full disk. */
 pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error);
 

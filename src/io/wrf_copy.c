@@ -39,8 +39,7 @@ static wrf_dimension field_dimension(const wrf_file *input, wrf_axis axis) {
 
 pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_output *output,
                              pileus_error *error) {
-    *copier = (wrf_copier){
-        .input = input, .output = output, .adds_time = field_dimension(input, AXIS_TIME).id < 0};
+    *copier = (wrf_copier){.input = input, .output = output};
     int count = 0, *ids = NULL;
     nc_inq_dimids(input->nc, &count, NULL, 0);
     TRY(team_agree(output->team, ALLOCATE(ids, count, error), error));
@@ -50,6 +49,7 @@ pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_o
         const wrf_dimension dimension =
             d < count ? wrf_dimension_of(input, ids[d]) : field_dimension(input, axes[d - count]);
         copier->axis_dimension[dimension.axis] = output_dimension(copier, &dimension);
+        copier->is_added[dimension.axis] = dimension.id < 0;
     }
     free(ids);
     return PILEUS_OK;
@@ -95,12 +95,13 @@ bool wrf_can_copy(const wrf_variable *variable) {
 }
 
 /* A variable's dimensions in the output's order. `source` is each one's place in the input, or
- * ADDED_TIME. */
+ * ADDED for one that the input had lost. */
 typedef struct output_order {
     int rank, source[WRF_MAX_RANK];
+    wrf_axis added;
 } output_order;
 
-enum { ADDED_TIME = -1 };
+enum { ADDED = -1 };
 
 static bool wants_time(const wrf_variable *variable) {
     static const char *const CLOCKS[] = {"Time", "Times", "XTIME"};
@@ -115,13 +116,17 @@ static bool wants_time(const wrf_variable *variable) {
 }
 
 static output_order order_of(const wrf_copier *copier, const wrf_variable *variable) {
-    output_order order = {0};
+    output_order order = {.added = AXIS_TIME};
     const int last = variable->rank - 1;
     /* The characters of a text stay together, at the end. */
     const bool is_text =
         variable->type == NC_CHAR && last >= 0 && variable->dimension[last].axis == AXIS_OTHER;
-    if (copier->adds_time && wants_time(variable))
-        order.source[order.rank++] = ADDED_TIME;
+    /* A scalar that is named after a lost dimension is its coordinate. */
+    for (wrf_axis axis = AXIS_Y; axis <= AXIS_X && variable->rank == 0; axis += AXIS_X - AXIS_Y)
+        if (copier->is_added[axis] && strcmp(variable->name, wrf_axis_name(axis)) == 0)
+            order.added = axis;
+    if (order.added != AXIS_TIME || (copier->is_added[AXIS_TIME] && wants_time(variable)))
+        order.source[order.rank++] = ADDED;
     for (int axis = 0; axis < AXES; axis++)
         for (int d = 0; d < variable->rank - is_text; d++)
             if (variable->dimension[d].axis == (wrf_axis)axis)
@@ -135,8 +140,8 @@ void wrf_copy_definition(const wrf_copier *copier, const wrf_variable *variable)
     const output_order order = order_of(copier, variable);
     int dimensions[WRF_MAX_RANK];
     for (int d = 0; d < order.rank; d++)
-        dimensions[d] = order.source[d] == ADDED_TIME
-                            ? copier->axis_dimension[AXIS_TIME]
+        dimensions[d] = order.source[d] == ADDED
+                            ? copier->axis_dimension[order.added]
                             : output_dimension(copier, &variable->dimension[order.source[d]]);
     const int id =
         output_define(copier->output, variable->name, variable->type, order.rank, dimensions);
@@ -208,9 +213,9 @@ static piece piece_of(const wrf_copier *copier, const wrf_variable *variable, si
     }
     for (int d = 0; d < order.rank; d++) {
         const int source = order.source[d];
-        p.write_start[d] = source == ADDED_TIME || p.values == 0 ? 0 : start[source];
-        p.write_count[d] = source == ADDED_TIME ? 1 : p.read_count[source];
-        p.stride[d] = source == ADDED_TIME ? 0 : stride[source];
+        p.write_start[d] = source == ADDED || p.values == 0 ? 0 : start[source];
+        p.write_count[d] = source == ADDED ? 1 : p.read_count[source];
+        p.stride[d] = source == ADDED ? 0 : stride[source];
     }
     return p;
 }

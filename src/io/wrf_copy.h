@@ -10,7 +10,7 @@ typedef struct wrf_copier {
     const wrf_file *input;
     netcdf_output *output;
     int axis_dimension[AXES]; /* the output's, for time, levels, y and x */
-    bool adds_time;           /* the input had lost that dimension */
+    bool is_added[AXES];      /* the input had lost that dimension */
 } wrf_copier;
 
 /* Defines the dimensions. */

@@ -40,19 +40,32 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
     return part;
 }
 
-/* The CF conventions' packing and marks of missing data. NaN stands for a mark that is absent. */
+enum { MOST_MARKS = 16 };
+
+/* The CF conventions' packing and marks of missing data. */
 typedef struct encoding {
     double scale, offset;
     double wrap; /* added to negative integers that are really unsigned */
-    float fill, missing;
+    size_t marks;
+    float mark[MOST_MARKS];
 } encoding;
+
+static void add_marks(encoding *code, const wrf_file *file, int variable, const char *name) {
+    size_t count = 0;
+    if (nc_inq_attlen(file->nc, variable, name, &count) == NC_NOERR &&
+        count <= MOST_MARKS - code->marks &&
+        nc_get_att_float(file->nc, variable, name, code->mark + code->marks) == NC_NOERR)
+        code->marks += count;
+}
 
 static encoding encoding_of(const wrf_file *file, const wrf_variable *variable) {
     const bool real = variable->type == NC_FLOAT || variable->type == NC_DOUBLE;
     encoding code = {.scale = wrf_number(file, variable->id, "scale_factor", 1.0),
                      .offset = wrf_number(file, variable->id, "add_offset", 0.0),
-                     .fill = (float)wrf_number(file, variable->id, "_FillValue", NAN),
-                     .missing = (float)wrf_number(file, variable->id, "missing_value", NAN)};
+                     .marks = 1,
+                     .mark = {NC_FILL_FLOAT}};
+    add_marks(&code, file, variable->id, "_FillValue");
+    add_marks(&code, file, variable->id, "missing_value");
     char is_unsigned[8] = "";
     size_t length = 0, bytes = 0;
     if (!real && nc_inq_attlen(file->nc, variable->id, "_Unsigned", &length) == NC_NOERR &&
@@ -83,8 +96,9 @@ static pileus_status decode(const wrf_file *file, const wrf_variable *variable, 
     const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
     for (size_t i = 0; i < part->values; i++) {
         const float stored = values[i];
-        if (stored == code.fill || stored == code.missing || stored == NC_FILL_FLOAT)
-            return refuse_value(file, variable, part, i, "missing (a fill value)", error);
+        for (size_t m = 0; m < code.marks; m++)
+            if (stored == code.mark[m])
+                return refuse_value(file, variable, part, i, "missing (a fill value)", error);
         if (packed)
             values[i] = (float)(((double)stored + (stored < 0.0f ? code.wrap : 0.0)) * code.scale +
                                 code.offset);

@@ -69,6 +69,8 @@ typedef struct valid_range {
 static pileus_status check_range(const patch_reader *r, int array, valid_range range) {
     const model_patch *patch = r->patch;
     FOR_EACH_CELL (at, patch) {
+        if (level > 0 && wsm5_is_surface(array))
+            return PILEUS_OK;
         const float value = patch->array[array][at];
         if (value >= range.low && value <= range.high)
             continue;
@@ -133,9 +135,12 @@ static pileus_status read_water(const patch_reader *r) {
         TRY(add_variable(r, MERGED_INTO_SNOW[m], WSM5_QS));
     for (int species = WSM5_QV; species <= WSM5_QS; species++)
         TRY(check_range(r, species,
-                        (valid_range){wrf_species_name(species), "kg/kg", -0.1f, 1.0f}));
+                        (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
+                                      species == WSM5_QV ? 0.25f : 0.1f}));
     TRY(read_array(r, wrf_find(r->file, "RAINNC"), WSM5_PRECIPITATION));
-    return read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL);
+    TRY(read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL));
+    TRY(check_range(r, WSM5_PRECIPITATION, (valid_range){"RAINNC", "mm", -10.0f, 1e8f}));
+    return check_range(r, WSM5_SNOWFALL, (valid_range){"SNOWNC", "mm", -10.0f, 1e8f});
 }
 
 /* Leaves the temperature in the density's array. */

@@ -65,6 +65,15 @@ static void name_what_is_left_out(const wrf_output_request *request) {
 pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
                                pileus_error *error) {
     const double bytes = fmin(output_bytes(request), 1e18);
+    const wrf_file *input = request->input;
+    const bool loses_times = input->times > 1 && paths_are_same(input->path, request->path);
+    TRY(team_agree(
+        team,
+        !loses_times ? PILEUS_OK
+                     : FAIL(error, PILEUS_ERROR_INPUT,
+                            "-o %s would replace the input's %zu times with one; name another file",
+                            request->path, input->times),
+        error));
     TRY(team_agree(team, team->rank == 0 ? pending_probe(request->path, bytes, error) : PILEUS_OK,
                    error));
     name_what_is_left_out(request);
@@ -183,7 +192,7 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
     for (int r = 0; r < WRF_RESULTS; r++)
         if (is_written(request, &wrf_results[r]))
             define_result(&copier, &wrf_results[r]);
-    output_end_definitions(output);
+    output_end_definitions(output, copier.axis_dimension[AXIS_TIME]);
     for (int r = 0; r < WRF_RESULTS; r++)
         if (is_written(request, &wrf_results[r]))
             TRY(write_result(&copier, &wrf_results[r], patch, error));

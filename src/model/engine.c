@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/balance/tuner.h"
+#include "src/balance/worker.h"
 #include "src/io/console.h"
+#include "src/model/sample_storm.h"
 
 pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
                           pileus_error *error) {
@@ -84,7 +86,7 @@ static pileus_status calibrate_host(const rank_engine *engine, device_record *re
 }
 
 static pileus_status calibrate(rank_engine *engine, pileus_error *error) {
-    if (record_is_calibrated(&engine->known))
+    if (record_is_calibrated(&engine->known) && !worker_doubts_calibration(&engine->known))
         return PILEUS_OK;
     device_record measured = {.identity = engine->known.identity};
     pileus_status status = engine->gpu == NO_GPU
@@ -109,10 +111,28 @@ static void alert(const char *message, void *engine) {
     console_alert(text.message);
 }
 
-pileus_status engine_find_rates(rank_engine *engine, pileus_error *error) {
-    pileus_status status = or_use_host(engine, calibrate(engine, error), error);
-    if (status == PILEUS_OK)
-        status = calibrate(engine, error); /* the host, if it has just taken over */
+/* One warp's columns, which is the least that a GPU must be able to take. A GPU that cannot is
+ * found here, while the ranks can still give one notice together. */
+static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error *error) {
+    model_patch patch;
+    double seconds = 0.0;
+    pileus_status status = patch_create(&patch, (domain_size){GPU_WARP, 1, levels},
+                                        (column_box){0, 0, GPU_WARP, 1}, error);
+    if (status == PILEUS_OK) {
+        sample_storm_fill_clear(&patch);
+        status = measure_step(engine->context, PATH_CALL, &patch,
+                              &(pileus_wsm5_settings){.dt = 1.0f}, &seconds, error);
+    }
+    patch_free(&patch);
+    return status;
+}
+
+pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error) {
+    const int gpu = engine->gpu;
+    pileus_status status = gpu != NO_GPU ? try_gpu(engine, levels, error) : PILEUS_OK;
+    status = or_use_host(engine, status == PILEUS_OK ? calibrate(engine, error) : status, error);
+    if (status == PILEUS_OK && engine->gpu != gpu)
+        status = calibrate(engine, error);
     TRY(team_agree(engine->team, status, error));
     give_notice_once(engine->team, &engine->fallback);
     pileus_options *options = &engine->context->options;

@@ -25,8 +25,8 @@ typedef struct rank_engine {
 pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_request request,
                           pileus_error *error);
 
-/* Calibrates a device that has no stored rates. */
-pileus_status engine_find_rates(rank_engine *engine, pileus_error *error);
+/* Tries the device on columns of that many levels, and calibrates it if it has no good rates. */
+pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error);
 
 /* Stores what is fresh. Trouble with that is a notice. */
 void engine_store_rates(rank_engine *engine);

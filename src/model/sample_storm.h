@@ -8,7 +8,7 @@
 #define SAMPLE_STORM_TOP 20000.0 /* metres; the layers are even */
 
 /* The cloud, as cloud_map counts it, per cell of sample_storm_fill_cloudy() on 40 levels. */
-#define SAMPLE_STORM_CLOUD 0.41
+#define SAMPLE_STORM_CLOUD 0.52
 
 /* Fills the patch's part of the domain, where the storm stands in the south-west. */
 void sample_storm_fill(model_patch *patch);

@@ -114,7 +114,7 @@ static void send_news(stepper *s) {
 
 /* Returns false if any rank has failed. */
 static bool read_news(stepper *s) {
-    MPI_Wait(&s->exchange, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    MPI_Wait(&s->exchange, MPI_STATUS_IGNORE);
     const int steps = s->all[0].steps;
     bool well = true;
     for (int r = 0; r < s->team->size; r++) {
@@ -206,7 +206,7 @@ static pileus_status add_diagnostics(stepper *s) {
     wsm5_call call;
     double seconds = 0.0;
     TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
-    call.steps = 0;
+    call = wsm5_call_diagnostics(&call);
     return wsm5_has_diagnostics(&call) ? wsm5_run(s->engine->context, &call, &seconds, s->error)
                                        : PILEUS_OK;
 }
