@@ -1,2 +1,77 @@
 enable_language(CXX)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CUnit REQUIRED IMPORTED_TARGET cunit)
 add_subdirectory(sim)
+
+add_library(test_support STATIC support/atmosphere.c support/suite.c)
+target_link_libraries(test_support PUBLIC pileus_core PkgConfig::CUnit)
+
+set(simulated PILEUS_CUDA_MODULE=$<TARGET_FILE:pileus_cuda_sim>)
+
+function(pileus_add_test name environment)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+# Builds unit/test_<name>.c with the libraries that follow. Any GPU that it finds is simulated.
+function(pileus_unit_test name)
+  file(GLOB source unit/test_${name}.c unit/test_${name}.cu)
+  add_executable(test_${name} ${source})
+  target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+  add_dependencies(test_${name} pileus_cuda_sim)
+  pileus_add_test(${name} "${simulated};OMP_WAIT_POLICY=passive" test_${name})
+endfunction()
+
+pileus_add_kernel(one_lane)
+pileus_add_kernel(sixteen_lanes -DLANE_PORTABLE -DLANE_WIDTH=16 -O1 -Wno-psabi)
+set_source_files_properties(unit/test_simulator.cu PROPERTIES LANGUAGE CXX)
+
+pileus_unit_test(math)
+pileus_unit_test(processes)
+pileus_unit_test(columns)
+pileus_unit_test(host pileus_kernel_one_lane pileus_kernel_sixteen_lanes)
+pileus_unit_test(simulator pileus_cuda_sim)
+pileus_unit_test(gpu)
+pileus_unit_test(gpu_faults pileus_cuda_sim)
+pileus_unit_test(binding pileus_app)
+pileus_unit_test(rates pileus_app)
+pileus_unit_test(balancer pileus_app)
+
+# Only the run on real hardware may be skipped.
+set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 255)
+pileus_add_test(gpu_real "PILEUS_CUDA_MODULE=" test_gpu)
+
+# The tests below start the program. Open MPI is told to start quickly on one crowded machine, and
+# does not free all of its memory, which LeakSanitizer would report.
+add_library(program_support STATIC support/dataset.c support/program.c)
+target_link_libraries(program_support PUBLIC test_support pileus_app)
+set(shared ${PROJECT_SOURCE_DIR}/../shared)
+set(program_environment
+  PILEUS=$<TARGET_FILE:pileus> SIM=$<TARGET_FILE:pileus_cuda_sim> MPIEXEC=${MPIEXEC_EXECUTABLE}
+  DATA=${CMAKE_CURRENT_SOURCE_DIR}/data SHARED=${shared} ASAN_OPTIONS=detect_leaks=0 OMP_WAIT_POLICY=passive
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_odls_base_sigkill_timeout=0)
+
+foreach(name ranks balancing tuning files full_disk starpu reference)
+  add_executable(test_${name} cli/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE program_support)
+  pileus_add_test(${name} "${program_environment};CASES=${CMAKE_CURRENT_SOURCE_DIR}/data" test_${name})
+endforeach()
+pileus_add_test(reference_shared "${program_environment};CASES=${shared}/wsm5/cases" test_reference)
+
+# The system's Python comes first, because that is where packages put xarray.
+find_program(PILEUS_PYTHON python3 HINTS /usr/bin)
+if(PILEUS_PYTHON)
+  foreach(name Nco Xarray WrfFiles StarPu)
+    pileus_add_test(with_${name} "${program_environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_peers.py ${name})
+  endforeach()
+endif()
+
+# The manual's example, on the shared library alone. 2.3 g/m3 falls at about 6.5 m/s for a minute.
+add_executable(example_wsm5_step ${PROJECT_SOURCE_DIR}/examples/wsm5_step.c)
+target_link_libraries(example_wsm5_step PRIVATE pileus_shared)
+target_link_options(example_wsm5_step PRIVATE ${sanitizers})
+pileus_add_test(example "" example_wsm5_step)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")

@@ -6,4 +6,3 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/gpu/cuda/wsm5.cu PROPERTIES LA
 set_target_properties(pileus_cuda_sim PROPERTIES C_VISIBILITY_PRESET default CXX_STANDARD 17)
 target_include_directories(pileus_cuda_sim PUBLIC include)
 target_link_libraries(pileus_cuda_sim PRIVATE pileus_options Threads::Threads m)
-target_link_options(pileus_cuda_sim PRIVATE -Wl,-Bsymbolic)

@@ -1,0 +1,157 @@
+#include "tests/support/atmosphere.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/statistics.h"
+
+pileus_grid layout_number(int layout, int nx, int ny, int nz) {
+    pileus_grid grid = pileus_grid_netcdf(nx, ny, nz, layout == 1 ? 3 : 0);
+    if (layout == 2)
+        grid = pileus_grid_wrf((pileus_bounds){-4, nx + 5, 1, nz + 1, 6, ny + 12},
+                               (pileus_bounds){1, nx, 1, nz, 11, ny + 10});
+    if (layout == 3) {
+        grid.stride_z = 1;
+        grid.stride_x = nz;
+        grid.stride_y = (ptrdiff_t)nz * nx;
+    }
+    if (layout == 4) {
+        grid.offset = grid.stride_z * (nz - 1);
+        grid.stride_z = -grid.stride_z;
+    }
+    return grid;
+}
+
+float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z) {
+    return air->array[array] + (wsm5_is_surface(array) ? grid_column(&air->grid, x, y)
+                                                       : grid_cell(&air->grid, x, y, z));
+}
+
+static float random_amount(uint64_t *seed, double most) {
+    const double kind = random_uniform(seed), size = random_uniform(seed);
+    if (kind < 0.12)
+        return kind < 0.03   ? -0.0f
+               : kind < 0.06 ? (float)(-1e-7 * size)
+                             : (float)pow(10.0, -44.0 * size - 6.0);
+    return (float)(most * pow(10.0, -4.0 * size));
+}
+
+static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *seed) {
+    const int nz = air->grid.nz;
+    const double ground_t = 255.0 + 50.0 * random_uniform(seed),
+                 wetness = 0.2 + 0.9 * random_uniform(seed);
+    const bool clear = (x / 9 + y) % 3 == 0;
+    bool present[WSM5_QS + 1] = {false};
+    double z = 0.0;
+    for (int k = 0; k < nz; k++) {
+        const double dz = top / nz * (0.1 + 1.8 * random_uniform(seed)) * (k == 0 ? 0.2 : 1.0),
+                     middle = z + 0.5 * dz;
+        const double t =
+            fmax(ground_t - 6.5e-3 * middle, 205.0) + 2e-3 * fmax(middle - 20000.0, 0.0);
+        const double p = 1e5 * exp(-middle / 7000.0), exner = pow(p / 1e5, 0.2857);
+        const double e = fmin(611.0 * exp(17.67 * (t - 273.15) / (t - 29.65)), 0.05 * p);
+        const double values[WSM5_ARRAYS] = {[WSM5_THETA] = t / exner,
+                                            [WSM5_QV] =
+                                                (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
+                                            [WSM5_DENSITY] = p / (287.0 * t),
+                                            [WSM5_PRESSURE] = p,
+                                            [WSM5_EXNER] = exner,
+                                            [WSM5_THICKNESS] = dz};
+        for (int a = 0; a < WSM5_ARRAYS; a++)
+            *atmosphere_at(air, a, x, y, k) = (float)values[a];
+        for (int species = WSM5_QC; species <= WSM5_QS && !clear; species++) {
+            present[species] = random_uniform(seed) < (present[species] ? 0.8 : 0.2);
+            if (present[species])
+                *atmosphere_at(air, species, x, y, k) =
+                    random_amount(seed, species == WSM5_QI ? 1e-3 : 1e-2);
+        }
+        z += dz;
+    }
+}
+
+atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
+    atmosphere air = {.grid = grid};
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        const int x = grid.nx - 1, y = grid.ny - 1;
+        const ptrdiff_t last = wsm5_is_surface(a)
+                                   ? grid_column(&grid, x, y)
+                                   : grid_cell(&grid, x, y, grid.stride_z > 0 ? grid.nz - 1 : 0);
+        air.floats[a] = (size_t)last + 1;
+        air.array[a] = malloc(air.floats[a] * sizeof(float));
+        REQUIRE(air.array[a]);
+        memset(air.array[a], 0xff, air.floats[a] * sizeof(float));
+    }
+    for (int y = 0; y < grid.ny; y++)
+        for (int x = 0; x < grid.nx; x++)
+            fill_column(&air, x, y, top, &seed);
+    return air;
+}
+
+void atmosphere_free(atmosphere *air) {
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        free(air->array[a]);
+}
+
+double atmosphere_water(const atmosphere *air, int x, int y) {
+    double water = *atmosphere_at(air, WSM5_PRECIPITATION, x, y, 0);
+    for (int k = 0; k < air->grid.nz; k++)
+        for (int species = WSM5_QV; species <= WSM5_QS; species++)
+            water += (double)*atmosphere_at(air, species, x, y, k) *
+                     *atmosphere_at(air, WSM5_DENSITY, x, y, k) *
+                     *atmosphere_at(air, WSM5_THICKNESS, x, y, k);
+    return water;
+}
+
+pileus_context *context_for(pileus_options options) {
+    pileus_context *context = NULL;
+    MUST(pileus_context_create(&options, &context, &test_error));
+    return context;
+}
+
+pileus_status atmosphere_step(atmosphere *air, pileus_context *context,
+                              pileus_wsm5_settings settings) {
+    const pileus_wsm5_fields fields = wsm5_fields_of(air->array);
+    return pileus_wsm5(context, &air->grid, &fields, &settings, &test_error);
+}
+
+void atmosphere_run_on_host(atmosphere *air, pileus_wsm5_settings settings, int steps) {
+    pileus_context *host = context_for((pileus_options){.device = PILEUS_DEVICE_CPU, .threads = 1});
+    for (int step = 0; step < steps; step++)
+        MUST(atmosphere_step(air, host, settings));
+    pileus_context_destroy(host);
+}
+
+void atmosphere_register(const atmosphere *air, pileus_context *context) {
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        MUST(pileus_register(context, air->array[a], air->floats[a], &test_error));
+}
+
+static uint32_t bits_of(const float *value) {
+    uint32_t bits = 0;
+    memcpy(&bits, value, sizeof bits);
+    return bits;
+}
+
+bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what) {
+    for (int array = 0; array < WSM5_ARRAYS; array++) {
+        const size_t count = wsm5_is_surface(array) ? grid_columns(&a->grid) : grid_cells(&a->grid),
+                     columns = grid_columns(&a->grid);
+        size_t written = 0;
+        for (size_t i = 0; i < a->floats[array]; i++)
+            written += bits_of(&a->array[array][i]) != 0xffffffffU;
+        for (size_t i = 0; i < count; i++) {
+            const int x = (int)(i % columns) % a->grid.nx, y = (int)(i % columns) / a->grid.nx,
+                      z = (int)(i / columns);
+            const float *in_a = atmosphere_at(a, array, x, y, z),
+                        *in_b = atmosphere_at(b, array, x, y, z);
+            if (bits_of(in_a) != bits_of(in_b) || !isfinite(*in_a))
+                return CHECK(false, "%s: %s is %a, not %a, at x=%d y=%d z=%d", what,
+                             wsm5_array_name(array), *in_a, *in_b, x, y, z);
+        }
+        if (!CHECK(written == count, "%s: the halo of %s was written", what,
+                   wsm5_array_name(array)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Seeded random columns in any layout, for the tests of the library. */
+#ifndef TESTS_ATMOSPHERE_H
+#define TESTS_ATMOSPHERE_H
+
+#include <stdint.h>
+
+#include "physics/wsm5/arguments.h"
+#include "tests/support/suite.h"
+
+typedef struct atmosphere {
+    pileus_grid grid;
+    size_t floats[WSM5_ARRAYS]; /* with the halos, which hold NaN */
+    float *array[WSM5_ARRAYS];
+} atmosphere;
+
+enum { LAYOUTS = 5 };
+
+/* NetCDF's without and with halos, WRF's with halos, levels innermost, and levels top down. */
+pileus_grid layout_number(int layout, int nx, int ny, int nz);
+
+/* Uneven layers up to about `top` metres, with patches of every species, negative values, -0 and
+ * denormals. A seed gives the same cells in every layout. */
+atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed);
+void atmosphere_free(atmosphere *air);
+
+float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z);
+
+/* In the air and on the ground, kg/m2. */
+double atmosphere_water(const atmosphere *air, int x, int y);
+
+pileus_context *context_for(pileus_options options);
+pileus_status atmosphere_step(atmosphere *air, pileus_context *context,
+                              pileus_wsm5_settings settings);
+void atmosphere_run_on_host(atmosphere *air, pileus_wsm5_settings settings, int steps);
+void atmosphere_register(const atmosphere *air, pileus_context *context);
+
+/* Checks every bit, naming the first cell that differs, and that the halos of `a` are untouched. */
+bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what);
+
+#endif

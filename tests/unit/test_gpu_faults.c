@@ -1,0 +1,225 @@
+/* What only a simulated device can show: faults on demand, and what was copied when. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gpu/context.h"
+#include "tests/sim/sim.h"
+#include "tests/support/atmosphere.h"
+
+static const pileus_wsm5_settings STEP = {40.0f, false};
+static const pileus_tuning SMALL_CHUNKS = {
+    .block_threads = 32, .chunk_cells = 6 * 40, .streams = 2};
+
+static int notices;
+static pileus_error last_notice;
+
+static void take_notice(const char *message, void *data) {
+    (void)data;
+    notices++;
+    error_set(&last_notice, "%s", message);
+}
+
+static pileus_options options_for(pileus_device device) {
+    return (pileus_options){
+        .device = device, .threads = 1, .tuning = SMALL_CHUNKS, .notice = take_notice};
+}
+
+static void simulate(const char *variable, const char *value) {
+    const char *const all[] = {"PILEUS_SIM_DEVICES", "PILEUS_SIM_MEMORY", "PILEUS_SIM_FAULT"};
+    for (int v = 0; v < COUNT_OF(all); v++)
+        unsetenv(all[v]);
+    if (variable)
+        setenv(variable, value, 1);
+    sim_reset();
+    notices = 0;
+}
+
+static atmosphere small_storm(void) {
+    return atmosphere_random(layout_number(2, 20, 7, 6), 7000.0, 1);
+}
+
+/* Four steps: a call, two resident ones with a fetch after each, and a call. */
+static pileus_status work_through_every_path(atmosphere *air, pileus_options options,
+                                             bool registered) {
+    const pileus_wsm5_fields fields = wsm5_fields_of(air->array);
+    pileus_context *context = NULL;
+    pileus_wsm5_state *state = NULL;
+    TRY(pileus_context_create(&options, &context, &test_error));
+    pileus_status status = PILEUS_OK;
+    for (int a = 0; a < WSM5_ARRAYS && registered && !status; a++)
+        status = pileus_register(context, air->array[a], air->floats[a], &test_error);
+    status = status ? status : atmosphere_step(air, context, STEP);
+    status =
+        status ? status
+               : pileus_wsm5_state_create(context, &air->grid, &fields, &STEP, &state, &test_error);
+    for (int step = 0; step < 2; step++) {
+        status = status ? status : pileus_wsm5_state_advance(state, 1, &test_error);
+        status = status ? status : pileus_wsm5_state_fetch(state, &test_error);
+    }
+    pileus_wsm5_state_destroy(state);
+    status = status ? status : atmosphere_step(air, context, STEP);
+    pileus_context_destroy(context);
+    return status;
+}
+
+/* Returns the number of notices. */
+static int check_result_survives(const atmosphere *expected, bool registered, const char *what) {
+    atmosphere air = small_storm();
+    CHECK(work_through_every_path(&air, options_for(PILEUS_DEVICE_AUTO), registered) == PILEUS_OK,
+          "%s: %s", what, test_error.message);
+    check_same_bits(&air, expected, what);
+    CHECK(sim_counts_of(0).held_bytes == 0, "%s: device memory leaked", what);
+    atmosphere_free(&air);
+    return notices;
+}
+
+static void check_is_error(const char *variable, const char *value, const char *cause) {
+    simulate(variable, value);
+    atmosphere air = small_storm();
+    const pileus_status status =
+        work_through_every_path(&air, options_for(PILEUS_DEVICE_GPU), true);
+    CHECK((status == PILEUS_ERROR_DEVICE || status == PILEUS_ERROR_NO_DEVICE) && notices == 0,
+          "%s gave status %d", value, status);
+    CHECK_HAS(test_error.message, cause);
+    atmosphere_free(&air);
+}
+
+static void a_fault_anywhere_costs_one_notice_and_no_bit(void) {
+    atmosphere expected = small_storm();
+    atmosphere_run_on_host(&expected, STEP, 4);
+    for (int registered = 0; registered < 2; registered++) {
+        simulate(NULL, NULL);
+        CHECK(check_result_survives(&expected, registered, "no fault") == 0, "%s",
+              last_notice.message);
+        const sim_counts clean = sim_counts_of(0);
+        const char *const kinds[] = {"kernel", "upload", "download", "call"};
+        const long counts[] = {clean.kernels, clean.uploads, clean.downloads, clean.calls};
+        for (int kind = 0; kind < COUNT_OF(kinds); kind++)
+            for (long n = 1; n <= counts[kind]; n += kind == 0 ? 1 : 7) {
+                char fault[64];
+                snprintf(fault, sizeof fault, "0:%s:%ld", kinds[kind], n);
+                simulate("PILEUS_SIM_FAULT", fault);
+                const bool while_closing = kind == 3 && n > counts[kind] - 60;
+                const int given = check_result_survives(&expected, registered, fault);
+                CHECK(given == 1 || (while_closing && given == 0), "%s gave %d notices", fault,
+                      given);
+            }
+    }
+    atmosphere_free(&expected);
+}
+
+static void each_lack_is_a_notice_or_an_error(void) {
+    const char *const lacks[][3] = {{"PILEUS_SIM_DEVICES", "-1", "no NVIDIA driver"},
+                                    {"PILEUS_SIM_DEVICES", "0", "no CUDA-capable device"},
+                                    {"PILEUS_SIM_MEMORY", "4000", "too little free memory"},
+                                    {"PILEUS_SIM_FAULT", "0:open:1", "busy or unavailable"},
+                                    {"PILEUS_SIM_FAULT", "0:kernel:9", "launch failure"},
+                                    {"PILEUS_SIM_FAULT", "0:download:20", "launch failure"}};
+    atmosphere expected = small_storm();
+    atmosphere_run_on_host(&expected, STEP, 4);
+    for (int l = 0; l < COUNT_OF(lacks); l++) {
+        simulate(lacks[l][0], lacks[l][1]);
+        CHECK(check_result_survives(&expected, false, lacks[l][2]) == 1, "%s", lacks[l][2]);
+        CHECK_HAS(last_notice.message, lacks[l][2]);
+        check_is_error(lacks[l][0], lacks[l][1], lacks[l][2]);
+    }
+    atmosphere_free(&expected);
+}
+
+static void device_pointers_never_fall_back(void) {
+    simulate("PILEUS_SIM_FAULT", "0:kernel:1");
+    pileus_context *context = context_for(options_for(PILEUS_DEVICE_AUTO));
+    atmosphere air = small_storm();
+    pileus_wsm5_fields fields = wsm5_fields_of(air.array);
+    wsm5_call call;
+    gpu_buffer memory = {0};
+    MUST(wsm5_call_make(&air.grid, &fields, &STEP, &call, &test_error));
+    REQUIRE(context_reserve(context, &memory, wsm5_compact_floats(&call)));
+    call = wsm5_call_compact(&call, memory.memory);
+    fields = wsm5_fields_of(call.array);
+    fields.memory = PILEUS_MEMORY_DEVICE;
+    CHECK(pileus_wsm5(context, &call.grid, &fields, &STEP, &test_error) == PILEUS_ERROR_DEVICE &&
+              notices == 0,
+          "no error");
+    CHECK_HAS(test_error.message, "cannot take over");
+    context_release(context, &memory);
+    pileus_context_destroy(context);
+    atmosphere_free(&air);
+}
+
+static void each_of_eight_devices_does_its_own_work(void) {
+    simulate("PILEUS_SIM_DEVICES", "8");
+    atmosphere expected = small_storm();
+    atmosphere_run_on_host(&expected, STEP, 4);
+    pileus_options options = options_for(PILEUS_DEVICE_GPU);
+    for (; options.gpu_index < 8; options.gpu_index++) {
+        atmosphere air = small_storm();
+        CHECK(sim_counts_of(options.gpu_index).kernels == 0, "device %d ran another's work",
+              options.gpu_index);
+        MUST(work_through_every_path(&air, options, false));
+        CHECK(check_same_bits(&air, &expected, "devices") &&
+                  sim_counts_of(options.gpu_index).kernels > 0,
+              "device %d", options.gpu_index);
+        atmosphere_free(&air);
+    }
+    CHECK(work_through_every_path(&expected, options, false) == PILEUS_ERROR_NO_DEVICE,
+          "a ninth device");
+    atmosphere_free(&expected);
+}
+
+static void resident_steps_copy_nothing(void) {
+    simulate(NULL, NULL);
+    pileus_context *context = context_for(options_for(PILEUS_DEVICE_AUTO));
+    atmosphere air = small_storm();
+    const pileus_wsm5_fields fields = wsm5_fields_of(air.array);
+    pileus_wsm5_state *state = NULL;
+    MUST(pileus_wsm5_state_create(context, &air.grid, &fields, &STEP, &state, &test_error));
+    for (int step = 0; step < 5; step++)
+        MUST(pileus_wsm5_state_advance(state, 2, &test_error));
+    const sim_counts counts = sim_counts_of(0);
+    CHECK(counts.uploaded_bytes == 40 * grid_cells(&air.grid) + 8 * grid_columns(&air.grid) &&
+              counts.downloads == 0,
+          "%zu bytes up", counts.uploaded_bytes);
+    pileus_wsm5_state_destroy(state);
+    pileus_context_destroy(context);
+    atmosphere_free(&air);
+}
+
+static sim_counts counts_of_a_call(pileus_options options, bool registered) {
+    simulate(NULL, NULL);
+    pileus_context *context = context_for(options);
+    atmosphere air = atmosphere_random(layout_number(2, 20, 40, 6), 7000.0, 2);
+    if (registered)
+        atmosphere_register(&air, context);
+    MUST(atmosphere_step(&air, context, STEP));
+    pileus_context_destroy(context);
+    atmosphere_free(&air);
+    return sim_counts_of(0);
+}
+
+static void copies_overlap_kernels_and_skip_staging_when_registered(void) {
+    pileus_options options = options_for(PILEUS_DEVICE_GPU);
+    options.tuning.streams = 3;
+    const sim_counts staged = counts_of_a_call(options, false);
+    CHECK(staged.staged_bytes == staged.uploaded_bytes + staged.downloaded_bytes,
+          "%zu bytes staged", staged.staged_bytes);
+    CHECK(staged.seconds < 0.7 * staged.busy_seconds, "%g s for %g s of work", staged.seconds,
+          staged.busy_seconds);
+    CHECK(counts_of_a_call(options, true).staged_bytes == 0, "registered arrays were staged");
+    options.device = PILEUS_DEVICE_AUTO;
+    CHECK(counts_of_a_call(options, true).staged_bytes == staged.downloaded_bytes,
+          "only results should be staged");
+    options.tuning.host_below_cells = 5000;
+    CHECK(counts_of_a_call(options, false).kernels == 0 && notices == 0,
+          "a call below the crossover used the GPU");
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(a_fault_anywhere_costs_one_notice_and_no_bit),
+                               TEST(each_lack_is_a_notice_or_an_error),
+                               TEST(device_pointers_never_fall_back),
+                               TEST(each_of_eight_devices_does_its_own_work),
+                               TEST(resident_steps_copy_nothing),
+                               TEST(copies_overlap_kernels_and_skip_staging_when_registered)};
+    return suite_run(tests, COUNT_OF(tests), argc, argv);
+}

@@ -1,0 +1,251 @@
+/* Each process alone, against the equations of docs/wsm5.md written out plainly in double
+ * precision, with none of the product's constants or rearrangements. */
+#include <complex.h>
+
+#include "physics/wsm5/processes.h"
+#include "physics/wsm5/radar.h"
+#include "physics/wsm5/radii.h"
+#include "tests/support/suite.h"
+
+/* A step this short keeps every rate clear of its limits. */
+static const double H = 0.5, TOLERANCE = 1e-4, LS = 2.85e6;
+
+typedef struct plain {
+    double t, p, rho, qv, qc, qr, qi, qs;
+    double u, f, g, lv, cp, sw, si, k, w, aw, ai, sr, ss, cr, cs, ni, d, b;
+} plain;
+
+static double plain_saturation(double c, double latent, double t, double p) {
+    const double a = (c - 1846.4) / 461.6, b = a + latent / (461.6 * 273.16);
+    const double e = fmin(610.78 * exp(a * log(273.16 / t) + b * (1.0 - 273.16 / t)), 0.99 * p);
+    return 287.0 / 461.6 * e / (p - e);
+}
+
+static plain plain_state(double t, double p, double humidity) {
+    plain s = {.t = t,
+               .p = p,
+               .rho = p / (287.0 * t),
+               .qc = 1.2e-3,
+               .qr = 2e-3,
+               .qi = 2e-4,
+               .qs = 1.5e-3,
+               .u = (double)273.15f - t};
+    s.sw = plain_saturation(4190.0, 2.5e6, t, p);
+    s.si = t < 273.16 ? plain_saturation(2106.0, LS, t, p) : s.sw;
+    s.qv = humidity * s.sw;
+    s.f = sqrt(1.28 / s.rho);
+    s.g = fmin(fmax(exp(0.12 * s.u), 1.0), 5e4);
+    s.lv = 2.5e6 + (4190.0 - 1846.4) * s.u;
+    s.cp = 1004.5 * (1.0 - s.qv) + 1846.4 * s.qv;
+    const double mu = 1.496e-6 * pow(t, 1.5) / (t + 120.0), nu = mu / s.rho,
+                 psi = 8.794e-5 * pow(t, 1.81) / p;
+    s.k = 1414.0 * mu;
+    s.w = cbrt(nu / psi) / sqrt(nu) * sqrt(s.f);
+    s.aw = s.rho * s.lv * s.lv / (s.k * 461.6 * t * t) + 1.0 / (s.sw * psi);
+    s.ai = s.rho * LS * LS / (s.k * 461.6 * t * t) + 1.0 / (s.si * psi);
+    s.sr = pow(s.rho * s.qr / (M_PI * 1000.0 * 8e6), 0.25);
+    s.ss = pow(s.rho * s.qs / (M_PI * 100.0 * 2e6 * s.g), 0.25);
+    s.cr = 2.0 * M_PI * 8e6 *
+           (0.78 * s.sr * s.sr + 0.31 * sqrt(841.9) * 1.8265905 * s.w * pow(s.sr, 2.9));
+    s.cs = 4.0 * 2e6 * s.g *
+           (0.65 * s.ss * s.ss + 0.44 * sqrt(11.72) * 1.5502995 * s.w * pow(s.ss, 2.705));
+    s.ni = fmin(fmax(5.38e7 * pow(s.rho * s.qi, 0.75), 1e3), 1e6);
+    s.d = 11.9 * sqrt(s.rho * s.qi / s.ni);
+    s.b = 100.0 * (exp(0.66 * fmin(s.u, 50.0)) - 1.0);
+    return s;
+}
+
+/* With every amount found, and none applied. */
+static wsm5_cell cell_of(plain s) {
+    wsm5_cell c = {.t = (float)s.t,
+                   .p = (float)s.p,
+                   .rho = (float)s.rho,
+                   .qv = (float)s.qv,
+                   .qc = (float)s.qc,
+                   .qr = (float)s.qr,
+                   .qi = (float)s.qi,
+                   .qs = (float)s.qs,
+                   .qr_unmelted = (float)s.qr,
+                   .lv = (float)s.lv,
+                   .inverse_cp = (float)(1.0 / s.cp)};
+    const cell_batch batch = {&c, 1, (float)H, false};
+    find_saturation(batch);
+    find_transport(batch);
+    find_rain_amounts(batch);
+    find_ice_amounts(batch);
+    find_snow_amounts(batch);
+    c.amount.igen = ice_nucleation(&c);
+    return c;
+}
+
+static void saturation_and_fall_speeds(void) {
+    for (int i = 0; i < 5; i++) {
+        const plain s = plain_state(215.0 + 20.0 * i, 2e4 + 2e4 * i, 0.9);
+        const wsm5_cell c = cell_of(s);
+        CHECK_NEAR(c.sw, s.sw, 1e-5);
+        CHECK_NEAR(c.si, s.si, 1e-5);
+        CHECK_NEAR(rain_speed(c.rain, c.factor), 841.9 * 17.817297 / 6.0 * pow(s.sr, 0.8) * s.f,
+                   TOLERANCE);
+        CHECK_NEAR(snow_speed(c.snow, c.factor), 11.72 * 10.265344 / 6.0 * pow(s.ss, 0.41) * s.f,
+                   TOLERANCE);
+        CHECK_NEAR(ice_speed(ice_log_capped_diameter(ice_crystals_of(c.rho * c.qi))),
+                   1.49e4 * pow(fmin(s.d, 5e-4), 1.31), TOLERANCE);
+    }
+    CHECK_NEAR(saturation_mixing_ratio(log_saturation_over_water(280.0f), 300.0f),
+               99.0 * 287.0 / 461.6, TOLERANCE);
+}
+
+static void warm_rates(void) {
+    for (int i = 0; i < 4; i++) {
+        const plain s = plain_state(260.0 + 12.0 * i, 5e4 + 1.5e4 * i, i == 1 ? 1.05 : 0.7);
+        const wsm5_amounts a = cell_of(s).amount;
+        CHECK_NEAR(a.aut, H * 6.773894 * pow(s.qc, 7.0 / 3.0), TOLERANCE);
+        CHECK_NEAR(a.racw, H * M_PI / 4.0 * 8e6 * 841.9 * 4.6907897 * pow(s.sr, 3.8) * s.qc * s.f,
+                   TOLERANCE);
+        CHECK_NEAR(a.sacw,
+                   H * M_PI / 4.0 * 2e6 * s.g * 11.72 * 3.0115650 * pow(s.ss, 3.41) * s.qc * s.f,
+                   TOLERANCE);
+        CHECK_NEAR(a.revp, H * (s.qv / s.sw - 1.0) * s.cr / s.aw, TOLERANCE);
+    }
+}
+
+static void cold_rates(void) {
+    for (int i = 0; i < 4; i++) {
+        plain s = plain_state(232.0 + 11.0 * i, 3e4 + 1.2e4 * i, i % 2 ? 0.98 : 0.4);
+        const wsm5_amounts a = cell_of(s).amount;
+        const double d = fmin(s.d, 5e-4),
+                     closing = fabs(11.72 * 10.265344 / 6.0 * pow(s.ss, 0.41) * s.f -
+                                    1.49e4 * pow(d, 1.31));
+        CHECK_NEAR(a.saci,
+                   H * M_PI / 4.0 * s.qi * exp(-0.07 * s.u) * 2e6 * s.g * closing *
+                       (2.0 * pow(s.ss, 3.0) + 2.0 * d * s.ss * s.ss + d * d * s.ss),
+                   3.0 * TOLERANCE);
+        CHECK_NEAR(a.idep, H * 4.0 * s.d * s.ni * (s.qv / s.si - 1.0) / s.ai, TOLERANCE);
+        CHECK_NEAR(a.sdep, H * (s.qv / s.si - 1.0) * s.cs / s.ai, TOLERANCE);
+        CHECK_NEAR(a.saut, s.qi - 8.125e-5 / s.rho, TOLERANCE);
+        s.qi = 1e-7;
+        CHECK_NEAR(cell_of(s).amount.igen,
+                   i % 2 ? 4.92e-11 * pow(1e3 * exp(0.1 * s.u), 1.33) / s.rho - s.qi : 0.0,
+                   TOLERANCE);
+    }
+    const wsm5_amounts warm = cell_of(plain_state(280.0, 8e4, 1.1)).amount;
+    CHECK(warm.saci == 0 && warm.idep == 0 && warm.sdep == 0 && warm.igen == 0 && warm.saut == 0,
+          "cold processes act in warm air");
+}
+
+static void melting(void) {
+    plain s = plain_state(278.0, 7e4, 0.9);
+    s.qr = 0.0;
+    wsm5_cell c = cell_of(s);
+    melt_snow(&c, (float)H);
+    const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * 3.5e5);
+    CHECK_NEAR(c.qr, melted, TOLERANCE);
+    CHECK_NEAR(c.qs, s.qs - melted, 1e-6);
+    melt_ice(&c, (float)s.u);
+    CHECK_NEAR(c.qc, s.qc + s.qi, 1e-6);
+    CHECK_NEAR(s.t - c.t, (melted + s.qi) * 3.5e5 / s.cp, 1e-3);
+}
+
+static void freezing(void) {
+    plain s = plain_state(259.0, 5e4, 0.9);
+    wsm5_cell c = cell_of(s);
+    c.qi = c.qs = 0.0f;
+    freeze_and_melt(&c, (float)H);
+    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (1000.0 * 3e8), TOLERANCE);
+    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * 8e6 * 1000.0 / s.rho * pow(s.sr, 7.0) * H,
+               TOLERANCE);
+    s = plain_state(230.0, 3e4, 0.9);
+    c = cell_of(s);
+    freeze_and_melt(&c, (float)H);
+    CHECK(c.qc == 0.0f && c.qr == 0.0f, "liquid survives at -43 C");
+    CHECK_NEAR(c.t - s.t, (s.qc + s.qr) * (LS - s.lv) / s.cp, TOLERANCE);
+}
+
+static void condensation(void) {
+    const double humidities[] = {1.08, 0.95, 0.3};
+    for (int i = 0; i < COUNT_OF(humidities); i++) {
+        const plain s = plain_state(288.0, 9e4, humidities[i]);
+        wsm5_cell c = cell_of(s);
+        condense(&c, c.sw);
+        const double amount =
+            fmax((s.qv - s.sw) / (1.0 + s.lv * s.lv * s.sw / (461.6 * s.cp * s.t * s.t)), -s.qc);
+        CHECK_NEAR(c.qc - s.qc, amount, TOLERANCE);
+        CHECK_NEAR(c.t - s.t, amount * s.lv / s.cp, 2.0 * TOLERANCE);
+    }
+}
+
+/* The cloud can afford a quarter of its losses, and the ice half of its own. */
+static void limits_scale_whole_rows_in_order(void) {
+    wsm5_cell c = {
+        .t = 250.0f,
+        .qv = 1e-3f,
+        .qc = 1e-3f,
+        .qi = 1e-4f,
+        .lv = 2.5e6f,
+        .inverse_cp = 1e-3f,
+        .amount = {.aut = 1e-3f, .racw = 1e-3f, .sacw = 2e-3f, .saci = 3e-4f, .idep = 1e-4f}};
+    limit_amounts(&c);
+    apply_amounts(&c, false);
+    CHECK_NEAR(c.qr, 5e-4, 1e-6);
+    CHECK_NEAR(c.qs, 5e-4 + 1.5e-4, 1e-6);
+    CHECK_NEAR(c.qv, 1e-3 - 5e-5, 1e-6);
+    CHECK_NEAR(c.t - 250.0, (LS * 5e-5 + 3.5e5 * 5e-4) * 1e-3, TOLERANCE);
+    CHECK(c.qc < 1e-9f && c.qi < 1e-10f, "%g and %g are left", c.qc, c.qi);
+}
+
+static double complex plain_mixture(double complex m, double complex i, double x) {
+    const double complex beta = 2.0 * m / (i - m) * (i / (i - m) * clog(i / m) - 1.0);
+    return ((1.0 - x) * m + x * beta * i) / (1.0 - x + x * beta);
+}
+
+static double plain_wet_echo(double f, double size, double intercept) {
+    const double complex ew = 79.77199 - 25.08965 * I, ei = 3.1884 - 0.00048157 * I;
+    const double o = 0.9 + 0.1 * f, v = f <= 800.0 / (900.0 * o - 10.0)
+                                            ? 1.0 - o * f
+                                            : 100.0 * ((1.0 - f) / 900.0 + f / 1000.0);
+    const double ice = 100.0 * (1.0 - f) / (900.0 * v), water = 100.0 * f / (1000.0 * v);
+    const double complex e =
+        plain_mixture(plain_mixture(ew, ei, ice / (ice + water)), 1.0, 1.0 - ice - water);
+    double sum = 0.0;
+    for (int b = 1; b <= 50; b++) {
+        const double low = 1e-4 * pow(200.0, (b - 1) / 50.0), high = 1e-4 * pow(200.0, b / 50.0),
+                     d = sqrt(low * high);
+        sum += intercept * exp(-d / size) * pow(d, 6.0) * (high - low) *
+               (b == 1  ? 1.0
+                : b % 2 ? 2.0
+                        : 4.0) /
+               3.0;
+    }
+    return 1e18 * v * v * pow(cabs((e - 1.0) / (e + 2.0)) / cabs((ew - 1.0) / (ew + 2.0)), 2.0) *
+           sum;
+}
+
+static void diagnostics(void) {
+    const plain s = plain_state(255.0, 5e4, 0.9);
+    const float snow = (float)(s.rho * s.qs);
+    CHECK_NEAR(cloud_radius((float)(s.rho * s.qc)),
+               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * 1000.0 * 3e8)), TOLERANCE);
+    CHECK_NEAR(ice_radius((float)(s.rho * s.qi)), 0.75 * 0.163 * s.d, TOLERANCE);
+    CHECK_NEAR(snow_radius(snow, 255.0f), 0.5 * s.ss, TOLERANCE);
+    CHECK_NEAR(rain_echo((float)(s.rho * s.qr)), 1e18 * 720.0 * 8e6 * pow(s.sr, 7.0), TOLERANCE);
+    CHECK_NEAR(snow_echo(snow, 255.0f, 0.0f),
+               1e18 * 0.176 / 0.93 / 81.0 * 720.0 * 2e6 * s.g * pow(s.ss, 7.0), TOLERANCE);
+    const double intercept = 2e6 * exp(0.12 * 0.001), melted[] = {0.02, 0.4, 0.85, 0.95};
+    for (int i = 0; i < COUNT_OF(melted); i++)
+        CHECK_NEAR(
+            snow_echo(snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
+            plain_wet_echo(melted[i], pow(snow / (M_PI * 100.0 * intercept), 0.25), intercept),
+            TOLERANCE);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(saturation_and_fall_speeds),
+                               TEST(warm_rates),
+                               TEST(cold_rates),
+                               TEST(melting),
+                               TEST(freezing),
+                               TEST(condensation),
+                               TEST(limits_scale_whole_rows_in_order),
+                               TEST(diagnostics)};
+    return suite_run(tests, COUNT_OF(tests), argc, argv);
+}
