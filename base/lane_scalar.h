@@ -13,7 +13,7 @@
 
 typedef float lane;
 typedef uint32_t lane_bits;
-typedef bool lane_mask;
+typedef int lane_mask; /* 0 or 1 */
 
 #ifdef LANE_CUDA
 #define LANE_FN static __device__ __forceinline__

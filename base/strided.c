@@ -49,9 +49,9 @@ strided_copy strided_plan(float *to, const pileus_grid *to_grid, const float *fr
 void strided_run(const strided_copy *copy, int threads) {
     enum { PIECE = 1 << 16 }; /* floats: threads share even a single long run */
     const ptrdiff_t pieces = CEIL_DIV(copy->count[0], PIECE);
-    const ptrdiff_t floats = copy->count[0] * copy->count[1] * copy->count[2];
-    const int team = floats > PIECE ? threads : 1;
-#pragma omp parallel for collapse(3) num_threads(team) schedule(static)
+    if (copy->count[0] * copy->count[1] * copy->count[2] <= PIECE)
+        threads = 1; /* NOLINT(clang-analyzer-deadcode.DeadStores): the pragma reads it */
+#pragma omp parallel for collapse(3) num_threads(threads) schedule(static)
     for (ptrdiff_t outer = 0; outer < copy->count[2]; outer++)
         for (ptrdiff_t middle = 0; middle < copy->count[1]; middle++)
             for (ptrdiff_t piece = 0; piece < pieces; piece++) {

@@ -138,15 +138,19 @@ static void advance_pack(const tiling *plan, ptrdiff_t pack, scratch memory) {
     copy_leftovers(plan, &packed, first, count, true);
 }
 
+/* Several neighbouring tiles, so that each prefetches for the next, but many turns a thread. */
+static int items_per_turn(const tiling *plan) {
+    return (int)LESSER(1 + plan->tiles / (24 * (ptrdiff_t)plan->host->threads), 8);
+}
+
 /* Called by every thread of a team. The caller may flush denormals, which would change the bits,
  * or trap on exceptions, which lanes that are masked out do raise. */
 static void share_out(const tiling *plan, scratch memory) {
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    const int items_per_turn =
-        (int)LESSER(1 + plan->tiles / (24 * (ptrdiff_t)omp_get_num_threads()), 8);
-#pragma omp for schedule(dynamic, items_per_turn) nowait
+
+#pragma omp for schedule(dynamic, items_per_turn(plan)) nowait
     for (ptrdiff_t item = 0; item < plan->packs + plan->tiles; item++) {
         if (item < plan->packs)
             advance_pack(plan, item, memory);

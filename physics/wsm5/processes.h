@@ -16,6 +16,7 @@ typedef struct cell_batch {
     bool conserve;
 } cell_batch;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `c` is being declared. */
 #if LANE_WIDTH == 1
 enum { BATCH_CELLS = 1 };
 #define FOR_EACH_CELL(c, batch) for (wsm5_cell *c = (batch).cells; (c) != NULL; (c) = NULL)
@@ -24,6 +25,7 @@ enum { BATCH_CELLS = 8 };
 #define FOR_EACH_CELL(c, batch)                                                                    \
     for (wsm5_cell *c = (batch).cells; (c) < (batch).cells + (batch).count; (c)++)
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Only rain needs sw, which is si from the triple point up. Snow can melt to rain above T0. */
 LANE_FN bool needs_own_water_saturation(const wsm5_cell *c) {

@@ -190,7 +190,7 @@ static pileus_status search_settings(pileus_context *context, device_record *fre
     const measuring_effort scouting = {LEAST_SAMPLES, effort.most_copies / 4, 0,
                                        effort.seconds / MOST_TRIALS, NULL};
     TRY(measure_kernel(context, &scout, KERNEL_CLOUDY, scouting, error));
-    const int copies = 1 << 2 * (scout.curve[KERNEL_CLOUDY].sizes - 1);
+    const int copies = 1 << 2 * GREATER(scout.curve[KERNEL_CLOUDY].sizes - 1, 0);
     test_problem problem = {0};
     pileus_status status = resize_problem(context, &problem, KERNEL_CLOUDY, copies, error);
     if (status == PILEUS_OK)

@@ -80,12 +80,11 @@ static pileus_status refuse_value(const wrf_file *file, const wrf_variable *vari
                                   const slab *part, size_t index, const char *what,
                                   pileus_error *error) {
     error_set(error, "%s: %s is %s at", file->path, variable->name, what);
-    size_t inner = part->values;
-    for (int d = 0; d < variable->rank; d++) {
-        inner /= part->count[d];
-        error_append(error, "%s %s=%zu", d ? "," : "", variable->dimension[d].name,
-                     part->start[d] + index / inner % part->count[d]);
-    }
+    size_t place[WRF_MAX_RANK] = {0};
+    for (int d = variable->rank - 1; d >= 0 && part->count[d] > 0; index /= part->count[d--])
+        place[d] = part->start[d] + index % part->count[d];
+    for (int d = 0; d < variable->rank; d++)
+        error_append(error, "%s %s=%zu", d ? "," : "", variable->dimension[d].name, place[d]);
     error_append(error, " (counted from 0); every value must be present and finite");
     return PILEUS_ERROR_INPUT;
 }

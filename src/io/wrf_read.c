@@ -137,6 +137,10 @@ static pileus_status read_water(const patch_reader *r) {
         TRY(check_range(r, species,
                         (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
                                       species == WSM5_QV ? 0.25f : 0.1f}));
+    /* Any step replaces these, so a bad value is no reason to refuse: they then stay zero. */
+    static const char *const OF_LAST_STEP[] = {"RAINNCV", "SNOWNCV", "SR"};
+    for (int n = 0; n < COUNT_OF(OF_LAST_STEP); n++)
+        read_array(r, wrf_find(r->file, OF_LAST_STEP[n]), WSM5_STEP_PRECIPITATION + n);
     TRY(read_array(r, wrf_find(r->file, "RAINNC"), WSM5_PRECIPITATION));
     TRY(read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL));
     TRY(check_range(r, WSM5_PRECIPITATION, (valid_range){"RAINNC", "mm", -10.0f, 1e8f}));
