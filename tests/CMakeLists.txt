@@ -23,7 +23,7 @@ function(pileus_unit_test name)
   pileus_add_test(${name} "${simulated};OMP_WAIT_POLICY=passive" test_${name})
 endfunction()
 
-pileus_add_kernel(one_lane)
+pileus_add_kernel(one_lane -w)
 pileus_add_kernel(sixteen_lanes -DLANE_PORTABLE -DLANE_WIDTH=16 -O1 -Wno-psabi)
 set_source_files_properties(unit/test_simulator.cu PROPERTIES LANGUAGE CXX)
 

@@ -53,8 +53,8 @@ LANE_FN lane_mask may_be_saturated_at_all(lane t, lane p, lane qv) {
 }
 
 /* F = sqrt(rho0/rho): particles fall faster in thin air. */
-LANE_FN lane density_factor(lane rho) {
-    return lane_sqrt(RHO_REFERENCE / rho);
+LANE_FN lane density_factor(lane inverse_rho) {
+    return lane_sqrt(RHO_REFERENCE * inverse_rho);
 }
 
 /* 1/mu, where the viscosity is mu = 1.496e-6 T^1.5/(T + 120). The conductivity K is 1414 mu. */

@@ -21,43 +21,24 @@ LANE_FN lane snow_loss(const wsm5_amounts *a, lane_mask warm) {
     return -((a->sdep + a->saut) + (a->saci + lane_keep(lane_not(warm), a->sacw)));
 }
 
-/* Whether any lane would lose more than it has. If so, *share is what each can afford. */
-LANE_FN bool overdrawn(lane q, lane loss, lane *share) {
+/* The share of its `loss` that a species can afford: exactly 1 unless it would be overdrawn. */
+LANE_FN lane affordable_share(lane q, lane loss) {
     const lane available = lane_max(q, Q_TINY);
-    if (!lane_any(lane_gt(loss, available)))
-        return false;
-    *share = available / lane_max(loss, available);
-    return true;
+    return available / lane_max(loss, available);
 }
 
-/* Each species sees the amounts as the one before left them. */
+/* Rain and snow need no scaling here: each has only one loss, which is limited to what it holds. */
 LANE_FN void limit_amounts(wsm5_cell *c) {
     wsm5_amounts *a = &c->amount;
-    const lane_mask warm = lane_gt(c->t, T_MELT);
-    lane share;
-    if (overdrawn(c->qc, cloud_loss(a), &share)) {
-        a->aut *= share;
-        a->racw *= share;
-        a->sacw *= share;
-    }
-    if (overdrawn(c->qi, ice_loss(a), &share)) {
-        a->saut *= share;
-        a->saci *= share;
-        a->igen *= share;
-        a->idep *= share;
-    }
-    if (overdrawn(c->qr, rain_loss(a, warm), &share)) {
-        a->aut *= share;
-        a->racw *= share;
-        a->revp *= share;
-        a->sacw *= lane_select(warm, share, 1.0f);
-    }
-    if (overdrawn(c->qs, snow_loss(a, warm), &share)) {
-        a->sdep *= share;
-        a->saut *= share;
-        a->saci *= share;
-        a->sacw *= share;
-    }
+    const lane of_cloud = affordable_share(c->qc, cloud_loss(a));
+    const lane of_ice = affordable_share(c->qi, ice_loss(a));
+    a->aut *= of_cloud;
+    a->racw *= of_cloud;
+    a->sacw *= of_cloud;
+    a->saut *= of_ice;
+    a->saci *= of_ice;
+    a->igen *= of_ice;
+    a->idep *= of_ice;
 }
 
 /* To conserve water, the vapour pays for what the others really gained, floors included. */

@@ -21,24 +21,27 @@ typedef struct wsm5_amounts {
 
 typedef struct wsm5_cell {
     lane t, qv, qc, qr, qi, qs;
-    lane p, rho;
+    lane p, rho, inverse_rho;
     lane factor;         /* F */
     lane inverse_cp, lv; /* frozen for the whole step */
     lane sw, si;         /* saturation at the start of the sub-step */
     lane log_saturation; /* on its way to a mixing ratio */
+    lane supercooling;   /* T0 - T once the snow has melted, which all freezing goes by */
     lane qr_unmelted;    /* rain before this sub-step's snow melted into it */
 
     /* Found after melting and freezing, where some process will need them. */
     lane inverse_mu, inverse_psi, ventilation;
-    lane water_drive, ice_drive;                 /* growth by diffusion per unit of surface */
-    bool has_rain, has_ice, has_snow, condenses; /* in any lane */
-    lane rain_log_size, snow_log_size;
+    lane water_drive, ice_drive; /* growth by diffusion per unit of surface */
+
+    lane snow_log_size;
     spectrum rain, snow;
     lane snow_intercept; /* G */
     ice_crystals ice;
 
     wsm5_amounts amount;
-    lane_mask spent; /* earlier processes have used up the excess of vapour over ice */
+    bool has_ice;      /* below freezing, in any lane */
+    ptrdiff_t element; /* of its first lane, in the arrays */
+    lane_mask spent;   /* earlier processes have used up the excess of vapour over ice */
 } wsm5_cell;
 
 LANE_FN lane_mask is_cold(const wsm5_cell *c) {

@@ -39,23 +39,23 @@ LANE_FN lane snow_deposition(wsm5_cell *c, float h) {
     return deposit(c, grows, surface, c->qs, c->amount.revp + c->amount.idep);
 }
 
+LANE_FN lane_mask ice_nucleates(const wsm5_cell *c) {
+    return is_cold(c) & lane_gt(vapour_excess(c, c->si), 0.0f) & lane_not(c->spent);
+}
+
 /* Tops the ice up to 4.92e-11 (1e3 exp(0.1 (T0 - T)))^1.33 kg/m3. */
 LANE_FN lane ice_nucleation(const wsm5_cell *c) {
     const lane gap = vapour_excess(c, c->si);
-    const lane_mask supersaturated = is_cold(c) & lane_gt(gap, 0.0f);
-    if (!lane_any(supersaturated))
-        return LANE(0.0f);
     const float thousand_power = 9772.37221f; /* 1e3^1.33 */
     const lane growth = lane_exp2((0.133f * LOG2_E) * lane_max(T_MELT - c->t, 0.0f));
-    const lane wanted = lane_fma(growth, (4.92e-11f * thousand_power) / c->rho, -c->qi);
+    const lane wanted = lane_fma(growth, (4.92e-11f * thousand_power) * c->inverse_rho, -c->qi);
     const lane left = gap - c->amount.revp - c->amount.idep - c->amount.sdep;
-    return lane_keep(supersaturated & lane_not(c->spent),
-                     lane_min(lane_max(wanted, 0.0f), lane_min(gap, left)));
+    return lane_keep(ice_nucleates(c), lane_min(lane_max(wanted, 0.0f), lane_min(gap, left)));
 }
 
 /* Ice beyond 8.125e-5 kg/m3 becomes snow. */
 LANE_FN lane ice_aggregation(const wsm5_cell *c) {
-    return lane_keep(is_cold(c), lane_max(c->qi - 8.125e-5f / c->rho, 0.0f));
+    return lane_keep(is_cold(c), lane_max(c->qi - 8.125e-5f * c->inverse_rho, 0.0f));
 }
 
 #endif

@@ -48,7 +48,7 @@ LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range ra
             *column_work(column, WSM5_WORK_INTERCEPT, k) =
                 snow_log_intercept(column_temperature(column, k));
         if (species != WSM5_QI)
-            *column_work(column, WSM5_WORK_DENSITY_FACTOR, k) = density_factor(rho);
+            *column_work(column, WSM5_WORK_DENSITY_FACTOR, k) = density_factor(1.0f / rho);
         *column_work(column, WSM5_WORK_SIZE, k) =
             sizing_content(species, rho * q, lane_gt(q, Q_TRACE));
         *column_work(column, WSM5_WORK_MASS, k) = q * (rho * dz);
@@ -152,7 +152,7 @@ LANE_FN void weigh_arrivals(const wsm5_column *column, int species, layer_range 
 }
 
 typedef struct parcel {
-    lane mass, thickness;
+    lane mass, thickness, inverse_thickness;
     lane content; /* the mean, in kg/m3 */
     lane tilt;    /* the content is this much higher at the top, and lower at the bottom */
 } parcel;
@@ -161,7 +161,9 @@ LANE_FN parcel parcel_at(const wsm5_column *column, int k) {
     parcel p;
     p.thickness = parcel_thickness(column, k);
     p.mass = *column_work(column, WSM5_WORK_MASS, k);
-    p.content = p.mass / lane_max(p.thickness, 1e-30f); /* the one above the top may have none */
+    p.inverse_thickness =
+        1.0f / lane_max(p.thickness, 1e-30f); /* the one above the top may have none */
+    p.content = p.mass * p.inverse_thickness;
     p.tilt = LANE(0.0f);
     return p;
 }
@@ -180,7 +182,7 @@ LANE_FN lane limited_tilt(const parcel *p, lane gradient_below, lane gradient_ab
 /* The mass in the parcel's lowest `depth` metres: exactly 0 and exactly all of it at the ends. */
 LANE_FN lane mass_below(const parcel *p, lane depth) {
     const lane inside = lane_max(depth, 0.0f);
-    const lane mean = lane_fma(p->tilt, inside / p->thickness - 1.0f, p->content);
+    const lane mean = lane_fma(p->tilt, lane_fma(inside, p->inverse_thickness, -1.0f), p->content);
     return lane_select(lane_lt(depth, p->thickness), lane_min(inside * mean, p->mass), p->mass);
 }
 

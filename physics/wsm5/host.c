@@ -68,6 +68,15 @@ typedef struct stretch {
     ptrdiff_t x, y, packed_x, count;
 } stretch;
 
+static void copy_floats(float *to, ptrdiff_t to_step, const float *from, ptrdiff_t from_step,
+                        ptrdiff_t count) {
+    if (to_step == 1 && from_step == 1 && count >= 8)
+        memcpy(to, from, (size_t)count * sizeof *to);
+    else
+        for (ptrdiff_t i = 0; i < count; i++)
+            to[i * to_step] = from[i * from_step];
+}
+
 static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch s, bool unpack) {
     const pileus_grid *grid = &call->grid;
     for (int a = 0; a < WSM5_ARRAYS; a++) {
@@ -80,10 +89,10 @@ static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch
         for (int k = 0; k < (surface ? 1 : grid->nz); k++) {
             float *home = call->array[a] + (row + s.x * step + k * grid->stride_z);
             float *copy = packed->array[a] + (s.packed_x + k * packed->grid.stride_z);
-            for (ptrdiff_t i = 0; unpack && i < s.count; i++)
-                home[i * step] = copy[i];
-            for (ptrdiff_t i = 0; !unpack && i < s.count; i++)
-                copy[i] = home[i * step];
+            if (unpack)
+                copy_floats(home, step, copy, 1, s.count);
+            else
+                copy_floats(copy, 1, home, step, s.count);
         }
     }
 }

@@ -5,29 +5,28 @@
 
 #include "physics/wsm5/cell.h"
 
+LANE_FN lane_mask snow_melts(const wsm5_cell *c) {
+    return lane_gt(c->t, T_MELT) & lane_gt(c->qs, 0.0f);
+}
+
 /* (pi/2) K (T - T0) Cs h/(rho Lf0) melts. Above T0 the intercept factor G is 1. */
 LANE_FN void melt_snow(wsm5_cell *c, float h) {
-    c->qr_unmelted = c->qr;
-    const lane_mask melts = lane_gt(c->t, T_MELT) & lane_gt(c->qs, 0.0f);
-    if (!lane_any(melts))
-        return;
     const lane inverse_mu = inverse_viscosity(c->t);
     const lane wind = ventilation(inverse_mu, inverse_diffusivity(c->t, c->p), c->factor);
     const lane size = snow_log_size(c->rho * c->qs, lane_gt(c->qs, Q_TRACE), LANE(0.0f));
     const float scale = h * (PI_F * CONDUCTIVITY_PER_VISCOSITY / (2.0f * L_FUSION));
     const lane heating = scale * (c->t - T_MELT) / (c->rho * inverse_mu);
     const lane amount = lane_min(heating * snow_surface(spectrum_of(size, SNOW_B), wind), c->qs);
-    change_phase(c, &c->qs, &c->qr, lane_keep(melts, amount), LANE(-L_FUSION));
+    change_phase(c, &c->qs, &c->qr, lane_keep(snow_melts(c), amount), LANE(-L_FUSION));
 }
 
-/* In the next four, `supercooling` is T0 - T as it was before the first of them. */
-LANE_FN void melt_ice(wsm5_cell *c, lane supercooling) {
-    const lane amount = lane_keep(lane_lt(supercooling, 0.0f), c->qi);
+LANE_FN void melt_ice(wsm5_cell *c) {
+    const lane amount = lane_keep(lane_lt(c->supercooling, 0.0f), c->qi);
     change_phase(c, &c->qi, &c->qc, amount, LANE(-L_FUSION));
 }
 
-LANE_FN void freeze_cloud_homogeneously(wsm5_cell *c, lane supercooling) {
-    const lane amount = lane_keep(lane_gt(supercooling, 40.0f), c->qc);
+LANE_FN void freeze_cloud_homogeneously(wsm5_cell *c) {
+    const lane amount = lane_keep(lane_gt(c->supercooling, 40.0f), c->qc);
     change_phase(c, &c->qc, &c->qi, amount, L_SUBLIMATION - c->lv);
 }
 
@@ -46,26 +45,16 @@ LANE_FN void freeze_cloud_on_nuclei(wsm5_cell *c, lane nuclei, float h) {
 LANE_FN void freeze_rain(wsm5_cell *c, lane nuclei, float h) {
     const lane fourth = rain_size_fourth(c->rho * c->qr_unmelted, lane_gt(c->qr_unmelted, Q_TRACE));
     const lane square = lane_sqrt(fourth);
-    const lane scale = (h * 20.0f * PI_F * PI_F * RAIN_N0 * RHO_WATER) * fourth / c->rho;
+    const lane scale = (h * 20.0f * PI_F * PI_F * RAIN_N0 * RHO_WATER) * fourth * c->inverse_rho;
     const lane amount = lane_min(scale * square * lane_sqrt(square) * nuclei, c->qr);
     change_phase(c, &c->qr, &c->qs, amount, L_SUBLIMATION - c->lv);
 }
 
-LANE_FN void freeze_and_melt(wsm5_cell *c, float h) {
-    const lane supercooling = T_MELT - c->t;
-    if (lane_any(lane_lt(supercooling, 0.0f) & lane_gt(c->qi, 0.0f)))
-        melt_ice(c, supercooling);
-    if (!lane_any(lane_gt(supercooling, 0.0f) & lane_gt(c->qc + c->qr, 0.0f)))
-        return;
-    const lane nuclei = freezing_nuclei(supercooling);
-    freeze_cloud_homogeneously(c, supercooling);
+LANE_FN void freeze_liquid(wsm5_cell *c, float h) {
+    const lane nuclei = freezing_nuclei(c->supercooling);
+    freeze_cloud_homogeneously(c);
     freeze_cloud_on_nuclei(c, nuclei, h);
     freeze_rain(c, nuclei, h);
-}
-
-LANE_FN bool may_condense(const wsm5_cell *c) {
-    return lane_any(lane_gt(c->qc, 0.0f)) ||
-           lane_any(may_be_saturated_over_water(c->t, c->p, c->qv));
 }
 
 /* One Newton step toward saturation over water: (qv - sw)/(1 + Lv^2 sw/(Rv cp T^2)). */

@@ -107,7 +107,8 @@ LANE_FN bool load_active_cell(const wsm5_tile *tile, int group, int k, wsm5_cell
 }
 
 /* An unchanged cell keeps its bits, as if it had been skipped: theta Pi/Pi need not be theta. */
-LANE_FN void store_cell(const wsm5_call *call, ptrdiff_t at, const wsm5_cell *c) {
+LANE_FN void store_cell(const wsm5_call *call, const wsm5_cell *c) {
+    const ptrdiff_t at = c->element;
     const lane theta = lane_load(call->array[WSM5_THETA] + at);
     const lane exner = lane_load(call->array[WSM5_EXNER] + at);
     const lane qv = lane_load(call->array[WSM5_QV] + at);
@@ -148,30 +149,26 @@ LANE_FN void prefetch_for_fall_out(const wsm5_tile *tile, ptrdiff_t at) {
 LANE_FN void transform_water(const wsm5_tile *tile) {
     const wsm5_column *first = &tile->first;
     wsm5_cell cells[BATCH_CELLS];
-    ptrdiff_t at[BATCH_CELLS];
-    int k = 0, group = 0;
-    while (k < first->nz) {
-        int count = 0;
-        while (count < BATCH_CELLS && k < first->nz) {
-            const int slot =
-                BATCH_CELLS > 1 ? count : 0; /* a constant keeps one cell in registers */
-            at[slot] = first->lowest + k * first->stride_z + (ptrdiff_t)group * LANE_WIDTH;
+    for (int k = 0, group = 0; k < first->nz;) {
+        cell_list active;
+        active.count = 0;
+        do {
+            wsm5_cell *c = &cells[BATCH_CELLS > 1 ? active.count : 0];
+            c->element = first->lowest + k * first->stride_z + (ptrdiff_t)group * LANE_WIDTH;
             if (group * LANE_WIDTH % 16 == 0) /* once a cache line */
-                prefetch_cells(tile, at[slot]);
-            count += load_active_cell(tile, group, k, &cells[slot]);
+                prefetch_cells(tile, c->element);
+            list_if(&active, c, load_active_cell(tile, group, k, c));
             if (++group == tile->groups) {
                 group = 0;
                 k++;
             }
-        }
-        if (count == 0)
+        } while (active.count < BATCH_CELLS && k < first->nz);
+        if (active.count == 0)
             return;
-        count = BATCH_CELLS > 1 ? count : 1;
-        const cell_batch batch = {cells, count, first->call->h, first->call->conserve};
-        advance_cells(batch);
-        for (int i = 0; i < count; i++) {
-            store_cell(first->call, at[i], &cells[i]);
-            prefetch_for_fall_out(tile, at[i]);
+        advance_cells(&active, first->call->h, first->call->conserve);
+        FOR_EACH_CELL (c, active) {
+            store_cell(first->call, c);
+            prefetch_for_fall_out(tile, c->element);
         }
     }
 }

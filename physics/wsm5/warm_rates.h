@@ -4,13 +4,15 @@
 
 #include "physics/wsm5/cell.h"
 
-/* 6.773894 qc^(7/3), once the droplets reach a radius of 8 micrometres. */
+/* Where the droplets have reached a radius of 8 micrometres. */
+LANE_FN lane_mask cloud_converts(const wsm5_cell *c) {
+    return lane_gt(c->qc, 5.026548e-4f);
+}
+
+/* 6.773894 qc^(7/3) */
 LANE_FN lane autoconversion(const wsm5_cell *c, float h) {
-    const lane_mask converts = lane_gt(c->qc, 5.026548e-4f);
-    if (!lane_any(converts))
-        return LANE(0.0f);
     const lane power = lane_pow(lane_max(c->qc, 5e-4f), 7.0f / 3.0f);
-    return lane_keep(converts, lane_min((h * 6.773894f) * power, c->qc));
+    return lane_keep(cloud_converts(c), lane_min((h * 6.773894f) * power, c->qc));
 }
 
 /* scale S^(3+b) F qc: the cloud in the volume that a spectrum of mixing ratio q sweeps out. */

@@ -68,13 +68,14 @@ static wsm5_cell cell_of(plain s) {
                    .qr_unmelted = (float)s.qr,
                    .lv = (float)s.lv,
                    .inverse_cp = (float)(1.0 / s.cp)};
-    const cell_batch batch = {&c, 1, (float)H, false};
-    find_saturation(batch);
-    find_transport(batch);
-    find_rain_amounts(batch);
-    find_ice_amounts(batch);
-    find_snow_amounts(batch);
-    c.amount.igen = ice_nucleation(&c);
+    const cell_list cells = {1, {&c}};
+    c.supercooling = (float)s.u;
+    find_saturation(&cells);
+    find_transport(&cells);
+    find_rain_amounts(&cells, (float)H);
+    find_ice_amounts(&cells, (float)H);
+    find_snow_amounts(&cells, (float)H);
+    find_new_ice(&cells);
     return c;
 }
 
@@ -141,7 +142,7 @@ static void melting(void) {
     const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * 3.5e5);
     CHECK_NEAR(c.qr, melted, TOLERANCE);
     CHECK_NEAR(c.qs, s.qs - melted, 1e-6);
-    melt_ice(&c, (float)s.u);
+    melt_ice(&c);
     CHECK_NEAR(c.qc, s.qc + s.qi, 1e-6);
     CHECK_NEAR(s.t - c.t, (melted + s.qi) * 3.5e5 / s.cp, 1e-3);
 }
@@ -150,13 +151,13 @@ static void freezing(void) {
     plain s = plain_state(259.0, 5e4, 0.9);
     wsm5_cell c = cell_of(s);
     c.qi = c.qs = 0.0f;
-    freeze_and_melt(&c, (float)H);
+    freeze_liquid(&c, (float)H);
     CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (1000.0 * 3e8), TOLERANCE);
     CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * 8e6 * 1000.0 / s.rho * pow(s.sr, 7.0) * H,
                TOLERANCE);
     s = plain_state(230.0, 3e4, 0.9);
     c = cell_of(s);
-    freeze_and_melt(&c, (float)H);
+    freeze_liquid(&c, (float)H);
     CHECK(c.qc == 0.0f && c.qr == 0.0f, "liquid survives at -43 C");
     CHECK_NEAR(c.t - s.t, (s.qc + s.qr) * (LS - s.lv) / s.cp, TOLERANCE);
 }
