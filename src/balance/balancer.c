@@ -20,7 +20,7 @@ static const double PERSISTENCE = 4.0;
 static const double CHANGE_OF_PACE = 0.15;
 
 /* A move surveys the cloud and copies a rank's ten fields into fresh memory. */
-static const double HOST_MOVE_PER_CELL = 12e-9, MOVE_LATENCY = 2e-4;
+static const double HOST_MOVE_PER_CELL = 20e-9, MOVE_LATENCY = 2e-4;
 
 pileus_status balancer_create(work_balancer *balancer, const cloud_map *map, int ranks,
                               pileus_error *error) {
