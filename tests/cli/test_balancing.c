@@ -1,7 +1,9 @@
 /* Eight ranks on eight unlike simulated devices, with the built-in storm in one corner. All times
  * are the devices' own, and the rates are stored beforehand, so every run is the same. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "src/balance/store.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 
@@ -50,18 +52,52 @@ static void it_settles_within_ten_steps_and_again_after_a_device_halves_its_spee
     CHECK(worst_imbalance(CHANGE, CHANGE) > 0.3, "the device did not slow down");
     CHECK(worst_imbalance(CHANGE + 9, STEPS) < 0.05, "%g after the change",
           worst_imbalance(CHANGE + 9, STEPS));
+    printf("imbalance: %.1f%% before, %.1f%% at the change, %.1f%% after ... ",
+           100.0 * worst_imbalance(1, CHANGE - 1), 100.0 * worst_imbalance(CHANGE, CHANGE),
+           100.0 * worst_imbalance(CHANGE + 3, STEPS));
     CHECK(json_number_at("out.json", "moves") <= 4.0, "%g moves",
           json_number_at("out.json", "moves"));
 }
 
+/* These devices are so slow that any host is many times faster, and so must take most of the work.
+ */
 static void a_failed_gpu_hands_over_and_the_work_is_split_again(void) {
-    const outcome *result = run_from_stored_rates(EIGHT "PILEUS_SIM_FAULT=0:kernel:14", RUN);
-    CHECK(count_of_text(result->err, "pileus: notice") == 1, "%s", result->err);
+    const char *slow =
+        "PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=3 PILEUS_SIM_SPEEDS=0.0001,0.0001,0.0001";
+    char faulty[256];
+    snprintf(faulty, sizeof faulty, "%s PILEUS_SIM_FAULT=0:kernel:14", slow);
+    check_success(pileus_with(slow, 3, "plan"));
+    const outcome *result = pileus_with(faulty, 3, RUN);
+    CHECK(check_success(result) && count_of_text(result->err, "pileus: notice") == 1, "%s",
+          result->err);
+    check_same_results("expected.nc", "out.nc");
     CHECK_HAS(json_text_at("out.json", "ranks.0.device"), "cpu");
-    int moves_after = 0;
-    for (int round = CHANGE - 1; round < json_number_at("out.json", "rounds"); round++)
-        moves_after += json_number_at("out.json", "rounds.%d.moved", round) == 1.0;
-    CHECK(moves_after > 0, "nothing moved after the failure");
+    CHECK(json_number_at("out.json", "moves") > 0.0 &&
+              json_number_at("out.json", "ranks.0.work_share") > 0.8,
+          "the host has %g of the work", json_number_at("out.json", "ranks.0.work_share"));
+}
+
+static void a_rank_that_repeats_its_kernels_gets_less(void) {
+    const char *run = "\"$PILEUS\" microphysics \"$DATA/sweep40.nc\" --dt 6 --steps 6 -o slow.nc "
+                      "--json slow.json";
+    check_success(shell("env -u CUDA_VISIBLE_DEVICES PILEUS_CUDA_MODULE=\"$SIM\" "
+                        "PILEUS_SIM_DEVICES=2 \"$MPIEXEC\" -np 1 %s : -np 1 %s --slowdown 3",
+                        run, run));
+    CHECK_NEAR(json_number_at("slow.json", "ranks.1.work_share"), 0.25, 0.1);
+}
+
+/* How many sizes a calibration reaches depends on the host's speed, so only the first is kept. */
+static void store_fixed_rates(void) {
+    const rate_store measured = {"measured/rates-v1"}, fixed = {"calibrated/rates-v1"};
+    device_record *records = NULL;
+    REQUIRE(pileus_with(EIGHT "PILEUS_CACHE_DIR=measured", 8, "plan")->status == 0);
+    REQUIRE(store_load_all(&measured, &records) == 8);
+    for (device_record *record = records; record < records + 8; record++) {
+        for (int kernel = 0; kernel < KERNELS; kernel++)
+            record->curve[kernel].sizes = LESSER(record->curve[kernel].sizes, 1);
+        MUST(store_add(&fixed, record, &test_error));
+    }
+    free(records);
 }
 
 static void a_device_too_slow_to_help_gets_nothing(void) {
@@ -76,11 +112,12 @@ static void a_device_too_slow_to_help_gets_nothing(void) {
 int main(int argc, char **argv) {
     enter_scratch_folder();
     REQUIRE(pileus(1, "microphysics --dt 6 --steps 26 -o expected.nc --device cpu")->status == 0);
-    REQUIRE(pileus_with(EIGHT "PILEUS_CACHE_DIR=calibrated", 8, "plan")->status == 0);
+    store_fixed_rates();
     const test_case tests[] = {
         TEST(an_even_split_loses_most_of_the_time),
         TEST(it_settles_within_ten_steps_and_again_after_a_device_halves_its_speed),
         TEST(a_failed_gpu_hands_over_and_the_work_is_split_again),
+        TEST(a_rank_that_repeats_its_kernels_gets_less),
         TEST(a_device_too_slow_to_help_gets_nothing)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -44,8 +44,7 @@ static void ranks_may_differ_in_devices_but_not_in_work(void) {
     const char *format = "\"$MPIEXEC\" -np 1 \"$PILEUS\" " RUN
                          "-o out.nc --json out.json : -np 1 \"$PILEUS\" " RUN "-o out.nc %s";
     ran_to_the_same_result(shell(format, "--slowdown 8 --device cpu"));
-    CHECK(json_number_at("out.json", "ranks.1.share") < 0.5, "the slow rank has %g",
-          json_number_at("out.json", "ranks.1.share"));
+    CHECK_HAS(json_text_at("out.json", "ranks.1.name"), "slowed 8 times");
     check_failure(shell(format, "--conserve"), 2, "differ in their --conserve");
     check_failure(shell(format, "--threads many"), 2, "--threads");
 }
