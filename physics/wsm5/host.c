@@ -2,6 +2,7 @@
 
 #include <fenv.h>
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,25 +148,30 @@ static void advance_pack(const tiling *plan, ptrdiff_t pack, scratch memory) {
     copy_leftovers(plan, &packed, first, count, true);
 }
 
-/* Several neighbouring tiles, so that each prefetches for the next, but many turns a thread. */
-static int items_per_turn(const tiling *plan) {
-    return (int)LESSER(1 + plan->tiles / (24 * (ptrdiff_t)plan->host->threads), 8);
-}
+/* Each thread owns a run of the items, and so finds its columns in its own cache at the next step.
+ * When it has done those, it helps the others with theirs. */
+typedef struct item_queue {
+    _Alignas(64) atomic_ptrdiff_t next;
+    ptrdiff_t end;
+} item_queue;
 
-/* Called by every thread of a team. The caller may flush denormals, which would change the bits,
- * or trap on exceptions, which lanes that are masked out do raise. */
-static void share_out(const tiling *plan, scratch memory) {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-
-#pragma omp for schedule(dynamic, items_per_turn(plan)) nowait
-    for (ptrdiff_t item = 0; item < plan->packs + plan->tiles; item++) {
+static void drain_queue(const tiling *plan, item_queue *queue, scratch memory) {
+    for (ptrdiff_t item = queue->next++; item < queue->end; item = queue->next++) {
         if (item < plan->packs)
             advance_pack(plan, item, memory);
         else
             advance_tile(plan, item - plan->packs, memory);
     }
+}
+
+/* Called by every thread of a team. The caller may flush denormals, which would change the bits,
+ * or trap on exceptions, which lanes that are masked out do raise. */
+static void share_out(const tiling *plan, item_queue *queues, int count, scratch memory) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    for (int turn = 0; turn < count; turn++)
+        drain_queue(plan, &queues[(omp_get_thread_num() + turn) % count], memory);
     fesetenv(&callers);
 }
 
@@ -178,15 +184,23 @@ pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus
     const size_t work_floats =
         ROUND_UP(wsm5_work_lanes(call, plan.tile_groups) * (size_t)width, 64);
     const size_t thread_floats = work_floats + wsm5_compact_floats(&widest);
-    const int threads = (int)LESSER(host->threads, plan.packs + plan.tiles);
+    const ptrdiff_t items = plan.packs + plan.tiles;
+    const int threads = (int)LESSER(host->threads, items);
     float *memory = memory_allocate((size_t)threads * thread_floats, sizeof *memory, error);
-    if (!memory)
-        return PILEUS_ERROR_MEMORY;
+    item_queue *queues = memory_allocate((size_t)threads, sizeof *queues, error);
+    const bool allocated = memory && queues;
+    if (allocated) {
+        for (int t = 0; t < threads; t++) {
+            atomic_init(&queues[t].next, items * t / threads);
+            queues[t].end = items * (t + 1) / threads;
+        }
 #pragma omp parallel num_threads(threads)
-    {
-        float *own = memory + (size_t)omp_get_thread_num() * thread_floats;
-        share_out(&plan, (scratch){own, own + work_floats});
+        {
+            float *own = memory + (size_t)omp_get_thread_num() * thread_floats;
+            share_out(&plan, queues, threads, (scratch){own, own + work_floats});
+        }
     }
     free(memory);
-    return PILEUS_OK;
+    free(queues);
+    return allocated ? PILEUS_OK : PILEUS_ERROR_MEMORY;
 }
