@@ -28,7 +28,7 @@ static void every_size_of_disk_gives_a_whole_file_or_the_old_one(void) {
         }
         CHECK(strcmp(shell("ls -A disk")->out, "out.nc\n") == 0,
               "a partial file is left on a disk of %s", size);
-        MUST(umount("disk"));
+        MUST(umount2("disk", MNT_DETACH)); /* an aborted rank may still be on its way out */
     }
     CHECK(failures >= 8 && successes >= 2, "%d failures and %d successes", failures, successes);
 }
