@@ -17,4 +17,10 @@ void *memory_zeroed(size_t count, size_t size, pileus_error *error);
     (((pointer) = memory_zeroed((size_t)(count), sizeof *(pointer), error)) ? PILEUS_OK            \
                                                                             : PILEUS_ERROR_MEMORY)
 
+/* The same, with the elements left unset. */
+#define ALLOCATE_UNSET(pointer, count, error)                                                      \
+    (((pointer) = memory_allocate((size_t)(count), sizeof *(pointer), error))                      \
+         ? PILEUS_OK                                                                               \
+         : PILEUS_ERROR_MEMORY)
+
 #endif

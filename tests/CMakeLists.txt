@@ -75,3 +75,10 @@ target_link_libraries(example_wsm5_step PRIVATE pileus_shared)
 target_link_options(example_wsm5_step PRIVATE ${sanitizers})
 pileus_add_test(example "" example_wsm5_step)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")
+
+# Each folder here tests one part of the sparse solver.
+file(GLOB solver_parts CONFIGURE_DEPENDS solver/*/CMakeLists.txt)
+foreach(part ${solver_parts})
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

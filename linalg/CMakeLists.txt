@@ -1,0 +1,55 @@
+if(NOT DEFINED BLA_VENDOR)
+  set(BLA_VENDOR OpenBLAS)
+endif()
+set(HDF5_PREFER_PARALLEL ON) # the same one as under the program's NetCDF
+find_package(BLAS REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(AMD_LIBRARY amd REQUIRED)
+
+add_library(pileus_lu_needs INTERFACE)
+target_include_directories(pileus_lu_needs SYSTEM INTERFACE ${METIS_INCLUDE_DIR} ${AMD_INCLUDE_DIR})
+target_link_libraries(pileus_lu_needs INTERFACE
+  pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 ${METIS_LIBRARY} ${AMD_LIBRARY})
+
+add_library(pileus_linalg OBJECT analysis/graph.c factors.c)
+target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
+target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)
+
+# As with libpileus, users link the shared library, and the program and the tests the static one.
+# The shared one takes its contexts from libpileus, and keeps its own copy of that one's insides.
+add_library(pileus_lu_shared SHARED $<TARGET_OBJECTS:pileus_linalg>)
+add_library(pileus_lu_core STATIC $<TARGET_OBJECTS:pileus_linalg>)
+set_target_properties(pileus_lu_shared PROPERTIES OUTPUT_NAME pileus_lu)
+target_link_options(pileus_lu_shared PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(pileus_lu_shared PUBLIC pileus_shared PRIVATE pileus_lu_needs)
+target_link_libraries(pileus_lu_core PUBLIC pileus_lu_needs)
+
+# Builds `source` once for each instruction set, with KERNEL_NAME defined as <name>_<set>.
+function(pileus_add_linalg_kernel name source)
+  set(sets portable)
+  set(portable -DLANE_PORTABLE)
+  set(avx2 -DLANE_AVX2 -mavx2 -mfma)
+  set(avx512 -DLANE_AVX512 -mavx512f -mavx512dq -mfma)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND sets avx2 avx512)
+  endif()
+  foreach(set ${sets})
+    add_library(${name}_${set} OBJECT ${source})
+    target_compile_definitions(${name}_${set} PRIVATE KERNEL_NAME=${name}_${set})
+    target_compile_options(${name}_${set} PRIVATE ${${set}} ${ARGN})
+    target_link_libraries(${name}_${set} PRIVATE pileus_options pileus_warnings pileus_system)
+    target_sources(pileus_lu_shared PRIVATE $<TARGET_OBJECTS:${name}_${set}>)
+    target_sources(pileus_lu_core PRIVATE $<TARGET_OBJECTS:${name}_${set}>)
+  endforeach()
+endfunction()
+
+# These add their sources to pileus_linalg.
+foreach(part linalg/batch linalg/saved gpu/lu gpu/batch)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/${part})
+  endif()
+endforeach()
