@@ -20,4 +20,7 @@ void error_append(pileus_error *error, const char *format, ...)
             return tried;                                                                          \
     } while (0)
 
+/* The next step of a sequence that has something to clean up: it is skipped after a failure. */
+#define THEN(status, call) ((status) = (status) == PILEUS_OK ? (call) : (status))
+
 #endif

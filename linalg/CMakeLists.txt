@@ -15,7 +15,10 @@ target_include_directories(pileus_lu_needs SYSTEM INTERFACE ${METIS_INCLUDE_DIR}
 target_link_libraries(pileus_lu_needs INTERFACE
   pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 ${METIS_LIBRARY} ${AMD_LIBRARY})
 
-add_library(pileus_linalg OBJECT analysis/graph.c factors.c)
+add_library(pileus_linalg OBJECT
+  analysis/elimination.c analysis/graph.c analysis/landmarks.c analysis/ordering.c analysis/tree.c
+  factors.c matrix.c
+)
 target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
 target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)
 

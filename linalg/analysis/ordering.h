@@ -9,8 +9,8 @@ typedef struct ordering_request {
     const int32_t *given; /* for PILEUS_ORDERING_GIVEN */
 } ordering_request;
 
-/* Fills order[k], for k < n, with the k-th vertex to eliminate, and says which method won. It uses
- * whole numbers only, so every machine finds the same. */
+/* Fills order[k], for k < n, with the k-th vertex to eliminate, and says which method won. No
+ * timing enters the choice. */
 pileus_status ordering_find(const lu_graph *graph, ordering_request request, int *order,
                             pileus_ordering *used, pileus_error *error);
 

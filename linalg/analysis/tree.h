@@ -29,7 +29,8 @@ typedef struct lu_tree {
 } lu_tree;
 
 /* A child joins its parent if that stores at most `free_zeros` more zeros in L, or leaves zeros
- * as at most `zero_share` of the joint node's L. All zeros give exact supernodes. */
+ * as at most `zero_share` of the joint node's L and adds fewer operations than the child's update
+ * would cost to assemble. All zeros give exact supernodes. */
 typedef struct merging_rule {
     int free_zeros;
     double zero_share;
