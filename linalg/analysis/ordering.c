@@ -3,6 +3,7 @@
 #include <amd.h>
 #include <math.h>
 #include <metis.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
