@@ -131,27 +131,40 @@ static bool is_stream(const char *path) {
             (S_ISCHR(existing.st_mode) || S_ISFIFO(existing.st_mode)));
 }
 
-static bool append_text(const char *path, const char *text) {
+static bool append(const char *path, stream_printer print, const void *data) {
     fflush(stdout);
     FILE *stream = fopen(path, "a");
-    const bool written = stream && fputs(text, stream) >= 0;
+    const bool written = stream && print(stream, data);
     return stream && fclose(stream) == 0 && written;
 }
 
-pileus_status pending_probe_text(const char *path, pileus_error *error) {
-    return is_stream(path) ? PILEUS_OK : pending_probe(path, 4096.0, error);
+pileus_status pending_probe_stream(const char *path, double bytes, pileus_error *error) {
+    return is_stream(path) ? PILEUS_OK : pending_probe(path, bytes, error);
 }
 
-pileus_status pending_write_text(const char *path, const char *text, pileus_error *error) {
+pileus_status pending_probe_text(const char *path, pileus_error *error) {
+    return pending_probe_stream(path, 4096.0, error);
+}
+
+pileus_status pending_write_stream(const char *path, stream_printer print, const void *data,
+                                   pileus_error *error) {
     if (is_stream(path))
-        return append_text(path, text) ? PILEUS_OK : write_failure(path, errno, error);
+        return append(path, print, data) ? PILEUS_OK : write_failure(path, errno, error);
     pending_file file;
     TRY(pending_begin(&file, path, error));
-    if (append_text(file.temporary, text))
+    if (append(file.temporary, print, data))
         return pending_commit(&file, error);
     const int cause = errno;
     pending_discard(&file);
     return write_failure(path, cause, error);
+}
+
+static bool print_text(FILE *stream, const void *text) {
+    return fputs(text, stream) >= 0;
+}
+
+pileus_status pending_write_text(const char *path, const char *text, pileus_error *error) {
+    return pending_write_stream(path, print_text, text, error);
 }
 
 pileus_status pending_write_json(const char *path, json_t *json, pileus_error *error) {

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/status.h"
 
@@ -37,6 +38,12 @@ pileus_status pending_write_text(const char *path, const char *text, pileus_erro
 pileus_status pending_write_json(const char *path, json_t *json,
                                  pileus_error *error); /* frees it */
 pileus_status pending_probe_text(const char *path, pileus_error *error);
+
+/* The same for text that is printed piece by piece. The printer returns false if a write fails. */
+typedef bool (*stream_printer)(FILE *stream, const void *data);
+pileus_status pending_write_stream(const char *path, stream_printer print, const void *data,
+                                   pileus_error *error);
+pileus_status pending_probe_stream(const char *path, double bytes, pileus_error *error);
 
 /* As mkdir -p. */
 pileus_status make_folders(const char *path, pileus_error *error);

@@ -1,0 +1,157 @@
+#include "src/matrix/matrix_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "src/io/pending_file.h"
+#include "src/matrix/boeing.h"
+#include "src/matrix/market.h"
+#include "src/matrix/numbers.h"
+
+enum { BOEING_TYPE_LINE = 3 };
+
+/* Comments or a title may stand above a banner, and a Harwell-Boeing title may be anything. */
+static pileus_status read_either_format(line_reader *lines, entry_list *list, pileus_error *error) {
+    bool after_counts = false, has_right_sides = false;
+    for (int seen = 0; seen <= BOEING_TYPE_LINE; seen += lines->text[0] != '%') {
+        TRY(lines_next(lines, error));
+        if (!lines->text && lines->number == 0)
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s is empty", lines->path);
+        if (!lines->text)
+            break;
+        if (market_is_banner(lines->text))
+            return market_read(lines, list, error);
+        if (after_counts && boeing_is_type(lines->text))
+            return boeing_read(lines, has_right_sides, list, error);
+        after_counts = boeing_is_counts(lines->text, &has_right_sides);
+    }
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s, line 1: this is neither Matrix Market, which begins with a banner like "
+                "'%%%%MatrixMarket matrix %s real general', nor Harwell- or Rutherford-Boeing, "
+                "which has counts on line 2 and a type like RUA on line 3",
+                lines->path, list->is_right_side ? "array" : "coordinate");
+}
+
+pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
+                          pileus_error *error) {
+    line_reader lines;
+    entry_list list = {0};
+    *matrix = (pileus_sparse){0};
+    pileus_status status = lines_open(&lines, path, error);
+    if (status == PILEUS_OK)
+        status = read_either_format(&lines, &list, error);
+    if (status == PILEUS_OK)
+        status = entries_to_matrix(&list, lines.path, matrix, error);
+    if (status != PILEUS_OK)
+        matrix_free(matrix);
+    if (carries_right_sides)
+        *carries_right_sides = list.carries_right_sides;
+    free(list.entry);
+    lines_close(&lines);
+    return status;
+}
+
+pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
+                                  pileus_error *error) {
+    line_reader lines;
+    entry_list list = {.is_right_side = true, .wanted_rows = rows};
+    *columns = (dense_columns){0};
+    pileus_status status = lines_open(&lines, path, error);
+    if (status == PILEUS_OK)
+        status = read_either_format(&lines, &list, error);
+    if (status == PILEUS_OK)
+        status = entries_to_columns(&list, lines.path, columns, error);
+    if (status != PILEUS_OK) {
+        free(columns->value);
+        columns->value = NULL;
+    }
+    free(list.entry);
+    lines_close(&lines);
+    return status;
+}
+
+typedef struct order_list {
+    int32_t n, count;
+    int32_t *column;
+    bool *seen; /* of 0 to n */
+} order_list;
+
+/* NumPy and MATLAB save whole numbers as 3.0e+00 unless they are told otherwise. */
+static pileus_status take_column(const line_reader *lines, text_span word, order_list *order,
+                                 pileus_error *error) {
+    double number = 0.0;
+    if (!parse_real(word, (number_style){0}, &number))
+        return refuse_number(lines, word, "column", error);
+    if (order->count == order->n)
+        return REFUSE(lines, error, "the order has more than the matrix's %d columns", order->n);
+    if (number < 0.0 || number > order->n || number != (int32_t)number)
+        return REFUSE(lines, error, "'%.*s' is not one of the matrix's %d columns", SHOWN(word),
+                      order->n);
+    const int32_t column = (int32_t)number;
+    if (order->seen[column])
+        return REFUSE(lines, error, "the order has column %d twice", column);
+    order->seen[column] = true;
+    order->column[order->count++] = column;
+    if (order->seen[0] && order->seen[order->n])
+        return REFUSE(lines, error, "the order has both 0 and %d; count from 0 or from 1",
+                      order->n);
+    return PILEUS_OK;
+}
+
+static pileus_status read_order(line_reader *lines, order_list *order, pileus_error *error) {
+    TRY(ALLOCATE(order->column, order->n, error));
+    TRY(ALLOCATE(order->seen, (int64_t)order->n + 1, error));
+    TRY(lines_next(lines, error));
+    if (lines->text && market_is_banner(lines->text)) {
+        TRY(lines_next_data(lines, error)); /* its size, which the count of columns checks */
+        TRY(lines_next_data(lines, error));
+    }
+    while (lines->text) {
+        const char *cursor = lines->text;
+        for (text_span word = next_word(&cursor);
+             !span_is_empty(word) && *word.first != '%' && *word.first != '#';
+             word = next_word(&cursor))
+            TRY(take_column(lines, word, order, error));
+        TRY(lines_next(lines, error));
+    }
+    if (order->count < order->n)
+        return REFUSE(lines, error, "the order ends after %d of the matrix's %d columns",
+                      order->count, order->n);
+    for (int32_t k = 0; k < order->n; k++)
+        order->column[k] -= !order->seen[0];
+    return PILEUS_OK;
+}
+
+pileus_status matrix_read_order(const char *path, int32_t n, int32_t **order, pileus_error *error) {
+    line_reader lines;
+    order_list list = {.n = n};
+    pileus_status status = lines_open(&lines, path, error);
+    if (status == PILEUS_OK)
+        status = read_order(&lines, &list, error);
+    *order = status == PILEUS_OK ? list.column : NULL;
+    if (status != PILEUS_OK)
+        free(list.column);
+    free(list.seen);
+    lines_close(&lines);
+    return status;
+}
+
+static bool print_columns(FILE *stream, const void *data) {
+    const dense_columns *columns = data;
+    bool written = fprintf(stream, "%%%%MatrixMarket matrix array real general\n%d %lld\n",
+                           columns->rows, (long long)columns->count) >= 0;
+    for (int64_t k = 0; written && k < columns->rows * columns->count; k++)
+        written = fprintf(stream, "%.17g\n", columns->value[k]) >= 0;
+    return written;
+}
+
+pileus_status matrix_write_columns(const char *path, const dense_columns *columns,
+                                   pileus_error *error) {
+    return pending_write_stream(path, print_columns, columns, error);
+}
+
+pileus_status matrix_probe_columns(const char *path, double values, pileus_error *error) {
+    const double header_bytes = 64.0, usual_value_bytes = 20.0;
+    return pending_probe_stream(path, header_bytes + usual_value_bytes * values, error);
+}
