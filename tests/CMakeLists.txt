@@ -61,6 +61,10 @@ foreach(name ranks balancing tuning files full_disk starpu reference)
 endforeach()
 pileus_add_test(reference_shared "${program_environment};CASES=${shared}/wsm5/cases" test_reference)
 
+add_executable(test_patch unit/test_patch.c)
+target_link_libraries(test_patch PRIVATE test_support pileus_app)
+pileus_add_test(patch "${program_environment}" ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:test_patch>)
+
 # The system's Python comes first, because that is where packages put xarray.
 find_program(PILEUS_PYTHON python3 HINTS /usr/bin)
 if(PILEUS_PYTHON)

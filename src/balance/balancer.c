@@ -19,24 +19,31 @@ static const double PERSISTENCE = 4.0;
 /* Two times in a row this far from the mean, or 3 deviations if that is more, are a new pace. */
 static const double CHANGE_OF_PACE = 0.15;
 
-/* A move surveys the cloud and copies a rank's ten fields into fresh memory. */
-static const double HOST_MOVE_PER_CELL = 20e-9, MOVE_LATENCY = 2e-4;
+/* Measured seconds a cell. A move surveys all of a rank's cloud and passes on the cells that change
+ * hands. Only a box that leaves its room has all its fields copied into fresh memory. */
+static const double SURVEY_PER_CELL = 1.3e-9, HANDOVER_PER_CELL = 10e-9,
+                    FRESH_ROOM_PER_CELL = 12e-9;
+static const double MOVE_LATENCY = 2e-4;
 
 pileus_status balancer_create(work_balancer *balancer, const cloud_map *map, int ranks,
                               pileus_error *error) {
     *balancer = (work_balancer){.map = map, .ranks = ranks, .patience = 1};
     TRY(ALLOCATE(balancer->boxes, ranks, error));
     TRY(ALLOCATE(balancer->proposal, ranks, error));
+    TRY(ALLOCATE(balancer->rooms, ranks, error));
     TRY(ALLOCATE(balancer->models, ranks, error));
     TRY(ALLOCATE(balancer->estimates, ranks, error));
     TRY(ALLOCATE(balancer->paces, ranks, error));
     partition_even(map->size, ranks, balancer->boxes);
+    for (int r = 0; r < ranks; r++)
+        balancer->rooms[r] = patch_new_room(map->size, balancer->boxes[r]);
     return PILEUS_OK;
 }
 
 void balancer_free(work_balancer *balancer) {
     free(balancer->boxes);
     free(balancer->proposal);
+    free(balancer->rooms);
     free(balancer->models);
     free(balancer->estimates);
     free(balancer->paces);
@@ -134,13 +141,22 @@ static double levelled_seconds(const work_balancer *balancer) {
     return weighted / speeds;
 }
 
+static double own_move_seconds(const work_balancer *balancer, int rank, column_box to) {
+    const domain_size size = balancer->map->size;
+    const column_box from = balancer->boxes[rank];
+    const double held = 0.5 * (double)(box_columns(from) + box_columns(to)),
+                 handed = 2.0 * (held - (double)box_columns(box_overlap(from, to)));
+    const double copying = patch_room_suits(size, balancer->rooms[rank], to)
+                               ? handed * HANDOVER_PER_CELL
+                               : held * FRESH_ROOM_PER_CELL;
+    return size.nz *
+           (copying + held * (SURVEY_PER_CELL + balancer->models[rank].transfer_per_cell));
+}
+
 static double move_seconds(const work_balancer *balancer, const column_box *to) {
     double slowest = 0.0;
-    for (int r = 0; r < balancer->ranks; r++) {
-        const double columns = 0.5 * (double)(box_columns(balancer->boxes[r]) + box_columns(to[r]));
-        slowest = fmax(slowest, columns * balancer->map->size.nz *
-                                    (HOST_MOVE_PER_CELL + balancer->models[r].transfer_per_cell));
-    }
+    for (int r = 0; r < balancer->ranks; r++)
+        slowest = fmax(slowest, own_move_seconds(balancer, r, to[r]));
     return MOVE_LATENCY + slowest;
 }
 
@@ -226,6 +242,9 @@ void balancer_settle(work_balancer *balancer, bool moved) {
     balancer->before_move = balancer->paces[0].count > 0 ? balancer_step_seconds(balancer) : 0.0;
     memcpy(balancer->boxes, balancer->proposal, (size_t)balancer->ranks * sizeof(column_box));
     balancer->unbalanced_steps = 0.0;
-    for (int r = 0; r < balancer->ranks; r++)
+    for (int r = 0; r < balancer->ranks; r++) {
         balancer->paces[r].count = 0;
+        if (!patch_room_suits(balancer->map->size, balancer->rooms[r], balancer->boxes[r]))
+            balancer->rooms[r] = patch_new_room(balancer->map->size, balancer->boxes[r]);
+    }
 }

@@ -18,6 +18,7 @@ typedef struct work_balancer {
     const cloud_map *map;
     int ranks;
     column_box *boxes, *proposal;
+    column_box *rooms;       /* of the ranks' patches, which say what a move costs */
     worker_model *models;    /* from the rates */
     worker_model *estimates; /* the same, corrected by this run's times */
     pace_history *paces;

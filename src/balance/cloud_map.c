@@ -31,19 +31,22 @@ void cloud_map_free(cloud_map *map) {
     map->corner_sums = NULL;
 }
 
-static void count_columns(cloud_map *map, const model_patch *patch, size_t first, int count) {
-    float *const *q = patch->array;
-    int eighths[BLOCK] = {0};
-    for (int k = 0; k < patch->grid.nz; k++) {
-        const ptrdiff_t level = (ptrdiff_t)first + k * patch->grid.stride_z;
+static void count_level(const model_patch *patch, ptrdiff_t first, int count, int *eighths) {
+    const float *qc = patch->array[WSM5_QC] + first, *qr = patch->array[WSM5_QR] + first,
+                *qi = patch->array[WSM5_QI] + first, *qs = patch->array[WSM5_QS] + first;
 #pragma omp simd
-        for (int c = 0; c < count; c++) {
-            const int weight = (q[WSM5_QC][level + c] > 0.0f) + 2 * (q[WSM5_QR][level + c] > 0.0f) +
-                               2 * (q[WSM5_QI][level + c] > 0.0f) +
-                               3 * (q[WSM5_QS][level + c] > 0.0f);
-            eighths[c] += weight + 3 * (weight > 0);
-        }
+    for (int c = 0; c < count; c++) {
+        /* Masks, because the compiler turns products and choices here into branches. */
+        const int weight =
+            (qc[c] > 0.0f) + (-(qr[c] > 0.0f) & 2) + (-(qi[c] > 0.0f) & 2) + (-(qs[c] > 0.0f) & 3);
+        eighths[c] += weight + (-(weight > 0) & 3);
     }
+}
+
+static void count_columns(cloud_map *map, const model_patch *patch, size_t first, int count) {
+    int eighths[BLOCK] = {0};
+    for (int k = 0; k < patch->grid.nz; k++)
+        count_level(patch, (ptrdiff_t)first + k * patch->grid.stride_z, count, eighths);
     for (int c = 0; c < count; c++) {
         const size_t column = first + (size_t)c, nx = (size_t)patch->box.nx;
         const int x = patch->box.x + (int)(column % nx), y = patch->box.y + (int)(column / nx);

@@ -15,6 +15,13 @@ static const double FAR_SLOWER = 20.0, NEGLIGIBLE_SHARE = 0.01;
 /* A split this near to the ideal ends the search. */
 static const double CLOSE_ENOUGH = 0.005;
 
+/* A boundary between rows moves in place, and one across x has the whole patch copied. So a box is
+ * cut across x only if it is this much wider than high. */
+static const double WIDE = 1.5;
+
+/* Two workers that share whole rows give up moving in place only for a split this much faster. */
+static const double ACROSS_X_GAIN = 0.02;
+
 typedef struct box_pair {
     column_box low, high;
 } box_pair;
@@ -36,7 +43,7 @@ static void split_evenly(column_box box, int count, column_box *boxes) {
         boxes[0] = or_nothing(box);
         return;
     }
-    const bool across_x = box.nx > box.ny;
+    const bool across_x = box.nx > WIDE * box.ny;
     const int low = count / 2;
     const box_pair pair =
         cut_box(box, across_x, (int)lround((double)(across_x ? box.nx : box.ny) * low / count));
@@ -134,10 +141,12 @@ static double bisect(const split_task *task, column_box *boxes) {
     }
     const bool careful = task->group.count <= task->careful_size;
     const double good_enough = (1.0 + CLOSE_ENOUGH) * ideal_seconds(task);
+    const bool share_rows = task->group.count == 2 && task->box.nx == task->map->size.nx;
     task_pair best = {*task, *task};
     double least = HUGE_VAL;
     for (int other_axis = 0; other_axis < 2 && least > good_enough; other_axis++) {
-        const bool across_x = (task->aspect > 1.0) != other_axis;
+        const bool across_x = (task->aspect > WIDE) != other_axis;
+        const double to_beat = across_x && share_rows ? (1.0 - ACROSS_X_GAIN) * least : least;
         const int before = crossing(task, across_x);
         const int reach =
             careful && task->group.count > 2; /* a worse cut here may allow better ones below */
@@ -147,7 +156,7 @@ static double bisect(const split_task *task, column_box *boxes) {
             const double seconds = careful
                                        ? fmax(bisect(&pair.low, NULL), bisect(&pair.high, NULL))
                                        : fmax(ideal_seconds(&pair.low), ideal_seconds(&pair.high));
-            if (seconds < least) {
+            if (seconds < fmin(least, to_beat)) {
                 least = seconds;
                 best = pair;
             }

@@ -10,7 +10,18 @@
 #include "src/io/console.h"
 #include "src/io/wrf_field.h"
 
-static const char *const MERGED_INTO_SNOW[] = {"QGRAUP", "QHAIL"};
+static const struct {
+    const char *mass, *number, *volume;
+} MERGED_INTO_SNOW[] = {{"QGRAUP", "QNGRAUPEL", "QVGRAUPEL"}, {"QHAIL", "QNHAIL", "QVHAIL"}};
+
+bool wrf_is_merged_into_snow(const char *name) {
+    for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
+        if (strcmp(name, MERGED_INTO_SNOW[m].mass) == 0 ||
+            strcmp(name, MERGED_INTO_SNOW[m].number) == 0 ||
+            strcmp(name, MERGED_INTO_SNOW[m].volume) == 0)
+            return true;
+    return false;
+}
 
 const char *wrf_species_name(int array) {
     static const char *const NAMES[] = {[WSM5_QV] = "QVAPOR",
@@ -88,7 +99,8 @@ static pileus_status check_range(const patch_reader *r, int array, valid_range r
 
 static pileus_status read_thickness(const patch_reader *r) {
     model_patch *patch = r->patch;
-    const pileus_grid faces = patch_grid(patch->box, patch->grid.nz + 1);
+    pileus_grid faces = patch->grid;
+    faces.nz++;
     const size_t floats = (size_t)(faces.stride_z * faces.nz);
     float *ph = memory_allocate(2 * floats, sizeof *ph, r->error);
     if (!ph)
@@ -132,7 +144,7 @@ static pileus_status read_water(const patch_reader *r) {
     for (int species = WSM5_QV; species <= WSM5_QS; species++)
         TRY(read_array(r, wrf_find(r->file, wrf_species_name(species)), species));
     for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        TRY(add_variable(r, MERGED_INTO_SNOW[m], WSM5_QS));
+        TRY(add_variable(r, MERGED_INTO_SNOW[m].mass, WSM5_QS));
     for (int species = WSM5_QV; species <= WSM5_QS; species++)
         TRY(check_range(r, species,
                         (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
@@ -196,9 +208,9 @@ void wrf_give_notices(const wrf_file *file) {
     if (absent.message[0])
         console_notice("%s has no %s; starting from zero", file->path, absent.message);
     for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        if (wrf_find(file, MERGED_INTO_SNOW[m]) != NO_VARIABLE)
+        if (wrf_find(file, MERGED_INTO_SNOW[m].mass) != NO_VARIABLE)
             console_notice("WSM5 has no class for %s; it is added to the snow, QSNOW",
-                           MERGED_INTO_SNOW[m]);
+                           MERGED_INTO_SNOW[m].mass);
     if (is_wsm3(file))
         console_notice("%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                        "and its QRAIN as snow",

@@ -10,6 +10,9 @@
 /* The names of qv, qc, qr, qi and qs, by wsm5_array. */
 const char *wrf_species_name(int array);
 
+/* Whether the variable describes a class that WSM5 lacks, and whose mass is added to the snow. */
+bool wrf_is_merged_into_snow(const char *name);
+
 /* Fills the patch's box, and refuses a state that no atmosphere has, naming the cell. */
 pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
                              pileus_error *error);

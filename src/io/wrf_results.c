@@ -49,15 +49,10 @@ bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool
 }
 
 bool wrf_is_superseded(const char *name) {
-    static const char *const MERGED_INTO_SNOW[] = {"QGRAUP", "QNGRAUPEL", "QVGRAUPEL",
-                                                   "QHAIL",  "QNHAIL",    "QVHAIL"};
-    for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        if (strcmp(name, MERGED_INTO_SNOW[m]) == 0)
-            return true;
     for (int r = 0; r < WRF_RESULTS; r++)
         if (strcmp(name, wrf_results[r].name) == 0)
             return true;
-    return false;
+    return wrf_is_merged_into_snow(name);
 }
 
 /* 0 where the file keeps no count of buckets, so that RAINNC just grows. */

@@ -1,5 +1,6 @@
 #include "src/model/patch.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,42 +12,76 @@
 
 enum { LINE_FLOATS = 16 };
 
+/* A new room adds an eighth to the box, or 5 MB to a small one. It is kept until twice that is
+ * spare, so the ten fields take at most 50 bytes a cell. */
+static const double SPARE_SHARE = 0.125, LEAST_SPARE_CELLS = 1 << 17;
+
 double patch_peak_bytes(double columns, int nz) {
-    const double fields = 10.0, buffers = 3.0, surface_fields = 5.0;
+    const double fields = 10.0 * (1.0 + SPARE_SHARE), buffers = 3.0, surface_fields = 5.0;
     return sizeof(float) * columns * ((fields + buffers) * nz + surface_fields + buffers);
 }
 
+static int spare_rows(domain_size domain, column_box box) {
+    const double least = LEAST_SPARE_CELLS / ((double)box.nx * domain.nz);
+    return (int)fmin(fmax(SPARE_SHARE * box.ny, least), domain.ny - box.ny);
+}
+
+column_box patch_new_room(domain_size domain, column_box box) {
+    if (box_columns(box) == 0)
+        return box;
+    const int spare = spare_rows(domain, box), rows = box.ny + spare;
+    return (column_box){box.x, LESSER(GREATER(box.y - spare / 2, 0), domain.ny - rows), box.nx,
+                        rows};
+}
+
+bool patch_room_suits(domain_size domain, column_box room, column_box box) {
+    return box_columns(box) > 0 && box.x == room.x && box.nx == room.nx && box.y >= room.y &&
+           box.y + box.ny <= room.y + room.ny && room.ny - box.ny <= 2 * spare_rows(domain, box);
+}
+
 /* Levels lie an odd number of cache lines apart, or a column's cells would share one cache set. */
-pileus_grid patch_grid(column_box box, int nz) {
-    pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, nz, 0);
-    grid.stride_z = (CEIL_DIV(grid.stride_z, LINE_FLOATS) | 1) * LINE_FLOATS;
-    return grid;
+static model_patch empty_patch(domain_size domain, column_box box, column_box room) {
+    pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, domain.nz, 0);
+    grid.stride_z = (CEIL_DIV((ptrdiff_t)box_columns(room), LINE_FLOATS) | 1) * LINE_FLOATS;
+    return (model_patch){.domain = domain, .box = box, .room = room, .grid = grid};
+}
+
+static size_t levels_of(const model_patch *patch, int array) {
+    return wsm5_is_surface(array) ? 1 : (size_t)patch->grid.nz;
+}
+
+static size_t floats_before_box(const model_patch *patch) {
+    return (size_t)(patch->box.y - patch->room.y) * (size_t)patch->box.nx;
 }
 
 size_t patch_array_floats(const model_patch *patch, int array) {
-    return (size_t)patch->grid.stride_z * (wsm5_is_surface(array) ? 1 : (size_t)patch->grid.nz);
+    return (size_t)patch->grid.stride_z * levels_of(patch, array) - floats_before_box(patch);
 }
 
 /* For the same reason, each array starts at another distance from its page's start. */
+static size_t array_start(const model_patch *patch, int array) {
+    return (size_t)array * 9 * LINE_FLOATS + floats_before_box(patch);
+}
+
+static void use_memory(model_patch *patch, int array, float *memory) {
+    patch->memory[array] = memory;
+    patch->array[array] = memory ? memory + array_start(patch, array) : NULL;
+}
+
 pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error) {
-    const size_t stagger = (size_t)array * 9 * LINE_FLOATS,
-                 floats = patch_array_floats(patch, array);
-    patch->memory[array] = memory_allocate(stagger + floats, sizeof(float), error);
-    if (!patch->memory[array])
+    const size_t floats = patch_array_floats(patch, array);
+    use_memory(patch, array,
+               memory_allocate(array_start(patch, array) + floats, sizeof(float), error));
+    if (!patch->array[array])
         return PILEUS_ERROR_MEMORY;
-    patch->array[array] = patch->memory[array] + stagger;
     if (wsm5_is_surface(array))
         memset(patch->array[array], 0, floats * sizeof(float));
     return PILEUS_OK;
 }
 
-static model_patch empty_patch(domain_size domain, column_box box) {
-    return (model_patch){.domain = domain, .box = box, .grid = patch_grid(box, domain.nz)};
-}
-
 pileus_status patch_create(model_patch *patch, domain_size domain, column_box box,
                            pileus_error *error) {
-    *patch = empty_patch(domain, box);
+    *patch = empty_patch(domain, box, patch_new_room(domain, box));
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (!wsm5_is_diagnostic(a))
             TRY(patch_add_array(patch, a, error));
@@ -55,7 +90,7 @@ pileus_status patch_create(model_patch *patch, domain_size domain, column_box bo
 
 static void free_array(model_patch *patch, int array) {
     free(patch->memory[array]);
-    patch->memory[array] = patch->array[array] = NULL;
+    use_memory(patch, array, NULL);
 }
 
 void patch_free(model_patch *patch) {
@@ -98,13 +133,20 @@ bool patch_equal(const model_patch *a, const model_patch *b) {
 
 pileus_status patch_migrate(model_patch *patch, const rank_team *team, const column_box *from,
                             const column_box *to, pileus_error *error) {
-    model_patch moved = empty_patch(patch->domain, to[team->rank]);
+    const column_box box = to[team->rank];
+    const bool in_place = patch_room_suits(patch->domain, patch->room, box);
+    model_patch moved = empty_patch(patch->domain, box,
+                                    in_place ? patch->room : patch_new_room(patch->domain, box));
     MPI_Request *requests = memory_allocate(2 * (size_t)team->size, sizeof(MPI_Request), error);
     pileus_status status = team_agree(team, requests ? PILEUS_OK : PILEUS_ERROR_MEMORY, error);
     for (int a = 0; a < WSM5_ARRAYS && status == PILEUS_OK; a++) {
         if (!patch->array[a])
             continue;
-        status = team_agree(team, patch_add_array(&moved, a, error), error);
+        if (in_place) {
+            use_memory(&moved, a, patch->memory[a]);
+            patch->memory[a] = NULL;
+        }
+        status = team_agree(team, in_place ? PILEUS_OK : patch_add_array(&moved, a, error), error);
         if (status == PILEUS_OK)
             overlaps_copy(team, (spread_field){to, &moved.grid, moved.array[a]},
                           (spread_field){from, &patch->grid, patch->array[a]}, wsm5_is_surface(a),

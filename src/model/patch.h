@@ -18,6 +18,7 @@ static inline double domain_cells(domain_size size) {
 typedef struct model_patch {
     domain_size domain;
     column_box box;
+    column_box room; /* the box and the spare rows around it, for which the arrays have space */
     pileus_grid grid;
     float *array[WSM5_ARRAYS]; /* the diagnostics are NULL until they are added */
     float *memory[WSM5_ARRAYS];
@@ -32,8 +33,11 @@ pileus_status patch_create(model_patch *patch, domain_size domain, column_box bo
 pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error);
 void patch_free(model_patch *patch);
 
-/* The patch's layout for another number of levels, and the floats that one array of it takes. */
-pileus_grid patch_grid(column_box box, int nz);
+/* The room that a box gets in fresh memory, and whether a patch can move to `box` within `room`. */
+column_box patch_new_room(domain_size domain, column_box box);
+bool patch_room_suits(domain_size domain, column_box room, column_box box);
+
+/* From the array's first value to the end of its memory. */
 size_t patch_array_floats(const model_patch *patch, int array);
 
 /* One step on the patch's arrays. */
@@ -48,7 +52,8 @@ void patch_repeat(model_patch *to, const model_patch *from, int threads);
 bool patch_equal(const model_patch *a, const model_patch *b);
 
 /* Collective: every rank's patch goes from its box in `from` to its box in `to`, a field at a
- * time. After a failure the patch can only be freed. */
+ * time. Where the room suits the new box, only the rows that change hands are touched. After a
+ * failure the patch can only be freed. */
 pileus_status patch_migrate(model_patch *patch, const rank_team *team, const column_box *from,
                             const column_box *to, pileus_error *error);
 

@@ -34,7 +34,8 @@ static void copy_own_part(int rank, spread_field to, spread_field from, bool sur
     const pileus_grid to_part = local_part(to, rank, kept),
                       from_part = local_part(from, rank, kept);
     const strided_copy copy = strided_plan(to.values, &to_part, from.values, &from_part, surface);
-    strided_run(&copy, 1);
+    if (copy.to != copy.from)
+        strided_run(&copy, 1);
 }
 
 void overlaps_copy(const rank_team *team, spread_field to, spread_field from, bool surface,

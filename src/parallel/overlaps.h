@@ -13,7 +13,8 @@ typedef struct spread_field {
     float *values;
 } spread_field;
 
-/* Collective. `requests` has room for twice the number of ranks. */
+/* Collective. `requests` has room for twice the number of ranks. The two arrays may be one, if the
+ * columns that the rank keeps lie at the same place in both. */
 void overlaps_copy(const rank_team *team, spread_field to, spread_field from, bool surface,
                    MPI_Request *requests);
 

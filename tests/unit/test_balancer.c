@@ -221,6 +221,23 @@ static void a_move_must_repay_its_cost(void) {
     }
 }
 
+/* A gain of a twentieth of 5 ns a cell for 40 steps repays a few rows, and not a whole copy. */
+static void only_a_move_in_place_is_cheap(void) {
+    const domain_size sizes[] = {{400, 400, 20}, {1600, 100, 20}};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        cloud_map map;
+        work_balancer balancer;
+        MUST(cloud_map_create(&map, sizes[i], &test_error));
+        MUST(balancer_create(&balancer, &map, 2, &test_error));
+        balancer_set_model(&balancer, 0, device_of_speed(10.0, 0.0));
+        balancer_set_model(&balancer, 1, device_of_speed(11.0, 0.0));
+        CHECK(balancer_propose_first(&balancer, 40) == (i == 0), "%d wide", sizes[i].nx);
+        CHECK(balancer_propose_first(&balancer, 400), "%d wide, in a long run", sizes[i].nx);
+        balancer_free(&balancer);
+        cloud_map_free(&map);
+    }
+}
+
 static void a_cliff_that_the_model_lacks_is_not_tried_over_and_over(void) {
     rehearsal r = {0};
     start_rehearsal(&r, 0.0);
@@ -239,6 +256,7 @@ int main(int argc, char **argv) {
                                TEST(noise_moves_nothing),
                                TEST(a_real_change_is_followed_through_noise_and_then_left_alone),
                                TEST(a_move_must_repay_its_cost),
+                               TEST(only_a_move_in_place_is_cheap),
                                TEST(a_cliff_that_the_model_lacks_is_not_tried_over_and_over)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }
