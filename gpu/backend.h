@@ -11,6 +11,9 @@
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
 
+/* One more stream, whose kernels go before those of the others. */
+enum { GPU_URGENT_STREAM = GPU_MAX_STREAMS, GPU_STREAM_COUNT };
+
 typedef struct gpu_info {
     char name[256];
     char uuid[48]; /* as nvidia-smi prints it */
@@ -31,6 +34,8 @@ typedef struct gpu_launch {
 } gpu_launch;
 
 typedef struct gpu_device gpu_device;
+typedef struct gpu_mark gpu_mark; /* a point in a stream's work */
+typedef struct gpu_lu_kernels gpu_lu_kernels;
 
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */
@@ -44,8 +49,9 @@ typedef struct gpu_backend {
     void (*bind)(gpu_device *device);
 
     /* A lack of memory gives NULL or false, and leaves the device usable. */
-    float *(*allocate)(gpu_device *device, size_t floats, gpu_memory kind);
-    void (*release)(gpu_device *device, float *memory, gpu_memory kind);
+    void *(*allocate)(gpu_device *device, size_t bytes, gpu_memory kind);
+    void (*release)(gpu_device *device, void *memory, gpu_memory kind);
+    size_t (*free_bytes)(gpu_device *device);
     bool (*pin)(gpu_device *device, const float *array, size_t floats, pileus_error *error);
     void (*unpin)(gpu_device *device, const float *array);
     gpu_place (*locate)(gpu_device *device, const float *array);
@@ -53,6 +59,18 @@ typedef struct gpu_backend {
     /* Between device and pinned memory. Strides are positive, each a multiple of the one before,
      * and the first is 1 unless the third axis is unused. */
     void (*copy)(gpu_device *device, const strided_copy *copy, int stream);
+
+    /* Between device and pinned memory, or within the device. */
+    void (*copy_bytes)(gpu_device *device, void *to, const void *from, size_t bytes, int stream);
+    void (*clear)(gpu_device *device, void *memory, size_t bytes, int stream);
+
+    /* A stream that follows a mark, and a host that waits for one, go on once the work is done that
+     * was queued before the mark was last set. Waiting gives false if the device has failed. */
+    gpu_mark *(*create_mark)(gpu_device *device);
+    void (*destroy_mark)(gpu_mark *mark); /* accepts NULL */
+    void (*set_mark)(gpu_device *device, gpu_mark *mark, int stream);
+    void (*follow_mark)(gpu_device *device, gpu_mark *mark, int stream);
+    bool (*wait_for_mark)(gpu_device *device, gpu_mark *mark);
 
     /* After a failure, nothing is still running. */
     pileus_status (*wait)(gpu_device *device, int stream, pileus_error *error);
@@ -64,6 +82,8 @@ typedef struct gpu_backend {
     /* Floats of workspace for this call, which also serve any call on fewer columns. */
     size_t (*wsm5_workspace)(gpu_device *device, const wsm5_call *call, int block_threads);
     void (*wsm5)(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
+
+    const gpu_lu_kernels *lu; /* see gpu/lu/kernels.h */
 } gpu_backend;
 
 #define GPU_BACKEND_SYMBOL "pileus_gpu_backend"

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/isa.h"
 #include "base/memory.h"
 #include "gpu/module.h"
@@ -93,6 +94,8 @@ pileus_status pileus_context_create(const pileus_options *options, pileus_contex
     made->repeats = 1;
     for (int s = 0; s < GPU_MAX_STREAMS; s++)
         made->slots[s].staging.kind = GPU_MEMORY_PINNED;
+    made->staging =
+        (gpu_staging){.buffer.kind = GPU_MEMORY_PINNED, .piece_bytes = TRANSFER_PIECE_BYTES};
     pthread_mutex_init(&made->lock, NULL);
     const pileus_status status = choose_device(made, error);
     if (status == PILEUS_OK)
@@ -110,6 +113,8 @@ void pileus_context_destroy(pileus_context *context) {
             pileus_unregister(context, context->registered->first);
         context->backend->bind(context->device);
         context_release_slots(context);
+        for (int piece = 0; piece < TRANSFER_PIECES; piece++)
+            context->backend->destroy_mark(context->staging.copied[piece]);
         context->backend->close(context->device);
     }
     pthread_mutex_destroy(&context->lock);
@@ -142,6 +147,11 @@ bool context_enter_gpu(pileus_context *context) {
     return usable;
 }
 
+void context_lock_gpu(pileus_context *context) {
+    pthread_mutex_lock(&context->lock);
+    context->backend->bind(context->device);
+}
+
 void context_leave_gpu(pileus_context *context) {
     pthread_mutex_unlock(&context->lock);
 }
@@ -164,27 +174,42 @@ void context_release(pileus_context *context, gpu_buffer *buffer) {
     if (buffer->memory)
         context->backend->release(context->device, buffer->memory, buffer->kind);
     if (buffer->kind == GPU_MEMORY_DEVICE)
-        context->device_floats -= buffer->floats;
+        context->device_bytes -= buffer->bytes;
     *buffer = (gpu_buffer){.kind = buffer->kind};
 }
 
-bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats) {
-    if (buffer->floats >= floats)
+static size_t bytes_below_limit(const pileus_context *context) {
+    const size_t limit = context->options.gpu_memory_limit;
+    return limit ? limit - context->device_bytes : SIZE_MAX;
+}
+
+bool context_reserve_bytes(pileus_context *context, gpu_buffer *buffer, size_t bytes) {
+    if (buffer->bytes >= bytes)
         return true;
     context_release(context, buffer);
-    const size_t on_device = buffer->kind == GPU_MEMORY_DEVICE ? floats : 0;
-    const size_t limit = context->options.gpu_memory_limit / sizeof(float);
-    if (context->options.gpu_memory_limit && context->device_floats + on_device > limit)
+    const size_t on_device = buffer->kind == GPU_MEMORY_DEVICE ? bytes : 0;
+    if (on_device > bytes_below_limit(context))
         return false;
-    buffer->memory = context->backend->allocate(context->device, floats, buffer->kind);
+    buffer->memory = context->backend->allocate(context->device, bytes, buffer->kind);
     if (!buffer->memory)
         return false;
-    buffer->floats = floats;
-    context->device_floats += on_device;
+    buffer->bytes = bytes;
+    context->device_bytes += on_device;
     return true;
 }
 
+bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats) {
+    return context_reserve_bytes(context, buffer, floats * sizeof(float));
+}
+
+/* Some is left for the driver, which rounds allocations up and loads kernels on first use. */
+size_t context_spare_bytes(pileus_context *context) {
+    const size_t on_device = context->backend->free_bytes(context->device) / 16 * 15;
+    return LESSER(on_device, bytes_below_limit(context));
+}
+
 void context_release_slots(pileus_context *context) {
+    context_release(context, &context->staging.buffer);
     for (int s = 0; s < GPU_MAX_STREAMS; s++) {
         context_release(context, &context->slots[s].arrays);
         context_release(context, &context->slots[s].workspace);

@@ -13,8 +13,8 @@
         .tile_columns = 128, .block_threads = 128, .chunk_cells = 1 << 19, .streams = 4})
 
 typedef struct gpu_buffer {
-    float *memory;
-    size_t floats;
+    void *memory;
+    size_t bytes;
     gpu_memory kind;
 } gpu_buffer;
 
@@ -22,6 +22,14 @@ typedef struct gpu_buffer {
 typedef struct gpu_slot {
     gpu_buffer arrays, workspace, staging;
 } gpu_slot;
+
+/* The pinned pieces through which gpu/transfer.h copies. */
+enum { TRANSFER_PIECES = 3, TRANSFER_PIECE_BYTES = 16 << 20 };
+typedef struct gpu_staging {
+    gpu_buffer buffer;
+    size_t piece_bytes; /* at most */
+    gpu_mark *copied[TRANSFER_PIECES];
+} gpu_staging;
 
 typedef struct registered_array {
     const float *first;
@@ -38,7 +46,8 @@ struct pileus_context {
 
     pthread_mutex_t lock; /* of the device, and of the members below */
     bool gpu_usable;
-    size_t device_floats; /* held now */
+    size_t device_bytes; /* held now */
+    gpu_staging staging;
     gpu_slot slots[GPU_MAX_STREAMS];
     registered_array *registered;
 };
@@ -49,6 +58,9 @@ wsm5_host context_host(const pileus_context *context);
 bool context_enter_gpu(pileus_context *context);
 void context_leave_gpu(pileus_context *context);
 
+/* The same, even if the GPU has failed: to release what is held on it. */
+void context_lock_gpu(pileus_context *context);
+
 /* The rest are for the thread that has the GPU. */
 
 /* After a failure of the GPU: under PILEUS_DEVICE_AUTO gives the notice, turns the context to the
@@ -56,10 +68,14 @@ void context_leave_gpu(pileus_context *context);
 pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
                                 pileus_error *error);
 
-/* Makes the buffer hold at least `floats`, forgetting its contents. False if memory is short. */
+/* Makes the buffer hold at least that much, forgetting its contents. False if memory is short. */
+bool context_reserve_bytes(pileus_context *context, gpu_buffer *buffer, size_t bytes);
 bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats);
 void context_release(pileus_context *context, gpu_buffer *buffer);
 void context_release_slots(pileus_context *context);
+
+/* About how much more the device and gpu_memory_limit allow. */
+size_t context_spare_bytes(pileus_context *context);
 
 /* Whether `first` to `last` lie within one registered array. */
 bool context_is_registered(const pileus_context *context, const float *first, const float *last);

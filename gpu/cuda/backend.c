@@ -52,7 +52,7 @@ static pileus_status describe(int index, gpu_info *info, pileus_error *error) {
 
 /* Clean-up goes on after a failure too, so these calls are not made through CUDA_CALL. */
 static void close_device(gpu_device *device) {
-    for (int s = 0; s < GPU_MAX_STREAMS; s++)
+    for (int s = 0; s < GPU_STREAM_COUNT; s++)
         if (device->streams[s])
             cudaStreamDestroy(device->streams[s]);
     if (device->clock_start)
@@ -77,6 +77,10 @@ static pileus_status open_device(int index, gpu_device **opened, pileus_error *e
               cudaDevAttrMultiProcessorCount, index);
     for (int s = 0; s < GPU_MAX_STREAMS; s++)
         CUDA_CALL(device, cudaStreamCreate, &device->streams[s]);
+    int lowest = 0, highest = 0;
+    CUDA_CALL(device, cudaDeviceGetStreamPriorityRange, &lowest, &highest);
+    CUDA_CALL(device, cudaStreamCreateWithPriority, &device->streams[GPU_URGENT_STREAM],
+              cudaStreamDefault, highest);
     CUDA_CALL(device, cudaEventCreate, &device->clock_start);
     CUDA_CALL(device, cudaEventCreate, &device->clock_stop);
     cuda_wsm5_load(device);
@@ -90,11 +94,10 @@ static pileus_status open_device(int index, gpu_device **opened, pileus_error *e
     return PILEUS_ERROR_NO_DEVICE;
 }
 
-static float *allocate(gpu_device *device, size_t floats, gpu_memory kind) {
+static void *allocate(gpu_device *device, size_t bytes, gpu_memory kind) {
     if (device->error != cudaSuccess)
         return NULL;
     void *memory = NULL;
-    const size_t bytes = floats * sizeof(float);
     const cudaError_t result =
         kind == GPU_MEMORY_DEVICE ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
     if (result != cudaErrorMemoryAllocation)
@@ -102,9 +105,15 @@ static float *allocate(gpu_device *device, size_t floats, gpu_memory kind) {
     return result == cudaSuccess ? memory : NULL;
 }
 
-static void release(gpu_device *device, float *memory, gpu_memory kind) {
+static void release(gpu_device *device, void *memory, gpu_memory kind) {
     cuda_note(device, kind == GPU_MEMORY_DEVICE ? cudaFree(memory) : cudaFreeHost(memory),
               "cudaFree");
+}
+
+static size_t free_bytes(gpu_device *device) {
+    size_t available = 0, total = 0;
+    CUDA_CALL(device, cudaMemGetInfo, &available, &total);
+    return device->error == cudaSuccess ? available : 0;
 }
 
 static bool pin(gpu_device *device, const float *array, size_t floats, pileus_error *error) {
@@ -141,12 +150,19 @@ static struct cudaPitchedPtr pitched(const float *data, const strided_copy *copy
         .ptr = (void *)data, .pitch = row, .xsize = row, .ysize = (size_t)rows};
 }
 
+static void copy_bytes(gpu_device *device, void *to, const void *from, size_t bytes, int stream) {
+    CUDA_CALL(device, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, device->streams[stream]);
+}
+
+static void clear(gpu_device *device, void *memory, size_t bytes, int stream) {
+    CUDA_CALL(device, cudaMemsetAsync, memory, 0, bytes, device->streams[stream]);
+}
+
 static void copy_async(gpu_device *device, const strided_copy *copy, int stream) {
     const int first = copy->to_stride[0] == 1 && copy->from_stride[0] == 1;
     const size_t width = (size_t)(first ? copy->count[0] : 1) * sizeof(float);
     if (copy->count[first] == 1) {
-        CUDA_CALL(device, cudaMemcpyAsync, copy->to, copy->from, width, cudaMemcpyDefault,
-                  device->streams[stream]);
+        copy_bytes(device, copy->to, copy->from, width, stream);
         return;
     }
     const struct cudaMemcpy3DParms box = {
@@ -157,13 +173,37 @@ static void copy_async(gpu_device *device, const strided_copy *copy, int stream)
     CUDA_CALL(device, cudaMemcpy3DAsync, &box, device->streams[stream]);
 }
 
+static gpu_mark *create_mark(gpu_device *device) {
+    cudaEvent_t event = NULL;
+    CUDA_CALL(device, cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
+    return (gpu_mark *)event;
+}
+
+static void destroy_mark(gpu_mark *mark) {
+    if (mark)
+        cudaEventDestroy((cudaEvent_t)mark);
+}
+
+static void set_mark(gpu_device *device, gpu_mark *mark, int stream) {
+    CUDA_CALL(device, cudaEventRecord, (cudaEvent_t)mark, device->streams[stream]);
+}
+
+static void follow_mark(gpu_device *device, gpu_mark *mark, int stream) {
+    CUDA_CALL(device, cudaStreamWaitEvent, device->streams[stream], (cudaEvent_t)mark, 0);
+}
+
+static bool wait_for_mark(gpu_device *device, gpu_mark *mark) {
+    CUDA_CALL(device, cudaEventSynchronize, (cudaEvent_t)mark);
+    return device->error == cudaSuccess;
+}
+
 static pileus_status wait(gpu_device *device, int stream, pileus_error *error) {
-    for (int s = 0; s < GPU_MAX_STREAMS; s++)
+    for (int s = 0; s < GPU_STREAM_COUNT; s++)
         if (s == stream || stream == GPU_ALL_STREAMS)
             CUDA_CALL(device, cudaStreamSynchronize, device->streams[s]);
     if (device->error == cudaSuccess)
         return PILEUS_OK;
-    for (int s = 0; s < GPU_MAX_STREAMS; s++)
+    for (int s = 0; s < GPU_STREAM_COUNT; s++)
         cudaStreamSynchronize(device->streams[s]);
     return FAIL(error, PILEUS_ERROR_DEVICE, "%s (in %s)", cudaGetErrorString(device->error),
                 device->failed_call);
@@ -197,13 +237,22 @@ const gpu_backend pileus_gpu_backend = {
     .bind = bind,
     .allocate = allocate,
     .release = release,
+    .free_bytes = free_bytes,
     .pin = pin,
     .unpin = unpin,
     .locate = locate,
     .copy = copy_async,
+    .copy_bytes = copy_bytes,
+    .clear = clear,
+    .create_mark = create_mark,
+    .destroy_mark = destroy_mark,
+    .set_mark = set_mark,
+    .follow_mark = follow_mark,
+    .wait_for_mark = wait_for_mark,
     .wait = wait,
     .start_clock = start_clock,
     .stop_clock = stop_clock,
     .wsm5_workspace = cuda_wsm5_workspace,
     .wsm5 = wsm5,
+    .lu = &cuda_lu_kernels,
 };

@@ -8,7 +8,7 @@
 
 struct gpu_device {
     int index, multiprocessors;
-    cudaStream_t streams[GPU_MAX_STREAMS];
+    cudaStream_t streams[GPU_STREAM_COUNT];
     cudaEvent_t clock_start, clock_stop;
     cudaError_t error; /* the first */
     const char *failed_call;
@@ -29,6 +29,8 @@ static inline void cuda_note(gpu_device *device, cudaError_t result, const char 
 void cuda_wsm5_load(gpu_device *device);
 size_t cuda_wsm5_workspace(gpu_device *device, const wsm5_call *call, int block_threads);
 void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
+
+extern const gpu_lu_kernels cuda_lu_kernels;
 
 #ifdef __cplusplus
 }

@@ -1,8 +1,13 @@
 # The real sources of the CUDA module, built for the host against the stand-in. Never installed.
-set(cuda_sources ${PROJECT_SOURCE_DIR}/gpu/cuda/backend.c ${PROJECT_SOURCE_DIR}/gpu/cuda/wsm5.cu)
-add_library(pileus_cuda_sim SHARED devices.c memory.c streams.c threads.c ${cuda_sources}
+file(GLOB stand_in CONFIGURE_DEPENDS *.c)
+add_library(pileus_cuda_sim SHARED ${stand_in} ${PILEUS_CUDA_SOURCES}
   ${PROJECT_SOURCE_DIR}/base/memory.c ${PROJECT_SOURCE_DIR}/base/status.c)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/gpu/cuda/wsm5.cu PROPERTIES LANGUAGE CXX)
+set(kernels ${PILEUS_CUDA_SOURCES})
+list(FILTER kernels INCLUDE REGEX "\\.cu$")
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+# AddressSanitizer takes a jump between stacks for a fault.
+set_source_files_properties(threads.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=address;-U_FORTIFY_SOURCE")
 set_target_properties(pileus_cuda_sim PROPERTIES C_VISIBILITY_PRESET default CXX_STANDARD 17)
+target_compile_definitions(pileus_cuda_sim PRIVATE CUBLAS_LIBRARY="$<TARGET_SONAME_FILE_NAME:pileus_cuda_sim>")
 target_include_directories(pileus_cuda_sim PUBLIC include)
-target_link_libraries(pileus_cuda_sim PRIVATE pileus_options Threads::Threads m)
+target_link_libraries(pileus_cuda_sim PRIVATE pileus_options Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -89,6 +89,13 @@ static cudaError_t forget(const void *memory, sim_memory kind) {
     return sim_leave(device, cudaSuccess);
 }
 
+cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
+    const sim_device *device = sim_enter();
+    *total = device->memory;
+    *available = device->memory - device->counts.held_bytes;
+    return sim_leave(device, cudaSuccess);
+}
+
 cudaError_t cudaMalloc(void **memory, size_t bytes) {
     return allocate(memory, bytes, SIM_DEVICE);
 }

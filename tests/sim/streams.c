@@ -8,7 +8,13 @@
 
 static const double LATENCY = 5e-6, SECONDS_PER_OPERATION = 2e-9, LINK_BYTES_PER_SECOND = 1e10;
 
+/* All the work of a stream up to its `ticket`th operation. */
+typedef struct stream_point {
+    long stream, ticket;
+} stream_point;
+
 typedef struct operation {
+    stream_point awaited; /* with a ticket, the operation does nothing but wait for that */
     sim_engine engine;
     struct cudaMemcpy3DParms box; /* with no source, fills with `value` */
     int value;
@@ -20,13 +26,15 @@ typedef struct operation {
 struct sim_stream {
     sim_device *device;
     operation *first, **last;
+    long number, queued, done;
     double free_at;
     struct sim_stream *next;
 };
 
 struct sim_event {
     double at;
-    bool recorded, awaited;
+    bool recorded, awaited, untimed;
+    stream_point point; /* of an untimed one, which leaves the work before it put off */
 };
 
 static double run_kernel(sim_device *device, const sim_kernel *kernel) {
@@ -74,18 +82,38 @@ static void run_operation(struct sim_stream *stream, const operation *op) {
     device->counts.seconds = fmax(device->counts.seconds, stream->free_at);
 }
 
+static void run_until(struct sim_stream *stream, long ticket);
+
+/* Gives the time by which the point is reached. A stream that is gone has done all its work. */
+static double reach(const sim_device *device, stream_point point) {
+    for (struct sim_stream *stream = device->streams; stream; stream = stream->next)
+        if (stream->number == point.stream) {
+            run_until(stream, point.ticket);
+            return stream->free_at;
+        }
+    return 0.0;
+}
+
+static void run_until(struct sim_stream *stream, long ticket) {
+    while (stream->done < ticket) {
+        operation *op = stream->first;
+        if (op->awaited.ticket > 0)
+            stream->free_at = fmax(reach(stream->device, op->awaited), stream->free_at);
+        else if (stream->device->error == cudaSuccess)
+            run_operation(stream, op);
+        stream->first = op->next;
+        stream->done++;
+        free(op);
+    }
+    if (!stream->first)
+        stream->last = &stream->first;
+}
+
 static void drain_stream(struct sim_stream *stream) {
     if (!stream->first)
         return;
     sim_expose_memory(stream->device, true);
-    while (stream->first) {
-        operation *op = stream->first;
-        if (stream->device->error == cudaSuccess)
-            run_operation(stream, op);
-        stream->first = op->next;
-        free(op);
-    }
-    stream->last = &stream->first;
+    run_until(stream, stream->queued);
     sim_expose_memory(stream->device, false);
 }
 
@@ -111,6 +139,7 @@ static void queue(sim_device *device, cudaStream_t stream, const operation *op) 
     struct sim_stream *target = stream ? stream : &standard;
     *target->last = copy;
     target->last = &copy->next;
+    target->queued++;
     drain_stream(&standard);
 }
 
@@ -181,9 +210,29 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream) {
     struct sim_stream *made = device->error == cudaSuccess ? malloc(sizeof *made) : NULL;
     if (!made)
         return sim_leave(device, cudaErrorMemoryAllocation);
-    *made = (struct sim_stream){.device = device, .last = &made->first, .next = device->streams};
+    static long streams_made;
+    *made = (struct sim_stream){
+        .device = device, .last = &made->first, .number = ++streams_made, .next = device->streams};
     *stream = device->streams = made;
     return sim_leave(device, cudaSuccess);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *lowest, int *highest) {
+    *lowest = 0;
+    *highest = -5;
+    return sim_leave(sim_enter(), cudaSuccess);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
+    (void)priority;
+    return flags == cudaStreamDefault ? cudaStreamCreate(stream) : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    sim_device *device = sim_enter();
+    if (event->point.ticket > 0)
+        queue(device, stream, &(operation){.awaited = event->point});
+    return sim_leave(device, flags == 0 ? cudaSuccess : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -209,6 +258,13 @@ cudaError_t cudaEventCreate(cudaEvent_t *event) {
     return sim_leave(device, *event ? cudaSuccess : cudaErrorMemoryAllocation);
 }
 
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+    const cudaError_t result = cudaEventCreate(event);
+    if (result == cudaSuccess)
+        (*event)->untimed = flags == cudaEventDisableTiming;
+    return result;
+}
+
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
     free(event);
     return sim_leave(sim_enter(), cudaSuccess);
@@ -216,6 +272,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     sim_device *device = sim_enter();
+    if (stream && event->untimed) {
+        event->point = (stream_point){stream->number, stream->queued};
+        return sim_leave(device, cudaSuccess);
+    }
     if (stream)
         drain_stream(stream);
     else
@@ -226,8 +286,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    const sim_device *device = sim_enter();
     event->awaited = true;
-    return sim_leave(sim_enter(), cudaSuccess);
+    if (event->point.ticket > 0) {
+        sim_expose_memory(device, true);
+        reach(device, event->point);
+        sim_expose_memory(device, false);
+    }
+    return sim_leave(device, cudaSuccess);
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop) {

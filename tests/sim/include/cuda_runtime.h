@@ -10,6 +10,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names. */
 #define __global__
 #define __device__
+#define __host__
 #define __forceinline__ inline
 #define __grid_constant__
 #define __launch_bounds__(...)
@@ -30,6 +31,10 @@ static inline void __syncthreads() {
 /* The hardware may run a warp's threads apart between synchronisations. Here it always does. */
 static inline unsigned __activemask() {
     return 1U << sim_lane();
+}
+
+static inline void __syncwarp(unsigned mask = 0xffffffffU) {
+    sim_warp_exchange(mask, 0);
 }
 
 static inline int __any_sync(unsigned mask, int predicate) {
@@ -66,6 +71,11 @@ static inline T atomicAdd(T *sum, T value) {
 static inline float __fmaf_rn(float a, float b, float c) {
     sim_work++;
     return fmaf(a, b, c);
+}
+
+static inline double __fma_rn(double a, double b, double c) {
+    sim_work++;
+    return fma(a, b, c);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
