@@ -1,6 +1,5 @@
 /* Joins a solver to its context. */
-#include "gpu/context.h"
-#include "linalg/device.h"
+#include "gpu/lu/state.h"
 
 pileus_status pileus_lu_create(pileus_context *context, const pileus_lu_options *options,
                                pileus_lu **lu, pileus_error *error) {
@@ -10,5 +9,7 @@ pileus_status pileus_lu_create(pileus_context *context, const pileus_lu_options 
     if (!context)
         return FAIL(error, PILEUS_ERROR_INPUT, "the context is NULL");
     const lu_host host = {context->options.threads, context->options.isa, context->repeats};
-    return lu_solver_create(host, (lu_device){0}, options, lu, error);
+    lu_device device;
+    TRY(lu_device_create(context, options ? options : &(pileus_lu_options){0}, &device, error));
+    return lu_solver_create(host, device, options, lu, error);
 }

@@ -1,5 +1,5 @@
-/* Simulated GPUs: a stand-in for the CUDA runtime, against which the tests build the real sources
- * of gpu/cuda. It checks logic. Its times are invented, and are never a measurement.
+/* Simulated GPUs: a stand-in for the CUDA runtime and cuBLAS, against which the tests build the
+ * real sources of gpu/cuda. It checks logic. Its times are invented, and are never a measurement.
  *
  * It is stricter than CUDA. Device memory starts as NaN, ends at a guard page, and faults if the
  * host touches it. Queued work is put off until something waits for it, so a missing wait shows.
@@ -10,7 +10,8 @@
  *   PILEUS_SIM_MEMORY   bytes on each device (default 1 GiB)
  *   PILEUS_SIM_FAULT    "DEVICE:WHAT:N": its Nth open, kernel, upload, download or call fails, in
  *                       mid-work, and so does everything on it afterwards
- *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower */
+ *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower
+ *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start */
 #ifndef SIM_SIM_H
 #define SIM_SIM_H
 
@@ -22,6 +23,7 @@ extern "C" {
 
 typedef struct sim_counts {
     long opens, calls, kernels, uploads, downloads;
+    long blas_opens, blas_calls;
     size_t uploaded_bytes, downloaded_bytes;
     size_t staged_bytes; /* of those, to or from cudaMallocHost's memory */
     size_t held_bytes, most_held_bytes;

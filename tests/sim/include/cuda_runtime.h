@@ -68,6 +68,11 @@ static inline T atomicAdd(T *sum, T value) {
     return before;
 }
 
+template <typename T>
+static inline T __ldg(const T *from) {
+    return *from;
+}
+
 static inline float __fmaf_rn(float a, float b, float c) {
     sim_work++;
     return fmaf(a, b, c);

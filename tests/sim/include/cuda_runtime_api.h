@@ -18,8 +18,7 @@ typedef enum cudaError {
     cudaErrorInvalidDevice = 101,
     cudaErrorHostMemoryAlreadyRegistered = 712,
     cudaErrorHostMemoryNotRegistered = 713,
-    cudaErrorLaunchFailure = 719,
-    cudaErrorUnknown = 999
+    cudaErrorLaunchFailure = 719
 } cudaError_t;
 
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };

@@ -1,0 +1,60 @@
+/* A turn: whole subtrees that are on the device together, and are factored level by level.
+ *
+ * A front's level follows its depth, so its children are all in the level before. Two levels are
+ * alive at a time, at the two ends of one arena, and a parent reads each update where it was made.
+ */
+#ifndef GPU_LU_TURN_H
+#define GPU_LU_TURN_H
+
+#include "gpu/lu/state.h"
+
+/* Upper bounds, which add up over subtrees. */
+size_t turn_arena_bytes(const lu_node *node);
+size_t turn_other_bytes(const lu_analysis *analysis, int node);
+enum { TURN_FIXED_BYTES = 2048 };
+
+/* Where a job's parts are: counted in their own elements, and the arena's in bytes. */
+typedef struct job_places {
+    int node;
+    size_t entries, place, record, arena, packed;
+} job_places;
+
+typedef struct lu_turn {
+    const lu_progress *progress;
+    const int *roots; /* rising */
+    int root_count;
+    int *job_of_node; /* the caller's scratch */
+
+    int count, levels;
+    int *group_start;   /* of the jobs: by level from the deepest, and then by falling class */
+    job_places *places; /* for each job, and then the totals */
+    lu_job *jobs;       /* at the start of the tables: the host's copy of the work's first part */
+    size_t entries_at, places_at, records_at, arena_at, work_bytes; /* bytes into the work */
+
+    gpu_buffer work, store; /* the store has the packed factors */
+    int stretches;
+    int stretch_end[MOST_STRETCHES]; /* the jobs before these are packed at each stretch's mark */
+    double seconds[PILEUS_LU_SIZE_CLASSES];
+} lu_turn;
+
+/* The class of a group is PILEUS_LU_SIZE_CLASSES - 1 - `from_largest`. */
+static inline int turn_group_start(const lu_turn *turn, int level, int from_largest) {
+    return turn->group_start[(size_t)level * PILEUS_LU_SIZE_CLASSES + (size_t)from_largest];
+}
+
+/* From the first four members, orders the jobs and sizes the buffers. */
+pileus_status turn_plan(lu_turn *turn, pileus_error *error);
+
+/* Once the buffers are there, writes the tables. */
+pileus_status turn_fill_tables(lu_turn *turn, int threads, pileus_error *error);
+
+/* Queues every kernel, and sets the stretches. It waits only to time fronts. */
+void turn_queue(lu_device_state *state, lu_turn *turn);
+
+/* Downloads the results as they come. If a front would delay a pivot, it sets that node's `delays`
+ * and *has_delays, and keeps nothing. Otherwise it hands all over to `progress`, and leaves the
+ * store with the state. A failure of the device is PILEUS_ERROR_DEVICE, and changes nothing. */
+pileus_status turn_collect(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
+                           pileus_error *error);
+
+#endif
