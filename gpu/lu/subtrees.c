@@ -61,7 +61,7 @@ static subtree_survey survey_node(lu_device_state *state, const subtree_choice *
         made.gain - made.latency - update_bytes / state->rates.link_bytes_per_second;
     const bool is_wanted = made.is_open && (state_takes_all(state) || whole > made.best);
     made.is_best_whole = is_wanted && bytes_of(&made) + TURN_FIXED_BYTES <= choice->room;
-    state->lacked_memory |= is_wanted && !made.is_best_whole && state_takes_all(state);
+    state->lacked_memory |= is_wanted && !made.is_best_whole;
     made.best = made.is_best_whole ? whole : made.best;
     return made;
 }
