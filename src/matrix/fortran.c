@@ -113,13 +113,17 @@ pileus_status fortran_parse(const line_reader *lines, const char **cursor, const
                   what, MOST_FIELDS, SHOWN(word));
 }
 
-/* Some writers miss their own format's columns. A line with just the right number of words is
+static bool ends_like_a_number(text_span word) {
+    return !span_is_empty(word) && (isdigit((unsigned char)word.end[-1]) || word.end[-1] == '.');
+}
+
+/* Some writers miss their own format's columns. A line of just the right count of numbers is
  * therefore split at its blanks, which for a well-formed line comes to the same. */
 static bool split_at_blanks(fortran_list *list) {
     const char *cursor = list->lines->text;
     for (int w = 0; w < list->held; w++) {
         list->word[w] = next_word(&cursor);
-        if (span_is_empty(list->word[w]) || isalpha((unsigned char)list->word[w].end[-1]))
+        if (!ends_like_a_number(list->word[w]))
             return false;
     }
     return span_is_empty(next_word(&cursor));
