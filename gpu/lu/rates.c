@@ -63,9 +63,8 @@ double rates_front_gain(const pileus_lu_rates *rates, int order, int pivots) {
 }
 
 /* A large front has three kernels of its own, and four for each step. */
-double rates_front_latency(const pileus_lu_rates *rates, int order, int pivots) {
-    const int launches = order <= MOST_SMALL_ORDER ? 1 : 3 + 4 * CEIL_DIV(pivots, STEP_PIVOTS);
-    return launches * rates->launch_seconds;
+int front_launches(int order, int pivots) {
+    return order <= MOST_SMALL_ORDER ? 1 : 3 + 4 * CEIL_DIV(pivots, STEP_PIVOTS);
 }
 
 /* The front travels there and back, and each panel once more, after the host has factored it. */

@@ -10,6 +10,9 @@
  */
 pileus_lu_rates rates_resolved(pileus_lu_rates given, int threads);
 
+/* The kernels that a front adds to the wait for its ancestors, however idle the GPU is. */
+int front_launches(int order, int pivots);
+
 /* The rest take resolved rates. */
 
 /* From this class on cuBLAS beats our kernel. PILEUS_LU_RATE_CLASSES if it never does. */
@@ -17,9 +20,6 @@ int rates_first_cublas_class(const pileus_lu_rates *rates);
 
 /* The seconds that the GPU saves on a front, among many, with the download of its factors. */
 double rates_front_gain(const pileus_lu_rates *rates, int order, int pivots);
-
-/* What a front adds to the wait for its ancestors, however idle the GPU is. */
-double rates_front_latency(const pileus_lu_rates *rates, int order, int pivots);
 
 /* Whether the GPU should update a front whose panels the host factors. */
 bool rates_favour_holding(const pileus_lu_rates *rates, int order, int pivots);

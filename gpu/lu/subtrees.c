@@ -55,7 +55,7 @@ static subtree_survey survey_node(lu_device_state *state, const subtree_choice *
         made.most_order = GREATER(made.most_order, part->most_order);
     }
     made.arena_bytes = GREATER(made.arena_bytes, top_levels);
-    made.latency += rates_front_latency(&state->rates, order, node->own);
+    made.latency += front_launches(order, node->own) * state->rates.launch_seconds;
     const double update_bytes = (double)node->border * node->border * sizeof(double);
     const double whole =
         made.gain - made.latency - update_bytes / state->rates.link_bytes_per_second;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/balance/lu/solver_rates.h"
+
 const knob_description tuning_knobs[KNOBS] = {
     [KNOB_TILE_COLUMNS] = {"tile_columns", false, {32, 64, 128}},
     [KNOB_BLOCK_THREADS] = {"block_threads", true, {32, 64, 128, 256}},
@@ -61,5 +63,6 @@ bool record_merge(device_record *stored, const device_record *fresh) {
         stored->has_crossover = true;
         stored->crossover_cells = fresh->crossover_cells;
     }
+    solver_rates_merge(&stored->solver, &fresh->solver);
     return changed;
 }

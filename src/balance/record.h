@@ -4,6 +4,7 @@
 #define BALANCE_RECORD_H
 
 #include "pileus/context.h"
+#include "pileus/lu_rates.h"
 #include "src/balance/rate.h"
 
 typedef enum rate_kernel {
@@ -54,6 +55,7 @@ typedef struct device_record {
     knob_trials trials[KNOBS];
     bool has_crossover;
     double crossover_cells; /* below which the host wins; infinity for always */
+    pileus_lu_rates solver; /* see lu/solver_rates.h */
 } device_record;
 
 static inline bool kernel_is_copy(int kernel) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "physics/wsm5/call.h"
+#include "src/balance/lu/solver_rates.h"
 
 static json_t *curve_to_json(const rate_curve *curve) {
     json_t *list = json_array();
@@ -39,11 +40,11 @@ json_t *record_to_json(const device_record *record) {
         crossover = isinf(record->crossover_cells)
                         ? json_string("always")
                         : json_integer((json_int_t)record->crossover_cells);
-    return json_pack("{si si sb ss ss ss ss so so so}", "format_version", RATES_FORMAT_VERSION,
+    return json_pack("{si si sb ss ss ss ss so so so so}", "format_version", RATES_FORMAT_VERSION,
                      "kernel_version", WSM5_KERNEL_VERSION, "is_gpu", who->is_gpu, "name",
                      who->name, "uuid", who->uuid, "vendor", who->vendor, "architecture",
                      who->architecture, "rates", rates, "trials", trials, "host_wins_below_cells",
-                     crossover);
+                     crossover, "solver", solver_rates_to_json(&record->solver));
 }
 
 static bool is_within(double value, double low, double high) {
@@ -109,5 +110,5 @@ bool record_from_json(json_t *json, device_record *record) {
     for (int knob = 0; knob < KNOBS; knob++)
         valid = valid && trials_from_json(json_object_get(trials, tuning_knobs[knob].name), knob,
                                           &record->trials[knob]);
-    return valid;
+    return valid && solver_rates_from_json(json_object_get(json, "solver"), &record->solver);
 }

@@ -235,12 +235,7 @@ static pileus_status prepare(benchmark *b, domain_size tiled, pileus_error *erro
     for (int backend = 0; backend < BACKENDS; backend++)
         TRY(ALLOCATE(b->times[backend].step_us, b->steps, error));
     TRY(ALLOCATE(b->sorted, b->steps, error));
-    TRY(hardware_open(&b->engine.hardware, NO_GPU, &b->host, error));
-    device_record record = {.identity = hardware_identity(&b->engine.hardware, NO_GPU)};
-    chosen_settings settings;
-    engine_load(&b->engine.store, &record, &settings, NULL);
-    b->host->options.tuning = settings.tuning;
-    return PILEUS_OK;
+    return engine_open_host(&b->engine, &b->host, error);
 }
 
 static pileus_status run_benchmark(benchmark *b, pileus_error *error) {

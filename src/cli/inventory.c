@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "src/balance/lu/solver_rates.h"
 #include "src/balance/record_json.h"
 #include "src/io/console.h"
 
@@ -118,6 +119,7 @@ void inventory_print(const device_inventory *inventory) {
             puts("  no rates yet: pileus tune, or any run, measures them");
         for (int kernel = 0; kernel < KERNELS; kernel++)
             print_curve(kernel, &item->record.curve[kernel]);
+        solver_rates_print(&item->record.solver, item->gpu != NO_GPU);
     }
 }
 

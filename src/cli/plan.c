@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/balance/partition.h"
-#include "src/balance/tuner.h"
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
 #include "src/cli/plan_tasks.h"
@@ -36,11 +35,7 @@ static pileus_status calibrate_item(const case_plan *plan, inventory_item *item,
                                     pileus_error *error) {
     const rate_store store = store_locate();
     device_record fresh = {.identity = item->record.identity};
-    pileus_context *context = NULL;
-    TRY(hardware_open(&plan->hardware, item->gpu, &context, error));
-    const pileus_status status = tuner_calibrate(context, &fresh, error);
-    pileus_context_destroy(context);
-    TRY(status);
+    TRY(engine_calibrate_device(&plan->hardware, item->gpu, &fresh, error));
     record_merge(&item->record, &fresh);
     if (!item->is_repeat && store_add(&store, &fresh, error) != PILEUS_OK)
         console_notice("%s", error->message);

@@ -19,13 +19,27 @@ pileus_status engine_load(const rate_store *store, device_record *record, chosen
     return status;
 }
 
-static void load_device(rank_engine *engine) {
+/* Sets the context's settings to those of the device, and gives its record. */
+static device_record load_settings(const rank_engine *engine, int gpu, pileus_context *context,
+                                   pileus_error *trouble) {
+    device_record record = {.identity = hardware_identity(&engine->hardware, gpu)};
     chosen_settings settings;
-    engine->fresh = engine->known =
-        (device_record){.identity = hardware_identity(&engine->hardware, engine->gpu)};
+    engine_load(&engine->store, &record, &settings, trouble);
+    context->options.tuning = settings.tuning;
+    return record;
+}
+
+static void load_device(rank_engine *engine) {
+    engine->known = load_settings(engine, engine->gpu, engine->context, &engine->trouble);
+    engine->fresh = (device_record){.identity = engine->known.identity};
     engine->rates_are_borrowed = false;
-    engine_load(&engine->store, &engine->known, &settings, &engine->trouble);
-    engine->context->options.tuning = settings.tuning;
+}
+
+pileus_status engine_open_host(const rank_engine *engine, pileus_context **host,
+                               pileus_error *error) {
+    TRY(hardware_open(&engine->hardware, NO_GPU, host, error));
+    load_settings(engine, NO_GPU, *host, NULL);
+    return PILEUS_OK;
 }
 
 static pileus_status open_device(rank_engine *engine, int gpu, pileus_error *error) {
@@ -47,8 +61,7 @@ static void give_notice_once(const rank_team *team, pileus_error *message) {
     message->message[0] = '\0';
 }
 
-/* Given how an attempt on the GPU went, turns to the host if that failed and the user allows it. */
-static pileus_status or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
+pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
     if (status == PILEUS_OK || engine->gpu == NO_GPU ||
         engine->hardware.request.device != PILEUS_DEVICE_AUTO)
         return status;
@@ -64,8 +77,8 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     if (request.device == PILEUS_DEVICE_AUTO && hardware->visible == 0)
         error_set(&engine->fallback, "no GPU can be used: %s; running on the CPU",
                   hardware->why_no_gpu.message);
-    TRY(team_agree(team, or_use_host(engine, open_device(engine, hardware->gpu, error), error),
-                   error));
+    TRY(team_agree(
+        team, engine_or_use_host(engine, open_device(engine, hardware->gpu, error), error), error));
     give_notice_once(team, &engine->fallback);
     if (hardware->request.threads > hardware->cores.allowed)
         console_notice("%d threads will share the %d core%s that the rank is bound to; see mpirun "
@@ -75,13 +88,12 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     return PILEUS_OK;
 }
 
-/* On a context of its own, since the engine's may be one that has given its GPU up. */
-static pileus_status calibrate_host(const rank_engine *engine, device_record *record,
-                                    pileus_error *error) {
-    pileus_context *host = NULL;
-    TRY(hardware_open(&engine->hardware, NO_GPU, &host, error));
-    const pileus_status status = tuner_calibrate(host, record, error);
-    pileus_context_destroy(host);
+pileus_status engine_calibrate_device(const rank_hardware *hardware, int gpu, device_record *record,
+                                      pileus_error *error) {
+    pileus_context *context = NULL;
+    TRY(hardware_open(hardware, gpu, &context, error));
+    const pileus_status status = tuner_calibrate(context, record, error);
+    pileus_context_destroy(context);
     return status;
 }
 
@@ -89,13 +101,13 @@ static pileus_status calibrate(rank_engine *engine, pileus_error *error) {
     if (record_is_calibrated(&engine->known) && !worker_doubts_calibration(&engine->known))
         return PILEUS_OK;
     device_record measured = {.identity = engine->known.identity};
-    pileus_status status = engine->gpu == NO_GPU
-                               ? calibrate_host(engine, &measured, error)
-                               : tuner_calibrate(engine->context, &measured, error);
+    pileus_status status =
+        engine->gpu == NO_GPU ? engine_calibrate_device(&engine->hardware, NO_GPU, &measured, error)
+                              : tuner_calibrate(engine->context, &measured, error);
     engine->rates_are_borrowed = engine->gpu != NO_GPU && status == PILEUS_ERROR_MEMORY;
     if (engine->rates_are_borrowed) {
         measured = (device_record){.identity = hardware_identity(&engine->hardware, NO_GPU)};
-        status = calibrate_host(engine, &measured, error);
+        status = engine_calibrate_device(&engine->hardware, NO_GPU, &measured, error);
     }
     TRY(status);
     record_merge(&engine->known, &measured);
@@ -130,9 +142,14 @@ static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error
 pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error) {
     const int gpu = engine->gpu;
     pileus_status status = gpu != NO_GPU ? try_gpu(engine, levels, error) : PILEUS_OK;
-    status = or_use_host(engine, status == PILEUS_OK ? calibrate(engine, error) : status, error);
+    status =
+        engine_or_use_host(engine, status == PILEUS_OK ? calibrate(engine, error) : status, error);
     if (status == PILEUS_OK && engine->gpu != gpu)
         status = calibrate(engine, error);
+    return engine_arm(engine, status, error);
+}
+
+pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error *error) {
     TRY(team_agree(engine->team, status, error));
     give_notice_once(engine->team, &engine->fallback);
     pileus_options *options = &engine->context->options;

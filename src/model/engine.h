@@ -35,6 +35,21 @@ void engine_close(rank_engine *engine);
 /* If the GPU has failed since the last call, takes up the host's rates and sets *changed. */
 pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error);
 
+/* Given how an attempt on the GPU went, turns to the host if that failed and the user allows it. */
+pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error);
+
+/* Collective, and ends a preparation that went as `status` says. From then on the context falls
+ * back by itself, if the user allows it, and tells of that at once. */
+pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error *error);
+
+/* Another context, on the rank's cores and with their stored settings. */
+pileus_status engine_open_host(const rank_engine *engine, pileus_context **host,
+                               pileus_error *error);
+
+/* On a context of its own, since an engine's may be one that has given its GPU up. */
+pileus_status engine_calibrate_device(const rank_hardware *hardware, int gpu, device_record *record,
+                                      pileus_error *error);
+
 /* The stored record and the settings of any of the rank's devices. */
 pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
                           pileus_error *error);

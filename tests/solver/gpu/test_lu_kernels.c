@@ -1,0 +1,272 @@
+/* The members of lu_device, on a real or a simulated GPU, with no matching, scaling or refinement
+ * to cover for them. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "gpu/lu/state.h"
+#include "linalg/analysis/ordering.h"
+#include "tests/solver/gpu/problems.h"
+
+static const double THRESHOLD = 0.01, UNREFINED_ERROR = 1e-13;
+static bool is_simulated;
+
+typedef struct device_run {
+    pileus_context *context;
+    lu_device device;
+    lu_analysis analysis;
+    lu_factors factors;
+    lu_progress progress;
+    pileus_lu_size_class by_size[PILEUS_LU_SIZE_CLASSES];
+} device_run;
+
+static int place_in(const lu_tree *tree, const lu_node *node, int id) {
+    int place = id < node->first + node->own ? id - node->first : node->own;
+    while (node_id_at(tree, node, place) != id)
+        place++;
+    return place;
+}
+
+static void list_entries(const pileus_sparse *matrix, lu_analysis *analysis) {
+    const lu_tree *tree = &analysis->tree;
+    int *id_of = NULL, *node_of = NULL;
+    MUST(ALLOCATE(id_of, 2 * tree->n, &test_error));
+    MUST(ALLOCATE(analysis->entry_start, tree->count + 1, &test_error));
+    MUST(ALLOCATE(analysis->entries, matrix_entries(matrix), &test_error));
+    node_of = id_of + tree->n;
+    for (int id = 0, node = 0; id < tree->n; id++) {
+        node += id == tree->nodes[node].first + tree->nodes[node].own;
+        id_of[tree->vertex[id]] = id;
+        node_of[id] = node;
+    }
+    for (int fills = 0; fills < 2; fills++) {
+        for (int j = 0; j < matrix->n; j++)
+            for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++) {
+                const int row = id_of[matrix->row[k]], node = node_of[LESSER(row, id_of[j])];
+                analysis->entry_start[node] += fills ? -1 : 1;
+                if (fills)
+                    analysis->entries[analysis->entry_start[node]] =
+                        (lu_entry){k, place_in(tree, &tree->nodes[node], row),
+                                   place_in(tree, &tree->nodes[node], id_of[j])};
+            }
+        for (int node = 0; node < tree->count && !fills; node++)
+            analysis->entry_start[node + 1] += analysis->entry_start[node];
+    }
+    free(id_of);
+}
+
+static void analyse(const pileus_sparse *matrix, pileus_ordering method, lu_analysis *analysis) {
+    lu_graph graph;
+    int *order = NULL;
+    double *ones = NULL;
+    MUST(ALLOCATE(order, matrix->n, &test_error));
+    MUST(ALLOCATE(ones, matrix->n, &test_error));
+    MUST(graph_of_matrix(matrix, NULL, &graph, &test_error));
+    for (int k = 0; k < matrix->n; k++) {
+        order[k] = k;
+        ones[k] = 1.0;
+    }
+    if (method != PILEUS_ORDERING_GIVEN)
+        MUST(ordering_find(&graph, (ordering_request){.method = method}, order, &method,
+                           &test_error));
+    MUST(tree_build(&graph, order, (merging_rule){0}, &analysis->tree, &test_error));
+    analysis->numbering = (lu_numbering){.row_scale = ones, .column_scale = ones};
+    list_entries(matrix, analysis);
+    graph_free(&graph);
+    free(order);
+}
+
+static void open_device(device_run *run, bool uses_cublas) {
+    *run = (device_run){.context = open_context((pileus_options){.device = PILEUS_DEVICE_GPU})};
+    const pileus_lu_options options = {.rates = rates_with_cublas(uses_cublas)};
+    MUST(lu_device_create(run->context, &options, &run->device, &test_error));
+    REQUIRE(run->device.begin(run->device.state));
+}
+
+static void factor(device_run *run, const pileus_sparse *matrix, pileus_ordering method) {
+    analyse(matrix, method, &run->analysis);
+    const int nodes = run->analysis.tree.count;
+    run->progress = (lu_progress){
+        &run->analysis, matrix->value, THRESHOLD, NULL, calloc((size_t)nodes, sizeof(lu_update *)),
+        &run->factors,  run->by_size};
+    MUST(ALLOCATE(run->progress.is_pending, nodes, &test_error));
+    memset(run->progress.is_pending, true, (size_t)nodes);
+    MUST(run->device.factor_subtrees(run->device.state, &run->progress, &test_error));
+}
+
+static void close_device(device_run *run) {
+    bool redo = true;
+    MUST(run->device.end(run->device.state, &redo, &test_error));
+    CHECK(!redo, "the device failed");
+    run->device.destroy(run->device.state);
+    CHECK(run->context->device_bytes == 0, "%zu bytes leaked", run->context->device_bytes);
+    pileus_context_destroy(run->context);
+    for (int node = 0; node < run->analysis.tree.count; node++)
+        free(run->progress.updates[node]);
+    factors_free(&run->factors);
+    tree_free(&run->analysis.tree);
+    free(run->analysis.numbering.row_scale);
+    free(run->analysis.entry_start);
+    free(run->analysis.entries);
+    free(run->progress.updates);
+    free(run->progress.is_pending);
+}
+
+/* Partial pivoting among the summed rows bounds L by 1 there, and by 1 / THRESHOLD elsewhere. */
+static void check_multipliers(const lu_block *block) {
+    const double *value = block->values[SIDE_L];
+    double excess = 0.0;
+    for (size_t k = 0; k < triangle_values(block->pivots); k++)
+        excess = fmax(excess, fabs(*value++));
+    for (int j = 0; j < block->pivots; j++)
+        for (int i = block->pivots; i < block->listed + block->border_count; i++)
+            excess = fmax(excess, fabs(*value++) * (i < block->listed ? 1.0 : THRESHOLD));
+    if (excess > 1.0 + 1e-15)
+        CHECK(false, "a multiplier is %g times its bound", excess);
+}
+
+static void check_solves(device_run *run, const pileus_sparse *matrix, int count, int side,
+                         bool in_halves) {
+    const size_t values = (size_t)matrix->n * (size_t)count;
+    const int *vertex = run->analysis.tree.vertex;
+    double *b = NULL;
+    uint64_t seed = 7;
+    MUST(ALLOCATE(b, 3 * values, &test_error));
+    const lu_vectors vectors = {matrix->n, count, side, b + values, b + 2 * values};
+    for (size_t i = 0; i < values; i++)
+        vectors.y[i] = b[(size_t)(vertex[i / count] * count) + i % count] = next_random(&seed);
+    for (int kind = in_halves ? SWEEP_FORWARD : SWEEP_BOTH;
+         kind <= (in_halves ? SWEEP_BACKWARD : SWEEP_BOTH); kind++) {
+        bool done = false;
+        MUST(run->device.sweep(run->device.state, &run->factors, kind, &vectors, &done,
+                               &test_error));
+        CHECK(done, "the device declined");
+    }
+    for (size_t i = 0; i < values; i++)
+        vectors.y[(size_t)(vertex[i / count] * count) + i % count] = vectors.x[i];
+    for (int v = 0; v < count; v++) {
+        const double error = backward_error_of(matrix, side == SIDE_U, b + v, vectors.y + v, count);
+        CHECK(error < UNREFINED_ERROR, "vector %d of %d, side %d: %g", v, count, side, error);
+    }
+    free(b);
+}
+
+static void check_factors(pileus_sparse matrix, pileus_ordering method) {
+    for (int uses_cublas = 0; uses_cublas < 2; uses_cublas++) {
+        device_run run;
+        open_device(&run, uses_cublas);
+        factor(&run, &matrix, method);
+        REQUIRE(!run.progress.is_pending[run.analysis.tree.count - 1] && run.factors.count == 1);
+        for (int64_t b = 0; b < run.factors.segments->count; b++)
+            check_multipliers(&run.factors.segments->blocks[b]);
+        if (uses_cublas) /* the sweep then uploads the host's copy */
+            run.device.forget(run.device.state);
+        check_solves(&run, &matrix, uses_cublas ? 1 : 6, SIDE_L, false);
+        check_solves(&run, &matrix, uses_cublas ? 5 : 1, SIDE_U, true);
+        close_device(&run);
+    }
+    matrix_free(&matrix);
+}
+
+static void a_grid_is_factored_and_swept(void) {
+    check_factors(cube_matrix(is_simulated ? 8 : 40), PILEUS_ORDERING_METIS);
+}
+
+static void fronts_of_every_shape_swap_rows(void) {
+    const int orders[] = {1, 2, 13, 14, 29, 30, 61, 62, 64, 65, 97, is_simulated ? 290 : 2500, 33};
+    check_factors(bordered_matrix(orders, COUNT_OF(orders), 3), PILEUS_ORDERING_GIVEN);
+}
+
+/* In a small and in a large front, one column is far larger in the border than in the block. */
+static void a_front_that_would_delay_is_left_with_its_ancestors(void) {
+    const int orders[] = {10, 80, 12, 90, 5}, border = 6, weak_columns[] = {4, 10 + 80 + 12 + 50};
+    pileus_sparse matrix = bordered_matrix(orders, COUNT_OF(orders), border);
+    for (int w = 0; w < COUNT_OF(weak_columns); w++)
+        matrix_writable(&matrix).value[matrix.column_start[weak_columns[w] + 1] - 1] = 1e5;
+    device_run run;
+    open_device(&run, false);
+    factor(&run, &matrix, PILEUS_ORDERING_GIVEN);
+    for (int node = 0; node < run.analysis.tree.count; node++) {
+        const lu_node *front = &run.analysis.tree.nodes[node];
+        const bool is_left = front->own == 10 || front->own == 90 || front->parent == NO_NODE;
+        CHECK(run.progress.is_pending[node] == is_left && !run.progress.updates[node] == is_left,
+              "the front with %d pivots", front->own);
+    }
+    close_device(&run);
+    matrix_free(&matrix);
+}
+
+/* The three steps of lu_panel, for one column. */
+static void apply_on_host(const lu_panel *panel, double *column) {
+    for (int k = 0; k < panel->pivots; k++) {
+        const double held = column[k];
+        column[k] = column[panel->swaps[k]];
+        column[panel->swaps[k]] = held;
+    }
+    for (int k = 0; k < panel->pivots; k++)
+        for (int i = k + 1; i < panel->rows; i++)
+            column[i] -= panel->values[i + k * panel->stride] * column[k];
+}
+
+static double largest_difference(const double *a, const double *b, ptrdiff_t b_step, int count) {
+    double largest = 0.0;
+    for (int i = 0; i < count; i++)
+        largest = fabs(a[i] - b[i * b_step]) <= largest ? largest : fabs(a[i] - b[i * b_step]);
+    return largest;
+}
+
+/* More panels and targets than the device has slots and marks for. */
+static void check_held_front(bool uses_cublas) {
+    enum { ORDER = 211, COLUMNS = 75, NEAR = 9, STRIDE = 213, PANELS = 10, SUMMED = 190 };
+    static double values[COLUMNS][STRIDE], expected[COLUMNS][STRIDE], lower[SUMMED][ORDER];
+    static double upper[SUMMED][COLUMNS];
+    uint64_t seed = 3;
+    for (int k = 0; k < COLUMNS * STRIDE; k++)
+        expected[k / STRIDE][k % STRIDE] = values[k / STRIDE][k % STRIDE] = next_random(&seed);
+    lu_front front = {ORDER, SUMMED, COLUMNS, 0, values[0], STRIDE, NULL, NULL};
+    device_run run;
+    open_device(&run, uses_cublas);
+    lu_device_state *state = run.device.state;
+    REQUIRE(run.device.hold_front(state, &front));
+    int row = 0;
+    for (int p = 0; p < PANELS; p++) {
+        lu_panel panel = {row, ORDER - row, p == 1 ? 70 : p + 1, lower[0], ORDER, {0}, {0}};
+        for (int k = 0; k < panel.pivots; k++) {
+            panel.swaps[k] = k + (7 * k + p) % (SUMMED - row - k);
+            for (int i = 0; i < panel.rows; i++)
+                lower[k][i] = 0.1 * next_random(&seed);
+        }
+        run.device.apply_panel(state, &panel, (panel_target){0, NEAR, upper[row], COLUMNS}, true);
+        run.device.apply_panel(
+            state, &panel, (panel_target){NEAR, COLUMNS - NEAR, upper[row] + NEAR, COLUMNS}, false);
+        for (int j = 0; j < COLUMNS; j++)
+            apply_on_host(&panel, expected[j] + row);
+        row += panel.pivots;
+        if (p % 4 == 3)
+            run.device.fetch_columns(state, &front, row, 0, NEAR);
+        CHECK(p % 4 != 3 ||
+                  largest_difference(&expected[1][row], &values[1][row], 1, ORDER - row) < 1e-13,
+              "a column fetched after panel %d", p);
+    }
+    run.device.fetch_columns(state, &front, row, 0, COLUMNS);
+    run.device.release_front(state);
+    for (int j = 0; j < COLUMNS; j++)
+        CHECK(largest_difference(expected[j], &upper[0][j], COLUMNS, row) < 1e-13 &&
+                  largest_difference(&expected[j][row], &values[j][row], 1, STRIDE - row) < 1e-13,
+              "column %d", j);
+    close_device(&run);
+}
+
+static void a_held_front_gets_its_panels(void) {
+    check_held_front(false);
+    check_held_front(true);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(a_grid_is_factored_and_swept),
+                               TEST(fronts_of_every_shape_swap_rows),
+                               TEST(a_front_that_would_delay_is_left_with_its_ancestors),
+                               TEST(a_held_front_gets_its_panels)};
+    return find_gpu(&is_simulated) ? suite_run(tests, COUNT_OF(tests), argc, argv) : SKIPPED;
+}
