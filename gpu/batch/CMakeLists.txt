@@ -1,0 +1,1 @@
+target_sources(pileus_linalg PRIVATE batch.c)

@@ -1,0 +1,84 @@
+/* Between the caller's vectors and the workspace, which is scaled, by id, and across lanes. */
+#ifndef BATCH_KERNEL_VECTORS_H
+#define BATCH_KERNEL_VECTORS_H
+
+#include "linalg/batch/kernel/pack.h"
+
+/* Unknowns that are turned at a time. Members often lie a power of two apart, and would evict each
+ * other from the cache if they were read side by side. */
+enum { TURNED = 256, IDS_AHEAD = 24 };
+
+KERNEL_FN ptrdiff_t first_element(const vector_pass *pass, int lane, int unknown) {
+    return pass->member[lane] * pass->vectors.member + unknown * pass->vectors.unknown;
+}
+
+KERNEL_FN void read_lane(const vector_pass *pass, int lane, int first, int count, pack *packs) {
+    const ptrdiff_t at = first_element(pass, lane, first), step = pass->vectors.unknown;
+    const double *doubles = pass->vectors.data;
+    const float *floats = pass->vectors.data;
+    const bool is_double = pass->vectors.is_double;
+    UNROLLED for (int i = 0; i < count; i++) {
+        lanes_of(packs)[i * LANES + lane] =
+            is_double ? (real)doubles[at + i * step] : (real)floats[at + i * step];
+    }
+}
+
+KERNEL_FN void write_lane(const vector_pass *pass, int lane, int first, int count, pack *packs) {
+    const ptrdiff_t at = first_element(pass, lane, first), step = pass->vectors.unknown;
+    double *doubles = pass->vectors.data;
+    float *floats = pass->vectors.data;
+    const bool is_double = pass->vectors.is_double;
+    UNROLLED for (int i = 0; i < count; i++) {
+        if (is_double)
+            doubles[at + i * step] = lanes_of(packs)[i * LANES + lane];
+        else
+            floats[at + i * step] = (float)lanes_of(packs)[i * LANES + lane];
+    }
+}
+
+static void gather(const solve_job *job, const vector_pass *pass, double *largest) {
+    const pack *scale = group_array(job->group, job->group->parts.scale[0]);
+    const int *id = job->index->id;
+    pack *work = job->work, turned[TURNED], most = ZERO;
+    for (int first = pass->first; first < pass->end; first += TURNED) {
+        const int count = LESSER(TURNED, pass->end - first);
+        for (int l = 0; l < LANES; l++)
+            read_lane(pass, l, first, count, turned);
+        for (int i = first; i < first + count; i++) {
+            const pack scaled = turned[i - first] * scale[i];
+            __builtin_prefetch(&work[id[LESSER(i + IDS_AHEAD, pass->end - 1)]], 1);
+            work[id[i]] = scaled;
+            most = pack_greater(pack_abs(scaled), most);
+        }
+    }
+    for (int l = 0; l < LANES; l++)
+        largest[l] = lanes_of(&most)[l];
+}
+
+static unsigned scatter(const solve_job *job, const vector_pass *pass) {
+    const pack *scale = group_array(job->group, job->group->parts.scale[1]), *work = job->work;
+    const pack restore = 1 / pack_of(job->normaliser);
+    const int *id = job->index->id;
+    pack turned[TURNED], most = ZERO, zero_if_finite = ZERO;
+    for (int first = pass->first; first < pass->end; first += TURNED) {
+        const int count = LESSER(TURNED, pass->end - first);
+        for (int i = first; i < first + count; i++) {
+            const pack x = work[id[i]] * restore * scale[i];
+            __builtin_prefetch(&work[id[LESSER(i + IDS_AHEAD, pass->end - 1)]]);
+            turned[i - first] = x;
+            most = pack_greater(pack_abs(x), most);
+            zero_if_finite += x * 0;
+        }
+        for (int l = 0; l < job->group->count; l++)
+            write_lane(pass, l, first, count, turned);
+    }
+    unsigned spoilt = 0;
+    for (int l = 0; l < LANES; l++) {
+        const real worst = lanes_of(&most)[l] + lanes_of(&zero_if_finite)[l];
+        const bool finite = pass->vectors.is_double ? isfinite(worst) : isfinite((float)worst);
+        spoilt |= (unsigned)(!finite && l < job->group->count) << l;
+    }
+    return spoilt;
+}
+
+#endif

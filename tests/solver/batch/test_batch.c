@@ -1,0 +1,314 @@
+/* The batch on the host: right answers, and the same bits however they are come by. */
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/isa.h"
+#include "tests/solver/batch/trial.h"
+
+static const plane STORM = {.nx = 45, .ny = 38, .stretch = 2.0};
+
+static void check_accuracy(family f, const char *what) {
+    trial t = trial_of(f, 0);
+    float *narrow = trial_solve(&t, ON_THE_HOST);
+    double *b = zeros(3 * t.count, sizeof *b), *widened = b + t.count, *x = widened + t.count;
+    for (size_t i = 0; i < t.count; i++) {
+        b[i] = t.b[i];
+        widened[i] = narrow[i];
+    }
+    for (int m = 0; m < f.members; m++)
+        t.precision_of[m] = PILEUS_PRECISION_64;
+    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_batch *batch = trial_batch(&t, context);
+    const pileus_batch_strides planes = {(ptrdiff_t)t.n, 1};
+    const pileus_batch_system wide = {
+        PILEUS_MEMORY_HOST, PILEUS_PRECISION_64, b, x, planes, planes};
+    MUST(pileus_batch_solve(batch, &wide, &test_error));
+    for (int m = 0; m < f.members; m++) {
+        const size_t at = (size_t)m * t.n;
+        const double in_32 = family_backward_error(&f, m, b + at, widened + at),
+                     in_64 = family_backward_error(&f, m, b + at, x + at);
+        CHECK(in_32 < 4 * 0x1p-23 && in_64 < 4 * 0x1p-52, "%s of %zu, member %d: %g and %g", what,
+              t.n, m, in_32, in_64);
+    }
+    pileus_batch_destroy(batch);
+    pileus_context_destroy(context);
+    trial_free(&t);
+    free(narrow);
+    free(b);
+}
+
+static void solves_every_kind_of_grid(void) {
+    const plane grids[] = {{1, 1},
+                           {2, 1},
+                           {1, 700, false, 3.0},
+                           {901, 1, true},
+                           {301, 2, true},
+                           {33, 47, true, 1.0},
+                           {64, 64},
+                           {40, 31, false, 0.5, 2.0},
+                           {23, 19, true, 0.0, 30.0}};
+    for (int g = 0; g < COUNT_OF(grids); g++)
+        check_accuracy(family_of_modes(grids[g], 7), "a grid");
+}
+
+static void solves_random_matrices(void) {
+    for (int seed = 1; seed <= 24; seed++)
+        check_accuracy(family_at_random(3 + seed * seed / 2, seed % 6, seed % 4 < 2, 1 + seed % 5,
+                                        (uint64_t)seed),
+                       "a random matrix");
+}
+
+/* With closed sides, a cosine is an eigenvector, so the solution is known without any solver. */
+static void a_cosine_is_divided_by_its_eigenvalue(void) {
+    enum { NX = 50, NY = 30 };
+    trial t = trial_of(family_of_modes((plane){NX, NY}, 4), 0);
+    const double eigenvalue = pow(2 * sin(M_PI * 3 / (2 * NX)), 2) + pow(2 * sin(M_PI / NY), 2);
+    for (size_t i = 0; i < t.count; i++) {
+        const size_t column = i % NX, row = i / NX % NY;
+        t.b[i] = (float)(cos(M_PI * 3 * (column + 0.5) / NX) * cos(M_PI * 2 * (row + 0.5) / NY));
+    }
+    float *x = trial_solve(&t, ON_THE_HOST);
+    double worst = 0.0;
+    for (size_t i = t.n; i < t.count; i++)
+        worst = fmax(worst, fabs(x[i] * (eigenvalue + t.f.shift[i / t.n]) - t.b[i]));
+    CHECK(worst < 1e-6, "off by %g", worst);
+    free(x);
+    trial_free(&t);
+}
+
+static void check_equal_to_separate_solves(family f, int wide_every) {
+    trial all = trial_of(f, wide_every);
+    float *x = trial_solve(&all, ON_THE_HOST), *alone = zeros(all.n, sizeof *alone);
+    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_batch *batch = trial_batch(&all, context);
+    for (int m = 0; m < f.members; m++) {
+        trial one = all;
+        one.f.members = 1;
+        one.f.shift += m;
+        one.precision_of += m;
+        one.b += (size_t)m * all.n;
+        const pileus_batch_members members = trial_members(&one);
+        const pileus_batch_system system = trial_system(&one, alone);
+        MUST(pileus_batch_factor(batch, &members, &test_error));
+        MUST(pileus_batch_solve(batch, &system, &test_error));
+        CHECK(same_bits(alone, x + (size_t)m * all.n, all.n * sizeof *x), "member %d of %d", m,
+              f.members);
+    }
+    pileus_batch_destroy(batch);
+    pileus_context_destroy(context);
+    trial_free(&all);
+    free(x);
+    free(alone);
+}
+
+static void batches_of_any_size_equal_separate_solves(void) {
+    const int sizes[] = {1, 3, 6, 13, 40, 41};
+    for (int s = 0; s < COUNT_OF(sizes); s++)
+        check_equal_to_separate_solves(family_of_modes(STORM, sizes[s]), 0);
+    check_equal_to_separate_solves(family_of_modes((plane){13, 12, true}, 1000), 7);
+    check_equal_to_separate_solves(family_of_modes((plane){30, 31, true, 1.0, 3.0}, 18), 3);
+    check_equal_to_separate_solves(family_at_random(150, 5, false, 15, 1), 5);
+}
+
+static void threads_and_instruction_sets_keep_the_bits(void) {
+    trial trials[] = {trial_of(family_of_modes((plane){70, 57, true}, 20), 3),
+                      trial_of(family_at_random(330, 9, false, 9, 2), 9),
+                      trial_of(family_of_modes((plane){30000, 1}, 1), 1)};
+    for (int k = 0; k < COUNT_OF(trials); k++) {
+        float *expected = trial_solve(&trials[k], ON_THE_HOST);
+        for (pileus_isa isa = PILEUS_ISA_PORTABLE; isa <= PILEUS_ISA_AVX512; isa++) {
+            const pileus_options options = {.device = PILEUS_DEVICE_CPU,
+                                            .threads = 1 + (int)isa * (int)isa,
+                                            .isa = isa_supported(isa) ? isa : PILEUS_ISA_BEST};
+            float *x = trial_solve(&trials[k], options);
+            CHECK(same_bits(x, expected, trials[k].count * sizeof *x), "trial %d, %s", k,
+                  isa_name(isa));
+            free(x);
+        }
+        free(expected);
+        trial_free(&trials[k]);
+    }
+}
+
+static void the_callers_rounding_mode_is_set_aside(void) {
+    trial t = trial_of(family_of_modes((plane){70, 60}, 9), 0);
+    float *expected = trial_solve(&t, ON_THE_HOST), *x = zeros(t.count, sizeof *x);
+    double *values = zeros((size_t)t.f.members * 5 * t.n, sizeof *values);
+    for (int m = 0; m < t.f.members; m++)
+        family_fill(m, values + (size_t)m * 5 * t.n, &t.f);
+    const pileus_batch_members members = {t.f.members, values, 5 * (ptrdiff_t)t.n};
+    const pileus_batch_system system = trial_system(&t, x);
+    for (int threads = 1; threads <= 3; threads += 2) {
+        pileus_context *context =
+            context_of((pileus_options){PILEUS_DEVICE_CPU, .threads = threads});
+        fesetround(FE_UPWARD);
+        pileus_batch *batch = trial_batch(&t, context);
+        MUST(pileus_batch_factor(batch, &members, &test_error));
+        MUST(pileus_batch_solve(batch, &system, &test_error));
+        CHECK(fegetround() == FE_UPWARD, "the mode was not restored");
+        fesetround(FE_TONEAREST);
+        CHECK(same_bits(x, expected, t.count * sizeof *x), "%d threads", threads);
+        pileus_batch_destroy(batch);
+        pileus_context_destroy(context);
+    }
+    trial_free(&t);
+    free(expected);
+    free(x);
+    free(values);
+}
+
+static void any_strides_serve_and_gaps_are_left_alone(void) {
+    trial t = trial_of(family_of_modes((plane){21, 17}, 7), 4);
+    float *expected = trial_solve(&t, ON_THE_HOST), *array = zeros(20 * t.n, sizeof *array);
+    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_batch *batch = trial_batch(&t, context);
+    const ptrdiff_t n = (ptrdiff_t)t.n;
+    const pileus_batch_strides layouts[] = {{1, 7}, {-1, 9}, {n + 5, -1}};
+    float *middle = array + 10 * n;
+    for (int k = 0; k < COUNT_OF(layouts); k++) {
+        const pileus_batch_strides s = layouts[k];
+        const pileus_batch_system in_place = {.b = middle, .x = middle, s, s};
+        memset(array, 0, 20 * t.n * sizeof *array);
+        for (ptrdiff_t i = 0; i < 7 * n; i++)
+            middle[i / n * s.member + i % n * s.unknown] = t.b[i];
+        MUST(pileus_batch_solve(batch, &in_place, &test_error));
+        int wrong = 0, touched = 0;
+        for (ptrdiff_t i = 0; i < 7 * n; i++)
+            wrong += middle[i / n * s.member + i % n * s.unknown] != expected[i];
+        for (ptrdiff_t i = 0; i < 20 * n; i++)
+            touched += array[i] != 0.0f;
+        CHECK(wrong == 0 && touched == 7 * n, "layout %d: %d wrong, %d set", k, wrong, touched);
+    }
+    pileus_batch_destroy(batch);
+    pileus_context_destroy(context);
+    trial_free(&t);
+    free(expected);
+    free(array);
+}
+
+/* Keeps one triangle of a symmetric family, whose diagonal stays last in each column. */
+static void keep_triangle(family *f, int sign) {
+    int64_t *start = (int64_t *)f->base.column_start, kept = 0;
+    for (int64_t j = 0, e = 0; j < f->base.n; start[++j] = kept)
+        for (; e < start[j + 1]; e++)
+            if (sign * (f->base.row[e] - j) >= 0) {
+                ((int32_t *)f->base.row)[kept] = f->base.row[e];
+                ((double *)f->base.value)[kept++] = f->base.value[e];
+            }
+}
+
+static void either_triangle_stands_for_the_whole(void) {
+    trial whole = trial_of(family_of_modes(STORM, 3), 0);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        trial half = trial_of(family_of_modes(STORM, 3), 0);
+        keep_triangle(&half.f, sign);
+        float *x = trial_solve(&half, ON_THE_HOST);
+        double *b = zeros(2 * half.n, sizeof *b);
+        for (size_t i = 0; i < half.n; i++) {
+            b[i] = half.b[half.n + i];
+            b[half.n + i] = x[half.n + i];
+        }
+        const double error = family_backward_error(&whole.f, 1, b, b + half.n);
+        CHECK(error < 4 * 0x1p-23, "triangle %d: %g", sign, error);
+        trial_free(&half);
+        free(x);
+        free(b);
+    }
+    trial_free(&whole);
+}
+
+/* Units must not matter: not those of b, nor those of each equation. */
+static void check_scaling(bool symmetric, int b_exponent, int row_exponents) {
+    trial t = trial_of(family_of_modes((plane){25, 24, false, 0.0, symmetric ? 0.0 : 1.0}, 4), 0);
+    t.f.shift[0] = 1.0;
+    float *expected = trial_solve(&t, ON_THE_HOST);
+    const pileus_sparse *a = &t.f.base;
+    double *rows = zeros(t.n, sizeof *rows), worst = 0.0;
+    uint64_t seed = 5;
+    for (size_t i = 0; i < t.n; i++)
+        rows[i] = ldexp(1.0, (int)(row_exponents * next_random(&seed)));
+    for (int j = 0; j < a->n; j++) {
+        t.f.weight[j] *= rows[j] * (symmetric ? rows[j] : 1.0);
+        for (int64_t e = a->column_start[j]; e < a->column_start[j + 1]; e++)
+            ((double *)a->value)[e] *= rows[a->row[e]] * (symmetric ? rows[j] : 1.0);
+    }
+    for (size_t i = 0; i < t.count; i++)
+        t.b[i] = (float)ldexp(t.b[i] * rows[i % t.n], b_exponent);
+    float *x = trial_solve(&t, ON_THE_HOST);
+    for (size_t i = 0; i < t.count; i++)
+        worst += pow(ldexp(x[i] * (symmetric ? rows[i % t.n] : 1.0), -b_exponent) - expected[i], 2);
+    CHECK(sqrt(worst / (double)t.count) < 1e-7, "2^%d, rows to 2^%d: %g", b_exponent, row_exponents,
+          sqrt(worst / (double)t.count));
+    trial_free(&t);
+    free(expected);
+    free(x);
+    free(rows);
+}
+
+static void the_scale_of_the_problem_does_not_matter(void) {
+    for (int symmetric = 0; symmetric < 2; symmetric++) {
+        check_scaling(symmetric, -105, 0);
+        check_scaling(symmetric, 120, 0);
+        check_scaling(symmetric, 0, 90);
+    }
+}
+
+/* The response to a point decays through the denormals, unless it is flushed on the way. */
+static void high_modes_are_pruned_and_make_no_denormals(void) {
+    trial t = trial_of(family_of_modes((plane){110, 110}, 1), 0);
+    float *x = zeros(t.n, sizeof *x);
+    double read[2];
+    memset(t.b, 0, t.n * sizeof *t.b);
+    t.b[0] = 1.0f;
+    pileus_context *context = context_of(ON_THE_HOST);
+    for (int high = 0; high < 2; high++) {
+        t.f.shift[0] = high ? 16.0 : 0.0;
+        pileus_batch *batch = trial_batch(&t, context);
+        const pileus_batch_system system = trial_system(&t, x);
+        MUST(pileus_batch_solve(batch, &system, &test_error));
+        read[high] = pileus_batch_get_report(batch)->read_bytes;
+        pileus_batch_destroy(batch);
+    }
+    int denormal = 0, zero = 0;
+    for (size_t i = 0; i < t.n; i++) {
+        denormal += fpclassify(x[i]) == FP_SUBNORMAL;
+        zero += x[i] == 0.0f;
+    }
+    CHECK(denormal == 0 && zero > 10000 && x[0] > 0.05f, "%d denormal, %d zero", denormal, zero);
+    CHECK(read[1] < 0.8 * read[0], "%g bytes are read, against %g", read[1], read[0]);
+    pileus_context_destroy(context);
+    trial_free(&t);
+    free(x);
+}
+
+static void few_members_take_little_memory(void) {
+    pileus_context *context = context_of(ON_THE_HOST);
+    for (int members = 1; members <= 10; members++) {
+        trial t = trial_of(family_of_modes(STORM, members), 0);
+        pileus_batch *batch = trial_batch(&t, context);
+        const pileus_batch_report *report = pileus_batch_get_report(batch);
+        const double needed = 4.0 * members * (double)(report->entries + 3 * (int64_t)t.n);
+        CHECK(report->host_bytes < 1.4 * needed, "%d members: %g bytes for %g", members,
+              report->host_bytes, needed);
+        pileus_batch_destroy(batch);
+        trial_free(&t);
+    }
+    pileus_context_destroy(context);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(solves_every_kind_of_grid),
+                               TEST(solves_random_matrices),
+                               TEST(a_cosine_is_divided_by_its_eigenvalue),
+                               TEST(batches_of_any_size_equal_separate_solves),
+                               TEST(threads_and_instruction_sets_keep_the_bits),
+                               TEST(the_callers_rounding_mode_is_set_aside),
+                               TEST(any_strides_serve_and_gaps_are_left_alone),
+                               TEST(either_triangle_stands_for_the_whole),
+                               TEST(the_scale_of_the_problem_does_not_matter),
+                               TEST(high_modes_are_pruned_and_make_no_denormals),
+                               TEST(few_members_take_little_memory)};
+    return suite_run(tests, COUNT_OF(tests), argc, argv);
+}
