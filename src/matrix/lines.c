@@ -15,6 +15,10 @@
 
 enum { READ_BYTES = 1 << 16, TAR_MARK_PLACE = 257, TAR_HEADER = 512 };
 
+static bool is_printable(char c) {
+    return c >= ' ' && c <= '~';
+}
+
 void lines_describe(const line_reader *lines, pileus_error *error, const char *format, ...) {
     char cause[sizeof error->message];
     va_list arguments;
@@ -22,8 +26,14 @@ void lines_describe(const line_reader *lines, pileus_error *error, const char *f
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     for (char *c = cause; *c; c++) /* it may quote any bytes */
-        *c = *c >= ' ' && *c <= '~' ? *c : '?';
+        *c = is_printable(*c) ? *c : '?';
     error_set(error, "%s, line %lld: %s", lines->path, (long long)GREATER(lines->number, 1), cause);
+}
+
+bool span_is_plain(text_span span) {
+    while (span.first < span.end && (is_blank(*span.first) || is_printable(*span.first)))
+        span.first++;
+    return span_is_empty(span);
 }
 
 bool span_is(text_span span, const char *word) {

@@ -69,6 +69,9 @@ static inline bool span_is_empty(text_span span) {
     return span.first == span.end;
 }
 
+/* Whether it is all blanks and printable ASCII. */
+bool span_is_plain(text_span span);
+
 /* Whatever the case of its letters. */
 bool span_is(text_span span, const char *word);
 

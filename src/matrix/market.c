@@ -10,16 +10,13 @@ typedef struct market_kind {
     mirror_sign mirror;
 } market_kind;
 
-/* NULL if the line is not a banner. */
-static const char *after_banner(const char *line) {
+static text_span banner_word(const char *line) {
     const char *cursor = line + strspn(line, "% \t");
-    return memchr(line, '%', (size_t)(cursor - line)) && span_is(next_word(&cursor), "MatrixMarket")
-               ? cursor
-               : NULL;
+    return next_word(&cursor);
 }
 
 bool market_is_banner(const char *line) {
-    return after_banner(line) != NULL;
+    return line[strspn(line, " \t")] == '%' && span_is(banner_word(line), "MatrixMarket");
 }
 
 static pileus_status refuse_word(const line_reader *lines, text_span word, const char *choices,
@@ -28,7 +25,7 @@ static pileus_status refuse_word(const line_reader *lines, text_span word, const
 }
 
 static pileus_status read_banner(const line_reader *lines, market_kind *kind, pileus_error *error) {
-    const char *cursor = after_banner(lines->text);
+    const char *cursor = banner_word(lines->text).end;
     const text_span object = next_word(&cursor), layout = next_word(&cursor);
     const text_span field = next_word(&cursor), symmetry = next_word(&cursor);
     *kind = (market_kind){span_is(layout, "array"), span_is(field, "pattern"), GENERAL};

@@ -59,7 +59,7 @@ static void fill_grid(grid_size grid, const int32_t *stride, const pileus_sparse
 }
 
 pileus_status matrix_of_grid(grid_size grid, pileus_sparse *matrix, pileus_error *error) {
-    int32_t stride[3] = {0};
+    int32_t stride[3] = {1, 1, 1};
     int64_t n = 1;
     *matrix = (pileus_sparse){0};
     if (grid.dimensions != 2 && grid.dimensions != 3)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "src/io/pending_file.h"
@@ -22,6 +23,11 @@ static pileus_status read_either_format(line_reader *lines, entry_list *list, pi
             break;
         if (market_is_banner(lines->text))
             return market_read(lines, list, error);
+        if (strstr(lines->text, "%MatrixMarket") &&
+            !span_is_plain((text_span){lines->text, lines->text + lines->length}))
+            return REFUSE(
+                lines, error,
+                "the banner holds a character that is not plain ASCII, such as a no-break space");
         if (after_counts && boeing_is_type(lines->text))
             return boeing_read(lines, has_right_sides, list, error);
         after_counts = boeing_is_counts(lines->text, &has_right_sides);

@@ -142,7 +142,10 @@ pileus_status refuse_number(const line_reader *lines, text_span word, const char
     double value = 0.0;
     const bool real = parse_any_real(word, (number_style){0}, &value);
     const char *cause = "is not a number";
-    if (holds(word, ',') || holds(word, ';'))
+    if (!span_is_plain(word))
+        cause =
+            "holds a character that is not plain ASCII, such as a no-break space or a long dash";
+    else if (holds(word, ',') || holds(word, ';'))
         cause = "is not a number; write decimals with a point, and only blanks between numbers";
     else if (span_is(bare, "nan") || span_is(bare, "inf") || span_is(bare, "infinity"))
         cause = "is not finite";

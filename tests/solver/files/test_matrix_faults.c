@@ -42,6 +42,8 @@ static const refusal MATRICES[] = {
     {TWO "2.5 2 1\n", "line 4: the row index '2.5' is not written as a whole number"},
     {TWO "2 2", "line 4: the value is missing; the file seems to be cut short"},
     {TWO "2 2 1,5\n", "line 4: the value '1,5' is not a number; write decimals with a point"},
+    {TWO "2 2 \u22121\n", "holds a character that is not plain ASCII"},
+    {"%%MatrixMarket\u00a0matrix\n", "line 1: the banner holds a character"},
     {TWO "2 2 1-5\n", "line 4: the value '1-5' is not a number"},
     {TWO "2 2 -NaN\n", "line 4: the value '-NaN' is not finite"},
     {TWO "2 2 1e999\n", "line 4: the value '1e999' is too large"},
