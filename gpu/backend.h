@@ -36,6 +36,7 @@ typedef struct gpu_launch {
 typedef struct gpu_device gpu_device;
 typedef struct gpu_mark gpu_mark; /* a point in a stream's work */
 typedef struct gpu_lu_kernels gpu_lu_kernels;
+typedef struct gpu_batch_call gpu_batch_call;
 
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */
@@ -84,6 +85,9 @@ typedef struct gpu_backend {
     void (*wsm5)(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
 
     const gpu_lu_kernels *lu; /* see gpu/lu/kernels.h */
+
+    /* Queues the solve of one band of a batch: see gpu/batch/kernels.h. */
+    void (*batch)(gpu_device *device, const gpu_batch_call *call, int stream);
 } gpu_backend;
 
 #define GPU_BACKEND_SYMBOL "pileus_gpu_backend"

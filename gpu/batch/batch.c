@@ -1,15 +1,15 @@
 /* The batch's public functions, which choose between the host and the GPU. */
-#include <fenv.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/timer.h"
-#include "gpu/context.h"
+#include "gpu/batch/resident.h"
 #include "linalg/batch/arguments.h"
 
 struct pileus_batch {
     pileus_context *context;
-    batch_host host;
+    batch_host host; /* it keeps its factors, so that it can take over from the GPU */
+    batch_resident resident;
     pileus_batch_report report;
 };
 
@@ -27,9 +27,7 @@ pileus_status pileus_batch_create(pileus_context *context, const pileus_sparse *
     TRY(ALLOCATE(made, 1, error));
     made->context = context;
     made->host = (batch_host){.threads = context->options.threads, .isa = context->options.isa};
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    const fenv_t callers = enter_default_environment();
     const pileus_status status =
         host_create(&made->host, pattern, options ? options : &defaults, error);
     fesetenv(&callers);
@@ -45,20 +43,49 @@ pileus_status pileus_batch_create(pileus_context *context, const pileus_sparse *
     return PILEUS_OK;
 }
 
+static void release_gpu(pileus_batch *batch) {
+    if (!batch->resident.factors.memory)
+        return;
+    context_lock_gpu(batch->context);
+    resident_release(batch->context, &batch->resident);
+    context_leave_gpu(batch->context);
+}
+
 void pileus_batch_destroy(pileus_batch *batch) {
     if (!batch)
         return;
+    release_gpu(batch);
     host_free(&batch->host);
     free(batch);
 }
 
-static void report_factors(pileus_batch *batch) {
+static void report_memory(pileus_batch *batch) {
     const batch_host *host = &batch->host;
     batch->report.host_bytes = (double)host->workers * (double)host->work_bytes;
     for (int g = 0; g < host->group_count; g++)
         batch->report.host_bytes += (double)host->groups[g].parts.bytes;
-    batch->report.read_bytes = host_read_bytes(host);
-    batch->report.backward_error = host->backward_error;
+    batch->report.gpu_bytes =
+        (double)batch->resident.factors.bytes + (double)batch->resident.vectors.bytes;
+}
+
+/* Passes on the outcome of work on the GPU, or PILEUS_OK if the host is to take over. */
+static pileus_status settle(pileus_batch *batch, pileus_status status, const pileus_error *cause,
+                            pileus_error *error) {
+    if (status == PILEUS_ERROR_DEVICE)
+        return context_fall_back(batch->context, cause, error);
+    return status == PILEUS_OK ? status : FAIL(error, status, "%s", cause->message);
+}
+
+static pileus_status copy_to_gpu(pileus_batch *batch, pileus_error *error) {
+    if (batch->host.members == 0 || !context_enter_gpu(batch->context))
+        return PILEUS_OK;
+    pileus_error cause;
+    pileus_status status = resident_load(batch->context, &batch->host, &batch->resident, &cause);
+    if (status != PILEUS_OK)
+        resident_release(batch->context, &batch->resident);
+    status = settle(batch, status, &cause, error);
+    context_leave_gpu(batch->context);
+    return status;
 }
 
 pileus_status pileus_batch_factor(pileus_batch *batch, const pileus_batch_members *members,
@@ -67,20 +94,58 @@ pileus_status pileus_batch_factor(pileus_batch *batch, const pileus_batch_member
         return FAIL(error, PILEUS_ERROR_INPUT, "the batch or its members are NULL");
     TRY(batch_check_members(members, error));
     const double start = timer_now();
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    const pileus_status status = host_factor(&batch->host, members, error);
+    release_gpu(batch);
+    const fenv_t callers = enter_default_environment();
+    pileus_status status = host_factor(&batch->host, members, error);
     fesetenv(&callers);
-    report_factors(batch);
+    status = status ? status : copy_to_gpu(batch, error);
+    if (status != PILEUS_OK)
+        host_drop_groups(&batch->host);
+    report_memory(batch);
+    batch->report.read_bytes = host_read_bytes(&batch->host);
+    batch->report.backward_error = batch->host.backward_error;
     batch->report.factor_seconds = timer_now() - start;
     return status;
 }
 
-static batch_vectors vectors_of(const void *data, pileus_batch_strides strides,
-                                pileus_precision precision) {
-    return (batch_vectors){(void *)data, strides.member, strides.unknown,
-                           precision == PILEUS_PRECISION_64};
+static pileus_status solve_device_arrays(pileus_batch *batch, const pileus_batch_system *system,
+                                         pileus_error *error) {
+    pileus_context *context = batch->context;
+    if (!context_enter_gpu(context))
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE,
+                    "the vectors are on a device, but this context has no working GPU");
+    pileus_error cause;
+    const pileus_status status =
+        resident_solve(context, &batch->host, &batch->resident, system, &cause);
+    context_leave_gpu(context);
+    if (status != PILEUS_ERROR_DEVICE)
+        return settle(batch, status, &cause, error);
+    return FAIL(error, status,
+                "GPU %d (%s) failed, and the host cannot take over vectors that are on it: %s",
+                context->options.gpu_index, context->info.name, cause.message);
+}
+
+static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_system *system,
+                                       pileus_error *error) {
+    pileus_context *context = batch->context;
+    const size_t cells = (size_t)batch->host.members * (size_t)batch->host.plan.index.n;
+    const bool too_small = context->options.device == PILEUS_DEVICE_AUTO &&
+                           cells < context->options.tuning.host_below_cells;
+    if (!too_small && context_enter_gpu(context)) {
+        pileus_error cause;
+        const pileus_status tried_on_gpu =
+            resident_solve(context, &batch->host, &batch->resident, system, &cause);
+        const pileus_status status = settle(batch, tried_on_gpu, &cause, error);
+        context_leave_gpu(context);
+        if (tried_on_gpu == PILEUS_OK || status != PILEUS_OK)
+            return status;
+    }
+    if (!too_small)
+        release_gpu(batch);
+    const fenv_t callers = enter_default_environment();
+    host_solve(&batch->host, system);
+    fesetenv(&callers);
+    return PILEUS_OK;
 }
 
 pileus_status pileus_batch_solve(pileus_batch *batch, const pileus_batch_system *system,
@@ -88,14 +153,15 @@ pileus_status pileus_batch_solve(pileus_batch *batch, const pileus_batch_system 
     if (!batch || !system)
         return FAIL(error, PILEUS_ERROR_INPUT, "the batch or the system is NULL");
     TRY(batch_check_system(&batch->host, system, error));
-    if (system->memory == PILEUS_MEMORY_DEVICE)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "the batch's factors are not on a GPU");
-    const batch_vectors b_and_x[] = {vectors_of(system->b, system->b_strides, system->precision),
-                                     vectors_of(system->x, system->x_strides, system->precision)};
+    if (batch->host.members == 0)
+        return PILEUS_OK;
     const double start = timer_now();
-    host_solve(&batch->host, b_and_x);
+    const pileus_status status = system->memory == PILEUS_MEMORY_DEVICE
+                                     ? solve_device_arrays(batch, system, error)
+                                     : solve_host_arrays(batch, system, error);
+    report_memory(batch);
     batch->report.solve_seconds = timer_now() - start;
-    return batch_check_solutions(&batch->host, error);
+    return status ? status : batch_check_solutions(&batch->host, error);
 }
 
 const pileus_batch_report *pileus_batch_get_report(const pileus_batch *batch) {

@@ -255,4 +255,5 @@ const gpu_backend pileus_gpu_backend = {
     .wsm5_workspace = cuda_wsm5_workspace,
     .wsm5 = wsm5,
     .lu = &cuda_lu_kernels,
+    .batch = cuda_batch,
 };

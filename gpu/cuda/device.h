@@ -30,6 +30,8 @@ void cuda_wsm5_load(gpu_device *device);
 size_t cuda_wsm5_workspace(gpu_device *device, const wsm5_call *call, int block_threads);
 void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
 
+void cuda_batch(gpu_device *device, const gpu_batch_call *call, int stream);
+
 extern const gpu_lu_kernels cuda_lu_kernels;
 
 #ifdef __cplusplus

@@ -1,9 +1,7 @@
 #include "linalg/batch/kernel.h"
 
-enum { WIDTHS = 3 };
-
 /* By precision, and then from the widest. */
-typedef const batch_kernel *kernel_set[2][WIDTHS];
+typedef const batch_kernel *kernel_set[2][KERNEL_WIDTHS];
 
 #define DEFINE_KERNEL_SET(name, isa)                                                               \
     extern const batch_kernel batch_4x8_##isa, batch_4x4_##isa, batch_4x1_##isa, batch_8x4_##isa,  \
@@ -30,7 +28,7 @@ static const kernel_set *set_for(pileus_isa isa) {
 const batch_kernel *kernel_choose(pileus_isa isa, pileus_precision precision, int members) {
     const batch_kernel *const *kernels = (*set_for(isa))[precision];
     int width = 0;
-    while (width < WIDTHS - 1 && members < kernels[width]->lanes - kernels[width]->lanes / 4)
+    while (width < KERNEL_WIDTHS - 1 && members < kernels[width]->lanes - kernels[width]->lanes / 4)
         width++;
     return kernels[width];
 }

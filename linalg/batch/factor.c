@@ -178,8 +178,6 @@ pileus_status host_factor(batch_host *host, const pileus_batch_members *members,
     host_drop_groups(host);
     const pileus_status status = factor_all(&all, error);
     free(all.verdicts);
-    if (status != PILEUS_OK)
-        host_drop_groups(host);
     host->factored = status == PILEUS_OK;
     return status;
 }

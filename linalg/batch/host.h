@@ -41,6 +41,7 @@ typedef struct batch_worker {
 typedef void (*group_task)(void *job, int group, const batch_worker *worker);
 void host_each_group(const batch_host *host, group_task task, void *job);
 
+/* After a failure, drop the groups. */
 pileus_status host_factor(batch_host *host, const pileus_batch_members *members,
                           pileus_error *error);
 
@@ -51,7 +52,17 @@ unsigned host_solve_group(const batch_host *host, const batch_group *group,
                           const batch_vectors b_and_x[2]);
 
 /* Sets `spoilt`. */
-void host_solve(batch_host *host, const batch_vectors b_and_x[2]);
+void host_solve(batch_host *host, const pileus_batch_system *system);
+
+static inline batch_vectors system_b(const pileus_batch_system *system) {
+    return (batch_vectors){(void *)system->b, system->b_strides.member, system->b_strides.unknown,
+                           system->precision == PILEUS_PRECISION_64};
+}
+
+static inline batch_vectors system_x(const pileus_batch_system *system) {
+    return (batch_vectors){system->x, system->x_strides.member, system->x_strides.unknown,
+                           system->precision == PILEUS_PRECISION_64};
+}
 
 /* Of the factors, by one solve. */
 double host_read_bytes(const batch_host *host);

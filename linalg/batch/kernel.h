@@ -6,6 +6,8 @@
 
 #include "linalg/batch/schedule.h"
 
+enum { KERNEL_WIDTHS = 3 }; /* of each precision: a whole pack, half of one, and one lane */
+
 typedef struct batch_kernel batch_kernel;
 
 /* Members that are solved together. Lanes past `count` repeat the last of them. */

@@ -1,6 +1,5 @@
 #include "linalg/batch/schedule.h"
 
-#include <fenv.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -67,9 +66,7 @@ void schedule_free(batch_schedule *schedule) {
 void schedule_share(int threads, int count, batch_task task, void *job) {
 #pragma omp parallel num_threads(threads)
     {
-        fenv_t callers;
-        fegetenv(&callers);
-        fesetenv(FE_DFL_ENV);
+        const fenv_t callers = enter_default_environment();
 #pragma omp for schedule(dynamic)
         for (int item = 0; item < count; item++)
             task(job, item);

@@ -2,6 +2,8 @@
 #ifndef BATCH_SCHEDULE_H
 #define BATCH_SCHEDULE_H
 
+#include <fenv.h>
+
 #include "linalg/batch/plan.h"
 
 /* Consecutive stages: a whole subtree, or one stage. */
@@ -20,6 +22,14 @@ typedef struct batch_schedule {
 pileus_status schedule_build(const batch_plan *plan, int64_t grain, batch_schedule *schedule,
                              pileus_error *error);
 void schedule_free(batch_schedule *schedule);
+
+/* Sets the caller's rounding, denormal and trap modes aside. Returns them, for fesetenv(). */
+static inline fenv_t enter_default_environment(void) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
 
 typedef void (*batch_task)(void *job, int item);
 

@@ -72,6 +72,7 @@ static void solve_group(void *argument, int g, const batch_worker *worker) {
     job->host->spoilt[g] = host_solve_group(job->host, group, worker, group->member, job->b_and_x);
 }
 
-void host_solve(batch_host *host, const batch_vectors b_and_x[2]) {
+void host_solve(batch_host *host, const pileus_batch_system *system) {
+    const batch_vectors b_and_x[] = {system_b(system), system_x(system)};
     host_each_group(host, solve_group, &(system_job){host, b_and_x});
 }

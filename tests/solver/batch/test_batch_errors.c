@@ -194,6 +194,8 @@ static void each_allocation_may_fail(void) {
     fail_each_allocation(trial_of(family_of_modes((plane){12, 11}, 4), 4), ON_THE_HOST);
     fail_each_allocation(trial_of(family_at_random(30, 4, false, 5, 1), 0),
                          (pileus_options){.device = PILEUS_DEVICE_CPU, .threads = 2});
+    fail_each_allocation(trial_of(family_of_modes((plane){5, 4}, 4), 4),
+                         (pileus_options){.device = PILEUS_DEVICE_GPU, .threads = 1});
 }
 
 int main(int argc, char **argv) {

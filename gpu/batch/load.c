@@ -1,0 +1,124 @@
+/* Lays a batch out in one buffer on the GPU, and copies it there. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "gpu/batch/resident.h"
+#include "gpu/transfer.h"
+
+enum { ALIGNMENT = 256, INDEX_SPANS = 8 };
+
+/* The first pass has no buffer, and only measures. */
+typedef struct layout {
+    char *buffer;
+    size_t bytes, span_count;
+    host_span *spans;
+    batch_lane *lanes; /* on the host: MOST_LANES for each group */
+} layout;
+
+/* Takes room for a copy of `from`, or for scratch if that is NULL. */
+static void *place(layout *l, const void *from, int64_t count, size_t size) {
+    const size_t at = l->bytes, bytes = (size_t)count * size;
+    l->bytes += ROUND_UP(bytes, ALIGNMENT);
+    if (from)
+        l->spans[l->span_count++] = (host_span){(void *)from, at, bytes};
+    return l->buffer ? l->buffer + at : NULL;
+}
+
+#define PLACE(l, array, count) place(l, array, count, sizeof *(array))
+
+static batch_index place_index(layout *l, const batch_plan *plan) {
+    const batch_index *index = &plan->index;
+    const batch_stage *totals = plan_totals(plan);
+    batch_index there = {.n = index->n};
+    there.stages = PLACE(l, index->stages, plan->stage_count + 1);
+    there.steps = PLACE(l, index->steps, totals->first_node);
+    there.step_place = PLACE(l, index->step_place, totals->row_at);
+    there.border = PLACE(l, index->border, totals->border_at);
+    there.place = PLACE(l, index->place, totals->border_at);
+    there.id = PLACE(l, index->id, index->n);
+    return there;
+}
+
+/* A block is a whole number of aligned lines, so a band's blocks touch. */
+static batch_band place_band(layout *l, const batch_host *host, int first) {
+    const batch_group *groups = host->groups + first;
+    const batch_kernel *kernel = groups->kernel;
+    batch_band band = {.lanes = kernel->lanes,
+                       .real_bytes = kernel->real_bytes,
+                       .parts = groups->parts,
+                       .blocks = place(l, NULL, 0, 0)};
+    batch_lane *lanes = l->lanes + (size_t)first * MOST_LANES, *lane = lanes;
+    for (; first + band.groups < host->group_count; band.groups++) {
+        const batch_group *group = &groups[band.groups];
+        if (group->kernel != kernel)
+            break;
+        place(l, group->block, 1, group->parts.bytes);
+        for (int k = 0; k < band.lanes; k++)
+            *lane++ = (batch_lane){group->member[k], k >= group->count};
+    }
+    band.lane = PLACE(l, lanes, lane - lanes);
+    return band;
+}
+
+static void place_scratch(layout *l, const batch_plan *plan, batch_band *band) {
+    const int64_t lanes = (int64_t)band->groups * band->lanes;
+    band->work_packs = ROUND_UP((size_t)(plan->index.n + plan_totals(plan)->slot_at), PANEL);
+    band->work = place(l, NULL, lanes, band->work_packs * band->real_bytes);
+    band->normaliser = place(l, NULL, lanes, sizeof(double));
+    band->largest = place(l, NULL, lanes * batch_shares(plan->index.n), sizeof(double));
+}
+
+static void lay_out(layout *l, const batch_host *host, batch_resident *resident) {
+    l->buffer = resident->factors.memory;
+    l->bytes = l->span_count = 0;
+    gpu_batch_call *call = &resident->call;
+    call->levels = resident->chores.levels;
+    call->chore_start = resident->chores.start;
+    call->index = place_index(l, &host->plan);
+    call->chores = PLACE(l, resident->chores.chores, resident->chores.count);
+    resident->band_count = 0;
+    for (int first = 0; first < host->group_count; resident->band_count++) {
+        resident->bands[resident->band_count] = place_band(l, host, first);
+        first += resident->bands[resident->band_count].groups;
+    }
+    for (int k = 0; k < resident->band_count; k++)
+        place_scratch(l, &host->plan, &resident->bands[k]);
+    call->spoilt = place(l, NULL, host->members, 1);
+}
+
+static pileus_status load(pileus_context *context, const batch_host *host, batch_resident *resident,
+                          layout *l, pileus_error *error) {
+    TRY(chores_list(&host->plan, &resident->chores, error));
+    TRY(ALLOCATE(l->spans, INDEX_SPANS + MOST_BANDS + host->group_count, error));
+    TRY(ALLOCATE(l->lanes, (size_t)host->group_count * MOST_LANES, error));
+    lay_out(l, host, resident);
+    resident->spoilt.kind = resident->pinned_vectors.kind = GPU_MEMORY_PINNED;
+    if (!context_reserve_bytes(context, &resident->factors, l->bytes)) {
+        TRY(context->backend->wait(context->device, GPU_ALL_STREAMS, error));
+        return FAIL(error, PILEUS_ERROR_DEVICE,
+                    "it has too little free memory for the batch's %.3g GB",
+                    1e-9 * (double)l->bytes);
+    }
+    lay_out(l, host, resident);
+    if (!context_reserve_bytes(context, &resident->spoilt, (size_t)host->members) ||
+        !context_upload_spans(context, l->buffer, (span_list){l->spans, l->span_count}, 0))
+        return transfer_failure(context, error);
+    return PILEUS_OK;
+}
+
+pileus_status resident_load(pileus_context *context, const batch_host *host,
+                            batch_resident *resident, pileus_error *error) {
+    layout l = {.buffer = NULL};
+    const pileus_status status = load(context, host, resident, &l, error);
+    free(l.spans);
+    free(l.lanes);
+    return status;
+}
+
+void resident_release(pileus_context *context, batch_resident *resident) {
+    context_release(context, &resident->factors);
+    context_release(context, &resident->spoilt);
+    context_release(context, &resident->vectors);
+    context_release(context, &resident->pinned_vectors);
+    chores_free(&resident->chores);
+}

@@ -1,0 +1,124 @@
+/* What the batch's kernels share. Neighbouring threads take a pack's lanes, and then neighbouring
+ * rows or columns. A whole pack is one 32-byte sector, so nothing that is fetched goes unused. */
+#ifndef GPU_CUDA_BATCH_BLOCK_CUH
+#define GPU_CUDA_BATCH_BLOCK_CUH
+
+#include "gpu/batch/kernels.h"
+#include "gpu/cuda/launch.cuh"
+
+#define DEVICE_FN static __device__ __forceinline__
+#define FOR_PACKS template <typename real, int LANES>
+
+#ifdef __CUDACC__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+
+enum { BATCH_THREADS = 256 };
+
+/* One lane of an array of packs. */
+FOR_PACKS struct lane_array {
+    real *first;
+    __device__ real &operator[](int64_t i) const {
+        return first[i * LANES];
+    }
+    __device__ lane_array operator+(int64_t i) const {
+        return {first + i * LANES};
+    }
+};
+
+/* A thread's member, and its place among the `team` of its block that have that member. A block's
+ * `item` is its chore or share. Groups are neighbours in the grid, so they share the index in L2.
+ */
+FOR_PACKS struct batch_thread {
+    const gpu_batch_call &call;
+    const int group, item, lane, rank, team;
+
+    __device__ explicit batch_thread(const gpu_batch_call &of)
+        : call(of), group((int)(blockIdx.x % (unsigned)of.band.groups)),
+          item((int)(blockIdx.x / (unsigned)of.band.groups)), lane((int)(threadIdx.x % LANES)),
+          rank((int)(threadIdx.x / LANES)), team((int)(blockDim.x / LANES)) {}
+
+    __device__ size_t lane_in_band() const {
+        return (size_t)group * LANES + (size_t)lane;
+    }
+    __device__ char *bytes_at(size_t part) const {
+        return call.band.blocks + (size_t)group * call.band.parts.bytes + part;
+    }
+    __device__ lane_array<real, LANES> array_at(size_t part) const {
+        return {(real *)bytes_at(part) + lane};
+    }
+    __device__ lane_array<real, LANES> work() const {
+        return {(real *)call.band.work + (size_t)group * call.band.work_packs * LANES + lane};
+    }
+    __device__ lane_array<real, LANES> slots() const {
+        return work() + call.index.n;
+    }
+    __device__ batch_chore chore() const {
+        return call.chores[item];
+    }
+    __device__ const batch_stage *stage() const {
+        return call.index.stages + chore().stage;
+    }
+};
+
+DEVICE_FN float fused(float a, float b, float c) {
+    return __fmaf_rn(a, b, c);
+}
+
+DEVICE_FN double fused(double a, double b, double c) {
+    return __fma_rn(a, b, c);
+}
+
+template <typename real>
+DEVICE_FN real flushed(real x) {
+    return fabs(x) < (real)BATCH_TINY(sizeof(real)) ? 0 : x;
+}
+
+/* Adds a(k) b(k) to `sum` for k below `count`, which is at most MOST. All the loads come before the
+ * first product, so that they travel together. */
+template <typename real, int MOST = PANEL, typename A, typename B>
+DEVICE_FN real chain(real sum, int count, A a, B b) {
+    real left[MOST], right[MOST];
+    UNROLLED for (int k = 0; k < MOST; k++) {
+        left[k] = k < count ? a(k) : 0;
+        right[k] = k < count ? b(k) : 0;
+    }
+    UNROLLED for (int k = 0; k < MOST; k++) {
+        sum = fused(left[k], right[k], sum);
+    }
+    return sum;
+}
+
+/* The backward term of a column in the triangle at `w`. */
+FOR_PACKS DEVICE_FN real triangle_term(lane_array<real, LANES> w, int columns, int column,
+                                       lane_array<real, LANES> y) {
+    return chain<real>(
+        0, columns - 1 - column,
+        [&](int k) { return w[triangle_entries(columns - 1 - k) + column]; },
+        [&](int k) { return y[columns - 1 - k]; });
+}
+
+/* Sets f, whose own part may be the stage's part of the workspace. It ends at a barrier. */
+FOR_PACKS DEVICE_FN void assemble(const batch_thread<real, LANES> &me, const batch_stage &stage,
+                                  lane_array<real, LANES> own, lane_array<real, LANES> border) {
+    const real normaliser = (real)me.call.band.normaliser[me.lane_in_band()];
+    for (int i = me.rank; i < stage.own; i += me.team)
+        own[i] = me.work()[stage.first + i] * normaliser;
+    for (int i = me.rank; i < stage.border; i += me.team)
+        border[i] = 0;
+    __syncthreads();
+    for (int c = stage.first_child; c != NO_STAGE;) {
+        const batch_stage child = me.call.index.stages[c];
+        for (int i = me.rank; i < child.border; i += me.team) {
+            const int place = me.call.index.place[child.border_at + i];
+            const real update = me.slots()[update_offset(&child) + i];
+            (place < stage.own ? own[place] : border[place - stage.own]) += update;
+        }
+        __syncthreads();
+        c = child.next_sibling;
+    }
+}
+
+#endif

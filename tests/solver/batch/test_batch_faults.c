@@ -1,0 +1,113 @@
+/* What only a simulated device can show of a batch: faults on demand, and what was copied. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/transfer.h"
+#include "tests/sim/sim.h"
+#include "tests/solver/batch/trial.h"
+
+static trial small;
+static float *expected;
+
+static void count_notice(const char *message, void *notices) {
+    CHECK_HAS(message, "going on with the CPU");
+    ++*(int *)notices;
+}
+
+static void set_fault(const char *what, int nth) {
+    char fault[64];
+    snprintf(fault, sizeof fault, "0:%s:%d", what, nth);
+    if (what[0])
+        setenv("PILEUS_SIM_FAULT", fault, 1);
+    else
+        unsetenv("PILEUS_SIM_FAULT");
+    sim_reset();
+}
+
+/* Solves in place, so a half-written x would spoil the host's b. Returns whether the GPU did it. */
+static bool check_outcome(pileus_options options) {
+    int notices = 0;
+    options.notice = count_notice;
+    options.notice_data = &notices;
+    trial in_place = small;
+    in_place.b = memcpy(zeros(small.count, sizeof(float)), small.b, small.count * sizeof(float));
+    pileus_context *context = context_of(options);
+    const pileus_status status = trial_attempt(&in_place, context, in_place.b);
+    if (status == PILEUS_OK)
+        CHECK(same_bits(in_place.b, expected, small.count * sizeof(float)), "another result");
+    else
+        CHECK(status == PILEUS_ERROR_DEVICE && options.device == PILEUS_DEVICE_GPU, "%s",
+              test_error.message);
+    CHECK(notices == !pileus_context_uses_gpu(context), "%d notices", notices);
+    CHECK(context->device_bytes == 0, "%zu bytes are still held", context->device_bytes);
+    pileus_context_destroy(context);
+    free(in_place.b);
+    return status == PILEUS_OK && notices == 0;
+}
+
+static void each_copy_and_kernel_may_fail(void) {
+    const char *const kinds[] = {"upload", "kernel", "download"};
+    for (int k = 0; k < COUNT_OF(kinds); k++)
+        for (pileus_device mode = PILEUS_DEVICE_AUTO; mode <= PILEUS_DEVICE_GPU; mode += 2) {
+            int nth = 0;
+            do
+                set_fault(kinds[k], ++nth);
+            while (!check_outcome((pileus_options){.device = mode}) && nth < 100);
+            CHECK(nth > 2 && nth < 100, "%s: the first run to pass was number %d", kinds[k], nth);
+        }
+    set_fault("", 0);
+}
+
+static void too_little_memory_is_for_the_mode_to_settle(void) {
+    pileus_context *context = context_of((pileus_options){.device = PILEUS_DEVICE_GPU});
+    pileus_batch *batch = trial_batch(&small, context);
+    const size_t factors = (size_t)pileus_batch_get_report(batch)->gpu_bytes;
+    pileus_batch_destroy(batch);
+    pileus_context_destroy(context);
+    const size_t limits[] = {factors - 1, factors, factors + small.count * sizeof(float)};
+    for (int k = 0; k < 2 * COUNT_OF(limits); k++) {
+        const pileus_options options = {k % 2 ? PILEUS_DEVICE_GPU : PILEUS_DEVICE_AUTO,
+                                        .gpu_memory_limit = limits[k / 2]};
+        CHECK(check_outcome(options) == (k / 2 == 2), "with %zu bytes", limits[k / 2]);
+        if (k == 1 || k == 3)
+            CHECK_HAS(test_error.message, "too little free memory");
+    }
+}
+
+static void device_arrays_stay_there_and_never_fall_back(void) {
+    for (int faulty = 0; faulty < 2; faulty++) {
+        set_fault(faulty ? "kernel" : "", 3);
+        pileus_context *context = context_of((pileus_options){.device = PILEUS_DEVICE_AUTO});
+        pileus_batch *batch = trial_batch(&small, context);
+        gpu_buffer buffer = {0};
+        REQUIRE(context_reserve(context, &buffer, small.count));
+        REQUIRE(context_upload(context, buffer.memory, small.b, buffer.bytes, 0));
+        pileus_batch_system system = trial_system(&small, buffer.memory);
+        system.memory = PILEUS_MEMORY_DEVICE;
+        system.b = system.x;
+        const sim_counts before = sim_counts_of(0);
+        const pileus_status status = pileus_batch_solve(batch, &system, &test_error);
+        const sim_counts after = sim_counts_of(0);
+        CHECK(status == (faulty ? PILEUS_ERROR_DEVICE : PILEUS_OK), "%s", test_error.message);
+        CHECK(after.uploads == before.uploads &&
+                  after.downloaded_bytes - before.downloaded_bytes <= (size_t)small.f.members,
+              "more than a flag for each member was copied");
+        context_release(context, &buffer);
+        pileus_batch_destroy(batch);
+        pileus_context_destroy(context);
+    }
+    set_fault("", 0);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(each_copy_and_kernel_may_fail),
+                               TEST(too_little_memory_is_for_the_mode_to_settle),
+                               TEST(device_arrays_stay_there_and_never_fall_back)};
+    small = trial_of(family_of_modes((plane){17, 16}, 4), 4);
+    expected = trial_solve(&small, ON_THE_HOST);
+    const int status = suite_run(tests, COUNT_OF(tests), argc, argv);
+    trial_free(&small);
+    free(expected);
+    return status;
+}
