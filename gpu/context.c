@@ -165,7 +165,7 @@ pileus_status context_fall_back(pileus_context *context, const pileus_error *cau
         return FAIL(error, PILEUS_ERROR_DEVICE, "%s", message.message);
     context->gpu_usable = false;
     context_release_slots(context);
-    error_append(&message, "; going on with the CPU, to the same result");
+    error_append(&message, "; going on with the CPU");
     give_notice(context, &message);
     return PILEUS_OK;
 }

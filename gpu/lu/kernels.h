@@ -80,7 +80,8 @@ HOST_AND_DEVICE lu_elimination job_elimination(const lu_job *job, job_stage stag
     const int width = stage == STAGE_STEP ? (int)STEP_PIVOTS : (int)MOST_BLOCK_PIVOTS;
     const int panel_end = (first / MOST_BLOCK_PIVOTS + 1) * MOST_BLOCK_PIVOTS;
     const int end = stage == STAGE_STEP ? LESSER(job->own, panel_end) : job->order;
-    lu_elimination made = {NULL, NULL, job->stride, job->stride, NULL, first, 0, 0, 0};
+    lu_elimination made = {job->front, job->front, job->stride, job->stride, job->record, first, 0,
+                           0,          0};
     if (first >= job->own)
         return made;
     made.pivots = LESSER(width, job->own - first);

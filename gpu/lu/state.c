@@ -92,7 +92,7 @@ static pileus_status end(lu_device_state *state, bool *redo, pileus_error *error
     pileus_error cause = state->fault;
     if (!*redo && state->gpu->wait(state->device, GPU_ALL_STREAMS, &cause) == PILEUS_OK &&
         state->lacked_memory && !state->has_worked)
-        error_set(&cause, "its memory is too small for any of the matrix's fronts");
+        error_set(&cause, "its memory is too small for the matrix's fronts");
     const pileus_status status =
         cause.message[0] ? context_fall_back(state->context, &cause, error) : PILEUS_OK;
     context_leave_gpu(state->context);

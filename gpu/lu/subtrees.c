@@ -90,7 +90,7 @@ static int choose_roots(lu_device_state *state, subtree_choice *choice) {
 
 typedef enum turn_outcome { TURN_DONE, TURN_DELAYS, TURN_DOES_NOT_FIT } turn_outcome;
 
-static pileus_status run_turn(lu_device_state *state, lu_turn *turn, bool *delays,
+static pileus_status try_turn(lu_device_state *state, lu_turn *turn, bool *delays,
                               turn_outcome *outcome, pileus_error *error) {
     TRY(turn_plan(turn, error));
     state_drop_kept(state);
@@ -102,9 +102,8 @@ static pileus_status run_turn(lu_device_state *state, lu_turn *turn, bool *delay
     if (!context_upload(state->context, turn->work.memory, turn->jobs, turn->records_at,
                         MAIN_STREAM))
         return transfer_failure(state->context, error);
-    turn_queue(state, turn);
     bool has_delays = false;
-    TRY(turn_collect(state, turn, delays, &has_delays, error));
+    TRY(turn_run(state, turn, delays, &has_delays, error));
     *outcome = has_delays ? TURN_DELAYS : TURN_DONE;
     state->has_worked = true;
     return PILEUS_OK;
@@ -116,7 +115,7 @@ static pileus_status take_turn(lu_device_state *state, const subtree_choice *cho
                     .roots = choice->roots + first,
                     .root_count = end - first,
                     .job_of_node = choice->job_of_node};
-    const pileus_status status = run_turn(state, &turn, choice->delays, outcome, error);
+    const pileus_status status = try_turn(state, &turn, choice->delays, outcome, error);
     const pileus_status waited =
         state->gpu->wait(state->device, GPU_ALL_STREAMS, status == PILEUS_OK ? error : NULL);
     state_release(state, &turn.work);

@@ -211,8 +211,9 @@ static bool is_worth_it(const lu_device_state *state, const plan_draft *draft) {
 static pileus_status make_plan(lu_device_state *state, const lu_factors *factors, plan_draft *draft,
                                pileus_error *error) {
     TRY(list_blocks(&state->kept, factors, draft, error));
-    if (is_worth_it(state, draft))
-        TRY(sort_by_level(draft, error));
+    if (!is_worth_it(state, draft))
+        return PILEUS_OK;
+    TRY(sort_by_level(draft, error));
     if (!is_worth_it(state, draft))
         return PILEUS_OK;
     TRY(ALLOCATE(state->sweep, 1, error));

@@ -32,7 +32,9 @@ typedef struct lu_turn {
     size_t entries_at, places_at, records_at, arena_at, work_bytes; /* bytes into the work */
 
     gpu_buffer work, store; /* the store has the packed factors */
-    int stretches;
+    int64_t launches;       /* about how many are queued so far */
+    int stretches, stretches_downloaded;
+    int64_t stretch_launches[MOST_STRETCHES];
     int stretch_end[MOST_STRETCHES]; /* the jobs before these are packed at each stretch's mark */
     double seconds[PILEUS_LU_SIZE_CLASSES];
 } lu_turn;
@@ -48,13 +50,14 @@ pileus_status turn_plan(lu_turn *turn, pileus_error *error);
 /* Once the buffers are there, writes the tables. */
 pileus_status turn_fill_tables(lu_turn *turn, int threads, pileus_error *error);
 
-/* Queues every kernel, and sets the stretches. It waits only to time fronts. */
-void turn_queue(lu_device_state *state, lu_turn *turn);
+/* Queues the next level's kernels, and may end a stretch. It waits only to time fronts. */
+void turn_queue_level(const lu_device_state *state, lu_turn *turn, int level);
 
-/* Downloads the results as they come. If a front would delay a pivot, it sets that node's `delays`
- * and *has_delays, and keeps nothing. Otherwise it hands all over to `progress`, and leaves the
- * store with the state. A failure of the device is PILEUS_ERROR_DEVICE, and changes nothing. */
-pileus_status turn_collect(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
-                           pileus_error *error);
+/* Queues every level, and downloads the results as they come. If a front would delay a pivot, it
+ * sets that node's `delays` and *has_delays, and keeps nothing. Otherwise it hands all over to
+ * `progress`, and leaves the store with the state. A failure of the device is PILEUS_ERROR_DEVICE,
+ * and changes nothing. */
+pileus_status turn_run(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
+                       pileus_error *error);
 
 #endif

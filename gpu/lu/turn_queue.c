@@ -68,9 +68,10 @@ static void queue_blas_updates(const lu_device_state *state, const lu_turn *turn
 }
 
 /* With cuBLAS, the stream is the main one. */
-static void queue_batch(const lu_device_state *state, const lu_turn *turn, const job_batch *batch,
+static void queue_batch(const lu_device_state *state, lu_turn *turn, const job_batch *batch,
                         bool uses_blas, int stream) {
     const gpu_lu_kernels *kernels = state->gpu->lu;
+    turn->launches += front_launches(batch->most_order, batch->most_own);
     if (batch->most_order <= MOST_SMALL_ORDER) {
         kernels->factor_small(state->device, batch, stream);
         return;
@@ -106,8 +107,7 @@ static void time_level(const lu_device_state *state, lu_turn *turn, int level, i
 
 /* The largest fronts go on the main stream: all that use cuBLAS, or else one class. Each smaller
  * class is a batch on a side stream. */
-static void queue_level(const lu_device_state *state, const lu_turn *turn, int level,
-                        int blas_groups) {
+static void queue_level(const lu_device_state *state, lu_turn *turn, int level, int blas_groups) {
     const int first = turn_group_start(turn, level, 0);
     int group = blas_groups, batches = 0;
     while (turn_group_start(turn, level, group) == first)
@@ -137,19 +137,16 @@ static void mark_stretch(const lu_device_state *state, lu_turn *turn, int level)
     if (after * MOST_STRETCHES / total == before * MOST_STRETCHES / total)
         return;
     state_set_mark(state, FIRST_STRETCH_MARK + turn->stretches, MAIN_STREAM);
+    turn->stretch_launches[turn->stretches] = turn->launches;
     turn->stretch_end[turn->stretches++] = end;
 }
 
-void turn_queue(lu_device_state *state, lu_turn *turn) {
+void turn_queue_level(const lu_device_state *state, lu_turn *turn, int level) {
     const int blas_groups = state->blas ? CLASSES - rates_first_cublas_class(&state->rates) : 0;
-    state->gpu->clear(state->device, buffer_at(&turn->work, turn->records_at),
-                      turn->arena_at - turn->records_at, MAIN_STREAM);
-    for (int level = 0; level < turn->levels; level++) {
-        for (int repeat = 0; repeat < state->context->repeats; repeat++)
-            if (state->times_fronts)
-                time_level(state, turn, level, blas_groups);
-            else
-                queue_level(state, turn, level, blas_groups);
-        mark_stretch(state, turn, level);
-    }
+    for (int repeat = 0; repeat < state->context->repeats; repeat++)
+        if (state->times_fronts)
+            time_level(state, turn, level, blas_groups);
+        else
+            queue_level(state, turn, level, blas_groups);
+    mark_stretch(state, turn, level);
 }

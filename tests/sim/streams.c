@@ -260,7 +260,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event) {
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
     const cudaError_t result = cudaEventCreate(event);
-    if (result == cudaSuccess)
+    if (*event)
         (*event)->untimed = flags == cudaEventDisableTiming;
     return result;
 }

@@ -1,4 +1,4 @@
-add_library(lu_gpu_support STATIC problems.c)
+add_library(lu_gpu_support STATIC device_run.c problems.c)
 target_link_libraries(lu_gpu_support PUBLIC test_support pileus_app)
 
 function(pileus_lu_gpu_test name)

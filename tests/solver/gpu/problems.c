@@ -92,3 +92,18 @@ bool find_gpu(bool *is_simulated) {
     pileus_context_destroy(gpu);
     return found;
 }
+
+pileus_sparse delaying_matrix(int large_order) {
+    const int orders[] = {10, 70, 12, large_order, 5}, border = 6;
+    pileus_sparse matrix = bordered_matrix(orders, COUNT_OF(orders), border);
+    const matrix_arrays arrays = matrix_writable(&matrix);
+    for (int b = 0, first = 0; b < COUNT_OF(orders); first += orders[b++]) {
+        if (b != 0 && b != 3)
+            continue;
+        double *column = &arrays.value[matrix.column_start[first + orders[b] / 2]];
+        const double *before = &arrays.value[matrix.column_start[first + orders[b] / 2 - 1]];
+        for (int i = 0; i < orders[b]; i++)
+            column[i] = before[i] + 1e-9 * column[i];
+    }
+    return matrix;
+}

@@ -7,6 +7,9 @@
 #include "src/matrix/matrix.h"
 #include "tests/support/suite.h"
 
+/* A backward error that stable factors reach with no refinement. */
+#define UNREFINED_ERROR 1e-13
+
 /* Seeded, from -1 to 1. */
 double next_random(uint64_t *seed);
 
@@ -16,7 +19,11 @@ pileus_sparse cube_matrix(int side);
  * dense one of order `border`. They need a row swap at nearly every pivot. */
 pileus_sparse bordered_matrix(const int *orders, int blocks, int border);
 
-/* Rates by which every large front goes to cuBLAS, or none does. */
+/* A bordered one, of which a small and a large block are nearly singular by themselves. No scaling
+ * can save their pivots from being delayed. */
+pileus_sparse delaying_matrix(int large_order);
+
+/* Rates by which the GPU takes all that it can, and every large front goes to cuBLAS or none. */
 pileus_lu_rates rates_with_cublas(bool wanted);
 
 /* Its copies go in small pieces, so that small matrices need many. */

@@ -2,116 +2,11 @@
  * to cover for them. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "gpu/lu/state.h"
-#include "linalg/analysis/ordering.h"
-#include "tests/solver/gpu/problems.h"
+#include "tests/solver/gpu/device_run.h"
 
-static const double THRESHOLD = 0.01, UNREFINED_ERROR = 1e-13;
 static bool is_simulated;
-
-typedef struct device_run {
-    pileus_context *context;
-    lu_device device;
-    lu_analysis analysis;
-    lu_factors factors;
-    lu_progress progress;
-    pileus_lu_size_class by_size[PILEUS_LU_SIZE_CLASSES];
-} device_run;
-
-static int place_in(const lu_tree *tree, const lu_node *node, int id) {
-    int place = id < node->first + node->own ? id - node->first : node->own;
-    while (node_id_at(tree, node, place) != id)
-        place++;
-    return place;
-}
-
-static void list_entries(const pileus_sparse *matrix, lu_analysis *analysis) {
-    const lu_tree *tree = &analysis->tree;
-    int *id_of = NULL, *node_of = NULL;
-    MUST(ALLOCATE(id_of, 2 * tree->n, &test_error));
-    MUST(ALLOCATE(analysis->entry_start, tree->count + 1, &test_error));
-    MUST(ALLOCATE(analysis->entries, matrix_entries(matrix), &test_error));
-    node_of = id_of + tree->n;
-    for (int id = 0, node = 0; id < tree->n; id++) {
-        node += id == tree->nodes[node].first + tree->nodes[node].own;
-        id_of[tree->vertex[id]] = id;
-        node_of[id] = node;
-    }
-    for (int fills = 0; fills < 2; fills++) {
-        for (int j = 0; j < matrix->n; j++)
-            for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++) {
-                const int row = id_of[matrix->row[k]], node = node_of[LESSER(row, id_of[j])];
-                analysis->entry_start[node] += fills ? -1 : 1;
-                if (fills)
-                    analysis->entries[analysis->entry_start[node]] =
-                        (lu_entry){k, place_in(tree, &tree->nodes[node], row),
-                                   place_in(tree, &tree->nodes[node], id_of[j])};
-            }
-        for (int node = 0; node < tree->count && !fills; node++)
-            analysis->entry_start[node + 1] += analysis->entry_start[node];
-    }
-    free(id_of);
-}
-
-static void analyse(const pileus_sparse *matrix, pileus_ordering method, lu_analysis *analysis) {
-    lu_graph graph;
-    int *order = NULL;
-    double *ones = NULL;
-    MUST(ALLOCATE(order, matrix->n, &test_error));
-    MUST(ALLOCATE(ones, matrix->n, &test_error));
-    MUST(graph_of_matrix(matrix, NULL, &graph, &test_error));
-    for (int k = 0; k < matrix->n; k++) {
-        order[k] = k;
-        ones[k] = 1.0;
-    }
-    if (method != PILEUS_ORDERING_GIVEN)
-        MUST(ordering_find(&graph, (ordering_request){.method = method}, order, &method,
-                           &test_error));
-    MUST(tree_build(&graph, order, (merging_rule){0}, &analysis->tree, &test_error));
-    analysis->numbering = (lu_numbering){.row_scale = ones, .column_scale = ones};
-    list_entries(matrix, analysis);
-    graph_free(&graph);
-    free(order);
-}
-
-static void open_device(device_run *run, bool uses_cublas) {
-    *run = (device_run){.context = open_context((pileus_options){.device = PILEUS_DEVICE_GPU})};
-    const pileus_lu_options options = {.rates = rates_with_cublas(uses_cublas)};
-    MUST(lu_device_create(run->context, &options, &run->device, &test_error));
-    REQUIRE(run->device.begin(run->device.state));
-}
-
-static void factor(device_run *run, const pileus_sparse *matrix, pileus_ordering method) {
-    analyse(matrix, method, &run->analysis);
-    const int nodes = run->analysis.tree.count;
-    run->progress = (lu_progress){
-        &run->analysis, matrix->value, THRESHOLD, NULL, calloc((size_t)nodes, sizeof(lu_update *)),
-        &run->factors,  run->by_size};
-    MUST(ALLOCATE(run->progress.is_pending, nodes, &test_error));
-    memset(run->progress.is_pending, true, (size_t)nodes);
-    MUST(run->device.factor_subtrees(run->device.state, &run->progress, &test_error));
-}
-
-static void close_device(device_run *run) {
-    bool redo = true;
-    MUST(run->device.end(run->device.state, &redo, &test_error));
-    CHECK(!redo, "the device failed");
-    run->device.destroy(run->device.state);
-    CHECK(run->context->device_bytes == 0, "%zu bytes leaked", run->context->device_bytes);
-    pileus_context_destroy(run->context);
-    for (int node = 0; node < run->analysis.tree.count; node++)
-        free(run->progress.updates[node]);
-    factors_free(&run->factors);
-    tree_free(&run->analysis.tree);
-    free(run->analysis.numbering.row_scale);
-    free(run->analysis.entry_start);
-    free(run->analysis.entries);
-    free(run->progress.updates);
-    free(run->progress.is_pending);
-}
 
 /* Partial pivoting among the summed rows bounds L by 1 there, and by 1 / THRESHOLD elsewhere. */
 static void check_multipliers(const lu_block *block) {
@@ -156,7 +51,7 @@ static void check_factors(pileus_sparse matrix, pileus_ordering method) {
     for (int uses_cublas = 0; uses_cublas < 2; uses_cublas++) {
         device_run run;
         open_device(&run, uses_cublas);
-        factor(&run, &matrix, method);
+        factor_on_device(&run, &matrix, method);
         REQUIRE(!run.progress.is_pending[run.analysis.tree.count - 1] && run.factors.count == 1);
         for (int64_t b = 0; b < run.factors.segments->count; b++)
             check_multipliers(&run.factors.segments->blocks[b]);
@@ -174,8 +69,73 @@ static void a_grid_is_factored_and_swept(void) {
 }
 
 static void fronts_of_every_shape_swap_rows(void) {
-    const int orders[] = {1, 2, 13, 14, 29, 30, 61, 62, 64, 65, 97, is_simulated ? 290 : 2500, 33};
+    const int orders[] = {1, 2, 13, 14, 29, 30, 61, 62, 64, 65, 97, is_simulated ? 530 : 2500, 33};
     check_factors(bordered_matrix(orders, COUNT_OF(orders), 3), PILEUS_ORDERING_GIVEN);
+}
+
+/* So deep that factors come down while levels are still being queued. */
+static void a_chain_has_a_level_for_each_front(void) {
+    pileus_sparse matrix;
+    MUST(matrix_of_grid((grid_size){2, {700, 1, 1}}, &matrix, &test_error));
+    check_factors(matrix, PILEUS_ORDERING_GIVEN);
+}
+
+static double largest_difference(const double *a, const double *b, ptrdiff_t b_step, int count) {
+    double largest = 0.0;
+    for (int i = 0; i < count && !isnan(largest); i++)
+        largest = fabs(a[i] - b[i * b_step]) <= largest ? largest : fabs(a[i] - b[i * b_step]);
+    return largest;
+}
+
+static int id_in(const lu_block *block, int side, int place) {
+    return place < block->listed ? block_ids(block, side)[place]
+                                 : block->border[place - block->listed];
+}
+
+static double entry_in(const lu_block *block, int side, int i, int j) {
+    const int pivots = block->pivots;
+    return block->values[side][i < pivots ? j * pivots - j * (j + 1) / 2 + i
+                                          : (int)triangle_values(pivots) + j * block_rest(block) +
+                                                i - pivots];
+}
+
+/* By the definition in lu_vectors, for one vector and L going forward. */
+static void sweep_on_host(const lu_segment *segment, double *y, double *x) {
+    for (const lu_block *block = segment->blocks; block < segment->blocks + segment->count; block++)
+        for (int j = 0; j < block->pivots; j++)
+            for (int i = j + 1; i < block->pivots + block_rest(block); i++)
+                y[id_in(block, SIDE_L, i)] -=
+                    entry_in(block, SIDE_L, i, j) * y[id_in(block, SIDE_L, j)];
+    for (int64_t b = segment->count - 1; b >= 0; b--) {
+        const lu_block *block = &segment->blocks[b];
+        for (int j = block->pivots - 1; j >= 0; j--) {
+            double sum = y[id_in(block, SIDE_L, j)];
+            for (int i = j + 1; i < block->pivots + block_rest(block); i++)
+                sum -= entry_in(block, SIDE_U, i, j) * x[id_in(block, SIDE_U, i)];
+            x[id_in(block, SIDE_U, j)] = sum * entry_in(block, SIDE_U, j, j);
+        }
+    }
+}
+
+/* As on a rank that has only some of the blocks: the other ids take products, and give values. */
+static void check_partial_sweeps(device_run *run) {
+    enum { MOST = 256 };
+    const int n = run->analysis.tree.n;
+    double y[2][MOST], x[2][MOST];
+    uint64_t seed = 9;
+    REQUIRE(n <= MOST);
+    for (int id = 0; id < n; id++) {
+        y[0][id] = y[1][id] = next_random(&seed);
+        x[0][id] = x[1][id] = next_random(&seed);
+    }
+    for (int s = 0; s < run->factors.count; s++)
+        sweep_on_host(&run->factors.segments[s], y[0], x[0]);
+    bool done = false;
+    for (int kind = SWEEP_FORWARD; kind <= SWEEP_BACKWARD; kind++)
+        MUST(run->device.sweep(run->device.state, &run->factors, kind,
+                               &(lu_vectors){n, 1, SIDE_L, y[1], x[1]}, &done, &test_error));
+    CHECK(largest_difference(y[0], y[1], 1, n) < 1e-11, "the forward sweep");
+    CHECK(largest_difference(x[0], x[1], 1, n) < 1e-9, "the backward sweep");
 }
 
 /* In a small and in a large front, one column is far larger in the border than in the block. */
@@ -186,13 +146,14 @@ static void a_front_that_would_delay_is_left_with_its_ancestors(void) {
         matrix_writable(&matrix).value[matrix.column_start[weak_columns[w] + 1] - 1] = 1e5;
     device_run run;
     open_device(&run, false);
-    factor(&run, &matrix, PILEUS_ORDERING_GIVEN);
+    factor_on_device(&run, &matrix, PILEUS_ORDERING_GIVEN);
     for (int node = 0; node < run.analysis.tree.count; node++) {
         const lu_node *front = &run.analysis.tree.nodes[node];
         const bool is_left = front->own == 10 || front->own == 90 || front->parent == NO_NODE;
         CHECK(run.progress.is_pending[node] == is_left && !run.progress.updates[node] == is_left,
               "the front with %d pivots", front->own);
     }
+    check_partial_sweeps(&run);
     close_device(&run);
     matrix_free(&matrix);
 }
@@ -207,13 +168,6 @@ static void apply_on_host(const lu_panel *panel, double *column) {
     for (int k = 0; k < panel->pivots; k++)
         for (int i = k + 1; i < panel->rows; i++)
             column[i] -= panel->values[i + k * panel->stride] * column[k];
-}
-
-static double largest_difference(const double *a, const double *b, ptrdiff_t b_step, int count) {
-    double largest = 0.0;
-    for (int i = 0; i < count; i++)
-        largest = fabs(a[i] - b[i * b_step]) <= largest ? largest : fabs(a[i] - b[i * b_step]);
-    return largest;
 }
 
 /* More panels and targets than the device has slots and marks for. */
@@ -266,6 +220,7 @@ static void a_held_front_gets_its_panels(void) {
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_grid_is_factored_and_swept),
                                TEST(fronts_of_every_shape_swap_rows),
+                               TEST(a_chain_has_a_level_for_each_front),
                                TEST(a_front_that_would_delay_is_left_with_its_ancestors),
                                TEST(a_held_front_gets_its_panels)};
     return find_gpu(&is_simulated) ? suite_run(tests, COUNT_OF(tests), argc, argv) : SKIPPED;

@@ -1,9 +1,12 @@
-/* Brings a turn's results to the host. */
+/* Takes a turn through its levels, and brings its results to the host. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "gpu/lu/turn.h"
+
+/* The driver makes the host wait once about a thousand launches are queued. So the host gets this
+ * far ahead of a stretch, and then spends its time on the download. */
+enum { LAUNCHES_AHEAD = 512 };
 
 /* It is all the turn's own until every pivot is known to have passed. */
 typedef struct turn_results {
@@ -89,21 +92,35 @@ static pileus_status add_segments(const lu_turn *turn, turn_results *results, pi
     return PILEUS_OK;
 }
 
-static pileus_status download_factors(const lu_device_state *state, const lu_turn *turn,
-                                      turn_results *results, pileus_error *error) {
-    const size_t records = turn->places[turn->count].record;
-    TRY(ALLOCATE_UNSET(results->records, records, error));
-    size_t first = 0;
-    for (int stretch = 0; stretch < turn->stretches; stretch++) {
-        const size_t end = results->first_span[turn->stretch_end[stretch]];
-        state_follow_mark(state, FIRST_STRETCH_MARK + stretch, COPY_STREAM);
+/* Those after which at least `launches` are queued. */
+static pileus_status download_stretches(const lu_device_state *state, lu_turn *turn,
+                                        const turn_results *results, int launches,
+                                        pileus_error *error) {
+    for (int s = turn->stretches_downloaded;
+         s < turn->stretches && turn->launches - turn->stretch_launches[s] >= launches; s++) {
+        const size_t first = s == 0 ? 0 : results->first_span[turn->stretch_end[s - 1]];
+        const size_t end = results->first_span[turn->stretch_end[s]];
+        state_follow_mark(state, FIRST_STRETCH_MARK + s, COPY_STREAM);
         if (!context_download_spans(state->context, turn->store.memory,
                                     (span_list){results->spans + first, end - first}, COPY_STREAM))
             return transfer_failure(state->context, error);
-        first = end;
+        turn->stretches_downloaded++;
     }
-    return context_download(state->context, results->records,
-                            buffer_at(&turn->work, turn->records_at), records * sizeof(int),
+    return PILEUS_OK;
+}
+
+static pileus_status factor_levels(const lu_device_state *state, lu_turn *turn,
+                                   turn_results *results, pileus_error *error) {
+    const size_t records = turn->places[turn->count].record;
+    int *on_device = buffer_at(&turn->work, turn->records_at);
+    TRY(ALLOCATE_UNSET(results->records, records, error));
+    state->gpu->clear(state->device, on_device, records * sizeof(int), MAIN_STREAM);
+    for (int level = 0; level < turn->levels; level++) {
+        turn_queue_level(state, turn, level);
+        TRY(download_stretches(state, turn, results, LAUNCHES_AHEAD, error));
+    }
+    TRY(download_stretches(state, turn, results, 0, error));
+    return context_download(state->context, results->records, on_device, records * sizeof(int),
                             MAIN_STREAM)
                ? PILEUS_OK
                : transfer_failure(state->context, error);
@@ -124,7 +141,9 @@ static lu_update *create_update(int border, pileus_error *error) {
 static pileus_status download_updates(const lu_device_state *state, const lu_turn *turn,
                                       turn_results *results, pileus_error *error) {
     const int first = turn->count - turn->root_count;
-    TRY(ALLOCATE(results->updates, turn->root_count, error));
+    results->updates = memory_zeroed((size_t)turn->root_count, sizeof(lu_update *), error);
+    if (!results->updates)
+        return PILEUS_ERROR_MEMORY;
     TRY(ALLOCATE_UNSET(results->update_spans,
                        turn->places[turn->count].place - turn->places[first].place, error));
     size_t count = 0;
@@ -165,10 +184,10 @@ static void name_ids(const lu_node *node, const int *swaps, int *rows, lu_block 
     }
 }
 
-static void finish_nodes(const lu_turn *turn, const turn_results *results) {
+static void finish_nodes(const lu_turn *turn, const turn_results *results,
+                         const lu_segment *segment) {
     const lu_progress *progress = turn->progress;
     const lu_node *nodes = progress->analysis->tree.nodes;
-    const lu_segment *segment = results->factors.segments;
     lu_block *block = segment->blocks;
     for (const int *root = turn->roots; root < turn->roots + turn->root_count; root++)
         for (int node = nodes[*root].first_descendant; node <= *root; node++) {
@@ -193,8 +212,9 @@ static pileus_status hand_over(lu_device_state *state, lu_turn *turn, turn_resul
     const int segments = results->factors.count;
     lu_segment *added = NULL;
     TRY(factors_add_segments(progress->factors, segments, &added, error));
-    finish_nodes(turn, results);
-    memcpy(added, results->factors.segments, (size_t)segments * sizeof *added);
+    for (int s = 0; s < segments; s++)
+        added[s] = results->factors.segments[s];
+    finish_nodes(turn, results, added);
     results->factors.count = 0;
     for (int r = 0; r < turn->root_count; r++) {
         progress->updates[turn->places[turn->count - turn->root_count + r].node] =
@@ -211,7 +231,7 @@ static pileus_status hand_over(lu_device_state *state, lu_turn *turn, turn_resul
 static pileus_status collect(lu_device_state *state, lu_turn *turn, turn_results *results,
                              bool *delays, bool *has_delays, pileus_error *error) {
     TRY(add_segments(turn, results, error));
-    TRY(download_factors(state, turn, results, error));
+    TRY(factor_levels(state, turn, results, error));
     for (const job_places *at = turn->places; at < turn->places + turn->count; at++)
         if (results->records[at->record + RECORD_DELAYS])
             *has_delays = delays[at->node] = true;
@@ -221,8 +241,8 @@ static pileus_status collect(lu_device_state *state, lu_turn *turn, turn_results
     return hand_over(state, turn, results, error);
 }
 
-pileus_status turn_collect(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
-                           pileus_error *error) {
+pileus_status turn_run(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
+                       pileus_error *error) {
     turn_results results = {0};
     *has_delays = false;
     const pileus_status status = collect(state, turn, &results, delays, has_delays, error);
