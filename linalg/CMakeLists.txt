@@ -16,8 +16,13 @@ target_link_libraries(pileus_lu_needs INTERFACE
   pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 ${METIS_LIBRARY} ${AMD_LIBRARY})
 
 add_library(pileus_linalg OBJECT
-  analysis/elimination.c analysis/graph.c analysis/landmarks.c analysis/ordering.c analysis/tree.c
-  factors.c matrix.c
+  analysis/analysis.c analysis/elimination.c analysis/graph.c analysis/landmarks.c analysis/matching.c
+  analysis/ordering.c analysis/scaling.c analysis/transversal.c analysis/tree.c
+  dense/kernels.c
+  factor/assembly.c factor/job.c factor/local_front.c factor/panel.c factor/schedule.c factor/trailing.c
+  ranks/exchange.c ranks/group.c ranks/mapping.c ranks/shared_front.c
+  solve/condition.c solve/refine.c solve/residual.c solve/sweeps.c
+  analyse.c factorise.c factors.c forecast.c matrix.c solve.c solver.c
 )
 target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
 target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)
@@ -49,6 +54,9 @@ function(pileus_add_linalg_kernel name source)
     target_sources(pileus_lu_core PRIVATE $<TARGET_OBJECTS:${name}_${set}>)
   endforeach()
 endfunction()
+
+pileus_add_linalg_kernel(front_kernels dense/front_kernels.c)
+pileus_add_linalg_kernel(sweep_kernels dense/sweep_kernels.c)
 
 # These add their sources to pileus_linalg.
 foreach(part linalg/batch linalg/saved gpu/lu gpu/batch)

@@ -23,6 +23,7 @@ typedef struct lu_analysis {
     lu_numbering numbering;
     int64_t *entry_start; /* for each node, and one more */
     lu_entry *entries;    /* no two of a node share a place */
+    double *column_weight;
 } lu_analysis;
 
 static inline int node_id_at(const lu_tree *tree, const lu_node *node, int place) {
@@ -37,8 +38,34 @@ static inline double entry_scaled(const lu_analysis *analysis, const lu_node *no
            analysis->numbering.column_scale[node_id_at(&analysis->tree, node, entry->column)];
 }
 
-/* Free them even after a failure. */
+/* What is chosen by the values or by heuristics, so that one rank must choose it for all. */
+typedef struct lu_choices {
+    int *row_of_column;    /* the matching */
+    int *order;            /* of the columns */
+    double *column_weight; /* powers of two, from which each factorisation's scales start */
+    pileus_ordering ordering;
+} lu_choices;
+
+/* Free each of these three even after a failure. */
 pileus_status numbering_create(lu_numbering *numbering, int n, pileus_error *error);
 void numbering_free(lu_numbering *numbering);
+
+pileus_status choices_create(lu_choices *choices, int n, pileus_error *error);
+void choices_free(lu_choices *choices);
+
+pileus_status analysis_build(const pileus_sparse *matrix, const lu_graph *graph,
+                             const lu_choices *choices, own_order own, lu_analysis *analysis,
+                             pileus_error *error);
+void analysis_free(lu_analysis *analysis);
+
+/* The graph whose vertex j is column j with its matched row. */
+pileus_status graph_of_matched(const pileus_sparse *matrix, const int *row_of_column,
+                               lu_graph *graph, pileus_error *error);
+
+/* Sets the numbering's scales for these values. */
+pileus_status analysis_rescale(lu_analysis *analysis, const pileus_sparse *matrix,
+                               pileus_error *error);
+
+double analysis_bytes(const lu_analysis *analysis);
 
 #endif

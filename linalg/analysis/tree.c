@@ -3,7 +3,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/memory.h"
+#include "base/statistics.h"
 #include "linalg/analysis/elimination.h"
 
 /* Assembling an entry of an update takes about as long as this many operations. */
@@ -134,7 +136,47 @@ static void add_to_borders(lu_tree *tree, int id, int from, int home) {
     }
 }
 
-static pileus_status fill_borders(const lu_graph *graph, int *node_of_vertex, lu_tree *tree,
+/* A node's `border` counts those of its vertices that have their new place. */
+static void move_up(lu_tree *tree, int *id_of, const int *node_of, int v) {
+    lu_node *node = &tree->nodes[node_of[v]];
+    const int from = id_of[v], to = node->first + node->border;
+if (from < to) return;
+SWAP(int, tree->vertex[from], tree->vertex[to]);
+id_of[tree->vertex[from]] = from;
+id_of[v] = to;
+    node->border++;
+}
+
+static pileus_status arrange_by_contact(const lu_graph *graph, const int *node_of, lu_tree *tree,
+                                        pileus_error *error) {
+    int *id_of = NULL;
+    TRY(ALLOCATE_UNSET(id_of, tree->n, error));
+    for (int id = 0; id < tree->n; id++)
+        id_of[tree->vertex[id]] = id;
+    for (int id = 0; id < tree->n; id++) {
+        const int v = tree->vertex[id];
+        for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
+            if (node_of[graph->neighbour[e]] > node_of[v])
+                move_up(tree, id_of, node_of, graph->neighbour[e]);
+    }
+    for (int f = 0; f < tree->count; f++)
+        tree->nodes[f].border = 0;
+    free(id_of);
+    return PILEUS_OK;
+}
+
+static void shuffle_own(lu_tree *tree) {
+    uint64_t seed = 1;
+    for (int f = 0; f < tree->count; f++) {
+        int *own = tree->vertex + tree->nodes[f].first;
+        for (int k = tree->nodes[f].own - 1; k > 0; k--) {
+            const int other = (int)(random_uniform(&seed) * (k + 1));
+            SWAP(int, own[k], own[other]);
+        }
+    }
+}
+
+static pileus_status fill_borders(const lu_graph *graph, own_order own, int *node_of_vertex, lu_tree *tree,
                                   pileus_error *error) {
     const int64_t total = link_nodes(tree);
     TRY(ALLOCATE_UNSET(tree->border, total, error));
@@ -142,9 +184,10 @@ static pileus_status fill_borders(const lu_graph *graph, int *node_of_vertex, lu
     for (int f = 0; f < tree->count; f++) {
         tree->nodes[f].border = 0;
         for (int k = 0; k < tree->nodes[f].own; k++)
-            node_of_vertex[tree->vertex[tree->nodes[f].first + k]] = f;
-    }
-    for (int id = 0; id < tree->n; id++) {
+            node_of_vertex[tree->vertex[tree->nodes[f].first + k]] = f; }
+if (own == OWN_BY_CONTACT) TRY(arrange_by_contact(graph, node_of_vertex, tree, error));
+if (own == OWN_SHUFFLED) shuffle_own(tree);
+for (int id = 0; id < tree->n; id++) {
         const int v = tree->vertex[id];
         for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
             add_to_borders(tree, id, node_of_vertex[graph->neighbour[e]], node_of_vertex[v]);
@@ -168,7 +211,7 @@ pileus_status tree_build(const lu_graph *graph, const int *order, merging_rule r
     }
     elimination_free(&columns);
     free(groups);
-    THEN(status, fill_borders(graph, node_of, tree, error));
+    THEN(status, fill_borders(graph, rule.own, node_of, tree, error));
     free(node_of);
     return status;
 }

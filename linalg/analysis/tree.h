@@ -28,15 +28,23 @@ typedef struct lu_tree {
     int *place;  /* of each of those in the parent's front, so also rising */
 } lu_tree;
 
+/* The order of a node's own unknowns, which does not change the size of any front. */
+typedef enum own_order {
+    OWN_AS_GIVEN,
+    OWN_BY_CONTACT, /* as the descendants first touch them, so that updates fall in long runs */
+    OWN_SHUFFLED    /* which breaks the patterns that make partial pivoting unstable */
+} own_order;
+
 /* A child joins its parent if that stores at most `free_zeros` more zeros in L, or leaves zeros
  * as at most `zero_share` of the joint node's L and adds fewer operations than the child's update
  * would cost to assemble. All zeros give exact supernodes. */
 typedef struct merging_rule {
     int free_zeros;
     double zero_share;
+ own_order own;
 } merging_rule;
 
-/* The final order is equivalent to `order`. Free the tree even after a failure. */
+/* With OWN_AS_GIVEN the final order is equivalent to `order`. Free the tree even after a failure. */
 pileus_status tree_build(const lu_graph *graph, const int *order, merging_rule rule, lu_tree *tree,
                          pileus_error *error);
 void tree_free(lu_tree *tree);

@@ -1,0 +1,22 @@
+/* Equilibration, by powers of two. */
+#ifndef ANALYSIS_SCALING_H
+#define ANALYSIS_SCALING_H
+
+#include "base/status.h"
+#include "pileus/sparse.h"
+
+/* No scale's exponent is further from 0, so the product of two is finite. */
+enum { MOST_SCALE_EXPONENT = 511 };
+
+/* By the matrix's own rows and columns. */
+typedef struct matrix_scales {
+    double *row, *column;
+} matrix_scales;
+
+/* Weighs the columns, unless `column_weight` is NULL. Then brings the largest entry of each row,
+ * and after that of each column, to between 1 and 2. Nothing needs freeing after a failure. */
+pileus_status scales_find(const pileus_sparse *matrix, const double *column_weight,
+                          matrix_scales *scales, pileus_error *error);
+void scales_free(matrix_scales *scales);
+
+#endif

@@ -1,0 +1,11 @@
+/* Estimates the condition number, in the 1-norm, of the matrix after scaling. */
+#ifndef SOLVE_CONDITION_H
+#define SOLVE_CONDITION_H
+
+#include "linalg/solve/sweeps.h"
+
+/* Collective. `column_weight` is as for scales_find(). Infinite if the solves overflow. */
+pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matrix,
+                                 const double *column_weight, double *condition, pileus_error *error);
+
+#endif
