@@ -8,6 +8,11 @@
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 
-#define SWAP(type, a, b) do { const type swapped = (a); (a) = (b); (b) = swapped; } while (0)
+#define SWAP(type, a, b)                                                                           \
+    do {                                                                                           \
+        const type swapped = (a);                                                                  \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
 
 #endif

@@ -13,7 +13,8 @@
 static pileus_status choose(const pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
                             lu_choices *choices, lu_graph *graph, pileus_error *error) {
     /* The caller's order may be gone by the time of a second attempt. */
-    const ordering_request request = {lu->options.ordering, is_careful ? lu->analysis.numbering.column : lu->options.given_order};
+    const ordering_request request = {
+        lu->options.ordering, is_careful ? lu->analysis.numbering.column : lu->options.given_order};
     TRY(matching_find(matrix, choices->row_of_column, choices->column_weight, error));
     for (int j = 0; j < matrix->n && is_careful; j++)
         choices->column_weight[j] = 1.0;
@@ -21,8 +22,9 @@ static pileus_status choose(const pileus_lu *lu, const pileus_sparse *matrix, bo
     return ordering_find(graph, request, choices->order, &choices->ordering, error);
 }
 
-static pileus_status choose_for_all(const pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
-                                    lu_choices *choices, lu_graph *graph, pileus_error *error) {
+static pileus_status choose_for_all(const pileus_lu *lu, const pileus_sparse *matrix,
+                                    bool is_careful, lu_choices *choices, lu_graph *graph,
+                                    pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     const size_t n = (size_t)matrix->n;
     pileus_status status = choices_create(choices, matrix->n, error);
@@ -33,7 +35,8 @@ static pileus_status choose_for_all(const pileus_lu *lu, const pileus_sparse *ma
     group_broadcast(all, choices->order, n * sizeof(int), 0);
     group_broadcast(all, choices->column_weight, n * sizeof(double), 0);
     group_broadcast(all, &choices->ordering, sizeof choices->ordering, 0);
-    return all->rank == 0 ? PILEUS_OK : graph_of_matched(matrix, choices->row_of_column, graph, error);
+    return all->rank == 0 ? PILEUS_OK
+                          : graph_of_matched(matrix, choices->row_of_column, graph, error);
 }
 
 static pileus_status map_to_ranks(pileus_lu *lu, pileus_error *error) {
@@ -44,17 +47,21 @@ static pileus_status map_to_ranks(pileus_lu *lu, pileus_error *error) {
     const bool is_even = group_max(all, lu->options.rank_rate == 0.0) > 0.0;
     mapping->rate[all->rank] = is_even ? 1.0 : lu->options.rank_rate;
     group_sum(all, mapping->rate, (size_t)all->size, EVERY_RANK);
-    return group_agree(all, mapping_find(mapping, &lu->analysis.tree, lu->options.least_shared_flops, error), error);
+    return group_agree(
+        all, mapping_find(mapping, &lu->analysis.tree, lu->options.least_shared_flops, error),
+        error);
 }
 
-pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful, pileus_error *error) {
+pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
+                             pileus_error *error) {
     lu_choices choices;
     lu_graph graph = {0};
     lu_analysis analysis = {0};
     solver_drop_factors(lu);
     pileus_status status = choose_for_all(lu, matrix, is_careful, &choices, &graph, error);
     solver_drop_analysis(lu);
-    THEN(status, analysis_build(matrix, &graph, &choices, is_careful ? OWN_SHUFFLED : OWN_BY_CONTACT, &analysis, error));
+    THEN(status, analysis_build(matrix, &graph, &choices,
+                                is_careful ? OWN_SHUFFLED : OWN_BY_CONTACT, &analysis, error));
     lu->analysis = analysis;
     lu->report.ordering = choices.ordering;
     choices_free(&choices);

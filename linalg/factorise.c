@@ -27,7 +27,8 @@ static pileus_status begin_job(const pileus_lu *lu, lu_job *job) {
     if (!progress->updates)
         return PILEUS_ERROR_MEMORY;
     for (int f = 0; f < count; f++)
-        progress->is_pending[f] = lu->mapping.homes[f].ranks == 1 && home_has(lu->mapping.homes[f], solver_ranks(lu)->rank);
+        progress->is_pending[f] = lu->mapping.homes[f].ranks == 1 &&
+                                  home_has(lu->mapping.homes[f], solver_ranks(lu)->rank);
     if (!job->device)
         return PILEUS_OK;
     TRY(job->device->factor_subtrees(job->device->state, progress, &job->error));
@@ -46,16 +47,22 @@ static void end_job(lu_job *job) {
 }
 
 /* A device's fault explains any other failure on any rank, so it is asked about first. */
-static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *redo, pileus_error *error) {
+static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *redo,
+                             pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
-    const double threshold = GREATER(lu->options.pivot_threshold, lu->is_careful ? CAREFUL_THRESHOLD : 0.0);
+    const double threshold =
+        GREATER(lu->options.pivot_threshold, lu->is_careful ? CAREFUL_THRESHOLD : 0.0);
     solver_drop_factors(lu);
     memset(lu->report.by_size, 0, sizeof lu->report.by_size);
-    lu_job job = {.progress = {.analysis = &lu->analysis, .values = matrix->value, .threshold = threshold,
-                               .factors = &lu->factors, .by_size = lu->report.by_size},
+    lu_job job = {.progress = {.analysis = &lu->analysis,
+                               .values = matrix->value,
+                               .threshold = threshold,
+                               .factors = &lu->factors,
+                               .by_size = lu->report.by_size},
                   .host = lu->host,
                   .kernels = front_kernels_for(lu->host.isa),
-                  .device = lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
+                  .device =
+                      lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
                   .times_fronts = lu->options.time_fronts};
     const thread_counts threads = dense_stop_threads();
     job.status = begin_job(lu, &job);
@@ -64,7 +71,8 @@ static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *r
     shared_fronts_factor(&job, &lu->ranks, &lu->mapping);
     dense_restore_threads(threads);
     *redo = false;
-    const pileus_status fault = job.device ? job.device->end(job.device->state, redo, error) : PILEUS_OK;
+    const pileus_status fault =
+        job.device ? job.device->end(job.device->state, redo, error) : PILEUS_OK;
     end_job(&job);
     TRY(group_agree(all, fault, error));
     *redo = group_max(all, *redo) > 0.0;
@@ -92,26 +100,31 @@ static pileus_status check_memory(const pileus_lu *lu, pileus_error *error) {
     const double limit = (double)lu->options.memory_limit;
     if (limit > 0.0 && lu->report.predicted_bytes > limit)
         return FAIL(error, PILEUS_ERROR_MEMORY,
-                    "factoring needs %.3g GB on rank %d, and the limit is %.3g GB; raise it, or use more ranks",
+                    "factoring needs %.3g GB on rank %d, and the limit is %.3g GB; raise it, or "
+                    "use more ranks",
                     lu->report.predicted_bytes * 1e-9, solver_ranks(lu)->rank, limit * 1e-9);
     return PILEUS_OK;
 }
 
-static pileus_status judge_condition(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
+static pileus_status judge_condition(pileus_lu *lu, const pileus_sparse *matrix,
+                                     pileus_error *error) {
     const double started = timer_now();
     pileus_lu_report *report = &lu->report;
-    TRY(condition_estimate(&lu->sweeper, matrix, lu->analysis.column_weight, &report->condition, error));
+    TRY(condition_estimate(&lu->sweeper, matrix, lu->analysis.column_weight, &report->condition,
+                           error));
     report->estimate.seconds += timer_now() - started;
     report->estimate.gpu_share = lu->sweeper.gpu_share;
     if (report->condition >= PILEUS_LU_MAX_CONDITION && !lu->options.accept_ill_conditioned)
         return FAIL(error, PILEUS_ERROR_SINGULAR,
                     "the matrix is singular to working precision: after scaling, its condition "
-                    "estimate is %.2g", report->condition);
+                    "estimate is %.2g",
+                    report->condition);
     return PILEUS_OK;
 }
 
 /* It leaves what factors there are after a failure too. */
-static pileus_status factor_and_judge(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
+static pileus_status factor_and_judge(pileus_lu *lu, const pileus_sparse *matrix,
+                                      pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     lu->report.condition = 0.0;
     TRY(group_agree(all, check_memory(lu, error), error));
@@ -140,7 +153,8 @@ static bool has_grown(const pileus_lu *lu) {
     return group_max(solver_ranks(lu), grown) > 0.0;
 }
 
-pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
+pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix,
+                                        pileus_error *error) {
     lu->report.refactored_carefully = true;
     lu->value_hash = matrix_value_hash(matrix);
     pileus_status status = solver_analyse(lu, matrix, true, error);
@@ -153,7 +167,8 @@ pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matr
 pileus_status pileus_lu_factor(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
     const double started = timer_now();
     if (!lu || !lu->is_analysed)
-        return FAIL(error, PILEUS_ERROR_INPUT, "the solver %s", lu ? "has analysed no matrix yet" : "is NULL");
+        return FAIL(error, PILEUS_ERROR_INPUT, "the solver %s",
+                    lu ? "has analysed no matrix yet" : "is NULL");
     TRY(solver_check_matrix(lu, matrix, error));
     const uint64_t hash = matrix_value_hash(matrix);
     TRY(solver_check_same(lu, hash, error));
@@ -162,7 +177,8 @@ pileus_status pileus_lu_factor(pileus_lu *lu, const pileus_sparse *matrix, pileu
     lu->report.estimate = (pileus_lu_phase){0};
     pileus_status status = factor_and_judge(lu, matrix, error);
     /* Unstable factors can make a sound matrix look singular. */
-    const bool is_doubtful = status == PILEUS_ERROR_SINGULAR || (status == PILEUS_OK && lu->report.condition > 1e11);
+    const bool is_doubtful =
+        status == PILEUS_ERROR_SINGULAR || (status == PILEUS_OK && lu->report.condition > 1e11);
     if (is_doubtful && !lu->is_careful && has_grown(lu))
         status = solver_refactor_carefully(lu, matrix, error);
     if (status != PILEUS_OK)

@@ -25,7 +25,8 @@ static node_bytes bytes_of(const pileus_lu *lu, int f) {
     const lu_node *node = &lu->analysis.tree.nodes[f];
     const int order = node->own + node->border, ranks = lu->mapping.homes[f].ranks;
     const double share = share_of(lu, f);
-    const int width = ranks > 1 ? shared_panel_width(ranks, node->own) : local_panel_width(lu->host.threads, node->own);
+    const int width = ranks > 1 ? shared_panel_width(ranks, node->own)
+                                : local_panel_width(lu->host.threads, node->own);
     const lu_front shape = {.order = order, .summed = node->own, .columns = (int)(share * order)};
     segment_size size = {0};
     local_front_size(node, lu->host.threads, &size);
@@ -34,7 +35,8 @@ static node_bytes bytes_of(const pileus_lu *lu, int f) {
     /* A shared front also needs room for its parcels, and later for its rows of U. */
     const double front = (double)front_bytes(&shape, width) * (ranks > 1 ? 1.5 : 1.0);
     const double update = (double)padded_stride(order) * node->border * sizeof(double);
-    return share > 0.0 ? (node_bytes){share * factors, front, share * update} : (node_bytes){0, 0, 0};
+    return share > 0.0 ? (node_bytes){share * factors, front, share * update}
+                       : (node_bytes){0, 0, 0};
 }
 
 /* One thread's peak comes from following the postorder. More threads may have their fronts and
@@ -59,5 +61,6 @@ void forecast_factors(const pileus_lu *lu, pileus_lu_report *report) {
             waiting -= bytes_of(lu, c).update;
         waiting += bytes.update;
     }
-    report->predicted_bytes = forecast_fixed_bytes(lu) + peak + most_fronts * (1.0 - 1.0 / lu->host.threads) / 2;
+    report->predicted_bytes =
+        forecast_fixed_bytes(lu) + peak + most_fronts * (1.0 - 1.0 / lu->host.threads) / 2;
 }

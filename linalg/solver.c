@@ -11,15 +11,22 @@
 
 static pileus_status resolve_options(pileus_lu_options *options, pileus_error *error) {
     if ((unsigned)options->ordering > PILEUS_ORDERING_GIVEN)
-        return FAIL(error, PILEUS_ERROR_INPUT, "options.ordering is %d, which is no pileus_ordering", (int)options->ordering);
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "options.ordering is %d, which is no pileus_ordering", (int)options->ordering);
     if (!(options->pivot_threshold >= 0.0 && options->pivot_threshold <= 1.0))
-        return FAIL(error, PILEUS_ERROR_INPUT, "options.pivot_threshold is %g; it must be 0 to 1", options->pivot_threshold);
+        return FAIL(error, PILEUS_ERROR_INPUT, "options.pivot_threshold is %g; it must be 0 to 1",
+                    options->pivot_threshold);
     if (!(options->rank_rate >= 0.0) || isinf(options->rank_rate))
-        return FAIL(error, PILEUS_ERROR_INPUT, "options.rank_rate is %g; it must be finite, and 0 or more", options->rank_rate);
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "options.rank_rate is %g; it must be finite, and 0 or more",
+                    options->rank_rate);
     if (!(options->least_shared_flops >= 0.0))
-        return FAIL(error, PILEUS_ERROR_INPUT, "options.least_shared_flops is %g; it must be 0 or more", options->least_shared_flops);
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "options.least_shared_flops is %g; it must be 0 or more",
+                    options->least_shared_flops);
     options->pivot_threshold = options->pivot_threshold > 0.0 ? options->pivot_threshold : 0.01;
-    options->least_shared_flops = options->least_shared_flops > 0.0 ? options->least_shared_flops : 1e9;
+    options->least_shared_flops =
+        options->least_shared_flops > 0.0 ? options->least_shared_flops : 1e9;
     return PILEUS_OK;
 }
 
@@ -30,7 +37,8 @@ pileus_status lu_solver_create(lu_host host, lu_device device, const pileus_lu_o
     *lu = NULL;
     THEN(status, ALLOCATE(*lu, 1, error));
     if (status == PILEUS_OK)
-        **lu = (pileus_lu){.host = host, .device = device, .options = resolved, .ranks = ranks_alone()};
+        **lu = (pileus_lu){
+            .host = host, .device = device, .options = resolved, .ranks = ranks_alone()};
     else if (device.state)
         device.destroy(device.state);
     return status;
@@ -81,17 +89,21 @@ void solver_drop_analysis(pileus_lu *lu) {
     lu->is_analysed = lu->is_careful = false;
 }
 
-static pileus_status check_matrix(const pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
-    if (matrix && matrix->column_start && matrix->n == lu->n && matrix->column_start[lu->n] == lu->entry_count &&
-        (matrix->row || lu->entry_count == 0) && matrix_pattern_hash(matrix) == lu->pattern_hash)
+static pileus_status check_matrix(const pileus_lu *lu, const pileus_sparse *matrix,
+                                  pileus_error *error) {
+    if (matrix && matrix->column_start && matrix->n == lu->n &&
+        matrix->column_start[lu->n] == lu->entry_count && (matrix->row || lu->entry_count == 0) &&
+        matrix_pattern_hash(matrix) == lu->pattern_hash)
         return matrix_check_values(matrix, error);
     TRY(matrix_check_pattern(matrix, error));
     return FAIL(error, PILEUS_ERROR_INPUT,
                 "the matrix's pattern is not the one that was analysed, of order %d with %lld "
-                "entries; analyse it again", lu->n, (long long)lu->entry_count);
+                "entries; analyse it again",
+                lu->n, (long long)lu->entry_count);
 }
 
-pileus_status solver_check_matrix(const pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
+pileus_status solver_check_matrix(const pileus_lu *lu, const pileus_sparse *matrix,
+                                  pileus_error *error) {
     return group_agree(solver_ranks(lu), check_matrix(lu, matrix, error), error);
 }
 
@@ -99,8 +111,12 @@ pileus_status solver_check_same(const pileus_lu *lu, uint64_t hash, pileus_error
     const lu_group *all = solver_ranks(lu);
     uint64_t first = hash;
     group_broadcast(all, &first, sizeof first, 0);
-    return group_agree(all, hash == first ? PILEUS_OK
-                                : FAIL(error, PILEUS_ERROR_INPUT, "ranks 0 and %d were given different input; each needs the same", all->rank),
+    return group_agree(all,
+                       hash == first
+                           ? PILEUS_OK
+                           : FAIL(error, PILEUS_ERROR_INPUT,
+                                  "ranks 0 and %d were given different input; each needs the same",
+                                  all->rank),
                        error);
 }
 
@@ -111,7 +127,8 @@ pileus_status solver_adopt_factors(pileus_lu *lu, pileus_error *error) {
     for (int s = 0; s < lu->factors.count; s++)
         for (int64_t b = 0; b < lu->factors.segments[s].count; b++) {
             const lu_block *block = &lu->factors.segments[s].blocks[b];
-            report->rank_entries += front_entries(block->listed + block->border_count, block->pivots);
+            report->rank_entries +=
+                front_entries(block->listed + block->border_count, block->pivots);
             flops += front_flops(block->listed + block->border_count, block->pivots);
         }
     report->rank_flops = flops;
@@ -120,8 +137,11 @@ pileus_status solver_adopt_factors(pileus_lu *lu, pileus_error *error) {
     report->entries = (int64_t)sums[0];
     report->flops = sums[1];
     report->ranks_used = GREATER((int)sums[2], 1);
-    lu->sweeper = (lu_sweeper){.factors = &lu->factors, .numbering = &lu->analysis.numbering, .ranks = &lu->ranks,
-                               .device = lu->device.state ? &lu->device : NULL, .host = lu->host};
+    lu->sweeper = (lu_sweeper){.factors = &lu->factors,
+                               .numbering = &lu->analysis.numbering,
+                               .ranks = &lu->ranks,
+                               .device = lu->device.state ? &lu->device : NULL,
+                               .host = lu->host};
     TRY(group_agree(solver_ranks(lu), sweeper_prepare(&lu->sweeper, error), error));
     lu->is_factored = true;
     return PILEUS_OK;

@@ -37,19 +37,23 @@ void solver_drop_factors(pileus_lu *lu);
 /* The rest are collective. */
 
 /* Refuses a matrix that is not of the solver's pattern, or whose values are not finite. */
-pileus_status solver_check_matrix(const pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error);
+pileus_status solver_check_matrix(const pileus_lu *lu, const pileus_sparse *matrix,
+                                  pileus_error *error);
 
 /* Refuses ranks whose matrices have different hashes. */
 pileus_status solver_check_same(const pileus_lu *lu, uint64_t hash, pileus_error *error);
 
-/* With `is_careful` it shuffles each front and does not weigh the columns, and factoring then pivots
- * strictly. That undoes the patterns on which threshold pivoting lets the factors grow. */
-pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful, pileus_error *error);
+/* With `is_careful` it shuffles each front and does not weigh the columns, and factoring then
+ * pivots strictly. That undoes the patterns on which threshold pivoting lets the factors grow. */
+pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
+                             pileus_error *error);
 
 /* Analyses and factors anew, with care. */
-pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error);
+pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix,
+                                        pileus_error *error);
 
-/* Once the numbering and factors are in place: counts them into the report, and prepares to solve. */
+/* Once the numbering and factors are in place: counts them into the report, and prepares to solve.
+ */
 pileus_status solver_adopt_factors(pileus_lu *lu, pileus_error *error);
 
 #endif

@@ -1,6 +1,6 @@
-/* Duff and Koster (2001): the assignment problem with costs -log2 |a|, by shortest augmenting paths.
- * The prices keep cost - row price - column price at 0 or above, and at 0 on the matching. So
- * 2^price is the scaling that makes matched entries 1, and no other entry larger. */
+/* Duff and Koster (2001): the assignment problem with costs -log2 |a|, by shortest augmenting
+ * paths. The prices keep cost - row price - column price at 0 or above, and at 0 on the matching.
+ * So 2^price is the scaling that makes matched entries 1, and no other entry larger. */
 #include "linalg/analysis/matching.h"
 
 #include <math.h>
@@ -114,7 +114,8 @@ static bool augment_from(assignment *work, int start) {
         row_state *row = &work->rows[work->reached[k]];
         if (row->place == SETTLED) {
             row->price -= end.length - row->distance;
-            work->column_price[matching->column_of_row[work->reached[k]]] += end.length - row->distance;
+            work->column_price[matching->column_of_row[work->reached[k]]] +=
+                end.length - row->distance;
         }
         row->distance = INFINITY;
         row->place = UNREACHED;
@@ -218,7 +219,8 @@ static bool is_well_posed(const pileus_sparse *matrix) {
         if (at < 0)
             return false;
         const double diagonal = matrix->value ? fabs(matrix->value[at]) : 1.0;
-        for (int64_t k = matrix->column_start[j]; matrix->value && k < matrix->column_start[j + 1]; k++)
+        for (int64_t k = matrix->column_start[j]; matrix->value && k < matrix->column_start[j + 1];
+             k++)
             if (fabs(matrix->value[k]) > diagonal)
                 return false;
         least = LESSER(least, diagonal);
@@ -237,7 +239,8 @@ pileus_status matching_find(const pileus_sparse *matrix, int *row_of_column, dou
         return PILEUS_OK;
     assignment work = {.matrix = matrix,
                        .matching = {.row_of_column = row_of_column},
-                       .reads_left = FREE_READS + READS_PER_ENTRY * matrix->column_start[matrix->n]};
+                       .reads_left =
+                           FREE_READS + READS_PER_ENTRY * matrix->column_start[matrix->n]};
     const pileus_status status = assign(&work, column_weight, error);
     free(work.cost);
     free(work.column_price);

@@ -95,8 +95,9 @@ static pileus_status explain(const search *work, int missing, pileus_error *erro
             row = i;
     error_set(error, "the matrix is structurally singular, of rank %d at most: row %d (from 1) %s",
               matrix->n - missing, row + 1,
-              row >= 0 && entries_of_row[row] ? "is one of a set of rows whose non-zeros lie in too few columns"
-                                  : "has no non-zero entry");
+              row >= 0 && entries_of_row[row]
+                  ? "is one of a set of rows whose non-zeros lie in too few columns"
+                  : "has no non-zero entry");
     if (empty_column != UNMATCHED)
         error_append(error, ", and column %d is all zeros", empty_column + 1);
     free(entries_of_row);

@@ -140,10 +140,11 @@ static void add_to_borders(lu_tree *tree, int id, int from, int home) {
 static void move_up(lu_tree *tree, int *id_of, const int *node_of, int v) {
     lu_node *node = &tree->nodes[node_of[v]];
     const int from = id_of[v], to = node->first + node->border;
-if (from < to) return;
-SWAP(int, tree->vertex[from], tree->vertex[to]);
-id_of[tree->vertex[from]] = from;
-id_of[v] = to;
+    if (from < to)
+        return;
+    SWAP(int, tree->vertex[from], tree->vertex[to]);
+    id_of[tree->vertex[from]] = from;
+    id_of[v] = to;
     node->border++;
 }
 
@@ -176,18 +177,21 @@ static void shuffle_own(lu_tree *tree) {
     }
 }
 
-static pileus_status fill_borders(const lu_graph *graph, own_order own, int *node_of_vertex, lu_tree *tree,
-                                  pileus_error *error) {
+static pileus_status fill_borders(const lu_graph *graph, own_order own, int *node_of_vertex,
+                                  lu_tree *tree, pileus_error *error) {
     const int64_t total = link_nodes(tree);
     TRY(ALLOCATE_UNSET(tree->border, total, error));
     TRY(ALLOCATE_UNSET(tree->place, total, error));
     for (int f = 0; f < tree->count; f++) {
         tree->nodes[f].border = 0;
         for (int k = 0; k < tree->nodes[f].own; k++)
-            node_of_vertex[tree->vertex[tree->nodes[f].first + k]] = f; }
-if (own == OWN_BY_CONTACT) TRY(arrange_by_contact(graph, node_of_vertex, tree, error));
-if (own == OWN_SHUFFLED) shuffle_own(tree);
-for (int id = 0; id < tree->n; id++) {
+            node_of_vertex[tree->vertex[tree->nodes[f].first + k]] = f;
+    }
+    if (own == OWN_BY_CONTACT)
+        TRY(arrange_by_contact(graph, node_of_vertex, tree, error));
+    if (own == OWN_SHUFFLED)
+        shuffle_own(tree);
+    for (int id = 0; id < tree->n; id++) {
         const int v = tree->vertex[id];
         for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
             add_to_borders(tree, id, node_of_vertex[graph->neighbour[e]], node_of_vertex[v]);

@@ -41,10 +41,11 @@ typedef enum own_order {
 typedef struct merging_rule {
     int free_zeros;
     double zero_share;
- own_order own;
+    own_order own;
 } merging_rule;
 
-/* With OWN_AS_GIVEN the final order is equivalent to `order`. Free the tree even after a failure. */
+/* With OWN_AS_GIVEN the final order is equivalent to `order`. Free the tree even after a failure.
+ */
 pileus_status tree_build(const lu_graph *graph, const int *order, merging_rule rule, lu_tree *tree,
                          pileus_error *error);
 void tree_free(lu_tree *tree);

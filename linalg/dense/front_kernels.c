@@ -35,7 +35,8 @@ static void add_piece(const lu_front *front, const front_piece *piece) {
 }
 
 KERNEL_INLINE double largest_of(const double *values, int count) {
-    vector most = magnitude(count < WIDTH ? load_part(values, count) : load(values + count - WIDTH));
+    vector most =
+        magnitude(count < WIDTH ? load_part(values, count) : load(values + count - WIDTH));
     for (int i = 0; i + WIDTH < count; i += WIDTH)
         most = larger(magnitude(load(values + i)), most);
     double largest = most[0];
@@ -84,7 +85,8 @@ static void pivot_group(lu_panel *panel, column_group group) {
         if (k > first)
             subtract_from_column(column + k, values + k + first * stride, stride, column + first,
                                  rows - k, k - first);
-        const int below = choose_pivot(column + k, rows - k, group.summed_rows - k, group.threshold);
+        const int below =
+            choose_pivot(column + k, rows - k, group.summed_rows - k, group.threshold);
         if (below < 0)
             continue;
         for (int j = 0; below > 0 && j < first + group.count; j++)
@@ -100,8 +102,9 @@ KERNEL_INLINE void solve_strip(double *strip, int vectors, const lu_panel *panel
     const ptrdiff_t stride = panel->stride;
     for (int k = 0; k < panel->pivots; k += TILE_COLUMNS) {
         const int count = LESSER(TILE_COLUMNS, panel->pivots - k), rows = vectors * WIDTH;
-        const dense_product p = {rows, count, k, strip + k * TILE_ROWS, strip, panel->values + k,
-                                 TILE_ROWS, TILE_ROWS, stride, 1};
+        const dense_product p = {
+            rows,      count,  k, strip + k * TILE_ROWS, strip, panel->values + k, TILE_ROWS,
+            TILE_ROWS, stride, 1};
         if (count == TILE_COLUMNS)
             subtract_tile(&p, (tile_shape){vectors, TILE_COLUMNS}, 0, rows, 0);
         for (int j = 0; count < TILE_COLUMNS && j < count; j++)

@@ -6,9 +6,9 @@
 #include "linalg/dense/product.h"
 
 enum {
-    STREAMS = 8,             /* columns read at once, which a processor's prefetcher can follow */
-    LEAST_SHARED = 1 << 16,  /* values in a rectangle that is worth waking the threads for */
-    AHEAD = 256,             /* values by which small blocks are prefetched */
+    STREAMS = 8,            /* columns read at once, which a processor's prefetcher can follow */
+    LEAST_SHARED = 1 << 16, /* values in a rectangle that is worth waking the threads for */
+    AHEAD = 256,            /* values by which small blocks are prefetched */
     LINE = 64 / sizeof(double)
 };
 
@@ -22,9 +22,14 @@ typedef struct block_side {
 KERNEL_INLINE block_side side_of(const lu_block *block, int side) {
     const int *ids = block_ids(block, side);
     const double *values = block->values[side];
-    return (block_side){block->pivots, block_rest(block),  block->listed - block->pivots,
-                        ids,           ids + block->pivots, block->border,
-                        values,        values + triangle_values(block->pivots)};
+    return (block_side){block->pivots,
+                        block_rest(block),
+                        block->listed - block->pivots,
+                        ids,
+                        ids + block->pivots,
+                        block->border,
+                        values,
+                        values + triangle_values(block->pivots)};
 }
 
 KERNEL_INLINE int rest_id(const block_side *side, int i) {
@@ -63,7 +68,8 @@ KERNEL_INLINE void solve_triangle(const block_side *side, double *w, int count) 
         for (int v = 0; v < count; v++)
             own[v] *= column[0];
         if (count > 1) {
-            subtract_product(&(dense_product){count, below, 1, own + count, own, column + 1, count, count, 1, 1});
+            subtract_product(&(dense_product){count, below, 1, own + count, own, column + 1, count,
+                                              count, 1, 1});
         } else if (below >= 4 * WIDTH) {
             subtract_from_column(own + 1, column + 1, 0, own, below, 1);
         } else {
@@ -100,7 +106,8 @@ KERNEL_INLINE void push_rows(const sweep_run *run, const block_side *side, int f
         const int depth = LESSER(STREAMS, side->pivots - k);
         const double *columns = side->rectangle + first + k * rest;
         if (count > 1)
-            subtract_product(&(dense_product){count, end - first, depth, due, w + k * count, columns, count, count, rest, 1});
+            subtract_product(&(dense_product){count, end - first, depth, due, w + k * count,
+                                              columns, count, count, rest, 1});
         else
             subtract_from_column(due, columns, rest, w + k, end - first, depth);
     }
@@ -125,10 +132,12 @@ KERNEL_INLINE void less_dots(double *w, const double *rectangle, int columns, co
     for (int i = 0; i < whole; i += WIDTH)
 #pragma GCC unroll 8
         for (int j = 0; j < columns; j++)
-            sum[j] = less_product(sum[j], load(rectangle + (ptrdiff_t)j * rest + i), load(known + i));
+            sum[j] =
+                less_product(sum[j], load(rectangle + (ptrdiff_t)j * rest + i), load(known + i));
 #pragma GCC unroll 8
     for (int j = 0; j < columns; j++)
-        w[j] += sum_of(less_product(sum[j], load_part(rectangle + (ptrdiff_t)j * rest + whole, rest - whole), tail));
+        w[j] += sum_of(less_product(
+            sum[j], load_part(rectangle + (ptrdiff_t)j * rest + whole, rest - whole), tail));
 }
 
 /* Takes from the w of pivots `first` to `end` their columns' products with the x that follows w. */
@@ -195,7 +204,8 @@ KERNEL_INLINE void backward_blocks(const sweep_run *run, int count) {
         for (int k = 0; k < side.pivots; k++)
             copy_at(w + k * count, run->vectors.y + (ptrdiff_t)y_ids[k] * count, count);
         for (int i = 0; i < side.rest; i++)
-            copy_at(w + (ptrdiff_t)(side.pivots + i) * count, x + (ptrdiff_t)rest_id(&side, i) * count, count);
+            copy_at(w + (ptrdiff_t)(side.pivots + i) * count,
+                    x + (ptrdiff_t)rest_id(&side, i) * count, count);
         if (is_worth_sharing(run, &side))
             share_rectangle(run, side, false);
         else

@@ -149,7 +149,9 @@ static int add_child(const open_front *open, int child, int listed, bool is_firs
             open->row_place[k] = open_place(open, place[k - delayed]);
         place = open->row_place;
     }
-    front_add_piece(open, (front_piece){update->values, update->stride, order, order, place, place, NULL, 0}, is_first);
+    front_add_piece(
+        open, (front_piece){update->values, update->stride, order, order, place, place, NULL, 0},
+        is_first);
     return listed + delayed;
 }
 
@@ -163,10 +165,11 @@ pileus_status front_assemble(open_front *open, lu_worker *worker, int node, int 
         largest = largest == NO_NODE || nodes[c].border >= nodes[largest].border ? c : largest;
     }
     const int order = summed + nodes[node].border;
-    *open = (open_front){.worker = worker,
-                         .node = node,
-                         .front = {.order = order, .summed = summed, .columns = order, .summed_columns = summed},
-                         .panel_width = panel_width};
+    *open = (open_front){
+        .worker = worker,
+        .node = node,
+        .front = {.order = order, .summed = summed, .columns = order, .summed_columns = summed},
+        .panel_width = panel_width};
     TRY(front_open(open));
     open->border_column = NULL;
     for (int k = 0; k < own; k++)
@@ -203,26 +206,28 @@ pileus_status front_close(const open_front *open) {
     lu_job *job = open->worker->job;
     const int delayed = front->summed - open->done_rows;
     if (open_node(open)->parent == NO_NODE) {
-        const int row = delayed ? job->progress.analysis->numbering.row[front->row_ids[open->done_rows]] : 0;
+        const int row =
+            delayed ? job->progress.analysis->numbering.row[front->row_ids[open->done_rows]] : 0;
         front_abandon(open);
         return delayed ? FAIL(&open->worker->error, PILEUS_ERROR_SINGULAR,
                               "the matrix is singular: row %d (from 1) is a combination of other "
-                              "rows, and leaves a zero pivot", row + 1)
+                              "rows, and leaves a zero pivot",
+                              row + 1)
                        : PILEUS_OK;
     }
     if (front->summed_columns > open->done_columns)
         job->delayed_pivots += front->summed_columns - open->done_columns;
     release_dead_pages(open);
-    *open->memory = (lu_update){
-        .values = front->values + open->done_rows + open->done_columns * front->stride,
-        .stride = front->stride,
-        .delayed_rows = delayed,
-        .delayed_columns = front->summed_columns - open->done_columns,
-        .border_columns = front->columns - front->summed_columns,
-        .row_ids = front->row_ids + open->done_rows,
-        .column_ids = front->column_ids + open->done_columns,
-        .border_column = open->border_column,
-        .bytes = open->memory->bytes};
+    *open->memory =
+        (lu_update){.values = front->values + open->done_rows + open->done_columns * front->stride,
+                    .stride = front->stride,
+                    .delayed_rows = delayed,
+                    .delayed_columns = front->summed_columns - open->done_columns,
+                    .border_columns = front->columns - front->summed_columns,
+                    .row_ids = front->row_ids + open->done_rows,
+                    .column_ids = front->column_ids + open->done_columns,
+                    .border_column = open->border_column,
+                    .bytes = open->memory->bytes};
     job->progress.updates[open->node] = open->memory;
     return PILEUS_OK;
 }

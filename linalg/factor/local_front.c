@@ -7,7 +7,7 @@
 #include "linalg/factor/panel.h"
 #include "linalg/factor/trailing.h"
 
-int WIDEST=192;
+int WIDEST = 192;
 /* Wide panels suit BLAS, but one thread factors each while all the others update. */
 int local_panel_width(int threads, int summed) {
     const int widest = threads <= 4 ? WIDEST : threads <= 16 ? 128 : 64;
@@ -17,7 +17,8 @@ int local_panel_width(int threads, int summed) {
 void local_front_size(const lu_node *node, int threads, segment_size *size) {
     const int width = local_panel_width(threads, node->own);
     for (int left = node->own; left > 0; left -= width) {
-        const lu_block shape = {.pivots = LESSER(left, width), .listed = left, .border_count = node->border};
+        const lu_block shape = {
+            .pivots = LESSER(left, width), .listed = left, .border_count = node->border};
         size->blocks++;
         size->side_values += block_side_values(&shape);
         size->ids += SIDES * (size_t)left;
@@ -55,7 +56,8 @@ static pileus_status eliminate(open_front *open) {
         panel_retire_rows(panel, open);
         if (panel->pivots > 0)
             TRY(add_block(open, panel, &update.upper));
-        offered = update.ahead = LESSER(open->panel_width, open->front.summed - open->tried_columns);
+        offered = update.ahead =
+            LESSER(open->panel_width, open->front.summed - open->tried_columns);
         trailing_begin(&update);
         if (offered > 0) {
             panel_begin(&panels[1 - turn % 2], open, turn + 1);

@@ -5,7 +5,7 @@
 #include "base/common.h"
 
 /* Columns that get the earlier pivots together, in one product of matrices. */
-int SHORT_GROUP = 8, TALL_GROUP = 32, TALL=400;
+int SHORT_GROUP = 8, TALL_GROUP = 32, TALL = 400;
 enum { TRIANGLE = 8 };
 
 void panel_begin(lu_panel *panel, const open_front *open, int turn) {
@@ -25,17 +25,20 @@ static void apply_pivots(const front_kernels *kernels, const lu_panel *panel, in
     for (int k = first; k < panel->pivots; k += TRIANGLE) {
         const int end = LESSER(k + TRIANGLE, panel->pivots);
         if (k > first)
-            kernels->subtract_product(&(dense_product){end - k, count, k - first, columns + k, lower + k,
-                                                       columns + first, stride, stride, 1, stride});
+            kernels->subtract_product(&(dense_product){end - k, count, k - first, columns + k,
+                                                       lower + k, columns + first, stride, stride,
+                                                       1, stride});
         for (int j = k; j < end - 1; j++)
             for (int i = j + 1; i < end; i++)
                 for (int c = 0; c < count; c++)
-                    columns[i + c * stride] -= panel->values[i + j * stride] * columns[j + c * stride];
+                    columns[i + c * stride] -=
+                        panel->values[i + j * stride] * columns[j + c * stride];
     }
     const int below = panel->pivots;
     if (below > first)
-        dense_subtract_product(kernels, &(dense_product){panel->rows - below, count, below - first, columns + below,
-                                         lower + below, columns + first, stride, stride, 1, stride});
+        dense_subtract_product(
+            kernels, &(dense_product){panel->rows - below, count, below - first, columns + below,
+                                      lower + below, columns + first, stride, stride, 1, stride});
 }
 
 /* The `count` columns that follow the pivots have had all their steps. */
@@ -52,14 +55,18 @@ void panel_factor(lu_panel *panel, const open_front *open, int offered) {
         double *group = panel->values + panel->pivots * panel->stride;
         for (int c = 0; c < count; c++) {
             double *column = group + c * panel->stride;
-            memcpy(column, front->values + panel->first_row + (open->tried_columns + next + c) * front->stride,
+            memcpy(column,
+                   front->values + panel->first_row +
+                       (open->tried_columns + next + c) * front->stride,
                    (size_t)panel->rows * sizeof *column);
             for (int k = 0; k < panel->pivots; k++)
                 if (panel->swaps[k] != k)
                     SWAP(double, column[k], column[panel->swaps[k]]);
         }
         apply_pivots(job->kernels, panel, 0, group, count);
-        factor_loaded(job, panel, (column_group){count, next, front->summed - panel->first_row, job->progress.threshold});
+        factor_loaded(
+            job, panel,
+            (column_group){count, next, front->summed - panel->first_row, job->progress.threshold});
     }
 }
 
@@ -78,7 +85,8 @@ void panel_retire_columns(const lu_panel *panel, open_front *open, int offered) 
                        (size_t)front->order * sizeof(double));
             front->column_ids[to--] = front->column_ids[from];
         }
-        memcpy(front->column_ids + open->done_columns, pivot_ids, (size_t)panel->pivots * sizeof(int));
+        memcpy(front->column_ids + open->done_columns, pivot_ids,
+               (size_t)panel->pivots * sizeof(int));
     }
     open->tried_columns = end;
     open->done_columns += panel->pivots;

@@ -52,7 +52,9 @@ static void weigh_nodes(schedule *plan) {
         node_plan *own = &plan->plans[f];
         if (job->progress.is_pending[f]) {
             const double work = FRONT_OVERHEAD + front_flops(node->own + node->border, node->own);
-            const bool is_wanted = job->device && job->device->wants_front(job->device->state, node->own + node->border, node->own);
+            const bool is_wanted =
+                job->device &&
+                job->device->wants_front(job->device->state, node->own + node->border, node->own);
             own->role = own->role == FOR_CALLER || is_wanted ? FOR_CALLER : LOWER;
             own->work += work;
             total += work;
@@ -66,7 +68,8 @@ static void weigh_nodes(schedule *plan) {
     }
     plan->limit = GREATER(total / (RUNS_PER_THREAD * job->host.threads), LEAST_RUN);
     for (int f = 0; f < count; f++)
-        if (plan->plans[f].role == LOWER && (plan->plans[f].work > plan->limit || !plan->plans[f].is_whole))
+        if (plan->plans[f].role == LOWER &&
+            (plan->plans[f].work > plan->limit || !plan->plans[f].is_whole))
             plan->plans[f].role = UPPER;
 }
 
@@ -82,10 +85,12 @@ static void cut_runs(schedule *plan) {
         if (own->role == NOT_PENDING || role_above(plan, f) == LOWER)
             continue;
         const int first = own->role == LOWER ? plan->nodes[f].first_descendant : f;
-        const bool joins = own->role == LOWER && open_work > 0.0 && open_work + own->work <= plan->limit &&
+        const bool joins = own->role == LOWER && open_work > 0.0 &&
+                           open_work + own->work <= plan->limit &&
                            plan->runs[plan->run_count - 1].last == first - 1;
         if (!joins)
-            plan->runs[plan->run_count++] = (node_run){first, f, own->role != FOR_CALLER && own->waiting == 0};
+            plan->runs[plan->run_count++] =
+                (node_run){first, f, own->role != FOR_CALLER && own->waiting == 0};
         open_work = own->role != LOWER ? 0.0 : own->work + (joins ? open_work : 0.0);
         own->run = plan->run_count - 1;
         plan->runs[own->run].last = f;
@@ -98,7 +103,8 @@ static void factor_run(const schedule *plan, int index) {
     lu_job *job = plan->job;
     const node_run run = plan->runs[index];
     const node_role role = plan->plans[run.last].role;
-    lu_worker worker = {.job = job, .segment = &plan->segments[index], .may_use_device = role == FOR_CALLER};
+    lu_worker worker = {
+        .job = job, .segment = &plan->segments[index], .may_use_device = role == FOR_CALLER};
     segment_size size = {0};
     if (job->status != PILEUS_OK)
         return;
@@ -128,7 +134,9 @@ static void factor_and_climb(const schedule *plan, int index) {
 
 static void factor_runs(const schedule *plan) {
     _Atomic int next = 0;
-#pragma omp parallel num_threads(plan->job->host.threads) if (plan->run_count > 1 || plan->plans[plan->runs[0].last].role != LOWER)
+#pragma omp parallel num_threads(                                                                  \
+    plan->job->host.threads) if (plan->run_count > 1 ||                                            \
+                                 plan->plans[plan->runs[0].last].role != LOWER)
     {
         for (int index = next++; index < plan->run_count; index = next++)
             if (plan->runs[index].is_ready)
@@ -149,7 +157,8 @@ void schedule_factor_pending(lu_job *job) {
     if (status == PILEUS_OK) {
         weigh_nodes(&plan);
         cut_runs(&plan);
-        status = factors_add_segments(job->progress.factors, plan.run_count, &plan.segments, &job->error);
+        status = factors_add_segments(job->progress.factors, plan.run_count, &plan.segments,
+                                      &job->error);
     }
     if (status != PILEUS_OK)
         job->status = status;

@@ -23,7 +23,8 @@ void trailing_leave_device(open_front *open) {
     if (!open->is_held)
         return;
     if (left > 0 && open->done_rows < open->front.order)
-        device->fetch_columns(device->state, &open->front, open->done_rows, open->done_columns, left);
+        device->fetch_columns(device->state, &open->front, open->done_rows, open->done_columns,
+                              left);
     device->release_front(device->state);
     open->is_held = false;
 }
@@ -43,10 +44,11 @@ static void update_tile(const trailing_update *update, int first, int end) {
         return;
     kernels->find_upper(front, panel, target);
     dense_subtract_product(
-        kernels, &(dense_product){panel->rows - panel->pivots, target.count, panel->pivots,
-                                  front->values + panel->first_row + panel->pivots + first * front->stride,
-                                  panel->values + panel->pivots, target.upper, front->stride,
-                                  panel->stride, target.upper_stride, 1});
+        kernels,
+        &(dense_product){panel->rows - panel->pivots, target.count, panel->pivots,
+                         front->values + panel->first_row + panel->pivots + first * front->stride,
+                         panel->values + panel->pivots, target.upper, front->stride, panel->stride,
+                         target.upper_stride, 1});
 }
 
 /* MPI moves a message only while it is being called. */
@@ -60,7 +62,9 @@ static void update_tile_and_poll(const trailing_update *update, int first, int e
 static bool uses_tasks(const trailing_update *update) {
     const open_front *open = update->open;
     return open->worker->job->host.threads > 1 &&
-           2.0 * update->panel->rows * update->panel->pivots * (open->front.columns - open->done_columns) >= LEAST_SHARED_FLOPS;
+           2.0 * update->panel->rows * update->panel->pivots *
+                   (open->front.columns - open->done_columns) >=
+               LEAST_SHARED_FLOPS;
 }
 
 /* The tiles depend on the sizes alone, so a repeated run has the same bits. */
@@ -92,7 +96,8 @@ static void begin_on_device(const trailing_update *update) {
     if (first < split)
         device->apply_panel(device->state, update->panel, target_of(update, first, split), true);
     if (split < end)
-        device->apply_panel(device->state, update->panel, target_of(update, split, end), first == split);
+        device->apply_panel(device->state, update->panel, target_of(update, split, end),
+                            first == split);
     if (first < split)
         device->fetch_columns(device->state, &open->front, open->done_rows, first, update->ahead);
 }

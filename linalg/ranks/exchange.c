@@ -81,7 +81,8 @@ static pileus_status gather_summed(const shared_front *shared, int side, id_list
 static pileus_status deal_columns(shared_front *shared) {
     lu_front *front = &shared->open.front;
     const int ranks = shared->group->size;
-    const double *rate = shared->mapping->rate + shared->mapping->homes[shared->open.node].first_rank;
+    const double *rate =
+        shared->mapping->rate + shared->mapping->homes[shared->open.node].first_rank;
     TRY(ALLOCATE(shared->owner, 2 * (int64_t)front->order + ranks, &shared->open.worker->error));
     shared->local = shared->owner + front->order;
     int *dealt = shared->local + front->order;
@@ -130,17 +131,23 @@ static front_piece piece_for(const shared_front *shared, int child, int rank, in
     const lu_update *update = update_of(shared, child);
     const lu_tree *tree = &open->worker->job->progress.analysis->tree;
     const int *planned = tree->place + tree->nodes[child].border_at;
-    const front_piece piece = {update->values, update->stride,
+    const front_piece piece = {update->values,
+                               update->stride,
                                update->delayed_rows + tree->nodes[child].border,
                                update->delayed_columns + update->border_columns,
-                               open->row_place, open->column_place, NULL, 0};
+                               open->row_place,
+                               open->column_place,
+                               NULL,
+                               0};
     for (int i = 0; i < piece.rows; i++)
-        open->row_place[i] = i < update->delayed_rows ? shared->place_of[SIDE_L][update->row_ids[i]]
-                                                      : open_place(open, planned[i - update->delayed_rows]);
+        open->row_place[i] = i < update->delayed_rows
+                                 ? shared->place_of[SIDE_L][update->row_ids[i]]
+                                 : open_place(open, planned[i - update->delayed_rows]);
     *wanted = 0;
     for (int j = 0, b = -update->delayed_columns; j < piece.columns; j++, b++) {
-        const int column = b < 0 ? shared->place_of[SIDE_U][update->column_ids[j]]
-                                 : open_place(open, planned[update->border_column ? update->border_column[b] : b]);
+        const int column =
+            b < 0 ? shared->place_of[SIDE_U][update->column_ids[j]]
+                  : open_place(open, planned[update->border_column ? update->border_column[b] : b]);
         open->column_place[j] = shared->owner[column] == rank ? shared->local[column] : -1;
         *wanted += shared->owner[column] == rank;
     }
@@ -155,7 +162,8 @@ static void pack_piece(const front_piece *piece, int wanted, parcel_room room) {
     for (int j = 0; j < piece->columns; j++)
         if (piece->column_place[j] >= 0) {
             *room.ints++ = piece->column_place[j];
-            memcpy(room.values, piece->values + j * piece->stride, (size_t)piece->rows * sizeof(double));
+            memcpy(room.values, piece->values + j * piece->stride,
+                   (size_t)piece->rows * sizeof(double));
             room.values += piece->rows;
         }
 }
@@ -173,7 +181,8 @@ static parcel pack(const shared_front *shared, int rank, const parcel_room *room
             front_add_piece(&shared->open, piece, false);
         } else if (wanted > 0) {
             if (room)
-                pack_piece(&piece, wanted, (parcel_room){room->ints + size.ints, room->values + size.values});
+                pack_piece(&piece, wanted,
+                           (parcel_room){room->ints + size.ints, room->values + size.values});
             size.ints += 2 + (int64_t)piece.rows + wanted;
             size.values += (int64_t)piece.rows * wanted;
         }
@@ -185,20 +194,25 @@ static void unpack(const shared_front *shared, parcel size, parcel_room room) {
     for (const int *end = room.ints + size.ints; room.ints < end;) {
         const int rows = room.ints[0], columns = room.ints[1];
         const int *places = room.ints + 2;
-        front_add_piece(&shared->open, (front_piece){room.values, rows, rows, columns, places, places + rows, NULL, 0}, false);
+        front_add_piece(
+            &shared->open,
+            (front_piece){room.values, rows, rows, columns, places, places + rows, NULL, 0}, false);
         room.ints += 2 + rows + columns;
         room.values += (ptrdiff_t)rows * columns;
     }
 }
 
 /* In round k a rank sends to the one k ahead, so it needs room for only two parcels. */
-static pileus_status swap_parcels(const shared_front *shared, const parcel *sent, const parcel *received) {
+static pileus_status swap_parcels(const shared_front *shared, const parcel *sent,
+                                  const parcel *received) {
     const lu_group *group = shared->group;
     pileus_error *error = &shared->open.worker->error;
     parcel most = {0, 0};
     for (int r = 0; r < group->size; r++) {
-        const parcel *out = &sent[(group->rank + r) % group->size], *in = &received[(group->rank + group->size - r) % group->size];
-        most = (parcel){GREATER(most.ints, out->ints + in->ints), GREATER(most.values, out->values + in->values)};
+        const parcel *out = &sent[(group->rank + r) % group->size],
+                     *in = &received[(group->rank + group->size - r) % group->size];
+        most = (parcel){GREATER(most.ints, out->ints + in->ints),
+                        GREATER(most.values, out->values + in->values)};
     }
     parcel_room out = {NULL, NULL};
     pileus_status status = ALLOCATE_UNSET(out.ints, most.ints, error);
@@ -206,13 +220,15 @@ static pileus_status swap_parcels(const shared_front *shared, const parcel *sent
     status = group_agree(group, status, error);
     job_count_bytes(shared->open.worker->job, most.values * (int64_t)sizeof(double));
     for (int round = 1; round < group->size && status == PILEUS_OK; round++) {
-        const int to = (group->rank + round) % group->size, from = (group->rank + group->size - round) % group->size;
+        const int to = (group->rank + round) % group->size,
+                  from = (group->rank + group->size - round) % group->size;
         const parcel_room in = {out.ints + sent[to].ints, out.values + sent[to].values};
         pack(shared, to, &out);
         group_swap(group, (group_message){out.ints, (size_t)sent[to].ints * sizeof(int), to},
                    (group_message){in.ints, (size_t)received[from].ints * sizeof(int), from});
-        group_swap(group, (group_message){out.values, (size_t)sent[to].values * sizeof(double), to},
-                   (group_message){in.values, (size_t)received[from].values * sizeof(double), from});
+        group_swap(
+            group, (group_message){out.values, (size_t)sent[to].values * sizeof(double), to},
+            (group_message){in.values, (size_t)received[from].values * sizeof(double), from});
         unpack(shared, received[from], in);
     }
     job_count_bytes(shared->open.worker->job, -most.values * (int64_t)sizeof(double));

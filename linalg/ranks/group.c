@@ -32,7 +32,8 @@ void ranks_leave(lu_ranks *ranks) {
     *ranks = ranks_alone();
 }
 
-pileus_status group_first_failure(const lu_group *group, pileus_status status, pileus_error *error) {
+pileus_status group_first_failure(const lu_group *group, pileus_status status,
+                                  pileus_error *error) {
     if (group->size == 1)
         return status;
     int first = status == PILEUS_OK ? group->size : group->rank;

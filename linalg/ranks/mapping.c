@@ -44,7 +44,8 @@ double mapping_rate(const lu_mapping *mapping, node_home home) {
 
 static node_home half_of(node_home group, int half) {
     const int lower = group.ranks / 2;
-    return (node_home){group.first_rank + half * lower, half ? group.ranks - lower : lower, group.depth + 1};
+    return (node_home){group.first_rank + half * lower, half ? group.ranks - lower : lower,
+                       group.depth + 1};
 }
 
 static int heavier_first(const void *a, const void *b) {
@@ -59,7 +60,8 @@ static double deal(const mapper *work, node_home group, subtree *forest, int cou
     double load[2] = {0.0, 0.0};
     qsort(forest, (size_t)count, sizeof *forest, heavier_first);
     for (int t = 0; t < count; t++) {
-        forest[t].half = (load[1] + forest[t].flops) / rate[1] < (load[0] + forest[t].flops) / rate[0];
+        forest[t].half =
+            (load[1] + forest[t].flops) / rate[1] < (load[0] + forest[t].flops) / rate[0];
         load[forest[t].half] += forest[t].flops;
     }
     return GREATER(load[0] / rate[0], load[1] / rate[1]);
@@ -89,7 +91,8 @@ static int best_shared_roots(const mapper *work, node_home group, subtree *fores
             break;
         const lu_node *node = &work->nodes[forest[0].root];
         shared_time += (SHARING_COST * front_flops(node->own + node->border, node->own) +
-                        LATENCY_SHARE * work->least_shared_flops) / rate;
+                        LATENCY_SHARE * work->least_shared_flops) /
+                       rate;
         count = open_first(work, forest, count);
     }
     return best;
@@ -106,7 +109,8 @@ static void give_to_fastest(const mapper *work, node_home group, const subtree *
             work->mapping->homes[f] = (node_home){fastest, 1, 0};
 }
 
-static pileus_status map_forest(const mapper *work, node_home group, const subtree *given, int count) {
+static pileus_status map_forest(const mapper *work, node_home group, const subtree *given,
+                                int count) {
     double flops = 0.0;
     int most = 0;
     for (int t = 0; t < count; t++) {

@@ -91,7 +91,8 @@ static void start_broadcast(pipeline *line, int turn) {
     }
     MPI_Comm comm = line->shared->group->comm;
     MPI_Ibcast(news, (int)sizeof *news, MPI_BYTE, owner, comm, &line->requests[0]);
-    MPI_Ibcast(panel->values, (int)(panel->stride * width), MPI_DOUBLE, owner, comm, &line->requests[1]);
+    MPI_Ibcast(panel->values, (int)(panel->stride * width), MPI_DOUBLE, owner, comm,
+               &line->requests[1]);
 }
 
 static void receive_panel(pipeline *line, int turn) {
@@ -120,11 +121,14 @@ static pileus_status begin_block(const pipeline *line, int turn) {
     const lu_panel *panel = &line->panels[turn % 2];
     lu_segment *segment = &line->segments[turn];
     lu_block *block = NULL;
-    TRY(segment_add_block(segment, (lu_block){.pivots = panel->pivots, .listed = panel->rows}, &block, &open->worker->error));
+    TRY(segment_add_block(segment, (lu_block){.pivots = panel->pivots, .listed = panel->rows},
+                          &block, &open->worker->error));
     job_count_bytes(open->worker->job, (int64_t)segment->bytes);
     for (int i = 0, row = panel->first_row; i < panel->rows; i++, row++)
-        block->ids[i] = row < open->front.summed ? open->front.row_ids[row] : open_border(open)[row - open->front.summed];
-    memcpy(block_ids(block, SIDE_U), segment->pivot_ids[SIDE_U], (size_t)panel->pivots * sizeof(int));
+        block->ids[i] = row < open->front.summed ? open->front.row_ids[row]
+                                                 : open_border(open)[row - open->front.summed];
+    memcpy(block_ids(block, SIDE_U), segment->pivot_ids[SIDE_U],
+           (size_t)panel->pivots * sizeof(int));
     panel_store(panel, block);
     return PILEUS_OK;
 }
@@ -136,11 +140,14 @@ static void list_columns(const pipeline *line, int turn) {
     if (turn > 0) {
         const upper_part *before = part - 1;
         part->ids = before->ids + before->columns;
-        part->values = before->values + (ptrdiff_t)before->columns * line->segments[turn - 1].pivot_count;
+        part->values =
+            before->values + (ptrdiff_t)before->columns * line->segments[turn - 1].pivot_count;
     }
     for (int c = open->done_columns; c < front->columns; c++)
-        part->ids[part->columns++] = c < front->summed_columns ? front->column_ids[c]
-                                     : open_border(open)[open->border_column[c - front->summed_columns]];
+        part->ids[part->columns++] =
+            c < front->summed_columns
+                ? front->column_ids[c]
+                : open_border(open)[open->border_column[c - front->summed_columns]];
 }
 
 /* A rank that cannot store a block goes on with the broadcasts, and tells the others afterwards. */
@@ -153,7 +160,8 @@ static pileus_status eliminate(pipeline *line) {
         receive_panel(line, turn);
         const double started = timer_now();
         list_columns(line, turn);
-        const trailing_update update = {open, panel, line->parts[turn].values, offered_in(line, turn + 1), line->requests, 2};
+        const trailing_update update = {
+            open, panel, line->parts[turn].values, offered_in(line, turn + 1), line->requests, 2};
         trailing_begin(&update);
         if (turn + 1 < line->turns)
             start_broadcast(line, turn + 1);
@@ -162,7 +170,8 @@ static pileus_status eliminate(pipeline *line) {
             line->flops += (panel->rows - panel->pivots / 3.0) * panel->pivots * panel->pivots;
         }
         trailing_finish(&update);
-        line->flops += (2.0 * panel->rows - panel->pivots) * panel->pivots * line->parts[turn].columns;
+        line->flops +=
+            (2.0 * panel->rows - panel->pivots) * panel->pivots * line->parts[turn].columns;
         job_slow_down(open->worker->job, started);
     }
     return status;
@@ -174,16 +183,19 @@ static int receive_upper(const lu_group *group, int rank, const lu_block *block,
     MPI_Status arrival;
     MPI_Datatype rows;
     int columns = 0;
-    MPI_Recv(block_ids(block, SIDE_U) + block->pivots + filled, rest - filled, MPI_INT, rank, 0, group->comm, &arrival);
+    MPI_Recv(block_ids(block, SIDE_U) + block->pivots + filled, rest - filled, MPI_INT, rank, 0,
+             group->comm, &arrival);
     MPI_Get_count(&arrival, MPI_INT, &columns);
     MPI_Type_vector(block->pivots, columns, rest, MPI_DOUBLE, &rows);
     MPI_Type_commit(&rows);
-    MPI_Recv(block->values[SIDE_U] + triangle_values(block->pivots) + filled, 1, rows, rank, 0, group->comm, MPI_STATUS_IGNORE);
+    MPI_Recv(block->values[SIDE_U] + triangle_values(block->pivots) + filled, 1, rows, rank, 0,
+             group->comm, MPI_STATUS_IGNORE);
     MPI_Type_free(&rows);
     return columns;
 }
 
-static void collect_upper(const lu_group *group, const lu_segment *segment, const upper_part *part) {
+static void collect_upper(const lu_group *group, const lu_segment *segment,
+                          const upper_part *part) {
     const int pivots = segment->pivot_count;
     if (segment->owner != group->rank) {
         MPI_Send(part->ids, part->columns, MPI_INT, segment->owner, 0, group->comm);
@@ -194,8 +206,8 @@ static void collect_upper(const lu_group *group, const lu_segment *segment, cons
     double *rectangle = block->values[SIDE_U] + triangle_values(pivots);
     memcpy(block_ids(block, SIDE_U) + pivots, part->ids, (size_t)part->columns * sizeof(int));
     for (int k = 0; k < pivots; k++)
-        memcpy(rectangle + (ptrdiff_t)k * block_rest(block), part->values + (ptrdiff_t)k * part->columns,
-               (size_t)part->columns * sizeof(double));
+        memcpy(rectangle + (ptrdiff_t)k * block_rest(block),
+               part->values + (ptrdiff_t)k * part->columns, (size_t)part->columns * sizeof(double));
     for (int rank = 0, filled = part->columns; rank < group->size; rank++)
         if (rank != group->rank)
             filled += receive_upper(group, rank, block, filled);
@@ -205,7 +217,8 @@ static pileus_status factor_assembled(shared_front *shared, double started) {
     open_front *open = &shared->open;
     pileus_error *error = &open->worker->error;
     pipeline line = {.shared = shared, .turns = CEIL_DIV(open->front.summed, open->panel_width)};
-    const int64_t part_bytes = (int64_t)sizeof(double) * open->front.summed * (open->front.columns - open->front.summed_columns / 2);
+    const int64_t part_bytes = (int64_t)sizeof(double) * open->front.summed *
+                               (open->front.columns - open->front.summed_columns / 2);
     pileus_status status = group_agree(shared->group, claim_memory(&line), error);
     job_count_bytes(open->worker->job, part_bytes);
     if (status == PILEUS_OK) {
@@ -250,9 +263,14 @@ static void factor_groups(lu_job *job, const lu_ranks *ranks, const lu_mapping *
             const node_home home = mapping->homes[f];
             if (home.ranks == 1 || home.depth != depth || !home_has(home, ranks->at[0].rank))
                 continue;
-            const open_front open = {.worker = &worker, .node = f, .panel_width = shared_panel_width(home.ranks, tree->nodes[f].own)};
+            const open_front open = {.worker = &worker,
+                                     .node = f,
+                                     .panel_width =
+                                         shared_panel_width(home.ranks, tree->nodes[f].own)};
             status = group_agree(&ranks->at[depth], status, &worker.error);
-            THEN(status, factor_shared((shared_front){.open = open, .group = &ranks->at[depth], .mapping = mapping,
+            THEN(status, factor_shared((shared_front){.open = open,
+                                                      .group = &ranks->at[depth],
+                                                      .mapping = mapping,
                                                       .place_of = {scratch, scratch + tree->n}}));
         }
     free(scratch);

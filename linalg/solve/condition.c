@@ -50,7 +50,8 @@ static void divide(double *vector, const double *by, int n) {
 }
 
 static pileus_status solve_in_place(const estimator *work, bool transposed) {
-    return sweeper_apply(work->sweeper, &(vector_set){1, {work->vector}, {work->vector}}, transposed, work->error);
+    return sweeper_apply(work->sweeper, &(vector_set){1, {work->vector}, {work->vector}},
+                         transposed, work->error);
 }
 
 static pileus_status apply_inverse(const estimator *work, bool transposed) {
@@ -132,7 +133,8 @@ static pileus_status estimate_with(estimator work, const double *column_weight, 
     THEN(status, estimate_inverse_norm(&work));
     const double norm = status == PILEUS_OK ? scaled_norm(&work) : 0.0;
     if (norm * work.inverse_norm > DOUBTFUL && isfinite(work.inverse_norm)) {
-        status = group_agree(all, residual_begin(&meter, work.matrix, false, work.error), work.error);
+        status =
+            group_agree(all, residual_begin(&meter, work.matrix, false, work.error), work.error);
         THEN(status, sharpen(&work, &meter));
     }
     *condition = GREATER(norm * work.inverse_norm, 1.0);
@@ -143,9 +145,11 @@ static pileus_status estimate_with(estimator work, const double *column_weight, 
     return status;
 }
 
-/* Plain equilibration is what others report. The matching's weights undo worse scalings than that. */
+/* Plain equilibration is what others report. The matching's weights undo worse scalings than that.
+ */
 pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matrix,
-                                 const double *column_weight, double *condition, pileus_error *error) {
+                                 const double *column_weight, double *condition,
+                                 pileus_error *error) {
     const estimator work = {.sweeper = sweeper, .matrix = matrix, .error = error};
     double weighted = INFINITY;
     *condition = 1.0;

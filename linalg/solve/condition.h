@@ -6,6 +6,7 @@
 
 /* Collective. `column_weight` is as for scales_find(). Infinite if the solves overflow. */
 pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matrix,
-                                 const double *column_weight, double *condition, pileus_error *error);
+                                 const double *column_weight, double *condition,
+                                 pileus_error *error);
 
 #endif

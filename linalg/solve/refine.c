@@ -29,13 +29,15 @@ static bool halves(double before, double after, double floor) {
 
 /* The next step is worth taking while either error is above rounding, and falls fast. */
 static bool is_converging(backward_error before, backward_error after) {
-    return isfinite(after.normwise) && (halves(before.normwise, after.normwise, DBL_EPSILON) ||
-                                        halves(before.componentwise, after.componentwise, 2 * DBL_EPSILON));
+    return isfinite(after.normwise) &&
+           (halves(before.normwise, after.normwise, DBL_EPSILON) ||
+            halves(before.componentwise, after.componentwise, 2 * DBL_EPSILON));
 }
 
 /* `r` holds the correction, and is left with the new residual. A step that does harm is not taken.
  * Tells whether to go on. */
-static bool try_step(const refinement *refiner, const double *b, double *x, double *r, backward_error *error) {
+static bool try_step(const refinement *refiner, const double *b, double *x, double *r,
+                     backward_error *error) {
     const int n = refiner->meter.matrix->n;
     double *candidate = refiner->room;
     for (int i = 0; i < n; i++)
@@ -58,22 +60,26 @@ pileus_status refinement_solve(refinement *refiner, lu_sweeper *sweeper, const v
     TRY(sweeper_apply(sweeper, set, refiner->meter.transposed, error));
     refiner->first_seconds = timer_now() - started;
     for (int v = 0; v < set->count; v++) {
-        errors[v] = residual_find(&refiner->meter, set->from[v], set->to[v], refiner->room + (v + 1) * n);
+        errors[v] =
+            residual_find(&refiner->meter, set->from[v], set->to[v], refiner->room + (v + 1) * n);
         goes_on[v] = is_converging((backward_error){INFINITY, INFINITY}, errors[v]);
     }
     for (refiner->steps = 0; refiner->steps < MOST_STEPS; refiner->steps++) {
         vector_set residuals = {0};
-        group_broadcast(all, goes_on, (size_t)set->count * sizeof *goes_on, 0); /* so that none hangs */
+        group_broadcast(all, goes_on, (size_t)set->count * sizeof *goes_on,
+                        0); /* so that none hangs */
         for (int v = 0; v < set->count; v++)
             if (goes_on[v]) {
-                residuals.from[residuals.count] = residuals.to[residuals.count] = refiner->room + (v + 1) * n;
+                residuals.from[residuals.count] = residuals.to[residuals.count] =
+                    refiner->room + (v + 1) * n;
                 residuals.count++;
             }
         if (residuals.count == 0)
             break;
         TRY(sweeper_apply(sweeper, &residuals, refiner->meter.transposed, error));
         for (int v = 0; v < set->count; v++)
-            goes_on[v] = goes_on[v] && try_step(refiner, set->from[v], set->to[v], refiner->room + (v + 1) * n, &errors[v]);
+            goes_on[v] = goes_on[v] && try_step(refiner, set->from[v], set->to[v],
+                                                refiner->room + (v + 1) * n, &errors[v]);
     }
     double worst = 0.0;
     for (int v = 0; v < set->count; v++)

@@ -39,7 +39,8 @@ static void subtract_products(const residual_meter *meter, const double *x, doub
         }
 }
 
-backward_error residual_find(const residual_meter *meter, const double *b, const double *x, double *r) {
+backward_error residual_find(const residual_meter *meter, const double *b, const double *x,
+                             double *r) {
     const int n = meter->matrix->n;
     double largest_b = 0.0, largest_x = 0.0, largest_r = 0.0, componentwise = 0.0;
     bool is_finite = true;

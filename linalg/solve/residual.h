@@ -27,6 +27,7 @@ void residual_free(residual_meter *meter);
 
 /* r = b - A x, with compensated sums, so that a long row is as exact as a short one. `b` is NULL
  * for zeros. */
-backward_error residual_find(const residual_meter *meter, const double *b, const double *x, double *r);
+backward_error residual_find(const residual_meter *meter, const double *b, const double *x,
+                             double *r);
 
 #endif

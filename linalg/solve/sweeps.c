@@ -48,7 +48,8 @@ static pileus_status cut_lanes(lu_sweeper *sweeper, pileus_error *error) {
     TRY(ALLOCATE(sweeper->lane_start, sweeper->lanes + 1, error));
     for (int lane = 1, s = 0; lane <= sweeper->lanes; lane++) {
         for (; s < factors->count; s++) {
-            const double bytes = factors->segments[s].subtrees_end > 0 ? (double)factors->segments[s].bytes : 0.0;
+            const double bytes =
+                factors->segments[s].subtrees_end > 0 ? (double)factors->segments[s].bytes : 0.0;
             if (lane < sweeper->lanes && before + bytes / 2 > whole * lane / sweeper->lanes)
                 break;
             before += bytes;
@@ -101,12 +102,18 @@ static pileus_status make_room(lu_sweeper *sweeper, int vectors, pileus_error *e
 
 static sweep_run lane_run(const lu_sweeper *sweeper, const lu_vectors *vectors, int lane) {
     const size_t count = (size_t)vectors->count;
-    double *work = sweeper->room + (lanes_start(sweeper) + (size_t)lane * lane_values(sweeper)) * count;
-    return (sweep_run){.vectors = *vectors, .work = work, .threads = 1, .spill_from = INT_MAX,
-                       .slot_of = sweeper->slot_of, .spill = work + (size_t)sweeper->largest_block * count};
+    double *work =
+        sweeper->room + (lanes_start(sweeper) + (size_t)lane * lane_values(sweeper)) * count;
+    return (sweep_run){.vectors = *vectors,
+                       .work = work,
+                       .threads = 1,
+                       .spill_from = INT_MAX,
+                       .slot_of = sweeper->slot_of,
+                       .spill = work + (size_t)sweeper->largest_block * count};
 }
 
-static void sweep_segment(const lu_sweeper *sweeper, sweep_run run, const lu_segment *segment, bool forward) {
+static void sweep_segment(const lu_sweeper *sweeper, sweep_run run, const lu_segment *segment,
+                          bool forward) {
     const sweep_kernels *kernels = sweep_kernels_for(sweeper->host.isa);
     run.blocks = segment->blocks;
     run.count = segment->count;
@@ -121,7 +128,8 @@ static void sweep_subtrees(const lu_sweeper *sweeper, const lu_vectors *vectors,
         memset(run.spill, 0, (size_t)sweeper->spill_count * (size_t)count * sizeof(double));
         const int first = sweeper->lane_start[lane], end = sweeper->lane_start[lane + 1];
         for (int k = first; k < end; k++) {
-            const lu_segment *segment = &sweeper->factors->segments[forward ? k : first + end - 1 - k];
+            const lu_segment *segment =
+                &sweeper->factors->segments[forward ? k : first + end - 1 - k];
             run.spill_from = sweeper->lanes > 1 ? segment->subtrees_end : INT_MAX;
             if (segment->subtrees_end > 0)
                 sweep_segment(sweeper, run, segment, forward);
@@ -136,7 +144,8 @@ static void sweep_subtrees(const lu_sweeper *sweeper, const lu_vectors *vectors,
 }
 
 /* Between the vector, at the segment's pivots on that side, and the message. */
-static void copy_pivots(const lu_segment *segment, int side, const lu_vectors *vectors, bool packing) {
+static void copy_pivots(const lu_segment *segment, int side, const lu_vectors *vectors,
+                        bool packing) {
     const size_t count = (size_t)vectors->count;
     double *vector = side == vectors->forward_side ? vectors->y : vectors->x;
     double *message = vectors->x + (size_t)vectors->n * count;
@@ -146,7 +155,8 @@ static void copy_pivots(const lu_segment *segment, int side, const lu_vectors *v
     }
 }
 
-static void pass_pivots(const lu_sweeper *sweeper, const lu_segment *segment, const lu_vectors *vectors, bool forward) {
+static void pass_pivots(const lu_sweeper *sweeper, const lu_segment *segment,
+                        const lu_vectors *vectors, bool forward) {
     const lu_group *group = &sweeper->ranks->at[segment->depth];
     const int side = forward ? vectors->forward_side : SIDES - 1 - vectors->forward_side;
     const size_t count = (size_t)segment->pivot_count * (size_t)vectors->count;
@@ -161,7 +171,8 @@ static void pass_pivots(const lu_sweeper *sweeper, const lu_segment *segment, co
 }
 
 /* The segments that are not whole subtrees: either the shared ones, or the others. */
-static void sweep_upper(const lu_sweeper *sweeper, const lu_vectors *vectors, bool shared, bool forward) {
+static void sweep_upper(const lu_sweeper *sweeper, const lu_vectors *vectors, bool shared,
+                        bool forward) {
     const lu_factors *factors = sweeper->factors;
     sweep_run run = lane_run(sweeper, vectors, 0);
     run.threads = sweeper->host.threads;
@@ -177,10 +188,12 @@ static void sweep_upper(const lu_sweeper *sweeper, const lu_vectors *vectors, bo
     }
 }
 
-static pileus_status sweep_local(lu_sweeper *sweeper, const lu_vectors *vectors, sweep_kind kind, pileus_error *error) {
+static pileus_status sweep_local(lu_sweeper *sweeper, const lu_vectors *vectors, sweep_kind kind,
+                                 pileus_error *error) {
     bool done = false;
     if (sweeper->device)
-        TRY(sweeper->device->sweep(sweeper->device->state, sweeper->factors, kind, vectors, &done, error));
+        TRY(sweeper->device->sweep(sweeper->device->state, sweeper->factors, kind, vectors, &done,
+                                   error));
     sweeper->gpu_share = done ? sweeper->local_share : 0.0;
     if (!done && kind & SWEEP_FORWARD) {
         sweep_subtrees(sweeper, vectors, true);
@@ -199,7 +212,8 @@ static void keep_owned(const lu_vectors *vectors, double *values, const bool *ow
             values[(ptrdiff_t)id * vectors->count + v] = 0.0;
 }
 
-static pileus_status sweep_on_ranks(lu_sweeper *sweeper, const lu_vectors *vectors, pileus_error *error) {
+static pileus_status sweep_on_ranks(lu_sweeper *sweeper, const lu_vectors *vectors,
+                                    pileus_error *error) {
     const lu_group *all = &sweeper->ranks->at[0];
     keep_owned(vectors, vectors->y, sweeper->owns[vectors->forward_side]);
     TRY(group_agree(all, sweep_local(sweeper, vectors, SWEEP_FORWARD, error), error));
@@ -216,7 +230,8 @@ pileus_status sweeper_apply(lu_sweeper *sweeper, const vector_set *set, bool tra
     const lu_numbering *names = sweeper->numbering;
     const int n = names->n, count = set->count;
     TRY(group_agree(&sweeper->ranks->at[0], make_room(sweeper, count, error), error));
-    const lu_vectors vectors = {n, count, transposed ? SIDE_U : SIDE_L, sweeper->room, sweeper->room + (ptrdiff_t)n * count};
+    const lu_vectors vectors = {n, count, transposed ? SIDE_U : SIDE_L, sweeper->room,
+                                sweeper->room + (ptrdiff_t)n * count};
     const int *index[SIDES] = {names->row, names->column};
     const double *scale[SIDES] = {names->row_scale, names->column_scale};
     const int in = vectors.forward_side, out = SIDES - 1 - in;
