@@ -14,6 +14,8 @@ static const double ASSEMBLY_COST = 32.0;
 /* A child with more pivots is worth keeping apart from its siblings, to run beside them. */
 enum { MOST_PIVOTS_OF_A_TWIG = 32 };
 
+static const double LEAST_COLLECTED = 1e5; /* entries of updates */
+
 /* Columns that will be eliminated together. It is kept at the place of its last column. */
 typedef struct supernode {
     int own, subtree; /* columns in it, and in it and below */
@@ -101,7 +103,45 @@ static pileus_status make_nodes(const elimination_tree *columns, const supernode
     return PILEUS_OK;
 }
 
-/* Gives the borders' total length. */
+typedef struct brood {
+    double waiting; /* entries of the children's updates since the last collector */
+    int collector;  /* the node that takes the next child to the left */
+    bool collects;
+} brood;
+
+/* The updates of all a node's children wait for it together, and a few dense rows give it thousands
+ * of children with wide borders. So a small child now and then adopts its earlier siblings, and
+ * sums their updates into its own. Its border is then at most its parent's front. */
+static pileus_status appoint_collectors(lu_tree *tree, pileus_error *error) {
+    brood *broods = NULL;
+    TRY(ALLOCATE(broods, tree->count, error));
+    for (int f = 0; f < tree->count; f++) {
+        lu_node *node = &tree->nodes[f];
+        broods[f].collector = f;
+        if (node->parent == NO_NODE)
+            continue;
+        const int order = tree->nodes[node->parent].own + tree->nodes[node->parent].border;
+        double *waiting = &broods[node->parent].waiting;
+        *waiting += (double)node->border * node->border;
+        broods[f].collects = *waiting > GREATER(4.0 * order * order, LEAST_COLLECTED) &&
+                             node->own <= MOST_PIVOTS_OF_A_TWIG;
+        if (broods[f].collects) {
+            *waiting = 0.0;
+            node->border = order;
+        }
+    }
+    for (int f = tree->count - 1; f >= 0; f--) {
+        const int parent = tree->nodes[f].parent;
+        if (parent != NO_NODE)
+            tree->nodes[f].parent = broods[parent].collector;
+        if (broods[f].collects)
+            broods[parent].collector = f;
+    }
+    free(broods);
+    return PILEUS_OK;
+}
+
+/* Gives the most that the borders' total length can be. */
 static int64_t link_nodes(lu_tree *tree) {
     lu_node *nodes = tree->nodes;
     for (int f = tree->count - 1; f >= 0; f--)
@@ -180,8 +220,8 @@ static void shuffle_own(lu_tree *tree) {
 static pileus_status fill_borders(const lu_graph *graph, own_order own, int *node_of_vertex,
                                   lu_tree *tree, pileus_error *error) {
     const int64_t total = link_nodes(tree);
-    TRY(ALLOCATE_UNSET(tree->border, total, error));
-    TRY(ALLOCATE_UNSET(tree->place, total, error));
+    TRY(ALLOCATE(tree->border, total, error));
+    TRY(ALLOCATE(tree->place, total, error));
     for (int f = 0; f < tree->count; f++) {
         tree->nodes[f].border = 0;
         for (int k = 0; k < tree->nodes[f].own; k++)
@@ -215,6 +255,7 @@ pileus_status tree_build(const lu_graph *graph, const int *order, merging_rule r
     }
     elimination_free(&columns);
     free(groups);
+    THEN(status, appoint_collectors(tree, error));
     THEN(status, fill_borders(graph, rule.own, node_of, tree, error));
     free(node_of);
     return status;

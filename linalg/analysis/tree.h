@@ -16,7 +16,7 @@ typedef struct lu_node {
     int parent;
     int first_child, next_sibling; /* in rising order */
     int first_descendant;          /* the subtree is the nodes from that one to this one */
-    int64_t border_at;             /* in the tree's `border` and `place` */
+    int64_t border_at;             /* in the tree's `border` and `place`, which may have gaps */
 } lu_node;
 
 /* The nodes are in postorder, and there may be many roots. */
