@@ -182,7 +182,7 @@ static void weigh_columns(const assignment *work, double cost_range, double *col
         least = LESSER(least, work->column_price[j]);
         most = GREATER(most, work->column_price[j]);
     }
-    if (most - least > LESSER(2.0 * cost_range + 64.0, 2.0 * MOST_SCALE_EXPONENT))
+    if (most - least > LESSER(2.0 * cost_range + 64.0, MOST_SCALE_EXPONENT))
         return;
     for (int j = 0; j < work->matrix->n; j++)
         column_weight[j] = ldexp(1.0, (int)lround(work->column_price[j] - 0.5 * (least + most)));

@@ -5,8 +5,8 @@
 #include "base/status.h"
 #include "pileus/sparse.h"
 
-/* No scale's exponent is further from 0, so the product of two is finite. */
-enum { MOST_SCALE_EXPONENT = 511 };
+/* No scale's exponent is further from 0, so that its reciprocal is a normal number too. */
+enum { MOST_SCALE_EXPONENT = 1020 };
 
 /* By the matrix's own rows and columns. */
 typedef struct matrix_scales {
