@@ -91,7 +91,7 @@ DEVICE_INLINE void solve_tile(const lu_elimination &work, int top) {
 }
 
 /* A block to each TILE columns. */
-static __global__ void __launch_bounds__(SOLVE_THREADS)
+static __global__ void __launch_bounds__(SOLVE_THREADS, 1)
     lu_solve_rows(const elimination_launch launch) {
     lu_elimination work = elimination_of_block(launch);
     const int left = (int)blockIdx.x % launch.tiles * TILE;

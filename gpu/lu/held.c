@@ -38,7 +38,8 @@ void held_free(lu_device_state *state) {
 }
 
 bool held_is_wanted(lu_device_state *state, int order, int pivots) {
-    return !state->fault.message[0] && pileus_context_uses_gpu(state->context) &&
+    return order > MOST_SMALL_ORDER && !state->fault.message[0] &&
+           pileus_context_uses_gpu(state->context) &&
            (state_takes_all(state) || rates_favour_holding(&state->rates, order, pivots));
 }
 

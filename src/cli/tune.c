@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/timer.h"
+#include "src/balance/lu/solver_tuner.h"
 #include "src/balance/tuner.h"
 #include "src/cli/commands.h"
 #include "src/cli/rate_files.h"
@@ -12,7 +13,7 @@
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
 
-static const double USUAL_SECONDS = 30.0;
+static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.25;
 
 typedef struct tuning_job {
     const cli_options *options;
@@ -30,7 +31,12 @@ static pileus_status measure_item(tuning_job *job, const inventory_item *item, d
     TRY(hardware_open(&job->hardware, item->gpu, &context, error));
     const double seconds = job->options->seconds > 0.0 ? job->options->seconds : USUAL_SECONDS;
     const int first = job->log.count;
-    const pileus_status status = tuner_tune(context, fresh, seconds, &job->log, error);
+    pileus_status status =
+        tuner_tune(context, fresh, (1.0 - SOLVER_SHARE) * seconds, &job->log, error);
+    if (status == PILEUS_OK) {
+        progress_say("  measuring the solver");
+        status = solver_tune(context, SOLVER_SHARE * seconds, &fresh->solver, error);
+    }
     for (int i = first; i < job->log.count; i++)
         job->log.rows[i].device = (int)(item - job->inventory.items);
     pileus_context_destroy(context);

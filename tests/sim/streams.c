@@ -94,16 +94,31 @@ static double reach(const sim_device *device, stream_point point) {
     return 0.0;
 }
 
+/* What a stream will wait for next goes before the stream's own work, as it may on a GPU. So it
+ * shows if that should have waited in turn. */
+static void run_next_awaited(const struct sim_stream *stream, long ticket) {
+    const operation *op = stream->first;
+    for (long at = stream->done; at < ticket; at++, op = op->next)
+        if (op->awaited.ticket > 0) {
+            reach(stream->device, op->awaited);
+            return;
+        }
+}
+
 static void run_until(struct sim_stream *stream, long ticket) {
+    run_next_awaited(stream, ticket);
     while (stream->done < ticket) {
         operation *op = stream->first;
-        if (op->awaited.ticket > 0)
+        const bool waits = op->awaited.ticket > 0;
+        if (waits)
             stream->free_at = fmax(reach(stream->device, op->awaited), stream->free_at);
         else if (stream->device->error == cudaSuccess)
             run_operation(stream, op);
         stream->first = op->next;
         stream->done++;
         free(op);
+        if (waits)
+            run_next_awaited(stream, ticket);
     }
     if (!stream->first)
         stream->last = &stream->first;

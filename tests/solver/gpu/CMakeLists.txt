@@ -1,4 +1,4 @@
-add_library(lu_gpu_support STATIC device_run.c problems.c)
+add_library(lu_gpu_support STATIC device_run.c problems.c solver_run.c)
 target_link_libraries(lu_gpu_support PUBLIC test_support pileus_app)
 
 function(pileus_lu_gpu_test name)
@@ -10,6 +10,18 @@ function(pileus_lu_gpu_test name)
 endfunction()
 
 pileus_lu_gpu_test(lu_kernels)
+pileus_lu_gpu_test(lu_gpu)
+pileus_lu_gpu_test(lu_gpu_faults pileus_cuda_sim)
 
-# On real hardware it takes larger sizes. Only this run may be skipped.
+# On real hardware they take larger sizes. Only these runs may be skipped.
 pileus_add_test(lu_kernels_real "PILEUS_CUDA_MODULE=" test_lu_kernels)
+pileus_add_test(lu_gpu_real "PILEUS_CUDA_MODULE=" test_lu_gpu)
+
+add_executable(test_lu_gpu_program test_lu_gpu_program.c)
+target_link_libraries(test_lu_gpu_program PRIVATE program_support)
+pileus_add_test(lu_gpu_program "${program_environment}" test_lu_gpu_program)
+
+add_executable(test_lu_gpu_ranks test_lu_gpu_ranks.c)
+target_link_libraries(test_lu_gpu_ranks PRIVATE lu_gpu_support pileus_cuda_sim)
+pileus_add_test(lu_gpu_ranks "${program_environment};${simulated};PILEUS_SIM_DEVICES=3"
+  ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:test_lu_gpu_ranks>)

@@ -1,0 +1,64 @@
+/* The solver on ranks that have a simulated GPU each. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/sim/sim.h"
+#include "tests/solver/gpu/solver_run.h"
+
+static int rank;
+
+static solver_outcome run_on(const pileus_sparse *matrix, pileus_device device) {
+    sim_reset();
+    return run_solver_on_ranks(
+        matrix, (pileus_options){.device = device, .gpu_index = rank},
+        (pileus_lu_options){.rates = rates_with_cublas(true), .least_shared_flops = 1.0},
+        MPI_COMM_WORLD);
+}
+
+static void subtrees_and_shared_fronts_go_to_each_ranks_gpu(void) {
+    pileus_sparse matrix = cube_matrix(12);
+    const solver_outcome first = run_on(&matrix, PILEUS_DEVICE_GPU);
+    check_solved(&first, "on ranks");
+    CHECK(first.report.ranks_used > 1, "one rank did it all");
+    CHECK(first.report.factor.gpu_share > 0.9, "a share of %g", first.report.factor.gpu_share);
+    CHECK(first.report.solve.gpu_share > 0.0 && sim_counts_of(rank).kernels > 0, "no sweep");
+    CHECK(run_on(&matrix, PILEUS_DEVICE_GPU).hash == first.hash, "a repeat gave other bits");
+    matrix_free(&matrix);
+}
+
+static void a_rank_with_no_gpu_works_with_those_that_have_one(void) {
+    pileus_sparse matrix = delaying_matrix(150);
+    const solver_outcome mixed = run_on(&matrix, rank == 1 ? PILEUS_DEVICE_CPU : PILEUS_DEVICE_GPU);
+    check_solved(&mixed, "on mixed ranks");
+    matrix_free(&matrix);
+}
+
+static void one_ranks_fault_is_survived_or_ends_them_all(void) {
+    pileus_sparse matrix = cube_matrix(9);
+    run_on(&matrix, PILEUS_DEVICE_AUTO);
+    long downloads = sim_counts_of(1).downloads;
+    MPI_Bcast(&downloads, 1, MPI_LONG, 1, MPI_COMM_WORLD);
+    for (long at = downloads; at > 0; at -= at > downloads - 8 ? 2 : 8) {
+        char fault[48];
+        snprintf(fault, sizeof fault, "1:download:%ld", at);
+        setenv("PILEUS_SIM_FAULT", fault, 1);
+        const solver_outcome saved = run_on(&matrix, PILEUS_DEVICE_AUTO);
+        check_solved(&saved, fault);
+        CHECK(run_on(&matrix, PILEUS_DEVICE_GPU).status == PILEUS_ERROR_DEVICE,
+              "%s was not reported on rank %d", fault, rank);
+    }
+    unsetenv("PILEUS_SIM_FAULT");
+    matrix_free(&matrix);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(subtrees_and_shared_fronts_go_to_each_ranks_gpu),
+                               TEST(a_rank_with_no_gpu_works_with_those_that_have_one),
+                               TEST(one_ranks_fault_is_survived_or_ends_them_all)};
+    int threading = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const int status = suite_run(tests, COUNT_OF(tests), argc, argv);
+    MPI_Finalize();
+    return status;
+}
