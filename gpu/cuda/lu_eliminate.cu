@@ -19,11 +19,15 @@ enum { SOLVE_COLUMNS = TILE / SOLVE_WARPS }; /* of a thread */
 
 typedef double square_tile[TILE][TILE + 1]; /* by column */
 
+DEVICE_INLINE int column_of_thread(int c) {
+    return warp_index() + c * SOLVE_WARPS;
+}
+
 DEVICE_INLINE void read_padded(square_tile tile, const double *from, ptrdiff_t stride, int rows,
                                int columns) {
 #pragma unroll
     for (int c = 0; c < SOLVE_COLUMNS; c++) {
-        const int j = warp_index() + c * SOLVE_WARPS;
+        const int j = column_of_thread(c);
         tile[j][lane_index()] =
             lane_index() < rows && j < columns ? from[lane_index() + j * stride] : 0.0;
     }
@@ -44,27 +48,27 @@ DEVICE_INLINE void swap_rows(const lu_elimination &work) {
     __syncthreads();
 }
 
-/* By one thread, in registers. The diagonal of `lower` counts as ones. */
-DEVICE_INLINE void substitute(double *column, const square_tile lower) {
-    double x[TILE];
+/* A warp's lanes are the rows. The diagonal of `lower` counts as ones. */
+DEVICE_INLINE void substitute(double (&x)[SOLVE_COLUMNS], const square_tile lower, int rows) {
+#pragma unroll 4
+    for (int k = 0; k + 1 < rows; k++) {
+        const double factor = lane_index() > k ? lower[k][lane_index()] : 0.0;
 #pragma unroll
-    for (int i = 0; i < TILE; i++)
-        x[i] = column[i];
-#pragma unroll
-    for (int k = 0; k < TILE; k++) {
-        column[k] = x[k];
-#pragma unroll
-        for (int i = k + 1; i < TILE; i++)
-            x[i] = minus_product(x[i], lower[k][i], x[k]);
+        for (int c = 0; c < SOLVE_COLUMNS; c++)
+            x[c] = minus_product(x[c], factor, __shfl_sync(WHOLE_WARP, x[c], k));
     }
 }
 
 /* Rows `top` onward of U = L^-1 B, for one tile, given the rows above. */
 DEVICE_INLINE void solve_tile(const lu_elimination &work, int top) {
-    __shared__ square_tile lower, solved, unsolved;
-    const int rows = work.pivots - top, row = lane_index();
-    double sum[SOLVE_COLUMNS] = {};
-    read_padded(unsolved, work.target + top, work.stride, rows, work.columns);
+    __shared__ square_tile lower, solved;
+    const int rows = LESSER(work.pivots - top, (int)TILE), row = lane_index();
+    double *mine = work.target + top + row, x[SOLVE_COLUMNS];
+#pragma unroll
+    for (int c = 0; c < SOLVE_COLUMNS; c++)
+        x[c] = row < rows && column_of_thread(c) < work.columns
+                   ? mine[column_of_thread(c) * work.stride]
+                   : 0.0;
     for (int left = 0; left < top; left += TILE) {
         read_padded(lower, work.panel + top + left * work.panel_stride, work.panel_stride, rows,
                     TILE);
@@ -74,24 +78,22 @@ DEVICE_INLINE void solve_tile(const lu_elimination &work, int top) {
         for (int k = 0; k < TILE; k++)
 #pragma unroll
             for (int c = 0; c < SOLVE_COLUMNS; c++)
-                sum[c] = __fma_rn(lower[k][row], solved[warp_index() + c * SOLVE_WARPS][k], sum[c]);
+                x[c] = minus_product(x[c], lower[k][row], solved[column_of_thread(c)][k]);
         __syncthreads();
     }
     read_padded(lower, work.panel + top * (work.panel_stride + 1), work.panel_stride, rows, rows);
+    __syncthreads();
+    if (warp_index() < work.columns)
+        substitute(x, lower, rows);
 #pragma unroll
     for (int c = 0; c < SOLVE_COLUMNS; c++)
-        unsolved[warp_index() + c * SOLVE_WARPS][row] -= sum[c];
-    __syncthreads();
-    if (thread_index() < work.columns)
-        substitute(unsolved[thread_index()], lower);
-    __syncthreads();
-    for (int j = warp_index(); j < work.columns && row < rows; j += SOLVE_WARPS)
-        work.target[top + row + j * work.stride] = unsolved[j][row];
+        if (row < rows && column_of_thread(c) < work.columns)
+            mine[column_of_thread(c) * work.stride] = x[c];
     __syncthreads();
 }
 
 /* A block to each TILE columns. */
-static __global__ void __launch_bounds__(SOLVE_THREADS, 1)
+static __global__ void __launch_bounds__(SOLVE_THREADS, 2)
     lu_solve_rows(const elimination_launch launch) {
     lu_elimination work = elimination_of_block(launch);
     const int left = (int)blockIdx.x % launch.tiles * TILE;
@@ -162,18 +164,28 @@ DEVICE_INLINE void subtract_slab(double (&entry)[COLUMNS][ROWS], const slab &fro
                                             from.upper[column + c][k]);
 }
 
+/* All the loads come first, so that they are in flight together. */
+DEVICE_INLINE void add_to_tile(const tile_product &tile, double (&entry)[COLUMNS][ROWS], int row,
+                               int column) {
+#pragma unroll
+    for (int n = 0; n < 2 * COLUMNS * ROWS; n++) {
+        const int c = n / ROWS % COLUMNS, r = n % ROWS, i = row + r * THREADS_DOWN;
+        if (i >= tile.rows || column + c >= tile.columns)
+            continue;
+        double *changed = tile.changed + i + (column + c) * tile.stride;
+        if (n < COLUMNS * ROWS)
+            entry[c][r] += *changed;
+        else
+            *changed = entry[c][r];
+    }
+}
+
 DEVICE_INLINE void update_tile(const tile_product &tile) {
     __shared__ slab current;
     const int row = thread_index() % THREADS_DOWN, column = thread_index() / THREADS_DOWN * COLUMNS;
     slab_share next;
     fetch_share(next, tile, 0);
-    double entry[COLUMNS][ROWS];
-#pragma unroll
-    for (int n = 0; n < COLUMNS * ROWS; n++) {
-        const int i = row + n % ROWS * THREADS_DOWN, j = column + n / ROWS;
-        entry[n / ROWS][n % ROWS] =
-            i < tile.rows && j < tile.columns ? tile.changed[i + j * tile.stride] : 0.0;
-    }
+    double entry[COLUMNS][ROWS] = {};
     for (int first = 0; first < tile.pivots; first += DEPTH) {
         store_share(current, next);
         __syncthreads();
@@ -183,12 +195,7 @@ DEVICE_INLINE void update_tile(const tile_product &tile) {
             subtract_slab(entry, current, row, column);
         __syncthreads();
     }
-#pragma unroll
-    for (int n = 0; n < COLUMNS * ROWS; n++) {
-        const int i = row + n % ROWS * THREADS_DOWN, j = column + n / ROWS;
-        if (i < tile.rows && j < tile.columns)
-            tile.changed[i + j * tile.stride] = entry[n / ROWS][n % ROWS];
-    }
+    add_to_tile(tile, entry, row, column);
 }
 
 static __global__ void __launch_bounds__(UPDATE_THREADS, 2)

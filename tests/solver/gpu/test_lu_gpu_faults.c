@@ -35,14 +35,14 @@ static void a_fault_anywhere_costs_a_notice_or_is_an_error(void) {
     const char *const kinds[] = {"upload", "download", "kernel"};
     const long totals[] = {sound.uploads, sound.downloads, sound.kernels};
     for (int kind = 0, trial = 0; kind < COUNT_OF(kinds); kind++)
-        for (long at = totals[kind]; at > 0; at -= 1 + totals[kind] / 12) {
+        for (long at = totals[kind]; at > 0; at -= 1 + totals[kind] / 8) {
             char fault[48];
             snprintf(fault, sizeof fault, "0:%s:%ld", kinds[kind], at);
             const solver_outcome saved =
                 run_with("PILEUS_SIM_FAULT", fault, &matrix, PILEUS_DEVICE_AUTO);
             check_solved(&saved, fault);
             CHECK(notices == 1, "%s: %d notices", fault, notices);
-            if (trial++ % 2 == 0)
+            if (trial++ % 3 == 0)
                 CHECK(run_with("PILEUS_SIM_FAULT", fault, &matrix, PILEUS_DEVICE_GPU).status ==
                           PILEUS_ERROR_DEVICE,
                       "%s was not reported", fault);

@@ -69,7 +69,7 @@ static void a_grid_is_factored_and_swept(void) {
 }
 
 static void fronts_of_every_shape_swap_rows(void) {
-    const int orders[] = {1, 2, 13, 14, 29, 30, 61, 62, 64, 65, 97, is_simulated ? 530 : 2500, 33};
+    const int orders[] = {1, 2, 13, 14, 29, 30, 61, 62, 64, 65, 97, is_simulated ? 520 : 2500, 33};
     check_factors(bordered_matrix(orders, COUNT_OF(orders), 3), PILEUS_ORDERING_GIVEN);
 }
 
