@@ -14,10 +14,11 @@ enum { SAMPLES = 3, GROWTH = 4 };
 /* About what one level of a large 3-D problem holds, for each thread and each multiprocessor. */
 enum { VALUES_PER_CORE = 1 << 20, VALUES_PER_MULTIPROCESSOR = 1 << 18, MOST_UNKNOWNS = 1 << 18 };
 
-/* Equal blocks on the diagonal, each with a full first row and column. In their own order each
- * fills in as one dense front, and there is next to nothing to analyse. */
+/* Equal blocks on the diagonal. Each has two leaves of order / 3 unknowns, and a border of twice
+ * that. A leaf's first unknown, its hub, is joined to the rest of it and to the border. So they
+ * fill in as dense fronts of that order, and there is next to nothing to analyse. */
 typedef struct front_trial {
-    int order, fronts;
+    int order, blocks;
     bool uses_cublas;
 } front_trial;
 
@@ -34,22 +35,34 @@ typedef struct trial_result {
     double bytes, sweep_seconds;
 } trial_result;
 
+/* Places are within a block, and the leaves have `own` each. */
+static bool is_joined_to_hub(int place, int hub, int own) {
+    return place >= 2 * own || place / own == hub / own;
+}
+
+static int64_t add_column(trial_matrix *matrix, int64_t k, int j, int own) {
+    const int place = j % (4 * own), first = j - place;
+    const bool is_hub = place == 0 || place == own;
+    for (int i = 0; i < (is_hub ? 4 * own : 2 * own); i += is_hub ? 1 : own)
+        if (i != place &&
+            (is_hub ? is_joined_to_hub(i, place, own) : is_joined_to_hub(place, i, own))) {
+            matrix->row[k] = first + i;
+            matrix->value[k++] = -1.0;
+        }
+    matrix->row[k] = j;
+    matrix->value[k] = 4.0 * own;
+    return k + 1;
+}
+
 static pileus_status make_matrix(front_trial trial, trial_matrix *matrix, pileus_error *error) {
-    const int n = trial.order * trial.fronts;
+    const int own = trial.order / 3, n = 4 * own * trial.blocks;
     TRY(ALLOCATE(matrix->column_start, n + 1, error));
-    TRY(ALLOCATE(matrix->row, 3 * n, error));
-    TRY(ALLOCATE(matrix->value, 3 * n, error));
+    TRY(ALLOCATE(matrix->row, 4 * n, error));
+    TRY(ALLOCATE(matrix->value, 4 * n, error));
     TRY(ALLOCATE(matrix->order, n, error));
     TRY(ALLOCATE(matrix->vector, 2 * n, error));
-    int64_t k = 0;
     for (int j = 0; j < n; j++) {
-        const int hub = j - j % trial.order;
-        const int end = j == hub ? hub + trial.order : j + 1;
-        for (int i = hub; i < end; i = GREATER(i + 1, j)) {
-            matrix->row[k] = i;
-            matrix->value[k++] = i == j ? trial.order : -1.0;
-        }
-        matrix->column_start[j + 1] = k;
+        matrix->column_start[j + 1] = add_column(matrix, matrix->column_start[j], j, own);
         matrix->order[j] = j;
         matrix->vector[j] = 1.0;
     }
@@ -108,16 +121,16 @@ static pileus_status run_trial(pileus_context *context, front_trial trial, trial
     return status;
 }
 
-/* With room for the front, its spare columns, its factors and the sweep's tables. */
+/* With room for the fronts, their spare columns, the factors and the sweep's tables. */
 static bool fits_gpu(pileus_context *context, front_trial trial) {
     if (!context_enter_gpu(context))
         return true;
     const double spare = (double)context_spare_bytes(context);
     context_leave_gpu(context);
-    return 24.0 * trial.fronts * trial.order * (trial.order + 32.0) + 4096.0 < spare;
+    return 48.0 * trial.blocks * trial.order * (trial.order + 32.0) + 4096.0 < spare;
 }
 
-static int most_fronts(pileus_context *context, int order) {
+static int most_blocks(pileus_context *context, int order) {
     const double values = pileus_context_uses_gpu(context)
                               ? (double)VALUES_PER_MULTIPROCESSOR * context->info.multiprocessors
                               : (double)VALUES_PER_CORE * context->options.threads;
@@ -134,8 +147,8 @@ static pileus_status measure_class(pileus_context *context, int size_class, bool
     double *sweep =
         on_gpu ? &fresh->gpu_sweep_bytes_per_second : &fresh->host_sweep_bytes_per_second;
     front_trial trial = {solver_rates_order(size_class), 1, uses_cublas};
-    for (; trial.fronts <= most_fronts(context, trial.order) && fits_gpu(context, trial);
-         trial.fronts *= GROWTH) {
+    for (; trial.blocks <= most_blocks(context, trial.order) && fits_gpu(context, trial);
+         trial.blocks *= GROWTH) {
         const double start = timer_now();
         trial_result best;
         const pileus_status status = run_trial(context, trial, &best, error);
@@ -143,8 +156,10 @@ static pileus_status measure_class(pileus_context *context, int size_class, bool
             return status == PILEUS_ERROR_MEMORY ? PILEUS_OK : status;
         by_class[size_class] = fmax(by_class[size_class], best.flops / best.factor_seconds);
         *sweep = best.sweep_seconds > 0.0 ? best.bytes / best.sweep_seconds : *sweep;
-        if (on_gpu && trial.fronts == 1 && size_class == FIRST_LARGE_CLASS && !uses_cublas)
-            fresh->launch_seconds = best.factor_seconds / front_launches(trial.order, trial.order);
+        if (on_gpu && trial.blocks == 1 && size_class == FIRST_LARGE_CLASS && !uses_cublas)
+            fresh->launch_seconds =
+                best.factor_seconds / (front_launches(trial.order, trial.order / 3) +
+                                       front_launches(trial.order, trial.order));
         if (timer_now() + GROWTH * (timer_now() - start) > deadline)
             break;
     }
@@ -192,7 +207,7 @@ pileus_status solver_calibrate(pileus_context *context, pileus_lu_rates *fresh,
     return PILEUS_OK;
 }
 
-/* A lone front of the next class takes up to eight times as long. */
+/* A lone block of the next class takes up to eight times as long. */
 pileus_status solver_tune(pileus_context *context, double seconds, pileus_lu_rates *fresh,
                           pileus_error *error) {
     const bool on_gpu = pileus_context_uses_gpu(context);

@@ -12,6 +12,9 @@ static void tune_measures_the_solver_and_older_records_still_load(void) {
     CHECK_HAS(shown->out, "lu_cublas");
     CHECK(json_number_at("d.json", "devices.0.solver.host_flops_per_second.3") > 0.0, "the host");
     CHECK(json_number_at("d.json", "devices.1.solver.gpu_flops_per_second.3") > 0.0, "the GPU");
+    CHECK(json_number_at("d.json", "devices.1.solver.cublas_flops_per_second.3") >
+              json_number_at("d.json", "devices.1.solver.gpu_flops_per_second.3"),
+          "the trial gave the simulated cuBLAS, which is the faster, no work");
     CHECK(json_number_at("d.json", "devices.1.solver.launch_seconds") > 0.0, "the launches");
 
     shell("sed -i 's/\"solver\"/\"unknown\"/' cache/*/*.json");

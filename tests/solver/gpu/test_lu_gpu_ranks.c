@@ -2,9 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "src/model/engine_lu.h"
 #include "tests/sim/sim.h"
 #include "tests/solver/gpu/solver_run.h"
 
+static rank_team team;
 static int rank;
 
 static solver_outcome run_on(const pileus_sparse *matrix, pileus_device device) {
@@ -51,14 +53,33 @@ static void one_ranks_fault_is_survived_or_ends_them_all(void) {
     matrix_free(&matrix);
 }
 
+/* Rank 1 is slowed, and rank 2's GPU dies while it is being calibrated. */
+static void calibration_gives_each_rank_its_rate(void) {
+    setenv("PILEUS_CACHE_DIR", "no-such-folder", 1);
+    setenv("PILEUS_SIM_FAULT", "2:kernel:3", 1);
+    sim_reset();
+    rank_engine engine;
+    pileus_lu_rates rates;
+    double own = 0.0, all[3];
+    const hardware_request request = {.threads = 1, .slowdown = rank == 1 ? 3 : 1};
+    MUST(engine_open(&engine, &team, request, &test_error));
+    MUST(engine_lu_rates(&engine, &rates, &own, &test_error));
+    CHECK((engine.gpu == NO_GPU) == (rank == 2), "rank %d has GPU %d", rank, engine.gpu);
+    CHECK(own >= rates.host_flops_per_second[8] && own > 0.0, "a rate of %g", own);
+    team_gather(&team, &rates.gpu_flops_per_second[3], all, sizeof all[0]);
+    CHECK_NEAR(all[0] / all[1], 3.0, 0.01);
+    engine_close(&engine);
+    unsetenv("PILEUS_SIM_FAULT");
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(subtrees_and_shared_fronts_go_to_each_ranks_gpu),
                                TEST(a_rank_with_no_gpu_works_with_those_that_have_one),
-                               TEST(one_ranks_fault_is_survived_or_ends_them_all)};
-    int threading = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+                               TEST(one_ranks_fault_is_survived_or_ends_them_all),
+                               TEST(calibration_gives_each_rank_its_rate)};
+    team = team_start();
+    rank = team.rank;
     const int status = suite_run(tests, COUNT_OF(tests), argc, argv);
-    MPI_Finalize();
+    team_finish(&team);
     return status;
 }
