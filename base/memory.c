@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,4 +26,11 @@ void *memory_allocate(size_t count, size_t size, pileus_error *error) {
 void *memory_zeroed(size_t count, size_t size, pileus_error *error) {
     void *memory = memory_allocate(count, size, error);
     return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+size_t memory_release_pages(const void *first, const void *end) {
+    const char *from = (const char *)first + -(uintptr_t)first % HUGE_PAGE;
+    const uintptr_t to = (uintptr_t)end / HUGE_PAGE * HUGE_PAGE;
+    const size_t bytes = to > (uintptr_t)from ? to - (uintptr_t)from : 0;
+    return bytes > 0 && madvise((void *)from, bytes, MADV_DONTNEED) == 0 ? bytes : 0;
 }

@@ -12,6 +12,10 @@ void *memory_allocate(size_t count, size_t size, pileus_error *error);
 /* The same, filled with zeros. */
 void *memory_zeroed(size_t count, size_t size, pileus_error *error);
 
+/* Gives the system back the huge pages that lie wholly between two places in an allocation, whose
+ * contents are no longer needed. Returns how many bytes those are. */
+size_t memory_release_pages(const void *first, const void *end);
+
 /* Sets `pointer` to `count` zeroed elements, and has a status for its value. */
 #define ALLOCATE(pointer, count, error)                                                            \
     (((pointer) = memory_zeroed((size_t)(count), sizeof *(pointer), error)) ? PILEUS_OK            \

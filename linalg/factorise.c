@@ -54,16 +54,17 @@ static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *r
         GREATER(lu->options.pivot_threshold, lu->is_careful ? CAREFUL_THRESHOLD : 0.0);
     solver_drop_factors(lu);
     memset(lu->report.by_size, 0, sizeof lu->report.by_size);
-    lu_job job = {.progress = {.analysis = &lu->analysis,
-                               .values = matrix->value,
-                               .threshold = threshold,
-                               .factors = &lu->factors,
-                               .by_size = lu->report.by_size},
-                  .host = lu->host,
-                  .kernels = front_kernels_for(lu->host.isa),
-                  .device =
-                      lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
-                  .times_fronts = lu->options.time_fronts};
+    lu_job job = {
+        .progress = {.analysis = &lu->analysis,
+                     .values = matrix->value,
+                     .threshold = threshold,
+                     .factors = &lu->factors,
+                     .by_size = lu->report.by_size},
+        .host = lu->host,
+        .kernels = front_kernels_for(lu->host.isa),
+        .device = lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
+        .times_fronts = lu->options.time_fronts,
+        .factor_bytes = (double)lu->report.predicted_entries * sizeof(double) / all->size};
     const thread_counts threads = dense_stop_threads();
     job.status = begin_job(lu, &job);
     if (job.status == PILEUS_OK)

@@ -109,8 +109,7 @@ pileus_status analysis_build(const pileus_sparse *matrix, const lu_graph *graph,
                              const lu_choices *choices, own_order own, lu_analysis *analysis,
                              pileus_error *error) {
     const int n = matrix->n;
-    const merging_rule rule = {
-        .free_zeros = getenv("FZ") ? atoi(getenv("FZ")) : 24, .zero_share = 0.05, .own = own};
+    const merging_rule rule = {.free_zeros = 24, .zero_share = 0.05, .own = own};
     *analysis = (lu_analysis){0};
     TRY(tree_build(graph, choices->order, rule, &analysis->tree, error));
     TRY(numbering_create(&analysis->numbering, n, error));

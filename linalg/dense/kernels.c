@@ -29,7 +29,8 @@ void dgemm_(const char *transpose_a, const char *transpose_b, const int *m, cons
 void openblas_set_num_threads(int threads);
 int openblas_get_num_threads(void);
 
-int MOST_OWN_ENTRIES = 8192;
+/* Of A, which the kernel reads again for every four columns of C. */
+enum { MOST_OWN_ENTRIES = 8192 };
 
 void dense_subtract_product(const front_kernels *kernels, const dense_product *product) {
     if ((int64_t)product->rows * product->depth <= MOST_OWN_ENTRIES) {

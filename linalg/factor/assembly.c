@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/common.h"
 #include "base/memory.h"
 
 enum {
     LINE = 64,
-    HUGE_PAGE = 2 << 20,
+    SLAB_CHUNKS = 16,       /* for each thread, between releases of pages */
     CHUNK_VALUES = 1 << 14, /* are cleared and summed while they are in the cache */
     LEAST_TASK_VALUES = 1 << 17,
+    ENTRIES_AHEAD = 48,
     LEAST_MEAN_RUN = 4
 };
 
@@ -54,9 +54,7 @@ pileus_status front_open(open_front *open) {
 }
 
 void front_abandon(const open_front *open) {
-    if (open->memory)
-        job_count_bytes(open->worker->job, -(int64_t)open->memory->bytes);
-    free(open->memory);
+    job_free_update(open->worker->job, open->memory);
 }
 
 static void find_runs(front_piece *piece, row_run *runs) {
@@ -88,19 +86,35 @@ static void add_columns(const open_front *open, front_piece piece, int first, in
     open->worker->job->kernels->add_piece(&open->front, &piece);
 }
 
-void front_add_piece(const open_front *open, front_piece piece, bool is_first) {
-    if (piece.rows >= 4 * LEAST_MEAN_RUN)
-        find_runs(&piece, open->runs);
+static void add_slab(const open_front *open, front_piece piece, int first, int end, bool is_first) {
     const int threads = open->worker->job->host.threads;
     const int chunk = (int)CEIL_DIV(CHUNK_VALUES, open->front.stride);
-    if (threads == 1 || (int64_t)piece.rows * piece.columns < LEAST_TASK_VALUES) {
-        for (int first = 0; first < piece.columns; first += chunk)
-            add_columns(open, piece, first, LESSER(first + chunk, piece.columns), is_first);
+    if (threads == 1 || (int64_t)piece.rows * (end - first) < LEAST_TASK_VALUES) {
+        for (int from = first; from < end; from += chunk)
+            add_columns(open, piece, from, LESSER(from + chunk, end), is_first);
         return;
     }
 #pragma omp taskloop num_tasks(4 * threads)
-    for (int first = 0; first < piece.columns; first += chunk)
-        add_columns(open, piece, first, LESSER(first + chunk, piece.columns), is_first);
+    for (int from = first; from < end; from += chunk)
+        add_columns(open, piece, from, LESSER(from + chunk, end), is_first);
+}
+
+/* The first piece's pages go as fast as the front's come. */
+void front_add_piece(const open_front *open, front_piece piece, bool is_first) {
+    const lu_job *job = open->worker->job;
+    if (piece.rows >= 4 * LEAST_MEAN_RUN)
+        find_runs(&piece, open->runs);
+    if (!is_first || !job_releases(job, (size_t)(piece.stride * piece.columns) * sizeof(double))) {
+        add_slab(open, piece, 0, piece.columns, is_first);
+        return;
+    }
+    const int slab =
+        (int)CEIL_DIV(CHUNK_VALUES, open->front.stride) * SLAB_CHUNKS * job->host.threads;
+    for (int first = 0, end = 0; first < piece.columns; first = end) {
+        end = first + LESSER(slab, piece.columns - first);
+        add_slab(open, piece, first, end, true);
+        memory_release_pages(piece.values, piece.values + (end - 1) * piece.stride);
+    }
 }
 
 void front_clear(const open_front *open) {
@@ -120,9 +134,12 @@ void front_add_entries(const open_front *open, const int *local_column) {
     const lu_analysis *analysis = progress->analysis;
     const lu_node *node = open_node(open);
     const int own = node->own, delayed = open->front.summed - own;
+    const lu_entry *last = analysis->entries + analysis->entry_start[analysis->tree.count];
     const lu_entry *end = analysis->entries + analysis->entry_start[open->node + 1];
     for (const lu_entry *entry = analysis->entries + analysis->entry_start[open->node]; entry < end;
          entry++) {
+        if (entry + ENTRIES_AHEAD < last) /* the caller's values lie in another order */
+            __builtin_prefetch(&progress->values[entry[ENTRIES_AHEAD].source]);
         const int row = entry->row + (entry->row >= own) * delayed;
         int column = entry->column + (entry->column >= own) * delayed;
         column = local_column ? local_column[column] : column;
@@ -191,14 +208,14 @@ pileus_status front_assemble(open_front *open, lu_worker *worker, int node, int 
 
 /* The update stays where it is. The pages before it go back to the system while it waits. */
 static void release_dead_pages(const open_front *open) {
-    char *start = (char *)open->memory;
-    const char *live = (const char *)(open->front.values + open->done_columns * open->front.stride);
-    const size_t first = ROUND_UP(head_bytes(&open->front), HUGE_PAGE),
-                 end = (size_t)(live - start) / HUGE_PAGE * HUGE_PAGE;
-    if (end < first + 4 * (size_t)HUGE_PAGE || madvise(start + first, end - first, MADV_DONTNEED))
+    lu_job *job = open->worker->job;
+    if (!job_releases(job, open->memory->bytes))
         return;
-    open->memory->bytes -= end - first;
-    job_count_bytes(open->worker->job, -(int64_t)(end - first));
+    const size_t bytes = memory_release_pages(
+        open->panel_values[0], open->front.values + open->done_columns * open->front.stride);
+    job_count_bytes(job, -(int64_t)open->memory->bytes);
+    open->memory->bytes -= bytes;
+    job_count_bytes(job, (int64_t)open->memory->bytes);
 }
 
 pileus_status front_close(const open_front *open) {

@@ -50,7 +50,8 @@ pileus_status front_open(open_front *open);
 /* Frees a front that will leave no update. */
 void front_abandon(const open_front *open);
 
-/* Adds a piece whose runs are not yet found. With `is_first`, the front's values were unset. */
+/* Adds a piece whose runs are not yet found. With `is_first`, the front's values were unset, and
+ * the piece is not needed afterwards. */
 void front_add_piece(const open_front *open, front_piece piece, bool is_first);
 void front_clear(const open_front *open);
 

@@ -1,7 +1,9 @@
 #include "linalg/factor/job.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/timer.h"
 
 /* Small fronts add nothing to the peak, and counting them would have the threads fight over it. */
@@ -16,12 +18,18 @@ void job_count_bytes(lu_job *job, int64_t bytes) {
         continue;
 }
 
-void job_drop_update(lu_job *job, int node) {
-    lu_update *update = job->progress.updates[node];
+void job_free_update(lu_job *job, lu_update *update) {
     if (!update)
         return;
-    job_count_bytes(job, -(int64_t)update->bytes);
+    const size_t bytes = update->bytes;
+    job_count_bytes(job, -(int64_t)bytes);
+    if (job_releases(job, bytes))
+        memory_release_pages(update, (const char *)update + malloc_usable_size(update));
     free(update);
+}
+
+void job_drop_update(lu_job *job, int node) {
+    job_free_update(job, job->progress.updates[node]);
     job->progress.updates[node] = NULL;
 }
 

@@ -12,6 +12,7 @@ typedef struct lu_job {
     const front_kernels *kernels;
     const lu_device *device; /* NULL if the host does it all */
     bool times_fronts;
+    double factor_bytes; /* about, on this rank */
 
     _Atomic int64_t bytes, peak_bytes; /* of fronts and factors */
     _Atomic int64_t delayed_pivots;
@@ -30,7 +31,14 @@ typedef struct lu_worker {
 /* Counts memory that is taken, or if negative given back. */
 void job_count_bytes(lu_job *job, int64_t bytes);
 
-/* Frees a node's update, if it has one. */
+/* A front that is large beside the factors gives its pages back to the system as they fall out of
+ * use. The others are left to malloc, which uses their pages again at no cost. */
+static inline bool job_releases(const lu_job *job, size_t bytes) {
+    return (double)bytes >= job->factor_bytes / 32;
+}
+
+/* Either may have none to free. */
+void job_free_update(lu_job *job, lu_update *update);
 void job_drop_update(lu_job *job, int node);
 
 /* Takes as much longer as the host's `repeats` ask, over work that began at `started`. */

@@ -7,10 +7,9 @@
 #include "linalg/factor/panel.h"
 #include "linalg/factor/trailing.h"
 
-int WIDEST = 192;
 /* Wide panels suit BLAS, but one thread factors each while all the others update. */
 int local_panel_width(int threads, int summed) {
-    const int widest = threads <= 4 ? WIDEST : threads <= 16 ? 128 : 64;
+    const int widest = threads <= 4 ? 192 : threads <= 16 ? 128 : 64;
     return summed <= widest ? widest : ROUND_UP(CEIL_DIV(summed, CEIL_DIV(summed, widest)), 8);
 }
 

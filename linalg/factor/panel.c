@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/memory.h"
 
 /* Columns that get the earlier pivots together, in one product of matrices. */
-int SHORT_GROUP = 8, TALL_GROUP = 32, TALL = 400;
+enum { SHORT_GROUP = 8, TALL_GROUP = 24, LEAST_TALL_ROWS = 400 };
+
+/* Rows of U that are found one by one, between such products. */
 enum { TRIANGLE = 8 };
 
 void panel_begin(lu_panel *panel, const open_front *open, int turn) {
@@ -16,40 +19,32 @@ void panel_begin(lu_panel *panel, const open_front *open, int turn) {
     panel->stride = padded_stride(panel->rows);
 }
 
-/* Gives `count` of the panel's columns, from `columns` on, the steps of pivots `first` to the
- * latest, apart from the swaps. */
-static void apply_pivots(const front_kernels *kernels, const lu_panel *panel, int first,
-                         double *columns, int count) {
+/* Gives the `count` columns that follow the pivots the last two steps of all those pivots. */
+static void apply_pivots(const front_kernels *kernels, const lu_panel *panel, int count) {
+    const int pivots = panel->pivots;
     const ptrdiff_t stride = panel->stride;
-    const double *lower = panel->values + first * stride;
-    for (int k = first; k < panel->pivots; k += TRIANGLE) {
-        const int end = LESSER(k + TRIANGLE, panel->pivots);
-        if (k > first)
-            kernels->subtract_product(&(dense_product){end - k, count, k - first, columns + k,
-                                                       lower + k, columns + first, stride, stride,
-                                                       1, stride});
+    const double *lower = panel->values;
+    double *columns = panel->values + pivots * stride;
+    for (int k = 0; k < pivots; k += TRIANGLE) {
+        const int end = LESSER(k + TRIANGLE, pivots);
+        if (k > 0)
+            kernels->subtract_product(&(dense_product){end - k, count, k, columns + k, lower + k,
+                                                       columns, stride, stride, 1, stride});
         for (int j = k; j < end - 1; j++)
             for (int i = j + 1; i < end; i++)
                 for (int c = 0; c < count; c++)
-                    columns[i + c * stride] -=
-                        panel->values[i + j * stride] * columns[j + c * stride];
+                    columns[i + c * stride] -= lower[i + j * stride] * columns[j + c * stride];
     }
-    const int below = panel->pivots;
-    if (below > first)
-        dense_subtract_product(
-            kernels, &(dense_product){panel->rows - below, count, below - first, columns + below,
-                                      lower + below, columns + first, stride, stride, 1, stride});
-}
-
-/* The `count` columns that follow the pivots have had all their steps. */
-static void factor_loaded(const lu_job *job, lu_panel *panel, column_group group) {
-    job->kernels->pivot_group(panel, group);
+    if (pivots > 0)
+        dense_subtract_product(kernels, &(dense_product){panel->rows - pivots, count, pivots,
+                                                         columns + pivots, lower + pivots, columns,
+                                                         stride, stride, 1, stride});
 }
 
 void panel_factor(lu_panel *panel, const open_front *open, int offered) {
     const lu_front *front = &open->front;
     const lu_job *job = open->worker->job;
-    const int width = panel->rows > TALL ? TALL_GROUP : SHORT_GROUP;
+    const int width = panel->rows >= LEAST_TALL_ROWS ? TALL_GROUP : SHORT_GROUP;
     for (int next = 0; next < offered; next += width) {
         const int count = LESSER(width, offered - next);
         double *group = panel->values + panel->pivots * panel->stride;
@@ -90,6 +85,8 @@ void panel_retire_columns(const lu_panel *panel, open_front *open, int offered) 
     }
     open->tried_columns = end;
     open->done_columns += panel->pivots;
+    if (job_releases(open->worker->job, open->memory->bytes))
+        memory_release_pages(front->values, front->values + open->done_columns * front->stride);
 }
 
 void panel_retire_rows(const lu_panel *panel, open_front *open) {
