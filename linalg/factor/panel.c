@@ -58,9 +58,9 @@ void panel_factor(lu_panel *panel, const open_front *open, int offered) {
                 if (panel->swaps[k] != k)
                     SWAP(double, column[k], column[panel->swaps[k]]);
         }
-        apply_pivots(job->kernels, panel, 0, group, count);
-        factor_loaded(
-            job, panel,
+        apply_pivots(job->kernels, panel, count);
+        job->kernels->pivot_group(
+            panel,
             (column_group){count, next, front->summed - panel->first_row, job->progress.threshold});
     }
 }

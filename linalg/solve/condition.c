@@ -145,8 +145,8 @@ static pileus_status estimate_with(estimator work, const double *column_weight, 
     return status;
 }
 
-/* Plain equilibration is what others report. The matching's weights undo worse scalings than that.
- */
+/* Plain equilibration is what others report. Only where that would condemn the matrix are the
+ * matching's weights tried, which undo worse scalings. */
 pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matrix,
                                  const double *column_weight, double *condition,
                                  pileus_error *error) {
@@ -155,7 +155,7 @@ pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matri
     *condition = 1.0;
     if (matrix->n > 0)
         TRY(estimate_with(work, NULL, condition));
-    if (*condition > DOUBTFUL)
+    if (*condition >= PILEUS_LU_MAX_CONDITION)
         TRY(estimate_with(work, column_weight, &weighted));
     *condition = LESSER(*condition, weighted);
     return PILEUS_OK;
