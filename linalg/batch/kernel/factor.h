@@ -25,6 +25,7 @@ static void add_entries(const factor_job *job, int v, const front *f) {
 }
 
 KERNEL_FN void add_lanes(double *restrict to, const double *restrict from) {
+#pragma omp simd
     for (int l = 0; l < LANES; l++)
         to[l] += from[l];
 }
