@@ -153,7 +153,7 @@ pileus_status pileus_batch_solve(pileus_batch *batch, const pileus_batch_system 
     if (!batch || !system)
         return FAIL(error, PILEUS_ERROR_INPUT, "the batch or the system is NULL");
     TRY(batch_check_system(&batch->host, system, error));
-    if (batch->host.members == 0)
+    if (batch->host.members == 0 || batch->host.plan.index.n == 0)
         return PILEUS_OK;
     const double start = timer_now();
     const pileus_status status = system->memory == PILEUS_MEMORY_DEVICE

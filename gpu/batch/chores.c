@@ -21,7 +21,8 @@ static void deal_chores(const batch_plan *plan, const batch_schedule *levels, ch
         const int *runs = &levels->round_start[launch / CHORE_KINDS];
         for (int run = runs[0]; run < runs[1]; run++) {
             const int stage = levels->runs[run].last;
-            const int count = chores_of(&plan->index.stages[stage], launch % CHORE_KINDS);
+            const int count =
+                chores_of(&plan->index.stages[stage], (chore_kind)(launch % CHORE_KINDS));
             for (int k = 0; k < count && list->chores; k++)
                 list->chores[list->count + k] = (batch_chore){stage, k * PANEL};
             list->count += count;

@@ -116,6 +116,6 @@ member_errors member_mark_test(const batch_member *member, double *x) {
         x[i] -= known_solution(i);
     }
     const double forward = norm_of(x, n), largest = multiply(member, x);
-    const double backward = norm_of(member->scratch, n) / (largest * size);
+    const double backward = forward == 0.0 ? 0.0 : norm_of(member->scratch, n) / (largest * size);
     return (member_errors){isnan(backward) ? INFINITY : backward, forward};
 }

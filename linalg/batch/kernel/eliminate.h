@@ -133,20 +133,25 @@ static void apply_to_columns(const pivot_block *block, int side, int first, int 
 }
 
 static void apply_to_set(const pivot_block *block, int side, int set, int first, int end) {
-    apply_to_columns(block, side, GREATER(first, set * TARGETS), LESSER(end, (set + 1) * TARGETS));
+    apply_to_columns(block, side, GREATER(first, set), LESSER(end, set + TARGETS));
 }
 
 static void apply_block(const pivot_block *block, int side, int first, int end) {
     if (first == end)
         return;
     pack_block(block, side, GREATER(first, block->first));
-    if (block->threaded && strip_of(block->f.rows - block->first) > SHARED_ABOVE_STRIPS) {
-#pragma omp taskloop grainsize(2)
-        for (int set = first / TARGETS; set < CEIL_DIV(end, TARGETS); set++)
+    const bool shared =
+        block->threaded && strip_of(block->f.rows - block->first) > SHARED_ABOVE_STRIPS;
+    for (int set = first / TARGETS * TARGETS; set < end; set += TARGETS) {
+        if (shared) {
+#pragma omp task
             apply_to_set(block, side, set, first, end);
-    } else {
-        for (int set = first / TARGETS; set < CEIL_DIV(end, TARGETS); set++)
+        } else {
             apply_to_set(block, side, set, first, end);
+        }
+    }
+    if (shared) {
+#pragma omp taskwait
     }
 }
 

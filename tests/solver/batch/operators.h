@@ -30,8 +30,8 @@ family family_at_random(int n, int degree, bool symmetric, int members, uint64_t
 
 void family_free(family *f);
 
-/* For pileus_batch_members.fill. */
-void family_fill(int member, double *value, void *f);
+/* For pileus_batch_members.fill, with the family as its data. */
+void family_fill(int member, double *value, void *data);
 
 /* Between -1 and 1. */
 double next_random(uint64_t *state);

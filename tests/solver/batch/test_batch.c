@@ -60,6 +60,28 @@ static void solves_random_matrices(void) {
                        "a random matrix");
 }
 
+/* Diagonal matrices are forests of single fronts. One of them is empty. */
+static void solves_unconnected_unknowns(void) {
+    const int64_t start[] = {0, 1, 2, 3};
+    const double values[] = {2.0, -8.0, 0.5, 4.0};
+    const pileus_batch_members members = {2, values, 1};
+    pileus_context *context = context_of(ON_THE_HOST);
+    for (int n = 0; n <= 3; n += 3) {
+        const pileus_sparse pattern = {n, start, (const int32_t[]){0, 1, 2}};
+        const float b = 4.0f, expected[] = {2.0f, -0.5f, 8.0f, -0.5f, 8.0f, 1.0f};
+        float x[6] = {0};
+        const pileus_batch_system system = {.b = &b, .x = x, .x_strides = {3, 1}};
+        pileus_batch *batch = NULL;
+        MUST(pileus_batch_create(context, &pattern, NULL, &batch, &test_error));
+        MUST(pileus_batch_factor(batch, &members, &test_error));
+        MUST(pileus_batch_solve(batch, &system, &test_error));
+        for (int i = 0; i < 6; i++)
+            CHECK(x[i] == (n ? expected[i] : 0.0f), "x[%d] is %g", i, x[i]);
+        pileus_batch_destroy(batch);
+    }
+    pileus_context_destroy(context);
+}
+
 /* With closed sides, a cosine is an eigenvector, so the solution is known without any solver. */
 static void a_cosine_is_divided_by_its_eigenvalue(void) {
     enum { NX = 50, NY = 30 };
@@ -223,6 +245,7 @@ static void either_triangle_stands_for_the_whole(void) {
 static void check_scaling(bool symmetric, int b_exponent, int row_exponents) {
     trial t = trial_of(family_of_modes((plane){25, 24, false, 0.0, symmetric ? 0.0 : 1.0}, 4), 0);
     t.f.shift[0] = 1.0;
+    REQUIRE(t.n > 0);
     float *expected = trial_solve(&t, ON_THE_HOST);
     const pileus_sparse *a = &t.f.base;
     double *rows = zeros(t.n, sizeof *rows), worst = 0.0;
@@ -301,6 +324,7 @@ static void few_members_take_little_memory(void) {
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(solves_every_kind_of_grid),
                                TEST(solves_random_matrices),
+                               TEST(solves_unconnected_unknowns),
                                TEST(a_cosine_is_divided_by_its_eigenvalue),
                                TEST(batches_of_any_size_equal_separate_solves),
                                TEST(threads_and_instruction_sets_keep_the_bits),
