@@ -128,8 +128,8 @@ void solver_rates_print(const pileus_lu_rates *rates, bool of_gpu) {
     const pileus_lu_rates whole = solver_rates_complete(rates, 1);
     const int first = rates_first_cublas_class(&whole);
     if (first == CLASSES)
-        puts("  crossover: the solver never uses cuBLAS");
+        puts("  the solver never uses cuBLAS");
     else
-        printf("  crossover: the solver uses cuBLAS above order %d%s\n", 8 << first,
+        printf("  the solver uses cuBLAS above order %d%s\n", 8 << first,
                rates->cublas_flops_per_second[first] > 0.0 ? "" : " (unmeasured)");
 }
