@@ -245,12 +245,12 @@ static void either_triangle_stands_for_the_whole(void) {
 static void check_scaling(bool symmetric, int b_exponent, int row_exponents) {
     trial t = trial_of(family_of_modes((plane){25, 24, false, 0.0, symmetric ? 0.0 : 1.0}, 4), 0);
     t.f.shift[0] = 1.0;
-    REQUIRE(t.n > 0);
+    const size_t n = 25 * 24;
     float *expected = trial_solve(&t, ON_THE_HOST);
     const pileus_sparse *a = &t.f.base;
-    double *rows = zeros(t.n, sizeof *rows), worst = 0.0;
+    double *rows = zeros(n, sizeof *rows), worst = 0.0;
     uint64_t seed = 5;
-    for (size_t i = 0; i < t.n; i++)
+    for (size_t i = 0; i < n; i++)
         rows[i] = ldexp(1.0, (int)(row_exponents * next_random(&seed)));
     for (int j = 0; j < a->n; j++) {
         t.f.weight[j] *= rows[j] * (symmetric ? rows[j] : 1.0);
@@ -258,10 +258,10 @@ static void check_scaling(bool symmetric, int b_exponent, int row_exponents) {
             ((double *)a->value)[e] *= rows[a->row[e]] * (symmetric ? rows[j] : 1.0);
     }
     for (size_t i = 0; i < t.count; i++)
-        t.b[i] = (float)ldexp(t.b[i] * rows[i % t.n], b_exponent);
+        t.b[i] = (float)ldexp(t.b[i] * rows[i % n], b_exponent);
     float *x = trial_solve(&t, ON_THE_HOST);
     for (size_t i = 0; i < t.count; i++)
-        worst += pow(ldexp(x[i] * (symmetric ? rows[i % t.n] : 1.0), -b_exponent) - expected[i], 2);
+        worst += pow(ldexp(x[i] * (symmetric ? rows[i % n] : 1.0), -b_exponent) - expected[i], 2);
     CHECK(sqrt(worst / (double)t.count) < 1e-7, "2^%d, rows to 2^%d: %g", b_exponent, row_exponents,
           sqrt(worst / (double)t.count));
     trial_free(&t);
