@@ -47,12 +47,14 @@ typedef struct front_kernels {
     void (*find_upper)(const lu_front *front, const lu_panel *panel, panel_target target);
 } front_kernels;
 
+enum { WORK_MARGIN = 8 };
+
 /* One sweep through some blocks: see lu_vectors. */
 typedef struct sweep_run {
     const lu_block *blocks;
     int64_t count;
     lu_vectors vectors;
-    double *work; /* vectors.count times the largest block's ids */
+    double *work; /* vectors.count times the largest block's ids, and WORK_MARGIN more */
     int threads;  /* for large blocks */
 
     /* Forward, what is due to y at an id from `spill_from` on goes to spill at slot_of[id]. */

@@ -3,38 +3,14 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "linalg/dense/block_side.h"
 #include "linalg/dense/product.h"
 
 enum {
-    STREAMS = 8,            /* columns read at once, which a processor's prefetcher can follow */
     LEAST_SHARED = 1 << 16, /* values in a rectangle that is worth waking the threads for */
     AHEAD = 256,            /* values by which small blocks are prefetched */
-    LINE = 64 / sizeof(double)
+    LINE = 8                /* values in a cache line */
 };
-
-/* One side of a block. */
-typedef struct block_side {
-    int pivots, rest, listed_rest;
-    const int *pivot_ids, *rest_ids, *border;
-    const double *triangle, *rectangle;
-} block_side;
-
-KERNEL_INLINE block_side side_of(const lu_block *block, int side) {
-    const int *ids = block_ids(block, side);
-    const double *values = block->values[side];
-    return (block_side){block->pivots,
-                        block_rest(block),
-                        block->listed - block->pivots,
-                        ids,
-                        ids + block->pivots,
-                        block->border,
-                        values,
-                        values + triangle_values(block->pivots)};
-}
-
-KERNEL_INLINE int rest_id(const block_side *side, int i) {
-    return i < side->listed_rest ? side->rest_ids[i] : side->border[i - side->listed_rest];
-}
 
 /* Small blocks are read in no order that the hardware could follow, but they lie in a row. */
 KERNEL_INLINE void prefetch_after(const lu_block *block, int side) {
@@ -44,190 +20,213 @@ KERNEL_INLINE void prefetch_after(const lu_block *block, int side) {
         __builtin_prefetch(end + k);
 }
 
-KERNEL_INLINE void copy_at(double *to, const double *from, int count) {
-    for (int v = 0; v < count; v++)
-        to[v] = from[v];
-}
-
-KERNEL_INLINE double less_dot(double start, const double *a, const double *b, int count) {
-    vector sum = {0};
-    int i = count;
-    for (; i >= 2 * WIDTH; i -= WIDTH)
-        sum = less_product(sum, load(a + i - WIDTH), load(b + i - WIDTH));
-    start += i < count ? sum_of(sum) : 0.0;
-    while (i-- > 0) /* the first of b is the newest, so it comes last */
-        start -= a[i] * b[i];
-    return start;
-}
-
-/* w = T^-1 w */
-KERNEL_INLINE void solve_triangle(const block_side *side, double *w, int count) {
-    const double *column = side->triangle;
-    for (int k = 0, below = side->pivots - 1; below >= 0; column += below-- + 1, k++) {
-        double *own = w + k * count;
+KERNEL_INLINE void gather(double *to, const double *from, const int *ids, int length, int count) {
+#pragma GCC unroll 8
+    for (int k = 0; k < length; k++)
         for (int v = 0; v < count; v++)
-            own[v] *= column[0];
-        if (count > 1) {
-            subtract_product(&(dense_product){count, below, 1, own + count, own, column + 1, count,
-                                              count, 1, 1});
-        } else if (below >= 4 * WIDTH) {
-            subtract_from_column(own + 1, column + 1, 0, own, below, 1);
-        } else {
-            const double known = own[0];
-#pragma GCC unroll 1
-            for (int i = 1; i <= below; i++)
-                own[i] -= column[i] * known;
-        }
-    }
+            to[(ptrdiff_t)k * count + v] = from[(ptrdiff_t)ids[k] * count + v];
 }
 
-/* w = T^-T w */
-KERNEL_INLINE void solve_transposed_triangle(const block_side *side, double *w, int count) {
-    const double *column = side->rectangle;
-    for (int k = side->pivots - 1, below = 0; k >= 0; k--, below++) {
-        double *own = w + k * count;
-        column -= below + 1;
-        if (count > 1)
-            subtract_from_column(own, own + count, count, column + 1, count, below);
-        else
-            own[0] = less_dot(own[0], column + 1, own + 1, below);
+KERNEL_INLINE void scatter(double *to, const int *ids, const double *from, int length, int count) {
+#pragma GCC unroll 8
+    for (int k = 0; k < length; k++)
         for (int v = 0; v < count; v++)
-            own[v] *= column[0];
-    }
+            to[(ptrdiff_t)ids[k] * count + v] = from[(ptrdiff_t)k * count + v];
 }
 
-/* Takes rows `first` to `end` of the rectangle's product with the pivots' w from y. */
-KERNEL_INLINE void push_rows(const sweep_run *run, const block_side *side, int first, int end,
-                             int count) {
-    double *w = run->work, *due = w + (ptrdiff_t)(side->pivots + first) * count;
-    const ptrdiff_t rest = side->rest;
-    memset(due, 0, (size_t)(end - first) * (size_t)count * sizeof *due);
-    for (int k = 0; k < side->pivots; k += STREAMS) {
-        const int depth = LESSER(STREAMS, side->pivots - k);
-        const double *columns = side->rectangle + first + k * rest;
-        if (count > 1)
-            subtract_product(&(dense_product){count, end - first, depth, due, w + k * count,
-                                              columns, count, count, rest, 1});
-        else
-            subtract_from_column(due, columns, rest, w + k, end - first, depth);
-    }
-    for (int i = first; i < end; i++, due += count) {
-        const int id = rest_id(side, i);
-        double *to = id < run->spill_from ? run->vectors.y + (ptrdiff_t)id * count
-                                          : run->spill + (ptrdiff_t)run->slot_of[id] * count;
+KERNEL_INLINE void gather_rest(double *to, const double *x, const block_side *side, int count) {
+    for (int i = 0; i < side->listed_rest; i++, to += count)
+        gather(to, x, side->rest_ids + i, 1, count);
+    for (int i = 0; i < side->rest - side->listed_rest; i++, to += count)
+        gather(to, x, side->border + i, 1, count);
+}
+
+/* Adds what is due to the rest's rows `first` to `end`. */
+KERNEL_INLINE void add_due(const sweep_run *run, const block_side *side, const double *due,
+                           int first, int end, int count) {
+    double *y = run->vectors.y;
+    const int spill_from = run->spill_from;
+    int i = first;
+    for (; i < LESSER(end, side->listed_rest); i++, due += count)
+        for (int v = 0; v < count; v++)
+            y[(ptrdiff_t)side->rest_ids[i] * count + v] += due[v];
+    for (; i < end; i++, due += count) {
+        const int id = side->border[i - side->listed_rest];
+        double *to = id < spill_from ? y + (ptrdiff_t)id * count
+                                     : run->spill + (ptrdiff_t)run->slot_of[id] * count;
         for (int v = 0; v < count; v++)
             to[v] += due[v];
     }
 }
 
-/* w -= the products of `columns` (a constant) of the rectangle with `known`. */
-KERNEL_INLINE void less_dots(double *w, const double *rectangle, int columns, const double *known,
-                             int rest) {
-    vector sum[STREAMS];
-    const int whole = rest / WIDTH * WIDTH;
-    const vector tail = load_part(known + whole, rest - whole);
-#pragma GCC unroll 8
-    for (int j = 0; j < columns; j++)
-        sum[j] = (vector){0};
-    for (int i = 0; i < whole; i += WIDTH)
-#pragma GCC unroll 8
-        for (int j = 0; j < columns; j++)
-            sum[j] =
-                less_product(sum[j], load(rectangle + (ptrdiff_t)j * rest + i), load(known + i));
-#pragma GCC unroll 8
-    for (int j = 0; j < columns; j++)
-        w[j] += sum_of(less_product(
-            sum[j], load_part(rectangle + (ptrdiff_t)j * rest + whole, rest - whole), tail));
+/* Takes rows `first` to `end` of the rectangle's product with the pivots' w from y. */
+static void push_rows(const sweep_run *run, block_side side, int first, int end) {
+    const int count = run->vectors.count, rows = end - first;
+    const ptrdiff_t rest = side.rest;
+    const double *w = run->work, *rectangle = side.rectangle + first;
+    double *due = run->work + (ptrdiff_t)(side.pivots + first) * count;
+    int k = 0;
+    memset(due, 0, (size_t)rows * (size_t)count * sizeof *due);
+    if (count > 1) {
+        for (; k < side.pivots; k += STREAMS)
+            subtract_product(&(dense_product){count, rows, LESSER(STREAMS, side.pivots - k), due,
+                                              w + k * count, rectangle + k * rest, count, count,
+                                              rest, 1});
+        add_due(run, &side, due, first, end, count);
+        return;
+    }
+    for (; k + STREAMS <= side.pivots; k += STREAMS)
+        less_columns(due, rectangle + k * rest, STREAMS, w + k, rows, rest, false);
+#pragma GCC unroll 3
+    for (int columns = STREAMS / 2; columns > 0; columns /= 2)
+        if (side.pivots & columns) {
+            less_columns(due, rectangle + k * rest, columns, w + k, rows, rest, false);
+            k += columns;
+        }
+    add_due(run, &side, due, first, end, 1);
 }
 
 /* Takes from the w of pivots `first` to `end` their columns' products with the x that follows w. */
-KERNEL_INLINE void pull_columns(const sweep_run *run, const block_side *side, int first, int end,
-                                int count) {
+static void pull_columns(const sweep_run *run, block_side side, int first, int end) {
+    const int count = run->vectors.count;
+    const ptrdiff_t rest = side.rest;
     double *w = run->work;
-    const double *known = w + side->pivots * count;
-    const ptrdiff_t rest = side->rest;
+    const double *known = w + side.pivots * count;
+    int k = first;
     if (count > 1) {
-        subtract_product(&(dense_product){count, end - first, side->rest, w + first * count, known,
-                                          side->rectangle + first * rest, count, count, 1, rest});
+        subtract_product(&(dense_product){count, end - first, side.rest, w + first * count, known,
+                                          side.rectangle + first * rest, count, count, 1, rest});
         return;
     }
-    int k = first;
     for (; k + STREAMS <= end; k += STREAMS)
-        less_dots(w + k, side->rectangle + k * rest, STREAMS, known, side->rest);
-    for (; k + 2 <= end; k += 2)
-        less_dots(w + k, side->rectangle + k * rest, 2, known, side->rest);
-    if (k < end)
-        less_dots(w + k, side->rectangle + k * rest, 1, known, side->rest);
+        less_dots(w + k, side.rectangle + k * rest, STREAMS, known, rest);
+#pragma GCC unroll 3
+    for (int columns = STREAMS / 2; columns > 0; columns /= 2)
+        if ((end - first) & columns) {
+            less_dots(w + k, side.rectangle + k * rest, columns, known, rest);
+            k += columns;
+        }
 }
 
-static void share_rectangle(const sweep_run *run, block_side side, bool forward) {
-    const int threads = run->threads, count = run->vectors.count;
-    const int64_t length = forward ? side.rest : side.pivots;
+/* The parts are whole vectors, so that no thread's last store reaches into the next part. */
+static void sweep_rectangle(const sweep_run *run, block_side side, bool forward) {
+    const int threads = run->threads, length = forward ? side.rest : side.pivots;
+    if (threads == 1 || (int64_t)side.rest * side.pivots < LEAST_SHARED) {
+        (forward ? push_rows : pull_columns)(run, side, 0, length);
+        return;
+    }
+    const int part = ROUND_UP(CEIL_DIV(length, threads), LINE);
 #pragma omp parallel for num_threads(threads)
-    for (int t = 0; t < threads; t++) {
-        const int first = (int)(length * t / threads), end = (int)(length * (t + 1) / threads);
-        if (forward)
-            push_rows(run, &side, first, end, count);
-        else
-            pull_columns(run, &side, first, end, count);
-    }
+    for (int first = 0; first < length; first += part)
+        (forward ? push_rows : pull_columns)(run, side, first, LESSER(first + part, length));
 }
 
-KERNEL_INLINE bool is_worth_sharing(const sweep_run *run, const block_side *side) {
-    return run->threads > 1 && (int64_t)side->rest * side->pivots >= LEAST_SHARED;
-}
-
-KERNEL_INLINE void forward_blocks(const sweep_run *run, int count) {
+static void forward_block(const sweep_run *run, block_side side) {
+    const int count = run->vectors.count;
     double *y = run->vectors.y, *w = run->work;
+    if (count == 1) {
+        gather(w, y, side.pivot_ids, side.pivots, 1);
+        solve_triangle(w, side.triangle, side.pivots);
+        scatter(y, side.pivot_ids, w, side.pivots, 1);
+    } else {
+        gather(w, y, side.pivot_ids, side.pivots, count);
+        for (int k = 0; k < side.pivots; k++) {
+            const double *column = side.triangle + column_start(side.pivots, k);
+            double *own = w + k * count;
+            for (int v = 0; v < count; v++)
+                own[v] *= column[0];
+            subtract_product(&(dense_product){count, side.pivots - k - 1, 1, own + count, own,
+                                              column + 1, count, count, 1, 1});
+        }
+        scatter(y, side.pivot_ids, w, side.pivots, count);
+    }
+    sweep_rectangle(run, side, true);
+}
+
+static void backward_block(const sweep_run *run, block_side side, const int *y_ids) {
+    const int count = run->vectors.count;
+    double *x = run->vectors.x, *w = run->work;
+    if (count == 1) {
+        gather(w, run->vectors.y, y_ids, side.pivots, 1);
+        gather_rest(w + side.pivots, x, &side, 1);
+        sweep_rectangle(run, side, false);
+        solve_transposed_triangle(w, side.triangle, side.pivots);
+        scatter(x, side.pivot_ids, w, side.pivots, 1);
+        return;
+    }
+    gather(w, run->vectors.y, y_ids, side.pivots, count);
+    gather_rest(w + side.pivots * count, x, &side, count);
+    sweep_rectangle(run, side, false);
+    for (int k = side.pivots - 1; k >= 0; k--) {
+        const double *column = side.triangle + column_start(side.pivots, k);
+        double *own = w + k * count;
+        subtract_from_column(own, own + count, count, column + 1, count, side.pivots - k - 1);
+        for (int v = 0; v < count; v++)
+            own[v] *= column[0];
+    }
+    scatter(x, side.pivot_ids, w, side.pivots, count);
+}
+
+/* Most blocks have a few pivots, and would spend their time leaving loops. `pivots` is a constant.
+ */
+KERNEL_INLINE void forward_small(const sweep_run *run, const block_side *side, int pivots) {
+    double w[STREAMS];
+    gather(w, run->vectors.y, side->pivot_ids, pivots, 1);
+    solve_corner(w, side->triangle, pivots, 0, pivots);
+    scatter(run->vectors.y, side->pivot_ids, w, pivots, 1);
+    less_columns(run->work, side->rectangle, pivots, w, side->rest, side->rest, true);
+}
+
+KERNEL_INLINE void backward_small(const sweep_run *run, const block_side *side, const int *y_ids,
+                                  int pivots) {
+    double w[STREAMS];
+    gather(w, run->vectors.y, y_ids, pivots, 1);
+    less_dots(w, side->rectangle, pivots, run->work, side->rest);
+    solve_transposed_corner(w, side->triangle, pivots, 0, pivots);
+    scatter(run->vectors.x, side->pivot_ids, w, pivots, 1);
+}
+
+/* clang-format off */
+#define WITH_CONSTANT(pivots, function, ...)     \
+    switch (pivots) {                            \
+    case 1:  function(__VA_ARGS__, 1); break;    \
+    case 2:  function(__VA_ARGS__, 2); break;    \
+    case 3:  function(__VA_ARGS__, 3); break;    \
+    case 4:  function(__VA_ARGS__, 4); break;    \
+    case 5:  function(__VA_ARGS__, 5); break;    \
+    case 6:  function(__VA_ARGS__, 6); break;    \
+    case 7:  function(__VA_ARGS__, 7); break;    \
+    default: function(__VA_ARGS__, STREAMS);     \
+    }
+/* clang-format on */
+
+static void forward(const sweep_run *run) {
     for (int64_t b = 0; b < run->count; b++) {
-        const block_side side = side_of(&run->blocks[b], run->vectors.forward_side);
-        prefetch_after(&run->blocks[b], run->vectors.forward_side);
-        for (int k = 0; k < side.pivots; k++)
-            copy_at(w + k * count, y + (ptrdiff_t)side.pivot_ids[k] * count, count);
-        solve_triangle(&side, w, count);
-        for (int k = 0; k < side.pivots; k++)
-            copy_at(y + (ptrdiff_t)side.pivot_ids[k] * count, w + k * count, count);
-        if (is_worth_sharing(run, &side))
-            share_rectangle(run, side, true);
-        else
-            push_rows(run, &side, 0, side.rest, count);
+        const lu_block *block = &run->blocks[b];
+        const block_side side = side_of(block, run->vectors.forward_side);
+        prefetch_after(block, run->vectors.forward_side);
+        if (run->vectors.count > 1 || side.pivots > STREAMS) {
+            forward_block(run, side);
+            continue;
+        }
+        WITH_CONSTANT(side.pivots, forward_small, run, &side)
+        add_due(run, &side, run->work, 0, side.rest, 1);
     }
 }
 
-KERNEL_INLINE void backward_blocks(const sweep_run *run, int count) {
+static void backward(const sweep_run *run) {
     const int forward_side = run->vectors.forward_side;
-    double *x = run->vectors.x, *w = run->work;
     for (int64_t b = run->count - 1; b >= 0; b--) {
         const block_side side = side_of(&run->blocks[b], SIDES - 1 - forward_side);
         const int *y_ids = block_ids(&run->blocks[b], forward_side);
         prefetch_after(&run->blocks[b], SIDES - 1 - forward_side);
-        for (int k = 0; k < side.pivots; k++)
-            copy_at(w + k * count, run->vectors.y + (ptrdiff_t)y_ids[k] * count, count);
-        for (int i = 0; i < side.rest; i++)
-            copy_at(w + (ptrdiff_t)(side.pivots + i) * count,
-                    x + (ptrdiff_t)rest_id(&side, i) * count, count);
-        if (is_worth_sharing(run, &side))
-            share_rectangle(run, side, false);
-        else
-            pull_columns(run, &side, 0, side.pivots, count);
-        solve_transposed_triangle(&side, w, count);
-        for (int k = 0; k < side.pivots; k++)
-            copy_at(x + (ptrdiff_t)side.pivot_ids[k] * count, w + k * count, count);
+        if (run->vectors.count > 1 || side.pivots > STREAMS) {
+            backward_block(run, side, y_ids);
+            continue;
+        }
+        gather_rest(run->work, run->vectors.x, &side, 1);
+        WITH_CONSTANT(side.pivots, backward_small, run, &side, y_ids)
     }
-}
-
-static void forward(const sweep_run *run) {
-    if (run->vectors.count == 1)
-        forward_blocks(run, 1);
-    else
-        forward_blocks(run, run->vectors.count);
-}
-
-static void backward(const sweep_run *run) {
-    if (run->vectors.count == 1)
-        backward_blocks(run, 1);
-    else
-        backward_blocks(run, run->vectors.count);
 }
 
 extern const sweep_kernels KERNEL_NAME;

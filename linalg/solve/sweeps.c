@@ -82,7 +82,8 @@ pileus_status sweeper_prepare(lu_sweeper *sweeper, pileus_error *error) {
 
 /* The room holds y, x, the shared pivots' message, and each lane's work and spill. */
 static size_t lane_values(const lu_sweeper *sweeper) {
-    return ROUND_UP((size_t)sweeper->largest_block + (size_t)sweeper->spill_count, 8) + 8;
+    return ROUND_UP((size_t)sweeper->largest_block + (size_t)sweeper->spill_count, 8) +
+           2 * (size_t)WORK_MARGIN;
 }
 
 static size_t lanes_start(const lu_sweeper *sweeper) {
@@ -109,7 +110,7 @@ static sweep_run lane_run(const lu_sweeper *sweeper, const lu_vectors *vectors, 
                        .threads = 1,
                        .spill_from = INT_MAX,
                        .slot_of = sweeper->slot_of,
-                       .spill = work + (size_t)sweeper->largest_block * count};
+                       .spill = work + (size_t)sweeper->largest_block * count + WORK_MARGIN};
 }
 
 static void sweep_segment(const lu_sweeper *sweeper, sweep_run run, const lu_segment *segment,
