@@ -6,6 +6,9 @@
 
 pileus_status command_microphysics(const cli_options *options, const rank_team *team,
                                    pileus_error *error);
+pileus_status command_solve(const cli_options *options, const rank_team *team, pileus_error *error);
+pileus_status command_bench_lu(const cli_options *options, const rank_team *team,
+                               pileus_error *error);
 pileus_status command_bench_wsm5(const cli_options *options, const rank_team *team,
                                  pileus_error *error);
 pileus_status command_bench_compare(const cli_options *options, const rank_team *team,

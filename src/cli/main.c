@@ -6,14 +6,19 @@
 #include "src/io/console.h"
 
 #define COMMON " device threads isa balance slowdown quiet json "
+#define SOLVER " transpose ordering pivot-threshold accept-ill-conditioned share-above"
 
 static const cli_command COMMANDS[] = {
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
      "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1,
      " dt steps time diagnostics conserve output" COMMON, " dt steps output ",
      command_microphysics},
+    {"solve", "A [B] -o X.mtx", "Solve the sparse system A X = B, or A x = A times ones.", 1, 2,
+     " output factors save-factors" SOLVER COMMON, " output ", command_solve},
     {"bench wsm5", "[WRF_FILE]", "Time a WSM5 step on the host against the GPU.", 0, 1,
      " dt steps time conserve tile" COMMON, "", command_bench_wsm5},
+    {"bench lu", "[FILE | NxM | NxMxK]", "Time the sparse solver on the host against the GPU.", 0,
+     1, " steps grid" SOLVER COMMON, "", command_bench_lu},
     {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
      " backends fail-slower quiet json ", "", command_bench_compare},
     {"devices", "", "Show what each rank sees and takes, with rates and settings.", 0, 0,

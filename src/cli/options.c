@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/common.h"
-#include "base/statistics.h"
 
 typedef enum option_id {
     OPTION_DT,
@@ -17,6 +17,14 @@ typedef enum option_id {
     OPTION_CONSERVE,
     OPTION_OUTPUT,
     OPTION_TILE,
+    OPTION_GRID,
+    OPTION_TRANSPOSE,
+    OPTION_ORDERING,
+    OPTION_PIVOT_THRESHOLD,
+    OPTION_ACCEPT_ILL,
+    OPTION_SHARE_ABOVE,
+    OPTION_SAVE_FACTORS,
+    OPTION_FACTORS,
     OPTION_RATES,
     OPTION_SIZE,
     OPTION_TASKS,
@@ -54,8 +62,23 @@ static const option_description DESCRIPTIONS[OPTIONS] = {
                             FLAG, 0, 0},
     [OPTION_CONSERVE] = {"conserve", NULL, "keep each column's water, which WRF's WSM5 does not",
                          FLAG, 0, 0},
-    [OPTION_OUTPUT] = {"output", "FILE", "(or -o) the NetCDF file to write", TEXT, 0, 0},
+    [OPTION_OUTPUT] = {"output", "FILE", "(or -o) the file to write", TEXT, 0, 0},
     [OPTION_TILE] = {"tile", "NxM", "repeat the input N times along x and M along y", TEXT, 0, 0},
+    [OPTION_GRID] = {"grid", "NxM[xK]", "take the matrix of that grid (default 32x32x32)", TEXT, 0,
+                     0},
+    [OPTION_TRANSPOSE] = {"transpose", NULL, "solve with the transpose of A", FLAG, 0, 0},
+    [OPTION_ORDERING] = {"ordering", "NAME|FILE",
+                         "auto (default), amd, metis, landmarks, or a list of the columns", TEXT, 0,
+                         0},
+    [OPTION_PIVOT_THRESHOLD] = {"pivot-threshold", "U",
+                                "a pivot's least share of its column's largest (default 0.01)",
+                                REAL, 1e-16, 1},
+    [OPTION_ACCEPT_ILL] = {"accept-ill-conditioned", NULL,
+                           "solve even if it is singular to working precision", FLAG, 0, 0},
+    [OPTION_SHARE_ABOVE] = {"share-above", "FLOPS",
+                            "less work is not split between ranks (default 1e9)", REAL, 0, 1e30},
+    [OPTION_SAVE_FACTORS] = {"save-factors", "F.h5", "also write the factors", TEXT, 0, 0},
+    [OPTION_FACTORS] = {"factors", "F.h5", "use this matrix's saved factors", TEXT, 0, 0},
     [OPTION_RATES] = {"rates", "PATH", "a StarPU performance model, or a folder from --export",
                       TEXT, 0, 0},
     [OPTION_SIZE] = {"size", "BYTES", "the size of one task", WHOLE, 1, 1e15},
@@ -132,6 +155,42 @@ static pileus_status parse_tile(const char *text, cli_options *options, pileus_e
     return PILEUS_OK;
 }
 
+bool options_is_grid(const char *text) {
+    return isdigit((unsigned char)text[0]) && text[strspn(text, "0123456789xX")] == '\0';
+}
+
+pileus_status options_parse_grid(const char *text, grid_size *grid, pileus_error *error) {
+    *grid = (grid_size){0};
+    double points = 1.0;
+    const char *rest = text;
+    while (options_is_grid(rest) && grid->dimensions < COUNT_OF(grid->points)) {
+        char *end = NULL;
+        const long side = strtol(rest, &end, 10);
+        points *= (double)side;
+        grid->points[grid->dimensions++] = (int32_t)LESSER(side, PILEUS_SPARSE_MAX_ORDER);
+        rest = end + (end[0] && end[1]);
+    }
+    if (*rest || grid->dimensions < 2 || points < 1.0 || points > PILEUS_SPARSE_MAX_ORDER)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a grid is two or three whole numbers, as in 512x512 or 40x40x40, with 1 to %d "
+                    "points in all, not '%s'",
+                    PILEUS_SPARSE_MAX_ORDER, text);
+    return PILEUS_OK;
+}
+
+/* What is not a name is a file, unless it looks like a misspelt name. */
+static pileus_status parse_ordering(const char *text, cli_options *options, pileus_error *error) {
+    const option_description names = {.name = "ordering", .value = "auto|amd|metis|landmarks"};
+    double number = PILEUS_ORDERING_GIVEN;
+    const bool named = parse_choice(&names, text, &number, error) == PILEUS_OK;
+    options->lu.ordering = (pileus_ordering)number;
+    options->order_file = named ? NULL : text;
+    if (named || strpbrk(text, "./-") || access(text, F_OK) == 0)
+        return PILEUS_OK;
+    error_append(error, "; nor is it a file");
+    return PILEUS_ERROR_INPUT;
+}
+
 static void store_value(cli_options *o, option_id id, const char *text, double number) {
     /* clang-format off */
     switch (id) {
@@ -141,6 +200,12 @@ static void store_value(cli_options *o, option_id id, const char *text, double n
     case OPTION_DIAGNOSTICS: o->diagnostics = true; break;
     case OPTION_CONSERVE:    o->settings.conserve = true; break;
     case OPTION_OUTPUT:      o->output = text; break;
+    case OPTION_TRANSPOSE:   o->transpose = true; break;
+    case OPTION_PIVOT_THRESHOLD: o->lu.pivot_threshold = number; break;
+    case OPTION_ACCEPT_ILL:  o->lu.accept_ill_conditioned = true; break;
+    case OPTION_SHARE_ABOVE: o->lu.least_shared_flops = fmax(number, 1.0); break; /* 0 is the default */
+    case OPTION_SAVE_FACTORS: o->save_factors = text; break;
+    case OPTION_FACTORS:     o->factors = text; break;
     case OPTION_RATES:       o->rates = text; break;
     case OPTION_SIZE:        o->size = number; break;
     case OPTION_TASKS:       o->tasks = (long)number; break;
@@ -171,6 +236,10 @@ static pileus_status take_option(cli_options *options, option_id id, const char 
     if (option->kind == TEXT && (!text[0] || strncmp(text, "--", 2) == 0))
         return FAIL(error, PILEUS_ERROR_INPUT, "--%s needs a value, %s, and got '%s'", option->name,
                     option->value, text);
+    if (id == OPTION_GRID)
+        return options_parse_grid(text, &options->grid, error);
+    if (id == OPTION_ORDERING)
+        return parse_ordering(text, options, error);
     if (option->kind == CHOICE)
         TRY(parse_choice(option, text, &number, error));
     if (option->kind == WHOLE || option->kind == REAL)
@@ -240,43 +309,6 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
                         DESCRIPTIONS[id].name, id == OPTION_OUTPUT ? " (or -o)" : "", command->name,
                         command->arguments);
     return PILEUS_OK;
-}
-
-static uint64_t hash_or_zero(const char *text) {
-    return text ? hash_text(text) : 0;
-}
-
-pileus_status options_check_shared(const cli_command *command, const cli_options *o,
-                                   const rank_team *team, pileus_error *error) {
-    static const char *const NAMES[] = {"command",    "--help",    "input",   "--output",
-                                        "--dt",       "--steps",   "--time",  "--diagnostics",
-                                        "--conserve", "--balance", "--tile",  "--rates",
-                                        "--tasks",    "--nodes",   "--export"};
-    const uint64_t own[COUNT_OF(NAMES)] = {hash_text(command->name),
-                                           o->help,
-                                           hash_or_zero(o->inputs[0]),
-                                           hash_or_zero(o->output),
-                                           (uint64_t)ldexp((double)o->settings.dt, 44),
-                                           (uint64_t)o->steps,
-                                           (uint64_t)o->time,
-                                           o->diagnostics,
-                                           o->settings.conserve,
-                                           o->balance,
-                                           (uint64_t)o->tile_x << 32 | (uint64_t)o->tile_y,
-                                           hash_or_zero(o->rates),
-                                           (uint64_t)o->tasks,
-                                           (uint64_t)o->nodes,
-                                           hash_or_zero(o->export_folder)};
-    uint64_t first[COUNT_OF(NAMES)];
-    memcpy(first, own, sizeof first);
-    MPI_Bcast(first, COUNT_OF(NAMES), MPI_UINT64_T, 0, team->all);
-    pileus_status status = PILEUS_OK;
-    for (int i = COUNT_OF(NAMES) - 1; i >= 0; i--)
-        if (own[i] != first[i])
-            status = FAIL(error, PILEUS_ERROR_INPUT,
-                          "ranks 0 and %d differ in their %s, which must be the same on all ranks",
-                          team->rank, NAMES[i]);
-    return team_agree(team, status, error);
 }
 
 void options_print_help(const cli_command *command, FILE *out) {

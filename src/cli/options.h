@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "pileus/lu.h"
+#include "src/matrix/matrix.h"
 #include "src/model/hardware.h"
 
 typedef struct cli_options {
@@ -20,6 +22,11 @@ typedef struct cli_options {
     long time;
     bool diagnostics;
     int tile_x, tile_y;
+
+    pileus_lu_options lu;
+    bool transpose;
+    const char *order_file, *factors, *save_factors;
+    grid_size grid; /* of no dimensions if it was not given */
 
     const char *rates, *export_folder, *backends;
     double size, seconds, fail_slower; /* 0, 0 and -1 if not given */
@@ -42,6 +49,10 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
 /* Refuses ranks whose options would lead them to different work. Collective. */
 pileus_status options_check_shared(const cli_command *command, const cli_options *options,
                                    const rank_team *team, pileus_error *error);
+
+/* Whether it is only digits and x's, as 512x512 is. */
+bool options_is_grid(const char *text);
+pileus_status options_parse_grid(const char *text, grid_size *grid, pileus_error *error);
 
 void options_print_help(const cli_command *command, FILE *out);
 

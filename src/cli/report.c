@@ -9,13 +9,21 @@
 #include "base/isa.h"
 #include "src/io/pending_file.h"
 
+pileus_status report_check_unused(const cli_options *o, const char *flag, const char *const *output,
+                                  pileus_error *error) {
+    const char *const *const files[] = {&o->inputs[0],   &o->inputs[1], &o->rates,
+                                        &o->order_file,  &o->factors,   &o->output,
+                                        &o->save_factors};
+    for (int i = 0; i < COUNT_OF(files); i++)
+        if (files[i] != output && *files[i] &&
+            paths_are_same(*output, strcmp(*files[i], "-") == 0 ? "/dev/stdin" : *files[i]))
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s %s would replace %s; name another file",
+                        flag, *output, *files[i]);
+    return PILEUS_OK;
+}
+
 static pileus_status check_path(const cli_options *options, pileus_error *error) {
-    const char *const others[] = {options->inputs[0], options->inputs[1], options->output,
-                                  options->rates};
-    for (int i = 0; i < COUNT_OF(others); i++)
-        if (others[i] && paths_are_same(options->json, others[i]))
-            return FAIL(error, PILEUS_ERROR_INPUT, "--json %s would replace %s; name another file",
-                        options->json, others[i]);
+    TRY(report_check_unused(options, "--json", &options->json, error));
     return pending_probe_text(options->json, error);
 }
 

@@ -8,6 +8,10 @@
 
 enum { REPORT_FORMAT_VERSION = 1 };
 
+/* Refuses an `output`, which is a member of the options, that would replace another named file. */
+pileus_status report_check_unused(const cli_options *options, const char *flag,
+                                  const char *const *output, pileus_error *error);
+
 /* Collective. Refuses a --json that cannot be written, or that would replace another named file. */
 pileus_status report_check_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error);

@@ -38,6 +38,14 @@ void console_notice(const char *format, ...) {
     va_end(arguments);
 }
 
+void console_warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (is_speaker)
+        print_line("pileus: warning: ", format, arguments);
+    va_end(arguments);
+}
+
 void progress_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

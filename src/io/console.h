@@ -9,6 +9,9 @@ void console_configure(bool speaks, bool quiet);
 
 void console_notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Of a result that is in doubt, so even when quiet. */
+void console_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* These two speak on whichever rank calls them, and even when quiet. */
 void console_alert(const char *notice);
 void console_error(const char *message);

@@ -132,6 +132,8 @@ static bool is_stream(const char *path) {
 }
 
 static bool append(const char *path, stream_printer print, const void *data) {
+    if (strcmp(path, "/dev/stdout") == 0) /* opened afresh, it would have a position of its own */
+        return print(stdout, data) && fflush(stdout) == 0;
     fflush(stdout);
     FILE *stream = fopen(path, "a");
     const bool written = stream && print(stream, data);
