@@ -37,13 +37,14 @@ target_link_libraries(pileus_lu_shared PUBLIC pileus_shared PRIVATE pileus_lu_ne
 target_link_libraries(pileus_lu_core PUBLIC pileus_lu_needs)
 
 # Builds `source` once for each instruction set, with KERNEL_NAME defined as <name>_<set>.
+set(x86_sets avx2 avx512)
 function(pileus_add_linalg_kernel name source)
   set(sets portable)
   set(portable -DLANE_PORTABLE)
   set(avx2 -DLANE_AVX2 -mavx2 -mfma)
   set(avx512 -DLANE_AVX512 -mavx512f -mavx512dq -mfma)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND sets avx2 avx512)
+    list(APPEND sets ${x86_sets})
   endif()
   foreach(set ${sets})
     add_library(${name}_${set} OBJECT ${source})
@@ -59,8 +60,7 @@ pileus_add_linalg_kernel(front_kernels dense/front_kernels.c)
 pileus_add_linalg_kernel(sweep_kernels dense/sweep_kernels.c)
 
 # These add their sources to pileus_linalg.
-foreach(part linalg/batch linalg/saved gpu/lu gpu/batch)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/${part})
-  endif()
-endforeach()
+add_subdirectory(batch)
+add_subdirectory(saved)
+add_subdirectory(../gpu/lu gpu_lu)
+add_subdirectory(../gpu/batch gpu_batch)

@@ -81,8 +81,6 @@ pileus_add_test(example "" example_wsm5_step)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")
 
 # Each folder here tests one part of the sparse solver.
-file(GLOB solver_parts CONFIGURE_DEPENDS solver/*/CMakeLists.txt)
-foreach(part ${solver_parts})
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory(${folder})
+foreach(part batch command core fftw files gpu peers saved)
+  add_subdirectory(solver/${part})
 endforeach()

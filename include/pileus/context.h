@@ -14,6 +14,11 @@ typedef enum pileus_device {
     PILEUS_DEVICE_GPU = 2 /* the GPU, or an error */
 } pileus_device;
 
+typedef enum pileus_memory {
+    PILEUS_MEMORY_HOST = 0,
+    PILEUS_MEMORY_DEVICE = 1 /* every array is on the context's GPU, or in managed memory */
+} pileus_memory;
+
 /* The host's instruction set. */
 typedef enum pileus_isa {
     PILEUS_ISA_BEST = 0,

@@ -9,7 +9,6 @@
 
 #include "pileus/context.h"
 #include "pileus/sparse.h"
-#include "pileus/wsm5.h" /* pileus_memory */
 
 typedef enum pileus_precision {
     PILEUS_PRECISION_32 = 0, /* float */

@@ -1,9 +1,11 @@
-/* The whole public interface of Pileus. */
+/* The public interface of Pileus, apart from pileus/lu_mpi.h, which needs MPI's header. */
 #ifndef PILEUS_PILEUS_H
 #define PILEUS_PILEUS_H
 
 #include "pileus/context.h"
 #include "pileus/grid.h"
+#include "pileus/lu.h"
+#include "pileus/lu_batch.h"
 #include "pileus/status.h"
 #include "pileus/wsm5.h"
 

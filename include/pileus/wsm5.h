@@ -12,11 +12,6 @@
 #define PILEUS_WSM5_MAX_LEVELS 100000
 #define PILEUS_WSM5_MAX_DT 86400.0f
 
-typedef enum pileus_memory {
-    PILEUS_MEMORY_HOST = 0,
-    PILEUS_MEMORY_DEVICE = 1 /* every array is on the context's GPU, or in managed memory */
-} pileus_memory;
-
 /* Separate arrays, all laid out by one pileus_grid. Their values are not checked: they must be
  * finite, and the temperature and the four fixed fields positive. */
 typedef struct pileus_wsm5_fields {

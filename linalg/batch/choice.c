@@ -12,13 +12,12 @@ typedef const batch_kernel *kernel_set[2][KERNEL_WIDTHS];
 DEFINE_KERNEL_SET(PORTABLE, portable);
 #ifdef __x86_64__
 DEFINE_KERNEL_SET(AVX2, avx2);
-DEFINE_KERNEL_SET(AVX512, avx512);
 #endif
 
 static const kernel_set *set_for(pileus_isa isa) {
 #ifdef __x86_64__
     if (isa != PILEUS_ISA_PORTABLE)
-        return isa == PILEUS_ISA_AVX2 ? &AVX2 : &AVX512;
+        return &AVX2;
 #endif
     (void)isa;
     return &PORTABLE;
