@@ -1,0 +1,114 @@
+/* A storm case: a folder's namelist.input and sounding, checked and worked out into what the model
+ * needs. Units are SI. All of it has the same bits on every processor. */
+#ifndef CASE_CASE_H
+#define CASE_CASE_H
+
+#include <stdint.h>
+
+#include "physics/dynamics/settings.h"
+#include "src/parallel/team.h"
+
+enum { MOST_TRACERS = 16, LEAST_CELLS = 4, MOST_LEVELS = 1000 };
+
+typedef enum side_kind { SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC } side_kind;
+
+typedef struct case_axis {
+    int cells;
+    double *face; /* cells + 1 of them, rising from 0 */
+    double step;  /* the namelist's spacing, which is the finest of a stretched axis */
+    side_kind low, high;
+} case_axis;
+
+/* The hydrostatic atmosphere of the sounding. */
+typedef struct base_level {
+    double theta, qv;
+    double u, v; /* over the ground */
+    double pressure, exner;
+    double density; /* of dry air */
+    double damping; /* the rate of relaxation to this state */
+} base_level;
+
+/* It adds amplitude cos^2(pi r / 2) within r = 1. A radius of 0 is no bound along that axis. */
+typedef struct case_bubble {
+    double centre[3], radius[3];
+    double amplitude;
+    bool is_temperature; /* the amplitude is of temperature, and otherwise of theta */
+} case_bubble;
+
+/* From low up to high, along x, y and z. Either may be infinite. */
+typedef struct case_region {
+    double low[3], high[3];
+} case_region;
+
+/* Theta changes by `amplitude` at the region's bottom, and linearly less up to its top. */
+typedef struct case_cold_pool {
+    case_region region; /* finite along z */
+    double amplitude;
+} case_cold_pool;
+
+/* Theta gains a number between -amplitude and amplitude in each cell below `top`. */
+typedef struct case_noise {
+    double amplitude, top;
+    uint64_t seed;
+} case_noise;
+
+/* Time is counted in ticks, so that it is exact. An interval of 0 is never. */
+typedef struct case_clock {
+    int64_t ticks_per_second;
+    int64_t step, end; /* the end is counted from the start, and need not be a whole step */
+    int64_t history, restart, stats;
+    int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
+} case_clock;
+
+typedef struct storm_case {
+    char name[256];
+    /* A two-dimensional case has one periodic cell along y, as wide as the namelist's two. Other
+     * axes have at least LEAST_CELLS. Both ends of z are walls. */
+    case_axis x, y, z;
+    base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
+    case_clock clock;
+    dynamics_settings dynamics;
+    bool microphysics, conserve;
+
+    int bubble_count;
+    case_bubble *bubbles;
+    case_cold_pool cold_pool;
+    case_noise noise;
+    int tracer_count;
+    case_region tracers[MOST_TRACERS]; /* where each starts as 1 */
+
+    int frames_per_file;
+    int history_field_count;    /* 0 for the usual ones */
+    char (*history_fields)[32]; /* WRF's names, in capitals; the history checks them */
+    double latitude, longitude; /* of the domain's middle, in degrees, for the history alone */
+    bool asks_to_resume;        /* restart = .true. */
+
+    double cape, cin, shear; /* of the surface parcel, in J/kg; from 0 to 6 km, in m/s */
+
+    /* A line of "key = value" for each setting that the results depend on, with defaults, and a
+     * hash of the sounding. The run's length, restart_interval and restart are not among them. */
+    char *identity;
+} storm_case;
+
+typedef struct case_request {
+    const char *folder;      /* NULL for the built-in supercell */
+    const char *const *sets; /* KEY=VALUE, as in a namelist */
+    int set_count;
+    double minutes; /* at which the run ends; negative for the namelist's */
+} case_request;
+
+static inline bool case_is_flat(const storm_case *storm) {
+    return storm->y.cells == 1;
+}
+
+static inline double case_dt(const storm_case *storm) {
+    return (double)storm->clock.step / (double)storm->clock.ticks_per_second;
+}
+
+/* Collective: rank 0 reads the files. It gives the notices, and refuses a time step that the
+ * sounding's wind or the constant mixing already makes unstable. Free the case whatever happens. */
+pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
+                        pileus_error *error);
+void case_free(storm_case *storm);
+
+#endif

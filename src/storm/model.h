@@ -1,0 +1,89 @@
+/* The storm model on all ranks. It moves columns and pressure modes between them as their times
+ * say, and after a GPU's fault goes back to the host's last copy and catches up by itself. Neither
+ * changes a bit. The functions that give a status are collective, and give the same everywhere. */
+#ifndef STORM_MODEL_H
+#define STORM_MODEL_H
+
+#include "src/model/engine.h"
+#include "src/storm/state.h"
+
+typedef enum storm_phase {
+    PHASE_ADVECTION, /* with buoyancy and the Coriolis force */
+    PHASE_MIXING,
+    PHASE_MICROPHYSICS,
+    PHASE_PROJECTION, /* the pressure's work on columns: divergence, transforms and gradient */
+    PHASE_MODES,      /* and its sparse solves */
+    PHASE_HALOS,      /* packing and boundaries */
+    PHASE_SURVEY,     /* swaths, the check of stability, and statistics */
+    PHASE_WAITING,    /* for messages, by the wall clock */
+    PHASE_BALANCING,  /* moves, factoring again, and the host's copies; by the wall clock */
+    STORM_PHASES
+} storm_phase;
+
+/* This rank's, since the model was made. Work is timed by its device's own clock. */
+typedef struct storm_usage {
+    double seconds[STORM_PHASES];
+    double busy, waiting; /* working, and what the slowest rank worked longer, phase by phase */
+    double lost;          /* the share of all ranks' time that went to imbalance */
+    double last_lost;     /* the same for the last step */
+    int modes, moves;     /* those that it solves now; how often columns or modes have moved */
+} storm_usage;
+
+typedef struct field_range {
+    double least, greatest;
+} field_range;
+
+/* Of the whole domain, with the same bits for any split. Winds are over the ground. */
+typedef struct storm_statistics {
+    field_range u, v, w, theta;  /* theta's departure from the base state */
+    double lowest_theta;         /* the least of that on the lowest level */
+    double updraft_at[3];        /* the place of the greatest w */
+    double most_q[5], mass[5];   /* of qv, qc, qr, qi and qs; in kg/kg, and in kg */
+    double rain_mass, most_rain; /* on the ground, with the snow; in kg, and in mm */
+    double cloud_top;            /* the highest cell with over 1e-5 of cloud and ice; 0 if none */
+    double courant;              /* the greatest along any axis */
+    double divergence_before, divergence_after; /* the greatest, around the step's last solve */
+    double divergence_rounding;                 /* 8 eps max(rho |u|) / the smallest spacing */
+} storm_statistics;
+
+typedef struct storm_model storm_model;
+
+/* The most that a rank holds on the host, with that many columns and modes. */
+double storm_model_bytes(const storm_case *storm, double columns, double modes);
+
+/* Refuses a case that does not fit in memory, before it allocates. The engine is open, and the
+ * model prepares it. Both arguments outlive the model. Destroy it whatever happens. */
+pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, bool balance,
+                                 storm_model **model, pileus_error *error);
+void storm_model_destroy(storm_model *model); /* accepts NULL */
+
+/* The host's copy. After storm_model_create() it holds the case's start, which the caller may
+ * replace, with its step. Later its step is always right, and the rest only after a fetch. */
+storm_state *storm_model_state(storm_model *model);
+
+/* Takes up the host's copy and factors the pressure's matrices. Call it once. */
+pileus_status storm_model_begin(storm_model *model, pileus_error *error);
+
+typedef struct step_request {
+    int64_t steps_left; /* after this one, which tells the balancer what a move is worth */
+    bool wants_to_stop; /* on return, whether any rank does */
+    bool is_surveyed;   /* measure the divergence for storm_model_survey() */
+} step_request;
+
+/* One step. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose message gives the place,
+ * the time and a smaller step. */
+pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error);
+
+pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
+                                 pileus_error *error);
+
+/* Brings the host's copy up to date until the next step, with the reflectivity if it is wanted and
+ * the case has microphysics. */
+pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
+
+/* Straight after a fetch, which stays up to date. */
+pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error);
+
+storm_usage storm_model_usage(const storm_model *model);
+
+#endif

@@ -1,0 +1,61 @@
+/* A rank's part of a storm at the end of a step: all that the next steps depend on. */
+#ifndef STORM_STATE_H
+#define STORM_STATE_H
+
+#include "base/grid.h"
+#include "src/case/case.h"
+
+typedef enum storm_field {
+    /* Carried by the wind. Velocities are relative to the grid, and lie on a cell's low faces. */
+    FIELD_U,
+    FIELD_V,
+    FIELD_W,
+    FIELD_THETA, /* dry, and whole */
+    FIELD_QV,
+    FIELD_QC,
+    FIELD_QR,
+    FIELD_QI,
+    FIELD_QS,
+    FIELD_ENERGY, /* turbulent, per mass */
+    FIELD_TRACER, /* the first of MOST_TRACERS */
+    CARRIED_FIELDS = FIELD_TRACER + MOST_TRACERS,
+
+    FIELD_PRESSURE = CARRIED_FIELDS, /* its perturbation, over the base state's density */
+    FIELD_HEATING,                   /* what the last step's microphysics added to theta */
+
+    /* By column. The swaths are the greatest values since they were cleared. */
+    FIELD_RAIN, /* in mm, with the snow */
+    FIELD_SNOW,
+    FIELD_UPDRAFT_SWATH,
+    FIELD_HELICITY_SWATH, /* of the updraft, from 2 to 5 km */
+    FIELD_WIND_SWATH,     /* over the ground, on the lowest level */
+    STORM_FIELDS
+} storm_field;
+
+/* Cell (x, y, z) of the box is element x + y stride_y + z stride_z of a field, and its column is
+ * element x + y surface_stride_y of a field by column. */
+typedef struct storm_state {
+    column_box box; /* may be empty */
+    ptrdiff_t stride_y, stride_z, surface_stride_y;
+    int64_t step;               /* those done */
+    float *field[STORM_FIELDS]; /* NULL where the case has none, on every rank alike */
+    float *reflectivity;        /* in dBZ; no part of the state, and there only after a fetch */
+} storm_state;
+
+static inline bool field_is_by_column(int field) {
+    return field >= FIELD_RAIN;
+}
+
+static inline int field_levels(const storm_case *storm, int field) {
+    return field_is_by_column(field) ? 1 : storm->z.cells + (field == FIELD_W);
+}
+
+/* The points of a field that `box` holds. The domain's last faces go with the cells before them,
+ * even on a periodic axis, where they equal the first. */
+static inline column_box field_box(const storm_case *storm, int field, column_box box) {
+    box.nx += field == FIELD_U && box.nx > 0 && box.x + box.nx == storm->x.cells;
+    box.ny += field == FIELD_V && box.ny > 0 && box.y + box.ny == storm->y.cells;
+    return box;
+}
+
+#endif
