@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/timer.h"
 #include "src/cli/commands.h"
 #include "src/cli/solver_input.h"
 #include "src/cli/solver_report.h"
@@ -61,7 +62,7 @@ static pileus_status factor(solver_job *job, pileus_error *error) {
     return solver_job_factor(job, error);
 }
 
-static pileus_status load_factors(solver_job *job, pileus_error *error) {
+static pileus_status load_factors(solver_job *job, double *seconds, pileus_error *error) {
     const cli_options *options = job->options;
     if (options->lu.ordering != PILEUS_ORDERING_AUTO || options->lu.pivot_threshold != 0.0)
         console_notice("the factors in %s keep their own ordering and pivots", options->factors);
@@ -69,7 +70,10 @@ static pileus_status load_factors(solver_job *job, pileus_error *error) {
     const double bytes = stat(options->factors, &file) == 0 ? (double)file.st_size : 0.0;
     TRY(check_outputs(job, error));
     TRY(solver_job_check_memory(job, bytes / job->team->size, error));
-    return pileus_lu_load(job->lu, &job->matrix, options->factors, error);
+    const double start = timer_now();
+    TRY(pileus_lu_load(job->lu, &job->matrix, options->factors, error));
+    *seconds = timer_now() - start;
+    return PILEUS_OK;
 }
 
 /* The library knows only the temporary name. */
@@ -130,7 +134,8 @@ static void print_report(const cli_options *options, const json_t *report) {
     fprintf(out, "The solution is in %s\n", options->output);
 }
 
-static pileus_status finish_report(const solver_job *job, pileus_error *error) {
+static pileus_status finish_report(const solver_job *job, double load_seconds,
+                                   pileus_error *error) {
     const cli_options *options = job->options;
     const int gpu = pileus_context_uses_gpu(job->engine.context) ? job->engine.gpu : NO_GPU;
     json_t *report = solver_report(job, gpu, options->inputs[0]);
