@@ -15,6 +15,10 @@ typedef enum option_id {
     OPTION_TIME,
     OPTION_DIAGNOSTICS,
     OPTION_CONSERVE,
+    OPTION_MINUTES,
+    OPTION_SET,
+    OPTION_RESUME,
+    OPTION_OVERWRITE,
     OPTION_OUTPUT,
     OPTION_TILE,
     OPTION_GRID,
@@ -62,7 +66,12 @@ static const option_description DESCRIPTIONS[OPTIONS] = {
                             FLAG, 0, 0},
     [OPTION_CONSERVE] = {"conserve", NULL, "keep each column's water, which WRF's WSM5 does not",
                          FLAG, 0, 0},
-    [OPTION_OUTPUT] = {"output", "FILE", "(or -o) the file to write", TEXT, 0, 0},
+    [OPTION_MINUTES] = {"minutes", "M", "the simulated time to run up to", REAL, 0, 1e8},
+    [OPTION_SET] = {"set", "KEY=VALUE", "override a key of the namelist; may be repeated", TEXT, 0,
+                    0},
+    [OPTION_RESUME] = {"resume", NULL, "go on from the folder's last checkpoint", FLAG, 0, 0},
+    [OPTION_OVERWRITE] = {"overwrite", NULL, "replace the run that is in the folder", FLAG, 0, 0},
+    [OPTION_OUTPUT] = {"output", "PATH", "(or -o) where to write the result", TEXT, 0, 0},
     [OPTION_TILE] = {"tile", "NxM", "repeat the input N times along x and M along y", TEXT, 0, 0},
     [OPTION_GRID] = {"grid", "NxM[xK]", "take the matrix of that grid (default 32x32x32)", TEXT, 0,
                      0},
@@ -199,6 +208,10 @@ static void store_value(cli_options *o, option_id id, const char *text, double n
     case OPTION_TIME:        o->time = (long)number; break;
     case OPTION_DIAGNOSTICS: o->diagnostics = true; break;
     case OPTION_CONSERVE:    o->settings.conserve = true; break;
+    case OPTION_MINUTES:     o->minutes = number; break;
+    case OPTION_SET:         o->sets[o->set_count++] = text; break;
+    case OPTION_RESUME:      o->resume = true; break;
+    case OPTION_OVERWRITE:   o->overwrite = true; break;
     case OPTION_OUTPUT:      o->output = text; break;
     case OPTION_TRANSPOSE:   o->transpose = true; break;
     case OPTION_PIVOT_THRESHOLD: o->lu.pivot_threshold = number; break;
@@ -236,6 +249,9 @@ static pileus_status take_option(cli_options *options, option_id id, const char 
     if (option->kind == TEXT && (!text[0] || strncmp(text, "--", 2) == 0))
         return FAIL(error, PILEUS_ERROR_INPUT, "--%s needs a value, %s, and got '%s'", option->name,
                     option->value, text);
+    if (id == OPTION_SET && options->set_count == MOST_SETS)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--set may be given %d times at most; put the rest in the namelist", MOST_SETS);
     if (id == OPTION_GRID)
         return options_parse_grid(text, &options->grid, error);
     if (id == OPTION_ORDERING)
@@ -278,6 +294,7 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
                              .balance = true,
                              .steps = -1,
                              .time = -1,
+                             .minutes = -1.0,
                              .tile_x = 1,
                              .tile_y = 1,
                              .fail_slower = -1.0,

@@ -8,6 +8,8 @@
 #include "src/matrix/matrix.h"
 #include "src/model/hardware.h"
 
+enum { MOST_SETS = 256 };
+
 typedef struct cli_options {
     const char *inputs[2];
     int input_count;
@@ -22,6 +24,11 @@ typedef struct cli_options {
     long time;
     bool diagnostics;
     int tile_x, tile_y;
+
+    double minutes; /* -1 if it was not given */
+    const char *sets[MOST_SETS];
+    int set_count;
+    bool resume, overwrite;
 
     pileus_lu_options lu;
     bool transpose;

@@ -26,6 +26,13 @@ static uint64_t hash_grid(grid_size grid) {
     return hash_text(text);
 }
 
+static uint64_t hash_sets(const cli_options *options) {
+    uint64_t hash = 0;
+    for (int s = 0; s < options->set_count; s++)
+        hash = 31 * hash + hash_text(options->sets[s]);
+    return hash;
+}
+
 pileus_status options_check_shared(const cli_command *command, const cli_options *o,
                                    const rank_team *team, pileus_error *error) {
     const shared_option own[] = {
@@ -39,6 +46,10 @@ pileus_status options_check_shared(const cli_command *command, const cli_options
         {"--time", (uint64_t)o->time},
         {"--diagnostics", o->diagnostics},
         {"--conserve", o->settings.conserve},
+        {"--minutes", bits_of(o->minutes)},
+        {"--set", hash_sets(o)},
+        {"--resume", o->resume},
+        {"--overwrite", o->overwrite},
         {"--balance", o->balance},
         {"--tile", (uint64_t)o->tile_x << 32 | (uint64_t)o->tile_y},
         {"--rates", hash_or_zero(o->rates)},
