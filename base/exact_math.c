@@ -34,3 +34,21 @@ double exact_exp(double x) {
 double exact_pow(double x, double y) {
     return exact_exp(y * exact_log(x));
 }
+
+/* The Taylor series of cos(a) if `odd` is 0, and of sin(a) / a if it is 1, for |a| <= pi/4. */
+static double alternating_series(double a, int odd) {
+    double sum = 1.0;
+    for (int power = 18 + odd; power > 1; power -= 2)
+        sum = 1.0 - sum * (a * a) / (power * (power - 1));
+    return sum;
+}
+
+/* Each step of the reduction to a quarter turn is exact. */
+double exact_cos_pi(double x) {
+    const double turn = fabs(x) - 2.0 * floor(0.5 * fabs(x));
+    const double half = turn > 1.0 ? 2.0 - turn : turn, quarter = half > 0.5 ? 1.0 - half : half;
+    const double rest = M_PI * (0.5 - quarter);
+    const double size =
+        quarter > 0.25 ? rest * alternating_series(rest, 1) : alternating_series(M_PI * quarter, 0);
+    return half > 0.5 ? -size : size;
+}

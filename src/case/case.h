@@ -8,7 +8,7 @@
 #include "physics/dynamics/settings.h"
 #include "src/parallel/team.h"
 
-enum { MOST_TRACERS = 16, LEAST_CELLS = 4, MOST_LEVELS = 1000 };
+enum { MOST_TRACERS = 16, LEAST_CELLS = 4, MOST_CELLS = 16384, MOST_LEVELS = 1000 };
 
 typedef enum side_kind { SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC } side_kind;
 

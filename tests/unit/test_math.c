@@ -48,6 +48,21 @@ static void double_precision_functions_are_accurate(void) {
     CHECK(worst < 1e-15, "error %g", worst);
 }
 
+static void the_cosine_is_accurate_and_even(void) {
+    uint64_t seed = 5;
+    double worst = 0.0;
+    int uneven = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        const double x = 8.0 * random_uniform(&seed);
+        worst = fmax(worst, fabs(exact_cos_pi(x) - (double)cosl(M_PIl * x)));
+        uneven += exact_cos_pi(-x) != exact_cos_pi(x);
+    }
+    CHECK(worst < 3e-16 && uneven == 0, "error %g, and %d are not even", worst, uneven);
+    CHECK(exact_cos_pi(0.0) == 1.0 && exact_cos_pi(0.5) == 0.0 && exact_cos_pi(3.0) == -1.0 &&
+              exact_cos_pi(1e300) == 1.0,
+          "not exact at multiples of 1/2");
+}
+
 /* Clear air is skipped on this test's word, so it must never miss saturated air. */
 static void the_cheap_test_for_saturation_misses_nothing(void) {
     uint64_t seed = 4;
@@ -67,9 +82,9 @@ static void the_cheap_test_for_saturation_misses_nothing(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(exponentials_keep_their_stated_errors),
-                               TEST(logarithms_keep_their_stated_errors),
-                               TEST(double_precision_functions_are_accurate),
-                               TEST(the_cheap_test_for_saturation_misses_nothing)};
+    const test_case tests[] = {
+        TEST(exponentials_keep_their_stated_errors), TEST(logarithms_keep_their_stated_errors),
+        TEST(double_precision_functions_are_accurate), TEST(the_cosine_is_accurate_and_even),
+        TEST(the_cheap_test_for_saturation_misses_nothing)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

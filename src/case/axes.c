@@ -1,0 +1,181 @@
+/* The grid's faces and sides. */
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/case/parts.h"
+
+static const double MOST_GROWTH = 1.3; /* from one layer to the next */
+
+typedef struct axis_keys {
+    const setting *faces, *stretch, *even_cells, *greatest;
+    const setting *periodic, *wall[2], *open[2];
+    double step;
+} axis_keys;
+
+/* A choice on the command line outranks the file's. */
+static side_kind choose_side(const axis_keys *keys, int end, problem_list *problems) {
+    const setting *choices[] = {[SIDE_WALL] = keys->wall[end],
+                                [SIDE_OPEN] = keys->open[end],
+                                [SIDE_PERIODIC] = keys->periodic};
+    bool is_overridden = false;
+    for (int c = 0; c < COUNT_OF(choices); c++)
+        is_overridden |= is_on(choices[c]) && choices[c]->line == FROM_ARGUMENT;
+    int count = 0, chosen = SIDE_PERIODIC;
+    for (int c = 0; c < COUNT_OF(choices); c++)
+        if (is_on(choices[c]) && (!is_overridden || choices[c]->line == FROM_ARGUMENT)) {
+            chosen = c;
+            count++;
+        }
+    if (count != 1)
+        problem_add(problems, choices[chosen]->line, "%s one of %s, %s and %s must be .true.",
+                    count ? "only" : "in &bdy_control,", keys->periodic->rule->name,
+                    keys->open[end]->rule->name, keys->wall[end]->rule->name);
+    return (side_kind)chosen;
+}
+
+static void set_sides(const axis_keys *keys, case_axis *axis, problem_list *problems) {
+    const int known = problems->count;
+    axis->low = choose_side(keys, 0, problems);
+    axis->high = choose_side(keys, 1, problems);
+    if (problems->count == known && (axis->low == SIDE_PERIODIC) != (axis->high == SIDE_PERIODIC))
+        problem_add(problems, keys->periodic->line, "%s holds for both ends, so set the other too",
+                    keys->periodic->rule->name);
+}
+
+/* Widths on this lattice add up exactly, so that a stretched axis is its own mirror image. */
+static double on_lattice(double width) {
+    return floor(width * 0x1p20 + 0.5) * 0x1p-20;
+}
+
+/* Even in the middle, and wider by a constant ratio towards both ends. */
+static void stretch_outwards(const axis_keys *keys, case_axis *axis) {
+    const int outer = (axis->cells - LESSER((int)keys->even_cells->value, axis->cells - 1)) / 2;
+    const double greatest = value_or(keys->greatest, 10.0 * axis->step);
+    double *width = axis->face + 1, grown = axis->step;
+    for (int i = outer; i < axis->cells - outer; i++)
+        width[i] = on_lattice(axis->step);
+    for (int i = outer - 1; i >= 0; i--) {
+        grown = fmin(grown * keys->stretch->value, greatest);
+        width[i] = width[axis->cells - 1 - i] = on_lattice(grown);
+    }
+    for (int i = 0; i < axis->cells; i++)
+        axis->face[i + 1] += axis->face[i];
+}
+
+static pileus_status make_horizontal(const axis_keys *keys, case_axis *axis, problem_list *problems,
+                                     pileus_error *error) {
+    *axis = (case_axis){.cells = (int)keys->faces->value - 1, .step = keys->step};
+    TRY(ALLOCATE(axis->face, axis->cells + 1, error));
+    set_sides(keys, axis, problems);
+    if (axis->cells < LEAST_CELLS)
+        problem_add(problems, keys->faces->line,
+                    "%s = %d: an axis needs %d faces, but for e_sn = 3 in a case in x and z",
+                    keys->faces->rule->name, axis->cells + 1, LEAST_CELLS + 1);
+    if (value_or(keys->greatest, axis->step) < axis->step)
+        problem_add(problems, keys->greatest->line, "%s is less than the spacing of %g m",
+                    keys->greatest->rule->name, axis->step);
+    if (keys->stretch->value > 1.0)
+        stretch_outwards(keys, axis);
+    else
+        for (int i = 0; i <= axis->cells; i++)
+            axis->face[i] = i * axis->step;
+    return PILEUS_OK;
+}
+
+/* Returns the height reached. */
+static double grow_layers(case_axis *z, double ratio, double greatest) {
+    double depth = z->step;
+    for (int k = 0; k < z->cells; k++) {
+        z->face[k + 1] = z->face[k] + depth;
+        depth = fmin(depth * ratio, greatest);
+    }
+    return z->face[z->cells];
+}
+
+/* Bisection finds the ratio at which the layers end at the lid. */
+static void stretch_upwards(case_settings *s, case_axis *z) {
+    const double top = s->ztop.value, greatest = value_or(&s->dz_greatest, top);
+    double low = 1.0, high = MOST_GROWTH;
+    z->step = s->dz_lowest.value;
+    if (z->step * z->cells > top * (1.0 + 1e-12))
+        problem_add(&s->problems, s->dz_lowest.line,
+                    "dz_lowest = %g is more than the mean layer of %g m", z->step, top / z->cells);
+    else if (grow_layers(z, high, greatest) < top * (1.0 - 1e-12))
+        problem_add(&s->problems, s->dz_lowest.line,
+                    "layers that grow by %g from dz_lowest reach only %.0f m of ztop = %g; raise "
+                    "dz_lowest, dz_greatest or e_vert",
+                    MOST_GROWTH, z->face[z->cells], top);
+    for (int halving = 0; halving < 60; halving++) {
+        const double ratio = 0.5 * (low + high);
+        *(grow_layers(z, ratio, greatest) < top ? &low : &high) = ratio;
+    }
+}
+
+static void take_faces(case_settings *s, case_axis *z) {
+    const setting *faces = &s->z_faces;
+    if (faces->count != z->cells + 1 || faces->value != 0.0 ||
+        faces->items[z->cells].value != s->ztop.value) {
+        problem_add(&s->problems, faces->line,
+                    "z_faces has %d heights; it needs e_vert = %d, from 0 to ztop = %g",
+                    faces->count, z->cells + 1, s->ztop.value);
+        return;
+    }
+    for (int k = 1; k <= z->cells; k++) {
+        z->face[k] = faces->items[k].value;
+        z->step = fmin(z->step, z->face[k] - z->face[k - 1]);
+        if (z->step < s->dz_lowest.rule->least * 0.999) {
+            problem_add(&s->problems, faces->items[k].source.line,
+                        "z_faces(%d) is not at least %g m above the one before", k + 1,
+                        s->dz_lowest.rule->least);
+            return;
+        }
+    }
+}
+
+static pileus_status make_vertical(case_settings *s, case_axis *z, pileus_error *error) {
+    *z = (case_axis){.cells = (int)s->e_vert.value - 1, .low = SIDE_WALL, .high = SIDE_WALL};
+    z->step = s->ztop.value / z->cells;
+    TRY(ALLOCATE(z->face, z->cells + 1, error));
+    if (s->z_faces.count > 0 && is_given(&s->dz_lowest))
+        problem_add(&s->problems, s->dz_lowest.line, "give dz_lowest or z_faces, not both");
+    else if (is_given(&s->dz_greatest) && !is_given(&s->dz_lowest))
+        problem_add(&s->problems, s->dz_greatest.line, "dz_greatest needs dz_lowest");
+    else if (s->z_faces.count > 0)
+        take_faces(s, z);
+    else if (is_given(&s->dz_lowest))
+        stretch_upwards(s, z);
+    else
+        for (int k = 0; k < z->cells; k++)
+            z->face[k] = k * z->step;
+    z->face[z->cells] = s->ztop.value;
+    return PILEUS_OK;
+}
+
+static pileus_status make_flat(const axis_keys *keys, case_axis *y, pileus_error *error) {
+    *y = (case_axis){.cells = 1, .step = keys->step, .low = SIDE_PERIODIC, .high = SIDE_PERIODIC};
+    TRY(ALLOCATE(y->face, 2, error));
+    y->face[1] = (keys->faces->value - 1.0) * y->step;
+    return PILEUS_OK;
+}
+
+pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error) {
+    const axis_keys x = {&s->e_we,
+                         &s->stretch_x,
+                         &s->even_cells_x,
+                         &s->dx_greatest,
+                         &s->periodic_x,
+                         {&s->symmetric_xs, &s->symmetric_xe},
+                         {&s->open_xs, &s->open_xe},
+                         s->dx.value};
+    const axis_keys y = {&s->e_sn,
+                         &s->stretch_y,
+                         &s->even_cells_y,
+                         &s->dy_greatest,
+                         &s->periodic_y,
+                         {&s->symmetric_ys, &s->symmetric_ye},
+                         {&s->open_ys, &s->open_ye},
+                         value_or(&s->dy, s->dx.value)};
+    TRY(make_horizontal(&x, &storm->x, &s->problems, error));
+    TRY(s->e_sn.value <= 3.0 ? make_flat(&y, &storm->y, error)
+                             : make_horizontal(&y, &storm->y, &s->problems, error));
+    return make_vertical(s, &storm->z, error);
+}

@@ -1,0 +1,105 @@
+/* The sounding on the model's levels, and the damping layer. */
+#include "base/memory.h"
+#include "src/case/air.h"
+#include "src/case/parts.h"
+#include "src/io/console.h"
+
+static const double MOST_SHORTFALL = 500.0; /* WRF's own squall line lacks 125 m */
+static const double LEAST_TEMPERATURE = 100.0, MOST_TEMPERATURE = 400.0;
+
+static pileus_status reach_lid(case_settings *s, sounding *profile, pileus_error *error) {
+    const double top = sounding_top(profile), lid = s->ztop.value;
+    const double last_layer = top - profile->levels[profile->count - 2].z;
+    if (top >= lid)
+        return PILEUS_OK;
+    if (is_on(&s->extend_sounding))
+        return sounding_extend(profile, lid, error);
+    if (lid - top > fmin(MOST_SHORTFALL, 2.0 * last_layer))
+        problem_add(&s->problems, s->ztop.line,
+                    "ztop = %.0f m is above the sounding, which ends %.0f m above the ground; "
+                    "lower it with --set ztop=%.0f, or add isothermal air with --set "
+                    "extend_sounding=.true.",
+                    lid, floor(top), floor(top));
+    return PILEUS_OK;
+}
+
+/* dampcoef sin^2(pi s / 2), where s goes from 0 to 1 over the top zdamp metres. */
+static double damping_at(const case_settings *s, double z) {
+    const double within = z - (s->ztop.value - s->zdamp.value);
+    if (!is_on(&s->damp_opt) || within <= 0.0)
+        return 0.0;
+    return s->dampcoef.value * 0.5 * (1.0 - exact_cos_pi(within / s->zdamp.value));
+}
+
+/* False, with a problem, if no air is like that. */
+static bool set_level(case_settings *s, const sounding *profile, double z, base_level *level) {
+    const sounding_level air = sounding_at(profile, z);
+    const double temperature = air.theta * air.exner;
+    if (temperature < LEAST_TEMPERATURE || temperature > MOST_TEMPERATURE) {
+        problem_add(&s->problems, s->ztop.line,
+                    "the sounding's theta of %.0f K at %.0f m is a temperature of %.0f K, which is "
+                    "not within %g to %g K; check it, or lower ztop",
+                    air.theta, z, temperature, LEAST_TEMPERATURE, MOST_TEMPERATURE);
+        return false;
+    }
+    const double pressure = pressure_of(air.exner);
+    *level = (base_level){.theta = air.theta,
+                          .qv = air.qv,
+                          .u = air.u,
+                          .v = air.v,
+                          .pressure = pressure,
+                          .exner = air.exner,
+                          .density = pressure / (temperature * (R_DRY + R_VAPOUR * air.qv)),
+                          .damping = damping_at(s, z)};
+    return true;
+}
+
+static void note_saturation(const storm_case *storm) {
+    for (int k = 0; k < storm->z.cells && storm->microphysics; k++) {
+        const base_level *air = &storm->level[k];
+        if (air->qv > 1.02 * saturation_qv(air->theta * air->exner, air->pressure)) {
+            console_notice("the sounding is supersaturated at %.0f m, so cloud forms there at once",
+                           cell_middle(&storm->z, k));
+            return;
+        }
+    }
+}
+
+static void doubt_walls(const storm_case *storm) {
+    const bool across_x = storm->x.low == SIDE_WALL || storm->x.high == SIDE_WALL;
+    const bool across_y = storm->y.low == SIDE_WALL || storm->y.high == SIDE_WALL;
+    for (int k = 0; k < storm->z.cells; k++) {
+        const double u = across_x ? storm->level[k].u - storm->dynamics.frame_u : 0.0;
+        const double v = across_y ? storm->level[k].v - storm->dynamics.frame_v : 0.0;
+        if (fmax(fabs(u), fabs(v)) > 0.01) {
+            console_warning("the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
+                            fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));
+            return;
+        }
+    }
+}
+
+pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *storm,
+                              pileus_error *error) {
+    const case_axis *z = &storm->z;
+    const int known = s->problems.count;
+    TRY(ALLOCATE(storm->level, z->cells, error));
+    TRY(ALLOCATE(storm->interface, z->cells + 1, error));
+    TRY(reach_lid(s, profile, error));
+    if (s->problems.count > known)
+        return PILEUS_OK;
+    for (int k = 0; k <= z->cells; k++)
+        if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
+            (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
+            return PILEUS_OK;
+    if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
+        console_warning("the damping layer of zdamp = %g m fills over half of ztop = %g m",
+                        s->zdamp.value, s->ztop.value);
+    const sounding_indices indices = sounding_survey(profile);
+    storm->cape = indices.cape;
+    storm->cin = indices.cin;
+    storm->shear = indices.shear;
+    note_saturation(storm);
+    doubt_walls(storm);
+    return PILEUS_OK;
+}

@@ -1,0 +1,86 @@
+/* The physics, and what is written. */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "src/case/parts.h"
+
+static mixing_settings choose_mixing(case_settings *s) {
+    const mixing_scheme scheme =
+        is_on(&s->diff_opt) ? (mixing_scheme)value_or(&s->km_opt, MIXING_NONE) : MIXING_NONE;
+    if (is_on(&s->diff_opt) && scheme == MIXING_NONE)
+        problem_add(&s->problems, FROM_DEFAULT,
+                    "km_opt is missing from &dynamics; for no mixing, set diff_opt = 0");
+    else if (s->diff_opt.value == 1.0 && scheme != MIXING_CONSTANT)
+        problem_add(&s->problems, s->diff_opt.line,
+                    "diff_opt = 1 goes only with km_opt = 1; use --set diff_opt=2");
+    return (mixing_settings){.scheme = scheme,
+                             .isotropic = is_on(&s->mix_isotropic),
+                             .full_fields = is_on(&s->mix_full_fields) && s->diff_opt.value == 2.0,
+                             .horizontal = (float)s->khdif.value,
+                             .vertical = (float)s->kvdif.value,
+                             .prandtl = (float)s->prandtl.value,
+                             .c_s = (float)s->c_s.value,
+                             .c_k = (float)s->c_k.value,
+                             .upper_bound = (float)s->mix_upper_bound.value};
+}
+
+/* WRF applies its constant drag if isfflx is 0, and its constant heat flux if that is 0 or 2. */
+static surface_settings choose_surface(const case_settings *s) {
+    const bool applies = s->diff_opt.value == 2.0;
+    const double drag = applies && s->isfflx.value == 0.0 ? s->tke_drag_coefficient.value : 0.0;
+    const double heat = applies && s->isfflx.value != 1.0 ? s->tke_heat_flux.value : 0.0;
+    return (surface_settings){.drag = (float)value_or(&s->surface_drag, drag),
+                              .heat_flux = (float)value_or(&s->surface_heat_flux, heat),
+                              .vapour_flux = (float)s->surface_vapour_flux.value};
+}
+
+void make_physics(case_settings *s, storm_case *storm) {
+    storm->microphysics = is_on(&s->mp_physics);
+    storm->conserve = is_on(&s->conserve);
+    storm->dynamics = (dynamics_settings){
+        .momentum = {(int)s->h_mom_adv_order.value, (int)s->v_mom_adv_order.value},
+        .scalars = {(int)s->h_sca_adv_order.value, (int)s->v_sca_adv_order.value},
+        .mixing = choose_mixing(s),
+        .surface = choose_surface(s),
+        .coriolis = (float)s->coriolis.value,
+        .frame_u = (float)s->frame_u.value,
+        .frame_v = (float)s->frame_v.value};
+    if (is_on(&s->coriolis) && !is_on(&s->pert_coriolis))
+        problem_add(&s->problems, s->pert_coriolis.line,
+                    "pert_coriolis = .false.: the Coriolis force acts on the departure from the "
+                    "sounding's wind; use --set pert_coriolis=.true.");
+}
+
+/* A quoted item may hold several names. With no room given, it only counts them. */
+static int take_field_names(case_settings *s, char (*names)[32]) {
+    int count = 0;
+    for (int i = 0; i < s->history_fields.count; i++) {
+        const namelist_value *item = &s->history_fields.items[i].source;
+        for (text_span rest = item->text; rest.first;) {
+            const text_span name = span_take(&rest, ", \t");
+            const size_t length = (size_t)(name.end - name.first);
+            if (names && length >= sizeof *names)
+                problem_add(&s->problems, item->line, "history_fields: %.*s is no field's name",
+                            SHOWN(name));
+            else if (names)
+                for (size_t c = 0; c < length; c++)
+                    names[count][c] = (char)toupper((unsigned char)name.first[c]);
+            count += length > 0;
+            if (count == MOST_VALUES)
+                return count;
+        }
+    }
+    return count;
+}
+
+pileus_status make_output(case_settings *s, storm_case *storm, pileus_error *error) {
+    storm->frames_per_file = (int)s->frames_per_outfile.value;
+    storm->latitude = s->latitude.value;
+    storm->longitude = s->longitude.value;
+    storm->asks_to_resume = is_on(&s->restart);
+    storm->history_field_count = take_field_names(s, NULL);
+    TRY(ALLOCATE(storm->history_fields, storm->history_field_count, error));
+    take_field_names(s, storm->history_fields);
+    return PILEUS_OK;
+}

@@ -1,0 +1,113 @@
+/* Whole ticks for the step, the run and the intervals. */
+#include <time.h>
+
+#include "src/case/parts.h"
+#include "src/io/console.h"
+
+enum { MOST_TICKS_PER_SECOND = 1000000 };
+
+static const double LONGEST_RUN = 36500.0 * 86400.0;
+static const int64_t YEAR_10000 = 253402300800;
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* time_step may have decimals, which WRF's may not. */
+static void set_step(case_settings *s, case_clock *clock) {
+    const double millionths = s->time_step.value * MOST_TICKS_PER_SECOND;
+    const int64_t numerator = (int64_t)s->time_step_fract_num.value;
+    const int64_t denominator = numerator ? (int64_t)s->time_step_fract_den.value : 1;
+    const int64_t step = llround(millionths) * denominator + numerator * MOST_TICKS_PER_SECOND;
+    const int64_t second = MOST_TICKS_PER_SECOND * denominator;
+    *clock = (case_clock){.ticks_per_second = 1, .step = 1};
+    if (denominator == 0) {
+        problem_add(&s->problems, s->time_step_fract_den.line, "time_step_fract_den is 0");
+    } else if (fabs(millionths - round(millionths)) > 1e-5 ||
+               second / common_divisor(step, second) > MOST_TICKS_PER_SECOND) {
+        problem_add(&s->problems, s->time_step.line,
+                    "time_step may have six decimals, or a time_step_fract_den up to a million");
+    } else if (step == 0) {
+        problem_add(&s->problems, s->time_step.line, "time_step and time_step_fract_num are 0");
+    } else {
+        clock->step = step / common_divisor(step, second);
+        clock->ticks_per_second = second / common_divisor(step, second);
+    }
+}
+
+/* Of four settings that follow each other: days, hours, minutes and seconds. */
+static int64_t seconds_of(const case_settings *s, int days) {
+    const setting *part = &s->all[days];
+    return (int64_t)(((part[0].value * 24 + part[1].value) * 60 + part[2].value) * 60 +
+                     part[3].value);
+}
+
+static int64_t midnight_of(struct tm *date) {
+    date->tm_year -= 1900;
+    date->tm_mon -= 1;
+    return timegm(date);
+}
+
+/* Hours, minutes and seconds may run over, as in WRF's own cases. */
+static int64_t start_date(case_settings *s) {
+    struct tm date = {.tm_year = (int)s->start_year.value,
+                      .tm_mon = (int)s->start_month.value,
+                      .tm_mday = (int)s->start_day.value};
+    const int64_t midnight = midnight_of(&date);
+    if (date.tm_mday != (int)s->start_day.value)
+        problem_add(&s->problems, s->start_day.line, "start_day = %g is not in month %g of %g",
+                    s->start_day.value, s->start_month.value, s->start_year.value);
+    return midnight + seconds_of(s, KEY_start_day) - 86400 * (int64_t)s->start_day.value;
+}
+
+static int64_t end_date(const case_settings *s) {
+    struct tm date = {.tm_year = (int)value_or(&s->end_year, s->start_year.value),
+                      .tm_mon = (int)value_or(&s->end_month, s->start_month.value),
+                      .tm_mday = (int)value_or(&s->end_day, s->start_day.value)};
+    return midnight_of(&date) +
+           (int64_t)((s->end_hour.value * 60 + s->end_minute.value) * 60 + s->end_second.value);
+}
+
+/* As in WRF, the end date counts only if all of run_days to run_seconds are 0. */
+static void set_end(case_settings *s, double minutes, case_clock *clock) {
+    const int64_t length = seconds_of(s, KEY_run_days);
+    const double seconds =
+        minutes >= 0.0 ? 60.0 * minutes : (double)(length ? length : end_date(s) - clock->start);
+    if (!(minutes >= 0.0) && seconds <= 0.0)
+        problem_add(&s->problems, s->run_minutes.line,
+                    "the run has no length; set run_minutes, or an end date after the start");
+    else if (seconds > LONGEST_RUN || (double)clock->start + seconds >= (double)YEAR_10000)
+        problem_add(&s->problems, FROM_DEFAULT,
+                    "the run may last 36500 days at most, and must end before the year 10000");
+    else
+        clock->end = llround(seconds * (double)clock->ticks_per_second);
+}
+
+/* NAME is in minutes, and NAME_d, _h, _m and _s follow it. As in WRF they add up, with NAME_m in
+ * place of NAME. */
+static int64_t interval_seconds(const case_settings *s, int name) {
+    const setting *minutes = &s->all[name], *other_minutes = &s->all[name + 3];
+    return seconds_of(s, name + 1) + (is_on(other_minutes) ? 0 : 60 * (int64_t)minutes->value);
+}
+
+static int64_t interval_ticks(const case_clock *clock, const char *name, int64_t seconds) {
+    const int64_t ticks = seconds * clock->ticks_per_second;
+    if (name && ticks % clock->step != 0 && ticks <= clock->end)
+        console_notice("%s of %lld s is no multiple of the step of %g s, so each output comes at "
+                       "the first step after its time",
+                       name, (long long)seconds,
+                       (double)clock->step / (double)clock->ticks_per_second);
+    return ticks;
+}
+
+void make_clock(case_settings *s, double minutes, case_clock *clock) {
+    set_step(s, clock);
+    clock->start = start_date(s);
+    set_end(s, minutes, clock);
+    clock->history =
+        interval_ticks(clock, "history_interval", interval_seconds(s, KEY_history_interval));
+    clock->restart =
+        interval_ticks(clock, "restart_interval", interval_seconds(s, KEY_restart_interval));
+    clock->stats = interval_ticks(clock, is_given(&s->stats_interval_s) ? "stats_interval_s" : NULL,
+                                  (int64_t)s->stats_interval_s.value);
+}

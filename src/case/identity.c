@@ -1,0 +1,52 @@
+/* The text by which a resumed run is known to be of the same case. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/case/parts.h"
+
+/* FNV-1a, of the numbers and so not of the way that they were written. */
+static uint64_t hash_of(const sounding *profile) {
+    const unsigned char *bytes = (const unsigned char *)profile->levels;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t b = 0; b < (size_t)profile->count * sizeof *profile->levels; b++)
+        hash = (hash ^ bytes[b]) * 0x100000001b3;
+    return hash;
+}
+
+static void print_value(FILE *text, double value, int flags) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.15g", value);
+    if (isnan(value))
+        fputs("default", text);
+    else if (flags & LOGICAL)
+        fputs(value != 0.0 ? ".true." : ".false.", text);
+    else if (strtod(digits, NULL) == value)
+        fputs(digits, text);
+    else
+        fprintf(text, "%.17g", value);
+}
+
+static void print_setting(FILE *text, const setting *key) {
+    fprintf(text, "%s = ", key->rule->name);
+    for (int i = 0; i == 0 || i < key->count; i++) {
+        fputs(i ? ", " : "", text);
+        print_value(text, item_or(key, i, key->rule->fallback), key->rule->flags);
+    }
+    fputc('\n', text);
+}
+
+pileus_status make_identity(const case_settings *s, const sounding *profile, storm_case *storm,
+                            pileus_error *error) {
+    size_t length = 0;
+    FILE *text = open_memstream(&storm->identity, &length);
+    if (!text)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    for (int k = 0; k < KEY_COUNT; k++)
+        if (!(s->all[k].rule->flags & (FREE | TEXT)))
+            print_setting(text, &s->all[k]);
+    fputs(storm->history_field_count ? "history_fields =" : "history_fields = default", text);
+    for (int f = 0; f < storm->history_field_count; f++)
+        fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);
+    fprintf(text, "\nsounding = %016llx\n", (unsigned long long)hash_of(profile));
+    return fclose(text) == 0 ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+}

@@ -1,0 +1,48 @@
+/* Fortran namelist input, an assignment at a time. It knows the syntax and nothing of the keys. A
+ * fault is noted and the rest of its line skipped, so that one pass finds them all. */
+#ifndef CASE_NAMELIST_H
+#define CASE_NAMELIST_H
+
+#include "src/case/problems.h"
+#include "src/case/text.h"
+
+enum { MOST_VALUES = 10000 };
+
+typedef struct namelist_value {
+    text_span text; /* without its quotes; a doubled quote within is still double */
+    char quote;     /* 0 if it had none */
+    int line;
+    int index; /* in the key's array, from 0 */
+} namelist_value;
+
+/* Repeats are written out, and null values left out. */
+typedef struct namelist_assignment {
+    text_span group, key; /* an argument may have no group */
+    int line;
+    bool has_subscript;
+    bool is_damaged; /* a problem was noted, so values may be missing */
+    int count;
+    namelist_value values[MOST_VALUES];
+} namelist_assignment;
+
+typedef struct namelist_reader {
+    const char *at;
+    int line;
+    bool in_group;
+    text_span group;
+    int group_line;
+    problem_list *problems;
+} namelist_reader;
+
+/* The text's lines end in LF. */
+namelist_reader namelist_open(const char *text, problem_list *problems);
+
+/* False after the last. */
+bool namelist_next(namelist_reader *reader, namelist_assignment *assignment);
+
+/* [GROUP.]KEY[(SUBSCRIPT)]=VALUES from the command line, where the shell has taken the quotes: so
+ * only commas part the values. False if it is not of that form. */
+bool namelist_read_argument(const char *argument, problem_list *problems,
+                            namelist_assignment *assignment);
+
+#endif

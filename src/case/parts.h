@@ -1,0 +1,28 @@
+/* The steps from settings to a case, in their order. A fault of the user's is added to the
+ * settings' problems; the status is for a lack of memory. */
+#ifndef CASE_PARTS_H
+#define CASE_PARTS_H
+
+#include "src/case/settings.h"
+#include "src/case/sounding.h"
+
+void make_clock(case_settings *settings, double minutes, case_clock *clock);
+void make_physics(case_settings *settings, storm_case *storm);
+pileus_status make_output(case_settings *settings, storm_case *storm, pileus_error *error);
+pileus_status make_axes(case_settings *settings, storm_case *storm, pileus_error *error);
+
+/* These need the axes. */
+pileus_status make_start(case_settings *settings, storm_case *storm, pileus_error *error);
+pileus_status make_base_state(case_settings *settings, sounding *profile, storm_case *storm,
+                              pileus_error *error);
+
+/* These need all of the above. */
+void check_time_step(case_settings *settings, const storm_case *storm);
+pileus_status make_identity(const case_settings *settings, const sounding *profile,
+                            storm_case *storm, pileus_error *error);
+
+static inline double cell_middle(const case_axis *axis, int cell) {
+    return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
+}
+
+#endif

@@ -1,0 +1,206 @@
+#include "src/case/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/case/values.h"
+#include "src/case/wrf_keys.h"
+#include "src/io/console.h"
+
+enum { MOST_UNUSED = 512 };
+
+#define KEY_RULE(group, name, ...) {#group, #name, __VA_ARGS__},
+static const key_rule RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
+
+typedef struct unused_key {
+    text_span group, key;
+    int line;
+    bool is_idle; /* otherwise it is unknown */
+} unused_key;
+
+typedef struct reading {
+    case_settings *settings;
+    namelist_assignment assignment;
+    namelist_value *limited; /* the first value of each of LIMITED_KEYS */
+    unused_key unused[MOST_UNUSED];
+    int unused_count;
+    int assignments; /* in the file */
+} reading;
+
+static bool is_same_word(text_span a, text_span b) {
+    return a.end - a.first == b.end - b.first &&
+           strncasecmp(a.first, b.first, (size_t)(a.end - a.first)) == 0;
+}
+
+/* True if it is one of LIMITED_KEYS. */
+static bool keep_limited(reading *read) {
+    const namelist_assignment *assignment = &read->assignment;
+    for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
+        if (!span_is(assignment->key, LIMITED_KEYS[k].name))
+            continue;
+        if (assignment->count > 0 && assignment->values[0].index == 0)
+            read->limited[k] = assignment->values[0];
+        else if (assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
+            read->limited[k].line = FROM_DEFAULT;
+        return true;
+    }
+    return false;
+}
+
+/* `--set KEY=` takes away a key of the file's that Pileus does not know. */
+static void keep_unused(reading *read) {
+    const namelist_assignment *assignment = &read->assignment;
+    const unused_key entry = {assignment->group, assignment->key, assignment->line,
+                              wrf_key_is_idle(assignment->key) &&
+                                  !span_is(assignment->group, "pileus")};
+    const bool takes_away = entry.line == FROM_ARGUMENT && assignment->count == 0;
+    for (int u = 0; u < read->unused_count; u++)
+        if (is_same_word(read->unused[u].key, entry.key)) {
+            if (takes_away)
+                read->unused[u].line = FROM_DEFAULT;
+            return;
+        }
+    if (read->unused_count < MOST_UNUSED)
+        read->unused[read->unused_count++] = entry;
+    else
+        problem_add(&read->settings->problems, entry.line, "%.*s: over %d keys have no use here",
+                    SHOWN(entry.key), MOST_UNUSED);
+}
+
+static pileus_status apply(reading *read, pileus_error *error) {
+    const namelist_assignment *assignment = &read->assignment;
+    problem_list *problems = &read->settings->problems;
+    const bool is_limited = keep_limited(read);
+    for (int k = 0; k < KEY_COUNT; k++) {
+        if (!span_is(assignment->key, RULES[k].name))
+            continue;
+        if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
+            !span_is(assignment->group, RULES[k].group))
+            problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", RULES[k].name,
+                        RULES[k].group, SHOWN(assignment->group));
+        return setting_assign(&read->settings->all[k], assignment, problems, error);
+    }
+    if (!is_limited)
+        keep_unused(read);
+    return PILEUS_OK;
+}
+
+static bool is_allowed(const namelist_value *value, const char *list) {
+    double given = 0.0, allowed = 0.0;
+    const bool is_number = value_parse(value, REAL | LOGICAL, &given);
+    for (namelist_value entry = {.text = next_word(&list)}; !span_is_empty(entry.text);
+         entry.text = next_word(&list))
+        if (value_parse(&entry, REAL | LOGICAL, &allowed) ? is_number && given == allowed
+                                                          : is_same_word(value->text, entry.text))
+            return true;
+    return false;
+}
+
+static bool is_faulty(const case_settings *settings, const char *name) {
+    for (int k = 0; k < KEY_COUNT; k++)
+        if (strcmp(RULES[k].name, name) == 0)
+            return settings->all[k].is_faulty;
+    return false;
+}
+
+static void refuse_what_is_lacking(const reading *read) {
+    for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
+        const limited_key *key = &LIMITED_KEYS[k];
+        const namelist_value *value = &read->limited[k];
+        if (value->line != FROM_DEFAULT && !is_allowed(value, key->allowed) &&
+            !is_faulty(read->settings, key->name))
+            problem_add(&read->settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s",
+                        key->name, SHOWN(value->text), key->reason, key->name,
+                        (int)strcspn(key->allowed, " "), key->allowed);
+    }
+}
+
+static spelling nearest_key(text_span typed) {
+    spelling guess = {.typed = typed};
+    for (int k = 0; k < KEY_COUNT; k++)
+        spelling_offer(&guess, RULES[k].name);
+    for (int k = 0; k < LIMITED_KEY_COUNT; k++)
+        spelling_offer(&guess, LIMITED_KEYS[k].name);
+    if (guess.best || typed.end - typed.first < 4)
+        return guess;
+    for (int k = 0; k < KEY_COUNT && !guess.best; k++) /* such as drag, for surface_drag */
+        if (strcmp(RULES[k].group, "pileus") == 0 &&
+            memmem(RULES[k].name, strlen(RULES[k].name), typed.first,
+                   (size_t)(typed.end - typed.first)))
+            guess = (spelling){typed, RULES[k].name, (int)strlen(RULES[k].name)};
+    return guess;
+}
+
+/* WRF has a thousand keys, so one in its groups is refused only if it is one slip from ours. */
+static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
+    const spelling guess = nearest_key(entry->key);
+    const bool may_be_wrfs = entry->line != FROM_ARGUMENT && wrf_has_group(entry->group);
+    if (may_be_wrfs && (!guess.best || guess.edits > 1))
+        return false;
+    if (guess.best)
+        problem_add(problems, entry->line, "%.*s is not a key; did you mean %s?", SHOWN(entry->key),
+                    guess.best);
+    else
+        problem_add(problems, entry->line, "%.*s is not a key; docs/cases.md lists them",
+                    SHOWN(entry->key));
+    return true;
+}
+
+static void account_for_unused(const reading *read) {
+    problem_list *problems = &read->settings->problems;
+    pileus_error idle = {""}, unknown = {""};
+    for (int u = 0; u < read->unused_count; u++) {
+        const unused_key *entry = &read->unused[u];
+        if (entry->line == FROM_DEFAULT || (!entry->is_idle && refuse_unknown(entry, problems)))
+            continue;
+        pileus_error *list = entry->is_idle ? &idle : &unknown;
+        error_append(list, "%s%.*s", *list->message ? ", " : "", SHOWN(entry->key));
+    }
+    if (*idle.message && problems->count == 0)
+        console_notice("these settings have no meaning in Pileus: %s", idle.message);
+    if (*unknown.message)
+        console_warning("Pileus does not know these keys of %s, and ignores them: %s",
+                        problems->path, unknown.message);
+}
+
+static pileus_status read_all(reading *read, const char *text, const case_request *request,
+                              pileus_error *error) {
+    problem_list *problems = &read->settings->problems;
+    namelist_reader reader = namelist_open(text, problems);
+    for (; namelist_next(&reader, &read->assignment); read->assignments++)
+        TRY(apply(read, error));
+    if (read->assignments == 0 && problems->count == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is not a namelist: it has no group, such as &domains, with a key in it",
+                    problems->path);
+    for (int s = 0; s < request->set_count; s++)
+        if (namelist_read_argument(request->sets[s], problems, &read->assignment))
+            TRY(apply(read, error));
+    refuse_what_is_lacking(read);
+    for (int k = 0; k < KEY_COUNT; k++)
+        setting_check(&read->settings->all[k], problems);
+    account_for_unused(read);
+    return problems_verdict(problems, error);
+}
+
+pileus_status settings_read(const char *path, const char *text, const case_request *request,
+                            case_settings *settings, pileus_error *error) {
+    *settings = (case_settings){.problems.path = path};
+    for (int k = 0; k < KEY_COUNT; k++)
+        settings->all[k] = (setting){.rule = &RULES[k], .value = RULES[k].fallback};
+    reading *read = NULL;
+    TRY(ALLOCATE(read, 1, error));
+    read->settings = settings;
+    pileus_status status = ALLOCATE(read->limited, LIMITED_KEY_COUNT, error);
+    THEN(status, read_all(read, text, request, error));
+    free(read->limited);
+    free(read);
+    return status;
+}
+
+void settings_free(case_settings *settings) {
+    for (int k = 0; k < KEY_COUNT; k++)
+        free(settings->all[k].items);
+}

@@ -1,0 +1,70 @@
+/* A namelist and the command line's changes to it, as typed values within their limits. */
+#ifndef CASE_SETTINGS_H
+#define CASE_SETTINGS_H
+
+#include "src/case/keys.h"
+#include "src/case/namelist.h"
+
+typedef struct key_rule {
+    const char *group, *name;
+    int flags;
+    double fallback, least, most;
+} key_rule;
+
+typedef struct setting_item {
+    double value;          /* a logical is 0 or 1 */
+    namelist_value source; /* its line is FROM_DEFAULT if it was not given */
+} setting_item;
+
+typedef struct setting {
+    const key_rule *rule;
+    double value; /* the first item's, or the default */
+    int line;     /* the first item's */
+    int count;    /* up to the last item that is given */
+    setting_item *items;
+    bool is_faulty; /* a problem with it has been noted */
+} setting;
+
+#define SETTING_MEMBER(group, name, ...) setting name;
+#define SETTING_NUMBER(group, name, ...) KEY_##name,
+enum { CASE_KEYS(SETTING_NUMBER) KEY_COUNT };
+
+typedef struct case_settings {
+    union {
+        struct {
+            CASE_KEYS(SETTING_MEMBER)
+        };
+        setting all[KEY_COUNT];
+    };
+    problem_list problems; /* what is worked out from the settings adds to these */
+} case_settings;
+
+/* The texts outlive the settings. Free those whatever happens. */
+pileus_status settings_read(const char *path, const char *text, const case_request *request,
+                            case_settings *settings, pileus_error *error);
+void settings_free(case_settings *settings);
+
+static inline bool is_given(const setting *key) {
+    return key->line != FROM_DEFAULT;
+}
+
+static inline bool is_on(const setting *key) {
+    return key->value != 0.0;
+}
+
+static inline double value_or(const setting *key, double otherwise) {
+    return is_given(key) ? key->value : otherwise;
+}
+
+static inline bool has_item(const setting *key, int index) {
+    return index < key->count && key->items[index].source.line != FROM_DEFAULT;
+}
+
+static inline double item_or(const setting *key, int index, double otherwise) {
+    return has_item(key, index) ? key->items[index].value : otherwise;
+}
+
+/* Copies an item's text, without the blanks that end it. False if there is too little room. */
+bool item_text(const setting_item *item, char *text, size_t room);
+
+#endif

@@ -1,0 +1,61 @@
+/* What the readers of soundings share. */
+#ifndef CASE_SOUNDING_FORMATS_H
+#define CASE_SOUNDING_FORMATS_H
+
+#include "src/case/sounding.h"
+#include "src/case/text.h"
+
+enum { MOST_SOUNDING_ROWS = 50000 };
+
+typedef struct sounding_text {
+    line_reader place; /* only its path and number, for REFUSE() */
+    text_span rest;
+    text_span line; /* it begins at NULL after the last */
+    int row_room;   /* no reader finds more rows than this */
+} sounding_text;
+
+/* Moves to the next line that is not blank. False after the last. */
+bool sounding_next_line(sounding_text *text);
+
+typedef struct quantity {
+    const char *what, *unit;
+    double least, most;
+} quantity;
+
+/* These refuse what is not a number from `least` to `most`. */
+pileus_status sounding_number(const sounding_text *text, text_span word, const quantity *kind,
+                              double *number, pileus_error *error);
+pileus_status sounding_check(const sounding_text *text, const quantity *kind, double number,
+                             pileus_error *error);
+
+/* An ascent's row: hPa, m above the sea, Celsius, degrees and m/s. What is missing is NaN. */
+typedef enum observed {
+    OBSERVED_PRESSURE,
+    OBSERVED_HEIGHT,
+    OBSERVED_TEMPERATURE,
+    OBSERVED_DEW_POINT,
+    OBSERVED_DIRECTION,
+    OBSERVED_SPEED,
+    OBSERVED_COUNT
+} observed;
+
+typedef struct ascent_row {
+    double value[OBSERVED_COUNT];
+    int line;
+} ascent_row;
+
+typedef struct ascent {
+    int count;
+    ascent_row *rows;
+} ascent;
+
+/* Whether the current line heads a table of Wyoming's or the SPC's. */
+bool ascent_begins(const sounding_text *text);
+
+/* From that line on, into rows that have room. */
+pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error);
+
+/* Into levels that have room. It uses the rows as scratch. */
+pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error);
+
+#endif

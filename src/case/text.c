@@ -1,0 +1,129 @@
+#include "src/case/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+
+enum { LONGEST_SPELT = 48 };
+
+static pileus_status read_bytes(const char *path, char *text, pileus_error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    const size_t bytes = fread(text, 1, MOST_TEXT_BYTES + 1, file);
+    const int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    if (failure)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(failure));
+    if (bytes > MOST_TEXT_BYTES)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is larger than %d MiB, the limit for a namelist or a sounding", path,
+                    MOST_TEXT_BYTES >> 20);
+    text[bytes] = '\0';
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s is in UTF-16; save it as UTF-8", path);
+    if (strlen(text) < bytes)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s holds a zero byte: it is compressed, damaged or not plain text", path);
+    return PILEUS_OK;
+}
+
+static void make_plain(char *text) {
+    char *to = text;
+    for (const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3); *from; from++) {
+        const bool is_no_break = from[0] == '\xc2' && from[1] == '\xa0';
+        const bool is_return = from[0] == '\r';
+        const char plain = is_no_break ? ' ' : is_return ? '\n' : *from;
+        from += is_no_break || (is_return && from[1] == '\n');
+        *to++ = plain;
+    }
+    *to = '\0';
+}
+
+pileus_status text_read(const rank_team *team, const char *path, char **text, pileus_error *error) {
+    pileus_status status = ALLOCATE_UNSET(*text, MOST_TEXT_BYTES + 1, error);
+    if (team->rank == 0)
+        THEN(status, read_bytes(path, *text, error));
+    TRY(team_agree(team, status, error));
+    int bytes = team->rank == 0 ? (int)strlen(*text) + 1 : 0;
+    MPI_Bcast(&bytes, 1, MPI_INT, 0, team->all);
+    MPI_Bcast(*text, bytes, MPI_CHAR, 0, team->all);
+    make_plain(*text);
+    return PILEUS_OK;
+}
+
+text_span span_of(const char *text) {
+    return (text_span){text, text + strlen(text)};
+}
+
+text_span span_trimmed(text_span span) {
+    while (span.first < span.end && is_blank(*span.first))
+        span.first++;
+    while (span.first < span.end && is_blank(span.end[-1]))
+        span.end--;
+    return span;
+}
+
+bool span_begins(text_span span, const char *part) {
+    const size_t length = strlen(part);
+    return (size_t)(span.end - span.first) >= length && strncasecmp(span.first, part, length) == 0;
+}
+
+const char *span_find(text_span span, const char *part) {
+    for (; span.first < span.end; span.first++)
+        if (span_begins(span, part))
+            return span.first;
+    return NULL;
+}
+
+text_span span_take(text_span *rest, const char *separators) {
+    text_span taken = {rest->first, rest->first};
+    while (taken.end < rest->end && !strchr(separators, *taken.end))
+        taken.end++;
+    *rest = taken.end < rest->end ? (text_span){taken.end + 1, rest->end} : (text_span){0};
+    return taken;
+}
+
+text_span span_take_word(text_span *rest) {
+    while (rest->first < rest->end && is_blank(*rest->first))
+        rest->first++;
+    const char *first = rest->first;
+    while (rest->first < rest->end && !is_blank(*rest->first))
+        rest->first++;
+    return (text_span){first, rest->first};
+}
+
+static bool is_same_letter(char typed, char lower) {
+    return (is_letter(typed) ? typed | ('a' - 'A') : typed) == lower;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours (Damerau, 1964). */
+static int count_edits(const char *typed, int rows, const char *word, int columns) {
+    int edits[LONGEST_SPELT + 1][LONGEST_SPELT + 1] = {0};
+    for (int i = 0; i <= rows; i++)
+        for (int j = 0; j <= columns; j++) {
+            int least = i + j;
+            if (i > 0 && j > 0)
+                least = LESSER(LESSER(edits[i - 1][j], edits[i][j - 1]) + 1,
+                               edits[i - 1][j - 1] + !is_same_letter(typed[i - 1], word[j - 1]));
+            if (i > 1 && j > 1 && is_same_letter(typed[i - 1], word[j - 2]) &&
+                is_same_letter(typed[i - 2], word[j - 1]))
+                least = LESSER(least, edits[i - 2][j - 2] + 1);
+            edits[i][j] = least;
+        }
+    return edits[rows][columns];
+}
+
+void spelling_offer(spelling *guess, const char *word) {
+    const int typed = (int)(guess->typed.end - guess->typed.first), length = (int)strlen(word);
+    if (typed > LONGEST_SPELT || length > LONGEST_SPELT)
+        return;
+    const int edits = count_edits(guess->typed.first, typed, word, length);
+    if (edits <= (GREATER(typed, length) + 2) / 3 && (!guess->best || edits < guess->edits)) {
+        guess->best = word;
+        guess->edits = edits;
+    }
+}

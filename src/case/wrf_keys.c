@@ -1,0 +1,113 @@
+#include "src/case/wrf_keys.h"
+
+#include <string.h>
+
+#include "base/common.h"
+
+#define ORDERS "advection is of order 3 or 5"
+#define POSITIVE "advection is positive-definite"
+
+const limited_key LIMITED_KEYS[] = {
+    {"max_dom", "1", "no nests"},
+    {"s_we", "1", "the grid starts at 1"},
+    {"s_sn", "1", "the grid starts at 1"},
+    {"s_vert", "1", "the grid starts at 1"},
+    {"eta_levels", "-1", "levels are heights, from z_faces in &pileus"},
+    {"use_adaptive_time_step", ".false.", "the step is fixed"},
+    {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and &pileus's, with no terrain"},
+    {"mp_physics", "4 0", "the only microphysics is WSM5"},
+    {"physics_suite", "none", "no suites"},
+    {"no_mp_heating", "0", "microphysics always heats"},
+    {"mp_zero_out", "0", "small amounts of water are kept"},
+    {"ra_lw_physics", "0", "no radiation"},
+    {"ra_sw_physics", "0", "no radiation"},
+    {"sf_sfclay_physics", "0", "no surface layer, but see surface_drag"},
+    {"sf_surface_physics", "0", "no land surface"},
+    {"sf_urban_physics", "0", "no urban canopy"},
+    {"sf_ocean_physics", "0", "no ocean"},
+    {"sf_lake_physics", "0", "no lakes"},
+    {"bl_pbl_physics", "0", "no boundary-layer scheme"},
+    {"cu_physics", "0", "no cumulus scheme"},
+    {"shcu_physics", "0", "no cumulus scheme"},
+    {"windfarm_opt", "0", "no wind farms"},
+    {"gwd_opt", "0", "no terrain"},
+    {"grid_fdda", "0", "no nudging"},
+    {"grid_sfdda", "0", "no nudging"},
+    {"obs_nudge_opt", "0", "no nudging"},
+    {"dfi_opt", "0", "no digital filter"},
+    {"chem_opt", "0", "no chemistry"},
+    {"ifire", "0", "no fire"},
+    {"scm_force", "0", "no large-scale forcing"},
+    {"skebs", "0", "no stochastic forcing"},
+    {"sppt", "0", "no stochastic forcing"},
+    {"spp", "0", "no stochastic forcing"},
+    {"rand_perturb", "0", "no stochastic forcing"},
+    {"tracer_opt", "0", "tracers are set in &pileus"},
+    {"rk_ord", "3", "steps are of third order"},
+    {"non_hydrostatic", ".true.", "the model is not hydrostatic"},
+    {"km_opt", "2 1 3", "mixing is by scheme 1, 2 or 3"},
+    {"sfs_opt", "0", "no nonlinear backscatter"},
+    {"diff_6th_opt", "0", "no sixth-order filter"},
+    {"damp_opt", "2 0", "damping relaxes to the sounding (dampcoef near 0.003)"},
+    {"w_damping", "0", "updrafts are never damped"},
+    {"zadvect_implicit", "0", "advection is explicit"},
+    {"h_mom_adv_order", "5 3", ORDERS},
+    {"h_sca_adv_order", "5 3", ORDERS},
+    {"v_mom_adv_order", "3 5", ORDERS},
+    {"v_sca_adv_order", "3 5", ORDERS},
+    {"momentum_adv_opt", "1", "no WENO advection"},
+    {"moist_adv_opt", "1", POSITIVE},
+    {"scalar_adv_opt", "1", POSITIVE},
+    {"tracer_adv_opt", "1", POSITIVE},
+    {"tke_adv_opt", "1", POSITIVE},
+    {"specified", ".false.", "no boundary files"},
+    {"nested", ".false.", "no nests"},
+    {"polar", ".false.", "no globe"},
+};
+const int LIMITED_KEY_COUNT = COUNT_OF(LIMITED_KEYS);
+
+/* A * stands for any ending. */
+static const char *const IDLE_KEYS[] = {
+    /* Files and ranks */
+    "io_form_* aux* frames_per_aux* input_* history_outname rst_* bdy_* iofields_filename",
+    "ignore_iofields_warning interval_seconds fine_input_stream debug_level diag_print nocolons",
+    "write_* use_netcdf_classic force_use_old_data output_* adjust_output_times nwp_diagnostics",
+    "override_restart_timers all_ic_times cycling nio_* poll_servers numtiles nproc_x nproc_y",
+    "tile_* do_radar_ref prec_acc_dt bucket_mm bucket_j",
+    /* Nests, real data and the adaptive step */
+    "grid_id parent_* i_parent_start j_parent_start feedback smooth_option num_metgrid_* spec_*",
+    "relax_zone p_top_requested sfcp_to_sfcp dzstretch_* dzbot max_dz auto_levels_opt base_*",
+    "iso_temp step_to_output_time target_* max_step_increase_pct starting_time_step*",
+    "max_time_step* min_time_step* adaptation_domain time_step_dfi",
+    /* Sound waves and the mass coordinate */
+    "time_step_sound smdiv emdiv epssm hybrid_opt etac use_theta_m top_lid hypsometric_opt",
+    "phi_adv_z use_q_diabatic",
+    /* The settings of schemes that must be off */
+    "radt bldt cudt icloud ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_layers",
+    "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
+    "swint_opt bl_mynn_* mp_zero_out_thresh hail_opt diff_6th_* chem_adv_opt m_opt w_crit_cfl",
+    "gfdda_* sgfdda_* obs_* dfi_* fire_* scm_*"};
+
+static bool is_listed(text_span word, const char *list) {
+    for (text_span entry = next_word(&list); !span_is_empty(entry); entry = next_word(&list)) {
+        const bool is_open = entry.end[-1] == '*';
+        const ptrdiff_t length = entry.end - entry.first - is_open, given = word.end - word.first;
+        if ((is_open ? given >= length : given == length) &&
+            strncasecmp(word.first, entry.first, (size_t)length) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool wrf_key_is_idle(text_span key) {
+    for (int i = 0; i < COUNT_OF(IDLE_KEYS); i++)
+        if (is_listed(key, IDLE_KEYS[i]))
+            return true;
+    return false;
+}
+
+bool wrf_has_group(text_span group) {
+    return is_listed(group, "time_control domains physics dynamics bdy_control ideal fdda grib2 "
+                            "namelist_quilt dfi_control scm tc fire chem stoch noah_mp diags afwa "
+                            "logging wrfvar*");
+}

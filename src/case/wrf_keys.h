@@ -1,0 +1,19 @@
+/* WRF's keys that Pileus honours only at some values, and those that mean nothing to it. */
+#ifndef CASE_WRF_KEYS_H
+#define CASE_WRF_KEYS_H
+
+#include "src/case/text.h"
+
+typedef struct limited_key {
+    const char *name;
+    const char *allowed; /* values between blanks, of which the first is the remedy */
+    const char *reason;
+} limited_key;
+
+extern const limited_key LIMITED_KEYS[];
+extern const int LIMITED_KEY_COUNT;
+
+bool wrf_key_is_idle(text_span key);
+bool wrf_has_group(text_span group);
+
+#endif
