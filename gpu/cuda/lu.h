@@ -15,7 +15,7 @@ void cuda_lu_factor_step(gpu_device *device, const job_batch *batch, int first, 
 void cuda_lu_pack(gpu_device *device, const job_batch *batch, int stream);
 void cuda_lu_solve_rows(gpu_device *device, const elimination_set *set, int stream);
 void cuda_lu_update(gpu_device *device, const elimination_set *set, int stream);
-void cuda_lu_transpose(gpu_device *device, const lu_transposition *transposition, int stream);
+void cuda_lu_transpose(gpu_device *device, const lu_transposition *work, int stream);
 void cuda_lu_forward(gpu_device *device, const sweep_pass *pass, const sweep_level *level,
                      int stream);
 void cuda_lu_collect(gpu_device *device, const sweep_pass *pass, const int *ids, int count,
