@@ -10,7 +10,7 @@ add_library(pileus_app STATIC
   balance/lu/solver_rates.c balance/lu/solver_tuner.c
   io/classic_length.c io/console.c io/netcdf_output.c io/pending_file.c io/wrf_copy.c
   io/wrf_field.c io/wrf_file.c io/wrf_read.c io/wrf_results.c io/wrf_sample.c
-  io/wrf_write.c
+  io/wrf_write.c io/report_file.c
   matrix/boeing.c matrix/entries.c matrix/fortran.c matrix/lines.c matrix/market.c matrix/matrix.c
   matrix/matrix_file.c matrix/numbers.c
   model/budget.c model/engine.c model/engine_lu.c model/hardware.c model/patch.c model/sample_storm.c
@@ -33,3 +33,4 @@ set_source_files_properties(cli/report.c PROPERTIES COMPILE_DEFINITIONS
 if(PILEUS_WITH_CUDA)
   add_dependencies(pileus pileus_cuda)
 endif()
+add_subdirectory(plot)

@@ -1,5 +1,4 @@
 /* pileus bench compare */
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,49 +14,10 @@ typedef struct report_side {
     char only_backend[64]; /* if set, the other back ends are left out and rows match without it */
 } report_side;
 
-static pileus_status check_row(const report_side *side, const json_t *row, size_t index,
-                               pileus_error *error) {
-    const json_t *steps = json_object_get(row, "step_us");
-    bool valid = json_is_string(json_object_get(row, "backend")) && json_array_size(steps) > 0;
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        valid = valid && json_number_value(json_array_get(steps, i)) > 0.0;
-    if (!valid)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s: results[%zu] needs a backend, and step_us as a list of positive times",
-                    side->path, index);
-    return PILEUS_OK;
-}
-
-/* An editor on Windows may have put a byte-order mark first. */
-static json_t *load_json(FILE *file, json_error_t *cause) {
-    char mark[3] = "";
-    if (fread(mark, 1, sizeof mark, file) != sizeof mark ||
-        memcmp(mark, "\xef\xbb\xbf", sizeof mark) != 0)
-        rewind(file);
-    return json_loadf(file, 0, cause);
-}
-
 static pileus_status load_side(report_side *side, pileus_error *error) {
-    FILE *file = fopen(side->path, "rb");
-    if (!file)
-        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", side->path, strerror(errno));
-    json_error_t cause;
-    side->report = load_json(file, &cause);
-    fclose(file);
-    if (!side->report)
-        return FAIL(error, PILEUS_ERROR_INPUT, "%s, line %d: not JSON in UTF-8: %s", side->path,
-                    cause.line, cause.text);
-    if (report_number(side->report, "format_version") > REPORT_FORMAT_VERSION)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s is from a later release of Pileus; compare with that one", side->path);
+    TRY(report_load(side->path, &side->report, error));
     side->rows = json_object_get(side->report, "results");
-    if (json_array_size(side->rows) == 0)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s has no results; it must be from --json of pileus bench or pileus tune",
-                    side->path);
-    for (size_t i = 0; i < json_array_size(side->rows); i++)
-        TRY(check_row(side, json_array_get(side->rows, i), i, error));
-    return PILEUS_OK;
+    return report_check_results(side->path, side->report, error);
 }
 
 static pileus_status keep_backend(report_side *side, const char *name, size_t length,

@@ -17,5 +17,6 @@ pileus_status command_devices(const cli_options *options, const rank_team *team,
                               pileus_error *error);
 pileus_status command_tune(const cli_options *options, const rank_team *team, pileus_error *error);
 pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error);
+pileus_status command_plot(const cli_options *options, const rank_team *team, pileus_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -27,6 +28,10 @@ static const cli_command COMMANDS[] = {
      " seconds export" COMMON, "", command_tune},
     {"plan", "[WRF_FILE]", "Predict the split, time and memory, without running.", 0, 1,
      " dt steps time tile rates size tasks nodes" COMMON, "", command_plan},
+    {"plot", "INPUT... -o PICTURE",
+     "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX,
+     " output time minutes kind field height along at window range title labels plain dpi quiet ",
+     " output ", command_plot},
 };
 
 static void print_usage(FILE *out) {

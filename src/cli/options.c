@@ -37,6 +37,17 @@ typedef enum option_id {
     OPTION_EXPORT,
     OPTION_BACKENDS,
     OPTION_FAIL_SLOWER,
+    OPTION_KIND,
+    OPTION_FIELD,
+    OPTION_HEIGHT,
+    OPTION_ALONG,
+    OPTION_AT,
+    OPTION_WINDOW,
+    OPTION_RANGE,
+    OPTION_TITLE,
+    OPTION_LABELS,
+    OPTION_PLAIN,
+    OPTION_DPI,
     OPTION_DEVICE,
     OPTION_THREADS,
     OPTION_ISA,
@@ -66,7 +77,8 @@ static const option_description DESCRIPTIONS[OPTIONS] = {
                             FLAG, 0, 0},
     [OPTION_CONSERVE] = {"conserve", NULL, "keep each column's water, which WRF's WSM5 does not",
                          FLAG, 0, 0},
-    [OPTION_MINUTES] = {"minutes", "M", "the simulated time to run up to", REAL, 0, 1e8},
+    [OPTION_MINUTES] = {"minutes", "M", "the simulated time to run up to, or to draw", REAL, 0,
+                        1e8},
     [OPTION_SET] = {"set", "KEY=VALUE", "override a key of the namelist; may be repeated", TEXT, 0,
                     0},
     [OPTION_RESUME] = {"resume", NULL, "go on from the folder's last checkpoint", FLAG, 0, 0},
@@ -101,6 +113,20 @@ static const option_description DESCRIPTIONS[OPTIONS] = {
                          0},
     [OPTION_FAIL_SLOWER] = {"fail-slower", "PERCENT",
                             "exit with 1 if B is that much slower in any row", REAL, 0, 1e6},
+    [OPTION_KIND] = {"kind", "auto|radar|section|rain|map|series|bench", "the picture", CHOICE, 0,
+                     0},
+    [OPTION_FIELD] = {"field", "NAME", "a variable, THETA_PERT, CLOUD or RAIN; or columns A,B,C",
+                      TEXT, 0, 0},
+    [OPTION_HEIGHT] = {"height", "KM", "a map's height above the sea", TEXT, 0, 0},
+    [OPTION_ALONG] = {"along", "x|y", "a section's direction (default x)", TEXT, 0, 0},
+    [OPTION_AT] = {"at", "KM", "its place on the other axis (default: the strongest updraft)", TEXT,
+                   0, 0},
+    [OPTION_WINDOW] = {"window", "X0,X1,Y0,Y1", "the part to show, in km", TEXT, 0, 0},
+    [OPTION_RANGE] = {"range", "LOW,HIGH", "of the colour bar, or of a curve's axis", TEXT, 0, 0},
+    [OPTION_TITLE] = {"title", "TEXT", "a line above the picture", TEXT, 0, 0},
+    [OPTION_LABELS] = {"labels", "A,B", "the inputs' names in a chart's key", TEXT, 0, 0},
+    [OPTION_PLAIN] = {"plain", NULL, "no contours and no wind", FLAG, 0, 0},
+    [OPTION_DPI] = {"dpi", "N", "pixels to the inch (default 200)", WHOLE, 30, 1200},
     [OPTION_DEVICE] = {"device", "auto|cpu|gpu", "auto (default) falls back to the CPU", CHOICE, 0,
                        0},
     [OPTION_THREADS] = {"threads", "N", "for each rank (default: its share of the cores)", WHOLE, 1,
@@ -227,6 +253,17 @@ static void store_value(cli_options *o, option_id id, const char *text, double n
     case OPTION_EXPORT:      o->export_folder = text; break;
     case OPTION_BACKENDS:    o->backends = text; break;
     case OPTION_FAIL_SLOWER: o->fail_slower = number; break;
+    case OPTION_KIND:        o->plot.kind = (plot_kind)number; break;
+    case OPTION_FIELD:       o->plot.field = text; break;
+    case OPTION_HEIGHT:      o->plot.height = text; break;
+    case OPTION_ALONG:       o->plot.along = text; break;
+    case OPTION_AT:          o->plot.at = text; break;
+    case OPTION_WINDOW:      o->plot.window = text; break;
+    case OPTION_RANGE:       o->plot.range = text; break;
+    case OPTION_TITLE:       o->plot.title = text; break;
+    case OPTION_LABELS:      o->plot.labels = text; break;
+    case OPTION_PLAIN:       o->plot.plain = true; break;
+    case OPTION_DPI:         o->plot.dpi = number; break;
     case OPTION_DEVICE:      o->hardware.device = (pileus_device)number; break;
     case OPTION_THREADS:     o->hardware.threads = (int)number; break;
     case OPTION_ISA:         o->hardware.isa = (pileus_isa)(PILEUS_ISA_PORTABLE + (int)number); break;
@@ -283,8 +320,10 @@ static pileus_status take_inputs(const cli_command *command, int count, char **w
     if (count < command->least_inputs)
         return FAIL(error, PILEUS_ERROR_INPUT, "an argument is missing; usage: pileus %s %s",
                     command->name, command->arguments);
-    for (; options->input_count < count; options->input_count++)
-        options->inputs[options->input_count] = words[options->input_count];
+    for (int i = 0; i < LESSER(count, COUNT_OF(options->inputs)); i++)
+        options->inputs[i] = words[i];
+    options->all_inputs = (const char *const *)words;
+    options->input_count = count;
     return PILEUS_OK;
 }
 

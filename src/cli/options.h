@@ -7,11 +7,13 @@
 #include "pileus/lu.h"
 #include "src/matrix/matrix.h"
 #include "src/model/hardware.h"
+#include "src/plot/plot.h"
 
 enum { MOST_SETS = 256 };
 
 typedef struct cli_options {
     const char *inputs[2];
+    const char *const *all_inputs; /* for a command that takes more */
     int input_count;
     bool help;
 
@@ -39,6 +41,8 @@ typedef struct cli_options {
     double size, seconds, fail_slower; /* 0, 0 and -1 if not given */
     long tasks;
     int nodes;
+
+    plot_options plot;
 } cli_options;
 
 typedef struct cli_command {

@@ -44,15 +44,6 @@ json_t *report_text(const char *text) {
     return json_string(plain);
 }
 
-const char *report_string(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double report_number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
 typedef struct rank_entry {
     device_identity device, cpu;
     char host[HOST_NAME_MAX + 1];

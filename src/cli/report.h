@@ -5,8 +5,7 @@
 #include <jansson.h>
 
 #include "src/cli/options.h"
-
-enum { REPORT_FORMAT_VERSION = 1 };
+#include "src/io/report_file.h"
 
 /* Refuses an `output`, which is a member of the options, that would replace another named file. */
 pileus_status report_check_unused(const cli_options *options, const char *flag,
@@ -30,8 +29,5 @@ void report_add_to_ranks(json_t *report, const rank_team *team, const char *key,
 
 /* A JSON string of any bytes: a file's name need not be UTF-8. */
 json_t *report_text(const char *text);
-
-const char *report_string(const json_t *object, const char *key); /* "" if absent */
-double report_number(const json_t *object, const char *key);
 
 #endif

@@ -11,9 +11,12 @@
 typedef struct slab {
     size_t start[WRF_MAX_RANK], count[WRF_MAX_RANK], values;
     pileus_grid grid;
+    bool may_have_gaps;
 } slab;
 
-static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_box box) {
+enum { ALL_LEVELS = -1 };
+
+static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_box box, int level) {
     slab part = {.values = 1};
     for (int d = variable->rank - 1; d >= 0; d--) {
         const wrf_dimension *dimension = &variable->dimension[d];
@@ -22,15 +25,21 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
         if (dimension->axis == AXIS_TIME) {
             part.start[d] = file->time;
             part.count[d] = 1;
-        } else if (dimension->axis == AXIS_X) {
+        } else if (dimension->length == 1) { /* the same all along */
+            continue;
+        } else if (dimension->axis == AXIS_X || dimension->axis == AXIS_X_FACE) {
             part.start[d] = (size_t)box.x;
             part.count[d] = (size_t)box.nx;
             part.grid.stride_x = part.grid.surface_stride_x = stride;
-        } else if (dimension->axis == AXIS_Y) {
+        } else if (dimension->axis == AXIS_Y || dimension->axis == AXIS_Y_FACE) {
             part.start[d] = (size_t)box.y;
             part.count[d] = (size_t)box.ny;
             part.grid.stride_y = part.grid.surface_stride_y = stride;
-        } else if (dimension->length > 1) { /* the vertical */
+        } else if (level != ALL_LEVELS) {
+            part.start[d] = file->reversed[dimension->axis] ? dimension->length - 1 - (size_t)level
+                                                            : (size_t)level;
+            part.count[d] = 1;
+        } else {
             const bool reversed = file->reversed[dimension->axis];
             part.grid.stride_z = reversed ? -stride : stride;
             part.grid.offset = reversed ? stride * ((ptrdiff_t)dimension->length - 1) : 0;
@@ -89,23 +98,56 @@ static pileus_status refuse_value(const wrf_file *file, const wrf_variable *vari
     return PILEUS_ERROR_INPUT;
 }
 
+static bool is_marked(const encoding *code, float stored) {
+    for (size_t m = 0; m < code->marks; m++)
+        if (stored == code->mark[m])
+            return true;
+    return false;
+}
+
 static pileus_status decode(const wrf_file *file, const wrf_variable *variable, const slab *part,
                             float *values, pileus_error *error) {
     const encoding code = encoding_of(file, variable);
     const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
     for (size_t i = 0; i < part->values; i++) {
         const float stored = values[i];
-        for (size_t m = 0; m < code.marks; m++)
-            if (stored == code.mark[m])
-                return refuse_value(file, variable, part, i, "missing (a fill value)", error);
+        const bool missing = is_marked(&code, stored);
         if (packed)
             values[i] = (float)(((double)stored + (stored < 0.0f ? code.wrap : 0.0)) * code.scale +
                                 code.offset);
-        if (!isfinite(values[i]))
-            return refuse_value(file, variable, part, i, isnan(values[i]) ? "NaN" : "infinite",
+        if (!missing && isfinite(values[i]))
+            continue;
+        if (!part->may_have_gaps)
+            return refuse_value(file, variable, part, i,
+                                missing            ? "missing (a fill value)"
+                                : isnan(values[i]) ? "NaN"
+                                                   : "infinite",
                                 error);
+        values[i] = NAN;
     }
     return PILEUS_OK;
+}
+
+static pileus_status read_slab(const wrf_file *file, const wrf_variable *variable, const slab *part,
+                               wrf_target target, pileus_error *error) {
+    float *values = memory_allocate(part->values, sizeof *values, error);
+    if (!values)
+        return PILEUS_ERROR_MEMORY;
+    /* A double too large for a float comes back as an infinity or a fill value, and is named. */
+    const int result = nc_get_vara_float(file->nc, variable->id, part->start, part->count, values);
+    const pileus_status status =
+        result == NC_NOERR || result == NC_ERANGE
+            ? decode(file, variable, part, values, error)
+            : FAIL(error, PILEUS_ERROR_INPUT,
+                   "%s: %s cannot be read (%s); the file is damaged, or memory is short",
+                   file->path, variable->name, nc_strerror(result));
+    if (status == PILEUS_OK) {
+        const strided_copy copy = strided_plan(target.values, target.grid, values, &part->grid,
+                                               target.shape == SHAPE_COLUMN);
+        strided_run(&copy, 1);
+    }
+    free(values);
+    return status;
 }
 
 pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
@@ -113,23 +155,14 @@ pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pi
     TRY(wrf_check_shape(file, &variable, target.shape, error));
     if (box_columns(target.box) == 0)
         return PILEUS_OK;
-    const slab part = slab_of(file, &variable, target.box);
-    float *values = memory_allocate(part.values, sizeof *values, error);
-    if (!values)
-        return PILEUS_ERROR_MEMORY;
-    /* A double too large for a float comes back as an infinity or a fill value, and is named. */
-    const int result = nc_get_vara_float(file->nc, id, part.start, part.count, values);
-    const pileus_status status =
-        result == NC_NOERR || result == NC_ERANGE
-            ? decode(file, &variable, &part, values, error)
-            : FAIL(error, PILEUS_ERROR_INPUT,
-                   "%s: %s cannot be read (%s); the file is damaged, or memory is short",
-                   file->path, variable.name, nc_strerror(result));
-    if (status == PILEUS_OK) {
-        const strided_copy copy = strided_plan(target.values, target.grid, values, &part.grid,
-                                               target.shape == SHAPE_COLUMN);
-        strided_run(&copy, 1);
-    }
-    free(values);
-    return status;
+    const slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
+    return read_slab(file, &variable, &part, target, error);
+}
+
+pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
+                             int level, float *values, pileus_error *error) {
+    const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, 1, 0);
+    slab part = slab_of(file, variable, box, level);
+    part.may_have_gaps = true;
+    return read_slab(file, variable, &part, (wrf_target){SHAPE_COLUMN, box, &grid, values}, error);
 }

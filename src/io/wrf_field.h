@@ -16,4 +16,10 @@ typedef struct wrf_target {
  * horizontal dimension is the same all along it. */
 pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error);
 
+/* One level, counted from the ground, of a box of the variable's own points, which may be faces.
+ * They go to values[y][x], with NaN for those that are missing. The caller checks the dimensions.
+ */
+pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
+                             int level, float *values, pileus_error *error);
+
 #endif

@@ -186,6 +186,8 @@ static pileus_status choose_time(wrf_file *file, long time, pileus_error *error)
 
 /* Whether the sum of two variables, in the first column, changes by `sign` at every level. */
 static bool is_monotonic(const wrf_file *file, int first, int second, wrf_shape shape, float sign) {
+    if (first == NO_VARIABLE || second == NO_VARIABLE)
+        return false;
     const column_box corner = {0, 0, 1, 1};
     const int n = file->size.nz + (shape == SHAPE_FACE);
     const pileus_grid grid = pileus_grid_netcdf(1, 1, n, 0);
@@ -200,14 +202,48 @@ static bool is_monotonic(const wrf_file *file, int first, int second, wrf_shape 
     return monotonic;
 }
 
-static pileus_status inspect(wrf_file *file, long time, pileus_error *error) {
-    TRY(find_variables(file, error));
-    TRY(find_size(file, error));
-    TRY(choose_time(file, time, error));
+static void find_vertical_order(wrf_file *file) {
     file->reversed[AXIS_LEVEL] =
         is_monotonic(file, wrf_find(file, "P"), wrf_find(file, "PB"), SHAPE_CELL, 1.0f);
     file->reversed[AXIS_FACE] =
         is_monotonic(file, file->geopotential, wrf_find(file, "PHB"), SHAPE_FACE, -1.0f);
+}
+
+static pileus_status inspect(wrf_file *file, long time, pileus_error *error) {
+    TRY(find_variables(file, error));
+    TRY(find_size(file, error));
+    TRY(choose_time(file, time, error));
+    find_vertical_order(file);
+    return PILEUS_OK;
+}
+
+/* Only faces may be left of an axis, as in a file of W alone. */
+static size_t cells_along(const size_t *length, wrf_axis cells, wrf_axis faces) {
+    return length[cells] > 0 ? length[cells] : GREATER(length[faces], 2) - 1;
+}
+
+static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
+    size_t length[AXES] = {[AXIS_TIME] = 1};
+    int count = 0;
+    nc_inq_ndims(file->nc, &count);
+    for (int id = 0; id < count; id++) {
+        const wrf_dimension dimension = wrf_dimension_of(file, id);
+        length[dimension.axis] = dimension.length;
+    }
+    const size_t nx = cells_along(length, AXIS_X, AXIS_X_FACE),
+                 ny = cells_along(length, AXIS_Y, AXIS_Y_FACE),
+                 nz = cells_along(length, AXIS_LEVEL, AXIS_FACE);
+    if ((double)nx * (double)ny > 1 << 29 || nz > PILEUS_WSM5_MAX_LEVELS)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^29 columns and "
+                    "%d levels",
+                    file->path, nx, ny, nz, PILEUS_WSM5_MAX_LEVELS);
+    file->size = (domain_size){(int)nx, (int)ny, (int)nz};
+    file->times = length[AXIS_TIME];
+    file->temperature = NO_VARIABLE;
+    file->geopotential = first_found(file, "PH", "PH_2");
+    TRY(choose_time(file, 0, error));
+    find_vertical_order(file);
     return PILEUS_OK;
 }
 
@@ -220,20 +256,35 @@ pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pil
 }
 
 /* Each rank opens the file by itself, since the parallel interface cannot read classic files. */
-pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error) {
+static pileus_status open_dataset(const char *path, int *nc, pileus_error *error) {
     char local[PATH_MAX]; /* which the library cannot take for a URL */
-    *file = (wrf_file){.path = NULL};
     TRY(netcdf_check_whole(path, error));
     nc_set_chunk_cache(1, 1, 0.0f); /* each chunk is read once, and every variable has a cache */
-    int nc = 0;
-    const int result = nc_open(realpath(path, local) ? local : path, NC_NOWRITE, &nc);
+    const int result = nc_open(realpath(path, local) ? local : path, NC_NOWRITE, nc);
     if (result == NC_ENOTNC)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s is not a NetCDF file", path);
     if (result != NC_NOERR)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s is truncated, damaged or still being written (%s); copy it again", path,
                     nc_strerror(result));
+    return PILEUS_OK;
+}
+
+pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error) {
+    *file = (wrf_file){.path = NULL};
+    int nc = 0;
+    TRY(open_dataset(path, &nc, error));
     return wrf_adopt(file, path, nc, time, error);
+}
+
+pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error) {
+    *file = (wrf_file){.path = NULL};
+    TRY(open_dataset(path, &file->nc, error));
+    file->path = path;
+    const pileus_status status = inspect_dimensions(file, error);
+    if (status != PILEUS_OK)
+        wrf_close(file);
+    return status;
 }
 
 void wrf_close(wrf_file *file) {

@@ -52,7 +52,10 @@ typedef struct wrf_file {
 /* `time` counts from 0, or from -1 for the last. On failure nothing is left open. */
 pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error);
 
-/* The same for a dataset that is open already as `nc`, which it takes over. */
+/* At its first time, whichever variables it has. An axis that it lacks has one cell. */
+pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error);
+
+/* As wrf_open(), for a dataset that is open already as `nc`, which it takes over. */
 pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error);
 void wrf_close(wrf_file *file);
 

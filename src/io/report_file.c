@@ -1,0 +1,62 @@
+#include "src/io/report_file.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* An editor on Windows may have put a byte-order mark first. */
+static json_t *load_json(FILE *file, json_error_t *cause) {
+    char mark[3] = "";
+    if (fread(mark, 1, sizeof mark, file) != sizeof mark ||
+        memcmp(mark, "\xef\xbb\xbf", sizeof mark) != 0)
+        rewind(file);
+    return json_loadf(file, 0, cause);
+}
+
+pileus_status report_load(const char *path, json_t **report, pileus_error *error) {
+    *report = NULL;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    json_error_t cause;
+    *report = load_json(file, &cause);
+    fclose(file);
+    if (!*report)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s, line %d: not JSON in UTF-8: %s", path,
+                    cause.line, cause.text);
+    if (report_number(*report, "format_version") > REPORT_FORMAT_VERSION)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is from a later release of Pileus; read it with that one", path);
+    return PILEUS_OK;
+}
+
+static bool is_timing(const json_t *row) {
+    const json_t *steps = json_object_get(row, "step_us");
+    bool valid = json_is_string(json_object_get(row, "backend")) && json_array_size(steps) > 0;
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        valid = valid && json_number_value(json_array_get(steps, i)) > 0.0;
+    return valid;
+}
+
+pileus_status report_check_results(const char *path, const json_t *report, pileus_error *error) {
+    const json_t *rows = json_object_get(report, "results");
+    if (json_array_size(rows) == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has no results; it must be from --json of pileus bench or pileus tune",
+                    path);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!is_timing(json_array_get(rows, i)))
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s: results[%zu] needs a backend, and step_us as a list of positive times",
+                        path, i);
+    return PILEUS_OK;
+}
+
+const char *report_string(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double report_number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}

@@ -1,0 +1,47 @@
+#include "src/plot/echo.h"
+
+#include <string.h>
+
+#include "gpu/wsm5_run.h"
+#include "physics/wsm5/arguments.h"
+#include "src/io/wrf_read.h"
+
+pileus_status echo_open(echo_source *echo, const wrf_file *file, pileus_error *error) {
+    *echo = (echo_source){0};
+    pileus_error cause = {""};
+    const pileus_status status = wrf_open(&echo->file, file->path, (long)file->time, &cause);
+    if (status != PILEUS_OK)
+        return FAIL(error, status,
+                    "there is no REFL_10CM, and the reflectivity cannot be worked out: %s",
+                    cause.message);
+    return pileus_context_create(&(pileus_options){.device = PILEUS_DEVICE_CPU, .threads = 1},
+                                 &echo->context, error);
+}
+
+void echo_close(echo_source *echo) {
+    patch_free(&echo->patch);
+    pileus_context_destroy(echo->context);
+    wrf_close(&echo->file);
+}
+
+static pileus_status work_out(echo_source *echo, column_box box, pileus_error *error) {
+    model_patch *patch = &echo->patch;
+    patch_free(patch);
+    TRY(patch_create(patch, echo->file.size, box, error));
+    TRY(patch_add_array(patch, WSM5_REFLECTIVITY, error));
+    TRY(wrf_read_patch(&echo->file, patch, 1, error));
+    wsm5_call call;
+    TRY(patch_call(patch, &(pileus_wsm5_settings){.dt = 1.0f}, &call, error));
+    call = wsm5_call_diagnostics(&call);
+    double seconds = 0.0;
+    return wsm5_run(echo->context, &call, &seconds, error);
+}
+
+pileus_status echo_read_level(echo_source *echo, column_box box, int level, float *values,
+                              pileus_error *error) {
+    if (memcmp(&box, &echo->patch.box, sizeof box) != 0)
+        TRY(work_out(echo, box, error));
+    memcpy(values, echo->patch.array[WSM5_REFLECTIVITY] + level * echo->patch.grid.stride_z,
+           box_columns(box) * sizeof *values);
+    return PILEUS_OK;
+}

@@ -1,0 +1,22 @@
+/* WSM5's radar reflectivity, for a file that does not hold any. */
+#ifndef PLOT_ECHO_H
+#define PLOT_ECHO_H
+
+#include "pileus/context.h"
+#include "src/io/wrf_file.h"
+
+typedef struct echo_source {
+    wrf_file file;
+    pileus_context *context;
+    model_patch patch; /* the columns that were last asked for */
+} echo_source;
+
+/* Opens the same time afresh. Close it whatever happens. */
+pileus_status echo_open(echo_source *echo, const wrf_file *file, pileus_error *error);
+void echo_close(echo_source *echo);
+
+/* In dBZ, to values[y][x]. All levels of the box are worked out together, and kept. */
+pileus_status echo_read_level(echo_source *echo, column_box box, int level, float *values,
+                              pileus_error *error);
+
+#endif

@@ -1,0 +1,233 @@
+#include "src/plot/frames.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+
+static const char HISTORY_PREFIX[] = "wrfout_d01_";
+
+bool is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool file_is_idealised(const wrf_file *file) {
+    return wrf_number(file, NC_GLOBAL, "MAP_PROJ", 0.0) == 0.0;
+}
+
+short_text attribute_text(const wrf_file *file, int variable, const char *name) {
+    short_text result = {""};
+    nc_type type = NC_NAT;
+    size_t length = 0;
+    char *string = NULL;
+    nc_inq_att(file->nc, variable, name, &type, &length);
+    if (type == NC_CHAR && length < sizeof result.text)
+        nc_get_att_text(file->nc, variable, name, result.text);
+    if (type == NC_STRING && length == 1 &&
+        nc_get_att_string(file->nc, variable, name, &string) == NC_NOERR) {
+        result = text_of("%s", string ? string : "");
+        nc_free_string(1, &string);
+    }
+    for (size_t end = strlen(result.text); end > 0 && result.text[end - 1] == ' '; end--)
+        result.text[end - 1] = '\0';
+    return result;
+}
+
+/* The entry of Times, or "". */
+static short_text read_date(const wrf_file *file, size_t index) {
+    short_text date = {""};
+    const int id = wrf_find(file, "Times");
+    if (id == NO_VARIABLE)
+        return date;
+    const wrf_variable times = wrf_variable_of(file, id);
+    size_t start[WRF_MAX_RANK] = {0}, count[WRF_MAX_RANK] = {0};
+    double letters = 1.0;
+    for (int d = 0; d < times.rank && times.rank <= WRF_MAX_RANK; d++) {
+        const bool is_time = times.dimension[d].axis == AXIS_TIME;
+        start[d] = is_time ? index : 0;
+        count[d] = is_time ? 1 : times.dimension[d].length;
+        letters *= (double)count[d];
+    }
+    if (times.type == NC_CHAR && times.rank <= WRF_MAX_RANK && letters < sizeof date.text)
+        nc_get_vara_text(file->nc, id, start, count, date.text);
+    return date;
+}
+
+static double minutes_of_date(const char *date) {
+    struct tm parts = {0};
+    return strptime(date, "%Y-%m-%d_%H:%M:%S", &parts) ? (double)timegm(&parts) / 60.0
+                                                       : (double)NAN;
+}
+
+/* XTIME is only a float in WRF, and xarray may change its unit. */
+static double read_minutes(const wrf_file *file, size_t index, const char *date) {
+    double minutes = minutes_of_date(date) -
+                     minutes_of_date(attribute_text(file, NC_GLOBAL, "SIMULATION_START_DATE").text);
+    const int id = wrf_find(file, "XTIME");
+    if (!isnan(minutes) || id == NO_VARIABLE || wrf_variable_of(file, id).rank > 1)
+        return minutes;
+    const short_text unit = attribute_text(file, id, "units");
+    if (!unit.text[0] || strncmp(unit.text, "minutes", strlen("minutes")) == 0)
+        nc_get_var1_double(file->nc, id, &index, &minutes);
+    return minutes;
+}
+
+static pileus_status add_times(frame_list *list, const wrf_file *file, pileus_error *error) {
+    const size_t total = (size_t)list->count + file->times;
+    frame_place *frames = total < INT_MAX ? realloc(list->frames, total * sizeof *frames) : NULL;
+    if (!frames)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "%s has too many times: %zu", file->path,
+                    file->times);
+    list->frames = frames;
+    for (size_t index = 0; index < file->times; index++) {
+        const short_text date = read_date(file, index);
+        frame_place *place = &frames[list->count++];
+        *place = (frame_place){strdup(file->path), index, read_minutes(file, index, date.text), ""};
+        if (!place->path)
+            return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory for the times of %s",
+                        file->path);
+        if (!file_is_idealised(file) && !isnan(minutes_of_date(date.text)))
+            snprintf(place->date, sizeof place->date, "%.10s %.5s UTC", date.text, date.text + 11);
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status add_file(frame_list *list, const char *path, pileus_error *error) {
+    wrf_file file;
+    TRY(wrf_open_any(&file, path, error));
+    const pileus_status status = add_times(list, &file, error);
+    wrf_close(&file);
+    return status;
+}
+
+static int is_history(const struct dirent *entry) {
+    return strncmp(entry->d_name, HISTORY_PREFIX, strlen(HISTORY_PREFIX)) == 0 &&
+           !strstr(entry->d_name, ".png") && !strstr(entry->d_name, ".svg");
+}
+
+pileus_status frames_add(frame_list *list, const char *path, pileus_error *error) {
+    if (!is_folder(path))
+        return add_file(list, path, error);
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_history, alphasort);
+    if (count < 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    pileus_status status =
+        count > 0 ? PILEUS_OK
+                  : FAIL(error, PILEUS_ERROR_INPUT,
+                         "%s holds no %s* files; name the folder that a run wrote, or a file in it",
+                         path, HISTORY_PREFIX);
+    for (int e = 0; e < count; e++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%s/%s", path, entries[e]->d_name);
+        THEN(status, add_file(list, file, error));
+        free(entries[e]);
+    }
+    free(entries);
+    return status;
+}
+
+void frames_free(frame_list *list) {
+    for (int f = 0; f < list->count; f++)
+        free(list->frames[f].path);
+    free(list->frames);
+    *list = (frame_list){0};
+}
+
+pileus_status frames_choose(const frame_list *list, long time, double minutes,
+                            const frame_place **chosen, pileus_error *error) {
+    if (minutes < 0.0 && (time >= list->count || time < -list->count))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--time %ld is not in the input, whose times are numbered 0 to %d; for a time "
+                    "in minutes use --minutes",
+                    time, list->count - 1);
+    *chosen = &list->frames[minutes >= 0.0 ? 0 : time < 0 ? time + list->count : time];
+    if (minutes < 0.0)
+        return PILEUS_OK;
+    for (int f = 1; f < list->count; f++)
+        if (fabs(list->frames[f].minutes - minutes) < fabs((*chosen)->minutes - minutes))
+            *chosen = &list->frames[f];
+    if (isnan((*chosen)->minutes))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has neither Times nor XTIME; use --time, not --minutes", (*chosen)->path);
+    if (fabs((*chosen)->minutes - minutes) > 1.0 / 60.0)
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "there is no frame at %g minutes; they run from %g to %g, and the nearest is at %g",
+            minutes, list->frames[0].minutes, list->frames[list->count - 1].minutes,
+            (*chosen)->minutes);
+    return PILEUS_OK;
+}
+
+static pileus_status read_faces(const wrf_file *file, int id, frame_axis *axis,
+                                pileus_error *error) {
+    const wrf_variable faces = wrf_variable_of(file, id);
+    bool valid = faces.rank == 1 && faces.dimension[0].length == (size_t)axis->cells + 1 &&
+                 nc_get_var_double(file->nc, id, axis->face) == NC_NOERR;
+    for (int i = 0; i <= axis->cells && valid; i++) {
+        axis->face[i] /= 1000.0;
+        valid = fabs(axis->face[i]) < 1e9 && (i == 0 || axis->face[i] > axis->face[i - 1]);
+    }
+    return valid ? PILEUS_OK
+                 : FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s: %s must hold the rising places of the %d faces of %d cells; cut a "
+                        "dimension and its _stag twin together",
+                        file->path, faces.name, axis->cells + 1, axis->cells);
+}
+
+/* A stretched grid gives its faces, and WRF only a spacing. */
+static pileus_status read_axis(const wrf_file *file, int along, frame_axis *axis,
+                               pileus_error *error) {
+    const char *spacing_name = along == ALONG_X ? "DX" : "DY";
+    const int faces = wrf_find(file, along == ALONG_X ? "X_STAG" : "Y_STAG");
+    const double spacing = wrf_number(file, NC_GLOBAL, spacing_name, 0.0) / 1000.0;
+    axis->cells = along == ALONG_X ? file->size.nx : file->size.ny;
+    TRY(ALLOCATE(axis->face, axis->cells + 1, error));
+    TRY(ALLOCATE(axis->middle, axis->cells, error));
+    for (int i = 0; i <= axis->cells; i++)
+        axis->face[i] = i * spacing;
+    if (faces != NO_VARIABLE)
+        TRY(read_faces(file, faces, axis, error));
+    else if (!(spacing > 1e-9 && spacing < 1e9))
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "%s has no attribute %s, the grid's spacing in metres; add it, as in ncatted -a "
+            "%s,global,o,f,1000",
+            file->path, spacing_name, spacing_name);
+    for (int i = 0; i < axis->cells; i++)
+        axis->middle[i] = 0.5 * (axis->face[i] + axis->face[i + 1]);
+    return PILEUS_OK;
+}
+
+static short_text time_caption(const frame_place *place) {
+    const double seconds = round(60.0 * place->minutes);
+    if (place->date[0] || isnan(seconds))
+        return text_of("%s", place->date);
+    return fmod(seconds, 60.0) == 0.0 ? text_of("t = %.0f min", seconds / 60.0)
+                                      : text_of("t = %.0f s", seconds);
+}
+
+pileus_status frame_open(plot_frame *frame, const frame_place *place, pileus_error *error) {
+    *frame = (plot_frame){.time = time_caption(place)};
+    TRY(wrf_open_any(&frame->file, place->path, error));
+    frame->file.time = place->index;
+    TRY(read_axis(&frame->file, ALONG_X, &frame->axis[ALONG_X], error));
+    return read_axis(&frame->file, ALONG_Y, &frame->axis[ALONG_Y], error);
+}
+
+void frame_close(plot_frame *frame) {
+    wrf_close(&frame->file);
+    for (int along = 0; along < COUNT_OF(frame->axis); along++) {
+        free(frame->axis[along].face);
+        free(frame->axis[along].middle);
+    }
+}

@@ -1,0 +1,47 @@
+#include "src/plot/recipes.h"
+
+#include <strings.h>
+
+#include "base/common.h"
+#include "src/io/wrf_read.h"
+
+#define GRAMS .unit = "g kg-1", .factor = 1000.0
+#define CONDENSATE GRAMS, .is_mapped_by_greatest = true
+#define WIND .unit = "m s-1", .factor = 1.0
+
+static const field_recipe RECIPES[] = {
+    {"REFL_10CM", "Reflectivity", "dBZ", PALETTE_RADAR, .is_mapped_by_greatest = true,
+     .factor = 1.0},
+    {"REFD_MAX", "Greatest reflectivity", "dBZ", PALETTE_RADAR, .factor = 1.0},
+    {"U", "Wind along x", WIND},
+    {"V", "Wind along y", WIND},
+    {"W", "Vertical velocity", WIND, .is_mapped_by_greatest = true},
+    {"QVAPOR", "Water vapour", GRAMS},
+    {"QCLOUD", "Cloud water", CONDENSATE},
+    {"QRAIN", "Rain water", CONDENSATE},
+    {"QICE", "Cloud ice", CONDENSATE},
+    {"QSNOW", "Snow", CONDENSATE},
+    {"QGRAUP", "Graupel", CONDENSATE},
+    {"RAINNC", "Grid-scale precipitation", "mm", PALETTE_RAIN, .factor = 1.0},
+    {"SNOWNC", "Snowfall, as water", "mm", PALETTE_RAIN, .factor = 1.0},
+    {"W_UP_MAX", "Updraft swath", WIND},
+    {"WSPD10MAX", "Surface wind swath", WIND},
+    {"UP_HELI_MAX", "Updraft helicity swath", "m2 s-2", .factor = 1.0},
+
+    {"CLOUD", "Cloud water and ice", CONDENSATE, .terms = {"QCLOUD", "QICE"},
+     .any_term_will_do = true},
+    {"RAIN", "Accumulated precipitation", "mm", PALETTE_RAIN,
+     .terms = {"RAINNC", "RAINC", "RAINSH"}, .any_term_will_do = true, .factor = 1.0},
+    {"THETA", "Potential temperature", "K", .terms = {"T"}, .factor = 1.0,
+     .offset = WRF_BASE_THETA},
+    {"THETA_PERT", "Perturbation θ′", "K", PALETTE_SIGNED, .terms = {"T"}, .factor = 1.0},
+    {"PRESSURE", "Pressure", "hPa", .terms = {"P", "PB"}, .factor = 0.01},
+    {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / WRF_GRAVITY},
+};
+
+const field_recipe *recipe_find(const char *key) {
+    for (int r = 0; r < COUNT_OF(RECIPES); r++)
+        if (strcasecmp(key, RECIPES[r].key) == 0)
+            return &RECIPES[r];
+    return NULL;
+}

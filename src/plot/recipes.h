@@ -1,0 +1,19 @@
+/* The fields that have a name, a palette or a formula of their own. */
+#ifndef PLOT_RECIPES_H
+#define PLOT_RECIPES_H
+
+#include "src/plot/colours.h"
+
+typedef struct field_recipe {
+    const char *key, *name, *unit;
+    palette colours;
+    bool is_mapped_by_greatest;
+    const char *terms[3]; /* the variables to add up, if it is not the one that `key` names */
+    bool any_term_will_do;
+    double factor, offset;
+} field_recipe;
+
+/* NULL if there is none. Capitals do not matter. */
+const field_recipe *recipe_find(const char *key);
+
+#endif
