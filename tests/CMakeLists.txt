@@ -84,3 +84,4 @@ set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] m
 foreach(part batch command core fftw files gpu peers saved)
   add_subdirectory(solver/${part})
 endforeach()
+add_subdirectory(run)

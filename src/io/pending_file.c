@@ -71,8 +71,8 @@ pileus_status pending_begin(pending_file *file, const char *path, pileus_error *
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot write %s: it is a %s; name a file", path,
                     S_ISDIR(existing.st_mode) ? "folder" : "device or a pipe");
     const int folder_length = (int)(strrchr(file->path, '/') - file->path);
-    snprintf(file->temporary, sizeof file->temporary, "%.*s/.pileus-partial-XXXXXX", folder_length,
-             file->path);
+    snprintf(file->temporary, sizeof file->temporary, "%.*s/" PENDING_PREFIX "XXXXXX",
+             folder_length, file->path);
     const int descriptor = mkstemp(file->temporary);
     if (descriptor < 0) {
         const int cause = errno;

@@ -9,6 +9,8 @@
 
 #include "base/status.h"
 
+#define PENDING_PREFIX ".pileus-partial-"
+
 typedef struct pending_file {
     char path[PATH_MAX]; /* with a symbolic link followed */
     char temporary[PATH_MAX];

@@ -1,0 +1,31 @@
+/* The text at the start of a checkpoint; see docs/formats.md. These are for rank 0. */
+#ifndef RUN_CHECKPOINT_HEADER_H
+#define RUN_CHECKPOINT_HEADER_H
+
+#include "src/run/stats.h"
+
+/* What all ranks need of it. */
+typedef struct checkpoint_index {
+    int64_t step;
+    int64_t data_offset, data_bytes;
+    int count; /* of the fields, in the order of their data */
+    int field[STORM_FIELDS];
+    uint64_t digest[STORM_FIELDS];
+} checkpoint_index;
+
+typedef struct checkpoint_header {
+    checkpoint_index index;
+    char *identity;
+    run_stats stats;
+} checkpoint_header;
+
+/* The caller frees *text, which ends at the data's offset. */
+pileus_status header_format(const checkpoint_index *index, const char *identity,
+                            const run_stats *stats, char **text, pileus_error *error);
+
+/* Checks the text's checksum and the file's length. Damage is PILEUS_ERROR_RESULT, and a later
+ * version PILEUS_ERROR_INPUT. Free the header whatever happens. */
+pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error);
+void header_free(checkpoint_header *header);
+
+#endif

@@ -1,0 +1,162 @@
+/* Joins history files by copying their compressed chunks. The first file is replaced whole, and
+ * only then are the others removed. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "src/io/console.h"
+#include "src/run/history.h"
+#include "src/run/layout.h"
+#include "src/run/schedule.h"
+#include "src/run/wrfout.h"
+
+/* 0 if the file is absent, or its steps are not the run's from that frame on. */
+static int64_t frames_in_file(const run_history *history, int64_t frame) {
+    char path[PATH_MAX]; /* absolute, so that the library cannot take it for a URL */
+    int nc = 0, time = 0, steps = 0;
+    size_t count = 0;
+    long long last = -1;
+    if (!realpath(history_path(history, frame).text, path) ||
+        nc_open(path, NC_NOWRITE, &nc) != NC_NOERR)
+        return 0;
+    const bool is_read = nc_inq_unlimdim(nc, &time) == NC_NOERR &&
+                         nc_inq_dimlen(nc, time, &count) == NC_NOERR && count > 0 &&
+                         nc_inq_varid(nc, "ITIMESTEP", &steps) == NC_NOERR &&
+                         nc_get_var1_longlong(nc, steps, &(size_t){count - 1}, &last) == NC_NOERR;
+    nc_close(nc);
+    return is_read &&
+                   last == schedule_frame_step(&history->storm->clock, frame + (int64_t)count - 1)
+               ? (int64_t)count
+               : 0;
+}
+
+static int64_t first_in_file(const run_history *history, int64_t frame) {
+    return frame - frame % history->storm->frames_per_file;
+}
+
+/* The frame before it tells most cases apart without opening a file. */
+bool history_is_joined(const run_history *history, int64_t frame) {
+    const int64_t first = first_in_file(history, frame);
+    if (frame - 1 > first && access(history_path(history, frame - 1).text, F_OK) == 0)
+        return false;
+    return history->storm->frames_per_file > 1 &&
+           frames_in_file(history, first) > (frame == first ? 1 : frame - first);
+}
+
+typedef struct history_joiner {
+    const run_history *history;
+    frame_range frames;
+    int64_t held; /* by the first file */
+    file_layout layout;
+} history_joiner;
+
+/* A user may have saved the file again, in other chunks. */
+static bool are_alike(hid_t a, hid_t b) {
+    const hid_t storage[] = {H5Dget_create_plist(a), H5Dget_create_plist(b)},
+                space[] = {H5Dget_space(a), H5Dget_space(b)};
+    hsize_t side[2][H5S_MAX_RANK] = {{0}}, extent[2][H5S_MAX_RANK] = {{0}};
+    int filters[2];
+    for (int i = 0; i < 2; i++) {
+        H5Pget_chunk(storage[i], H5S_MAX_RANK, side[i]);
+        H5Sget_simple_extent_dims(space[i], extent[i], NULL);
+        extent[i][0] = 0;
+        filters[i] = H5Pget_nfilters(storage[i]);
+        H5Pclose(storage[i]);
+        H5Sclose(space[i]);
+    }
+    return memcmp(side[0], side[1], sizeof side[0]) == 0 && filters[0] == filters[1] &&
+           memcmp(extent[0], extent[1], sizeof extent[0]) == 0;
+}
+
+static bool copy_chunk(const file_layout *layout, hid_t source, chunk_corner corner,
+                       int64_t frames_before) {
+    hsize_t bytes = 0;
+    uint32_t skipped_filters = 0;
+    if (H5Dget_chunk_storage_size(source, corner.at, &bytes) < 0 || bytes == 0)
+        return false;
+    void *data = memory_allocate(bytes, 1, NULL);
+    const bool is_read =
+        data && H5Dread_chunk(source, H5P_DEFAULT, corner.at, &skipped_filters, data) >= 0 &&
+        skipped_filters == 0;
+    corner.at[0] += (hsize_t)frames_before;
+    if (is_read)
+        layout_write(layout, corner, data, (int64_t)bytes);
+    free(data);
+    return is_read;
+}
+
+/* A frame at a time, so that the bytes do not depend on how the frames were grouped before. */
+static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_error *error) {
+    const run_history *history = joiner->history;
+    const int64_t frames_before = frame < joiner->held ? 0 : frame;
+    const run_path path = history_path(history, joiner->frames.first + frames_before);
+    const hid_t file = H5Fopen(path.text, H5F_ACC_RDONLY, H5P_DEFAULT);
+    bool copied = file >= 0;
+    for (int v = 0; v < history->variables.count && copied; v++) {
+        const history_variable *variable = &history->variables.variable[v];
+        const chunk_grid grid = chunk_grid_of(history->storm, variable);
+        const hid_t source = H5Dopen2(file, variable->name, H5P_DEFAULT);
+        layout_select(&joiner->layout, variable, joiner->frames.count);
+        copied = source >= 0 && are_alike(source, joiner->layout.dataset);
+        for (int chunk = 0; chunk < chunk_total(&grid) && copied; chunk++)
+            copied = copy_chunk(&joiner->layout, source,
+                                layout_corner(variable, &grid, frame - frames_before, chunk),
+                                frames_before);
+        H5Dclose(source);
+    }
+    H5Fclose(file);
+    return copied ? PILEUS_OK
+                  : FAIL(error, PILEUS_ERROR_INPUT, "%s is no longer as it was written", path.text);
+}
+
+static pileus_status copy_files(history_joiner *joiner, const netcdf_output *output,
+                                pileus_error *error) {
+    const run_history *history = joiner->history;
+    wrfout_create(output, history->storm, &history->variables, joiner->frames);
+    joiner->layout = layout_open(output);
+    pileus_status status = PILEUS_OK;
+    for (int64_t frame = 0; frame < joiner->frames.count; frame++)
+        THEN(status, copy_frame(joiner, frame, error));
+    layout_close(&joiner->layout);
+    return status;
+}
+
+static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
+    const run_history *history = joiner->history;
+    double bytes = 0.0;
+    for (int64_t f = 0; f < joiner->frames.count; f = f == 0 ? joiner->held : f + 1) {
+        const run_path path = history_path(history, joiner->frames.first + f);
+        struct stat file;
+        if (joiner->held == 0 || stat(path.text, &file) != 0)
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s is gone or changed", path.text);
+        bytes += (double)file.st_size;
+    }
+    netcdf_output output = {.team = history->team};
+    TRY(pending_begin(&output.file, history_path(history, joiner->frames.first).text, error));
+    pileus_status status = pending_reserve(&output.file, bytes, error);
+    THEN(status, copy_files(joiner, &output, error));
+    if (status != PILEUS_OK)
+        pending_discard(&output.file);
+    THEN(status, pending_commit(&output.file, error));
+    return status;
+}
+
+void history_join(const run_history *history, int64_t frame) {
+    const int64_t first = first_in_file(history, frame);
+    if (frame <= first)
+        return;
+    history_joiner joiner = {.history = history,
+                             .frames = {first, frame + 1 - first},
+                             .held = frames_in_file(history, first)};
+    pileus_error cause;
+    if (joiner.held < joiner.frames.count && join_files(&joiner, &cause) != PILEUS_OK) {
+        console_notice("the frames stay in separate files, in spite of frames_per_outfile: %s",
+                       cause.message);
+        return;
+    }
+    folder_sync(history->folder);
+    for (int64_t f = first + 1; f <= frame || f < first + joiner.held; f++)
+        unlink(history_path(history, f).text);
+}

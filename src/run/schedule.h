@@ -1,0 +1,28 @@
+/* When a run writes. What is due at every multiple of an interval comes at the first step that
+ * reaches it, and once a step at most. It is all in integers. */
+#ifndef RUN_SCHEDULE_H
+#define RUN_SCHEDULE_H
+
+#include "src/case/case.h"
+
+int64_t schedule_last_step(const case_clock *clock);
+
+/* How often it has been due, from step 0 up to and with `step`. Step -1 gives 0. */
+int64_t schedule_count(const case_clock *clock, int64_t interval, int64_t step);
+bool schedule_is_due(const case_clock *clock, int64_t interval, int64_t step);
+
+/* The step of a frame of the history, counted from 0. */
+int64_t schedule_frame_step(const case_clock *clock, int64_t frame);
+
+double schedule_minutes(const case_clock *clock, int64_t step);
+
+enum { DATE_LENGTH = 19 };
+
+typedef struct run_date {
+    char text[DATE_LENGTH + 1]; /* as WRF writes it: 2000-01-01_00:00:00 */
+} run_date;
+
+/* A start that NumPy's dates cannot hold, such as WRF's year 1, is moved to the year 2000. */
+run_date schedule_date(const case_clock *clock, int64_t step);
+
+#endif

@@ -1,0 +1,90 @@
+#include "tests/run/made_up.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/statistics.h"
+#include "tests/support/suite.h"
+
+enum { WIDEST = 200, TRACERS = 2, GAP = 3 };
+
+storm_case *made_up_case(int nx, int ny, int nz) {
+    static double faces[WIDEST + 1];
+    static base_level levels[WIDEST + 1];
+    static char identity[64];
+    static storm_case storm;
+    for (int i = 0; i <= WIDEST; i++) {
+        faces[i] = 500.0 * i + i * i;
+        levels[i] =
+            (base_level){.theta = 300.0 + i, .pressure = 1e5 - 400.0 * i, .density = 1.0 / (2 + i)};
+    }
+    snprintf(identity, sizeof identity, "e_we = %d\ne_sn = %d\ntime_step = 20\n", nx + 1, ny + 1);
+    storm = (storm_case){
+        .x = {nx, faces, 500.0},
+        .y = {ny, faces, 500.0},
+        .z = {nz, faces, 500.0},
+        .level = levels,
+        .interface = levels,
+        .clock = {.ticks_per_second = 3, .step = 60, .history = 180, .start = 1704067140},
+        .dynamics = {.mixing.scheme = MIXING_ENERGY, .frame_u = 12.0f, .frame_v = -3.0f},
+        .microphysics = true,
+        .tracer_count = TRACERS,
+        .frames_per_file = 1,
+        .identity = identity};
+    return &storm;
+}
+
+float made_up_value(int field, int64_t step, int x, int y, int z) {
+    uint64_t seed = (uint64_t)((((step * 64 + field) * 256 + z) * 256 + y) * 256 + x);
+    const double noise = random_uniform(&seed);
+    return field >= FIELD_QC && field <= FIELD_QS && noise < 0.9 ? 0.0f : (float)noise;
+}
+
+/* Sets the values of a field, or only counts those that are wrong. */
+static long visit(const storm_case *storm, const storm_state *state, int field, bool sets) {
+    const int like = field == STORM_FIELDS ? FIELD_THETA : field;
+    float *values = field == STORM_FIELDS ? state->reflectivity : state->field[field];
+    const column_box box = field_box(storm, like, state->box);
+    const ptrdiff_t stride_y = field_is_by_column(like) ? state->surface_stride_y : state->stride_y;
+    long faults = 0;
+    for (int z = 0; values && z < field_levels(storm, like); z++)
+        for (int y = 0; y < box.ny; y++)
+            for (int x = 0; x < box.nx; x++) {
+                float *value = values + x + y * stride_y + z * state->stride_z;
+                const float right = made_up_value(field, state->step, box.x + x, box.y + y, z);
+                faults += *value != right;
+                *value = sets ? right : *value;
+            }
+    return faults;
+}
+
+storm_state made_up_state(const storm_case *storm, column_box box, int64_t step) {
+    storm_state state = {.box = box, .step = step, .stride_z = box.nx + GAP};
+    state.stride_y = state.stride_z * (storm->z.cells + GAP);
+    state.surface_stride_y = box.nx + 1;
+    const size_t floats = (size_t)state.stride_y * (size_t)(box.ny + 1);
+    for (int field = 0; field <= STORM_FIELDS; field++) {
+        if (field >= FIELD_TRACER + TRACERS && field < CARRIED_FIELDS)
+            continue;
+        float *values = malloc(floats * sizeof *values);
+        REQUIRE(values);
+        for (size_t i = 0; i < floats; i++)
+            values[i] = NAN;
+        *(field == STORM_FIELDS ? &state.reflectivity : &state.field[field]) = values;
+        visit(storm, &state, field, true);
+    }
+    return state;
+}
+
+void made_up_free(storm_state *state) {
+    for (int field = 0; field < STORM_FIELDS; field++)
+        free(state->field[field]);
+    free(state->reflectivity);
+}
+
+long made_up_faults(const storm_case *storm, const storm_state *state) {
+    long faults = 0;
+    for (int field = 0; field < STORM_FIELDS; field++)
+        faults += visit(storm, state, field, false);
+    return faults;
+}
