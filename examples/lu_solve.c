@@ -1,6 +1,6 @@
 /* Solves -u'' = 1 on a rod whose ends are held at 0.
  *
- *   cc lu_solve.c -I include -L build -lpileus_lu -lpileus */
+ *   cc lu_solve.c $(pkg-config --cflags --libs pileus-lu) */
 #include <pileus/lu.h>
 #include <stdio.h>
 

@@ -1,4 +1,6 @@
-/* Ten WSM5 steps on a small box of rainy air, on the GPU if there is one. */
+/* Ten WSM5 steps on a small box of rainy air, on the GPU if there is one.
+ *
+ *   cc wsm5_step.c $(pkg-config --cflags --libs pileus) */
 #include <stdio.h>
 
 #include <pileus/pileus.h>

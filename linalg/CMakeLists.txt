@@ -31,7 +31,6 @@ target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)
 # The shared one takes its contexts from libpileus, and keeps its own copy of that one's insides.
 add_library(pileus_lu_shared SHARED $<TARGET_OBJECTS:pileus_linalg>)
 add_library(pileus_lu_core STATIC $<TARGET_OBJECTS:pileus_linalg>)
-set_target_properties(pileus_lu_shared PROPERTIES OUTPUT_NAME pileus_lu)
 target_link_options(pileus_lu_shared PRIVATE LINKER:--exclude-libs,ALL)
 target_link_libraries(pileus_lu_shared PUBLIC pileus_shared PRIVATE pileus_lu_needs)
 target_link_libraries(pileus_lu_core PUBLIC pileus_lu_needs)

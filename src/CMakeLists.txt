@@ -29,6 +29,7 @@ add_executable(pileus
   cli/solver_job.c cli/solver_report.c
 )
 target_link_libraries(pileus PRIVATE pileus_app pileus_warnings)
+add_subdirectory(submit)
 set_source_files_properties(cli/report.c PROPERTIES COMPILE_DEFINITIONS
   "PILEUS_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\";PILEUS_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";PILEUS_CUDA_BUILD=\"${PILEUS_CUDA_BUILD}\"")
 if(PILEUS_WITH_CUDA)

@@ -4,6 +4,10 @@
 
 #include "src/cli/options.h"
 
+/* The command that argv names after the program. Sets *words to the number in its name. */
+pileus_status command_find(int argc, char **argv, const cli_command **command, int *words,
+                           pileus_error *error);
+
 pileus_status command_microphysics(const cli_options *options, const rank_team *team,
                                    pileus_error *error);
 pileus_status command_solve(const cli_options *options, const rank_team *team, pileus_error *error);

@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
+#include "src/cli/submit.h"
 #include "src/io/console.h"
 
 #define COMMON " device threads isa balance slowdown quiet json "
@@ -32,24 +33,36 @@ static const cli_command COMMANDS[] = {
      "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX,
      " output time minutes kind field height along at window range title labels plain dpi quiet ",
      " output ", command_plot},
+    {"submit", "[OPTION]... -- COMMAND...", "Check a command's input, and queue it with Slurm.", 0,
+     0, "", "", NULL},
 };
 
 static void print_usage(FILE *out) {
     fputs("usage: pileus COMMAND [OPTION]...      (alone, or under mpirun or srun)\n\n", out);
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
         fprintf(out, "  %-15s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
-    fputs("\nSee pileus COMMAND --help, and pileus --version.\n"
+    fputs("\nSee pileus COMMAND --help, pileus --help-all and pileus --version.\n"
           "Exit status: 0 done, 1 failed while computing or writing, 2 bad usage or input.\n",
           out);
+}
+
+/* The manual page and the completion are made from this. */
+static void print_all_help(FILE *out) {
+    for (int c = 0; c < COUNT_OF(COMMANDS); c++) {
+        fputs(c ? "\n" : "", out);
+        if (COMMANDS[c].run)
+            options_print_help(&COMMANDS[c], out);
+        else
+            submit_print_help(out);
+    }
 }
 
 static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-/* Sets *words to the number in the command's name. */
-static pileus_status find_command(int argc, char **argv, const cli_command **command, int *words,
-                                  pileus_error *error) {
+pileus_status command_find(int argc, char **argv, const cli_command **command, int *words,
+                           pileus_error *error) {
     char typed[128] = "";
     *words = argc > 2 && strcmp(argv[1], "bench") == 0 ? 2 : 1;
     if (argc > 1)
@@ -71,7 +84,7 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
     const cli_command *command = NULL;
     cli_options options;
     int words = 0;
-    TRY(team_agree(team, find_command(argc, argv, &command, &words, error), error));
+    TRY(team_agree(team, command_find(argc, argv, &command, &words, error), error));
     TRY(team_agree(team, options_parse(command, argc - words, argv + words, &options, error),
                    error));
     TRY(options_check_shared(command, &options, team, error));
@@ -99,6 +112,16 @@ static int exit_status(pileus_status status) {
                : 1;
 }
 
+static int submit(char *const *words) {
+    pileus_error error = {""};
+    int job_status = 0;
+    const pileus_status status = command_submit(words, &job_status, &error);
+    if (status == PILEUS_OK)
+        return job_status;
+    console_error(error.message);
+    return exit_status(status);
+}
+
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return printf("pileus %s\n", pileus_version()) < 0;
@@ -107,6 +130,12 @@ int main(int argc, char **argv) {
         print_usage(stdout);
         return 0;
     }
+    if (argc == 2 && strcmp(argv[1], "--help-all") == 0) {
+        print_all_help(stdout);
+        return 0;
+    }
+    if (argc > 1 && strcmp(argv[1], "submit") == 0)
+        return submit(argv + 2);
     rank_team team = team_start();
     pileus_error error = {""};
     const pileus_status status = run(argc, argv, &team, &error);

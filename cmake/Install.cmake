@@ -1,0 +1,66 @@
+# cmake --install. Every path in the installed tree is relative, so that it can be moved. The target
+# pileus_product builds all that is installed, and none of the tests.
+include(CMakePackageConfigHelpers)
+set(data ${CMAKE_INSTALL_DATADIR}/pileus)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Pileus)
+set(staged ${PROJECT_BINARY_DIR}/staged)
+
+# Libraries from a site's modules are then found with no module loaded.
+function(pileus_set_run_path target own)
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${own} ${CMAKE_INSTALL_RPATH} ${ARGN})
+  if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endfunction()
+
+function(pileus_install_library target name description requires)
+  pileus_set_run_path(${target} $ORIGIN)
+  install(TARGETS ${target} EXPORT PileusTargets)
+  get_target_property(library ${target} OUTPUT_NAME)
+  file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/pileus.pc.in ${staged}/${name}.pc @ONLY)
+  install(FILES ${staged}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  add_dependencies(pileus_product ${target})
+endfunction()
+
+add_custom_target(pileus_product ALL)
+pileus_install_library(pileus_shared pileus "WRF's WSM5 microphysics on CPUs and GPUs" "")
+if(TARGET pileus_lu_shared)
+  pileus_install_library(pileus_lu_shared pileus-lu "Sparse LU on CPUs, GPUs and MPI ranks"
+    "pileus = ${PROJECT_VERSION}")
+endif()
+if(PILEUS_WITH_CUDA)
+  pileus_set_run_path(pileus_cuda $ORIGIN ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
+  install(TARGETS pileus_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
+install(DIRECTORY include/pileus TYPE INCLUDE)
+install(EXPORT PileusTargets NAMESPACE Pileus:: DESTINATION ${package})
+write_basic_package_version_file(${staged}/PileusConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/PileusConfig.cmake ${staged}/PileusConfigVersion.cmake DESTINATION ${package})
+install(DIRECTORY examples DESTINATION ${data})
+install(DIRECTORY bindings DESTINATION ${data} OPTIONAL PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
+
+if(PILEUS_PROGRAM)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  pileus_set_run_path(pileus $ORIGIN/${to_libraries}) # for the CUDA module
+  install(TARGETS pileus)
+  install(DIRECTORY input jobs DESTINATION ${data} OPTIONAL)
+
+  # These two list the commands and options that the program itself gives.
+  set(fill_in ${PROJECT_SOURCE_DIR}/packaging/fill-in-help.awk)
+  foreach(file pileus.1 pileus.bash)
+    add_custom_command(OUTPUT ${staged}/${file}
+      COMMAND pileus --help-all > ${file}.help
+      COMMAND awk -v version=${PROJECT_VERSION} -f ${fill_in} ${file}.help
+        ${PROJECT_SOURCE_DIR}/packaging/${file} > ${file}
+      DEPENDS pileus ${fill_in} packaging/${file} WORKING_DIRECTORY ${staged} VERBATIM)
+  endforeach()
+  add_custom_target(pileus_help DEPENDS ${staged}/pileus.1 ${staged}/pileus.bash)
+  add_dependencies(pileus_product pileus_help)
+  install(FILES ${staged}/pileus.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${staged}/pileus.bash RENAME pileus
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

@@ -1,0 +1,19 @@
+# cpack makes a .deb, whose dependencies dpkg-shlibdeps reads from the binaries.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME pileus)
+set(CPACK_PACKAGE_CONTACT "The Pileus contributors" CACHE STRING "The maintainer of the .deb")
+set(CPACK_PACKAGE_DESCRIPTION "An anelastic storm model, with WRF's WSM5 microphysics and a sparse LU
+solver, which are also C libraries. It runs on any mix of CPUs and NVIDIA
+GPUs, across MPI ranks.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+if(TARGET pileus_lu_shared)
+  # No binary names these: mpirun, and the OpenBLAS that shares OpenMP's threads.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0-openmp")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, libopenmpi-dev")
+endif()
+include(CPack)

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+from spack.package import *
+
+
+class Pileus(CMakePackage, CudaPackage):
+    """A storm model for GPUs and CPUs, with WRF's WSM5 microphysics and a sparse LU solver."""
+
+    git = Path(__file__).resolve().parents[5].as_uri()  # the checkout that holds this recipe
+
+    license("BSD-3-Clause")
+
+    version("main", branch="main")
+
+    variant("lu", default=True, description="Build the sparse solver")
+    variant("program", default=True, when="+lu", description="Build the pileus program")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build", when="+cuda")
+    depends_on("cmake@3.21:", type="build")
+    depends_on("cuda@12:", when="+cuda")
+    conflicts("cuda_arch=none", when="+cuda", msg="name the GPUs, as in cuda_arch=80,90")
+
+    with when("+lu"):
+        depends_on("mpi")
+        depends_on("hdf5@1.10: +mpi")
+        depends_on("metis@5: ~int64")
+        depends_on("openblas threads=openmp")
+        depends_on("suite-sparse")
+
+    with when("+program"):
+        depends_on("pkgconfig", type="build")
+        depends_on("awk", type="build")
+        depends_on("cairo +png +svg +ft +fc")
+        depends_on("jansson@2.13:")
+        depends_on("libdeflate")
+        depends_on("netcdf-c +mpi")
+
+    def cmake_args(self):
+        arguments = [
+            self.define_from_variant("PILEUS_CUDA", "cuda"),
+            self.define_from_variant("PILEUS_LU", "lu"),
+            self.define("PILEUS_PROGRAM", self.spec.satisfies("+program")),
+            self.define("PILEUS_TESTS", False),
+        ]
+        if self.spec.satisfies("+cuda"):
+            architectures = self.spec.variants["cuda_arch"].value
+            arguments.append(self.define("CMAKE_CUDA_ARCHITECTURES", architectures))
+        return arguments

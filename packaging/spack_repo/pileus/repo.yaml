@@ -1,0 +1,3 @@
+repo:
+  namespace: pileus
+  api: v2.0

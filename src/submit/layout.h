@@ -1,0 +1,19 @@
+/* The ranks, cores and warning time of a job, wherever its options for sbatch leave them open. */
+#ifndef SUBMIT_LAYOUT_H
+#define SUBMIT_LAYOUT_H
+
+#include "src/submit/words.h"
+
+bool layout_has_gpus(const word_list *options);
+
+/* With GPUs: a rank for each, with that GPU's share of the node's cores. Without: whole nodes, in
+ * ranks of up to 8 cores that do not straddle a socket. It asks sinfo what the nodes have. */
+pileus_status layout_choose(word_list *options, pileus_error *error);
+
+/* One core, for a command that cannot use more. */
+pileus_status layout_choose_serial(word_list *options, pileus_error *error);
+
+/* Checks --time, and gives how long before that limit a run should start its last checkpoint. */
+pileus_status layout_warning_seconds(const word_list *options, int *seconds, pileus_error *error);
+
+#endif

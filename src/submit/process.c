@@ -1,0 +1,56 @@
+#include "src/submit/process.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 3 };
+
+int process_status(int wait_status) {
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+static void read_back(FILE *file, char *text, size_t size) {
+    rewind(file);
+    size_t length = fread(text, 1, size - 1, file);
+    while (length > 0 && text[length - 1] == '\n')
+        length--;
+    text[length] = '\0';
+}
+
+/* Returns 0 or an errno. */
+static int run_on(FILE *const *streams, char *const *words, process_result *result) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int s = 0; s < STREAMS; s++)
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams[s]), s);
+    pid_t child = 0;
+    const int cause = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    int wait_status = 0;
+    if (cause != 0 || waitpid(child, &wait_status, 0) < 0)
+        return cause != 0 ? cause : errno;
+    result->status = process_status(wait_status);
+    read_back(streams[STDOUT_FILENO], result->out, sizeof result->out);
+    read_back(streams[STDERR_FILENO], result->err, sizeof result->err);
+    return 0;
+}
+
+/* Its streams are files, because pipes could fill while another one is being waited on. */
+pileus_status process_run(char *const *words, const char *input, process_result *result,
+                          pileus_error *error) {
+    FILE *const streams[STREAMS] = {tmpfile(), tmpfile(), tmpfile()};
+    const int cause = streams[0] && streams[1] && streams[2] && fputs(input, streams[0]) >= 0 &&
+                              fseek(streams[0], 0, SEEK_SET) == 0
+                          ? run_on(streams, words, result)
+                          : errno;
+    for (int s = 0; s < STREAMS; s++)
+        if (streams[s])
+            fclose(streams[s]);
+    if (cause != 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot run %s: %s", words[0], strerror(cause));
+    return PILEUS_OK;
+}

@@ -1,0 +1,20 @@
+/* Other programs, found on the path and started with no shell. */
+#ifndef SUBMIT_PROCESS_H
+#define SUBMIT_PROCESS_H
+
+#include "base/status.h"
+
+typedef struct process_result {
+    int status;                      /* as a shell gives it */
+    char out[1 << 14], err[1 << 10]; /* without the last newline, and cut short if need be */
+} process_result;
+
+/* Runs it to its end, with `input` on its standard input. It is an error only if it cannot start.
+ */
+pileus_status process_run(char *const *words, const char *input, process_result *result,
+                          pileus_error *error);
+
+/* A shell's status for what waitpid() gave. */
+int process_status(int wait_status);
+
+#endif

@@ -1,0 +1,31 @@
+/* A job in Slurm's queue, through sbatch, squeue and scontrol. */
+#ifndef SUBMIT_QUEUE_H
+#define SUBMIT_QUEUE_H
+
+#include "src/submit/script.h"
+
+typedef struct queued_job {
+    char id[32];
+    char cluster[64]; /* empty for the usual one */
+} queued_job;
+
+typedef struct job_state {
+    char name[32], reason[128]; /* Slurm's words, such as PENDING and Priority */
+    int status;                 /* of the script, as a shell gives it */
+    int restarts;
+    bool was_preempted;
+    bool is_forgotten; /* Slurm no longer knows the job, and nothing else here is set */
+} job_state;
+
+/* A refusal has Slurm's own words. The id is empty if sbatch was told only to test. */
+pileus_status queue_submit(const batch_job *job, queued_job *queued, pileus_error *error);
+
+pileus_status queue_look_up(const queued_job *job, job_state *state, pileus_error *error);
+pileus_status queue_again(const queued_job *job, pileus_error *error);
+
+/* Copies the job's log to standard output as it grows, through any requeues, until the job ends.
+ * Gives its exit status, which is 0 only if it completed. */
+pileus_status queue_follow(const queued_job *job, const char *log, long log_start, int *status,
+                           pileus_error *error);
+
+#endif

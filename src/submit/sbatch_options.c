@@ -1,0 +1,149 @@
+#include "src/submit/sbatch_options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+
+static const struct {
+    char letter;
+    const char *name;
+} LONG_NAMES[] = {{'A', "account"},    {'a', "array"},     {'c', "cpus-per-task"},
+                  {'D', "chdir"},      {'e', "error"},     {'G', "gpus"},
+                  {'h', "help"},       {'J', "job-name"},  {'M', "clusters"},
+                  {'N', "nodes"},      {'n', "ntasks"},    {'o', "output"},
+                  {'t', "time"},       {'p', "partition"}, {'W', "wait"},
+                  {'C', "constraint"}, {'q', "qos"},       {'Q', "quiet"}};
+
+/* Ways of saying one thing, of which Slurm takes only one. */
+static const char *const RIVALS[] = {"mem mem-per-cpu mem-per-gpu",
+                                     "cpus-per-task cpus-per-gpu",
+                                     "gpus-per-node gpus gres gpus-per-task",
+                                     "ntasks ntasks-per-node ntasks-per-gpu",
+                                     "exclusive oversubscribe",
+                                     "requeue no-requeue"};
+
+/* Of the word's part that says which option it is. */
+static size_t name_length(const char *option) {
+    return option[1] == '-' ? strcspn(option, "=") : 2;
+}
+
+static int find(const word_list *options, const char *option) {
+    const size_t length = name_length(option);
+    for (int i = 0; i < options->count; i++)
+        if (name_length(options->word[i]) == length &&
+            strncmp(options->word[i], option, length) == 0)
+            return i;
+    return -1;
+}
+
+static int find_name(const word_list *options, const char *name) {
+    char option[64];
+    snprintf(option, sizeof option, "--%.*s", (int)strcspn(name, " "), name);
+    return find(options, option);
+}
+
+static void remove_at(word_list *options, int place) {
+    free(options->word[place]);
+    memmove(options->word + place, options->word + place + 1,
+            (size_t)(options->count-- - place) * sizeof *options->word);
+}
+
+static pileus_status add_joined(word_list *options, const char *word, const char *value,
+                                pileus_error *error) {
+    if (word[1] == '-')
+        return words_add(options, error, "%.*s%s%s", (int)name_length(word), word, value ? "=" : "",
+                         value ? value : "");
+    for (int i = 0; i < COUNT_OF(LONG_NAMES); i++)
+        if (LONG_NAMES[i].letter == word[1])
+            return words_add(options, error, "--%s%s%s", LONG_NAMES[i].name, value ? "=" : "",
+                             value ? value : "");
+    return words_add(options, error, "%.2s%s", word, value ? value : "");
+}
+
+/* A value is always joined to its option. Left apart, one that sbatch did not expect would be taken
+ * for the name of a script. */
+pileus_status sbatch_take(word_list *options, char *const **cursor, pileus_error *error) {
+    const char *word = *(*cursor)++;
+    if (word[0] != '-' || word[strspn(word, "-=")] == '\0')
+        return FAIL(error, PILEUS_ERROR_INPUT, "'%s' is not an option", word);
+    const char *rest = word + name_length(word), *next = **cursor;
+    const char *value = *rest ? rest + (word[1] == '-') : NULL;
+    if (!value && next && next[0] != '-')
+        value = *(*cursor)++;
+    if (value && !value[0])
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s has an empty value", word);
+    TRY(add_joined(options, word, value, error));
+    const int first = find(options, options->word[options->count - 1]);
+    if (first < options->count - 1)
+        remove_at(options, first);
+    return PILEUS_OK;
+}
+
+const char *sbatch_value(const word_list *options, const char *name) {
+    const int place = find_name(options, name);
+    if (place < 0)
+        return NULL;
+    const char *sign = strchr(options->word[place], '=');
+    return sign ? sign + 1 : "";
+}
+
+bool sbatch_has_any(const word_list *options, const char *names) {
+    for (; *names; names += strcspn(names, " "), names += strspn(names, " "))
+        if (find_name(options, names) >= 0)
+            return true;
+    return false;
+}
+
+bool sbatch_remove(word_list *options, const char *name) {
+    const int place = find_name(options, name);
+    if (place >= 0)
+        remove_at(options, place);
+    return place >= 0;
+}
+
+pileus_status sbatch_default(word_list *options, const char *name, const char *value,
+                             pileus_error *error) {
+    if (find_name(options, name) >= 0)
+        return PILEUS_OK;
+    return words_add(options, error, "--%s%s%s", name, value[0] ? "=" : "", value);
+}
+
+pileus_status sbatch_default_count(word_list *options, const char *name, int count,
+                                   pileus_error *error) {
+    char value[16];
+    snprintf(value, sizeof value, "%d", count);
+    return sbatch_default(options, name, value, error);
+}
+
+static bool has_rival(const word_list *options, char *option) {
+    const word_list alone = {{option}, 1};
+    for (int r = 0; r < COUNT_OF(RIVALS); r++)
+        if (sbatch_has_any(&alone, RIVALS[r]) && sbatch_has_any(options, RIVALS[r]))
+            return true;
+    return false;
+}
+
+pileus_status sbatch_default_all(word_list *options, const word_list *others, pileus_error *error) {
+    word_list earlier = *options; /* the others are not one another's rivals */
+    for (int i = 0; i < others->count; i++)
+        if (find(&earlier, others->word[i]) < 0 && !has_rival(&earlier, others->word[i]))
+            TRY(words_add(options, error, "%s", others->word[i]));
+    return PILEUS_OK;
+}
+
+/* sbatch reads these lines itself, and knows quotes and backslashes but nothing else of a shell. */
+void sbatch_print_directive(const char *option, FILE *out) {
+    if (word_has_control(option)) {
+        fputs("# Only on sbatch's command line: ", out);
+        word_print(option, out);
+    } else if (!strpbrk(option, " \"'\\#")) {
+        fprintf(out, "#SBATCH %s", option);
+    } else {
+        fputs("#SBATCH \"", out);
+        for (const char *c = option; *c; c++)
+            fprintf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+        fputc('"', out);
+    }
+    fputc('\n', out);
+}

@@ -1,0 +1,64 @@
+#include "src/submit/script.h"
+
+#include <string.h>
+
+#include "src/submit/sbatch_options.h"
+
+static void print_environment(const batch_job *job, FILE *out) {
+    const site_settings *site = job->site;
+    for (int s = 0; s < site->sources.count; s++) {
+        fputs("source ", out);
+        word_print(site->sources.word[s], out);
+        fputs(" || exit\n", out);
+    }
+    if (site->modules.count > 0) {
+        fputs("module load", out);
+        words_print(site->modules.word, out);
+        fputs(" || exit\n", out);
+    }
+    fputs("cd ", out);
+    word_print(job->folder, out);
+    fputs(" || exit\n", out);
+    if (sbatch_value(job->options, "cpus-per-task"))
+        fputs(
+            "export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\n",
+            out);
+    else
+        fputs("unset OMP_NUM_THREADS # each rank takes its share of the job's cores\n", out);
+}
+
+/* Ours come first, so that the site's own options for srun override them. A site's KillOnBadExit
+ * would turn the 75 of a stopped run into a kill, so --wait ends the others after a rank's death.
+ */
+static void print_launcher(const batch_job *job, FILE *out) {
+    char *const *launcher = job->site->launcher.word;
+    word_print(launcher[0], out);
+    if (strcmp(basename(launcher[0]), "srun") == 0)
+        fputs(" --cpu-bind=cores --kill-on-bad-exit=0 --wait=60", out);
+    words_print(launcher + 1, out);
+}
+
+void script_print(const batch_job *job, FILE *out) {
+    /* A login shell is where a site defines `module`. */
+    fputs(job->site->modules.count > 0 ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
+    for (int i = 0; i < job->options->count; i++)
+        sbatch_print_directive(job->options->word[i], out);
+    fprintf(out, "# Written by pileus submit %s.\n\n", pileus_version());
+    print_environment(job, out);
+    if (job->resumable) {
+        fputs(
+            "\n# --supervise passes the warning signal on to the ranks, calls scontrol requeue "
+            "once\n"
+            "# they have written a newer checkpoint, and adds --resume in the requeued job.\nexec ",
+            out);
+        word_print(job->program, out);
+        fputs(" submit --supervise -- \\\n    ", out);
+    } else {
+        fputs("\nexec ", out);
+    }
+    print_launcher(job, out);
+    fputs(" \\\n    ", out);
+    word_print(job->program, out);
+    words_print(job->command, out);
+    fputc('\n', out);
+}

@@ -1,0 +1,162 @@
+#include "src/submit/site.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "src/matrix/lines.h"
+#include "src/submit/sbatch_options.h"
+
+#define KEYS "version, source, modules, launcher, partition, account, time and sbatch"
+
+/* The word's end is at a blank outside quotes. Quotes are dropped, and nothing is expanded. */
+static pileus_status take_word(const char **cursor, word_list *words, pileus_error *error) {
+    char word[PATH_MAX], quote = '\0';
+    int length = 0;
+    for (; **cursor && (quote || !is_blank(**cursor)); ++*cursor) {
+        const char c = **cursor;
+        if (length == COUNT_OF(word))
+            return FAIL(error, PILEUS_ERROR_INPUT, "a word is longer than %d bytes", length);
+        if (quote ? c == quote : c == '"' || c == '\'')
+            quote = quote ? '\0' : c;
+        else
+            word[length++] = c;
+    }
+    if (quote)
+        return FAIL(error, PILEUS_ERROR_INPUT, "a quote (%c) is not closed", quote);
+    return words_add(words, error, "%.*s", length, word);
+}
+
+static pileus_status split(const char *text, word_list *words, pileus_error *error) {
+    for (;;) {
+        while (is_blank(*text))
+            text++;
+        if (*text == '\0' || *text == '#')
+            return PILEUS_OK;
+        TRY(take_word(&text, words, error));
+    }
+}
+
+/* A list may also be in quotes as a whole. */
+static pileus_status split_value(const char *key, const char *text, word_list *words,
+                                 pileus_error *error) {
+    TRY(split(text, words, error));
+    const bool is_list = strcmp(key, "launcher") == 0 || strstr(key, "sbatch");
+    if (!is_list || words->count != 1 || !strchr("\"'", text[strspn(text, " \t")]) ||
+        access(words->word[0], F_OK) == 0)
+        return PILEUS_OK;
+    char *whole = words->word[--words->count];
+    words->word[0] = NULL;
+    const pileus_status status = split(whole, words, error);
+    free(whole);
+    return status;
+}
+
+static pileus_status take_modules(site_settings *site, const word_list *values,
+                                  pileus_error *error) {
+    for (int v = 0; v < values->count; v++)
+        for (const char *name = strtok(values->word[v], " \t,"); name; name = strtok(NULL, " \t,"))
+            TRY(words_add(&site->modules, error, "%s", name));
+    return PILEUS_OK;
+}
+
+static pileus_status take_options(word_list *options, char *const *words, pileus_error *error) {
+    while (*words)
+        TRY(sbatch_take(options, &words, error));
+    return PILEUS_OK;
+}
+
+static pileus_status take_setting(site_settings *site, const char *key, const word_list *values,
+                                  pileus_error *error) {
+    const bool for_gpus = strncmp(key, "gpu-", 4) == 0;
+    const char *name = for_gpus ? key + 4 : key;
+    word_list *options = for_gpus ? &site->gpu_options : &site->options;
+    if (strcmp(key, "modules") == 0)
+        return take_modules(site, values, error);
+    if (strcmp(key, "launcher") == 0) {
+        words_free(&site->launcher);
+        return words_add_all(&site->launcher, values->word, error);
+    }
+    if (strcmp(name, "sbatch") == 0)
+        return take_options(options, values->word, error);
+    if (strcmp(key, "version") != 0 && strcmp(key, "source") != 0 && strcmp(name, "time") != 0 &&
+        strcmp(name, "partition") != 0 && strcmp(name, "account") != 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "'%s' is not a key; the keys are " KEYS ", and the last four after gpu-", key);
+    if (values->count != 1)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s takes one value, and has %d", key,
+                    values->count);
+    if (strcmp(key, "source") == 0)
+        return words_add(&site->sources, error, "%s", values->word[0]);
+    if (strcmp(key, "version") == 0)
+        return strtol(values->word[0], NULL, 10) == SITE_FORMAT_VERSION
+                   ? PILEUS_OK
+                   : FAIL(error, PILEUS_ERROR_INPUT, "this release reads version %d, not '%s'",
+                          SITE_FORMAT_VERSION, values->word[0]);
+    char option[64];
+    snprintf(option, sizeof option, "--%s", name);
+    return take_options(options, (char *[]){option, values->word[0], NULL}, error);
+}
+
+static pileus_status take_line(site_settings *site, const char *text, pileus_error *error) {
+    char key[32];
+    int value_start = 0;
+    if (sscanf(text, " %31[^= \t] =%n", key, &value_start) != 1 || value_start == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "expected KEY = VALUE, with one of " KEYS);
+    for (char *c = key; *c; c++)
+        *c = *c == '_' ? '-' : (char)tolower((unsigned char)*c);
+    word_list values = {0};
+    pileus_status status = split_value(key, text + value_start, &values, error);
+    THEN(status, take_setting(site, key, &values, error));
+    words_free(&values);
+    return status;
+}
+
+static pileus_status read_lines(site_settings *site, line_reader *lines, pileus_error *error) {
+    for (;;) {
+        TRY(lines_next_data(lines, error));
+        if (!lines->text)
+            return PILEUS_OK;
+        pileus_error cause;
+        if (take_line(site, lines->text, &cause) != PILEUS_OK)
+            return REFUSE(lines, error, "%s", cause.message);
+    }
+}
+
+static bool find_file(char *path, size_t size) {
+    const char *named = getenv("PILEUS_SITE"), *folder = getenv("XDG_CONFIG_HOME"),
+               *home = getenv("HOME");
+    if (named && named[0])
+        return snprintf(path, size, "%s", named) > 0;
+    if (folder && folder[0])
+        snprintf(path, size, "%s/pileus/site.conf", folder);
+    else
+        snprintf(path, size, "%s/.config/pileus/site.conf", home ? home : "");
+    if (access(path, F_OK) != 0)
+        snprintf(path, size, "/etc/pileus/site.conf");
+    return access(path, F_OK) == 0;
+}
+
+pileus_status site_load(site_settings *site, pileus_error *error) {
+    char path[PATH_MAX];
+    pileus_status status = PILEUS_OK;
+    if (find_file(path, sizeof path)) {
+        line_reader lines;
+        status = lines_open(&lines, path, error);
+        THEN(status, read_lines(site, &lines, error));
+        lines_close(&lines);
+    }
+    if (site->launcher.count == 0)
+        THEN(status, words_add_all(&site->launcher, (char *[]){"srun", "--mpi=pmix", NULL}, error));
+    return status;
+}
+
+void site_free(site_settings *site) {
+    word_list *const lists[] = {&site->sources, &site->modules, &site->launcher, &site->options,
+                                &site->gpu_options};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        words_free(lists[i]);
+}
