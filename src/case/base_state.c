@@ -92,6 +92,8 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
         if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
             (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
             return PILEUS_OK;
+    if (!is_given(&s->damp_opt))
+        console_notice("damp_opt is not set, so there is no damping layer; WRF would take 3");
     if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
         console_warning("the damping layer of zdamp = %g m fills over half of ztop = %g m",
                         s->zdamp.value, s->ztop.value);

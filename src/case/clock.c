@@ -83,11 +83,27 @@ static void set_end(case_settings *s, double minutes, case_clock *clock) {
         clock->end = llround(seconds * (double)clock->ticks_per_second);
 }
 
-/* NAME is in minutes, and NAME_d, _h, _m and _s follow it. As in WRF they add up, with NAME_m in
- * place of NAME. */
-static int64_t interval_seconds(const case_settings *s, int name) {
-    const setting *minutes = &s->all[name], *other_minutes = &s->all[name + 3];
-    return seconds_of(s, name + 1) + (is_on(other_minutes) ? 0 : 60 * (int64_t)minutes->value);
+/* The parts of one time add up, which someone who sets one of them may not expect. */
+static void note_sum(const case_settings *s, int first, int count) {
+    for (int set = first; set < first + count; set++)
+        for (int kept = first; kept < first + count; kept++)
+            if (s->all[set].line == FROM_ARGUMENT && is_on(&s->all[set]) && s->all[kept].line > 0 &&
+                is_on(&s->all[kept]))
+                console_notice("--set %s leaves the namelist's %s = %g, and the two add up",
+                               s->all[set].rule->name, s->all[kept].rule->name, s->all[kept].value);
+}
+
+/* NAME is in minutes, and NAME_d, _h, _m and _s follow it. As in WRF they add up, but NAME_m takes
+ * the place of NAME. */
+static int64_t interval_seconds(case_settings *s, int name) {
+    setting *minutes = &s->all[name], *other_minutes = &s->all[name + 3];
+    if (minutes->line == FROM_ARGUMENT && other_minutes->line != FROM_ARGUMENT)
+        other_minutes->value = 0.0;
+    if (is_on(other_minutes))
+        minutes->value = 0.0;
+    const int64_t seconds = seconds_of(s, name + 1) + 60 * (int64_t)minutes->value;
+    note_sum(s, name, 5);
+    return seconds;
 }
 
 static int64_t interval_ticks(const case_clock *clock, const char *name, int64_t seconds) {
@@ -101,6 +117,8 @@ static int64_t interval_ticks(const case_clock *clock, const char *name, int64_t
 }
 
 void make_clock(case_settings *s, double minutes, case_clock *clock) {
+    note_sum(s, KEY_time_step, 2);
+    note_sum(s, KEY_run_days, 4);
     set_step(s, clock);
     clock->start = start_date(s);
     set_end(s, minutes, clock);

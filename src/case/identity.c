@@ -1,15 +1,22 @@
 /* The text by which a resumed run is known to be of the same case. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/case/parts.h"
 
-/* FNV-1a, of the numbers and so not of the way that they were written. */
+/* FNV-1a, of the numbers and so not of the way that they were written. Adding 0 makes -0 into 0. */
 static uint64_t hash_of(const sounding *profile) {
-    const unsigned char *bytes = (const unsigned char *)profile->levels;
     uint64_t hash = 0xcbf29ce484222325;
-    for (size_t b = 0; b < (size_t)profile->count * sizeof *profile->levels; b++)
-        hash = (hash ^ bytes[b]) * 0x100000001b3;
+    for (int k = 0; k < profile->count; k++) {
+        const sounding_level *air = &profile->levels[k];
+        const double numbers[] = {air->z + 0.0, air->theta,   air->qv + 0.0,
+                                  air->u + 0.0, air->v + 0.0, air->exner};
+        unsigned char bytes[sizeof numbers];
+        memcpy(bytes, numbers, sizeof bytes);
+        for (size_t b = 0; b < sizeof bytes; b++)
+            hash = (hash ^ bytes[b]) * 0x100000001b3;
+    }
     return hash;
 }
 
@@ -30,7 +37,7 @@ static void print_setting(FILE *text, const setting *key) {
     fprintf(text, "%s = ", key->rule->name);
     for (int i = 0; i == 0 || i < key->count; i++) {
         fputs(i ? ", " : "", text);
-        print_value(text, item_or(key, i, key->rule->fallback), key->rule->flags);
+        print_value(text, i ? item_or(key, i, key->rule->fallback) : key->value, key->rule->flags);
     }
     fputc('\n', text);
 }

@@ -14,7 +14,8 @@ typedef enum key_flag {
     TEXT = 8,
     LIST = 16,     /* otherwise one value, or WRF's one for each domain */
     REQUIRED = 32, /* it has no default */
-    FREE = 64      /* it may change when a run is resumed */
+    FREE = 64,     /* it may change when a run is resumed */
+    SINGLE = 128   /* WRF has one value of it for all domains */
 } key_flag;
 
 #define DERIVED NAN /* a default that depends on other keys */
@@ -50,7 +51,7 @@ typedef enum key_flag {
     KEY(time_control, restart_interval_h, WHOLE | FREE, 0, 0, 1e6)                                 \
     KEY(time_control, restart_interval_m, WHOLE | FREE, 0, 0, 1e8)                                 \
     KEY(time_control, restart_interval_s, WHOLE | FREE, 0, 0, 1e9)                                 \
-    KEY(domains, time_step, REAL | REQUIRED, 0, 0, 3600)                                           \
+    KEY(domains, time_step, REAL | REQUIRED | SINGLE, 0, 0, 3600)                                  \
     KEY(domains, time_step_fract_num, WHOLE, 0, 0, 1e6)                                            \
     KEY(domains, time_step_fract_den, WHOLE, 1, 0, 1e6)                                            \
     KEY(domains, e_we, WHOLE | REQUIRED, 0, 2, MOST_CELLS + 1)                                     \
@@ -74,7 +75,7 @@ typedef enum key_flag {
     KEY(dynamics, tke_heat_flux, REAL, 0, -2, 2)                                                   \
     KEY(dynamics, damp_opt, WHOLE, 0, -1e3, 1e3)                                                   \
     KEY(dynamics, zdamp, REAL, 5000, 0, FAR)                                                       \
-    KEY(dynamics, dampcoef, REAL, 0.003, 0, 100)                                                   \
+    KEY(dynamics, dampcoef, REAL, 0.2, 0, 100)                                                     \
     KEY(dynamics, h_mom_adv_order, WHOLE, 5, -1e3, 1e3)                                            \
     KEY(dynamics, v_mom_adv_order, WHOLE, 3, -1e3, 1e3)                                            \
     KEY(dynamics, h_sca_adv_order, WHOLE, 5, -1e3, 1e3)                                            \

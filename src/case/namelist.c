@@ -217,6 +217,10 @@ static void take_group_mark(namelist_reader *reader) {
     reader->group_line = reader->line;
 }
 
+static bool is_old_group_mark(const char *at) {
+    return *at == '$' && is_letter(at[1]) && is_one_of(*name_at(at + 1).end, " \t\n");
+}
+
 /* Fortran skips whatever lies between groups. */
 static void skip_stray_line(namelist_reader *reader) {
     const text_span line = span_trimmed(rest_of_line(reader->at));
@@ -235,7 +239,7 @@ bool namelist_next(namelist_reader *reader, namelist_assignment *assignment) {
             return true;
         }
         if (*reader->at == '&' || (reader->in_group && is_one_of(*reader->at, "/$")) ||
-            (*reader->at == '$' && is_letter(reader->at[1])))
+            is_old_group_mark(reader->at))
             take_group_mark(reader);
         else if (*reader->at == ',')
             reader->at++;

@@ -26,7 +26,6 @@ typedef struct reading {
     namelist_value *limited; /* the first value of each of LIMITED_KEYS */
     unused_key unused[MOST_UNUSED];
     int unused_count;
-    int assignments; /* in the file */
 } reading;
 
 static bool is_same_word(text_span a, text_span b) {
@@ -52,9 +51,10 @@ static bool keep_limited(reading *read) {
 /* `--set KEY=` takes away a key of the file's that Pileus does not know. */
 static void keep_unused(reading *read) {
     const namelist_assignment *assignment = &read->assignment;
-    const unused_key entry = {assignment->group, assignment->key, assignment->line,
-                              wrf_key_is_idle(assignment->key) &&
-                                  !span_is(assignment->group, "pileus")};
+    const bool is_idle =
+        wrf_group_is_idle(assignment->group) ||
+        (wrf_key_is_idle(assignment->key) && !span_is(assignment->group, "pileus"));
+    const unused_key entry = {assignment->group, assignment->key, assignment->line, is_idle};
     const bool takes_away = entry.line == FROM_ARGUMENT && assignment->count == 0;
     for (int u = 0; u < read->unused_count; u++)
         if (is_same_word(read->unused[u].key, entry.key)) {
@@ -136,7 +136,7 @@ static spelling nearest_key(text_span typed) {
 /* WRF has a thousand keys, so one in its groups is refused only if it is one slip from ours. */
 static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
     const spelling guess = nearest_key(entry->key);
-    const bool may_be_wrfs = entry->line != FROM_ARGUMENT && wrf_has_group(entry->group);
+    const bool may_be_wrfs = entry->line != FROM_ARGUMENT && !span_is(entry->group, "pileus");
     if (may_be_wrfs && (!guess.best || guess.edits > 1))
         return false;
     if (guess.best)
@@ -165,13 +165,35 @@ static void account_for_unused(const reading *read) {
                         problems->path, unknown.message);
 }
 
+/* WRF would skip it, but it is as likely to be misspelt as to be set aside. */
+static void refuse_unknown_group(const namelist_reader *reader) {
+    if (span_is_empty(reader->group) || span_is(reader->group, "pileus") ||
+        wrf_has_group(reader->group))
+        return;
+    spelling guess = {.typed = reader->group};
+    for (int k = 0; k < KEY_COUNT; k++)
+        spelling_offer(&guess, RULES[k].group);
+    if (guess.best)
+        problem_add(reader->problems, reader->group_line, "&%.*s is not a group; did you mean &%s?",
+                    SHOWN(reader->group), guess.best);
+    else
+        problem_add(reader->problems, reader->group_line,
+                    "&%.*s is not a group of WRF's; put a ! before each of its lines",
+                    SHOWN(reader->group));
+}
+
 static pileus_status read_all(reading *read, const char *text, const case_request *request,
                               pileus_error *error) {
     problem_list *problems = &read->settings->problems;
     namelist_reader reader = namelist_open(text, problems);
-    for (; namelist_next(&reader, &read->assignment); read->assignments++)
+    const char *last_group = NULL;
+    while (namelist_next(&reader, &read->assignment)) {
+        if (reader.group.first != last_group)
+            refuse_unknown_group(&reader);
+        last_group = reader.group.first;
         TRY(apply(read, error));
-    if (read->assignments == 0 && problems->count == 0)
+    }
+    if (!last_group && problems->count == 0)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s is not a namelist: it has no group, such as &domains, with a key in it",
                     problems->path);

@@ -67,15 +67,16 @@ static pileus_status refuse_row(const sounding_text *text, bool is_surface, int 
                              : "5: height (m), theta (K), vapour (g/kg), u and v (m/s)");
 }
 
-static pileus_status add_level(const sounding_text *text, const text_span *words, sounding *profile,
-                               pileus_error *error) {
+/* Row 0 is the surface's. It has no wind, and gives way to a row at a height of 0. */
+static pileus_status add_level(const sounding_text *text, const text_span *words, int number,
+                               sounding *profile, pileus_error *error) {
     static const quantity PRESSURE = {"surface pressure", "hPa", 300, 1200};
     static const quantity COLUMNS[LEVEL_COLUMNS] = {{"height", "m", 0, 2e5},
                                                     {"potential temperature", "K", 150, 1e5},
                                                     {"vapour", "g/kg", 0, 60},
                                                     {"wind u", "m/s", -200, 200},
                                                     {"wind v", "m/s", -200, 200}};
-    const bool is_surface = profile->count == 0;
+    const bool is_surface = number == 0;
     double row[LEVEL_COLUMNS] = {0};
     for (int c = 0; c < (is_surface ? SURFACE_COLUMNS : LEVEL_COLUMNS); c++)
         TRY(sounding_number(text, words[c], is_surface && c == 0 ? &PRESSURE : &COLUMNS[c], &row[c],
@@ -84,7 +85,7 @@ static pileus_status add_level(const sounding_text *text, const text_span *words
         is_surface ? 0.0 : row[0], row[1], row[2] / 1e3, row[3], row[4], 0.0};
     if (is_surface)
         profile->surface_pressure = 100.0 * row[0];
-    if (profile->count == 1) { /* the surface has no wind of its own */
+    if (number == 1) {
         profile->levels[0].u = level.u;
         profile->levels[0].v = level.v;
         profile->count = level.z > 0.0;
@@ -104,15 +105,16 @@ static void doubt_vapour(const sounding *profile) {
 }
 
 static pileus_status read_idealised(sounding_text *text, sounding *profile, pileus_error *error) {
-    while (sounding_next_line(text)) {
+    for (int rows = 0; sounding_next_line(text);) {
         text_span words[LEVEL_COLUMNS];
         const int count = split_row(text->line, words);
         if (count == 0)
             continue;
-        const bool is_surface = profile->count == 0;
-        if (count != (is_surface ? SURFACE_COLUMNS : LEVEL_COLUMNS))
+        const bool is_surface = rows == 0;
+        if (count != (is_surface ? SURFACE_COLUMNS : LEVEL_COLUMNS) ||
+            (is_surface && is_letter(*words[0].first)))
             return refuse_row(text, is_surface, count, error);
-        TRY(add_level(text, words, profile, error));
+        TRY(add_level(text, words, rows++, profile, error));
     }
     doubt_vapour(profile);
     return PILEUS_OK;

@@ -57,15 +57,15 @@ static bool has_decimal_comma(const key_rule *rule, const namelist_assignment *a
 /* WRF's keys may have a value for each nest. */
 static bool has_right_count(const key_rule *rule, const namelist_assignment *assignment,
                             problem_list *problems) {
-    const bool is_single = !(rule->flags & LIST) && (strcmp(rule->group, "pileus") == 0 ||
-                                                     assignment->line == FROM_ARGUMENT);
+    const bool is_by_domain = !(rule->flags & SINGLE) && strcmp(rule->group, "pileus") != 0 &&
+                              assignment->line != FROM_ARGUMENT;
     const bool has_more =
         assignment->count > 0 && assignment->values[assignment->count - 1].index > 0;
     if (has_decimal_comma(rule, assignment))
         problem_add(problems, assignment->line,
                     "%s: write decimals with a point, or a blank after a comma that parts values",
                     rule->name);
-    else if (is_single && has_more)
+    else if (has_more && !is_by_domain && !(rule->flags & LIST))
         problem_add(problems, assignment->line, "%s takes one value%s", rule->name,
                     rule->flags & TEXT   ? "; put text in quotes"
                     : rule->flags & REAL ? "; write decimals with a point"

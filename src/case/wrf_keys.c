@@ -4,11 +4,12 @@
 
 #include "base/common.h"
 
+#define NO "Pileus has no "
 #define ORDERS "advection is of order 3 or 5"
 #define POSITIVE "advection is positive-definite"
 
 const limited_key LIMITED_KEYS[] = {
-    {"max_dom", "1", "no nests"},
+    {"max_dom", "1", NO "nests"},
     {"s_we", "1", "the grid starts at 1"},
     {"s_sn", "1", "the grid starts at 1"},
     {"s_vert", "1", "the grid starts at 1"},
@@ -16,38 +17,44 @@ const limited_key LIMITED_KEYS[] = {
     {"use_adaptive_time_step", ".false.", "the step is fixed"},
     {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and &pileus's, with no terrain"},
     {"mp_physics", "4 0", "the only microphysics is WSM5"},
-    {"physics_suite", "none", "no suites"},
+    {"physics_suite", "none", NO "suites"},
     {"no_mp_heating", "0", "microphysics always heats"},
     {"mp_zero_out", "0", "small amounts of water are kept"},
-    {"ra_lw_physics", "0", "no radiation"},
-    {"ra_sw_physics", "0", "no radiation"},
-    {"sf_sfclay_physics", "0", "no surface layer, but see surface_drag"},
-    {"sf_surface_physics", "0", "no land surface"},
-    {"sf_urban_physics", "0", "no urban canopy"},
-    {"sf_ocean_physics", "0", "no ocean"},
-    {"sf_lake_physics", "0", "no lakes"},
-    {"bl_pbl_physics", "0", "no boundary-layer scheme"},
-    {"cu_physics", "0", "no cumulus scheme"},
-    {"shcu_physics", "0", "no cumulus scheme"},
-    {"windfarm_opt", "0", "no wind farms"},
-    {"gwd_opt", "0", "no terrain"},
-    {"grid_fdda", "0", "no nudging"},
-    {"grid_sfdda", "0", "no nudging"},
-    {"obs_nudge_opt", "0", "no nudging"},
-    {"dfi_opt", "0", "no digital filter"},
-    {"chem_opt", "0", "no chemistry"},
-    {"ifire", "0", "no fire"},
-    {"scm_force", "0", "no large-scale forcing"},
-    {"skebs", "0", "no stochastic forcing"},
-    {"sppt", "0", "no stochastic forcing"},
-    {"spp", "0", "no stochastic forcing"},
-    {"rand_perturb", "0", "no stochastic forcing"},
+    {"ra_lw_physics", "0", NO "radiation"},
+    {"ra_sw_physics", "0", NO "radiation"},
+    {"sf_sfclay_physics", "0", NO "surface layer, but see surface_drag"},
+    {"sf_surface_physics", "0", NO "land surface"},
+    {"sf_urban_physics", "0", NO "urban canopy"},
+    {"sf_ocean_physics", "0", NO "ocean"},
+    {"sf_lake_physics", "0", NO "lakes"},
+    {"bl_pbl_physics", "0", NO "boundary-layer scheme"},
+    {"cu_physics", "0", NO "cumulus scheme"},
+    {"shcu_physics", "0", NO "cumulus scheme"},
+    {"grav_settling", "0", "cloud droplets do not fall"},
+    {"windfarm_opt", "0", NO "wind farms"},
+    {"gwd_opt", "0", NO "terrain"},
+    {"grid_fdda", "0", NO "nudging"},
+    {"grid_sfdda", "0", NO "nudging"},
+    {"obs_nudge_opt", "0", NO "nudging"},
+    {"rad_nudge", "0", NO "nudging"},
+    {"dfi_opt", "0", NO "digital filter"},
+    {"chem_opt", "0", NO "chemistry"},
+    {"ifire", "0", NO "fire"},
+    {"scm_force", "0", NO "large-scale forcing"},
+    {"skebs", "0", NO "stochastic forcing"},
+    {"sppt", "0", NO "stochastic forcing"},
+    {"spp", "0", NO "stochastic forcing"},
+    {"rand_perturb", "0", NO "stochastic forcing"},
     {"tracer_opt", "0", "tracers are set in &pileus"},
     {"rk_ord", "3", "steps are of third order"},
     {"non_hydrostatic", ".true.", "the model is not hydrostatic"},
     {"km_opt", "2 1 3", "mixing is by scheme 1, 2 or 3"},
-    {"sfs_opt", "0", "no nonlinear backscatter"},
-    {"diff_6th_opt", "0", "no sixth-order filter"},
+    {"sfs_opt", "0", NO "nonlinear backscatter"},
+    {"moist_mix2_off", ".false.", "all fields are mixed"},
+    {"tracer_mix2_off", ".false.", "all fields are mixed"},
+    {"tke_mix2_off", ".false.", "all fields are mixed"},
+    {"tke_upper_bound", "1000", "turbulent energy has no such limit"},
+    {"diff_6th_opt", "0", NO "sixth-order filter"},
     {"damp_opt", "2 0", "damping relaxes to the sounding (dampcoef near 0.003)"},
     {"w_damping", "0", "updrafts are never damped"},
     {"zadvect_implicit", "0", "advection is explicit"},
@@ -55,38 +62,40 @@ const limited_key LIMITED_KEYS[] = {
     {"h_sca_adv_order", "5 3", ORDERS},
     {"v_mom_adv_order", "3 5", ORDERS},
     {"v_sca_adv_order", "3 5", ORDERS},
-    {"momentum_adv_opt", "1", "no WENO advection"},
+    {"momentum_adv_opt", "1", NO "WENO advection"},
     {"moist_adv_opt", "1", POSITIVE},
-    {"scalar_adv_opt", "1", POSITIVE},
     {"tracer_adv_opt", "1", POSITIVE},
     {"tke_adv_opt", "1", POSITIVE},
-    {"specified", ".false.", "no boundary files"},
-    {"nested", ".false.", "no nests"},
-    {"polar", ".false.", "no globe"},
+    {"top_radiation", ".false.", "the lid is rigid"},
+    {"specified", ".false.", NO "boundary files"},
+    {"nested", ".false.", NO "nests"},
+    {"polar", ".false.", NO "globe"},
 };
 const int LIMITED_KEY_COUNT = COUNT_OF(LIMITED_KEYS);
 
 /* A * stands for any ending. */
 static const char *const IDLE_KEYS[] = {
-    /* Files and ranks */
+    /* Files, ranks and diagnostics */
     "io_form_* aux* frames_per_aux* input_* history_outname rst_* bdy_* iofields_filename",
     "ignore_iofields_warning interval_seconds fine_input_stream debug_level diag_print nocolons",
     "write_* use_netcdf_classic force_use_old_data output_* adjust_output_times nwp_diagnostics",
-    "override_restart_timers all_ic_times cycling nio_* poll_servers numtiles nproc_x nproc_y",
-    "tile_* do_radar_ref prec_acc_dt bucket_mm bucket_j",
+    "override_restart_timers all_ic_times cycling nio_* poll_servers numtiles* nproc_x nproc_y",
+    "tile_* do_radar_ref prec_acc_dt bucket_mm bucket_j max_ts_* ts_buf_size do_avgflx_*",
     /* Nests, real data and the adaptive step */
     "grid_id parent_* i_parent_start j_parent_start feedback smooth_option num_metgrid_* spec_*",
     "relax_zone p_top_requested sfcp_to_sfcp dzstretch_* dzbot max_dz auto_levels_opt base_*",
     "iso_temp step_to_output_time target_* max_step_increase_pct starting_time_step*",
-    "max_time_step* min_time_step* adaptation_domain time_step_dfi",
-    /* Sound waves and the mass coordinate */
+    "max_time_step* min_time_step* adaptation_domain time_step_dfi cycle_x cycle_y",
+    /* Sound waves, the mass coordinate and the globe */
     "time_step_sound smdiv emdiv epssm hybrid_opt etac use_theta_m top_lid hypsometric_opt",
-    "phi_adv_z use_q_diabatic",
+    "phi_adv_z use_q_diabatic fft_filter_lat do_curvature",
     /* The settings of schemes that must be off */
-    "radt bldt cudt icloud ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_layers",
+    "radt bldt cudt icloud* ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_* ideal_xland",
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
-    "swint_opt bl_mynn_* mp_zero_out_thresh hail_opt diff_6th_* chem_adv_opt m_opt w_crit_cfl",
-    "gfdda_* sgfdda_* obs_* dfi_* fire_* scm_*"};
+    "swint_opt bl_mynn_* mp_zero_out_* hail_opt diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
+    "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
+    "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y gfdda_* sgfdda_* obs_* dfi_* "
+    "fire_* scm_*"};
 
 static bool is_listed(text_span word, const char *list) {
     for (text_span entry = next_word(&list); !span_is_empty(entry); entry = next_word(&list)) {
@@ -107,7 +116,11 @@ bool wrf_key_is_idle(text_span key) {
 }
 
 bool wrf_has_group(text_span group) {
-    return is_listed(group, "time_control domains physics dynamics bdy_control ideal fdda grib2 "
-                            "namelist_quilt dfi_control scm tc fire chem stoch noah_mp diags afwa "
-                            "logging wrfvar*");
+    return is_listed(group, "time_control domains physics dynamics bdy_control ideal") ||
+           wrf_group_is_idle(group);
+}
+
+bool wrf_group_is_idle(text_span group) {
+    return is_listed(group, "fdda grib2 namelist_quilt dfi_control scm tc fire chem stoch noah_mp "
+                            "diags afwa logging");
 }

@@ -16,4 +16,7 @@ extern const int LIMITED_KEY_COUNT;
 bool wrf_key_is_idle(text_span key);
 bool wrf_has_group(text_span group);
 
+/* Whether none of its keys matters while LIMITED_KEYS have their allowed values. */
+bool wrf_group_is_idle(text_span group);
+
 #endif

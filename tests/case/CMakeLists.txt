@@ -1,0 +1,12 @@
+# The reading of cases, without the program. Without ../shared, case_collection shows as skipped.
+add_library(case_support STATIC loading.c)
+target_link_libraries(case_support PUBLIC program_support)
+set(environment ${program_environment} SOURCE=${PROJECT_SOURCE_DIR})
+foreach(name namelist setup soundings fuzz collection ranks)
+  add_executable(test_case_${name} test_${name}.c)
+  target_link_libraries(test_case_${name} PRIVATE case_support)
+endforeach()
+foreach(name namelist setup soundings fuzz collection)
+  pileus_add_test(case_${name} "${environment}" test_case_${name})
+endforeach()
+pileus_add_test(case_ranks "${environment}" ${MPIEXEC_EXECUTABLE} -np 2 $<TARGET_FILE:test_case_ranks>)

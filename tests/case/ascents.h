@@ -1,0 +1,43 @@
+/* One made-up ascent in each format, with a row under the ground, and gaps. */
+#ifndef TESTS_CASE_ASCENTS_H
+#define TESTS_CASE_ASCENTS_H
+
+#define WYOMING_HEADER                                                                             \
+    "-----------------------------------------------------------------------------\n"              \
+    "   PRES   HGHT   TEMP   DWPT   RELH   MIXR   DRCT   SKNT   THTA   THTE   THTV\n"              \
+    "    hPa     m      C      C      %    g/kg    deg   knot     K      K      K \n"              \
+    "-----------------------------------------------------------------------------\n"
+#define WYOMING_ROWS                                                                               \
+    " 1000.0    100\n"                                                                             \
+    "  975.0    300   27.0   20.0     65  15.30    180     18  302.3  347.0  305.1\n"              \
+    "  870.0   1300   18.0   14.0     77  11.65                303.0  337.0  305.1\n"              \
+    "  773.0   2300   11.0                         270     36  305.8         305.8\n"              \
+    "  467.5   6300  -14.0  -30.0     24   0.67    270     54  321.2  323.0  321.3\n"              \
+    "  198.0  12300  -55.0  -70.0     14   0.01    315     72  345.5  345.6  345.5\n"
+
+static const char *const ASCENTS[] = {
+    "00000 XYZ Observations at 00Z 01 Jun 2000\n\n" WYOMING_HEADER WYOMING_ROWS,
+
+    "<HTML>\n<H2>XYZ</H2>\n<PRE>\n" WYOMING_HEADER WYOMING_ROWS
+    "</PRE><H3>Station information</H3><PRE>\n Station elevation: 300.0\n</PRE></HTML>\n",
+
+    "time,pressure_hPa,geopotential height_m,temperature_C,dew point temperature_C,"
+    "wind direction_degree,wind speed_m/s\n"
+    "2000-06-01 00:00:00,1000.0,  100,     ,     ,   ,\n"
+    "2000-06-01 00:00:00, 975.0,  300, 27.0, 20.0,180, 9.26\n"
+    "2000-06-01 00:00:00, 870.0, 1300, 18.0, 14.0,   ,\n"
+    "2000-06-01 00:00:00, 870.0, 1300, 18.0, 14.0,   ,\n"
+    "2000-06-01 00:00:00, 773.0, 2300, 11.0,     ,270,18.52\n"
+    "2000-06-01 00:00:00, 467.5, 6300,-14.0,-30.0,270,27.78\n"
+    "2000-06-01 00:00:00, 198.0,12300,-55.0,-70.0,315,37.04\n",
+
+    "%TITLE%\n XYZ   000601/0000\n\n   LEVEL  HGHT  TEMP  DWPT  WDIR  WSPD\n-----\n%RAW%\n"
+    " 1000.00,   100.00, -9999.00, -9999.00, -9999.00, -9999.00\n"
+    "  975.00,   300.00,    27.00,    20.00,   180.00,    18.00\n"
+    "  870.00,  1300.00,    18.00,    14.00, -9999.00, -9999.00\n"
+    "  773.00,  2300.00,    11.00, -9999.00,   270.00,    36.00\n"
+    "  467.50,  6300.00,   -14.00,   -30.00,   270.00,    54.00\n"
+    "  198.00, 12300.00,   -55.00,   -70.00,   315.00,    72.00\n"
+    "%END%\n\n----- Parcel Information-----\nCAPE: 1 J/kg\n"};
+
+#endif
