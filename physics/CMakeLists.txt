@@ -1,4 +1,4 @@
-add_library(pileus_physics OBJECT wsm5/arguments.c wsm5/host.c)
+add_library(pileus_physics OBJECT wsm5/arguments.c wsm5/coefficients.c wsm5/host.c)
 target_link_libraries(pileus_physics PRIVATE pileus_options pileus_warnings pileus_system)
 
 # Builds the host kernel as wsm5_kernel_<name>, with the compiler flags that follow.

@@ -44,7 +44,7 @@ pileus_add_test(gpu_real "PILEUS_CUDA_MODULE=" test_gpu)
 
 # The tests below start the program. Open MPI is told to start quickly on one crowded machine, and
 # does not free all of its memory, which LeakSanitizer would report.
-add_library(program_support STATIC support/dataset.c support/program.c)
+add_library(program_support STATIC support/agreement.c support/dataset.c support/program.c)
 target_link_libraries(program_support PUBLIC test_support pileus_app)
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 set(program_environment
@@ -79,6 +79,8 @@ target_link_libraries(example_wsm5_step PRIVATE pileus_shared)
 target_link_options(example_wsm5_step PRIVATE ${sanitizers})
 pileus_add_test(example "" example_wsm5_step)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")
+
+add_subdirectory(bindings)
 
 # Each folder here tests one part of the sparse solver.
 foreach(part batch command core fftw files gpu peers saved)

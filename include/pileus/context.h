@@ -55,6 +55,15 @@ typedef struct pileus_context pileus_context;
 PILEUS_API pileus_status pileus_context_create(const pileus_options *options,
                                                pileus_context **context, pileus_error *error);
 
+/* For one rank of a model that has its own threads, so a call uses only the calling one. The
+ * variable PILEUS_DEVICE picks cpu (the default), gpu or auto. Ranks take the GPUs that they see in
+ * turn, by the number on the node that their launcher gave them. `notice` may be NULL; it is also
+ * told which device was taken. */
+PILEUS_API pileus_status pileus_context_for_rank(void (*notice)(const char *message,
+                                                                void *notice_data),
+                                                 void *notice_data, pileus_context **context,
+                                                 pileus_error *error);
+
 /* Accepts NULL. Destroy the context's states first. */
 PILEUS_API void pileus_context_destroy(pileus_context *context);
 

@@ -37,9 +37,30 @@ typedef struct pileus_wsm5_fields {
     float *cloud_radius, *ice_radius, *snow_radius;
 } pileus_wsm5_fields;
 
+/* Physical constants, for a host model that has its own. A zero takes WRF's value, given here. One
+ * that is far from the values for Earth is refused, with its range. */
+typedef struct pileus_wsm5_constants {
+    float gas_ratio;      /* Rd/Rv: 287/461.6 */
+    float r_vapour;       /* 461.6 */
+    float cp_dry;         /* 1004.5 */
+    float cp_vapour;      /* 1846.4 */
+    float c_liquid;       /* 4190 */
+    float c_ice;          /* 2106 */
+    float t_melt;         /* 273.15; the triple point is 0.01 K warmer */
+    float e_triple;       /* the vapour pressure there: 610.78 */
+    float l_vaporisation; /* at t_melt: 2.5e6 */
+    float l_sublimation;  /* 2.85e6 */
+    float l_fusion;       /* 3.5e5 */
+    float rho_reference;  /* of the air in which the fall speeds hold: 1.28 */
+    float rho_water;      /* 1000 */
+    float rho_snow;       /* 100 */
+    float q_tiny;         /* the least mixing ratio that counts: 1e-15 */
+} pileus_wsm5_constants;
+
 typedef struct pileus_wsm5_settings {
     float dt;      /* seconds; a step of 180 s or more is cut into sub-steps of about 120 s */
     bool conserve; /* keep each column's water, where WRF's version makes and loses some */
+    pileus_wsm5_constants constants;
 } pileus_wsm5_settings;
 
 /* One step, finished on return. Threads may call it at once on different columns.

@@ -1,5 +1,6 @@
 #include "physics/wsm5/arguments.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -58,6 +59,19 @@ static pileus_status check_arrays(const wsm5_call *call, pileus_error *error) {
     return PILEUS_OK;
 }
 
+/* The caller's rounding mode must not reach the coefficients. */
+static pileus_status set_substeps(const pileus_wsm5_settings *settings, wsm5_call *call,
+                                  pileus_error *error) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    call->substeps = (int)fmaxf(roundf(settings->dt / 120.0f), 1.0f);
+    const pileus_status status = wsm5_coefficients_make(
+        &settings->constants, settings->dt / (float)call->substeps, &call->co, error);
+    fesetenv(&callers);
+    return status;
+}
+
 pileus_status wsm5_call_make(const pileus_grid *grid, const pileus_wsm5_fields *fields,
                              const pileus_wsm5_settings *settings, wsm5_call *call,
                              pileus_error *error) {
@@ -70,12 +84,8 @@ pileus_status wsm5_call_make(const pileus_grid *grid, const pileus_wsm5_fields *
         return FAIL(error, PILEUS_ERROR_INPUT, "fields.memory is %d, which is no pileus_memory",
                     (int)fields->memory);
 
-    const int substeps = (int)fmaxf(roundf(settings->dt / 120.0f), 1.0f);
-    *call = (wsm5_call){.grid = *grid,
-                        .steps = 1,
-                        .substeps = substeps,
-                        .h = settings->dt / (float)substeps,
-                        .conserve = settings->conserve};
+    *call = (wsm5_call){.grid = *grid, .steps = 1, .conserve = settings->conserve};
+    TRY(set_substeps(settings, call, error));
     bool has_surface = false;
     for (int a = 0; a < WSM5_ARRAYS; a++) {
         memcpy(&call->array[a], (const char *)fields + MEMBERS[a].offset, sizeof(float *));

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "pileus/wsm5.h"
+#include "physics/wsm5/coefficients.h"
 
 /* Raise it when the kernels' speed changes, so that stored rates are measured again. */
 enum { WSM5_KERNEL_VERSION = 1 };
@@ -40,8 +40,8 @@ typedef struct wsm5_call {
     pileus_grid grid;
     int steps;    /* 0 only from wsm5_call_diagnostics() */
     int substeps; /* in each step */
-    float h;      /* a sub-step, in seconds */
     bool conserve;
+    wsm5_coefficients co;
 } wsm5_call;
 
 /* A workspace holds, for each level, these lanes for the fall-out of one species... */

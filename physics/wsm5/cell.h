@@ -44,19 +44,20 @@ typedef struct wsm5_cell {
     lane_mask spent;   /* earlier processes have used up the excess of vapour over ice */
 } wsm5_cell;
 
-LANE_FN lane_mask is_cold(const wsm5_cell *c) {
-    return lane_lt(c->t, T_MELT);
+LANE_FN lane_mask is_cold(const wsm5_coefficients *co, const wsm5_cell *c) {
+    return lane_lt(c->t, co->t_melt);
 }
 
-LANE_FN lane vapour_excess(const wsm5_cell *c, lane saturation) {
-    return lane_max(c->qv, Q_TINY) - saturation;
+LANE_FN lane vapour_excess(const wsm5_coefficients *co, const wsm5_cell *c, lane saturation) {
+    return lane_max(c->qv, co->tiny) - saturation;
 }
 
 /* (qv/s - 1)/A, where A = rho L^2/(K Rv T^2) + 1/(s psi) resists growth by diffusion. */
-LANE_FN lane diffusive_drive(const wsm5_cell *c, lane latent_heat, lane saturation) {
-    const lane rv_t2 = (CONDUCTIVITY_PER_VISCOSITY * R_VAPOUR) * c->t * c->t;
+LANE_FN lane diffusive_drive(const wsm5_coefficients *co, const wsm5_cell *c, lane latent_heat,
+                             lane saturation) {
+    const lane rv_t2 = co->conduction_factor * c->t * c->t;
     const lane thermal = (saturation * latent_heat * latent_heat) * (c->rho * c->inverse_mu);
-    return vapour_excess(c, saturation) * rv_t2 / lane_fma(c->inverse_psi, rv_t2, thermal);
+    return vapour_excess(co, c, saturation) * rv_t2 / lane_fma(c->inverse_psi, rv_t2, thermal);
 }
 
 LANE_FN void release_heat(wsm5_cell *c, lane joules_per_kg) {

@@ -2,6 +2,7 @@
 #ifndef WSM5_CONSTANTS_H
 #define WSM5_CONSTANTS_H
 
+/* WRF's values of those that a caller may set. The kernels take these from wsm5_coefficients. */
 #define R_DRY 287.0f          /* Rd */
 #define R_VAPOUR 461.6f       /* Rv */
 #define CP_DRY 1004.5f        /* cpd */
@@ -9,7 +10,6 @@
 #define C_LIQUID 4190.0f      /* cl */
 #define C_ICE 2106.0f         /* ci */
 #define T_MELT 273.15f        /* T0 */
-#define T_TRIPLE 273.16f      /* Tt */
 #define E_TRIPLE 610.78f      /* e0 */
 #define L_VAPORISATION 2.5e6f /* Lv0 */
 #define L_SUBLIMATION 2.85e6f /* Ls */
@@ -17,10 +17,17 @@
 #define RHO_REFERENCE 1.28f   /* rho0 */
 #define RHO_WATER 1000.0f
 #define RHO_SNOW 100.0f
+#define Q_TINY 1e-15f
+
 #define RHO_ICE 900.0f
 #define CLOUD_DROPLETS 3e8f /* Nc */
-#define Q_TINY 1e-15f
 #define Q_TRACE 1e-9f
+#define CONDUCTIVITY_PER_VISCOSITY 1414.0f
+
+/* Where droplets reach a radius of 8 micrometres, and how fast they then turn to rain, for the
+ * usual densities of air and water. */
+#define CLOUD_THRESHOLD 5.026548e-4f
+#define AUTOCONVERSION_RATE 6.773894f
 
 /* N(D) = N0 exp(-D/S) particles per metre of diameter, each falling at a D^b F. */
 #define RAIN_N0 8e6f

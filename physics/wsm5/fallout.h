@@ -40,15 +40,16 @@ LANE_FN lane sizing_content(int species, lane content, lane_mask above_trace) {
 
 /* Fills in each layer's mass, in kg/m2, and what its speed depends on. */
 LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range range) {
+    const wsm5_coefficients *co = &column->call->co;
     for (int k = range.low; k <= range.high; k++) {
         const lane q = lane_positive(column_load(column, species, k));
         const lane rho = column_load(column, WSM5_DENSITY, k),
                    dz = column_load(column, WSM5_THICKNESS, k);
         if (species == WSM5_QS)
             *column_work(column, WSM5_WORK_INTERCEPT, k) =
-                snow_log_intercept(column_temperature(column, k));
+                snow_log_intercept(co, column_temperature(column, k));
         if (species != WSM5_QI)
-            *column_work(column, WSM5_WORK_DENSITY_FACTOR, k) = density_factor(1.0f / rho);
+            *column_work(column, WSM5_WORK_DENSITY_FACTOR, k) = density_factor(co, 1.0f / rho);
         *column_work(column, WSM5_WORK_SIZE, k) =
             sizing_content(species, rho * q, lane_gt(q, Q_TRACE));
         *column_work(column, WSM5_WORK_MASS, k) = q * (rho * dz);
@@ -64,11 +65,12 @@ LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range ra
 }
 
 LANE_FN lane log_size(const wsm5_column *column, int species, int k, lane content) {
+    const wsm5_coefficients *co = &column->call->co;
     if (species == WSM5_QI)
         return ice_log_capped_diameter(ice_crystals_of(content));
     if (species == WSM5_QR)
-        return rain_log_size(content, lane_gt(content, 0.0f));
-    return snow_log_size(content, lane_gt(content, 0.0f),
+        return rain_log_size(co, content, lane_gt(content, 0.0f));
+    return snow_log_size(co, content, lane_gt(content, 0.0f),
                          *column_work(column, WSM5_WORK_INTERCEPT, k));
 }
 
@@ -116,7 +118,8 @@ LANE_FN lane drop_interface(const wsm5_column *column, int j, lane wanted, lane 
 }
 
 /* How far each interface falls, in metres. */
-LANE_FN void drop_interfaces(const wsm5_column *column, layer_range range, float h) {
+LANE_FN void drop_interfaces(const wsm5_column *column, layer_range range) {
+    const float h = column->call->co.h;
     const int lowest = range.low - 1, lowest_interior = lowest > 2 ? lowest : 2;
     int j = range.high;
     lane drop = h * *column_work(column, WSM5_WORK_SPEED, j);
@@ -265,11 +268,11 @@ LANE_FN lane fall_out(const wsm5_column *column, int species, layer_range range)
         return LANE(0.0f);
     weigh_layers(column, species, range);
     find_speeds(column, species, range, false);
-    drop_interfaces(column, range, column->call->h);
+    drop_interfaces(column, range);
     if (species != WSM5_QI) {
         weigh_arrivals(column, species, range);
         find_speeds(column, species, range, true);
-        drop_interfaces(column, range, column->call->h);
+        drop_interfaces(column, range);
     }
     layer_range reached = range;
     const lane landed = remap_parcels(column, range, &reached);

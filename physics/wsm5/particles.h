@@ -4,9 +4,8 @@
 #define WSM5_PARTICLES_H
 
 #include "base/lane_math.h"
+#include "physics/wsm5/coefficients.h"
 #include "physics/wsm5/constants.h"
-
-#define FOURTH_POWER(x) ((x) * (x) * (x) * (x))
 
 /* An exponential distribution of sizes. */
 typedef struct spectrum {
@@ -15,26 +14,25 @@ typedef struct spectrum {
 } spectrum;
 
 /* Sr^4 = rho qr/(pi rho_w N0r). A mere trace has a fixed size. */
-LANE_FN lane rain_size_fourth(lane content, lane_mask above_trace) {
-    const float per_content = 1.0f / (PI_F * RHO_WATER * RAIN_N0);
-    return per_content * lane_select(above_trace, content, FOURTH_POWER(1.0f / 8e4f) / per_content);
+LANE_FN lane rain_size_fourth(const wsm5_coefficients *co, lane content, lane_mask above_trace) {
+    return co->rain.per_content * lane_select(above_trace, content, co->rain.trace_content);
 }
 
 /* log2 Sr^4 */
-LANE_FN lane rain_log_size(lane content, lane_mask above_trace) {
-    return lane_log2(rain_size_fourth(content, above_trace));
+LANE_FN lane rain_log_size(const wsm5_coefficients *co, lane content, lane_mask above_trace) {
+    return lane_log2(rain_size_fourth(co, content, above_trace));
 }
 
 /* log2 G, where G = clamp(exp(0.12 (T0 - T)), 1, 5e4) multiplies the intercept of snow. */
-LANE_FN lane snow_log_intercept(lane t) {
-    return lane_clamp((0.12f * LOG2_E) * (T_MELT - t), 0.0f, 15.6096405f);
+LANE_FN lane snow_log_intercept(const wsm5_coefficients *co, lane t) {
+    return lane_clamp((0.12f * LOG2_E) * (co->t_melt - t), 0.0f, 15.6096405f);
 }
 
 /* log2 Ss^4, where Ss^4 = rho qs/(pi rho_s N0s G). */
-LANE_FN lane snow_log_size(lane content, lane_mask above_trace, lane log_intercept) {
-    const float per_content = 1.0f / (PI_F * RHO_SNOW * SNOW_N0);
-    const lane counted = lane_select(above_trace, content, FOURTH_POWER(1e-5f) / per_content);
-    return lane_log2(per_content * counted) - lane_keep(above_trace, log_intercept);
+LANE_FN lane snow_log_size(const wsm5_coefficients *co, lane content, lane_mask above_trace,
+                           lane log_intercept) {
+    const lane counted = lane_select(above_trace, content, co->snow.trace_content);
+    return lane_log2(co->snow.per_content * counted) - lane_keep(above_trace, log_intercept);
 }
 
 /* `log_size` is log2 S^4, and b the exponent of the fall speed. */

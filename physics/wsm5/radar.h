@@ -9,7 +9,8 @@
 #define Z_OF_NOTHING 1e-4f
 #define LEAST_DBZ (-35.0f)
 
-/* The radar code has its own density of air, and its own intercept of snow (per m4). */
+/* The radar code has its own density of air, melting point and intercept of snow (per m4),
+ * whatever constants the caller sets. */
 LANE_FN lane radar_density(lane t, lane p, lane qv) {
     return 0.622f * p / (R_DRY * t * (lane_max(qv, 1e-10f) + 0.622f));
 }
@@ -46,27 +47,30 @@ LANE_FN lane binned_sixth_moment(lane size, lane intercept) {
 }
 
 /* `unmelted` is the content of snow just above the melting layer, or 0 if there is none above. */
-LANE_FN lane snow_echo(lane content, lane t, lane unmelted) {
+LANE_FN lane snow_echo(const wsm5_coefficients *co, lane content, lane t, lane unmelted) {
     const lane_mask present = lane_gt(content, 0.0f), wet = present & lane_gt(unmelted, 0.0f);
     const lane intercept = radar_snow_intercept(t);
-    const lane size = mean_size_mm(content, RHO_SNOW, intercept);
-    const float dry_backscatter = 0.176f / 0.93f * (RHO_SNOW / RHO_ICE) * (RHO_SNOW / RHO_ICE);
+    const lane size = mean_size_mm(content, co->rho_snow, intercept);
+    const float dry_backscatter =
+        0.176f / 0.93f * (co->rho_snow / RHO_ICE) * (co->rho_snow / RHO_ICE);
     const lane dry =
         lane_select(present, dry_backscatter * sixth_moment(size, intercept), Z_OF_NOTHING);
     if (!lane_any(wet))
         return dry;
     const lane melted = lane_clamp(1.0f - content / unmelted, 0.005f, 0.99f);
-    return lane_select(wet, wet_snow_backscatter(melted) * binned_sixth_moment(size, intercept),
-                       dry);
+    return lane_select(
+        wet, wet_snow_backscatter(melted, co->rho_snow) * binned_sixth_moment(size, intercept),
+        dry);
 }
 
-LANE_FN lane rain_echo(lane content) {
-    const lane size = mean_size_mm(content, RHO_WATER, LANE(RAIN_N0));
+LANE_FN lane rain_echo(const wsm5_coefficients *co, lane content) {
+    const lane size = mean_size_mm(content, co->rho_water, LANE(RAIN_N0));
     return lane_select(lane_gt(content, 0.0f), sixth_moment(size, LANE(RAIN_N0)), Z_OF_NOTHING);
 }
 
 /* The melting layer is the highest one that is warm, has rain, and has snow just above it. */
 LANE_FN void write_reflectivity(const wsm5_column *column) {
+    const wsm5_coefficients *co = &column->call->co;
     lane snow_above = LANE(0.0f), unmelted = LANE(0.0f);
     for (int k = column->nz - 1; k >= 0; k--) {
         const lane qr = column_load(column, WSM5_QR, k), qs = column_load(column, WSM5_QS, k);
@@ -79,7 +83,8 @@ LANE_FN void write_reflectivity(const wsm5_column *column) {
             unmelted = lane_select(lane_eq(unmelted, 0.0f) & rains & lane_gt(t, T_MELT), snow_above,
                                    unmelted);
             snow = lane_keep(snows, rho * qs);
-            const lane z = rain_echo(lane_keep(rains, rho * qr)) + snow_echo(snow, t, unmelted);
+            const lane z =
+                rain_echo(co, lane_keep(rains, rho * qr)) + snow_echo(co, snow, t, unmelted);
             dbz = lane_max(3.01029996f * lane_log2(z), LEAST_DBZ); /* 10 log10 z */
         }
         column_store(column, WSM5_REFLECTIVITY, k, dbz);

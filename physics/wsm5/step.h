@@ -75,20 +75,21 @@ LANE_FN void keep_incoming_state(const wsm5_tile *tile) {
 }
 
 /* cp = cpd (1 - qv) + cpv qv, and Lv = Lv0 - (cl - cpv)(T - T0). */
-LANE_FN void freeze_heat_constants(wsm5_cell *c, lane t, lane qv) {
-    c->inverse_cp = 1.0f / lane_fma(lane_max(qv, Q_TINY), CP_VAPOUR - CP_DRY, CP_DRY);
-    c->lv = lane_fma(t - T_MELT, CP_VAPOUR - C_LIQUID, L_VAPORISATION);
+LANE_FN void freeze_heat_constants(const wsm5_coefficients *co, wsm5_cell *c, lane t, lane qv) {
+    c->inverse_cp = 1.0f / lane_fma(lane_max(qv, co->tiny), co->cp_per_vapour, co->cp_dry);
+    c->lv = lane_fma(t - co->t_melt, co->lv_per_kelvin, co->l_vaporisation);
 }
 
 /* Returns false, and leaves *c unset, where no process could change anything. */
 LANE_FN bool load_active_cell(const wsm5_tile *tile, int group, int k, wsm5_cell *c) {
+    const wsm5_coefficients *co = &tile->first.call->co;
     const wsm5_column column = column_beside(&tile->first, group);
     const lane t = column_temperature(&column, k), p = column_load(&column, WSM5_PRESSURE, k);
     const lane qv = column_load(&column, WSM5_QV, k), qc = column_load(&column, WSM5_QC, k);
     const lane qr = column_load(&column, WSM5_QR, k), qi = column_load(&column, WSM5_QI, k);
     const lane qs = column_load(&column, WSM5_QS, k);
     if (!lane_any_bits(lane_to_bits(qc) | lane_to_bits(qr) | lane_to_bits(qi) | lane_to_bits(qs)) &&
-        !lane_any(may_be_saturated_at_all(t, p, qv)))
+        !lane_any(may_be_saturated_at_all(co, t, p, qv)))
         return false;
     c->t = t;
     c->p = p;
@@ -99,10 +100,10 @@ LANE_FN bool load_active_cell(const wsm5_tile *tile, int group, int k, wsm5_cell
     c->qi = qi;
     c->qs = qs;
     if (column.call->substeps > 1)
-        freeze_heat_constants(c, *incoming_state(tile, group, k, 0),
+        freeze_heat_constants(co, c, *incoming_state(tile, group, k, 0),
                               *incoming_state(tile, group, k, 1));
     else
-        freeze_heat_constants(c, t, qv);
+        freeze_heat_constants(co, c, t, qv);
     return true;
 }
 
@@ -147,6 +148,7 @@ LANE_FN void prefetch_for_fall_out(const wsm5_tile *tile, ptrdiff_t at) {
 
 /* Gathers the active cells, level by level, into batches. */
 LANE_FN void transform_water(const wsm5_tile *tile) {
+    const wsm5_coefficients *co = &tile->first.call->co;
     const wsm5_column *first = &tile->first;
     wsm5_cell cells[BATCH_CELLS];
     for (int k = 0, group = 0; k < first->nz;) {
@@ -165,7 +167,7 @@ LANE_FN void transform_water(const wsm5_tile *tile) {
         } while (active.count < BATCH_CELLS && k < first->nz);
         if (active.count == 0)
             return;
-        advance_cells(&active, first->call->h, first->call->conserve);
+        advance_cells(co, &active, first->call->conserve);
         FOR_EACH_CELL (c, active) {
             store_cell(first->call, c);
             prefetch_for_fall_out(tile, c->element);

@@ -63,21 +63,21 @@ LANE_FN lane dielectric_factor(complex_lane permittivity) {
 }
 
 /* The wet flake's volume over the dry one's. It collapses once its pores are full of water. */
-LANE_FN lane wet_volume(lane melted) {
+LANE_FN lane wet_volume(lane melted, float rho_snow) {
     const lane outside = lane_fma(melted, 0.1f, 0.9f);
-    const lane pores_full = (RHO_ICE - RHO_SNOW) / lane_fma(outside, RHO_ICE, -0.1f * RHO_SNOW);
-    const lane solid = (1.0f - melted) * (RHO_SNOW / RHO_ICE) + melted * (RHO_SNOW / RHO_WATER);
+    const lane pores_full = (RHO_ICE - rho_snow) / lane_fma(outside, RHO_ICE, -0.1f * rho_snow);
+    const lane solid = (1.0f - melted) * (rho_snow / RHO_ICE) + melted * (rho_snow / RHO_WATER);
     return lane_select(lane_le(melted, pores_full), 1.0f - outside * melted, solid);
 }
 
 /* Backscatter relative to a drop as large as the dry flake: ice in water, then air in that. */
-LANE_FN lane wet_snow_backscatter(lane melted) {
+LANE_FN lane wet_snow_backscatter(lane melted, float rho_snow) {
     const complex_lane water = complex_of(LANE(79.77199f), LANE(-25.08965f));
     const complex_lane ice = complex_of(LANE(3.1884f), LANE(-0.00048157f));
     const complex_lane air = complex_of(LANE(1.0f), LANE(0.0f));
-    const lane volume = wet_volume(melted);
-    const lane ice_part = (1.0f - melted) * (RHO_SNOW / RHO_ICE);
-    const lane solid_part = lane_fma(melted, RHO_SNOW / RHO_WATER, ice_part);
+    const lane volume = wet_volume(melted, rho_snow);
+    const lane ice_part = (1.0f - melted) * (rho_snow / RHO_ICE);
+    const lane solid_part = lane_fma(melted, rho_snow / RHO_WATER, ice_part);
     const complex_lane slush = maxwell_garnett(water, ice, ice_part / solid_part);
     const complex_lane flake = maxwell_garnett(slush, air, 1.0f - solid_part / volume);
     return volume * volume * dielectric_factor(flake) / dielectric_factor(water);

@@ -1,131 +1,37 @@
-/* Agreement with WRF's own WSM5, for every *.expected.nc in the folder CASES. A column agrees when
- * each field is within 0.1% of its largest change there, plus a floor for rounding. */
-#include <glob.h>
-#include <math.h>
+/* The program against WRF's own WSM5. */
 #include <stdlib.h>
 
+#include "tests/support/agreement.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 
-typedef struct field_tolerance {
-    const char *name;
-    double floor;
-} field_tolerance;
-
-static const field_tolerance STATE[] = {{"T", 3e-4},      {"QVAPOR", 1e-7}, {"QCLOUD", 1e-7},
-                                        {"QRAIN", 2e-8},  {"QICE", 1e-8},   {"QSNOW", 2e-8},
-                                        {"RAINNC", 1e-5}, {"SNOWNC", 1e-5}};
-
-/* Each is left out where the amount that it derives from is a mere residue of rounding. */
-static const struct {
-    field_tolerance field;
-    const char *amount;
-    double least;
-} DIAGNOSTICS[] = {{{"SR", 2e-3}, "RAINNCV", 1e-6},
-                   {{"REFL_10CM", 0.05}, "QRAIN", 0.0},
-                   {{"RE_CLOUD", 1e-7}, "QCLOUD", 0.0},
-                   {{"RE_ICE", 2e-7}, "QICE", 1e-9},
-                   {{"RE_SNOW", 1e-6}, "QSNOW", 0.0}};
-
 static glob_t cases;
 
-static void mark_disagreement(const char *input, const char *expected, field_tolerance tolerance,
-                              bool *disagrees) {
-    const field before = field_read(input, tolerance.name),
-                want = field_read(expected, tolerance.name),
-                got = field_read("out.nc", tolerance.name);
-    REQUIRE(want.values && got.values && want.count == got.count);
-    for (size_t column = 0; column < want.columns; column++) {
-        double change = 0.0, size = 0.0;
-        for (size_t i = column; i < want.count; i += want.columns) {
-            change = fmax(change, fabs(want.values[i] - (before.values ? before.values[i] : 0.0)));
-            size = fmax(size, fabs(want.values[i]));
-        }
-        for (size_t i = column; i < want.count; i += want.columns)
-            disagrees[column] |= !(fabs(got.values[i] - want.values[i]) <=
-                                   1e-3 * change + 4e-7 * size + tolerance.floor);
-    }
-    free(before.values);
-    free(want.values);
-    free(got.values);
-}
-
-static bool is_residue(double amount, double least) {
-    return amount > 0.0 && amount < least;
-}
-
-static void check_diagnostic(const char *expected, int d) {
-    const char *name = DIAGNOSTICS[d].field.name;
-    const field want = field_read(expected, name), got = field_read("out.nc", name);
-    const field amount = field_read(expected, DIAGNOSTICS[d].amount),
-                own_amount = field_read("out.nc", DIAGNOSTICS[d].amount);
-    size_t agreeing = 0;
-    REQUIRE(!want.values ||
-            (got.count == want.count && got.values && amount.values && own_amount.values));
-    for (size_t i = 0; want.values && i < want.count; i++)
-        agreeing += fabs(got.values[i] - want.values[i]) <= DIAGNOSTICS[d].field.floor ||
-                    is_residue(amount.values[i], DIAGNOSTICS[d].least) ||
-                    is_residue(own_amount.values[i], DIAGNOSTICS[d].least);
-    CHECK((double)agreeing >=
-              fmin(0.995, attribute_number(expected, "share_required")) * (double)want.count,
-          "%s: %s agrees in %zu of %zu", expected, name, agreeing, want.count);
-    free(want.values);
-    free(got.values);
-    free(amount.values);
-    free(own_amount.values);
-}
-
-static void find_input(const char *expected, char *path, size_t size) {
-    char name[256] = "";
-    int nc = 0;
-    MUST(nc_open(expected, NC_NOWRITE, &nc) || nc_get_att_text(nc, NC_GLOBAL, "input", name) ||
-         nc_close(nc));
-    snprintf(path, size, "%s/%s", getenv("CASES"), name);
-}
-
-/* The share of columns that agree, with the case's step made that many times longer. */
-static double agreement(const char *expected, double stretch) {
-    static bool disagrees[1 << 16];
-    char input[4096];
-    find_input(expected, input, sizeof input);
-    setenv("INPUT", input, 1);
+/* Writes out.nc, with the case's step made that many times longer. */
+static void run_case(const char *expected, double stretch) {
+    setenv("INPUT", case_input(expected), 1);
     REQUIRE(check_success(
         pileus(1, "microphysics \"$INPUT\" --dt %g --steps %g --diagnostics -o out.nc",
                stretch * attribute_number(expected, "dt"), attribute_number(expected, "steps"))));
-    memset(disagrees, 0, sizeof disagrees);
-    for (int s = 0; s < COUNT_OF(STATE); s++)
-        mark_disagreement(input, expected, STATE[s], disagrees);
-    const field any = field_read(expected, "RAINNC");
-    double share = 1.0;
-    for (size_t column = 0; column < any.columns; column++)
-        share -= disagrees[column] / (double)any.columns;
-    free(any.values);
-    return share;
 }
 
 static void every_case_agrees_with_wrf(void) {
     for (size_t c = 0; c < cases.gl_pathc; c++) {
-        const double share = agreement(cases.gl_pathv[c], 1.0);
-        CHECK(share >= attribute_number(cases.gl_pathv[c], "share_required"),
-              "%s: %.2f%% of columns", cases.gl_pathv[c], 100.0 * share);
-        for (int d = 0; d < COUNT_OF(DIAGNOSTICS); d++)
-            check_diagnostic(cases.gl_pathv[c], d);
+        run_case(cases.gl_pathv[c], 1.0);
+        check_agreement(cases.gl_pathv[c], "out.nc");
     }
 }
 
 static void a_step_half_a_percent_longer_would_not(void) {
-    const double share = agreement(cases.gl_pathv[0], 1.005);
+    run_case(cases.gl_pathv[0], 1.005);
+    const double share = agreeing_share(cases.gl_pathv[0], "out.nc");
     CHECK(share < attribute_number(cases.gl_pathv[0], "share_required"), "%.2f%% still agree",
           100.0 * share);
 }
 
 int main(int argc, char **argv) {
-    char pattern[4096];
-    snprintf(pattern, sizeof pattern, "%s/*.expected.nc", getenv("CASES"));
-    if (glob(pattern, 0, NULL, &cases) != 0) {
-        printf("skipped: there is no %s\n", pattern);
+    if (!find_cases(&cases))
         return SKIPPED;
-    }
     enter_scratch_folder();
     const test_case tests[] = {TEST(every_case_agrees_with_wrf),
                                TEST(a_step_half_a_percent_longer_would_not)};

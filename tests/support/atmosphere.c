@@ -6,6 +6,13 @@
 
 #include "base/statistics.h"
 
+const pileus_wsm5_constants WRF_CONSTANTS = {287.0f / 461.6f, 461.6f,  1004.5f, 1846.4f, 4190.0f,
+                                             2106.0f,         273.15f, 610.78f, 2.5e6f,  2.85e6f,
+                                             3.5e5f,          1.28f,   1000.0f, 100.0f,  1e-15f};
+const pileus_wsm5_constants OTHER_CONSTANTS = {0.6219f,  461.5f, 1005.7f, 1870.0f,  4218.0f,
+                                               2090.0f,  273.0f, 611.2f,  2.501e6f, 2.834e6f,
+                                               3.337e5f, 1.2f,   997.0f,  250.0f,   1e-12f};
+
 pileus_grid layout_number(int layout, int nx, int ny, int nz) {
     pileus_grid grid = pileus_grid_netcdf(nx, ny, nz, layout == 1 ? 3 : 0);
     if (layout == 2)

@@ -13,6 +13,9 @@ typedef struct atmosphere {
     float *array[WSM5_ARRAYS];
 } atmosphere;
 
+/* What WRF passes, and a set in which every one differs. */
+extern const pileus_wsm5_constants WRF_CONSTANTS, OTHER_CONSTANTS;
+
 enum { LAYOUTS = 5 };
 
 /* NetCDF's without and with halos, WRF's with halos, levels innermost, and levels top down. */

@@ -64,21 +64,34 @@ static void the_cosine_is_accurate_and_even(void) {
 }
 
 /* Clear air is skipped on this test's word, so it must never miss saturated air. */
-static void the_cheap_test_for_saturation_misses_nothing(void) {
+static void check_cheap_test(pileus_wsm5_constants constants) {
+    wsm5_coefficients co;
+    MUST(wsm5_coefficients_make(&constants, 1.0f, &co, &test_error));
     uint64_t seed = 4;
     int missed = 0, false_alarms = 0;
     for (int i = 0; i < SAMPLES; i++) {
         const float t = (float)(50.0 + 400.0 * random_uniform(&seed)),
                     p = (float)pow(10.0, 5.3 * random_uniform(&seed));
-        const float sw = saturation_mixing_ratio(log_saturation_over_water(t), p),
-                    si = saturation_mixing_ratio(log_saturation_over_ice(t), p);
-        missed += sw < 1.0f && !may_be_saturated_over_water(t, p, sw);
-        missed += fminf(sw, si) < 1.0f && !may_be_saturated_at_all(t, p, fminf(sw, si));
+        const float sw = saturation_mixing_ratio(&co, log_saturation_over_water(&co, t), p),
+                    si = saturation_mixing_ratio(&co, log_saturation_over_ice(&co, t), p);
+        missed += sw < 1.0f && !may_be_saturated_over_water(&co, t, p, sw);
+        missed += fminf(sw, si) < 1.0f && !may_be_saturated_at_all(&co, t, p, fminf(sw, si));
         false_alarms +=
-            t > 200.0f && t < 310.0f && si < 0.03f && may_be_saturated_at_all(t, p, 0.8f * si);
+            t > 200.0f && t < 310.0f && si < 0.03f && may_be_saturated_at_all(&co, t, p, 0.8f * si);
     }
     CHECK(missed == 0 && false_alarms == 0, "%d missed, and %d alarms at 80%% humidity", missed,
           false_alarms);
+}
+
+/* The second set is the corner of the ranges where ice and water differ least. */
+static void the_cheap_test_for_saturation_misses_nothing(void) {
+    check_cheap_test((pileus_wsm5_constants){0});
+    check_cheap_test((pileus_wsm5_constants){.cp_vapour = 2000.0f,
+                                             .c_liquid = 4250.0f,
+                                             .c_ice = 2050.0f,
+                                             .l_vaporisation = 2.52e6f,
+                                             .l_sublimation = 2.82e6f,
+                                             .q_tiny = 1e-20f});
 }
 
 int main(int argc, char **argv) {

@@ -5,10 +5,13 @@
 #include "physics/wsm5/processes.h"
 #include "physics/wsm5/radar.h"
 #include "physics/wsm5/radii.h"
-#include "tests/support/suite.h"
+#include "tests/support/atmosphere.h"
 
 /* A step this short keeps every rate clear of its limits. */
-static const double H = 0.5, TOLERANCE = 1e-4, LS = 2.85e6;
+static const double H = 0.5, TOLERANCE = 1e-4;
+
+static pileus_wsm5_constants given; /* what the equations use */
+static wsm5_coefficients co;        /* what the product makes of them */
 
 typedef struct plain {
     double t, p, rho, qv, qc, qr, qi, qs;
@@ -16,9 +19,11 @@ typedef struct plain {
 } plain;
 
 static double plain_saturation(double c, double latent, double t, double p) {
-    const double a = (c - 1846.4) / 461.6, b = a + latent / (461.6 * 273.16);
-    const double e = fmin(610.78 * exp(a * log(273.16 / t) + b * (1.0 - 273.16 / t)), 0.99 * p);
-    return 287.0 / 461.6 * e / (p - e);
+    const double a = (c - given.cp_vapour) / given.r_vapour, triple = given.t_melt + 0.01,
+                 b = a + latent / (given.r_vapour * triple);
+    const double e =
+        fmin(given.e_triple * exp(a * log(triple / t) + b * (1.0 - triple / t)), 0.99 * p);
+    return given.gas_ratio * e / (p - e);
 }
 
 static plain plain_state(double t, double p, double humidity) {
@@ -29,22 +34,24 @@ static plain plain_state(double t, double p, double humidity) {
                .qr = 2e-3,
                .qi = 2e-4,
                .qs = 1.5e-3,
-               .u = (double)273.15f - t};
-    s.sw = plain_saturation(4190.0, 2.5e6, t, p);
-    s.si = t < 273.16 ? plain_saturation(2106.0, LS, t, p) : s.sw;
+               .u = (double)given.t_melt - t};
+    s.sw = plain_saturation(given.c_liquid, given.l_vaporisation, t, p);
+    s.si =
+        t < given.t_melt + 0.01 ? plain_saturation(given.c_ice, given.l_sublimation, t, p) : s.sw;
     s.qv = humidity * s.sw;
-    s.f = sqrt(1.28 / s.rho);
+    s.f = sqrt(given.rho_reference / s.rho);
     s.g = fmin(fmax(exp(0.12 * s.u), 1.0), 5e4);
-    s.lv = 2.5e6 + (4190.0 - 1846.4) * s.u;
-    s.cp = 1004.5 * (1.0 - s.qv) + 1846.4 * s.qv;
+    s.lv = given.l_vaporisation + (given.c_liquid - given.cp_vapour) * s.u;
+    s.cp = given.cp_dry * (1.0 - s.qv) + given.cp_vapour * s.qv;
     const double mu = 1.496e-6 * pow(t, 1.5) / (t + 120.0), nu = mu / s.rho,
                  psi = 8.794e-5 * pow(t, 1.81) / p;
     s.k = 1414.0 * mu;
     s.w = cbrt(nu / psi) / sqrt(nu) * sqrt(s.f);
-    s.aw = s.rho * s.lv * s.lv / (s.k * 461.6 * t * t) + 1.0 / (s.sw * psi);
-    s.ai = s.rho * LS * LS / (s.k * 461.6 * t * t) + 1.0 / (s.si * psi);
-    s.sr = pow(s.rho * s.qr / (M_PI * 1000.0 * 8e6), 0.25);
-    s.ss = pow(s.rho * s.qs / (M_PI * 100.0 * 2e6 * s.g), 0.25);
+    s.aw = s.rho * s.lv * s.lv / (s.k * given.r_vapour * t * t) + 1.0 / (s.sw * psi);
+    s.ai = s.rho * given.l_sublimation * given.l_sublimation / (s.k * given.r_vapour * t * t) +
+           1.0 / (s.si * psi);
+    s.sr = pow(s.rho * s.qr / (M_PI * given.rho_water * 8e6), 0.25);
+    s.ss = pow(s.rho * s.qs / (M_PI * given.rho_snow * 2e6 * s.g), 0.25);
     s.cr = 2.0 * M_PI * 8e6 *
            (0.78 * s.sr * s.sr + 0.31 * sqrt(841.9) * 1.8265905 * s.w * pow(s.sr, 2.9));
     s.cs = 4.0 * 2e6 * s.g *
@@ -70,12 +77,12 @@ static wsm5_cell cell_of(plain s) {
                    .inverse_cp = (float)(1.0 / s.cp)};
     const cell_list cells = {1, {&c}};
     c.supercooling = (float)s.u;
-    find_saturation(&cells);
-    find_transport(&cells);
-    find_rain_amounts(&cells, (float)H);
-    find_ice_amounts(&cells, (float)H);
-    find_snow_amounts(&cells, (float)H);
-    find_new_ice(&cells);
+    find_saturation(&co, &cells);
+    find_transport(&co, &cells);
+    find_rain_amounts(&co, &cells);
+    find_ice_amounts(&co, &cells);
+    find_snow_amounts(&co, &cells);
+    find_new_ice(&co, &cells);
     return c;
 }
 
@@ -92,15 +99,18 @@ static void saturation_and_fall_speeds(void) {
         CHECK_NEAR(ice_speed(ice_log_capped_diameter(ice_crystals_of(c.rho * c.qi))),
                    1.49e4 * pow(fmin(s.d, 5e-4), 1.31), TOLERANCE);
     }
-    CHECK_NEAR(saturation_mixing_ratio(log_saturation_over_water(280.0f), 300.0f),
-               99.0 * 287.0 / 461.6, TOLERANCE);
+    CHECK_NEAR(saturation_mixing_ratio(&co, log_saturation_over_water(&co, 280.0f), 300.0f),
+               99.0 * given.gas_ratio, TOLERANCE);
 }
 
 static void warm_rates(void) {
     for (int i = 0; i < 4; i++) {
         const plain s = plain_state(260.0 + 12.0 * i, 5e4 + 1.5e4 * i, i == 1 ? 1.05 : 0.7);
         const wsm5_amounts a = cell_of(s).amount;
-        CHECK_NEAR(a.aut, H * 6.773894 * pow(s.qc, 7.0 / 3.0), TOLERANCE);
+        CHECK_NEAR(a.aut,
+                   H * 0.104 * 9.8 * 0.55 * pow(given.rho_reference, 4.0 / 3.0) /
+                       (1.718e-5 * cbrt(3e8 * given.rho_water)) * pow(s.qc, 7.0 / 3.0),
+                   TOLERANCE);
         CHECK_NEAR(a.racw, H * M_PI / 4.0 * 8e6 * 841.9 * 4.6907897 * pow(s.sr, 3.8) * s.qc * s.f,
                    TOLERANCE);
         CHECK_NEAR(a.sacw,
@@ -138,28 +148,28 @@ static void melting(void) {
     plain s = plain_state(278.0, 7e4, 0.9);
     s.qr = 0.0;
     wsm5_cell c = cell_of(s);
-    melt_snow(&c, (float)H);
-    const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * 3.5e5);
+    melt_snow(&co, &c);
+    const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * given.l_fusion);
     CHECK_NEAR(c.qr, melted, TOLERANCE);
     CHECK_NEAR(c.qs, s.qs - melted, 1e-6);
-    melt_ice(&c);
+    melt_ice(&co, &c);
     CHECK_NEAR(c.qc, s.qc + s.qi, 1e-6);
-    CHECK_NEAR(s.t - c.t, (melted + s.qi) * 3.5e5 / s.cp, 1e-3);
+    CHECK_NEAR(s.t - c.t, (melted + s.qi) * given.l_fusion / s.cp, 1e-3);
 }
 
 static void freezing(void) {
     plain s = plain_state(259.0, 5e4, 0.9);
     wsm5_cell c = cell_of(s);
     c.qi = c.qs = 0.0f;
-    freeze_liquid(&c, (float)H);
-    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (1000.0 * 3e8), TOLERANCE);
-    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * 8e6 * 1000.0 / s.rho * pow(s.sr, 7.0) * H,
+    freeze_liquid(&co, &c);
+    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (given.rho_water * 3e8), TOLERANCE);
+    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * 8e6 * given.rho_water / s.rho * pow(s.sr, 7.0) * H,
                TOLERANCE);
     s = plain_state(230.0, 3e4, 0.9);
     c = cell_of(s);
-    freeze_liquid(&c, (float)H);
+    freeze_liquid(&co, &c);
     CHECK(c.qc == 0.0f && c.qr == 0.0f, "liquid survives at -43 C");
-    CHECK_NEAR(c.t - s.t, (s.qc + s.qr) * (LS - s.lv) / s.cp, TOLERANCE);
+    CHECK_NEAR(c.t - s.t, (s.qc + s.qr) * (given.l_sublimation - s.lv) / s.cp, TOLERANCE);
 }
 
 static void condensation(void) {
@@ -167,9 +177,10 @@ static void condensation(void) {
     for (int i = 0; i < COUNT_OF(humidities); i++) {
         const plain s = plain_state(288.0, 9e4, humidities[i]);
         wsm5_cell c = cell_of(s);
-        condense(&c, c.sw);
+        condense(&co, &c, c.sw);
         const double amount =
-            fmax((s.qv - s.sw) / (1.0 + s.lv * s.lv * s.sw / (461.6 * s.cp * s.t * s.t)), -s.qc);
+            fmax((s.qv - s.sw) / (1.0 + s.lv * s.lv * s.sw / (given.r_vapour * s.cp * s.t * s.t)),
+                 -s.qc);
         CHECK_NEAR(c.qc - s.qc, amount, TOLERANCE);
         CHECK_NEAR(c.t - s.t, amount * s.lv / s.cp, 2.0 * TOLERANCE);
     }
@@ -185,12 +196,14 @@ static void limits_scale_whole_rows_in_order(void) {
         .lv = 2.5e6f,
         .inverse_cp = 1e-3f,
         .amount = {.aut = 1e-3f, .racw = 1e-3f, .sacw = 2e-3f, .saci = 3e-4f, .idep = 1e-4f}};
-    limit_amounts(&c);
-    apply_amounts(&c, false);
+    limit_amounts(&co, &c);
+    apply_amounts(&co, &c, false);
     CHECK_NEAR(c.qr, 5e-4, 1e-6);
     CHECK_NEAR(c.qs, 5e-4 + 1.5e-4, 1e-6);
     CHECK_NEAR(c.qv, 1e-3 - 5e-5, 1e-6);
-    CHECK_NEAR(c.t - 250.0, (LS * 5e-5 + 3.5e5 * 5e-4) * 1e-3, TOLERANCE);
+    CHECK_NEAR(c.t - 250.0,
+               (given.l_sublimation * 5e-5 + (given.l_sublimation - 2.5e6) * 5e-4) * 1e-3,
+               TOLERANCE);
     CHECK(c.qc < 1e-9f && c.qi < 1e-10f, "%g and %g are left", c.qc, c.qi);
 }
 
@@ -201,10 +214,11 @@ static double complex plain_mixture(double complex m, double complex i, double x
 
 static double plain_wet_echo(double f, double size, double intercept) {
     const double complex ew = 79.77199 - 25.08965 * I, ei = 3.1884 - 0.00048157 * I;
-    const double o = 0.9 + 0.1 * f, v = f <= 800.0 / (900.0 * o - 10.0)
-                                            ? 1.0 - o * f
-                                            : 100.0 * ((1.0 - f) / 900.0 + f / 1000.0);
-    const double ice = 100.0 * (1.0 - f) / (900.0 * v), water = 100.0 * f / (1000.0 * v);
+    const double r = given.rho_snow, o = 0.9 + 0.1 * f,
+                 v = f <= (900.0 - r) / (900.0 * o - 0.1 * r)
+                         ? 1.0 - o * f
+                         : r * ((1.0 - f) / 900.0 + f / 1000.0);
+    const double ice = r * (1.0 - f) / (900.0 * v), water = r * f / (1000.0 * v);
     const double complex e =
         plain_mixture(plain_mixture(ew, ei, ice / (ice + water)), 1.0, 1.0 - ice - water);
     double sum = 0.0;
@@ -224,22 +238,58 @@ static double plain_wet_echo(double f, double size, double intercept) {
 static void diagnostics(void) {
     const plain s = plain_state(255.0, 5e4, 0.9);
     const float snow = (float)(s.rho * s.qs);
-    CHECK_NEAR(cloud_radius((float)(s.rho * s.qc)),
-               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * 1000.0 * 3e8)), TOLERANCE);
+    CHECK_NEAR(cloud_radius(&co, (float)(s.rho * s.qc)),
+               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * given.rho_water * 3e8)), TOLERANCE);
     CHECK_NEAR(ice_radius((float)(s.rho * s.qi)), 0.75 * 0.163 * s.d, TOLERANCE);
-    CHECK_NEAR(snow_radius(snow, 255.0f), 0.5 * s.ss, TOLERANCE);
-    CHECK_NEAR(rain_echo((float)(s.rho * s.qr)), 1e18 * 720.0 * 8e6 * pow(s.sr, 7.0), TOLERANCE);
-    CHECK_NEAR(snow_echo(snow, 255.0f, 0.0f),
-               1e18 * 0.176 / 0.93 / 81.0 * 720.0 * 2e6 * s.g * pow(s.ss, 7.0), TOLERANCE);
+    CHECK_NEAR(snow_radius(&co, snow, 255.0f), 0.5 * s.ss, TOLERANCE);
+    CHECK_NEAR(rain_echo(&co, (float)(s.rho * s.qr)), 1e18 * 720.0 * 8e6 * pow(s.sr, 7.0),
+               TOLERANCE);
+    const double dry_intercept = 2e6 * exp(0.12 * (273.15 - 255.0));
+    CHECK_NEAR(snow_echo(&co, snow, 255.0f, 0.0f),
+               1e18 * 0.176 / 0.93 * pow(given.rho_snow / 900.0, 2.0) * 720.0 * dry_intercept *
+                   pow(snow / (M_PI * given.rho_snow * dry_intercept), 1.75),
+               TOLERANCE);
     const double intercept = 2e6 * exp(0.12 * 0.001), melted[] = {0.02, 0.4, 0.85, 0.95};
     for (int i = 0; i < COUNT_OF(melted); i++)
-        CHECK_NEAR(
-            snow_echo(snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
-            plain_wet_echo(melted[i], pow(snow / (M_PI * 100.0 * intercept), 0.25), intercept),
-            TOLERANCE);
+        CHECK_NEAR(snow_echo(&co, snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
+                   plain_wet_echo(melted[i], pow(snow / (M_PI * given.rho_snow * intercept), 0.25),
+                                  intercept),
+                   TOLERANCE);
+}
+
+static void use_constants(pileus_wsm5_constants constants) {
+    given = constants;
+    MUST(wsm5_coefficients_make(&given, (float)H, &co, &test_error));
+}
+
+static void all_of_them_with_other_constants(void) {
+    use_constants(OTHER_CONSTANTS);
+    saturation_and_fall_speeds();
+    warm_rates();
+    cold_rates();
+    melting();
+    freezing();
+    condensation();
+    diagnostics();
+    use_constants(WRF_CONSTANTS);
+}
+
+static void zeros_stand_for_the_constants_of_wrf(void) {
+    wsm5_coefficients by_default;
+    MUST(wsm5_coefficients_make(&(pileus_wsm5_constants){0}, (float)H, &by_default, &test_error));
+    float expected[sizeof co / sizeof(float)], found[COUNT_OF(expected)];
+    memcpy(expected, &co, sizeof co);
+    memcpy(found, &by_default, sizeof co);
+    for (int i = 0; i < COUNT_OF(expected); i++)
+        CHECK(found[i] == expected[i], "coefficient %d is %a, not %a", i, found[i], expected[i]);
+    CHECK(wsm5_coefficients_make(&(pileus_wsm5_constants){.rho_snow = NAN}, (float)H, &by_default,
+                                 &test_error) == PILEUS_ERROR_INPUT,
+          "NaN is taken");
+    CHECK_HAS(test_error.message, "rho_snow");
 }
 
 int main(int argc, char **argv) {
+    use_constants(WRF_CONSTANTS);
     const test_case tests[] = {TEST(saturation_and_fall_speeds),
                                TEST(warm_rates),
                                TEST(cold_rates),
@@ -247,6 +297,8 @@ int main(int argc, char **argv) {
                                TEST(freezing),
                                TEST(condensation),
                                TEST(limits_scale_whole_rows_in_order),
-                               TEST(diagnostics)};
+                               TEST(diagnostics),
+                               TEST(all_of_them_with_other_constants),
+                               TEST(zeros_stand_for_the_constants_of_wrf)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

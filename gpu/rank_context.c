@@ -1,0 +1,95 @@
+/* A context for one rank of a program that has no options for it, from the environment. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/common.h"
+#include "base/isa.h"
+#include "base/status.h"
+#include "gpu/context.h"
+#include "gpu/module.h"
+
+#define BLANKS " \t\r\n"
+
+/* Slurm's is last: every rank that mpirun starts within a job inherits one and the same. */
+static const char *const LOCAL_RANK_VARIABLES[] = {
+    "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+    "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID",        "SLURM_LOCALID"};
+
+static bool is_blank(const char *text) {
+    return !text || text[strspn(text, BLANKS)] == '\0';
+}
+
+static pileus_status read_device(pileus_device *device, pileus_error *error) {
+    static const char *const NAMES[] = {
+        [PILEUS_DEVICE_AUTO] = "auto", [PILEUS_DEVICE_CPU] = "cpu", [PILEUS_DEVICE_GPU] = "gpu"};
+    const char *text = getenv("PILEUS_DEVICE");
+    *device = PILEUS_DEVICE_CPU;
+    if (is_blank(text))
+        return PILEUS_OK;
+    text += strspn(text, BLANKS);
+    for (int d = 0; d < COUNT_OF(NAMES); d++) {
+        const size_t length = strlen(NAMES[d]);
+        if (strncasecmp(text, NAMES[d], length) == 0 && is_blank(text + length)) {
+            *device = (pileus_device)d;
+            return PILEUS_OK;
+        }
+    }
+    return FAIL(error, PILEUS_ERROR_INPUT, "PILEUS_DEVICE is '%s'; it must be cpu, gpu or auto",
+                text);
+}
+
+static pileus_status read_local_rank(long *rank, pileus_error *error) {
+    *rank = 0;
+    for (int v = 0; v < COUNT_OF(LOCAL_RANK_VARIABLES); v++) {
+        const char *text = getenv(LOCAL_RANK_VARIABLES[v]);
+        if (is_blank(text))
+            continue;
+        char *end = NULL;
+        errno = 0;
+        *rank = strtol(text, &end, 10);
+        if (errno || *rank < 0 || !is_blank(end))
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s is '%s'; it must be the rank's number on its node, from 0",
+                        LOCAL_RANK_VARIABLES[v], text);
+        break;
+    }
+    return PILEUS_OK;
+}
+
+/* If there is no GPU, creating the context will say why. */
+static pileus_status choose_gpu(int *index, pileus_error *error) {
+    const gpu_backend *backend = NULL;
+    int devices = 0;
+    long rank = 0;
+    TRY(read_local_rank(&rank, error));
+    *index = gpu_module_load(&backend, &devices, NULL) == PILEUS_OK ? (int)(rank % devices) : 0;
+    return PILEUS_OK;
+}
+
+static void announce_device(const pileus_context *context) {
+    pileus_error notice;
+    error_set(&notice, "version %s runs on ", pileus_version());
+    if (context->device)
+        error_append(&notice, "GPU %d (%s, %s)", context->options.gpu_index, context->info.name,
+                     context->info.uuid);
+    else
+        error_append(&notice, "the CPU (%s)", isa_name(context->options.isa));
+    context->options.notice(notice.message, context->options.notice_data);
+}
+
+pileus_status pileus_context_for_rank(void (*notice)(const char *message, void *notice_data),
+                                      void *notice_data, pileus_context **context,
+                                      pileus_error *error) {
+    pileus_options options = {.threads = 1, .notice = notice, .notice_data = notice_data};
+    if (context)
+        *context = NULL;
+    TRY(read_device(&options.device, error));
+    if (options.device != PILEUS_DEVICE_CPU)
+        TRY(choose_gpu(&options.gpu_index, error));
+    TRY(pileus_context_create(&options, context, error));
+    if (notice && context)
+        announce_device(*context);
+    return PILEUS_OK;
+}
