@@ -9,6 +9,12 @@
 
 typedef lane_int lane_mask;
 
+LANE_FN void lane_store_first(float *to, lane x, int count) {
+    if (count >= LANE_WIDTH)
+        lane_store(to, x);
+    else
+        _mm256_maskstore_ps(to, (__m256i)((lane_int){0, 1, 2, 3, 4, 5, 6, 7} < count), x);
+}
 LANE_FN lane lane_min_of(lane a, lane b) {
     return _mm256_min_ps(a, b);
 }

@@ -9,6 +9,12 @@
 
 typedef __mmask16 lane_mask;
 
+LANE_FN void lane_store_first(float *to, lane x, int count) {
+    if (count >= LANE_WIDTH)
+        lane_store(to, x);
+    else
+        _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), x);
+}
 LANE_FN lane lane_min_of(lane a, lane b) {
     return _mm512_min_ps(a, b);
 }

@@ -29,6 +29,13 @@ LANE_FN lane lane_select_of(lane_mask where, lane a, lane b) {
 LANE_FN lane lane_keep(lane_mask where, lane x) {
     return (lane)(where & (lane_int)x);
 }
+LANE_FN void lane_store_first(float *to, lane x, int count) {
+    if (count >= LANE_WIDTH)
+        lane_store(to, x);
+    else
+        for (int i = 0; i < count; i++)
+            to[i] = x[i];
+}
 LANE_FN lane lane_min_of(lane a, lane b) {
     return lane_select_of(a < b, a, b);
 }

@@ -48,6 +48,10 @@ LANE_FN lane lane_load(const float *from) {
 LANE_FN void lane_store(float *to, lane x) {
     *to = x;
 }
+LANE_FN void lane_store_first(float *to, lane x, int count) {
+    (void)count;
+    *to = x;
+}
 LANE_FN void lane_prefetch(const float *array, ptrdiff_t element) {
     (void)array;
     (void)element;

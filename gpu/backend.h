@@ -7,6 +7,7 @@
 #define GPU_BACKEND_H
 
 #include "base/strided.h"
+#include "physics/dynamics/copies.h"
 #include "physics/wsm5/call.h"
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
@@ -80,6 +81,10 @@ typedef struct gpu_backend {
     void (*start_clock)(gpu_device *device);
     double (*stop_clock)(gpu_device *device);
 
+    /* Marks that also keep the time, and the seconds from one to a later one, which waits. */
+    gpu_mark *(*create_timed_mark)(gpu_device *device);
+    double (*seconds_between)(gpu_device *device, gpu_mark *earlier, gpu_mark *later);
+
     /* Floats of workspace for this call, which also serve any call on fewer columns. */
     size_t (*wsm5_workspace)(gpu_device *device, const wsm5_call *call, int block_threads);
     void (*wsm5)(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
@@ -88,6 +93,10 @@ typedef struct gpu_backend {
 
     /* Queues the solve of one band of a batch: see gpu/batch/kernels.h. */
     void (*batch)(gpu_device *device, const gpu_batch_call *call, int stream);
+
+    /* The storm model's. Their arrays are on the device, or pinned by allocate(). */
+    void (*dynamics)(gpu_device *device, const dynamics_call *call, int stream);
+    void (*copy_boxes)(gpu_device *device, const copy_call *call, int stream);
 } gpu_backend;
 
 #define GPU_BACKEND_SYMBOL "pileus_gpu_backend"

@@ -20,6 +20,7 @@ add_library(pileus_app STATIC
 target_link_libraries(pileus_app PUBLIC pileus_lu_core MPI::MPI_C NetCDF::Parallel PkgConfig::Jansson PRIVATE pileus_warnings)
 add_subdirectory(case)
 add_subdirectory(run)
+add_subdirectory(storm)
 
 add_executable(pileus
   cli/bench_compare.c cli/bench_wsm5.c cli/devices.c cli/input.c cli/inventory.c

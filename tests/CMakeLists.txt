@@ -95,3 +95,5 @@ if(PILEUS_PYTHON AND PILEUS_INSTALL AND NOT PILEUS_SANITIZE)
   add_subdirectory(install)
 endif()
 add_subdirectory(case)
+
+add_subdirectory(storm)

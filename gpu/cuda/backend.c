@@ -213,12 +213,23 @@ static void start_clock(gpu_device *device) {
     CUDA_CALL(device, cudaEventRecord, device->clock_start, NULL);
 }
 
-static double stop_clock(gpu_device *device) {
+static gpu_mark *create_timed_mark(gpu_device *device) {
+    cudaEvent_t event = NULL;
+    CUDA_CALL(device, cudaEventCreate, &event);
+    return (gpu_mark *)event;
+}
+
+static double seconds_between(gpu_device *device, gpu_mark *earlier, gpu_mark *later) {
     float milliseconds = 0.0f;
-    CUDA_CALL(device, cudaEventRecord, device->clock_stop, NULL);
-    CUDA_CALL(device, cudaEventSynchronize, device->clock_stop);
-    CUDA_CALL(device, cudaEventElapsedTime, &milliseconds, device->clock_start, device->clock_stop);
+    CUDA_CALL(device, cudaEventSynchronize, (cudaEvent_t)later);
+    CUDA_CALL(device, cudaEventElapsedTime, &milliseconds, (cudaEvent_t)earlier,
+              (cudaEvent_t)later);
     return 1e-3 * (double)milliseconds;
+}
+
+static double stop_clock(gpu_device *device) {
+    CUDA_CALL(device, cudaEventRecord, device->clock_stop, NULL);
+    return seconds_between(device, (gpu_mark *)device->clock_start, (gpu_mark *)device->clock_stop);
 }
 
 static void wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch) {
@@ -252,8 +263,12 @@ const gpu_backend pileus_gpu_backend = {
     .wait = wait,
     .start_clock = start_clock,
     .stop_clock = stop_clock,
+    .create_timed_mark = create_timed_mark,
+    .seconds_between = seconds_between,
     .wsm5_workspace = cuda_wsm5_workspace,
     .wsm5 = wsm5,
     .lu = &cuda_lu_kernels,
     .batch = cuda_batch,
+    .dynamics = cuda_dynamics,
+    .copy_boxes = cuda_copy_boxes,
 };

@@ -32,6 +32,9 @@ void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *laun
 
 void cuda_batch(gpu_device *device, const gpu_batch_call *call, int stream);
 
+void cuda_dynamics(gpu_device *device, const dynamics_call *call, int stream);
+void cuda_copy_boxes(gpu_device *device, const copy_call *call, int stream);
+
 extern const gpu_lu_kernels cuda_lu_kernels;
 
 #ifdef __cplusplus

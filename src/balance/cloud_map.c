@@ -31,9 +31,9 @@ void cloud_map_free(cloud_map *map) {
     map->corner_sums = NULL;
 }
 
-static void count_level(const model_patch *patch, ptrdiff_t first, int count, int *eighths) {
-    const float *qc = patch->array[WSM5_QC] + first, *qr = patch->array[WSM5_QR] + first,
-                *qi = patch->array[WSM5_QI] + first, *qs = patch->array[WSM5_QS] + first;
+static void count_level(const cloud_fields *cloud, ptrdiff_t first, int count, int *eighths) {
+    const float *qc = cloud->condensate[0] + first, *qr = cloud->condensate[1] + first,
+                *qi = cloud->condensate[2] + first, *qs = cloud->condensate[3] + first;
 #pragma omp simd
     for (int c = 0; c < count; c++) {
         /* Masks, because the compiler turns products and choices here into branches. */
@@ -43,22 +43,40 @@ static void count_level(const model_patch *patch, ptrdiff_t first, int count, in
     }
 }
 
-static void count_columns(cloud_map *map, const model_patch *patch, size_t first, int count) {
+/* Columns are numbered by rows, and these follow each other in memory. */
+static void count_columns(cloud_map *map, const cloud_fields *cloud, size_t first, int count) {
+    const size_t nx = (size_t)cloud->box.nx;
+    const ptrdiff_t at = (ptrdiff_t)(first % nx) + (ptrdiff_t)(first / nx) * cloud->stride_y;
     int eighths[BLOCK] = {0};
-    for (int k = 0; k < patch->grid.nz; k++)
-        count_level(patch, (ptrdiff_t)first + k * patch->grid.stride_z, count, eighths);
+    for (int k = 0; k < map->size.nz; k++)
+        count_level(cloud, at + k * cloud->stride_z, count, eighths);
+    int i = (int)(first % nx), y = cloud->box.y + (int)(first / nx);
     for (int c = 0; c < count; c++) {
-        const size_t column = first + (size_t)c, nx = (size_t)patch->box.nx;
-        const int x = patch->box.x + (int)(column % nx), y = patch->box.y + (int)(column / nx);
-        *corner(map, x / map->bin_nx + 1, y / map->bin_ny + 1) += 0.125 * eighths[c];
+        if (eighths[c] > 0)
+            *corner(map, (cloud->box.x + i) / map->bin_nx + 1, y / map->bin_ny + 1) +=
+                0.125 * eighths[c];
+        y += ++i == cloud->box.nx;
+        i = i == cloud->box.nx ? 0 : i;
     }
 }
 
 void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team) {
+    float *const *array = patch->array;
+    const cloud_fields cloud = {patch->box,
+                                patch->grid.stride_y,
+                                patch->grid.stride_z,
+                                {array[WSM5_QC], array[WSM5_QR], array[WSM5_QI], array[WSM5_QS]}};
+    cloud_map_count(map, &cloud, team);
+}
+
+void cloud_map_count(cloud_map *map, const cloud_fields *cloud, const rank_team *team) {
     memset(map->corner_sums, 0, (size_t)corner_count(map) * sizeof(double));
-    const size_t columns = box_columns(patch->box);
-    for (size_t first = 0; first < columns; first += BLOCK)
-        count_columns(map, patch, first, (int)LESSER(columns - first, BLOCK));
+    const size_t columns = box_columns(cloud->box),
+                 run = cloud->stride_y == cloud->box.nx ? columns : (size_t)cloud->box.nx;
+    for (size_t first = 0, count = 0; first < columns; first += count) {
+        count = LESSER(run - first % run, BLOCK);
+        count_columns(map, cloud, first, (int)count);
+    }
     /* Sums of eighths are exact, so every rank gets the same map, and then the same split. */
     if (team)
         MPI_Allreduce(MPI_IN_PLACE, map->corner_sums, corner_count(map), MPI_DOUBLE, MPI_SUM,

@@ -20,6 +20,16 @@ void cloud_map_free(cloud_map *map);
  * the instructions that each adds. */
 void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team);
 
+/* A rank's cloud, rain, ice and snow. Their stride along x is 1. */
+typedef struct cloud_fields {
+    column_box box;
+    ptrdiff_t stride_y, stride_z;
+    const float *condensate[4];
+} cloud_fields;
+
+/* The same, on fields that are not a patch's. */
+void cloud_map_count(cloud_map *map, const cloud_fields *cloud, const rank_team *team);
+
 /* Makes `map`, whose size is a multiple of the other's, hold copies of `tile` side by side. */
 void cloud_map_repeat(cloud_map *map, const cloud_map *tile);
 

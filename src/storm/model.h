@@ -15,7 +15,7 @@ typedef enum storm_phase {
     PHASE_MODES,      /* and its sparse solves */
     PHASE_HALOS,      /* packing and boundaries */
     PHASE_SURVEY,     /* swaths, the check of stability, and statistics */
-    PHASE_WAITING,    /* for messages, by the wall clock */
+    PHASE_WAITING,    /* for messages, and for the slowest rank */
     PHASE_BALANCING,  /* moves, factoring again, and the host's copies; by the wall clock */
     STORM_PHASES
 } storm_phase;
@@ -67,7 +67,6 @@ pileus_status storm_model_begin(storm_model *model, pileus_error *error);
 typedef struct step_request {
     int64_t steps_left; /* after this one, which tells the balancer what a move is worth */
     bool wants_to_stop; /* on return, whether any rank does */
-    bool is_surveyed;   /* measure the divergence for storm_model_survey() */
 } step_request;
 
 /* One step. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose message gives the place,

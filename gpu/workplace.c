@@ -1,0 +1,205 @@
+#include "gpu/workplace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/timer.h"
+#include "gpu/transfer.h"
+#include "physics/dynamics/host.h"
+
+enum { STREAM = 0 };
+
+/* Runs a statement with the GPU taken, and `gpu` and `device` at hand. */
+#define ON_GPU(place, ...)                                                                         \
+    do {                                                                                           \
+        const gpu_backend *gpu = (place)->context->backend;                                        \
+        gpu_device *device = (place)->context->device;                                             \
+        (void)gpu, (void)device;                                                                   \
+        context_lock_gpu((place)->context);                                                        \
+        __VA_ARGS__;                                                                               \
+        context_leave_gpu((place)->context);                                                       \
+    } while (0)
+
+void workplace_open(workplace *place, pileus_context *context, bool on_gpu) {
+    *place = (workplace){.context = context, .on_gpu = on_gpu, .phase = WORKPLACE_IDLE};
+}
+
+void workplace_close(workplace *place) {
+    workplace_release(place, &place->wsm5_work);
+    for (int s = 0; s < WORKPLACE_STAMPS && place->stamp[s]; s++)
+        ON_GPU(place, gpu->destroy_mark(place->stamp[s]));
+    *place = (workplace){.phase = WORKPLACE_IDLE};
+}
+
+void workplace_note(workplace *place, pileus_status status, const pileus_error *cause) {
+    if (place->status != PILEUS_OK || status == PILEUS_OK)
+        return;
+    place->status = status;
+    place->failure = *cause;
+}
+
+void workplace_wait(workplace *place) {
+    pileus_error cause;
+    if (place->on_gpu)
+        ON_GPU(place, workplace_note(place, gpu->wait(device, STREAM, &cause), &cause));
+}
+
+static bool reserve_on_gpu(workplace *place, gpu_buffer *buffer, size_t bytes) {
+    bool reserved = false;
+    ON_GPU(place, reserved = context_reserve_bytes(place->context, buffer, bytes));
+    if (reserved)
+        return true;
+    workplace_wait(place);
+    pileus_error cause;
+    error_set(&cause, "it has too little free memory for its part of the storm");
+    workplace_note(place, PILEUS_ERROR_DEVICE, &cause);
+    return false;
+}
+
+pileus_status workplace_allocate(workplace *place, gpu_buffer *buffer, size_t bytes,
+                                 gpu_memory kind) {
+    *buffer = (gpu_buffer){.kind = kind};
+    place->allocations++;
+    if (!place->on_gpu) {
+        pileus_error cause;
+        buffer->memory = memory_zeroed(bytes, 1, &cause);
+        buffer->bytes = buffer->memory ? bytes : 0;
+        workplace_note(place, buffer->memory ? PILEUS_OK : PILEUS_ERROR_MEMORY, &cause);
+    } else if (bytes > 0 && reserve_on_gpu(place, buffer, bytes)) {
+        if (kind == GPU_MEMORY_PINNED)
+            memset(buffer->memory, 0, bytes);
+        else
+            ON_GPU(place, gpu->clear(device, buffer->memory, bytes, STREAM));
+    }
+    return place->status;
+}
+
+void workplace_release(workplace *place, gpu_buffer *buffer) {
+    if (place->on_gpu)
+        ON_GPU(place, context_release(place->context, buffer));
+    else
+        free(buffer->memory);
+    *buffer = (gpu_buffer){0};
+}
+
+static void check_transfer(workplace *place, bool done) {
+    pileus_error cause;
+    if (!done)
+        workplace_note(place, transfer_failure(place->context, &cause), &cause);
+}
+
+void workplace_upload(workplace *place, void *to, const void *from, size_t bytes) {
+    if (bytes > 0 && place->on_gpu)
+        ON_GPU(place,
+               check_transfer(place, context_upload(place->context, to, from, bytes, STREAM)));
+    else if (bytes > 0 && to != from)
+        memcpy(to, from, bytes);
+}
+
+void workplace_download(workplace *place, void *to, const void *from, size_t bytes) {
+    if (bytes > 0 && place->on_gpu)
+        ON_GPU(place,
+               check_transfer(place, context_download(place->context, to, from, bytes, STREAM)));
+    else if (bytes > 0 && to != from)
+        memcpy(to, from, bytes);
+}
+
+static void run_once(workplace *place, const dynamics_call *calls, int count) {
+    const pileus_options *options = &place->context->options;
+    if (place->on_gpu)
+        ON_GPU(place, for (int c = 0; c < count; c++) gpu->dynamics(device, &calls[c], STREAM));
+    else
+        dynamics_host_run(options->isa, options->threads, calls, count);
+}
+
+static void rehearse(workplace *place, dynamics_call call) {
+    for (int o = 0; o < CALL_OUTPUTS; o++)
+        call.out[o] = call.out[o] ? place->rehearsal : NULL;
+    for (int repeat = 1; repeat < place->context->repeats; repeat++)
+        run_once(place, &call, 1);
+}
+
+void workplace_run(workplace *place, const dynamics_call *calls, int count) {
+    for (int c = 0; c < count && place->context->repeats > 1; c++)
+        rehearse(place, calls[c]);
+    run_once(place, calls, count);
+}
+
+void workplace_copy(workplace *place, const copy_call *call) {
+    if (place->on_gpu)
+        ON_GPU(place, gpu->copy_boxes(device, call, STREAM));
+    else
+        dynamics_host_copy(place->context->options.threads, call);
+}
+
+static void wsm5_on_gpu(workplace *place, const wsm5_call *call) {
+    const int threads = place->context->options.tuning.block_threads;
+    size_t floats = 0;
+    ON_GPU(place, floats = gpu->wsm5_workspace(device, call, threads));
+    if (reserve_on_gpu(place, &place->wsm5_work, floats * sizeof(float)))
+        ON_GPU(place,
+               gpu->wsm5(device, call, &(gpu_launch){STREAM, threads, place->wsm5_work.memory}));
+}
+
+void workplace_wsm5(workplace *place, const wsm5_call *call) {
+    if (grid_columns(&call->grid) == 0)
+        return;
+    if (place->on_gpu) {
+        wsm5_on_gpu(place, call);
+        return;
+    }
+    wsm5_host host = context_host(place->context);
+    host.repeats = 1;
+    pileus_error cause;
+    workplace_note(place, wsm5_host_run(&host, call, &cause), &cause);
+}
+
+/* The last stamp becomes the first. */
+static void read_stamps(workplace *place) {
+    const gpu_backend *gpu = place->context->backend;
+    const int last = place->stamps - 1;
+    for (int s = 1; s <= last; s++)
+        place->seconds[place->phase_before[s]] +=
+            gpu->seconds_between(place->context->device, place->stamp[s - 1], place->stamp[s]);
+    if (last > 0) {
+        gpu_mark *first = place->stamp[0];
+        place->stamp[0] = place->stamp[last];
+        place->stamp[last] = first;
+        place->stamps = 1;
+    }
+}
+
+static void add_stamp(workplace *place) {
+    const gpu_backend *gpu = place->context->backend;
+    if (place->stamps == WORKPLACE_STAMPS)
+        read_stamps(place);
+    gpu_mark **stamp = &place->stamp[place->stamps];
+    if (!*stamp)
+        *stamp = gpu->create_timed_mark(place->context->device);
+    if (!*stamp)
+        return;
+    gpu->set_mark(place->context->device, *stamp, STREAM);
+    place->phase_before[place->stamps++] = place->phase;
+}
+
+void workplace_phase(workplace *place, int phase) {
+    if (phase == place->phase)
+        return;
+    if (place->on_gpu) {
+        ON_GPU(place, add_stamp(place));
+    } else {
+        const double now = timer_now();
+        place->seconds[place->phase] += now - place->phase_began;
+        place->phase_began = now;
+    }
+    place->phase = phase;
+}
+
+pileus_status workplace_finish(workplace *place, pileus_error *error) {
+    workplace_phase(place, WORKPLACE_IDLE);
+    if (place->on_gpu)
+        ON_GPU(place, read_stamps(place));
+    workplace_wait(place);
+    return place->status ? FAIL(error, place->status, "%s", place->failure.message) : PILEUS_OK;
+}

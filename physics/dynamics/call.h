@@ -1,0 +1,164 @@
+/* One kernel of the dynamics on a range of cells, as the host and the GPU both receive it. */
+#ifndef DYNAMICS_CALL_H
+#define DYNAMICS_CALL_H
+
+#include <stddef.h>
+
+#include "physics/dynamics/settings.h"
+
+/* Raise it when the kernels' speed changes, so that stored rates are measured again. */
+enum { DYNAMICS_KERNEL_VERSION = 1 };
+
+/* A velocity lies on the cells' low faces along its axis, and anything else at their centres. */
+enum { AXIS_X, AXIS_Y, AXIS_Z, AXES, CENTRES = AXES };
+
+/* An array has this many columns around its own, and a level of zeros below and above them. */
+enum { HALO = 4 };
+
+/* A thread works out this many modes or levels of a vertical transform at once. */
+enum { TRANSFORM_BLOCK = 8 };
+
+enum { WATER_SPECIES = 5 }; /* vapour, cloud, rain, ice and snow */
+
+#define GRAVITY 9.81f
+#define VAPOUR_OVER_DRY_GAS (461.6f / 287.0f)
+
+/* From low up to, and not with, high. */
+typedef struct cell_box {
+    int low[AXES], high[AXES];
+} cell_box;
+
+/* Of a cell or its low face, along one axis. Mass is width along x and y, and width times density
+ * along z. Terrain would make these vary across the other axes too. */
+typedef enum grid_metric {
+    WIDTH,
+    PER_WIDTH,
+    PER_GAP, /* between the centres on either side of the face; 0 at the ground and the lid */
+    PER_MASS,
+    PER_FACE_MASS,
+    LOW_SHARE, /* of the mass around the face, in the cell before it */
+    HIGH_SHARE,
+    ROOT_WIDTH, /* these two are for mixing lengths */
+    CUBE_ROOT_WIDTH,
+    GRID_METRICS
+} grid_metric;
+
+/* By level. Winds are relative to the grid. */
+typedef enum base_profile {
+    BASE_NOTHING, /* zeros */
+    BASE_ONE,
+    BASE_U,
+    BASE_V,
+    BASE_THETA,
+    BASE_QV,
+    BASE_DENSITY_THETA,
+    BASE_BUOYANCY_PER_KELVIN,
+    BASE_PRESSURE,
+    BASE_EXNER,
+    BASE_DENSITY,
+    BASE_FACE_DENSITY,
+    BASE_DAMPING,
+    BASE_FACE_DAMPING,
+    BASE_MASS,
+    BASE_MASS_SHARE,     /* of the column's */
+    BASE_PER_SPAN,       /* between the levels below and above, or this one where there is none */
+    BASE_HELICITY_DEPTH, /* of the layer, from 2 to 5 km */
+    BASE_PROFILES
+} base_profile;
+
+/* Every pointer, here and in a call, is to cell 0 of the rank's box. */
+typedef struct dynamics_grid {
+    int nz;
+    ptrdiff_t stride_y, stride_z; /* stride_y is 0 in two dimensions; a plane's rows are stride_z */
+    const float *metric[AXES][GRID_METRICS];
+    const float *profile[BASE_PROFILES];
+} dynamics_grid;
+
+/* Water that a case lacks, and energy, are NULL. */
+typedef struct air_fields {
+    const float *wind[AXES], *theta, *water[WATER_SPECIES], *energy;
+} air_fields;
+
+typedef enum eddy_field {
+    VISCOSITY_ACROSS, /* horizontal */
+    VISCOSITY_UP,
+    DIFFUSIVITY_ACROSS,
+    DIFFUSIVITY_UP,
+    ENERGY_SOURCE,
+    EDDY_FIELDS
+} eddy_field;
+
+typedef enum extreme_plane { LEAST, GREATEST, LEVEL_OF_GREATEST, COLUMN_SUM } extreme_plane;
+
+typedef enum watch_plane {
+    UPDRAFT_SWATH,
+    HELICITY_SWATH,
+    WIND_SWATH,
+    COURANT,
+    LEVEL_OF_COURANT,
+    WATCH_PLANES
+} watch_plane;
+
+/* Each kernel, and its work on the cells at `s`. Those from RELIEVE on take whole columns. */
+#define DYNAMICS_KERNELS(KERNEL)                                                                   \
+    KERNEL(FIND_EDDIES, find_eddies(s))                                                            \
+    KERNEL(MIX_SCALAR, mix_scalar(s))                                                              \
+    KERNEL(MIX_U, mix_wind(s, AXIS_X))                                                             \
+    KERNEL(MIX_V, mix_wind(s, AXIS_Y))                                                             \
+    KERNEL(MIX_W, mix_wind(s, AXIS_Z))                                                             \
+    KERNEL(ADVECT_SCALAR, advect_scalar(s))                                                        \
+    KERNEL(FIND_LIMITS, find_limit(s))                                                             \
+    KERNEL(ADVECT_LIMITED, advect_limited(s))                                                      \
+    KERNEL(PREDICT_U, predict_wind(s, AXIS_X))                                                     \
+    KERNEL(PREDICT_V, predict_wind(s, AXIS_Y))                                                     \
+    KERNEL(PREDICT_W, predict_wind(s, AXIS_Z))                                                     \
+    KERNEL(RADIATE, radiate(s))                                                                    \
+    KERNEL(FIND_DIVERGENCE, find_divergence(s))                                                    \
+    KERNEL(TO_MODES, transform(s, true))                                                           \
+    KERNEL(FROM_MODES, transform(s, false))                                                        \
+    KERNEL(CORRECT_WIND, correct_wind(s))                                                          \
+    KERNEL(ADD_SCALED, add_scaled(s))                                                              \
+    KERNEL(RELIEVE, relieve(s))                                                                    \
+    KERNEL(WATCH_FLOW, watch_flow(s))                                                              \
+    KERNEL(FIND_EXTREMES, find_extremes(s))                                                        \
+    KERNEL(FIND_CLOUD_TOP, find_cloud_top(s))
+
+#define KERNEL_NAME(name, work) name,
+typedef enum dynamics_kernel {
+    DYNAMICS_KERNELS(KERNEL_NAME) DYNAMICS_KERNEL_COUNT
+} dynamics_kernel;
+#undef KERNEL_NAME
+
+enum { CALL_OUTPUTS = 5 };
+
+/* What sets one scalar apart from the others. */
+typedef struct scalar_traits {
+    bool is_positive; /* and so is zero wherever there is next to none */
+    bool is_damped;
+    base_profile base;
+    float typical; /* taken off before advecting, which then rounds less */
+    float surface_flux;
+    float diffusivity_scale;
+} scalar_traits;
+
+/* A kernel writes out[] in its range, and nothing else. Its comment says what it reads. */
+typedef struct dynamics_call {
+    dynamics_kernel kernel;
+    cell_box range;
+    dynamics_grid grid;
+    dynamics_settings settings;
+    float step; /* in seconds */
+    float dt;   /* of this stage */
+    air_fields air;
+    const float *in, *start, *source, *limit, *pressure;
+    const float *eddies[2]; /* across and up */
+    const float *swath[COURANT];
+    scalar_traits scalar;
+    int axis, outward; /* -1 on a low side, and 1 on a high one */
+    float scale;
+    int levels;
+    base_profile weight;
+    float *out[CALL_OUTPUTS];
+} dynamics_call;
+
+#endif

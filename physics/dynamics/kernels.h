@@ -1,0 +1,11 @@
+/* The work that DYNAMICS_KERNELS names. */
+#ifndef DYNAMICS_KERNELS_H
+#define DYNAMICS_KERNELS_H
+
+#include "physics/dynamics/limiter.h"
+#include "physics/dynamics/mixing.h"
+#include "physics/dynamics/momentum.h"
+#include "physics/dynamics/projection.h"
+#include "physics/dynamics/survey.h"
+
+#endif

@@ -1,0 +1,62 @@
+/* The weight and the stability of air that holds water. */
+#ifndef DYNAMICS_MOIST_AIR_H
+#define DYNAMICS_MOIST_AIR_H
+
+#include "base/lane_math.h"
+#include "physics/dynamics/spot.h"
+
+#define LATENT_HEAT 2.5e6f
+#define DRY_GAS 287.0f
+#define VAPOUR_GAS 461.6f
+#define HEAT_CAPACITY 1004.5f
+#define LEAST_CLOUD 1e-5f
+
+LANE_FN lane vapour(spot s) {
+    return s.call->air.water[0] ? value(s.call->air.water[0], s) : LANE(0.0f);
+}
+
+LANE_FN lane all_water(spot s) {
+    const float *const *water = s.call->air.water;
+    if (!water[1])
+        return vapour(s);
+    return vapour(s) +
+           ((value(water[1], s) + value(water[2], s)) + (value(water[3], s) + value(water[4], s)));
+}
+
+/* The base state's is worked out here too, so that air at rest has no buoyancy at all. */
+LANE_FN lane density_theta_of(lane theta, lane qv, lane water) {
+    return theta * lane_fma(qv, VAPOUR_OVER_DRY_GAS, 1.0f) / (1.0f + water);
+}
+
+/* theta (1 + L qs / cp T), with Bolton's (1980) saturation pressure. */
+LANE_FN lane saturated_theta(spot s) {
+    const lane theta = value(s.call->air.theta, s), t = theta * profile(s, BASE_EXNER);
+    const lane exponent = (17.67f * 1.44269504f) * (t - 273.15f) / (t - 29.65f);
+    const float pressure = profile(s, BASE_PRESSURE);
+    const lane e = lane_min(611.2f * lane_exp2(exponent), 0.5f * pressure);
+    const lane qs = (DRY_GAS / VAPOUR_GAS) * e / (pressure - e);
+    return theta * lane_fma(LATENT_HEAT / HEAT_CAPACITY, qs / t, 1.0f);
+}
+
+/* N^2. In cloud it is that of Durran and Klemp (1982). */
+LANE_FN lane stability(spot s) {
+    const air_fields *air = &s.call->air;
+    const spot low = moved(s, AXIS_Z, -(s.k > 0)),
+               high = moved(s, AXIS_Z, s.k + 1 < s.call->grid.nz);
+    const lane theta = value(air->theta, s);
+    lane lightening = lane_fma(VAPOUR_OVER_DRY_GAS, vapour(high) - vapour(low),
+                               (value(air->theta, high) - value(air->theta, low)) / theta);
+    const lane_mask cloudy =
+        lane_ge(air->water[1] ? value(air->water[1], s) : LANE(0.0f), LEAST_CLOUD);
+    if (lane_any(cloudy)) {
+        const lane t = theta * profile(s, BASE_EXNER), heat = LATENT_HEAT * vapour(s) / t;
+        const lane factor = lane_fma(heat, 1.0f / DRY_GAS, 1.0f) /
+                            lane_fma(heat / t, LATENT_HEAT / (HEAT_CAPACITY * VAPOUR_GAS), 1.0f);
+        lightening = lane_select(
+            cloudy, factor * (saturated_theta(high) - saturated_theta(low)) / theta, lightening);
+    }
+    return (GRAVITY * profile(s, BASE_PER_SPAN)) *
+           (lightening - (all_water(high) - all_water(low)));
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* The winds of a stage, before the pressure is brought up to date. */
+#ifndef DYNAMICS_MOMENTUM_H
+#define DYNAMICS_MOMENTUM_H
+
+#include "physics/dynamics/advection.h"
+#include "physics/dynamics/moist_air.h"
+
+/* Of the gravity waves that leave through an open side, in m/s. */
+#define WAVE_SPEED 25.0f
+
+LANE_FN lane buoyancy(spot s) {
+    const lane density_theta =
+        density_theta_of(value(s.call->air.theta, s), vapour(s), all_water(s));
+    return (density_theta - profile(s, BASE_DENSITY_THETA)) * profile(s, BASE_BUOYANCY_PER_KELVIN);
+}
+
+LANE_FN lane body_force(spot s, int axis) {
+    const float coriolis = s.call->settings.coriolis;
+    if (axis == AXIS_Z)
+        return at_face(s, AXIS_Z, buoyancy(before(s, AXIS_Z)), buoyancy(s));
+    if (coriolis == 0.0f)
+        return LANE(0.0f);
+    return axis == AXIS_X ? coriolis * (crosswind(s, axis) - profile(s, BASE_V))
+                          : coriolis * (profile(s, BASE_U) - crosswind(s, axis));
+}
+
+/* out[0] = start + dt (advection + body force - grad pressure), from `air`. */
+LANE_FN void predict_wind(spot s, int axis) {
+    const dynamics_call *call = s.call;
+    const advected own = {call->air.wind[axis], axis, call->settings.momentum, 0.0f};
+    const lane force =
+        lane_fma(-rise(call->pressure, s, axis), metric(s, axis, PER_GAP), body_force(s, axis));
+    put(0, s, lane_fma(call->dt, with_advection(force, own, s), value(call->start, s)));
+}
+
+/* The cell just inside a face on the domain's side. */
+LANE_FN spot inside(spot s) {
+    return s.call->outward > 0 ? before(s, s.call->axis) : s;
+}
+
+/* The wind through an open side, du/dt = -(u + c) du/dn (Klemp and Wilhelmson 1978). */
+LANE_FN void radiate(spot s) {
+    const dynamics_call *call = s.call;
+    const lane own = wind(s, call->axis);
+    const lane inner = wind(moved(s, call->axis, -call->outward), call->axis);
+    const lane speed = lane_positive(lane_fma((float)call->outward, own, WAVE_SPEED));
+    const lane rate = lane_min(speed * metric(inside(s), call->axis, PER_WIDTH), 1.0f / call->step);
+    put(0, s, lane_fma(call->dt * rate, inner - own, value(call->start, s)));
+}
+
+/* A lid lets no net flow in, which radiation does not know. So the column's mean of `in`, a
+ * pressure, also drives air out: out[0] = start + scale mean(in). */
+LANE_FN void relieve(spot s) {
+    const dynamics_call *call = s.call;
+    lane mean = LANE(0.0f);
+    for (spot cell = inside(s); cell.k < call->grid.nz; cell = after(cell, AXIS_Z))
+        mean = lane_fma(profile(cell, BASE_MASS_SHARE), value(call->in, cell), mean);
+    for (; s.k < call->grid.nz; s = after(s, AXIS_Z))
+        put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
+}
+
+#endif

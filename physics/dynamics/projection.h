@@ -1,0 +1,59 @@
+/* The columns' part in taking the divergence out of the wind. */
+#ifndef DYNAMICS_PROJECTION_H
+#define DYNAMICS_PROJECTION_H
+
+#include "physics/dynamics/advection.h"
+
+#define UNROLLED_BLOCK _Pragma("GCC unroll 8")
+#ifdef __CUDACC__
+#undef UNROLLED_BLOCK
+#define UNROLLED_BLOCK _Pragma("unroll")
+#endif
+
+LANE_FN lane outflow(spot s, int axis) {
+    return (mass_flux(after(s, axis), axis) - mass_flux(s, axis)) * metric(s, axis, PER_MASS);
+}
+
+/* out[0] = div(rho u) / rho, from `air`. */
+LANE_FN void find_divergence(spot s) {
+    put(0, s, (outflow(s, AXIS_X) + outflow(s, AXIS_Y)) + outflow(s, AXIS_Z));
+}
+
+/* Block s.k of out[0] = the matrix in `source` times the column of `in`. The matrix is stored by
+ * block, column and row. Modes are weighed by minus their cell's area, as their equations are. */
+LANE_FN void transform(spot s, bool to_modes) {
+    const int nz = s.call->grid.nz, first = s.k * TRANSFORM_BLOCK;
+    const float *matrix = s.call->source + (ptrdiff_t)first * nz;
+    const spot ground = moved(s, AXIS_Z, -s.k);
+    lane sum[TRANSFORM_BLOCK];
+    UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+        sum[row] = LANE(0.0f);
+    }
+    for (int k = 0; k < nz; k++) {
+        const lane x = value(s.call->in, moved(ground, AXIS_Z, k));
+        UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+            sum[row] = lane_fma(matrix[k * TRANSFORM_BLOCK + row], x, sum[row]);
+        }
+    }
+    const lane weight =
+        to_modes ? -(metric(s, AXIS_X, WIDTH) * metric(s, AXIS_Y, WIDTH)) : LANE(1.0f);
+    UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+        if (first + row < nz)
+            put(0, moved(ground, AXIS_Z, first + row), weight * sum[row]);
+    }
+}
+
+/* out[0] = start - grad in, along `axis`. */
+LANE_FN void correct_wind(spot s) {
+    const dynamics_call *call = s.call;
+    put(0, s,
+        lane_fma(-rise(call->in, s, call->axis), metric(s, call->axis, PER_GAP),
+                 value(call->start, s)));
+}
+
+/* out[0] = start + scale in */
+LANE_FN void add_scaled(spot s) {
+    put(0, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->start, s)));
+}
+
+#endif

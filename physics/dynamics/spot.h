@@ -1,0 +1,115 @@
+/* Where a kernel works: a lane of cells that are neighbours along x. */
+#ifndef DYNAMICS_SPOT_H
+#define DYNAMICS_SPOT_H
+
+#include "base/lane.h"
+#include "physics/dynamics/call.h"
+
+typedef struct spot {
+    const dynamics_call *call;
+    ptrdiff_t at;
+    int i, j, k;
+    int count; /* the cells up to the range's end; lanes beyond them are read, but never written */
+} spot;
+
+LANE_FN spot spot_at(const dynamics_call *call, int i, int j, int k) {
+    const ptrdiff_t at = i + j * call->grid.stride_y + k * call->grid.stride_z;
+    const spot s = {call, at, i, j, k, call->range.high[AXIS_X] - i};
+    return s;
+}
+
+LANE_FN ptrdiff_t stride_along(spot s, int axis) {
+    return axis == AXIS_X ? 1 : axis == AXIS_Y ? s.call->grid.stride_y : s.call->grid.stride_z;
+}
+
+LANE_FN spot moved(spot s, int axis, int cells) {
+    s.at += cells * stride_along(s, axis);
+    s.i += axis == AXIS_X ? cells : 0;
+    s.j += axis == AXIS_Y ? cells : 0;
+    s.k += axis == AXIS_Z ? cells : 0;
+    return s;
+}
+
+LANE_FN spot before(spot s, int axis) {
+    return moved(s, axis, -1);
+}
+
+LANE_FN spot after(spot s, int axis) {
+    return moved(s, axis, 1);
+}
+
+/* The same columns, as an element of a plane. */
+LANE_FN spot in_plane(spot s) {
+    s.at = s.i + s.j * s.call->grid.stride_z;
+    return s;
+}
+
+LANE_FN lane value(const float *field, spot s) {
+    return lane_load(field + s.at);
+}
+
+LANE_FN void put(int output, spot s, lane x) {
+    lane_store_first(s.call->out[output] + s.at, x, s.count);
+}
+
+LANE_FN lane wind(spot s, int axis) {
+    return value(s.call->air.wind[axis], s);
+}
+
+LANE_FN float profile(spot s, int which) {
+    return s.call->grid.profile[which][s.k];
+}
+
+LANE_FN lane metric(spot s, int axis, int which) {
+    const float *table = s.call->grid.metric[axis][which];
+    return axis == AXIS_X ? lane_load(table + s.i) : LANE(table[axis == AXIS_Y ? s.j : s.k]);
+}
+
+/* What a field gains across the low face. */
+LANE_FN lane rise(const float *field, spot s, int axis) {
+    return value(field, s) - value(field, before(s, axis));
+}
+
+/* The mean by mass of the two cells around the low face. */
+LANE_FN lane at_face(spot s, int axis, lane low, lane high) {
+    return lane_fma(metric(s, axis, LOW_SHARE), low, metric(s, axis, HIGH_SHARE) * high);
+}
+
+/* A flux through the low face, weighed as the axis's masses are. */
+LANE_FN lane by_mass(spot s, int axis, lane flux) {
+    return axis == AXIS_Z ? flux * profile(s, BASE_FACE_DENSITY) : flux;
+}
+
+LANE_FN lane wind_at_centre(spot s, int axis) {
+    return 0.5f * (wind(s, axis) + wind(after(s, axis), axis));
+}
+
+/* The other horizontal wind, where that along `axis` lies. */
+LANE_FN lane crosswind(spot s, int axis) {
+    const int other = AXIS_Y - axis;
+    return at_face(s, axis, wind_at_centre(before(s, axis), other), wind_at_centre(s, other));
+}
+
+/* Less of a positive scalar than this is none. That keeps clear air zero, and quick to skip. */
+#define LEAST_AMOUNT 1e-14f
+
+LANE_FN lane without_traces(lane amount) {
+    return lane_keep(lane_ge(amount, LEAST_AMOUNT), amount);
+}
+
+LANE_FN lane_bits bits_at_distance(const float *field, spot s, int axis, int cells) {
+    return lane_to_bits(value(field, moved(s, axis, -cells))) |
+           lane_to_bits(value(field, moved(s, axis, cells)));
+}
+
+/* The bits of the six cells that are this far away, together. */
+LANE_FN lane_bits bits_around(const float *field, spot s, int cells) {
+    return bits_at_distance(field, s, AXIS_X, cells) | bits_at_distance(field, s, AXIS_Y, cells) |
+           bits_at_distance(field, s, AXIS_Z, cells);
+}
+
+LANE_FN lane_bits bits_within_one(const float *field, spot s) {
+    return lane_to_bits(value(field, s)) | bits_around(field, s, 1);
+}
+
+#endif

@@ -1,0 +1,90 @@
+/* A rank's columns and modes where they are worked on, for as long as the split stands. Failures
+ * are left with the workplace. All but making and freeing a core are collective. */
+#ifndef STORM_CORE_H
+#define STORM_CORE_H
+
+#include "src/storm/host_copy.h"
+#include "src/storm/model.h"
+#include "src/storm/pressure.h"
+#include "src/storm/route.h"
+
+/* The scratch arrays hold the eddy fields, then the positive fields' limits, and then these. */
+typedef enum scratch_use {
+    SCRATCH_LEVELS,
+    SCRATCH_MODES,
+    SCRATCH_DIVERGENCE, /* before the last projection; it stays until the next step */
+    SCRATCH_REFLECTIVITY,
+    MOST_SCRATCH = CARRIED_FIELDS
+} scratch_use;
+
+enum { FIXED_ARRAYS = WSM5_ARRAYS - WSM5_DENSITY, REPORT_PLANES = COLUMN_SUM + 1 };
+
+typedef enum core_route {
+    ROUTE_WINDS,
+    ROUTE_SCALARS,
+    ROUTE_LIMITS,
+    ROUTE_PRESSURE,
+    ROUTE_TO_MODES,
+    ROUTE_FROM_MODES,
+    CORE_ROUTES
+} core_route;
+
+typedef struct core_request {
+    const storm_case *storm;
+    const rank_team *team;
+    workplace *place;
+    pressure_solver *solver;
+    const column_box *columns, *modes; /* of each rank */
+    host_copy *copy;
+    bool borrows_copy; /* works in the copy's own arrays, which are then right only after a fetch */
+} core_request;
+
+typedef struct storm_core {
+    core_request setting;
+    storm_layout layout;
+    dynamics_call usual; /* what every call has, on the rank's own cells */
+    sheet now[STORM_FIELDS], mixed[CARRIED_FIELDS], staged[CARRIED_FIELDS];
+    sheet scratch[MOST_SCRATCH], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
+    gpu_buffer tables, transforms, right_sides, solutions;
+    storm_route route[CORE_ROUTES];
+} storm_core;
+
+/* From the host's copy. Free the core whatever happens; freeing it twice is harmless. */
+pileus_status core_create(storm_core *core, const core_request *request);
+void core_free(storm_core *core);
+
+/* Once every rank has its core. */
+void core_fill_halos(storm_core *core);
+
+/* Not collective. `copy` is the request's if that is borrowed. */
+void core_fetch(storm_core *core, host_copy *copy);
+
+/* Not collective. Nothing is run on an empty box. */
+void core_run(storm_core *core, storm_phase phase, const dynamics_call *calls, int count);
+
+/* The faces along `axis` that touch the rank's cells, less those on a side that is a wall, or open
+ * too unless `with_open`. */
+cell_box core_faces(const storm_core *core, int axis, bool with_open);
+
+/* The rank's cells, and one more column all around. */
+cell_box core_with_ring(const storm_core *core);
+
+int core_scratch_count(const storm_case *storm);
+air_fields air_of(const sheet *fields);
+
+/* step.c. It leaves each column's Courant number and its level in the first two report planes. */
+void core_step(storm_core *core, bool is_first);
+
+/* step.c. Into SCRATCH_REFLECTIVITY. */
+void core_find_reflectivity(storm_core *core);
+
+/* projection.c. Takes the divergence out of `winds`. Unless `dt` is 0, the pressure follows. */
+void core_project(storm_core *core, const sheet *winds, float dt);
+
+/* projection.c. The open sides' part in a stage of `dt`, into `winds`. */
+void core_radiate(storm_core *core, const sheet *from, const sheet *winds, float dt);
+
+/* statistics.c */
+void core_survey(storm_core *core, storm_statistics *statistics);
+
+#endif

@@ -1,0 +1,55 @@
+/* How a rank's fields lie in memory: x, then z, then y, so that a stencil's rows are near each
+ * other, with HALO columns all around and a level of zeros below and above. */
+#ifndef STORM_LAYOUT_H
+#define STORM_LAYOUT_H
+
+#include "gpu/workplace.h"
+#include "src/storm/state.h"
+
+typedef struct storm_layout {
+    column_box box;
+    ptrdiff_t stride_y, stride_z;
+    size_t floats_before, floats; /* of a field: before its cell 0, and in all */
+    size_t plane_floats;
+} storm_layout;
+
+/* An array in a workplace. */
+typedef struct sheet {
+    gpu_buffer buffer;
+    float *at;           /* cell 0 */
+    size_t before, size; /* as in its layout */
+} sheet;
+
+storm_layout layout_of(const storm_case *storm, column_box box);
+
+pileus_status sheet_create(sheet *made, workplace *place, const storm_layout *layout,
+                           bool by_column);
+
+/* A plane that the host can read too. */
+pileus_status sheet_create_pinned(sheet *made, workplace *place, const storm_layout *layout);
+void sheet_free(sheet *array, workplace *place);
+
+/* Whole, between a workplace and the host. */
+void sheet_upload(const sheet *to, const sheet *on_host, workplace *place);
+void sheet_download(const sheet *on_host, const sheet *from, workplace *place);
+
+bool case_has_field(const storm_case *storm, int field);
+
+/* The axis along which a field lies on faces, or CENTRES. */
+static inline int field_faces(int field) {
+    return field <= FIELD_W ? field - FIELD_U : CENTRES;
+}
+
+static inline const case_axis *axis_of(const storm_case *storm, int axis) {
+    return axis == AXIS_X ? &storm->x : axis == AXIS_Y ? &storm->y : &storm->z;
+}
+
+static inline double cell_width(const case_axis *axis, int cell) {
+    return axis->face[cell + 1] - axis->face[cell];
+}
+
+static inline double cell_middle(const case_axis *axis, int cell) {
+    return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
+}
+
+#endif

@@ -1,0 +1,234 @@
+#include "src/storm/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/timer.h"
+#include "src/storm/inside.h"
+
+/* The scheme is stable to 1.43 or 1.62, by its order. A flow may touch that and recover. */
+static const float UNSTABLE_COURANT = 2.0f;
+
+/* Where the host may have to take over, it gets a copy this often. */
+static const double SECONDS_BETWEEN_COPIES = 10.0;
+
+static pileus_status prepare(storm_model *model, pileus_error *error) {
+    rank_engine *engine = model->engine;
+    const rank_team *team = model->team;
+    pileus_status status = ALLOCATE(model->news, team->size, error);
+    THEN(status, shares_create(&model->shares, model->storm, team, error));
+    TRY(team_agree(team, status, error));
+    const bool may_lose_gpu =
+        engine->gpu != NO_GPU && engine->hardware.request.device == PILEUS_DEVICE_AUTO;
+    model->may_go_back = team_sum(team, may_lose_gpu) > 0.0;
+    const column_box box = model->shares.balancer[WORK_COLUMNS].boxes[team->rank];
+    TRY(model_check_memory(model, box, model->shares.balancer[WORK_MODES].boxes[team->rank],
+                           error));
+    TRY(engine_prepare(engine, model->storm->z.cells, error));
+    workplace_open(&model->host, engine->context, false);
+    status = pressure_create(&model->solver, model->storm, error);
+    host_copy_create(&model->copy, &model->host, model->storm, box);
+    THEN(status, workplace_finish(&model->host, error));
+    TRY(team_agree(team, status, error));
+    host_copy_start_case(&model->copy, model->storm);
+    model_show_copy(model);
+    return PILEUS_OK;
+}
+
+pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, bool balance,
+                                 storm_model **model, pileus_error *error) {
+    TRY(team_agree(engine->team, ALLOCATE(*model, 1, error), error));
+    (*model)->engine = engine;
+    (*model)->team = engine->team;
+    (*model)->storm = storm;
+    (*model)->balances = balance && engine->team->size > 1;
+    (*model)->place.phase = WORKPLACE_IDLE;
+    return prepare(*model, error);
+}
+
+void storm_model_destroy(storm_model *model) {
+    if (!model)
+        return;
+    model_take_down(model);
+    host_copy_free(&model->copy, &model->host);
+    pressure_free(&model->solver);
+    shares_free(&model->shares);
+    free(model->news);
+    free(model);
+}
+
+storm_state *storm_model_state(storm_model *model) {
+    return &model->state;
+}
+
+pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
+    model->copy_step = model->state.step;
+    model->own.has_new_rates = true;
+    bool lost = false;
+    TRY(model_share_news(model, &lost, error));
+    TRY(model_place_afresh(model, error));
+    model->copied_at = timer_now();
+    model->usage.moves = 0;
+    return PILEUS_OK;
+}
+
+/* Adds the workplace's times to the usage, and gives the working ones by kind. */
+static void take_times(storm_model *model, double *seconds) {
+    for (int phase = 0; phase < STORM_PHASES; phase++) {
+        const double spent = model->place.seconds[phase];
+        model->place.seconds[phase] = 0.0;
+        model->usage.seconds[phase] += spent;
+        if (seconds && phase < PHASE_WAITING)
+            seconds[phase == PHASE_MODES ? WORK_MODES : WORK_COLUMNS] += spent;
+    }
+}
+
+/* Ranks that have no work at all are not counted as waiting. */
+static void observe_times(storm_model *model) {
+    double longest[STORM_WORKS] = {0}, sum = 0.0, working = 0.0;
+    for (int r = 0; r < model->team->size; r++) {
+        const double *seconds = model->news[r].seconds;
+        bool works = false;
+        for (int work = 0; work < STORM_WORKS; work++) {
+            balancer_observe(&model->shares.balancer[work], r, seconds[work]);
+            longest[work] = fmax(longest[work], seconds[work]);
+            works = works || box_columns(model->shares.balancer[work].boxes[r]) > 0;
+        }
+        working += works;
+        sum += works ? seconds[WORK_COLUMNS] + seconds[WORK_MODES] : 0.0;
+    }
+    const double *own = model->news[model->team->rank].seconds;
+    const double span = longest[WORK_COLUMNS] + longest[WORK_MODES];
+    storm_usage *usage = &model->usage;
+    usage->busy += own[WORK_COLUMNS] + own[WORK_MODES];
+    usage->waiting += span - own[WORK_COLUMNS] - own[WORK_MODES];
+    model->worked_seconds += sum;
+    model->held_seconds += working * span;
+    usage->last_lost = fmax(1.0 - sum / (working * span), 0.0);
+    usage->lost = fmax(1.0 - model->worked_seconds / model->held_seconds, 0.0);
+}
+
+static pileus_status check_stability(storm_model *model, pileus_error *error) {
+    plane_peak peak = model->news[0].courant;
+    for (int r = 1; r < model->team->size; r++)
+        peak = higher_peak(peak, model->news[r].courant);
+    model->courant = (double)peak.value;
+    if (peak.value <= UNSTABLE_COURANT)
+        return PILEUS_OK;
+    const storm_case *storm = model->storm;
+    const double dt = case_dt(storm);
+    error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
+              dt * (double)model->core_step, (long long)model->core_step,
+              1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
+    if (!case_is_flat(storm))
+        error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
+    error_append(error, "z = %.4g km, where ", 1e-3 * cell_middle(&storm->z, peak.cell[AXIS_Z]));
+    if (peak.value < 1e6f)
+        error_append(error, "the wind crosses %.3g cells in a step of %g s", model->courant, dt);
+    else
+        error_append(error, "the wind has no bound with a step of %g s", dt);
+    error_append(error, "; try --set time_step=%g, or less",
+                 dt >= 2.0 ? floor(dt / 2.0) : dt / 2.0);
+    return PILEUS_ERROR_RESULT;
+}
+
+/* Runs a call, and counts its time on the wall clock for a phase. */
+#define TIMED(model, phase, call)                                                                  \
+    do {                                                                                           \
+        const double began = timer_now();                                                          \
+        TRY(call);                                                                                 \
+        (model)->usage.seconds[phase] += timer_now() - began;                                      \
+    } while (0)
+
+static pileus_status copy_or_go_back(storm_model *model, bool reflectivity, bool *lost,
+                                     pileus_error *error) {
+    TRY(model_copy_to_host(model, reflectivity, lost, error));
+    return *lost ? model_place_afresh(model, error) : PILEUS_OK;
+}
+
+/* A move waits for the next step, so that a survey still finds what the last one left. */
+static pileus_status do_chores(storm_model *model, pileus_error *error) {
+    bool lost = false;
+    if (model->wants_move || model->wants_copy)
+        TRY(copy_or_go_back(model, false, &lost, error));
+    return model->wants_move ? model_rebalance(model, error) : PILEUS_OK;
+}
+
+/* One step of the core, unless a GPU is lost, which takes it back to the host's copy. */
+static pileus_status advance(storm_model *model, int64_t steps_left, pileus_error *error) {
+    TIMED(model, PHASE_BALANCING, do_chores(model, error));
+    workplace_finish(&model->place, NULL);
+    take_times(model, NULL);
+    storm_core *core = &model->core;
+    core_step(core, model->core_step == 0);
+    workplace_finish(&model->place, NULL);
+    take_times(model, model->own.seconds);
+    model->own.courant = peak_of(&core->layout, core->report[0].at, core->report[1].at);
+    model->own.wants_copy = model->may_go_back && model->place.on_gpu &&
+                            timer_now() - model->copied_at > SECONDS_BETWEEN_COPIES;
+    bool lost = false;
+    TIMED(model, PHASE_WAITING, model_share_news(model, &lost, error));
+    if (lost) {
+        TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
+        return PILEUS_OK;
+    }
+    model->core_step++;
+    observe_times(model);
+    for (int r = 0; r < model->team->size; r++)
+        model->wants_copy = model->wants_copy || model->news[r].wants_copy;
+    model->wants_move = model->balances && shares_want_move(&model->shares, steps_left);
+    return check_stability(model, error);
+}
+
+static pileus_status catch_up(storm_model *model, int64_t steps_left, pileus_error *error) {
+    while (model->core_step < model->state.step)
+        TRY(advance(model, steps_left + model->state.step - model->core_step - 1, error));
+    return PILEUS_OK;
+}
+
+pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
+    model->wants_to_stop = false;
+    model->own.wants_to_stop = request->wants_to_stop;
+    model->state.step++;
+    TRY(catch_up(model, request->steps_left, error));
+    request->wants_to_stop = model->wants_to_stop;
+    return PILEUS_OK;
+}
+
+pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
+                                 pileus_error *error) {
+    for (bool lost = true; lost;) {
+        TRY(catch_up(model, 0, error));
+        core_survey(&model->core, statistics);
+        TRY(model_share_news(model, &lost, error));
+        take_times(model, NULL);
+        if (lost)
+            TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
+    }
+    statistics->courant = model->courant;
+    return PILEUS_OK;
+}
+
+pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error) {
+    for (bool lost = true; lost;) {
+        TRY(catch_up(model, 0, error));
+        TRY(copy_or_go_back(model, reflectivity, &lost, error));
+    }
+    return PILEUS_OK;
+}
+
+/* A fault here is met at the next step, which goes back to this copy. */
+pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
+    (void)error;
+    for (int f = FIELD_UPDRAFT_SWATH; f <= FIELD_WIND_SWATH; f++) {
+        const sheet *swath = &model->copy.field[f];
+        memset(swath->at, 0, swath->size * sizeof(float));
+        sheet_upload(&model->core.now[f], swath, &model->place);
+    }
+    return PILEUS_OK;
+}
+
+storm_usage storm_model_usage(const storm_model *model) {
+    return model->usage;
+}

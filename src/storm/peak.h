@@ -1,0 +1,34 @@
+/* The greatest value of a plane, and where it is. */
+#ifndef STORM_PEAK_H
+#define STORM_PEAK_H
+
+#include <math.h>
+
+#include "src/storm/layout.h"
+
+typedef struct plane_peak {
+    float value;
+    int cell[AXES];
+} plane_peak;
+
+/* Of equal values the first counts, by rows. So it is the same for any split. */
+static inline plane_peak higher_peak(plane_peak a, plane_peak b) {
+    const int axis = a.cell[AXIS_Y] == b.cell[AXIS_Y] ? AXIS_X : AXIS_Y;
+    return b.value > a.value || (b.value == a.value && b.cell[axis] < a.cell[axis]) ? b : a;
+}
+
+/* In the rank's box. `levels` gives the level of each value. */
+static inline plane_peak peak_of(const storm_layout *layout, const float *values,
+                                 const float *levels) {
+    const column_box box = layout->box;
+    plane_peak peak = {.value = -INFINITY};
+    for (int j = 0; j < box.ny; j++)
+        for (int i = 0; i < box.nx; i++) {
+            const ptrdiff_t at = i + j * layout->stride_z;
+            if (values[at] > peak.value)
+                peak = (plane_peak){values[at], {box.x + i, box.y + j, (int)levels[at]}};
+        }
+    return peak;
+}
+
+#endif

@@ -1,0 +1,218 @@
+/* Where a storm's work lies: its split, its moves, the host's copy, and the loss of a GPU. */
+#include <stdio.h>
+
+#include "base/common.h"
+#include "base/timer.h"
+#include "src/storm/inside.h"
+
+/* With its halos and padding. */
+static double field_bytes(const storm_case *storm, double columns) {
+    const double nx = fmin(case_is_flat(storm) ? columns : sqrt(columns), storm->x.cells);
+    const double rows = case_is_flat(storm) ? 1.0 : columns / fmax(nx, 1.0) + 2 * HALO;
+    return (nx + 4 * HALO) * rows * (storm->z.cells + 2) * sizeof(float);
+}
+
+static double state_fields(const storm_case *storm, int end) {
+    double count = 0.0;
+    for (int f = 0; f < end; f++)
+        count += case_has_field(storm, f);
+    return count;
+}
+
+/* A transpose has two buffers on each side. */
+static double core_bytes(const storm_case *storm, double columns, double modes) {
+    const double arrays = state_fields(storm, FIELD_RAIN) +
+                          2.0 * state_fields(storm, CARRIED_FIELDS) + core_scratch_count(storm) +
+                          (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
+    const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
+    return arrays * field_bytes(storm, columns) + planes;
+}
+
+double storm_model_bytes(const storm_case *storm, double columns, double modes) {
+    return core_bytes(storm, columns, modes) + pressure_bytes(storm, modes) +
+           field_bytes(storm, columns);
+}
+
+/* A GPU's core counts only if the host may have to take it over. */
+static double host_bytes(const storm_model *model, column_box columns, column_box modes) {
+    const storm_case *storm = model->storm;
+    const double own = (double)box_columns(columns), planes = (double)box_columns(modes);
+    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, own);
+    if (model->engine->gpu != NO_GPU && !model->may_go_back)
+        return 1.5 * copy + pressure_bytes(storm, planes);
+    return storm_model_bytes(storm, own, planes) + (model->may_go_back ? 2.0 * copy : 0.0);
+}
+
+static column_box own_box(const storm_model *model, storm_work work) {
+    return model->shares.balancer[work].boxes[model->team->rank];
+}
+
+pileus_status model_check_memory(const storm_model *model, column_box columns, column_box modes,
+                                 pileus_error *error) {
+    const storm_case *storm = model->storm;
+    char what[128];
+    snprintf(what, sizeof what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
+             storm->z.cells);
+    const double held = model->core.setting.place ? host_bytes(model, own_box(model, WORK_COLUMNS),
+                                                               own_box(model, WORK_MODES))
+                                                  : 0.0;
+    return team_agree(
+        model->team,
+        resources_check_memory(model->team, host_bytes(model, columns, modes), held, what, error),
+        error);
+}
+
+/* A GPU that took on more than it can hold would be lost for good. */
+static bool proposal_fits(storm_model *model) {
+    const column_box columns = shares_proposed(&model->shares, WORK_COLUMNS)[model->team->rank],
+                     modes = shares_proposed(&model->shares, WORK_MODES)[model->team->rank];
+    pileus_context *context = model->engine->context;
+    bool fits = true;
+    if (box_columns(columns) + box_columns(modes) > 0 && context_enter_gpu(context)) {
+        fits = storm_model_bytes(model->storm, (double)box_columns(columns), modes.ny) <=
+               (double)(context_spare_bytes(context) + context->device_bytes);
+        context_leave_gpu(context);
+    }
+    pileus_error ignored;
+    return team_sum(model->team, !fits) == 0.0 &&
+           model_check_memory(model, columns, modes, &ignored) == PILEUS_OK;
+}
+
+static pileus_status give_up_gpu(storm_model *model, pileus_error *error) {
+    const pileus_error cause = *error;
+    if (!context_enter_gpu(model->engine->context))
+        return PILEUS_OK;
+    const pileus_status status = context_fall_back(model->engine->context, &cause, error);
+    context_leave_gpu(model->engine->context);
+    return status;
+}
+
+pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *error) {
+    rank_news *own = &model->own;
+    pileus_status status = workplace_finish(&model->place, error);
+    if (status == PILEUS_ERROR_DEVICE && model->place.on_gpu)
+        status = give_up_gpu(model, error);
+    THEN(status, workplace_finish(&model->host, error));
+    THEN(status, engine_follow_fallback(model->engine, &own->lost_gpu, error));
+    own->has_failed = status != PILEUS_OK;
+    own->has_new_rates = !own->has_failed && (own->has_new_rates || own->lost_gpu);
+    for (int work = 0; work < STORM_WORKS && own->has_new_rates; work++)
+        own->worker[work] =
+            storm_worker(&model->engine->known, model->storm, work, model->team->size);
+    team_gather(model->team, own, model->news, sizeof *own);
+    *own = (rank_news){0};
+    bool failed = *lost = false;
+    for (int r = 0; r < model->team->size; r++) {
+        const rank_news *news = &model->news[r];
+        failed = failed || news->has_failed;
+        *lost = *lost || news->lost_gpu;
+        model->wants_to_stop = model->wants_to_stop || news->wants_to_stop;
+        for (int work = 0; work < STORM_WORKS && news->has_new_rates; work++)
+            balancer_set_model(&model->shares.balancer[work], r, news->worker[work]);
+    }
+    return failed ? team_agree(model->team, status, error) : PILEUS_OK;
+}
+
+void model_show_copy(storm_model *model) {
+    const storm_layout *layout = &model->copy.layout;
+    model->state = (storm_state){.box = layout->box,
+                                 .stride_y = layout->stride_y,
+                                 .stride_z = layout->stride_z,
+                                 .surface_stride_y = layout->stride_z,
+                                 .step = model->state.step,
+                                 .reflectivity = model->reflectivity.at};
+    for (int f = 0; f < STORM_FIELDS; f++)
+        model->state.field[f] = model->copy.field[f].at;
+}
+
+void model_take_down(storm_model *model) {
+    core_free(&model->core);
+    workplace_close(&model->place);
+    host_copy_free(&model->second_copy, &model->host);
+    sheet_free(&model->reflectivity, &model->host);
+}
+
+/* Factoring comes first, because a GPU that has no room for the factors is given up there. */
+static void set_up(storm_model *model) {
+    pileus_context *context = model->engine->context;
+    const column_box modes = own_box(model, WORK_MODES);
+    pileus_error cause;
+    workplace_note(&model->host,
+                   pressure_take_modes(&model->solver, context, modes.y, modes.ny, &cause), &cause);
+    model->usage.modes = modes.ny;
+    workplace_open(&model->place, context, pileus_context_uses_gpu(context));
+    if (model->may_go_back)
+        host_copy_create(&model->second_copy, &model->host, model->storm, model->copy.layout.box);
+    if (model->storm->microphysics)
+        sheet_create(&model->reflectivity, &model->host, &model->copy.layout, false);
+    const core_request request = {.storm = model->storm,
+                                  .team = model->team,
+                                  .place = &model->place,
+                                  .solver = &model->solver,
+                                  .columns = model->shares.balancer[WORK_COLUMNS].boxes,
+                                  .modes = model->shares.balancer[WORK_MODES].boxes,
+                                  .copy = &model->copy,
+                                  .borrows_copy = !model->place.on_gpu && !model->may_go_back};
+    core_create(&model->core, &request);
+    model_show_copy(model);
+}
+
+static bool should_move(storm_model *model, bool fresh) {
+    const case_clock *clock = &model->storm->clock;
+    const int64_t steps_left = clock->end / clock->step - model->copy_step;
+    if (model->balances && shares_propose(&model->shares, &model->copy, fresh, steps_left) &&
+        proposal_fits(model))
+        return true;
+    shares_settle(&model->shares, false);
+    return false;
+}
+
+static pileus_status place(storm_model *model, bool moves, pileus_error *error) {
+    for (bool lost = true; lost; moves = lost && should_move(model, true)) {
+        model_take_down(model);
+        const column_box *const boxes[] = {model->shares.balancer[WORK_COLUMNS].boxes,
+                                           shares_proposed(&model->shares, WORK_COLUMNS)};
+        if (moves && boxes[0] != boxes[1])
+            TRY(host_copy_migrate(&model->copy, &model->host, model->storm, model->team, boxes,
+                                  error));
+        shares_settle(&model->shares, moves);
+        model->usage.moves += moves;
+        set_up(model);
+        TRY(model_share_news(model, &lost, error));
+    }
+    core_fill_halos(&model->core);
+    workplace_phase(&model->place, WORKPLACE_IDLE);
+    model->core_step = model->copy_step;
+    model->wants_move = false;
+    return PILEUS_OK;
+}
+
+pileus_status model_place_afresh(storm_model *model, pileus_error *error) {
+    return place(model, should_move(model, true), error);
+}
+
+pileus_status model_rebalance(storm_model *model, pileus_error *error) {
+    model->wants_move = false;
+    return should_move(model, false) ? place(model, true, error) : PILEUS_OK;
+}
+
+pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
+                                 pileus_error *error) {
+    if (reflectivity && model->storm->microphysics) {
+        core_find_reflectivity(&model->core);
+        sheet_download(&model->reflectivity, &model->core.scratch[SCRATCH_REFLECTIVITY],
+                       &model->place);
+    }
+    workplace_phase(&model->place, WORKPLACE_IDLE);
+    core_fetch(&model->core, model->may_go_back ? &model->second_copy : &model->copy);
+    TRY(model_share_news(model, lost, error));
+    if (*lost)
+        return PILEUS_OK;
+    if (model->may_go_back)
+        SWAP(host_copy, model->copy, model->second_copy);
+    model->copy_step = model->core_step;
+    model->copied_at = timer_now();
+    model->wants_copy = false;
+    model_show_copy(model);
+    return PILEUS_OK;
+}

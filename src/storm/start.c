@@ -1,0 +1,97 @@
+/* A case's first state: the sounding, with its bubbles, cold pool, noise and tracers. */
+#include <math.h>
+
+#include "base/exact_math.h"
+#include "src/storm/host_copy.h"
+#include "src/storm/tables.h"
+
+typedef struct grid_point {
+    int index[AXES];
+    double place[AXES]; /* of the cell's middle */
+} grid_point;
+
+static double bubble_warmth(const storm_case *storm, const case_bubble *bubble,
+                            const grid_point *point) {
+    double squares = 0.0;
+    for (int axis = 0; axis < AXES; axis++)
+        if (bubble->radius[axis] > 0.0 && axis_of(storm, axis)->cells > 1) {
+            const double r = (point->place[axis] - bubble->centre[axis]) / bubble->radius[axis];
+            squares += r * r;
+        }
+    if (squares >= 1.0)
+        return 0.0;
+    const double warmth = bubble->amplitude * 0.5 * (1.0 + exact_cos_pi(sqrt(squares)));
+    return bubble->is_temperature ? warmth / storm->level[point->index[AXIS_Z]].exner : warmth;
+}
+
+static bool is_within(const storm_case *storm, const case_region *region, const grid_point *point) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (axis_of(storm, axis)->cells > 1 &&
+            (point->place[axis] < region->low[axis] || point->place[axis] >= region->high[axis]))
+            return false;
+    return true;
+}
+
+static double pool_warmth(const storm_case *storm, const grid_point *point) {
+    const case_cold_pool *pool = &storm->cold_pool;
+    const double bottom = pool->region.low[AXIS_Z], top = pool->region.high[AXIS_Z];
+    return is_within(storm, &pool->region, point)
+               ? pool->amplitude * (top - point->place[AXIS_Z]) / (top - bottom)
+               : 0.0;
+}
+
+/* The finaliser of SplitMix64 (Steele, Lea and Flood 2014). */
+static uint64_t scrambled(uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
+    return x ^ x >> 31;
+}
+
+/* It follows the seed and the cell's place in the whole domain, and so not the split. */
+static double noise_warmth(const case_noise *noise, const grid_point *point) {
+    if (point->place[AXIS_Z] >= noise->top)
+        return 0.0;
+    uint64_t bits = noise->seed;
+    for (int axis = 0; axis < AXES; axis++)
+        bits = scrambled(bits + 0x9e3779b97f4a7c15U * (uint64_t)(point->index[axis] + 1));
+    return noise->amplitude * ((double)(bits >> 11) * 0x1p-52 - 1.0);
+}
+
+static float first_theta(const storm_case *storm, const grid_point *point) {
+    double warmth = pool_warmth(storm, point) + noise_warmth(&storm->noise, point);
+    for (int b = 0; b < storm->bubble_count; b++)
+        warmth += bubble_warmth(storm, &storm->bubbles[b], point);
+    return (float)(storm->level[point->index[AXIS_Z]].theta + warmth);
+}
+
+static bool is_in_wall(const storm_case *storm, int field, const int *index) {
+    const case_axis *axis = axis_of(storm, field_faces(field));
+    const int face = index[field_faces(field)];
+    return (face == 0 && axis->low == SIDE_WALL) ||
+           (face == axis->cells && axis->high == SIDE_WALL);
+}
+
+static float first_value(const storm_case *storm, int field, grid_point point) {
+    const int k = point.index[AXIS_Z];
+    if (field <= FIELD_W)
+        return is_in_wall(storm, field, point.index) ? 0.0f : base_value(storm, field, k);
+    if (field != FIELD_THETA && field < FIELD_TRACER)
+        return base_value(storm, field, k);
+    for (int axis = 0; axis < AXES; axis++)
+        point.place[axis] = cell_middle(axis_of(storm, axis), point.index[axis]);
+    if (field == FIELD_THETA)
+        return first_theta(storm, &point);
+    return is_within(storm, &storm->tracers[field - FIELD_TRACER], &point) ? 1.0f : 0.0f;
+}
+
+void host_copy_start_case(host_copy *copy, const storm_case *storm) {
+    const storm_layout *layout = &copy->layout;
+    for (int f = 0; f < CARRIED_FIELDS; f++) {
+        const column_box box = field_box(storm, f, layout->box);
+        for (int j = 0; j < box.ny && copy->field[f].at; j++)
+            for (int k = 0; k < storm->z.cells; k++)
+                for (int i = 0; i < box.nx; i++)
+                    copy->field[f].at[i + j * layout->stride_y + k * layout->stride_z] =
+                        first_value(storm, f, (grid_point){.index = {box.x + i, box.y + j, k}});
+    }
+}

@@ -1,0 +1,169 @@
+/* The whole domain's extremes and totals. Kernels reduce the columns, and the host the planes. */
+#include <float.h>
+
+#include "base/common.h"
+#include "src/model/exact_sum.h"
+#include "src/storm/core.h"
+#include "src/storm/peak.h"
+
+/* Of weight (field - base), on the lowest `levels`. */
+typedef struct survey_request {
+    const float *values;
+    int field; /* whose points they lie on */
+    int levels;
+    base_profile base, weight;
+} survey_request;
+
+static float *report(const storm_core *core, int plane) {
+    return core->report[plane].at;
+}
+
+static void run_on_columns(storm_core *core, dynamics_call *call) {
+    call->range.high[AXIS_Z] = 1;
+    for (int p = 0; p < REPORT_PLANES; p++)
+        call->out[p] = report(core, p);
+    core_run(core, PHASE_SURVEY, call, 1);
+    workplace_wait(core->setting.place);
+}
+
+static field_range range_of_planes(const storm_core *core, cell_box range, const float *least,
+                                   const float *greatest) {
+    float low = INFINITY, high = -INFINITY;
+    for (int j = 0; j < range.high[AXIS_Y]; j++)
+        for (int i = 0; i < range.high[AXIS_X]; i++) {
+            low = LESSER(low, least[i + j * core->layout.stride_z]);
+            high = GREATER(high, greatest[i + j * core->layout.stride_z]);
+        }
+    float ends[] = {-low, high};
+    MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_FLOAT, MPI_MAX, core->setting.team->all);
+    return (field_range){-(double)ends[0], (double)ends[1]};
+}
+
+/* It leaves the extreme planes in the report. */
+static field_range survey(storm_core *core, survey_request request) {
+    const storm_case *storm = core->setting.storm;
+    const column_box box = field_box(storm, request.field, core->layout.box);
+    dynamics_call call = core->usual;
+    call.kernel = FIND_EXTREMES;
+    call.range.high[AXIS_X] = box.nx;
+    call.range.high[AXIS_Y] = case_is_flat(storm) ? core->layout.box.ny : box.ny;
+    call.in = request.values;
+    call.levels = request.levels ? request.levels : field_levels(storm, request.field);
+    call.scalar.base = request.base;
+    call.weight = request.weight ? request.weight : BASE_ONE;
+    run_on_columns(core, &call);
+    return range_of_planes(core, call.range, report(core, LEAST), report(core, GREATEST));
+}
+
+static survey_request whole_field(const storm_core *core, int field) {
+    return (survey_request){.values = core->now[field].at, .field = field};
+}
+
+static double magnitude(field_range range) {
+    return fmax(-range.least, range.greatest) + 0.0;
+}
+
+/* The sum of a plane's values times their columns' areas. */
+static double integral(const storm_core *core, const float *plane) {
+    const storm_case *storm = core->setting.storm;
+    const column_box box = core->layout.box;
+    const double unit = storm->x.step * storm->y.step;
+    exact_sum sum = {{0}};
+    for (int j = 0; j < box.ny; j++)
+        for (int i = 0; i < box.nx; i++) {
+            const float value = plane[i + j * core->layout.stride_z];
+            if (value != 0.0f)
+                exact_add(&sum, (double)value * cell_width(&storm->x, box.x + i) *
+                                    cell_width(&storm->y, box.y + j) / unit);
+        }
+    return unit * exact_total(sum, core->setting.team);
+}
+
+static void locate_updraft(const storm_core *core, storm_statistics *s) {
+    const storm_case *storm = core->setting.storm;
+    const plane_peak own =
+        peak_of(&core->layout, report(core, GREATEST), report(core, LEVEL_OF_GREATEST));
+    const int64_t levels = storm->z.cells + 1;
+    const int64_t column = own.cell[AXIS_X] + (int64_t)own.cell[AXIS_Y] * storm->x.cells;
+    int64_t first =
+        (double)own.value == s->w.greatest ? column * levels + own.cell[AXIS_Z] : INT64_MAX;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, core->setting.team->all);
+    if (first == INT64_MAX) /* the planes of a device that has failed */
+        return;
+    s->updraft_at[AXIS_X] = cell_middle(&storm->x, (int)(first / levels % storm->x.cells));
+    s->updraft_at[AXIS_Y] = cell_middle(&storm->y, (int)(first / levels / storm->x.cells));
+    s->updraft_at[AXIS_Z] = storm->z.face[first % levels];
+}
+
+static field_range shifted(field_range range, float by) {
+    return (field_range){range.least + (double)by, range.greatest + (double)by};
+}
+
+static void survey_air(storm_core *core, storm_statistics *s) {
+    s->u = shifted(survey(core, whole_field(core, FIELD_U)), core->usual.settings.frame_u);
+    s->v = shifted(survey(core, whole_field(core, FIELD_V)), core->usual.settings.frame_v);
+    s->w = survey(core, whole_field(core, FIELD_W));
+    locate_updraft(core, s);
+    survey_request theta = whole_field(core, FIELD_THETA);
+    theta.base = BASE_THETA;
+    s->theta = survey(core, theta);
+    theta.levels = 1;
+    s->lowest_theta = survey(core, theta).least;
+}
+
+static void survey_water(storm_core *core, storm_statistics *s) {
+    for (int w = 0; w < WATER_SPECIES && core->now[FIELD_QV + w].at; w++) {
+        s->most_q[w] = survey(core, whole_field(core, FIELD_QV + w)).greatest;
+        s->mass[w] = integral(core, report(core, COLUMN_SUM));
+    }
+    if (!core->setting.storm->microphysics)
+        return;
+    float *plane = report(core, GREATEST);
+    workplace_download(core->setting.place, plane, core->now[FIELD_RAIN].at,
+                       core->layout.plane_floats * sizeof *plane);
+    s->rain_mass = integral(core, plane);
+    s->most_rain = range_of_planes(core, core->usual.range, plane, plane).greatest;
+
+    dynamics_call call = core->usual;
+    call.kernel = FIND_CLOUD_TOP;
+    call.air = air_of(core->now);
+    run_on_columns(core, &call);
+    const double top = range_of_planes(core, call.range, plane, plane).greatest;
+    if (top >= 0.0 && top < call.grid.nz)
+        s->cloud_top = cell_middle(&core->setting.storm->z, (int)top);
+}
+
+static double finest_spacing(const storm_case *storm) {
+    double finest = HUGE_VAL;
+    for (int along = 0; along < AXES; along++)
+        for (int cell = 0; cell < axis_of(storm, along)->cells; cell++)
+            finest = fmin(finest, cell_width(axis_of(storm, along), cell));
+    return finest;
+}
+
+static void survey_divergence(storm_core *core, storm_statistics *s) {
+    dynamics_call call = core->usual;
+    call.kernel = FIND_DIVERGENCE;
+    call.air = air_of(core->now);
+    call.out[0] = core->scratch[SCRATCH_LEVELS].at;
+    core_run(core, PHASE_SURVEY, &call, 1);
+    survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
+    s->divergence_after = magnitude(survey(core, request));
+    request.values = core->scratch[SCRATCH_DIVERGENCE].at;
+    s->divergence_before = magnitude(survey(core, request));
+    double momentum = 0.0;
+    for (int f = FIELD_U; f <= FIELD_W; f++) {
+        request = whole_field(core, f);
+        request.weight = f == FIELD_W ? BASE_FACE_DENSITY : BASE_DENSITY;
+        momentum = fmax(momentum, magnitude(survey(core, request)));
+    }
+    s->divergence_rounding =
+        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(core->setting.storm);
+}
+
+void core_survey(storm_core *core, storm_statistics *statistics) {
+    *statistics = (storm_statistics){0};
+    survey_air(core, statistics);
+    survey_water(core, statistics);
+    survey_divergence(core, statistics);
+}

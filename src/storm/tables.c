@@ -1,0 +1,142 @@
+#include "src/storm/tables.h"
+
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/exact_math.h"
+#include "base/memory.h"
+#include "physics/dynamics/moist_air.h"
+#include "src/storm/sides.h"
+
+static const double HELICITY_BOTTOM = 2000.0, HELICITY_TOP = 5000.0;
+
+/* Entries around a table's own. They keep it aligned, and serve a lane at the end of a halo. */
+enum { BEFORE = 16, BEYOND = 32 };
+
+float base_value(const storm_case *storm, int field, int k) {
+    switch (field) {
+    case FIELD_U:
+        return (float)(storm->level[k].u - (double)storm->dynamics.frame_u);
+    case FIELD_V:
+        return (float)(storm->level[k].v - (double)storm->dynamics.frame_v);
+    case FIELD_THETA:
+        return (float)storm->level[k].theta;
+    case FIELD_QV:
+        return without_traces((float)storm->level[k].qv);
+    default:
+        return 0.0f;
+    }
+}
+
+/* The domain's cell that any cell of a halo stands for. */
+static int cell_inside(const case_axis *axis, int cell) {
+    const int zone = cell < 0 ? ZONE_BELOW : cell < axis->cells ? ZONE_INSIDE : ZONE_ABOVE;
+    const side_rule rule = side_rule_of(axis, zone, false);
+    return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
+}
+
+static void find_metrics(const storm_case *storm, int along, int cell, double *metric) {
+    const case_axis *axis = axis_of(storm, along);
+    const int own = cell_inside(axis, cell), low = cell_inside(axis, cell - 1);
+    const double width = cell_width(axis, own), low_width = cell_width(axis, low);
+    const double mass = along == AXIS_Z ? layer_mass(storm, own) : width,
+                 low_mass = along == AXIS_Z ? layer_mass(storm, low) : low_width;
+    const bool is_closed = along == AXIS_Z && (cell <= 0 || cell >= axis->cells);
+    const double length = axis->cells == 1 ? axis->step : width;
+    metric[WIDTH] = width;
+    metric[PER_WIDTH] = 1.0 / width;
+    metric[PER_GAP] = is_closed ? 0.0 : 2.0 / (low_width + width);
+    metric[PER_MASS] = 1.0 / mass;
+    metric[PER_FACE_MASS] = 2.0 / (low_mass + mass);
+    metric[LOW_SHARE] = low_mass / (low_mass + mass);
+    metric[HIGH_SHARE] = mass / (low_mass + mass);
+    metric[ROOT_WIDTH] = sqrt(length);
+    metric[CUBE_ROOT_WIDTH] = exact_pow(length, 1.0 / 3.0);
+}
+
+/* Level `face` is a copy of the nearest where the domain has none. */
+static void find_profiles(const storm_case *storm, int face, double column_mass, double *profile) {
+    const case_axis *z = &storm->z;
+    const int k = LESSER(GREATER(face, 0), z->cells - 1);
+    const base_level *level = &storm->level[k], *interface = &storm->interface[GREATER(face, 0)];
+    const float theta = base_value(storm, FIELD_THETA, k), qv = base_value(storm, FIELD_QV, k);
+    profile[BASE_NOTHING] = 0.0;
+    profile[BASE_ONE] = 1.0;
+    profile[BASE_U] = (double)base_value(storm, FIELD_U, k);
+    profile[BASE_V] = (double)base_value(storm, FIELD_V, k);
+    profile[BASE_THETA] = (double)theta;
+    profile[BASE_QV] = (double)qv;
+    profile[BASE_DENSITY_THETA] = (double)density_theta_of(theta, qv, qv);
+    profile[BASE_BUOYANCY_PER_KELVIN] = (double)GRAVITY / profile[BASE_DENSITY_THETA];
+    profile[BASE_PRESSURE] = level->pressure;
+    profile[BASE_EXNER] = level->exner;
+    profile[BASE_DENSITY] = level->density;
+    profile[BASE_FACE_DENSITY] = interface->density;
+    profile[BASE_DAMPING] = level->damping;
+    profile[BASE_FACE_DAMPING] = interface->damping;
+    profile[BASE_MASS] = layer_mass(storm, k);
+    profile[BASE_MASS_SHARE] = layer_mass(storm, k) / column_mass;
+    profile[BASE_PER_SPAN] =
+        1.0 / (cell_middle(z, LESSER(k + 1, z->cells - 1)) - cell_middle(z, GREATER(k - 1, 0)));
+    profile[BASE_HELICITY_DEPTH] =
+        fmax(fmin(z->face[k + 1], HELICITY_TOP) - fmax(z->face[k], HELICITY_BOTTOM), 0.0);
+}
+
+static size_t table_length(int cells) {
+    return (size_t)ROUND_UP(BEFORE + cells + BEYOND, BEFORE);
+}
+
+/* `at` is cell 0 of the first of the tables, which follow each other. */
+static void fill_metrics(float *at, const storm_case *storm, int axis, int first, int cells) {
+    for (int cell = -HALO; cell <= cells + HALO; cell++) {
+        double metric[GRID_METRICS];
+        find_metrics(storm, axis, first + cell, metric);
+        for (int m = 0; m < GRID_METRICS; m++)
+            at[m * (ptrdiff_t)table_length(cells) + cell] = (float)metric[m];
+    }
+}
+
+static void fill_profiles(float *at, const storm_case *storm) {
+    const int nz = storm->z.cells;
+    double column_mass = 0.0, profile[BASE_PROFILES];
+    for (int k = 0; k < nz; k++)
+        column_mass += layer_mass(storm, k);
+    for (int k = -1; k <= nz; k++) {
+        find_profiles(storm, k, column_mass, profile);
+        for (int p = 0; p < BASE_PROFILES; p++)
+            at[p * (ptrdiff_t)table_length(nz) + k] = (float)profile[p];
+    }
+}
+
+static void fill_tables(float *on_host, const float *in_place, dynamics_grid *grid,
+                        const storm_case *storm, column_box box) {
+    const int first[] = {box.x, box.y, 0}, cells[] = {box.nx, box.ny, storm->z.cells};
+    size_t at = BEFORE;
+    for (int axis = 0; axis < AXES; axis++) {
+        fill_metrics(on_host + at, storm, axis, first[axis], cells[axis]);
+        for (int m = 0; m < GRID_METRICS; m++, at += table_length(cells[axis]))
+            grid->metric[axis][m] = in_place + at;
+    }
+    fill_profiles(on_host + at, storm);
+    for (int p = 0; p < BASE_PROFILES; p++, at += table_length(storm->z.cells))
+        grid->profile[p] = in_place + at;
+}
+
+pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *place,
+                            const storm_case *storm, const storm_layout *layout) {
+    *grid = (dynamics_grid){
+        .nz = storm->z.cells, .stride_y = layout->stride_y, .stride_z = layout->stride_z};
+    const size_t floats =
+        GRID_METRICS * (table_length(layout->box.nx) + table_length(layout->box.ny)) +
+        (GRID_METRICS + BASE_PROFILES) * table_length(grid->nz);
+    TRY(workplace_allocate(place, buffer, floats * sizeof(float), GPU_MEMORY_DEVICE));
+    float *on_host = NULL;
+    pileus_error cause;
+    workplace_note(place, ALLOCATE(on_host, floats, &cause), &cause);
+    if (on_host) {
+        fill_tables(on_host, buffer->memory, grid, storm, layout->box);
+        workplace_upload(place, buffer->memory, on_host, floats * sizeof(float));
+    }
+    free(on_host);
+    return place->status;
+}

@@ -1,0 +1,140 @@
+#include "tests/storm/rig.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/io/console.h"
+
+enum { MOST_SETS = 64 };
+
+rank_team world;
+
+int rig_run_suite(const test_case *tests, int count, int argc, char **argv) {
+    setenv("PILEUS_CACHE_DIR", "/dev/null/rates", 1);
+    world = team_start();
+    if (world.rank > 0) /* their exit status still counts */
+        REQUIRE(freopen("/dev/null", "w", stdout));
+    console_configure(world.rank == 0, true);
+    const int status = suite_run(tests, count, argc, argv);
+    team_finish(&world);
+    return status;
+}
+
+void rig_load(storm_rig *rig, const rank_team *team, const char *folder, const char *sets) {
+    *rig = (storm_rig){.team = team,
+                       .hardware = {.device = PILEUS_DEVICE_CPU, .threads = 1, .slowdown = 1}};
+    char path[4096], words[2048];
+    snprintf(path, sizeof path, "%s/%s", *folder == '/' ? "" : INPUT_FOLDER, folder);
+    snprintf(words, sizeof words, "%s", sets);
+    const char *list[MOST_SETS];
+    case_request request = {path, list, 0, -1.0};
+    for (const char *word = strtok(words, " "); word; word = strtok(NULL, " "))
+        list[request.set_count++] = word;
+    MUST(case_load(&request, team, &rig->storm, &test_error));
+}
+
+void rig_create(storm_rig *rig) {
+    MUST(engine_open(&rig->engine, rig->team, rig->hardware, &test_error));
+    MUST(storm_model_create(&rig->engine, &rig->storm, rig->balance, &rig->model, &test_error));
+    rig->state = storm_model_state(rig->model);
+}
+
+void rig_begin(storm_rig *rig) {
+    MUST(storm_model_begin(rig->model, &test_error));
+}
+
+void rig_start(storm_rig *rig) {
+    rig_create(rig);
+    rig_begin(rig);
+}
+
+void rig_close(storm_rig *rig) {
+    storm_model_destroy(rig->model);
+    engine_close(&rig->engine);
+    case_free(&rig->storm);
+}
+
+pileus_status rig_try_step(storm_rig *rig) {
+    const case_clock *clock = &rig->storm.clock;
+    step_request request = {.steps_left = clock->end / clock->step - rig->state->step - 1};
+    return storm_model_step(rig->model, &request, &test_error);
+}
+
+void rig_run_to(storm_rig *rig, double seconds) {
+    while (rig->state->step < llround(seconds / case_dt(&rig->storm)))
+        MUST(rig_try_step(rig));
+}
+
+storm_statistics rig_survey(storm_rig *rig) {
+    storm_statistics statistics;
+    MUST(storm_model_survey(rig->model, &statistics, &test_error));
+    return statistics;
+}
+
+void rig_fetch(storm_rig *rig) {
+    MUST(storm_model_fetch(rig->model, true, &test_error));
+}
+
+float *rig_at(const storm_rig *rig, int field, int x, int y, int z) {
+    const storm_state *state = rig->state;
+    const ptrdiff_t row = field_is_by_column(field) ? state->surface_stride_y : state->stride_y;
+    return state->field[field] +
+           (x - state->box.x + (y - state->box.y) * row + z * state->stride_z);
+}
+
+int rig_end(const storm_rig *rig, int field, int axis) {
+    const column_box box = field_box(&rig->storm, field, rig->state->box);
+    return axis == AXIS_X   ? box.x + box.nx
+           : axis == AXIS_Y ? box.y + box.ny
+                            : field_levels(&rig->storm, field);
+}
+
+static uint64_t mixed(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
+}
+
+static uint64_t point_hash(int field, int x, int y, int z, const float *value) {
+    uint32_t bits = 0;
+    memcpy(&bits, value, sizeof bits);
+    return mixed(mixed(mixed(mixed(mixed(1, field), x), y), z), bits);
+}
+
+uint64_t rig_fingerprint(storm_rig *rig) {
+    const storm_statistics statistics = rig_survey(rig);
+    rig_fetch(rig);
+    uint64_t sum = 0, words[sizeof statistics / 8];
+    const storm_state *state = rig->state;
+    for (int f = 0; f < STORM_FIELDS; f++)
+        if (state->field[f])
+            FOR_EACH_POINT(rig, f, x, y, z) {
+                const float *at = rig_at(rig, f, x, y, z);
+                sum += point_hash(f, x, y, z, at);
+                if (f == FIELD_QR)
+                    sum += point_hash(-1, x, y, z, state->reflectivity + (at - state->field[f]));
+            }
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, rig->team->all);
+    memcpy(words, &statistics, sizeof words);
+    for (int w = 0; w < COUNT_OF(words); w++)
+        sum = mixed(sum, words[w]);
+    return sum;
+}
+
+/* Those who have nothing to do sleep, since the ranks share few cores. */
+bool team_of_first(int size, rank_team *team) {
+    MPI_Request gathering;
+    MPI_Ibarrier(world.all, &gathering);
+    for (int done = 0; MPI_Test(&gathering, &done, MPI_STATUS_IGNORE), !done;)
+        usleep(1000);
+    *team =
+        (rank_team){.rank = world.rank, .size = size, .node_rank = world.rank, .node_size = size};
+    MPI_Comm_split(world.all, world.rank < size ? 0 : MPI_UNDEFINED, 0, &team->all);
+    team->node = team->all;
+    return world.rank < size;
+}
+
+void team_dissolve(rank_team *team) {
+    MPI_Comm_free(&team->all);
+}

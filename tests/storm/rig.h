@@ -1,0 +1,53 @@
+/* A storm model for a test, which gives up on any error that it does not ask for. */
+#ifndef TESTS_STORM_RIG_H
+#define TESTS_STORM_RIG_H
+
+#include "src/storm/layout.h"
+#include "src/storm/model.h"
+#include "tests/support/suite.h"
+
+typedef struct storm_rig {
+    const rank_team *team;
+    hardware_request hardware;
+    bool balance;
+    storm_case storm; /* a test may change it before rig_create() */
+    rank_engine engine;
+    storm_model *model;
+    storm_state *state; /* and this before rig_begin() */
+} storm_rig;
+
+/* Runs the tests on MPI's ranks, quietly and with a store of rates that is thrown away. */
+extern rank_team world;
+int rig_run_suite(const test_case *tests, int count, int argc, char **argv);
+
+/* `folder` is within input/, or absolute. `sets` are KEY=VALUE, with spaces between them. The rig
+ * is for one thread of the CPU. */
+void rig_load(storm_rig *rig, const rank_team *team, const char *folder, const char *sets);
+void rig_create(storm_rig *rig);
+void rig_begin(storm_rig *rig);
+void rig_start(storm_rig *rig); /* both */
+void rig_close(storm_rig *rig);
+
+pileus_status rig_try_step(storm_rig *rig);
+void rig_run_to(storm_rig *rig, double seconds);
+storm_statistics rig_survey(storm_rig *rig);
+void rig_fetch(storm_rig *rig);
+
+/* In the host's copy, by the domain's indices. */
+float *rig_at(const storm_rig *rig, int field, int x, int y, int z);
+
+/* Of all the fields, with the reflectivity, and of the statistics. It fetches. */
+uint64_t rig_fingerprint(storm_rig *rig);
+
+/* The first `size` ranks of the world. False on the others. */
+bool team_of_first(int size, rank_team *team);
+void team_dissolve(rank_team *team);
+
+#define FOR_EACH_POINT(rig, field, x, y, z)                                                        \
+    for (int y = (rig)->state->box.y; y < rig_end(rig, field, AXIS_Y); y++)                        \
+        for (int z = 0; z < rig_end(rig, field, AXIS_Z); z++)                                      \
+            for (int x = (rig)->state->box.x; x < rig_end(rig, field, AXIS_X); x++)
+
+int rig_end(const storm_rig *rig, int field, int axis);
+
+#endif

@@ -1,0 +1,145 @@
+/* Published benchmarks, and WRF's idealised cases where those are at hand. Each figure is printed
+ * beside its band. The supercell at 1 km takes longest, and runs only when it is named. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/storm/rig.h"
+
+static void check_band(const char *name, double figure, double low, double high) {
+    printf("\n    %-44s %10.4g   (%.4g to %.4g)", name, figure, low, high);
+    CHECK(figure >= low && figure <= high, "%s is out of its band", name);
+}
+
+static void start_wrf_case(storm_rig *rig, const char *name) {
+    char folder[4096];
+    snprintf(folder, sizeof folder, "%s/storm/%s", getenv("SHARED"), name);
+    if (access(folder, R_OK) != 0) {
+        printf("skipped: WRF's case is not at %s\n", folder);
+        team_finish(&world);
+        exit(SKIPPED);
+    }
+    rig_load(rig, &world, folder, "");
+    rig_start(rig);
+}
+
+/* Where theta on the lowest level last rises through 1 K below the surroundings. */
+static double front_of(const storm_rig *rig) {
+    int x = rig->storm.x.cells - 2;
+    while (x > 0 && *rig_at(rig, FIELD_THETA, x, 0, 0) > 299.0f)
+        x--;
+    const double cold = *rig_at(rig, FIELD_THETA, x, 0, 0),
+                 warm = *rig_at(rig, FIELD_THETA, x + 1, 0, 0);
+    return cell_middle(&rig->storm.x, x) + rig->storm.x.step * (299.0 - cold) / (warm - cold);
+}
+
+static void check_density_current(storm_rig *rig) {
+    rig_run_to(rig, 900.0);
+    const storm_statistics s = rig_survey(rig);
+    rig_fetch(rig);
+    check_band("front, m", front_of(rig) - rig->storm.bubbles[0].centre[0], 0.97 * 15537,
+               1.03 * 15537);
+    check_band("coldest theta, K", s.theta.least, -10.27, -9.27);
+    check_band("greatest w, m/s", s.w.greatest, 0.9 * 12.9, 1.1 * 12.9);
+    check_band("least w, m/s", s.w.least, 1.1 * -16.0, 0.9 * -16.0);
+    rig_close(rig);
+}
+
+static void density_current(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "density_current", "");
+    rig_start(&rig);
+    check_density_current(&rig);
+}
+
+static double asymmetry_of_w(storm_rig *rig) {
+    rig_fetch(rig);
+    double most = 0.0;
+    FOR_EACH_POINT(rig, FIELD_W, x, y, z) {
+        most = fmax(most, fabsf(*rig_at(rig, FIELD_W, x, y, z) -
+                                *rig_at(rig, FIELD_W, rig->storm.x.cells - 1 - x, y, z)));
+    }
+    return most;
+}
+
+/* Only the sparse solves round differently on the two sides. The arch's shear amplifies that. */
+static void dry_bubble(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", "");
+    rig_start(&rig);
+    rig_run_to(&rig, 50.0);
+    check_band("w less its mirror image at 50 s, m/s", asymmetry_of_w(&rig), 0.0, 2e-5);
+    rig_run_to(&rig, 1000.0);
+    const storm_statistics s = rig_survey(&rig);
+    check_band("greatest w, m/s", s.w.greatest, 0.9 * 14.54, 1.1 * 14.54);
+    check_band("least w, m/s", s.w.least, 1.1 * -8.58, 0.9 * -8.58);
+    check_band("w less its mirror image, m/s", asymmetry_of_w(&rig), 0.0, 0.01 * 14.54);
+    rig_close(&rig);
+}
+
+static void wrf_density_current(void) {
+    storm_rig rig;
+    start_wrf_case(&rig, "density_current");
+    check_density_current(&rig);
+}
+
+static void wrf_squall_line(void) {
+    storm_rig rig;
+    start_wrf_case(&rig, "squall_line");
+    rig_run_to(&rig, 3600.0);
+    const double area = rig.storm.x.face[rig.storm.x.cells] * rig.storm.y.face[1];
+    check_band("mean rain at 60 min, mm", rig_survey(&rig).rain_mass / area, 1.1, 2.7);
+    rig_close(&rig);
+}
+
+static void wrf_supercell_2km(void) {
+    storm_rig rig;
+    start_wrf_case(&rig, "supercell_2km");
+    rig_run_to(&rig, 1800.0);
+    check_band("greatest w at 30 min, m/s", rig_survey(&rig).w.greatest, 26.0, 43.0);
+    rig_run_to(&rig, 3600.0);
+    const storm_statistics s = rig_survey(&rig);
+    check_band("rain at 60 min, kg", s.rain_mass, 2.5e9, 5.3e9);
+    check_band("coldest theta on the lowest level, K", s.lowest_theta, -5.0, -2.3);
+    rig_close(&rig);
+}
+
+/* The strongest updraft that lies over 20 km north of the right mover's. */
+static double left_mover(storm_rig *rig, double right_y) {
+    rig_fetch(rig);
+    double strongest = 0.0;
+    FOR_EACH_POINT(rig, FIELD_W, x, y, z) {
+        if (cell_middle(&rig->storm.y, y) > right_y + 20e3)
+            strongest = fmax(strongest, *rig_at(rig, FIELD_W, x, y, z));
+    }
+    return strongest;
+}
+
+static void wrf_supercell_1km(void) {
+    storm_rig rig;
+    start_wrf_case(&rig, "supercell_1km");
+    double updrafts = 0.0;
+    for (int minute = 40; minute <= 120; minute += 10) {
+        rig_run_to(&rig, 60.0 * minute);
+        const storm_statistics s = rig_survey(&rig);
+        updrafts += s.w.greatest;
+        if (minute == 60)
+            check_band("rain at 60 min, kg", s.rain_mass, 2.5e9, 5.3e9);
+        if (minute != 90)
+            continue;
+        printf("\n    the updraft at 90 min is at x %g, y %g m", s.updraft_at[0], s.updraft_at[1]);
+        check_band("its distance from WRF's, m",
+                   hypot(s.updraft_at[0] - 83.5e3, s.updraft_at[1] - 43.5e3), 0.0, 8e3);
+        check_band("the left mover's updraft, m/s", left_mover(&rig, s.updraft_at[1]), 15.0, 61.0);
+    }
+    check_band("greatest w, mean of 40 to 120 min, m/s", updrafts / 9, 40.0, 61.0);
+    rig_close(&rig);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(density_current),     TEST(dry_bubble),
+                               TEST(wrf_density_current), TEST(wrf_squall_line),
+                               TEST(wrf_supercell_2km),   TEST(wrf_supercell_1km)};
+    return rig_run_suite(tests, COUNT_OF(tests) - (argc == 1), argc, argv);
+}

@@ -1,0 +1,312 @@
+/* Each term of the equations, against a flow whose answer is known. */
+#include <math.h>
+
+#include "tests/storm/rig.h"
+
+/* Dry, neutral and still air with no bubble, in a periodic channel. */
+#define CHANNEL                                                                                    \
+    "symmetric_xs=f symmetric_xe=f periodic_x=t bubble_amplitude=0 e_vert=9 ztop=800 e_we=9 "
+
+static double magnitude(field_range range) {
+    return fmax(-range.least, range.greatest);
+}
+
+static void fill(storm_rig *rig, int field, float value) {
+    FOR_EACH_POINT(rig, field, x, y, z) {
+        *rig_at(rig, field, x, y, z) = value;
+    }
+}
+
+static void a_sounding_with_no_bubble_stays_exactly_as_it_is(void) {
+    static const char *const GRIDS[] = {"km_opt=1 khdif=100 kvdif=100", "km_opt=2 dz_lowest=100",
+                                        "km_opt=3 mix_isotropic=1"};
+    for (int g = 0; g < COUNT_OF(GRIDS); g++) {
+        char sets[256];
+        snprintf(sets, sizeof sets, "e_we=14 e_sn=11 bubble_amplitude=0 %s", GRIDS[g]);
+        storm_rig rig;
+        rig_load(&rig, &world, "supercell", sets);
+        rig.storm.dynamics.coriolis = 1e-4f;
+        rig_start(&rig);
+        const storm_statistics first = rig_survey(&rig);
+        rig_run_to(&rig, 600.0);
+        const storm_statistics last = rig_survey(&rig);
+        CHECK(magnitude(last.w) == 0.0 && magnitude(last.theta) == 0.0, "%s: w %g, theta %g",
+              GRIDS[g], magnitude(last.w), magnitude(last.theta));
+        CHECK(last.u.greatest == first.u.greatest && last.mass[0] == first.mass[0], GRIDS[g]);
+        rig_close(&rig);
+    }
+}
+
+/* A wave of v, which does not act on a flat flow, goes once around the channel at a Courant number
+ * so small that the error is that of space. The same for a tracer. */
+static double error_after_a_lap(int field, int order, int cells) {
+    char sets[256];
+    snprintf(sets, sizeof sets, CHANNEL "e_we=%d dx=%d time_step=1 e_vert=5", cells + 1,
+             3200 / cells);
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", sets);
+    rig.storm.dynamics.momentum.horizontal = rig.storm.dynamics.scalars.horizontal = order;
+    rig.storm.tracer_count = 1;
+    rig_create(&rig);
+    fill(&rig, FIELD_U, 8.0f);
+    FOR_EACH_POINT(&rig, field, x, y, z) {
+        *rig_at(&rig, field, x, y, z) = (float)(1.5 + sin(2.0 * M_PI * x / cells));
+    }
+    rig_begin(&rig);
+    rig_run_to(&rig, 400.0);
+    rig_fetch(&rig);
+    double squares = 0.0;
+    for (int x = 0; x < cells; x++)
+        squares += pow(*rig_at(&rig, field, x, 0, 1) - 1.5 - sin(2.0 * M_PI * x / cells), 2.0);
+    rig_close(&rig);
+    return sqrt(squares / cells);
+}
+
+static void advection_converges_at_its_order(void) {
+    static const int FIELDS[] = {FIELD_V, FIELD_TRACER};
+    for (int f = 0; f < COUNT_OF(FIELDS); f++)
+        for (int order = 3; order <= 5; order += 2) {
+            const double measured = log2(error_after_a_lap(FIELDS[f], order, 16) /
+                                         error_after_a_lap(FIELDS[f], order, 32));
+            CHECK(fabs(measured - order) < 0.2, "field %d: %g, not %d", FIELDS[f], measured, order);
+        }
+}
+
+static void a_tracer_with_sharp_edges_stays_positive_and_whole(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", "e_we=81 dx=250 e_vert=41 time_step=5 dz_lowest=150");
+    rig.storm.tracer_count = 1;
+    rig.storm.tracers[0] = (case_region){{9000.0, 0.0, 1000.0}, {10500.0, 1.0, 2500.0}};
+    rig_start(&rig);
+    double mass[2] = {0}, least = 0.0, highest = 0.0;
+    for (int time = 0; time < 2; time++) {
+        rig_run_to(&rig, 900.0 * time);
+        rig_fetch(&rig);
+        FOR_EACH_POINT(&rig, FIELD_TRACER, x, y, z) {
+            const double q = *rig_at(&rig, FIELD_TRACER, x, y, z);
+            mass[time] += q * rig.storm.level[z].density * cell_width(&rig.storm.z, z);
+            least = fmin(least, q);
+            highest = q > 0.1 ? fmax(highest, cell_middle(&rig.storm.z, z)) : highest;
+        }
+    }
+    CHECK(least == 0.0 && highest > 6000.0, "down to %g, and up to %g m", least, highest);
+    CHECK_NEAR(mass[1], mass[0], 1e-6);
+    rig_close(&rig);
+}
+
+static double all_water(const storm_statistics *s) {
+    return s->mass[0] + s->mass[1] + s->mass[2] + s->mass[3] + s->mass[4] + s->rain_mass;
+}
+
+static void check_divergence(const storm_statistics *s, const char *name) {
+    CHECK(s->divergence_after <= fmax(1e-4 * s->divergence_before, s->divergence_rounding),
+          "%s: %g of %g is left; rounding is %g", name, s->divergence_after, s->divergence_before,
+          s->divergence_rounding);
+}
+
+#define SMALL_STORM                                                                                \
+    "e_we=21 e_sn=19 dx=2000 dy=2000 e_vert=25 time_step=12 bubble_x=20000 bubble_y=18000 "
+
+static void a_closed_storm_keeps_its_water_for_an_hour(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "supercell",
+             SMALL_STORM "open_xs=f open_xe=f open_ys=f open_ye=f periodic_x=t symmetric_ys=t "
+                         "symmetric_ye=t mix_full_fields=t dz_lowest=300");
+    rig_start(&rig);
+    const storm_statistics first = rig_survey(&rig);
+    rig_run_to(&rig, 3600.0);
+    const storm_statistics last = rig_survey(&rig);
+    CHECK(last.rain_mass > 0.005 * all_water(&first), "only %g kg of rain", last.rain_mass);
+    CHECK_NEAR(all_water(&last), all_water(&first), 1e-5);
+    rig_close(&rig);
+}
+
+static void stretch(case_axis *axis) {
+    const double length = axis->face[axis->cells];
+    for (int f = 0; f <= axis->cells; f++)
+        axis->face[f] += 0.08 * length * sin(2.0 * M_PI * f / axis->cells);
+}
+
+static void every_step_leaves_no_divergence_on_any_sides_and_stretching(void) {
+    static const side_kind SIDES[][4] = {
+        {SIDE_OPEN, SIDE_OPEN, SIDE_OPEN, SIDE_OPEN},
+        {SIDE_WALL, SIDE_WALL, SIDE_WALL, SIDE_WALL},
+        {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC},
+        {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}};
+    for (int s = 0; s < 2 * COUNT_OF(SIDES); s++) {
+        storm_rig rig;
+        rig_load(&rig, &world, "supercell", s % 2 ? SMALL_STORM "dz_lowest=150" : SMALL_STORM);
+        storm_case *storm = &rig.storm;
+        storm->x.low = SIDES[s / 2][0], storm->x.high = SIDES[s / 2][1];
+        storm->y.low = SIDES[s / 2][2], storm->y.high = SIDES[s / 2][3];
+        if (s % 2)
+            stretch(&storm->x), stretch(&storm->y);
+        rig_start(&rig);
+        for (int step = 1; step <= 12; step++) {
+            MUST(rig_try_step(&rig));
+            const storm_statistics now = rig_survey(&rig);
+            char name[32];
+            snprintf(name, sizeof name, "grid %d, step %d", s, step);
+            check_divergence(&now, name);
+            CHECK(step == 1 || now.divergence_before > 100.0 * now.divergence_after,
+                  "%s: there was none to remove", name);
+        }
+        rig_close(&rig);
+    }
+}
+
+/* Runs the channel from a uniform u, and leaves it fetched. */
+static void run_channel(storm_rig *rig, float u, double seconds) {
+    rig_create(rig);
+    fill(rig, FIELD_U, u);
+    rig_begin(rig);
+    rig_run_to(rig, seconds);
+    rig_fetch(rig);
+}
+
+static void the_coriolis_force_turns_a_wind_to_the_right(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", CHANNEL);
+    rig.storm.dynamics.coriolis = 0.01f;
+    run_channel(&rig, 5.0f, 100.0);
+    CHECK_NEAR(*rig_at(&rig, FIELD_U, 3, 0, 3), 5.0 * cos(1.0), 1e-4);
+    CHECK_NEAR(*rig_at(&rig, FIELD_V, 3, 0, 3), -5.0 * sin(1.0), 1e-4);
+    rig_close(&rig);
+}
+
+static void the_surface_drags_heats_and_moistens_the_lowest_layer(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", CHANNEL "frame_u=4");
+    rig.storm.dynamics.surface = (surface_settings){0.002f, 0.1f, 1e-4f};
+    run_channel(&rig, 6.0f, 200.0);
+    const double exposure =
+        200.0 * rig.storm.interface[0].density / rig.storm.level[0].density / 100;
+    CHECK_NEAR(*rig_at(&rig, FIELD_U, 2, 0, 0) + 4.0, 10.0 / (1.0 + 0.02 * exposure), 1e-4);
+    CHECK_NEAR(*rig_at(&rig, FIELD_THETA, 2, 0, 0) - 300.0, 0.1 * exposure, 1e-2);
+    CHECK_NEAR(*rig_at(&rig, FIELD_QV, 2, 0, 0), 1e-4 * exposure, 1e-4);
+    CHECK_NEAR(*rig_at(&rig, FIELD_U, 2, 0, 1), 6.0, 1e-6);
+    CHECK_NEAR(*rig_at(&rig, FIELD_WIND_SWATH, 2, 0, 0), 10.0, 1e-3);
+    rig_close(&rig);
+}
+
+static void the_top_layers_relax_to_the_sounding(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", CHANNEL "damp_opt=2 zdamp=400 dampcoef=0.004");
+    run_channel(&rig, 5.0f, 200.0);
+    const double rate = 0.004 * pow(sin(0.5 * M_PI * 350.0 / 400.0), 2.0);
+    CHECK_NEAR(*rig_at(&rig, FIELD_U, 2, 0, 7), 5.0 * exp(-rate * 200.0), 5e-3);
+    CHECK_NEAR(*rig_at(&rig, FIELD_U, 2, 0, 3), 5.0, 1e-6);
+    rig_close(&rig);
+}
+
+static void constant_mixing_wears_a_wave_down_at_its_rate(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble",
+             CHANNEL "e_we=65 diff_opt=2 km_opt=1 khdif=200 kvdif=0 prandtl=0.5");
+    rig.storm.tracer_count = 1;
+    rig_create(&rig);
+    FOR_EACH_POINT(&rig, FIELD_TRACER, x, y, z) {
+        *rig_at(&rig, FIELD_V, x, y, z) = (float)cos(2.0 * M_PI * x / 32);
+        *rig_at(&rig, FIELD_TRACER, x, y, z) = 1.0f + *rig_at(&rig, FIELD_V, x, y, z);
+    }
+    rig_begin(&rig);
+    rig_run_to(&rig, 400.0);
+    rig_fetch(&rig);
+    const double decay = 200.0 * pow(2.0 * M_PI / 3200.0, 2.0) * 400.0;
+    CHECK_NEAR(*rig_at(&rig, FIELD_V, 0, 0, 2), exp(-decay), 2e-3);
+    CHECK_NEAR(*rig_at(&rig, FIELD_TRACER, 0, 0, 2) - 1.0, exp(-2.0 * decay), 2e-3);
+    rig_close(&rig);
+}
+
+/* Neutral air with u = shear z. */
+static void start_sheared(storm_rig *rig, const char *sets, double shear) {
+    rig_load(rig, &world, "dry_bubble", sets);
+    rig_create(rig);
+    FOR_EACH_POINT(rig, FIELD_U, x, y, z) {
+        *rig_at(rig, FIELD_U, x, y, z) = (float)(shear * 100.0 * z);
+    }
+}
+
+static void turbulent_energy_gains_from_shear_and_dissipates(void) {
+    storm_rig rig;
+    start_sheared(&rig, CHANNEL "dy=100 diff_opt=2 km_opt=2 mix_isotropic=1", 0.05);
+    fill(&rig, FIELD_ENERGY, 0.25f);
+    rig_begin(&rig);
+    MUST(rig_try_step(&rig));
+    rig_fetch(&rig);
+    const double production = 0.15 * 100.0 * 0.5 * 0.05 * 0.05, dissipation = 0.93 * 0.125 / 100.0;
+    CHECK_NEAR(*rig_at(&rig, FIELD_ENERGY, 2, 0, 4) - 0.25, 2.0 * (production - dissipation), 1e-3);
+    rig_close(&rig);
+}
+
+/* The layer below the lid has a stress on one face only, and half the shear at its centre. */
+static void smagorinsky_s_viscosity_follows_the_shear(void) {
+    storm_rig rig;
+    start_sheared(&rig, CHANNEL "diff_opt=2 km_opt=3", 0.05);
+    rig_begin(&rig);
+    MUST(rig_try_step(&rig));
+    rig_fetch(&rig);
+    const double viscosity = 0.75 * pow(0.25 * 100.0, 2.0) * 0.05;
+    const double thinning = rig.storm.interface[7].density / rig.storm.level[7].density;
+    CHECK_NEAR(35.0 - *rig_at(&rig, FIELD_U, 2, 0, 7), 2.0 * viscosity * 0.05 * thinning / 100,
+               1e-3);
+    rig_close(&rig);
+}
+
+/* The mean square of w in the middle 40 km, after a cold bubble's waves have had time to leave. */
+static double waves_left(side_kind sides) {
+    storm_rig rig;
+    rig_load(&rig, &world, "supercell",
+             "e_we=41 e_sn=3 mp_physics=0 bubble_x=20000 bubble_z=7000 bubble_amplitude=-0.5 "
+             "bubble_radius_z=6000 damp_opt=0 frame_u=0 frame_v=0 time_step=10");
+    rig.storm.x.low = rig.storm.x.high = sides;
+    for (int k = 0; k < rig.storm.z.cells; k++)
+        rig.storm.level[k].u = rig.storm.level[k].v = 0.0;
+    rig_start(&rig);
+    rig_run_to(&rig, 3600.0);
+    rig_fetch(&rig);
+    double squares = 0.0;
+    FOR_EACH_POINT(&rig, FIELD_W, x, y, z) {
+        squares += pow(*rig_at(&rig, FIELD_W, x, y, z), 2.0);
+    }
+    rig_close(&rig);
+    return squares;
+}
+
+static void waves_leave_through_open_sides(void) {
+    const double open = waves_left(SIDE_OPEN), walled = waves_left(SIDE_WALL);
+    CHECK(open < 0.1 * walled, "%g against %g between walls", open, walled);
+}
+
+static void an_unstable_flow_is_stopped_with_its_place_and_time(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", "time_step=30 bubble_amplitude=8");
+    rig_start(&rig);
+    pileus_status status = PILEUS_OK;
+    while (status == PILEUS_OK && rig.state->step < 30)
+        status = rig_try_step(&rig);
+    CHECK(status == PILEUS_ERROR_RESULT, "status %d", status);
+    char when[64];
+    snprintf(when, sizeof when, "unstable at %d s", 30 * (int)rig.state->step);
+    CHECK_HAS(test_error.message, when);
+    CHECK_HAS(test_error.message, " km, z = 2.");
+    CHECK_HAS(test_error.message, "time_step=15");
+    rig_close(&rig);
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(a_sounding_with_no_bubble_stays_exactly_as_it_is),
+                               TEST(advection_converges_at_its_order),
+                               TEST(a_tracer_with_sharp_edges_stays_positive_and_whole),
+                               TEST(a_closed_storm_keeps_its_water_for_an_hour),
+                               TEST(every_step_leaves_no_divergence_on_any_sides_and_stretching),
+                               TEST(the_coriolis_force_turns_a_wind_to_the_right),
+                               TEST(the_surface_drags_heats_and_moistens_the_lowest_layer),
+                               TEST(the_top_layers_relax_to_the_sounding),
+                               TEST(constant_mixing_wears_a_wave_down_at_its_rate),
+                               TEST(turbulent_energy_gains_from_shear_and_dissipates),
+                               TEST(smagorinsky_s_viscosity_follows_the_shear),
+                               TEST(waves_leave_through_open_sides),
+                               TEST(an_unstable_flow_is_stopped_with_its_place_and_time)};
+    return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
+}

@@ -1,0 +1,169 @@
+/* A storm's fields and statistics do not depend on who works them out. It needs seven ranks. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/isa.h"
+#include "tests/sim/sim.h"
+#include "tests/storm/rig.h"
+
+enum { STEPS = 5 };
+
+typedef struct trial_case {
+    const char *sets;
+    side_kind sides[4];
+} trial_case;
+
+static const trial_case CASES[] = {
+    {"e_we=38 e_sn=30 e_vert=9", {SIDE_OPEN, SIDE_OPEN, SIDE_OPEN, SIDE_OPEN}},
+    {"e_we=5 e_sn=8 e_vert=7 km_opt=3 v_sca_adv_order=5 v_mom_adv_order=5 dz_lowest=2000",
+     {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}},
+    {"e_we=19 e_sn=6 e_vert=12 mix_isotropic=1 h_sca_adv_order=3",
+     {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
+    {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}}};
+
+static void load(storm_rig *rig, const rank_team *team, const trial_case *trial) {
+    char sets[256];
+    snprintf(sets, sizeof sets, "bubble_x=3000 bubble_y=1000 %s", trial->sets);
+    rig_load(rig, team, "supercell", sets);
+    storm_case *storm = &rig->storm;
+    storm->x.low = trial->sides[0], storm->x.high = trial->sides[1];
+    storm->y.low = trial->sides[2], storm->y.high = trial->sides[3];
+    storm->noise = (case_noise){2.0, 9000.0, 7};
+    storm->dynamics.coriolis = 1e-4f;
+    storm->dynamics.surface = (surface_settings){0.002f, 0.1f, 1e-4f};
+    storm->tracer_count = 1;
+    storm->tracers[0] = (case_region){{0.0, 0.0, 0.0}, {3000.0, 3000.0, 5000.0}};
+}
+
+/* Every species, in one corner, so that it rains and snows from the first step. */
+static void start_cloudy(storm_rig *rig) {
+    rig_create(rig);
+    for (int f = FIELD_QC; f <= FIELD_QS; f++)
+        FOR_EACH_POINT(rig, f, x, y, z) {
+            const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
+            *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
+        }
+    rig_begin(rig);
+}
+
+/* On the way it fetches and clears the swaths, as a run that writes its history does. */
+static uint64_t finish(storm_rig *rig, int steps) {
+    rig_run_to(rig, 2 * case_dt(&rig->storm));
+    rig_survey(rig);
+    rig_fetch(rig);
+    MUST(storm_model_clear_swaths(rig->model, &test_error));
+    rig_run_to(rig, steps * case_dt(&rig->storm));
+    return rig_fingerprint(rig);
+}
+
+typedef struct trial {
+    int ranks;
+    hardware_request hardware;
+    int steps;
+    storm_usage usage;
+    bool kept_gpu;
+} trial;
+
+static const hardware_request ONE_CORE = {PILEUS_DEVICE_CPU, .threads = 1, .slowdown = 1};
+static const hardware_request ANY_DEVICE = {PILEUS_DEVICE_AUTO, .threads = 1, .slowdown = 1};
+
+/* Every rank of the world gets the fingerprint. */
+static uint64_t run(const trial_case *storm, trial *how) {
+    rank_team team;
+    uint64_t fingerprint = 0;
+    if (team_of_first(how->ranks, &team)) {
+        storm_rig rig;
+        load(&rig, &team, storm);
+        rig.hardware = how->hardware;
+        rig.balance = how->hardware.device == PILEUS_DEVICE_AUTO;
+        start_cloudy(&rig);
+        fingerprint = finish(&rig, how->steps ? how->steps : STEPS);
+        how->usage = storm_model_usage(rig.model);
+        how->kept_gpu = rig.engine.gpu != NO_GPU;
+        rig_close(&rig);
+        team_dissolve(&team);
+    }
+    team_of_first(0, &team);
+    MPI_Bcast(&fingerprint, 1, MPI_UINT64_T, 0, world.all);
+    return fingerprint;
+}
+
+static uint64_t expected(int c) {
+    static uint64_t known[COUNT_OF(CASES)];
+    return known[c] = known[c] ? known[c] : run(&CASES[c], &(trial){1, ONE_CORE});
+}
+
+static void simulate(const char *devices, const char *variable, const char *value) {
+    static const char *const VARIABLES[] = {"PILEUS_SIM_FAULT", "PILEUS_SIM_MEMORY",
+                                            "PILEUS_SIM_SPEEDS"};
+    for (int v = 0; v < COUNT_OF(VARIABLES); v++)
+        unsetenv(VARIABLES[v]);
+    setenv("PILEUS_SIM_DEVICES", devices, 1);
+    if (variable)
+        setenv(variable, value, 1);
+    sim_reset();
+}
+
+static void on_any_number_of_ranks(void) {
+    static const int COUNTS[] = {2, 3, 4, 7};
+    for (int c = 0; c < COUNT_OF(CASES); c++)
+        for (int n = c == 0 ? 0 : 1; n < COUNT_OF(COUNTS); n += c == 0 ? 1 : 2)
+            CHECK(run(&CASES[c], &(trial){COUNTS[n], ONE_CORE}) == expected(c),
+                  "case %d on %d ranks", c, COUNTS[n]);
+    CHECK(expected(0) != run(CASES, &(trial){1, ONE_CORE, STEPS + 1}), "a step changes nothing");
+}
+
+static void with_any_threads_instruction_set_or_slowdown(void) {
+    for (int c = 0; c < COUNT_OF(CASES); c++)
+        for (int isa = PILEUS_ISA_BEST + 1; isa <= PILEUS_ISA_BEST + 3; isa++) {
+            const hardware_request hardware = {PILEUS_DEVICE_CPU, isa, (pileus_isa)isa,
+                                               1 + isa % 2};
+            if (isa_supported(hardware.isa))
+                CHECK(run(&CASES[c], &(trial){1, hardware}) == expected(c), "case %d with %s", c,
+                      isa_name(hardware.isa));
+        }
+}
+
+static void on_simulated_gpus_alone_and_beside_cpus(void) {
+    simulate("2", NULL, NULL);
+    for (int c = 0; c < COUNT_OF(CASES); c++) {
+        trial how = {c % 2 ? 3 : 1 + c / 2, ANY_DEVICE};
+        CHECK(run(&CASES[c], &how) == expected(c), "case %d", c);
+        CHECK(how.kept_gpu == (world.rank < LESSER(how.ranks, 2)), "case %d: wrong devices", c);
+    }
+}
+
+/* The counts of a whole run say where a fault can fall. Those of the first and last steps, the
+ * survey and the fetch are in its later part, after the calibration. */
+static void after_a_gpu_fails_at_any_point(void) {
+    static const char *const KINDS[] = {"kernel", "kernel", "download", "upload", "call"};
+    simulate("2", NULL, NULL);
+    run(&CASES[1], &(trial){3, ANY_DEVICE});
+    const sim_counts all = sim_counts_of(1);
+    long totals[] = {all.kernels, all.kernels, all.downloads, all.uploads, all.calls};
+    MPI_Bcast(totals, COUNT_OF(totals), MPI_LONG, 1, world.all);
+    for (int trial_number = 0; trial_number < 15; trial_number++) {
+        const int kind = trial_number % COUNT_OF(KINDS);
+        char fault[64];
+        snprintf(fault, sizeof fault, "1:%s:%ld", KINDS[kind],
+                 totals[kind] * (96 - 5 * trial_number) / 100);
+        simulate("2", "PILEUS_SIM_FAULT", fault);
+        trial how = {3, ANY_DEVICE};
+        CHECK(run(&CASES[1], &how) == expected(1), "with the fault %s", fault);
+        CHECK(how.kept_gpu == (world.rank == 0), "the fault %s did not happen", fault);
+    }
+}
+
+static void when_a_gpu_is_too_small(void) {
+    simulate("1", "PILEUS_SIM_MEMORY", "2500000");
+    trial how = {1, ANY_DEVICE};
+    CHECK(run(CASES, &how) == expected(0) && !how.kept_gpu, "it did not turn to the host");
+}
+
+int main(int argc, char **argv) {
+    const test_case tests[] = {TEST(on_any_number_of_ranks),
+                               TEST(with_any_threads_instruction_set_or_slowdown),
+                               TEST(on_simulated_gpus_alone_and_beside_cpus),
+                               TEST(after_a_gpu_fails_at_any_point), TEST(when_a_gpu_is_too_small)};
+    return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
+}
