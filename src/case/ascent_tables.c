@@ -81,7 +81,7 @@ static int split_at_commas(text_span line, text_span cells[MOST_COLUMNS]) {
 static pileus_status read_comma_rows(sounding_text *text, const table_layout *layout, ascent *table,
                                      pileus_error *error) {
     while (sounding_next_line(text) && !span_begins(span_trimmed(text->line), "%END%")) {
-        text_span cells[MOST_COLUMNS];
+        text_span cells[MOST_COLUMNS] = {0};
         int count = split_at_commas(text->line, cells);
         while (count > layout->count && count <= MOST_COLUMNS && span_is_empty(cells[count - 1]))
             count--;

@@ -18,7 +18,7 @@ typedef struct sounding {
 } sounding;
 
 /* The text's lines end in LF. Free the levels whatever happens. */
-pileus_status sounding_read(const char *path, const char *text, sounding *profile,
+pileus_status sounding_read(const char *path, const char *whole, sounding *profile,
                             pileus_error *error);
 
 static inline double sounding_top(const sounding *profile) {

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
-#include "base/memory.h"
 
 enum { LONGEST_SPELT = 48 };
 
@@ -44,7 +44,8 @@ static void make_plain(char *text) {
 }
 
 pileus_status text_read(const rank_team *team, const char *path, char **text, pileus_error *error) {
-    pileus_status status = ALLOCATE_UNSET(*text, MOST_TEXT_BYTES + 1, error);
+    *text = malloc(MOST_TEXT_BYTES + 1); /* not on huge pages, as little of it is touched */
+    pileus_status status = *text ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
     if (team->rank == 0)
         THEN(status, read_bytes(path, *text, error));
     TRY(team_agree(team, status, error));

@@ -94,8 +94,8 @@ static const char *const IDLE_KEYS[] = {
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
     "swint_opt bl_mynn_* mp_zero_out_* hail_opt diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
     "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
-    "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y gfdda_* sgfdda_* obs_* dfi_* "
-    "fire_* scm_*"};
+    "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",
+    "gfdda_* sgfdda_* obs_* dfi_* fire_* scm_*"};
 
 static bool is_listed(text_span word, const char *list) {
     for (text_span entry = next_word(&list); !span_is_empty(entry); entry = next_word(&list)) {

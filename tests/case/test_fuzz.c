@@ -28,9 +28,9 @@ static void damage(char *text) {
     static const char *const MARKS[] = {"'", "\"", "/", "&", "$", "=", ",",  "*",  "(",    ")", ":",
                                         "!", ".",  "-", "e", " ", "%", "\n", "\r", "\xc2", "9"};
     for (size_t edits = 1 + below(3); edits > 0; edits--) {
-        const size_t length = strlen(text), at = below(length + 1),
-                     reach = below(3) ? below(4) : 60;
-        const size_t end = at + LESSER(length - at, below(100) ? reach : ROOM);
+        const size_t length = strlen(text), at = below(length + 1), kind = below(100);
+        const size_t cut = kind == 0 ? length : kind < 30 ? 60 : below(4);
+        const size_t end = LESSER(at + cut, length);
         const char *piece = below(2) ? ONE_OF(MARKS) : ONE_OF(NUMBERS);
         char edited[ROOM];
         snprintf(edited, ROOM, "%.*s%s%s", (int)at, text, piece, text + end);
