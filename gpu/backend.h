@@ -7,7 +7,6 @@
 #define GPU_BACKEND_H
 
 #include "base/strided.h"
-#include "physics/dynamics/copies.h"
 #include "physics/wsm5/call.h"
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
@@ -38,6 +37,8 @@ typedef struct gpu_device gpu_device;
 typedef struct gpu_mark gpu_mark; /* a point in a stream's work */
 typedef struct gpu_lu_kernels gpu_lu_kernels;
 typedef struct gpu_batch_call gpu_batch_call;
+typedef struct dynamics_call dynamics_call;
+typedef struct copy_call copy_call;
 
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */

@@ -5,6 +5,7 @@
 #define GPU_WORKPLACE_H
 
 #include "gpu/context.h"
+#include "physics/dynamics/copies.h"
 
 enum { WORKPLACE_PHASES = 16, WORKPLACE_IDLE = WORKPLACE_PHASES - 1, WORKPLACE_STAMPS = 96 };
 

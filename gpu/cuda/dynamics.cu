@@ -3,6 +3,7 @@
 #include "gpu/cuda/launch.cuh"
 
 #define LANE_CUDA
+#include "physics/dynamics/copies.h"
 #include "physics/dynamics/kernels.h"
 
 enum { BLOCK_ROWS = 8, BLOCK_THREADS = BLOCK_ROWS * GPU_WARP, COPIED_PER_THREAD = 8 };
