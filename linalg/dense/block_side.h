@@ -63,10 +63,11 @@ KERNEL_INLINE void less_dots(double *w, const double *rectangle, int columns, co
 #pragma GCC unroll 8
     for (int j = 0; j < columns; j++)
         sum[j] = (vector){0};
-    for (int i = 0; i < whole; i += WIDTH)
+    for (int i = 0; i < whole; i += WIDTH) {
 #pragma GCC unroll 8
         for (int j = 0; j < columns; j++)
             sum[j] = less_product(sum[j], load(rectangle + j * rest + i), load(known + i));
+    }
 #pragma GCC unroll 8
     for (int j = 0; j < columns; j++)
         w[j] += sum_of(less_product(sum[j], load_part(rectangle + j * rest + whole, left), tail));

@@ -11,6 +11,7 @@ enum {
     SLAB_CHUNKS = 16,       /* for each thread, between releases of pages */
     CHUNK_VALUES = 1 << 14, /* are cleared and summed while they are in the cache */
     LEAST_TASK_VALUES = 1 << 17,
+    TASKS_PER_THREAD = 4,
     ENTRIES_AHEAD = 48,
     LEAST_MEAN_RUN = 4
 };
@@ -86,17 +87,25 @@ static void add_columns(const open_front *open, front_piece piece, int first, in
     open->worker->job->kernels->add_piece(&open->front, &piece);
 }
 
-static void add_slab(const open_front *open, front_piece piece, int first, int end, bool is_first) {
-    const int threads = open->worker->job->host.threads;
+static void add_chunks(const open_front *open, front_piece piece, int first, int end,
+                       bool is_first) {
     const int chunk = (int)CEIL_DIV(CHUNK_VALUES, open->front.stride);
-    if (threads == 1 || (int64_t)piece.rows * (end - first) < LEAST_TASK_VALUES) {
-        for (int from = first; from < end; from += chunk)
-            add_columns(open, piece, from, LESSER(from + chunk, end), is_first);
-        return;
-    }
-#pragma omp taskloop num_tasks(4 * threads)
     for (int from = first; from < end; from += chunk)
         add_columns(open, piece, from, LESSER(from + chunk, end), is_first);
+}
+
+static void add_slab(const open_front *open, front_piece piece, int first, int end, bool is_first) {
+    const int threads = open->worker->job->host.threads;
+    if (threads == 1 || (int64_t)piece.rows * (end - first) < LEAST_TASK_VALUES) {
+        add_chunks(open, piece, first, end, is_first);
+        return;
+    }
+    const int part = CEIL_DIV(end - first, TASKS_PER_THREAD * threads);
+#pragma omp taskgroup
+    for (int from = first; from < end; from += part) {
+#pragma omp task
+        add_chunks(open, piece, from, LESSER(from + part, end), is_first);
+    }
 }
 
 /* The first piece's pages go as fast as the front's come. */
@@ -124,9 +133,12 @@ void front_clear(const open_front *open) {
         clear_columns(front, 0, front->columns);
         return;
     }
-#pragma omp taskloop num_tasks(4 * threads)
-    for (int column = 0; column < front->columns; column++)
-        clear_columns(front, column, column + 1);
+    const int part = CEIL_DIV(front->columns, TASKS_PER_THREAD * threads);
+#pragma omp taskgroup
+    for (int from = 0; from < front->columns; from += part) {
+#pragma omp task
+        clear_columns(front, from, LESSER(from + part, front->columns));
+    }
 }
 
 void front_add_entries(const open_front *open, const int *local_column) {
