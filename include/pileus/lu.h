@@ -75,6 +75,7 @@ typedef struct pileus_lu_report {
 
     pileus_lu_phase analyse, factor, estimate; /* `estimate` is of the condition */
     pileus_lu_phase solve, refine;             /* the first use of the factors, and the rest */
+    pileus_lu_phase load;                      /* of saved factors, in place of the first three */
     pileus_lu_size_class by_size[PILEUS_LU_SIZE_CLASSES];
 } pileus_lu_report;
 

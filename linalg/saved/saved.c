@@ -104,6 +104,6 @@ pileus_status pileus_lu_load(pileus_lu *lu, const pileus_sparse *matrix, const c
         return status;
     }
     TRY(take_over(lu, &saved, error));
-    lu->report.factor.seconds = timer_now() - started;
+    lu->report.load.seconds = timer_now() - started;
     return PILEUS_OK;
 }

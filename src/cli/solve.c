@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/timer.h"
 #include "src/cli/commands.h"
 #include "src/cli/solver_input.h"
 #include "src/cli/solver_report.h"
@@ -62,7 +61,7 @@ static pileus_status factor(solver_job *job, pileus_error *error) {
     return solver_job_factor(job, error);
 }
 
-static pileus_status load_factors(solver_job *job, double *seconds, pileus_error *error) {
+static pileus_status load_factors(solver_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     if (options->lu.ordering != PILEUS_ORDERING_AUTO || options->lu.pivot_threshold != 0.0)
         console_notice("the factors in %s keep their own ordering and pivots", options->factors);
@@ -70,10 +69,7 @@ static pileus_status load_factors(solver_job *job, double *seconds, pileus_error
     const double bytes = stat(options->factors, &file) == 0 ? (double)file.st_size : 0.0;
     TRY(check_outputs(job, error));
     TRY(solver_job_check_memory(job, bytes / job->team->size, error));
-    const double start = timer_now();
-    TRY(pileus_lu_load(job->lu, &job->matrix, options->factors, error));
-    *seconds = timer_now() - start;
-    return PILEUS_OK;
+    return pileus_lu_load(job->lu, &job->matrix, options->factors, error);
 }
 
 /* The library knows only the temporary name. */
@@ -134,18 +130,18 @@ static void print_report(const cli_options *options, const json_t *report) {
     fprintf(out, "The solution is in %s\n", options->output);
 }
 
-static pileus_status finish_report(const solver_job *job, double load_seconds,
-                                   pileus_error *error) {
+static pileus_status finish_report(const solver_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const int gpu = pileus_context_uses_gpu(job->engine.context) ? job->engine.gpu : NO_GPU;
     json_t *report = solver_report(job, gpu, options->inputs[0]);
     json_object_set_new(report, "output", report_text(options->output));
     if (!options->inputs[1])
         json_object_set_new(report, "error_from_ones", json_real(distance_from_ones(&job->x)));
-    if (options->factors)
-        json_object_update_new(
-            report,
-            json_pack("{so sf}", "factors", report_text(options->factors), "load_s", load_seconds));
+    if (options->factors) {
+        const double seconds = team_max(job->team, pileus_lu_get_report(job->lu)->load.seconds);
+        json_object_set_new(report, "factors", report_text(options->factors));
+        json_object_set_new(report, "load_s", json_real(seconds));
+    }
     if (job->team->rank == 0)
         print_report(options, report);
     return report_finish(report, options, job->team, error);
@@ -154,12 +150,11 @@ static pileus_status finish_report(const solver_job *job, double load_seconds,
 static pileus_status run_job(solver_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
-    double load_seconds = 0.0;
     TRY(check_outputs(job, error));
     TRY(read_inputs(job, error));
     TRY(solver_job_open(job, options->hardware, error));
     TRY(solver_job_create(job, job->engine.context, error));
-    TRY(options->factors ? load_factors(job, &load_seconds, error) : factor(job, error));
+    TRY(options->factors ? load_factors(job, error) : factor(job, error));
     TRY(solver_job_solve(job, error));
     warn_of_condition(job);
     TRY(team_agree(
@@ -167,7 +162,7 @@ static pileus_status run_job(solver_job *job, pileus_error *error) {
         error));
     if (options->save_factors)
         TRY(save_factors(job, error));
-    return finish_report(job, load_seconds, error);
+    return finish_report(job, error);
 }
 
 pileus_status command_solve(const cli_options *options, const rank_team *team,
