@@ -97,3 +97,4 @@ endif()
 add_subdirectory(case)
 
 add_subdirectory(storm)
+add_subdirectory(plot)

@@ -171,3 +171,11 @@ void key_add_line(canvas *page, plot_key *key, pen stroke, const char *text) {
     const point from = key_add(page, key, length, text);
     canvas_line(page, from, (point){from.x + length, from.y}, stroke);
 }
+
+void key_add_patch(canvas *page, plot_key *key, colour fill, const char *text) {
+    const double side = 8.0;
+    const point at = key_add(page, key, side, text);
+    cairo_rectangle(page->cr, at.x, at.y - 0.5 * side, side, side);
+    canvas_colour(page, fill);
+    cairo_fill(page->cr);
+}

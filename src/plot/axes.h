@@ -48,5 +48,6 @@ plot_key key_below(const plot_axes *axes);
 /* Writes the text, and returns the left end of the room for its sample. */
 point key_add(canvas *page, plot_key *key, double sample_width, const char *text);
 void key_add_line(canvas *page, plot_key *key, pen stroke, const char *text);
+void key_add_patch(canvas *page, plot_key *key, colour fill, const char *text);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static const double WIDTH = 300.0, ROW = 14.0, GROUP_GAP = 8.0, WIDEST_LINEAR_SPAN = 200.0;
+static const double WIDTH = 300.0, ROW = 14.0, THICKNESS = 10.0, GROUP_GAP = 8.0,
+                    WIDEST_LINEAR_SPAN = 200.0;
 static const pen WHISKER = {BLACK, 0.7, SOLID};
 
 static plot_axis value_axis(const bar_chart *chart) {
@@ -33,24 +34,16 @@ static double page_x(const plot_axes *axes, double value) {
     return axes_place(axes, (point){value, 0.0}).x;
 }
 
-static void fill_box(canvas *page, interval x, double y, colour ink) {
-    const double thickness = 0.72 * ROW;
-    cairo_rectangle(page->cr, x.low, y - 0.5 * thickness, x.high - x.low, thickness);
-    canvas_colour(page, ink);
-    cairo_fill(page->cr);
-}
-
 static void draw_bar(canvas *page, const plot_axes *axes, const bar_chart *chart,
                      const chart_bar *bar, double y) {
     const double end = page_x(axes, bar->value), low = page_x(axes, bar->spread.low),
                  high = page_x(axes, bar->spread.high);
-    if (axes->x.logarithmic || chart->is_ratio) {
+    if (axes->x.logarithmic || chart->is_ratio)
         cairo_arc(page->cr, end, y, 3.5, 0.0, 2.0 * M_PI);
-        canvas_colour(page, series_colour(bar->series));
-        cairo_fill(page->cr);
-    } else {
-        fill_box(page, (interval){0.0, end}, y, series_colour(bar->series));
-    }
+    else
+        cairo_rectangle(page->cr, 0.0, y - 0.5 * THICKNESS, end, THICKNESS);
+    canvas_colour(page, series_colour(bar->series));
+    cairo_fill(page->cr);
     canvas_line(page, (point){low, y}, (point){high, y}, WHISKER);
     canvas_line(page, (point){low, y - 2.0}, (point){low, y + 2.0}, WHISKER);
     canvas_line(page, (point){high, y - 2.0}, (point){high, y + 2.0}, WHISKER);
@@ -84,10 +77,8 @@ static void paint_bars(canvas *page, const void *subject) {
     axes_draw_frame(page, &axes);
     axes_draw_heading(page, &axes, &chart->heading);
     plot_key key = key_below(&axes);
-    for (int s = 0; s < chart->series.count; s++) {
-        const point at = key_add(page, &key, 10.0, chart->series.name[s].text);
-        fill_box(page, (interval){at.x, at.x + 10.0}, at.y, series_colour(s));
-    }
+    for (int s = 0; s < chart->series.count; s++)
+        key_add_patch(page, &key, series_colour(s), chart->series.name[s].text);
 }
 
 pileus_status bars_write(picture_file file, const bar_chart *chart, pileus_error *error) {

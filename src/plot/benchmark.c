@@ -1,4 +1,5 @@
 /* Charts of the JSON reports of the benchmarks, of tuning, and of `bench compare`. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,20 @@ static pileus_status place_among(const chart_maker *m, short_text name, short_te
     return PILEUS_OK;
 }
 
+/* lu_factor becomes "LU factor". */
+static short_text kernel_name(const char *kernel) {
+    short_text name = text_of("%s", kernel);
+    bool in_initials =
+        strncmp(kernel, "lu_", strlen("lu_")) == 0 || strncmp(kernel, "wsm5", strlen("wsm5")) == 0;
+    for (char *c = name.text; *c; c++) {
+        in_initials = in_initials && *c != '_';
+        *c = (char)(*c == '_'                       ? ' '
+                    : in_initials || c == name.text ? toupper((unsigned char)*c)
+                                                    : *c);
+    }
+    return name;
+}
+
 /* A simulated device's times must never pass for measurements. */
 static pileus_status add_bar(const chart_maker *m, const json_t *row, short_text series,
                              chart_bar bar) {
@@ -43,9 +58,7 @@ static pileus_status add_bar(const chart_maker *m, const json_t *row, short_text
         return FAIL(m->error, PILEUS_ERROR_INPUT,
                     "%s: the row of '%s' has %g, from %g to %g, which no benchmark gives", m->path,
                     report_string(row, "kernel"), bar.value, bar.spread.low, bar.spread.high);
-    short_text group = text_of("%s", report_string(row, "kernel"));
-    for (char *c = group.text; *c; c++)
-        *c = *c == '_' ? ' ' : *c;
+    short_text group = kernel_name(report_string(row, "kernel"));
     if (m->sizes_differ)
         group = text_of("%s, size %.0f", group.text, report_number(row, "size"));
     series = text_of("%s%s%s%s", m->label ? m->label : "", m->label ? ": " : "", series.text,

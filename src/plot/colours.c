@@ -22,7 +22,10 @@ static const colour AMOUNT[] = {0xfdf2c0, 0xfbcb74, 0xf4954e, 0xdf5a4b,
 static const colour NEGATIVE[] = {0xdcebf4, 0x9cc8e2, 0x549bc9, 0x2668ab, 0x0b2f66};
 static const colour POSITIVE[] = {0xfde3d2, 0xf6ae8b, 0xdf6e53, 0xb5212e, 0x660520};
 
-enum { MOST_BANDS = 16, BANDS_A_SIGN = 12, RAIN_DECADES = 3 };
+enum { MOST_BANDS = 16, BANDS_A_SIGN = 12 };
+
+/* An overshooting top may be 40 K colder than its surroundings. */
+static const double MOST_KELVINS = 12.0;
 
 static colour ramp_colour(ramp colours, double share) {
     const double place = fmin(fmax(share, 0.0), 1.0) * (colours.count - 1);
@@ -82,9 +85,28 @@ static tick_set amount_levels(interval values) {
     return levels;
 }
 
+/* Three decades, with closer levels in the highest. */
 static tick_set rain_levels(interval values) {
-    const double top = round_step(fmax(values.high, 0.1));
-    return ticks_logarithmic((interval){1.01 * top / pow(10.0, RAIN_DECADES), top});
+    static const double FINE[] = {1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.5};
+    const double most = fmax(values.high, 0.1), split = round_step(0.1 * most);
+    tick_set levels = ticks_logarithmic((interval){0.01 * split, split});
+    for (int n = 0; levels.value[levels.count - 1] < 0.999999 * most; n++) {
+        const int decade = n / COUNT_OF(FINE);
+        const double level = FINE[n % COUNT_OF(FINE)] * pow(10.0, floor(log10(split)) + decade);
+        if (level > 1.01 * split)
+            levels.value[levels.count++] = level;
+    }
+    return levels;
+}
+
+static tick_set usual_levels(palette kind, interval values, bool is_signed) {
+    if (kind == PALETTE_RADAR)
+        return ticks_within((interval){5.0, 75.0}, COUNT_OF(RADAR));
+    if (kind == PALETTE_RAIN)
+        return rain_levels(values);
+    if (kind == PALETTE_WARMTH)
+        values = (interval){fmax(values.low, -MOST_KELVINS), fmin(values.high, MOST_KELVINS)};
+    return is_signed ? signed_levels(values) : amount_levels(values);
 }
 
 colour_scale scale_choose(palette kind, interval values, interval wanted) {
@@ -93,14 +115,11 @@ colour_scale scale_choose(palette kind, interval values, interval wanted) {
                           : values.low <= values.high ? values
                                                       : (interval){0.0, 0.0};
     const bool has_both_signs = fmin(-span.low, span.high) > 0.02 * (span.high - span.low);
-    const bool is_signed = kind == PALETTE_SIGNED || (kind == PALETTE_BY_VALUES && has_both_signs);
+    const bool is_signed = kind == PALETTE_WARMTH || (kind == PALETTE_BY_VALUES && has_both_signs);
     colour_scale scale = {
         .levels = fixed ? ticks_covering(wanted, is_signed ? 2 * BANDS_A_SIGN : MOST_BANDS)
-                  : kind == PALETTE_RADAR ? ticks_within((interval){5.0, 75.0}, 14)
-                  : kind == PALETTE_RAIN  ? rain_levels(span)
-                  : is_signed             ? signed_levels(span)
-                                          : amount_levels(span)};
-    scale.shows_below = fixed && values.low < scale.levels.value[0];
+                        : usual_levels(kind, span, is_signed)};
+    scale.shows_below = (fixed || is_signed) && values.low < scale.levels.value[0];
     scale.shows_above = values.high > scale.levels.value[scale.levels.count - 1];
     if (is_signed)
         fill_signed_bands(&scale);

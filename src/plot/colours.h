@@ -6,8 +6,8 @@
 #include "src/plot/ticks.h"
 
 typedef enum palette {
-    PALETTE_BY_VALUES, /* signed if the values have both signs, and otherwise as an amount */
-    PALETTE_SIGNED,    /* blue below zero, red above, and white around it */
+    PALETTE_BY_VALUES, /* blue and red about a white zero if there are both signs; else one ramp */
+    PALETTE_WARMTH,    /* always blue and red, and only so far that a cold pool still shows */
     PALETTE_RADAR,
     PALETTE_RAIN
 } palette;

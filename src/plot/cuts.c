@@ -19,9 +19,9 @@ typedef struct tile_work {
 
 static pileus_status reduce_columns(const tile_work *w, map_kind kind, pileus_error *error) {
     float *result = w->plane[RESULT], *level = w->plane[LEVEL];
-    TRY(field_read(w->field, w->tile, 0, result, error));
+    TRY(field_read_level(w->field, w->tile, 0, result, error));
     for (int k = 1; k < w->field->levels && kind != MAP_LOWEST; k++) {
-        TRY(field_read(w->field, w->tile, k, level, error));
+        TRY(field_read_level(w->field, w->tile, k, level, error));
         for (size_t c = 0; c < box_columns(w->tile); c++)
             result[c] =
                 kind == MAP_GREATEST ? fmaxf(result[c], level[c]) : fminf(result[c], level[c]);
@@ -33,7 +33,7 @@ static pileus_status reduce_columns(const tile_work *w, map_kind kind, pileus_er
  */
 static pileus_status interpolate(tile_work *w, float height, pileus_error *error) {
     float **p = w->plane;
-    TRY(field_read(w->heights, w->tile, 0, p[FLOOR], error));
+    TRY(field_read_level(w->heights, w->tile, 0, p[FLOOR], error));
     for (size_t c = 0; c < box_columns(w->tile); c++) {
         p[RESULT][c] = NAN;
         p[MIDDLE_BELOW][c] = p[FLOOR][c];
@@ -41,8 +41,8 @@ static pileus_status interpolate(tile_work *w, float height, pileus_error *error
     }
     bool goes_higher = true;
     for (int k = 0; k < w->field->levels && goes_higher; k++) {
-        TRY(field_read(w->heights, w->tile, k + 1, p[CEILING], error));
-        TRY(field_read(w->field, w->tile, k, p[LEVEL], error));
+        TRY(field_read_level(w->heights, w->tile, k + 1, p[CEILING], error));
+        TRY(field_read_level(w->field, w->tile, k, p[LEVEL], error));
         goes_higher = false;
         for (size_t c = 0; c < box_columns(w->tile); c++) {
             const float middle = 0.5f * (p[FLOOR][c] + p[CEILING][c]), below = p[MIDDLE_BELOW][c],
@@ -114,7 +114,7 @@ pileus_status cut_section(plot_field *field, section_cut cut, float **values, pi
                                                 : (column_box){cut.row, 0, 1, cells};
     TRY(ALLOCATE(*values, (size_t)cells * (size_t)field->levels, error));
     for (int k = 0; k < field->levels; k++)
-        TRY(field_read(field, row, k, *values + (size_t)k * (size_t)cells, error));
+        TRY(field_read_level(field, row, k, *values + (size_t)k * (size_t)cells, error));
     return PILEUS_OK;
 }
 

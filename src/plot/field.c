@@ -143,7 +143,7 @@ static pileus_status find_echo(plot_field *field, pileus_error *error) {
     const wrf_file *file = &field->frame->file;
     float aloft = 0.0f;
     if (field->term_count > 0)
-        TRY(field_read(field, (column_box){0, 0, 1, 1}, field->levels - 1, &aloft, error));
+        TRY(field_read_level(field, (column_box){0, 0, 1, 1}, field->levels - 1, &aloft, error));
     if (aloft != 0.0f || !has_precipitation(file))
         return PILEUS_OK;
     TRY(add_term(field, wrf_find(file, "QRAIN") != NO_VARIABLE ? "QRAIN" : "QSNOW", 0.0, error));
@@ -207,8 +207,8 @@ bool field_next_tile(const plot_field *field, column_box *tile) {
     return box_columns(*tile) > 0;
 }
 
-pileus_status field_read(plot_field *field, column_box box, int level, float *values,
-                         pileus_error *error) {
+pileus_status field_read_level(plot_field *field, column_box box, int level, float *values,
+                               pileus_error *error) {
     if (field->is_worked_out)
         return echo_read_level(&field->echo, box, level, values, error);
     const float start = (float)(field->offset - (field->base ? field->base[level] : 0.0));

@@ -47,7 +47,7 @@ void field_keep_faces(plot_field *field);
 bool field_next_tile(const plot_field *field, column_box *tile);
 
 /* To values[y][x], with NaN for what is missing. */
-pileus_status field_read(plot_field *field, column_box box, int level, float *values,
-                         pileus_error *error);
+pileus_status field_read_level(plot_field *field, column_box box, int level, float *values,
+                               pileus_error *error);
 
 #endif

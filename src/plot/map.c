@@ -21,7 +21,7 @@ static void add_wind(plot_scene *scene) {
     }
     scene->wind[0] = u;
     scene->wind[1] = v;
-    scene->arrow_speed = round_step(0.7 * fastest);
+    scene->arrow_scale = 1.4 * ARROW_SPACING / fastest;
 }
 
 /* Theta's departure on a level means little over real terrain. */
@@ -39,7 +39,7 @@ static void add_storm_overlays(plot_scene *scene, const plot_frame *frame, map_c
     scene_add_outline(scene, (outline){.values = scene_read_overlay(scene, "W", &cut, NULL),
                                        .step = 1.0,
                                        .stroke = {BLACK, 0.7, SOLID},
-                                       .name = cut.kind == MAP_GREATEST ? "greatest w" : "w",
+                                       .name = cut.kind == MAP_GREATEST ? "greatest w =" : "w =",
                                        .unit = "m s⁻¹"});
 }
 

@@ -43,10 +43,10 @@ void mesh_shade(canvas *page, const plot_axes *axes, const plot_mesh *mesh, cons
 void mesh_trace(canvas *page, const plot_axes *axes, const plot_mesh *mesh, const float *values,
                 double level);
 
-/* On a map: evenly spaced on the page. An arrow of `speed` is ARROW_LENGTH long. */
-#define ARROW_LENGTH 14.0
+/* On a map, evenly spaced on the page. `scale` is an arrow's length for each unit of speed. */
+#define ARROW_SPACING 16.0
 void mesh_draw_arrows(canvas *page, const plot_axes *axes, const plot_mesh *mesh,
-                      float *const wind[2], double speed);
+                      float *const wind[2], double scale);
 void draw_arrow(canvas *page, point middle, point extent);
 
 #endif

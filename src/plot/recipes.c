@@ -34,7 +34,7 @@ static const field_recipe RECIPES[] = {
      .terms = {"RAINNC", "RAINC", "RAINSH"}, .any_term_will_do = true, .factor = 1.0},
     {"THETA", "Potential temperature", "K", .terms = {"T"}, .factor = 1.0,
      .offset = WRF_BASE_THETA},
-    {"THETA_PERT", "Perturbation θ′", "K", PALETTE_SIGNED, .terms = {"T"}, .factor = 1.0},
+    {"THETA_PERT", "θ perturbation", "K", PALETTE_WARMTH, .terms = {"T"}, .factor = 1.0},
     {"PRESSURE", "Pressure", "hPa", .terms = {"P", "PB"}, .factor = 0.01},
     {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / WRF_GRAVITY},
 };

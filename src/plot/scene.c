@@ -82,17 +82,34 @@ static short_text outline_caption(const outline *lines) {
     return text_of("%s %s %s", lines->name, levels.text, lines->unit);
 }
 
+/* A blank picture says why it is blank. */
+static void explain_shading(canvas *page, const plot_scene *scene, plot_key *key) {
+    const interval range = scene->range;
+    const double faintest = scene->scale.levels.value[0];
+    if (range.low == range.high || (range.low < range.high && range.high < faintest))
+        key_add(page, key, 0.0,
+                text_of("%s%s %s everywhere", range.low == range.high ? "" : "below ",
+                        number_text(range.low == range.high ? range.low : faintest, 4).text,
+                        scene->field->unit.text)
+                    .text);
+    if (scene->has_gaps)
+        key_add_patch(page, key, NO_VALUE_COLOUR, "below ground, or missing");
+}
+
 static void draw_key(canvas *page, const plot_scene *scene) {
     plot_key key = key_below(&scene->axes);
     key.right += 45.0; /* under the colour bar too */
+    explain_shading(page, scene, &key);
     for (int n = 0; n < scene->outline_count; n++)
         key_add_line(page, &key, scene->outlines[n].stroke,
                      outline_caption(&scene->outlines[n]).text);
     if (!scene->wind[0])
         return;
-    const point at = key_add(page, &key, ARROW_LENGTH,
-                             text_of("lowest-level wind %g m s⁻¹", scene->arrow_speed).text);
-    draw_arrow(page, (point){at.x + 0.5 * ARROW_LENGTH, at.y}, (point){ARROW_LENGTH, 0.0});
+    const double speed = round_step(0.55 * ARROW_SPACING / scene->arrow_scale),
+                 length = speed * scene->arrow_scale;
+    const point at =
+        key_add(page, &key, length, text_of("lowest-level wind, %g m s⁻¹", speed).text);
+    draw_arrow(page, (point){at.x + 0.5 * length, at.y}, (point){length, 0.0});
 }
 
 static void draw_layers(canvas *page, const plot_scene *scene) {
@@ -100,7 +117,7 @@ static void draw_layers(canvas *page, const plot_scene *scene) {
     axes_clip(page, axes);
     mesh_shade(page, axes, &scene->mesh, scene->values, &scene->scale);
     if (scene->wind[0])
-        mesh_draw_arrows(page, axes, &scene->mesh, scene->wind, scene->arrow_speed);
+        mesh_draw_arrows(page, axes, &scene->mesh, scene->wind, scene->arrow_scale);
     for (const outline *lines = scene->outlines; lines < scene->outlines + scene->outline_count;
          lines++) {
         for (int n = 1; n <= lines->count; n++)
@@ -122,8 +139,10 @@ static void paint_scene(canvas *page, const void *subject) {
 }
 
 pileus_status scene_write(plot_scene *scene, pileus_error *error) {
-    const interval values = mesh_value_range(&scene->mesh, scene->values, &scene->axes);
-    scene->scale = scale_choose(scene->field->colours, values, scene->order->range);
+    scene->range = mesh_value_range(&scene->mesh, scene->values, &scene->axes);
+    for (size_t c = 0; c < mesh_index(&scene->mesh, 0, scene->mesh.ny); c++)
+        scene->has_gaps = scene->has_gaps || isnan(scene->values[c]);
+    scene->scale = scale_choose(scene->field->colours, scene->range, scene->order->range);
     scene->heading.title = scene->order->title;
     scene->heading.right = scene->field->frame->time;
     return picture_write(scene->order->file, paint_scene, scene, error);

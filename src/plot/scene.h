@@ -23,11 +23,13 @@ typedef struct plot_scene {
     plot_axes axes;
     plot_heading heading;
     float *values;
+    interval range; /* of those that are shown */
+    bool has_gaps;
     colour_scale scale;
     outline outlines[MOST_OUTLINES];
     int outline_count;
     float *wind[2]; /* or NULL */
-    double arrow_speed;
+    double arrow_scale;
 } plot_scene;
 
 /* Once the mesh is there: chooses what part of it to show, and the panel's shape. */

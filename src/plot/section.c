@@ -73,7 +73,7 @@ static void add_overlays(plot_scene *scene, section_cut cut) {
         scene_add_outline(scene, (outline){.values = scene_read_overlay(scene, "W", NULL, &cut),
                                            .step = sign,
                                            .stroke = {BLACK, 0.6, sign > 0 ? SOLID : DOTTED},
-                                           .name = "w",
+                                           .name = "w =",
                                            .unit = "m s⁻¹"});
 }
 

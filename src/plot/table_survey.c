@@ -64,7 +64,9 @@ static double summarise(const plot_frame *frame, const float *map, summary acros
 static pileus_status survey_column(const plot_frame *frame, table_column *column, int row,
                                    pileus_error *error) {
     const survey how = survey_for(column->key.text);
-    if (!field_exists(frame, how.field))
+    const bool needs_base =
+        how.key && strcmp(how.field, "THETA_PERT") == 0; /* a real case has none */
+    if (!field_exists(frame, how.field) || (needs_base && !file_is_idealised(&frame->file)))
         return PILEUS_OK;
     plot_field field;
     float *map = NULL;

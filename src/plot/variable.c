@@ -38,6 +38,11 @@ pileus_status variable_open(grid_variable *variable, const wrf_file *file, int i
                             pileus_error *error) {
     *variable = (grid_variable){.file = file, .stored = wrf_variable_of(file, id)};
     const wrf_variable *stored = &variable->stored;
+    if (!stored->name[0])
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is damaged: a variable's header cannot be read; renaming within a NetCDF-4 "
+                    "file can do that",
+                    file->path);
     if (stored->type == NC_CHAR || stored->type >= NC_STRING || stored->rank > WRF_MAX_RANK)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s is not a field of numbers", file->path,
                     stored->name);
