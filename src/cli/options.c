@@ -375,6 +375,7 @@ void options_print_help(const cli_command *command, FILE *out) {
         char form[64];
         snprintf(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
         if (lists(command->options, id))
-            fprintf(out, "  %-28s %s\n", form, option->help);
+            fprintf(out, "  %-28s%s %s\n", form,
+                    strlen(form) > 28 ? "\n                              " : "", option->help);
     }
 }

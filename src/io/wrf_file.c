@@ -225,10 +225,11 @@ static size_t cells_along(const size_t *length, wrf_axis cells, wrf_axis faces) 
 static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
     size_t length[AXES] = {[AXIS_TIME] = 1};
     int count = 0;
-    nc_inq_ndims(file->nc, &count);
-    for (int id = 0; id < count; id++) {
-        const wrf_dimension dimension = wrf_dimension_of(file, id);
-        length[dimension.axis] = dimension.length;
+    nc_inq_nvars(file->nc, &count);
+    for (int id = 0; id < count; id++) { /* xarray leaves an empty Time that no variable has */
+        const wrf_variable variable = wrf_variable_of(file, id);
+        for (int d = 0; d < variable.rank && variable.rank <= WRF_MAX_RANK; d++)
+            length[variable.dimension[d].axis] = variable.dimension[d].length;
     }
     const size_t nx = cells_along(length, AXIS_X, AXIS_X_FACE),
                  ny = cells_along(length, AXIS_Y, AXIS_Y_FACE),

@@ -30,13 +30,6 @@ static bool is_key(const field_recipe *recipe, const char *key) {
     return strcmp(recipe->key, key) == 0;
 }
 
-static field_recipe recipe_for(const char *name) {
-    const field_recipe *known = recipe_find(name);
-    field_recipe recipe = known ? *known : (field_recipe){.key = name, .factor = 1.0};
-    recipe.terms[0] = recipe.terms[0] ? recipe.terms[0] : recipe.key;
-    return recipe;
-}
-
 /* The terms that the field cannot do without and the file lacks, or "". */
 static short_text missing_terms(const wrf_file *file, const field_recipe *recipe) {
     short_text missing = {""};

@@ -44,14 +44,14 @@ static void add_storm_overlays(plot_scene *scene, const plot_frame *frame, map_c
 }
 
 static short_text map_caption(const plot_field *field, map_cut cut) {
+    if (field->levels == 1)
+        return field->name;
     if (cut.kind == MAP_AT_HEIGHT)
         return text_of("%s at z = %g km", field->name.text, cut.height);
     if (cut.kind == MAP_GREATEST && field->colours == PALETTE_RADAR)
         return text_of("Composite reflectivity");
-    return text_of("%s%s", field->name.text,
-                   field->levels == 1         ? ""
-                   : cut.kind == MAP_GREATEST ? ", column maximum"
-                                              : ", lowest level");
+    return text_of("%s, %s", field->name.text,
+                   cut.kind == MAP_GREATEST ? "column maximum" : "lowest level");
 }
 
 /* The map of a two-dimensional case is a curve. */

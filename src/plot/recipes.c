@@ -39,9 +39,11 @@ static const field_recipe RECIPES[] = {
     {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / WRF_GRAVITY},
 };
 
-const field_recipe *recipe_find(const char *key) {
+field_recipe recipe_for(const char *key) {
+    field_recipe recipe = {.key = key, .factor = 1.0};
     for (int r = 0; r < COUNT_OF(RECIPES); r++)
         if (strcasecmp(key, RECIPES[r].key) == 0)
-            return &RECIPES[r];
-    return NULL;
+            recipe = RECIPES[r];
+    recipe.terms[0] = recipe.terms[0] ? recipe.terms[0] : recipe.key;
+    return recipe;
 }

@@ -13,7 +13,7 @@ typedef struct field_recipe {
     double factor, offset;
 } field_recipe;
 
-/* NULL if there is none. Capitals do not matter. */
-const field_recipe *recipe_find(const char *key);
+/* Capitals do not matter. Any other key gets a recipe with no name, for the variable itself. */
+field_recipe recipe_for(const char *key);
 
 #endif

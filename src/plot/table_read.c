@@ -1,4 +1,5 @@
 /* A table in text, with commas, semicolons or tabs between its cells, as spreadsheets save it. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,7 +19,8 @@ typedef struct table_reader {
     int count; /* of the line's cells, without the empty ones at its end */
     text_span cells[MOST_COLUMNS];
     int header_count, time_cell;
-    double minutes; /* in a unit of that cell */
+    bool has_number[MOST_COLUMNS]; /* by column, so far */
+    double minutes;                /* in a unit of that cell */
 } table_reader;
 
 static text_span trimmed(text_span span) {
@@ -98,26 +100,45 @@ static bool is_gap(text_span cell) {
     return span_is_empty(cell);
 }
 
-static pileus_status read_row(const table_reader *r, time_table *table, pileus_error *error) {
+static bool is_remark(text_span cell) {
+    return isalpha((unsigned char)*cell.first) && !span_is(cell, "inf") &&
+           !span_is(cell, "infinity");
+}
+
+/* A column that begins with words loses its key, and is not read further. */
+static pileus_status read_cell(table_reader *r, time_table *table, int c, pileus_error *error) {
+    const text_span cell = r->cells[cell_of_column(r, c)];
+    table_column *column = &table->columns[c];
+    double *value = &column->values[table->rows - 1];
+    if (!column->key.text[0] || (c > 0 && is_gap(cell)))
+        return PILEUS_OK;
+    if (span_is_empty(cell))
+        return REFUSE(&r->lines, error, "%s is missing", column->key.text);
+    if (c > 0 && !r->has_number[c] && is_remark(cell)) {
+        console_notice("%s, line %lld: %s holds words, so it is left out", r->lines.path,
+                       (long long)r->lines.number, column->key.text);
+        column->key = (short_text){""};
+        return PILEUS_OK;
+    }
+    r->has_number[c] = true;
+    if (parse_real(cell, (number_style){0}, value) && fabs(*value) < 1e100)
+        return PILEUS_OK;
+    const bool has_comma = memchr(cell.first, ',', (size_t)(cell.end - cell.first));
+    return REFUSE(&r->lines, error, "%s is '%.*s', which is not a finite number%s",
+                  column->key.text, SHOWN(cell),
+                  has_comma             ? "; write it with no comma, and a point for decimals"
+                  : span_is_plain(cell) ? ""
+                                        : " in plain ASCII");
+}
+
+static pileus_status read_row(table_reader *r, time_table *table, pileus_error *error) {
     if (r->count > r->header_count)
         return REFUSE(&r->lines, error,
                       "there are %d cells under a header of %d; write decimals with a point",
                       r->count, r->header_count);
     TRY(table_add_row(table, error));
-    for (int c = 0; c < table->column_count; c++) {
-        const text_span cell = r->cells[cell_of_column(r, c)];
-        const char *key = table->columns[c].key.text;
-        double *value = &table->columns[c].values[table->rows - 1];
-        if (!key[0] || (c > 0 && is_gap(cell)) ||
-            (!span_is_empty(cell) && parse_real(cell, (number_style){0}, value) &&
-             fabs(*value) < 1e100))
-            continue;
-        return REFUSE(&r->lines, error, "%s is '%.*s', which is not a finite number%s", key,
-                      (int)LESSER(cell.end - cell.first, 40), cell.first ? cell.first : "",
-                      cell.first && memchr(cell.first, ',', (size_t)(cell.end - cell.first))
-                          ? "; write it with no comma, and a point for decimals"
-                          : "");
-    }
+    for (int c = 0; c < table->column_count; c++)
+        TRY(read_cell(r, table, c, error));
     table->columns[0].values[table->rows - 1] *= r->minutes;
     return PILEUS_OK;
 }

@@ -105,6 +105,7 @@ void history_write(const char *path, history_style style) {
     MUST(nc_create(path, NC_NETCDF4, &w.nc));
     for (int d = 0; d < DIMENSIONS; d++)
         MUST(nc_def_dim(w.nc, NAMES[d], w.length[d], &w.dimension[d]));
+    MUST(nc_def_dim(w.nc, "time", NC_UNLIMITED, &(int){0})); /* unused, as xarray may leave one */
     put_heading(&w);
     put_field(&w, "LINEAR", (int[]){Z, Y, X});
     put_field(&w, "U", (int[]){Z, Y, X_FACE});

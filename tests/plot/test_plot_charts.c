@@ -17,11 +17,10 @@ static plot_request with_second_input(plot_request request, const char *inputs[2
 static void tables_are_read_however_they_were_saved(void) {
     static const char *const FORMS[] = {
         STATS,
-        "\xef\xbb\xbf\"TIME_MIN\",\"W_MAX_MS\",\"front_m\"\r\n0,0,\r\n\r\n30,\"40\",1500\r\n60,20,"
-        "2000",
+        "\xef\xbb\xbfTIME_MIN,\"W_MAX_MS\",front_m\r\n0,0,\r\n\r\n30,\"40\",1500\r\n60,20,2000",
         "My storm;;\n;;\nw_max_ms; time_s; front_m;\n0;0;NaN;\n40;1800;1500;\n20;3600;2000;\n;;;\n",
         "# a remark\ntime_h\tw_max_ms\tfront_m\n0\t0\n0.5\t40\t1500\n1\t20\t2000\n1.5\t2",
-        ",time_min,w_max_ms,front_m\n0,0,0,\n1,30,40,1500\n2,60,20,2000\n"};
+        ",time_min,w_max_ms,front_m,note\n0,0,0,\n1,30,40,1500,\"big, wet\"\n2,60,20,2000,3\n"};
     for (int f = 0; f < COUNT_OF(FORMS); f++) {
         write_text("form.csv", FORMS[f]);
         time_table table;
@@ -47,7 +46,7 @@ static void bad_tables_are_refused_by_line(void) {
                        "line 2: w is '1,5', which is not a finite number; write it with no comma");
     check_file_refused("bad.csv", "time_min,w\n0,1\n10,1,5\n",
                        "line 3: there are 3 cells under a header of 2");
-    check_file_refused("bad.csv", "time_min,w\n,1\n", "line 2: time_min is ''");
+    check_file_refused("bad.csv", "time_min,w\n,1\n", "line 2: time_min is missing");
     check_file_refused("bad.csv", "time_min,w,W\n", "two columns W");
     check_file_refused("bad.csv", "time_min,w\n", "no rows");
     check_file_refused("bad.csv", "t,w\n0,1\n", "no header with a column time_min");
