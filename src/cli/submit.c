@@ -186,6 +186,8 @@ pileus_status command_submit(char *const *words, int *job_status, pileus_error *
         }
     if (!end[0] || !end[1])
         return FAIL(error, PILEUS_ERROR_INPUT, "the command must follow '--'; " USAGE);
+    if (end == words + 1 && strcmp(words[0], "--supervise") == 0)
+        return submit_supervise(end + 1, job_status, error);
     submission s = {0};
     const pileus_status status = submit(&s, words, job_status, error);
     site_free(&s.site);

@@ -1,5 +1,6 @@
 /* What can be known of a command before it waits in the queue. */
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
 #include "src/cli/report.h"
+#include "src/cli/run.h"
 #include "src/cli/submit.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
@@ -124,13 +126,35 @@ static pileus_status check_plot(const cli_options *options, const rank_team *tea
     return pending_probe_text(options->output, error);
 }
 
+/* A run's folder does not exist yet, and the report may lie in it. */
+static bool report_is_in_folder(const cli_options *options) {
+    char path[PATH_MAX], folder[PATH_MAX];
+    snprintf(path, sizeof path, "%s", options->json ? options->json : "");
+    snprintf(folder, sizeof folder, "%s/name", options->output ? options->output : "");
+    const char *a = dirname(path), *b = dirname(folder);
+    return options->output && (strcmp(a, b) == 0 || paths_are_same(a, b));
+}
+
+static pileus_status check_storm(const cli_options *options, const rank_team *team,
+                                 pileus_error *error) {
+    if (!report_is_in_folder(options))
+        TRY(report_check_path(options, team, error));
+    const run_request request = run_request_of(options);
+    storm_case storm = {0};
+    const pileus_status status = request.folder ? run_check(&request, team, &storm, error)
+                                                : case_load(&request.input, team, &storm, error);
+    case_free(&storm);
+    return status;
+}
+
 static pileus_status check_command(const job_command *job, const rank_team *team,
                                    pileus_error *error) {
     static const struct {
         const char *name;
         pileus_status (*check)(const cli_options *, const rank_team *, pileus_error *);
     } CHECKS[] = {{"microphysics", check_wrf}, {"bench wsm5", check_wrf},    {"plan", check_wrf},
-                  {"solve", check_solve},      {"bench lu", check_bench_lu}, {"plot", check_plot}};
+                  {"solve", check_solve},      {"bench lu", check_bench_lu}, {"plot", check_plot},
+                  {"run", check_storm},        {"bench storm", check_storm}};
     for (int c = 0; c < COUNT_OF(CHECKS); c++)
         if (strcmp(job->command->name, CHECKS[c].name) == 0)
             return CHECKS[c].check(&job->options, team, error);

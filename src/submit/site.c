@@ -104,6 +104,8 @@ static pileus_status take_setting(site_settings *site, const char *key, const wo
 static pileus_status take_line(site_settings *site, const char *text, pileus_error *error) {
     char key[32];
     int value_start = 0;
+    if (strstr(text, "\xc2\xa0")) /* as comes from a web page */
+        return FAIL(error, PILEUS_ERROR_INPUT, "it has a no-break space; type a plain one");
     if (sscanf(text, " %31[^= \t] =%n", key, &value_start) != 1 || value_start == 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "expected KEY = VALUE, with one of " KEYS);
     for (char *c = key; *c; c++)

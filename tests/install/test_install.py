@@ -91,6 +91,11 @@ class Installed(WithExamples):
     def test_find_package(self):
         self.build_examples(self.examples, ANSWERS, f"-DCMAKE_PREFIX_PATH={self.root}")
 
+    def test_find_package_names_a_missing_component(self):
+        Path("CMakeLists.txt").write_text("project(p NONE)\nfind_package(Pileus REQUIRED qr)\n")
+        refusal = self.start(CMAKE, ".", f"-DCMAKE_PREFIX_PATH={self.root}", status=1)
+        self.assertIn("no component 'qr'", refusal.stderr)
+
     def test_pkg_config(self):
         os.environ["PKG_CONFIG_PATH"] = str(self.libraries / "pkgconfig")
         for name, package in (("wsm5_step", "pileus"), ("lu_solve", "pileus-lu")):
@@ -156,42 +161,28 @@ class Debian(InScratchFolder):
 
 
 class FromSource(WithExamples):
-    """These build without optimising, which takes a fraction of the time."""
+    # CMake may find no header or package, and no compiler but that for C.
+    BARE = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "PACKAGE")]
+    BARE += [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "BLAS", "PkgConfig")]
+    BARE += ["-DCMAKE_FIND_ROOT_PATH=/none", "-DCMAKE_CUDA_COMPILER=NOTFOUND"]
+    BARE += ["-DCMAKE_CXX_COMPILER=false", "-DCMAKE_Fortran_COMPILER=false"]
 
-    def copy_source(self):
-        ignored = shutil.ignore_patterns(".git", "build*", "tests", "*.tar.xz", "pileus-demo")
-        return shutil.copytree(SOURCE, self.folder / "pileus", ignore=ignored)
+    def test_wsm5_library_asks_for_only_a_c_compiler(self):
+        self.start(CMAKE, "-S", SOURCE, "-B", "build", "-DPILEUS_PROGRAM=OFF", *self.BARE)
 
     @unittest.skipUnless(shutil.which("git"), "git is missing")
     def test_fetch_content(self):
-        source = self.copy_source()
+        ignored = shutil.ignore_patterns(".git", "build*", "tests", "*.tar.xz", "pileus-demo")
+        source = shutil.copytree(SOURCE, self.folder / "pileus", ignore=ignored)
         who = ["-c", "user.name=test", "-c", "user.email=test", "-c", "commit.gpgsign=false"]
         for words in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "All"]):
             self.start("git", *who, *words, cwd=source)
-        options = [
-            f"-DPILEUS_URL={source.as_uri()}",
-            "-DPILEUS_CUDA=OFF",
-            "-DCMAKE_BUILD_TYPE=None",
-        ]
-        self.build_examples(source / "examples", ANSWERS, *options)
+        examples = source / "examples"
+        options = [f"-DPILEUS_URL={source.as_uri()}", "-DCMAKE_BUILD_TYPE=None"]  # it is quicker
+        self.build_examples(examples, ["wsm5_step"], *options, "-DPILEUS_LU=OFF", *self.BARE)
+        self.build_examples(examples, ["lu_solve"], "-DPILEUS_LU=ON", "-UCMAKE_*FIND_*PA*")
         self.start(CMAKE, "--install", "build", "--prefix", "theirs")
         self.assertFalse(Path("theirs").exists(), "it adds itself to another project's install")
-
-    def test_wsm5_library_needs_only_a_c_compiler(self):
-        """CMake is allowed to find no header or package, and no other compiler."""
-        hidden = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "PACKAGE")]
-        hidden += [
-            f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "BLAS", "PkgConfig")
-        ]
-        hidden += ["-DCMAKE_FIND_ROOT_PATH=/none", "-DCMAKE_CUDA_COMPILER=NOTFOUND"]
-        options = ["-DPILEUS_PROGRAM=OFF", "-DCMAKE_BUILD_TYPE=None", *hidden]
-        self.start(CMAKE, "-S", SOURCE, "-B", "alone", *options, CXX="false", FC="false")
-        self.start(CMAKE, "--build", "alone")
-        self.start(CMAKE, "--install", "alone", "--prefix", "root")
-        examples, found = "root/share/pileus/examples", f"-DCMAKE_PREFIX_PATH={self.folder}/root"
-        refusal = self.start(CMAKE, "-S", examples, "-B", "build", found, status=1).stderr
-        self.assertIn("no component 'lu'", refusal)
-        self.build_examples(examples, ["wsm5_step"], found, "-DPILEUS_LU=OFF")
 
 
 if __name__ == "__main__":

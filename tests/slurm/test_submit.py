@@ -129,6 +129,7 @@ class Submit(InScratchFolder):
             "account =": "account takes one value",
             "source = 'a b": "a quote (') is not closed",
             "sbatch = mem=4G": "'mem=4G' is not an option",
+            "launcher = srun\xa0-v": "it has a no-break space",
             "version = 2": "this release reads version 1",
         }.items():
             self.site.write_text(f"# ours\n{line}\n")
