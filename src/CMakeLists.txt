@@ -28,6 +28,7 @@ add_executable(pileus
   cli/rate_files.c cli/report.c cli/tune.c
   cli/bench_lu.c cli/bench_lu_report.c cli/options_shared.c cli/solve.c cli/solver_input.c
   cli/solver_job.c cli/solver_report.c
+  cli/bench_storm.c cli/bench_storm_report.c cli/run.c cli/run_report.c
 )
 target_link_libraries(pileus PRIVATE pileus_app pileus_warnings)
 add_subdirectory(submit)

@@ -10,6 +10,9 @@ pileus_status command_find(int argc, char **argv, const cli_command **command, i
 
 pileus_status command_microphysics(const cli_options *options, const rank_team *team,
                                    pileus_error *error);
+pileus_status command_run(const cli_options *options, const rank_team *team, pileus_error *error);
+pileus_status command_bench_storm(const cli_options *options, const rank_team *team,
+                                  pileus_error *error);
 pileus_status command_solve(const cli_options *options, const rank_team *team, pileus_error *error);
 pileus_status command_bench_lu(const cli_options *options, const rank_team *team,
                                pileus_error *error);

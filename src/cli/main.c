@@ -6,11 +6,14 @@
 #include "src/cli/report.h"
 #include "src/cli/submit.h"
 #include "src/io/console.h"
+#include "src/run/stop.h"
 
 #define COMMON " device threads isa balance slowdown quiet json "
 #define SOLVER " transpose ordering pivot-threshold accept-ill-conditioned share-above"
 
 static const cli_command COMMANDS[] = {
+    {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
+     " minutes set resume overwrite output" COMMON, " output ", command_run},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
      "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1,
      " dt steps time diagnostics conserve output" COMMON, " dt steps output ",
@@ -21,6 +24,8 @@ static const cli_command COMMANDS[] = {
      " dt steps time conserve tile" COMMON, "", command_bench_wsm5},
     {"bench lu", "[FILE | NxM | NxMxK]", "Time the sparse solver on the host against the GPU.", 0,
      1, " steps grid" SOLVER COMMON, "", command_bench_lu},
+    {"bench storm", "[CASE_FOLDER]", "Time a storm's step on the host against the GPU, by phase.",
+     0, 1, " steps minutes set tile" COMMON, "", command_bench_storm},
     {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
      " backends fail-slower quiet json ", "", command_bench_compare},
     {"devices", "", "Show what each rank sees and takes, with rates and settings.", 0, 0,
@@ -42,7 +47,8 @@ static void print_usage(FILE *out) {
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
         fprintf(out, "  %-15s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
     fputs("\nSee pileus COMMAND --help, pileus --help-all and pileus --version.\n"
-          "Exit status: 0 done, 1 failed while computing or writing, 2 bad usage or input.\n",
+          "Exit status: 0 done, 1 failed while computing or writing, 2 bad usage or input,\n"
+          "75 stopped early, and can be resumed.\n",
           out);
 }
 
@@ -94,7 +100,8 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
             options_print_help(command, stdout);
         return PILEUS_OK;
     }
-    TRY(report_check_path(&options, team, error));
+    if (command->run != command_run) /* whose report may lie in the folder that it makes */
+        TRY(report_check_path(&options, team, error));
     TRY(command->run(&options, team, error));
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);
     return team_agree(team,
@@ -104,8 +111,8 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
 }
 
 static int exit_status(pileus_status status) {
-    if (status == PILEUS_OK)
-        return 0;
+    if (status == PILEUS_OK || status == RUN_STOPPED)
+        return (int)status;
     return status == PILEUS_ERROR_INPUT || status == PILEUS_ERROR_MEMORY ||
                    status == PILEUS_ERROR_NO_DEVICE
                ? 2
@@ -136,12 +143,14 @@ int main(int argc, char **argv) {
     }
     if (argc > 1 && strcmp(argv[1], "submit") == 0)
         return submit(argv + 2);
+    if (argc > 1 && strcmp(argv[1], "run") == 0) /* MPI can take long to start */
+        stop_listen();
     rank_team team = team_start();
     pileus_error error = {""};
     const pileus_status status = run(argc, argv, &team, &error);
     if (status != PILEUS_OK && team.rank == 0) {
         fflush(stdout);
-        console_error(error.message);
+        (status == RUN_STOPPED ? console_alert : console_error)(error.message);
     }
     team_finish(&team);
     return exit_status(status);

@@ -45,26 +45,6 @@ static void print_budget(const microphysics_job *job) {
            job->options->settings.conserve ? "" : ", as in WRF (--conserve mends it)");
 }
 
-static void print_ranks(const json_t *report) {
-    const json_t *ranks = json_object_get(report, "ranks");
-    bool simulated = false;
-    printf("\n%5s  %-8s %8s %7s %9s %10s  %s\n", "rank", "device", "columns", "work", "busy s",
-           "waiting s", "name");
-    for (size_t r = 0; r < json_array_size(ranks); r++) {
-        const json_t *rank = json_array_get(ranks, r);
-        simulated |= json_is_true(json_object_get(rank, "simulated"));
-        printf("%5zu  %-8s %7.1f%% %6.1f%% %9.4f %10.4f  %s\n", r, report_string(rank, "device"),
-               100.0 * report_number(rank, "share"), 100.0 * report_number(rank, "work_share"),
-               report_number(rank, "busy_s"), report_number(rank, "waiting_s"),
-               report_string(rank, "name"));
-    }
-    const double moves = report_number(report, "moves");
-    printf("Lost to imbalance: %.1f%%. Columns moved %.0f time%s during the run.\n",
-           100.0 * report_number(report, "imbalance"), moves, moves == 1.0 ? "" : "s");
-    if (simulated)
-        puts("The times of simulated devices are not measurements.");
-}
-
 static json_t *budget_to_json(water_budget budget) {
     return json_pack("{sf sf sf}", "vapour_mm", budget.vapour, "condensate_mm", budget.condensate,
                      "ground_mm", budget.ground);
@@ -108,7 +88,7 @@ static void print_report(const microphysics_job *job, const json_t *report) {
     printf("WSM5 on %s: %d x %d x %d cells, %d step%s of %g s\n", job->input.path, size.nx, size.ny,
            size.nz, options->steps, options->steps == 1 ? "" : "s", (double)options->settings.dt);
     print_budget(job);
-    print_ranks(report);
+    report_print_ranks(report, "work", "work_share");
     printf("\nStepping took %.4f s", job->stepping.seconds);
     if (options->steps > 0)
         printf(", or %.3g ns a cell and step",

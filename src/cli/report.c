@@ -111,6 +111,26 @@ void report_add_to_ranks(json_t *report, const rank_team *team, const char *key,
     }
 }
 
+void report_print_ranks(const json_t *report, const char *heading, const char *share_key) {
+    const json_t *ranks = json_object_get(report, "ranks");
+    bool simulated = false;
+    printf("\n%5s  %-8s %8s %7s %9s %10s  %s\n", "rank", "device", "columns", heading, "busy s",
+           "waiting s", "name");
+    for (size_t r = 0; r < json_array_size(ranks); r++) {
+        const json_t *rank = json_array_get(ranks, r);
+        simulated |= json_is_true(json_object_get(rank, "simulated"));
+        printf("%5zu  %-8s %7.1f%% %6.1f%% %9.4f %10.4f  %s\n", r, report_string(rank, "device"),
+               100.0 * report_number(rank, "share"), 100.0 * report_number(rank, share_key),
+               report_number(rank, "busy_s"), report_number(rank, "waiting_s"),
+               report_string(rank, "name"));
+    }
+    const double moves = report_number(report, "moves");
+    printf("Lost to imbalance: %.1f%%. Columns moved %.0f time%s during the run.\n",
+           100.0 * report_number(report, "imbalance"), moves, moves == 1.0 ? "" : "s");
+    if (simulated)
+        puts("The times of simulated devices are not measurements.");
+}
+
 pileus_status report_finish(json_t *report, const cli_options *options, const rank_team *team,
                             pileus_error *error) {
     const pileus_status status = team->rank == 0 && options->json

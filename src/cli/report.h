@@ -27,6 +27,9 @@ pileus_status report_finish(json_t *report, const cli_options *options, const ra
 /* Collective. Gives each rank's entry in `ranks` the key, with that rank's value. */
 void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value);
 
+/* The table of a run's ranks, with a second share beside that of the columns. */
+void report_print_ranks(const json_t *report, const char *heading, const char *share_key);
+
 /* A JSON string of any bytes: a file's name need not be UTF-8. */
 json_t *report_text(const char *text);
 

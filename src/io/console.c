@@ -66,20 +66,21 @@ void console_error(const char *message) {
 
 progress_meter progress_start(const char *unit, double total) {
     const double now = timer_now();
-    return (progress_meter){unit, total, now, now};
+    return (progress_meter){unit, total, now, now, 0.0};
 }
 
 void progress_show(progress_meter *meter, double done) {
     const double now = timer_now();
     if (done >= meter->total)
         erase_bar();
-    if (!is_speaker || is_quiet || done <= 0.0 || done >= meter->total || now - meter->shown < 0.2)
+    if (!is_speaker || is_quiet || done <= meter->first || done >= meter->total ||
+        now - meter->shown < 0.2)
         return;
     const bool terminal = isatty(STDERR_FILENO);
     if (!terminal && now - meter->shown < 5.0)
         return;
     meter->shown = now;
-    const double left = (now - meter->started) * (meter->total - done) / done;
+    const double left = (now - meter->started) * (meter->total - done) / (done - meter->first);
     if (terminal) {
         const int filled = (int)(BAR_WIDTH * done / meter->total);
         fprintf(stderr, "\r[%.*s%*s] ", filled, "##############################",

@@ -20,6 +20,7 @@ typedef struct progress_meter {
     const char *unit;
     double total;
     double started, shown;
+    double first; /* what was done before it started */
 } progress_meter;
 
 /* A bar with the time left on a terminal, and a line now and then in a log. */

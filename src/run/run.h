@@ -1,0 +1,52 @@
+/* A storm run: the model, stepped to the end with its output. All of this is collective. */
+#ifndef RUN_RUN_H
+#define RUN_RUN_H
+
+#include "src/run/check.h"
+#include "src/run/checkpoint.h"
+#include "src/run/history.h"
+
+typedef enum run_part {
+    PART_START,
+    PART_STEPS,
+    PART_STATS,
+    PART_HISTORY,
+    PART_CHECKPOINTS,
+    RUN_PARTS
+} run_part;
+
+typedef struct storm_run {
+    const rank_team *team;
+    run_request request;
+    hardware_request hardware;
+    bool balance;
+
+    storm_case storm;
+    rank_engine engine;
+    storm_model *model;
+    run_history history;
+    run_stats stats;
+    int lock;
+
+    int64_t first_step, last_step;
+    bool is_resumed;
+    storm_statistics latest;
+    int64_t surveyed_step;     /* that of the latest statistics, or -1 */
+    double seconds[RUN_PARTS]; /* by the wall clock */
+} storm_run;
+
+/* The caller sets the first four members. Refuses what is wrong with the input, the memory or the
+ * folder, which it makes and locks, but leaves as it is. Close the run whatever happens. */
+pileus_status run_open(storm_run *run, pileus_error *error);
+
+/* Makes the model, checks the disk, and takes up the checkpoint or clears the folder. */
+pileus_status run_begin(storm_run *run, pileus_error *error);
+
+/* To the last step, or until a signal, which gives RUN_STOPPED. */
+pileus_status run_advance(storm_run *run, pileus_error *error);
+void run_close(storm_run *run);
+
+int64_t run_step(const storm_run *run);
+checkpoint_subject run_subject(storm_run *run);
+
+#endif

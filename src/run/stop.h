@@ -1,0 +1,17 @@
+/* The signals that ask a run to write a checkpoint and stop. */
+#ifndef RUN_STOP_H
+#define RUN_STOP_H
+
+#include <stdbool.h>
+
+#include "base/status.h"
+
+/* What a command returns when it has stopped so, with the message to show. It is also the exit
+ * status, EX_TEMPFAIL. */
+#define RUN_STOPPED ((pileus_status)75)
+
+/* SIGTERM and SIGUSR1, any number of times; and SIGINT once, so that a second Ctrl-C kills. */
+void stop_listen(void);
+bool stop_is_asked(void);
+
+#endif

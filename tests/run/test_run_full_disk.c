@@ -1,0 +1,71 @@
+/* A run on a real file system that fills. It needs the right to mount one. */
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include "tests/run/small_storm.h"
+#include "tests/support/program.h"
+
+#define SMALL_RUN RUN "--set e_we=25 --set e_sn=21 --minutes 20 "
+
+static void resize(int kilobytes, unsigned long flags) {
+    char size[32];
+    snprintf(size, sizeof size, "size=%dk", kilobytes);
+    MUST(mount("none", "disk", "tmpfs", flags, size));
+}
+
+typedef struct filling {
+    const char *settings, *file;
+    int kilobytes;
+} filling;
+
+/* Every rank ends, the earlier output stays, and with more room the run gives the same bytes. */
+static void check_filling(filling trial, int ranks) {
+    resize(trial.kilobytes, 0);
+    check_failure(pileus(ranks, SMALL_RUN "%s -o disk", trial.settings), 1, trial.file);
+    CHECK(shell("ls -A disk | grep partial")->status == 1, "a partial file is left");
+    resize(100000, MS_REMOUNT);
+    check_success(pileus(1, SMALL_RUN "%s --resume -o disk", trial.settings));
+    check_success(pileus(1, SMALL_RUN "%s --overwrite -o expected", trial.settings));
+    check_success(shell(SAME_RUNS "expected disk"));
+    MUST(umount2("disk", MNT_DETACH));
+}
+
+static void each_kind_of_write_reports_a_full_disk(void) {
+    const filling trials[] = {
+        {"--set history_interval=1", "wrfout_d01_", 1500},
+        {"--set history_interval=1 --set history_fields=RAINNC", "wrfout_d01_", 1000},
+        {"--set history_interval=10", "checkpoint", 1100},
+        {"--set history_interval=0 --set e_we=5 --set e_sn=5 --set stats_interval_s=1", "stats.csv",
+         28}};
+    for (int t = 0; t < COUNT_OF(trials); t++)
+        check_filling(trials[t], t == 1 ? 1 : 3);
+}
+
+static void a_disk_that_cannot_hold_the_start_is_refused_at_once(void) {
+    resize(300, 0);
+    check_failure(pileus(2, SMALL_RUN "-o disk"), 2, "for checkpoints and up to about");
+    MUST(umount2("disk", MNT_DETACH));
+}
+
+static void frames_stay_apart_if_there_is_no_room_to_join_them(void) {
+    resize(2400, 0);
+    const outcome *result = pileus(2, SMALL_RUN "--set frames_per_outfile=99 -o disk");
+    check_success(result);
+    CHECK_HAS(result->err, "the frames stay in separate files");
+    CHECK_HAS(shell("ls -A disk | grep -c -e wrfout -e partial")->out, "5\n");
+    MUST(umount2("disk", MNT_DETACH));
+}
+
+int main(int argc, char **argv) {
+    enter_scratch_folder();
+    if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
+        puts("skipped: this user may not mount a file system");
+        return SKIPPED;
+    }
+    MUST(mkdir("disk", 0700));
+    const test_case tests[] = {TEST(each_kind_of_write_reports_a_full_disk),
+                               TEST(a_disk_that_cannot_hold_the_start_is_refused_at_once),
+                               TEST(frames_stay_apart_if_there_is_no_room_to_join_them)};
+    return suite_run(tests, COUNT_OF(tests), argc, argv);
+}
