@@ -128,7 +128,7 @@ static void print_report(const storm_run *run, const json_t *report) {
         print_times(run, report);
         report_print_ranks(report, "modes", "mode_share");
         print_advice(run, report_number(report, "imbalance"));
-        printf("\n%.6g minutes took %.2f s: %.4g simulated hours per hour. A step took %.3g ns a "
+        printf("\n%.6g minutes took %.2f s: %.4g simulated hours per hour. A step took %.1f ns a "
                "cell.\n",
                minutes_run(run), total_seconds(run),
                report_number(report, "simulated_hours_per_hour"),

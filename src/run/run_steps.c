@@ -84,8 +84,7 @@ static pileus_status take_steps(storm_run *run, pileus_error *error) {
     progress_meter meter = progress_start(NULL, (double)run->last_step);
     meter.first = (double)run->first_step;
     for (int64_t step = run->first_step + 1; step <= run->last_step; step++) {
-        step_request request = {run->last_step - step, stop_is_asked(),
-                                is_due(run, run->storm.clock.stats, step)};
+        step_request request = {run->last_step - step, stop_is_asked()};
         double clock = timer_now();
         TRY(storm_model_step(run->model, &request, error));
         charge(run, PART_STEPS, &clock);

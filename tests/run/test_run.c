@@ -65,7 +65,7 @@ static void every_file_has_the_same_bytes_on_any_ranks(void) {
 }
 
 static void ranks_may_outnumber_the_rows(void) {
-    const char *flat = RUN "--set e_sn=3 --set e_we=9 --set frames_per_outfile=9 --minutes 10";
+    const char *flat = RUN FEW_COLUMNS(9) "--set e_sn=3 --set frames_per_outfile=9 --minutes 10";
     check_success(pileus(1, "%s -o flat1", flat));
     check_success(pileus(5, "%s -o flat5", flat));
     check_success(shell("diff -r flat1 flat5"));
@@ -125,7 +125,7 @@ static void a_case_too_large_for_memory_is_refused_before_anything_is_made(void)
 
 static void steps_of_a_third_of_a_second_land_on_their_frames(void) {
     check_success(pileus(1, RUN
-                         "--set e_we=5 --set e_sn=5 --set time_step=0 --set time_step_fract_num=1 "
+                         FEW_COLUMNS(5) "--set time_step=0 --set time_step_fract_num=1 "
                          "--set time_step_fract_den=3 --set history_interval=0 "
                          "--set history_interval_s=20 --set start_year=2000 "
                          "--set start_minute=16777216 --minutes 1 -o thirds"));
@@ -146,16 +146,16 @@ static void an_unstable_run_keeps_its_output(void) {
 
 static void the_benchmark_sets_the_host_against_a_gpu(void) {
     const outcome *result = pileus_with(SIMULATED, 1,
-                                        "bench storm " SMALL_STORM "--set e_we=13 --set e_sn=10 "
+                                        "bench storm " SMALL_STORM FEW_COLUMNS(10)
                                         "--tile 2x3 --steps 3 --json bench.json");
     check_success(result);
-    CHECK_HAS(result->out, "24 x 27 x 12 = 7776 cells");
+    CHECK_HAS(result->out, "18 x 27 x 12 = 5832 cells");
     CHECK_HAS(result->out, "simulated");
     CHECK_HAS(result->out, "Identical after 5 steps: yes");
     CHECK_HAS(json_text_at("bench.json", "results.1.backend"), "cuda");
     CHECK_NEAR(json_number_at("bench.json", "results.1.step_us"), 3.0, 0.0);
     CHECK_NEAR(json_number_at("bench.json", "results.0.ns_per_cell"),
-               json_number_at("bench.json", "results.0.median_us") / 7.776, 1e-12);
+               json_number_at("bench.json", "results.0.median_us") / 5.832, 1e-12);
     CHECK_HAS(pileus(1, "bench compare bench.json bench.json --backends cpu,cuda")->out,
               "storm_advection");
     CHECK_HAS(pileus(2, "bench storm " SMALL_STORM "--steps 1")->out, "No GPU was timed");

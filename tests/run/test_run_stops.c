@@ -14,7 +14,7 @@
 
 /* It writes so much that most moments lie within a write. */
 #define BUSY_RUN                                                                                   \
-    RUN "--set e_we=13 --set e_sn=10 --set bubble_x=9000 --set bubble_y=7000 "                     \
+    RUN FEW_COLUMNS(13)                     \
         "--set history_interval=1 --set frames_per_outfile=3 --set restart_interval=2 "
 
 enum { MOST_RANKS = 4, USUAL_KILLS = 5, POLL_US = 200, MOST_POLLS = 500000 };
