@@ -10,7 +10,8 @@
     "--set noise_amplitude=0.3 --set tracer_top=2000 --set history_interval=5 --threads 1 "
 
 #define RUN "run " SMALL_STORM
-#define FEW_COLUMNS(faces) "--set e_we=" #faces " --set e_sn=" #faces " --set bubble_x=3000 --set bubble_y=3000 "
+#define FEW_COLUMNS(faces)                                                                         \
+    "--set e_we=" #faces " --set e_sn=" #faces " --set bubble_x=3000 --set bubble_y=3000 "
 #define FRAME_AT(minutes) "/wrfout_d01_2000-01-01_00:" minutes ":00"
 
 /* The previous checkpoint depends on where a run was stopped. */

@@ -124,11 +124,11 @@ static void a_case_too_large_for_memory_is_refused_before_anything_is_made(void)
 }
 
 static void steps_of_a_third_of_a_second_land_on_their_frames(void) {
-    check_success(pileus(1, RUN
-                         FEW_COLUMNS(5) "--set time_step=0 --set time_step_fract_num=1 "
-                         "--set time_step_fract_den=3 --set history_interval=0 "
-                         "--set history_interval_s=20 --set start_year=2000 "
-                         "--set start_minute=16777216 --minutes 1 -o thirds"));
+    check_success(pileus(1,
+                         RUN FEW_COLUMNS(5) "--set time_step=0 --set time_step_fract_num=1 "
+                                            "--set time_step_fract_den=3 --set history_interval=0 "
+                                            "--set history_interval_s=20 --set start_year=2000 "
+                                            "--set start_minute=16777216 --minutes 1 -o thirds"));
     CHECK_HAS(shell("ls thirds")->out, "2031-11-24_20:16:40\nwrfout_d01_2031-11-24_20:17:00\n");
     CHECK_NEAR(field_value("thirds/wrfout_d01_2031-11-24_20:16:40", "ITIMESTEP", 0), 120.0, 0.0);
     CHECK_HAS(shell("cut -d, -f1,2 thirds/stats.csv")->out, "0,0\n1,180\n");
@@ -138,16 +138,16 @@ static void an_unstable_run_keeps_its_output(void) {
     const outcome *result =
         pileus(2, RUN "--set e_vert=41 --set bubble_amplitude=50 --set history_interval=0 "
                       "--set history_interval_s=15 --set frames_per_outfile=999 -o wild");
-    check_failure(result, 1, "try a step of 7 s");
+    check_failure(result, 1, "the flow went unstable at");
     CHECK_HAS(result->err, "kept in wild");
     CHECK_HAS(shell("ls -A wild | grep -c -e wrfout -e partial")->out, "1\n");
     CHECK(field_value("wild" FRAME_AT("00"), "XTIME", 0) > 0.0, "only the first frame is left");
 }
 
 static void the_benchmark_sets_the_host_against_a_gpu(void) {
-    const outcome *result = pileus_with(SIMULATED, 1,
-                                        "bench storm " SMALL_STORM FEW_COLUMNS(10)
-                                        "--tile 2x3 --steps 3 --json bench.json");
+    const outcome *result = pileus_with(
+        SIMULATED, 1,
+        "bench storm " SMALL_STORM FEW_COLUMNS(10) "--tile 2x3 --steps 3 --json bench.json");
     check_success(result);
     CHECK_HAS(result->out, "18 x 27 x 12 = 5832 cells");
     CHECK_HAS(result->out, "simulated");

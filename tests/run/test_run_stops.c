@@ -14,8 +14,8 @@
 
 /* It writes so much that most moments lie within a write. */
 #define BUSY_RUN                                                                                   \
-    RUN FEW_COLUMNS(13)                     \
-        "--set history_interval=1 --set frames_per_outfile=3 --set restart_interval=2 "
+    RUN FEW_COLUMNS(                                                                               \
+        13) "--set history_interval=1 --set frames_per_outfile=3 --set restart_interval=2 "
 
 enum { MOST_RANKS = 4, USUAL_KILLS = 5, POLL_US = 200, MOST_POLLS = 500000 };
 
