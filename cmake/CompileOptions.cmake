@@ -22,6 +22,8 @@ if(PILEUS_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(pileus_options INTERFACE ${sanitizers})
   target_link_options(pileus_options INTERFACE ${sanitizers})
+  # For the kernels that would take several times longer to compile than their tests take to run.
+  set(unforced_inlining -Dalways_inline=unused)
 endif()
 
 add_library(pileus_warnings INTERFACE)

@@ -10,7 +10,7 @@ function(pileus_add_kernel name)
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:pileus_kernel_${name}> PARENT_SCOPE)
 endfunction()
 
-pileus_add_kernel(portable -DLANE_PORTABLE)
+pileus_add_kernel(portable -DLANE_PORTABLE ${unforced_inlining})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   pileus_add_kernel(avx2 -DLANE_AVX2 -mavx2 -mfma)
   pileus_add_kernel(avx512 -DLANE_AVX512 -mavx512f -mavx512dq -mfma)

@@ -24,7 +24,7 @@ function(pileus_unit_test name)
 endfunction()
 
 pileus_add_kernel(one_lane -w)
-pileus_add_kernel(sixteen_lanes -DLANE_PORTABLE -DLANE_WIDTH=16 -O1 -Wno-psabi)
+pileus_add_kernel(sixteen_lanes -DLANE_PORTABLE -DLANE_WIDTH=16 -Og -Wno-psabi ${unforced_inlining})
 set_source_files_properties(unit/test_simulator.cu PROPERTIES LANGUAGE CXX)
 
 pileus_unit_test(math)

@@ -3,10 +3,7 @@ target_sources(pileus_linalg PRIVATE
 
 # A kernel for each kind of pack: the bytes of a real, and the lanes. None is wider than AVX2.
 set(x86_sets avx2)
-if(PILEUS_SANITIZE) # forced inlining makes these eight times slower to compile there
-  set(no_forced_inlining -Dalways_inline=unused)
-endif()
 foreach(pack 4x8 4x4 4x1 8x4 8x2 8x1)
   string(REPLACE "x" ";-DLANES=" definitions -DREAL_BYTES=${pack})
-  pileus_add_linalg_kernel(batch_${pack} kernel/variant.c ${definitions} -Wno-psabi ${no_forced_inlining})
+  pileus_add_linalg_kernel(batch_${pack} kernel/variant.c ${definitions} -Wno-psabi)
 endforeach()

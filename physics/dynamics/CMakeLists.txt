@@ -11,7 +11,7 @@ function(pileus_add_dynamics name)
   target_sources(pileus_dynamics PRIVATE $<TARGET_OBJECTS:pileus_dynamics_${name}>)
 endfunction()
 
-pileus_add_dynamics(portable -DLANE_PORTABLE)
+pileus_add_dynamics(portable -DLANE_PORTABLE ${unforced_inlining})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   pileus_add_dynamics(avx2 -DLANE_AVX2 -mavx2 -mfma)
   pileus_add_dynamics(avx512 -DLANE_AVX512 -mavx512f -mavx512dq -mfma)

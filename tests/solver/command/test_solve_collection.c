@@ -13,6 +13,8 @@ static void check_matrix(const listed_matrix *listed, int ranks) {
     const outcome *result =
         pileus(ranks, "solve %s -o x.mtx --device cpu --balance off --share-above 0", listed->path);
     const bool may_be_singular = strcmp(listed->singular, "no") != 0;
+    if (strstr(listed->path, "nnc1374"))
+        CHECK_HAS(result->err, "warning: the matrix is ill-conditioned");
     if (listed->refusal)
         check_unsolved(result, 2, listed->refusal);
     else if (listed->singular[0] ? may_be_singular : result->status == 1)

@@ -14,6 +14,7 @@ endforeach()
 function(pileus_lu_on_ranks name ranks)
   pileus_add_test(${name}_on_${ranks} "${program_environment};OPENBLAS_NUM_THREADS=1"
     ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:test_${name}> ${ARGN})
+  set_tests_properties(${name}_on_${ranks} PROPERTIES PROCESSORS ${ranks}) # they wait by spinning
 endfunction()
 pileus_lu_on_ranks(lu 2)
 pileus_lu_on_ranks(lu_limits 3)
