@@ -2,9 +2,16 @@
 
 #include <math.h>
 
-static const double WIDTH = 300.0, ROW = 14.0, THICKNESS = 10.0, GROUP_GAP = 8.0,
-                    WIDEST_LINEAR_SPAN = 200.0;
+static const double WIDTH = 300.0, ROW = 14.0, THICKNESS = 10.0, GROUP_GAP = 8.0;
 static const pen WHISKER = {BLACK, 0.7, SOLID};
+
+/* Bars serve until over a quarter of them would be too short to see. */
+static bool needs_logarithm(const bar_chart *chart, interval range) {
+    int slivers = 0;
+    for (int b = 0; b < chart->count; b++)
+        slivers += chart->bars[b].value < 0.005 * range.high;
+    return chart->is_ratio ? range.high > 10.0 * range.low : 4 * slivers > chart->count;
+}
 
 static plot_axis value_axis(const bar_chart *chart) {
     interval range = chart->is_ratio ? (interval){1.0, 1.0} : interval_empty();
@@ -14,8 +21,7 @@ static plot_axis value_axis(const bar_chart *chart) {
     plot_axis axis = {.name = chart->name,
                       .unit = chart->unit,
                       .has_grid = true,
-                      .logarithmic =
-                          range.high / range.low > (chart->is_ratio ? 10.0 : WIDEST_LINEAR_SPAN)};
+                      .logarithmic = needs_logarithm(chart, range)};
     if (axis.logarithmic) {
         axis.range = (interval){range.low / 1.6, range.high * 1.6};
         axis.ticks = ticks_logarithmic(axis.range);

@@ -11,9 +11,13 @@ static const map_cut LOWEST = {.kind = MAP_LOWEST};
 static void add_wind(plot_scene *scene) {
     float *u = scene_read_overlay(scene, "U", &LOWEST, NULL),
           *v = scene_read_overlay(scene, "V", &LOWEST, NULL);
-    double fastest = 0.0;
-    for (size_t c = 0; u && v && c < mesh_index(&scene->mesh, 0, scene->mesh.ny); c++)
-        fastest = fmax(fastest, hypotf(u[c], v[c]));
+    const size_t count = u && v ? mesh_index(&scene->mesh, 0, scene->mesh.ny) : 0;
+    double fastest = 0.0, mean = 0.0;
+    for (size_t c = 0; c < count; c++) {
+        const double speed = fmax(hypotf(u[c], v[c]), 0.0); /* a gap is calm */
+        fastest = fmax(fastest, speed);
+        mean += speed / (double)count;
+    }
     if (fastest < 0.1) {
         free(u);
         free(v);
@@ -21,7 +25,8 @@ static void add_wind(plot_scene *scene) {
     }
     scene->wind[0] = u;
     scene->wind[1] = v;
-    scene->arrow_scale = 1.4 * ARROW_SPACING / fastest;
+    /* A usual arrow fills most of its room, unless the longest would then reach over two others. */
+    scene->arrow_scale = ARROW_SPACING * fmin(0.7 / mean, 2.2 / fastest);
 }
 
 /* Theta's departure on a level means little over real terrain. */

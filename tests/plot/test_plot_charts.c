@@ -111,6 +111,11 @@ static void bars_are_as_long_as_the_medians(void) {
     const uint64_t measured = image_hash(chart);
     write_benchmark("bench.json", 1500.0, true);
     CHECK(image_hash(draw(REQUEST("bench.json", .kind = PLOT_AUTO))) != measured, "says simulated");
+    write_benchmark("bench.json", 6.0, false);
+    chart = draw(REQUEST("bench.json", .kind = PLOT_AUTO));
+    CHECK(has_colour_near(chart, log(1.6) / log(1000.0 * 1.6 * 1.6), 0.34, series_colour(1)) &&
+              colour_in(chart, chart->panel, 0.5, 0.7) != series_colour(0),
+          "points on a logarithmic axis");
 }
 
 static void a_comparison_shows_its_ratios(void) {
