@@ -10,3 +10,7 @@ foreach(name namelist setup soundings fuzz collection)
   pileus_add_test(case_${name} "${environment}" test_case_${name})
 endforeach()
 pileus_add_test(case_ranks "${environment}" ${MPIEXEC_EXECUTABLE} -np 2 $<TARGET_FILE:test_case_ranks>)
+
+add_executable(test_case_examples test_examples.c)
+target_link_libraries(test_case_examples PRIVATE storm_rig)
+pileus_add_test(case_examples "${environment}" test_case_examples)
