@@ -38,7 +38,7 @@ void workplace_release(workplace *place, gpu_buffer *buffer);
 void workplace_upload(workplace *place, void *to, const void *from, size_t bytes);
 void workplace_download(workplace *place, void *to, const void *from, size_t bytes);
 
-/* No call reads what another writes. */
+/* One call may use what another writes only in the same row of y. */
 void workplace_run(workplace *place, const dynamics_call *calls, int count);
 void workplace_copy(workplace *place, const copy_call *call);
 void workplace_wsm5(workplace *place, const wsm5_call *call);

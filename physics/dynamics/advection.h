@@ -30,58 +30,82 @@ LANE_FN lane carrier(spot s, int on, int along) {
     return on == along ? 0.5f * (low + high) : at_face(s, on, low, high);
 }
 
-/* The two points that are `n`th from the low side. */
-LANE_FN face_pair points_around(const float *field, spot s, int along, int n) {
-    const face_pair pair = {value(field, moved(s, along, -n)),
-                            value(field, moved(s, along, n - 1))};
-    return pair;
+/* Which way a flux goes, if that is known of all lanes. It saves choosing, and changes no bit. */
+typedef enum flow { FLOWS_BACK = -1, FLOWS_EITHER_WAY, FLOWS_FORTH } flow;
+
+typedef struct upwind_view {
+    const float *field;
+    spot face;
+    int along;
+    flow known;
+    lane_mask flows_forth;
+} upwind_view;
+
+/* The point `n` downstream of the last one before the face. */
+LANE_FN lane downstream(upwind_view view, int n) {
+    const lane forth = value(view.field, moved(view.face, view.along, n - 1)),
+               back = value(view.field, moved(view.face, view.along, -n));
+    return view.known == FLOWS_FORTH  ? forth
+           : view.known == FLOWS_BACK ? back
+                                      : lane_select(view.flows_forth, forth, back);
 }
 
-/* F = U centred - |U| bias */
-LANE_FN lane flux_of_order(advected q, spot s, int along, int order) {
-    const lane carried_by = carrier(s, q.on, along);
-    const face_pair a = points_around(q.field, s, along, 1);
+/* The field at the low face, less its typical value. */
+LANE_FN lane face_value(advected q, upwind_view view, int order) {
     if (order == 2)
-        return carried_by * lane_fma(0.5f, a.high + a.low, -q.typical);
-    const face_pair b = points_around(q.field, s, along, 2);
+        return lane_fma(0.5f, downstream(view, 0) + downstream(view, 1), -q.typical);
     const bool fifth = order == 5;
-    lane centred = lane_fma(fifth ? 37.0f / 60 : 7.0f / 12, a.high + a.low, -q.typical);
-    lane bias = (fifth ? 10.0f / 60 : 3.0f / 12) * (a.high - a.low);
-    centred = lane_fma(fifth ? -8.0f / 60 : -1.0f / 12, b.high + b.low, centred);
-    bias = lane_fma(fifth ? -5.0f / 60 : -1.0f / 12, b.high - b.low, bias);
-    if (fifth) {
-        const face_pair c = points_around(q.field, s, along, 3);
-        centred = lane_fma(1.0f / 60, c.high + c.low, centred);
-        bias = lane_fma(1.0f / 60, c.high - c.low, bias);
-    }
-    return lane_fma(carried_by, centred, -(lane_abs(carried_by) * bias));
+    lane sum = lane_fma(fifth ? 47.0f / 60 : 5.0f / 6, downstream(view, 0), -q.typical);
+    sum = lane_fma(fifth ? 27.0f / 60 : 2.0f / 6, downstream(view, 1), sum);
+    sum = lane_fma(fifth ? -13.0f / 60 : -1.0f / 6, downstream(view, -1), sum);
+    if (!fifth)
+        return sum;
+    return lane_fma(2.0f / 60, downstream(view, -2),
+                    lane_fma(-3.0f / 60, downstream(view, 2), sum));
 }
 
-LANE_FN face_pair fluxes_of_order(advected q, spot s, int along, int order) {
-    const face_pair pair = {flux_of_order(q, s, along, order),
-                            flux_of_order(q, after(s, along), along, order)};
+LANE_FN lane flux_of_order(advected q, spot s, int along, int order, flow known) {
+    const lane carried_by = carrier(s, q.on, along);
+    const upwind_view view = {q.field, s, along, known, lane_gt(carried_by, 0.0f)};
+    return carried_by * face_value(q, view, order);
+}
+
+LANE_FN face_pair fluxes_of_order(advected q, spot s, int along, int order, flow known) {
+    const face_pair pair = {flux_of_order(q, s, along, order, known),
+                            flux_of_order(q, after(s, along), along, order, known)};
     return pair;
+}
+
+/* Away from a storm, the horizontal wind has one sign across a whole lane. */
+LANE_FN face_pair usual_fluxes(advected q, spot s, int along) {
+    if (along == AXIS_Z)
+        return fluxes_of_order(q, s, along, 3, FLOWS_EITHER_WAY);
+    const lane_mask low = lane_gt(carrier(s, q.on, along), 0.0f),
+                    high = lane_gt(carrier(after(s, along), q.on, along), 0.0f);
+    if (!lane_any(lane_not(low & high)))
+        return fluxes_of_order(q, s, along, 5, FLOWS_FORTH);
+    if (!lane_any(low | high))
+        return fluxes_of_order(q, s, along, 5, FLOWS_BACK);
+    return fluxes_of_order(q, s, along, 5, FLOWS_EITHER_WAY);
 }
 
 /* Near the ground and the lid, the order is what there are points for. */
 LANE_FN lane vertical_flux(advected q, spot s) {
     const int points = s.call->grid.nz + (q.on == AXIS_Z), room = LESSER(s.k, points - s.k);
     if (room < 2)
-        return flux_of_order(q, s, AXIS_Z, 2);
-    return room == 2 || q.orders.vertical == 3 ? flux_of_order(q, s, AXIS_Z, 3)
-                                               : flux_of_order(q, s, AXIS_Z, 5);
+        return flux_of_order(q, s, AXIS_Z, 2, FLOWS_EITHER_WAY);
+    return room == 2 || q.orders.vertical == 3 ? flux_of_order(q, s, AXIS_Z, 3, FLOWS_EITHER_WAY)
+                                               : flux_of_order(q, s, AXIS_Z, 5, FLOWS_EITHER_WAY);
 }
 
 LANE_FN face_pair fluxes(advected q, spot s, int along) {
+    if (s.is_usual)
+        return usual_fluxes(q, s, along);
     if (along != AXIS_Z)
-        return q.orders.horizontal == 5 ? fluxes_of_order(q, s, along, 5)
-                                        : fluxes_of_order(q, s, along, 3);
+        return q.orders.horizontal == 5 ? fluxes_of_order(q, s, along, 5, FLOWS_EITHER_WAY)
+                                        : fluxes_of_order(q, s, along, 3, FLOWS_EITHER_WAY);
     const face_pair pair = {vertical_flux(q, s), vertical_flux(q, after(s, AXIS_Z))};
     return pair;
-}
-
-LANE_FN bool is_flat(spot s) {
-    return s.call->grid.stride_y == 0;
 }
 
 LANE_FN lane add_advection(lane rate, advected q, spot s, int along) {
@@ -106,8 +130,13 @@ LANE_FN advected scalar_of(spot s) {
 /* Whether `in` has anything within the fluxes' reach, or there are `more` bits. */
 LANE_FN bool has_any_in_reach(spot s, lane_bits more) {
     const float *in = s.call->in;
-    return lane_any_bits(more | lane_to_bits(value(in, s))) ||
-           lane_any_bits(bits_around(in, s, 1) | bits_around(in, s, 2) | bits_around(in, s, 3));
+    if (lane_any_bits(more | lane_to_bits(value(in, s))))
+        return true;
+    lane_bits around = bits_around(in, s, 1) | bits_around(in, s, 2) |
+                       bits_at_distance(in, s, AXIS_X, 3) | bits_at_distance(in, s, AXIS_Y, 3);
+    if (!s.is_usual)
+        around |= bits_at_distance(in, s, AXIS_Z, 3);
+    return lane_any_bits(around);
 }
 
 /* out[0] = start + dt advection(in) + scale source, and out[1] too if there is one. */

@@ -99,7 +99,8 @@ typedef enum watch_plane {
     WATCH_PLANES
 } watch_plane;
 
-/* Each kernel, and its work on the cells at `s`. Those from RELIEVE on take whole columns. */
+/* Each kernel, and its work on the cells at `s`. Those before RADIATE do most of the arithmetic,
+ * and those from RELIEVE on take whole columns. */
 #define DYNAMICS_KERNELS(KERNEL)                                                                   \
     KERNEL(FIND_EDDIES, find_eddies(s))                                                            \
     KERNEL(MIX_SCALAR, mix_scalar(s))                                                              \
@@ -107,8 +108,8 @@ typedef enum watch_plane {
     KERNEL(MIX_V, mix_wind(s, AXIS_Y))                                                             \
     KERNEL(MIX_W, mix_wind(s, AXIS_Z))                                                             \
     KERNEL(ADVECT_SCALAR, advect_scalar(s))                                                        \
-    KERNEL(FIND_LIMITS, find_limit(s))                                                             \
-    KERNEL(ADVECT_LIMITED, advect_limited(s))                                                      \
+    KERNEL(FIND_CUTS, find_cuts(s))                                                                \
+    KERNEL(APPLY_CUTS, apply_cuts(s))                                                              \
     KERNEL(PREDICT_U, predict_wind(s, AXIS_X))                                                     \
     KERNEL(PREDICT_V, predict_wind(s, AXIS_Y))                                                     \
     KERNEL(PREDICT_W, predict_wind(s, AXIS_Z))                                                     \
@@ -116,7 +117,7 @@ typedef enum watch_plane {
     KERNEL(FIND_DIVERGENCE, find_divergence(s))                                                    \
     KERNEL(TO_MODES, transform(s, true))                                                           \
     KERNEL(FROM_MODES, transform(s, false))                                                        \
-    KERNEL(CORRECT_WIND, correct_wind(s))                                                          \
+    KERNEL(CORRECT, correct(s))                                                                    \
     KERNEL(ADD_SCALED, add_scaled(s))                                                              \
     KERNEL(RELIEVE, relieve(s))                                                                    \
     KERNEL(WATCH_FLOW, watch_flow(s))                                                              \
@@ -150,7 +151,7 @@ typedef struct dynamics_call {
     float step; /* in seconds */
     float dt;   /* of this stage */
     air_fields air;
-    const float *in, *start, *source, *limit, *pressure;
+    const float *in, *start, *source, *cuts, *pressure;
     const float *eddies[2]; /* across and up */
     const float *swath[COURANT];
     scalar_traits scalar;

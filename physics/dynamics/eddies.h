@@ -128,7 +128,7 @@ LANE_FN void energy_eddies(spot s, across_and_up strain, lane n2) {
     put_eddies(s, k, heat);
 
     lane lifting = -(heat.up * n2);
-    if (s.k == 0 && settings->surface.heat_flux != 0.0f)
+    if (is_lowest(s) && settings->surface.heat_flux != 0.0f)
         lifting =
             0.5f * (lifting + settings->surface.heat_flux * profile(s, BASE_BUOYANCY_PER_KELVIN));
     const lane production = lane_fma(k.across, strain.across, lane_fma(k.up, strain.up, lifting));

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-enum { BAND_ROWS = 16, CELLS_WORTH_THREADS = 1 << 13 };
+enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
 
 static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 #ifdef __x86_64__
@@ -18,49 +18,72 @@ static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
     return &dynamics_sweeps_portable;
 }
 
-static cell_box slice(cell_box box, int axis, int part, int parts) {
-    const int64_t first = box.low[axis], length = box.high[axis] - first;
-    box.low[axis] = (int)(first + length * part / parts);
-    box.high[axis] = (int)(first + length * (part + 1) / parts);
-    return box;
+static int part_way(int low, int high, int part, int parts) {
+    return low + (int)((int64_t)(high - low) * part / parts);
+}
+
+static void run_by_levels(const dynamics_sweeps *sweeps, int threads, const dynamics_call *call) {
+    const int low = call->range.low[AXIS_Z], high = call->range.high[AXIS_Z];
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (int t = 0; t < threads; t++) {
+        cell_box layer = call->range;
+        layer.low[AXIS_Z] = part_way(low, high, t, threads);
+        layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
+        sweeps->of[call->kernel](call, layer);
+    }
 }
 
 /* Threads share the rows, or the levels if there are too few rows. */
 void dynamics_host_run(pileus_isa isa, int threads, const dynamics_call *calls, int count) {
     const dynamics_sweeps *sweeps = sweeps_for(isa);
-    int rows = 1;
-    for (int c = 0; c < count; c++)
-        rows = GREATER(rows, calls[c].range.high[AXIS_Y] - calls[c].range.low[AXIS_Y]);
-    const bool by_rows = rows >= 4 * threads;
-    const int bands = by_rows ? ROUND_UP(CEIL_DIV(rows, BAND_ROWS), threads) : 1;
-    const int layers = by_rows ? 1 : threads;
+    int low = 0, high = 0;
+    for (int c = 0; c < count; c++) {
+        low = LESSER(low, calls[c].range.low[AXIS_Y]);
+        high = GREATER(high, calls[c].range.high[AXIS_Y]);
+    }
+    if (threads > 1 && high - low < 4 * threads) {
+        for (int c = 0; c < count; c++)
+            run_by_levels(sweeps, threads, &calls[c]);
+        return;
+    }
+    const int bands = ROUND_UP(CEIL_DIV(high - low, BAND_ROWS), threads);
 #pragma omp parallel for num_threads(threads) schedule(static) if (threads > 1)
-    for (int item = 0; item < bands * layers; item++)
+    for (int b = 0; b < bands; b++)
         for (const dynamics_call *call = calls; call < calls + count; call++) {
-            const cell_box band = slice(call->range, AXIS_Y, item / layers, bands);
-            sweeps->of[call->kernel](call, slice(band, AXIS_Z, item % layers, layers));
+            cell_box band = call->range;
+            band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], part_way(low, high, b, bands));
+            band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], part_way(low, high, b + 1, bands));
+            if (band.low[AXIS_Y] < band.high[AXIS_Y])
+                sweeps->of[call->kernel](call, band);
         }
 }
 
-static void copy_slab(const copy_call *call, const box_copy *copy, int j) {
-    float *to = call->to[copy->to_array] + (copy->to_at + j * copy->to_stride[AXIS_Y]);
-    const float *from =
-        call->from[copy->from_array] + (copy->from_at + j * copy->from_stride[AXIS_Y]);
-    const ptrdiff_t step = copy->from_stride[AXIS_X], up = copy->from_stride[AXIS_Z],
-                    to_up = copy->to_stride[AXIS_Z];
-    const int width = copy->count[AXIS_X], levels = copy->count[AXIS_Z];
+static void copy_row(float *to, const float *from, const box_copy *copy) {
+    const ptrdiff_t step = copy->from_stride[AXIS_X];
+    const int width = copy->count[AXIS_X];
     const float sign = copy->sign;
     if (width > HALO && step == 1 && sign > 0.0f)
-        for (int k = 0; k < levels; k++)
-            memcpy(to + k * to_up, from + k * up, (size_t)width * sizeof *to);
-    else if (width > HALO)
-        for (int k = 0; k < levels; k++)
-            for (int i = 0; i < width; i++)
-                to[k * to_up + i] = sign * from[k * up + i * step];
+        memcpy(to, from, (size_t)width * sizeof *to);
     else
         for (int i = 0; i < width; i++)
-            for (int k = 0; k < levels; k++)
-                to[k * to_up + i] = sign * from[k * up + i * step];
+            to[i] = sign * from[i * step];
+}
+
+/* Short rows lie too far apart for the processor to foresee, so the next slab's are asked for. */
+static void copy_slab(const copy_call *call, const box_copy *copy, int j) {
+    const ptrdiff_t *to_stride = copy->to_stride, *from_stride = copy->from_stride;
+    float *to = call->to[copy->to_array] + (copy->to_at + j * to_stride[AXIS_Y]);
+    const float *from = call->from[copy->from_array] + (copy->from_at + j * from_stride[AXIS_Y]);
+    const bool foresees = j + 1 < copy->count[AXIS_Y] && copy->count[AXIS_X] <= SHORT_ROW;
+    for (ptrdiff_t k = 0; k < copy->count[AXIS_Z]; k++) {
+        float *row = to + k * to_stride[AXIS_Z];
+        const float *source = from + k * from_stride[AXIS_Z];
+        for (int i = 0; foresees && i < copy->count[AXIS_X]; i += LINE_FLOATS) {
+            __builtin_prefetch(row + to_stride[AXIS_Y] + i, 1);
+            __builtin_prefetch(source + from_stride[AXIS_Y] + i * from_stride[AXIS_X]);
+        }
+        copy_row(row, source, copy);
+    }
 }
 
 void dynamics_host_copy(int threads, const copy_call *call) {

@@ -12,8 +12,9 @@ typedef struct dynamics_sweeps {
 
 extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;
 
-/* No call reads what another writes. They take turns on a few rows at a time, so that what they
- * share stays in the cache. `isa` is one that this processor has. */
+/* The calls take turns on a few rows of y at a time, so that what they share stays in the cache. So
+ * one may use what another writes only in the same row of y. `isa` is one that this processor has.
+ */
 void dynamics_host_run(pileus_isa isa, int threads, const dynamics_call *calls, int count);
 
 void dynamics_host_copy(int threads, const copy_call *call);

@@ -37,7 +37,7 @@ LANE_FN void mix_scalar(spot s) {
         rate = add_diffusion(add_diffusion(rate, s, AXIS_X), s, AXIS_Y);
         rate = add_diffusion(rate, s, AXIS_Z) * (0.5f * traits->diffusivity_scale);
     }
-    if (s.k == 0)
+    if (is_lowest(s))
         rate += from_ground(s, LANE(traits->surface_flux));
     if (call->source)
         rate += value(call->source, s);
@@ -81,7 +81,7 @@ LANE_FN void mix_wind(spot s, int axis) {
     rate = add_stress(rate, s, axis, AXIS_X);
     rate = add_stress(rate, s, axis, AXIS_Y);
     rate = add_stress(rate, s, axis, AXIS_Z);
-    if (axis != AXIS_Z && s.k == 0 && s.call->settings.surface.drag != 0.0f)
+    if (axis != AXIS_Z && is_lowest(s) && s.call->settings.surface.drag != 0.0f)
         rate -= from_ground(s, surface_stress(s, axis));
     put(0, s, lane_fma(s.call->dt, rate, own));
 }

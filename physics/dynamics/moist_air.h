@@ -41,8 +41,8 @@ LANE_FN lane saturated_theta(spot s) {
 /* N^2. In cloud it is that of Durran and Klemp (1982). */
 LANE_FN lane stability(spot s) {
     const air_fields *air = &s.call->air;
-    const spot low = moved(s, AXIS_Z, -(s.k > 0)),
-               high = moved(s, AXIS_Z, s.k + 1 < s.call->grid.nz);
+    const spot low = moved(s, AXIS_Z, -!is_lowest(s)),
+               high = moved(s, AXIS_Z, s.is_usual || s.k + 1 < s.call->grid.nz);
     const lane theta = value(air->theta, s);
     lane lightening = lane_fma(VAPOUR_OVER_DRY_GAS, vapour(high) - vapour(low),
                                (value(air->theta, high) - value(air->theta, low)) / theta);

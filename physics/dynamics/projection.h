@@ -43,12 +43,16 @@ LANE_FN void transform(spot s, bool to_modes) {
     }
 }
 
-/* out[0] = start - grad in, along `axis`. */
-LANE_FN void correct_wind(spot s) {
-    const dynamics_call *call = s.call;
-    put(0, s,
-        lane_fma(-rise(call->in, s, call->axis), metric(s, call->axis, PER_GAP),
-                 value(call->start, s)));
+LANE_FN void correct_wind(spot s, int axis) {
+    put(axis, s, lane_fma(-rise(s.call->in, s, axis), metric(s, axis, PER_GAP), wind(s, axis)));
+}
+
+/* out[] = the winds of `air` - grad in, and then pressure + scale in. */
+LANE_FN void correct(spot s) {
+    correct_wind(s, AXIS_X);
+    correct_wind(s, AXIS_Y);
+    correct_wind(s, AXIS_Z);
+    put(AXES, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->pressure, s)));
 }
 
 /* out[0] = start + scale in */

@@ -10,12 +10,29 @@ typedef struct spot {
     ptrdiff_t at;
     int i, j, k;
     int count; /* the cells up to the range's end; lanes beyond them are read, but never written */
+    bool is_usual; /* see row_is_usual(); where that is known, the compiler drops the choices */
 } spot;
 
 LANE_FN spot spot_at(const dynamics_call *call, int i, int j, int k) {
     const ptrdiff_t at = i + j * call->grid.stride_y + k * call->grid.stride_z;
-    const spot s = {call, at, i, j, k, call->range.high[AXIS_X] - i};
+    const spot s = {call, at, i, j, k, call->range.high[AXIS_X] - i, false};
     return s;
+}
+
+/* Three dimensions, WRF's default orders, and room for them above and below. */
+LANE_FN bool row_is_usual(const dynamics_call *call, int k) {
+    const advection_orders momentum = call->settings.momentum, scalars = call->settings.scalars;
+    return k >= 2 && k + 3 <= call->grid.nz && call->grid.stride_y != 0 &&
+           momentum.horizontal == 5 && scalars.horizontal == 5 && momentum.vertical == 3 &&
+           scalars.vertical == 3;
+}
+
+LANE_FN bool is_flat(spot s) {
+    return !s.is_usual && s.call->grid.stride_y == 0;
+}
+
+LANE_FN bool is_lowest(spot s) {
+    return !s.is_usual && s.k == 0;
 }
 
 LANE_FN ptrdiff_t stride_along(spot s, int axis) {

@@ -51,7 +51,7 @@ LANE_FN void watch_flow(spot s) {
     column_peak fastest = {LANE(0.0f), LANE(0.0f)};
     for (spot cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z)) {
         lane rate = lane_max(cells_per_second(cell, AXIS_X), cells_per_second(cell, AXIS_Z));
-        if (s.call->grid.stride_y != 0)
+        if (!is_flat(s))
             rate = lane_max(rate, cells_per_second(cell, AXIS_Y));
         fastest = with_level(fastest, cell, rate);
         updraft = lane_max(updraft, wind(cell, AXIS_Z));

@@ -50,10 +50,10 @@ static pileus_status create_field(storm_core *core, int field) {
 }
 
 int core_scratch_count(const storm_case *storm) {
-    int limits = 0;
+    int positive = 0;
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
-        limits += case_has_field(storm, f);
-    return GREATER(limits, EDDY_FIELDS);
+        positive += case_has_field(storm, f);
+    return GREATER(positive, EDDY_FIELDS);
 }
 
 static pileus_status create_arrays(storm_core *core) {

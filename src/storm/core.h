@@ -8,7 +8,7 @@
 #include "src/storm/pressure.h"
 #include "src/storm/route.h"
 
-/* The scratch arrays hold the eddy fields, then the positive fields' limits, and then these. */
+/* The scratch arrays hold the eddy fields, then the positive fields' cuts, and then these. */
 typedef enum scratch_use {
     SCRATCH_LEVELS,
     SCRATCH_MODES,
@@ -17,7 +17,7 @@ typedef enum scratch_use {
     MOST_SCRATCH = CARRIED_FIELDS
 } scratch_use;
 
-enum { FIXED_ARRAYS = WSM5_ARRAYS - WSM5_DENSITY, REPORT_PLANES = COLUMN_SUM + 1 };
+enum { SIDES = 4, FIXED_ARRAYS = WSM5_ARRAYS - WSM5_DENSITY, REPORT_PLANES = COLUMN_SUM + 1 };
 
 typedef enum core_route {
     ROUTE_WINDS,
@@ -81,8 +81,10 @@ void core_find_reflectivity(storm_core *core);
 /* projection.c. Takes the divergence out of `winds`. Unless `dt` is 0, the pressure follows. */
 void core_project(storm_core *core, const sheet *winds, float dt);
 
-/* projection.c. The open sides' part in a stage of `dt`, into `winds`. */
-void core_radiate(storm_core *core, const sheet *from, const sheet *winds, float dt);
+/* projection.c. The open sides' part in a stage of `dt`, into `winds`. Returns how many calls that
+ * is, which is at most 2 SIDES. */
+int core_open_side_calls(const storm_core *core, const sheet *from, const sheet *winds, float dt,
+                         dynamics_call *calls);
 
 /* statistics.c */
 void core_survey(storm_core *core, storm_statistics *statistics);

@@ -4,8 +4,6 @@
 #include "src/storm/core.h"
 #include "src/storm/sides.h"
 
-enum { SIDES = 4 };
-
 /* A call on the faces of each open side that the rank's box touches. Returns how many. */
 static int open_side_calls(const storm_core *core, dynamics_kernel kernel, const sheet *winds,
                            dynamics_call *calls) {
@@ -26,30 +24,29 @@ static int open_side_calls(const storm_core *core, dynamics_kernel kernel, const
     return count;
 }
 
-static void relieve(storm_core *core, const sheet *winds, const float *pressure, float dt) {
-    dynamics_call calls[SIDES];
+static int relief_calls(const storm_core *core, const sheet *winds, const float *pressure, float dt,
+                        dynamics_call *calls) {
     const int count = open_side_calls(core, RELIEVE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->range.high[AXIS_Z] = 1;
         call->in = pressure;
         call->scale = dt / (float)relief_distance(axis_of(core->setting.storm, call->axis));
     }
-    core_run(core, PHASE_PROJECTION, calls, count);
+    return count;
 }
 
-void core_radiate(storm_core *core, const sheet *from, const sheet *winds, float dt) {
-    dynamics_call calls[SIDES];
+int core_open_side_calls(const storm_core *core, const sheet *from, const sheet *winds, float dt,
+                         dynamics_call *calls) {
     const int count = open_side_calls(core, RADIATE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->dt = dt;
         call->air = air_of(from);
         call->start = core->mixed[FIELD_U + call->axis].at;
     }
-    core_run(core, PHASE_ADVECTION, calls, count);
-    relieve(core, winds, core->now[FIELD_PRESSURE].at, dt);
+    return count + relief_calls(core, winds, core->now[FIELD_PRESSURE].at, dt, calls + count);
 }
 
-static void transform(storm_core *core, dynamics_kernel kernel, int from, int to) {
+static dynamics_call transform(const storm_core *core, dynamics_kernel kernel, int from, int to) {
     const float *matrices = core->transforms.memory;
     dynamics_call call = core->usual;
     call.kernel = kernel;
@@ -59,7 +56,7 @@ static void transform(storm_core *core, dynamics_kernel kernel, int from, int to
         matrices + (kernel == TO_MODES ? 0 : core->setting.solver->vertical.matrix_floats);
     call.in = core->scratch[from].at;
     call.out[0] = core->scratch[to].at;
-    core_run(core, PHASE_PROJECTION, &call, 1);
+    return call;
 }
 
 /* In place, in SCRATCH_MODES. The batch has streams of its own, so the right sides must be done. */
@@ -82,31 +79,38 @@ static void solve_modes(storm_core *core) {
     route_finish(&core->route[ROUTE_FROM_MODES]);
 }
 
-/* SCRATCH_LEVELS holds dt times the pressure's change. */
+/* SCRATCH_LEVELS holds dt times the pressure's change, which has no gradient across the domain's
+ * sides. What this leaves in the winds' halos is replaced. The ring's western column is apart, so
+ * that the rest starts on a cache line. */
 static void correct(storm_core *core, const sheet *winds, float dt) {
-    dynamics_call calls[AXES + 1];
-    for (int c = 0; c <= AXES; c++) {
-        calls[c] = core->usual;
-        calls[c].kernel = c < AXES ? CORRECT_WIND : ADD_SCALED;
-        calls[c].axis = c;
-        calls[c].range = c < AXES ? core_faces(core, c, false) : core_with_ring(core);
-        calls[c].scale = dt > 0.0f ? 1.0f / dt : 0.0f;
-        calls[c].in = core->scratch[SCRATCH_LEVELS].at;
-        calls[c].start = calls[c].out[0] =
-            c < AXES ? winds[FIELD_U + c].at : core->now[FIELD_PRESSURE].at;
-    }
-    core_run(core, PHASE_PROJECTION, calls, COUNT_OF(calls));
-    relieve(core, winds, core->scratch[SCRATCH_LEVELS].at, 1.0f);
+    dynamics_call calls[2 + SIDES], *rest = &calls[0], *western = &calls[1];
+    float *pressure = core->now[FIELD_PRESSURE].at;
+    *western = core->usual;
+    western->kernel = ADD_SCALED;
+    western->range = core_with_ring(core);
+    western->scale = dt > 0.0f ? 1.0f / dt : 0.0f;
+    western->in = core->scratch[SCRATCH_LEVELS].at;
+    western->start = western->pressure = western->out[0] = pressure;
+    *rest = *western;
+    rest->kernel = CORRECT;
+    rest->range.low[AXIS_X] = western->range.high[AXIS_X] = 0;
+    rest->air = air_of(winds);
+    for (int axis = 0; axis < AXES; axis++)
+        rest->out[axis] = winds[FIELD_U + axis].at;
+    rest->out[AXES] = pressure;
+    core_run(core, PHASE_PROJECTION, calls,
+             2 + relief_calls(core, winds, rest->in, 1.0f, calls + 2));
 }
 
 void core_project(storm_core *core, const sheet *winds, float dt) {
-    dynamics_call divergence = core->usual;
-    divergence.kernel = FIND_DIVERGENCE;
-    divergence.air = air_of(winds);
-    divergence.out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
-    core_run(core, PHASE_PROJECTION, &divergence, 1);
-    transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES);
+    dynamics_call there[] = {core->usual,
+                             transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES)};
+    there[0].kernel = FIND_DIVERGENCE;
+    there[0].air = air_of(winds);
+    there[0].out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
+    core_run(core, PHASE_PROJECTION, there, COUNT_OF(there));
     solve_modes(core);
-    transform(core, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
+    const dynamics_call back = transform(core, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
+    core_run(core, PHASE_PROJECTION, &back, 1);
     correct(core, winds, dt);
 }

@@ -91,27 +91,25 @@ static void advect_scalars(storm_core *core, stage s) {
  * takes its place. The heating takes a copy of theta, to tell what the microphysics adds. */
 static void advect_scalars_finally(storm_core *core, stage s) {
     dynamics_call calls[CARRIED_FIELDS];
-    float *limits[CARRIED_FIELDS];
+    float *cuts[CARRIED_FIELDS];
     int count = 0;
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
         if (core->now[f].at) {
-            calls[count] = field_call(core, FIND_LIMITS, s, f);
-            calls[count].out[0] = limits[count] = core->scratch[count].at;
+            dynamics_call *call = &calls[count];
+            *call = field_call(core, FIND_CUTS, s, f);
+            SWAP(sheet, core->mixed[f], core->staged[f]);
+            call->out[0] = core->mixed[f].at;
+            call->cuts = call->out[1] = cuts[count] = core->scratch[count].at;
             count++;
         }
     core_run(core, PHASE_ADVECTION, calls, count);
-    route_start(&core->route[ROUTE_LIMITS], limits, limits);
+    route_start(&core->route[ROUTE_LIMITS], cuts, cuts);
     dynamics_call theta = field_call(core, ADVECT_SCALAR, s, FIELD_THETA);
     theta.out[1] = core->now[FIELD_HEATING].at;
     core_run(core, PHASE_ADVECTION, &theta, 1);
     route_finish(&core->route[ROUTE_LIMITS]);
-    for (int f = FIELD_QV, c = 0; f < CARRIED_FIELDS; f++)
-        if (core->now[f].at) {
-            calls[c].kernel = ADVECT_LIMITED;
-            calls[c].limit = calls[c].out[0];
-            calls[c++].out[0] = core->staged[f].at;
-            SWAP(sheet, core->mixed[f], core->staged[f]);
-        }
+    for (int c = 0; c < count; c++)
+        calls[c].kernel = APPLY_CUTS;
     core_run(core, PHASE_ADVECTION, calls, count);
 }
 
@@ -177,13 +175,13 @@ void core_find_reflectivity(storm_core *core) {
 static void advance_winds(storm_core *core, stage s, bool is_first) {
     route_start_halos(&core->route[ROUTE_SCALARS], s.to);
     route_finish(&core->route[ROUTE_WINDS]);
-    dynamics_call calls[AXES];
+    dynamics_call calls[AXES + 2 * SIDES];
     for (int axis = 0; axis < AXES; axis++) {
         calls[axis] = field_call(core, (dynamics_kernel)(PREDICT_U + axis), s, FIELD_U + axis);
         calls[axis].range = core_faces(core, axis, false);
     }
-    core_run(core, PHASE_ADVECTION, calls, AXES);
-    core_radiate(core, s.from, s.to, s.dt);
+    core_run(core, PHASE_ADVECTION, calls,
+             AXES + core_open_side_calls(core, s.from, s.to, s.dt, calls + AXES));
     route_finish(&core->route[ROUTE_SCALARS]);
     for (int pass = 0; pass <= is_first; pass++)
         core_project(core, s.to, s.dt);
