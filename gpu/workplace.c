@@ -155,6 +155,11 @@ void workplace_wsm5(workplace *place, const wsm5_call *call) {
     workplace_note(place, wsm5_host_run(&host, call, &cause), &cause);
 }
 
+void workplace_find_clear_rows(workplace *place, const dynamics_call *call, float *field) {
+    if (!place->on_gpu && call->grid.stride_y != 0)
+        clear_rows_find(call, field, place->context->options.threads);
+}
+
 /* The last stamp becomes the first. */
 static void read_stamps(workplace *place) {
     const gpu_backend *gpu = place->context->backend;

@@ -43,6 +43,9 @@ void workplace_run(workplace *place, const dynamics_call *calls, int count);
 void workplace_copy(workplace *place, const copy_call *call);
 void workplace_wsm5(workplace *place, const wsm5_call *call);
 
+/* After workplace_wsm5() has written a sparse scalar, in the range of `call`. */
+void workplace_find_clear_rows(workplace *place, const dynamics_call *call, float *field);
+
 /* Keeps a failure that was met elsewhere, unless there is one already. */
 void workplace_note(workplace *place, pileus_status status, const pileus_error *cause);
 

@@ -127,6 +127,12 @@ LANE_FN advected scalar_of(spot s) {
     return q;
 }
 
+LANE_FN void foresee_advection(spot s) {
+    foresee(s.call->in, s, 3);
+    foresee(s.call->start, s, 1);
+    foresee(s.call->out[0], s, 0);
+}
+
 /* Whether `in` has anything within the fluxes' reach, or there are `more` bits. */
 LANE_FN bool has_any_in_reach(spot s, lane_bits more) {
     const float *in = s.call->in;
@@ -142,6 +148,7 @@ LANE_FN bool has_any_in_reach(spot s, lane_bits more) {
 /* out[0] = start + dt advection(in) + scale source, and out[1] too if there is one. */
 LANE_FN void advect_scalar(spot s) {
     const dynamics_call *call = s.call;
+    foresee_advection(s);
     const lane start = value(call->start, s);
     if (call->scalar.is_positive && !has_any_in_reach(s, lane_to_bits(start))) {
         put(0, s, start);

@@ -135,6 +135,7 @@ enum { CALL_OUTPUTS = 5 };
 /* What sets one scalar apart from the others. */
 typedef struct scalar_traits {
     bool is_positive; /* and so is zero wherever there is next to none */
+    bool is_sparse;   /* see clear_rows.h; it has no source, and no flux from the ground */
     bool is_damped;
     base_profile base;
     float typical; /* taken off before advecting, which then rounds less */

@@ -145,6 +145,11 @@ LANE_FN void find_eddies(spot s) {
         put_eddies(s, k, mixes ? by_prandtl(s, k) : k);
         return;
     }
+    foresee_air(s);
+    for (int axis = 0; axis < AXES; axis++)
+        foresee(s.call->air.wind[axis], s, 1);
+    for (int e = 0; e < EDDY_FIELDS; e++)
+        foresee(s.call->out[e], s, 0);
     const across_and_up strain = deformation(s);
     const lane n2 = stability(s);
     if (mixing->scheme == MIXING_ENERGY)

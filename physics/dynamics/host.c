@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
+enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13 };
 
 static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 #ifdef __x86_64__
@@ -31,6 +31,9 @@ static void run_by_levels(const dynamics_sweeps *sweeps, int threads, const dyna
         layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
         sweeps->of[call->kernel](call, layer);
     }
+    for (int o = 0; o < CALL_OUTPUTS && call->scalar.is_sparse && call->grid.stride_y != 0; o++)
+        if (call->out[o])
+            clear_rows_find(call, call->out[o], 1);
 }
 
 /* Threads share the rows, or the levels if there are too few rows. */
@@ -53,37 +56,38 @@ void dynamics_host_run(pileus_isa isa, int threads, const dynamics_call *calls, 
             cell_box band = call->range;
             band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], part_way(low, high, b, bands));
             band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], part_way(low, high, b + 1, bands));
-            if (band.low[AXIS_Y] < band.high[AXIS_Y])
+            if (call->scalar.is_sparse && call->grid.stride_y != 0)
+                clear_rows_sweep(sweeps->of[call->kernel], call, band);
+            else if (band.low[AXIS_Y] < band.high[AXIS_Y])
                 sweeps->of[call->kernel](call, band);
         }
 }
 
-static void copy_row(float *to, const float *from, const box_copy *copy) {
-    const ptrdiff_t step = copy->from_stride[AXIS_X];
-    const int width = copy->count[AXIS_X];
+/* With a constant width its rows are straight code. */
+static inline __attribute__((always_inline)) void copy_rows(float *to, const float *from,
+                                                            const box_copy *copy, int width) {
+    const ptrdiff_t step = copy->from_stride[AXIS_X], up = copy->from_stride[AXIS_Z],
+                    to_up = copy->to_stride[AXIS_Z];
     const float sign = copy->sign;
-    if (width > HALO && step == 1 && sign > 0.0f)
-        memcpy(to, from, (size_t)width * sizeof *to);
-    else
-        for (int i = 0; i < width; i++)
-            to[i] = sign * from[i * step];
+    for (int k = 0, levels = copy->count[AXIS_Z]; k < levels; k++)
+        if (width > HALO && step == 1 && sign > 0.0f)
+            memcpy(to + k * to_up, from + k * up, (size_t)width * sizeof *to);
+        else
+            for (int i = 0; i < width; i++)
+                to[k * to_up + i] = sign * from[k * up + i * step];
 }
 
-/* Short rows lie too far apart for the processor to foresee, so the next slab's are asked for. */
 static void copy_slab(const copy_call *call, const box_copy *copy, int j) {
-    const ptrdiff_t *to_stride = copy->to_stride, *from_stride = copy->from_stride;
-    float *to = call->to[copy->to_array] + (copy->to_at + j * to_stride[AXIS_Y]);
-    const float *from = call->from[copy->from_array] + (copy->from_at + j * from_stride[AXIS_Y]);
-    const bool foresees = j + 1 < copy->count[AXIS_Y] && copy->count[AXIS_X] <= SHORT_ROW;
-    for (ptrdiff_t k = 0; k < copy->count[AXIS_Z]; k++) {
-        float *row = to + k * to_stride[AXIS_Z];
-        const float *source = from + k * from_stride[AXIS_Z];
-        for (int i = 0; foresees && i < copy->count[AXIS_X]; i += LINE_FLOATS) {
-            __builtin_prefetch(row + to_stride[AXIS_Y] + i, 1);
-            __builtin_prefetch(source + from_stride[AXIS_Y] + i * from_stride[AXIS_X]);
-        }
-        copy_row(row, source, copy);
-    }
+    float *to = call->to[copy->to_array] + (copy->to_at + j * copy->to_stride[AXIS_Y]);
+    const float *from =
+        call->from[copy->from_array] + (copy->from_at + j * copy->from_stride[AXIS_Y]);
+    const int width = copy->count[AXIS_X];
+    if (width == 1)
+        copy_rows(to, from, copy, 1);
+    else if (width == HALO - 1)
+        copy_rows(to, from, copy, HALO - 1);
+    else
+        copy_rows(to, from, copy, width);
 }
 
 void dynamics_host_copy(int threads, const copy_call *call) {

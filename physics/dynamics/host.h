@@ -2,12 +2,13 @@
 #ifndef DYNAMICS_HOST_H
 #define DYNAMICS_HOST_H
 
+#include "physics/dynamics/clear_rows.h"
 #include "physics/dynamics/copies.h"
 #include "pileus/context.h"
 
 /* Each kernel on a part of a call's range. They are built once for each instruction set. */
 typedef struct dynamics_sweeps {
-    void (*of[DYNAMICS_KERNEL_COUNT])(const dynamics_call *call, cell_box part);
+    dynamics_sweep of[DYNAMICS_KERNEL_COUNT];
 } dynamics_sweeps;
 
 extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;

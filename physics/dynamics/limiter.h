@@ -35,6 +35,8 @@ LANE_FN cell_budget add_to_budget(cell_budget sum, spot s, int along) {
 /* out[0] = start + dt advection(in), which stands where no cut is near. out[1] = the cut: the share
  * of its outgoing corrections that the cell cannot afford. */
 LANE_FN void find_cuts(spot s) {
+    foresee_advection(s);
+    foresee(s.call->out[1], s, 0);
     lane result = LANE(0.0f), cut = LANE(0.0f);
     if (has_any_in_reach(s, bits_within_one(s.call->start, s))) {
         const lane start = value(s.call->start, s);
@@ -67,8 +69,10 @@ LANE_FN lane add_with_cuts(lane rate, spot s, int along) {
 
 /* Works out[0] out again where `cuts` has any. Elsewhere that would give the same. */
 LANE_FN void apply_cuts(spot s) {
+    foresee(s.call->cuts, s, 1);
     if (!lane_any_bits(bits_within_one(s.call->cuts, s)))
         return;
+    foresee_advection(s);
     lane rate = add_with_cuts(LANE(0.0f), s, AXIS_X);
     if (!is_flat(s))
         rate = add_with_cuts(rate, s, AXIS_Y);

@@ -31,6 +31,8 @@ LANE_FN lane add_diffusion(lane rate, spot s, int along) {
 LANE_FN void mix_scalar(spot s) {
     const dynamics_call *call = s.call;
     const scalar_traits *traits = &call->scalar;
+    foresee(call->in, s, 1);
+    foresee(call->out[0], s, 0);
     const lane own = value(call->in, s);
     lane rate = LANE(0.0f);
     if (traits->base != BASE_NOTHING || lane_any_bits(bits_within_one(call->in, s))) {
@@ -75,6 +77,8 @@ LANE_FN lane surface_stress(spot s, int axis) {
 
 /* out[0] = the wind of `air` + dt mixing */
 LANE_FN void mix_wind(spot s, int axis) {
+    foresee(s.call->in, s, 1);
+    foresee(s.call->out[0], s, 0);
     const lane own = wind(s, axis);
     lane rate = axis == AXIS_Z ? -profile(s, BASE_FACE_DAMPING) * own
                                : profile(s, BASE_DAMPING) * (profile(s, BASE_U + axis) - own);

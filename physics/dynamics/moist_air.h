@@ -23,6 +23,14 @@ LANE_FN lane all_water(spot s) {
            ((value(water[1], s) + value(water[2], s)) + (value(water[3], s) + value(water[4], s)));
 }
 
+LANE_FN void foresee_air(spot s) {
+    foresee(s.call->air.theta, s, 0);
+    foresee(s.call->air.water[0], s, 0);
+    if (s.call->air.water[1])
+        for (int species = 1; species < WATER_SPECIES; species++)
+            foresee(s.call->air.water[species], s, 0);
+}
+
 /* The base state's is worked out here too, so that air at rest has no buoyancy at all. */
 LANE_FN lane density_theta_of(lane theta, lane qv, lane water) {
     return theta * lane_fma(qv, VAPOUR_OVER_DRY_GAS, 1.0f) / (1.0f + water);

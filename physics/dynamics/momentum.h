@@ -27,6 +27,14 @@ LANE_FN lane body_force(spot s, int axis) {
 /* out[0] = start + dt (advection + body force - grad pressure), from `air`. */
 LANE_FN void predict_wind(spot s, int axis) {
     const dynamics_call *call = s.call;
+    foresee_advection(s);
+    if (axis == AXIS_X) { /* the first of the three */
+        foresee(call->air.wind[AXIS_Y], s, 3);
+        foresee(call->air.wind[AXIS_Z], s, 3);
+        foresee(call->pressure, s, 0);
+    }
+    if (axis == AXIS_Z)
+        foresee_air(s);
     const advected own = {call->air.wind[axis], axis, call->settings.momentum, 0.0f};
     const lane force =
         lane_fma(-rise(call->pressure, s, axis), metric(s, axis, PER_GAP), body_force(s, axis));

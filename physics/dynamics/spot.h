@@ -65,6 +65,13 @@ LANE_FN lane value(const float *field, spot s) {
     return lane_load(field + s.at);
 }
 
+/* A stencil has more streams than a processor follows. This asks for the one that is new to the
+ * cache, `rows` of y further on, some time before it is needed. */
+LANE_FN void foresee(const float *field, spot s, int rows) {
+    enum { FLOATS_AHEAD = 768 };
+    lane_prefetch(field, s.at + rows * s.call->grid.stride_y + FLOATS_AHEAD);
+}
+
 LANE_FN void put(int output, spot s, lane x) {
     lane_store_first(s.call->out[output] + s.at, x, s.count);
 }

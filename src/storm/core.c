@@ -45,15 +45,10 @@ static pileus_status create_field(storm_core *core, int field) {
     }
     if (field >= CARRIED_FIELDS)
         return PILEUS_OK;
+    if (field >= FIELD_QV)
+        TRY(sheet_create(&core->cuts[field], setting->place, &core->layout, false));
     TRY(sheet_create(&core->mixed[field], setting->place, &core->layout, false));
     return sheet_create(&core->staged[field], setting->place, &core->layout, false);
-}
-
-int core_scratch_count(const storm_case *storm) {
-    int positive = 0;
-    for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
-        positive += case_has_field(storm, f);
-    return GREATER(positive, EDDY_FIELDS);
 }
 
 static pileus_status create_arrays(storm_core *core) {
@@ -62,7 +57,7 @@ static pileus_status create_arrays(storm_core *core) {
     for (int f = 0; f < STORM_FIELDS; f++)
         if (case_has_field(storm, f))
             TRY(create_field(core, f));
-    for (int s = 0; s < core_scratch_count(storm); s++)
+    for (int s = 0; s < SCRATCH_ARRAYS; s++)
         TRY(sheet_create(&core->scratch[s], place, &core->layout, false));
     if (place->context->repeats > 1)
         TRY(sheet_create(&core->rehearsal, place, &core->layout, false));
@@ -147,7 +142,8 @@ void core_free(storm_core *core) {
         free_sheets(core->now, STORM_FIELDS, place);
     free_sheets(core->mixed, CARRIED_FIELDS, place);
     free_sheets(core->staged, CARRIED_FIELDS, place);
-    free_sheets(core->scratch, MOST_SCRATCH, place);
+    free_sheets(core->scratch, SCRATCH_ARRAYS, place);
+    free_sheets(core->cuts, CARRIED_FIELDS, place);
     sheet_free(&core->rehearsal, place);
     free_sheets(core->fixed, FIXED_ARRAYS, place);
     free_sheets(core->report, REPORT_PLANES, place);

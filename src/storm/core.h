@@ -8,13 +8,13 @@
 #include "src/storm/pressure.h"
 #include "src/storm/route.h"
 
-/* The scratch arrays hold the eddy fields, then the positive fields' cuts, and then these. */
+/* The scratch arrays hold the eddy fields, and later in a step these. */
 typedef enum scratch_use {
     SCRATCH_LEVELS,
     SCRATCH_MODES,
     SCRATCH_DIVERGENCE, /* before the last projection; it stays until the next step */
     SCRATCH_REFLECTIVITY,
-    MOST_SCRATCH = CARRIED_FIELDS
+    SCRATCH_ARRAYS = EDDY_FIELDS
 } scratch_use;
 
 enum { SIDES = 4, FIXED_ARRAYS = WSM5_ARRAYS - WSM5_DENSITY, REPORT_PLANES = COLUMN_SUM + 1 };
@@ -43,8 +43,8 @@ typedef struct storm_core {
     core_request setting;
     storm_layout layout;
     dynamics_call usual; /* what every call has, on the rank's own cells */
-    sheet now[STORM_FIELDS], mixed[CARRIED_FIELDS], staged[CARRIED_FIELDS];
-    sheet scratch[MOST_SCRATCH], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
+    sheet now[STORM_FIELDS], mixed[CARRIED_FIELDS], staged[CARRIED_FIELDS], cuts[CARRIED_FIELDS];
+    sheet scratch[SCRATCH_ARRAYS], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
     gpu_buffer tables, transforms, right_sides, solutions;
     storm_route route[CORE_ROUTES];
 } storm_core;
@@ -69,7 +69,6 @@ cell_box core_faces(const storm_core *core, int axis, bool with_open);
 /* The rank's cells, and one more column all around. */
 cell_box core_with_ring(const storm_core *core);
 
-int core_scratch_count(const storm_case *storm);
 air_fields air_of(const sheet *fields);
 
 /* step.c. It leaves each column's Courant number and its level in the first two report planes. */

@@ -22,7 +22,7 @@ static double state_fields(const storm_case *storm, int end) {
 /* A transpose has two buffers on each side. */
 static double core_bytes(const storm_case *storm, double columns, double modes) {
     const double arrays = state_fields(storm, FIELD_RAIN) +
-                          2.0 * state_fields(storm, CARRIED_FIELDS) + core_scratch_count(storm) +
+                          3.0 * state_fields(storm, CARRIED_FIELDS) - FIELD_QV + SCRATCH_ARRAYS +
                           (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
     const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
     return arrays * field_bytes(storm, columns) + planes;

@@ -24,6 +24,7 @@ static scalar_traits traits_of(const storm_core *core, int field) {
                                .surface_flux = surface->heat_flux,
                                .diffusivity_scale = 1.0f};
     return (scalar_traits){.is_positive = true,
+                           .is_sparse = field > FIELD_QV && field != FIELD_ENERGY,
                            .base = field == FIELD_QV ? BASE_QV : BASE_NOTHING,
                            .surface_flux = field == FIELD_QV ? surface->vapour_flux : 0.0f,
                            .diffusivity_scale = field == FIELD_ENERGY ? 2.0f : 1.0f};
@@ -91,19 +92,17 @@ static void advect_scalars(storm_core *core, stage s) {
  * takes its place. The heating takes a copy of theta, to tell what the microphysics adds. */
 static void advect_scalars_finally(storm_core *core, stage s) {
     dynamics_call calls[CARRIED_FIELDS];
-    float *cuts[CARRIED_FIELDS];
     int count = 0;
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
         if (core->now[f].at) {
-            dynamics_call *call = &calls[count];
+            dynamics_call *call = &calls[count++];
             *call = field_call(core, FIND_CUTS, s, f);
             SWAP(sheet, core->mixed[f], core->staged[f]);
             call->out[0] = core->mixed[f].at;
-            call->cuts = call->out[1] = cuts[count] = core->scratch[count].at;
-            count++;
+            call->cuts = call->out[1] = core->cuts[f].at;
         }
     core_run(core, PHASE_ADVECTION, calls, count);
-    route_start(&core->route[ROUTE_LIMITS], cuts, cuts);
+    route_start_halos(&core->route[ROUTE_LIMITS], core->cuts);
     dynamics_call theta = field_call(core, ADVECT_SCALAR, s, FIELD_THETA);
     theta.out[1] = core->now[FIELD_HEATING].at;
     core_run(core, PHASE_ADVECTION, &theta, 1);
@@ -154,10 +153,12 @@ static void run_microphysics(storm_core *core) {
     for (int repeat = place->context->repeats; repeat > 0; repeat--) {
         for (int f = FIELD_THETA; f <= FIELD_QS && repeat > 1; f++)
             add_scaled(core, &core->staged[f], &core->mixed[f], 0.0f);
-        const wsm5_call call =
-            microphysics_call(core, repeat > 1 ? core->staged : core->mixed, repeat == 1);
+        const sheet *fields = repeat > 1 ? core->staged : core->mixed;
+        const wsm5_call call = microphysics_call(core, fields, repeat == 1);
         workplace_phase(place, PHASE_MICROPHYSICS);
         workplace_wsm5(place, &call);
+        for (int f = FIELD_QC; f <= FIELD_QS; f++)
+            workplace_find_clear_rows(place, &core->usual, fields[f].at);
     }
     add_scaled(core, &core->now[FIELD_HEATING], &core->mixed[FIELD_THETA], -1.0f);
 }
