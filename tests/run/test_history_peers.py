@@ -24,16 +24,19 @@ import xarray as xr
 
 SPACING = 2000.0
 SETTINGS = f"""e_we=31 e_sn=28 e_vert=25 dx={SPACING} dy={SPACING} time_step=12 bubble_x=28000
-    bubble_y=26000 coriolis=1e-4 history_interval=10 frames_per_outfile=2""".split()
+    bubble_y=26000 coriolis=1e-4 frames_per_outfile=2""".split()
 
 
 class OnOneRun(unittest.TestCase):
+    history_interval = 10
+
     @classmethod
     def setUpClass(cls):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
         command = [os.environ["PILEUS"], "run", "--minutes", "30", "--device", "cpu"]
+        command += ["--set", f"history_interval={cls.history_interval}"]
         subprocess.run(
             command + [f"--set={setting}" for setting in SETTINGS] + ["-o", cls.folder],
             env=dict(os.environ, PILEUS_CACHE_DIR=f"{cls.folder}/cache"),
@@ -74,6 +77,8 @@ class Xarray(OnOneRun):
 
 
 class WrfPython(OnOneRun):
+    history_interval = 1
+
     def product(self, name, **options):
         import wrf
 
@@ -97,11 +102,14 @@ class WrfPython(OnOneRun):
         self.assertGreater(self.vorticity().max(), 2e-3)
         np.testing.assert_allclose(absolute, self.vorticity() + 1e-4, atol=1e-7)
 
-    def test_its_updraft_helicity_lies_within_our_swath(self):
-        theirs, swath = self.product("updraft_helicity"), self.last.UP_HELI_MAX.values
-        peak = np.unravel_index(theirs.argmax(), theirs.shape)
-        self.assertGreater(theirs[peak], 20)
-        self.assertTrue(0.8 < swath[peak] / theirs[peak] < 1.5, (swath[peak], theirs[peak]))
+    def test_its_updraft_helicity_is_our_swath_of_the_last_minute(self):
+        lowest_layer = 750  # it counts heights from the top of that, and we from the ground
+        theirs = self.product(
+            "updraft_helicity", bottom=2000 - lowest_layer, top=5000 - lowest_layer
+        )
+        self.assertGreater(theirs.max(), 100)
+        np.testing.assert_allclose(self.last.UP_HELI_MAX.max(), theirs.max(), rtol=0.05)
+        self.assertEqual(self.last.UP_HELI_MAX.values.argmax(), theirs.argmax())
 
     def test_its_other_products_are_sound(self):
         np.testing.assert_allclose(
