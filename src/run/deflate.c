@@ -15,13 +15,20 @@ bool deflater_create(chunk_deflater *deflater, size_t count) {
     const size_t bytes = PLANES * count;
     const size_t room = HEADER_BYTES + STORED_HEADER_BYTES * CEIL_DIV(bytes, MOST_STORED) +
                         libdeflate_deflate_compress_bound(NULL, bytes) + CHECKSUM_BYTES;
-    *deflater = (chunk_deflater){count,        malloc(bytes), malloc(bytes),
-                                 malloc(room), room,          libdeflate_alloc_compressor(LEVEL)};
-    return deflater->values && deflater->planes && deflater->stream && deflater->compressor;
+    *deflater = (chunk_deflater){.count = count,
+                                 .values = malloc(bytes),
+                                 .last_values = malloc(bytes),
+                                 .planes = malloc(bytes),
+                                 .stream = malloc(room),
+                                 .room = room,
+                                 .compressor = libdeflate_alloc_compressor(LEVEL)};
+    return deflater->values && deflater->last_values && deflater->planes && deflater->stream &&
+           deflater->compressor;
 }
 
 void deflater_free(chunk_deflater *deflater) {
     free(deflater->values);
+    free(deflater->last_values);
     free(deflater->planes);
     free(deflater->stream);
     libdeflate_free_compressor(deflater->compressor);
@@ -59,7 +66,7 @@ static uint8_t *store(const uint8_t *data, size_t bytes, uint8_t *out) {
 
 /* A turbulent field's low bytes are noise, which would take most of the time and gain nothing. They
  * come first, so they go into stored blocks ahead of libdeflate's. */
-void *deflater_run(const chunk_deflater *deflater, int64_t *bytes) {
+static size_t compress_values(const chunk_deflater *deflater) {
     const size_t count = deflater->count, all = PLANES * count;
     const uint8_t *planes = deflater->planes;
     shuffle((const uint8_t *)deflater->values, count, deflater->planes);
@@ -72,7 +79,19 @@ void *deflater_run(const chunk_deflater *deflater, int64_t *bytes) {
     const uint32_t checksum = libdeflate_adler32(1, planes, all);
     for (int shift = 24; shift >= 0; shift -= 8)
         *out++ = (uint8_t)(checksum >> shift);
-    *bytes = out - deflater->stream;
-    void *copy = malloc((size_t)*bytes);
-    return copy ? memcpy(copy, deflater->stream, (size_t)*bytes) : NULL;
+    return (size_t)(out - deflater->stream);
+}
+
+/* In the base state and in clear air, a chunk is mostly the same as its neighbour. */
+void *deflater_run(chunk_deflater *deflater, int64_t *bytes) {
+    const void *now = deflater->values, *before = deflater->last_values;
+    if (deflater->length == 0 || memcmp(now, before, PLANES * deflater->count) != 0) {
+        deflater->length = compress_values(deflater);
+        float *spare = deflater->last_values;
+        deflater->last_values = deflater->values;
+        deflater->values = spare;
+    }
+    *bytes = (int64_t)deflater->length;
+    void *copy = malloc(deflater->length);
+    return copy ? memcpy(copy, deflater->stream, deflater->length) : NULL;
 }

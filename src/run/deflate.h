@@ -11,7 +11,8 @@ typedef struct chunk_deflater {
     size_t count;
     float *values; /* which the caller fills */
     uint8_t *planes, *stream;
-    size_t room; /* of the stream */
+    size_t room, length; /* of the stream; the length is 0 before the first run */
+    float *last_values;  /* those that the stream holds */
     struct libdeflate_compressor *compressor;
 } chunk_deflater;
 
@@ -20,6 +21,6 @@ bool deflater_create(chunk_deflater *deflater, size_t count);
 void deflater_free(chunk_deflater *deflater);
 
 /* The zlib stream of the values, which the caller frees. NULL if memory is short. */
-void *deflater_run(const chunk_deflater *deflater, int64_t *bytes);
+void *deflater_run(chunk_deflater *deflater, int64_t *bytes);
 
 #endif
