@@ -52,6 +52,12 @@ typedef struct history_joiner {
     file_layout layout;
 } history_joiner;
 
+static hsize_t count_variables(hid_t file) {
+    H5G_info_t root = {0};
+    H5Gget_info(file, &root);
+    return root.nlinks;
+}
+
 /* A user may have saved the file again, in other chunks. */
 static bool are_alike(hid_t a, hid_t b) {
     const hid_t storage[] = {H5Dget_create_plist(a), H5Dget_create_plist(b)},
@@ -93,7 +99,7 @@ static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_er
     const int64_t frames_before = frame < joiner->held ? 0 : frame;
     const run_path path = history_path(history, joiner->frames.first + frames_before);
     const hid_t file = H5Fopen(path.text, H5F_ACC_RDONLY, H5P_DEFAULT);
-    bool copied = file >= 0;
+    bool copied = file >= 0 && count_variables(file) == count_variables(joiner->layout.file);
     for (int v = 0; v < history->variables.count && copied; v++) {
         const history_variable *variable = &history->variables.variable[v];
         const chunk_grid grid = chunk_grid_of(history->storm, variable);

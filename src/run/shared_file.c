@@ -33,6 +33,7 @@ pileus_status shared_begin(shared_file *file, const rank_team *team, const char 
     const bool begun = team->rank > 0 || pending_begin(&file->pending, path, error) == PILEUS_OK;
     TRY(team_agree(team, begun ? PILEUS_OK : PILEUS_ERROR_WRITE, error));
     MPI_Bcast(&file->pending, (int)sizeof file->pending, MPI_BYTE, 0, team->all);
+    pending_remove_on_signal(&file->pending); /* any rank may be the first to be told */
     return PILEUS_OK;
 }
 

@@ -127,15 +127,21 @@ static void frames_are_joined_once_however_the_run_is_broken(void) {
     check_frame(storm, "whole" FIRST_FRAME, 9);
 }
 
-static void frames_stay_apart_if_one_was_taken_away(void) {
+static void frames_stay_apart_if_one_was_removed_or_added_to(void) {
     storm_case *storm = made_up_case(5, 4, 4);
     storm->frames_per_file = 3;
-    const run_history history = history_of(storm, &team, "moved");
-    write_frames(&history, 0, 1);
-    on_first_rank("rm moved" SECOND_FRAME);
-    write_frames(&history, 2, 2);
-    check_success(on_first_rank("test $(ls -A moved | wc -l) = 2"));
-    check_frame(storm, "moved" FIRST_FRAME, 0);
+    for (int left = 2; left <= 3; left++) {
+        const run_history history = history_of(storm, &team, "used");
+        write_frames(&history, 0, 1);
+        if (team.rank == 0 && left == 2)
+            unlink("used" SECOND_FRAME);
+        else if (team.rank == 0)
+            dataset_add("used" SECOND_FRAME, "MINE", true, 1.0f);
+        write_frames(&history, 2, 2);
+        check_frame(storm, "used" FIRST_FRAME, 0);
+        const char *count = on_first_rank("ls -A used | wc -l; rm -r used")->out;
+        CHECK(team.rank > 0 || count[0] == '0' + left, "%s files are left", count);
+    }
 }
 
 static void output_lands_on_exact_steps_however_late(void) {
@@ -247,7 +253,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {
         TEST(a_frame_has_every_value_and_the_same_bytes_on_any_ranks),
         TEST(frames_are_joined_once_however_the_run_is_broken),
-        TEST(frames_stay_apart_if_one_was_taken_away),
+        TEST(frames_stay_apart_if_one_was_removed_or_added_to),
         TEST(output_lands_on_exact_steps_however_late),
         TEST(a_checkpoint_is_the_same_on_any_ranks),
         TEST(a_damaged_checkpoint_gives_way_to_the_previous_or_names_the_cause),

@@ -97,7 +97,8 @@ static void a_signal_to_one_rank_stops_all_with_a_checkpoint(void) {
 
 /* The first kill comes at once, and every second one waits for a write. */
 static void no_kill_changes_a_byte(void) {
-    const int kills = getenv("KILLS") ? (int)strtol(getenv("KILLS"), NULL, 10) : USUAL_KILLS;
+    const char *asked = getenv("KILLS");
+    const int kills = asked ? (int)strtol(asked, NULL, 10) : USUAL_KILLS;
     uint64_t seed = 5;
     int minutes = 0, landed = 0;
     for (int k = 0; k < kills; k++) {
