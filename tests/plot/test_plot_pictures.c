@@ -128,6 +128,19 @@ static void the_program_writes_png_and_svg_and_titles_stay_text(void) {
     check_failure(pileus(1, "plot storm.nc -o storm.pdf"), 2, "must end in .png or .svg");
 }
 
+/* The grid is 47.6 km wide, and the bubble's lowest band reaches 7 km from its middle. */
+static void a_stretched_run_of_our_own_is_drawn_to_scale(void) {
+    check_success(pileus(1, "run --minutes 0 --set e_we=25 --set e_sn=13 --set e_vert=13 "
+                            "--set even_cells_x=8 --set stretch_x=1.2 --device cpu -o own"));
+    const image *cut = draw(REQUEST("own", .kind = PLOT_AUTO));
+    CHECK(colour_in(cut, cut->panel, 0.39, 0.08) != WHITE &&
+              colour_in(cut, cut->panel, 0.33, 0.08) == WHITE &&
+              colour_in(cut, cut->panel, 0.5, 0.5) == WHITE,
+          "the bubble");
+    const image *chart = draw(REQUEST("own/stats.csv", .field = "thp_max_K", .range = "0,3"));
+    CHECK(has_colour_near(chart, 0.0, 0.5, series_colour(0)), "half of 3 K, midway to its edge");
+}
+
 static void bad_options_are_named(void) {
     check_refused(REQUEST("storm.nc", .height = "1,5"), "--height must be a number of km");
     check_refused(REQUEST("storm.nc", .height = "1000"), "above the top of storm.nc, at 5 km");
@@ -170,6 +183,7 @@ int main(int argc, char **argv) {
                                       TEST(a_dry_flat_case_gets_a_section_of_theta),
                                       TEST(a_folder_gives_its_last_frame_or_the_one_asked_for),
                                       TEST(the_program_writes_png_and_svg_and_titles_stay_text),
+                                      TEST(a_stretched_run_of_our_own_is_drawn_to_scale),
                                       TEST(bad_options_are_named),
                                       TEST(a_cut_file_is_drawn_or_told_what_it_lacks)};
     enter_scratch_folder();
