@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13 };
+enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
 
 static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 #ifdef __x86_64__
@@ -63,31 +63,41 @@ void dynamics_host_run(pileus_isa isa, int threads, const dynamics_call *calls, 
         }
 }
 
-/* With a constant width its rows are straight code. */
-static inline __attribute__((always_inline)) void copy_rows(float *to, const float *from,
-                                                            const box_copy *copy, int width) {
-    const ptrdiff_t step = copy->from_stride[AXIS_X], up = copy->from_stride[AXIS_Z],
-                    to_up = copy->to_stride[AXIS_Z];
-    const float sign = copy->sign;
-    for (int k = 0, levels = copy->count[AXIS_Z]; k < levels; k++)
-        if (width > HALO && step == 1 && sign > 0.0f)
-            memcpy(to + k * to_up, from + k * up, (size_t)width * sizeof *to);
+/* Short rows lie too far apart for the processor to foresee. */
+static inline __attribute__((always_inline)) void foresee_row(const float *row, int width) {
+    for (int i = 0; i < width && width <= SHORT_ROW; i += LINE_FLOATS)
+        __builtin_prefetch(row + i, 0, 2);
+}
+
+/* With a constant width its rows are straight code. The next slab is `ahead` slabs on. */
+static inline __attribute__((always_inline)) void
+copy_rows(float *to, const float *from, const box_copy *original, int width, int ahead) {
+    const box_copy copy = *original;
+    const ptrdiff_t step = copy.from_stride[AXIS_X];
+    for (int k = 0; k < copy.count[AXIS_Z]; k++) {
+        float *row = to + k * copy.to_stride[AXIS_Z];
+        const float *source = from + k * copy.from_stride[AXIS_Z];
+        foresee_row(row + ahead * copy.to_stride[AXIS_Y], width);
+        foresee_row(source + ahead * copy.from_stride[AXIS_Y], step == 1 ? width : 1);
+        if (width > HALO && step == 1 && copy.sign > 0.0f)
+            memcpy(row, source, (size_t)width * sizeof *row);
         else
             for (int i = 0; i < width; i++)
-                to[k * to_up + i] = sign * from[k * up + i * step];
+                row[i] = copy.sign * source[i * step];
+    }
 }
 
 static void copy_slab(const copy_call *call, const box_copy *copy, int j) {
     float *to = call->to[copy->to_array] + (copy->to_at + j * copy->to_stride[AXIS_Y]);
     const float *from =
         call->from[copy->from_array] + (copy->from_at + j * copy->from_stride[AXIS_Y]);
-    const int width = copy->count[AXIS_X];
+    const int width = copy->count[AXIS_X], ahead = j + 1 < copy->count[AXIS_Y];
     if (width == 1)
-        copy_rows(to, from, copy, 1);
+        copy_rows(to, from, copy, 1, ahead);
     else if (width == HALO - 1)
-        copy_rows(to, from, copy, HALO - 1);
+        copy_rows(to, from, copy, HALO - 1, ahead);
     else
-        copy_rows(to, from, copy, width);
+        copy_rows(to, from, copy, width, ahead);
 }
 
 void dynamics_host_copy(int threads, const copy_call *call) {

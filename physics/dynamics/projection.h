@@ -16,6 +16,10 @@ LANE_FN lane outflow(spot s, int axis) {
 
 /* out[0] = div(rho u) / rho, from `air`. */
 LANE_FN void find_divergence(spot s) {
+    foresee(s.call->air.wind[AXIS_X], s, 0);
+    foresee(s.call->air.wind[AXIS_Y], s, 1);
+    foresee(s.call->air.wind[AXIS_Z], s, 0);
+    foresee(s.call->out[0], s, 0);
     put(0, s, (outflow(s, AXIS_X) + outflow(s, AXIS_Y)) + outflow(s, AXIS_Z));
 }
 
@@ -38,17 +42,23 @@ LANE_FN void transform(spot s, bool to_modes) {
     const lane weight =
         to_modes ? -(metric(s, AXIS_X, WIDTH) * metric(s, AXIS_Y, WIDTH)) : LANE(1.0f);
     UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+        const spot level = moved(ground, AXIS_Z, first + row);
+        foresee(s.call->in, level, 1);
+        foresee(s.call->out[0], level, 1);
         if (first + row < nz)
-            put(0, moved(ground, AXIS_Z, first + row), weight * sum[row]);
+            put(0, level, weight * sum[row]);
     }
 }
 
 LANE_FN void correct_wind(spot s, int axis) {
+    foresee(s.call->out[axis], s, 0);
     put(axis, s, lane_fma(-rise(s.call->in, s, axis), metric(s, axis, PER_GAP), wind(s, axis)));
 }
 
 /* out[] = the winds of `air` - grad in, and then pressure + scale in. */
 LANE_FN void correct(spot s) {
+    foresee(s.call->in, s, 0);
+    foresee(s.call->pressure, s, 0);
     correct_wind(s, AXIS_X);
     correct_wind(s, AXIS_Y);
     correct_wind(s, AXIS_Z);

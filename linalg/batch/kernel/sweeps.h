@@ -51,6 +51,7 @@ KERNEL_FN void forward_step(int columns, step_rows step, pack *places, int first
                             const pack *inverse_pivot, pack *y) {
     pack f[PANEL];
     prefetch_packs(step.w, (int)triangle_entries(columns), BYTES_AHEAD);
+    prefetch_packs(inverse_pivot + first, columns, BYTES_AHEAD);
     UNROLLED for (int j = 0; j < columns; j++) {
         f[j] = flushed(places[first + j]);
         const pack sum = j ? f[j] + row_term(j, step.w + triangle_entries(j), f) : f[j];

@@ -2,11 +2,10 @@
 #ifndef BATCH_KERNEL_VECTORS_H
 #define BATCH_KERNEL_VECTORS_H
 
-#include "linalg/batch/kernel/pack.h"
+#include "linalg/batch/kernel/terms.h"
 
-/* Unknowns that are turned at a time. Members often lie a power of two apart, and would evict each
- * other from the cache if they were read side by side. */
-enum { TURNED = 256, IDS_AHEAD = 24 };
+/* Unknowns that are turned at a time, from runs by member into packs. */
+enum { TURNED = 64, IDS_AHEAD = 24 };
 
 KERNEL_FN ptrdiff_t first_element(const vector_pass *pass, int lane, int unknown) {
     return pass->member[lane] * pass->vectors.member + unknown * pass->vectors.unknown;
@@ -36,17 +35,61 @@ KERNEL_FN void write_lane(const vector_pass *pass, int lane, int first, int coun
     }
 }
 
+/* Runs of floats, as a storm's planes are, can be turned by the compiler's shuffles. */
+KERNEL_FN bool turns_in_vectors(const vector_pass *pass) {
+    return LANES > 1 && REAL_BYTES == 4 && !pass->vectors.is_double && pass->vectors.unknown == 1;
+}
+
+/* Also asks for the next run. */
+KERNEL_FN void find_runs(const vector_pass *pass, int first, float **run) {
+    for (int l = 0; l < LANES; l++) {
+        run[l] = (float *)pass->vectors.data + first_element(pass, l, first);
+        for (int byte = 0; byte < TURNED * (int)sizeof(float); byte += CACHE_LINE)
+            prefetch(run[l], TURNED * (ptrdiff_t)sizeof(float) + byte);
+    }
+}
+
+KERNEL_FN void read_lanes(const vector_pass *pass, int first, int count, pack *packs) {
+    if (!turns_in_vectors(pass)) {
+        for (int l = 0; l < LANES; l++)
+            read_lane(pass, l, first, count, packs);
+        return;
+    }
+    float *run[LANES];
+    find_runs(pass, first, run);
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        UNROLLED for (int l = 0; l < LANES; l++) {
+            lanes_of(packs)[i * LANES + l] = run[l][i];
+        }
+}
+
+KERNEL_FN void write_lanes(const vector_pass *pass, int lanes, int first, int count, pack *packs) {
+    if (!turns_in_vectors(pass) || lanes < LANES) {
+        for (int l = 0; l < lanes; l++)
+            write_lane(pass, l, first, count, packs);
+        return;
+    }
+    float *run[LANES];
+    find_runs(pass, first, run);
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        UNROLLED for (int l = 0; l < LANES; l++) {
+            run[l][i] = (float)lanes_of(packs)[i * LANES + l];
+        }
+}
+
 static void gather(const solve_job *job, const vector_pass *pass, double *largest) {
     const pack *scale = group_array(job->group, job->group->parts.scale[0]);
     const int *id = job->index->id;
     pack *work = job->work, turned[TURNED], most = ZERO;
     for (int first = pass->first; first < pass->end; first += TURNED) {
         const int count = LESSER(TURNED, pass->end - first);
-        for (int l = 0; l < LANES; l++)
-            read_lane(pass, l, first, count, turned);
+        read_lanes(pass, first, count, turned);
         for (int i = first; i < first + count; i++) {
             const pack scaled = turned[i - first] * scale[i];
             __builtin_prefetch(&work[id[LESSER(i + IDS_AHEAD, pass->end - 1)]], 1);
+            prefetch(&scale[i], BYTES_AHEAD);
             work[id[i]] = scaled;
             most = pack_greater(pack_abs(scaled), most);
         }
@@ -65,12 +108,12 @@ static unsigned scatter(const solve_job *job, const vector_pass *pass) {
         for (int i = first; i < first + count; i++) {
             const pack x = work[id[i]] * restore * scale[i];
             __builtin_prefetch(&work[id[LESSER(i + IDS_AHEAD, pass->end - 1)]]);
+            prefetch(&scale[i], BYTES_AHEAD);
             turned[i - first] = x;
             most = pack_greater(pack_abs(x), most);
             zero_if_finite += x * 0;
         }
-        for (int l = 0; l < job->group->count; l++)
-            write_lane(pass, l, first, count, turned);
+        write_lanes(pass, job->group->count, first, count, turned);
     }
     unsigned spoilt = 0;
     for (int l = 0; l < LANES; l++) {
