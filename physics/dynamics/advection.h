@@ -131,6 +131,9 @@ LANE_FN void foresee_advection(spot s) {
     foresee(s.call->in, s, 3);
     foresee(s.call->start, s, 1);
     foresee(s.call->out[0], s, 0);
+    if (s.call->scalar.base != BASE_NOTHING) /* the first of the scalars */
+        for (int axis = 0; axis < AXES; axis++)
+            foresee(s.call->air.wind[axis], s, axis == AXIS_Y);
 }
 
 /* Whether `in` has anything within the fluxes' reach, or there are `more` bits. */

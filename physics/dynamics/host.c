@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-enum { BAND_ROWS = 8, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
+enum { BAND_ROWS = 4, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
 
 static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 #ifdef __x86_64__
