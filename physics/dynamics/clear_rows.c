@@ -58,9 +58,10 @@ static void narrow(uint8_t *restrict idle, const dynamics_call *call, const floa
     for (int k = 0; k < nz && reach > 0; k++) {
         const float *row = field + row_at(grid, j, k);
         if (idle[k] && reach == 1)
-            idle[k] = is_clear(row - 1, 1) & is_clear(row + nx, 1);
+            idle[k] = is_clear(row - 1, 1) && is_clear(row + nx, 1);
         else if (idle[k])
-            idle[k] = is_clear(row - WIDEST_REACH, WIDEST_REACH) & is_clear(row + nx, WIDEST_REACH);
+            idle[k] =
+                is_clear(row - WIDEST_REACH, WIDEST_REACH) && is_clear(row + nx, WIDEST_REACH);
     }
 }
 

@@ -43,10 +43,12 @@ uint64_t rig_fingerprint(storm_rig *rig);
 bool team_of_first(int size, rank_team *team);
 void team_dissolve(rank_team *team);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): x, y and z are names to declare. */
 #define FOR_EACH_POINT(rig, field, x, y, z)                                                        \
     for (int y = (rig)->state->box.y; y < rig_end(rig, field, AXIS_Y); y++)                        \
         for (int z = 0; z < rig_end(rig, field, AXIS_Z); z++)                                      \
             for (int x = (rig)->state->box.x; x < rig_end(rig, field, AXIS_X); x++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 int rig_end(const storm_rig *rig, int field, int axis);
 

@@ -32,7 +32,7 @@ static void a_sounding_with_no_bubble_stays_exactly_as_it_is(void) {
         const storm_statistics last = rig_survey(&rig);
         CHECK(magnitude(last.w) == 0.0 && magnitude(last.theta) == 0.0, "%s: w %g, theta %g",
               GRIDS[g], magnitude(last.w), magnitude(last.theta));
-        CHECK(last.u.greatest == first.u.greatest && last.mass[0] == first.mass[0], GRIDS[g]);
+        CHECK(last.u.greatest == first.u.greatest && last.mass[0] == first.mass[0], "%s", GRIDS[g]);
         rig_close(&rig);
     }
 }
