@@ -76,16 +76,25 @@ static bool are_alike(hid_t a, hid_t b) {
            memcmp(extent[0], extent[1], sizeof extent[0]) == 0;
 }
 
+/* As it is stored, if all of its filters were applied. */
+static bool read_chunk(hid_t source, const hsize_t *corner, void *data, size_t bytes) {
+    uint32_t skipped_filters = 0;
+#if H5_VERSION_GE(2, 0, 0)
+    const herr_t read = H5Dread_chunk2(source, H5P_DEFAULT, corner, &skipped_filters, data, &bytes);
+#else
+    (void)bytes;
+    const herr_t read = H5Dread_chunk(source, H5P_DEFAULT, corner, &skipped_filters, data);
+#endif
+    return read >= 0 && skipped_filters == 0;
+}
+
 static bool copy_chunk(const file_layout *layout, hid_t source, chunk_corner corner,
                        int64_t frames_before) {
     hsize_t bytes = 0;
-    uint32_t skipped_filters = 0;
     if (H5Dget_chunk_storage_size(source, corner.at, &bytes) < 0 || bytes == 0)
         return false;
     void *data = memory_allocate(bytes, 1, NULL);
-    const bool is_read =
-        data && H5Dread_chunk(source, H5P_DEFAULT, corner.at, &skipped_filters, data) >= 0 &&
-        skipped_filters == 0;
+    const bool is_read = data && read_chunk(source, corner.at, data, bytes);
     corner.at[0] += (hsize_t)frames_before;
     if (is_read)
         layout_write(layout, corner, data, (int64_t)bytes);

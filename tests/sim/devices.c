@@ -96,6 +96,13 @@ sim_counts sim_counts_of(int device) {
     return counts;
 }
 
+int sim_visible_number(const sim_device *device) {
+    int number = visible_count - 1;
+    while (number >= 0 && visible[number] != device->number)
+        number--;
+    return number;
+}
+
 bool sim_count_and_fail(sim_device *device, long *count) {
     const bool fails = ++*count == device->fault_at && count == device->faulty_count;
     if (fails)

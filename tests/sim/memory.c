@@ -129,6 +129,6 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     attributes->type = !found                      ? cudaMemoryTypeUnregistered
                        : found->kind == SIM_DEVICE ? cudaMemoryTypeDevice
                                                    : cudaMemoryTypeHost;
-    attributes->device = found ? found->device->number : -1;
+    attributes->device = found ? sim_visible_number(found->device) : -1;
     return sim_leave(device, cudaSuccess);
 }

@@ -27,6 +27,9 @@ typedef struct sim_device {
 sim_device *sim_enter(void);
 cudaError_t sim_leave(const sim_device *device, cudaError_t result);
 
+/* As CUDA numbers it, after CUDA_VISIBLE_DEVICES; -1 if that hides it. */
+int sim_visible_number(const sim_device *device);
+
 /* Adds one to `count`. True if that is the device's fault. */
 bool sim_count_and_fail(sim_device *device, long *count);
 
