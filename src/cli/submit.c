@@ -58,6 +58,8 @@ static pileus_status take_flag(word_list *options, const char *name, bool *given
 static pileus_status take_options(submission *s, char *const *words, pileus_error *error) {
     while (strcmp(*words, "--") != 0)
         TRY(sbatch_take(&s->options, &words, error));
+    if (sbatch_has_any(&s->options, "supervise"))
+        return FAIL(error, PILEUS_ERROR_INPUT, "--supervise takes no other option");
     s->words = words + 1;
     if (*s->words && strcmp(basename(*s->words), "pileus") == 0)
         s->words++;
@@ -82,11 +84,8 @@ static pileus_status refuse_misfits(const word_list *options, pileus_error *erro
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the tasks of an --array would all write the same files; copy "
                     "jobs/ensemble.sbatch, which gives each its own");
-    if (sbatch_has_any(options, "wrap supervise"))
-        return FAIL(error, PILEUS_ERROR_INPUT, "%s",
-                    sbatch_has_any(options, "wrap")
-                        ? "--wrap would replace the command; leave it out"
-                        : "--supervise takes no other option");
+    if (sbatch_has_any(options, "wrap"))
+        return FAIL(error, PILEUS_ERROR_INPUT, "--wrap would replace the command; leave it out");
     return PILEUS_OK;
 }
 

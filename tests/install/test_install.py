@@ -1,5 +1,6 @@
 """Pileus from outside its checkout: installed and moved, as a .deb, and built by other projects."""
 
+import csv
 import os
 import re
 import shlex
@@ -77,9 +78,11 @@ class Installed(WithExamples):
                 flags = ["-std=c11", "-pedantic-errors", "-fsyntax-only", f"-I{self.root}/include"]
                 self.start(os.environ["CC"], *flags, "-x", "c", header)
 
-    def test_program_runs_its_built_in_storm(self):
-        self.start(self.program, "microphysics", "--dt", 6, "--steps", 1, "-o", "out.nc")
-        self.assertGreater(Path("out.nc").stat().st_size, 1e4)
+    def test_program_runs_its_built_in_storm_and_a_case(self):
+        for case in ([], [self.root / "share/pileus/input/dry_bubble"]):
+            self.start(self.program, "run", *case, "--minutes", 1, "--overwrite", "-o", "storm")
+            *_, last = csv.DictReader(Path("storm/stats.csv").read_text().splitlines())
+            self.assertGreater(float(last["w_max_ms"]), 0.1, "the bubble does not rise")
 
     @unittest.skipUnless(os.environ["WITH_CUDA"] == "1", "built without the CUDA Toolkit")
     def test_program_and_library_find_the_cuda_module(self):

@@ -3,7 +3,7 @@ set(environment ${program_environment} PYTHONPATH=${PROJECT_SOURCE_DIR} PYTHONDO
 pileus_add_test(submit "${environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_submit.py)
 
 if(NOT PILEUS_SANITIZE)
-  foreach(name cluster)
+  foreach(name cluster jobs requeue)
     pileus_add_test(slurm_${name} "${environment}" ${CMAKE_CURRENT_SOURCE_DIR}/with-slurm
       ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set_tests_properties(slurm_${name} PROPERTIES LABELS slurm)

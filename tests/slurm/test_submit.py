@@ -71,6 +71,14 @@ class Submit(InScratchFolder):
         serial = self.directives(command=["bench", "compare", "a.json", "b.json"])
         self.assertEqual([serial.get(key) for key in keys], [None, "1", None, None, None])
 
+    def test_warning_comes_before_the_limit(self):
+        run = ["run", "-o", "storm"]
+        for time, seconds in {"0:10": 15, "10": 150, "0:12:00": 180, "1-0": 300, "0": 120}.items():
+            chosen = self.directives("--time", time, command=run)
+            self.assertEqual((chosen["signal"], chosen["requeue"]), (f"B:USR1@{seconds}", ""))
+        self.assertNotIn("requeue", self.directives("--no-requeue", command=run))
+        self.assertNotIn("signal", self.directives())
+
     def test_without_slurm(self):
         Path("bin/sinfo").unlink()
         self.assertIn("exclusive", self.directives())
@@ -152,6 +160,7 @@ class Submit(InScratchFolder):
             "--chdir absent -- devices": "cannot work in absent",
             "--output absent/%j.log -- devices": "its folder does not exist",
             "--output a\\b -- devices": "backslash",
+            "--supervise -- srun pileus devices": "--supervise takes no other option",
             "-- rum": "'rum' is not a command",
             "-- submit -- devices": "cannot be submitted",
             "-- microphysics --dt 6": "--steps is required",
@@ -167,8 +176,12 @@ class Submit(InScratchFolder):
         self.refuses("its folder", "--", "microphysics", SWEEP, *STEP, "-o", "absent/out.nc")
         self.refuses("a.mtx, line 3", "--", "solve", "a.mtx", "-o", "x.mtx")
         self.refuses("name a file", "--", "solve", "-", "-o", "x.mtx")
+        self.refuses("absent", "--", "run", "absent", "-o", "storm")
+        self.refuses("bubble_amplitude", "--", "run", "--set", "buble_amplitude=1", "-o", "storm")
+        self.refuses("its folder", "--", "run", "-o", "storm", "--json", "absent/report.json")
         before = sorted(self.folder.iterdir())
         self.submit("--dry-run", "--", "microphysics", SWEEP, *STEP)
+        self.submit("--dry-run", "--", "run", "-o", "storm/", "--json", "storm/report.json")
         self.submit("--dry-run", "--", "bench", "lu", "8x8")
         self.assertEqual(sorted(self.folder.iterdir()), before)
 

@@ -1,0 +1,24 @@
+#!/bin/bash
+# The host against one GPU: the microphysics, the sparse solver and the whole model.
+#   sbatch benchmark.sbatch [STEPS] [SOLVER_GRID] [CASE_FOLDER]
+# The reports go to bench-JOB/, for pileus bench compare and pileus plot.
+#SBATCH --job-name=pileus-benchmark
+#SBATCH --nodes=1 --ntasks-per-node=1 --cpus-per-task=8 --gpus-per-node=1
+#SBATCH --time=0:20:00
+#SBATCH --output=%x-%j.log
+# Other jobs on the node would disturb the times.
+#SBATCH --exclusive
+
+# Load your site's modules here; pileus must be on the path.
+set -e
+export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+steps=${1:-10} grid=${2:-48x48x48} reports=bench-$SLURM_JOB_ID
+mkdir -p "$reports"
+
+bench() {
+    srun --mpi=pmix --cpu-bind=cores \
+        pileus bench "$@" --device gpu --steps "$steps" --json "$reports/$1.json"
+}
+bench wsm5
+bench lu "$grid"
+bench storm "${@:3}"

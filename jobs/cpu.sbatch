@@ -1,0 +1,16 @@
+#!/bin/bash
+# A storm on the cores of one node. Ranks times cores should fill it.
+#   sbatch cpu.sbatch [CASE_FOLDER] [OPTION]...     (as for pileus run)
+#SBATCH --job-name=pileus-cpu
+#SBATCH --nodes=1 --ntasks-per-node=2 --cpus-per-task=8
+#SBATCH --time=1:00:00
+#SBATCH --output=%x-%j.log
+# Five minutes before the limit the run writes a checkpoint, and --supervise requeues the job.
+#SBATCH --signal=B:USR1@300 --requeue --open-mode=append
+
+# Load your site's modules here; pileus must be on the path.
+export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+
+exec pileus submit --supervise -- \
+    srun --mpi=pmix --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \
+    pileus run --device cpu -o "storm-$SLURM_JOB_ID" "$@"

@@ -1,0 +1,16 @@
+#!/bin/bash
+# A storm on the eight GPUs of one node. Every rank sees them all, and each takes its own.
+#   sbatch eight-gpus.sbatch [CASE_FOLDER] [OPTION]...     (as for pileus run)
+#SBATCH --job-name=pileus-eight-gpus
+#SBATCH --nodes=1 --ntasks-per-node=8 --cpus-per-task=2 --gpus-per-node=8
+#SBATCH --time=1:00:00
+#SBATCH --output=%x-%j.log
+# Five minutes before the limit the run writes a checkpoint, and --supervise requeues the job.
+#SBATCH --signal=B:USR1@300 --requeue --open-mode=append
+
+# Load your site's modules here; pileus must be on the path.
+export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+
+exec pileus submit --supervise -- \
+    srun --mpi=pmix --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \
+    pileus run --device gpu -o "storm-$SLURM_JOB_ID" "$@"
