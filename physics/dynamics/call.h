@@ -2,6 +2,7 @@
 #ifndef DYNAMICS_CALL_H
 #define DYNAMICS_CALL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "physics/dynamics/settings.h"
@@ -70,6 +71,7 @@ typedef enum base_profile {
 typedef struct dynamics_grid {
     int nz;
     ptrdiff_t stride_y, stride_z; /* stride_y is 0 in two dimensions; a plane's rows are stride_z */
+    bool owns_x_halos;            /* they only repeat or mirror the row's own cells */
     const float *metric[AXES][GRID_METRICS];
     const float *profile[BASE_PROFILES];
 } dynamics_grid;

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-enum { WIDEST_REACH = 3 };
+enum { WIDEST_REACH = 3, RUN = 256 };
 
 static ptrdiff_t row_at(const dynamics_grid *grid, int j, int k) {
     return j * grid->stride_y + k * grid->stride_z;
@@ -17,13 +17,12 @@ static ptrdiff_t marks_at(const dynamics_grid *grid, int j) {
 }
 
 static bool is_clear(const float *row, int count) {
-    uint32_t any = 0;
-    for (int i = 0; i < count; i++) {
-        uint32_t bits;
-        memcpy(&bits, row + i, sizeof bits);
-        any |= bits;
-    }
-    return any == 0;
+    static const float ZEROS[RUN] = {0};
+    for (int i = 0; i < count; i += RUN)
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a zero's sign counts */
+        if (memcmp(row + i, ZEROS, (size_t)LESSER(count - i, RUN) * sizeof *row) != 0)
+            return false;
+    return true;
 }
 
 static void mark_rows(const dynamics_call *call, float *field, int j, int first, int end) {
@@ -55,7 +54,7 @@ static void narrow(uint8_t *restrict idle, const dynamics_call *call, const floa
         for (int k = GREATER(-step, 0); k < nz - GREATER(step, 0); k++)
             idle[k] &= own[k + step];
     }
-    for (int k = 0; k < nz && reach > 0; k++) {
+    for (int k = 0; k < nz && reach > 0 && !grid->owns_x_halos; k++) {
         const float *row = field + row_at(grid, j, k);
         if (idle[k] && reach == 1)
             idle[k] = is_clear(row - 1, 1) && is_clear(row + nx, 1);

@@ -124,8 +124,11 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
 
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *place,
                             const storm_case *storm, const storm_layout *layout) {
-    *grid = (dynamics_grid){
-        .nz = storm->z.cells, .stride_y = layout->stride_y, .stride_z = layout->stride_z};
+    *grid = (dynamics_grid){.nz = storm->z.cells,
+                            .stride_y = layout->stride_y,
+                            .stride_z = layout->stride_z,
+                            .owns_x_halos =
+                                layout->box.nx == storm->x.cells && storm->x.low != SIDE_PERIODIC};
     const size_t floats =
         GRID_METRICS * (table_length(layout->box.nx) + table_length(layout->box.ny)) +
         (GRID_METRICS + BASE_PROFILES) * table_length(grid->nz);
