@@ -11,6 +11,7 @@ enum {
     SLAB_CHUNKS = 16,       /* for each thread, between releases of pages */
     CHUNK_VALUES = 1 << 14, /* are cleared and summed while they are in the cache */
     LEAST_TASK_VALUES = 1 << 17,
+    LEAST_PACKED_AWAY = 1 << 16, /* values */
     TASKS_PER_THREAD = 4,
     ENTRIES_AHEAD = 48,
     LEAST_MEAN_RUN = 4
@@ -33,6 +34,7 @@ size_t front_bytes(const lu_front *shape, int panel_width) {
 pileus_status front_open(open_front *open) {
     lu_front *front = &open->front;
     const size_t bytes = front_bytes(front, open->panel_width);
+    job_make_room(open->worker->job, bytes);
     open->memory = memory_allocate(bytes, 1, &open->worker->error);
     if (!open->memory)
         return PILEUS_ERROR_MEMORY;
@@ -218,16 +220,30 @@ pileus_status front_assemble(open_front *open, lu_worker *worker, int node, int 
     return PILEUS_OK;
 }
 
-/* The update stays where it is. The pages before it go back to the system while it waits. */
+/* Moves the update's columns together at the front's end, over the rows that gave pivots. */
+static void pack_update(const lu_front *front, lu_update *update, int rows, int columns) {
+    double *to = front->values + front->columns * front->stride;
+    for (int c = columns - 1; c >= 0; c--) {
+        to -= rows;
+        memmove(to, update->values + c * update->stride, (size_t)rows * sizeof *to);
+    }
+    update->values = to;
+    update->stride = rows;
+}
+
+/* The pages before a large update go back to the system while it waits. */
 static void release_dead_pages(const open_front *open) {
     lu_job *job = open->worker->job;
-    if (!job_releases(job, open->memory->bytes))
+    lu_update *update = open->memory;
+    const int columns = open->front.columns - open->done_columns;
+    if (!job_releases(job, update->bytes))
         return;
-    const size_t bytes = memory_release_pages(
-        open->panel_values[0], open->front.values + open->done_columns * open->front.stride);
-    job_count_bytes(job, -(int64_t)open->memory->bytes);
-    open->memory->bytes -= bytes;
-    job_count_bytes(job, (int64_t)open->memory->bytes);
+    if ((int64_t)open->done_rows * columns >= LEAST_PACKED_AWAY)
+        pack_update(&open->front, update, open->front.order - open->done_rows, columns);
+    const size_t bytes = memory_release_pages(open->panel_values[0], update->values);
+    job_count_bytes(job, -(int64_t)update->bytes);
+    update->bytes -= bytes;
+    job_count_bytes(job, (int64_t)update->bytes);
 }
 
 pileus_status front_close(const open_front *open) {
@@ -246,7 +262,6 @@ pileus_status front_close(const open_front *open) {
     }
     if (front->summed_columns > open->done_columns)
         job->delayed_pivots += front->summed_columns - open->done_columns;
-    release_dead_pages(open);
     *open->memory =
         (lu_update){.values = front->values + open->done_rows + open->done_columns * front->stride,
                     .stride = front->stride,
@@ -257,6 +272,7 @@ pileus_status front_close(const open_front *open) {
                     .column_ids = front->column_ids + open->done_columns,
                     .border_column = open->border_column,
                     .bytes = open->memory->bytes};
+    release_dead_pages(open);
     job->progress.updates[open->node] = open->memory;
     return PILEUS_OK;
 }

@@ -9,6 +9,9 @@
 /* Small fronts add nothing to the peak, and counting them would have the threads fight over it. */
 enum { LEAST_COUNTED = 16384 };
 
+/* Trimming walks the whole heap, which a smaller front would not repay. */
+enum { LEAST_TRIMMED_FOR = 16 << 20 };
+
 void job_count_bytes(lu_job *job, int64_t bytes) {
     if (llabs(bytes) < LEAST_COUNTED)
         return;
@@ -16,6 +19,11 @@ void job_count_bytes(lu_job *job, int64_t bytes) {
     int64_t peak = job->peak_bytes;
     while (now > peak && !atomic_compare_exchange_weak(&job->peak_bytes, &peak, now))
         continue;
+}
+
+void job_make_room(const lu_job *job, size_t bytes) {
+    if (bytes >= LEAST_TRIMMED_FOR && (double)bytes >= job->factor_bytes / 8)
+        malloc_trim(0);
 }
 
 void job_free_update(lu_job *job, lu_update *update) {

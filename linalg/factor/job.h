@@ -37,6 +37,9 @@ static inline bool job_releases(const lu_job *job, size_t bytes) {
     return (double)bytes >= job->factor_bytes / 32;
 }
 
+/* Before one of the few fronts that set the peak, malloc gives back what the small ones left. */
+void job_make_room(const lu_job *job, size_t bytes);
+
 /* Either may have none to free. */
 void job_free_update(lu_job *job, lu_update *update);
 void job_drop_update(lu_job *job, int node);
