@@ -47,7 +47,8 @@ static __global__ void wsm5_steps(const __grid_constant__ wsm5_launch launch) {
         if (first >= column_count(&launch.call))
             return;
         if (first + in_warp < column_count(&launch.call)) {
-            const wsm5_tile tile = {column_number(&launch.call, first + in_warp, work), 1, 0};
+            const wsm5_tile tile = {column_number(&launch.call, first + in_warp, work), 1, NULL, 0,
+                                    0};
             for (int step = 0; step < launch.call.steps; step++)
                 step_tile(&tile);
         }

@@ -3,11 +3,12 @@
 #define WSM5_CALL_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "physics/wsm5/coefficients.h"
 
 /* Raise it when the kernels' speed changes, so that stored rates are measured again. */
-enum { WSM5_KERNEL_VERSION = 1 };
+enum { WSM5_KERNEL_VERSION = 2 };
 
 typedef enum wsm5_array {
     /* read and written */
@@ -47,18 +48,24 @@ typedef struct wsm5_call {
 /* A workspace holds, for each level, these lanes for the fall-out of one species... */
 enum {
     WSM5_WORK_THICKNESS,
-    WSM5_WORK_SIZE,
-    WSM5_WORK_SPEED,
-    WSM5_WORK_DROP,
     WSM5_WORK_MASS,
-    WSM5_WORK_ARRIVED,
-    WSM5_WORK_DENSITY_FACTOR,
+    WSM5_WORK_SPEED,
     WSM5_WORK_INTERCEPT,
+    WSM5_WORK_SIZE,
+    WSM5_WORK_DROP = WSM5_WORK_SIZE, /* a size gives a speed, and then makes way for its drop */
+    WSM5_WORK_DENSITY_FACTOR,
+    WSM5_WORK_ARRIVED = WSM5_WORK_DENSITY_FACTOR, /* once the speeds are final */
     WSM5_WORK_ARRAYS
 };
 
 /* ...on this many more levels below the ground and above the top. */
 enum { WSM5_WORK_MARGIN = 3 };
+
+/* What the host's first look at a lane of cells found, as a bit for each. */
+typedef struct wsm5_marks {
+    uint16_t moist; /* has cloud, or may be saturated */
+    uint16_t rain, snow, ice;
+} wsm5_marks;
 
 static inline bool wsm5_is_surface(int array) {
     return array >= WSM5_PRECIPITATION && array <= WSM5_FROZEN_FRACTION;

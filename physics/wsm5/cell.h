@@ -29,7 +29,7 @@ typedef struct wsm5_cell {
     lane supercooling;   /* T0 - T once the snow has melted, which all freezing goes by */
     lane qr_unmelted;    /* rain before this sub-step's snow melted into it */
 
-    /* Found after melting and freezing, where some process will need them. */
+    /* Found for melting, and again after freezing, where some process will need them. */
     lane inverse_mu, inverse_psi, ventilation;
     lane water_drive, ice_drive; /* growth by diffusion per unit of surface */
 
@@ -39,10 +39,24 @@ typedef struct wsm5_cell {
     ice_crystals ice;
 
     wsm5_amounts amount;
-    bool has_ice;      /* below freezing, in any lane */
-    ptrdiff_t element; /* of its first lane, in the arrays */
-    lane_mask spent;   /* earlier processes have used up the excess of vapour over ice */
+    lane_mask spent; /* earlier processes have used up the excess of vapour over ice */
 } wsm5_cell;
+
+/* cp = cpd (1 - qv) + cpv qv, and Lv = Lv0 - (cl - cpv)(T - T0). */
+LANE_FN void freeze_heat_constants(const wsm5_coefficients *co, wsm5_cell *c, lane t, lane qv) {
+    c->inverse_cp = 1.0f / lane_fma(lane_max(qv, co->tiny), co->cp_per_vapour, co->cp_dry);
+    c->lv = lane_fma(t - co->t_melt, co->lv_per_kelvin, co->l_vaporisation);
+}
+
+/* An unchanged cell keeps its bits, as if it had been skipped: theta Pi/Pi need not be theta... */
+LANE_FN lane final_theta(const wsm5_cell *c, lane theta, lane exner) {
+    return lane_select(lane_eq(c->t, theta * exner), theta, c->t / exner);
+}
+
+/* ...and adding zero can change the sign of a zero. */
+LANE_FN lane final_vapour(const wsm5_cell *c, lane qv) {
+    return lane_select(lane_eq(c->qv, qv), qv, c->qv);
+}
 
 LANE_FN lane_mask is_cold(const wsm5_coefficients *co, const wsm5_cell *c) {
     return lane_lt(c->t, co->t_melt);

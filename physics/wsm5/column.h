@@ -2,8 +2,12 @@
 #ifndef WSM5_COLUMN_H
 #define WSM5_COLUMN_H
 
-#include "base/lane.h"
-#include "physics/wsm5/call.h"
+#include "base/common.h"
+#include "physics/wsm5/lookahead.h"
+
+#if LANE_WIDTH > 1
+#include "base/lane_pack.h"
+#endif
 
 typedef struct wsm5_column {
     const wsm5_call *call;
@@ -11,7 +15,9 @@ typedef struct wsm5_column {
     ptrdiff_t surface; /* and in the surface arrays */
     ptrdiff_t stride_z;
     int nz;
-    float *work; /* ordered level, array, lane */
+    int borrowed; /* this many of the first columns are the previous lane's, and are not written */
+    float *work;  /* ordered level, array, lane */
+    tile_lookahead *next; /* on the host */
 } wsm5_column;
 
 LANE_FN wsm5_column column_at(const wsm5_call *call, ptrdiff_t x, ptrdiff_t y, float *work) {
@@ -22,16 +28,20 @@ LANE_FN wsm5_column column_at(const wsm5_call *call, ptrdiff_t x, ptrdiff_t y, f
     column.surface = grid->surface_offset + x * grid->surface_stride_x + y * grid->surface_stride_y;
     column.stride_z = grid->stride_z;
     column.nz = grid->nz;
+    column.borrowed = 0;
     column.work = work;
+    column.next = NULL;
     return column;
 }
 
-/* The columns `group` lanes further along x. They share the workspace. */
-LANE_FN wsm5_column column_beside(const wsm5_column *first, int group) {
-    wsm5_column column = *first;
-    column.lowest += (ptrdiff_t)group * LANE_WIDTH;
-    column.surface += (ptrdiff_t)group * LANE_WIDTH;
-    return column;
+/* Inclusive. An empty one has low above every layer, and high below. */
+typedef struct layer_range {
+    int low, high;
+} layer_range;
+
+LANE_FN layer_range range_covering(layer_range a, layer_range b) {
+    const layer_range both = {LESSER(a.low, b.low), GREATER(a.high, b.high)};
+    return both;
 }
 
 LANE_FN float *column_cell(const wsm5_column *column, int array, int k) {
@@ -42,8 +52,17 @@ LANE_FN lane column_load(const wsm5_column *column, int array, int k) {
     return lane_load(column_cell(column, array, k));
 }
 
+LANE_FN void column_store_at(const wsm5_column *column, float *to, lane value) {
+#if LANE_WIDTH > 1
+    if (column->borrowed)
+        value = lane_select(lane_mask_of(ALL_LANES << column->borrowed), value, lane_load(to));
+#endif
+    (void)column;
+    lane_store(to, value);
+}
+
 LANE_FN void column_store(const wsm5_column *column, int array, int k, lane value) {
-    lane_store(column_cell(column, array, k), value);
+    column_store_at(column, column_cell(column, array, k), value);
 }
 
 LANE_FN lane column_temperature(const wsm5_column *column, int k) {

@@ -13,11 +13,6 @@
 #include "physics/wsm5/column.h"
 #include "physics/wsm5/particles.h"
 
-/* Inclusive, and empty if low > high. */
-typedef struct layer_range {
-    int low, high;
-} layer_range;
-
 LANE_FN lane layer_thickness(const wsm5_column *column, int k) {
     return *column_work(column, WSM5_WORK_THICKNESS, k);
 }
@@ -38,6 +33,19 @@ LANE_FN lane sizing_content(int species, lane content, lane_mask above_trace) {
     return species == WSM5_QI ? content : lane_keep(above_trace, content);
 }
 
+/* Notes the size of the layer's particles, as a logarithm. */
+LANE_FN void size_layer(const wsm5_column *column, int species, int k, lane content) {
+    const wsm5_coefficients *co = &column->call->co;
+    lane *size = column_work(column, WSM5_WORK_SIZE, k);
+    if (species == WSM5_QI)
+        *size = ice_log_capped_diameter(ice_crystals_of(content));
+    else if (species == WSM5_QR)
+        *size = rain_log_size(co, content, lane_gt(content, 0.0f));
+    else
+        *size = snow_log_size(co, content, lane_gt(content, 0.0f),
+                              *column_work(column, WSM5_WORK_INTERCEPT, k));
+}
+
 /* Fills in each layer's mass, in kg/m2, and what its speed depends on. */
 LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range range) {
     const wsm5_coefficients *co = &column->call->co;
@@ -50,11 +58,9 @@ LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range ra
                 snow_log_intercept(co, column_temperature(column, k));
         if (species != WSM5_QI)
             *column_work(column, WSM5_WORK_DENSITY_FACTOR, k) = density_factor(co, 1.0f / rho);
-        *column_work(column, WSM5_WORK_SIZE, k) =
-            sizing_content(species, rho * q, lane_gt(q, Q_TRACE));
+        size_layer(column, species, k, sizing_content(species, rho * q, lane_gt(q, Q_TRACE)));
         *column_work(column, WSM5_WORK_MASS, k) = q * (rho * dz);
         *column_work(column, WSM5_WORK_THICKNESS, k) = dz;
-        *column_work(column, WSM5_WORK_ARRIVED, k) = LANE(0.0f);
     }
     add_empty_layer(column, range.low - 1);
     add_empty_layer(column, range.high + 1);
@@ -62,16 +68,6 @@ LANE_FN void weigh_layers(const wsm5_column *column, int species, layer_range ra
         *column_work(column, WSM5_WORK_SPEED, range.low - beyond) = LANE(0.0f);
         *column_work(column, WSM5_WORK_SPEED, range.high + beyond) = LANE(0.0f);
     }
-}
-
-LANE_FN lane log_size(const wsm5_column *column, int species, int k, lane content) {
-    const wsm5_coefficients *co = &column->call->co;
-    if (species == WSM5_QI)
-        return ice_log_capped_diameter(ice_crystals_of(content));
-    if (species == WSM5_QR)
-        return rain_log_size(co, content, lane_gt(content, 0.0f));
-    return snow_log_size(co, content, lane_gt(content, 0.0f),
-                         *column_work(column, WSM5_WORK_INTERCEPT, k));
 }
 
 LANE_FN lane fall_speed(const wsm5_column *column, int species, int k, lane size) {
@@ -83,19 +79,19 @@ LANE_FN lane fall_speed(const wsm5_column *column, int species, int k, lane size
 }
 
 /* A speed is 0 only where the layer is empty. A `correction` is averaged with the first speed.
- * Two short loops let a processor overlap more layers than one long one. */
+ * Once the speeds are final, the density factor's place is cleared for the mass that arrives. */
 LANE_FN void find_speeds(const wsm5_column *column, int species, layer_range range,
                          bool correction) {
     for (int k = range.low; k <= range.high; k++) {
-        lane *size = column_work(column, WSM5_WORK_SIZE, k);
-        *size = log_size(column, species, k, *size);
-    }
-    for (int k = range.low; k <= range.high; k++) {
         const lane_mask occupied = lane_gt(*column_work(column, WSM5_WORK_MASS, k), 0.0f);
+        if (correction)
+            look_ahead(column->call, column->next);
         const lane size = *column_work(column, WSM5_WORK_SIZE, k);
         const lane found = lane_keep(occupied, fall_speed(column, species, k, size));
         lane *speed = column_work(column, WSM5_WORK_SPEED, k);
         *speed = correction ? 0.5f * (*speed + found) : found;
+        if (correction || species == WSM5_QI)
+            *column_work(column, WSM5_WORK_ARRIVED, k) = LANE(0.0f);
     }
 }
 
@@ -149,8 +145,7 @@ LANE_FN void weigh_arrivals(const wsm5_column *column, int species, layer_range 
     for (int k = range.low; k <= range.high; k++) {
         const lane content = *column_work(column, WSM5_WORK_MASS, k) / parcel_thickness(column, k);
         const lane trace = Q_TRACE * column_load(column, WSM5_DENSITY, k);
-        *column_work(column, WSM5_WORK_SIZE, k) =
-            sizing_content(species, content, lane_gt(content, trace));
+        size_layer(column, species, k, sizing_content(species, content, lane_gt(content, trace)));
     }
 }
 
@@ -238,6 +233,7 @@ LANE_FN lane remap_parcels(const wsm5_column *column, layer_range range, layer_r
     }
     for (int k = range.low; k <= range.high; k++) {
         const parcel above = parcel_at(column, k + 1);
+        look_ahead(column->call, column->next);
         const lane gradient_above = half_gradient(&here, &above);
         here.tilt = limited_tilt(&here, gradient_below, gradient_above);
         const lane falling = spread_upward(column, &here, k, range.high);
@@ -262,8 +258,10 @@ LANE_FN void delete_top_layers(const wsm5_column *column, layer_range reached) {
     }
 }
 
-/* Lets one species fall for a sub-step. Returns what reaches the ground, in kg/m2. */
-LANE_FN lane fall_out(const wsm5_column *column, int species, layer_range range) {
+/* Lets one species fall for a sub-step, and extends `changed` to the layers that it wrote. Returns
+ * what reaches the ground, in kg/m2. */
+LANE_FN lane fall_out(const wsm5_column *column, int species, layer_range range,
+                      layer_range *changed) {
     if (range.low > range.high)
         return LANE(0.0f);
     weigh_layers(column, species, range);
@@ -282,6 +280,7 @@ LANE_FN lane fall_out(const wsm5_column *column, int species, layer_range range)
         const lane q = *column_work(column, WSM5_WORK_ARRIVED, k) / column_air_mass(column, k);
         column_store(column, species, k, lane_positive(q));
     }
+    *changed = range_covering(*changed, reached);
     return landed;
 }
 

@@ -21,21 +21,21 @@ const wsm5_kernel *wsm5_kernel_for(pileus_isa isa) {
     return &wsm5_kernel_portable;
 }
 
-/* How the columns are dealt out. The whole lanes of each row are advanced where they lie. The
- * columns left over, from all rows together, are packed into lanes and copied back. */
+/* How the columns are dealt out. Rows are cut into tiles, which are advanced where they lie. If the
+ * rows are strided or shorter than a lane, each tile is instead a packed copy of some columns. */
 typedef struct tiling {
     const wsm5_host *host;
     const wsm5_call *call;
+    bool in_place;
     ptrdiff_t rows, row_length; /* rows that follow on without a gap count as one */
     ptrdiff_t row_groups, row_tiles;
-    ptrdiff_t row_leftovers;
-    ptrdiff_t tiles, packs;
+    ptrdiff_t tiles;
     int tile_groups;
 } tiling;
 
-/* A thread's own memory. */
 typedef struct scratch {
-    float *work, *packed;
+    wsm5_scratch kernel;
+    float *packed;
 } scratch;
 
 static tiling plan_tiles(const wsm5_host *host, const wsm5_call *call) {
@@ -46,15 +46,16 @@ static tiling plan_tiles(const wsm5_host *host, const wsm5_call *call) {
         consecutive && grid->stride_y == grid->nx && grid->surface_stride_y == grid->nx;
     tiling plan = {.host = host, .call = call, .rows = one_row ? 1 : grid->ny};
     plan.row_length = (ptrdiff_t)grid_columns(grid) / plan.rows;
-    plan.row_groups = consecutive ? plan.row_length / width : 0;
-    plan.row_leftovers = plan.row_length - plan.row_groups * width;
+    plan.in_place = consecutive && plan.row_length >= width;
     /* Small grids take narrower tiles, so that every thread gets several. */
-    const ptrdiff_t fair = (ptrdiff_t)grid_columns(grid) / ((ptrdiff_t)width * host->threads * 8);
-    plan.tile_groups = (int)LESSER(GREATER(fair, 2), CEIL_DIV(host->tile_columns, width));
+    const ptrdiff_t columns = (ptrdiff_t)grid_columns(grid);
+    const ptrdiff_t fair = columns / ((ptrdiff_t)width * host->threads * 8);
+    plan.tile_groups = (int)GREATER(LESSER(fair, CEIL_DIV(host->tile_columns, width)), 2);
     plan.tile_groups = LESSER(plan.tile_groups, host->kernel->max_groups);
+    plan.row_groups = CEIL_DIV(plan.row_length, width);
     plan.row_tiles = CEIL_DIV(plan.row_groups, plan.tile_groups);
-    plan.tiles = plan.rows * plan.row_tiles;
-    plan.packs = CEIL_DIV(plan.rows * plan.row_leftovers, (ptrdiff_t)plan.tile_groups * width);
+    plan.tiles = plan.in_place ? plan.rows * plan.row_tiles
+                               : CEIL_DIV(columns, (ptrdiff_t)plan.tile_groups * width);
     return plan;
 }
 
@@ -98,54 +99,56 @@ static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch
     }
 }
 
-static void advance_tile(const tiling *plan, ptrdiff_t tile, scratch memory) {
+/* A row's last lane may overlap the one before. Even shares keep those two in one tile. */
+static wsm5_strip strip_of(const tiling *plan, ptrdiff_t tile) {
+    const ptrdiff_t width = plan->host->kernel->width, in_row = tile % plan->row_tiles;
+    const ptrdiff_t x = in_row * plan->row_groups / plan->row_tiles * width;
+    const ptrdiff_t end = (in_row + 1) * plan->row_groups / plan->row_tiles * width;
+    return (wsm5_strip){x, tile / plan->row_tiles, (int)(LESSER(end, plan->row_length) - x),
+                        end < plan->row_length ? end - x : plan->call->grid.stride_y - x};
+}
+
+static void advance_in_place(const tiling *plan, ptrdiff_t tile, scratch memory) {
     const wsm5_kernel *kernel = plan->host->kernel;
-    const ptrdiff_t first_group = tile % plan->row_tiles * plan->tile_groups;
-    wsm5_strip strip = {first_group * kernel->width, tile / plan->row_tiles,
-                        (int)LESSER(plan->row_groups - first_group, plan->tile_groups), 0};
-    const bool ends_row = first_group + strip.groups == plan->row_groups;
-    strip.to_next =
-        ends_row ? plan->call->grid.stride_y - strip.x : (ptrdiff_t)strip.groups * kernel->width;
+    const wsm5_strip strip = strip_of(plan, tile);
     for (int repeat = 1; repeat < plan->host->repeats; repeat++) {
-        const wsm5_call packed =
-            packed_call(plan->call, strip.groups * kernel->width, memory.packed);
-        copy_stretch(plan->call, &packed, (stretch){strip.x, strip.y, 0, packed.grid.nx}, false);
-        kernel->advance(&packed, (wsm5_strip){.groups = strip.groups}, memory.work);
+        const wsm5_call packed = packed_call(plan->call, strip.columns, memory.packed);
+        copy_stretch(plan->call, &packed, (stretch){strip.x, strip.y, 0, strip.columns}, false);
+        kernel->advance(&packed, (wsm5_strip){.columns = strip.columns}, memory.kernel);
     }
-    kernel->advance(plan->call, strip, memory.work);
+    kernel->advance(plan->call, strip, memory.kernel);
 }
 
-/* Leftover number `index`, and as many after it in its row as make at most `most`. */
-static stretch leftover_stretch(const tiling *plan, ptrdiff_t index, ptrdiff_t packed_x,
-                                ptrdiff_t most) {
-    const ptrdiff_t in_row = plan->row_leftovers - index % plan->row_leftovers;
-    return (stretch){plan->row_length - in_row, index / plan->row_leftovers, packed_x,
-                     LESSER(in_row, most)};
+/* Column number `index`, and as many after it in its row as make at most `most`. */
+static stretch stretch_from(const tiling *plan, ptrdiff_t index, ptrdiff_t packed_x,
+                            ptrdiff_t most) {
+    const ptrdiff_t x = index % plan->row_length;
+    return (stretch){x, index / plan->row_length, packed_x, LESSER(plan->row_length - x, most)};
 }
 
-static void copy_leftovers(const tiling *plan, const wsm5_call *packed, ptrdiff_t first,
-                           ptrdiff_t count, bool unpack) {
+static void copy_columns(const tiling *plan, const wsm5_call *packed, ptrdiff_t first,
+                         ptrdiff_t count, bool unpack) {
     for (ptrdiff_t done = 0; done < count;) {
-        const stretch next = leftover_stretch(plan, first + done, done, count - done);
+        const stretch next = stretch_from(plan, first + done, done, count - done);
         copy_stretch(plan->call, packed, next, unpack);
         done += next.count;
     }
     for (ptrdiff_t spare = count; !unpack && spare < packed->grid.nx; spare++)
-        copy_stretch(plan->call, packed, leftover_stretch(plan, first, spare, 1), false);
+        copy_stretch(plan->call, packed, stretch_from(plan, first, spare, 1), false);
 }
 
-static void advance_pack(const tiling *plan, ptrdiff_t pack, scratch memory) {
+static void advance_copy(const tiling *plan, ptrdiff_t tile, scratch memory) {
     const wsm5_kernel *kernel = plan->host->kernel;
     const ptrdiff_t capacity = (ptrdiff_t)plan->tile_groups * kernel->width,
-                    first = pack * capacity;
-    const ptrdiff_t count = LESSER(plan->rows * plan->row_leftovers - first, capacity);
-    const int groups = (int)CEIL_DIV(count, kernel->width);
-    const wsm5_call packed = packed_call(plan->call, groups * kernel->width, memory.packed);
+                    first = tile * capacity;
+    const ptrdiff_t count = LESSER(plan->rows * plan->row_length - first, capacity);
+    const int columns = (int)ROUND_UP(count, kernel->width);
+    const wsm5_call packed = packed_call(plan->call, columns, memory.packed);
     for (int repeat = 0; repeat < plan->host->repeats; repeat++) {
-        copy_leftovers(plan, &packed, first, count, false);
-        kernel->advance(&packed, (wsm5_strip){.groups = groups}, memory.work);
+        copy_columns(plan, &packed, first, count, false);
+        kernel->advance(&packed, (wsm5_strip){.columns = columns}, memory.kernel);
     }
-    copy_leftovers(plan, &packed, first, count, true);
+    copy_columns(plan, &packed, first, count, true);
 }
 
 /* Each thread owns a run of the items, and so finds its columns in its own cache at the next step.
@@ -157,10 +160,10 @@ typedef struct item_queue {
 
 static void drain_queue(const tiling *plan, item_queue *queue, scratch memory) {
     for (ptrdiff_t item = queue->next++; item < queue->end; item = queue->next++) {
-        if (item < plan->packs)
-            advance_pack(plan, item, memory);
+        if (plan->in_place)
+            advance_in_place(plan, item, memory);
         else
-            advance_tile(plan, item - plan->packs, memory);
+            advance_copy(plan, item, memory);
     }
 }
 
@@ -183,8 +186,10 @@ pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus
     const wsm5_call widest = wsm5_call_part(call, (column_box){0, 0, plan.tile_groups * width, 1});
     const size_t work_floats =
         ROUND_UP(wsm5_work_lanes(call, plan.tile_groups) * (size_t)width, 64);
-    const size_t thread_floats = work_floats + wsm5_compact_floats(&widest);
-    const ptrdiff_t items = plan.packs + plan.tiles;
+    const size_t marks = (size_t)call->grid.nz * (size_t)plan.tile_groups;
+    const size_t mark_floats = ROUND_UP(marks * sizeof(wsm5_marks) / sizeof(float), 64);
+    const size_t thread_floats = work_floats + mark_floats + wsm5_compact_floats(&widest);
+    const ptrdiff_t items = plan.tiles;
     const int threads = (int)LESSER(host->threads, items);
     float *memory = memory_allocate((size_t)threads * thread_floats, sizeof *memory, error);
     item_queue *queues = memory_allocate((size_t)threads, sizeof *queues, error);
@@ -197,7 +202,8 @@ pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus
 #pragma omp parallel num_threads(threads)
         {
             float *own = memory + (size_t)omp_get_thread_num() * thread_floats;
-            share_out(&plan, queues, threads, (scratch){own, own + work_floats});
+            const wsm5_scratch kernel = {own, (wsm5_marks *)(own + work_floats)};
+            share_out(&plan, queues, threads, (scratch){kernel, own + work_floats + mark_floats});
         }
     }
     free(memory);

@@ -4,18 +4,12 @@
 
 #include "physics/wsm5/cell.h"
 
-LANE_FN lane_mask snow_melts(const wsm5_coefficients *co, const wsm5_cell *c) {
-    return lane_gt(c->t, co->t_melt) & lane_gt(c->qs, 0.0f);
-}
-
 /* (pi/2) K (T - T0) Cs h/(rho Lf0) melts. Above T0 the intercept factor G is 1. */
 LANE_FN void melt_snow(const wsm5_coefficients *co, wsm5_cell *c) {
-    const lane inverse_mu = inverse_viscosity(c->t);
-    const lane wind = ventilation(co, inverse_mu, inverse_diffusivity(c->t, c->p), c->factor);
-    const lane size = snow_log_size(co, c->rho * c->qs, lane_gt(c->qs, Q_TRACE), LANE(0.0f));
-    const lane heating = co->melting * (c->t - co->t_melt) / (c->rho * inverse_mu);
-    const lane amount = lane_min(heating * snow_surface(spectrum_of(size, SNOW_B), wind), c->qs);
-    change_phase(c, &c->qs, &c->qr, lane_keep(snow_melts(co, c), amount), LANE(-co->l_fusion));
+    const lane_mask melts = lane_gt(c->t, co->t_melt) & lane_gt(c->qs, 0.0f);
+    const lane heating = co->melting * (c->t - co->t_melt) / (c->rho * c->inverse_mu);
+    const lane amount = lane_min(heating * snow_surface(c->snow, c->ventilation), c->qs);
+    change_phase(c, &c->qs, &c->qr, lane_keep(melts, amount), LANE(-co->l_fusion));
 }
 
 LANE_FN void melt_ice(const wsm5_coefficients *co, wsm5_cell *c) {

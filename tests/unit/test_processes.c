@@ -78,11 +78,7 @@ static wsm5_cell cell_of(plain s) {
     const cell_list cells = {1, {&c}};
     c.supercooling = (float)s.u;
     find_saturation(&co, &cells);
-    find_transport(&co, &cells);
-    find_rain_amounts(&co, &cells);
-    find_ice_amounts(&co, &cells);
-    find_snow_amounts(&co, &cells);
-    find_new_ice(&co, &cells);
+    find_amounts(&co, &cells);
     return c;
 }
 
@@ -148,6 +144,7 @@ static void melting(void) {
     plain s = plain_state(278.0, 7e4, 0.9);
     s.qr = 0.0;
     wsm5_cell c = cell_of(s);
+    describe_warm_snow(&co, &(cell_list){1, {&c}});
     melt_snow(&co, &c);
     const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * given.l_fusion);
     CHECK_NEAR(c.qr, melted, TOLERANCE);
