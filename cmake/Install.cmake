@@ -39,7 +39,7 @@ install(EXPORT PileusTargets NAMESPACE Pileus:: DESTINATION ${package})
 write_basic_package_version_file(${staged}/PileusConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/PileusConfig.cmake ${staged}/PileusConfigVersion.cmake DESTINATION ${package})
 install(DIRECTORY examples DESTINATION ${data})
-install(DIRECTORY bindings DESTINATION ${data} OPTIONAL PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY bindings DESTINATION ${data})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
 
@@ -47,7 +47,7 @@ if(PILEUS_PROGRAM)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   pileus_set_run_path(pileus $ORIGIN/${to_libraries}) # for the CUDA module
   install(TARGETS pileus)
-  install(DIRECTORY input jobs DESTINATION ${data} OPTIONAL)
+  install(DIRECTORY input jobs DESTINATION ${data})
 
   # These two list the commands and options that the program itself gives.
   set(fill_in ${PROJECT_SOURCE_DIR}/packaging/fill-in-help.awk)

@@ -16,4 +16,7 @@ if(TARGET pileus_lu_shared)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0-openmp")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, libopenmpi-dev")
 endif()
+if(PILEUS_PROGRAM)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", fonts-dejavu-core") # for pictures
+endif()
 include(CPack)

@@ -56,7 +56,7 @@ class Installed(WithExamples):
         for folder, place in places.items():
             for path in (SOURCE / folder).rglob("*"):
                 copy = self.root / place / path.relative_to(SOURCE / folder)
-                self.assertTrue(copy.exists() or path.name == "CMakeLists.txt", copy)
+                self.assertTrue(copy.exists(), copy)
 
     def test_libraries_are_versioned_and_export_just_the_headers(self):
         headers = "".join(path.read_text() for path in (self.root / "include/pileus").iterdir())
