@@ -10,7 +10,7 @@
 enum { LEAST_COUNTED = 16384 };
 
 /* Trimming walks the whole heap, which a smaller front would not repay. */
-enum { LEAST_TRIMMED_FOR = 16 << 20 };
+enum { LEAST_TRIMMED_FOR = 8 << 20 };
 
 void job_count_bytes(lu_job *job, int64_t bytes) {
     if (llabs(bytes) < LEAST_COUNTED)
@@ -22,7 +22,7 @@ void job_count_bytes(lu_job *job, int64_t bytes) {
 }
 
 void job_make_room(const lu_job *job, size_t bytes) {
-    if (bytes >= LEAST_TRIMMED_FOR && (double)bytes >= job->factor_bytes / 8)
+    if (bytes >= LEAST_TRIMMED_FOR && (double)bytes >= job->factor_bytes / 16)
         malloc_trim(0);
 }
 
