@@ -74,11 +74,15 @@ air_fields air_of(const sheet *fields);
 /* step.c. It leaves each column's Courant number and its level in the first two report planes. */
 void core_step(storm_core *core, bool is_first);
 
-/* step.c. Into SCRATCH_REFLECTIVITY. */
+/* microphysics.c. The first is on `mixed`, and the second from `now` into SCRATCH_REFLECTIVITY. */
+void core_run_microphysics(storm_core *core);
 void core_find_reflectivity(storm_core *core);
 
-/* projection.c. Takes the divergence out of `winds`. Unless `dt` is 0, the pressure follows. */
-void core_project(storm_core *core, const sheet *winds, float dt);
+/* projection.c. These three in turn take the divergence out of `winds`, and messages travel
+ * between them. Unless `dt` is 0, the pressure follows. */
+void core_send_divergence(storm_core *core, const sheet *winds);
+void core_solve_modes(storm_core *core);
+void core_correct_winds(storm_core *core, const sheet *winds, float dt);
 
 /* projection.c. The open sides' part in a stage of `dt`, into `winds`. Returns how many calls that
  * is, which is at most 2 SIDES. */

@@ -59,12 +59,21 @@ static dynamics_call transform(const storm_core *core, dynamics_kernel kernel, i
     return call;
 }
 
-/* In place, in SCRATCH_MODES. The batch has streams of its own, so the right sides must be done. */
-static void solve_modes(storm_core *core) {
+void core_send_divergence(storm_core *core, const sheet *winds) {
+    dynamics_call calls[] = {core->usual,
+                             transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES)};
+    calls[0].kernel = FIND_DIVERGENCE;
+    calls[0].air = air_of(winds);
+    calls[0].out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
+    core_run(core, PHASE_PROJECTION, calls, COUNT_OF(calls));
+    float *right_sides = core->right_sides.memory;
+    route_start(&core->route[ROUTE_TO_MODES], &core->scratch[SCRATCH_MODES].at, &right_sides);
+}
+
+/* The batch has streams of its own, so the right sides must be done. */
+void core_solve_modes(storm_core *core) {
     workplace *place = core->setting.place;
-    float *columns = core->scratch[SCRATCH_MODES].at, *right_sides = core->right_sides.memory,
-          *solutions = core->solutions.memory;
-    route_start(&core->route[ROUTE_TO_MODES], &columns, &right_sides);
+    float *right_sides = core->right_sides.memory, *solutions = core->solutions.memory;
     route_finish(&core->route[ROUTE_TO_MODES]);
     workplace_phase(place, PHASE_MODES);
     workplace_wait(place);
@@ -75,8 +84,7 @@ static void solve_modes(storm_core *core) {
                                       place->on_gpu ? PILEUS_MEMORY_DEVICE : PILEUS_MEMORY_HOST,
                                       right_sides, solutions, &cause),
                        &cause);
-    route_start(&core->route[ROUTE_FROM_MODES], &solutions, &columns);
-    route_finish(&core->route[ROUTE_FROM_MODES]);
+    route_start(&core->route[ROUTE_FROM_MODES], &solutions, &core->scratch[SCRATCH_MODES].at);
 }
 
 /* SCRATCH_LEVELS holds dt times the pressure's change, which has no gradient across the domain's
@@ -102,14 +110,8 @@ static void correct(storm_core *core, const sheet *winds, float dt) {
              2 + relief_calls(core, winds, rest->in, 1.0f, calls + 2));
 }
 
-void core_project(storm_core *core, const sheet *winds, float dt) {
-    dynamics_call there[] = {core->usual,
-                             transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES)};
-    there[0].kernel = FIND_DIVERGENCE;
-    there[0].air = air_of(winds);
-    there[0].out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
-    core_run(core, PHASE_PROJECTION, there, COUNT_OF(there));
-    solve_modes(core);
+void core_correct_winds(storm_core *core, const sheet *winds, float dt) {
+    route_finish(&core->route[ROUTE_FROM_MODES]);
     const dynamics_call back = transform(core, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
     core_run(core, PHASE_PROJECTION, &back, 1);
     correct(core, winds, dt);

@@ -3,9 +3,9 @@
  *
  *     staged = mixed + dt/3 A(now),  now = mixed + dt/2 A(staged),  mixed = mixed + dt A(now)
  *
- * The scalars are advected while the winds' halos travel, and the winds while the scalars' do. */
+ * A stage's winds wait three times for messages: for their halos, and for the pressure's two
+ * transposes. Its scalars depend on none of those, so a part of their work fills each wait. */
 #include "base/common.h"
-#include "physics/wsm5/arguments.h"
 #include "src/storm/core.h"
 
 static const float TYPICAL_THETA = 300.0f;
@@ -13,7 +13,10 @@ static const float TYPICAL_THETA = 300.0f;
 typedef struct stage {
     const sheet *from, *to;
     float dt;
+    bool is_last;
 } stage;
+
+typedef enum stage_part { DURING_HALOS, DURING_SENDING, DURING_RETURN } stage_part;
 
 static scalar_traits traits_of(const storm_core *core, int field) {
     const surface_settings *surface = &core->usual.settings.surface;
@@ -47,7 +50,7 @@ static dynamics_call field_call(const storm_core *core, dynamics_kernel kernel, 
 /* Energy spreads by the viscosities, as the winds do. */
 static dynamics_call mixing_call(const storm_core *core, int field) {
     const bool is_wind = field <= FIELD_W;
-    const stage whole = {core->now, core->mixed, core->usual.step};
+    const stage whole = {core->now, core->mixed, core->usual.step, false};
     dynamics_call call =
         field_call(core, is_wind ? (dynamics_kernel)(MIX_U + field) : MIX_SCALAR, whole, field);
     const int across = is_wind || field == FIELD_ENERGY ? VISCOSITY_ACROSS : DIFFUSIVITY_ACROSS;
@@ -75,107 +78,63 @@ static void mix(storm_core *core) {
     core_run(core, PHASE_MIXING, calls, count);
 }
 
+/* A lone rank waits for nothing, and reads the winds only once if it takes all scalars together. */
+static stage_part part_of(const storm_core *core, int field) {
+    if (field == FIELD_THETA || core->setting.team->size == 1)
+        return DURING_HALOS;
+    return field <= FIELD_QR ? DURING_SENDING : DURING_RETURN;
+}
+
 /* The last step's heating drives the early stages, as in WRF. It is not kept: the microphysics
  * adds this step's own. */
-static void advect_scalars(storm_core *core, stage s) {
+static void advect_scalars(storm_core *core, stage s, stage_part part) {
     dynamics_call calls[CARRIED_FIELDS];
     int count = 0;
     for (int f = FIELD_THETA; f < CARRIED_FIELDS; f++)
-        if (core->now[f].at)
-            calls[count++] = field_call(core, ADVECT_SCALAR, s, f);
-    calls[0].source = core->now[FIELD_HEATING].at;
-    calls[0].scale = s.dt / core->usual.step;
+        if (core->now[f].at && part_of(core, f) == part) {
+            dynamics_call *call = &calls[count++];
+            *call = field_call(core, ADVECT_SCALAR, s, f);
+            call->source = f == FIELD_THETA ? core->now[FIELD_HEATING].at : NULL;
+            call->scale = s.dt / core->usual.step;
+        }
     core_run(core, PHASE_ADVECTION, calls, count);
 }
 
-/* Positive fields read their neighbours' `mixed`, so their result goes to `staged`, which then
- * takes its place. The heating takes a copy of theta, to tell what the microphysics adds. */
-static void advect_scalars_finally(storm_core *core, stage s) {
+/* It reads the neighbours' `mixed`, so its result goes to `staged`. */
+static void advect_positive_fields(storm_core *core, dynamics_kernel kernel, stage s) {
     dynamics_call calls[CARRIED_FIELDS];
     int count = 0;
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
         if (core->now[f].at) {
             dynamics_call *call = &calls[count++];
-            *call = field_call(core, FIND_CUTS, s, f);
-            SWAP(sheet, core->mixed[f], core->staged[f]);
-            call->out[0] = core->mixed[f].at;
+            *call = field_call(core, kernel, s, f);
+            call->out[0] = core->staged[f].at;
             call->cuts = call->out[1] = core->cuts[f].at;
         }
     core_run(core, PHASE_ADVECTION, calls, count);
-    route_start_halos(&core->route[ROUTE_LIMITS], core->cuts);
-    dynamics_call theta = field_call(core, ADVECT_SCALAR, s, FIELD_THETA);
-    theta.out[1] = core->now[FIELD_HEATING].at;
-    core_run(core, PHASE_ADVECTION, &theta, 1);
-    route_finish(&core->route[ROUTE_LIMITS]);
-    for (int c = 0; c < count; c++)
-        calls[c].kernel = APPLY_CUTS;
-    core_run(core, PHASE_ADVECTION, calls, count);
 }
 
-static wsm5_call microphysics_call(const storm_core *core, const sheet *fields, bool with_rain) {
-    const storm_layout *layout = &core->layout;
-    const pileus_grid grid = {.nx = layout->box.nx,
-                              .ny = layout->box.ny,
-                              .nz = core->usual.grid.nz,
-                              .stride_x = 1,
-                              .stride_y = layout->stride_y,
-                              .stride_z = layout->stride_z,
-                              .surface_stride_x = 1,
-                              .surface_stride_y = layout->stride_z};
-    float *array[WSM5_ARRAYS] = {[WSM5_PRECIPITATION] = with_rain ? core->now[FIELD_RAIN].at : NULL,
-                                 [WSM5_SNOWFALL] = with_rain ? core->now[FIELD_SNOW].at : NULL};
-    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
-        array[a] = fields[FIELD_THETA + a].at;
-    for (int a = 0; a < FIXED_ARRAYS; a++)
-        array[WSM5_DENSITY + a] = core->fixed[a].at;
-    const pileus_wsm5_fields arrays = wsm5_fields_of(array);
-    const pileus_wsm5_settings settings = {.dt = core->usual.step,
-                                           .conserve = core->setting.storm->conserve};
-    wsm5_call call = {0};
-    pileus_error cause;
-    workplace_note(core->setting.place, wsm5_call_make(&grid, &arrays, &settings, &call, &cause),
-                   &cause);
-    return call;
-}
-
-static void add_scaled(storm_core *core, const sheet *to, const sheet *start, float scale) {
-    dynamics_call call = core->usual;
-    call.kernel = ADD_SCALED;
-    call.in = call.out[0] = to->at;
-    call.start = start->at;
-    call.scale = scale;
-    core_run(core, PHASE_MICROPHYSICS, &call, 1);
-}
-
-/* A slowed rank first repeats it on a copy in the staged arrays, which are free by now. */
-static void run_microphysics(storm_core *core) {
-    workplace *place = core->setting.place;
-    for (int repeat = place->context->repeats; repeat > 0; repeat--) {
-        for (int f = FIELD_THETA; f <= FIELD_QS && repeat > 1; f++)
-            add_scaled(core, &core->staged[f], &core->mixed[f], 0.0f);
-        const sheet *fields = repeat > 1 ? core->staged : core->mixed;
-        const wsm5_call call = microphysics_call(core, fields, repeat == 1);
-        workplace_phase(place, PHASE_MICROPHYSICS);
-        workplace_wsm5(place, &call);
-        for (int f = FIELD_QC; f <= FIELD_QS; f++)
-            workplace_find_clear_rows(place, &core->usual, fields[f].at);
+/* The heating takes a copy of theta, to tell what the microphysics adds. */
+static void finish_scalars(storm_core *core, stage s, stage_part part) {
+    storm_route *limits = &core->route[ROUTE_LIMITS];
+    if (part == DURING_HALOS) {
+        route_finish(limits);
+        advect_positive_fields(core, FIND_CUTS, s);
+        route_start_halos(limits, core->cuts);
+    } else if (part == DURING_SENDING) {
+        dynamics_call theta = field_call(core, ADVECT_SCALAR, s, FIELD_THETA);
+        theta.out[1] = core->now[FIELD_HEATING].at;
+        core_run(core, PHASE_ADVECTION, &theta, 1);
+        route_finish(limits);
+        advect_positive_fields(core, APPLY_CUTS, s);
+        for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
+            SWAP(sheet, core->mixed[f], core->staged[f]);
+    } else if (core->setting.storm->microphysics) {
+        core_run_microphysics(core);
     }
-    add_scaled(core, &core->now[FIELD_HEATING], &core->mixed[FIELD_THETA], -1.0f);
 }
 
-void core_find_reflectivity(storm_core *core) {
-    wsm5_call call = microphysics_call(core, core->now, false);
-    call.array[WSM5_REFLECTIVITY] = core->scratch[SCRATCH_REFLECTIVITY].at;
-    call = wsm5_call_diagnostics(&call);
-    workplace_phase(core->setting.place, PHASE_SURVEY);
-    workplace_wsm5(core->setting.place, &call);
-}
-
-/* A projection solves for the pressure's change, and its rounding is in proportion to that. On the
- * first step the change is the whole pressure, so it is done twice. */
-static void advance_winds(storm_core *core, stage s, bool is_first) {
-    route_start_halos(&core->route[ROUTE_SCALARS], s.to);
-    route_finish(&core->route[ROUTE_WINDS]);
+static void predict_winds(storm_core *core, stage s) {
     dynamics_call calls[AXES + 2 * SIDES];
     for (int axis = 0; axis < AXES; axis++) {
         calls[axis] = field_call(core, (dynamics_kernel)(PREDICT_U + axis), s, FIELD_U + axis);
@@ -183,10 +142,32 @@ static void advance_winds(storm_core *core, stage s, bool is_first) {
     }
     core_run(core, PHASE_ADVECTION, calls,
              AXES + core_open_side_calls(core, s.from, s.to, s.dt, calls + AXES));
-    route_finish(&core->route[ROUTE_SCALARS]);
-    for (int pass = 0; pass <= is_first; pass++)
-        core_project(core, s.to, s.dt);
+}
+
+static void project(storm_core *core, const sheet *winds, float dt) {
+    core_send_divergence(core, winds);
+    core_solve_modes(core);
+    core_correct_winds(core, winds, dt);
+}
+
+/* A projection solves for the pressure's change, and its rounding is in proportion to that. On the
+ * first step the change is the whole pressure, so it is done twice. */
+static void run_stage(storm_core *core, stage s, bool is_first_step) {
+    void (*const advance_scalars)(storm_core *, stage, stage_part) =
+        s.is_last ? finish_scalars : advect_scalars;
+    advance_scalars(core, s, DURING_HALOS);
+    route_finish(&core->route[ROUTE_WINDS]);
+    predict_winds(core, s);
+    core_send_divergence(core, s.to);
+    advance_scalars(core, s, DURING_SENDING);
+    core_solve_modes(core);
+    advance_scalars(core, s, DURING_RETURN);
+    route_start_halos(&core->route[ROUTE_SCALARS], s.to);
+    core_correct_winds(core, s.to, s.dt);
+    if (is_first_step)
+        project(core, s.to, s.dt);
     route_start_halos(&core->route[ROUTE_WINDS], s.to);
+    route_finish(&core->route[ROUTE_SCALARS]);
 }
 
 static void watch_flow(storm_core *core) {
@@ -203,29 +184,22 @@ static void watch_flow(storm_core *core) {
 
 /* A sounding's wind may blow into a wall. */
 static void close_first_winds(storm_core *core) {
-    core_project(core, core->now, 0.0f);
-    core_project(core, core->now, 0.0f);
+    project(core, core->now, 0.0f);
+    project(core, core->now, 0.0f);
     core_fill_halos(core);
 }
 
 void core_step(storm_core *core, bool is_first) {
     const float dt = core->usual.step;
-    const stage early[] = {{core->now, core->staged, dt / 3.0f},
-                           {core->staged, core->now, dt / 2.0f}},
-                last = {core->now, core->mixed, dt};
+    const stage stages[] = {{core->now, core->staged, dt / 3.0f, false},
+                            {core->staged, core->now, dt / 2.0f, false},
+                            {core->now, core->mixed, dt, true}};
     if (is_first)
         close_first_winds(core);
     mix(core);
     route_start_halos(&core->route[ROUTE_LIMITS], core->mixed);
-    for (int s = 0; s < COUNT_OF(early); s++) {
-        advect_scalars(core, early[s]);
-        route_finish(&core->route[ROUTE_LIMITS]);
-        advance_winds(core, early[s], is_first);
-    }
-    advect_scalars_finally(core, last);
-    if (core->setting.storm->microphysics)
-        run_microphysics(core);
-    advance_winds(core, last, is_first);
+    for (int s = 0; s < COUNT_OF(stages); s++)
+        run_stage(core, stages[s], is_first);
     route_finish(&core->route[ROUTE_WINDS]);
     for (int f = 0; f < CARRIED_FIELDS; f++)
         SWAP(sheet, core->now[f], core->mixed[f]);
