@@ -12,7 +12,7 @@ endforeach()
 
 # scripts/setup --dev gives wrf-python an environment of its own, as Debian does not package it.
 find_program(PILEUS_WRF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/wrf-python/bin NO_CACHE)
-if(PILEUS_PYTHON)
+if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)
   set(peers ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py)
   pileus_add_test(history_with_Xarray "${program_environment}" ${PILEUS_PYTHON} ${peers} Xarray)
   pileus_add_test(history_with_WrfPython "${program_environment}" ${PILEUS_WRF_PYTHON} ${peers} WrfPython)

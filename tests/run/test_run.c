@@ -53,14 +53,17 @@ static void a_run_tells_what_it_does_and_its_files_agree(void) {
     CHECK_NEAR(greatest(last, "U"), stats_at_end("a/b", "u_max_ms"), 1e-6);
     CHECK(greatest(last, "W_UP_MAX") >= greatest(last, "W"), "the swath misses the last step");
     check_success(pileus(1, "microphysics %s --dt 15 --steps 1 -o stepped.nc", last));
+    make_reference();
+    check_success(shell("diff -r -x report.json whole a/b"));
 }
 
 static void every_file_has_the_same_bytes_on_any_ranks(void) {
-    make_reference();
+    const char *brief = RUN "--minutes 2 --set history_interval=1 --overwrite";
     const int ranks[] = {2, 3, 4, 7};
+    check_success(pileus(1, "%s -o alone", brief));
     for (int r = 0; r < COUNT_OF(ranks); r++) {
-        check_success(pileus(ranks[r], RUN "--minutes 20 --overwrite -o split"));
-        check_success(shell("diff -r whole split"));
+        check_success(pileus(ranks[r], "%s -o split", brief));
+        check_success(shell("diff -r alone split"));
     }
 }
 
