@@ -52,7 +52,9 @@ static bool reserve_on_gpu(workplace *place, gpu_buffer *buffer, size_t bytes) {
         return true;
     workplace_wait(place);
     pileus_error cause;
-    error_set(&cause, "it has too little free memory for its part of the storm");
+    error_set(&cause, buffer->kind == GPU_MEMORY_PINNED
+                          ? "too little host memory could be page-locked for the storm's messages"
+                          : "it has too little free memory for its part of the storm");
     workplace_note(place, PILEUS_ERROR_DEVICE, &cause);
     return false;
 }

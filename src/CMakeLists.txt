@@ -24,7 +24,8 @@ add_subdirectory(storm)
 
 add_executable(pileus
   cli/bench_compare.c cli/bench_wsm5.c cli/devices.c cli/input.c cli/inventory.c
-  cli/main.c cli/microphysics.c cli/options.c cli/plan.c cli/plan_tasks.c
+  cli/main.c cli/microphysics.c cli/options.c cli/plan.c cli/plan_node.c
+  cli/plan_storm.c cli/plan_tasks.c
   cli/rate_files.c cli/report.c cli/tune.c
   cli/bench_lu.c cli/bench_lu_report.c cli/options_shared.c cli/solve.c cli/solver_input.c
   cli/solver_job.c cli/solver_report.c

@@ -103,6 +103,15 @@ static double cloud_south_west_of(const cloud_map *map, int x, int y) {
            up * (north[0] + across * (north[1] - north[0]));
 }
 
+void cloud_map_assume(cloud_map *map, column_box box, double per_cell) {
+    for (int j = 0; j <= map->bins_y; j++)
+        for (int i = 0; i <= map->bins_x; i++) {
+            const column_box south_west = {0, 0, i * map->bin_nx, j * map->bin_ny};
+            *corner(map, i, j) =
+                per_cell * map->size.nz * (double)box_columns(box_overlap(box, south_west));
+        }
+}
+
 void cloud_map_repeat(cloud_map *map, const cloud_map *tile) {
     const int nx = tile->size.nx, ny = tile->size.ny;
     for (int j = 0; j <= map->bins_y; j++)

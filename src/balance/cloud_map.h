@@ -30,6 +30,9 @@ typedef struct cloud_fields {
 /* The same, on fields that are not a patch's. */
 void cloud_map_count(cloud_map *map, const cloud_fields *cloud, const rank_team *team);
 
+/* Gives it that much cloud for each cell of `box`, and none elsewhere. */
+void cloud_map_assume(cloud_map *map, column_box box, double per_cell);
+
 /* Makes `map`, whose size is a multiple of the other's, hold copies of `tile` side by side. */
 void cloud_map_repeat(cloud_map *map, const cloud_map *tile);
 

@@ -68,6 +68,14 @@ bool curve_add(rate_curve *curve, measured_rate fresh) {
     return changed;
 }
 
+const measured_rate *curve_nearest(const rate_curve *curve, double size) {
+    const measured_rate *nearest = NULL;
+    for (const measured_rate *rate = curve->at; rate < curve->at + curve->sizes; rate++)
+        if (!nearest || fabs(log(rate->size / size)) < fabs(log(nearest->size / size)))
+            nearest = rate;
+    return nearest;
+}
+
 static double law_seconds(rate_law law, double size) {
     return law.fixed + law.scale * pow(size, law.exponent);
 }

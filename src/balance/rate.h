@@ -30,6 +30,9 @@ measured_rate rate_of_samples(double size, double *seconds, int count);
  */
 bool curve_add(rate_curve *curve, measured_rate fresh);
 
+/* The rate whose size is nearest by ratio, or NULL if there is none. */
+const measured_rate *curve_nearest(const rate_curve *curve, double size);
+
 /* time = fixed + scale size^exponent */
 typedef struct rate_law {
     double fixed, scale, exponent;

@@ -18,6 +18,11 @@ const char *const kernel_names[KERNELS] = {
     [KERNEL_CLOUDY] = "wsm5_cloudy",
     [KERNEL_STREAMED] = "wsm5_streamed",
     [KERNEL_RUN] = "wsm5_run",
+    [KERNEL_STORM_CLEAR] = "storm_clear",
+    [KERNEL_STORM_CLOUDY] = "storm_cloudy",
+    [KERNEL_STORM_MODES] = "storm_modes",
+    [KERNEL_STORM_RUN] = "storm_run",
+    [KERNEL_STORM_MODES_RUN] = "storm_modes_run",
     [KERNEL_UPLOAD] = "upload",
     [KERNEL_DOWNLOAD] = "download",
     [KERNEL_COPY] = "copy",
@@ -37,6 +42,12 @@ bool record_is_calibrated(const device_record *record) {
     return record->curve[KERNEL_CLEAR].sizes > 0 && record->curve[KERNEL_CLOUDY].sizes > 0;
 }
 
+bool record_has_storm_rates(const device_record *record) {
+    return record->curve[KERNEL_STORM_CLEAR].sizes > 0 &&
+           record->curve[KERNEL_STORM_CLOUDY].sizes > 0 &&
+           record->curve[KERNEL_STORM_MODES].sizes > 0;
+}
+
 /* If most of a kernel's sizes say that the device has changed, its other sizes are stale too. */
 static bool merge_curve(rate_curve *stored, const rate_curve *fresh) {
     int relearned = 0;
@@ -51,9 +62,10 @@ static bool merge_curve(rate_curve *stored, const rate_curve *fresh) {
 bool record_merge(device_record *stored, const device_record *fresh) {
     bool changed = false;
     for (int kernel = 0; kernel < KERNELS; kernel++) {
-        if (kernel == KERNEL_RUN && changed) /* it is a correction to the rates before it */
+        if (kernel_is_run(kernel) && changed) /* it is a correction to the rates before it */
             stored->curve[kernel].sizes = 0;
-        changed |= merge_curve(&stored->curve[kernel], &fresh->curve[kernel]);
+        const bool relearned = merge_curve(&stored->curve[kernel], &fresh->curve[kernel]);
+        changed |= relearned && !kernel_is_run(kernel);
     }
     for (int knob = 0; knob < KNOBS; knob++)
         for (int trial = 0; trial < MOST_TRIALS; trial++)

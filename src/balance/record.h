@@ -12,7 +12,16 @@ typedef enum rate_kernel {
     KERNEL_CLOUDY,   /* the same inside a storm */
     KERNEL_STREAMED, /* the storm again, from and to the host's arrays; GPUs only */
     KERNEL_RUN,      /* steps of real runs, scaled to clear air and to a power of two of cells */
-    KERNEL_UPLOAD,   /* these three are sized in bytes, and the others in cells */
+
+    /* A step of the storm model: its work on columns, in clear air and in a storm, and its pressure
+     * modes. The last two come from real runs, and correct them. See src/storm/rates.h. */
+    KERNEL_STORM_CLEAR,
+    KERNEL_STORM_CLOUDY,
+    KERNEL_STORM_MODES,
+    KERNEL_STORM_RUN,
+    KERNEL_STORM_MODES_RUN,
+
+    KERNEL_UPLOAD, /* these three are sized in bytes, and the others in cells */
     KERNEL_DOWNLOAD,
     KERNEL_COPY, /* within the device's own memory */
     KERNELS
@@ -62,11 +71,22 @@ static inline bool kernel_is_copy(int kernel) {
     return kernel >= KERNEL_UPLOAD;
 }
 
+static inline bool kernel_is_storm(int kernel) {
+    return kernel >= KERNEL_STORM_CLEAR && kernel <= KERNEL_STORM_MODES_RUN;
+}
+
+static inline bool kernel_is_run(int kernel) {
+    return kernel == KERNEL_RUN || kernel == KERNEL_STORM_RUN || kernel == KERNEL_STORM_MODES_RUN;
+}
+
 int *knob_value(pileus_tuning *tuning, int knob);
 bool identity_equal(const device_identity *a, const device_identity *b);
 
 /* Whether it has what the balancer needs. */
 bool record_is_calibrated(const device_record *record);
+
+/* Whether the storm model has been timed on it, other than by real runs. */
+bool record_has_storm_rates(const device_record *record);
 
 /* Adds what was freshly measured on the same device. Returns true if the device had changed. */
 bool record_merge(device_record *stored, const device_record *fresh);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "physics/dynamics/call.h"
 #include "physics/wsm5/call.h"
 #include "src/balance/lu/solver_rates.h"
 
@@ -40,8 +41,9 @@ json_t *record_to_json(const device_record *record) {
         crossover = isinf(record->crossover_cells)
                         ? json_string("always")
                         : json_integer((json_int_t)record->crossover_cells);
-    return json_pack("{si si sb ss ss ss ss so so so so}", "format_version", RATES_FORMAT_VERSION,
-                     "kernel_version", WSM5_KERNEL_VERSION, "is_gpu", who->is_gpu, "name",
+    return json_pack("{si si si sb ss ss ss ss so so so so}", "format_version",
+                     RATES_FORMAT_VERSION, "kernel_version", WSM5_KERNEL_VERSION,
+                     "dynamics_version", DYNAMICS_KERNEL_VERSION, "is_gpu", who->is_gpu, "name",
                      who->name, "uuid", who->uuid, "vendor", who->vendor, "architecture",
                      who->architecture, "rates", rates, "trials", trials, "host_wins_below_cells",
                      crossover, "solver", solver_rates_to_json(&record->solver));
@@ -104,9 +106,12 @@ bool record_from_json(json_t *json, device_record *record) {
     snprintf(who->vendor, sizeof who->vendor, "%s", vendor);
     snprintf(who->architecture, sizeof who->architecture, "%s", architecture);
     bool valid = record->crossover_cells >= 0.0 && json_number_value(crossover) < 1e15;
+    const bool same_dynamics =
+        json_integer_value(json_object_get(json, "dynamics_version")) == DYNAMICS_KERNEL_VERSION;
     for (int kernel = 0; kernel < KERNELS; kernel++)
-        valid = valid && curve_from_json(json_object_get(rates, kernel_names[kernel]),
-                                         &record->curve[kernel]);
+        if (same_dynamics || !kernel_is_storm(kernel))
+            valid = valid && curve_from_json(json_object_get(rates, kernel_names[kernel]),
+                                             &record->curve[kernel]);
     for (int knob = 0; knob < KNOBS; knob++)
         valid = valid && trials_from_json(json_object_get(trials, tuning_knobs[knob].name), knob,
                                           &record->trials[knob]);

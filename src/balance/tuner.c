@@ -21,7 +21,7 @@ typedef struct measuring_effort {
     timing_log *log; /* or NULL */
 } measuring_effort;
 
-static measured_rate rate_of_row(timing_row row, timing_log *log) {
+measured_rate rate_of_row(timing_row row, timing_log *log) {
     if (log) {
         timing_row *kept = &log->rows[log->count++];
         *kept = row;
@@ -123,7 +123,8 @@ static pileus_status measure_any(pileus_context *context, device_record *fresh, 
 static bool applies(const device_record *record, rate_kernel kernel) {
     const bool needs_gpu =
         kernel == KERNEL_STREAMED || kernel == KERNEL_UPLOAD || kernel == KERNEL_DOWNLOAD;
-    return kernel != KERNEL_RUN && (record->identity.is_gpu || !needs_gpu);
+    return kernel != KERNEL_RUN && !kernel_is_storm((int)kernel) &&
+           (record->identity.is_gpu || !needs_gpu);
 }
 
 /* A GPU shows its rate only on far more columns than a core does. */

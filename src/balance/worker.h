@@ -27,7 +27,12 @@ static inline double worker_seconds(const worker_model *worker, work_load load) 
 
 worker_model worker_scaled(worker_model worker, double factor);
 
-/* From a calibrated record, for about that many cells, and corrected by what real runs took. */
+double worker_transfer_per_cell(const device_record *record, double cells);
+
+/* From a calibrated record, for about that many cells. */
+worker_model worker_as_calibrated(const device_record *record, double cells);
+
+/* The same, corrected by what real runs took. */
 worker_model worker_from_record(const device_record *record, double cells, int substeps);
 
 /* Whether real runs have been so far from the calibration that it should be repeated. */

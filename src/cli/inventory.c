@@ -77,7 +77,7 @@ void inventory_name(const inventory_item *item, char *name, size_t size) {
 
 static void print_curve(int kernel, const rate_curve *curve) {
     for (const measured_rate *rate = curve->at; rate < curve->at + curve->sizes; rate++) {
-        printf("  %-14s %11.0f %s %7.0f %13.1f %12.1f", kernel_names[kernel], rate->size,
+        printf("  %-15s %10.0f %s %7.0f %13.1f %12.1f", kernel_names[kernel], rate->size,
                kernel_is_copy(kernel) ? "bytes" : "cells", rate->count, 1e6 * rate->mean,
                1e6 * rate->deviation);
         if (kernel_is_copy(kernel))
@@ -113,7 +113,7 @@ void inventory_print(const device_inventory *inventory) {
         printf("\n%s: %s %s\n", name, item->record.identity.name, item->record.identity.uuid);
         print_settings(item);
         if (record_is_calibrated(&item->record))
-            printf("  %-14s %17s %7s %13s %12s %10s\n", "kernel", "size", "count", "mean us",
+            printf("  %-15s %16s %7s %13s %12s %10s\n", "kernel", "size", "count", "mean us",
                    "deviation us", "rate");
         else
             puts("  no rates yet: pileus tune, or any run, measures them");

@@ -33,6 +33,7 @@ typedef enum option_id {
     OPTION_SIZE,
     OPTION_TASKS,
     OPTION_NODES,
+    OPTION_LINK,
     OPTION_SECONDS,
     OPTION_EXPORT,
     OPTION_BACKENDS,
@@ -105,6 +106,8 @@ static const option_description DESCRIPTIONS[OPTIONS] = {
     [OPTION_SIZE] = {"size", "BYTES", "the size of one task", WHOLE, 1, 1e15},
     [OPTION_TASKS] = {"tasks", "N", "place N equal tasks, and no case", WHOLE, 1, 1e12},
     [OPTION_NODES] = {"nodes", "N", "the number of such nodes (default 1)", WHOLE, 1, 65536},
+    [OPTION_LINK] = {"link", "GB/S", "what each rank can send, and receive (default 10)", REAL,
+                     1e-3, 1e6},
     [OPTION_SECONDS] = {"seconds", "S", "about how long to take for each device (default 30)", REAL,
                         0.01, 3600},
     [OPTION_EXPORT] = {"export", "FOLDER", "write the rates there as StarPU performance models",
@@ -249,6 +252,7 @@ static void store_value(cli_options *o, option_id id, const char *text, double n
     case OPTION_SIZE:        o->size = number; break;
     case OPTION_TASKS:       o->tasks = (long)number; break;
     case OPTION_NODES:       o->nodes = (int)number; break;
+    case OPTION_LINK:        o->link = number; break;
     case OPTION_SECONDS:     o->seconds = number; break;
     case OPTION_EXPORT:      o->export_folder = text; break;
     case OPTION_BACKENDS:    o->backends = text; break;

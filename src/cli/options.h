@@ -41,6 +41,7 @@ typedef struct cli_options {
     double size, seconds, fail_slower; /* 0, 0 and -1 if not given */
     long tasks;
     int nodes;
+    double link; /* GB/s; 0 if not given */
 
     plot_options plot;
 } cli_options;

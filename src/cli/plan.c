@@ -1,86 +1,38 @@
-/* pileus plan: the split, time and memory of a case, from rates alone. A node is this job's
- * devices, or those of --rates. */
+/* pileus plan: the split, time and memory of the microphysics on a file, from rates alone. */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/balance/partition.h"
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
+#include "src/cli/plan_storm.h"
 #include "src/cli/plan_tasks.h"
-#include "src/cli/rate_files.h"
 #include "src/cli/report.h"
-#include "src/io/console.h"
-
-enum { MOST_RANKS = 1 << 18, MOST_ROWS = 32 };
 
 static const double GPU_BYTES_PER_CELL = 40.0;
 
 typedef struct case_plan {
     const cli_options *options;
-    const rank_team *team;
-    rank_hardware hardware;
-    device_inventory inventory;
+    const plan_nodes *nodes;
     wrf_file input;
     model_patch patch;
     cloud_map of_input, map;
     int substeps;
-    int per_node, ranks; /* the node's workers are the first items of the inventory */
+    int per_node, ranks;
     worker_model *workers;
     column_box *even, *balanced;
 } case_plan;
 
-static pileus_status calibrate_item(const case_plan *plan, inventory_item *item,
-                                    pileus_error *error) {
-    const rate_store store = store_locate();
-    device_record fresh = {.identity = item->record.identity};
-    TRY(engine_calibrate_device(&plan->hardware, item->gpu, &fresh, error));
-    record_merge(&item->record, &fresh);
-    if (!item->is_repeat && store_add(&store, &fresh, error) != PILEUS_OK)
-        console_notice("%s", error->message);
-    return PILEUS_OK;
-}
-
-/* A rank's cores come before its GPUs. They are calibrated last, to take over if no GPU works. */
-static pileus_status calibrate_own_items(case_plan *plan, pileus_error *error) {
-    bool has_worker = false;
-    for (int i = plan->inventory.count - 1; i >= 0; i--) {
-        inventory_item *item = &plan->inventory.items[i];
-        if (item->rank != plan->team->rank)
-            continue;
-        item->is_worker |= item->gpu == NO_GPU && !has_worker && plan->hardware.gpu_users < 2;
-        const bool needs_rates = item->is_worker && !record_is_calibrated(&item->record);
-        const pileus_status status = needs_rates ? calibrate_item(plan, item, error) : PILEUS_OK;
-        if (status != PILEUS_OK &&
-            (item->gpu == NO_GPU || plan->options->hardware.device == PILEUS_DEVICE_GPU))
-            return status;
-        if (status != PILEUS_OK) {
-            error_append(error, "; planning without that GPU");
-            console_alert(error->message);
-            item->is_worker = false;
-        }
-        has_worker |= item->is_worker;
-    }
-    return PILEUS_OK;
-}
-
-static pileus_status find_devices(case_plan *plan, pileus_error *error) {
-    if (plan->options->rates)
-        return team_agree(plan->team,
-                          rate_files_import(plan->options->rates, &plan->inventory, error), error);
-    TRY(inventory_take(&plan->inventory, &plan->hardware, plan->team, error));
-    TRY(team_agree(plan->team, calibrate_own_items(plan, error), error));
-    return inventory_share(&plan->inventory, plan->team, error);
-}
-
 static pileus_status survey_case(case_plan *plan, pileus_error *error) {
-    const rank_team *team = plan->team;
+    const rank_team *team = plan->nodes->team;
     domain_size size;
     wsm5_call call;
     TRY(input_open(plan->options, team, &plan->input, error));
     TRY(input_tiled_size(plan->options, &plan->input, &size, error));
-    TRY(input_read(&plan->input, team, &plan->hardware, 1.0, &plan->patch, error));
+    TRY(input_read(&plan->input, team, &plan->nodes->hardware, 1.0, &plan->patch, error));
     const pileus_wsm5_settings settings = input_settings(plan->options, &plan->input);
     TRY(team_agree(team, patch_call(&plan->patch, &settings, &call, error), error));
     plan->substeps = call.substeps;
@@ -91,27 +43,18 @@ static pileus_status survey_case(case_plan *plan, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static const inventory_item *device_of(const case_plan *plan, int rank) {
-    return &plan->inventory.items[rank % plan->per_node];
-}
-
 static pileus_status split_case(case_plan *plan, pileus_error *error) {
-    for (int i = 0; i < plan->inventory.count; i++)
-        if (plan->inventory.items[i].is_worker)
-            plan->inventory.items[plan->per_node++] = plan->inventory.items[i];
-    if (plan->per_node == 0 || (double)plan->per_node * plan->options->nodes > MOST_RANKS)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "--nodes %d of %d devices each are not 1 to %d ranks", plan->options->nodes,
-                    plan->per_node, MOST_RANKS);
-    plan->ranks = plan->per_node * plan->options->nodes;
+    plan->per_node = plan->nodes->inventory.count;
+    plan->ranks = plan->nodes->ranks;
     TRY(ALLOCATE(plan->workers, plan->ranks, error));
     TRY(ALLOCATE(plan->even, plan->ranks, error));
     TRY(ALLOCATE(plan->balanced, plan->ranks, error));
     const double cells = domain_cells(plan->map.size) / plan->ranks;
     for (int r = 0; r < plan->ranks; r++)
-        plan->workers[r] = r < plan->per_node ? worker_from_record(&device_of(plan, r)->record,
-                                                                   cells, plan->substeps)
-                                              : plan->workers[r - plan->per_node];
+        plan->workers[r] =
+            r < plan->per_node
+                ? worker_from_record(&plan_device(plan->nodes, r)->record, cells, plan->substeps)
+                : plan->workers[r - plan->per_node];
     partition_even(plan->map.size, plan->ranks, plan->even);
     return partition_balanced(&plan->map, plan->workers, plan->ranks, plan->balanced, error);
 }
@@ -128,7 +71,7 @@ static split_summary summarise(const case_plan *plan, const column_box *boxes) {
     double busy = 0.0, on_node = 0.0;
     for (int r = 0; r < plan->ranks; r++) {
         const work_load load = load_of_box(&plan->map, boxes[r]);
-        const inventory_item *device = device_of(plan, r);
+        const inventory_item *device = plan_device(plan->nodes, r);
         const double seconds = worker_seconds(&plan->workers[r], load);
         const double bytes = patch_peak_bytes((double)box_columns(boxes[r]), plan->map.size.nz);
         const double gpu_bytes = device->gpu == NO_GPU ? 0.0 : GPU_BYTES_PER_CELL * load.cells;
@@ -165,11 +108,11 @@ static json_t *report_ranks(const case_plan *plan, const column_box *boxes) {
         const column_box box = boxes[r];
         const double share = (double)box_columns(box) / plan->map.size.nx / plan->map.size.ny;
         const double seconds = worker_seconds(&plan->workers[r], load_of_box(&plan->map, box));
-        inventory_name(device_of(plan, r), name, sizeof name);
-        if (r < MOST_ROWS)
+        inventory_name(plan_device(plan->nodes, r), name, sizeof name);
+        if (r < PLAN_ROWS)
             printf("%6d %5d  %-8s %5d x %-5d at %5d %4d %7.2f%% %12.4g  %s\n", r,
                    r / plan->per_node, name, box.nx, box.ny, box.x, box.y, 100.0 * share, seconds,
-                   device_of(plan, r)->record.identity.name);
+                   plan_device(plan->nodes, r)->record.identity.name);
         if (plan->options->json)
             json_array_append_new(devices,
                                   json_pack("{ss si sI sf sf s[iiii]}", "name", name, "node",
@@ -177,7 +120,7 @@ static json_t *report_ranks(const case_plan *plan, const column_box *boxes) {
                                             (json_int_t)box_columns(box), "share", share, "step_s",
                                             seconds, "box", box.x, box.y, box.nx, box.ny));
     }
-    if (plan->ranks > MOST_ROWS)
+    if (plan->ranks > PLAN_ROWS)
         printf("   ...  (--json lists all %d)\n", plan->ranks);
     return devices;
 }
@@ -191,10 +134,7 @@ static pileus_status report_case(case_plan *plan, json_t *report, pileus_error *
     const split_summary even = summarise(plan, plan->even),
                         balanced = summarise(plan, plan->balanced);
     const split_summary chosen = plan->options->balance ? balanced : even;
-    printf("Prediction, not a measurement, for %s: %d x %d x %d cells, %d step%s, %d rank%s on %d "
-           "node%s\n",
-           plan->input.path, size.nx, size.ny, size.nz, steps, steps == 1 ? "" : "s", plan->ranks,
-           plan->ranks > 1 ? "s" : "", plan->options->nodes, plan->options->nodes > 1 ? "s" : "");
+    plan_print_heading(plan->nodes, plan->input.path, size, steps);
     json_object_set_new(report, "devices",
                         report_ranks(plan, plan->options->balance ? plan->balanced : plan->even));
     printf("\n%-9s %12s %12s %11s %10s %12s %12s %12s\n", "split", "step s", "all steps s",
@@ -217,26 +157,13 @@ static pileus_status report_case(case_plan *plan, json_t *report, pileus_error *
     return PILEUS_OK;
 }
 
-static pileus_status make_plan(case_plan *plan, json_t *report, pileus_error *error) {
-    const cli_options *options = plan->options;
-    const rank_team *team = plan->team;
-    if (team_max(team, options->tasks > 0 || options->size > 0.0) > 0.0)
-        return team_agree(team, team->rank == 0 ? plan_tasks(options, report, error) : PILEUS_OK,
-                          error);
-    TRY(survey_case(plan, error));
-    TRY(find_devices(plan, error));
-    return team_agree(team, team->rank == 0 ? report_case(plan, report, error) : PILEUS_OK, error);
-}
-
-pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error) {
-    case_plan plan = {.options = options, .team = team};
-    TRY(hardware_bind(&plan.hardware, team, options->hardware, error));
-    json_t *report = report_begin(team, &plan.hardware, plan.hardware.gpu, 1.0 / team->size);
-    pileus_status status = make_plan(&plan, report, error);
-    if (status == PILEUS_OK)
-        status = report_finish(json_incref(report), options, team, error);
-    json_decref(report);
-    free(plan.inventory.items);
+static pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error *error) {
+    const rank_team *team = nodes->team;
+    case_plan plan = {.options = nodes->options, .nodes = nodes};
+    pileus_status status = survey_case(&plan, error);
+    THEN(status, plan_nodes_find(nodes, error));
+    THEN(status,
+         team_agree(team, team->rank == 0 ? report_case(&plan, report, error) : PILEUS_OK, error));
     free(plan.workers);
     free(plan.even);
     free(plan.balanced);
@@ -244,5 +171,46 @@ pileus_status command_plan(const cli_options *options, const rank_team *team, pi
     cloud_map_free(&plan.map);
     patch_free(&plan.patch);
     wrf_close(&plan.input);
+    return status;
+}
+
+static pileus_status check_options(const cli_options *o, bool for_storm, pileus_error *error) {
+    if (for_storm && (o->settings.dt > 0.0f || o->time != -1 || o->tile_x > 1 || o->tile_y > 1))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--dt, --time and --tile are for a WRF file; change a case with --set, as in "
+                    "--set time_step=3 --set e_we=513");
+    if (for_storm && o->steps >= 0 && o->minutes >= 0.0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--steps and --minutes both give the run's length; give only one");
+    if (!for_storm && (o->set_count > 0 || o->minutes >= 0.0 || o->link > 0.0))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--set, --minutes and --link are for a storm, and %s is no case's folder, such "
+                    "as input/supercell",
+                    o->inputs[0] ? o->inputs[0] : "the built-in input");
+    return PILEUS_OK;
+}
+
+static pileus_status make_plan(plan_nodes *nodes, json_t *report, pileus_error *error) {
+    const cli_options *options = nodes->options;
+    const rank_team *team = nodes->team;
+    if (team_max(team, options->tasks > 0 || options->size > 0.0) > 0.0)
+        return team_agree(team, team->rank == 0 ? plan_tasks(options, report, error) : PILEUS_OK,
+                          error);
+    struct stat about;
+    const char *path = options->inputs[0];
+    nodes->for_storm =
+        team_max(team, path && stat(path, &about) == 0 && S_ISDIR(about.st_mode)) > 0.0;
+    TRY(team_agree(team, check_options(options, nodes->for_storm, error), error));
+    return (nodes->for_storm ? plan_storm : plan_microphysics)(nodes, report, error);
+}
+
+pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error) {
+    plan_nodes nodes = {.options = options, .team = team};
+    TRY(hardware_bind(&nodes.hardware, team, options->hardware, error));
+    json_t *report = report_begin(team, &nodes.hardware, nodes.hardware.gpu, 1.0 / team->size);
+    pileus_status status = make_plan(&nodes, report, error);
+    THEN(status, report_finish(json_incref(report), options, team, error));
+    json_decref(report);
+    free(nodes.inventory.items);
     return status;
 }

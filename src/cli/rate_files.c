@@ -141,7 +141,8 @@ pileus_status rate_files_import(const char *path, device_inventory *inventory,
     int usable = 0;
     for (inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++)
-        usable += item->is_worker = record_is_calibrated(&item->record);
+        usable += item->is_worker =
+            record_is_calibrated(&item->record) || record_has_storm_rates(&item->record);
     if (usable == 0)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s holds no rates of a CPU or a CUDA device; give a StarPU model, or a folder "

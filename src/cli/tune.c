@@ -12,8 +12,9 @@
 #include "src/cli/report.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
+#include "src/storm/tuner.h"
 
-static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.25;
+static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.2, STORM_SHARE = 0.35;
 
 typedef struct tuning_job {
     const cli_options *options;
@@ -32,10 +33,14 @@ static pileus_status measure_item(tuning_job *job, const inventory_item *item, d
     const double seconds = job->options->seconds > 0.0 ? job->options->seconds : USUAL_SECONDS;
     const int first = job->log.count;
     pileus_status status =
-        tuner_tune(context, fresh, (1.0 - SOLVER_SHARE) * seconds, &job->log, error);
+        tuner_tune(context, fresh, (1.0 - SOLVER_SHARE - STORM_SHARE) * seconds, &job->log, error);
     if (status == PILEUS_OK) {
         progress_say("  measuring the solver");
         status = solver_tune(context, SOLVER_SHARE * seconds, &fresh->solver, error);
+    }
+    if (status == PILEUS_OK) {
+        progress_say("  measuring the storm model");
+        status = storm_tune(context, fresh, STORM_SHARE * seconds, &job->log, error);
     }
     for (int i = first; i < job->log.count; i++)
         job->log.rows[i].device = (int)(item - job->inventory.items);

@@ -17,7 +17,7 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     rank_engine *engine = model->engine;
     const rank_team *team = model->team;
     pileus_status status = ALLOCATE(model->news, team->size, error);
-    THEN(status, shares_create(&model->shares, model->storm, team, error));
+    THEN(status, shares_create(&model->shares, model->storm, engine, error));
     TRY(team_agree(team, status, error));
     const bool may_lose_gpu =
         engine->gpu != NO_GPU && engine->hardware.request.device == PILEUS_DEVICE_AUTO;
@@ -85,13 +85,14 @@ static void take_times(storm_model *model, double *seconds) {
 }
 
 /* Ranks that have no work at all are not counted as waiting. */
-static void observe_times(storm_model *model) {
+static void observe_times(storm_model *model, bool is_typical) {
     double longest[STORM_WORKS] = {0}, sum = 0.0, working = 0.0;
     for (int r = 0; r < model->team->size; r++) {
         const double *seconds = model->news[r].seconds;
         bool works = false;
+        if (is_typical)
+            shares_observe(&model->shares, r, seconds);
         for (int work = 0; work < STORM_WORKS; work++) {
-            balancer_observe(&model->shares.balancer[work], r, seconds[work]);
             longest[work] = fmax(longest[work], seconds[work]);
             works = works || box_columns(model->shares.balancer[work].boxes[r]) > 0;
         }
@@ -167,17 +168,22 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     model->own.courant = peak_of(&core->layout, core->report[0].at, core->report[1].at);
     model->own.wants_copy = model->may_go_back && model->place.on_gpu &&
                             timer_now() - model->copied_at > SECONDS_BETWEEN_COPIES;
+    model->own.was_cold = model->is_cold;
+    model->is_cold = false;
     bool lost = false;
     TIMED(model, PHASE_WAITING, model_share_news(model, &lost, error));
     if (lost) {
         TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
         return PILEUS_OK;
     }
-    model->core_step++;
-    observe_times(model);
-    for (int r = 0; r < model->team->size; r++)
+    bool is_typical = model->core_step++ > 0; /* the first step has more projections */
+    for (int r = 0; r < model->team->size; r++) {
         model->wants_copy = model->wants_copy || model->news[r].wants_copy;
-    model->wants_move = model->balances && shares_want_move(&model->shares, steps_left);
+        is_typical = is_typical && !model->news[r].was_cold;
+    }
+    observe_times(model, is_typical);
+    model->wants_move =
+        model->balances && is_typical && shares_want_move(&model->shares, steps_left);
     return check_stability(model, error);
 }
 

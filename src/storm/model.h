@@ -48,8 +48,12 @@ typedef struct storm_statistics {
 
 typedef struct storm_model storm_model;
 
-/* The most that a rank holds on the host, with that many columns and modes. */
+/* The most that a rank holds where it works, with that many columns and modes. */
 double storm_model_bytes(const storm_case *storm, double columns, double modes);
+
+/* The same on its host, which needs room for a GPU's work only if the run may go back to it. */
+double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
+                        bool may_go_back);
 
 /* Refuses a case that does not fit in memory, before it allocates. The engine is open, and the
  * model prepares it. Both arguments outlive the model. Destroy it whatever happens. */

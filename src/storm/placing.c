@@ -33,14 +33,17 @@ double storm_model_bytes(const storm_case *storm, double columns, double modes) 
            field_bytes(storm, columns);
 }
 
-/* A GPU's core counts only if the host may have to take it over. */
+double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
+                        bool may_go_back) {
+    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, columns);
+    if (has_gpu && !may_go_back)
+        return 1.5 * copy + pressure_bytes(storm, modes);
+    return storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
+}
+
 static double host_bytes(const storm_model *model, column_box columns, column_box modes) {
-    const storm_case *storm = model->storm;
-    const double own = (double)box_columns(columns), planes = (double)box_columns(modes);
-    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, own);
-    if (model->engine->gpu != NO_GPU && !model->may_go_back)
-        return 1.5 * copy + pressure_bytes(storm, planes);
-    return storm_model_bytes(storm, own, planes) + (model->may_go_back ? 2.0 * copy : 0.0);
+    return storm_host_bytes(model->storm, (double)box_columns(columns), modes.ny,
+                            model->engine->gpu != NO_GPU, model->may_go_back);
 }
 
 static column_box own_box(const storm_model *model, storm_work work) {
@@ -107,8 +110,8 @@ pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *err
         failed = failed || news->has_failed;
         *lost = *lost || news->lost_gpu;
         model->wants_to_stop = model->wants_to_stop || news->wants_to_stop;
-        for (int work = 0; work < STORM_WORKS && news->has_new_rates; work++)
-            balancer_set_model(&model->shares.balancer[work], r, news->worker[work]);
+        if (news->has_new_rates)
+            shares_set_rates(&model->shares, r, news->worker);
     }
     return failed ? team_agree(model->team, status, error) : PILEUS_OK;
 }
@@ -154,13 +157,16 @@ static void set_up(storm_model *model) {
                                   .copy = &model->copy,
                                   .borrows_copy = !model->place.on_gpu && !model->may_go_back};
     core_create(&model->core, &request);
+    model->is_cold = !model->place.on_gpu && box_columns(model->copy.layout.box) > 0;
     model_show_copy(model);
 }
 
 static bool should_move(storm_model *model, bool fresh) {
     const case_clock *clock = &model->storm->clock;
     const int64_t steps_left = clock->end / clock->step - model->copy_step;
-    if (model->balances && shares_propose(&model->shares, &model->copy, fresh, steps_left) &&
+    if (model->balances && fresh)
+        shares_take_stock(&model->shares, &model->copy);
+    if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
         proposal_fits(model))
         return true;
     shares_settle(&model->shares, false);
@@ -213,6 +219,7 @@ pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lo
     model->copy_step = model->core_step;
     model->copied_at = timer_now();
     model->wants_copy = false;
+    shares_take_stock(&model->shares, &model->copy);
     model_show_copy(model);
     return PILEUS_OK;
 }

@@ -100,11 +100,15 @@ void route_start_halos(storm_route *route, const sheet *fields) {
     route_start(route, arrays, arrays);
 }
 
+/* MPI need move a message on only while its sender is in a call. So a transpose ends its sends too:
+ * otherwise another rank might wait for them until this one had done its next work. */
 void route_finish(storm_route *route) {
     if (!route->is_under_way)
         return;
     route->is_under_way = false;
     await_messages(&route->arriving, route->place);
+    if (route->request.from.of_modes || route->request.to.of_modes)
+        await_messages(&route->leaving, route->place);
     workplace_phase(route->place, PHASE_HALOS);
     workplace_copy(route->place, &route->unpacking);
 }

@@ -12,3 +12,11 @@ pileus_add_test(storm_flows "${program_environment}" test_flows)
 pileus_add_test(storm_bands "${program_environment}" test_bands density_current dry_bubble)
 pileus_add_test(storm_bands_shared "${program_environment}" test_bands wrf_density_current wrf_squall_line wrf_supercell_2km)
 pileus_add_test(storm_same_bits "${program_environment};${simulated}" ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:test_same_bits>)
+
+add_executable(test_storm_balancing test_balancing.c)
+target_link_libraries(test_storm_balancing PRIVATE storm_rig pileus_cuda_sim)
+pileus_add_test(storm_balancing "${program_environment};${simulated}" ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:test_storm_balancing>)
+
+add_executable(test_storm_planning test_planning.c)
+target_link_libraries(test_storm_planning PRIVATE program_support)
+pileus_add_test(storm_planning "${program_environment};ROOT=${PROJECT_SOURCE_DIR}" test_storm_planning)

@@ -1,0 +1,78 @@
+/* The storm's rates and pileus plan, from the command line. Simulated rates are the same each time.
+ */
+#include <math.h>
+
+#include "tests/support/program.h"
+
+#define SIM "PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=1 "
+#define SMALL "\"$ROOT/input/supercell\" --threads 1 --set e_we=9 --set e_sn=9 --minutes 0.4 "
+#define LARGE                                                                                      \
+    "plan \"$ROOT/input/supercell_large\" --rates \"$ROOT/docs/assumed-gpu\" --json p.json "
+
+static double stored(const char *path) {
+    check_success(pileus_with(SIM, 1, "devices --threads 1 --json d.json"));
+    return json_number_at("d.json", "devices.1.%s", path);
+}
+
+static double planned(const char *path) {
+    return json_number_at("p.json", "%s", path);
+}
+
+static void a_plan_calibrates_and_predicts_a_run_which_refines_the_rates(void) {
+    CHECK_HAS(pileus_with(SIM, 1, "plan " SMALL "--json p.json")->out, "one mode a rank");
+    CHECK(stored("rates.storm_cloudy") >= 2.0 && isnan(stored("rates.storm_run")), "the store");
+    check_success(pileus_with(SIM, 1, "run " SMALL "-o run --json r.json"));
+    const double steps = json_number_at("r.json", "steps");
+    CHECK_NEAR(planned("steps"), steps, 0.0);
+    CHECK_NEAR(planned("makespan_s"), json_number_at("r.json", "ranks.0.busy_s"), 0.25);
+    CHECK(stored("rates.storm_run") == 1.0 &&
+              json_number_at("d.json", "devices.1.rates.storm_modes_run") == 1.0,
+          "the run did not refine the rates");
+
+    check_success(pileus_with(SIM, 1, "devices --threads 1 --export exported"));
+    check_success(pileus_with(SIM, 1, "plan " SMALL "--json p.json"));
+    check_success(pileus(1, "plan " SMALL "--rates exported --json e.json"));
+    CHECK_NEAR(json_number_at("e.json", "makespan_s"), planned("makespan_s"), 1e-3);
+    shell("rm exported/*/*/pileus_storm*");
+    CHECK_HAS(pileus(1, "plan " SMALL "--rates exported")->err, "guessed");
+}
+
+/* The second is a store from before the storm model. */
+static void rates_of_other_dynamics_are_dropped_and_the_rest_kept(void) {
+    const char *const edits[] = {"s/\"dynamics_version\": */&99/", "s/\"dynamics_version\"/\"x\"/"};
+    for (int e = 0; e < COUNT_OF(edits); e++) {
+        shell("sed -i '%s' cache/*/*.json", edits[e]);
+        CHECK(isnan(stored("rates.storm_clear")) &&
+                  json_number_at("d.json", "devices.1.rates.wsm5_clear") > 0.0,
+              "after %s", edits[e]);
+    }
+}
+
+static void the_limit_moves_from_the_columns_to_the_pressure(void) {
+    check_success(pileus(1, LARGE "--nodes 8 --link 100"));
+    CHECK_HAS(json_text_at("p.json", "limit"), "columns");
+    check_success(pileus(1, LARGE "--nodes 8 --link 1"));
+    /* Six times a step, 7/8 of a rank's 2^24 floats leave it, in 7 messages. */
+    CHECK_NEAR(planned("even.parts_s.transposes"), 6 * (0.875 * 4 * 0x1p24 / 1e9 + 7 * 2e-6), 1e-9);
+    CHECK_HAS(json_text_at("p.json", "limit"), "transposes");
+    check_success(pileus(1, LARGE "--nodes 128"));
+    const double one_mode = planned("balanced.parts_s.modes");
+    CHECK_HAS(pileus(1, LARGE "--nodes 4096")->out, "at 128 ranks; 3968 ranks have no mode");
+    CHECK_NEAR(planned("balanced.parts_s.modes"), one_mode, 1e-9);
+    CHECK_NEAR(planned("devices"), 4096.0, 0.0);
+}
+
+static void options_of_the_other_kind_of_input_are_refused(void) {
+    check_failure(pileus(1, LARGE "--tile 2x2"), 2, "--set");
+    check_failure(pileus(1, "plan --set e_we=9"), 2, "folder");
+    check_failure(pileus(1, "plan --rates \"$ROOT/docs/assumed-gpu\""), 2, "case's folder");
+}
+
+int main(int argc, char **argv) {
+    enter_scratch_folder();
+    const test_case tests[] = {TEST(a_plan_calibrates_and_predicts_a_run_which_refines_the_rates),
+                               TEST(rates_of_other_dynamics_are_dropped_and_the_rest_kept),
+                               TEST(the_limit_moves_from_the_columns_to_the_pressure),
+                               TEST(options_of_the_other_kind_of_input_are_refused)};
+    return suite_run(tests, COUNT_OF(tests), argc, argv);
+}
