@@ -225,7 +225,7 @@ class StarPu(InScratchFolder):
             ours = sorted((1e6 * r["mean_s"], 1e6 * r["deviation_s"], r["count"]) for r in rates)
             theirs = sorted([float(x) for x in row[3:]] for row in self.displayed("out", path.name))
             np.testing.assert_allclose(theirs, ours, rtol=1e-6)
-        self.assertEqual(len(list(Path("out/codelets/45").iterdir())), 6)
+        self.assertEqual(len(list(Path("out/codelets/45").iterdir())), 9)
 
     @unittest.skipUnless((SHARED / "perfmodels").is_dir(), "the shared models are not there")
     def test_real_models_survive_reading_and_writing(self):
