@@ -19,6 +19,10 @@ static const double PERSISTENCE = 4.0;
 /* Two times in a row this far from the mean, or 3 deviations if that is more, are a new pace. */
 static const double CHANGE_OF_PACE = 0.15;
 
+/* A pace that jumps by this factor, in the same box, ends any wait after moves that gained nothing.
+ */
+static const double CHANGE_OF_SPEED = 1.3;
+
 /* Measured seconds a cell. A move surveys all of a rank's cloud and passes on the cells that change
  * hands. Only a box that leaves its room has all its fields copied into fresh memory. */
 static const double SURVEY_PER_CELL = 1.3e-9, HANDOVER_PER_CELL = 10e-9,
@@ -103,7 +107,10 @@ void balancer_observe(work_balancer *balancer, int rank, double seconds_per_step
     pace->ratio[pace->count++] = seconds_per_step / expected;
     if (has_changed_pace(pace))
         keep_last(pace, 2);
+    const double before = pace->factor;
     pace->factor = mean_of(pace->ratio, pace->count);
+    if (pace->count > 1 && fmax(pace->factor / before, before / pace->factor) > CHANGE_OF_SPEED)
+        balancer->rounds_to_wait = balancer->letdowns = 0;
     balancer->estimates[rank] = worker_scaled(balancer->models[rank], pace->factor);
 }
 

@@ -1,7 +1,6 @@
 #include "src/storm/shares.h"
 
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/common.h"
@@ -11,7 +10,7 @@
  * will be every time if memory is short. So the rests between tries double. */
 enum { SHORTEST_REST = 2, LONGEST_REST = 1024 };
 
-static const double CHANGE_OF_SPEED = 1.3, LEAST_GAIN = 0.02;
+static const double LEAST_GAIN = 0.02;
 
 pileus_status shares_create(storm_shares *shares, const storm_case *storm, rank_engine *engine,
                             pileus_error *error) {
@@ -42,20 +41,9 @@ void shares_set_rates(storm_shares *shares, int rank, const worker_model workers
     shares->next_rest = SHORTEST_REST;
 }
 
-/* A balancer that has stopped trying, since its moves gained nothing, must still answer a device
- * that changes its speed. */
-static void observe_work(work_balancer *balancer, int rank, double seconds) {
-    const pace_history *pace = &balancer->paces[rank];
-    const int count = pace->count;
-    const double factor = pace->factor;
-    balancer_observe(balancer, rank, seconds);
-    if (count > 0 && fabs(log(pace->factor / factor)) > log(CHANGE_OF_SPEED))
-        balancer->rounds_to_wait = balancer->letdowns = 0;
-}
-
 void shares_observe(storm_shares *shares, int rank, const double seconds[STORM_WORKS]) {
     for (int work = 0; work < STORM_WORKS; work++)
-        observe_work(&shares->balancer[work], rank, seconds[work]);
+        balancer_observe(&shares->balancer[work], rank, seconds[work]);
     if (rank != shares->engine->team->rank)
         return;
     for (int work = 0; work < STORM_WORKS; work++)
