@@ -13,8 +13,10 @@ static const rate_kernel MEASURED[STORM_WORKS] = {KERNEL_STORM_CLEAR, KERNEL_STO
 static const double HOST_STEPS[STORM_WORKS] = {120.0, 30.0}, GPU_STEPS[STORM_WORKS] = {40.0, 10.0};
 static const double LAUNCHES[STORM_WORKS] = {120.0, 60.0}, CLOUD_FACTOR = 3.0;
 
-/* Measured seconds a cell, on the host: fresh arrays for columns, and fresh factors for modes. */
-static const double MOVE_PER_CELL[STORM_WORKS] = {40e-9, 400e-9};
+/* Seconds a cell on the host. Fresh arrays for columns take about 40 ns, and the step after them is
+ * slow too. Fresh factors take about 400 ns, and count thrice: modes are solved in packs, so a move
+ * of one or two gains much less than their number promises. */
+static const double MOVE_PER_CELL[STORM_WORKS] = {80e-9, 1200e-9};
 
 /* Rough shares of a step on the standard storm's clear columns, on a host. The rest goes to the
  * winds and theta. Fields that are mostly zero are mostly skipped. */

@@ -73,6 +73,10 @@ static void post_messages(storm_route *route) {
     for (const route_message *m = out->messages; m < out->messages + out->message_count; m++)
         MPI_Isend(sent + m->at, (int)(m->floats / MESSAGE_LINE), route->line, m->rank, ROUTE_TAG,
                   route->team->all, &route->leaving.requests[route->leaving.pending++]);
+    /* Takes in what ranks that are ahead have sent, so that they need not wait for the finish. */
+    int are_all_in = 0;
+    MPI_Testall(route->arriving.pending, route->arriving.requests, &are_all_in,
+                MPI_STATUSES_IGNORE);
 }
 
 /* The last time's sends are awaited only now, when their memory is needed. */
