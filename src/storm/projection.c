@@ -78,12 +78,15 @@ void core_solve_modes(storm_core *core) {
     workplace_phase(place, PHASE_MODES);
     workplace_wait(place);
     pileus_error cause;
-    for (int repeat = 0; repeat < place->context->repeats && place->status == PILEUS_OK; repeat++)
-        workplace_note(place,
-                       pressure_solve(core->setting.solver,
-                                      place->on_gpu ? PILEUS_MEMORY_DEVICE : PILEUS_MEMORY_HOST,
-                                      right_sides, solutions, &cause),
-                       &cause);
+    pileus_status status = place->status;
+    for (int repeat = 0; repeat < place->context->repeats; repeat++)
+        THEN(status, pressure_solve(core->setting.solver,
+                                    place->on_gpu ? PILEUS_MEMORY_DEVICE : PILEUS_MEMORY_HOST,
+                                    right_sides, solutions, &cause));
+    if (status != PILEUS_OK) {
+        workplace_wait(place); /* the device's own words for a fault come first */
+        workplace_note(place, status, &cause);
+    }
     route_start(&core->route[ROUTE_FROM_MODES], &solutions, &core->scratch[SCRATCH_MODES].at);
 }
 

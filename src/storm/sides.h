@@ -36,9 +36,11 @@ static inline side_rule side_rule_of(const case_axis *axis, int zone, bool faces
     }
 }
 
-/* How far outside an open side the pressure is taken to be the base state's. */
+/* How far outside an open side the pressure is taken to be the base state's. Nearer, a storm's own
+ * pressure would push the whole domain's wind along. Further, the mean pressure would swing more.
+ */
 static inline double relief_distance(const case_axis *axis) {
-    return 0.5 * axis->face[axis->cells];
+    return 8.0 * axis->face[axis->cells];
 }
 
 #endif

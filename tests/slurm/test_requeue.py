@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 from tests.slurm.cluster import PILEUS, OnCluster, write_case
@@ -30,6 +31,8 @@ class Requeue(OnCluster):
             return int(checkpoint.readline().split()[2])
 
     def release(self, job, *changes):
+        """Cuts the pause short. A node refuses a job that was revoked within the same second."""
+        time.sleep(1.2)
         self.start("scontrol", "update", f"jobid={job}", "StartTime=now", *changes)
 
     def warn(self, job):

@@ -93,6 +93,16 @@ static void wrf_squall_line(void) {
     rig_close(&rig);
 }
 
+/* Open sides must not drive the whole domain's wind. WRF's goes from -7.9 to -5.9 m/s. */
+static double lowest_mean_u(storm_rig *rig) {
+    rig_fetch(rig);
+    double sum = 0.0;
+    FOR_EACH_POINT(rig, FIELD_U, x, y, z) {
+        sum += z == 0 ? *rig_at(rig, FIELD_U, x, y, z) : 0.0f;
+    }
+    return sum / (rig->storm.x.cells + 1) / rig->storm.y.cells;
+}
+
 static void wrf_supercell_2km(void) {
     storm_rig rig;
     start_wrf_case(&rig, "supercell_2km");
@@ -102,6 +112,8 @@ static void wrf_supercell_2km(void) {
     const storm_statistics s = rig_survey(&rig);
     check_band("rain at 60 min, kg", s.rain_mass, 2.5e9, 5.3e9);
     check_band("coldest theta on the lowest level, K", s.lowest_theta, -5.0, -2.3);
+    rig_run_to(&rig, 7200.0);
+    check_band("mean u on the lowest level at 120 min, m/s", lowest_mean_u(&rig), -7.9, -3.9);
     rig_close(&rig);
 }
 

@@ -36,8 +36,7 @@ static void load(storm_rig *rig, const rank_team *team, const trial_case *trial)
 }
 
 /* Every species, in one corner, so that it rains and snows from the first step. */
-static void start_cloudy(storm_rig *rig) {
-    rig_create(rig);
+static void begin_cloudy(storm_rig *rig) {
     for (int f = FIELD_QC; f <= FIELD_QS; f++)
         FOR_EACH_POINT(rig, f, x, y, z) {
             const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
@@ -60,7 +59,8 @@ typedef struct trial {
     int ranks;
     hardware_request hardware;
     int steps;
-    storm_usage usage;
+    bool is_even;       /* with no moves, which follow the wall clock where a rank has no GPU */
+    sim_counts created; /* of device 1, before the run begins */
     bool kept_gpu;
 } trial;
 
@@ -75,10 +75,11 @@ static uint64_t run(const trial_case *storm, trial *how) {
         storm_rig rig;
         load(&rig, &team, storm);
         rig.hardware = how->hardware;
-        rig.balance = how->hardware.device == PILEUS_DEVICE_AUTO;
-        start_cloudy(&rig);
+        rig.balance = how->hardware.device == PILEUS_DEVICE_AUTO && !how->is_even;
+        rig_create(&rig);
+        how->created = sim_counts_of(1);
+        begin_cloudy(&rig);
         fingerprint = finish(&rig, how->steps ? how->steps : STEPS);
-        how->usage = storm_model_usage(rig.model);
         how->kept_gpu = rig.engine.gpu != NO_GPU;
         rig_close(&rig);
         team_dissolve(&team);
@@ -133,24 +134,30 @@ static void on_simulated_gpus_alone_and_beside_cpus(void) {
     }
 }
 
-/* The counts of a whole run say where a fault can fall. Those of the first and last steps, the
- * survey and the fetch are in its later part, after the calibration. */
+/* The counts of a whole run say where a fault can fall: from its set-up to its last fetch. */
 static void after_a_gpu_fails_at_any_point(void) {
+    enum { FAULTS = 15 };
     static const char *const KINDS[] = {"kernel", "kernel", "download", "upload", "call"};
     simulate("2", NULL, NULL);
-    run(&CASES[1], &(trial){3, ANY_DEVICE});
-    const sim_counts all = sim_counts_of(1);
-    long totals[] = {all.kernels, all.kernels, all.downloads, all.uploads, all.calls};
-    MPI_Bcast(totals, COUNT_OF(totals), MPI_LONG, 1, world.all);
-    for (int trial_number = 0; trial_number < 15; trial_number++) {
-        const int kind = trial_number % COUNT_OF(KINDS);
+    trial whole = {3, ANY_DEVICE, .is_even = true};
+    run(&CASES[1], &whole);
+    const sim_counts a = whole.created, z = sim_counts_of(1);
+    long ends[][2] = {{a.kernels, z.kernels},
+                      {a.kernels, z.kernels},
+                      {a.downloads, z.downloads},
+                      {a.uploads, z.uploads},
+                      {a.calls, z.calls}};
+    MPI_Bcast(ends, 2 * COUNT_OF(ends), MPI_LONG, 1, world.all);
+    for (int f = 0; f < FAULTS; f++) {
+        const long *end = ends[f % COUNT_OF(KINDS)];
         char fault[64];
-        snprintf(fault, sizeof fault, "1:%s:%ld", KINDS[kind],
-                 totals[kind] * (96 - 5 * trial_number) / 100);
+        snprintf(fault, sizeof fault, "1:%s:%ld", KINDS[f % COUNT_OF(KINDS)],
+                 end[0] + 1 + (end[1] - end[0]) * f / FAULTS);
         simulate("2", "PILEUS_SIM_FAULT", fault);
-        trial how = {3, ANY_DEVICE};
-        CHECK(run(&CASES[1], &how) == expected(1), "with the fault %s", fault);
-        CHECK(how.kept_gpu == (world.rank == 0), "the fault %s did not happen", fault);
+        trial how = {3, ANY_DEVICE, .is_even = true};
+        const bool is_same = run(&CASES[1], &how) == expected(1);
+        const double gpus = team_sum(&world, how.kept_gpu);
+        CHECK(is_same && gpus == 1.0, "the fault %s left %g GPUs, or other bits", fault, gpus);
     }
 }
 
