@@ -57,12 +57,12 @@ LANE_FN void radiate(spot s) {
 }
 
 /* A lid lets no net flow in, which radiation does not know. So the column's mean of `in`, a
- * pressure, also drives air out: out[0] = start + scale mean(in). */
+ * pressure, also drives air out: out[0] = start + scale mean(in), by `weight` over `levels`. */
 LANE_FN void relieve(spot s) {
     const dynamics_call *call = s.call;
     lane mean = LANE(0.0f);
-    for (spot cell = inside(s); cell.k < call->grid.nz; cell = after(cell, AXIS_Z))
-        mean = lane_fma(profile(cell, BASE_MASS_SHARE), value(call->in, cell), mean);
+    for (spot cell = inside(s); cell.k < call->levels; cell = after(cell, AXIS_Z))
+        mean = lane_fma(profile(cell, (int)call->weight), value(call->in, cell), mean);
     for (; s.k < call->grid.nz; s = after(s, AXIS_Z))
         put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
 }

@@ -52,17 +52,22 @@ LANE_FN void transform(spot s, bool to_modes) {
 
 LANE_FN void correct_wind(spot s, int axis) {
     foresee(s.call->out[axis], s, 0);
-    put(axis, s, lane_fma(-rise(s.call->in, s, axis), metric(s, axis, PER_GAP), wind(s, axis)));
+    lane difference = rise(s.call->in, s, axis);
+    if (axis != AXIS_Z)
+        difference += rise(s.call->source, moved(s, AXIS_Z, -s.k), axis);
+    put(axis, s, lane_fma(-difference, metric(s, axis, PER_GAP), wind(s, axis)));
 }
 
-/* out[] = the winds of `air` - grad in, and then pressure + scale in. */
+/* out[] = the winds of `air` - grad c, and then pressure + scale c. The change c is `in`, plus the
+ * column's mean, which is level 0 of `source`. */
 LANE_FN void correct(spot s) {
     foresee(s.call->in, s, 0);
     foresee(s.call->pressure, s, 0);
     correct_wind(s, AXIS_X);
     correct_wind(s, AXIS_Y);
     correct_wind(s, AXIS_Z);
-    put(AXES, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->pressure, s)));
+    const lane change = value(s.call->in, s) + value(s.call->source, moved(s, AXIS_Z, -s.k));
+    put(AXES, s, lane_fma(s.call->scale, change, value(s.call->pressure, s)));
 }
 
 /* out[0] = start + scale in */

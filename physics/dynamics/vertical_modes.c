@@ -76,12 +76,23 @@ static void take_mode(vertical_modes *modes, int mode, const eigenproblem *probl
     int least = 0;
     for (int m = 1; m < problem->n; m++)
         least = problem->diagonal[m] < problem->diagonal[least] ? m : least;
-    modes->eigenvalue[mode] = mode == 0 ? 0.0 : problem->diagonal[least];
+    modes->eigenvalue[mode] = problem->diagonal[least];
     problem->diagonal[least] = HUGE_VAL;
     const double *vector = vector_of(problem, least);
     for (int k = 0; k < problem->n; k++) {
         modes->forward[matrix_element(problem->n, mode, k)] = (float)(vector[k] * sqrt(mass[k]));
         modes->backward[matrix_element(problem->n, k, mode)] = (float)(vector[k] / sqrt(mass[k]));
+    }
+}
+
+static void make_gravest_the_mean(vertical_modes *modes, const double *mass) {
+    double column = 0.0;
+    for (int k = 0; k < modes->count; k++)
+        column += mass[k];
+    modes->eigenvalue[0] = 0.0;
+    for (int k = 0; k < modes->count; k++) {
+        modes->forward[matrix_element(modes->count, 0, k)] = (float)(mass[k] / column);
+        modes->backward[matrix_element(modes->count, k, 0)] = 0.0f;
     }
 }
 
@@ -110,6 +121,7 @@ pileus_status vertical_modes_create(vertical_modes *modes, int levels, const dou
     diagonalise(&problem);
     for (int mode = 0; mode < levels; mode++)
         take_mode(modes, mode, &problem, mass);
+    make_gravest_the_mean(modes, mass);
     free(memory);
     return PILEUS_OK;
 }

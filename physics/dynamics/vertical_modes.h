@@ -11,7 +11,8 @@ typedef struct vertical_modes {
     int count;
     double *eigenvalue; /* rising from 0, in 1/m2 */
 
-    /* From levels to modes and back, as transform() reads them. */
+    /* From levels to modes and back, as transform() reads them. Mode 0 is the column's mean, and
+     * is left out on the way back: it can be large, and would round the vertical gradient away. */
     float *forward, *backward;
     size_t matrix_floats;
 } vertical_modes;

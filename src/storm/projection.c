@@ -24,12 +24,15 @@ static int open_side_calls(const storm_core *core, dynamics_kernel kernel, const
     return count;
 }
 
-static int relief_calls(const storm_core *core, const sheet *winds, const float *pressure, float dt,
-                        dynamics_call *calls) {
+/* `pressure` is whole, or else `is_mean` and only its level 0 counts. */
+static int relief_calls(const storm_core *core, const sheet *winds, const sheet *pressure,
+                        bool is_mean, float dt, dynamics_call *calls) {
     const int count = open_side_calls(core, RELIEVE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->range.high[AXIS_Z] = 1;
-        call->in = pressure;
+        call->in = pressure->at;
+        call->levels = is_mean ? 1 : call->grid.nz;
+        call->weight = is_mean ? BASE_ONE : BASE_MASS_SHARE;
         call->scale = dt / (float)relief_distance(axis_of(core->setting.storm, call->axis));
     }
     return count;
@@ -43,7 +46,7 @@ int core_open_side_calls(const storm_core *core, const sheet *from, const sheet 
         call->air = air_of(from);
         call->start = core->mixed[FIELD_U + call->axis].at;
     }
-    return count + relief_calls(core, winds, core->now[FIELD_PRESSURE].at, dt, calls + count);
+    return count + relief_calls(core, winds, &core->now[FIELD_PRESSURE], false, dt, calls + count);
 }
 
 static dynamics_call transform(const storm_core *core, dynamics_kernel kernel, int from, int to) {
@@ -90,27 +93,26 @@ void core_solve_modes(storm_core *core) {
     route_start(&core->route[ROUTE_FROM_MODES], &solutions, &core->scratch[SCRATCH_MODES].at);
 }
 
-/* SCRATCH_LEVELS holds dt times the pressure's change, which has no gradient across the domain's
- * sides. What this leaves in the winds' halos is replaced. The ring's western column is apart, so
- * that the rest starts on a cache line. */
+/* SCRATCH_LEVELS and mode 0 hold dt times the pressure's change, which has no gradient across the
+ * domain's sides. What this leaves in the winds' halos is replaced. The ring's western column is
+ * apart, so that the rest starts on a cache line. */
 static void correct(storm_core *core, const sheet *winds, float dt) {
-    dynamics_call calls[2 + SIDES], *rest = &calls[0], *western = &calls[1];
-    float *pressure = core->now[FIELD_PRESSURE].at;
-    *western = core->usual;
-    western->kernel = ADD_SCALED;
-    western->range = core_with_ring(core);
-    western->scale = dt > 0.0f ? 1.0f / dt : 0.0f;
-    western->in = core->scratch[SCRATCH_LEVELS].at;
-    western->start = western->pressure = western->out[0] = pressure;
-    *rest = *western;
-    rest->kernel = CORRECT;
-    rest->range.low[AXIS_X] = western->range.high[AXIS_X] = 0;
-    rest->air = air_of(winds);
+    dynamics_call calls[2 + SIDES], *call = &calls[0];
+    const sheet *modes = &core->scratch[SCRATCH_MODES];
+    *call = core->usual;
+    call->kernel = CORRECT;
+    call->range = core_with_ring(core);
+    call->scale = dt > 0.0f ? 1.0f / dt : 0.0f;
+    call->in = core->scratch[SCRATCH_LEVELS].at;
+    call->source = modes->at;
+    call->air = air_of(winds);
     for (int axis = 0; axis < AXES; axis++)
-        rest->out[axis] = winds[FIELD_U + axis].at;
-    rest->out[AXES] = pressure;
+        call->out[axis] = winds[FIELD_U + axis].at;
+    call->pressure = call->out[AXES] = core->now[FIELD_PRESSURE].at;
+    calls[1] = *call;
+    calls[0].range.low[AXIS_X] = calls[1].range.high[AXIS_X] = 0;
     core_run(core, PHASE_PROJECTION, calls,
-             2 + relief_calls(core, winds, rest->in, 1.0f, calls + 2));
+             2 + relief_calls(core, winds, modes, true, 1.0f, calls + 2));
 }
 
 void core_correct_winds(storm_core *core, const sheet *winds, float dt) {

@@ -3,6 +3,8 @@
 #ifndef STORM_SIDES_H
 #define STORM_SIDES_H
 
+#include <math.h>
+
 #include "src/case/case.h"
 
 typedef enum axis_zone { ZONE_BELOW, ZONE_INSIDE, ZONE_ABOVE, AXIS_ZONES } axis_zone;
@@ -40,7 +42,7 @@ static inline side_rule side_rule_of(const case_axis *axis, int zone, bool faces
  * pressure would push the whole domain's wind along. Further, the mean pressure would swing more.
  */
 static inline double relief_distance(const case_axis *axis) {
-    return 8.0 * axis->face[axis->cells];
+    return fmin(8.0 * axis->face[axis->cells], 1e6);
 }
 
 #endif

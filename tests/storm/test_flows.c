@@ -155,6 +155,19 @@ static void every_step_leaves_no_divergence_on_any_sides_and_stretching(void) {
     }
 }
 
+/* Long open domains swing their mean pressure most, and thin layers magnify its rounding. */
+static void a_swinging_mean_pressure_leaves_no_divergence_in_thin_layers(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "squall_line", "dx=2000 e_we=101 time_step=6 dz_lowest=30");
+    rig_start(&rig);
+    for (int minute = 1; minute <= 90; minute++) {
+        rig_run_to(&rig, 60.0 * minute);
+        const storm_statistics now = rig_survey(&rig);
+        check_divergence(&now, "a squall line");
+    }
+    rig_close(&rig);
+}
+
 /* Runs the channel from a uniform u, and leaves it fetched. */
 static void run_channel(storm_rig *rig, float u, double seconds) {
     rig_create(rig);
@@ -300,6 +313,7 @@ int main(int argc, char **argv) {
                                TEST(a_tracer_with_sharp_edges_stays_positive_and_whole),
                                TEST(a_closed_storm_keeps_its_water_for_an_hour),
                                TEST(every_step_leaves_no_divergence_on_any_sides_and_stretching),
+                               TEST(a_swinging_mean_pressure_leaves_no_divergence_in_thin_layers),
                                TEST(the_coriolis_force_turns_a_wind_to_the_right),
                                TEST(the_surface_drags_heats_and_moistens_the_lowest_layer),
                                TEST(the_top_layers_relax_to_the_sounding),
