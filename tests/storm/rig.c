@@ -35,8 +35,15 @@ void rig_load(storm_rig *rig, const rank_team *team, const char *folder, const c
     MUST(case_load(&request, team, &rig->storm, &test_error));
 }
 
-void rig_create(storm_rig *rig) {
+void rig_open_engine(storm_rig *rig) {
     MUST(engine_open(&rig->engine, rig->team, rig->hardware, &test_error));
+    rate_curve *curve = rig->engine.known.curve;
+    curve_add(&curve[KERNEL_CLEAR], (measured_rate){1e4, 1.0, 1e-3, 0.0, 0.0});
+    curve_add(&curve[KERNEL_CLOUDY], (measured_rate){1e4, 1.0, 2e-2, 0.0, 0.0});
+}
+
+void rig_create(storm_rig *rig) {
+    rig_open_engine(rig);
     MUST(storm_model_create(&rig->engine, &rig->storm, rig->balance, &rig->model, &test_error));
     rig->state = storm_model_state(rig->model);
 }

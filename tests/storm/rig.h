@@ -23,7 +23,12 @@ int rig_run_suite(const test_case *tests, int count, int argc, char **argv);
 /* `folder` is within input/, or absolute. `sets` are KEY=VALUE, with spaces between them. The rig
  * is for one thread of the CPU. */
 void rig_load(storm_rig *rig, const rank_team *team, const char *folder, const char *sets);
-void rig_create(storm_rig *rig);
+
+/* With made-up rates, the same for every device. So nothing is calibrated, which would follow the
+ * wall clock, and only a run's own times tell devices apart. */
+void rig_open_engine(storm_rig *rig);
+
+void rig_create(storm_rig *rig); /* opens the engine too */
 void rig_begin(storm_rig *rig);
 void rig_start(storm_rig *rig); /* both */
 void rig_close(storm_rig *rig);

@@ -26,19 +26,12 @@ static void simulate(const char *speeds, const char *fault) {
     sim_reset();
 }
 
-/* The same for every device, so that only the run's own times can tell them apart. */
-static void make_up_rates(device_record *record) {
-    curve_add(&record->curve[KERNEL_CLEAR], (measured_rate){1e4, 1.0, 1e-3, 0.0, 0.0});
-    curve_add(&record->curve[KERNEL_CLOUDY], (measured_rate){1e4, 1.0, 2e-2, 0.0, 0.0});
-}
-
 static void open_rig(storm_rig *rig, const rank_team *team, const char *grid,
                      pileus_device device) {
     rig_load(rig, team, "supercell", grid);
     rig->storm.bubbles[0].centre[AXIS_X] = rig->storm.bubbles[0].centre[AXIS_Y] = 3000.0;
     rig->hardware.device = device;
-    MUST(engine_open(&rig->engine, team, rig->hardware, &test_error));
-    make_up_rates(&rig->engine.known);
+    rig_open_engine(rig);
 }
 
 static pileus_status start_storm(storm_rig *rig) {

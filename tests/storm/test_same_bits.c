@@ -59,8 +59,8 @@ typedef struct trial {
     int ranks;
     hardware_request hardware;
     int steps;
-    bool is_even;       /* with no moves, which follow the wall clock where a rank has no GPU */
-    sim_counts created; /* of device 1, before the run begins */
+    bool is_even; /* with no moves, which follow the wall clock where a rank has no GPU */
+    sim_counts created, finished; /* of device 1, before the run and after it */
     bool kept_gpu;
 } trial;
 
@@ -80,6 +80,7 @@ static uint64_t run(const trial_case *storm, trial *how) {
         how->created = sim_counts_of(1);
         begin_cloudy(&rig);
         fingerprint = finish(&rig, how->steps ? how->steps : STEPS);
+        how->finished = sim_counts_of(1);
         how->kept_gpu = rig.engine.gpu != NO_GPU;
         rig_close(&rig);
         team_dissolve(&team);
@@ -141,7 +142,7 @@ static void after_a_gpu_fails_at_any_point(void) {
     simulate("2", NULL, NULL);
     trial whole = {3, ANY_DEVICE, .is_even = true};
     run(&CASES[1], &whole);
-    const sim_counts a = whole.created, z = sim_counts_of(1);
+    const sim_counts a = whole.created, z = whole.finished;
     long ends[][2] = {{a.kernels, z.kernels},
                       {a.kernels, z.kernels},
                       {a.downloads, z.downloads},
