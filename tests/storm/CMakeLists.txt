@@ -9,8 +9,11 @@ endforeach()
 target_link_libraries(test_same_bits PRIVATE pileus_cuda_sim)
 
 pileus_add_test(storm_flows "${program_environment}" test_flows)
-pileus_add_test(storm_bands "${program_environment}" test_bands density_current dry_bubble)
-pileus_add_test(storm_bands_shared "${program_environment}" test_bands wrf_density_current wrf_squall_line wrf_supercell_2km)
+# These take minutes under the sanitizers, and reach no code that the others miss.
+if(NOT PILEUS_SANITIZE)
+  pileus_add_test(storm_bands "${program_environment}" test_bands density_current dry_bubble)
+  pileus_add_test(storm_bands_shared "${program_environment}" test_bands wrf_density_current wrf_squall_line wrf_supercell_2km)
+endif()
 pileus_add_test(storm_same_bits "${program_environment};${simulated}" ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:test_same_bits>)
 
 add_executable(test_storm_balancing test_balancing.c)
