@@ -16,16 +16,12 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompileOptions)
 include(Cuda)
 include(GNUInstallDirs)
+include(Kernels)
 include(PublicLibrary)
-
-add_subdirectory(base)
-add_subdirectory(physics)
-add_subdirectory(gpu)
 
 # Users link the shared library, which exports only include/pileus. The program and the tests link
 # the same objects statically, to reach the rest.
-set(library_objects $<TARGET_OBJECTS:pileus_base> $<TARGET_OBJECTS:pileus_physics> ${PILEUS_KERNEL_OBJECTS}
-    $<TARGET_OBJECTS:pileus_gpu>)
+set(library_objects $<TARGET_OBJECTS:pileus_base> $<TARGET_OBJECTS:pileus_physics> $<TARGET_OBJECTS:pileus_gpu>)
 add_library(pileus_shared SHARED ${library_objects})
 add_library(pileus_core STATIC ${library_objects})
 pileus_public_library(pileus_shared pileus)
@@ -36,6 +32,10 @@ if(PILEUS_WITH_CUDA)
 endif()
 target_link_libraries(pileus_shared PRIVATE pileus_options pileus_system)
 target_link_libraries(pileus_core PUBLIC pileus_options pileus_system)
+
+add_subdirectory(base)
+add_subdirectory(physics)
+add_subdirectory(gpu)
 
 if(PILEUS_LU OR PILEUS_PROGRAM)
   add_subdirectory(linalg)

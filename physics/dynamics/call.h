@@ -126,11 +126,11 @@ typedef enum watch_plane {
     KERNEL(FIND_EXTREMES, find_extremes(s))                                                        \
     KERNEL(FIND_CLOUD_TOP, find_cloud_top(s))
 
-#define KERNEL_NAME(name, work) name,
+#define LIST_NAME(name, work) name,
 typedef enum dynamics_kernel {
-    DYNAMICS_KERNELS(KERNEL_NAME) DYNAMICS_KERNEL_COUNT
+    DYNAMICS_KERNELS(LIST_NAME) DYNAMICS_KERNEL_COUNT
 } dynamics_kernel;
-#undef KERNEL_NAME
+#undef LIST_NAME
 
 enum { CALL_OUTPUTS = 5 };
 

@@ -1,4 +1,4 @@
-/* The build defines the lane type, and DYNAMICS_SWEEPS as the name of this copy. */
+/* The build defines the lane type, and KERNEL_NAME as the name of this copy. */
 #include "physics/dynamics/host.h"
 #include "physics/dynamics/kernels.h"
 
@@ -24,5 +24,5 @@
 DYNAMICS_KERNELS(DEFINE_SWEEP)
 
 #define LIST_SWEEP(name, work) sweep_##name,
-extern const dynamics_sweeps DYNAMICS_SWEEPS;
-const dynamics_sweeps DYNAMICS_SWEEPS = {{DYNAMICS_KERNELS(LIST_SWEEP)}};
+extern const dynamics_sweeps KERNEL_NAME;
+const dynamics_sweeps KERNEL_NAME = {{DYNAMICS_KERNELS(LIST_SWEEP)}};

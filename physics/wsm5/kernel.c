@@ -1,4 +1,4 @@
-/* The build defines the lane type, and WSM5_KERNEL as the name of this copy. */
+/* The build defines the lane type, and KERNEL_NAME as the name of this copy. */
 #include "physics/wsm5/kernel.h"
 
 #include "physics/wsm5/radar.h"
@@ -23,5 +23,5 @@ static void advance(const wsm5_call *call, wsm5_strip strip, wsm5_scratch scratc
     }
 }
 
-extern const wsm5_kernel WSM5_KERNEL;
-const wsm5_kernel WSM5_KERNEL = {LANE_WIDTH, TILE_GROUPS, advance};
+extern const wsm5_kernel KERNEL_NAME;
+const wsm5_kernel KERNEL_NAME = {LANE_WIDTH, TILE_GROUPS, advance};
