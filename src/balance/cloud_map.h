@@ -2,7 +2,7 @@
 #ifndef BALANCE_CLOUD_MAP_H
 #define BALANCE_CLOUD_MAP_H
 
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 typedef struct cloud_map {
     domain_size size;

@@ -4,7 +4,7 @@
 
 #include "gpu/context.h"
 #include "src/balance/record.h"
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 /* The ways in which one WSM5 step on a patch is timed. */
 typedef enum step_path {

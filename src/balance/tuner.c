@@ -6,7 +6,7 @@
 #include "base/timer.h"
 #include "src/balance/settings.h"
 #include "src/io/console.h"
-#include "src/model/sample_storm.h"
+#include "src/patch/sample_storm.h"
 
 enum { LEVELS = 40, SEED_SIDE = 32, LEAST_SAMPLES = 4 };
 

@@ -3,7 +3,7 @@
 
 #include "src/case/sounding_formats.h"
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 enum { MOST_COLUMNS = 32 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 /* The places of an array that values go to, from 0. */
 typedef struct array_section {

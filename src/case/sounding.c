@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "src/case/sounding_formats.h"
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 enum { SURFACE_COLUMNS = 3, LEVEL_COLUMNS = 5, SINGLE_COLUMN_MODEL_COLUMNS = 6 };
 

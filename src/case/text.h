@@ -2,7 +2,7 @@
 #ifndef CASE_TEXT_H
 #define CASE_TEXT_H
 
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 #include "src/parallel/team.h"
 
 enum { MOST_TEXT_BYTES = 4 << 20 };

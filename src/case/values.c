@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 static bool parse_logical(text_span word, double *number) {
     word.first += span_begins(word, ".");

@@ -4,7 +4,7 @@
 
 #include "src/cli/inventory.h"
 #include "src/cli/options.h"
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 enum { PLAN_ROWS = 32 }; /* the most ranks that are printed */
 

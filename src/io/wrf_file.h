@@ -5,7 +5,7 @@
 
 #include <netcdf.h>
 
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 enum { NO_VARIABLE = -1, WRF_MAX_RANK = 8 };
 

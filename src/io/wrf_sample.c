@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/wrf_read.h"
-#include "src/model/sample_storm.h"
+#include "src/patch/sample_storm.h"
 
 enum {
     SIDE = 96,

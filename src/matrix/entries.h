@@ -2,7 +2,7 @@
 #ifndef MATRIX_ENTRIES_H
 #define MATRIX_ENTRIES_H
 
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 #include "src/matrix/matrix.h"
 
 /* The sign that an entry has on the other side of the diagonal. */

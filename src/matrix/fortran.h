@@ -2,7 +2,7 @@
 #ifndef MATRIX_FORTRAN_H
 #define MATRIX_FORTRAN_H
 
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 enum { MOST_FIELDS = 256 };
 

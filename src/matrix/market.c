@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 typedef struct market_kind {
     bool is_array, is_pattern;

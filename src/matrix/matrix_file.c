@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "src/io/numbers.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/boeing.h"
 #include "src/matrix/market.h"
-#include "src/matrix/numbers.h"
 
 enum { BOEING_TYPE_LINE = 3 };
 

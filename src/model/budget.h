@@ -2,7 +2,7 @@
 #ifndef MODEL_BUDGET_H
 #define MODEL_BUDGET_H
 
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 /* Means over the columns, in kg/m2, which is mm. */
 typedef struct water_budget {

@@ -7,7 +7,7 @@
 #include "src/balance/tuner.h"
 #include "src/balance/worker.h"
 #include "src/io/console.h"
-#include "src/model/sample_storm.h"
+#include "src/patch/sample_storm.h"
 
 pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
                           pileus_error *error) {

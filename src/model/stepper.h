@@ -4,8 +4,8 @@
 #define MODEL_STEPPER_H
 
 #include "src/model/engine.h"
-#include "src/model/patch.h"
 #include "src/model/timeline.h"
+#include "src/patch/patch.h"
 
 typedef struct stepping_request {
     pileus_wsm5_settings settings;

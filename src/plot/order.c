@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "src/io/numbers.h"
 #include "src/io/pending_file.h"
-#include "src/matrix/numbers.h"
 #include "src/plot/frames.h"
 
 enum { LONGEST_TITLE = 200, USUAL_DPI = 200 };

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 #include "src/plot/table.h"
 
 static const struct {

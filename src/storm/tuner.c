@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 #include "base/timer.h"
-#include "src/model/sample_storm.h"
+#include "src/patch/sample_storm.h"
 #include "src/storm/model.h"
 #include "src/storm/rates.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 #include "src/submit/sbatch_options.h"
 
 #define KEYS "version, source, modules, launcher, partition, account, time and sbatch"

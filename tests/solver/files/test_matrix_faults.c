@@ -4,7 +4,7 @@
 
 #include "base/statistics.h"
 #include "src/io/console.h"
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 #include "tests/solver/files/samples.h"
 
 typedef struct refusal {

@@ -6,7 +6,7 @@
 
 #include "base/statistics.h"
 #include "src/io/console.h"
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 #include "tests/solver/files/samples.h"
 
 static double entry_at(const pileus_sparse *a, int32_t i, int32_t j) {

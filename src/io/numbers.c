@@ -1,4 +1,4 @@
-#include "src/matrix/numbers.h"
+#include "src/io/numbers.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "src/model/sample_storm.h"
+#include "src/patch/sample_storm.h"
 
 #include <math.h>
 

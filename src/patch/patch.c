@@ -1,4 +1,4 @@
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Decimal numbers as C and Fortran write them, rounded correctly, whatever the locale. */
-#ifndef MATRIX_NUMBERS_H
-#define MATRIX_NUMBERS_H
+#ifndef IO_NUMBERS_H
+#define IO_NUMBERS_H
 
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 
 /* What a Fortran edit descriptor does to a number on input. All zeros do nothing. */
 typedef struct number_style {

@@ -1,6 +1,6 @@
 /* A text file or a pipe, read once, a line at a time. Lines may end in LF, CRLF or CR. */
-#ifndef MATRIX_LINES_H
-#define MATRIX_LINES_H
+#ifndef IO_LINES_H
+#define IO_LINES_H
 
 #include <stdbool.h>
 #include <stddef.h>

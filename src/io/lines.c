@@ -1,4 +1,4 @@
-#include "src/matrix/lines.h"
+#include "src/io/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* A mature storm drawn from formulas, for demonstrations, tests and calibration: a cloudy tower, a
  * rain shaft and an anvil, in the sounding of Weisman and Klemp (1982). */
-#ifndef MODEL_SAMPLE_STORM_H
-#define MODEL_SAMPLE_STORM_H
+#ifndef PATCH_SAMPLE_STORM_H
+#define PATCH_SAMPLE_STORM_H
 
-#include "src/model/patch.h"
+#include "src/patch/patch.h"
 
 #define SAMPLE_STORM_TOP 20000.0 /* metres; the layers are even */
 

@@ -1,6 +1,6 @@
 /* A rank's rectangle of the domain, with the fields of the microphysics. */
-#ifndef MODEL_PATCH_H
-#define MODEL_PATCH_H
+#ifndef PATCH_PATCH_H
+#define PATCH_PATCH_H
 
 #include "base/grid.h"
 #include "physics/wsm5/call.h"
