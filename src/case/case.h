@@ -111,4 +111,7 @@ pileus_status case_load(const case_request *request, const rank_team *team, stor
                         pileus_error *error);
 void case_free(storm_case *storm);
 
+/* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */
+pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error);
+
 #endif

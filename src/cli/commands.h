@@ -1,12 +1,18 @@
-/* The commands, a file each. All are collective, and return the same status on every rank. */
+/* The commands, each in a file or a folder. All are collective, and return the same status on every
+ * rank. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "src/cli/options.h"
+#include "src/cli/options/options.h"
 
 /* The command that argv names after the program. Sets *words to the number in its name. */
 pileus_status command_find(int argc, char **argv, const cli_command **command, int *words,
                            pileus_error *error);
+
+/* Once the input is accepted, a lack of memory is a failure while computing. */
+static inline pileus_status while_computing(pileus_status status) {
+    return status == PILEUS_ERROR_MEMORY ? PILEUS_ERROR_RESULT : status;
+}
 
 pileus_status command_microphysics(const cli_options *options, const rank_team *team,
                                    pileus_error *error);

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "src/cli/options.h"
+#include "src/cli/options/options.h"
 #include "src/io/wrf_file.h"
 
 /* Close the file whatever happens. */

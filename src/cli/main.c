@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
-#include "src/cli/submit.h"
+#include "src/cli/submit/submit.h"
 #include "src/io/console.h"
 #include "src/run/stop.h"
 
@@ -52,14 +52,18 @@ static void print_usage(FILE *out) {
           out);
 }
 
+static void print_help(const cli_command *command, FILE *out) {
+    if (command->run)
+        options_print_help(command, out);
+    else
+        submit_print_help(out);
+}
+
 /* The manual page and the completion are made from this. */
 static void print_all_help(FILE *out) {
     for (int c = 0; c < COUNT_OF(COMMANDS); c++) {
         fputs(c ? "\n" : "", out);
-        if (COMMANDS[c].run)
-            options_print_help(&COMMANDS[c], out);
-        else
-            submit_print_help(out);
+        print_help(&COMMANDS[c], out);
     }
 }
 
@@ -129,14 +133,24 @@ static int submit(char *const *words) {
     return exit_status(status);
 }
 
+/* argv[0] is the word that asks for help, and a command's name may follow it. */
+static int help(int argc, char **argv) {
+    const cli_command *command = NULL;
+    int words = 0;
+    if (command_find(argc, argv, &command, &words, NULL) == PILEUS_OK)
+        print_help(command, stdout);
+    else
+        print_usage(stdout);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return printf("pileus %s\n", pileus_version()) < 0;
-    if ((argc == 2 && asks_for_help(argv[1])) ||
-        (argc == 3 && strcmp(argv[1], "bench") == 0 && asks_for_help(argv[2]))) {
-        print_usage(stdout);
-        return 0;
-    }
+    if (argc > 1 && asks_for_help(argv[1]))
+        return help(argc - 1, argv + 1);
+    if (argc == 3 && strcmp(argv[1], "bench") == 0 && asks_for_help(argv[2]))
+        return help(1, argv + 2);
     if (argc == 2 && strcmp(argv[1], "--help-all") == 0) {
         print_all_help(stdout);
         return 0;

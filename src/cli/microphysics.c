@@ -96,11 +96,6 @@ static void print_report(const microphysics_job *job, const json_t *report) {
     printf(".\nThe result is in %s\n", options->output);
 }
 
-/* Once the input is accepted, a lack of memory is a failure while computing. */
-static pileus_status while_computing(pileus_status status) {
-    return status == PILEUS_ERROR_MEMORY ? PILEUS_ERROR_RESULT : status;
-}
-
 static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "src/cli/options.h"
+#include "src/cli/options/options.h"
 #include "src/io/report_file.h"
 
 /* Refuses an `output`, which is a member of the options, that would replace another named file. */

@@ -8,10 +8,10 @@
 #include "src/balance/lu/solver_tuner.h"
 #include "src/balance/tuner.h"
 #include "src/cli/commands.h"
-#include "src/cli/rate_files.h"
 #include "src/cli/report.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
+#include "src/model/rate_files.h"
 #include "src/storm/tuner.h"
 
 static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.2, STORM_SHARE = 0.35;

@@ -181,6 +181,11 @@ pileus_status pending_write_json(const char *path, json_t *json, pileus_error *e
     return status;
 }
 
+bool path_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
 pileus_status make_folders(const char *path, pileus_error *error) {
     char part[PATH_MAX];
     for (size_t end = 1; end <= strlen(path); end++) {

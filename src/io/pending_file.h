@@ -47,6 +47,8 @@ pileus_status pending_write_stream(const char *path, stream_printer print, const
                                    pileus_error *error);
 pileus_status pending_probe_stream(const char *path, double bytes, pileus_error *error);
 
+bool path_is_folder(const char *path);
+
 /* As mkdir -p. */
 pileus_status make_folders(const char *path, pileus_error *error);
 

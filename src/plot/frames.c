@@ -7,18 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/io/pending_file.h"
 
 static const char HISTORY_PREFIX[] = "wrfout_d01_";
-
-bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
 
 bool file_is_idealised(const wrf_file *file) {
     return wrf_number(file, NC_GLOBAL, "MAP_PROJ", 0.0) == 0.0;
@@ -115,7 +110,7 @@ static int is_history(const struct dirent *entry) {
 }
 
 pileus_status frames_add(frame_list *list, const char *path, pileus_error *error) {
-    if (!is_folder(path))
+    if (!path_is_folder(path))
         return add_file(list, path, error);
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_history, alphasort);

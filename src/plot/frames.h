@@ -17,8 +17,6 @@ typedef struct frame_list {
     int count;
 } frame_list;
 
-bool is_folder(const char *path);
-
 /* Adds those of a file, or of a folder's wrfout_d01_*. Free the list whatever happens. */
 pileus_status frames_add(frame_list *list, const char *path, pileus_error *error);
 void frames_free(frame_list *list);

@@ -157,7 +157,6 @@ void mesh_draw_arrows(canvas *page, const plot_axes *axes, const plot_mesh *mesh
     const interval x = axes->x.range, y = axes->y.range;
     const int columns = (int)(axes->size.x / ARROW_SPACING),
               rows = (int)(axes->size.y / ARROW_SPACING);
-
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++) {
             const point at = {x.low + (x.high - x.low) * (column + 0.5) / columns,

@@ -150,7 +150,7 @@ static pileus_status check_options_apply(const plot_order *order, pileus_error *
 pileus_status order_make(const plot_request *request, plot_order *order, pileus_error *error) {
     const plot_options *o = &request->options;
     *order = (plot_order){.request = request,
-                          .file = {request->output, o->dpi > 0.0 ? o->dpi : USUAL_DPI},
+                          .file = {request->output, o->dpi > 0 ? o->dpi : USUAL_DPI},
                           .title = o->title,
                           .plain = o->plain};
     TRY(parse_options(o, order, error));

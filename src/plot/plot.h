@@ -21,7 +21,7 @@ typedef struct plot_options {
     plot_kind kind;
     const char *field, *title, *labels;
     const char *height, *along, *at, *window, *range;
-    double dpi;
+    int dpi;
     bool plain;
 } plot_options;
 

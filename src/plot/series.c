@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/pending_file.h"
 #include "src/plot/chart.h"
 #include "src/plot/table.h"
 
@@ -32,7 +33,7 @@ typedef struct series_job {
 } series_job;
 
 static bool is_history_file(const char *path) {
-    return !is_table(path) && !is_folder(path);
+    return !is_table(path) && !path_is_folder(path);
 }
 
 static pileus_status survey_files(const plot_order *order, const char *const *paths, int count,
@@ -77,7 +78,7 @@ static pileus_status load_sources(series_job *job, pileus_error *error) {
             return FAIL(error, PILEUS_ERROR_INPUT, "one chart holds at most %d runs", MOST_NAMES);
         time_table *table = &job->tables[job->count];
         job->paths[job->count++] = path;
-        TRY(is_folder(path) ? load_folder(job->order, path, table, error)
+        TRY(path_is_folder(path) ? load_folder(job->order, path, table, error)
             : is_table(path)
                 ? table_read(table, path, error)
                 : survey_files(job->order, request->inputs + first, end - first, table, error));
@@ -124,9 +125,8 @@ static pileus_status refuse_column(const series_job *job, const char *key, pileu
     error_set(error, "%s has no values of %s%s", job->paths[0], key,
               job->count > 1 ? ", nor has any other input" : "");
     if (!is_table(job->paths[0]))
-        error_append(
-            error,
-            "; --field takes columns of stats.csv, such as w_max_ms, or variables, such as QRAIN");
+        error_append(error, "; --field takes either columns of stats.csv, such as w_max_ms, or "
+                            "variables, such as QRAIN, but not some of each");
     for (int c = 1; c < LESSER(table->column_count, LISTED_COLUMNS) && is_table(job->paths[0]); c++)
         error_append(error, "%s %s", c > 1 ? "," : "; its columns are", table->columns[c].key.text);
     return PILEUS_ERROR_INPUT;

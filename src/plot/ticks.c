@@ -1,24 +1,10 @@
 #include "src/plot/ticks.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/common.h"
 
 static const double SLACK = 1e-6; /* of a step: what rounding may have added to a bound */
-
-short_text text_of(const char *format, ...) {
-    short_text result;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
-}
 
 interval interval_empty(void) {
     return (interval){INFINITY, -INFINITY};
@@ -84,10 +70,6 @@ static int shared_exponent(const tick_set *ticks) {
     return 3 * (int)floor(log10(size) / 3.0 + SLACK);
 }
 
-static short_text with_sign(bool negative, short_text size) {
-    return text_of("%s%s", negative ? "−" : "", size.text);
-}
-
 short_text tick_label(const tick_set *ticks, int index) {
     const double unit = pow(10.0, shared_exponent(ticks)), value = ticks->value[index] / unit;
     if (ticks->step == 0.0)
@@ -102,23 +84,4 @@ short_text tick_title(const tick_set *ticks, const char *name, const char *unit)
         return unit[0] ? text_of("%s (%s)", name, unit) : text_of("%s", name);
     const short_text power = unit_text(text_of("e%d", exponent).text);
     return text_of("%s (10%s%s%s)", name, power.text + 1, unit[0] ? " " : "", unit);
-}
-
-short_text number_text(double value, int digits) {
-    const double size = fabs(value);
-    const bool whole = size >= pow(10.0, digits) - 0.5 && size < 1e6;
-    return with_sign(value < 0.0, whole ? text_of("%.0f", size) : text_of("%.*g", digits, size));
-}
-
-short_text unit_text(const char *unit) {
-    static const char *const RAISED[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-    short_text result = {""};
-    bool follows_letter = false;
-    for (const unsigned char *c = (const unsigned char *)unit; *c; c++) {
-        const bool raised = follows_letter && (isdigit(*c) || (*c == '-' && isdigit(c[1])));
-        result = !raised ? text_of("%s%c", result.text, *c)
-                         : text_of("%s%s", result.text, *c == '-' ? "⁻" : RAISED[*c - '0']);
-        follows_letter = raised || isalpha(*c);
-    }
-    return result;
 }

@@ -1,8 +1,8 @@
-/* Round numbers for axes and colour bars, and how they and their units are written. */
+/* Round numbers for axes and colour bars, and their labels. */
 #ifndef PLOT_TICKS_H
 #define PLOT_TICKS_H
 
-#include <stdbool.h>
+#include "src/plot/text.h"
 
 enum { MOST_TICKS = 32 };
 
@@ -15,12 +15,6 @@ typedef struct tick_set {
     double value[MOST_TICKS]; /* rising */
     double step;              /* 0 if they are uneven */
 } tick_set;
-
-typedef struct short_text {
-    char text[160];
-} short_text;
-
-short_text text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* An interval that holds nothing, and one that also holds `value`, unless that is NaN. */
 interval interval_empty(void);
@@ -43,11 +37,5 @@ tick_set ticks_logarithmic(interval range);
  */
 short_text tick_label(const tick_set *ticks, int index);
 short_text tick_title(const tick_set *ticks, const char *name, const char *unit);
-
-/* With a true minus sign, to that many digits, but with no exponent below a million. */
-short_text number_text(double value, int digits);
-
-/* "m s-1" becomes "m s⁻¹". */
-short_text unit_text(const char *unit);
 
 #endif

@@ -1,3 +1,3 @@
-target_sources(pileus PRIVATE
-  job_log.c layout.c process.c queue.c sbatch_options.c script.c site.c supervisor.c words.c
-  ../cli/submit.c ../cli/submit_check.c ../cli/submit_supervise.c)
+add_library(pileus_submit STATIC
+  job_log.c layout.c process.c queue.c sbatch_options.c script.c site.c supervisor.c words.c)
+target_link_libraries(pileus_submit PUBLIC pileus_app PRIVATE pileus_warnings)

@@ -152,6 +152,8 @@ static void bad_options_are_named(void) {
         check_failure(pileus(c % 9 ? 1 : 2, "%s", cases[c][0]), 2, cases[c][1]);
     CHECK(access("x.nc", F_OK) != 0, "an output was written");
     CHECK_HAS(pileus(1, "microphysics --help")->out, "--conserve");
+    CHECK_HAS(pileus(1, "help bench lu")->out, "--ordering");
+    CHECK_HAS(pileus(1, "help bench")->out, "bench compare");
 }
 
 static void the_output_reads_back_as_the_state_written(void) {

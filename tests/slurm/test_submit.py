@@ -183,6 +183,8 @@ class Submit(InScratchFolder):
         self.submit("--dry-run", "--", "microphysics", SWEEP, *STEP)
         self.submit("--dry-run", "--", "run", "-o", "storm/", "--json", "storm/report.json")
         self.submit("--dry-run", "--", "bench", "lu", "8x8")
+        self.submit("--dry-run", "--", "plan", SOURCE / "input/supercell")
+        self.refuses("e_we", "--", "plan", SOURCE / "input/supercell", "--set", "e_we=1")
         self.assertEqual(sorted(self.folder.iterdir()), before)
 
 

@@ -1,0 +1,182 @@
+#include "src/cli/options/values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/common.h"
+
+static void *member_of(const cli_option *option, cli_options *options) {
+    return (char *)options + option->offset;
+}
+
+/* A value that looks like the next option was more likely forgotten. */
+static pileus_status check_text(const cli_option *option, const char *text, pileus_error *error) {
+    if (!text[0] || strncmp(text, "--", 2) == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "--%s needs a value, %s, and got '%s'", option->name,
+                    option->value, text);
+    return PILEUS_OK;
+}
+
+static pileus_status parse_number(const cli_option *option, const char *text, bool is_whole,
+                                  double *number, pileus_error *error) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end != text && *end == '\0' && *number >= option->least && *number <= option->most &&
+        (!is_whole || *number == floor(*number)))
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "--%s must be a %snumber from %.15g to %.15g, not '%s'%s", option->name,
+                is_whole ? "whole " : "", option->least, option->most, text,
+                *end == ',' ? "; write it with no comma, and a point for decimals" : "");
+}
+
+/* Gives the text's place among words that have bars between them. */
+static pileus_status parse_choice(const char *name, const char *words, const char *text, int *place,
+                                  pileus_error *error) {
+    *place = 0;
+    for (const char *word = words; *word; ++*place) {
+        const size_t length = strcspn(word, "|");
+        if (strlen(text) == length && strncasecmp(text, word, length) == 0)
+            return PILEUS_OK;
+        word += length + (word[length] == '|');
+    }
+    return FAIL(error, PILEUS_ERROR_INPUT, "--%s must be one of %s, not '%s'", name, words, text);
+}
+
+pileus_status take_flag(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    (void)text;
+    (void)error;
+    *(bool *)member_of(option, options) = true;
+    return PILEUS_OK;
+}
+
+pileus_status take_text(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    *(const char **)member_of(option, options) = text;
+    return check_text(option, text, error);
+}
+
+pileus_status take_int(const cli_option *option, const char *text, cli_options *options,
+                       pileus_error *error) {
+    double number = 0.0;
+    TRY(parse_number(option, text, true, &number, error));
+    *(int *)member_of(option, options) = (int)number;
+    return PILEUS_OK;
+}
+
+pileus_status take_long(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    double number = 0.0;
+    TRY(parse_number(option, text, true, &number, error));
+    *(long *)member_of(option, options) = (long)number;
+    return PILEUS_OK;
+}
+
+pileus_status take_float(const cli_option *option, const char *text, cli_options *options,
+                         pileus_error *error) {
+    double number = 0.0;
+    TRY(parse_number(option, text, false, &number, error));
+    *(float *)member_of(option, options) = (float)number;
+    return PILEUS_OK;
+}
+
+pileus_status take_double(const cli_option *option, const char *text, cli_options *options,
+                          pileus_error *error) {
+    return parse_number(option, text, false, member_of(option, options), error);
+}
+
+pileus_status take_choice(const cli_option *option, const char *text, cli_options *options,
+                          pileus_error *error) {
+    int place = 0;
+    TRY(parse_choice(option->name, option->value, text, &place, error));
+    *(unsigned *)member_of(option, options) = (unsigned)(option->least + place);
+    return PILEUS_OK;
+}
+
+pileus_status take_set(const cli_option *option, const char *text, cli_options *options,
+                       pileus_error *error) {
+    if (options->set_count == MOST_SETS)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--set may be given %d times at most; put the rest in the namelist", MOST_SETS);
+    options->sets[options->set_count++] = text;
+    return check_text(option, text, error);
+}
+
+pileus_status take_tile(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    char *end = NULL;
+    const long x = strtol(text, &end, 10), most = (long)option->most;
+    const long y = tolower((unsigned char)*end) == 'x' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || x < 1 || y < 1 || x > most || y > most)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--tile must be two whole numbers from 1 to %ld, as in 4x3, not '%s'", most,
+                    text);
+    options->tile_x = (int)x;
+    options->tile_y = (int)y;
+    return PILEUS_OK;
+}
+
+bool options_is_grid(const char *text) {
+    return isdigit((unsigned char)text[0]) && text[strspn(text, "0123456789xX")] == '\0';
+}
+
+pileus_status options_parse_grid(const char *text, grid_size *grid, pileus_error *error) {
+    *grid = (grid_size){0};
+    double points = 1.0;
+    const char *rest = text;
+    while (options_is_grid(rest) && grid->dimensions < COUNT_OF(grid->points)) {
+        char *end = NULL;
+        const long side = strtol(rest, &end, 10);
+        points *= (double)side;
+        grid->points[grid->dimensions++] = (int32_t)LESSER(side, PILEUS_SPARSE_MAX_ORDER);
+        rest = end + (end[0] && end[1]);
+    }
+    if (*rest || grid->dimensions < 2 || points < 1.0 || points > PILEUS_SPARSE_MAX_ORDER)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a grid is two or three whole numbers, as in 512x512 or 40x40x40, with 1 to %d "
+                    "points in all, not '%s'",
+                    PILEUS_SPARSE_MAX_ORDER, text);
+    return PILEUS_OK;
+}
+
+pileus_status take_grid(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    TRY(check_text(option, text, error));
+    return options_parse_grid(text, &options->grid, error);
+}
+
+/* What is not a name is a file, unless it looks like a misspelt name. */
+pileus_status take_ordering(const cli_option *option, const char *text, cli_options *options,
+                            pileus_error *error) {
+    TRY(check_text(option, text, error));
+    int place = 0;
+    const bool named =
+        parse_choice(option->name, "auto|amd|metis|landmarks", text, &place, error) == PILEUS_OK;
+    options->lu.ordering = named ? (pileus_ordering)place : PILEUS_ORDERING_GIVEN;
+    options->order_file = named ? NULL : text;
+    if (named || strpbrk(text, "./-") || access(text, F_OK) == 0)
+        return PILEUS_OK;
+    error_append(error, "; nor is it a file");
+    return PILEUS_ERROR_INPUT;
+}
+
+/* To the library, 0 means its default. */
+pileus_status take_share_above(const cli_option *option, const char *text, cli_options *options,
+                               pileus_error *error) {
+    double flops = 0.0;
+    TRY(parse_number(option, text, false, &flops, error));
+    options->lu.least_shared_flops = fmax(flops, 1.0);
+    return PILEUS_OK;
+}
+
+pileus_status take_balance(const cli_option *option, const char *text, cli_options *options,
+                           pileus_error *error) {
+    int place = 0;
+    TRY(parse_choice(option->name, option->value, text, &place, error));
+    options->balance = place == 0;
+    return PILEUS_OK;
+}

@@ -1,0 +1,105 @@
+#include "src/cli/plan/nodes.h"
+
+#include "src/io/console.h"
+#include "src/model/rate_files.h"
+#include "src/storm/tuner.h"
+
+enum { MOST_RANKS = 1 << 18 };
+
+static const double STORM_CALIBRATION_SECONDS = 2.0;
+
+static pileus_status calibrate_storm(const plan_nodes *nodes, const inventory_item *item,
+                                     device_record *fresh, pileus_error *error) {
+    pileus_context *context = NULL;
+    progress_say("Timing the storm model on %s; pileus tune is more thorough",
+                 fresh->identity.name);
+    TRY(hardware_open(&nodes->hardware, item->gpu, &context, error));
+    context->options.tuning = item->settings.tuning;
+    const pileus_status status = storm_tune(context, fresh, STORM_CALIBRATION_SECONDS, NULL, error);
+    pileus_context_destroy(context);
+    return status;
+}
+
+static pileus_status calibrate_item(const plan_nodes *nodes, inventory_item *item,
+                                    pileus_error *error) {
+    const rate_store store = store_locate();
+    device_record fresh = {.identity = item->record.identity};
+    TRY(engine_calibrate_device(&nodes->hardware, item->gpu, &fresh, error));
+    if (nodes->for_storm)
+        TRY(calibrate_storm(nodes, item, &fresh, error));
+    record_merge(&item->record, &fresh);
+    if (!item->is_repeat && store_add(&store, &fresh, error) != PILEUS_OK)
+        console_notice("%s", error->message);
+    return PILEUS_OK;
+}
+
+/* A rank's cores come before its GPUs. They are calibrated last, to take over if no GPU works. */
+static pileus_status calibrate_own_items(plan_nodes *nodes, pileus_error *error) {
+    bool has_worker = false;
+    for (int i = nodes->inventory.count - 1; i >= 0; i--) {
+        inventory_item *item = &nodes->inventory.items[i];
+        if (item->rank != nodes->team->rank)
+            continue;
+        item->is_worker |= item->gpu == NO_GPU && !has_worker && nodes->hardware.gpu_users < 2;
+        const bool needs_rates =
+            item->is_worker &&
+            !(nodes->for_storm ? record_has_storm_rates : record_is_calibrated)(&item->record);
+        const pileus_status status = needs_rates ? calibrate_item(nodes, item, error) : PILEUS_OK;
+        if (status != PILEUS_OK &&
+            (item->gpu == NO_GPU || nodes->options->hardware.device == PILEUS_DEVICE_GPU))
+            return status;
+        if (status != PILEUS_OK) {
+            error_append(error, "; planning without that GPU");
+            console_alert(error->message);
+            item->is_worker = false;
+        }
+        has_worker |= item->is_worker;
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status find_devices(plan_nodes *nodes, pileus_error *error) {
+    if (nodes->options->rates)
+        return team_agree(
+            nodes->team, rate_files_import(nodes->options->rates, &nodes->inventory, error), error);
+    TRY(inventory_take(&nodes->inventory, &nodes->hardware, nodes->team, error));
+    TRY(team_agree(nodes->team, calibrate_own_items(nodes, error), error));
+    return inventory_share(&nodes->inventory, nodes->team, error);
+}
+
+pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error) {
+    TRY(find_devices(nodes, error));
+    inventory_item *items = nodes->inventory.items;
+    int workers = 0, guessed = 0;
+    for (int i = 0; i < nodes->inventory.count; i++) {
+        const bool has_own = nodes->for_storm && record_has_storm_rates(&items[i].record);
+        if (items[i].is_worker && (has_own || record_is_calibrated(&items[i].record))) {
+            guessed += nodes->for_storm && !has_own;
+            items[workers++] = items[i];
+        }
+    }
+    nodes->inventory.count = workers;
+    if (workers == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "no device has rates of the microphysics%s",
+                    nodes->options->rates ? "; with those of a storm, give a case's folder" : "");
+    if ((double)workers * nodes->options->nodes > MOST_RANKS)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--nodes %d of %d devices each are not 1 to %d ranks", nodes->options->nodes,
+                    workers, MOST_RANKS);
+    nodes->ranks = workers * nodes->options->nodes;
+    if (guessed > 0)
+        console_warning("%d of a node's %d devices have no rates of the storm model, so theirs are "
+                        "guessed from the microphysics; pileus tune measures them",
+                        guessed, workers);
+    return PILEUS_OK;
+}
+
+void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size size,
+                        long long steps) {
+    const int count = nodes->options->nodes;
+    printf(
+        "Prediction, not a measurement, for %s: %d x %d x %d cells, %lld step%s, %d rank%s on %d "
+        "node%s\n",
+        input, size.nx, size.ny, size.nz, steps, steps == 1 ? "" : "s", nodes->ranks,
+        nodes->ranks > 1 ? "s" : "", count, count > 1 ? "s" : "");
+}

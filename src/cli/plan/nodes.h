@@ -1,0 +1,33 @@
+/* The devices that a plan is for: this job's or those of --rates, on each of --nodes. */
+#ifndef CLI_PLAN_NODES_H
+#define CLI_PLAN_NODES_H
+
+#include "src/cli/options/options.h"
+#include "src/model/inventory.h"
+#include "src/patch/patch.h"
+
+enum { PLAN_ROWS = 32 }; /* the most ranks that are printed */
+
+typedef struct plan_nodes {
+    const cli_options *options;
+    const rank_team *team;
+    rank_hardware hardware;
+    bool for_storm;
+
+    device_inventory inventory; /* a node's workers, and no other device */
+    int ranks;
+} plan_nodes;
+
+/* Collective. The caller sets the first four members. Devices of this job that lack the rates are
+ * calibrated. Free the inventory's `items` whatever happens. */
+pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error);
+
+static inline const inventory_item *plan_device(const plan_nodes *nodes, int rank) {
+    return &nodes->inventory.items[rank % nodes->inventory.count];
+}
+
+/* Prints the first line of a plan. */
+void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size size,
+                        long long steps);
+
+#endif

@@ -1,0 +1,101 @@
+/* Equal tasks, placed on the devices of a StarPU model. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "src/balance/partition.h"
+#include "src/balance/starpu.h"
+#include "src/cli/plan/plans.h"
+
+typedef struct task_plan {
+    starpu_model model;
+    int workers;       /* on one node */
+    int *combination;  /* of each of those */
+    double *seconds;   /* for a task, and */
+    long *tasks;       /* the tasks given, for each worker of every node */
+    bool is_estimated; /* some device has no measurement of this very size */
+} task_plan;
+
+static bool has_size(const rate_curve *curve, double size) {
+    for (int i = 0; i < curve->sizes; i++)
+        if (curve->at[i].size == size)
+            return true;
+    return false;
+}
+
+/* One CPU worker, which sorts first with the fewest cores, and every other single device. */
+static pileus_status find_workers(task_plan *plan, const cli_options *options,
+                                  pileus_error *error) {
+    const double size = (double)options->size;
+    const size_t most = (size_t)plan->model.combinations * (size_t)options->nodes;
+    TRY(ALLOCATE(plan->combination, plan->model.combinations, error));
+    TRY(ALLOCATE(plan->seconds, most, error));
+    TRY(ALLOCATE(plan->tasks, most, error));
+    for (int c = 0; c < plan->model.combinations; c++) {
+        const starpu_combination *combination = &plan->model.combination[c];
+        const rate_curve curve = starpu_best_curve(combination, size);
+        if (curve.sizes == 0 || combination->workers > 1 ||
+            (combination->worker->type == STARPU_CPU && plan->workers > 0))
+            continue;
+        plan->is_estimated |= !has_size(&curve, size);
+        plan->combination[plan->workers] = c;
+        plan->seconds[plan->workers++] = curve_seconds(&curve, size);
+    }
+    if (plan->workers == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s holds no measured time for any device",
+                    options->rates);
+    if ((double)plan->workers * options->nodes > 32768)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--nodes %d makes more than the 32768 workers that --tasks can place on",
+                    options->nodes);
+    for (int w = plan->workers; w < plan->workers * options->nodes; w++)
+        plan->seconds[w] = plan->seconds[w % plan->workers];
+    return PILEUS_OK;
+}
+
+static void report_plan(const task_plan *plan, const cli_options *options, json_t *report) {
+    const int count = plan->workers * options->nodes;
+    const double makespan = partition_tasks(plan->seconds, count, options->tasks, plan->tasks);
+    double even = 0.0;
+    json_t *devices = json_array();
+    printf("Prediction for %ld tasks of %ld bytes on %s%s\n\n", options->tasks, options->size,
+           options->rates, plan->is_estimated ? ", from a curve fitted to other sizes" : "");
+    printf("%5s  %-10s %14s %12s %14s\n", "node", "device", "ms a task", "tasks", "busy s");
+    for (int w = 0; w < count; w++) {
+        char name[128];
+        const long even_tasks = options->tasks / count + (w < options->tasks % count);
+        const double busy = (double)plan->tasks[w] * plan->seconds[w];
+        even = fmax(even, (double)even_tasks * plan->seconds[w]);
+        starpu_name(&plan->model.combination[plan->combination[w % plan->workers]], name,
+                    sizeof name);
+        if (w < plan->workers)
+            printf("%5d  %-10s %14.4f %12ld %14.6f\n", 0, name, 1e3 * plan->seconds[w],
+                   plan->tasks[w], busy);
+        json_array_append_new(devices,
+                              json_pack("{ss si sI sf sf}", "name", name, "node", w / plan->workers,
+                                        "tasks", (json_int_t)plan->tasks[w], "task_s",
+                                        plan->seconds[w], "busy_s", busy));
+    }
+    printf("%sAll are done after %.6f s; with equal numbers of tasks it would be %.6f s.\n",
+           options->nodes > 1 ? "  ...  (--json lists every node)\n\n" : "\n", makespan, even);
+    json_object_update_new(report, json_pack("{sb so sf sf}", "predicted", true, "devices", devices,
+                                             "makespan_s", makespan, "even_makespan_s", even));
+}
+
+pileus_status plan_tasks(const cli_options *options, json_t *report, pileus_error *error) {
+    if (!options->rates || options->size == 0 || options->tasks == 0 || options->input_count > 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--rates, --size and --tasks go together, with no WRF file: pileus plan "
+                    "--rates STARPU_FILE --size BYTES --tasks N");
+    task_plan plan = {0};
+    pileus_status status = starpu_read(options->rates, &plan.model, error);
+    if (status == PILEUS_OK)
+        status = find_workers(&plan, options, error);
+    if (status == PILEUS_OK)
+        report_plan(&plan, options, report);
+    starpu_free(&plan.model);
+    free(plan.combination);
+    free(plan.seconds);
+    free(plan.tasks);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The steps that `solve` and `bench lu` have in common. All collective. */
+#ifndef CLI_SOLVE_JOB_H
+#define CLI_SOLVE_JOB_H
+
+#include "src/cli/options/options.h"
+#include "src/matrix/matrix.h"
+#include "src/model/engine.h"
+
+/* Set the first two and zero the rest. Close it whatever happens. */
+typedef struct solver_job {
+    const cli_options *options;
+    const rank_team *team;
+    rank_engine engine;
+    pileus_sparse matrix;
+    dense_columns b, x;
+    int32_t *order;
+    pileus_lu_options settings;
+    pileus_lu *lu;
+} solver_job;
+
+/* Given the matrix: reads the order, and the right-hand sides or makes A times ones. */
+pileus_status solver_job_prepare(solver_job *job, const char *right_sides, pileus_error *error);
+
+/* Opens the engine, and puts its rates in the settings unless --balance is off. */
+pileus_status solver_job_open(solver_job *job, hardware_request request, pileus_error *error);
+
+/* Replaces the solver by a new one, with the job's settings. */
+pileus_status solver_job_create(solver_job *job, pileus_context *context, pileus_error *error);
+
+/* Refuses if the solver's `bytes` on this rank do not fit beside the job's own arrays. */
+pileus_status solver_job_check_memory(const solver_job *job, double bytes, pileus_error *error);
+
+/* Analyses, and refuses factors that will not fit. */
+pileus_status solver_job_analyse(solver_job *job, pileus_error *error);
+pileus_status solver_job_factor(solver_job *job, pileus_error *error);
+pileus_status solver_job_solve(solver_job *job, pileus_error *error);
+
+void solver_job_close(solver_job *job);
+
+#endif

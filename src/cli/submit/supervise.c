@@ -1,0 +1,53 @@
+/* pileus submit --supervise: finds the run among a launcher's words, and resumes it if need be. */
+#include <errno.h>
+#include <string.h>
+
+#include "src/cli/submit/submit.h"
+#include "src/run/checkpoint.h"
+#include "src/submit/supervisor.h"
+
+static bool is_program(const char *word) {
+    return strcmp(basename(word), "pileus") == 0 ||
+           strcmp(basename(word), program_invocation_short_name) == 0;
+}
+
+/* getopt takes any start of an option's name that is not ambiguous. */
+static bool is_overwrite(const char *word) {
+    return strlen(word) >= strlen("--ov") && strncmp(word, "--overwrite", strlen(word)) == 0;
+}
+
+/* `name` is the word `run`. */
+static pileus_status make_command(char *const *words, char *const *name, bool resumes,
+                                  word_list *command, pileus_error *error) {
+    for (char *const *word = words; *word; word++) {
+        if (!resumes || word < name || !is_overwrite(*word))
+            TRY(words_add(command, error, "%s", *word));
+        if (resumes && word == name)
+            TRY(words_add(command, error, "--resume"));
+    }
+    return PILEUS_OK;
+}
+
+pileus_status submit_supervise(char *const *words, int *run_status, pileus_error *error) {
+    char *const *name = words + 1;
+    while (*name && (strcmp(*name, "run") != 0 || !is_program(name[-1])))
+        name++;
+    if (!*name)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--supervise needs a launcher and a run, as in: srun pileus run -o FOLDER");
+    const bool resumes = supervisor_is_restart();
+    job_command job = {0};
+    word_list command = {0};
+    pileus_status status = submit_parse_command(name, &job, error);
+    if (status == PILEUS_OK && job.options.help) {
+        options_print_help(job.command, stdout);
+    } else {
+        const supervised_run run = {command.word, job.options.output,
+                                    job.options.overwrite && !resumes, checkpoint_step};
+        THEN(status, make_command(words, name, resumes, &command, error));
+        THEN(status, supervise(&run, run_status, error));
+    }
+    words_free(&command);
+    words_free(&job.words);
+    return status;
+}
