@@ -45,7 +45,7 @@ pileus_add_test(gpu_real "PILEUS_CUDA_MODULE=" test_gpu)
 
 # The tests below start the program. Open MPI is told to start quickly on one crowded machine, and
 # does not free all of its memory, which LeakSanitizer would report.
-add_library(program_support STATIC support/agreement.c support/dataset.c support/program.c)
+add_library(program_support STATIC support/agreement.c support/dataset.c support/disk.c support/program.c)
 target_link_libraries(program_support PUBLIC test_support pileus_app)
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 set(program_environment

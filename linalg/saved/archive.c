@@ -135,8 +135,11 @@ static bool claim_space(saved_archive *archive, const saved_header *header) {
         bytes += (header->length[a] + chunks) * (int64_t)array_element_bytes(a) +
                  chunks * CHUNK_OVERHEAD;
     }
-    const int file = open(archive->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    const int code = file < 0 ? errno : posix_fallocate(file, 0, bytes);
+    /* Where the file system cannot claim space, the C library does so by reading and writing. */
+    const int file = open(archive->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    int code = file < 0 ? errno : EINTR;
+    while (file >= 0 && code == EINTR)
+        code = posix_fallocate(file, 0, bytes);
     archive->is_begun = archive->is_begun || (file >= 0 && code != ENODEV && code != ESPIPE);
     if (code != 0)
         fail(archive, "", strerror(code));

@@ -1,12 +1,18 @@
 #include "src/io/netcdf_output.h"
 
 #include <netcdf_par.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/shared_file.h"
 
 enum { CHUNK_VALUES = 1 << 20 };
+
+/* Open MPI's lockedfile component, which HDF5 does not need, overruns a buffer on longer paths. */
+enum { LONGEST_LOCKED_PATH = 230 };
 
 /* Generous allowances for HDF5's own structures. */
 static const double FILE_OVERHEAD = 65536.0, VARIABLE_OVERHEAD = 8192.0, CHUNK_OVERHEAD = 256.0;
@@ -33,11 +39,8 @@ void output_must(const netcdf_output *output, int result) {
 pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,
                             pileus_error *error) {
     *output = (netcdf_output){.team = team, .parallel = team->size > 1, .bytes = FILE_OVERHEAD};
-    TRY(team_agree(team, team->rank == 0 ? pending_begin(&output->file, path, error) : PILEUS_OK,
-                   error));
-    MPI_Bcast(&output->file, (int)sizeof output->file, MPI_BYTE, 0, team->all);
+    TRY(pending_begin_together(&output->file, team, path, error));
     const char *temporary = output->file.temporary;
-    pending_remove_on_signal(&output->file); /* any rank may be the first to be told */
     const pileus_status shared = access(temporary, W_OK) == 0
                                      ? PILEUS_OK
                                      : FAIL(error, PILEUS_ERROR_WRITE,
@@ -45,12 +48,18 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
                                             "a file system that all nodes share",
                                             path, team->rank);
     TRY(team_agree(team, shared, error));
+    if (strlen(temporary) > LONGEST_LOCKED_PATH)
+        setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
     output_must(output, output->parallel ? nc_create_par(temporary, NC_NETCDF4, team->all,
                                                          MPI_INFO_NULL, &output->nc)
                                          : nc_create(temporary, NC_NETCDF4, &output->nc));
     output->open = true;
     output_must(output, nc_set_fill(output->nc, NC_NOFILL, NULL));
     return PILEUS_OK;
+}
+
+void output_text(const netcdf_output *output, int variable, const char *name, const char *text) {
+    output_must(output, nc_put_att_text(output->nc, variable, name, strlen(text), text));
 }
 
 /* Chunks are whole along the inner dimensions, and even parts of the next, so little is wasted. */
@@ -124,12 +133,19 @@ void output_put(const netcdf_output *output, int variable, const size_t *start, 
     output_must(output, nc_put_vara(output->nc, variable, start, count, values));
 }
 
+/* Open MPI closes a file without flushing it, and rank 0 can flush only its own node's part. */
 void output_close(netcdf_output *output) {
-    if (output->open)
-        output_must(output, nc_close(output->nc));
-    if (output->open && output->parallel)
-        MPI_Barrier(output->team->all);
+    if (!output->open)
+        return;
     output->open = false;
+    output_must(output, nc_close(output->nc));
+    if (!output->parallel)
+        return;
+    pileus_error error;
+    MPI_Barrier(output->team->node);
+    if (output->team->node_rank == 0 && pending_sync(&output->file, &error) != PILEUS_OK)
+        abandon(output, &error);
+    MPI_Barrier(output->team->all);
 }
 
 void output_reopen_alone(netcdf_output *output) {
@@ -140,9 +156,7 @@ void output_reopen_alone(netcdf_output *output) {
 
 pileus_status output_commit(netcdf_output *output, pileus_error *error) {
     output_close(output);
-    const rank_team *team = output->team;
-    return team_agree(team, team->rank == 0 ? pending_commit(&output->file, error) : PILEUS_OK,
-                      error);
+    return pending_commit_together(&output->file, output->team, error);
 }
 
 void output_discard(netcdf_output *output) {

@@ -86,7 +86,9 @@ pileus_status pending_begin(pending_file *file, const char *path, pileus_error *
 
 pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error) {
     const int descriptor = open(file->temporary, O_RDWR);
-    const int cause = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, (off_t)bytes);
+    int cause = descriptor < 0 ? errno : EINTR;
+    while (descriptor >= 0 && cause == EINTR) /* as by the signal that asks a run to stop */
+        cause = posix_fallocate(descriptor, 0, (off_t)bytes);
     if (descriptor >= 0)
         close(descriptor);
     if (cause == 0)
@@ -96,19 +98,22 @@ pileus_status pending_reserve(const pending_file *file, double bytes, pileus_err
     return PILEUS_ERROR_WRITE;
 }
 
-pileus_status pending_commit(const pending_file *file, pileus_error *error) {
+pileus_status pending_sync(const pending_file *file, pileus_error *error) {
     const int descriptor = open(file->temporary, O_RDWR);
-    if (descriptor >= 0) /* some file systems have no permissions, which is no failure */
-        fchmod(descriptor, permissions_for(file->path));
-    const bool done =
-        descriptor >= 0 && fsync(descriptor) == 0 && rename(file->temporary, file->path) == 0;
-    const int cause = errno;
+    const int cause = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
     if (descriptor >= 0)
         close(descriptor);
-    if (done)
-        return PILEUS_OK;
-    pending_discard(file);
-    return write_failure(file->path, cause, error);
+    return cause == 0 ? PILEUS_OK : write_failure(file->path, cause, error);
+}
+
+pileus_status pending_commit(const pending_file *file, pileus_error *error) {
+    pileus_status status = pending_sync(file, error);
+    chmod(file->temporary, permissions_for(file->path)); /* some file systems have none */
+    if (status == PILEUS_OK && rename(file->temporary, file->path) != 0)
+        status = write_failure(file->path, errno, error);
+    if (status != PILEUS_OK)
+        pending_discard(file);
+    return status;
 }
 
 bool pending_discard(const pending_file *file) {
@@ -192,7 +197,8 @@ pileus_status make_folders(const char *path, pileus_error *error) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
         snprintf(part, sizeof part, "%.*s", (int)end, path);
-        if (mkdir(part, 0777) != 0 && errno != EEXIST)
+        /* On NFS, making a folder that exists can fail with EACCES or EROFS. */
+        if (access(part, F_OK) != 0 && mkdir(part, 0777) != 0 && errno != EEXIST)
             return FAIL(error, PILEUS_ERROR_INPUT, "cannot make the folder %s: %s", part,
                         strerror(errno));
     }

@@ -26,6 +26,9 @@ void pending_remove_on_signal(const pending_file *file);
 /* Claims the disk space now, because a parallel write does not report a full disk. */
 pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error);
 
+/* Brings to the disk what this node has written. */
+pileus_status pending_sync(const pending_file *file, pileus_error *error);
+
 /* Flushes it to the disk and gives it its name. After a failure it is gone. */
 pileus_status pending_commit(const pending_file *file, pileus_error *error);
 

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "src/io/console.h"
+#include "src/io/netcdf_path.h"
 #include "src/io/wrf_copy.h"
 #include "src/io/wrf_results.h"
 
@@ -62,20 +63,19 @@ static void name_what_is_left_out(const wrf_output_request *request) {
                 result->name);
 }
 
+static pileus_status check_place(const wrf_output_request *request, pileus_error *error) {
+    const wrf_file *input = request->input;
+    if (input->times > 1 && paths_are_same(input->path, request->path))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "-o %s would replace the input's %zu times with one; name another file",
+                    request->path, input->times);
+    TRY(netcdf_check_path(request->path, error));
+    return pending_probe(request->path, fmin(output_bytes(request), 1e18), error);
+}
+
 pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
                                pileus_error *error) {
-    const double bytes = fmin(output_bytes(request), 1e18);
-    const wrf_file *input = request->input;
-    const bool loses_times = input->times > 1 && paths_are_same(input->path, request->path);
-    TRY(team_agree(
-        team,
-        !loses_times ? PILEUS_OK
-                     : FAIL(error, PILEUS_ERROR_INPUT,
-                            "-o %s would replace the input's %zu times with one; name another file",
-                            request->path, input->times),
-        error));
-    TRY(team_agree(team, team->rank == 0 ? pending_probe(request->path, bytes, error) : PILEUS_OK,
-                   error));
+    TRY(team_agree(team, team->rank == 0 ? check_place(request, error) : PILEUS_OK, error));
     name_what_is_left_out(request);
     return PILEUS_OK;
 }
@@ -84,17 +84,12 @@ static void put_int(const netcdf_output *output, int variable, const char *name,
     output_must(output, nc_put_att_int(output->nc, variable, name, NC_INT, 1, &value));
 }
 
-static void put_text(const netcdf_output *output, int variable, const char *name,
-                     const char *text) {
-    output_must(output, nc_put_att_text(output->nc, variable, name, strlen(text), text));
-}
-
 static void define_attributes(const wrf_copier *copier, const wrf_output_request *request) {
     const netcdf_output *output = copier->output;
     wrf_copy_attributes(copier, NC_GLOBAL, NC_GLOBAL, false);
     put_int(output, NC_GLOBAL, "MP_PHYSICS", 4);
     put_int(output, NC_GLOBAL, "PILEUS_FORMAT_VERSION", WRF_OUTPUT_VERSION);
-    put_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
+    output_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_must(output, nc_put_att_float(output->nc, NC_GLOBAL, "PILEUS_DT", NC_FLOAT, 1,
                                          &request->settings.dt));
     put_int(output, NC_GLOBAL, "PILEUS_STEPS", request->steps);
@@ -113,10 +108,10 @@ static void define_result(const wrf_copier *copier, const wrf_result *result) {
     const int id = output_define(output, result->name, counts ? NC_INT : NC_FLOAT, surface ? 3 : 4,
                                  surface ? of_columns : of_cells);
     put_int(output, id, "FieldType", counts ? 106 : 104);
-    put_text(output, id, "MemoryOrder", surface ? "XY " : "XYZ");
-    put_text(output, id, "description", result->description);
-    put_text(output, id, "units", result->units);
-    put_text(output, id, "stagger", "");
+    output_text(output, id, "MemoryOrder", surface ? "XY " : "XYZ");
+    output_text(output, id, "description", result->description);
+    output_text(output, id, "units", result->units);
+    output_text(output, id, "stagger", "");
     const int vapour = wrf_find(input, "QVAPOR"), original = wrf_find(input, result->name);
     if (nc_inq_attid(input->nc, vapour, "coordinates", NULL) == NC_NOERR)
         output_must(output, nc_copy_att(input->nc, vapour, "coordinates", output->nc, id));
@@ -207,8 +202,7 @@ pileus_status wrf_write(const wrf_output_request *request, const model_patch *pa
                         const rank_team *team, pileus_error *error) {
     netcdf_output output;
     pileus_status status = output_create(&output, team, request->path, error);
-    if (status == PILEUS_OK)
-        status = write_contents(request, patch, &output, error);
+    THEN(status, write_contents(request, patch, &output, error));
     if (status == PILEUS_OK)
         return output_commit(&output, error);
     output_discard(&output);

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/parallel/resources.h"
 
 /* Memory for empty columns is not paid for by the file's length, so their number is limited. */
 enum { SPARE_COLUMNS = 1 << 20, SPARE_RIGHT_SIDES = 1 << 10, FIRST_CAPACITY = 1 << 10 };
@@ -48,15 +48,17 @@ pileus_status entries_set_shape(entry_list *list, const line_reader *lines, clai
                       "size is wrong, or the file is cut short",
                       shape.entries, lines->file_bytes);
     const double rows = (double)shape.rows, columns = (double)shape.columns;
-    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double memory = resources_most_memory();
     const double bytes =
         shape.entries * sizeof(matrix_entry) +
         (list->is_right_side ? rows * columns * sizeof(double) : matrix_bytes(rows, shape.entries));
-    if (bytes > memory)
-        return REFUSE(lines, error,
-                      "the header's size is too large: reading it needs %.3g GB of memory, and "
-                      "this node has %.3g GB",
-                      1e-9 * bytes, 1e-9 * memory);
+    if (bytes > memory) {
+        lines_describe(lines, error,
+                       "the header's size is too large: reading it needs %.3g GB of memory, and "
+                       "this node allows %.3g GB",
+                       1e-9 * bytes, 1e-9 * memory);
+        return PILEUS_ERROR_MEMORY;
+    }
     list->rows = (int32_t)shape.rows;
     list->columns = (int32_t)shape.columns;
     list->mirror = shape.mirror;

@@ -45,10 +45,8 @@ pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries
     entry_list list = {0};
     *matrix = (pileus_sparse){0};
     pileus_status status = lines_open(&lines, path, error);
-    if (status == PILEUS_OK)
-        status = read_either_format(&lines, &list, error);
-    if (status == PILEUS_OK)
-        status = entries_to_matrix(&list, lines.path, matrix, error);
+    THEN(status, read_either_format(&lines, &list, error));
+    THEN(status, entries_to_matrix(&list, lines.path, matrix, error));
     if (status != PILEUS_OK)
         matrix_free(matrix);
     if (carries_right_sides)
@@ -64,10 +62,8 @@ pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns 
     entry_list list = {.is_right_side = true, .wanted_rows = rows};
     *columns = (dense_columns){0};
     pileus_status status = lines_open(&lines, path, error);
-    if (status == PILEUS_OK)
-        status = read_either_format(&lines, &list, error);
-    if (status == PILEUS_OK)
-        status = entries_to_columns(&list, lines.path, columns, error);
+    THEN(status, read_either_format(&lines, &list, error));
+    THEN(status, entries_to_columns(&list, lines.path, columns, error));
     if (status != PILEUS_OK) {
         free(columns->value);
         columns->value = NULL;
@@ -133,8 +129,7 @@ pileus_status matrix_read_order(const char *path, int32_t n, int32_t **order, pi
     line_reader lines;
     order_list list = {.n = n};
     pileus_status status = lines_open(&lines, path, error);
-    if (status == PILEUS_OK)
-        status = read_order(&lines, &list, error);
+    THEN(status, read_order(&lines, &list, error));
     *order = status == PILEUS_OK ? list.column : NULL;
     if (status != PILEUS_OK)
         free(list.column);

@@ -75,16 +75,19 @@ static double group_limit(const char *key, const char *root, const char *file) {
     return limit;
 }
 
+double resources_most_memory(void) {
+    return fmin(1024.0 * number_after("/proc/meminfo", "MemTotal"),
+                fmin(group_limit("0::", "/sys/fs/cgroup", "memory.max"),
+                     group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes")));
+}
+
 pileus_status resources_check_memory(const rank_team *team, double bytes, double held,
                                      const char *what, pileus_error *error) {
     double sums[] = {bytes, held};
     MPI_Allreduce(MPI_IN_PLACE, sums, COUNT_OF(sums), MPI_DOUBLE, MPI_SUM, team->node);
     const double on_node = sums[0];
-    const double allowed =
-        fmin(group_limit("0::", "/sys/fs/cgroup", "memory.max"),
-             group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
-    const double available =
-        fmin(1024.0 * number_after("/proc/meminfo", "MemAvailable") + sums[1], allowed);
+    const double available = fmin(1024.0 * number_after("/proc/meminfo", "MemAvailable") + sums[1],
+                                  resources_most_memory());
     if (on_node > available)
         return FAIL(error, PILEUS_ERROR_MEMORY,
                     "%s needs %.3g GB of memory on this node, and %.3g GB are available; use more "

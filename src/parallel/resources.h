@@ -16,7 +16,10 @@ core_share resources_cores(const rank_team *team);
 pileus_status resources_check_memory(const rank_team *team, double bytes, double held,
                                      const char *what, pileus_error *error);
 
-/* The processor's model name. Not collective. */
+/* These two are not collective. The bytes that the node has, or that its control group allows. */
+double resources_most_memory(void);
+
+/* The processor's model name. */
 void resources_cpu_name(char *name, size_t size);
 
 #endif

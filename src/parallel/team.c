@@ -8,7 +8,10 @@ rank_team team_start(void) {
     /* Open MPI needs no daemon for a lone rank, and its ROMIO back end writes wrong values. */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     setenv("OMPI_MCA_io", "ompio", 1);
-    int provided = 0;
+    /* HDF5's locks fail on many a cluster's disks, and Pileus writes only under names of its own.
+     */
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    int provided = 0; /* which hardware_bind() checks */
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     rank_team team = {.all = MPI_COMM_WORLD};
     MPI_Comm_rank(team.all, &team.rank);

@@ -8,10 +8,10 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/shared_file.h"
 #include "src/run/checkpoint_header.h"
 #include "src/run/folder.h"
 #include "src/run/identity.h"
-#include "src/run/shared_file.h"
 #include "src/run/spread.h"
 
 static const char *const NEWEST_FIRST[] = {CHECKPOINT_NAME, PREVIOUS_NAME};

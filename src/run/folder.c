@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "src/io/console.h"
+#include "src/io/netcdf_path.h"
 #include "src/io/pending_file.h"
 
 run_path folder_path(const char *folder, const char *name) {
@@ -31,10 +32,8 @@ static bool is_checkpoint(const char *name) {
 }
 
 static bool is_output(const char *name) {
-    return strcmp(name, STATS_NAME) == 0 || fnmatch(HISTORY_PREFIX "????"
-                                                                   "-??"
-                                                                   "-??_??:??:??",
-                                                    name, 0) == 0;
+    return strcmp(name, STATS_NAME) == 0 ||
+           fnmatch(HISTORY_PREFIX "???\?-?\?-??_??:??:??", name, 0) == 0; /* no trigraphs */
 }
 
 static bool is_partial(const char *name) {
@@ -60,7 +59,7 @@ pileus_status folder_check_path(const char *folder, pileus_error *error) {
     if (access(nearest, W_OK | X_OK) != 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot write the run to %s: %s", folder,
                     strerror(errno));
-    return PILEUS_OK;
+    return netcdf_check_path(folder, error);
 }
 
 folder_contents folder_survey(const char *folder) {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "src/io/shared_file.h"
 #include "src/run/layout.h"
 #include "src/run/schedule.h"
-#include "src/run/shared_file.h"
 #include "src/run/wrfout.h"
 
 /* Of the fields that come from the state, in a mature supercell. */
@@ -51,7 +51,7 @@ typedef struct frame_writer {
 static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
     const run_history *history = writer->history;
     const variable_list *variables = &history->variables;
-    const netcdf_output output = {.team = history->team, .file = writer->file.pending};
+    netcdf_output output = {.team = history->team, .file = writer->file.pending};
     TRY(pending_reserve(&output.file, wrfout_overhead(variables, writer->packed.count), error));
     wrfout_create(&output, history->storm, variables, (frame_range){writer->frame, 1});
     file_layout layout = layout_open(&output);
@@ -85,8 +85,7 @@ static pileus_status write_file(frame_writer *writer, pileus_error *error) {
     TRY(shared_begin(&writer->file, team, history_path(writer->history, writer->frame).text,
                      error));
     TRY(shared_finish(&writer->file, write_chunks(writer, error), error));
-    return team_agree(
-        team, team->rank == 0 ? pending_commit(&writer->file.pending, error) : PILEUS_OK, error);
+    return pending_commit_together(&writer->file.pending, team, error);
 }
 
 static pileus_status write_frame(const run_history *history, const storm_state *state,

@@ -126,7 +126,7 @@ static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_er
                   : FAIL(error, PILEUS_ERROR_INPUT, "%s is no longer as it was written", path.text);
 }
 
-static pileus_status copy_files(history_joiner *joiner, const netcdf_output *output,
+static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
                                 pileus_error *error) {
     const run_history *history = joiner->history;
     wrfout_create(output, history->storm, &history->variables, joiner->frames);

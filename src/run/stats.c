@@ -7,9 +7,9 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/shared_file.h"
 #include "src/run/folder.h"
 #include "src/run/schedule.h"
-#include "src/run/shared_file.h"
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12, LINE_BYTES = 2048 };
 

@@ -1,6 +1,6 @@
 #include "src/run/wrfout.h"
 
-#include <string.h>
+#include <stdio.h>
 
 #include "base/common.h"
 #include "src/io/wrf_read.h"
@@ -19,10 +19,6 @@ typedef struct wrfout_maker {
     const storm_case *storm;
     int nc, dimension[AXES], date_dimension;
 } wrfout_maker;
-
-static void put_text(const wrfout_maker *m, int id, const char *name, const char *text) {
-    output_must(m->output, nc_put_att_text(m->nc, id, name, strlen(text), text));
-}
 
 static void put_number(const wrfout_maker *m, int id, const char *name, nc_type type,
                        double value) {
@@ -76,14 +72,15 @@ static void put_global_numbers(const wrfout_maker *m) {
 
 static void put_global_texts(const wrfout_maker *m) {
     const run_date start = schedule_date(&m->storm->clock, 0);
-    put_text(m, NC_GLOBAL, "TITLE", " OUTPUT FROM PILEUS, IN THE FORM OF THE WRF V4 MODEL");
-    put_text(m, NC_GLOBAL, "START_DATE", start.text);
-    put_text(m, NC_GLOBAL, "SIMULATION_START_DATE", start.text);
-    put_text(m, NC_GLOBAL, "SIMULATION_INITIALIZATION_TYPE", "IDEALIZED DATA");
-    put_text(m, NC_GLOBAL, "GRIDTYPE", "C");
-    put_text(m, NC_GLOBAL, "MAP_PROJ_CHAR", "Cartesian");
-    put_text(m, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
-    put_text(m, NC_GLOBAL, "PILEUS_CASE", m->storm->identity);
+    output_text(m->output, NC_GLOBAL, "TITLE",
+                " OUTPUT FROM PILEUS, IN THE FORM OF THE WRF V4 MODEL");
+    output_text(m->output, NC_GLOBAL, "START_DATE", start.text);
+    output_text(m->output, NC_GLOBAL, "SIMULATION_START_DATE", start.text);
+    output_text(m->output, NC_GLOBAL, "SIMULATION_INITIALIZATION_TYPE", "IDEALIZED DATA");
+    output_text(m->output, NC_GLOBAL, "GRIDTYPE", "C");
+    output_text(m->output, NC_GLOBAL, "MAP_PROJ_CHAR", "Cartesian");
+    output_text(m->output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
+    output_text(m->output, NC_GLOBAL, "PILEUS_CASE", m->storm->identity);
 }
 
 typedef struct field_attributes {
@@ -93,10 +90,10 @@ typedef struct field_attributes {
 
 static void describe(const wrfout_maker *m, int id, field_attributes attributes) {
     put_number(m, id, "FieldType", NC_INT, attributes.type);
-    put_text(m, id, "MemoryOrder", attributes.order);
-    put_text(m, id, "description", attributes.description);
-    put_text(m, id, "units", attributes.units);
-    put_text(m, id, "stagger", attributes.stagger);
+    output_text(m->output, id, "MemoryOrder", attributes.order);
+    output_text(m->output, id, "description", attributes.description);
+    output_text(m->output, id, "units", attributes.units);
+    output_text(m->output, id, "stagger", attributes.stagger);
 }
 
 static void define_variable(const wrfout_maker *m, const history_variable *variable) {
@@ -118,7 +115,7 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
     describe(m, id,
              (field_attributes){FIELD_OF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
                                 variable->units, STAGGERS[stagger]});
-    put_text(m, id, "coordinates", COORDINATES[stagger]);
+    output_text(m->output, id, "coordinates", COORDINATES[stagger]);
 }
 
 static void put_times(const wrfout_maker *m, frame_range frames) {
@@ -172,10 +169,10 @@ static void put_base_theta(const wrfout_maker *m, frame_range frames) {
                                                  (size_t[]){1, (size_t)m->storm->z.cells}, theta));
 }
 
-void wrfout_create(const netcdf_output *output, const storm_case *storm,
-                   const variable_list *variables, frame_range frames) {
-    wrfout_maker m = {.output = output, .storm = storm};
-    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &m.nc));
+void wrfout_create(netcdf_output *output, const storm_case *storm, const variable_list *variables,
+                   frame_range frames) {
+    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
+    wrfout_maker m = {.output = output, .storm = storm, .nc = output->nc};
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
     put_global_texts(&m);

@@ -126,6 +126,23 @@ static void a_grid_too_large_is_refused_at_once(void) {
     check_failure(pileus(1, "bench wsm5 --tile 9000x9000"), 2, "GB of memory");
 }
 
+static void awkward_paths_work_or_are_refused_at_once(void) {
+    make_input();
+    check_success(shell("mkdir -p 'a:b#c?/%0250d/%0250d' 'a\\b' && ln -s 'a\\b' link && "
+                        "ln -s a:b*/*/* long && cp in.nc link",
+                        0, 0));
+    check_success(pileus(2, STEP "in.nc -o long/out.nc"));
+    check_failure(pileus(1, STEP "link/in.nc -o out.nc"), 2, "backslash");
+    check_failure(pileus(2, STEP "in.nc -o link/out.nc"), 2, "backslash");
+    check_failure(pileus(1, "run -o link/new/storm"), 2, "backslash");
+}
+
+static void a_file_that_is_being_written_is_refused(void) {
+    dataset_make("in.nc", NC_NETCDF4, NX, NY, false);
+    check_failure(shell("flock in.nc \"$PILEUS\" " STEP "in.nc -o out.nc"), 2,
+                  "still being written");
+}
+
 static void bad_options_are_named(void) {
     const char *const cases[][2] = {
         {"", "command is missing"},
@@ -247,6 +264,8 @@ int main(int argc, char **argv) {
                                TEST(diagnostics_change_nothing_else),
                                TEST(every_missing_variable_is_named),
                                TEST(a_grid_too_large_is_refused_at_once),
+                               TEST(awkward_paths_work_or_are_refused_at_once),
+                               TEST(a_file_that_is_being_written_is_refused),
                                TEST(bad_options_are_named),
                                TEST(the_output_reads_back_as_the_state_written),
                                TEST(other_schemes_water_is_kept),

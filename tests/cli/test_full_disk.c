@@ -1,9 +1,6 @@
 /* Output onto a real file system that is too small. It needs the right to mount one. */
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
-
 #include "tests/support/dataset.h"
+#include "tests/support/disk.h"
 #include "tests/support/program.h"
 
 #define RUN "microphysics \"$DATA/sweep7.nc\" --dt 30 --steps 1 --device cpu "
@@ -15,9 +12,7 @@ static void every_size_of_disk_gives_a_whole_file_or_the_old_one(void) {
     int failures = 0, successes = 0;
     check_success(pileus(1, RUN "-o expected.nc"));
     for (int trial = 0; trial < 2 * COUNT_OF(kilobytes); trial++) {
-        char size[32];
-        snprintf(size, sizeof size, "size=%dk", kilobytes[trial / 2]);
-        MUST(mount("none", "disk", "tmpfs", 0, size));
+        disk_mount(kilobytes[trial / 2]);
         write_text("disk/out.nc", "precious");
         const outcome *result = pileus(trial % 2 ? 3 : 1, RUN "-o disk/out.nc");
         if (result->status == 0) {
@@ -27,8 +22,8 @@ static void every_size_of_disk_gives_a_whole_file_or_the_old_one(void) {
             CHECK_HAS(shell("cat disk/out.nc")->out, "precious");
         }
         CHECK(strcmp(shell("ls -A disk")->out, "out.nc\n") == 0,
-              "a partial file is left on a disk of %s", size);
-        MUST(umount2("disk", MNT_DETACH)); /* an aborted rank may still be on its way out */
+              "a partial file is left on a disk of %d kB", kilobytes[trial / 2]);
+        disk_unmount();
     }
     CHECK(failures >= 8 && successes >= 2, "%d failures and %d successes", failures, successes);
 }
@@ -39,11 +34,8 @@ static void a_full_standard_output_is_a_failure(void) {
 
 int main(int argc, char **argv) {
     enter_scratch_folder();
-    if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
-        puts("skipped: this user may not mount a file system");
+    if (!disk_prepare())
         return SKIPPED;
-    }
-    MUST(mkdir("disk", 0700));
     const test_case tests[] = {TEST(every_size_of_disk_gives_a_whole_file_or_the_old_one),
                                TEST(a_full_standard_output_is_a_failure)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);

@@ -1,18 +1,9 @@
 /* A run on a real file system that fills. It needs the right to mount one. */
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
-
 #include "tests/run/small_storm.h"
+#include "tests/support/disk.h"
 #include "tests/support/program.h"
 
 #define SMALL_RUN RUN "--set e_we=25 --set e_sn=21 --minutes 20 "
-
-static void resize(int kilobytes, unsigned long flags) {
-    char size[32];
-    snprintf(size, sizeof size, "size=%dk", kilobytes);
-    MUST(mount("none", "disk", "tmpfs", flags, size));
-}
 
 typedef struct filling {
     const char *settings, *file;
@@ -21,14 +12,14 @@ typedef struct filling {
 
 /* Every rank ends, the earlier output stays, and with more room the run gives the same bytes. */
 static void check_filling(filling trial, int ranks) {
-    resize(trial.kilobytes, 0);
+    disk_mount(trial.kilobytes);
     check_failure(pileus(ranks, SMALL_RUN "%s -o disk", trial.settings), 1, trial.file);
     CHECK(shell("ls -A disk | grep partial")->status == 1, "a partial file is left");
-    resize(100000, MS_REMOUNT);
+    disk_resize(100000);
     check_success(pileus(1, SMALL_RUN "%s --resume -o disk", trial.settings));
     check_success(pileus(1, SMALL_RUN "%s --overwrite -o expected", trial.settings));
     check_success(shell(SAME_RUNS "expected disk"));
-    MUST(umount2("disk", MNT_DETACH));
+    disk_unmount();
 }
 
 static void each_kind_of_write_reports_a_full_disk(void) {
@@ -42,27 +33,24 @@ static void each_kind_of_write_reports_a_full_disk(void) {
 }
 
 static void a_disk_that_cannot_hold_the_start_is_refused_at_once(void) {
-    resize(300, 0);
+    disk_mount(300);
     check_failure(pileus(2, SMALL_RUN "-o disk"), 2, "for checkpoints and up to about");
-    MUST(umount2("disk", MNT_DETACH));
+    disk_unmount();
 }
 
 static void frames_stay_apart_if_there_is_no_room_to_join_them(void) {
-    resize(2400, 0);
+    disk_mount(2400);
     const outcome *result = pileus(2, SMALL_RUN "--set frames_per_outfile=99 -o disk");
     check_success(result);
     CHECK_HAS(result->err, "the frames stay in separate files");
     CHECK_HAS(shell("ls -A disk | grep -c -e wrfout -e partial")->out, "5\n");
-    MUST(umount2("disk", MNT_DETACH));
+    disk_unmount();
 }
 
 int main(int argc, char **argv) {
     enter_scratch_folder();
-    if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
-        puts("skipped: this user may not mount a file system");
+    if (!disk_prepare())
         return SKIPPED;
-    }
-    MUST(mkdir("disk", 0700));
     const test_case tests[] = {TEST(each_kind_of_write_reports_a_full_disk),
                                TEST(a_disk_that_cannot_hold_the_start_is_refused_at_once),
                                TEST(frames_stay_apart_if_there_is_no_room_to_join_them)};

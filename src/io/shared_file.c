@@ -1,17 +1,19 @@
-#include "src/run/shared_file.h"
+#include "src/io/shared_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/common.h"
+
 int write_whole(int descriptor, const void *data, size_t bytes, int64_t offset) {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count =
             pwrite(descriptor, (const char *)data + done, bytes - done, offset + (off_t)done);
-        if (count <= 0)
+        if (count == 0 || (count < 0 && errno != EINTR))
             return count < 0 ? errno : EIO;
-        done += (size_t)count;
+        done += (size_t)GREATER(count, 0);
     }
     return 0;
 }
@@ -20,21 +22,32 @@ int read_whole(int descriptor, void *data, size_t bytes, int64_t offset) {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count =
             pread(descriptor, (char *)data + done, bytes - done, offset + (off_t)done);
-        if (count <= 0)
+        if (count == 0 || (count < 0 && errno != EINTR))
             return count < 0 ? errno : EIO;
-        done += (size_t)count;
+        done += (size_t)GREATER(count, 0);
     }
     return 0;
+}
+
+pileus_status pending_begin_together(pending_file *file, const rank_team *team, const char *path,
+                                     pileus_error *error) {
+    TRY(team_agree(team, team->rank == 0 ? pending_begin(file, path, error) : PILEUS_OK, error));
+    MPI_Bcast(file, (int)sizeof *file, MPI_BYTE, 0, team->all);
+    pending_remove_on_signal(file); /* any rank may be the first to be told */
+    return PILEUS_OK;
+}
+
+pileus_status pending_commit_together(const pending_file *file, const rank_team *team,
+                                      pileus_error *error) {
+    return team_agree(team, team->rank == 0 ? pending_commit(file, error) : PILEUS_OK, error);
 }
 
 pileus_status shared_begin(shared_file *file, const rank_team *team, const char *path,
                            pileus_error *error) {
     *file = (shared_file){.team = team, .descriptor = -1};
-    const bool begun = team->rank > 0 || pending_begin(&file->pending, path, error) == PILEUS_OK;
-    TRY(team_agree(team, begun ? PILEUS_OK : PILEUS_ERROR_WRITE, error));
-    MPI_Bcast(&file->pending, (int)sizeof file->pending, MPI_BYTE, 0, team->all);
-    pending_remove_on_signal(&file->pending); /* any rank may be the first to be told */
-    return PILEUS_OK;
+    return pending_begin_together(&file->pending, team, path, error) == PILEUS_OK
+               ? PILEUS_OK
+               : PILEUS_ERROR_WRITE;
 }
 
 /* NFS writes back whole cached pages, and so other nodes' bytes, unless the range is locked. File
@@ -43,7 +56,7 @@ static void lock_range(const shared_file *file, short type, size_t bytes, int64_
     struct flock range = {
         .l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = (off_t)bytes};
     if (file->team->size > file->team->node_size)
-        fcntl(file->descriptor, F_SETLKW, &range);
+        TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range));
 }
 
 void shared_write(shared_file *file, const void *data, size_t bytes, int64_t offset) {

@@ -1,12 +1,18 @@
 /* A pending file into which every rank writes its own bytes. Unlike Open MPI's, these writes report
  * a full disk. */
-#ifndef RUN_SHARED_FILE_H
-#define RUN_SHARED_FILE_H
+#ifndef IO_SHARED_FILE_H
+#define IO_SHARED_FILE_H
 
 #include <stdint.h>
 
 #include "src/io/pending_file.h"
 #include "src/parallel/team.h"
+
+/* Collective. Rank 0 makes or commits the file, and every rank knows its names. */
+pileus_status pending_begin_together(pending_file *file, const rank_team *team, const char *path,
+                                     pileus_error *error);
+pileus_status pending_commit_together(const pending_file *file, const rank_team *team,
+                                      pileus_error *error);
 
 typedef struct shared_file {
     const rank_team *team;
