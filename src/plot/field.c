@@ -72,6 +72,9 @@ static pileus_status refuse_missing(const wrf_file *file, const field_recipe *re
         }
     if (listed > MOST_LISTED)
         error_append(error, " and %d more", listed - MOST_LISTED);
+    for (int r = 0, sums = 0; r < RECIPE_COUNT && listed > 0; r++)
+        if (RECIPES[r].terms[0] && !missing_terms(file, &RECIPES[r]).text[0])
+            error_append(error, "%s %s", sums++ ? "," : "; or the derived", RECIPES[r].key);
     return PILEUS_ERROR_INPUT;
 }
 

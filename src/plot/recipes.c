@@ -9,7 +9,7 @@
 #define CONDENSATE GRAMS, .is_mapped_by_greatest = true
 #define WIND .unit = "m s-1", .factor = 1.0
 
-static const field_recipe RECIPES[] = {
+const field_recipe RECIPES[] = {
     {"REFL_10CM", "Reflectivity", "dBZ", PALETTE_RADAR, .is_mapped_by_greatest = true,
      .factor = 1.0},
     {"REFD_MAX", "Greatest reflectivity", "dBZ", PALETTE_RADAR, .factor = 1.0},
@@ -38,10 +38,11 @@ static const field_recipe RECIPES[] = {
     {"PRESSURE", "Pressure", "hPa", .terms = {"P", "PB"}, .factor = 0.01},
     {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / WRF_GRAVITY},
 };
+const int RECIPE_COUNT = COUNT_OF(RECIPES);
 
 field_recipe recipe_for(const char *key) {
     field_recipe recipe = {.key = key, .factor = 1.0};
-    for (int r = 0; r < COUNT_OF(RECIPES); r++)
+    for (int r = 0; r < RECIPE_COUNT; r++)
         if (strcasecmp(key, RECIPES[r].key) == 0)
             recipe = RECIPES[r];
     recipe.terms[0] = recipe.terms[0] ? recipe.terms[0] : recipe.key;

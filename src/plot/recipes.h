@@ -13,6 +13,9 @@ typedef struct field_recipe {
     double factor, offset;
 } field_recipe;
 
+extern const field_recipe RECIPES[];
+extern const int RECIPE_COUNT;
+
 /* Capitals do not matter. Any other key gets a recipe with no name, for the variable itself. */
 field_recipe recipe_for(const char *key);
 

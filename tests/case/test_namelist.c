@@ -97,6 +97,8 @@ static void arguments_override_any_key(void) {
     REFUSED(SET("zzz=1"), "zzz is not a key");
     LOADS(SET("run_hours=1"));
     CHECK_HAS(said, "leaves the namelist's run_minutes = 10, and the two add up");
+    LOADS(load_folder(path_under("SOURCE", "input/supercell"), "dx=500", -1.0));
+    CHECK_HAS(said, "leaves the namelist's dy = 1000");
 }
 
 static void what_is_lacking_is_refused_with_its_remedy(void) {

@@ -148,6 +148,7 @@ static void bad_options_are_named(void) {
         {"", "command is missing"},
         {"microfysics", "'microfysics' is not a command"},
         {"bench", "bench wsm5"},
+        {"run --set dx 500 -o x.nc", "KEY=VALUE with no spaces"},
         {"microphysics --dt 6 --steps 1", "--output"},
         {"microphysics --steps 1 -o x.nc", "--dt"},
         {STEP "-o x.nc --dt 0", "--dt must be"},

@@ -156,6 +156,7 @@ static void bad_options_are_named(void) {
     check_refused(REQUEST("storm.nc", .field = "RAINNC", .at = "1"), "RAINNC has no levels");
     check_refused(REQUEST("storm.nc", .field = "QRAIN"),
                   "has no QRAIN; --field may name LINEAR, U,");
+    check_refused(REQUEST("storm.nc", .field = "temperature"), "; or the derived RAIN, THETA,");
     check_refused(REQUEST("storm.nc", .field = "Times"), "not a field of numbers");
     check_refused(REQUEST("out.png", .kind = PLOT_AUTO), "would replace out.png");
 }

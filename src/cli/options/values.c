@@ -102,8 +102,12 @@ pileus_status take_set(const cli_option *option, const char *text, cli_options *
     if (options->set_count == MOST_SETS)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--set may be given %d times at most; put the rest in the namelist", MOST_SETS);
+    TRY(check_text(option, text, error));
+    if (!strchr(text, '='))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--set needs KEY=VALUE with no spaces, as in --set dx=500, not '%s'", text);
     options->sets[options->set_count++] = text;
-    return check_text(option, text, error);
+    return PILEUS_OK;
 }
 
 pileus_status take_tile(const cli_option *option, const char *text, cli_options *options,
