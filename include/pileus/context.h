@@ -1,5 +1,5 @@
-/* A context says where work runs: on the host's cores, or on one GPU. Results are the same, bit
- * for bit, whatever it says. Any number of threads may use one context at once. */
+/* A context says where work runs: on the host's cores, or on one GPU. WSM5 and the batches
+ * give the same bits whatever it says. Any number of threads may use one context at once. */
 #ifndef PILEUS_CONTEXT_H
 #define PILEUS_CONTEXT_H
 
