@@ -11,6 +11,7 @@
 
 # Load your site's modules here; pileus must be on the path.
 set -e
+export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 steps=${1:-10} grid=${2:-48x48x48} reports=bench-$SLURM_JOB_ID
 mkdir -p "$reports"

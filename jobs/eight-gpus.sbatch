@@ -9,6 +9,7 @@
 #SBATCH --signal=B:USR1@300 --requeue --open-mode=append
 
 # Load your site's modules here; pileus must be on the path.
+export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 
 exec pileus submit --supervise -- \

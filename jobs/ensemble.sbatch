@@ -10,6 +10,7 @@
 #SBATCH --signal=B:USR1@300 --requeue --open-mode=append
 
 # Load your site's modules here; pileus must be on the path.
+export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 member=$SLURM_ARRAY_TASK_ID ensemble=ensemble-$SLURM_ARRAY_JOB_ID
 mkdir -p "$ensemble"

@@ -9,7 +9,7 @@
 #include "src/submit/process.h"
 #include "src/submit/sbatch_options.h"
 
-enum { MOST_RANK_CORES = 8, LONGEST_WARNING = 300, USUAL_WARNING = 120, MOST_COUNT = 1000000 };
+enum { MOST_RANK_CORES = 8, MOST_COUNT = 1000000 };
 
 typedef struct node_shape {
     int cpus, sockets, cores_per_socket, threads_per_core, gpus;
@@ -20,19 +20,21 @@ typedef struct job_counts {
     int nodes, ranks, ranks_per_node, cores_per_rank, gpus, gpus_per_node, gpus_per_rank;
 } job_counts;
 
-/* Of a list such as "nvme:1,gpu:a100:4(S:0-1)". An item with no count has one. */
-static int gpus_in_gres(const char *list) {
-    int gpus = 0;
+/* Of a list such as "nvme:1,gpu:a100:4(S:0-1)" or "cpu=8,gres/gpu=1". An item with no count has
+ * one. */
+static int count_in_list(const char *list, const char *kind) {
+    int total = 0;
     for (; list && *list; list += strcspn(list, ","), list += *list == ',') {
-        const size_t length = strcspn(list, ",(");
-        if (strncmp(list, "gpu", 3) != 0 || (length > 3 && list[3] != ':'))
+        list += strncmp(list, "gres/", 5) == 0 || strncmp(list, "gres:", 5) == 0 ? 5 : 0;
+        if (strcspn(list, ",(:=") != strlen(kind) || strncmp(list, kind, strlen(kind)) != 0)
             continue;
-        const char *colon = memrchr(list, ':', length);
-        char *end = NULL;
-        const long count = colon ? strtol(colon + 1, &end, 10) : 1;
-        gpus += end == list + length ? (int)LESSER(count, MOST_COUNT) : 1;
+        const char *end = list + strcspn(list, ",("), *digits = end;
+        while (isdigit((unsigned char)digits[-1]))
+            digits--;
+        const long count = digits < end && strchr(":=", digits[-1]) ? strtol(digits, NULL, 10) : 1;
+        total = (int)LESSER(total + LESSER(count, MOST_COUNT), MOST_COUNT);
     }
-    return gpus;
+    return total;
 }
 
 /* A GPU's type may come before the count, and the most nodes after the least. */
@@ -58,7 +60,10 @@ static pileus_status take_count(const word_list *options, const char *name, int 
 }
 
 static pileus_status take_counts(const word_list *options, job_counts *job, pileus_error *error) {
-    *job = (job_counts){.gpus_per_node = gpus_in_gres(sbatch_value(options, "gres"))};
+    const char *for_each_rank = sbatch_value(options, "tres-per-task");
+    *job = (job_counts){.gpus_per_node = count_in_list(sbatch_value(options, "gres"), "gpu"),
+                        .gpus_per_rank = count_in_list(for_each_rank, "gpu"),
+                        .cores_per_rank = count_in_list(for_each_rank, "cpu")};
     TRY(take_count(options, "nodes", &job->nodes, error));
     TRY(take_count(options, "ntasks", &job->ranks, error));
     TRY(take_count(options, "ntasks-per-node", &job->ranks_per_node, error));
@@ -88,7 +93,7 @@ static node_shape shape_in(char *line, bool only_default) {
                             &node.threads_per_core};
     for (int n = 0; n < COUNT_OF(numbers); n++)
         *numbers[n] = (int)strtol(rest, &rest, 10);
-    node.gpus = gpus_in_gres(rest + strspn(rest, " "));
+    node.gpus = count_in_list(rest + strspn(rest, " "), "gpu");
     return node;
 }
 
@@ -100,6 +105,7 @@ static node_shape smallest_node(const word_list *options, int gpus) {
     partition = partition ? partition : getenv("SBATCH_PARTITION");
     word_list words = {0};
     process_result sinfo = {0};
+    process_forget("SINFO_", NULL); /* a user's filters could hide the partition */
     pileus_status status = words_add_all(
         &words, (char *[]){"sinfo", "--noheader", "--exact", "--format=%P %c %X %Y %Z %G", NULL},
         NULL);
@@ -125,6 +131,8 @@ static pileus_status give_cores(word_list *options, node_shape node, int cores,
     if (node.threads_per_core > 1 && node.cpus > cores_of(node) &&
         !sbatch_has_any(options, "hint ntasks-per-core extra-node-info"))
         TRY(sbatch_default(options, "threads-per-core", "1", error));
+    if (count_in_list(sbatch_value(options, "tres-per-task"), "cpu") > 0)
+        return PILEUS_OK; /* Slurm refuses the two together */
     return sbatch_default_count(options, "cpus-per-task", GREATER(cores, 1), error);
 }
 
@@ -136,7 +144,7 @@ static pileus_status choose_for_gpus(word_list *options, job_counts job, pileus_
         job.ranks_per_node = job.gpus ? 0 : ranks;
         TRY(sbatch_default_count(options, job.gpus ? "ntasks" : "ntasks-per-node", ranks, error));
     }
-    if (sbatch_has_any(options, "cpus-per-task cpus-per-gpu"))
+    if (job.cores_per_rank > 0 || sbatch_has_any(options, "cpus-per-gpu"))
         return PILEUS_OK;
     const node_shape node = smallest_node(options, GREATER(job.gpus_per_node, gpus_per_rank));
     if (node.gpus == 0)
@@ -197,44 +205,4 @@ pileus_status layout_choose_serial(word_list *options, pileus_error *error) {
     return sbatch_has_any(options, "nodes ntasks-per-node")
                ? PILEUS_OK
                : sbatch_default(options, "ntasks", "1", error);
-}
-
-/* Negative if it has none of sbatch's forms, and 0 for no limit. */
-static double seconds_in(const char *text) {
-    if (strcasecmp(text, "unlimited") == 0 || strcasecmp(text, "infinite") == 0)
-        return 0.0;
-    const bool has_days = strchr(text, '-') != NULL;
-    double part[4];
-    int parts = 0;
-    for (;; text++) {
-        char *end = NULL;
-        if (!isdigit((unsigned char)*text) || parts == 3 + has_days)
-            return -1.0;
-        part[parts++] = (double)strtol(text, &end, 10);
-        text = end;
-        if (*text == '\0')
-            break;
-        if (*text != (has_days && parts == 1 ? '-' : ':'))
-            return -1.0;
-    }
-    static const double UNITS[] = {86400.0, 3600.0, 60.0, 1.0};
-    const int first = has_days ? 0 : parts == 3 ? 1 : 2;
-    double seconds = 0.0;
-    for (int p = 0; p < parts; p++)
-        seconds += part[p] * UNITS[first + p];
-    return seconds;
-}
-
-pileus_status layout_warning_seconds(const word_list *options, int *seconds, pileus_error *error) {
-    const char *time = sbatch_value(options, "time");
-    const double limit = time ? seconds_in(time) : 0.0;
-    if (limit < 0.0)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "--time must be MINUTES, MINUTES:SECONDS, HOURS:MINUTES:SECONDS or "
-                    "DAYS-HOURS[:MINUTES[:SECONDS]], not '%s'",
-                    time);
-    /* Slurm rounds a limit up to whole minutes. */
-    *seconds =
-        limit > 0.0 ? (int)LESSER(GREATER(limit, 60.0) / 4.0, LONGEST_WARNING) : USUAL_WARNING;
-    return PILEUS_OK;
 }

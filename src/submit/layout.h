@@ -1,4 +1,4 @@
-/* The ranks, cores and warning time of a job, wherever its options for sbatch leave them open. */
+/* The ranks and cores of a job, wherever its options for sbatch leave them open. */
 #ifndef SUBMIT_LAYOUT_H
 #define SUBMIT_LAYOUT_H
 
@@ -12,8 +12,5 @@ pileus_status layout_choose(word_list *options, pileus_error *error);
 
 /* One core, for a command that cannot use more. */
 pileus_status layout_choose_serial(word_list *options, pileus_error *error);
-
-/* Checks --time, and gives how long before that limit a run should start its last checkpoint. */
-pileus_status layout_warning_seconds(const word_list *options, int *seconds, pileus_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,6 +12,22 @@ enum { STREAMS = 3 };
 
 int process_status(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+static bool begins_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+void process_forget(const char *prefix, const char *const *kept) {
+    char **left = environ;
+    for (char **entry = environ; *entry; entry++) {
+        bool stays = !begins_with(*entry, prefix);
+        for (const char *const *name = kept; name && *name; name++)
+            stays = stays || begins_with(*entry, *name);
+        if (stays)
+            *left++ = *entry;
+    }
+    *left = NULL;
 }
 
 static void read_back(FILE *file, char *text, size_t size) {

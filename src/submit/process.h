@@ -14,6 +14,10 @@ typedef struct process_result {
 pileus_status process_run(char *const *words, const char *input, process_result *result,
                           pileus_error *error);
 
+/* Removes the variables with that prefix from the environment, but for those that begin as one of
+ * `kept` does. That list ends in NULL, or is NULL. */
+void process_forget(const char *prefix, const char *const *kept);
+
 /* A shell's status for what waitpid() gave. */
 int process_status(int wait_status);
 

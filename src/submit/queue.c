@@ -15,6 +15,18 @@
  * after five minutes, as a rule. */
 static const double SHORTEST_PAUSE = 0.2, LONGEST_PAUSE = 30.0, LONGEST_SILENCE = 1800.0;
 
+/* Slurm would hand these on wherever the new job has no value of its own. Its srun would then take
+ * the old job's memory or binding, and its supervisor the old job's array task and restarts. */
+void queue_leave_own_job(void) {
+    static const char *const SETTINGS[] = {
+        "SLURM_CONF", "SLURM_CLUSTERS=", "SLURM_JWT=", "SLURM_UMASK=", "SLURM_MPI_TYPE=", NULL};
+    if (!getenv("SLURM_JOB_ID"))
+        return;
+    process_forget("SLURM_", SETTINGS);
+    process_forget("SRUN_CPUS_PER_TASK=", NULL);
+    process_forget("PMIX_", (const char *[]){"PMIX_MCA_", "PMIX_INSTALL_PREFIX=", NULL});
+}
+
 /* The options are given again on the command line, where SBATCH_* variables cannot override them.
  */
 static pileus_status run_sbatch(const batch_job *job, process_result *result, pileus_error *error) {
@@ -66,6 +78,7 @@ pileus_status queue_look_up(const queued_job *job, job_state *state, pileus_erro
                      named.cluster,
                      NULL};
     process_result squeue;
+    process_forget("SQUEUE_", NULL); /* a user's filters could hide the job */
     TRY(process_run(words, "", &squeue, error));
     *state = (job_state){.is_forgotten = strstr(squeue.err, "Invalid job id") ||
                                          (squeue.status == 0 && !strchr(squeue.out, '|'))};

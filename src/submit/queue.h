@@ -17,6 +17,9 @@ typedef struct job_state {
     bool is_forgotten; /* Slurm no longer knows the job, and nothing else here is set */
 } job_state;
 
+/* If this process is in a job, it forgets that job's variables. Call it before all else. */
+void queue_leave_own_job(void);
+
 /* A refusal has Slurm's own words. The id is empty if sbatch was told only to test. */
 pileus_status queue_submit(const batch_job *job, queued_job *queued, pileus_error *error);
 

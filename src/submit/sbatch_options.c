@@ -5,15 +5,23 @@
 
 #include "base/common.h"
 
+/* Those that Pileus looks at or sets. */
 static const struct {
-    char letter;
     const char *name;
-} LONG_NAMES[] = {{'A', "account"},    {'a', "array"},     {'c', "cpus-per-task"},
-                  {'D', "chdir"},      {'e', "error"},     {'G', "gpus"},
-                  {'h', "help"},       {'J', "job-name"},  {'M', "clusters"},
-                  {'N', "nodes"},      {'n', "ntasks"},    {'o', "output"},
-                  {'t', "time"},       {'p', "partition"}, {'W', "wait"},
-                  {'C', "constraint"}, {'q', "qos"},       {'Q', "quiet"}};
+    char letter;
+} KNOWN[] = {
+    /* clang-format off */
+    {"account", 'A'}, {"array", 'a'}, {"chdir", 'D'}, {"clusters", 'M'}, {"constraint", 'C'},
+    {"cpus-per-gpu", 0}, {"cpus-per-task", 'c'}, {"error", 'e'}, {"exclusive", 0},
+    {"extra-node-info", 'B'}, {"gpus", 'G'}, {"gpus-per-node", 0}, {"gpus-per-socket", 0},
+    {"gpus-per-task", 0}, {"gres", 0}, {"help", 'h'}, {"hint", 0}, {"job-name", 'J'}, {"mem", 0},
+    {"mem-per-cpu", 0}, {"mem-per-gpu", 0}, {"no-requeue", 0}, {"nodes", 'N'}, {"ntasks", 'n'},
+    {"ntasks-per-core", 0}, {"ntasks-per-gpu", 0}, {"ntasks-per-node", 0}, {"open-mode", 0},
+    {"output", 'o'}, {"oversubscribe", 's'}, {"parsable", 0}, {"partition", 'p'}, {"qos", 'q'},
+    {"quiet", 'Q'}, {"requeue", 0}, {"signal", 0}, {"test-only", 0}, {"threads-per-core", 0},
+    {"time", 't'}, {"tres-per-task", 0}, {"wait", 'W'}, {"wrap", 0}
+    /* clang-format on */
+};
 
 /* Ways of saying one thing, of which Slurm takes only one. */
 static const char *const RIVALS[] = {"mem mem-per-cpu mem-per-gpu",
@@ -49,16 +57,33 @@ static void remove_at(word_list *options, int place) {
             (size_t)(options->count-- - place) * sizeof *options->word);
 }
 
+static bool is_named(const char *option, const char *name) {
+    return name_length(option) == 2 + strlen(name) && strncmp(option + 2, name, strlen(name)) == 0;
+}
+
+/* sbatch takes a letter, an old name, or the start of a name. NULL if it means none of KNOWN. */
+static const char *full_name(const char *option) {
+    const char *begun = NULL;
+    int matches = 0;
+    if (is_named(option, "tasks-per-node"))
+        return "ntasks-per-node";
+    for (int i = 0; i < COUNT_OF(KNOWN); i++) {
+        if (option[1] == '-' ? is_named(option, KNOWN[i].name) : option[1] == KNOWN[i].letter)
+            return KNOWN[i].name;
+        if (option[1] == '-' && strncmp(option + 2, KNOWN[i].name, name_length(option) - 2) == 0) {
+            begun = KNOWN[i].name;
+            matches++;
+        }
+    }
+    return matches == 1 && !is_named(option, "extra") ? begun : NULL; /* that is another option */
+}
+
 static pileus_status add_joined(word_list *options, const char *word, const char *value,
                                 pileus_error *error) {
-    if (word[1] == '-')
-        return words_add(options, error, "%.*s%s%s", (int)name_length(word), word, value ? "=" : "",
-                         value ? value : "");
-    for (int i = 0; i < COUNT_OF(LONG_NAMES); i++)
-        if (LONG_NAMES[i].letter == word[1])
-            return words_add(options, error, "--%s%s%s", LONG_NAMES[i].name, value ? "=" : "",
-                             value ? value : "");
-    return words_add(options, error, "%.2s%s", word, value ? value : "");
+    const char *name = full_name(word), *sign = value && (name || word[1] == '-') ? "=" : "";
+    value = value ? value : "";
+    return name ? words_add(options, error, "--%s%s%s", name, sign, value)
+                : words_add(options, error, "%.*s%s%s", (int)name_length(word), word, sign, value);
 }
 
 /* A value is always joined to its option. Left apart, one that sbatch did not expect would be taken

@@ -19,6 +19,7 @@ static void print_environment(const batch_job *job, FILE *out) {
     fputs("cd ", out);
     word_print(job->folder, out);
     fputs(" || exit\n", out);
+    fputs("export SLURM_EXPORT_ENV=ALL # the ranks get all this, whatever --export was\n", out);
     if (sbatch_value(job->options, "cpus-per-task"))
         fputs(
             "export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\n",

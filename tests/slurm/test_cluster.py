@@ -62,6 +62,16 @@ class Cluster(OnCluster):
         fields = ("Name", "NumTasks", "TimeLimit", "Reason")
         self.assertEqual([self.ask(job, f) for f in fields], [name, "2", "2:00", "JobHeldUser"])
 
+    def test_ranks_get_the_environment_whatever_the_user_has_set(self):
+        Path("profile").write_text("export MINE=here\n")
+        Path("site.conf").write_text(
+            f"source = {self.folder}/profile\nlauncher = srun sh -c 'echo $MINE $OMP_NUM_THREADS'\n"
+        )
+        filters = {"SQUEUE_PARTITION": "urgent", "SINFO_PARTITION": "urgent"}
+        words = ["--wait", "--export=PATH,SLURM_CONF", "--tasks-per-node=1", "--", "devices"]
+        printed = self.submit(*words, PILEUS_SITE="site.conf", **filters).stdout
+        self.assertEqual(printed.splitlines()[-1], "here 16")
+
     def test_refusals_are_in_slurms_words(self):
         for option, cause in {
             "--partition=absent": "Invalid partition name specified",

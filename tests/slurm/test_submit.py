@@ -58,6 +58,11 @@ class Submit(InScratchFolder):
             "-c14 --hint=nomultithread": "1 - 4 14 -",
             "--nodes=2-4 --gpus-per-node 0": "2-4 - 8 7 1",
             "-N2 -n8": "2 8 4 - -",
+            "--tasks-per-node=2 --thr=2": "1 - 2 28 2",
+            "--part gpu --gpus-per-n 4 --cpus-per-t=3": "1 - 4 3 -",
+            "--tres-per-task=cpu=14": "1 - 4 - 1",
+            "-p gpu -n4 --tres-per-task gres/gpu:a100=2": "- 4 - 24 -",
+            "-p gpu -n4 --tres-per-task=cpu:3,gres/gpu:1": "- 4 - - -",
             "-p gpu --gpus-per-node 4": "1 - 4 12 -",
             "-p gpu --gpus-per-node a100:2,h100:1": "1 - 3 12 -",
             "-p gpu --gres=nvme:1,gpu:a100:2 --ntasks-per-node 4": "1 - 4 6 -",
@@ -94,6 +99,20 @@ class Submit(InScratchFolder):
         self.assertEqual(given[1:6], ["--mem=4G", "-H", "-xn1", "--time=1-2", "--mail-type=END"])
         self.assertEqual([word for word in given if word[0] != "-"], [], "MPI left variables")
         self.assertEqual(self.submit("--parsable", "--", "devices").stdout, "7;far\n")
+
+    def test_starts_of_names_are_completed_and_no_others_are_touched(self):
+        given = ["--out=a.log", "--extra=x", "--time-min=1", "--mem=1G", "--gres-flags=x", "--gp=1"]
+        chosen = self.directives(*given)
+        self.assertEqual(list(chosen)[:6], "output extra time-min mem gres-flags gp".split())
+        self.assertEqual(chosen["output"], "a.log")
+
+    def test_the_job_that_submits_hands_on_only_settings(self):
+        self.stand_in("sbatch", "echo ${!SLURM_*} ${!SRUN_*} >given; echo 7")
+        names = "JOB_ID STEP_ID ARRAY_JOB_ID RESTART_COUNT MEM_PER_CPU TRES_PER_TASK CONF MPI_TYPE"
+        inherited = {f"SLURM_{name}": 1 for name in names.split()}
+        result = self.submit("--", "devices", SRUN_CPUS_PER_TASK=9, **inherited)
+        self.assertEqual(result.stderr, "")
+        self.assertEqual(Path("given").read_text(), "SLURM_CONF SLURM_MPI_TYPE\n")
 
     def test_words_stay_text(self):
         folder = self.folder / AWKWARD
@@ -156,6 +175,7 @@ class Submit(InScratchFolder):
             "--partition --wait -- devices": "--partition needs a value",
             "--wait job.sh -- devices": "--wait takes no value",
             "--array 1-4 -- devices": "ensemble.sbatch",
+            "--arr=1-4 -- devices": "ensemble.sbatch",
             "--wrap true -- devices": "--wrap",
             "--chdir absent -- devices": "cannot work in absent",
             "--output absent/%j.log -- devices": "its folder does not exist",

@@ -13,6 +13,7 @@
 #include "src/submit/layout.h"
 #include "src/submit/queue.h"
 #include "src/submit/sbatch_options.h"
+#include "src/submit/time_limit.h"
 
 #define USAGE "usage: pileus submit [OPTION]... -- COMMAND..."
 
@@ -112,7 +113,7 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
     TRY(refuse_misfits(options, error));
     TRY(find_paths(s, error));
     int warning = 0;
-    TRY(layout_warning_seconds(options, &warning, error));
+    TRY(time_limit_warning(options, &warning, error));
     TRY(strstr(s->job.command->options, " device ") ? layout_choose(options, error)
                                                     : layout_choose_serial(options, error));
     char text[64];
@@ -158,6 +159,7 @@ static pileus_status queue(const submission *s, const batch_job *job, int *job_s
 
 static pileus_status submit(submission *s, char *const *words, int *job_status,
                             pileus_error *error) {
+    queue_leave_own_job();
     TRY(take_options(s, words, error));
     TRY(submit_parse_command(s->words, &s->job, error));
     if (s->job.options.help) {
