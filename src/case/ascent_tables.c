@@ -25,6 +25,7 @@ typedef struct table_layout {
     int column[OBSERVED_COUNT];   /* those that are used */
     ptrdiff_t edge[MOST_COLUMNS]; /* where each ends, if they are aligned */
     double speed_unit;
+    const char *separator; /* of the cells, unless they are aligned */
 } table_layout;
 
 static bool heads_wyoming(text_span line) {
@@ -65,10 +66,10 @@ static pileus_status add_row(const sounding_text *text, const table_layout *layo
 }
 
 /* Returns how many there are, which may be more than were kept. */
-static int split_at_commas(text_span line, text_span cells[MOST_COLUMNS]) {
+static int split_cells(text_span line, const char *separator, text_span cells[MOST_COLUMNS]) {
     int count = 0;
     for (; line.first; count++) {
-        text_span cell = span_trimmed(span_take(&line, ","));
+        text_span cell = span_trimmed(span_take(&line, separator));
         if (cell.end - cell.first >= 2 && *cell.first == '"' && cell.end[-1] == '"')
             cell = span_trimmed((text_span){cell.first + 1, cell.end - 1});
         if (count < MOST_COLUMNS)
@@ -78,18 +79,18 @@ static int split_at_commas(text_span line, text_span cells[MOST_COLUMNS]) {
 }
 
 /* A spreadsheet pads rows with empty cells. */
-static pileus_status read_comma_rows(sounding_text *text, const table_layout *layout, ascent *table,
-                                     pileus_error *error) {
+static pileus_status read_separated_rows(sounding_text *text, const table_layout *layout,
+                                         ascent *table, pileus_error *error) {
     while (sounding_next_line(text) && !span_begins(span_trimmed(text->line), "%END%")) {
         text_span cells[MOST_COLUMNS] = {0};
-        int count = split_at_commas(text->line, cells);
+        int count = split_cells(text->line, layout->separator, cells);
         while (count > layout->count && count <= MOST_COLUMNS && span_is_empty(cells[count - 1]))
             count--;
         if (span_begins(cells[0], "#"))
             continue;
         if (count != layout->count)
             return REFUSE(&text->place, error,
-                          "the row has %d columns between commas, not %d: is it cut short, or do "
+                          "the row has %d columns, not %d: is it cut short, or do "
                           "its numbers have decimal commas?",
                           count, layout->count);
         TRY(add_row(text, layout, cells, table, error));
@@ -100,12 +101,13 @@ static pileus_status read_comma_rows(sounding_text *text, const table_layout *la
 static pileus_status read_csv_header(const sounding_text *text, table_layout *layout,
                                      pileus_error *error) {
     text_span cells[MOST_COLUMNS];
-    layout->count = split_at_commas(text->line, cells);
+    layout->separator = span_find(text->line, ",") ? "," : span_find(text->line, ";") ? ";" : "\t";
+    layout->count = split_cells(text->line, layout->separator, cells);
     if (layout->count == 1 || layout->count > MOST_COLUMNS)
-        return REFUSE(&text->place, error,
-                      "commas must part the columns, of which there may be %d; save it as CSV "
-                      "with commas and decimal points",
-                      MOST_COLUMNS);
+        return REFUSE(
+            &text->place, error,
+            "commas, semicolons or tabs must separate the columns, of which there may be %d",
+            MOST_COLUMNS);
     for (int o = 0; o < OBSERVED_COUNT; o++) {
         int c = 0;
         while (c < layout->count && !span_begins(cells[c], COLUMNS[o].csv))
@@ -199,10 +201,11 @@ pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *erro
         TRY(read_wyoming_rows(text, &layout, table, error));
     } else {
         if (heads_spc(text->line))
-            layout = (table_layout){OBSERVED_COUNT, {0, 1, 2, 3, 4, 5}, .speed_unit = KNOT};
+            layout = (table_layout){
+                OBSERVED_COUNT, {0, 1, 2, 3, 4, 5}, .speed_unit = KNOT, .separator = ","};
         else
             TRY(read_csv_header(text, &layout, error));
-        TRY(read_comma_rows(text, &layout, table, error));
+        TRY(read_separated_rows(text, &layout, table, error));
     }
     while (sounding_next_line(text) && !ascent_begins(text))
         continue;

@@ -37,7 +37,8 @@ pileus_status sounding_number(const sounding_text *text, text_span word, const q
     return sounding_check(text, kind, *number, error);
 }
 
-/* Blanks and commas part the numbers, and ! or # begins a comment. Returns how many there are. */
+/* Blanks and commas separate the numbers, and ! or # begins a comment. Returns how many there are.
+ */
 static int split_row(text_span line, text_span words[LEVEL_COLUMNS]) {
     int count = 0;
     for (text_span rest = span_take(&line, "!#"); rest.first;) {
@@ -51,13 +52,13 @@ static int split_row(text_span line, text_span words[LEVEL_COLUMNS]) {
 static pileus_status refuse_row(const sounding_text *text, bool is_surface, int count,
                                 pileus_error *error) {
     const text_span line = span_trimmed(text->line);
-    if (span_find(line, ",") && !span_find(line, ".") && count > SURFACE_COLUMNS)
-        return REFUSE(&text->place, error, "write decimals with a point, not a comma");
     if (is_surface && !is_digit(*line.first))
         return REFUSE(&text->place, error,
                       "\"%.*s\" begins no input_sounding, and no table of Wyoming's or the SPC's "
                       "follows; docs/soundings.md shows the formats",
                       SHOWN(line));
+    if (span_find(line, ",") && !span_find(line, ".") && count > SURFACE_COLUMNS)
+        return REFUSE(&text->place, error, "write decimals with a point, not a comma");
     if (is_surface && count == SINGLE_COLUMN_MODEL_COLUMNS)
         return REFUSE(&text->place, error,
                       "six columns are the layout of WRF's single-column model, which has other "

@@ -63,7 +63,7 @@ static bool has_right_count(const key_rule *rule, const namelist_assignment *ass
         assignment->count > 0 && assignment->values[assignment->count - 1].index > 0;
     if (has_decimal_comma(rule, assignment))
         problem_add(problems, assignment->line,
-                    "%s: write decimals with a point, or a blank after a comma that parts values",
+                    "%s: write decimals with a point, or a blank after a comma between two values",
                     rule->name);
     else if (has_more && !is_by_domain && !(rule->flags & LIST))
         problem_add(problems, assignment->line, "%s takes one value%s", rule->name,

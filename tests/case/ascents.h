@@ -15,21 +15,29 @@
     "  467.5   6300  -14.0  -30.0     24   0.67    270     54  321.2  323.0  321.3\n"              \
     "  198.0  12300  -55.0  -70.0     14   0.01    315     72  345.5  345.6  345.5\n"
 
+/* clang-format off */
+#define CSV_HEADER(_) \
+    "time" _ "pressure_hPa" _ "geopotential height_m" _ "temperature_C" _ \
+    "dew point temperature_C" _ "wind direction_degree" _ "wind speed_m/s\n"
+#define CSV_ROWS(_) \
+    "2000-06-01 00:00:00" _ "1000.0" _ "  100" _ "     " _ "     " _ "   " _ "\n" \
+    "2000-06-01 00:00:00" _ " 975.0" _ "  300" _ " 27.0" _ " 20.0" _ "180" _ " 9.26\n" \
+    "2000-06-01 00:00:00" _ " 870.0" _ " 1300" _ " 18.0" _ " 14.0" _ "   " _ "\n" \
+    "2000-06-01 00:00:00" _ " 870.0" _ " 1300" _ " 18.0" _ " 14.0" _ "   " _ "\n" \
+    "2000-06-01 00:00:00" _ " 773.0" _ " 2300" _ " 11.0" _ "     " _ "270" _ "18.52\n" \
+    "2000-06-01 00:00:00" _ " 467.5" _ " 6300" _ "-14.0" _ "-30.0" _ "270" _ "27.78\n" \
+    "2000-06-01 00:00:00" _ " 198.0" _ "12300" _ "-55.0" _ "-70.0" _ "315" _ "37.04\n"
+/* clang-format on */
+
 static const char *const ASCENTS[] = {
     "00000 XYZ Observations at 00Z 01 Jun 2000\n\n" WYOMING_HEADER WYOMING_ROWS,
 
     "<HTML>\n<H2>XYZ</H2>\n<PRE>\n" WYOMING_HEADER WYOMING_ROWS
     "</PRE><H3>Station information</H3><PRE>\n Station elevation: 300.0\n</PRE></HTML>\n",
 
-    "time,pressure_hPa,geopotential height_m,temperature_C,dew point temperature_C,"
-    "wind direction_degree,wind speed_m/s\n"
-    "2000-06-01 00:00:00,1000.0,  100,     ,     ,   ,\n"
-    "2000-06-01 00:00:00, 975.0,  300, 27.0, 20.0,180, 9.26\n"
-    "2000-06-01 00:00:00, 870.0, 1300, 18.0, 14.0,   ,\n"
-    "2000-06-01 00:00:00, 870.0, 1300, 18.0, 14.0,   ,\n"
-    "2000-06-01 00:00:00, 773.0, 2300, 11.0,     ,270,18.52\n"
-    "2000-06-01 00:00:00, 467.5, 6300,-14.0,-30.0,270,27.78\n"
-    "2000-06-01 00:00:00, 198.0,12300,-55.0,-70.0,315,37.04\n",
+    CSV_HEADER(",") CSV_ROWS(","),
+    CSV_HEADER(";") CSV_ROWS(";"),
+    CSV_HEADER("\t") CSV_ROWS("\t"),
 
     "%TITLE%\n XYZ   000601/0000\n\n   LEVEL  HGHT  TEMP  DWPT  WDIR  WSPD\n-----\n%RAW%\n"
     " 1000.00,   100.00, -9999.00, -9999.00, -9999.00, -9999.00\n"

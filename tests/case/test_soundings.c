@@ -45,7 +45,9 @@ static void faults_are_named_with_their_line(void) {
         {"%RAW%\n975,300,300.1,20,180,18\n", "line 2: the temperature is 300.1"},
         {"%RAW%\n975,300,27,20,180,18\n870,1300,18", "line 3: the row has 3 columns"},
         {"%RAW%\n975,300,27,20,,\n870,1300,18,14,,", "has no row with a wind"},
-        {"pressure_hPa;temperature_C\n", "commas must part the columns"},
+        {"pressure_hPa|temperature_C\n", "must separate the columns"},
+        {"Pressure,Height,Temperature,Dew point\n", "begins no input_sounding"},
+        {CSV_HEADER(";") "0;975,0;300;27;20;180;9\n", "line 2: the pressure '975,0'"},
         {"pressure_Pa,temperature_C\n", "the column \"pressure_Pa\" must be in hPa"}};
     for (int f = 0; f < COUNT_OF(FAULTS); f++)
         REFUSED(load_texts(NULL, FAULTS[f][0], ""), FAULTS[f][1]);
