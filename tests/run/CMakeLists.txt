@@ -4,7 +4,7 @@ pileus_add_test(run_files "${program_environment};VERSION_1=${CMAKE_CURRENT_SOUR
   ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:test_run_files>)
 set_tests_properties(run_files PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5(-DIAG|: infinite)")
 
-foreach(name run run_stops run_full_disk network_disk)
+foreach(name run run_stops run_full_disk network_disk limits)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE program_support)
   pileus_add_test(${name} "${program_environment}" test_${name})
