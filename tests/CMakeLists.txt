@@ -62,6 +62,10 @@ foreach(name ranks balancing tuning files full_disk starpu reference)
 endforeach()
 pileus_add_test(reference_shared "${program_environment};CASES=${shared}/wsm5/cases" test_reference)
 
+add_executable(test_thread_level unit/test_thread_level.c)
+target_link_libraries(test_thread_level PRIVATE test_support pileus_app)
+pileus_add_test(thread_level "${program_environment}" test_thread_level)
+
 add_executable(test_patch unit/test_patch.c)
 target_link_libraries(test_patch PRIVATE test_support pileus_app)
 pileus_add_test(patch "${program_environment}" ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:test_patch>)

@@ -10,6 +10,7 @@
 #include "src/io/console.h"
 #include "src/io/shared_file.h"
 #include "src/run/checkpoint_header.h"
+#include "src/run/digest.h"
 #include "src/run/folder.h"
 #include "src/run/identity.h"
 #include "src/run/spread.h"

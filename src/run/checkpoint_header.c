@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "src/run/spread.h"
+#include "src/run/digest.h"
 
 #define MAGIC "pileus-checkpoint "
 enum { VERSION = 1, DECIMAL = 10, HEXADECIMAL = 16 };

@@ -30,18 +30,10 @@ void spread_deal(const state_spread *spread, state_array array);
 
 state_array state_array_of(const storm_case *storm, const storm_state *state, int field);
 
+/* Where this rank's points lie in the array. */
+pileus_grid state_array_grid(const storm_case *storm, const storm_state *state, state_array array);
+
 /* All the domain's points of a field. */
 column_box field_points(const storm_case *storm, int field);
-
-typedef struct field_label {
-    char text[24];
-} field_label;
-
-/* As checkpoints store it. */
-field_label field_name(int field);
-
-/* Collective. A checksum of a field's bits and their places, which is the same for any split. */
-uint64_t field_digest(const rank_team *team, const storm_case *storm, const storm_state *state,
-                      int field);
 
 #endif

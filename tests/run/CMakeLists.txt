@@ -1,13 +1,15 @@
+set(version_1 VERSION_1=${CMAKE_CURRENT_SOURCE_DIR}/version-1)
+
 add_executable(test_run_files test_run_files.c made_up.c)
 target_link_libraries(test_run_files PRIVATE program_support)
-pileus_add_test(run_files "${program_environment};VERSION_1=${CMAKE_CURRENT_SOURCE_DIR}/version-1"
+pileus_add_test(run_files "${program_environment};${version_1}"
   ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:test_run_files>)
 set_tests_properties(run_files PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5(-DIAG|: infinite)")
 
 foreach(name run run_stops run_full_disk network_disk limits)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE program_support)
-  pileus_add_test(${name} "${program_environment}" test_${name})
+  pileus_add_test(${name} "${program_environment};${version_1}" test_${name})
 endforeach()
 
 # scripts/setup --dev gives wrf-python an environment of its own, as Debian does not package it.

@@ -90,6 +90,24 @@ static void a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices(void) {
     check_success(shell(SAME_RUNS "whole parts"));
 }
 
+/* Never write that folder again: every later release must continue it. Its two frames share a file
+ * with the next. In its next 5 minutes the rain grows from 0.054 mm to 1.02, whatever the rounding.
+ */
+static void a_folder_of_version_1_is_resumed(void) {
+    check_success(shell("mkdir old && tar -xzf \"$VERSION_1/run.tar.gz\" -C old && cp -r old new"));
+    const char *resume = "run \"$VERSION_1/case\" --threads 1 --resume -o new --json new.json";
+    check_success(pileus(2, "%s --minutes 20", resume));
+    CHECK_NEAR(json_number_at("new.json", "first_step"), 60.0, 0.0);
+    CHECK_NEAR(stats_at_end("new", "rain_max_mm"), 1.02, 0.05);
+    CHECK_NEAR(stats_at_end("new", "water_total_kg"), stats_at_end("old", "water_total_kg"), 1e-6);
+    check_success(pileus(1, "%s --minutes 30", resume));
+    check_success(shell("head -n 5 new/stats.csv | cmp - old/stats.csv"));
+    CHECK_HAS(
+        shell("ls new | grep -c wrfout; awk -F, '{ print NF }' new/stats.csv | uniq | wc -l")->out,
+        "1\n1\n");
+    CHECK_NEAR(field_value("new" FRAME_AT("00"), "XTIME", 0), 30.0, 0.0);
+}
+
 static void a_run_is_replaced_only_if_that_is_asked_for(void) {
     check_success(pileus(1, RUN "--minutes 5 --resume -o kept"));
     check_success(shell("echo mine >kept/wrfout_d01_notes && cp -r kept copy"));
@@ -172,6 +190,7 @@ int main(int argc, char **argv) {
                                TEST(every_file_has_the_same_bytes_on_any_ranks),
                                TEST(ranks_may_outnumber_the_rows),
                                TEST(a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices),
+                               TEST(a_folder_of_version_1_is_resumed),
                                TEST(a_run_is_replaced_only_if_that_is_asked_for),
                                TEST(a_case_too_large_for_memory_is_refused_before_anything_is_made),
                                TEST(steps_of_a_third_of_a_second_land_on_their_frames),

@@ -11,6 +11,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/run/request.h"
 #include "src/io/console.h"
+#include "src/run/digest.h"
 #include "src/run/schedule.h"
 
 enum { WARM_UP_STEPS = 2 };

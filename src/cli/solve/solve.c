@@ -6,7 +6,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/solve/report.h"
 #include "src/io/console.h"
-#include "src/io/pending_file.h"
+#include "src/io/shared_file.h"
 #include "src/matrix/matrix_file.h"
 #include "src/matrix/team_input.h"
 
@@ -83,14 +83,10 @@ static void use_final_name(const pending_file *file, pileus_error *error) {
 
 static pileus_status save_factors(const solver_job *job, pileus_error *error) {
     const rank_team *team = job->team;
-    const bool owns = team->rank == 0;
     pending_file file;
-    TRY(team_agree(team, owns ? pending_begin(&file, job->options->save_factors, error) : PILEUS_OK,
-                   error));
-    MPI_Bcast(&file, sizeof file, MPI_BYTE, 0, team->all);
-    pending_remove_on_signal(&file);
+    TRY(pending_begin_together(&file, team, job->options->save_factors, error));
     if (pileus_lu_save(job->lu, file.temporary, error) == PILEUS_OK)
-        return team_agree(team, owns ? pending_commit(&file, error) : PILEUS_OK, error);
+        return pending_commit_together(&file, team, error);
     pending_discard(&file);
     use_final_name(&file, error);
     return PILEUS_ERROR_WRITE;
