@@ -29,8 +29,7 @@ static pileus_status time_resident(pileus_context *context, model_patch *patch,
     TRY(pileus_wsm5_state_create(context, &patch->grid, &fields, settings, &state, error));
     const bool streams = pileus_context_uses_gpu(context) && !wsm5_state_is_resident(state);
     pileus_status status = pileus_wsm5_state_advance(state, 1, error);
-    if (status == PILEUS_OK)
-        status = pileus_wsm5_state_fetch(state, error);
+    THEN(status, pileus_wsm5_state_fetch(state, error));
     if (status == PILEUS_OK && streams)
         status = FAIL(error, PILEUS_ERROR_MEMORY,
                       "the fields of %zu cells do not fit in the GPU's memory",

@@ -87,8 +87,7 @@ static pileus_status measure_kernel(pileus_context *context, device_record *fres
         measured_rate rate = {.count = 1.0};
         status = resize_problem(context, &problem, kernel, copies, error);
         const double start = timer_now();
-        if (status == PILEUS_OK)
-            status = time_problem(context, &problem, kernel, effort, &rate, error);
+        THEN(status, time_problem(context, &problem, kernel, effort, &rate, error));
         if (status == PILEUS_OK)
             curve_add(&fresh->curve[kernel], rate);
         per_sample = (timer_now() - start) / (rate.count + 1.0);
@@ -194,8 +193,7 @@ static pileus_status search_settings(pileus_context *context, device_record *fre
     const int copies = 1 << 2 * GREATER(scout.curve[KERNEL_CLOUDY].sizes - 1, 0);
     test_problem problem = {0};
     pileus_status status = resize_problem(context, &problem, KERNEL_CLOUDY, copies, error);
-    if (status == PILEUS_OK)
-        status = find_answer(&problem, copies, context->options.threads, error);
+    THEN(status, find_answer(&problem, copies, context->options.threads, error));
     for (int knob = 0; knob < KNOBS && status == PILEUS_OK; knob++)
         if (tuning_knobs[knob].for_gpu == fresh->identity.is_gpu) {
             progress_say("  trying %s", tuning_knobs[knob].name);

@@ -22,19 +22,14 @@ bool sounding_next_line(sounding_text *text) {
     return false;
 }
 
-pileus_status sounding_check(const sounding_text *text, const quantity *kind, double number,
-                             pileus_error *error) {
-    if (number < kind->least || number > kind->most)
-        return REFUSE(&text->place, error, "the %s is %g, which is not within %g to %g %s",
-                      kind->what, number, kind->least, kind->most, kind->unit);
-    return PILEUS_OK;
-}
-
 pileus_status sounding_number(const sounding_text *text, text_span word, const quantity *kind,
                               double *number, pileus_error *error) {
     if (!parse_real(word, (number_style){0}, number))
         return refuse_number(&text->place, word, kind->what, error);
-    return sounding_check(text, kind, *number, error);
+    if (*number < kind->least || *number > kind->most)
+        return REFUSE(&text->place, error, "the %s is %g, which is not within %g to %g %s",
+                      kind->what, *number, kind->least, kind->most, kind->unit);
+    return PILEUS_OK;
 }
 
 /* Blanks and commas separate the numbers, and ! or # begins a comment. Returns how many there are.

@@ -22,11 +22,9 @@ typedef struct quantity {
     double least, most;
 } quantity;
 
-/* These refuse what is not a number from `least` to `most`. */
+/* Refuses what is not a number from `least` to `most`. */
 pileus_status sounding_number(const sounding_text *text, text_span word, const quantity *kind,
                               double *number, pileus_error *error);
-pileus_status sounding_check(const sounding_text *text, const quantity *kind, double number,
-                             pileus_error *error);
 
 /* An ascent's row: hPa, m above the sea, Celsius, degrees and m/s. What is missing is NaN. */
 typedef enum observed {

@@ -110,10 +110,10 @@ static pileus_status show_job(const cli_options *options, const rank_hardware *h
     device_inventory inventory = {0};
     TRY(show_ranks(hardware, team, report, error));
     pileus_status status = inventory_take(&inventory, hardware, team, error);
-    if (status == PILEUS_OK)
-        status = team_agree(
-            team, team->rank == 0 ? show_inventory(options, &inventory, report, error) : PILEUS_OK,
-            error);
+    THEN(status, team_agree(team,
+                            team->rank == 0 ? show_inventory(options, &inventory, report, error)
+                                            : PILEUS_OK,
+                            error));
     free(inventory.items);
     return status;
 }

@@ -53,8 +53,7 @@ pileus_status inventory_take(device_inventory *inventory, const rank_hardware *h
     }
     if (team_first_failure(team, stored, &trouble) != PILEUS_OK)
         console_notice("%s", trouble.message);
-    if (status == PILEUS_OK)
-        status = gather(inventory, own, count, team, error);
+    THEN(status, gather(inventory, own, count, team, error));
     if (status == PILEUS_OK)
         number_items(inventory);
     free(own);

@@ -106,10 +106,8 @@ static pileus_status run_trial(pileus_context *context, front_trial trial, trial
                                  .time_fronts = on_gpu};
     for (int c = 0; c < CLASSES; c++)
         options.rates.cublas_flops_per_second[c] = trial.uses_cublas ? 1e18 : 1.0;
-    if (status == PILEUS_OK)
-        status = pileus_lu_create(context, &options, &lu, error);
-    if (status == PILEUS_OK)
-        status = pileus_lu_analyse(lu, &matrix.sparse, error);
+    THEN(status, pileus_lu_create(context, &options, &lu, error));
+    THEN(status, pileus_lu_analyse(lu, &matrix.sparse, error));
     for (int s = 0; s < SAMPLES && status == PILEUS_OK; s++)
         status = sample(lu, &matrix, on_gpu, best, error);
     pileus_lu_destroy(lu);
@@ -155,7 +153,8 @@ static pileus_status measure_class(pileus_context *context, int size_class, bool
         if (status != PILEUS_OK || best.flops == 0.0)
             return status == PILEUS_ERROR_MEMORY ? PILEUS_OK : status;
         by_class[size_class] = fmax(by_class[size_class], best.flops / best.factor_seconds);
-        *sweep = best.sweep_seconds > 0.0 ? best.bytes / best.sweep_seconds : *sweep;
+        if (best.sweep_seconds > 0.0 && isfinite(best.sweep_seconds))
+            *sweep = best.bytes / best.sweep_seconds;
         if (on_gpu && trial.blocks == 1 && size_class == FIRST_LARGE_CLASS && !uses_cublas)
             fresh->launch_seconds =
                 best.factor_seconds / (front_launches(trial.order, trial.order / 3) +

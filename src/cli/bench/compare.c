@@ -197,8 +197,7 @@ pileus_status command_bench_compare(const cli_options *options, const rank_team 
     pileus_status status = team_agree(
         team, team->rank == 0 ? compare_sides(options, &a, &b, report, error) : PILEUS_OK, error);
     const double slower = team_max(team, report_number(report, "slower_rows"));
-    if (status == PILEUS_OK)
-        status = report_finish(json_incref(report), options, team, error);
+    THEN(status, report_finish(json_incref(report), options, team, error));
     if (status == PILEUS_OK && slower > 0.0)
         status =
             FAIL(error, PILEUS_ERROR_RESULT, "%s is more than %g%% slower than %s in %.0f row%s",

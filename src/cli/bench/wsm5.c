@@ -73,8 +73,7 @@ static pileus_status time_backend(wsm5_benchmark *b, int backend, pileus_error *
     pileus_status status = team_agree(
         b->team, registers ? measure_register(b->engine.context, &b->work, error) : PILEUS_OK,
         error);
-    if (status == PILEUS_OK)
-        status = time_steps(b, backend, error);
+    THEN(status, time_steps(b, backend, error));
     measure_unregister(b->engine.context, &b->work);
     if (status == PILEUS_OK && backend <= RESIDENT)
         b->times[backend].bandwidth = measure_bandwidth(b, backend);

@@ -89,8 +89,7 @@ pileus_status plan_tasks(const cli_options *options, json_t *report, pileus_erro
                     "--rates STARPU_FILE --size BYTES --tasks N");
     task_plan plan = {0};
     pileus_status status = starpu_read(options->rates, &plan.model, error);
-    if (status == PILEUS_OK)
-        status = find_workers(&plan, options, error);
+    THEN(status, find_workers(&plan, options, error));
     if (status == PILEUS_OK)
         report_plan(&plan, options, report);
     starpu_free(&plan.model);
