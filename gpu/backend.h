@@ -27,6 +27,9 @@ typedef enum gpu_memory { GPU_MEMORY_DEVICE, GPU_MEMORY_PINNED } gpu_memory;
 
 typedef enum gpu_place { GPU_ON_HOST, GPU_ON_DEVICE, GPU_MANAGED, GPU_ON_ANOTHER } gpu_place;
 
+/* The second is for an array of which the program, or another context, has locked some part. */
+typedef enum gpu_pinning { GPU_PINNED, GPU_PINNED_BY_ANOTHER, GPU_NOT_PINNED } gpu_pinning;
+
 typedef struct gpu_launch {
     int stream;
     int block_threads; /* a multiple of GPU_WARP */
@@ -51,11 +54,11 @@ typedef struct gpu_backend {
     void (*close)(gpu_device *device);
     void (*bind)(gpu_device *device);
 
-    /* A lack of memory gives NULL or false, and leaves the device usable. */
+    /* A lack of memory leaves the device usable. Releasing and unpinning wait for all its work. */
     void *(*allocate)(gpu_device *device, size_t bytes, gpu_memory kind);
     void (*release)(gpu_device *device, void *memory, gpu_memory kind);
     size_t (*free_bytes)(gpu_device *device);
-    bool (*pin)(gpu_device *device, const float *array, size_t floats, pileus_error *error);
+    gpu_pinning (*pin)(gpu_device *device, const float *array, size_t floats, pileus_error *error);
     void (*unpin)(gpu_device *device, const float *array);
     gpu_place (*locate)(gpu_device *device, const float *array);
 

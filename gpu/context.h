@@ -68,6 +68,10 @@ void context_lock_gpu(pileus_context *context);
 pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
                                 pileus_error *error);
 
+/* Passes on a status with its cause, but for PILEUS_ERROR_DEVICE tries to fall back. */
+pileus_status context_settle(pileus_context *context, pileus_status status,
+                             const pileus_error *cause, pileus_error *error);
+
 /* Makes the buffer hold at least that much, forgetting its contents. False if memory is short. */
 bool context_reserve_bytes(pileus_context *context, gpu_buffer *buffer, size_t bytes);
 bool context_reserve(pileus_context *context, gpu_buffer *buffer, size_t floats);

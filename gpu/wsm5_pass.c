@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "gpu/transfer.h"
 #include "physics/wsm5/arguments.h"
 
 /* The arrays that a repeated kernel works on, in place of the real ones. */
@@ -118,18 +119,21 @@ static void choose_routes(pipeline *line) {
     }
 }
 
-static bool reserve_slots(const pipeline *line) {
+typedef enum shortage { NONE_SHORT, DEVICE_SHORT, PINNED_SHORT } shortage;
+
+static shortage reserve_slots(const pipeline *line) {
     const wsm5_pass *pass = line->pass;
     const wsm5_call largest = wsm5_call_part(pass->host, chunk_box(pass, 0));
     const size_t floats = wsm5_compact_floats(&largest);
     for (int s = 0; s < line->streams; s++) {
         gpu_slot *slot = &line->context->slots[s];
         if (!context_reserve(line->context, &slot->arrays, pass->resident ? 0 : floats) ||
-            !context_reserve(line->context, &slot->staging, line->stages ? floats : 0) ||
             (pass->compute && !wsm5_reserve_workspace(line->context, &largest, s)))
-            return false;
+            return DEVICE_SHORT;
+        if (!context_reserve(line->context, &slot->staging, line->stages ? floats : 0))
+            return PINNED_SHORT;
     }
-    return true;
+    return NONE_SHORT;
 }
 
 /* Halves the chunks until they fit, down to a warp's columns on one stream. */
@@ -137,10 +141,12 @@ static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
     pileus_context *context = line->context;
     const pileus_grid *grid = &line->pass->host->grid;
     size_t columns = (size_t)GREATER(context->options.tuning.chunk_cells / grid->nz, GPU_WARP);
+    shortage lacking = NONE_SHORT;
     for (int streams = context->options.tuning.streams; streams > 0;) {
         set_chunk_size(line->pass, columns);
         line->streams = (int)LESSER((size_t)streams, chunk_count(line->pass));
-        if (reserve_slots(line))
+        lacking = reserve_slots(line);
+        if (lacking == NONE_SHORT)
             return PILEUS_OK;
         context_release_slots(context);
         TRY(context->backend->wait(context->device, GPU_ALL_STREAMS, error));
@@ -149,6 +155,8 @@ static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
         else
             streams--;
     }
+    if (lacking == PINNED_SHORT)
+        return transfer_failure(context, error);
     return FAIL(error, PILEUS_ERROR_DEVICE,
                 "it has too little free memory for even %d columns of %d levels", GPU_WARP,
                 grid->nz);
@@ -223,11 +231,13 @@ pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_err
             TRY(finish_chunk(&line, error));
     }
     pass->seconds = context->backend->stop_clock(context->device);
-    return PILEUS_OK;
+    return context->backend->wait(context->device, 0, error); /* a fault here spoils the time */
 }
 
 pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
                                        int steps, pileus_error *error) {
+    if (pass->finished == chunk_count(pass))
+        return PILEUS_OK;
     const wsm5_host host = context_host(context);
     const pileus_grid *grid = &pass->host->grid;
     const column_box next = chunk_box(pass, pass->finished);

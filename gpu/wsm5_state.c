@@ -31,10 +31,9 @@ static void leave_device(pileus_wsm5_state *state) {
     if (!wsm5_state_is_resident(state))
         return;
     pileus_context *context = state->context;
-    pthread_mutex_lock(&context->lock);
-    context->backend->bind(context->device);
+    context_lock_gpu(context);
     context_release(context, &state->arrays);
-    pthread_mutex_unlock(&context->lock);
+    context_leave_gpu(context);
 }
 
 /* Fields that do not fit are no error: they pass through in chunks at every advance. Nor is a

@@ -26,21 +26,30 @@ endfunction()
 set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/wsm5/kernel.c)
 pileus_add_kernel(wsm5_kernel_one_lane ${wsm5_kernel} -w)
 pileus_add_kernel(wsm5_kernel_sixteen_lanes ${wsm5_kernel} ${lane_options_portable} -DLANE_WIDTH=16 -Og -Wno-psabi)
-set_source_files_properties(unit/test_simulator.cu PROPERTIES LANGUAGE CXX)
 
 pileus_unit_test(math)
 pileus_unit_test(processes)
 pileus_unit_test(columns)
 pileus_unit_test(host wsm5_kernel_one_lane wsm5_kernel_sixteen_lanes)
-pileus_unit_test(simulator pileus_cuda_sim)
 pileus_unit_test(gpu)
 pileus_unit_test(gpu_faults pileus_cuda_sim)
 pileus_unit_test(binding pileus_app)
 pileus_unit_test(rates pileus_app)
 pileus_unit_test(balancer pileus_app)
 
+# The stand-in's own rules. tests/sim/watch.c says what the flag is for.
+set(simulator_tests unit/test_simulator.cu unit/test_simulator_kernels.cu)
+set_source_files_properties(${simulator_tests} PROPERTIES LANGUAGE CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT PILEUS_SANITIZE)
+  set_source_files_properties(unit/test_simulator_kernels.cu PROPERTIES COMPILE_OPTIONS -fsanitize=thread)
+endif()
+pileus_unit_test(simulator pileus_cuda_sim)
+pileus_unit_test(simulator_kernels pileus_cuda_sim)
+pileus_add_test(gpu_hasty "${simulated};PILEUS_SIM_HASTY=1;OMP_WAIT_POLICY=passive"
+  test_gpu same_bits_in_every_layout_and_chunking)
+
 # Only the run on real hardware may be skipped.
-set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 255)
+set_tests_properties(gpu gpu_hasty PROPERTIES SKIP_RETURN_CODE 255)
 pileus_add_test(gpu_real "PILEUS_CUDA_MODULE=" test_gpu)
 
 # The tests below start the program. Open MPI is told to start quickly on one crowded machine, and

@@ -68,14 +68,6 @@ static void report_memory(pileus_batch *batch) {
         (double)batch->resident.factors.bytes + (double)batch->resident.vectors.bytes;
 }
 
-/* Passes on the outcome of work on the GPU, or PILEUS_OK if the host is to take over. */
-static pileus_status settle(pileus_batch *batch, pileus_status status, const pileus_error *cause,
-                            pileus_error *error) {
-    if (status == PILEUS_ERROR_DEVICE)
-        return context_fall_back(batch->context, cause, error);
-    return status == PILEUS_OK ? status : FAIL(error, status, "%s", cause->message);
-}
-
 static pileus_status copy_to_gpu(pileus_batch *batch, pileus_error *error) {
     if (batch->host.members == 0 || !context_enter_gpu(batch->context))
         return PILEUS_OK;
@@ -83,7 +75,7 @@ static pileus_status copy_to_gpu(pileus_batch *batch, pileus_error *error) {
     pileus_status status = resident_load(batch->context, &batch->host, &batch->resident, &cause);
     if (status != PILEUS_OK)
         resident_release(batch->context, &batch->resident);
-    status = settle(batch, status, &cause, error);
+    status = context_settle(batch->context, status, &cause, error);
     context_leave_gpu(batch->context);
     return status;
 }
@@ -119,7 +111,7 @@ static pileus_status solve_device_arrays(pileus_batch *batch, const pileus_batch
         resident_solve(context, &batch->host, &batch->resident, system, &cause);
     context_leave_gpu(context);
     if (status != PILEUS_ERROR_DEVICE)
-        return settle(batch, status, &cause, error);
+        return context_settle(batch->context, status, &cause, error);
     return FAIL(error, status,
                 "GPU %d (%s) failed, and the host cannot take over vectors that are on it: %s",
                 context->options.gpu_index, context->info.name, cause.message);
@@ -135,7 +127,7 @@ static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_s
         pileus_error cause;
         const pileus_status tried_on_gpu =
             resident_solve(context, &batch->host, &batch->resident, system, &cause);
-        const pileus_status status = settle(batch, tried_on_gpu, &cause, error);
+        const pileus_status status = context_settle(batch->context, tried_on_gpu, &cause, error);
         context_leave_gpu(context);
         if (tried_on_gpu == PILEUS_OK || status != PILEUS_OK)
             return status;

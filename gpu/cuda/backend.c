@@ -1,98 +1,12 @@
 /* The device interface on the CUDA runtime. */
 #include <nvtx3/nvToolsExt.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdint.h>
 
-#include "base/memory.h"
+#include "base/common.h"
+#include "base/status.h"
 #include "gpu/cuda/device.h"
 
-static pileus_status count(int *devices, pileus_error *error) {
-    *devices = 0; /* a failure leaves it untouched */
-    const cudaError_t result = cudaGetDeviceCount(devices);
-    if (result == cudaSuccess && *devices > 0)
-        return PILEUS_OK;
-    *devices = 0;
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    if (driver == 0 || result == cudaErrorStubLibrary)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
-    if (result == cudaErrorInsufficientDriver)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE,
-                    "the NVIDIA driver serves CUDA %d.%d, and this build needs CUDA %d",
-                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
-    return FAIL(error, PILEUS_ERROR_NO_DEVICE, "%s",
-                cudaGetErrorString(result == cudaSuccess ? cudaErrorNoDevice : result));
-}
-
-static void format_uuid(const char *bytes, char *text) {
-    text += sprintf(text, "GPU");
-    for (int i = 0; i < 16; i++) {
-        const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-        text += sprintf(text, starts_group ? "-%02x" : "%02x", (unsigned char)bytes[i]);
-    }
-}
-
-static pileus_status describe(int index, gpu_info *info, pileus_error *error) {
-    struct cudaDeviceProp properties;
-    const cudaError_t result = cudaGetDeviceProperties(&properties, index);
-    if (result != cudaSuccess)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "GPU %d does not answer: %s", index,
-                    cudaGetErrorString(result));
-    *info = (gpu_info){.major = properties.major,
-                       .minor = properties.minor,
-                       .multiprocessors = properties.multiProcessorCount,
-                       .memory = properties.totalGlobalMem,
-                       .simulated = strstr(properties.name, "simulated") != NULL};
-    snprintf(info->name, sizeof info->name, "%s", properties.name);
-    format_uuid(properties.uuid.bytes, info->uuid);
-    cudaDriverGetVersion(&info->driver_version);
-    return PILEUS_OK;
-}
-
-/* Clean-up goes on after a failure too, so these calls are not made through CUDA_CALL. */
-static void close_device(gpu_device *device) {
-    for (int s = 0; s < GPU_STREAM_COUNT; s++)
-        if (device->streams[s])
-            cudaStreamDestroy(device->streams[s]);
-    if (device->clock_start)
-        cudaEventDestroy(device->clock_start);
-    if (device->clock_stop)
-        cudaEventDestroy(device->clock_stop);
-    free(device);
-}
-
-static void bind(gpu_device *device) {
-    cuda_note(device, cudaSetDevice(device->index), "cudaSetDevice");
-}
-
-/* The streams are blocking ones: they follow the caller's work on the default stream, and an event
- * on the default stream follows all of theirs. */
-static pileus_status open_device(int index, gpu_device **opened, pileus_error *error) {
-    gpu_device *device = NULL;
-    TRY(ALLOCATE(device, 1, error));
-    device->index = index;
-    bind(device);
-    CUDA_CALL(device, cudaDeviceGetAttribute, &device->multiprocessors,
-              cudaDevAttrMultiProcessorCount, index);
-    for (int s = 0; s < GPU_MAX_STREAMS; s++)
-        CUDA_CALL(device, cudaStreamCreate, &device->streams[s]);
-    int lowest = 0, highest = 0;
-    CUDA_CALL(device, cudaDeviceGetStreamPriorityRange, &lowest, &highest);
-    CUDA_CALL(device, cudaStreamCreateWithPriority, &device->streams[GPU_URGENT_STREAM],
-              cudaStreamDefault, highest);
-    CUDA_CALL(device, cudaEventCreate, &device->clock_start);
-    CUDA_CALL(device, cudaEventCreate, &device->clock_stop);
-    cuda_wsm5_load(device);
-    if (device->error == cudaSuccess) {
-        *opened = device;
-        return PILEUS_OK;
-    }
-    error_set(error, "GPU %d did not open: %s (in %s)", index, cudaGetErrorString(device->error),
-              device->failed_call);
-    close_device(device);
-    return PILEUS_ERROR_NO_DEVICE;
-}
+enum { MOST_PITCH = INT32_MAX }; /* bytes from row to row in one copy, on every GPU */
 
 static void *allocate(gpu_device *device, size_t bytes, gpu_memory kind) {
     if (device->error != cudaSuccess)
@@ -105,7 +19,13 @@ static void *allocate(gpu_device *device, size_t bytes, gpu_memory kind) {
     return result == cudaSuccess ? memory : NULL;
 }
 
+/* CUDA does not promise to wait before it takes memory back. This is done after a failure too. */
+static void finish_all_work(gpu_device *device) {
+    cuda_note(device, cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+}
+
 static void release(gpu_device *device, void *memory, gpu_memory kind) {
+    finish_all_work(device);
     cuda_note(device, kind == GPU_MEMORY_DEVICE ? cudaFree(memory) : cudaFreeHost(memory),
               "cudaFree");
 }
@@ -116,16 +36,26 @@ static size_t free_bytes(gpu_device *device) {
     return device->error == cudaSuccess ? available : 0;
 }
 
-static bool pin(gpu_device *device, const float *array, size_t floats, pileus_error *error) {
+static bool is_page_locked(const float *array) {
+    struct cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, array) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeHost;
+}
+
+static gpu_pinning pin(gpu_device *device, const float *array, size_t floats, pileus_error *error) {
     const cudaError_t result =
         cudaHostRegister((void *)array, floats * sizeof *array, cudaHostRegisterDefault);
-    if (result != cudaSuccess)
-        error_set(error, "GPU %d could not page-lock the array: %s", device->index,
-                  cudaGetErrorString(result));
-    return result == cudaSuccess;
+    if (result == cudaSuccess)
+        return GPU_PINNED;
+    if (result == cudaErrorHostMemoryAlreadyRegistered || is_page_locked(array))
+        return GPU_PINNED_BY_ANOTHER;
+    error_set(error, "GPU %d could not page-lock the array: %s", device->index,
+              cudaGetErrorString(result));
+    return GPU_NOT_PINNED;
 }
 
 static void unpin(gpu_device *device, const float *array) {
+    finish_all_work(device);
     cuda_note(device, cudaHostUnregister((void *)array), "cudaHostUnregister");
 }
 
@@ -161,8 +91,12 @@ static void clear(gpu_device *device, void *memory, size_t bytes, int stream) {
 static void copy_async(gpu_device *device, const strided_copy *copy, int stream) {
     const int first = copy->to_stride[0] == 1 && copy->from_stride[0] == 1;
     const size_t width = (size_t)(first ? copy->count[0] : 1) * sizeof(float);
-    if (copy->count[first] == 1) {
-        copy_bytes(device, copy->to, copy->from, width, stream);
+    const ptrdiff_t *to = copy->to_stride + first, *from = copy->from_stride + first;
+    if (copy->count[first] == 1 || (size_t)GREATER(to[0], from[0]) * sizeof(float) > MOST_PITCH) {
+        for (ptrdiff_t plane = 0; plane < copy->count[first + 1]; plane++)
+            for (ptrdiff_t row = 0; row < copy->count[first]; row++)
+                copy_bytes(device, copy->to + plane * to[1] + row * to[0],
+                           copy->from + plane * from[1] + row * from[0], width, stream);
         return;
     }
     const struct cudaMemcpy3DParms box = {
@@ -205,8 +139,7 @@ static pileus_status wait(gpu_device *device, int stream, pileus_error *error) {
         return PILEUS_OK;
     for (int s = 0; s < GPU_STREAM_COUNT; s++)
         cudaStreamSynchronize(device->streams[s]);
-    return FAIL(error, PILEUS_ERROR_DEVICE, "%s (in %s)", cudaGetErrorString(device->error),
-                device->failed_call);
+    return FAIL(error, PILEUS_ERROR_DEVICE, "%s (in %s)", device->failure, device->failed_call);
 }
 
 static void start_clock(gpu_device *device) {
@@ -241,11 +174,11 @@ static void wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *la
 PILEUS_API extern const gpu_backend pileus_gpu_backend;
 const gpu_backend pileus_gpu_backend = {
     .version = PILEUS_VERSION,
-    .count = count,
-    .describe = describe,
-    .open = open_device,
-    .close = close_device,
-    .bind = bind,
+    .count = cuda_count,
+    .describe = cuda_describe,
+    .open = cuda_open,
+    .close = cuda_close,
+    .bind = cuda_bind,
     .allocate = allocate,
     .release = release,
     .free_bytes = free_bytes,

@@ -17,8 +17,8 @@ struct band_launcher {
         gpu_batch_call argument = *call;
         argument.chores += first_chore;
         if (items > 0)
-            CUDA_LAUNCH(device, kernel, (unsigned)items * (unsigned)call->band.groups,
-                        (unsigned)threads, stream, argument);
+            CUDA_LAUNCH(device, kernel, (int64_t)items * call->band.groups, threads, stream,
+                        argument);
     }
 
     void run_chores(batch_kernel_function kernel, int level, chore_kind kind) const {

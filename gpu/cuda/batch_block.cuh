@@ -6,7 +6,6 @@
 #include "gpu/batch/kernels.h"
 #include "gpu/cuda/launch.cuh"
 
-#define DEVICE_FN static __device__ __forceinline__
 #define FOR_PACKS template <typename real, int LANES>
 
 #ifdef __CUDACC__

@@ -11,7 +11,7 @@ struct gpu_device {
     cudaStream_t streams[GPU_STREAM_COUNT];
     cudaEvent_t clock_start, clock_stop;
     cudaError_t error; /* the first */
-    const char *failed_call;
+    const char *failure, *failed_call;
 };
 
 #ifdef __cplusplus
@@ -22,8 +22,16 @@ static inline void cuda_note(gpu_device *device, cudaError_t result, const char 
     if (result == cudaSuccess || device->error != cudaSuccess)
         return;
     device->error = result;
+    device->failure = cudaGetErrorString(result);
     device->failed_call = call;
 }
+
+/* The members of gpu_backend. */
+pileus_status cuda_count(int *devices, pileus_error *error);
+pileus_status cuda_describe(int index, gpu_info *info, pileus_error *error);
+pileus_status cuda_open(int index, gpu_device **opened, pileus_error *error);
+void cuda_close(gpu_device *device);
+void cuda_bind(gpu_device *device);
 
 /* Loads the kernels now, while there is memory for them. Fails if none suits this GPU. */
 void cuda_wsm5_load(gpu_device *device);

@@ -3,15 +3,21 @@
 #define GPU_CUDA_LAUNCH_CUH
 
 #include <cuda_runtime.h>
+#include <stdint.h>
 
 #include "gpu/cuda/device.h"
 
+#define DEVICE_FN static __device__ __forceinline__
+
 /* A kernel takes one struct. Unlike <<<>>>, this returns the launch's own error, and no other. */
 template <typename Argument>
-static cudaError_t launch_kernel(void (*kernel)(Argument), unsigned blocks, unsigned threads,
+static cudaError_t launch_kernel(void (*kernel)(Argument), int64_t blocks, int threads,
                                  cudaStream_t stream, Argument argument) {
+    if (blocks > INT32_MAX)
+        return cudaErrorInvalidConfiguration;
     void *arguments[] = {&argument};
-    return cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), arguments, 0, stream);
+    return cudaLaunchKernel(kernel, dim3((unsigned)blocks), dim3((unsigned)threads), arguments, 0,
+                            stream);
 }
 
 #define CUDA_LAUNCH(device, kernel, blocks, threads, stream, argument)                             \

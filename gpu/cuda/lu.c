@@ -16,6 +16,7 @@ struct gpu_blas {
     __typeof__(cublasSetStream_v2) *set_stream;
     __typeof__(cublasSetWorkspace_v2) *set_workspace;
     __typeof__(cublasDgemm_v2) *gemm;
+    __typeof__(cublasGetStatusString) *explain;
 };
 
 /* The library stays loaded. */
@@ -29,9 +30,10 @@ static gpu_blas *open_blas(gpu_device *device) {
                        .destroy = dlsym(library, "cublasDestroy_v2"),
                        .set_stream = dlsym(library, "cublasSetStream_v2"),
                        .set_workspace = dlsym(library, "cublasSetWorkspace_v2"),
-                       .gemm = dlsym(library, "cublasDgemm_v2")};
+                       .gemm = dlsym(library, "cublasDgemm_v2"),
+                       .explain = dlsym(library, "cublasGetStatusString")};
     if (blas->create && blas->destroy && blas->set_stream && blas->set_workspace && blas->gemm &&
-        blas->create(&blas->handle) == CUBLAS_STATUS_SUCCESS)
+        blas->explain && blas->create(&blas->handle) == CUBLAS_STATUS_SUCCESS)
         return blas;
     free(blas);
     return NULL;
@@ -60,11 +62,10 @@ static void update_by_blas(gpu_blas *blas, const lu_elimination *work, blas_work
                             work->pivots, &minus_one, work->panel + work->pivots,
                             (int)work->panel_stride, work->target, (int)work->stride, &one,
                             work->target + work->pivots, (int)work->stride);
-    if (status != CUBLAS_STATUS_SUCCESS)
-        cuda_note(device,
-                  status == CUBLAS_STATUS_ALLOC_FAILED ? cudaErrorMemoryAllocation
-                                                       : cudaErrorLaunchFailure,
-                  "cublasDgemm");
+    if (status != CUBLAS_STATUS_SUCCESS) {
+        cuda_note(device, cudaErrorLaunchFailure, "cublasDgemm");
+        device->failure = blas->explain(status);
+    }
 }
 
 const gpu_lu_kernels cuda_lu_kernels = {

@@ -7,7 +7,7 @@ struct elimination_launch {
     int tiles_down, tiles; /* of each elimination */
 };
 
-DEVICE_INLINE lu_elimination elimination_of_block(const elimination_launch &launch) {
+DEVICE_FN lu_elimination elimination_of_block(const elimination_launch &launch) {
     if (!launch.set.jobs)
         return launch.set.single;
     return job_elimination(&launch.set.jobs[(int)blockIdx.x / launch.tiles], launch.set.stage,
@@ -19,12 +19,12 @@ enum { SOLVE_COLUMNS = TILE / SOLVE_WARPS }; /* of a thread */
 
 typedef double square_tile[TILE][TILE + 1]; /* by column */
 
-DEVICE_INLINE int column_of_thread(int c) {
+DEVICE_FN int column_of_thread(int c) {
     return warp_index() + c * SOLVE_WARPS;
 }
 
-DEVICE_INLINE void read_padded(square_tile tile, const double *from, ptrdiff_t stride, int rows,
-                               int columns) {
+DEVICE_FN void read_padded(square_tile tile, const double *from, ptrdiff_t stride, int rows,
+                           int columns) {
 #pragma unroll
     for (int c = 0; c < SOLVE_COLUMNS; c++) {
         const int j = column_of_thread(c);
@@ -33,7 +33,7 @@ DEVICE_INLINE void read_padded(square_tile tile, const double *from, ptrdiff_t s
     }
 }
 
-DEVICE_INLINE void swap_rows(const lu_elimination &work) {
+DEVICE_FN void swap_rows(const lu_elimination &work) {
     __shared__ int swaps[MOST_BLOCK_PIVOTS];
     static_assert((int)SOLVE_THREADS >= (int)MOST_BLOCK_PIVOTS, "a thread reads each swap");
     if (thread_index() < work.pivots)
@@ -49,7 +49,7 @@ DEVICE_INLINE void swap_rows(const lu_elimination &work) {
 }
 
 /* A warp's lanes are the rows. The diagonal of `lower` counts as ones. */
-DEVICE_INLINE void substitute(double (&x)[SOLVE_COLUMNS], const square_tile lower, int rows) {
+DEVICE_FN void substitute(double (&x)[SOLVE_COLUMNS], const square_tile lower, int rows) {
 #pragma unroll 4
     for (int k = 0; k + 1 < rows; k++) {
         const double factor = lane_index() > k ? lower[k][lane_index()] : 0.0;
@@ -60,7 +60,7 @@ DEVICE_INLINE void substitute(double (&x)[SOLVE_COLUMNS], const square_tile lowe
 }
 
 /* Rows `top` onward of U = L^-1 B, for one tile, given the rows above. */
-DEVICE_INLINE void solve_tile(const lu_elimination &work, int top) {
+DEVICE_FN void solve_tile(const lu_elimination &work, int top) {
     __shared__ square_tile lower, solved;
     const int rows = LESSER(work.pivots - top, (int)TILE), row = lane_index();
     double *mine = work.target + top + row, x[SOLVE_COLUMNS];
@@ -128,7 +128,7 @@ struct slab {
     double lower[DEPTH][SIDE], upper[SIDE][DEPTH + 1];
 };
 
-DEVICE_INLINE void fetch_share(slab_share &share, const tile_product &tile, int first) {
+DEVICE_FN void fetch_share(slab_share &share, const tile_product &tile, int first) {
 #pragma unroll
     for (int n = 0; n < LOADS; n++) {
         const int at = thread_index() + n * UPDATE_THREADS;
@@ -143,7 +143,7 @@ DEVICE_INLINE void fetch_share(slab_share &share, const tile_product &tile, int 
     }
 }
 
-DEVICE_INLINE void store_share(slab &to, const slab_share &share) {
+DEVICE_FN void store_share(slab &to, const slab_share &share) {
 #pragma unroll
     for (int n = 0; n < LOADS; n++) {
         const int at = thread_index() + n * UPDATE_THREADS;
@@ -152,8 +152,8 @@ DEVICE_INLINE void store_share(slab &to, const slab_share &share) {
     }
 }
 
-DEVICE_INLINE void subtract_slab(double (&entry)[COLUMNS][ROWS], const slab &from, int row,
-                                 int column) {
+DEVICE_FN void subtract_slab(double (&entry)[COLUMNS][ROWS], const slab &from, int row,
+                             int column) {
 #pragma unroll 2
     for (int k = 0; k < DEPTH; k++)
 #pragma unroll
@@ -165,8 +165,8 @@ DEVICE_INLINE void subtract_slab(double (&entry)[COLUMNS][ROWS], const slab &fro
 }
 
 /* All the loads come first, so that they are in flight together. */
-DEVICE_INLINE void add_to_tile(const tile_product &tile, double (&entry)[COLUMNS][ROWS], int row,
-                               int column) {
+DEVICE_FN void add_to_tile(const tile_product &tile, double (&entry)[COLUMNS][ROWS], int row,
+                           int column) {
 #pragma unroll
     for (int n = 0; n < 2 * COLUMNS * ROWS; n++) {
         const int c = n / ROWS % COLUMNS, r = n % ROWS, i = row + r * THREADS_DOWN;
@@ -180,7 +180,7 @@ DEVICE_INLINE void add_to_tile(const tile_product &tile, double (&entry)[COLUMNS
     }
 }
 
-DEVICE_INLINE void update_tile(const tile_product &tile) {
+DEVICE_FN void update_tile(const tile_product &tile) {
     __shared__ slab current;
     const int row = thread_index() % THREADS_DOWN, column = thread_index() / THREADS_DOWN * COLUMNS;
     slab_share next;
@@ -214,14 +214,14 @@ static __global__ void __launch_bounds__(UPDATE_THREADS, 2)
 void cuda_lu_solve_rows(gpu_device *device, const elimination_set *set, int stream) {
     const elimination_launch launch = {*set, 1, CEIL_DIV(set->most_columns, TILE)};
     if (launch.tiles > 0)
-        CUDA_LAUNCH(device, lu_solve_rows, (unsigned)set->count * (unsigned)launch.tiles,
-                    SOLVE_THREADS, device->streams[stream], launch);
+        CUDA_LAUNCH(device, lu_solve_rows, (int64_t)set->count * launch.tiles, SOLVE_THREADS,
+                    device->streams[stream], launch);
 }
 
 void cuda_lu_update(gpu_device *device, const elimination_set *set, int stream) {
     const int down = CEIL_DIV(set->most_rows, SIDE);
     const elimination_launch launch = {*set, down, down * CEIL_DIV(set->most_columns, SIDE)};
     if (launch.tiles > 0)
-        CUDA_LAUNCH(device, lu_update_tiles, (unsigned)set->count * (unsigned)launch.tiles,
-                    UPDATE_THREADS, device->streams[stream], launch);
+        CUDA_LAUNCH(device, lu_update_tiles, (int64_t)set->count * launch.tiles, UPDATE_THREADS,
+                    device->streams[stream], launch);
 }

@@ -7,37 +7,36 @@
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/lu.h"
 
-#define DEVICE_INLINE static __device__ __forceinline__
 #define WHOLE_WARP 0xffffffffU
 
-DEVICE_INLINE int thread_index() {
+DEVICE_FN int thread_index() {
     return (int)threadIdx.x;
 }
 
-DEVICE_INLINE int lane_index() {
+DEVICE_FN int lane_index() {
     return thread_index() % GPU_WARP;
 }
 
-DEVICE_INLINE int warp_index() {
+DEVICE_FN int warp_index() {
     return thread_index() / GPU_WARP;
 }
 
-DEVICE_INLINE double minus_product(double sum, double a, double b) {
+DEVICE_FN double minus_product(double sum, double a, double b) {
     return __fma_rn(-a, b, sum);
 }
 
-DEVICE_INLINE void exchange(double &a, double &b) {
+DEVICE_FN void exchange(double &a, double &b) {
     const double held = a;
     a = b;
     b = held;
 }
 
 /* Both are false for NaN. */
-DEVICE_INLINE bool can_divide_by(double pivot) {
+DEVICE_FN bool can_divide_by(double pivot) {
     return fabs(pivot) >= DBL_MIN && fabs(pivot) <= DBL_MAX;
 }
 
-DEVICE_INLINE bool is_large_enough(double pivot, double below, double threshold) {
+DEVICE_FN bool is_large_enough(double pivot, double below, double threshold) {
     return threshold * fabs(below) <= fabs(pivot);
 }
 
@@ -46,11 +45,11 @@ struct candidate {
     int row;
 };
 
-DEVICE_INLINE candidate better(candidate a, candidate b) {
+DEVICE_FN candidate better(candidate a, candidate b) {
     return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
 }
 
-DEVICE_INLINE candidate best_of_warp(candidate best) {
+DEVICE_FN candidate best_of_warp(candidate best) {
 #pragma unroll
     for (int flip = GPU_WARP / 2; flip > 0; flip /= 2)
         best = better(best, {__shfl_xor_sync(WHOLE_WARP, best.size, flip),
@@ -59,7 +58,7 @@ DEVICE_INLINE candidate best_of_warp(candidate best) {
 }
 
 /* Where an entry of L, or of U transposed, goes among a job's packed values. */
-DEVICE_INLINE size_t packed_at(int order, int own, int side, int row, int column) {
+DEVICE_FN size_t packed_at(int order, int own, int side, int row, int column) {
     const int first = column / MOST_BLOCK_PIVOTS * MOST_BLOCK_PIVOTS;
     const int pivots = LESSER(own - first, (int)MOST_BLOCK_PIVOTS);
     const int i = row - first, j = column - first;
@@ -82,7 +81,7 @@ struct shared_front {
 /* Every warp finds this for itself, which saves a barrier. After matching and scaling the diagonal
  * usually wins, and one vote shows that. */
 template <int SIZE>
-DEVICE_INLINE int pivot_row(const double *column, int k, int summed) {
+DEVICE_FN int pivot_row(const double *column, int k, int summed) {
     candidate best = {fabs(column[k]), k};
 #pragma unroll
     for (int top = 0; top < SIZE; top += GPU_WARP) {
@@ -96,7 +95,7 @@ DEVICE_INLINE int pivot_row(const double *column, int k, int summed) {
 /* Each thread has one row of every (THREADS / SIZE)th column. All its loads precede its stores,
  * which the compiler cannot arrange for itself. */
 template <int SIZE, int THREADS>
-DEVICE_INLINE void subtract_pivot_row(shared_front<SIZE> &front, int k, int order, double factor) {
+DEVICE_FN void subtract_pivot_row(shared_front<SIZE> &front, int k, int order, double factor) {
     constexpr int GROUPS = THREADS / SIZE, COLUMNS = SIZE / GROUPS;
     const int row = thread_index() % SIZE, group = thread_index() / SIZE;
     double changed[COLUMNS];
@@ -118,7 +117,7 @@ DEVICE_INLINE void subtract_pivot_row(shared_front<SIZE> &front, int k, int orde
 /* Eliminates the first `own` columns, and leaves L to be scaled by `inverse`. The block comes from
  * a barrier, and leaves by one. It gives false in some thread if a pivot failed. */
 template <int SIZE, int THREADS>
-DEVICE_INLINE bool eliminate(shared_front<SIZE> &front, int order, int own, double threshold) {
+DEVICE_FN bool eliminate(shared_front<SIZE> &front, int order, int own, double threshold) {
     const int row = thread_index() % SIZE;
     bool passes = true;
     for (int k = 0; k < own; k++) {

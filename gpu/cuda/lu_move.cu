@@ -10,16 +10,16 @@ struct tiled_batch {
     int tiles;
 };
 
-DEVICE_INLINE lu_job job_of_block(const tiled_batch &work) {
+DEVICE_FN lu_job job_of_block(const tiled_batch &work) {
     return work.batch.jobs[work.batch.first + (int)blockIdx.x / work.tiles];
 }
 
-DEVICE_INLINE int tile_of_block(const tiled_batch &work) {
+DEVICE_FN int tile_of_block(const tiled_batch &work) {
     return (int)blockIdx.x % work.tiles;
 }
 
 /* The index of `wanted` in a rising list, or -1. */
-DEVICE_INLINE int index_of(const int *list, int count, int wanted) {
+DEVICE_FN int index_of(const int *list, int count, int wanted) {
     int low = 0, high = count;
     while (low < high) {
         const int middle = (low + high) / 2;
@@ -32,7 +32,7 @@ DEVICE_INLINE int index_of(const int *list, int count, int wanted) {
 }
 
 /* By a warp, with several loads in flight. */
-DEVICE_INLINE void scatter_add(double *to, const double *from, const int *place, int count) {
+DEVICE_FN void scatter_add(double *to, const double *from, const int *place, int count) {
     constexpr int AT_ONCE = 4;
     for (int first = lane_index(); first < count; first += AT_ONCE * GPU_WARP) {
         int at[AT_ONCE];
@@ -79,8 +79,8 @@ static __global__ void __launch_bounds__(THREADS) lu_add_entries(const tiled_bat
 }
 
 /* tile[j][i] = from[i + j * stride], as far as there are rows and columns. */
-DEVICE_INLINE void read_tile(double (*tile)[TILE + 1], const double *from, ptrdiff_t stride,
-                             int rows, int columns) {
+DEVICE_FN void read_tile(double (*tile)[TILE + 1], const double *from, ptrdiff_t stride, int rows,
+                         int columns) {
 #pragma unroll
     for (int j = warp_index(); j < TILE; j += WARPS)
         if (lane_index() < rows && j < columns)
@@ -125,7 +125,7 @@ static __global__ void __launch_bounds__(THREADS) lu_transpose(const lu_transpos
 static void launch_tiled(gpu_device *device, void (*kernel)(tiled_batch), tiled_batch work,
                          int stream) {
     if (work.tiles > 0)
-        CUDA_LAUNCH(device, kernel, (unsigned)work.batch.count * (unsigned)work.tiles, THREADS,
+        CUDA_LAUNCH(device, kernel, (int64_t)work.batch.count * work.tiles, THREADS,
                     device->streams[stream], work);
 }
 
@@ -143,5 +143,5 @@ void cuda_lu_pack(gpu_device *device, const job_batch *batch, int stream) {
 
 void cuda_lu_transpose(gpu_device *device, const lu_transposition *work, int stream) {
     const int tiles = CEIL_DIV(work->rows, TILE) * CEIL_DIV(work->columns, TILE);
-    CUDA_LAUNCH(device, lu_transpose, (unsigned)tiles, THREADS, device->streams[stream], *work);
+    CUDA_LAUNCH(device, lu_transpose, tiles, THREADS, device->streams[stream], *work);
 }

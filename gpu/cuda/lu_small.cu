@@ -3,7 +3,7 @@
 #include "gpu/cuda/lu_front.cuh"
 
 template <int SIZE, int THREADS>
-DEVICE_INLINE void assemble(shared_front<SIZE> &front, const lu_job *jobs, const lu_job &job) {
+DEVICE_FN void assemble(shared_front<SIZE> &front, const lu_job *jobs, const lu_job &job) {
     const int row = thread_index() % SIZE, group = thread_index() / SIZE;
     for (int j = group; j < job.order; j += THREADS / SIZE)
         front.column[j][row] = 0.0;
@@ -26,7 +26,7 @@ DEVICE_INLINE void assemble(shared_front<SIZE> &front, const lu_job *jobs, const
 }
 
 template <int SIZE, int THREADS>
-DEVICE_INLINE void write_results(const shared_front<SIZE> &front, const lu_job &job) {
+DEVICE_FN void write_results(const shared_front<SIZE> &front, const lu_job &job) {
     const int row = thread_index() % SIZE, group = thread_index() / SIZE;
     if (thread_index() < job.own)
         job.record[RECORD_SWAPS + thread_index()] = front.swaps[thread_index()];
@@ -55,7 +55,7 @@ static __global__ void __launch_bounds__(THREADS) lu_small_fronts(const job_batc
 
 template <int SIZE, int THREADS>
 static void launch(gpu_device *device, const job_batch *batch, int stream) {
-    CUDA_LAUNCH(device, (lu_small_fronts<SIZE, THREADS>), (unsigned)batch->count, THREADS,
+    CUDA_LAUNCH(device, (lu_small_fronts<SIZE, THREADS>), batch->count, THREADS,
                 device->streams[stream], *batch);
 }
 

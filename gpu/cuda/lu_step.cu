@@ -23,7 +23,7 @@ struct step_columns {
     int *record;
 };
 
-DEVICE_INLINE step_columns columns_of(const lu_job &job, int first) {
+DEVICE_FN step_columns columns_of(const lu_job &job, int first) {
     return {job.front + first * (job.stride + 1),
             job.front + first + job.order * job.stride,
             job.stride,
@@ -34,8 +34,7 @@ DEVICE_INLINE step_columns columns_of(const lu_job &job, int first) {
             job.record};
 }
 
-DEVICE_INLINE void keep_diagonal(const shared_front<STEP_PIVOTS> &diagonal,
-                                 const step_columns &step) {
+DEVICE_FN void keep_diagonal(const shared_front<STEP_PIVOTS> &diagonal, const step_columns &step) {
     const int row = lane_index();
     if (row >= step.pivots)
         return;
@@ -47,8 +46,8 @@ DEVICE_INLINE void keep_diagonal(const shared_front<STEP_PIVOTS> &diagonal,
 }
 
 /* Turns a row into its part of L, and says whether every pivot was large enough beside it. */
-DEVICE_INLINE bool solve_row(double (&row)[STEP_PIVOTS], const shared_front<STEP_PIVOTS> &diagonal,
-                             int pivots, double threshold) {
+DEVICE_FN bool solve_row(double (&row)[STEP_PIVOTS], const shared_front<STEP_PIVOTS> &diagonal,
+                         int pivots, double threshold) {
     bool passes = true;
 #pragma unroll
     for (int k = 0; k < STEP_PIVOTS; k++)
@@ -100,7 +99,7 @@ static __global__ void __launch_bounds__(TRIAL_THREADS) lu_try_step(const step_l
         step.record[RECORD_UNSETTLED] = 1;
 }
 
-DEVICE_INLINE void copy_from_spare(const step_columns &step, int first_row, int end_row) {
+DEVICE_FN void copy_from_spare(const step_columns &step, int first_row, int end_row) {
     for (int j = warp_index(); j < step.pivots; j += SEARCH_WARPS)
         for (int i = first_row + lane_index(); i < end_row; i += GPU_WARP)
             step.values[i + j * step.stride] = step.spare[i + j * step.stride];
@@ -108,7 +107,7 @@ DEVICE_INLINE void copy_from_spare(const step_columns &step, int first_row, int 
 }
 
 /* NaN never wins, so that all threads agree. */
-DEVICE_INLINE int search_column(const double *column, int k, int summed) {
+DEVICE_FN int search_column(const double *column, int k, int summed) {
     __shared__ candidate of_warp[SEARCH_WARPS];
     candidate best = {0.0, k};
     for (int i = k + thread_index(); i < summed; i += SEARCH_THREADS)
@@ -123,8 +122,8 @@ DEVICE_INLINE int search_column(const double *column, int k, int summed) {
     return best.row;
 }
 
-DEVICE_INLINE void subtract_from_row(double *row, const step_columns &step, int k, double factor,
-                                     const double *upper) {
+DEVICE_FN void subtract_from_row(double *row, const step_columns &step, int k, double factor,
+                                 const double *upper) {
     constexpr int AT_ONCE = 8;
     for (int first = k + 1; first < step.pivots; first += AT_ONCE) {
         double old[AT_ONCE];
@@ -138,7 +137,7 @@ DEVICE_INLINE void subtract_from_row(double *row, const step_columns &step, int 
     }
 }
 
-DEVICE_INLINE void factor_with_search(const step_columns &step, double threshold) {
+DEVICE_FN void factor_with_search(const step_columns &step, double threshold) {
     __shared__ double upper[STEP_PIVOTS];
     bool passes = true;
     for (int k = 0; k < step.pivots; k++) {
@@ -167,7 +166,7 @@ DEVICE_INLINE void factor_with_search(const step_columns &step, double threshold
 }
 
 /* A thread to each column of the panel that is left of the step. */
-DEVICE_INLINE void swap_earlier_columns(const step_columns &step) {
+DEVICE_FN void swap_earlier_columns(const step_columns &step) {
     __shared__ int swaps[STEP_PIVOTS];
     if (thread_index() < step.pivots)
         swaps[thread_index()] =
@@ -199,8 +198,8 @@ static __global__ void __launch_bounds__(SEARCH_THREADS) lu_settle_step(const st
 
 void cuda_lu_factor_step(gpu_device *device, const job_batch *batch, int first, int stream) {
     const step_launch launch = {*batch, first, CEIL_DIV(batch->most_order - first, TRIAL_THREADS)};
-    const unsigned jobs = (unsigned)batch->count;
-    CUDA_LAUNCH(device, lu_try_step, jobs * (unsigned)launch.tiles, TRIAL_THREADS,
-                device->streams[stream], launch);
+    const int64_t jobs = batch->count;
+    CUDA_LAUNCH(device, lu_try_step, jobs * launch.tiles, TRIAL_THREADS, device->streams[stream],
+                launch);
     CUDA_LAUNCH(device, lu_settle_step, jobs, SEARCH_THREADS, device->streams[stream], launch);
 }

@@ -11,21 +11,21 @@ struct sweep_launch {
 };
 
 /* Past the last vector the last is done again, by the same thread and to the same result. */
-DEVICE_INLINE ptrdiff_t vector_at(const sweep_pass &pass, int id, int v) {
+DEVICE_FN ptrdiff_t vector_at(const sweep_pass &pass, int id, int v) {
     return (ptrdiff_t)id * pass.count + LESSER(pass.first_vector + v, pass.count - 1);
 }
 
 template <int WIDTH>
-DEVICE_INLINE void read_id(double (&value)[WIDTH], const sweep_pass &pass, const double *vectors,
-                           int id) {
+DEVICE_FN void read_id(double (&value)[WIDTH], const sweep_pass &pass, const double *vectors,
+                       int id) {
 #pragma unroll
     for (int v = 0; v < WIDTH; v++)
         value[v] = vectors[vector_at(pass, id, v)];
 }
 
 template <int WIDTH>
-DEVICE_INLINE void write_id(const double (&value)[WIDTH], const sweep_pass &pass, double *vectors,
-                            int id) {
+DEVICE_FN void write_id(const double (&value)[WIDTH], const sweep_pass &pass, double *vectors,
+                        int id) {
 #pragma unroll
     for (int v = 0; v < WIDTH; v++)
         vectors[vector_at(pass, id, v)] = value[v];
@@ -33,7 +33,7 @@ DEVICE_INLINE void write_id(const double (&value)[WIDTH], const sweep_pass &pass
 
 /* y at an id, less all the products for it. */
 template <int WIDTH>
-DEVICE_INLINE void collect_id(double (&value)[WIDTH], const sweep_pass &pass, int id) {
+DEVICE_FN void collect_id(double (&value)[WIDTH], const sweep_pass &pass, int id) {
     read_id(value, pass, pass.y, id);
     const int end = pass.source_start[id + 1];
 #pragma unroll 8
@@ -45,13 +45,13 @@ DEVICE_INLINE void collect_id(double (&value)[WIDTH], const sweep_pass &pass, in
     }
 }
 
-DEVICE_INLINE int triangle_at(int pivots, int row, int column) {
+DEVICE_FN int triangle_at(int pivots, int row, int column) {
     return column * pivots - column * (column + 1) / 2 + row;
 }
 
 /* What multiplies unknown j in equation i, off the diagonal. */
 template <bool BACKWARD>
-DEVICE_INLINE double coefficient(const double *triangle, int pivots, int i, int j) {
+DEVICE_FN double coefficient(const double *triangle, int pivots, int i, int j) {
     const int row = BACKWARD ? j : i, column = BACKWARD ? i : j;
     return row > column && row < pivots ? triangle[triangle_at(pivots, row, column)] : 0.0;
 }
@@ -59,7 +59,7 @@ DEVICE_INLINE double coefficient(const double *triangle, int pivots, int i, int 
 /* A thread to each equation. The warps take turns: one solves for its unknowns by shuffles, and
  * those still to come subtract them. */
 template <int WIDTH, bool BACKWARD>
-DEVICE_INLINE void solve_triangle(double (&value)[WIDTH], const double *triangle, int pivots) {
+DEVICE_FN void solve_triangle(double (&value)[WIDTH], const double *triangle, int pivots) {
     __shared__ double solved[2][GPU_WARP][WIDTH];
     const int i = thread_index(), warps = CEIL_DIV(pivots, (int)GPU_WARP);
     const double inverse = i < pivots ? triangle[triangle_at(pivots, i, i)] : 0.0;
@@ -110,7 +110,7 @@ static __global__ void __launch_bounds__(MOST_BLOCK_PIVOTS, 1)
         write_id(value, pass, BACKWARD ? pass.x : pass.y, id);
 }
 
-DEVICE_INLINE const double *rectangle_of(const sweep_block *block, int side) {
+DEVICE_FN const double *rectangle_of(const sweep_block *block, int side) {
     return block->values[side] + block->pivots * (block->pivots + 1) / 2;
 }
 
@@ -189,8 +189,8 @@ static void launch_items(gpu_device *device, sweep_kernel kernel, sweep_launch l
     const bool is_one = launch.pass.count - launch.pass.first_vector == 1;
     if (launch.count > 0)
         CUDA_LAUNCH(device, is_one ? kernel.for_one : kernel.for_several,
-                    (unsigned)CEIL_DIV(launch.count, kernel.items_per_block),
-                    (unsigned)kernel.threads, device->streams[stream], launch);
+                    CEIL_DIV(launch.count, kernel.items_per_block), kernel.threads,
+                    device->streams[stream], launch);
 }
 
 template <bool BACKWARD>

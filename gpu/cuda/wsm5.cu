@@ -20,17 +20,16 @@ typedef struct wsm5_launch {
     size_t warp_floats;
 } wsm5_launch;
 
-static __device__ __forceinline__ size_t column_count(const wsm5_call *call) {
+DEVICE_FN size_t column_count(const wsm5_call *call) {
     return (size_t)call->grid.nx * (size_t)call->grid.ny;
 }
 
-static __device__ __forceinline__ wsm5_column column_number(const wsm5_call *call, size_t index,
-                                                            float *work) {
+DEVICE_FN wsm5_column column_number(const wsm5_call *call, size_t index, float *work) {
     const size_t y = index / (size_t)call->grid.nx;
     return column_at(call, (ptrdiff_t)(index - y * (size_t)call->grid.nx), (ptrdiff_t)y, work);
 }
 
-static __device__ __forceinline__ size_t global_thread() {
+DEVICE_FN size_t global_thread() {
     return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
@@ -90,7 +89,7 @@ size_t cuda_wsm5_workspace(gpu_device *device, const wsm5_call *call, int block_
 
 void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch) {
     cudaStream_t stream = device->streams[launch->stream];
-    const unsigned threads = (unsigned)launch->block_threads;
+    const int threads = launch->block_threads;
     const unsigned blocks = blocks_at_once(device, call, launch->block_threads);
     wsm5_launch argument = {*call, (unsigned long long *)launch->workspace,
                             launch->workspace + COUNTER_FLOATS,

@@ -35,13 +35,6 @@ void state_follow_mark(const lu_device_state *state, int mark, int stream) {
     state->gpu->follow_mark(state->device, state->marks[mark], stream);
 }
 
-pileus_status state_settle(const lu_device_state *state, pileus_status status,
-                           const pileus_error *cause, pileus_error *error) {
-    if (status == PILEUS_ERROR_DEVICE)
-        return context_fall_back(state->context, cause, error);
-    return status == PILEUS_OK ? status : FAIL(error, status, "%s", cause->message);
-}
-
 /* Its workspace must leave most of the memory to the fronts. */
 bool state_uses_blas(lu_device_state *state, int order) {
     if (size_class_of(order) < rates_first_cublas_class(&state->rates))

@@ -65,10 +65,6 @@ void state_drop_kept(lu_device_state *state);
 void state_set_mark(const lu_device_state *state, int mark, int stream);
 void state_follow_mark(const lu_device_state *state, int mark, int stream);
 
-/* Passes on a status with its cause, but for a failure of the device lets the context fall back. */
-pileus_status state_settle(const lu_device_state *state, pileus_status status,
-                           const pileus_error *cause, pileus_error *error);
-
 /* Whether cuBLAS should, and can, update fronts of that order. It loads it if need be. */
 bool state_uses_blas(lu_device_state *state, int order);
 

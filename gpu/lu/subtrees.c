@@ -175,7 +175,7 @@ pileus_status subtrees_factor(lu_device_state *state, lu_progress *progress, pil
     subtree_choice choice = {.progress = progress};
     pileus_error cause;
     pileus_status status = factor_chosen(state, &choice, &cause);
-    status = state_settle(state, status, &cause, error);
+    status = context_settle(state->context, status, &cause, error);
     context_leave_gpu(state->context);
     free(choice.survey);
     free(choice.delays);

@@ -64,7 +64,7 @@ pileus_status sweep_on_device(lu_device_state *state, const lu_factors *factors,
         status = run_sweep(state, kind, vectors, done, &cause);
     else
         state_drop_kept(state);
-    status = state_settle(state, status, &cause, error);
+    status = context_settle(state->context, status, &cause, error);
     context_leave_gpu(state->context);
     return status;
 }

@@ -11,3 +11,9 @@ set_target_properties(pileus_cuda_sim PROPERTIES C_VISIBILITY_PRESET default CXX
 target_compile_definitions(pileus_cuda_sim PRIVATE CUBLAS_LIBRARY="$<TARGET_SONAME_FILE_NAME:pileus_cuda_sim>")
 target_include_directories(pileus_cuda_sim PUBLIC include)
 target_link_libraries(pileus_cuda_sim PRIVATE pileus_options Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# See watch.c. The flag only compiles, so the sanitizer's own library is never linked.
+option(PILEUS_SIM_WATCH "Check every load and store on the simulated GPUs, with GCC and no sanitizer" OFF)
+if(PILEUS_SIM_WATCH)
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-fsanitize=thread;-g")
+endif()

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/sim/state.h"
+#include "tests/sim/watch.h"
 
 enum { LEAST_WORKSPACE_BYTES = 16 << 10, MOST_STREAMS = 16 };
 
@@ -42,7 +42,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
 /* As in cuBLAS, this waits for the device. */
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
     sim_device *device = sim_enter();
-    sim_drain(device);
+    sim_await_all(device);
     sim_leave(device, cudaSuccess);
     free(handle);
     return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
@@ -69,6 +69,11 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, siz
     return CUBLAS_STATUS_SUCCESS;
 }
 
+const char *cublasGetStatusString(cublasStatus_t status) {
+    return status == CUBLAS_STATUS_EXECUTION_FAILED ? "the function failed to launch on the GPU"
+                                                    : "an unsupported value was passed";
+}
+
 static void check_workspace(cublasHandle_t handle) {
     int s = 0;
     while (s < MOST_STREAMS - 1 && handle->used[s].workspace &&
@@ -92,8 +97,12 @@ static void check_matrix(const sim_device *device, const double *first, int rows
 /* It counts a quarter of its operations, so that it seems faster than a plain kernel. */
 static void multiply(const void *closure) {
     const product *p = closure;
+    for (int l = 0; l < p->k; l++)
+        watch_range(p->a + l * p->lda, (size_t)p->m * sizeof(double), false);
     for (int j = 0; j < p->n; j++) {
         double *column = p->c + j * p->ldc;
+        watch_range(p->b + j * p->ldb, (size_t)p->k * sizeof(double), false);
+        watch_range(column, (size_t)p->m * sizeof(double), true);
         for (int i = 0; i < p->m; i++)
             column[i] = p->beta == 0.0 ? 0.0 : p->beta * column[i];
         for (int l = 0; l < p->k; l++) {
@@ -102,7 +111,7 @@ static void multiply(const void *closure) {
                 column[i] += p->a[i + l * p->lda] * factor;
         }
     }
-    sim_work += (uint64_t)p->m * (uint64_t)p->n * (uint64_t)p->k / 4;
+    sim_now.work += (uint64_t)p->m * (uint64_t)p->n * (uint64_t)p->k / 4;
 }
 
 static bool is_valid_stride(int stride, int rows) {
@@ -127,7 +136,7 @@ cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t of_a, cub
     device->counts.blas_calls++;
     sim_leave(device, cudaSuccess);
     const product work = {m, n, k, *alpha, *beta, a, b, c, lda, ldb, ldc};
-    const sim_kernel kernel = {multiply, &work, sizeof work, {1, 1, 1}, {1, 1, 1}};
+    const sim_kernel kernel = {multiply, &work, sizeof work, {1, 1, 1}, {1, 1, 1}, NULL};
     return sim_launch(&kernel, handle->stream) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
                                                               : CUBLAS_STATUS_EXECUTION_FAILED;
 }

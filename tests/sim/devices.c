@@ -4,14 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "tests/sim/state.h"
 
-enum { MOST_DEVICES = 8, MULTIPROCESSORS = 2 };
+enum { MULTIPROCESSORS = 2 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sim_device devices[MOST_DEVICES];
-static int visible[MOST_DEVICES], visible_count;
-static bool configured, has_driver;
+static sim_device devices[SIM_DEVICES];
+static int visible[SIM_DEVICES], visible_count;
+static bool configured;
+static int driver_version; /* 0 if there is none */
 static _Thread_local int current;
 
 void sim_misuse(const char *what) {
@@ -36,12 +38,12 @@ static double next_number(const char **text, double otherwise) {
 static void configure_faults(void) {
     const char *text = setting("PILEUS_SIM_FAULT", "");
     if (*text) {
-        sim_device *device = &devices[(int)next_number(&text, 0) % MOST_DEVICES];
+        sim_device *device = &devices[(int)next_number(&text, 0) % SIM_DEVICES];
         const sim_counts *counts = &device->counts;
-        const char *const names[] = {"open:", "call:", "kernel:", "upload:", "download:"};
-        const long *const watched[] = {&counts->opens, &counts->calls, &counts->kernels,
-                                       &counts->uploads, &counts->downloads};
-        for (int i = 0; i < 5; i++)
+        const char *const names[] = {"open:", "load:", "call:", "kernel:", "upload:", "download:"};
+        const long *const watched[] = {&counts->opens,   &counts->loads,   &counts->calls,
+                                       &counts->kernels, &counts->uploads, &counts->downloads};
+        for (int i = 0; i < COUNT_OF(names); i++)
             if (strncmp(text, names[i], strlen(names[i])) == 0)
                 device->faulty_count = watched[i];
         if (!device->faulty_count)
@@ -49,7 +51,7 @@ static void configure_faults(void) {
         device->fault_at = strtol(strchr(text, ':') + 1, NULL, 10);
     }
     text = setting("PILEUS_SIM_SLOW", "0:0:1");
-    sim_device *slowed = &devices[(int)next_number(&text, 0) % MOST_DEVICES];
+    sim_device *slowed = &devices[(int)next_number(&text, 0) % SIM_DEVICES];
     slowed->slow_from = (long)next_number(&text, 0);
     slowed->slow_factor = next_number(&text, 1);
 }
@@ -58,21 +60,24 @@ static void configure(void) {
     const long count = strtol(setting("PILEUS_SIM_DEVICES", "1"), NULL, 10);
     const char *speeds = setting("PILEUS_SIM_SPEEDS", "");
     const size_t memory = strtoull(setting("PILEUS_SIM_MEMORY", "1073741824"), NULL, 10);
-    for (int d = 0; d < MOST_DEVICES; d++)
+    const size_t pinnable = strtoull(setting("PILEUS_SIM_PINNED", "-1"), NULL, 10);
+    const bool is_hasty = strcmp(setting("PILEUS_SIM_HASTY", "0"), "1") == 0;
+    for (int d = 0; d < SIM_DEVICES; d++)
         devices[d] = (sim_device){.number = d,
                                   .speed = next_number(&speeds, 1),
                                   .memory = memory,
+                                  .pinnable = pinnable,
+                                  .is_hasty = is_hasty,
                                   .slow_factor = 1,
-                                  .counts.held_bytes = devices[d].counts.held_bytes,
-                                  .streams = devices[d].streams};
+                                  .counts.held_bytes = devices[d].counts.held_bytes};
     configure_faults();
     const char *list = setting("CUDA_VISIBLE_DEVICES", "0,1,2,3,4,5,6,7");
-    for (visible_count = 0; visible_count < MOST_DEVICES; visible_count++) {
+    for (visible_count = 0; visible_count < SIM_DEVICES; visible_count++) {
         visible[visible_count] = (int)next_number(&list, -1);
         if (visible[visible_count] < 0 || visible[visible_count] >= count)
             break;
     }
-    has_driver = count >= 0;
+    driver_version = count < 0 ? 0 : (int)strtol(setting("PILEUS_SIM_DRIVER", "13000"), NULL, 10);
     configured = true;
 }
 
@@ -106,8 +111,9 @@ int sim_visible_number(const sim_device *device) {
 bool sim_count_and_fail(sim_device *device, long *count) {
     const bool fails = ++*count == device->fault_at && count == device->faulty_count;
     if (fails)
-        device->error =
-            count == &device->counts.opens ? cudaErrorDevicesUnavailable : cudaErrorLaunchFailure;
+        device->error = count == &device->counts.opens   ? cudaErrorDevicesUnavailable
+                        : count == &device->counts.loads ? cudaErrorNoKernelImageForDevice
+                                                         : cudaErrorLaunchFailure;
     return fails;
 }
 
@@ -134,6 +140,8 @@ const char *cudaGetErrorString(cudaError_t error) {
         return "no CUDA-capable device is detected";
     case cudaErrorDevicesUnavailable:
         return "CUDA-capable device(s) is/are busy or unavailable";
+    case cudaErrorNoKernelImageForDevice:
+        return "no kernel image is available for execution on the device";
     case cudaErrorLaunchFailure:
         return "unspecified launch failure";
     case cudaErrorHostMemoryAlreadyRegistered:
@@ -145,14 +153,15 @@ const char *cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaDriverGetVersion(int *version) {
     take_lock();
-    *version = has_driver ? CUDART_VERSION : 0;
+    *version = driver_version;
     pthread_mutex_unlock(&lock);
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
     take_lock();
-    const cudaError_t result = !has_driver     ? cudaErrorInsufficientDriver
+    const cudaError_t result = driver_version / 1000 < CUDART_VERSION / 1000
+                                   ? cudaErrorInsufficientDriver
                                : visible_count ? cudaSuccess
                                                : cudaErrorNoDevice;
     if (result == cudaSuccess)
@@ -179,8 +188,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int index
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int index) {
-    *value = MULTIPROCESSORS;
-    return attribute == cudaDevAttrMultiProcessorCount ? check_index(index) : cudaErrorInvalidValue;
+    *value = attribute == cudaDevAttrMultiProcessorCount ? MULTIPROCESSORS : 0;
+    return check_index(index);
 }
 
 cudaError_t cudaSetDevice(int index) {

@@ -4,86 +4,99 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tests/sim/state.h"
+#include "base/common.h"
+#include "tests/sim/watch.h"
 
-typedef struct allocation {
-    char *first, *mapping;
-    size_t bytes, mapped; /* the guard page is not counted */
-    sim_memory kind;
-    sim_device *device;
-    struct allocation *next;
-} allocation;
+static sim_allocation *allocations;
+static size_t locked_bytes;
 
-static allocation *allocations;
+void *sim_map(size_t bytes) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
+        sim_misuse("the host is out of memory");
+    return memory;
+}
 
-static allocation **find_overlap(const void *first, size_t bytes) {
-    allocation **link = &allocations;
+static sim_allocation **find_overlap(const void *first, size_t bytes) {
+    sim_allocation **link = &allocations;
     while (*link && ((uintptr_t)first >= (uintptr_t)(*link)->first + (*link)->bytes ||
                      (uintptr_t)first + bytes <= (uintptr_t)(*link)->first))
         link = &(*link)->next;
     return link;
 }
 
-sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t bytes) {
-    const allocation *found = *find_overlap(first, bytes);
+sim_allocation *sim_allocation_of(const sim_device *device, const void *first, size_t bytes) {
+    sim_allocation *found = *find_overlap(first, bytes);
     if (!found)
-        return SIM_PAGEABLE;
+        return NULL;
     if ((const char *)first < found->first ||
         (const char *)first + bytes > found->first + found->bytes)
-        sim_misuse("a copy runs out of its allocation");
+        sim_misuse("an access runs out of its allocation");
     if (found->kind == SIM_DEVICE && found->device != device)
-        sim_misuse("a copy touches the memory of another device");
-    return found->kind;
+        sim_misuse("an access touches the memory of another device");
+    return found;
+}
+
+sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t bytes) {
+    const sim_allocation *found = sim_allocation_of(device, first, bytes);
+    return found ? found->kind : SIM_PAGEABLE;
 }
 
 void sim_expose_memory(const sim_device *device, bool exposed) {
-    for (const allocation *a = allocations; a; a = a->next)
+    for (const sim_allocation *a = allocations; a; a = a->next)
         if (a->kind == SIM_DEVICE && a->device == device)
             mprotect(a->mapping, a->mapped, exposed ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
-static void remember(allocation made) {
-    allocation *entry = malloc(sizeof *entry);
+static size_t *bytes_taken(sim_device *device, sim_memory kind) {
+    return kind == SIM_DEVICE ? &device->counts.held_bytes : &locked_bytes;
+}
+
+static bool has_room(sim_device *device, size_t bytes, sim_memory kind) {
+    const size_t most = kind == SIM_DEVICE ? device->memory : device->pinnable;
+    return device->error == cudaSuccess && bytes <= most &&
+           *bytes_taken(device, kind) <= most - bytes;
+}
+
+static void remember(sim_allocation made) {
+    sim_allocation *entry = malloc(sizeof *entry);
     if (!entry)
         sim_misuse("the host is out of memory");
     *entry = made;
     entry->next = allocations;
     allocations = entry;
+    *bytes_taken(made.device, made.kind) += made.bytes;
+    sim_counts *counts = &made.device->counts;
+    counts->most_held_bytes = GREATER(counts->most_held_bytes, counts->held_bytes);
 }
 
 static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     sim_device *device = sim_enter();
-    const size_t on_device = kind == SIM_DEVICE ? bytes : 0;
-    if (device->error != cudaSuccess || device->counts.held_bytes + on_device > device->memory)
+    if (!has_room(device, bytes, kind))
         return sim_leave(device, cudaErrorMemoryAllocation);
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), aligned = (bytes + 255) / 256 * 256;
-    const size_t mapped = (aligned + page - 1) / page * page;
-    char *mapping =
-        mmap(NULL, mapped + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
-        return sim_leave(device, cudaErrorMemoryAllocation);
-    memset(mapping, 0xff, mapped); /* NaN */
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), aligned = ROUND_UP(bytes, 256);
+    const size_t mapped = ROUND_UP(aligned, page);
+    char *mapping = memset(sim_map(mapped + page), 0xff, mapped); /* NaN */
     mprotect(mapping + mapped, page, PROT_NONE);
     *memory = mapping + mapped - aligned;
-    remember((allocation){*memory, mapping, bytes, mapped, kind, device, NULL});
+    remember((sim_allocation){*memory, mapping, bytes, mapped, kind, device, NULL, NULL});
     sim_expose_memory(device, false);
-    device->counts.held_bytes += on_device;
-    if (device->counts.held_bytes > device->counts.most_held_bytes)
-        device->counts.most_held_bytes = device->counts.held_bytes;
     return sim_leave(device, cudaSuccess);
 }
 
-/* As in CUDA, this waits for the device. */
+/* CUDA "may" wait for the device here, and promises no more. */
 static cudaError_t forget(const void *memory, sim_memory kind) {
     sim_device *device = sim_enter();
-    sim_drain(device);
-    allocation **link = find_overlap(memory, 1), *found = *link;
+    sim_allocation **link = find_overlap(memory, 1), *found = *link;
     if (!found || found->first != memory || found->kind != kind)
         sim_misuse("memory is released that was not taken in that way");
+    if (sim_has_open_work(found->device))
+        sim_misuse("memory is released while work may be using it");
+    watch_forget(found);
     if (found->mapping)
         munmap(found->mapping, found->mapped + (size_t)sysconf(_SC_PAGESIZE));
-    if (kind == SIM_DEVICE)
-        found->device->counts.held_bytes -= found->bytes;
+    *bytes_taken(found->device, kind) -= found->bytes;
     *link = found->next;
     free(found);
     return sim_leave(device, cudaSuccess);
@@ -118,14 +131,16 @@ cudaError_t cudaHostRegister(void *memory, size_t bytes, unsigned flags) {
         return sim_leave(device, cudaErrorInvalidValue);
     if (*find_overlap(memory, bytes))
         return sim_leave(device, cudaErrorHostMemoryAlreadyRegistered);
-    remember(
-        (allocation){.first = memory, .bytes = bytes, .kind = SIM_REGISTERED, .device = device});
+    if (!has_room(device, bytes, SIM_REGISTERED))
+        return sim_leave(device, cudaErrorMemoryAllocation);
+    remember((sim_allocation){
+        .first = memory, .bytes = bytes, .kind = SIM_REGISTERED, .device = device});
     return sim_leave(device, cudaSuccess);
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *memory) {
     const sim_device *device = sim_enter();
-    const allocation *found = *find_overlap(memory, 1);
+    const sim_allocation *found = *find_overlap(memory, 1);
     attributes->type = !found                      ? cudaMemoryTypeUnregistered
                        : found->kind == SIM_DEVICE ? cudaMemoryTypeDevice
                                                    : cudaMemoryTypeHost;

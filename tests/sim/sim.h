@@ -1,17 +1,22 @@
 /* Simulated GPUs: a stand-in for the CUDA runtime and cuBLAS, against which the tests build the
  * real sources of gpu/cuda. It checks logic. Its times are invented, and are never a measurement.
  *
- * It is stricter than CUDA. Device memory starts as NaN, ends at a guard page, and faults if the
- * host touches it. Queued work is put off until something waits for it, so a missing wait shows.
- * An asynchronous copy of pageable memory, or a stream of another device, aborts the program.
+ * What CUDA refuses, it refuses with the same error. What CUDA leaves undefined, or does slowly,
+ * aborts the program. Device memory starts as NaN, ends at a guard page, and faults if the host
+ * touches it. Queued work is put off until something waits for it, so a missing wait shows.
+ * watch.c has the rules for loads and stores, and tests/unit/test_simulator* try every rule.
  *
  *   PILEUS_SIM_DEVICES  0 to 8 (default 1), or -1 for no driver; CUDA_VISIBLE_DEVICES applies
+ *   PILEUS_SIM_DRIVER   the version of CUDA that the driver serves, as 12020
  *   PILEUS_SIM_SPEEDS   each device's relative speed, as "1,2.5,4" (default 1)
  *   PILEUS_SIM_MEMORY   bytes on each device (default 1 GiB)
- *   PILEUS_SIM_FAULT    "DEVICE:WHAT:N": its Nth open, kernel, upload, download or call fails, in
- *                       mid-work, and so does everything on it afterwards
+ *   PILEUS_SIM_PINNED   bytes that the host can page-lock (default any)
+ *   PILEUS_SIM_FAULT    "DEVICE:WHAT:N": its Nth open, load, kernel, upload, download or call
+ *                       fails, in mid-work, and so does everything on it afterwards
  *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower
- *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start */
+ *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start
+ *   PILEUS_SIM_HASTY    1 for the other extreme of what a GPU may do: work is done as soon as it is
+ *                       queued, and threads that happen to be converged carry votes at random */
 #ifndef SIM_SIM_H
 #define SIM_SIM_H
 
@@ -22,7 +27,7 @@ extern "C" {
 #endif
 
 typedef struct sim_counts {
-    long opens, calls, kernels, uploads, downloads;
+    long opens, loads, calls, kernels, uploads, downloads;
     long blas_opens, blas_calls;
     size_t uploaded_bytes, downloaded_bytes;
     size_t staged_bytes; /* of those, to or from cudaMallocHost's memory */

@@ -7,19 +7,21 @@
 #include "sim_kernel.h"
 #include "tests/sim/sim.h"
 
+enum { SIM_DEVICES = 8, SIM_WARP = 32, SIM_BLOCK_THREADS = 1024 };
+
 typedef enum sim_engine { SIM_COMPUTE, SIM_UPLOAD, SIM_DOWNLOAD, SIM_ENGINES } sim_engine;
 
 typedef struct sim_device {
     int number; /* before CUDA_VISIBLE_DEVICES */
     double speed;
-    size_t memory;
+    size_t memory, pinnable;
+    bool is_hasty;
     cudaError_t error; /* sticky */
     sim_counts counts;
     const long *faulty_count; /* the count whose reaching `fault_at` is a fault */
     long fault_at, slow_from;
     double slow_factor;
     double engine_free_at[SIM_ENGINES], barrier_at;
-    struct sim_stream *streams;
 } sim_device;
 
 /* Takes the lock, counts a call, and gives this thread's device. sim_leave() returns `result`, or
@@ -35,15 +37,26 @@ bool sim_count_and_fail(sim_device *device, long *count);
 
 _Noreturn void sim_misuse(const char *what);
 
+/* Zeroed, and paid for only where it is touched. */
+void *sim_map(size_t bytes);
+
 typedef enum sim_memory { SIM_PAGEABLE, SIM_PINNED, SIM_REGISTERED, SIM_DEVICE } sim_memory;
 
-/* The kind of a range, which must not run out of its allocation, or lie on another device. */
+typedef struct sim_allocation {
+    char *first, *mapping;
+    size_t bytes, mapped; /* the guard page is not counted */
+    sim_memory kind;
+    sim_device *device;
+    struct sim_word *words; /* the watch's record */
+    struct sim_allocation *next;
+} sim_allocation;
+
+/* What holds a range, which must not run out of it or lie on another device. NULL if none does. */
+sim_allocation *sim_allocation_of(const sim_device *device, const void *first, size_t bytes);
 sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t bytes);
 void sim_expose_memory(const sim_device *device, bool exposed);
 
-/* Does all the work that is queued on the device. */
-void sim_drain(sim_device *device);
-
 void sim_run_kernel(const sim_kernel *kernel);
+bool sim_is_on_threads_stack(const void *address);
 
 #endif

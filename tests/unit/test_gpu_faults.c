@@ -1,8 +1,9 @@
 /* What only a simulated device can show: faults on demand, and what was copied when. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-#include "gpu/context.h"
+#include "gpu/transfer.h"
 #include "tests/sim/sim.h"
 #include "tests/support/atmosphere.h"
 
@@ -11,6 +12,7 @@ static const pileus_tuning SMALL_CHUNKS = {
     .block_threads = 32, .chunk_cells = 6 * 40, .streams = 2};
 
 static int notices;
+static long calls_before_closing;
 static pileus_error last_notice;
 
 static void take_notice(const char *message, void *data) {
@@ -25,7 +27,8 @@ static pileus_options options_for(pileus_device device) {
 }
 
 static void simulate(const char *variable, const char *value) {
-    const char *const all[] = {"PILEUS_SIM_DEVICES", "PILEUS_SIM_MEMORY", "PILEUS_SIM_FAULT"};
+    const char *const all[] = {"PILEUS_SIM_DEVICES", "PILEUS_SIM_DRIVER", "PILEUS_SIM_MEMORY",
+                               "PILEUS_SIM_PINNED", "PILEUS_SIM_FAULT"};
     for (int v = 0; v < COUNT_OF(all); v++)
         unsetenv(all[v]);
     if (variable)
@@ -58,6 +61,7 @@ static pileus_status work_through_every_path(atmosphere *air, pileus_options opt
     }
     pileus_wsm5_state_destroy(state);
     status = status ? status : atmosphere_step(air, context, STEP);
+    calls_before_closing = sim_counts_of(0).calls;
     pileus_context_destroy(context);
     return status;
 }
@@ -92,14 +96,16 @@ static void a_fault_anywhere_costs_one_notice_and_no_bit(void) {
         CHECK(check_result_survives(&expected, registered, "no fault") == 0, "%s",
               last_notice.message);
         const sim_counts clean = sim_counts_of(0);
+        const long last_working_call = calls_before_closing;
         const char *const kinds[] = {"kernel", "upload", "download", "call"};
         const long counts[] = {clean.kernels, clean.uploads, clean.downloads, clean.calls};
         for (int kind = 0; kind < COUNT_OF(kinds); kind++)
-            for (long n = 1; n <= counts[kind]; n += kind == 0 ? 1 : 7) {
+            for (long n = 1; n <= counts[kind];
+                 n += kind == 0 || labs(n - last_working_call) < 10 ? 1 : 7) {
                 char fault[64];
                 snprintf(fault, sizeof fault, "0:%s:%ld", kinds[kind], n);
                 simulate("PILEUS_SIM_FAULT", fault);
-                const bool while_closing = kind == 3 && n > counts[kind] - 60;
+                const bool while_closing = kind == 3 && n > last_working_call;
                 const int given = check_result_survives(&expected, registered, fault);
                 CHECK(given == 1 || (while_closing && given == 0), "%s gave %d notices", fault,
                       given);
@@ -109,12 +115,17 @@ static void a_fault_anywhere_costs_one_notice_and_no_bit(void) {
 }
 
 static void each_lack_is_a_notice_or_an_error(void) {
-    const char *const lacks[][3] = {{"PILEUS_SIM_DEVICES", "-1", "no NVIDIA driver"},
-                                    {"PILEUS_SIM_DEVICES", "0", "no CUDA-capable device"},
-                                    {"PILEUS_SIM_MEMORY", "4000", "too little free memory"},
-                                    {"PILEUS_SIM_FAULT", "0:open:1", "busy or unavailable"},
-                                    {"PILEUS_SIM_FAULT", "0:kernel:9", "launch failure"},
-                                    {"PILEUS_SIM_FAULT", "0:download:20", "launch failure"}};
+    const char *const lacks[][3] = {
+        {"PILEUS_SIM_DEVICES", "-1", "no NVIDIA driver"},
+        {"PILEUS_SIM_DEVICES", "0", "no CUDA-capable device"},
+        {"PILEUS_SIM_MEMORY", "4000", "too little free memory"},
+        {"PILEUS_SIM_DRIVER", "12040", "serves CUDA 12.4, and this build needs CUDA 13; update"},
+        {"PILEUS_SIM_PINNED", "100", "page-lock"},
+        {"PILEUS_SIM_FAULT", "0:open:1",
+         "unavailable (in cudaSetDevice); in exclusive-process mode"},
+        {"PILEUS_SIM_FAULT", "0:load:1", "; build with -DCMAKE_CUDA_ARCHITECTURES="},
+        {"PILEUS_SIM_FAULT", "0:kernel:9", "launch failure"},
+        {"PILEUS_SIM_FAULT", "0:download:20", "launch failure"}};
     atmosphere expected = small_storm();
     atmosphere_run_on_host(&expected, STEP, 4);
     for (int l = 0; l < COUNT_OF(lacks); l++) {
@@ -214,12 +225,54 @@ static void copies_overlap_kernels_and_skip_staging_when_registered(void) {
           "a call below the crossover used the GPU");
 }
 
+static void two_contexts_may_register_the_same_arrays(void) {
+    simulate("PILEUS_SIM_DEVICES", "2");
+    pileus_options options = options_for(PILEUS_DEVICE_GPU);
+    pileus_context *first = context_for(options);
+    options.gpu_index = 1;
+    pileus_context *second = context_for(options);
+    atmosphere air = small_storm(), expected = small_storm();
+    atmosphere_register(&air, first);
+    atmosphere_register(&air, second);
+    pileus_context_destroy(first);
+    MUST(atmosphere_step(&air, second, STEP));
+    atmosphere_run_on_host(&expected, STEP, 1);
+    check_same_bits(&air, &expected, "the second context");
+    pileus_context_destroy(second);
+    atmosphere_free(&air);
+    atmosphere_free(&expected);
+}
+
+static void rows_may_lie_further_apart_than_a_copys_pitch(void) {
+    enum { ROW = 3, ROWS = 2, FAR = 1 << 29 };
+    simulate(NULL, NULL);
+    pileus_context *context = context_for(options_for(PILEUS_DEVICE_GPU));
+    const size_t floats = (size_t)FAR + ROW;
+    float *far = mmap(NULL, floats * sizeof(float), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    gpu_buffer there = {0};
+    MUST(pileus_register(context, far, floats, &test_error));
+    REQUIRE(context_reserve(context, &there, ROWS * ROW));
+    far[1] = 1.0f, far[FAR + 2] = 2.0f;
+    const strided_copy up = {there.memory, far, {ROW, ROWS, 1}, {1, ROW, 0}, {1, FAR, 0}};
+    context->backend->copy(context->device, &up, 0);
+    float back[ROWS][ROW] = {{0}};
+    CHECK(context_download(context, back, there.memory, sizeof back, 0) && back[0][1] == 1.0f &&
+              back[1][2] == 2.0f,
+          "the rows did not arrive");
+    context_release(context, &there);
+    pileus_context_destroy(context);
+    munmap(far, floats * sizeof(float));
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_fault_anywhere_costs_one_notice_and_no_bit),
                                TEST(each_lack_is_a_notice_or_an_error),
                                TEST(device_pointers_never_fall_back),
                                TEST(each_of_eight_devices_does_its_own_work),
                                TEST(resident_steps_copy_nothing),
+                               TEST(two_contexts_may_register_the_same_arrays),
+                               TEST(rows_may_lie_further_apart_than_a_copys_pitch),
                                TEST(copies_overlap_kernels_and_skip_staging_when_registered)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

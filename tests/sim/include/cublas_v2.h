@@ -16,6 +16,7 @@ typedef enum { CUBLAS_OP_N = 0 } cublasOperation_t;
 
 typedef struct sim_blas *cublasHandle_t;
 
+const char *cublasGetStatusString(cublasStatus_t status);
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle);
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle);
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream);

@@ -13,8 +13,20 @@
 #define __host__
 #define __forceinline__ inline
 #define __grid_constant__
-#define __launch_bounds__(...)
 #define __shared__ static /* blocks run one after another */
+
+/* The bound is left as that many no-ops before the kernel's entry, where a launch counts them.
+ * GCC takes an enumerator there only within an expression. */
+#ifdef __clang__ /* which takes no template's argument there */
+#define __launch_bounds__(...)
+#else
+#define SIM_BOUND(threads, ...)                                                                    \
+    __attribute__((patchable_function_entry((threads) + 0, (threads) + 0)))
+#define __launch_bounds__(...) SIM_BOUND(__VA_ARGS__, 0)
+#endif
+
+static const sim_index &threadIdx = sim_now.thread, &blockIdx = sim_now.block,
+                       &blockDim = sim_now.block_size, &gridDim = sim_now.grid_size;
 
 struct dim3 : sim_index {
     explicit dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1) : sim_index{nx, ny, nz} {}
@@ -24,8 +36,8 @@ static inline unsigned sim_lane() {
     return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
 }
 
-static inline void __syncthreads() {
-    sim_block_barrier();
+static inline void __syncthreads(int line = __builtin_LINE()) {
+    sim_block_barrier(line);
 }
 
 /* The hardware may run a warp's threads apart between synchronisations. Here it always does. */
@@ -34,25 +46,22 @@ static inline unsigned __activemask() {
 }
 
 static inline void __syncwarp(unsigned mask = 0xffffffffU) {
-    sim_warp_exchange(mask, 0);
+    sim_warp_barrier(mask);
 }
 
 static inline int __any_sync(unsigned mask, int predicate) {
-    sim_work += 8; /* a vote follows a load, or starts a process */
+    sim_now.work += 8; /* a vote follows a load, or starts a process */
     if (mask == __activemask())
-        return predicate;
-    const uint64_t *votes = sim_warp_exchange(mask, predicate != 0);
-    for (unsigned lane = 0; lane < 32; lane++)
-        if ((mask >> lane & 1U) != 0 && votes[lane] != 0)
-            return 1;
-    return 0;
+        return predicate || (sim_now.is_hasty && sim_stray_vote());
+    return sim_warp_any(mask, predicate != 0);
 }
 
 template <typename T>
 static inline T __shfl_sync(unsigned mask, T value, int from) {
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof value);
-    memcpy(&value, &sim_warp_exchange(mask, bits)[from % 32], sizeof value);
+    bits = sim_warp_shuffle(mask, bits, from % 32);
+    memcpy(&value, &bits, sizeof value);
     return value;
 }
 
@@ -62,7 +71,7 @@ static inline T __shfl_xor_sync(unsigned mask, T value, int flip) {
 }
 
 template <typename T>
-static inline T atomicAdd(T *sum, T value) {
+__attribute__((no_sanitize("thread"))) static inline T atomicAdd(T *sum, T value) {
     const T before = *sum;
     *sum += value;
     return before;
@@ -74,12 +83,12 @@ static inline T __ldg(const T *from) {
 }
 
 static inline float __fmaf_rn(float a, float b, float c) {
-    sim_work++;
+    sim_now.work++;
     return fmaf(a, b, c);
 }
 
 static inline double __fma_rn(double a, double b, double c) {
-    sim_work++;
+    sim_now.work++;
     return fma(a, b, c);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -109,14 +118,14 @@ static cudaError_t cudaLaunchKernel(void (*kernel)(Argument), dim3 grid, dim3 bl
     };
     static_assert(sizeof(Argument) <= 4096, "a kernel's arguments are limited to 4 KB");
     const closure bound = {kernel, *static_cast<Argument *>(arguments[0])};
-    const sim_kernel launch = {closure::run, &bound, sizeof bound, grid, block};
+    const sim_kernel launch = {closure::run, &bound, sizeof bound,
+                               grid,         block,  (const void *)kernel};
     return shared_bytes > 0 ? cudaErrorInvalidValue : sim_launch(&launch, stream);
 }
 
 template <typename Kernel>
-static cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *) {
-    attributes->maxThreadsPerBlock = 1024;
-    return cudaSuccess;
+static cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
+    return sim_load((const void *)kernel, attributes);
 }
 
 /* A simulated multiprocessor holds 128 threads, or one larger block. */

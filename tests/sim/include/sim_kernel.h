@@ -2,6 +2,7 @@
 #ifndef SIM_KERNEL_H
 #define SIM_KERNEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "cuda_runtime_api.h"
@@ -19,19 +20,31 @@ typedef struct sim_kernel {
     const void *closure;
     size_t closure_bytes;
     sim_index grid, block;
+    const void *entry; /* of the kernel's own code, or NULL */
 } sim_kernel;
 
 /* Of the thread that is running. Only one runs at a time. */
-extern sim_index threadIdx, blockIdx, blockDim, gridDim;
+typedef struct sim_registers {
+    sim_index thread, block, block_size, grid_size;
+    uint64_t work; /* operations done so far, which is what the simulated clock follows */
+    bool is_hasty;
+} sim_registers;
 
-/* Operations done so far, which is what the simulated clock follows. */
-extern uint64_t sim_work;
+extern sim_registers sim_now;
 
 cudaError_t sim_launch(const sim_kernel *kernel, cudaStream_t stream);
-void sim_block_barrier(void);
+cudaError_t sim_load(const void *entry, struct cudaFuncAttributes *attributes);
 
-/* Waits for the threads of `mask`, then gives the value that each of the warp's 32 brought. */
-const uint64_t *sim_warp_exchange(unsigned mask, uint64_t value);
+/* `line` tells barriers apart. */
+void sim_block_barrier(int line);
+
+/* All wait for the threads of `mask`. Only the first orders their loads and stores. */
+void sim_warp_barrier(unsigned mask);
+bool sim_warp_any(unsigned mask, bool vote);
+uint64_t sim_warp_shuffle(unsigned mask, uint64_t value, int from);
+
+/* The vote of other threads, which may or may not be converged with this one. */
+bool sim_stray_vote(void);
 
 #ifdef __cplusplus
 }

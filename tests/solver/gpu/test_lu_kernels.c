@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "gpu/lu/state.h"
 #include "tests/solver/gpu/device_run.h"
 
 static bool is_simulated;
@@ -183,6 +184,7 @@ static void check_held_front(bool uses_cublas) {
     open_device(&run, uses_cublas);
     lu_device_state *state = run.device.state;
     REQUIRE(run.device.hold_front(state, &front));
+    CHECK(!uses_cublas || state->blas, "cuBLAS did not load; is its folder in LD_LIBRARY_PATH?");
     int row = 0;
     for (int p = 0; p < PANELS; p++) {
         lu_panel panel = {row, ORDER - row, p == 1 ? 70 : p + 1, lower[0], ORDER, {0}, {0}};
