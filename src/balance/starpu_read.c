@@ -186,7 +186,7 @@ pileus_status starpu_read(const char *path, starpu_model *model, pileus_error *e
     const bool exists = stat(path, &about) == 0;
     if (exists && (!S_ISREG(about.st_mode) || about.st_size > 64 << 20))
         return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s is not a performance model: it must be a file, of at most 64 MB", path);
+                    "%s is not a performance model: it must be a file, of at most 64 MiB", path);
     model_reader reader = {.path = path, .file = exists ? fopen(path, "r") : NULL, .error = error};
     if (!reader.file)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
