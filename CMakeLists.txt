@@ -39,6 +39,8 @@ add_subdirectory(gpu)
 
 if(PILEUS_LU OR PILEUS_PROGRAM)
   add_subdirectory(linalg)
+  add_subdirectory(gpu/lu) # these two add their sources to the solver's library
+  add_subdirectory(gpu/batch)
   pileus_public_library(pileus_lu_shared lu)
 endif()
 

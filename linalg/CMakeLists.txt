@@ -16,8 +16,9 @@ target_link_libraries(pileus_lu_needs INTERFACE
   pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 ${METIS_LIBRARY} ${AMD_LIBRARY})
 
 add_library(pileus_linalg OBJECT
-  analysis/analysis.c analysis/elimination.c analysis/graph.c analysis/landmarks.c analysis/matching.c
-  analysis/ordering.c analysis/scaling.c analysis/transversal.c analysis/tree.c
+  analysis/analysis.c analysis/elimination.c analysis/entries.c
+  analysis/graph.c analysis/landmarks.c analysis/matching.c analysis/ordering.c
+  analysis/scaling.c analysis/transversal.c analysis/tree.c
   dense/kernels.c
   factor/assembly.c factor/job.c factor/local_front.c factor/panel.c factor/schedule.c factor/trailing.c
   ranks/exchange.c ranks/group.c ranks/mapping.c ranks/shared_front.c
@@ -42,5 +43,3 @@ pileus_add_kernels(sweep_kernels dense/sweep_kernels.c INTO ${lu_libraries} OPTI
 # These add their sources to pileus_linalg.
 add_subdirectory(batch)
 add_subdirectory(saved)
-add_subdirectory(../gpu/lu gpu_lu)
-add_subdirectory(../gpu/batch gpu_batch)

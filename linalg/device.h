@@ -43,8 +43,6 @@ typedef struct lu_vectors {
     double *y, *x;
 } lu_vectors;
 
-enum { MOST_VECTORS = 16 };
-
 typedef enum sweep_kind { SWEEP_FORWARD = 1, SWEEP_BACKWARD = 2, SWEEP_BOTH = 3 } sweep_kind;
 
 typedef struct lu_device_state lu_device_state;
@@ -69,17 +67,16 @@ typedef struct lu_device {
      * holding. `hold_front` copies it to the device, unless there is no room. `apply_panel` queues
      * the panel's three steps, and has read the panel when it returns; `first_target` says that it
      * is a new one. `fetch_columns` waits for what was queued on those columns, and copies them
-     * back from `first_row` down. The rows of U are complete after `wait` or `release_front`. */
+     * back from `first_row` down. The rows of U are complete after `release_front`. */
     bool (*wants_front)(lu_device_state *state, int order, int pivots);
     bool (*hold_front)(lu_device_state *state, const lu_front *front);
     void (*apply_panel)(lu_device_state *state, const lu_panel *panel, panel_target target,
                         bool first_target);
     void (*fetch_columns)(lu_device_state *state, lu_front *front, int first_row, int first,
                           int count);
-    void (*wait)(lu_device_state *state);
     void (*release_front)(lu_device_state *state);
 
-    /* Sweeps through all the segments that are not shared, on at most MOST_VECTORS vectors. Unless
+    /* Sweeps through all the segments that are not shared. Unless
      * it sets *done, it has changed neither y nor x. After SWEEP_BOTH, y is undefined. */
     pileus_status (*sweep)(lu_device_state *state, const lu_factors *factors, sweep_kind kind,
                            const lu_vectors *vectors, bool *done, pileus_error *error);

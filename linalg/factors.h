@@ -44,6 +44,11 @@ static inline int *block_ids(const lu_block *block, int side) {
     return block->ids + (side == SIDE_U ? block->listed : 0);
 }
 
+static inline int block_id_at(const lu_block *block, int side, int place) {
+    return place < block->listed ? block_ids(block, side)[place]
+                                 : block->border[place - block->listed];
+}
+
 /* What a segment expects to hold. It grows if that is too little. */
 typedef struct segment_size {
     int64_t blocks;

@@ -90,7 +90,7 @@ pileus_status pileus_batch_factor(pileus_batch *batch, const pileus_batch_member
     const fenv_t callers = enter_default_environment();
     pileus_status status = host_factor(&batch->host, members, error);
     fesetenv(&callers);
-    status = status ? status : copy_to_gpu(batch, error);
+    THEN(status, copy_to_gpu(batch, error));
     if (status != PILEUS_OK)
         host_drop_groups(&batch->host);
     report_memory(batch);

@@ -57,6 +57,10 @@ DEVICE_FN candidate best_of_warp(candidate best) {
     return best;
 }
 
+DEVICE_FN int triangle_at(int pivots, int row, int column) {
+    return column * pivots - column * (column + 1) / 2 + row;
+}
+
 /* Where an entry of L, or of U transposed, goes among a job's packed values. */
 DEVICE_FN size_t packed_at(int order, int own, int side, int row, int column) {
     const int first = column / MOST_BLOCK_PIVOTS * MOST_BLOCK_PIVOTS;
@@ -65,7 +69,7 @@ DEVICE_FN size_t packed_at(int order, int own, int side, int row, int column) {
     const size_t start = packed_values_before(order, first) +
                          (side == SIDE_U ? packed_side_values(order, own, first) : 0);
     if (i < pivots)
-        return start + (size_t)(j * pivots - j * (j + 1) / 2 + i);
+        return start + (size_t)triangle_at(pivots, i, j);
     return start + (size_t)(pivots * (pivots + 1) / 2 + i - pivots) +
            (size_t)j * (size_t)(order - first - pivots);
 }

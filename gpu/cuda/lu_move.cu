@@ -10,7 +10,7 @@ struct tiled_batch {
     int tiles;
 };
 
-DEVICE_FN lu_job job_of_block(const tiled_batch &work) {
+DEVICE_FN front_job job_of_block(const tiled_batch &work) {
     return work.batch.jobs[work.batch.first + (int)blockIdx.x / work.tiles];
 }
 
@@ -52,7 +52,7 @@ DEVICE_FN void scatter_add(double *to, const double *from, const int *place, int
 
 /* A warp clears one column of a front, and adds each child's part of it in turn. */
 static __global__ void __launch_bounds__(THREADS) lu_extend_add(const tiled_batch work) {
-    const lu_job job = job_of_block(work);
+    const front_job job = job_of_block(work);
     const int j = tile_of_block(work) * WARPS + warp_index();
     if (j >= job.order)
         return;
@@ -60,7 +60,7 @@ static __global__ void __launch_bounds__(THREADS) lu_extend_add(const tiled_batc
     for (int i = lane_index(); i < job.stride; i += GPU_WARP)
         column[i] = 0.0;
     for (int c = job.first_child; c != NO_JOB; c = work.batch.jobs[c].next_sibling) {
-        const lu_job child = work.batch.jobs[c];
+        const front_job child = work.batch.jobs[c];
         const int border = child.order - child.own, from = index_of(child.place, border, j);
         if (from < 0)
             continue;
@@ -70,7 +70,7 @@ static __global__ void __launch_bounds__(THREADS) lu_extend_add(const tiled_batc
 }
 
 static __global__ void __launch_bounds__(THREADS) lu_add_entries(const tiled_batch work) {
-    const lu_job job = job_of_block(work);
+    const front_job job = job_of_block(work);
     for (int64_t e = tile_of_block(work) * THREADS + thread_index(); e < job.entry_count;
          e += work.tiles * THREADS) {
         const job_entry entry = job.entries[e];
@@ -91,7 +91,7 @@ DEVICE_FN void read_tile(double (*tile)[TILE + 1], const double *from, ptrdiff_t
 /* A block packs a tile of L, and its mirror in U. */
 static __global__ void __launch_bounds__(THREADS) lu_pack(const tiled_batch work) {
     __shared__ double upper[TILE][TILE + 1];
-    const lu_job job = job_of_block(work);
+    const front_job job = job_of_block(work);
     const int tiles_down = CEIL_DIV(work.batch.most_order, TILE);
     const int top = tile_of_block(work) % tiles_down * TILE;
     const int left = tile_of_block(work) / tiles_down * TILE;

@@ -3,7 +3,7 @@
 #include "gpu/cuda/lu_front.cuh"
 
 template <int SIZE, int THREADS>
-DEVICE_FN void assemble(shared_front<SIZE> &front, const lu_job *jobs, const lu_job &job) {
+DEVICE_FN void assemble(shared_front<SIZE> &front, const front_job *jobs, const front_job &job) {
     const int row = thread_index() % SIZE, group = thread_index() / SIZE;
     for (int j = group; j < job.order; j += THREADS / SIZE)
         front.column[j][row] = 0.0;
@@ -12,7 +12,7 @@ DEVICE_FN void assemble(shared_front<SIZE> &front, const lu_job *jobs, const lu_
         front.column[job.entries[e].column][job.entries[e].row] = job.entries[e].value;
     __syncthreads();
     for (int c = job.first_child; c != NO_JOB; c = jobs[c].next_sibling) {
-        const lu_job child = jobs[c];
+        const front_job child = jobs[c];
         const int border = child.order - child.own;
         if (row < border) {
             const int place = child.place[row];
@@ -26,7 +26,7 @@ DEVICE_FN void assemble(shared_front<SIZE> &front, const lu_job *jobs, const lu_
 }
 
 template <int SIZE, int THREADS>
-DEVICE_FN void write_results(const shared_front<SIZE> &front, const lu_job &job) {
+DEVICE_FN void write_results(const shared_front<SIZE> &front, const front_job &job) {
     const int row = thread_index() % SIZE, group = thread_index() / SIZE;
     if (thread_index() < job.own)
         job.record[RECORD_SWAPS + thread_index()] = front.swaps[thread_index()];
@@ -46,7 +46,7 @@ DEVICE_FN void write_results(const shared_front<SIZE> &front, const lu_job &job)
 template <int SIZE, int THREADS>
 static __global__ void __launch_bounds__(THREADS) lu_small_fronts(const job_batch batch) {
     __shared__ shared_front<SIZE> front;
-    const lu_job job = batch.jobs[batch.first + (int)blockIdx.x];
+    const front_job job = batch.jobs[batch.first + (int)blockIdx.x];
     assemble<SIZE, THREADS>(front, batch.jobs, job);
     if (!eliminate<SIZE, THREADS>(front, job.order, job.own, batch.threshold))
         job.record[RECORD_DELAYS] = 1;

@@ -23,7 +23,7 @@ struct step_columns {
     int *record;
 };
 
-DEVICE_FN step_columns columns_of(const lu_job &job, int first) {
+DEVICE_FN step_columns columns_of(const front_job &job, int first) {
     return {job.front + first * (job.stride + 1),
             job.front + first + job.order * job.stride,
             job.stride,
@@ -63,7 +63,7 @@ DEVICE_FN bool solve_row(double (&row)[STEP_PIVOTS], const shared_front<STEP_PIV
 
 static __global__ void __launch_bounds__(TRIAL_THREADS) lu_try_step(const step_launch launch) {
     __shared__ shared_front<STEP_PIVOTS> diagonal;
-    const lu_job job = launch.batch.jobs[launch.batch.first + (int)blockIdx.x / launch.tiles];
+    const front_job job = launch.batch.jobs[launch.batch.first + (int)blockIdx.x / launch.tiles];
     const int tile = (int)blockIdx.x % launch.tiles;
     if (launch.first >= job.own)
         return;
@@ -181,7 +181,7 @@ DEVICE_FN void swap_earlier_columns(const step_columns &step) {
 }
 
 static __global__ void __launch_bounds__(SEARCH_THREADS) lu_settle_step(const step_launch launch) {
-    const lu_job job = launch.batch.jobs[launch.batch.first + (int)blockIdx.x];
+    const front_job job = launch.batch.jobs[launch.batch.first + (int)blockIdx.x];
     if (launch.first >= job.own)
         return;
     const step_columns step = columns_of(job, launch.first);

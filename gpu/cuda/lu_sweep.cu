@@ -45,10 +45,6 @@ DEVICE_FN void collect_id(double (&value)[WIDTH], const sweep_pass &pass, int id
     }
 }
 
-DEVICE_FN int triangle_at(int pivots, int row, int column) {
-    return column * pivots - column * (column + 1) / 2 + row;
-}
-
 /* What multiplies unknown j in equation i, off the diagonal. */
 template <bool BACKWARD>
 DEVICE_FN double coefficient(const double *triangle, int pivots, int i, int j) {

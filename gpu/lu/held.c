@@ -7,7 +7,8 @@
 #include "base/memory.h"
 #include "gpu/lu/state.h"
 
-/* Columns that a panel was applied to. Their rows of U stay in the front until the next wait. */
+/* Columns that a panel was applied to. Their rows of U stay in the front until they are downloaded.
+ */
 typedef struct queued_target {
     panel_target target;
     int first_row, pivots;
@@ -87,7 +88,7 @@ static bool make_room(lu_device_state *state, const lu_front *front) {
         if (!held->spans)
             return false;
     }
-    held->stride = padded_stride(front->order);
+    held->stride = sector_stride(front->order);
     held->uses_blas = state_uses_blas(state, front->order);
     const size_t column = (size_t)held->stride * sizeof(double), columns = (size_t)front->columns;
     const size_t pivots = (size_t)LESSER(front->summed, MOST_BLOCK_PIVOTS);
@@ -211,7 +212,7 @@ void held_fetch_columns(lu_device_state *state, lu_front *front, int first_row, 
                                         spans_of(held->spans, wanted), COPY_STREAM));
 }
 
-void held_wait(lu_device_state *state) {
+void held_release(lu_device_state *state) {
     if (state->held && enter(state))
         leave(state, download_upper(state));
 }

@@ -29,7 +29,7 @@ typedef struct job_entry {
 enum { RECORD_DELAYS, RECORD_UNSETTLED, RECORD_SWAPS };
 
 /* One front. */
-typedef struct lu_job {
+typedef struct front_job {
     int order, own;
     int first_child, next_sibling; /* jobs */
     ptrdiff_t stride;              /* of `front` and `update` */
@@ -40,11 +40,11 @@ typedef struct lu_job {
     const job_entry *entries;
     int64_t entry_count;
     int *record;
-} lu_job;
+} front_job;
 
 /* Consecutive jobs that do not depend on each other. They are all small, or all large. */
 typedef struct job_batch {
-    const lu_job *jobs; /* the whole table */
+    const front_job *jobs; /* the whole table */
     int first, count;
     int most_order, most_own;
     int64_t most_entries;
@@ -76,7 +76,7 @@ typedef struct lu_elimination {
 typedef enum job_stage { STAGE_STEP, STAGE_PANEL } job_stage;
 
 /* It has no columns if the job's pivots end before `first`. */
-HOST_AND_DEVICE lu_elimination job_elimination(const lu_job *job, job_stage stage, int first) {
+HOST_AND_DEVICE lu_elimination job_elimination(const front_job *job, job_stage stage, int first) {
     const int width = stage == STAGE_STEP ? (int)STEP_PIVOTS : (int)MOST_BLOCK_PIVOTS;
     const int panel_end = (first / MOST_BLOCK_PIVOTS + 1) * MOST_BLOCK_PIVOTS;
     const int end = stage == STAGE_STEP ? LESSER(job->own, panel_end) : job->order;
@@ -95,7 +95,7 @@ HOST_AND_DEVICE lu_elimination job_elimination(const lu_job *job, job_stage stag
 
 /* One stage of each of `count` jobs or, with no jobs, `single`. */
 typedef struct elimination_set {
-    const lu_job *jobs;
+    const front_job *jobs;
     int count;
     job_stage stage;
     int first;

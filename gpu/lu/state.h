@@ -83,7 +83,7 @@ static inline void *buffer_at(const gpu_buffer *buffer, size_t bytes) {
 }
 
 /* Each column of a large front starts a 32-byte sector. */
-static inline ptrdiff_t padded_stride(int rows) {
+static inline ptrdiff_t sector_stride(int rows) {
     return ROUND_UP((ptrdiff_t)rows, 4);
 }
 
@@ -95,7 +95,7 @@ void held_apply_panel(lu_device_state *state, const lu_panel *panel, panel_targe
                       bool first_target);
 void held_fetch_columns(lu_device_state *state, lu_front *front, int first_row, int first,
                         int count);
-void held_wait(lu_device_state *state);
+void held_release(lu_device_state *state);
 
 pileus_status sweep_on_device(lu_device_state *state, const lu_factors *factors, sweep_kind kind,
                               const lu_vectors *vectors, bool *done, pileus_error *error);

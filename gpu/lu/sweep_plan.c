@@ -29,11 +29,6 @@ typedef struct plan_draft {
     host_span *spans;
 } plan_draft;
 
-static int id_at(const lu_block *block, int side, int place) {
-    return place < block->listed ? block_ids(block, side)[place]
-                                 : block->border[place - block->listed];
-}
-
 static int find_level(plan_draft *draft, const lu_block *block) {
     int level = 0;
     for (int side = 0; side < SIDES; side++)
@@ -41,7 +36,7 @@ static int find_level(plan_draft *draft, const lu_block *block) {
             level = GREATER(level, draft->ready[side][block_ids(block, side)[k]]);
     for (int side = 0; side < SIDES; side++)
         for (int k = block->pivots; k < block->listed + block->border_count; k++) {
-            int *ready = &draft->ready[side][id_at(block, side, k)];
+            int *ready = &draft->ready[side][block_id_at(block, side, k)];
             *ready = GREATER(*ready, level + 1);
         }
     draft->levels = GREATER(draft->levels, level + 1);
@@ -158,7 +153,7 @@ static void fill_side(const plan_draft *draft, int side) {
     memset(is_pivot, 0, (size_t)draft->n * sizeof *is_pivot);
     for (int b = 0; b < draft->count; b++)
         for (int k = 0; k < blocks[b].pivots + blocks[b].rest; k++) {
-            *ids = id_at(draft->sorted[b].block, side, k);
+            *ids = block_id_at(draft->sorted[b].block, side, k);
             (k < blocks[b].pivots ? is_pivot : start)[*ids++]++;
         }
     for (int id = 0; id < draft->n; id++) {

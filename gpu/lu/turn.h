@@ -28,7 +28,7 @@ typedef struct lu_turn {
     int count, levels;
     int *group_start;   /* of the jobs: by level from the deepest, and then by falling class */
     job_places *places; /* for each job, and then the totals */
-    lu_job *jobs;       /* at the start of the tables: the host's copy of the work's first part */
+    front_job *jobs;    /* at the start of the tables: the host's copy of the work's first part */
     size_t entries_at, places_at, records_at, arena_at, work_bytes; /* bytes into the work */
 
     gpu_buffer work, store; /* the store has the packed factors */

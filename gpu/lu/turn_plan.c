@@ -16,20 +16,20 @@ static size_t packed_values(const lu_node *node) {
 }
 
 static size_t entry_count(const lu_analysis *analysis, int node) {
-    return (size_t)(analysis->entry_start[node + 1] - analysis->entry_start[node]);
+    return (size_t)(analysis->entries.start[node + 1] - analysis->entries.start[node]);
 }
 
 size_t turn_arena_bytes(const lu_node *node) {
     const int order = order_of(node);
     const size_t values = order <= MOST_SMALL_ORDER
                               ? (size_t)node->border * (size_t)node->border
-                              : (size_t)padded_stride(order) * (size_t)(order + STEP_PIVOTS);
+                              : (size_t)sector_stride(order) * (size_t)(order + STEP_PIVOTS);
     return ROUND_UP(values * sizeof(double), 32);
 }
 
 size_t turn_other_bytes(const lu_analysis *analysis, int node) {
     const lu_node *front = &analysis->tree.nodes[node];
-    return sizeof(lu_job) + entry_count(analysis, node) * sizeof(job_entry) +
+    return sizeof(front_job) + entry_count(analysis, node) * sizeof(job_entry) +
            (size_t)(order_of(front) + RECORD_SWAPS) * sizeof(int) +
            packed_values(front) * sizeof(double);
 }
@@ -104,7 +104,7 @@ pileus_status turn_plan(lu_turn *turn, pileus_error *error) {
     visit_groups(turn, true);
     const size_t arena = place_jobs(turn);
     const job_places *total = &turn->places[turn->count];
-    turn->work_bytes = (size_t)turn->count * sizeof(lu_job);
+    turn->work_bytes = (size_t)turn->count * sizeof(front_job);
     turn->entries_at = take_bytes(&turn->work_bytes, total->entries * sizeof(job_entry));
     turn->places_at = take_bytes(&turn->work_bytes, total->place * sizeof(int));
     turn->records_at = take_bytes(&turn->work_bytes, total->record * sizeof(int));
@@ -112,26 +112,26 @@ pileus_status turn_plan(lu_turn *turn, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static lu_job job_at(const lu_turn *turn, int index) {
+static front_job job_at(const lu_turn *turn, int index) {
     const job_places *at = &turn->places[index];
     const lu_node *node = &turn->progress->analysis->tree.nodes[at->node];
     const bool is_root = index >= turn_group_start(turn, turn->levels - 1, 0);
     const bool has_sibling = !is_root && node->next_sibling != NO_NODE;
     double *room = buffer_at(&turn->work, turn->arena_at + at->arena);
-    lu_job job = {.order = order_of(node),
-                  .own = node->own,
-                  .first_child =
-                      node->first_child == NO_NODE ? NO_JOB : turn->job_of_node[node->first_child],
-                  .next_sibling = has_sibling ? turn->job_of_node[node->next_sibling] : NO_JOB,
-                  .stride = node->border,
-                  .update = room,
-                  .packed = (double *)turn->store.memory + at->packed,
-                  .place = (int *)buffer_at(&turn->work, turn->places_at) + at->place,
-                  .entries = (job_entry *)buffer_at(&turn->work, turn->entries_at) + at->entries,
-                  .entry_count = (int64_t)(at[1].entries - at->entries),
-                  .record = (int *)buffer_at(&turn->work, turn->records_at) + at->record};
+    front_job job = {
+        .order = order_of(node),
+        .own = node->own,
+        .first_child = node->first_child == NO_NODE ? NO_JOB : turn->job_of_node[node->first_child],
+        .next_sibling = has_sibling ? turn->job_of_node[node->next_sibling] : NO_JOB,
+        .stride = node->border,
+        .update = room,
+        .packed = (double *)turn->store.memory + at->packed,
+        .place = (int *)buffer_at(&turn->work, turn->places_at) + at->place,
+        .entries = (job_entry *)buffer_at(&turn->work, turn->entries_at) + at->entries,
+        .entry_count = (int64_t)(at[1].entries - at->entries),
+        .record = (int *)buffer_at(&turn->work, turn->records_at) + at->record};
     if (job.order > MOST_SMALL_ORDER) {
-        job.stride = padded_stride(job.order);
+        job.stride = sector_stride(job.order);
         job.front = room;
         job.update = room + job.own * (job.stride + 1);
     }
@@ -145,9 +145,9 @@ static void fill_job(const lu_turn *turn, int index) {
     char *tables = (char *)turn->jobs;
     turn->jobs[index] = job_at(turn, index);
     job_entry *to = (job_entry *)(tables + turn->entries_at) + at->entries;
-    for (int64_t e = analysis->entry_start[at->node]; e < analysis->entry_start[at->node + 1];
+    for (int64_t e = analysis->entries.start[at->node]; e < analysis->entries.start[at->node + 1];
          e++) {
-        const lu_entry *entry = &analysis->entries[e];
+        const lu_entry *entry = &analysis->entries.list[e];
         *to++ = (job_entry){entry_scaled(analysis, node, entry, turn->progress->values), entry->row,
                             entry->column};
     }

@@ -8,7 +8,7 @@ static job_batch batch_of(const lu_turn *turn, int first, int end) {
                        .first = first,
                        .count = end - first,
                        .threshold = turn->progress->threshold};
-    for (const lu_job *job = turn->jobs + first; job < turn->jobs + end; job++) {
+    for (const front_job *job = turn->jobs + first; job < turn->jobs + end; job++) {
         batch.most_order = GREATER(batch.most_order, job->order);
         batch.most_own = GREATER(batch.most_own, job->own);
         batch.most_entries = GREATER(batch.most_entries, job->entry_count);
@@ -53,7 +53,7 @@ static void queue_blas_updates(const lu_device_state *state, const lu_turn *turn
                                const job_batch *batch, int panel) {
     state_set_mark(state, PANEL_MARK, MAIN_STREAM);
     for (int j = 0; j < batch->count; j++) {
-        const lu_job *job = &turn->jobs[batch->first + j];
+        const front_job *job = &turn->jobs[batch->first + j];
         if (j < BLAS_STREAMS)
             state_follow_mark(state, PANEL_MARK, j);
         if (panel >= job->own)

@@ -148,7 +148,7 @@ static pileus_status download_updates(const lu_device_state *state, const lu_tur
                        turn->places[turn->count].place - turn->places[first].place, error));
     size_t count = 0;
     for (int r = 0; r < turn->root_count; r++) {
-        const lu_job *job = &turn->jobs[first + r];
+        const front_job *job = &turn->jobs[first + r];
         const int border = job->order - job->own;
         if (border == 0)
             continue;

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
-#include "linalg/analysis/tree.h"
+#include "linalg/analysis/entries.h"
 
 /* By id. The scales are powers of two, so scaling rounds nothing. */
 typedef struct lu_numbering {
@@ -12,24 +12,12 @@ typedef struct lu_numbering {
     double *row_scale, *column_scale;
 } lu_numbering;
 
-/* An entry of A, in the front of whichever of its row and column comes first. */
-typedef struct lu_entry {
-    int64_t source;  /* in the caller's values */
-    int row, column; /* places in the front: among the own ids, and then in the border */
-} lu_entry;
-
 typedef struct lu_analysis {
     lu_tree tree;
     lu_numbering numbering;
-    int64_t *entry_start; /* for each node, and one more */
-    lu_entry *entries;    /* no two of a node share a place */
+    node_entries entries;
     double *column_weight;
 } lu_analysis;
-
-static inline int node_id_at(const lu_tree *tree, const lu_node *node, int place) {
-    return place < node->own ? node->first + place
-                             : tree->border[node->border_at + place - node->own];
-}
 
 static inline double entry_scaled(const lu_analysis *analysis, const lu_node *node,
                                   const lu_entry *entry, const double *values) {

@@ -14,7 +14,9 @@ void elimination_free(elimination_tree *tree) {
     *tree = (elimination_tree){0};
 }
 
-void forest_postorder(const int *parent, int count, int *place, int *size) {
+/* For a forest in which each parent comes after its children: sets place[i] to i's place in the
+ * postorder that keeps siblings in their order. `size` is scratch. */
+static void forest_postorder(const int *parent, int count, int *place, int *size) {
     for (int i = 0; i < count; i++)
         size[i] = 1;
     for (int i = 0; i < count; i++)

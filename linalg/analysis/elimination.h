@@ -17,8 +17,4 @@ pileus_status elimination_build(const lu_graph *graph, const int *order, elimina
                                 pileus_error *error);
 void elimination_free(elimination_tree *tree);
 
-/* For a forest in which each parent comes after its children: sets place[i] to i's place in the
- * postorder that keeps siblings in their order. `size` is scratch. */
-void forest_postorder(const int *parent, int count, int *place, int *size);
-
 #endif

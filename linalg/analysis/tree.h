@@ -50,6 +50,11 @@ pileus_status tree_build(const lu_graph *graph, const int *order, merging_rule r
                          pileus_error *error);
 void tree_free(lu_tree *tree);
 
+static inline int node_id_at(const lu_tree *tree, const lu_node *node, int place) {
+    return place < node->own ? node->first + place
+                             : tree->border[node->border_at + place - node->own];
+}
+
 /* Of eliminating `pivots` unknowns from a front of that order: in L and U together. */
 static inline int64_t front_entries(int64_t order, int64_t pivots) {
     return pivots * (2 * order - pivots);

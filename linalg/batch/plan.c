@@ -41,67 +41,9 @@ static pileus_status build_tree(batch_plan *plan, const pileus_batch_options *op
     lu_graph graph = {0};
     int *order = plan->index.id; /* free until the tree is known */
     pileus_status status = graph_of_matrix(&plan->pattern, NULL, &graph, error);
-    status = status ? status : ordering_find(&graph, request, order, &plan->ordering, error);
-    status = status ? status : tree_build(&graph, order, FEW_ZEROS, &plan->tree, error);
+    THEN(status, ordering_find(&graph, request, order, &plan->ordering, error));
+    THEN(status, tree_build(&graph, order, FEW_ZEROS, &plan->tree, error));
     graph_free(&graph);
-    return status;
-}
-
-int place_of_id(int id, int first, int own, const int *border, int border_count) {
-    if (id < first + own)
-        return id - first;
-    int low = 0;
-    for (int high = border_count - 1; low < high;) {
-        const int middle = low + (high - low) / 2;
-        if (border[middle] < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return own + low;
-}
-
-static int place_in_node(const lu_tree *tree, const lu_node *node, int id) {
-    return place_of_id(id, node->first, node->own, tree->border + node->border_at, node->border);
-}
-
-/* Counts each node's entries if there is no list yet, and otherwise lists them. */
-static void deal_entries(batch_plan *plan, const int *node_of_id) {
-    const pileus_sparse *pattern = &plan->pattern;
-    for (int j = 0; j < pattern->n; j++)
-        for (int64_t e = pattern->column_start[j]; e < pattern->column_start[j + 1]; e++) {
-            const int row = plan->index.id[pattern->row[e]], column = plan->index.id[j];
-            const bool mirrored = plan->symmetric && row < column;
-            if (mirrored && !plan->one_triangle)
-                continue;
-            const int home = node_of_id[LESSER(row, column)];
-            if (!plan->entries) {
-                plan->entry_start[home]++;
-                continue;
-            }
-            const lu_node *node = &plan->tree.nodes[home];
-            plan->entries[--plan->entry_start[home]] =
-                (lu_entry){e, place_in_node(&plan->tree, node, mirrored ? column : row),
-                           place_in_node(&plan->tree, node, mirrored ? row : column)};
-        }
-}
-
-static pileus_status list_entries(batch_plan *plan, pileus_error *error) {
-    const lu_tree *tree = &plan->tree;
-    int *node_of_id = NULL;
-    TRY(ALLOCATE(plan->entry_start, tree->count + 1, error));
-    TRY(ALLOCATE(node_of_id, tree->n, error));
-    for (int v = 0; v < tree->count; v++)
-        for (int k = 0; k < tree->nodes[v].own; k++)
-            node_of_id[tree->nodes[v].first + k] = v;
-    deal_entries(plan, node_of_id);
-    for (int v = 0; v < tree->count; v++)
-        plan->entry_start[v + 1] += plan->entry_start[v];
-    const pileus_status status =
-        ALLOCATE_UNSET(plan->entries, plan->entry_start[tree->count], error);
-    if (status == PILEUS_OK)
-        deal_entries(plan, node_of_id);
-    free(node_of_id);
     return status;
 }
 
@@ -116,7 +58,10 @@ pileus_status plan_build(const pileus_sparse *pattern, const pileus_batch_option
     TRY(build_tree(plan, options, error));
     for (int id = 0; id < pattern->n; id++)
         plan->index.id[plan->tree.vertex[id]] = id;
-    TRY(list_entries(plan, error));
+    const upper_rule rule = !plan->symmetric     ? UPPER_KEPT
+                            : plan->one_triangle ? UPPER_MIRRORED
+                                                 : UPPER_DROPPED;
+    TRY(entries_place(pattern, &plan->tree, plan->tree.vertex, rule, &plan->entries, error));
     return plan_find_stages(plan, error);
 }
 
@@ -124,8 +69,7 @@ void plan_free(batch_plan *plan) {
     free((void *)plan->pattern.column_start);
     free((void *)plan->pattern.row);
     tree_free(&plan->tree);
-    free(plan->entry_start);
-    free(plan->entries);
+    entries_free(&plan->entries);
     free(plan->index.stages);
     free(plan->index.steps);
     free(plan->index.step_place);

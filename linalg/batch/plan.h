@@ -2,7 +2,7 @@
 #ifndef BATCH_PLAN_H
 #define BATCH_PLAN_H
 
-#include "linalg/analysis/analysis.h"
+#include "linalg/analysis/entries.h"
 #include "linalg/batch/layout.h"
 #include "pileus/lu_batch.h"
 
@@ -12,8 +12,7 @@ typedef struct batch_plan {
     bool one_triangle; /* each entry of the pattern also stands for its mirror image */
     pileus_ordering ordering;
     lu_tree tree;
-    int64_t *entry_start; /* for each node, and one more */
-    lu_entry *entries;    /* of symmetric members, only those on or below the diagonal */
+    node_entries entries; /* of symmetric members, only those on or below the diagonal */
     int stage_count;
     batch_index index;
 } batch_plan;
@@ -29,9 +28,6 @@ pileus_status plan_find_stages(batch_plan *plan, pileus_error *error);
 static inline const batch_stage *plan_totals(const batch_plan *plan) {
     return &plan->index.stages[plan->stage_count];
 }
-
-/* Of an id among `own` consecutive ones from `first`, and then a rising border. */
-int place_of_id(int id, int first, int own, const int *border, int border_count);
 
 batch_parts plan_parts(const batch_plan *plan, size_t pack_bytes);
 

@@ -55,8 +55,18 @@ static void measure_stage(const lu_tree *tree, batch_stage *stage, int end_node)
 }
 
 static int place_in_stage(const batch_index *index, const batch_stage *stage, int id) {
-    return place_of_id(id, stage->first, stage->own, index->border + stage->border_at,
-                       stage->border);
+    if (id < stage->first + stage->own)
+        return id - stage->first;
+    const int *border = index->border + stage->border_at;
+    int low = 0;
+    for (int high = stage->border - 1; low < high;) {
+        const int middle = low + (high - low) / 2;
+        if (border[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return stage->own + low;
 }
 
 static void list_steps(const lu_tree *tree, batch_index *index, const batch_stage *stage) {

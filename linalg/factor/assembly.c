@@ -148,10 +148,10 @@ void front_add_entries(const open_front *open, const int *local_column) {
     const lu_analysis *analysis = progress->analysis;
     const lu_node *node = open_node(open);
     const int own = node->own, delayed = open->front.summed - own;
-    const lu_entry *last = analysis->entries + analysis->entry_start[analysis->tree.count];
-    const lu_entry *end = analysis->entries + analysis->entry_start[open->node + 1];
-    for (const lu_entry *entry = analysis->entries + analysis->entry_start[open->node]; entry < end;
-         entry++) {
+    const lu_entry *last = analysis->entries.list + analysis->entries.start[analysis->tree.count];
+    const lu_entry *end = analysis->entries.list + analysis->entries.start[open->node + 1];
+    for (const lu_entry *entry = analysis->entries.list + analysis->entries.start[open->node];
+         entry < end; entry++) {
         if (entry + ENTRIES_AHEAD < last) /* the caller's values lie in another order */
             __builtin_prefetch(&progress->values[entry[ENTRIES_AHEAD].source]);
         const int row = entry->row + (entry->row >= own) * delayed;

@@ -51,16 +51,15 @@ static pileus_status work_through_every_path(atmosphere *air, pileus_options opt
     pileus_status status = PILEUS_OK;
     for (int a = 0; a < WSM5_ARRAYS && registered && !status; a++)
         status = pileus_register(context, air->array[a], air->floats[a], &test_error);
-    status = status ? status : atmosphere_step(air, context, STEP);
-    status =
-        status ? status
-               : pileus_wsm5_state_create(context, &air->grid, &fields, &STEP, &state, &test_error);
+    THEN(status, atmosphere_step(air, context, STEP));
+    THEN(status,
+         pileus_wsm5_state_create(context, &air->grid, &fields, &STEP, &state, &test_error));
     for (int step = 0; step < 2; step++) {
-        status = status ? status : pileus_wsm5_state_advance(state, 1, &test_error);
-        status = status ? status : pileus_wsm5_state_fetch(state, &test_error);
+        THEN(status, pileus_wsm5_state_advance(state, 1, &test_error));
+        THEN(status, pileus_wsm5_state_fetch(state, &test_error));
     }
     pileus_wsm5_state_destroy(state);
-    status = status ? status : atmosphere_step(air, context, STEP);
+    THEN(status, atmosphere_step(air, context, STEP));
     calls_before_closing = sim_counts_of(0).calls;
     pileus_context_destroy(context);
     return status;

@@ -12,8 +12,8 @@ static void add_entries(const factor_job *job, int v, const front *f) {
     const lu_tree *tree = &plan->tree;
     pack *row_scale = group_array(job->group, job->group->parts.scale[0]),
          *column_scale = group_array(job->group, job->group->parts.scale[1]);
-    for (int64_t e = plan->entry_start[v]; e < plan->entry_start[v + 1]; e++) {
-        const lu_entry entry = plan->entries[e];
+    for (int64_t e = plan->entries.start[v]; e < plan->entries.start[v + 1]; e++) {
+        const lu_entry entry = plan->entries.list[e];
         const int row = tree->vertex[node_id_at(tree, &tree->nodes[v], entry.row)],
                   column = tree->vertex[node_id_at(tree, &tree->nodes[v], entry.column)];
         double *to = column_of(f, entry.row < entry.column, LESSER(entry.row, entry.column)) +

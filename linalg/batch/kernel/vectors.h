@@ -11,27 +11,21 @@ KERNEL_FN ptrdiff_t first_element(const vector_pass *pass, int lane, int unknown
     return pass->member[lane] * pass->vectors.member + unknown * pass->vectors.unknown;
 }
 
-KERNEL_FN void read_lane(const vector_pass *pass, int lane, int first, int count, pack *packs) {
-    const ptrdiff_t at = first_element(pass, lane, first), step = pass->vectors.unknown;
-    const double *doubles = pass->vectors.data;
-    const float *floats = pass->vectors.data;
-    const bool is_double = pass->vectors.is_double;
-    UNROLLED for (int i = 0; i < count; i++) {
-        lanes_of(packs)[i * LANES + lane] =
-            is_double ? (real)doubles[at + i * step] : (real)floats[at + i * step];
-    }
-}
-
-KERNEL_FN void write_lane(const vector_pass *pass, int lane, int first, int count, pack *packs) {
+/* In these `writes` is a constant: false from the caller's vectors to the packs, and true back. */
+KERNEL_FN void turn_lane(bool writes, const vector_pass *pass, int lane, int first, int count,
+                         pack *packs) {
     const ptrdiff_t at = first_element(pass, lane, first), step = pass->vectors.unknown;
     double *doubles = pass->vectors.data;
     float *floats = pass->vectors.data;
     const bool is_double = pass->vectors.is_double;
     UNROLLED for (int i = 0; i < count; i++) {
-        if (is_double)
-            doubles[at + i * step] = lanes_of(packs)[i * LANES + lane];
+        real *packed = &lanes_of(packs)[i * LANES + lane];
+        if (!writes)
+            *packed = is_double ? (real)doubles[at + i * step] : (real)floats[at + i * step];
+        else if (is_double)
+            doubles[at + i * step] = *packed;
         else
-            floats[at + i * step] = (float)lanes_of(packs)[i * LANES + lane];
+            floats[at + i * step] = (float)*packed;
     }
 }
 
@@ -49,25 +43,11 @@ KERNEL_FN void find_runs(const vector_pass *pass, int first, float **run) {
     }
 }
 
-KERNEL_FN void read_lanes(const vector_pass *pass, int first, int count, pack *packs) {
-    if (!turns_in_vectors(pass)) {
-        for (int l = 0; l < LANES; l++)
-            read_lane(pass, l, first, count, packs);
-        return;
-    }
-    float *run[LANES];
-    find_runs(pass, first, run);
-#pragma omp simd
-    for (int i = 0; i < count; i++)
-        UNROLLED for (int l = 0; l < LANES; l++) {
-            lanes_of(packs)[i * LANES + l] = run[l][i];
-        }
-}
-
-KERNEL_FN void write_lanes(const vector_pass *pass, int lanes, int first, int count, pack *packs) {
+KERNEL_FN void turn_lanes(bool writes, const vector_pass *pass, int lanes, int first, int count,
+                          pack *packs) {
     if (!turns_in_vectors(pass) || lanes < LANES) {
         for (int l = 0; l < lanes; l++)
-            write_lane(pass, l, first, count, packs);
+            turn_lane(writes, pass, l, first, count, packs);
         return;
     }
     float *run[LANES];
@@ -75,7 +55,10 @@ KERNEL_FN void write_lanes(const vector_pass *pass, int lanes, int first, int co
 #pragma omp simd
     for (int i = 0; i < count; i++)
         UNROLLED for (int l = 0; l < LANES; l++) {
-            run[l][i] = (float)lanes_of(packs)[i * LANES + l];
+            if (writes)
+                run[l][i] = (float)lanes_of(packs)[i * LANES + l];
+            else
+                lanes_of(packs)[i * LANES + l] = run[l][i];
         }
 }
 
@@ -85,7 +68,7 @@ static void gather(const solve_job *job, const vector_pass *pass, double *larges
     pack *work = job->work, turned[TURNED], most = ZERO;
     for (int first = pass->first; first < pass->end; first += TURNED) {
         const int count = LESSER(TURNED, pass->end - first);
-        read_lanes(pass, first, count, turned);
+        turn_lanes(false, pass, LANES, first, count, turned);
         for (int i = first; i < first + count; i++) {
             const pack scaled = turned[i - first] * scale[i];
             __builtin_prefetch(&work[id[LESSER(i + IDS_AHEAD, pass->end - 1)]], 1);
@@ -113,7 +96,7 @@ static unsigned scatter(const solve_job *job, const vector_pass *pass) {
             most = pack_greater(pack_abs(x), most);
             zero_if_finite += x * 0;
         }
-        write_lanes(pass, job->group->count, first, count, turned);
+        turn_lanes(true, pass, job->group->count, first, count, turned);
     }
     unsigned spoilt = 0;
     for (int l = 0; l < LANES; l++) {

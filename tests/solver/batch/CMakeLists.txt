@@ -1,7 +1,7 @@
 add_library(batch_support STATIC operators.c trial.c)
 target_link_libraries(batch_support PUBLIC test_support pileus_lu_core)
 
-foreach(name batch batch_errors batch_gpu batch_faults)
+foreach(name batch batch_bits batch_errors batch_gpu batch_faults)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE batch_support)
   add_dependencies(test_${name} pileus_cuda_sim)

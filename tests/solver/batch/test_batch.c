@@ -1,13 +1,9 @@
-/* The batch on the host: right answers, and the same bits however they are come by. */
-#include <fenv.h>
+/* The batch on the host: right answers, at any scale and in little memory. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/isa.h"
 #include "tests/solver/batch/trial.h"
-
-static const plane STORM = {.nx = 45, .ny = 38, .stretch = 2.0};
 
 static void check_accuracy(family f, const char *what) {
     trial t = trial_of(f, 0);
@@ -19,7 +15,7 @@ static void check_accuracy(family f, const char *what) {
     }
     for (int m = 0; m < f.members; m++)
         t.precision_of[m] = PILEUS_PRECISION_64;
-    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_context *context = context_for(ON_THE_HOST);
     pileus_batch *batch = trial_batch(&t, context);
     const pileus_batch_strides planes = {(ptrdiff_t)t.n, 1};
     const pileus_batch_system wide = {
@@ -65,7 +61,7 @@ static void solves_unconnected_unknowns(void) {
     const int64_t start[] = {0, 1, 2, 3};
     const double values[] = {2.0, -8.0, 0.5, 4.0};
     const pileus_batch_members members = {2, values, 1};
-    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_context *context = context_for(ON_THE_HOST);
     for (int n = 0; n <= 3; n += 3) {
         const pileus_sparse pattern = {n, start, (const int32_t[]){0, 1, 2}};
         const float b = 4.0f, expected[] = {2.0f, -0.5f, 8.0f, -0.5f, 8.0f, 1.0f};
@@ -98,116 +94,6 @@ static void a_cosine_is_divided_by_its_eigenvalue(void) {
     CHECK(worst < 1e-6, "off by %g", worst);
     free(x);
     trial_free(&t);
-}
-
-static void check_equal_to_separate_solves(family f, int wide_every) {
-    trial all = trial_of(f, wide_every);
-    float *x = trial_solve(&all, ON_THE_HOST), *alone = zeros(all.n, sizeof *alone);
-    pileus_context *context = context_of(ON_THE_HOST);
-    pileus_batch *batch = trial_batch(&all, context);
-    for (int m = 0; m < f.members; m++) {
-        trial one = all;
-        one.f.members = 1;
-        one.f.shift += m;
-        one.precision_of += m;
-        one.b += (size_t)m * all.n;
-        const pileus_batch_members members = trial_members(&one);
-        const pileus_batch_system system = trial_system(&one, alone);
-        MUST(pileus_batch_factor(batch, &members, &test_error));
-        MUST(pileus_batch_solve(batch, &system, &test_error));
-        CHECK(same_bits(alone, x + (size_t)m * all.n, all.n * sizeof *x), "member %d of %d", m,
-              f.members);
-    }
-    pileus_batch_destroy(batch);
-    pileus_context_destroy(context);
-    trial_free(&all);
-    free(x);
-    free(alone);
-}
-
-static void batches_of_any_size_equal_separate_solves(void) {
-    const int sizes[] = {1, 3, 6, 13, 40, 41};
-    for (int s = 0; s < COUNT_OF(sizes); s++)
-        check_equal_to_separate_solves(family_of_modes(STORM, sizes[s]), 0);
-    check_equal_to_separate_solves(family_of_modes((plane){13, 12, true}, 1000), 7);
-    check_equal_to_separate_solves(family_of_modes((plane){30, 31, true, 1.0, 3.0}, 18), 3);
-    check_equal_to_separate_solves(family_at_random(150, 5, false, 15, 1), 5);
-}
-
-static void threads_and_instruction_sets_keep_the_bits(void) {
-    trial trials[] = {trial_of(family_of_modes((plane){70, 57, true}, 20), 3),
-                      trial_of(family_at_random(330, 9, false, 9, 2), 9),
-                      trial_of(family_of_modes((plane){30000, 1}, 1), 1)};
-    for (int k = 0; k < COUNT_OF(trials); k++) {
-        float *expected = trial_solve(&trials[k], ON_THE_HOST);
-        for (pileus_isa isa = PILEUS_ISA_PORTABLE; isa <= PILEUS_ISA_AVX512; isa++) {
-            const pileus_options options = {.device = PILEUS_DEVICE_CPU,
-                                            .threads = 1 + (int)isa * (int)isa,
-                                            .isa = isa_supported(isa) ? isa : PILEUS_ISA_BEST};
-            float *x = trial_solve(&trials[k], options);
-            CHECK(same_bits(x, expected, trials[k].count * sizeof *x), "trial %d, %s", k,
-                  isa_name(isa));
-            free(x);
-        }
-        free(expected);
-        trial_free(&trials[k]);
-    }
-}
-
-static void the_callers_rounding_mode_is_set_aside(void) {
-    trial t = trial_of(family_of_modes((plane){70, 60}, 9), 0);
-    float *expected = trial_solve(&t, ON_THE_HOST), *x = zeros(t.count, sizeof *x);
-    double *values = zeros((size_t)t.f.members * 5 * t.n, sizeof *values);
-    for (int m = 0; m < t.f.members; m++)
-        family_fill(m, values + (size_t)m * 5 * t.n, &t.f);
-    const pileus_batch_members members = {t.f.members, values, 5 * (ptrdiff_t)t.n};
-    const pileus_batch_system system = trial_system(&t, x);
-    for (int threads = 1; threads <= 3; threads += 2) {
-        pileus_context *context =
-            context_of((pileus_options){PILEUS_DEVICE_CPU, .threads = threads});
-        fesetround(FE_UPWARD);
-        pileus_batch *batch = trial_batch(&t, context);
-        MUST(pileus_batch_factor(batch, &members, &test_error));
-        MUST(pileus_batch_solve(batch, &system, &test_error));
-        CHECK(fegetround() == FE_UPWARD, "the mode was not restored");
-        fesetround(FE_TONEAREST);
-        CHECK(same_bits(x, expected, t.count * sizeof *x), "%d threads", threads);
-        pileus_batch_destroy(batch);
-        pileus_context_destroy(context);
-    }
-    trial_free(&t);
-    free(expected);
-    free(x);
-    free(values);
-}
-
-static void any_strides_serve_and_gaps_are_left_alone(void) {
-    trial t = trial_of(family_of_modes((plane){21, 17}, 7), 4);
-    float *expected = trial_solve(&t, ON_THE_HOST), *array = zeros(20 * t.n, sizeof *array);
-    pileus_context *context = context_of(ON_THE_HOST);
-    pileus_batch *batch = trial_batch(&t, context);
-    const ptrdiff_t n = (ptrdiff_t)t.n;
-    const pileus_batch_strides layouts[] = {{1, 7}, {-1, 9}, {n + 5, -1}};
-    float *middle = array + 10 * n;
-    for (int k = 0; k < COUNT_OF(layouts); k++) {
-        const pileus_batch_strides s = layouts[k];
-        const pileus_batch_system in_place = {.b = middle, .x = middle, s, s};
-        memset(array, 0, 20 * t.n * sizeof *array);
-        for (ptrdiff_t i = 0; i < 7 * n; i++)
-            middle[i / n * s.member + i % n * s.unknown] = t.b[i];
-        MUST(pileus_batch_solve(batch, &in_place, &test_error));
-        int wrong = 0, touched = 0;
-        for (ptrdiff_t i = 0; i < 7 * n; i++)
-            wrong += middle[i / n * s.member + i % n * s.unknown] != expected[i];
-        for (ptrdiff_t i = 0; i < 20 * n; i++)
-            touched += array[i] != 0.0f;
-        CHECK(wrong == 0 && touched == 7 * n, "layout %d: %d wrong, %d set", k, wrong, touched);
-    }
-    pileus_batch_destroy(batch);
-    pileus_context_destroy(context);
-    trial_free(&t);
-    free(expected);
-    free(array);
 }
 
 /* Keeps one triangle of a symmetric family, whose diagonal stays last in each column. */
@@ -285,7 +171,7 @@ static void high_modes_are_pruned_and_make_no_denormals(void) {
     double read[2];
     memset(t.b, 0, t.n * sizeof *t.b);
     t.b[0] = 1.0f;
-    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_context *context = context_for(ON_THE_HOST);
     for (int high = 0; high < 2; high++) {
         t.f.shift[0] = high ? 16.0 : 0.0;
         pileus_batch *batch = trial_batch(&t, context);
@@ -307,7 +193,7 @@ static void high_modes_are_pruned_and_make_no_denormals(void) {
 }
 
 static void few_members_take_little_memory(void) {
-    pileus_context *context = context_of(ON_THE_HOST);
+    pileus_context *context = context_for(ON_THE_HOST);
     for (int members = 1; members <= 10; members++) {
         trial t = trial_of(family_of_modes(STORM, members), 0);
         pileus_batch *batch = trial_batch(&t, context);
@@ -326,10 +212,6 @@ int main(int argc, char **argv) {
                                TEST(solves_random_matrices),
                                TEST(solves_unconnected_unknowns),
                                TEST(a_cosine_is_divided_by_its_eigenvalue),
-                               TEST(batches_of_any_size_equal_separate_solves),
-                               TEST(threads_and_instruction_sets_keep_the_bits),
-                               TEST(the_callers_rounding_mode_is_set_aside),
-                               TEST(any_strides_serve_and_gaps_are_left_alone),
                                TEST(either_triangle_stands_for_the_whole),
                                TEST(the_scale_of_the_problem_does_not_matter),
                                TEST(high_modes_are_pruned_and_make_no_denormals),

@@ -171,7 +171,7 @@ static void bad_patterns_are_refused(void) {
 
 static void fail_each_allocation(trial t, pileus_options options) {
     float *expected = trial_solve(&t, ON_THE_HOST), *x = zeros(t.count, sizeof *x);
-    pileus_context *context = context_of(options);
+    pileus_context *context = context_for(options);
     long failing = 0;
     do {
         allocations = 0;
@@ -207,7 +207,7 @@ int main(int argc, char **argv) {
                                TEST(bad_members_are_refused_and_none_are_allowed),
                                TEST(bad_patterns_are_refused),
                                TEST(each_allocation_may_fail)};
-    host = context_of(ON_THE_HOST);
+    host = context_for(ON_THE_HOST);
     const int status = suite_run(tests, COUNT_OF(tests), argc, argv);
     pileus_context_destroy(host);
     return status;

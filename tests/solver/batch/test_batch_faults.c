@@ -32,7 +32,7 @@ static bool check_outcome(pileus_options options) {
     options.notice_data = &notices;
     trial in_place = small;
     in_place.b = memcpy(zeros(small.count, sizeof(float)), small.b, small.count * sizeof(float));
-    pileus_context *context = context_of(options);
+    pileus_context *context = context_for(options);
     const pileus_status status = trial_attempt(&in_place, context, in_place.b);
     if (status == PILEUS_OK)
         CHECK(same_bits(in_place.b, expected, small.count * sizeof(float)), "another result");
@@ -60,7 +60,7 @@ static void each_copy_and_kernel_may_fail(void) {
 }
 
 static void too_little_memory_is_for_the_mode_to_settle(void) {
-    pileus_context *context = context_of((pileus_options){.device = PILEUS_DEVICE_GPU});
+    pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_GPU});
     pileus_batch *batch = trial_batch(&small, context);
     const size_t factors = (size_t)pileus_batch_get_report(batch)->gpu_bytes;
     pileus_batch_destroy(batch);
@@ -78,7 +78,7 @@ static void too_little_memory_is_for_the_mode_to_settle(void) {
 static void device_arrays_stay_there_and_never_fall_back(void) {
     for (int faulty = 0; faulty < 2; faulty++) {
         set_fault(faulty ? "kernel" : "", 3);
-        pileus_context *context = context_of((pileus_options){.device = PILEUS_DEVICE_AUTO});
+        pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_AUTO});
         pileus_batch *batch = trial_batch(&small, context);
         gpu_buffer buffer = {0};
         REQUIRE(context_reserve(context, &buffer, small.count));

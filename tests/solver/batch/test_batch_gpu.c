@@ -71,7 +71,7 @@ static void check_device_arrays(pileus_precision precision) {
         const double b = next_random(&seed);
         memcpy(expected + i * size, wide ? (const void *)&b : &(float){(float)b}, size);
     }
-    pileus_context *host = context_of(ON_THE_HOST);
+    pileus_context *host = context_for(ON_THE_HOST);
     pileus_batch *on_host = trial_batch(&t, host), *on_gpu = trial_batch(&t, gpu);
     gpu_buffer buffer = {0};
     REQUIRE(context_reserve_bytes(gpu, &buffer, bytes));

@@ -21,12 +21,6 @@ void trial_free(trial *t) {
     free(t->b);
 }
 
-pileus_context *context_of(pileus_options options) {
-    pileus_context *context = NULL;
-    MUST(pileus_context_create(&options, &context, &test_error));
-    return context;
-}
-
 pileus_batch_members trial_members(const trial *t) {
     return (pileus_batch_members){.count = t->f.members,
                                   .fill = family_fill,
@@ -56,13 +50,13 @@ pileus_status trial_attempt(const trial *t, pileus_context *context, float *x) {
     const pileus_batch_system system = trial_system(t, x);
     pileus_batch *batch = NULL;
     pileus_status status = prepare(t, context, &batch);
-    status = status ? status : pileus_batch_solve(batch, &system, &test_error);
+    THEN(status, pileus_batch_solve(batch, &system, &test_error));
     pileus_batch_destroy(batch);
     return status;
 }
 
 float *trial_solve(const trial *t, pileus_options options) {
-    pileus_context *context = context_of(options);
+    pileus_context *context = context_for(options);
     float *x = zeros(t->count, sizeof *x);
     MUST(trial_attempt(t, context, x));
     pileus_context_destroy(context);

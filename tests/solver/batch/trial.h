@@ -3,7 +3,7 @@
 #define TESTS_BATCH_TRIAL_H
 
 #include "tests/solver/batch/operators.h"
-#include "tests/support/suite.h"
+#include "tests/support/atmosphere.h"
 
 typedef struct trial {
     family f;
@@ -16,7 +16,6 @@ typedef struct trial {
 trial trial_of(family f, int wide_every);
 void trial_free(trial *t);
 
-pileus_context *context_of(pileus_options options);
 pileus_batch_members trial_members(const trial *t);
 pileus_batch_system trial_system(const trial *t, float *x);
 
@@ -31,6 +30,7 @@ pileus_status trial_attempt(const trial *t, pileus_context *context, float *x);
 
 bool same_bits(const void *a, const void *b, size_t bytes);
 
+#define STORM ((plane){.nx = 45, .ny = 38, .stretch = 2.0})
 #define ON_THE_HOST ((pileus_options){.device = PILEUS_DEVICE_CPU, .threads = 1})
 
 #endif

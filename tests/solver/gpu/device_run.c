@@ -7,41 +7,6 @@
 #include "gpu/lu/state.h"
 #include "linalg/analysis/ordering.h"
 
-static int place_in(const lu_tree *tree, const lu_node *node, int id) {
-    int place = id < node->first + node->own ? id - node->first : node->own;
-    while (node_id_at(tree, node, place) != id)
-        place++;
-    return place;
-}
-
-static void list_entries(const pileus_sparse *matrix, lu_analysis *analysis) {
-    const lu_tree *tree = &analysis->tree;
-    int *id_of = NULL, *node_of = NULL;
-    MUST(ALLOCATE(id_of, 2 * tree->n, &test_error));
-    MUST(ALLOCATE(analysis->entry_start, tree->count + 1, &test_error));
-    MUST(ALLOCATE(analysis->entries, matrix_entries(matrix), &test_error));
-    node_of = id_of + tree->n;
-    for (int id = 0, node = 0; id < tree->n; id++) {
-        node += id == tree->nodes[node].first + tree->nodes[node].own;
-        id_of[tree->vertex[id]] = id;
-        node_of[id] = node;
-    }
-    for (int fills = 0; fills < 2; fills++) {
-        for (int j = 0; j < matrix->n; j++)
-            for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++) {
-                const int row = id_of[matrix->row[k]], node = node_of[LESSER(row, id_of[j])];
-                analysis->entry_start[node] += fills ? -1 : 1;
-                if (fills)
-                    analysis->entries[analysis->entry_start[node]] =
-                        (lu_entry){k, place_in(tree, &tree->nodes[node], row),
-                                   place_in(tree, &tree->nodes[node], id_of[j])};
-            }
-        for (int node = 0; node < tree->count && !fills; node++)
-            analysis->entry_start[node + 1] += analysis->entry_start[node];
-    }
-    free(id_of);
-}
-
 static void analyse(const pileus_sparse *matrix, pileus_ordering method, lu_analysis *analysis) {
     lu_graph graph;
     int *order = NULL;
@@ -58,7 +23,8 @@ static void analyse(const pileus_sparse *matrix, pileus_ordering method, lu_anal
                            &test_error));
     MUST(tree_build(&graph, order, (merging_rule){0}, &analysis->tree, &test_error));
     analysis->numbering = (lu_numbering){.row_scale = ones, .column_scale = ones};
-    list_entries(matrix, analysis);
+    MUST(entries_place(matrix, &analysis->tree, analysis->tree.vertex, UPPER_KEPT,
+                       &analysis->entries, &test_error));
     graph_free(&graph);
     free(order);
 }
@@ -93,8 +59,7 @@ void close_device(device_run *run) {
     factors_free(&run->factors);
     tree_free(&run->analysis.tree);
     free(run->analysis.numbering.row_scale);
-    free(run->analysis.entry_start);
-    free(run->analysis.entries);
+    entries_free(&run->analysis.entries);
     free(run->progress.updates);
     free(run->progress.is_pending);
 }

@@ -88,11 +88,6 @@ static double largest_difference(const double *a, const double *b, ptrdiff_t b_s
     return largest;
 }
 
-static int id_in(const lu_block *block, int side, int place) {
-    return place < block->listed ? block_ids(block, side)[place]
-                                 : block->border[place - block->listed];
-}
-
 static double entry_in(const lu_block *block, int side, int i, int j) {
     const int pivots = block->pivots;
     return block->values[side][i < pivots ? j * pivots - j * (j + 1) / 2 + i
@@ -105,15 +100,15 @@ static void sweep_on_host(const lu_segment *segment, double *y, double *x) {
     for (const lu_block *block = segment->blocks; block < segment->blocks + segment->count; block++)
         for (int j = 0; j < block->pivots; j++)
             for (int i = j + 1; i < block->pivots + block_rest(block); i++)
-                y[id_in(block, SIDE_L, i)] -=
-                    entry_in(block, SIDE_L, i, j) * y[id_in(block, SIDE_L, j)];
+                y[block_id_at(block, SIDE_L, i)] -=
+                    entry_in(block, SIDE_L, i, j) * y[block_id_at(block, SIDE_L, j)];
     for (int64_t b = segment->count - 1; b >= 0; b--) {
         const lu_block *block = &segment->blocks[b];
         for (int j = block->pivots - 1; j >= 0; j--) {
-            double sum = y[id_in(block, SIDE_L, j)];
+            double sum = y[block_id_at(block, SIDE_L, j)];
             for (int i = j + 1; i < block->pivots + block_rest(block); i++)
-                sum -= entry_in(block, SIDE_U, i, j) * x[id_in(block, SIDE_U, i)];
-            x[id_in(block, SIDE_U, j)] = sum * entry_in(block, SIDE_U, j, j);
+                sum -= entry_in(block, SIDE_U, i, j) * x[block_id_at(block, SIDE_U, i)];
+            x[block_id_at(block, SIDE_U, j)] = sum * entry_in(block, SIDE_U, j, j);
         }
     }
 }
