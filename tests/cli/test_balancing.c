@@ -10,6 +10,8 @@
 #define EIGHT                                                                                      \
     "PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=8 PILEUS_SIM_SPEEDS=1,4,2,3,1.5,2.5,3.5,1.2 "
 #define RUN "microphysics --dt 6 --steps 26 -o out.nc --json out.json "
+#define SWEEP                                                                                      \
+    "\"$PILEUS\" microphysics \"$DATA/sweep40.nc\" --dt 6 --steps 6 -o slow.nc --json slow.json"
 
 /* A device's first kernel is a trial, so its 14th is that of step 13. */
 enum { STEPS = 26, CHANGE = 13 };
@@ -78,11 +80,9 @@ static void a_failed_gpu_hands_over_and_the_work_is_split_again(void) {
 }
 
 static void a_rank_that_repeats_its_kernels_gets_less(void) {
-    const char *run = "\"$PILEUS\" microphysics \"$DATA/sweep40.nc\" --dt 6 --steps 6 -o slow.nc "
-                      "--json slow.json";
-    check_success(shell("env -u CUDA_VISIBLE_DEVICES PILEUS_CUDA_MODULE=\"$SIM\" "
-                        "PILEUS_SIM_DEVICES=2 \"$MPIEXEC\" -np 1 %s : -np 1 %s --slowdown 3",
-                        run, run));
+    check_success(launch_unlike_ranks(
+        "-u CUDA_VISIBLE_DEVICES PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=2",
+        (const char *[]){SWEEP, SWEEP " --slowdown 3", NULL}));
     CHECK_NEAR(json_number_at("slow.json", "ranks.1.work_share"), 0.25, 0.1);
 }
 

@@ -40,13 +40,18 @@ static void more_ranks_than_columns(void) {
     check_success(pileus(5, "bench wsm5 two.nc --steps 2"));
 }
 
+static const outcome *run_with_second_rank(const char *options) {
+    char second[256];
+    snprintf(second, sizeof second, "\"$PILEUS\" " RUN "-o out.nc %s", options);
+    return launch_unlike_ranks(
+        "", (const char *[]){"\"$PILEUS\" " RUN "-o out.nc --json out.json", second, NULL});
+}
+
 static void ranks_may_differ_in_devices_but_not_in_work(void) {
-    const char *format = "\"$MPIEXEC\" -np 1 \"$PILEUS\" " RUN
-                         "-o out.nc --json out.json : -np 1 \"$PILEUS\" " RUN "-o out.nc %s";
-    ran_to_the_same_result(shell(format, "--slowdown 8 --device cpu"));
+    ran_to_the_same_result(run_with_second_rank("--slowdown 8 --device cpu"));
     CHECK_HAS(json_text_at("out.json", "ranks.1.name"), "slowed 8 times");
-    check_failure(shell(format, "--conserve"), 2, "differ in their --conserve");
-    check_failure(shell(format, "--threads many"), 2, "--threads");
+    check_failure(run_with_second_rank("--conserve"), 2, "differ in their --conserve");
+    check_failure(run_with_second_rank("--threads many"), 2, "--threads");
 }
 
 static void one_to_eight_simulated_gpus_give_the_same_bits(void) {
@@ -73,15 +78,13 @@ static void ranks_left_over_use_their_cores_or_share(void) {
     CHECK_HAS(json_text_at("out.json", "ranks.2.name"), "shared by 2 ranks");
 }
 
+#define SEEING(gpus) "env CUDA_VISIBLE_DEVICES=" gpus " \"$PILEUS\" devices --json d.json"
+
 /* As under Slurm with control groups, where each rank's own GPU is its device 0. */
 static void gpus_are_told_apart_by_uuid(void) {
-    const char *const lists[] = {"2", "0,2", "", "2"};
-    char command[1024] = "env " SIM "PILEUS_SIM_DEVICES=4 \"$MPIEXEC\"";
-    for (int r = 0; r < COUNT_OF(lists); r++)
-        snprintf(command + strlen(command), sizeof command - strlen(command),
-                 "%s -np 1 env CUDA_VISIBLE_DEVICES=%s \"$PILEUS\" devices --json d.json",
-                 r ? " :" : "", lists[r]);
-    const outcome *result = shell("%s", command);
+    const outcome *result = launch_unlike_ranks(
+        SIM "PILEUS_SIM_DEVICES=4",
+        (const char *[]){SEEING("2"), SEEING("0,2"), SEEING(""), SEEING("2"), NULL});
     CHECK(check_success(result) && count_of_text(result->out, "takes cuda:0") == 2 &&
               count_of_text(result->out, "takes cpu") == 2 &&
               count_of_text(result->out, "sees cuda:") == 4,

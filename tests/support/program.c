@@ -67,6 +67,18 @@ const outcome *pileus(int ranks, const char *format, ...) {
     return pileus_with("", ranks, text);
 }
 
+const outcome *launch_unlike_ranks(const char *environment, const char *const *commands) {
+    int ranks = 0;
+    for (; commands[ranks]; ranks++) {
+        char name[32];
+        snprintf(name, sizeof name, "RANK_%d", ranks);
+        setenv(name, commands[ranks], 1);
+    }
+    return shell("env %s \"$MPIEXEC\" -np %d sh -c "
+                 "'eval exec \"$(printenv RANK_${PMIX_RANK:-$PMI_RANK})\"'",
+                 environment, ranks);
+}
+
 bool check_success(const outcome *result) {
     return CHECK(result->status == 0, "status %d from %s\n%s", result->status, getenv("COMMAND"),
                  result->err);

@@ -22,6 +22,9 @@ const outcome *shell(const char *format, ...) __attribute__((format(printf, 1, 2
 const outcome *pileus_with(const char *environment, int ranks, const char *arguments);
 const outcome *pileus(int ranks, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* A rank for each shell command, up to a NULL. Open MPI 5.0.7 crashes on its own form, A : B. */
+const outcome *launch_unlike_ranks(const char *environment, const char *const *commands);
+
 bool check_success(const outcome *result);
 
 /* That status, with one error that mentions `cause`, and no stray file. */
