@@ -8,10 +8,13 @@ struct elimination_launch {
 };
 
 DEVICE_FN lu_elimination elimination_of_block(const elimination_launch &launch) {
-    if (!launch.set.jobs)
-        return launch.set.single;
-    return job_elimination(&launch.set.jobs[(int)blockIdx.x / launch.tiles], launch.set.stage,
-                           launch.set.first);
+    const elimination_set &set = launch.set;
+    lu_elimination work =
+        set.jobs ? job_elimination(&set.jobs[(int)blockIdx.x / launch.tiles], set.stage, set.first)
+                 : set.single;
+    work.panel = in_global(work.panel);
+    work.target = in_global(work.target);
+    return work;
 }
 
 enum { TILE = GPU_WARP, SOLVE_WARPS = 8, SOLVE_THREADS = SOLVE_WARPS * GPU_WARP };

@@ -21,6 +21,14 @@ DEVICE_FN int warp_index() {
     return thread_index() / GPU_WARP;
 }
 
+/* The compiler cannot tell this of a pointer from a table. It would use generic loads and stores,
+ * and keep them in order with those of shared memory. */
+template <typename T>
+DEVICE_FN T *in_global(T *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 DEVICE_FN double minus_product(double sum, double a, double b) {
     return __fma_rn(-a, b, sum);
 }

@@ -101,13 +101,13 @@ static __global__ void __launch_bounds__(MOST_BLOCK_PIVOTS, 1)
         read_id(value, pass, pass.x, id);
     else if (has_equation)
         collect_id(value, pass, id);
-    solve_triangle<WIDTH, BACKWARD>(value, block->values[side], block->pivots);
+    solve_triangle<WIDTH, BACKWARD>(value, in_global(block->values[side]), block->pivots);
     if (has_equation)
         write_id(value, pass, BACKWARD ? pass.x : pass.y, id);
 }
 
 DEVICE_FN const double *rectangle_of(const sweep_block *block, int side) {
-    return block->values[side] + block->pivots * (block->pivots + 1) / 2;
+    return in_global(block->values[side]) + block->pivots * (block->pivots + 1) / 2;
 }
 
 /* A warp to each strip, and a thread to each row. */

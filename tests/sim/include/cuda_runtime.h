@@ -13,6 +13,7 @@
 #define __host__
 #define __forceinline__ inline
 #define __grid_constant__
+#define __builtin_assume(condition) ((void)0)
 #define __shared__ static /* blocks run one after another */
 
 /* The bound is left as that many no-ops before the kernel's entry, where a launch counts them.
