@@ -22,8 +22,10 @@ static _Noreturn void abandon(const netcdf_output *output, const pileus_error *e
     if (!pending_discard(&output->file) && output->team->size > 1)
         sleep(5);
     console_error(error->message);
-    if (output->team->size > 1)
+    if (output->team->size > 1) {
+        usleep(300000); /* Open MPI 5 drops the output that it has not passed on by the abort */
         MPI_Abort(output->team->all, 1);
+    }
     _exit(1);
 }
 

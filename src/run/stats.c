@@ -13,14 +13,16 @@
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12, LINE_BYTES = 2048 };
 
-double statistics_water(const storm_statistics *statistics) {
+/* In the air and on the ground, in kg. */
+static double statistics_water(const storm_statistics *statistics) {
     double water = statistics->rain_mass;
     for (int species = 0; species < COUNT_OF(statistics->mass); species++)
         water += statistics->mass[species];
     return water;
 }
 
-double stats_water_change(const run_stats *stats, const storm_statistics *statistics) {
+/* Since the first row, as a share. */
+static double stats_water_change(const run_stats *stats, const storm_statistics *statistics) {
     const double first = stats->first_water;
     return first > 0.0 ? (statistics_water(statistics) - first) / first : 0.0;
 }

@@ -22,10 +22,4 @@ pileus_status stats_take(run_stats *stats, const char *text, pileus_error *error
 pileus_status stats_rewrite(const run_stats *stats, const char *folder, pileus_error *error);
 void stats_free(run_stats *stats);
 
-/* In the air and on the ground, in kg. */
-double statistics_water(const storm_statistics *statistics);
-
-/* Its change since the first row, as a share. */
-double stats_water_change(const run_stats *stats, const storm_statistics *statistics);
-
 #endif

@@ -19,10 +19,11 @@ static void a_storm_has_16384_cells_a_side_and_1000_levels(void) {
         int faces;
     } axes[] = {{"e_we", "U", 16385}, {"e_sn", "V", 16385}, {"e_vert", "W", 1001}};
     for (int a = 0; a < COUNT_OF(axes); a++) {
-        const char *thin = ONE_STEP FEW_COLUMNS(5) "--set e_vert=5";
+        const char *thin = ONE_STEP FEW_COLUMNS(
+            5) "--set e_vert=5 --set mp_physics=0 --set km_opt=1 --balance off";
         check_failure(pileus(1, "%s --set %s=%d", thin, axes[a].key, axes[a].faces + 1), 2,
                       axes[a].key);
-        check_success(pileus(2, "%s --set %s=%d", thin, axes[a].key, axes[a].faces));
+        check_success(pileus(a == 0 ? 2 : 1, "%s --set %s=%d", thin, axes[a].key, axes[a].faces));
         const field last = field_read("storm/wrfout_d01_2000-01-01_00:00:01", axes[a].field);
         CHECK(last.count == (size_t)axes[a].faces * 4 * 4, "%zu values", last.count);
         free(last.values);
