@@ -22,9 +22,9 @@ static pileus_status amd_order_graph(const lu_graph *graph, int *order, pileus_e
     TRY(ALLOCATE_UNSET(start, 2 * n + 1 + ends, error));
     SuiteSparse_long *found = start + n + 1, *neighbour = found + n;
     /* The graph's transpose is the graph, with each list sorted, which spares AMD a copy. */
-    for (int v = 0; v <= n; v++)
-        start[v] = graph->start[v];
-    memcpy(found, start, (size_t)n * sizeof *found);
+    for (int v = 0; v < n; v++)
+        found[v] = start[v] = graph->start[v];
+    start[n] = ends;
     for (int v = 0; v < n; v++)
         for (int64_t e = graph->start[v]; e < graph->start[v + 1]; e++)
             neighbour[found[graph->neighbour[e]]++] = v;
