@@ -19,6 +19,11 @@
 #include "base/lane_scalar.h"
 #endif
 
+/* Stencils along a row have three helpers. lane_load_beside(from, by) is lane_load(from + by), but
+ * may read a lane further. lane_preceding(previous, x) starts a column before x, in the lane
+ * before it.
+ * lane_store_part(to, x, first, end) stores only those lanes, of which there is at least one. */
+
 /* Like the operators, these take a float wherever they take a lane. */
 #define lane_min(a, b) lane_min_of(LANE(a), LANE(b))
 #define lane_max(a, b) lane_max_of(LANE(a), LANE(b))

@@ -9,11 +9,19 @@
 
 typedef lane_int lane_mask;
 
-LANE_FN void lane_store_first(float *to, lane x, int count) {
-    if (count >= LANE_WIDTH)
+LANE_FN void lane_store_part(float *to, lane x, int first, int end) {
+    const lane_int numbers = {0, 1, 2, 3, 4, 5, 6, 7};
+    if (first <= 0 && end >= LANE_WIDTH)
         lane_store(to, x);
     else
-        _mm256_maskstore_ps(to, (__m256i)((lane_int){0, 1, 2, 3, 4, 5, 6, 7} < count), x);
+        _mm256_maskstore_ps(to, (__m256i)((numbers >= first) & (numbers < end)), x);
+}
+LANE_FN lane lane_preceding(lane previous, lane x) {
+    const __m256i middle = (__m256i)_mm256_permute2f128_ps(previous, x, 0x21);
+    return (lane)_mm256_alignr_epi8((__m256i)x, middle, 12);
+}
+LANE_FN lane lane_load_beside(const float *from, int by) {
+    return lane_load(from + by);
 }
 LANE_FN lane lane_min_of(lane a, lane b) {
     return _mm256_min_ps(a, b);

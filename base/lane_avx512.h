@@ -9,11 +9,28 @@
 
 typedef __mmask16 lane_mask;
 
-LANE_FN void lane_store_first(float *to, lane x, int count) {
-    if (count >= LANE_WIDTH)
+LANE_FN void lane_store_part(float *to, lane x, int first, int end) {
+    if (first <= 0 && end >= LANE_WIDTH)
         lane_store(to, x);
     else
-        _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), x);
+        _mm512_mask_storeu_ps(
+            to, (__mmask16)((end < LANE_WIDTH ? 1U << end : 0U) - (first > 0 ? 1U << first : 1U)),
+            x);
+}
+LANE_FN lane lane_slide(lane a, lane b, int by) {
+    const lane_int numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return _mm512_permutex2var_ps(a, (__m512i)(numbers + by), b);
+}
+LANE_FN lane lane_preceding(lane previous, lane x) {
+    return (lane)_mm512_alignr_epi32((__m512i)x, (__m512i)previous, LANE_WIDTH - 1);
+}
+/* Any load but the aligned one would straddle two cache lines, and a stencil's shifts share these.
+ */
+LANE_FN lane lane_load_beside(const float *from, int by) {
+    if (by == 0)
+        return lane_load(from);
+    const float *first = by < 0 ? from - LANE_WIDTH : from;
+    return lane_slide(lane_load(first), lane_load(first + LANE_WIDTH), by & (LANE_WIDTH - 1));
 }
 LANE_FN lane lane_min_of(lane a, lane b) {
     return _mm512_min_ps(a, b);

@@ -82,10 +82,10 @@ LANE_FN lane_mask lane_mask_of(lane_set set) {
     return ((int)set & (1 << lane_numbers())) != 0;
 }
 LANE_FN lane lane_permute(lane x, lane_int order) {
-    lane moved = x;
+    float moved[LANE_WIDTH];
     for (int i = 0; i < LANE_WIDTH; i++)
         moved[i] = x[order[i]];
-    return moved;
+    return lane_load(moved);
 }
 LANE_FN lane_int lane_packing(lane_set set) {
     lane_int order = {0};

@@ -29,12 +29,20 @@ LANE_FN lane lane_select_of(lane_mask where, lane a, lane b) {
 LANE_FN lane lane_keep(lane_mask where, lane x) {
     return (lane)(where & (lane_int)x);
 }
-LANE_FN void lane_store_first(float *to, lane x, int count) {
-    if (count >= LANE_WIDTH)
+LANE_FN void lane_store_part(float *to, lane x, int first, int end) {
+    if (first <= 0 && end >= LANE_WIDTH)
         lane_store(to, x);
     else
-        for (int i = 0; i < count; i++)
+        for (int i = first > 0 ? first : 0; i < end && i < LANE_WIDTH; i++)
             to[i] = x[i];
+}
+LANE_FN lane lane_preceding(lane previous, lane x) {
+    for (int i = LANE_WIDTH - 1; i >= 0; i--)
+        x[i] = i > 0 ? x[i - 1] : previous[LANE_WIDTH - 1];
+    return x;
+}
+LANE_FN lane lane_load_beside(const float *from, int by) {
+    return lane_load(from + by);
 }
 LANE_FN lane lane_min_of(lane a, lane b) {
     return lane_select_of(a < b, a, b);

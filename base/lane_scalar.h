@@ -48,9 +48,16 @@ LANE_FN lane lane_load(const float *from) {
 LANE_FN void lane_store(float *to, lane x) {
     *to = x;
 }
-LANE_FN void lane_store_first(float *to, lane x, int count) {
-    (void)count;
+LANE_FN void lane_store_part(float *to, lane x, int first, int end) {
+    (void)first, (void)end;
     *to = x;
+}
+LANE_FN lane lane_preceding(lane previous, lane x) {
+    (void)x;
+    return previous;
+}
+LANE_FN lane lane_load_beside(const float *from, int by) {
+    return from[by];
 }
 LANE_FN void lane_prefetch(const float *array, ptrdiff_t element) {
     (void)array;

@@ -107,18 +107,36 @@ void workplace_download(workplace *place, void *to, const void *from, size_t byt
         memcpy(to, from, bytes);
 }
 
+static dynamics_host host_of(const workplace *place) {
+    return (dynamics_host){place->context->options.isa, place->context->options.threads};
+}
+
+/* The calls take turns, so they share the whole time as the first thread's was shared. */
+static void run_on_host(workplace *place, const dynamics_call *calls, int count) {
+    double seconds[WORKPLACE_CALLS] = {0}, sum = 0.0;
+    workplace_phase(place, WORKPLACE_IDLE);
+    const double began = timer_now();
+    dynamics_host_run(host_of(place), calls, count, seconds);
+    const double whole = timer_now() - began;
+    for (int c = 0; c < count; c++)
+        sum += seconds[c];
+    for (int c = 0; c < count; c++)
+        place->seconds[calls[c].phase] += whole * (sum > 0.0 ? seconds[c] / sum : 1.0 / count);
+}
+
 static void run_once(workplace *place, const dynamics_call *calls, int count) {
-    const pileus_options *options = &place->context->options;
-    if (place->on_gpu)
-        ON_GPU(place, for (int c = 0; c < count; c++) gpu->dynamics(device, &calls[c], STREAM));
-    else
-        dynamics_host_run(options->isa, options->threads, calls, count);
+    if (!place->on_gpu)
+        run_on_host(place, calls, count);
+    for (int c = 0; c < count && place->on_gpu; c++) {
+        workplace_phase(place, calls[c].phase);
+        ON_GPU(place, gpu->dynamics(device, &calls[c], STREAM));
+    }
 }
 
 static void rehearse(workplace *place, dynamics_call call) {
     for (int o = 0; o < CALL_OUTPUTS; o++)
         call.out[o] = call.out[o] ? place->rehearsal : NULL;
-    for (int repeat = 1; repeat < place->context->repeats; repeat++)
+    for (int repeat = 1; repeat < place->context->repeats && !call.copies; repeat++)
         run_once(place, &call, 1);
 }
 
@@ -157,9 +175,9 @@ void workplace_wsm5(workplace *place, const wsm5_call *call) {
     workplace_note(place, wsm5_host_run(&host, call, &cause), &cause);
 }
 
-void workplace_find_clear_rows(workplace *place, const dynamics_call *call, float *field) {
+void workplace_find_clear_air(workplace *place, const dynamics_call *call, float *field) {
     if (!place->on_gpu && call->grid.stride_y != 0)
-        clear_rows_find(call, field, place->context->options.threads);
+        dynamics_host_mark(host_of(place), call, field);
 }
 
 /* The last stamp becomes the first. */

@@ -9,6 +9,8 @@
 
 enum { WORKPLACE_PHASES = 16, WORKPLACE_IDLE = WORKPLACE_PHASES - 1, WORKPLACE_STAMPS = 96 };
 
+enum { WORKPLACE_CALLS = 64 }; /* in one list */
+
 typedef struct workplace {
     pileus_context *context;
     bool on_gpu;
@@ -38,13 +40,14 @@ void workplace_release(workplace *place, gpu_buffer *buffer);
 void workplace_upload(workplace *place, void *to, const void *from, size_t bytes);
 void workplace_download(workplace *place, void *to, const void *from, size_t bytes);
 
-/* One call may use what another writes only in the same row of y. */
+/* Each call counts for its own phase. See dynamics_host_run() for what it may use of the others'.
+ */
 void workplace_run(workplace *place, const dynamics_call *calls, int count);
 void workplace_copy(workplace *place, const copy_call *call);
 void workplace_wsm5(workplace *place, const wsm5_call *call);
 
 /* After workplace_wsm5() has written a sparse scalar, in the range of `call`. */
-void workplace_find_clear_rows(workplace *place, const dynamics_call *call, float *field);
+void workplace_find_clear_air(workplace *place, const dynamics_call *call, float *field);
 
 /* Keeps a failure that was met elsewhere, unless there is one already. */
 void workplace_note(workplace *place, pileus_status status, const pileus_error *cause);

@@ -30,14 +30,10 @@ LANE_FN lane carrier(spot s, int on, int along) {
     return on == along ? 0.5f * (low + high) : at_face(s, on, low, high);
 }
 
-/* Which way a flux goes, if that is known of all lanes. It saves choosing, and changes no bit. */
-typedef enum flow { FLOWS_BACK = -1, FLOWS_EITHER_WAY, FLOWS_FORTH } flow;
-
 typedef struct upwind_view {
     const float *field;
     spot face;
     int along;
-    flow known;
     lane_mask flows_forth;
 } upwind_view;
 
@@ -45,9 +41,7 @@ typedef struct upwind_view {
 LANE_FN lane downstream(upwind_view view, int n) {
     const lane forth = value(view.field, moved(view.face, view.along, n - 1)),
                back = value(view.field, moved(view.face, view.along, -n));
-    return view.known == FLOWS_FORTH  ? forth
-           : view.known == FLOWS_BACK ? back
-                                      : lane_select(view.flows_forth, forth, back);
+    return lane_select(view.flows_forth, forth, back);
 }
 
 /* The field at the low face, less its typical value. */
@@ -64,53 +58,45 @@ LANE_FN lane face_value(advected q, upwind_view view, int order) {
                     lane_fma(-3.0f / 60, downstream(view, 2), sum));
 }
 
-LANE_FN lane flux_of_order(advected q, spot s, int along, int order, flow known) {
+LANE_FN lane flux_of_order(advected q, spot s, int along, int order) {
     const lane carried_by = carrier(s, q.on, along);
-    const upwind_view view = {q.field, s, along, known, lane_gt(carried_by, 0.0f)};
+    const upwind_view view = {q.field, s, along, lane_gt(carried_by, 0.0f)};
     return carried_by * face_value(q, view, order);
 }
 
-LANE_FN face_pair fluxes_of_order(advected q, spot s, int along, int order, flow known) {
-    const face_pair pair = {flux_of_order(q, s, along, order, known),
-                            flux_of_order(q, after(s, along), along, order, known)};
-    return pair;
-}
-
-/* Away from a storm, the horizontal wind has one sign across a whole lane. */
-LANE_FN face_pair usual_fluxes(advected q, spot s, int along) {
-    if (along == AXIS_Z)
-        return fluxes_of_order(q, s, along, 3, FLOWS_EITHER_WAY);
-    const lane_mask low = lane_gt(carrier(s, q.on, along), 0.0f),
-                    high = lane_gt(carrier(after(s, along), q.on, along), 0.0f);
-    if (!lane_any(lane_not(low & high)))
-        return fluxes_of_order(q, s, along, 5, FLOWS_FORTH);
-    if (!lane_any(low | high))
-        return fluxes_of_order(q, s, along, 5, FLOWS_BACK);
-    return fluxes_of_order(q, s, along, 5, FLOWS_EITHER_WAY);
-}
-
-/* Near the ground and the lid, the order is what there are points for. */
-LANE_FN lane vertical_flux(advected q, spot s) {
-    const int points = s.call->grid.nz + (q.on == AXIS_Z), room = LESSER(s.k, points - s.k);
-    if (room < 2)
-        return flux_of_order(q, s, AXIS_Z, 2, FLOWS_EITHER_WAY);
-    return room == 2 || q.orders.vertical == 3 ? flux_of_order(q, s, AXIS_Z, 3, FLOWS_EITHER_WAY)
-                                               : flux_of_order(q, s, AXIS_Z, 5, FLOWS_EITHER_WAY);
-}
-
-LANE_FN face_pair fluxes(advected q, spot s, int along) {
+/* Through the low face. Near the ground and the lid, the order is what there are points for. */
+LANE_FN lane low_flux(advected q, spot s, int along) {
     if (s.is_usual)
-        return usual_fluxes(q, s, along);
-    if (along != AXIS_Z)
-        return q.orders.horizontal == 5 ? fluxes_of_order(q, s, along, 5, FLOWS_EITHER_WAY)
-                                        : fluxes_of_order(q, s, along, 3, FLOWS_EITHER_WAY);
-    const face_pair pair = {vertical_flux(q, s), vertical_flux(q, after(s, AXIS_Z))};
+        return flux_of_order(q, s, along, along == AXIS_Z ? 3 : 5);
+    const int room = LESSER(s.k, s.call->grid.nz + (q.on == AXIS_Z) - s.k);
+    if (along == AXIS_Z && room < 2)
+        return flux_of_order(q, s, along, 2);
+    const bool is_fifth =
+        along == AXIS_Z ? room > 2 && q.orders.vertical == 5 : q.orders.horizontal == 5;
+    return is_fifth ? flux_of_order(q, s, along, 5) : flux_of_order(q, s, along, 3);
+}
+
+/* With a trail, this moves it on, and so is for one call a lane and axis. */
+LANE_FN face_pair fluxes(advected q, spot s, int along) {
+    face_pair pair;
+    if (!s.trail) {
+        pair.low = low_flux(q, s, along);
+        pair.high = low_flux(q, after(s, along), along);
+    } else if (along == AXIS_X) {
+        pair.high = low_flux(q, after(s, along), along);
+        pair.low = lane_preceding(s.trail->x, pair.high);
+        s.trail->x = pair.high;
+    } else {
+        lane *kept = along == AXIS_Y ? s.trail->y++ : s.trail->z++;
+        pair.low = *kept;
+        pair.high = *kept = low_flux(q, after(s, along), along);
+    }
     return pair;
 }
 
 LANE_FN lane add_advection(lane rate, advected q, spot s, int along) {
-    const face_pair flux = fluxes(q, s, along);
-    return lane_fma(flux.low - flux.high,
+    const face_pair pair = fluxes(q, s, along);
+    return lane_fma(pair.low - pair.high,
                     metric(s, along, q.on == along ? PER_FACE_MASS : PER_MASS), rate);
 }
 
@@ -127,6 +113,11 @@ LANE_FN advected scalar_of(spot s) {
     return q;
 }
 
+LANE_FN advected wind_of(spot s, int axis) {
+    const advected q = {s.call->air.wind[axis], axis, s.call->settings.momentum, 0.0f};
+    return q;
+}
+
 LANE_FN void foresee_advection(spot s) {
     foresee(s.call->in, s, 3);
     foresee(s.call->start, s, 1);
@@ -136,16 +127,17 @@ LANE_FN void foresee_advection(spot s) {
             foresee(s.call->air.wind[axis], s, axis == AXIS_Y);
 }
 
-/* Whether `in` has anything within the fluxes' reach, or there are `more` bits. */
-LANE_FN bool has_any_in_reach(spot s, lane_bits more) {
+/* Whether `in` has nothing within the fluxes' reach, and there are no `more` bits. A trail cannot
+ * skip a lane. */
+LANE_FN bool is_all_clear(spot s, lane_bits more) {
     const float *in = s.call->in;
-    if (lane_any_bits(more | lane_to_bits(value(in, s))))
-        return true;
+    if (s.trail || lane_any_bits(more | lane_to_bits(value(in, s))))
+        return false;
     lane_bits around = bits_around(in, s, 1) | bits_around(in, s, 2) |
                        bits_at_distance(in, s, AXIS_X, 3) | bits_at_distance(in, s, AXIS_Y, 3);
     if (!s.is_usual)
         around |= bits_at_distance(in, s, AXIS_Z, 3);
-    return lane_any_bits(around);
+    return !lane_any_bits(around);
 }
 
 /* out[0] = start + dt advection(in) + scale source, and out[1] too if there is one. */
@@ -153,7 +145,7 @@ LANE_FN void advect_scalar(spot s) {
     const dynamics_call *call = s.call;
     foresee_advection(s);
     const lane start = value(call->start, s);
-    if (call->scalar.is_positive && !has_any_in_reach(s, lane_to_bits(start))) {
+    if (call->scalar.is_positive && is_all_clear(s, lane_to_bits(start))) {
         put(0, s, start);
         return;
     }

@@ -8,7 +8,7 @@
 #include "physics/dynamics/settings.h"
 
 /* Raise it when the kernels' speed changes, so that stored rates are measured again. */
-enum { DYNAMICS_KERNEL_VERSION = 1 };
+enum { DYNAMICS_KERNEL_VERSION = 2 };
 
 /* A velocity lies on the cells' low faces along its axis, and anything else at their centres. */
 enum { AXIS_X, AXIS_Y, AXIS_Z, AXES, CENTRES = AXES };
@@ -69,7 +69,7 @@ typedef enum base_profile {
 
 /* Every pointer, here and in a call, is to cell 0 of the rank's box. */
 typedef struct dynamics_grid {
-    int nz;
+    int ny, nz;
     ptrdiff_t stride_y, stride_z; /* stride_y is 0 in two dimensions; a plane's rows are stride_z */
     bool owns_x_halos;            /* they only repeat or mirror the row's own cells */
     const float *metric[AXES][GRID_METRICS];
@@ -102,7 +102,8 @@ typedef enum watch_plane {
 } watch_plane;
 
 /* Each kernel, and its work on the cells at `s`. Those before RADIATE do most of the arithmetic,
- * and those from RELIEVE on take whole columns. */
+ * those from ADVECT_SCALAR to PREDICT_W need the flux through every face, and those from RELIEVE on
+ * take whole columns. */
 #define DYNAMICS_KERNELS(KERNEL)                                                                   \
     KERNEL(FIND_EDDIES, find_eddies(s))                                                            \
     KERNEL(MIX_SCALAR, mix_scalar(s))                                                              \
@@ -111,10 +112,10 @@ typedef enum watch_plane {
     KERNEL(MIX_W, mix_wind(s, AXIS_Z))                                                             \
     KERNEL(ADVECT_SCALAR, advect_scalar(s))                                                        \
     KERNEL(FIND_CUTS, find_cuts(s))                                                                \
-    KERNEL(APPLY_CUTS, apply_cuts(s))                                                              \
     KERNEL(PREDICT_U, predict_wind(s, AXIS_X))                                                     \
     KERNEL(PREDICT_V, predict_wind(s, AXIS_Y))                                                     \
     KERNEL(PREDICT_W, predict_wind(s, AXIS_Z))                                                     \
+    KERNEL(APPLY_CUTS, apply_cuts(s))                                                              \
     KERNEL(RADIATE, radiate(s))                                                                    \
     KERNEL(FIND_DIVERGENCE, find_divergence(s))                                                    \
     KERNEL(TO_MODES, transform(s, true))                                                           \
@@ -127,9 +128,7 @@ typedef enum watch_plane {
     KERNEL(FIND_CLOUD_TOP, find_cloud_top(s))
 
 #define LIST_NAME(name, work) name,
-typedef enum dynamics_kernel {
-    DYNAMICS_KERNELS(LIST_NAME) DYNAMICS_KERNEL_COUNT
-} dynamics_kernel;
+typedef enum dynamics_kernel { DYNAMICS_KERNELS(LIST_NAME) DYNAMICS_KERNEL_COUNT } dynamics_kernel;
 #undef LIST_NAME
 
 enum { CALL_OUTPUTS = 5 };
@@ -137,7 +136,7 @@ enum { CALL_OUTPUTS = 5 };
 /* What sets one scalar apart from the others. */
 typedef struct scalar_traits {
     bool is_positive; /* and so is zero wherever there is next to none */
-    bool is_sparse;   /* see clear_rows.h; it has no source, and no flux from the ground */
+    bool is_sparse;   /* see clear_air.h */
     bool is_damped;
     base_profile base;
     float typical; /* taken off before advecting, which then rounds less */
@@ -149,6 +148,8 @@ typedef struct scalar_traits {
 typedef struct dynamics_call {
     dynamics_kernel kernel;
     cell_box range;
+    int phase; /* that its time counts for */
+    bool lags; /* it reads what earlier calls of its list write in the rows of y beside its own */
     dynamics_grid grid;
     dynamics_settings settings;
     float step; /* in seconds */
@@ -163,6 +164,9 @@ typedef struct dynamics_call {
     int levels;
     base_profile weight;
     float *out[CALL_OUTPUTS];
+    const struct box_copy
+        *copies; /* on the host, these from `in` to out[0] may replace the kernel */
+    int copy_count;
 } dynamics_call;
 
 #endif

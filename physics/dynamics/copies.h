@@ -13,6 +13,7 @@ typedef struct box_copy {
     int count[AXES];
     ptrdiff_t to_stride[AXES], from_stride[AXES]; /* to_stride[AXIS_X] is 1 */
     float sign;
+    int first_row;       /* of y, for a call's copies, which keep to their rows */
     size_t cells_before; /* in the list's earlier copies */
 } box_copy;
 

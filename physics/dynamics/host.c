@@ -1,11 +1,10 @@
 #include "physics/dynamics/host.h"
 
+#include <omp.h>
 #include <stdint.h>
-#include <string.h>
 
 #include "base/common.h"
-
-enum { BAND_ROWS = 4, CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
+#include "base/timer.h"
 
 static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 #ifdef __x86_64__
@@ -18,93 +17,109 @@ static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
     return &dynamics_sweeps_portable;
 }
 
+typedef struct call_list {
+    const dynamics_sweeps *sweeps;
+    const dynamics_call *first, *end;
+    double *seconds; /* of each call, or NULL */
+} call_list;
+
 static int part_way(int low, int high, int part, int parts) {
     return low + (int)((int64_t)(high - low) * part / parts);
 }
 
-static void run_by_levels(const dynamics_sweeps *sweeps, int threads, const dynamics_call *call) {
+static double lap(double *began) {
+    const double earlier = *began;
+    *began = timer_now();
+    return *began - earlier;
+}
+
+static bool skips_clear_air(const dynamics_call *call) {
+    return call->scalar.is_sparse && call->grid.stride_y != 0;
+}
+
+void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field) {
+#pragma omp parallel for num_threads(host.threads) schedule(static) if (host.threads > 1)
+    for (int j = call->range.low[AXIS_Y]; j < call->range.high[AXIS_Y]; j++)
+        sweeps_for(host.isa)->mark_clear_air(call, field, j);
+}
+
+static void run_by_levels(dynamics_host host, const dynamics_call *call) {
     const int low = call->range.low[AXIS_Z], high = call->range.high[AXIS_Z];
+    const int threads = host.threads;
 #pragma omp parallel for num_threads(threads) schedule(static)
     for (int t = 0; t < threads; t++) {
         cell_box layer = call->range;
         layer.low[AXIS_Z] = part_way(low, high, t, threads);
         layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
-        sweeps->of[call->kernel](call, layer);
+        sweeps_for(host.isa)->sweep(call, layer);
     }
-    for (int o = 0; o < CALL_OUTPUTS && call->scalar.is_sparse && call->grid.stride_y != 0; o++)
+    for (int o = 0; o < CALL_OUTPUTS && skips_clear_air(call); o++)
         if (call->out[o])
-            clear_rows_find(call, call->out[o], 1);
+            dynamics_host_mark(host, call, call->out[o]);
+}
+
+static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, cell_box band) {
+    for (int j = band.low[AXIS_Y]; j < band.high[AXIS_Y]; j++)
+        if (!skips_clear_air(call) || sweeps->sides_need_copying(call, j))
+            dynamics_host_copy_row(call, j);
+}
+
+static void run_band(const call_list *calls, bool lagging, int low, int high) {
+    double began = timer_now();
+    for (const dynamics_call *call = calls->first; call < calls->end; call++) {
+        cell_box band = call->range;
+        band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], low);
+        band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], high);
+        if (call->lags != lagging || band.low[AXIS_Y] >= band.high[AXIS_Y])
+            continue;
+        if (call->copies)
+            copy_rows(calls->sweeps, call, band);
+        else if (skips_clear_air(call))
+            calls->sweeps->sweep_cloud(call, band);
+        else
+            calls->sweeps->sweep(call, band);
+        if (calls->seconds)
+            calls->seconds[call - calls->first] += lap(&began);
+    }
+}
+
+/* One thread's part. The lagging calls' first and last rows wait for the threads beside it. */
+static void run_rows(const call_list *calls, int low, int high) {
+    const int bands = CEIL_DIV(high - low, BAND_ROWS);
+    for (int b = 0; b < bands; b++) {
+        const int first = part_way(low, high, b, bands), end = part_way(low, high, b + 1, bands);
+        run_band(calls, false, first, end);
+        run_band(calls, true, GREATER(first - 1, low + 1), end - 1);
+    }
+    if (!calls->end[-1].lags)
+        return;
+#pragma omp barrier
+    run_band(calls, true, low, LESSER(low + 1, high));
+    run_band(calls, true, GREATER(high - 1, low + 1), high);
 }
 
 /* Threads share the rows, or the levels if there are too few rows. */
-void dynamics_host_run(pileus_isa isa, int threads, const dynamics_call *calls, int count) {
-    const dynamics_sweeps *sweeps = sweeps_for(isa);
+void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds) {
     int low = 0, high = 0;
     for (int c = 0; c < count; c++) {
         low = LESSER(low, calls[c].range.low[AXIS_Y]);
         high = GREATER(high, calls[c].range.high[AXIS_Y]);
     }
-    if (threads > 1 && high - low < 4 * threads) {
-        for (int c = 0; c < count; c++)
-            run_by_levels(sweeps, threads, &calls[c]);
+    if (host.threads > 1 && high - low < 4 * host.threads) {
+        double began = timer_now();
+        for (int c = 0; c < count; c++) {
+            if (calls[c].copies)
+                copy_rows(sweeps_for(host.isa), &calls[c], calls[c].range);
+            else
+                run_by_levels(host, &calls[c]);
+            seconds[c] += lap(&began);
+        }
         return;
     }
-    const int bands = ROUND_UP(CEIL_DIV(high - low, BAND_ROWS), threads);
-#pragma omp parallel for num_threads(threads) schedule(static) if (threads > 1)
-    for (int b = 0; b < bands; b++)
-        for (const dynamics_call *call = calls; call < calls + count; call++) {
-            cell_box band = call->range;
-            band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], part_way(low, high, b, bands));
-            band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], part_way(low, high, b + 1, bands));
-            if (call->scalar.is_sparse && call->grid.stride_y != 0)
-                clear_rows_sweep(sweeps->of[call->kernel], call, band);
-            else if (band.low[AXIS_Y] < band.high[AXIS_Y])
-                sweeps->of[call->kernel](call, band);
-        }
-}
-
-/* Short rows lie too far apart for the processor to foresee. */
-static inline __attribute__((always_inline)) void foresee_row(const float *row, int width) {
-    for (int i = 0; i < width && width <= SHORT_ROW; i += LINE_FLOATS)
-        __builtin_prefetch(row + i, 0, 2);
-}
-
-/* With a constant width its rows are straight code. The next slab is `ahead` slabs on. */
-static inline __attribute__((always_inline)) void
-copy_rows(float *to, const float *from, const box_copy *original, int width, int ahead) {
-    const box_copy copy = *original;
-    const ptrdiff_t step = copy.from_stride[AXIS_X];
-    for (int k = 0; k < copy.count[AXIS_Z]; k++) {
-        float *row = to + k * copy.to_stride[AXIS_Z];
-        const float *source = from + k * copy.from_stride[AXIS_Z];
-        foresee_row(row + ahead * copy.to_stride[AXIS_Y], width);
-        foresee_row(source + ahead * copy.from_stride[AXIS_Y], step == 1 ? width : 1);
-        if (width > HALO && step == 1 && copy.sign > 0.0f)
-            memcpy(row, source, (size_t)width * sizeof *row);
-        else
-            for (int i = 0; i < width; i++)
-                row[i] = copy.sign * source[i * step];
-    }
-}
-
-static void copy_slab(const copy_call *call, const box_copy *copy, int j) {
-    float *to = call->to[copy->to_array] + (copy->to_at + j * copy->to_stride[AXIS_Y]);
-    const float *from =
-        call->from[copy->from_array] + (copy->from_at + j * copy->from_stride[AXIS_Y]);
-    const int width = copy->count[AXIS_X], ahead = j + 1 < copy->count[AXIS_Y];
-    if (width == 1)
-        copy_rows(to, from, copy, 1, ahead);
-    else if (width == HALO - 1)
-        copy_rows(to, from, copy, HALO - 1, ahead);
-    else
-        copy_rows(to, from, copy, width, ahead);
-}
-
-void dynamics_host_copy(int threads, const copy_call *call) {
-#pragma omp parallel num_threads(threads) if (threads > 1 && call->cells > CELLS_WORTH_THREADS)
-    for (const box_copy *copy = call->copies; copy < call->copies + call->count; copy++) {
-#pragma omp for schedule(static) nowait
-        for (int j = 0; j < copy->count[AXIS_Y]; j++)
-            copy_slab(call, copy, j);
+#pragma omp parallel num_threads(host.threads)
+    {
+        const int own = omp_get_thread_num(), all = omp_get_num_threads();
+        const call_list list = {sweeps_for(host.isa), calls, calls + count, own ? NULL : seconds};
+        run_rows(&list, part_way(low, high, own, all), part_way(low, high, own + 1, all));
     }
 }

@@ -38,7 +38,7 @@ LANE_FN void find_cuts(spot s) {
     foresee_advection(s);
     foresee(s.call->out[1], s, 0);
     lane result = LANE(0.0f), cut = LANE(0.0f);
-    if (has_any_in_reach(s, bits_within_one(s.call->start, s))) {
+    if (!is_all_clear(s, bits_within_one(s.call->start, s))) {
         const lane start = value(s.call->start, s);
         cell_budget sum = {LANE(0.0f), LANE(0.0f), LANE(0.0f)};
         sum = add_to_budget(sum, s, AXIS_X);

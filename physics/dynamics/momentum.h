@@ -14,10 +14,18 @@ LANE_FN lane buoyancy(spot s) {
     return (density_theta - profile(s, BASE_DENSITY_THETA)) * profile(s, BASE_BUOYANCY_PER_KELVIN);
 }
 
+LANE_FN lane buoyancy_at_face(spot s) {
+    const lane own = buoyancy(s),
+               below = s.trail ? *s.trail->buoyancy : buoyancy(before(s, AXIS_Z));
+    if (s.trail)
+        *s.trail->buoyancy++ = own;
+    return at_face(s, AXIS_Z, below, own);
+}
+
 LANE_FN lane body_force(spot s, int axis) {
     const float coriolis = s.call->settings.coriolis;
     if (axis == AXIS_Z)
-        return at_face(s, AXIS_Z, buoyancy(before(s, AXIS_Z)), buoyancy(s));
+        return buoyancy_at_face(s);
     if (coriolis == 0.0f)
         return LANE(0.0f);
     return axis == AXIS_X ? coriolis * (crosswind(s, axis) - profile(s, BASE_V))
@@ -35,10 +43,10 @@ LANE_FN void predict_wind(spot s, int axis) {
     }
     if (axis == AXIS_Z)
         foresee_air(s);
-    const advected own = {call->air.wind[axis], axis, call->settings.momentum, 0.0f};
     const lane force =
         lane_fma(-rise(call->pressure, s, axis), metric(s, axis, PER_GAP), body_force(s, axis));
-    put(0, s, lane_fma(call->dt, with_advection(force, own, s), value(call->start, s)));
+    const lane rate = with_advection(force, wind_of(s, axis), s);
+    put(0, s, lane_fma(call->dt, rate, value(call->start, s)));
 }
 
 /* The cell just inside a face on the domain's side. */

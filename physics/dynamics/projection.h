@@ -27,16 +27,19 @@ LANE_FN void find_divergence(spot s) {
  * block, column and row. Modes are weighed by minus their cell's area, as their equations are. */
 LANE_FN void transform(spot s, bool to_modes) {
     const int nz = s.call->grid.nz, first = s.k * TRANSFORM_BLOCK;
-    const float *matrix = s.call->source + (ptrdiff_t)first * nz;
+    const float *matrix = (const float *)__builtin_assume_aligned(
+        s.call->source + (ptrdiff_t)first * nz, TRANSFORM_BLOCK * sizeof(float));
     const spot ground = moved(s, AXIS_Z, -s.k);
+    const float *in = s.call->in + ground.at;
     lane sum[TRANSFORM_BLOCK];
     UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
         sum[row] = LANE(0.0f);
     }
-    for (int k = 0; k < nz; k++) {
-        const lane x = value(s.call->in, moved(ground, AXIS_Z, k));
+    for (const float *end = matrix + (ptrdiff_t)nz * TRANSFORM_BLOCK; matrix < end;
+         matrix += TRANSFORM_BLOCK, in += s.call->grid.stride_z) {
+        const lane x = lane_load(in);
         UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
-            sum[row] = lane_fma(matrix[k * TRANSFORM_BLOCK + row], x, sum[row]);
+            sum[row] = lane_fma(matrix[row], x, sum[row]);
         }
     }
     const lane weight =

@@ -5,17 +5,27 @@
 #include "base/lane.h"
 #include "physics/dynamics/call.h"
 
+/* A face's flux serves the cells on both its sides. The host, which visits them in turn, keeps it
+ * from one to the other: here are the high faces of the lanes before this one, along each axis. */
+typedef struct flux_trail {
+    lane x;
+    lane *y, *z;
+    lane *buoyancy; /* of the cells below */
+} flux_trail;
+
 typedef struct spot {
     const dynamics_call *call;
     ptrdiff_t at;
+    int shift; /* columns beyond `at`; kept apart, so that the host's loads stay aligned */
     int i, j, k;
-    int count; /* the cells up to the range's end; lanes beyond them are read, but never written */
-    bool is_usual; /* see row_is_usual(); where that is known, the compiler drops the choices */
+    int first, end;    /* the lanes in the range; the others are read, but never written */
+    bool is_usual;     /* see row_is_usual(); where that is known, the compiler drops the choices */
+    flux_trail *trail; /* or NULL */
 } spot;
 
 LANE_FN spot spot_at(const dynamics_call *call, int i, int j, int k) {
     const ptrdiff_t at = i + j * call->grid.stride_y + k * call->grid.stride_z;
-    const spot s = {call, at, i, j, k, call->range.high[AXIS_X] - i, false};
+    const spot s = {call, at, 0, i, j, k, 0, LANE_WIDTH, false, NULL};
     return s;
 }
 
@@ -35,12 +45,11 @@ LANE_FN bool is_lowest(spot s) {
     return !s.is_usual && s.k == 0;
 }
 
-LANE_FN ptrdiff_t stride_along(spot s, int axis) {
-    return axis == AXIS_X ? 1 : axis == AXIS_Y ? s.call->grid.stride_y : s.call->grid.stride_z;
-}
-
 LANE_FN spot moved(spot s, int axis, int cells) {
-    s.at += cells * stride_along(s, axis);
+    s.shift += axis == AXIS_X ? cells : 0;
+    s.at += axis == AXIS_X   ? 0
+            : axis == AXIS_Y ? cells * s.call->grid.stride_y
+                             : cells * s.call->grid.stride_z;
     s.i += axis == AXIS_X ? cells : 0;
     s.j += axis == AXIS_Y ? cells : 0;
     s.k += axis == AXIS_Z ? cells : 0;
@@ -55,25 +64,33 @@ LANE_FN spot after(spot s, int axis) {
     return moved(s, axis, 1);
 }
 
+LANE_FN spot next_lane(spot s) {
+    s.at += LANE_WIDTH;
+    s.i += LANE_WIDTH;
+    s.first = 0;
+    s.end -= LANE_WIDTH;
+    return s;
+}
+
 /* The same columns, as an element of a plane. */
 LANE_FN spot in_plane(spot s) {
-    s.at = s.i + s.j * s.call->grid.stride_z;
+    s.at = s.i - s.shift + s.j * s.call->grid.stride_z;
     return s;
 }
 
 LANE_FN lane value(const float *field, spot s) {
-    return lane_load(field + s.at);
+    return lane_load_beside(field + s.at, s.shift);
 }
 
 /* A stencil has more streams than a processor follows. This asks for the one that is new to the
  * cache, `rows` of y further on, some time before it is needed. */
 LANE_FN void foresee(const float *field, spot s, int rows) {
     enum { FLOATS_AHEAD = 768 };
-    lane_prefetch(field, s.at + rows * s.call->grid.stride_y + FLOATS_AHEAD);
+    lane_prefetch(field + s.at, rows * s.call->grid.stride_y + FLOATS_AHEAD);
 }
 
 LANE_FN void put(int output, spot s, lane x) {
-    lane_store_first(s.call->out[output] + s.at, x, s.count);
+    lane_store_part(s.call->out[output] + s.at, x, s.first, s.end);
 }
 
 LANE_FN lane wind(spot s, int axis) {

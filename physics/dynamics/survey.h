@@ -50,6 +50,8 @@ LANE_FN void watch_flow(spot s) {
     lane updraft = LANE(0.0f), helicity = LANE(0.0f);
     column_peak fastest = {LANE(0.0f), LANE(0.0f)};
     for (spot cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z)) {
+        for (int axis = 0; axis < AXES; axis++)
+            foresee(s.call->air.wind[axis], cell, 1);
         lane rate = lane_max(cells_per_second(cell, AXIS_X), cells_per_second(cell, AXIS_Z));
         if (!is_flat(s))
             rate = lane_max(rate, cells_per_second(cell, AXIS_Y));

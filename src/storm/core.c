@@ -99,7 +99,8 @@ static pileus_status create_routes(storm_core *core) {
         route_request request = {.from = r == ROUTE_FROM_MODES ? modes : columns,
                                  .to = r == ROUTE_TO_MODES ? modes : columns,
                                  .reach_low = KINDS[r].reach_low,
-                                 .reach_high = KINDS[r].reach_high};
+                                 .reach_high = KINDS[r].reach_high,
+                                 .keeps_rows_apart = !setting->place->on_gpu};
         for (int f = KINDS[r].first_field; f <= KINDS[r].last_field; f++)
             if (core->now[f].at)
                 request.fields[request.field_count++] = f;
@@ -157,6 +158,9 @@ void core_free(storm_core *core) {
 void core_fill_halos(storm_core *core) {
     static const core_route HALOS[] = {ROUTE_WINDS, ROUTE_SCALARS, ROUTE_PRESSURE};
     for (int h = 0; h < COUNT_OF(HALOS); h++) {
+        for (int f = 0; f < STORM_FIELDS; f++)
+            core_queue_sides(core, HALOS[h], core->now, f);
+        core_run_queue(core);
         route_start_halos(&core->route[HALOS[h]], core->now);
         route_finish(&core->route[HALOS[h]]);
     }
@@ -170,11 +174,34 @@ void core_fetch(storm_core *core, host_copy *copy) {
             sheet_download(&copy->field[f], &core->now[f], core->setting.place);
 }
 
-void core_run(storm_core *core, storm_phase phase, const dynamics_call *calls, int count) {
-    if (box_columns(core->layout.box) == 0)
+void core_run_queue(storm_core *core) {
+    if (core->queued > 0)
+        workplace_run(core->setting.place, core->queue, core->queued);
+    core->queued = 0;
+}
+
+void core_queue(storm_core *core, storm_phase phase, dynamics_call call) {
+    if (box_columns(core->layout.box) == 0 || call.range.low[AXIS_Y] >= call.range.high[AXIS_Y])
         return;
-    workplace_phase(core->setting.place, (int)phase);
-    workplace_run(core->setting.place, calls, count);
+    if (core->queued == WORKPLACE_CALLS)
+        core_run_queue(core);
+    call.phase = (int)phase;
+    call.lags = call.lags || (core->queued > 0 && core->queue[core->queued - 1].lags);
+    core->queue[core->queued++] = call;
+}
+
+void core_queue_own_rows(storm_core *core, core_route route, int field, const float *from,
+                         float *to) {
+    dynamics_call call = core->usual;
+    route_own_rows(&core->route[route], field, &call);
+    call.scalar.is_sparse = field_is_sparse(field);
+    call.in = from;
+    call.out[0] = to;
+    core_queue(core, PHASE_HALOS, call);
+}
+
+void core_queue_sides(storm_core *core, core_route route, const sheet *fields, int field) {
+    core_queue_own_rows(core, route, field, fields[field].at, fields[field].at);
 }
 
 cell_box core_faces(const storm_core *core, int axis, bool with_open) {

@@ -47,6 +47,8 @@ typedef struct storm_core {
     sheet scratch[SCRATCH_ARRAYS], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
     gpu_buffer tables, transforms, right_sides, solutions;
     storm_route route[CORE_ROUTES];
+    dynamics_call queue[WORKPLACE_CALLS];
+    int queued;
 } storm_core;
 
 /* From the host's copy. Free the core whatever happens; freeing it twice is harmless. */
@@ -59,8 +61,17 @@ void core_fill_halos(storm_core *core);
 /* Not collective. `copy` is the request's if that is borrowed. */
 void core_fetch(storm_core *core, host_copy *copy);
 
-/* Not collective. Nothing is run on an empty box. */
-void core_run(storm_core *core, storm_phase phase, const dynamics_call *calls, int count);
+/* Not collective. Calls wait in a queue, so that the host can take its rows through them together.
+ * Those after one that lags lag too. Nothing is run on an empty box. */
+void core_queue(storm_core *core, storm_phase phase, dynamics_call call);
+void core_run_queue(storm_core *core);
+
+/* A route's copies for one field that keep to their rows, which route_start() leaves to this. */
+void core_queue_own_rows(storm_core *core, core_route route, int field, const float *from,
+                         float *to);
+
+/* The same for a field's halos. */
+void core_queue_sides(storm_core *core, core_route route, const sheet *fields, int field);
 
 /* The faces along `axis` that touch the rank's cells, less those on a side that is a wall, or open
  * too unless `with_open`. */
@@ -74,20 +85,19 @@ air_fields air_of(const sheet *fields);
 /* step.c. It leaves each column's Courant number and its level in the first two report planes. */
 void core_step(storm_core *core, bool is_first);
 
-/* microphysics.c. The first is on `mixed`, and the second from `now` into SCRATCH_REFLECTIVITY. */
+/* microphysics.c. The first is on `mixed`, and leaves the heating in the queue. The second is from
+ * `now` into SCRATCH_REFLECTIVITY. */
 void core_run_microphysics(storm_core *core);
 void core_find_reflectivity(storm_core *core);
 
 /* projection.c. These three in turn take the divergence out of `winds`, and messages travel
- * between them. Unless `dt` is 0, the pressure follows. */
+ * between them. The first and last run the queue. Unless `dt` is 0, the pressure follows. */
 void core_send_divergence(storm_core *core, const sheet *winds);
 void core_solve_modes(storm_core *core);
 void core_correct_winds(storm_core *core, const sheet *winds, float dt);
 
-/* projection.c. The open sides' part in a stage of `dt`, into `winds`. Returns how many calls that
- * is, which is at most 2 SIDES. */
-int core_open_side_calls(const storm_core *core, const sheet *from, const sheet *winds, float dt,
-                         dynamics_call *calls);
+/* projection.c. The open sides' part in a stage of `dt`, into `winds`. */
+void core_queue_open_sides(storm_core *core, const sheet *from, const sheet *winds, float dt);
 
 /* statistics.c */
 void core_survey(storm_core *core, storm_statistics *statistics);

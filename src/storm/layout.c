@@ -1,7 +1,7 @@
 #include "src/storm/layout.h"
 
 #include "base/common.h"
-#include "physics/dynamics/clear_rows.h"
+#include "physics/dynamics/host.h"
 
 /* A skip's test looks this many rows beyond the levels, and a lane this far beyond a row. */
 enum { LINE_FLOATS = 16, MARGIN_ROWS = 4, MARGIN_FLOATS = 2 * LINE_FLOATS };
@@ -10,11 +10,11 @@ enum { LINE_FLOATS = 16, MARGIN_ROWS = 4, MARGIN_FLOATS = 2 * LINE_FLOATS };
  * lines apart. Otherwise a stencil's streams would evict each other. */
 enum { STAGGERS = 61, STAGGER_FLOATS = 10 * LINE_FLOATS };
 
-_Static_assert((int)MOST_LEVELS <= (int)MOST_CLEAR_LEVELS, "a case has too many levels");
+_Static_assert((int)MOST_LEVELS <= (int)MOST_HOST_LEVELS, "a case has too many levels");
 
 storm_layout layout_of(const storm_case *storm, column_box box) {
     const size_t row = (size_t)ROUND_UP(box.nx + 2 * HALO, LINE_FLOATS);
-    const size_t marks = (size_t)CEIL_DIV(storm->z.cells, 4) + HALO; /* see clear_rows.h */
+    const size_t marks = (size_t)storm->z.cells + 1 + HALO; /* see clear_air.h */
     const size_t slab =
         (CEIL_DIV(row * (size_t)(storm->z.cells + 2) + marks, LINE_FLOATS) | 1) * LINE_FLOATS;
     const size_t halo = case_is_flat(storm) ? 0 : HALO * slab, margin = MARGIN_ROWS * row;

@@ -40,6 +40,11 @@ static inline int field_faces(int field) {
     return field <= FIELD_W ? field - FIELD_U : CENTRES;
 }
 
+/* Condensates and tracers are zero in most of the air. */
+static inline bool field_is_sparse(int field) {
+    return field > FIELD_QV && field < CARRIED_FIELDS && field != FIELD_ENERGY;
+}
+
 static inline const case_axis *axis_of(const storm_case *storm, int axis) {
     return axis == AXIS_X ? &storm->x : axis == AXIS_Y ? &storm->y : &storm->z;
 }

@@ -34,7 +34,7 @@ static void add_scaled(storm_core *core, const sheet *to, const sheet *start, fl
     call.in = call.out[0] = to->at;
     call.start = start->at;
     call.scale = scale;
-    core_run(core, PHASE_MICROPHYSICS, &call, 1);
+    core_queue(core, PHASE_MICROPHYSICS, call);
 }
 
 /* A slowed rank first repeats it on a copy in the staged arrays, which are free by now. */
@@ -43,12 +43,13 @@ void core_run_microphysics(storm_core *core) {
     for (int repeat = place->context->repeats; repeat > 0; repeat--) {
         for (int f = FIELD_THETA; f <= FIELD_QS && repeat > 1; f++)
             add_scaled(core, &core->staged[f], &core->mixed[f], 0.0f);
+        core_run_queue(core);
         const sheet *fields = repeat > 1 ? core->staged : core->mixed;
         const wsm5_call call = microphysics_call(core, fields, repeat == 1);
         workplace_phase(place, PHASE_MICROPHYSICS);
         workplace_wsm5(place, &call);
         for (int f = FIELD_QC; f <= FIELD_QS; f++)
-            workplace_find_clear_rows(place, &core->usual, fields[f].at);
+            workplace_find_clear_air(place, &core->usual, fields[f].at);
     }
     add_scaled(core, &core->now[FIELD_HEATING], &core->mixed[FIELD_THETA], -1.0f);
 }

@@ -24,29 +24,39 @@ static int open_side_calls(const storm_core *core, dynamics_kernel kernel, const
     return count;
 }
 
-/* `pressure` is whole, or else `is_mean` and only its level 0 counts. */
-static int relief_calls(const storm_core *core, const sheet *winds, const sheet *pressure,
-                        bool is_mean, float dt, dynamics_call *calls) {
+/* A column's mean pressure times the time that it acts: `scale` times the sum of `in`, by `weight`
+ * over `levels`. */
+typedef struct column_mean {
+    const float *in;
+    int levels;
+    base_profile weight;
+    float scale;
+} column_mean;
+
+static void queue_relief(storm_core *core, const sheet *winds, column_mean mean) {
+    dynamics_call calls[SIDES];
     const int count = open_side_calls(core, RELIEVE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->range.high[AXIS_Z] = 1;
-        call->in = pressure->at;
-        call->levels = is_mean ? 1 : call->grid.nz;
-        call->weight = is_mean ? BASE_ONE : BASE_MASS_SHARE;
-        call->scale = dt / (float)relief_distance(axis_of(core->setting.storm, call->axis));
+        call->in = mean.in;
+        call->levels = mean.levels;
+        call->weight = mean.weight;
+        call->scale = mean.scale / (float)relief_distance(axis_of(core->setting.storm, call->axis));
+        core_queue(core, PHASE_PROJECTION, *call);
     }
-    return count;
 }
 
-int core_open_side_calls(const storm_core *core, const sheet *from, const sheet *winds, float dt,
-                         dynamics_call *calls) {
+void core_queue_open_sides(storm_core *core, const sheet *from, const sheet *winds, float dt) {
+    dynamics_call calls[SIDES];
     const int count = open_side_calls(core, RADIATE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->dt = dt;
         call->air = air_of(from);
         call->start = core->mixed[FIELD_U + call->axis].at;
+        core_queue(core, PHASE_ADVECTION, *call);
     }
-    return count + relief_calls(core, winds, &core->now[FIELD_PRESSURE], false, dt, calls + count);
+    const float *pressure = core->now[FIELD_PRESSURE].at;
+    queue_relief(core, winds, (column_mean){pressure, core->usual.grid.nz, BASE_MASS_SHARE, dt});
 }
 
 static dynamics_call transform(const storm_core *core, dynamics_kernel kernel, int from, int to) {
@@ -63,14 +73,18 @@ static dynamics_call transform(const storm_core *core, dynamics_kernel kernel, i
 }
 
 void core_send_divergence(storm_core *core, const sheet *winds) {
-    dynamics_call calls[] = {core->usual,
-                             transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES)};
-    calls[0].kernel = FIND_DIVERGENCE;
-    calls[0].air = air_of(winds);
-    calls[0].out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
-    core_run(core, PHASE_PROJECTION, calls, COUNT_OF(calls));
-    float *right_sides = core->right_sides.memory;
-    route_start(&core->route[ROUTE_TO_MODES], &core->scratch[SCRATCH_MODES].at, &right_sides);
+    float *modes = core->scratch[SCRATCH_MODES].at, *right_sides = core->right_sides.memory;
+    dynamics_call divergence = core->usual;
+    divergence.kernel = FIND_DIVERGENCE;
+    divergence.lags = true;
+    divergence.air = air_of(winds);
+    divergence.out[0] = core->scratch[SCRATCH_DIVERGENCE].at;
+    core_queue(core, PHASE_PROJECTION, divergence);
+    core_queue(core, PHASE_PROJECTION,
+               transform(core, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES));
+    core_queue_own_rows(core, ROUTE_TO_MODES, FIELD_PRESSURE, modes, right_sides);
+    core_run_queue(core);
+    route_start(&core->route[ROUTE_TO_MODES], &modes, &right_sides);
 }
 
 /* The batch has streams of its own, so the right sides must be done. */
@@ -94,30 +108,34 @@ void core_solve_modes(storm_core *core) {
 }
 
 /* SCRATCH_LEVELS and mode 0 hold dt times the pressure's change, which has no gradient across the
- * domain's sides. What this leaves in the winds' halos is replaced. The ring's western column is
- * apart, so that the rest starts on a cache line. */
-static void correct(storm_core *core, const sheet *winds, float dt) {
-    dynamics_call calls[2 + SIDES], *call = &calls[0];
-    const sheet *modes = &core->scratch[SCRATCH_MODES];
-    *call = core->usual;
-    call->kernel = CORRECT;
-    call->range = core_with_ring(core);
-    call->scale = dt > 0.0f ? 1.0f / dt : 0.0f;
-    call->in = core->scratch[SCRATCH_LEVELS].at;
-    call->source = modes->at;
-    call->air = air_of(winds);
+ * domain's sides. What this leaves in the winds' halos is replaced. */
+static dynamics_call correction(const storm_core *core, const sheet *winds, float dt) {
+    dynamics_call call = core->usual;
+    call.kernel = CORRECT;
+    call.lags = true;
+    call.range = core_with_ring(core);
+    call.scale = dt > 0.0f ? 1.0f / dt : 0.0f;
+    call.in = core->scratch[SCRATCH_LEVELS].at;
+    call.source = core->scratch[SCRATCH_MODES].at;
+    call.air = air_of(winds);
     for (int axis = 0; axis < AXES; axis++)
-        call->out[axis] = winds[FIELD_U + axis].at;
-    call->pressure = call->out[AXES] = core->now[FIELD_PRESSURE].at;
-    calls[1] = *call;
-    calls[0].range.low[AXIS_X] = calls[1].range.high[AXIS_X] = 0;
-    core_run(core, PHASE_PROJECTION, calls,
-             2 + relief_calls(core, winds, modes, true, 1.0f, calls + 2));
+        call.out[axis] = winds[FIELD_U + axis].at;
+    call.pressure = call.out[AXES] = core->now[FIELD_PRESSURE].at;
+    return call;
 }
 
+/* The ring's western column is corrected apart, so that the rest starts on a cache line. */
 void core_correct_winds(storm_core *core, const sheet *winds, float dt) {
+    float *modes = core->scratch[SCRATCH_MODES].at;
     route_finish(&core->route[ROUTE_FROM_MODES]);
-    const dynamics_call back = transform(core, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
-    core_run(core, PHASE_PROJECTION, &back, 1);
-    correct(core, winds, dt);
+    core_queue_own_rows(core, ROUTE_FROM_MODES, FIELD_PRESSURE, core->solutions.memory, modes);
+    core_queue(core, PHASE_PROJECTION, transform(core, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS));
+    dynamics_call rest = correction(core, winds, dt), west = rest;
+    rest.range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
+    core_queue(core, PHASE_PROJECTION, rest);
+    core_queue(core, PHASE_PROJECTION, west);
+    queue_relief(core, winds, (column_mean){modes, 1, BASE_ONE, 1.0f});
+    for (int f = FIELD_U; f <= FIELD_W; f++)
+        core_queue_sides(core, ROUTE_WINDS, winds, f);
+    core_run_queue(core);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "src/storm/model.h"
 
@@ -77,6 +78,20 @@ static void post_messages(storm_route *route) {
     int are_all_in = 0;
     MPI_Testall(route->arriving.pending, route->arriving.requests, &are_all_in,
                 MPI_STATUSES_IGNORE);
+}
+
+void route_own_rows(const storm_route *route, int field, dynamics_call *call) {
+    const route_half *own = &route->plan.own_rows;
+    call->range.low[AXIS_Y] = call->range.high[AXIS_Y] = 0;
+    for (const box_copy *copy = own->copies; copy < own->copies + own->copy_count; copy++) {
+        if (route->request.fields[copy->to_array] != field)
+            continue;
+        call->copies = call->copies ? call->copies : copy;
+        call->copy_count++;
+        call->range.low[AXIS_Y] = LESSER(call->range.low[AXIS_Y], copy->first_row);
+        call->range.high[AXIS_Y] =
+            GREATER(call->range.high[AXIS_Y], copy->first_row + copy->count[AXIS_Y]);
+    }
 }
 
 /* The last time's sends are awaited only now, when their memory is needed. */

@@ -27,6 +27,9 @@ pileus_status route_create(storm_route *route, workplace *place, const storm_cas
                            const rank_team *team, const route_request *request);
 void route_free(storm_route *route);
 
+/* Gives a call the copies that route_start() leaves out for one field, and their rows of y. */
+void route_own_rows(const storm_route *route, int field, dynamics_call *call);
+
 /* Each list has an array for each of the request's fields. The sources may change afterwards. */
 void route_start(storm_route *route, float *const *from, float *const *to);
 

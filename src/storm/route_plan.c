@@ -24,6 +24,7 @@ typedef struct route_piece {
     int array;
     cell_box box;
     side_rule rule[AXES];
+    bool keeps_rows;
 } route_piece;
 
 static cell_box held_by(const storm_case *storm, storm_spread spread, int rank, int field) {
@@ -85,6 +86,8 @@ static box_copy own_copy(const planner *p, const route_piece *piece) {
     const array_view to = own_view(p, p->request->to, field),
                      from = own_view(p, p->request->from, field);
     box_copy copy = {.to_array = piece->array, .from_array = piece->array, .sign = 1.0f};
+    const array_view columns = p->request->to.of_modes ? from : to;
+    copy.first_row = piece->box.low[AXIS_Y] - columns.origin[AXIS_Y];
     for (int axis = 0; axis < AXES; axis++) {
         const side_rule rule = piece->rule[axis];
         const int first = piece->box.low[axis];
@@ -108,6 +111,8 @@ static void pack_strides(const box_copy *copy, ptrdiff_t *stride) {
 static void add_piece(const planner *p, const route_piece *piece, int sender, int receiver) {
     route_half *half = sender == p->rank ? &p->plan->leaving : &p->plan->arriving;
     box_copy copy = own_copy(p, piece);
+    if (sender == receiver && piece->keeps_rows && p->request->keeps_rows_apart)
+        half = &p->plan->own_rows;
     if (receiver != p->rank) {
         copy.to_array = MESSAGE_ARRAY;
         copy.to_at = (ptrdiff_t)half->floats;
@@ -139,7 +144,8 @@ static void add_field(const planner *p, int array, int sender, int receiver) {
                                  wanted,
                                  {side_rule_of(&p->storm->x, x, faces == AXIS_X),
                                   side_rule_of(&p->storm->y, y, faces == AXIS_Y),
-                                  side_rule_of(&p->storm->z, ZONE_INSIDE, true)}};
+                                  side_rule_of(&p->storm->z, ZONE_INSIDE, true)},
+                                 y == ZONE_INSIDE};
             if (!(in_place && x == ZONE_INSIDE && y == ZONE_INSIDE) &&
                 narrow(&piece, AXIS_X, &held) && narrow(&piece, AXIS_Y, &held) &&
                 narrow(&piece, AXIS_Z, &held))
@@ -184,14 +190,19 @@ pileus_status route_plan_create(route_plan *plan, const storm_case *storm, const
     add_messages(&p, team->size);
     TRY(make_room(&plan->leaving, error));
     TRY(make_room(&plan->arriving, error));
+    TRY(make_room(&plan->own_rows, error));
     add_messages(&p, team->size);
     return PILEUS_OK;
 }
 
+static void free_half(route_half *half) {
+    free(half->copies);
+    free(half->messages);
+}
+
 void route_plan_free(route_plan *plan) {
-    free(plan->leaving.copies);
-    free(plan->leaving.messages);
-    free(plan->arriving.copies);
-    free(plan->arriving.messages);
+    free_half(&plan->leaving);
+    free_half(&plan->arriving);
+    free_half(&plan->own_rows);
     *plan = (route_plan){0};
 }

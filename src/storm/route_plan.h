@@ -18,6 +18,7 @@ typedef struct route_request {
     int field_count;
     int fields[CARRIED_FIELDS];
     int reach_low, reach_high; /* the columns around its box that a rank wants */
+    bool keeps_rows_apart;     /* see route_plan */
 } route_request;
 
 typedef struct route_message {
@@ -35,9 +36,10 @@ typedef struct route_half {
     size_t floats; /* of all the messages */
 } route_half;
 
-/* What leaves includes the copies within the rank. */
+/* What leaves includes the copies within the rank. Those that keep to their row of y may be listed
+ * apart instead, so that the host can do them while it has the row in its cache. */
 typedef struct route_plan {
-    route_half leaving, arriving;
+    route_half leaving, arriving, own_rows;
 } route_plan;
 
 /* Free the plan whatever happens. */

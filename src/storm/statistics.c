@@ -22,7 +22,8 @@ static void run_on_columns(storm_core *core, dynamics_call *call) {
     call->range.high[AXIS_Z] = 1;
     for (int p = 0; p < REPORT_PLANES; p++)
         call->out[p] = report(core, p);
-    core_run(core, PHASE_SURVEY, call, 1);
+    core_queue(core, PHASE_SURVEY, *call);
+    core_run_queue(core);
     workplace_wait(core->setting.place);
 }
 
@@ -146,7 +147,8 @@ static void survey_divergence(storm_core *core, storm_statistics *s) {
     call.kernel = FIND_DIVERGENCE;
     call.air = air_of(core->now);
     call.out[0] = core->scratch[SCRATCH_LEVELS].at;
-    core_run(core, PHASE_SURVEY, &call, 1);
+    core_queue(core, PHASE_SURVEY, call);
+    core_run_queue(core);
     survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
     s->divergence_after = magnitude(survey(core, request));
     request.values = core->scratch[SCRATCH_DIVERGENCE].at;

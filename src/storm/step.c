@@ -4,7 +4,8 @@
  *     staged = mixed + dt/3 A(now),  now = mixed + dt/2 A(staged),  mixed = mixed + dt A(now)
  *
  * A stage's winds wait three times for messages: for their halos, and for the pressure's two
- * transposes. Its scalars depend on none of those, so a part of their work fills each wait. */
+ * transposes. Its scalars depend on none of those, so a part of their work fills each wait. What
+ * lies between two waits is queued together, and so is one pass over the host's memory. */
 #include "base/common.h"
 #include "src/storm/core.h"
 
@@ -13,7 +14,7 @@ static const float TYPICAL_THETA = 300.0f;
 typedef struct stage {
     const sheet *from, *to;
     float dt;
-    bool is_last;
+    bool is_first, is_last;
 } stage;
 
 typedef enum stage_part { DURING_HALOS, DURING_SENDING, DURING_RETURN } stage_part;
@@ -27,7 +28,7 @@ static scalar_traits traits_of(const storm_core *core, int field) {
                                .surface_flux = surface->heat_flux,
                                .diffusivity_scale = 1.0f};
     return (scalar_traits){.is_positive = true,
-                           .is_sparse = field > FIELD_QV && field != FIELD_ENERGY,
+                           .is_sparse = field_is_sparse(field),
                            .base = field == FIELD_QV ? BASE_QV : BASE_NOTHING,
                            .surface_flux = field == FIELD_QV ? surface->vapour_flux : 0.0f,
                            .diffusivity_scale = field == FIELD_ENERGY ? 2.0f : 1.0f};
@@ -50,10 +51,11 @@ static dynamics_call field_call(const storm_core *core, dynamics_kernel kernel, 
 /* Energy spreads by the viscosities, as the winds do. */
 static dynamics_call mixing_call(const storm_core *core, int field) {
     const bool is_wind = field <= FIELD_W;
-    const stage whole = {core->now, core->mixed, core->usual.step, false};
+    const stage whole = {core->now, core->mixed, core->usual.step, false, false};
     dynamics_call call =
         field_call(core, is_wind ? (dynamics_kernel)(MIX_U + field) : MIX_SCALAR, whole, field);
     const int across = is_wind || field == FIELD_ENERGY ? VISCOSITY_ACROSS : DIFFUSIVITY_ACROSS;
+    call.lags = true;
     call.eddies[0] = core->scratch[across].at;
     call.eddies[1] = core->scratch[across + 1].at;
     call.source = field == FIELD_ENERGY ? core->scratch[ENERGY_SOURCE].at : NULL;
@@ -62,86 +64,126 @@ static dynamics_call mixing_call(const storm_core *core, int field) {
     return call;
 }
 
-static void mix(storm_core *core) {
-    dynamics_call calls[CARRIED_FIELDS];
-    calls[0] = core->usual;
-    calls[0].kernel = FIND_EDDIES;
-    calls[0].range = core_with_ring(core);
-    calls[0].air = air_of(core->now);
+static void queue_mixing(storm_core *core) {
+    dynamics_call eddies = core->usual;
+    eddies.kernel = FIND_EDDIES;
+    eddies.range = core_with_ring(core);
+    eddies.air = air_of(core->now);
     for (int e = 0; e < EDDY_FIELDS; e++)
-        calls[0].out[e] = core->scratch[e].at;
-    core_run(core, PHASE_MIXING, calls, 1);
-    int count = 0;
+        eddies.out[e] = core->scratch[e].at;
+    core_queue(core, PHASE_MIXING, eddies);
     for (int f = 0; f < CARRIED_FIELDS; f++)
-        if (core->now[f].at)
-            calls[count++] = mixing_call(core, f);
-    core_run(core, PHASE_MIXING, calls, count);
-}
-
-/* A lone rank waits for nothing, and reads the winds only once if it takes all scalars together. */
-static stage_part part_of(const storm_core *core, int field) {
-    if (field == FIELD_THETA || core->setting.team->size == 1)
-        return DURING_HALOS;
-    return field <= FIELD_QR ? DURING_SENDING : DURING_RETURN;
-}
-
-/* The last step's heating drives the early stages, as in WRF. It is not kept: the microphysics
- * adds this step's own. */
-static void advect_scalars(storm_core *core, stage s, stage_part part) {
-    dynamics_call calls[CARRIED_FIELDS];
-    int count = 0;
-    for (int f = FIELD_THETA; f < CARRIED_FIELDS; f++)
-        if (core->now[f].at && part_of(core, f) == part) {
-            dynamics_call *call = &calls[count++];
-            *call = field_call(core, ADVECT_SCALAR, s, f);
-            call->source = f == FIELD_THETA ? core->now[FIELD_HEATING].at : NULL;
-            call->scale = s.dt / core->usual.step;
+        if (core->now[f].at) {
+            core_queue(core, PHASE_MIXING, mixing_call(core, f));
+            core_queue_sides(core, ROUTE_LIMITS, core->mixed, f);
         }
-    core_run(core, PHASE_ADVECTION, calls, count);
+}
+
+/* A lone rank waits for nothing, and reads the air only once if it advects everything together. */
+static bool is_alone(const storm_core *core) {
+    return core->setting.team->size == 1;
+}
+
+static stage_part part_of(const storm_core *core, stage s, int field) {
+    if (is_alone(core))
+        return DURING_HALOS;
+    if (s.is_last)
+        return field == FIELD_THETA ? DURING_SENDING : DURING_HALOS;
+    return field == FIELD_THETA ? DURING_HALOS : field <= FIELD_QR ? DURING_SENDING : DURING_RETURN;
 }
 
 /* It reads the neighbours' `mixed`, so its result goes to `staged`. */
-static void advect_positive_fields(storm_core *core, dynamics_kernel kernel, stage s) {
-    dynamics_call calls[CARRIED_FIELDS];
-    int count = 0;
+static dynamics_call limiter_call(const storm_core *core, dynamics_kernel kernel, stage s,
+                                  int field) {
+    dynamics_call call = field_call(core, kernel, s, field);
+    call.out[0] = core->staged[field].at;
+    call.cuts = call.out[1] = core->cuts[field].at;
+    return call;
+}
+
+/* The last step's heating drives the early stages, as in WRF. The last stage replaces it with a
+ * copy of theta, to tell what the microphysics adds. */
+static dynamics_call scalar_call(const storm_core *core, stage s, int field) {
+    if (s.is_last && field != FIELD_THETA)
+        return limiter_call(core, FIND_CUTS, s, field);
+    dynamics_call call = field_call(core, ADVECT_SCALAR, s, field);
+    float *heating = field == FIELD_THETA ? core->now[FIELD_HEATING].at : NULL;
+    call.source = s.is_last ? NULL : heating;
+    call.out[1] = s.is_last ? heating : NULL;
+    call.scale = s.dt / core->usual.step;
+    return call;
+}
+
+/* The last stage's sides wait for the microphysics. */
+static void queue_scalars(storm_core *core, stage s, stage_part part) {
+    for (int f = FIELD_THETA; f < CARRIED_FIELDS; f++)
+        if (core->now[f].at && part_of(core, s, f) == part) {
+            core_queue(core, PHASE_ADVECTION, scalar_call(core, s, f));
+            core_queue_sides(core, s.is_last ? ROUTE_LIMITS : ROUTE_SCALARS,
+                             s.is_last ? core->cuts : s.to, f);
+        }
+}
+
+static void queue_winds(storm_core *core, stage s) {
+    for (int axis = 0; axis < AXES; axis++) {
+        dynamics_call call =
+            field_call(core, (dynamics_kernel)(PREDICT_U + axis), s, FIELD_U + axis);
+        call.range = core_faces(core, axis, false);
+        core_queue(core, PHASE_ADVECTION, call);
+    }
+    core_queue_open_sides(core, s.from, s.to, s.dt);
+}
+
+/* So many rows of y, after the first, have all their cuts as soon as they are found. */
+static int rows_cut_early(const storm_core *core) {
+    const column_box box = core->layout.box;
+    const bool has_own_sides =
+        !core->setting.place->on_gpu && box.nx == core->setting.storm->x.cells;
+    return has_own_sides ? GREATER(box.ny - 2, 0) : 0;
+}
+
+static void queue_cuts(storm_core *core, stage s, int low, int high) {
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
         if (core->now[f].at) {
-            dynamics_call *call = &calls[count++];
-            *call = field_call(core, kernel, s, f);
-            call->out[0] = core->staged[f].at;
-            call->cuts = call->out[1] = core->cuts[f].at;
+            dynamics_call call = limiter_call(core, APPLY_CUTS, s, f);
+            call.lags = true;
+            call.range.low[AXIS_Y] = low;
+            call.range.high[AXIS_Y] = high;
+            core_queue(core, PHASE_ADVECTION, call);
         }
-    core_run(core, PHASE_ADVECTION, calls, count);
 }
 
-/* The heating takes a copy of theta, to tell what the microphysics adds. */
-static void finish_scalars(storm_core *core, stage s, stage_part part) {
-    storm_route *limits = &core->route[ROUTE_LIMITS];
-    if (part == DURING_HALOS) {
-        route_finish(limits);
-        advect_positive_fields(core, FIND_CUTS, s);
-        route_start_halos(limits, core->cuts);
-    } else if (part == DURING_SENDING) {
-        dynamics_call theta = field_call(core, ADVECT_SCALAR, s, FIELD_THETA);
-        theta.out[1] = core->now[FIELD_HEATING].at;
-        core_run(core, PHASE_ADVECTION, &theta, 1);
-        route_finish(limits);
-        advect_positive_fields(core, APPLY_CUTS, s);
-        for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
-            SWAP(sheet, core->mixed[f], core->staged[f]);
-    } else if (core->setting.storm->microphysics) {
+static void finish_scalars(storm_core *core, stage s) {
+    const int early = rows_cut_early(core), late = early ? 1 + early : 0;
+    route_finish(&core->route[ROUTE_LIMITS]);
+    queue_cuts(core, s, 0, late - early);
+    queue_cuts(core, s, late, core->layout.box.ny);
+    core_run_queue(core);
+    for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
+        SWAP(sheet, core->mixed[f], core->staged[f]);
+    if (core->setting.storm->microphysics)
         core_run_microphysics(core);
-    }
+    for (int f = FIELD_THETA; f < CARRIED_FIELDS; f++)
+        core_queue_sides(core, ROUTE_SCALARS, s.to, f);
 }
 
-static void predict_winds(storm_core *core, stage s) {
-    dynamics_call calls[AXES + 2 * SIDES];
-    for (int axis = 0; axis < AXES; axis++) {
-        calls[axis] = field_call(core, (dynamics_kernel)(PREDICT_U + axis), s, FIELD_U + axis);
-        calls[axis].range = core_faces(core, axis, false);
-    }
-    core_run(core, PHASE_ADVECTION, calls,
-             AXES + core_open_side_calls(core, s.from, s.to, s.dt, calls + AXES));
+/* All up to the winds' divergence. The limiter's halos are those of `mixed`, and then the cuts'. */
+static void predict(storm_core *core, stage s) {
+    storm_route *limits = &core->route[ROUTE_LIMITS];
+    if (s.is_last)
+        route_finish(limits);
+    queue_scalars(core, s, DURING_HALOS);
+    if (!is_alone(core) && !s.is_first)
+        core_run_queue(core);
+    route_finish(&core->route[ROUTE_WINDS]);
+    queue_winds(core, s);
+    if (s.is_first) /* they follow the mixing, and so lag already */
+        core_run_queue(core);
+    if (s.is_last)
+        queue_cuts(core, s, 1, 1 + rows_cut_early(core));
+    core_send_divergence(core, s.to);
+    if (s.is_first || s.is_last)
+        route_start_halos(limits, s.is_first ? core->mixed : core->cuts);
 }
 
 static void project(storm_core *core, const sheet *winds, float dt) {
@@ -153,15 +195,14 @@ static void project(storm_core *core, const sheet *winds, float dt) {
 /* A projection solves for the pressure's change, and its rounding is in proportion to that. On the
  * first step the change is the whole pressure, so it is done twice. */
 static void run_stage(storm_core *core, stage s, bool is_first_step) {
-    void (*const advance_scalars)(storm_core *, stage, stage_part) =
-        s.is_last ? finish_scalars : advect_scalars;
-    advance_scalars(core, s, DURING_HALOS);
-    route_finish(&core->route[ROUTE_WINDS]);
-    predict_winds(core, s);
-    core_send_divergence(core, s.to);
-    advance_scalars(core, s, DURING_SENDING);
+    predict(core, s);
+    queue_scalars(core, s, DURING_SENDING);
+    core_run_queue(core);
     core_solve_modes(core);
-    advance_scalars(core, s, DURING_RETURN);
+    queue_scalars(core, s, DURING_RETURN);
+    if (s.is_last)
+        finish_scalars(core, s);
+    core_run_queue(core);
     route_start_halos(&core->route[ROUTE_SCALARS], s.to);
     core_correct_winds(core, s.to, s.dt);
     if (is_first_step)
@@ -179,7 +220,8 @@ static void watch_flow(storm_core *core) {
         call.swath[s] = call.out[s] = core->now[FIELD_UPDRAFT_SWATH + s].at;
     call.out[COURANT] = core->report[0].at;
     call.out[LEVEL_OF_COURANT] = core->report[1].at;
-    core_run(core, PHASE_SURVEY, &call, 1);
+    core_queue(core, PHASE_SURVEY, call);
+    core_run_queue(core);
 }
 
 /* A sounding's wind may blow into a wall. */
@@ -191,13 +233,12 @@ static void close_first_winds(storm_core *core) {
 
 void core_step(storm_core *core, bool is_first) {
     const float dt = core->usual.step;
-    const stage stages[] = {{core->now, core->staged, dt / 3.0f, false},
-                            {core->staged, core->now, dt / 2.0f, false},
-                            {core->now, core->mixed, dt, true}};
+    const stage stages[] = {{core->now, core->staged, dt / 3.0f, true, false},
+                            {core->staged, core->now, dt / 2.0f, false, false},
+                            {core->now, core->mixed, dt, false, true}};
     if (is_first)
         close_first_winds(core);
-    mix(core);
-    route_start_halos(&core->route[ROUTE_LIMITS], core->mixed);
+    queue_mixing(core);
     for (int s = 0; s < COUNT_OF(stages); s++)
         run_stage(core, stages[s], is_first);
     route_finish(&core->route[ROUTE_WINDS]);

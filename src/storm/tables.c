@@ -124,7 +124,8 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
 
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *place,
                             const storm_case *storm, const storm_layout *layout) {
-    *grid = (dynamics_grid){.nz = storm->z.cells,
+    *grid = (dynamics_grid){.ny = layout->box.ny,
+                            .nz = storm->z.cells,
                             .stride_y = layout->stride_y,
                             .stride_z = layout->stride_z,
                             .owns_x_halos =

@@ -11,6 +11,7 @@ enum { STEPS = 5 };
 typedef struct trial_case {
     const char *sets;
     side_kind sides[4];
+    int specks; /* of each sparse field, in place of a cloud */
 } trial_case;
 
 static const trial_case CASES[] = {
@@ -41,6 +42,21 @@ static void begin_cloudy(storm_rig *rig) {
         FOR_EACH_POINT(rig, f, x, y, z) {
             const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
             *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
+        }
+    rig_begin(rig);
+}
+
+/* Lone cells, a third of them beside a side. Those of cloud and ice soon evaporate. */
+static void begin_speckled(storm_rig *rig, int specks) {
+    const int nx = rig->storm.x.cells, ny = rig->storm.y.cells, nz = rig->storm.z.cells;
+    unsigned short seed[] = {1, 2, 3};
+    for (int f = FIELD_QC; f <= FIELD_TRACER; f++)
+        for (int n = 0; n < specks && field_is_sparse(f); n++) {
+            const int x = (int)(n % 3 ? nrand48(seed) % nx : (nx - 3 + nrand48(seed) % 6) % nx);
+            const int y = (int)(nrand48(seed) % ny), z = (int)(nrand48(seed) % nz);
+            const column_box box = rig->state->box;
+            if (x >= box.x && x < box.x + box.nx && y >= box.y && y < box.y + box.ny)
+                *rig_at(rig, f, x, y, z) = 1e-5f;
         }
     rig_begin(rig);
 }
@@ -78,7 +94,10 @@ static uint64_t run(const trial_case *storm, trial *how) {
         rig.balance = how->hardware.device == PILEUS_DEVICE_AUTO && !how->is_even;
         rig_create(&rig);
         how->created = sim_counts_of(1);
-        begin_cloudy(&rig);
+        if (storm->specks)
+            begin_speckled(&rig, storm->specks);
+        else
+            begin_cloudy(&rig);
         fingerprint = finish(&rig, how->steps ? how->steps : STEPS);
         how->finished = sim_counts_of(1);
         how->kept_gpu = rig.engine.gpu != NO_GPU;
@@ -135,6 +154,25 @@ static void on_simulated_gpus_alone_and_beside_cpus(void) {
     }
 }
 
+/* A GPU has none of the host's short cuts: its marks of clear air, kept fluxes, tiles and bands. */
+static void where_the_host_skips_clear_air(void) {
+    static const trial_case SPECKLED[] = {
+        {"e_we=67 e_sn=19 e_vert=13", {SIDE_OPEN, SIDE_WALL, SIDE_OPEN, SIDE_OPEN}, 9},
+        {"e_we=50 e_sn=18 e_vert=7",
+         {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC},
+         6},
+        {"e_we=1042 e_sn=5 e_vert=10", {SIDE_WALL, SIDE_OPEN, SIDE_WALL, SIDE_WALL}, 40}};
+    const hardware_request two_threads = {PILEUS_DEVICE_CPU, .threads = 2, .slowdown = 1};
+    simulate("1", NULL, NULL);
+    for (int c = 0; c < COUNT_OF(SPECKLED); c++) {
+        trial on_gpu = {1, ANY_DEVICE, 3};
+        const uint64_t bits = run(&SPECKLED[c], &on_gpu);
+        CHECK(on_gpu.kept_gpu == (world.rank == 0), "case %d: wrong devices", c);
+        CHECK(run(&SPECKLED[c], &(trial){1, ONE_CORE, 3}) == bits, "case %d on one core", c);
+        CHECK(run(&SPECKLED[c], &(trial){2, two_threads, 3}) == bits, "case %d on two ranks", c);
+    }
+}
+
 /* The counts of a whole run say where a fault can fall: from its set-up to its last fetch. */
 static void after_a_gpu_fails_at_any_point(void) {
     enum { FAULTS = 15 };
@@ -172,6 +210,8 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(on_any_number_of_ranks),
                                TEST(with_any_threads_instruction_set_or_slowdown),
                                TEST(on_simulated_gpus_alone_and_beside_cpus),
-                               TEST(after_a_gpu_fails_at_any_point), TEST(when_a_gpu_is_too_small)};
+                               TEST(where_the_host_skips_clear_air),
+                               TEST(after_a_gpu_fails_at_any_point),
+                               TEST(when_a_gpu_is_too_small)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }
