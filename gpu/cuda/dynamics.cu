@@ -13,7 +13,7 @@ static __host__ __device__ __forceinline__ unsigned extent(const dynamics_call &
 }
 
 /* False for a thread beyond the range. */
-static __device__ __forceinline__ bool find_spot(const dynamics_call &call, spot *s) {
+DEVICE_FN bool find_spot(const dynamics_call &call, spot *s) {
     const unsigned tiles = CEIL_DIV(extent(call, AXIS_X), GPU_WARP), levels = extent(call, AXIS_Z);
     const unsigned i = blockIdx.x % tiles * GPU_WARP + threadIdx.x % GPU_WARP;
     const unsigned row = blockIdx.x / tiles * BLOCK_ROWS + threadIdx.x / GPU_WARP;
@@ -23,12 +23,19 @@ static __device__ __forceinline__ bool find_spot(const dynamics_call &call, spot
     return i < extent(call, AXIS_X) && row / levels < extent(call, AXIS_Y);
 }
 
+/* A warp's row is usual or not as a whole. With no choices left, its loads can all go out first. */
 #define DEFINE_KERNEL(name, work)                                                                  \
     static __global__ void __launch_bounds__(BLOCK_THREADS)                                        \
         dynamics_##name(const __grid_constant__ dynamics_call call) {                              \
         spot s;                                                                                    \
-        if (find_spot(call, &s))                                                                   \
+        if (!find_spot(call, &s))                                                                  \
+            return;                                                                                \
+        if ((name) < RADIATE && row_is_usual(&call, s.k)) {                                        \
+            s.is_usual = true;                                                                     \
             (work);                                                                                \
+        } else {                                                                                   \
+            (work);                                                                                \
+        }                                                                                          \
     }
 DYNAMICS_KERNELS(DEFINE_KERNEL)
 
@@ -37,14 +44,15 @@ static void (*const KERNELS[])(dynamics_call) = {DYNAMICS_KERNELS(LIST_KERNEL)};
 
 void cuda_dynamics(gpu_device *device, const dynamics_call *call, int stream) {
     const unsigned rows = extent(*call, AXIS_Y) * extent(*call, AXIS_Z);
-    const unsigned blocks = CEIL_DIV(extent(*call, AXIS_X), GPU_WARP) * CEIL_DIV(rows, BLOCK_ROWS);
+    const int64_t blocks =
+        (int64_t)CEIL_DIV(extent(*call, AXIS_X), GPU_WARP) * CEIL_DIV(rows, BLOCK_ROWS);
     if (blocks > 0)
         CUDA_LAUNCH(device, KERNELS[call->kernel], blocks, BLOCK_THREADS, device->streams[stream],
                     *call);
 }
 
 /* The last copy that starts at or before `cell`. */
-static __device__ __forceinline__ int copy_holding(const copy_call &call, size_t cell) {
+DEVICE_FN int copy_holding(const copy_call &call, size_t cell) {
     int first = 0;
     for (int end = call.count; end - first > 1;) {
         const int middle = (first + end) / 2;
@@ -56,32 +64,44 @@ static __device__ __forceinline__ int copy_holding(const copy_call &call, size_t
     return first;
 }
 
-static __device__ __forceinline__ void copy_cell(const copy_call &call, const box_copy &copy,
-                                                 size_t cell) {
+typedef struct copied_cell {
+    float *to;
+    float value;
+} copied_cell;
+
+DEVICE_FN copied_cell fetch_cell(const copy_call &call, const box_copy &copy, size_t cell) {
     const size_t row = cell / (size_t)copy.count[AXIS_X];
     const ptrdiff_t i = (ptrdiff_t)(cell - row * (size_t)copy.count[AXIS_X]);
     const ptrdiff_t j = (unsigned)row / (unsigned)copy.count[AXIS_Z];
     const ptrdiff_t k = (unsigned)row % (unsigned)copy.count[AXIS_Z];
     const ptrdiff_t *to = copy.to_stride, *from = copy.from_stride;
-    call.to[copy.to_array][copy.to_at + i + j * to[AXIS_Y] + k * to[AXIS_Z]] =
-        copy.sign * call.from[copy.from_array][copy.from_at + i * from[AXIS_X] + j * from[AXIS_Y] +
-                                               k * from[AXIS_Z]];
+    return {&call.to[copy.to_array][copy.to_at + i + j * to[AXIS_Y] + k * to[AXIS_Z]],
+            copy.sign * call.from[copy.from_array][copy.from_at + i * from[AXIS_X] +
+                                                   j * from[AXIS_Y] + k * from[AXIS_Z]]};
 }
 
-/* Cells are taken in the order of a message, so that a warp's accesses to one coalesce. */
-static __global__ void copy_boxes(const __grid_constant__ copy_call call) {
+/* Cells are taken in the order of a message, so that a warp's accesses to one coalesce. A thread's
+ * loads all come first, because each may cross the bus. */
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    copy_boxes(const __grid_constant__ copy_call call) {
     size_t cell = (size_t)blockIdx.x * BLOCK_THREADS * COPIED_PER_THREAD + threadIdx.x;
     int c = copy_holding(call, cell);
-    for (int n = 0; n < COPIED_PER_THREAD && cell < call.cells; n++, cell += BLOCK_THREADS) {
+    copied_cell fetched[COPIED_PER_THREAD] = {};
+    UNROLLED_BLOCK for (int n = 0; n < COPIED_PER_THREAD; n++, cell += BLOCK_THREADS) {
         while (c + 1 < call.count && call.copies[c + 1].cells_before <= cell)
             c++;
-        copy_cell(call, call.copies[c], cell - call.copies[c].cells_before);
+        if (cell < call.cells)
+            fetched[n] = fetch_cell(call, call.copies[c], cell - call.copies[c].cells_before);
+    }
+    UNROLLED_BLOCK for (int n = 0; n < COPIED_PER_THREAD; n++) {
+        if (fetched[n].to)
+            *fetched[n].to = fetched[n].value;
     }
 }
 
 void cuda_copy_boxes(gpu_device *device, const copy_call *call, int stream) {
-    const size_t blocks = CEIL_DIV(call->cells, (size_t)BLOCK_THREADS * COPIED_PER_THREAD);
+    const int64_t blocks =
+        CEIL_DIV((int64_t)call->cells, (int64_t)BLOCK_THREADS * COPIED_PER_THREAD);
     if (blocks > 0)
-        CUDA_LAUNCH(device, copy_boxes, (unsigned)blocks, BLOCK_THREADS, device->streams[stream],
-                    *call);
+        CUDA_LAUNCH(device, copy_boxes, blocks, BLOCK_THREADS, device->streams[stream], *call);
 }

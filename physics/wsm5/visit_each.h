@@ -5,18 +5,30 @@
 #include "physics/wsm5/processes.h"
 #include "physics/wsm5/tile.h"
 
+/* A vote waits for its loads, so those of several levels go out before any. */
+enum { SURVEYED_LEVELS = 4 };
+
 /* Negative values and -0 count too: the fall-out is what clears them. */
 LANE_FN void survey_tile(const wsm5_tile *tile, occupied_layers *occupied) {
     const wsm5_column *column = &tile->first;
     *occupied = no_layers(column->nz);
-    for (int k = 0; k < column->nz; k++) {
-        const lane qr = column_load(column, WSM5_QR, k), qs = column_load(column, WSM5_QS, k),
-                   qi = column_load(column, WSM5_QI, k);
-        if (!lane_any_bits(lane_to_bits(qr) | lane_to_bits(qs) | lane_to_bits(qi)))
+    for (int first = 0; first < column->nz; first += SURVEYED_LEVELS) {
+        lane_bits qr[SURVEYED_LEVELS], qs[SURVEYED_LEVELS], qi[SURVEYED_LEVELS], all = 0;
+        for (int n = 0; n < SURVEYED_LEVELS; n++) {
+            const int k = LESSER(first + n, column->nz - 1);
+            qr[n] = lane_to_bits(column_load(column, WSM5_QR, k));
+            qs[n] = lane_to_bits(column_load(column, WSM5_QS, k));
+            qi[n] = lane_to_bits(column_load(column, WSM5_QI, k));
+            all |= qr[n] | qs[n] | qi[n];
+        }
+        if (!lane_any_bits(all))
             continue;
-        raise_range_if(&occupied->rain, k, lane_any_bits(lane_to_bits(qr)));
-        raise_range_if(&occupied->snow, k, lane_any_bits(lane_to_bits(qs)));
-        raise_range_if(&occupied->ice, k, lane_any_bits(lane_to_bits(qi)));
+        for (int n = 0; n < SURVEYED_LEVELS; n++) {
+            const int k = LESSER(first + n, column->nz - 1);
+            raise_range_if(&occupied->rain, k, lane_any_bits(qr[n]));
+            raise_range_if(&occupied->snow, k, lane_any_bits(qs[n]));
+            raise_range_if(&occupied->ice, k, lane_any_bits(qi[n]));
+        }
     }
 }
 
