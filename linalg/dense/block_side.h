@@ -30,6 +30,13 @@ KERNEL_INLINE block_side side_of(const lu_block *block, int side) {
 /* In these, `columns` is a constant of at most STREAMS, so that all loops over it unroll and `w`
  * can stay in registers. */
 
+/* Short columns end before the hardware has seen a stream, so this asks for the next ones. */
+KERNEL_INLINE vector load_ahead(const double *at, int columns, ptrdiff_t rest) {
+    if (columns == STREAMS)
+        __builtin_prefetch(at + STREAMS * rest, 0, 2);
+    return load(at);
+}
+
 /* due -= the columns times w, on `rows` of their `rest`. `due` has room for whole vectors. */
 KERNEL_INLINE void less_columns(double *due, const double *rectangle, int columns, const double *w,
                                 int rows, ptrdiff_t rest, bool is_first) {
@@ -42,7 +49,7 @@ KERNEL_INLINE void less_columns(double *due, const double *rectangle, int column
         vector sum = is_first ? (vector){0} : load(due + i);
 #pragma GCC unroll 8
         for (int j = 0; j < columns; j++)
-            sum = less_product(sum, load(rectangle + j * rest + i), known[j]);
+            sum = less_product(sum, load_ahead(rectangle + j * rest + i, columns, rest), known[j]);
         store(due + i, sum);
     }
     if (i == rows)
@@ -66,7 +73,8 @@ KERNEL_INLINE void less_dots(double *w, const double *rectangle, int columns, co
     for (int i = 0; i < whole; i += WIDTH) {
 #pragma GCC unroll 8
         for (int j = 0; j < columns; j++)
-            sum[j] = less_product(sum[j], load(rectangle + j * rest + i), load(known + i));
+            sum[j] = less_product(sum[j], load_ahead(rectangle + j * rest + i, columns, rest),
+                                  load(known + i));
     }
 #pragma GCC unroll 8
     for (int j = 0; j < columns; j++)

@@ -8,16 +8,17 @@
 
 enum {
     LEAST_SHARED = 1 << 16, /* values in a rectangle that is worth waking the threads for */
-    AHEAD = 256,            /* values by which small blocks are prefetched */
+    AHEAD = 4096,           /* values by which small blocks are prefetched */
     LINE = 8                /* values in a cache line */
 };
 
-/* Small blocks are read in no order that the hardware could follow, but they lie in a row. */
+/* Small blocks are read in no order that the hardware could follow, but they lie in a row. The
+ * second cache can have more requests under way than the first. */
 KERNEL_INLINE void prefetch_after(const lu_block *block, int side) {
     const size_t count = LESSER(block_side_values(block), (size_t)AHEAD);
     const double *end = block->values[side] + block_side_values(block);
     for (size_t k = AHEAD - count; k < AHEAD; k += LINE)
-        __builtin_prefetch(end + k);
+        __builtin_prefetch(end + k, 0, 2);
 }
 
 KERNEL_INLINE void gather(double *to, const double *from, const int *ids, int length, int count) {

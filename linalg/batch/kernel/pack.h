@@ -107,10 +107,11 @@ KERNEL_FN pack *group_array(const batch_group *group, size_t part) {
     return (pack *)(group->block + part);
 }
 
-/* The address may lie outside the array, so it is not formed as a pointer into it. */
+/* Into the second cache, which can have more requests under way than the first. The address may lie
+ * outside the array, so it is not formed as a pointer into it. */
 KERNEL_FN void prefetch(const void *near, ptrdiff_t bytes) {
     const uintptr_t address = (uintptr_t)near + (uintptr_t)bytes;
-    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 #endif

@@ -127,10 +127,12 @@ KERNEL_FN panel_rows panel_at(const batch_group *group, const batch_stage *stage
 /* Bytes from a tile to what is read BYTES_AHEAD later, in the direction `way`, past dead tiles. */
 KERNEL_FN ptrdiff_t distance_ahead(int columns, const panel_rows *panel, int tile, int way) {
     const ptrdiff_t tile_bytes = (ptrdiff_t)sizeof(pack) * PANEL * columns;
-    ptrdiff_t bytes = BYTES_AHEAD;
-    if (2 * tile_bytes >= BYTES_AHEAD)
-        for (int t = tile + way; t >= 0 && t < panel->tiles && !panel->live[t]; t += way)
-            bytes += tile_bytes;
+    ptrdiff_t bytes = BYTES_AHEAD, live = 0;
+    if (MOST_TILES_AHEAD * tile_bytes >= BYTES_AHEAD)
+        for (int t = tile + way; t >= 0 && t < panel->tiles && live < BYTES_AHEAD; t += way) {
+            live += panel->live[t] ? tile_bytes : 0;
+            bytes += panel->live[t] ? 0 : tile_bytes;
+        }
     return way * bytes;
 }
 

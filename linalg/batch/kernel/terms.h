@@ -5,7 +5,7 @@
 
 #include "linalg/batch/kernel/pack.h"
 
-enum { CACHE_LINE = 64, BYTES_AHEAD = 2048 };
+enum { CACHE_LINE = 64, BYTES_AHEAD = 8192, MOST_TILES_AHEAD = 8 };
 
 #define WITH_CONSTANT_COLUMNS(columns, function, ...)                                              \
     switch (columns) {                                                                             \
