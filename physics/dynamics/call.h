@@ -102,8 +102,7 @@ typedef enum watch_plane {
 } watch_plane;
 
 /* Each kernel, and its work on the cells at `s`. Those before RADIATE do most of the arithmetic,
- * those from ADVECT_SCALAR to PREDICT_W need the flux through every face, and those from RELIEVE on
- * take whole columns. */
+ * and those from RELIEVE on take whole columns. */
 #define DYNAMICS_KERNELS(KERNEL)                                                                   \
     KERNEL(FIND_EDDIES, find_eddies(s))                                                            \
     KERNEL(MIX_SCALAR, mix_scalar(s))                                                              \
@@ -136,7 +135,7 @@ enum { CALL_OUTPUTS = 5 };
 /* What sets one scalar apart from the others. */
 typedef struct scalar_traits {
     bool is_positive; /* and so is zero wherever there is next to none */
-    bool is_sparse;   /* see clear_air.h */
+    bool is_sparse;   /* see clear_air.h; it has no source, and no flux from the ground */
     bool is_damped;
     base_profile base;
     float typical; /* taken off before advecting, which then rounds less */
@@ -149,7 +148,7 @@ typedef struct dynamics_call {
     dynamics_kernel kernel;
     cell_box range;
     int phase; /* that its time counts for */
-    bool lags; /* it reads what earlier calls of its list write in the rows of y beside its own */
+    bool lags; /* see dynamics_host_run() */
     dynamics_grid grid;
     dynamics_settings settings;
     float step; /* in seconds */
@@ -164,8 +163,9 @@ typedef struct dynamics_call {
     int levels;
     base_profile weight;
     float *out[CALL_OUTPUTS];
-    const struct box_copy
-        *copies; /* on the host, these from `in` to out[0] may replace the kernel */
+    /* For the host alone: in place of the kernel, these copies from `in` to out[0], for the rows
+     * of y in the range. They may write halos. */
+    const struct box_copy *copies;
     int copy_count;
 } dynamics_call;
 

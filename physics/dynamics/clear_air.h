@@ -94,19 +94,22 @@ static void mark_clear_air(const dynamics_call *call, float *field, int j) {
         marks[k] = ~survey_row(&g, field + row_at(&g, j, k));
 }
 
-/* Where the halos along x repeat a row's own cells, they need no copying while those and they are
- * zeros. The word after the marks is how many of the halos' columns are known to be. */
-static bool sides_need_copying(const dynamics_call *call, int j) {
+/* Fills a row's halos along x. Where they repeat its own cells, that is needless while those cells
+ * and the halos are zeros. The word after the marks is how many of their columns are known to be.
+ */
+static void copy_cloud_sides(const dynamics_call *call, int j) {
     const block_grid g = blocks_of(call);
-    block_set *marks = (block_set *)(call->out[0] + marks_at(&g, j)), clear = g.all;
-    if (!g.grid->owns_x_halos || j < 0 || j >= g.ny)
-        return true;
-    for (int k = 0; k < g.nz; k++)
-        clear &= marks[k];
-    const bool are_clear = (clear & 1U) && clear > g.all >> 1;
-    const uint32_t known = marks[g.nz], width = (uint32_t)call->copies->count[AXIS_X];
-    marks[g.nz] = are_clear ? GREATER(known, width) : 0;
-    return marks[g.nz] != known || !are_clear;
+    if (g.grid->owns_x_halos && j >= 0 && j < g.ny) {
+        const block_set first_and_last = 1U | (g.all ^ g.all >> 1);
+        const uint32_t width = (uint32_t)call->copies->count[AXIS_X];
+        block_set *marks = (block_set *)(call->out[0] + marks_at(&g, j)), filled = 0;
+        for (int k = 0; k < g.nz; k++)
+            filled |= ~marks[k] & first_and_last;
+        if (!filled && marks[g.nz] >= width)
+            return;
+        marks[g.nz] = filled ? 0 : width;
+    }
+    dynamics_host_copy_row(call, j);
 }
 
 /* Halos have no marks, so they are read. */

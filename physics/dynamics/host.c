@@ -60,8 +60,7 @@ static void run_by_levels(dynamics_host host, const dynamics_call *call) {
 
 static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, cell_box band) {
     for (int j = band.low[AXIS_Y]; j < band.high[AXIS_Y]; j++)
-        if (!skips_clear_air(call) || sweeps->sides_need_copying(call, j))
-            dynamics_host_copy_row(call, j);
+        (skips_clear_air(call) ? sweeps->copy_cloud_sides : dynamics_host_copy_row)(call, j);
 }
 
 static void run_band(const call_list *calls, bool lagging, int low, int high) {

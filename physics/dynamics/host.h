@@ -17,7 +17,7 @@ typedef struct dynamics_sweeps {
     /* The same for a sparse scalar, on whole rows of y. See clear_air.h. */
     void (*sweep_cloud)(const dynamics_call *call, cell_box band);
     void (*mark_clear_air)(const dynamics_call *call, float *field, int j);
-    bool (*sides_need_copying)(const dynamics_call *call, int j);
+    void (*copy_cloud_sides)(const dynamics_call *call, int j);
 } dynamics_sweeps;
 
 extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;
@@ -28,8 +28,9 @@ typedef struct dynamics_host {
 } dynamics_host;
 
 /* The calls, of which there is at least one, take turns on a band of rows, so that what they share
- * stays in the cache. So one may use what another writes only in the same row of y, unless it lags.
- * Those that lag come last. The first thread adds its time on each call to `seconds`. */
+ * stays in the cache. So one may use what another writes only in the same row of y. A call that
+ * lags may also use the rows beside its own, from calls that do not lag, and comes after all of
+ * those. The first thread adds its time on each call to `seconds`. */
 void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds);
 
 /* After anything else has written a sparse scalar in the call's range. */

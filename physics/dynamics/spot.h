@@ -86,7 +86,7 @@ LANE_FN lane value(const float *field, spot s) {
  * cache, `rows` of y further on, some time before it is needed. */
 LANE_FN void foresee(const float *field, spot s, int rows) {
     enum { FLOATS_AHEAD = 768 };
-    lane_prefetch(field + s.at, rows * s.call->grid.stride_y + FLOATS_AHEAD);
+    lane_prefetch(field, s.at + rows * s.call->grid.stride_y + FLOATS_AHEAD);
 }
 
 LANE_FN void put(int output, spot s, lane x) {

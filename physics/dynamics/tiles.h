@@ -12,15 +12,19 @@ typedef struct kept_fluxes {
         buoyancy[TILE_COLUMNS / LANE_WIDTH];
 } kept_fluxes;
 
+LANE_FN bool predicts_wind(dynamics_kernel kernel) {
+    return kernel == PREDICT_U || kernel == PREDICT_V || kernel == PREDICT_W;
+}
+
 /* A sparse scalar gains more by skipping lanes. */
 LANE_FN bool has_trail(dynamics_kernel kernel, const dynamics_call *call) {
     if (kernel == ADVECT_SCALAR || kernel == FIND_CUTS)
         return !call->scalar.is_sparse;
-    return kernel >= PREDICT_U && kernel <= PREDICT_W;
+    return predicts_wind(kernel);
 }
 
 LANE_FN advected advected_by(dynamics_kernel kernel, spot s) {
-    return kernel >= PREDICT_U ? wind_of(s, (int)kernel - PREDICT_U) : scalar_of(s);
+    return predicts_wind(kernel) ? wind_of(s, (int)kernel - PREDICT_U) : scalar_of(s);
 }
 
 /* A row starts on an aligned lane, unless it starts in the halo. */

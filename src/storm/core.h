@@ -62,11 +62,13 @@ void core_fill_halos(storm_core *core);
 void core_fetch(storm_core *core, host_copy *copy);
 
 /* Not collective. Calls wait in a queue, so that the host can take its rows through them together.
- * Those after one that lags lag too. Nothing is run on an empty box. */
+ * Those after one that lags lag too, so run the queue before a call that needs their other rows.
+ * Nothing is run on an empty box. */
 void core_queue(storm_core *core, storm_phase phase, dynamics_call call);
 void core_run_queue(storm_core *core);
 
-/* A route's copies for one field that keep to their rows, which route_start() leaves to this. */
+/* A route's copies for one field that keep to their rows, which route_start() leaves to this. There
+ * are none on a GPU, or for a field that the route lacks. */
 void core_queue_own_rows(storm_core *core, core_route route, int field, const float *from,
                          float *to);
 

@@ -30,7 +30,8 @@ void route_free(storm_route *route);
 /* Gives a call the copies that route_start() leaves out for one field, and their rows of y. */
 void route_own_rows(const storm_route *route, int field, dynamics_call *call);
 
-/* Each list has an array for each of the request's fields. The sources may change afterwards. */
+/* Each list has an array for each of the request's fields. Neither start does the copies that the
+ * plan keeps apart. The sources of the others may change afterwards. */
 void route_start(storm_route *route, float *const *from, float *const *to);
 
 /* For halos. `fields` is indexed by storm_field. */

@@ -134,12 +134,11 @@ static void queue_winds(storm_core *core, stage s) {
     core_queue_open_sides(core, s.from, s.to, s.dt);
 }
 
-/* So many rows of y, after the first, have all their cuts as soon as they are found. */
-static int rows_cut_early(const storm_core *core) {
+/* Rows that need no other rank's cuts are limited as soon as theirs are found, while the host has
+ * them in its cache. */
+static bool cuts_inner_rows_early(const storm_core *core) {
     const column_box box = core->layout.box;
-    const bool has_own_sides =
-        !core->setting.place->on_gpu && box.nx == core->setting.storm->x.cells;
-    return has_own_sides ? GREATER(box.ny - 2, 0) : 0;
+    return !core->setting.place->on_gpu && box.nx == core->setting.storm->x.cells && box.ny > 2;
 }
 
 static void queue_cuts(storm_core *core, stage s, int low, int high) {
@@ -154,10 +153,14 @@ static void queue_cuts(storm_core *core, stage s, int low, int high) {
 }
 
 static void finish_scalars(storm_core *core, stage s) {
-    const int early = rows_cut_early(core), late = early ? 1 + early : 0;
+    const int ny = core->layout.box.ny;
     route_finish(&core->route[ROUTE_LIMITS]);
-    queue_cuts(core, s, 0, late - early);
-    queue_cuts(core, s, late, core->layout.box.ny);
+    if (cuts_inner_rows_early(core)) {
+        queue_cuts(core, s, 0, 1);
+        queue_cuts(core, s, ny - 1, ny);
+    } else {
+        queue_cuts(core, s, 0, ny);
+    }
     core_run_queue(core);
     for (int f = FIELD_QV; f < CARRIED_FIELDS; f++)
         SWAP(sheet, core->mixed[f], core->staged[f]);
@@ -177,10 +180,10 @@ static void predict(storm_core *core, stage s) {
         core_run_queue(core);
     route_finish(&core->route[ROUTE_WINDS]);
     queue_winds(core, s);
-    if (s.is_first) /* they follow the mixing, and so lag already */
+    if (s.is_first) /* these lag behind the eddies, and the divergence must lag behind them */
         core_run_queue(core);
-    if (s.is_last)
-        queue_cuts(core, s, 1, 1 + rows_cut_early(core));
+    if (s.is_last && cuts_inner_rows_early(core))
+        queue_cuts(core, s, 1, core->layout.box.ny - 1);
     core_send_divergence(core, s.to);
     if (s.is_first || s.is_last)
         route_start_halos(limits, s.is_first ? core->mixed : core->cuts);
