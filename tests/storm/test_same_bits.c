@@ -56,7 +56,7 @@ static void begin_speckled(storm_rig *rig, int specks) {
             const int y = (int)(nrand48(seed) % ny), z = (int)(nrand48(seed) % nz);
             const column_box box = rig->state->box;
             if (x >= box.x && x < box.x + box.nx && y >= box.y && y < box.y + box.ny)
-                *rig_at(rig, f, x, y, z) = 1e-5f;
+                *rig_at(rig, f, x, y, z) = 1e-3f;
         }
     rig_begin(rig);
 }
@@ -157,7 +157,7 @@ static void on_simulated_gpus_alone_and_beside_cpus(void) {
 /* A GPU has none of the host's short cuts: its marks of clear air, kept fluxes, tiles and bands. */
 static void where_the_host_skips_clear_air(void) {
     static const trial_case SPECKLED[] = {
-        {"e_we=67 e_sn=19 e_vert=13", {SIDE_OPEN, SIDE_WALL, SIDE_OPEN, SIDE_OPEN}, 9},
+        {"e_we=67 e_sn=19 e_vert=13", {SIDE_OPEN, SIDE_WALL, SIDE_OPEN, SIDE_OPEN}, 15},
         {"e_we=50 e_sn=18 e_vert=7",
          {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC},
          6},
@@ -165,11 +165,11 @@ static void where_the_host_skips_clear_air(void) {
     const hardware_request two_threads = {PILEUS_DEVICE_CPU, .threads = 2, .slowdown = 1};
     simulate("1", NULL, NULL);
     for (int c = 0; c < COUNT_OF(SPECKLED); c++) {
-        trial on_gpu = {1, ANY_DEVICE, 3};
+        trial on_gpu = {1, ANY_DEVICE, 4};
         const uint64_t bits = run(&SPECKLED[c], &on_gpu);
         CHECK(on_gpu.kept_gpu == (world.rank == 0), "case %d: wrong devices", c);
-        CHECK(run(&SPECKLED[c], &(trial){1, ONE_CORE, 3}) == bits, "case %d on one core", c);
-        CHECK(run(&SPECKLED[c], &(trial){2, two_threads, 3}) == bits, "case %d on two ranks", c);
+        CHECK(run(&SPECKLED[c], &(trial){1, ONE_CORE, 4}) == bits, "case %d on one core", c);
+        CHECK(run(&SPECKLED[c], &(trial){2, two_threads, 4}) == bits, "case %d on two ranks", c);
     }
 }
 
