@@ -125,9 +125,11 @@ static void run_on_host(workplace *place, const dynamics_call *calls, int count)
 }
 
 static void run_once(workplace *place, const dynamics_call *calls, int count) {
-    if (!place->on_gpu)
+    if (!place->on_gpu) {
         run_on_host(place, calls, count);
-    for (int c = 0; c < count && place->on_gpu; c++) {
+        return;
+    }
+    for (int c = 0; c < count; c++) {
         workplace_phase(place, calls[c].phase);
         ON_GPU(place, gpu->dynamics(device, &calls[c], STREAM));
     }

@@ -12,7 +12,7 @@
 #include "physics/dynamics/host.h"
 #include "physics/dynamics/tiles.h"
 
-enum { WIDEST_REACH = 3, BLOCKS = 32, LINE_FLOATS = 16, LAYER_LEVELS = 8 };
+enum { WIDEST_REACH = 3, BLOCKS = 32, LAYER_LEVELS = 8 };
 enum { WITHIN_REACH = (1 << WIDEST_REACH) - 1 }; /* of a line's cells, from before it */
 
 /* A bit for each block of a row. */

@@ -7,6 +7,9 @@
 
 enum { MOST_HOST_LEVELS = 1024 };
 
+/* In a cache line. A row is a whole number of them. */
+enum { LINE_FLOATS = 16 };
+
 /* The calls of a list take turns on this many rows of y. */
 enum { BAND_ROWS = 4 };
 

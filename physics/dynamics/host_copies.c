@@ -3,7 +3,7 @@
 #include "base/common.h"
 #include "physics/dynamics/host.h"
 
-enum { CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256, LINE_FLOATS = 16 };
+enum { CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256 };
 
 /* Short rows lie too far apart for the processor to foresee. */
 static inline __attribute__((always_inline)) void foresee_row(const float *row, int width) {

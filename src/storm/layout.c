@@ -4,7 +4,7 @@
 #include "physics/dynamics/host.h"
 
 /* A skip's test looks this many rows beyond the levels, and a lane this far beyond a row. */
-enum { LINE_FLOATS = 16, MARGIN_ROWS = 4, MARGIN_FLOATS = 2 * LINE_FLOATS };
+enum { MARGIN_ROWS = 4, MARGIN_FLOATS = 2 * LINE_FLOATS };
 
 /* Arrays start at this many different places in a page, and rows of y are an odd number of cache
  * lines apart. Otherwise a stencil's streams would evict each other. */
