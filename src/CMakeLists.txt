@@ -8,17 +8,14 @@ add_library(pileus_app STATIC
   balance/rate.c balance/record.c balance/record_json.c balance/settings.c balance/starpu.c
   balance/starpu_read.c balance/starpu_write.c balance/store.c balance/tuner.c balance/worker.c
   balance/lu/solver_rates.c balance/lu/solver_tuner.c
-  io/classic_length.c io/console.c io/lines.c io/netcdf_output.c io/netcdf_path.c io/numbers.c
-  io/pending_file.c io/report_file.c io/shared_file.c io/wrf_copy.c io/wrf_field.c io/wrf_file.c io/wrf_open.c
-  io/wrf_read.c io/wrf_results.c io/wrf_sample.c io/wrf_write.c
-  matrix/boeing.c matrix/entries.c matrix/fortran.c matrix/market.c matrix/matrix.c matrix/matrix_file.c
-  matrix/team_input.c
   model/budget.c model/engine.c model/engine_lu.c model/hardware.c model/inventory.c model/rate_files.c
   model/stepper.c model/timeline.c
   parallel/binding.c parallel/overlaps.c parallel/resources.c parallel/team.c
   patch/patch.c patch/sample_storm.c
 )
 target_link_libraries(pileus_app PUBLIC pileus_lu_core MPI::MPI_C NetCDF::Parallel PkgConfig::Jansson PRIVATE pileus_warnings)
+add_subdirectory(io)
+add_subdirectory(matrix)
 add_subdirectory(case)
 add_subdirectory(run)
 add_subdirectory(storm)

@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CUnit REQUIRED IMPORTED_TARGET cunit)
 add_subdirectory(sim)
 
-add_library(test_support STATIC support/atmosphere.c support/suite.c)
+add_library(test_support STATIC support/atmosphere.c support/mutate.c support/suite.c)
 target_link_libraries(test_support PUBLIC pileus_core PkgConfig::CUnit)
 
 set(simulated PILEUS_CUDA_MODULE=$<TARGET_FILE:pileus_cuda_sim>)
@@ -64,13 +64,6 @@ set(program_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_odls_base_sigkill_timeout=0)
 
-foreach(name ranks balancing tuning files full_disk starpu reference)
-  add_executable(test_${name} cli/test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE program_support)
-  pileus_add_test(${name} "${program_environment};CASES=${CMAKE_CURRENT_SOURCE_DIR}/data" test_${name})
-endforeach()
-pileus_add_test(reference_shared "${program_environment};CASES=${shared}/wsm5/cases" test_reference)
-
 add_executable(test_thread_level unit/test_thread_level.c)
 target_link_libraries(test_thread_level PRIVATE test_support pileus_app)
 pileus_add_test(thread_level "${program_environment}" test_thread_level)
@@ -81,11 +74,6 @@ pileus_add_test(patch "${program_environment}" ${MPIEXEC_EXECUTABLE} -np 3 $<TAR
 
 # The system's Python comes first, because that is where packages put xarray.
 find_program(PILEUS_PYTHON python3 HINTS /usr/bin)
-if(PILEUS_PYTHON)
-  foreach(name Nco Xarray WrfFiles StarPu)
-    pileus_add_test(with_${name} "${program_environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_peers.py ${name})
-  endforeach()
-endif()
 
 # The manual's example, on the shared library alone. 2.3 g/m3 falls at about 6.5 m/s for a minute.
 add_executable(example_wsm5_step ${PROJECT_SOURCE_DIR}/examples/wsm5_step.c)
@@ -94,6 +82,7 @@ target_link_options(example_wsm5_step PRIVATE ${sanitizers})
 pileus_add_test(example "" example_wsm5_step)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")
 
+add_subdirectory(cli)
 add_subdirectory(bindings)
 
 # Each folder here tests one part of the sparse solver.

@@ -1,42 +1,13 @@
-/* Damaged namelists, arguments and soundings are refused, or give a case that a model can take.
- * FUZZ_ROUNDS asks for a longer run. */
+/* Damaged namelists, arguments and soundings are refused, or give a case that a model can take. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/statistics.h"
 #include "src/case/keys.h"
 #include "tests/case/ascents.h"
 #include "tests/case/loading.h"
+#include "tests/support/mutate.h"
 
 enum { ROOM = 4096 };
-
-static uint64_t seed = 1;
-
-static size_t below(size_t count) {
-    return (size_t)(random_uniform(&seed) * (double)count);
-}
-
-#define ONE_OF(array) (array)[below(COUNT_OF(array))]
-
-static const char *const NUMBERS[] = {"0",   "1",      "-1",    "3",      "5",     "0.1",
-                                      "1.3", "1e-300", "1e300", "50000",  "-9999", "t",
-                                      "",    "16385",  "1e8",   "3*2000", "100",   "2",
-                                      "4",   "1001",   "1,,2",  "1e-6",   "1200",  "9999"};
-
-static void damage(char *text) {
-    static const char *const MARKS[] = {"'", "\"", "/", "&", "$", "=", ",",  "*",  "(",    ")", ":",
-                                        "!", ".",  "-", "e", " ", "%", "\n", "\r", "\xc2", "9"};
-    for (size_t edits = 1 + below(3); edits > 0; edits--) {
-        const size_t length = strlen(text), at = below(length + 1), kind = below(100);
-        const size_t cut = kind == 0 ? length : kind < 30 ? 60 : below(4);
-        const size_t end = LESSER(at + cut, length);
-        const char *piece = below(2) ? ONE_OF(MARKS) : ONE_OF(NUMBERS);
-        char edited[ROOM];
-        snprintf(edited, ROOM, "%.*s%s%s", (int)at, text, piece, text + end);
-        memcpy(text, edited, ROOM);
-    }
-}
 
 static bool rises(const case_axis *axis) {
     bool holds = axis->face[0] == 0.0 && (axis->cells >= LEAST_CELLS || axis == &storm.y);
@@ -59,8 +30,7 @@ static bool is_sound(void) {
 
 /* `attempt` returns whether its case loaded. Both outcomes must come up. */
 static void fuzz(bool (*attempt)(char *text)) {
-    const char *asked = getenv("FUZZ_ROUNDS");
-    const long rounds = asked ? strtol(asked, NULL, 10) : 500;
+    const long rounds = mutate_rounds(500);
     long loaded = 0;
     for (long r = 0; r < rounds; r++) {
         char text[ROOM] = "";
@@ -75,7 +45,7 @@ static bool load_damaged_namelist(char *text) {
     snprintf(text, ROOM, "%s%s", PLAIN_NAMELIST,
              "&pileus bubble_x(1:2) = 2*5e3, history_fields = 'U', \"it''s\" ! a comment\n"
              " dz_lowest = 500, stretch_x = 1.1, tracer_top = , 2e3 sounding='input_sounding' /\n");
-    damage(text);
+    mutate_text(text, ROOM);
     return load_texts(text, NULL, "");
 }
 
@@ -83,23 +53,25 @@ static bool load_damaged_namelist(char *text) {
 
 static bool load_odd_arguments(char *text) {
     static const char *const NAMES[] = {CASE_KEYS(KEY_NAME)};
-    const size_t first = below(COUNT_OF(NAMES)); /* keys that act together lie together */
-    for (size_t sets = 1 + below(3); sets > 0; sets--) {
-        const char *name = NAMES[(first + below(6)) % COUNT_OF(NAMES)], *number = ONE_OF(NUMBERS);
+    const size_t first = mutate_below(COUNT_OF(NAMES)); /* keys that act together lie together */
+    for (size_t sets = 1 + mutate_below(3); sets > 0; sets--) {
+        const char *name = NAMES[(first + mutate_below(6)) % COUNT_OF(NAMES)],
+                   *number = mutate_number();
         snprintf(text + strlen(text), ROOM - strlen(text), "%s=%s ", name, number);
     }
-    if (below(4) == 0)
-        damage(text);
+    if (mutate_below(4) == 0)
+        mutate_text(text, ROOM);
     return load_texts(NULL, NULL, text);
 }
 
 static bool load_damaged_sounding(char *text) {
     snprintf(text, ROOM, "%s",
-             below(3) ? ONE_OF(ASCENTS)
-                      : "1000.0 300.0 14.0\n500.0 301.0 12.0 1.0 2.0\n6000.0 320.0 1.00 9.0 -2.0\n"
-                        "12000.0 345.00 0.010 20.00 0.000\n");
-    damage(text);
-    return load_texts(NULL, text, below(2) ? "" : "extend_sounding=t ztop=3e4");
+             mutate_below(3)
+                 ? ONE_OF(ASCENTS)
+                 : "1000.0 300.0 14.0\n500.0 301.0 12.0 1.0 2.0\n6000.0 320.0 1.00 9.0 -2.0\n"
+                   "12000.0 345.00 0.010 20.00 0.000\n");
+    mutate_text(text, ROOM);
+    return load_texts(NULL, text, mutate_below(2) ? "" : "extend_sounding=t ztop=3e4");
 }
 
 static void namelists(void) {

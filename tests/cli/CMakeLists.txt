@@ -1,0 +1,12 @@
+foreach(name ranks balancing tuning files full_disk starpu reference)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE program_support)
+  pileus_add_test(${name} "${program_environment};CASES=${PROJECT_SOURCE_DIR}/tests/data" test_${name})
+endforeach()
+pileus_add_test(reference_shared "${program_environment};CASES=${shared}/wsm5/cases" test_reference)
+
+if(PILEUS_PYTHON)
+  foreach(name Nco Xarray WrfFiles StarPu)
+    pileus_add_test(with_${name} "${program_environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_peers.py ${name})
+  endforeach()
+endif()
