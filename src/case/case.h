@@ -60,8 +60,18 @@ typedef struct case_clock {
     int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
 } case_clock;
 
+/* A file as it was read, on every rank. To repeat a case, write its namelist's bytes to
+ * namelist.input in some folder and its sounding's to any file, and load that folder with the same
+ * `sets` by case_load_with_sounding(), which is given that file. */
+typedef struct case_source {
+    char *path;  /* as it was opened; NULL for the built-in case's */
+    char *bytes; /* a zero follows them */
+    size_t size;
+} case_source;
+
 typedef struct storm_case {
     char name[256];
+    case_source namelist, sounding;
     /* A two-dimensional case has one periodic cell along y, as wide as the namelist's two. Other
      * axes have at least LEAST_CELLS. Both ends of z are walls. */
     case_axis x, y, z;
@@ -109,6 +119,12 @@ static inline double case_dt(const storm_case *storm) {
  * sounding's wind or the constant mixing already makes unstable. Free the case whatever happens. */
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
+
+/* The same, but it reads the sounding at that path, unless it is NULL, whatever the key `sounding`
+ * says in the namelist or in `sets`. */
+pileus_status case_load_with_sounding(const case_request *request, const char *sounding_path,
+                                      const rank_team *team, storm_case *storm,
+                                      pileus_error *error);
 void case_free(storm_case *storm);
 
 /* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */

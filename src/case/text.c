@@ -43,16 +43,28 @@ static void make_plain(char *text) {
     *to = '\0';
 }
 
-pileus_status text_read(const rank_team *team, const char *path, char **text, pileus_error *error) {
-    *text = malloc(MOST_TEXT_BYTES + 1); /* not on huge pages, as little of it is touched */
-    pileus_status status = *text ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
-    if (team->rank == 0)
-        THEN(status, read_bytes(path, *text, error));
-    TRY(team_agree(team, status, error));
-    int bytes = team->rank == 0 ? (int)strlen(*text) + 1 : 0;
-    MPI_Bcast(&bytes, 1, MPI_INT, 0, team->all);
-    MPI_Bcast(*text, bytes, MPI_CHAR, 0, team->all);
+pileus_status text_make_plain(const case_source *source, char **text, pileus_error *error) {
+    *text = strdup(source->bytes);
+    if (!*text)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
     make_plain(*text);
+    return PILEUS_OK;
+}
+
+pileus_status text_read(const rank_team *team, const char *path, case_source *source,
+                        pileus_error *error) {
+    source->path = strdup(path);
+    source->bytes = malloc(MOST_TEXT_BYTES + 1); /* not on huge pages, as little of it is touched */
+    pileus_status status = source->path && source->bytes
+                               ? PILEUS_OK
+                               : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    if (team->rank == 0)
+        THEN(status, read_bytes(path, source->bytes, error));
+    TRY(team_agree(team, status, error));
+    int size = team->rank == 0 ? (int)strlen(source->bytes) : 0;
+    MPI_Bcast(&size, 1, MPI_INT, 0, team->all);
+    MPI_Bcast(source->bytes, size + 1, MPI_CHAR, 0, team->all);
+    source->size = (size_t)size;
     return PILEUS_OK;
 }
 

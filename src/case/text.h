@@ -2,14 +2,18 @@
 #ifndef CASE_TEXT_H
 #define CASE_TEXT_H
 
+#include "src/case/case.h"
 #include "src/io/lines.h"
-#include "src/parallel/team.h"
 
 enum { MOST_TEXT_BYTES = 4 << 20 };
 
-/* Collective: rank 0 reads. Lines end in LF whatever they ended in, a byte-order mark is dropped,
- * and no-break spaces become blanks. Free *text whatever happens. */
-pileus_status text_read(const rank_team *team, const char *path, char **text, pileus_error *error);
+/* Collective: rank 0 reads. Free the source's path and bytes whatever happens. */
+pileus_status text_read(const rank_team *team, const char *path, case_source *source,
+                        pileus_error *error);
+
+/* A copy whose lines end in LF whatever they ended in, with no byte-order mark, and with blanks for
+ * no-break spaces. Free *text whatever happens. */
+pileus_status text_make_plain(const case_source *source, char **text, pileus_error *error);
 
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';

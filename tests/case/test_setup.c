@@ -154,6 +154,26 @@ static void identity_tells_cases_apart(void) {
     free(plain);
 }
 
+static void a_case_keeps_what_repeats_it(void) {
+    static const char SOUNDING[] = "\xef\xbb\xbf"
+                                   "1000 301 0\r\n20000 310 0 5 0\r\n";
+    REQUIRE(load_texts(NULL, SOUNDING, ""));
+    CHECK(storm.sounding.size == strlen(SOUNDING) && strcmp(storm.sounding.bytes, SOUNDING) == 0 &&
+              strcmp(storm.namelist.bytes, PLAIN_NAMELIST) == 0,
+          "the bytes have changed");
+    CHECK_HAS(storm.sounding.path, "./input_sounding");
+
+    REQUIRE(load_folder(NULL, "", -1.0));
+    CHECK(!storm.namelist.path && !storm.sounding.path, "the built-in case has a path");
+    write_text("namelist.input", storm.namelist.bytes);
+    write_text("kept", storm.sounding.bytes);
+    const case_request request = {".", (const char *[]){"sounding=gone"}, 1, -1.0};
+    storm_case again;
+    MUST(case_load_with_sounding(&request, "kept", &team, &again, &test_error));
+    CHECK(strcmp(again.identity, storm.identity) == 0, "%s", again.identity);
+    case_free(&again);
+}
+
 static void our_own_cases_load_in_silence(void) {
     static const char *const FOLDERS[] = {"input/squall_line",     "input/density_current",
                                           "input/dry_bubble",      "input/snow_cloud",
@@ -176,6 +196,7 @@ int main(int argc, char **argv) {
                                TEST(an_experiment_is_set_up),
                                TEST(an_unstable_step_is_refused),
                                TEST(identity_tells_cases_apart),
+                               TEST(a_case_keeps_what_repeats_it),
                                TEST(our_own_cases_load_in_silence)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }
