@@ -101,3 +101,4 @@ add_subdirectory(case)
 
 add_subdirectory(storm)
 add_subdirectory(plot)
+add_subdirectory(released)
