@@ -2,6 +2,7 @@
 #ifndef RUN_STOP_H
 #define RUN_STOP_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 #include "base/status.h"
@@ -10,7 +11,12 @@
  * status, EX_TEMPFAIL. */
 #define RUN_STOPPED ((pileus_status)75)
 
-/* SIGTERM and SIGUSR1, any number of times; and SIGINT once, so that a second Ctrl-C kills. */
+/* SIGTERM and SIGUSR1; and of SIGHUP, SIGPIPE, SIGUSR2 and SIGXCPU those that would kill the
+ * process. So a run under nohup outlives its terminal. */
+sigset_t stop_signals(void);
+
+/* For those, any number of times; and for SIGINT once, so that a second Ctrl-C kills. Call it
+ * before MPI starts. */
 void stop_listen(void);
 bool stop_is_asked(void);
 

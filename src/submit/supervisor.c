@@ -36,13 +36,12 @@ static queued_job this_job(void) {
 }
 
 /* Slurm sends SIGTERM to the ranks too, and kills what is left once the batch step has ended. So
- * this process outlasts it. Both signals go on as SIGUSR1, which launchers hand to their ranks. */
-static pileus_status launch(char *const *words, int *status, pileus_error *error) {
-    sigset_t awaited, before;
-    sigemptyset(&awaited);
+ * this process outlasts it. Every signal to stop goes on as SIGUSR1, which launchers hand to their
+ * ranks. */
+static pileus_status launch(const supervised_run *run, int *status, pileus_error *error) {
+    char *const *words = run->words;
+    sigset_t awaited = run->stops, before;
     sigaddset(&awaited, SIGCHLD);
-    sigaddset(&awaited, SIGUSR1);
-    sigaddset(&awaited, SIGTERM);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &before);
     posix_spawnattr_t attributes;
@@ -57,7 +56,7 @@ static pileus_status launch(char *const *words, int *status, pileus_error *error
     int wait_status = 0;
     while (waitpid(launcher, &wait_status, WNOHANG) == 0) {
         const int number = sigwaitinfo(&awaited, NULL);
-        if (number == SIGUSR1 || number == SIGTERM)
+        if (number > 0 && number != SIGCHLD)
             kill(launcher, SIGUSR1);
     }
     *status = process_status(wait_status);
@@ -85,7 +84,7 @@ pileus_status supervise(const supervised_run *run, int *status, pileus_error *er
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--supervise belongs in a batch script, and SLURM_JOB_ID is not set");
     const int64_t first = run->starts_afresh ? 0 : run->checkpoint_step(run->folder);
-    TRY(launch(run->words, status, error));
+    TRY(launch(run, status, error));
     if (*status != EX_TEMPFAIL) {
         if (*status != 0)
             console_notice("not requeued: the run failed, with status %d", *status);

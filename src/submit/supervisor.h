@@ -3,6 +3,7 @@
 #ifndef SUBMIT_SUPERVISOR_H
 #define SUBMIT_SUPERVISOR_H
 
+#include <signal.h>
 #include <stdint.h>
 
 #include "src/submit/words.h"
@@ -12,6 +13,7 @@ typedef struct supervised_run {
     const char *folder;
     bool starts_afresh;                             /* whatever the folder holds now */
     int64_t (*checkpoint_step)(const char *folder); /* negative if there is none */
+    sigset_t stops;                                 /* the signals that ask it to stop */
 } supervised_run;
 
 /* Whether this job has been requeued before. */

@@ -1,6 +1,8 @@
 # `pileus submit`. Its scripts and refusals need no Slurm; the rest runs beside a real one.
 set(environment ${program_environment} PYTHONPATH=${PROJECT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1)
-pileus_add_test(submit "${environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_submit.py)
+foreach(name submit signals)
+  pileus_add_test(${name} "${environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+endforeach()
 
 if(NOT PILEUS_SANITIZE)
   foreach(name cluster jobs requeue)

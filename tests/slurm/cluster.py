@@ -1,11 +1,10 @@
 """For the tests that with-slurm starts. Its dummy GPUs are numbers, which simulated ones answer to."""
 
 import os
-import shutil
 import time
 from pathlib import Path
 
-from tests.support.scratch import SOURCE, InScratchFolder
+from tests.support.scratch import InScratchFolder
 
 PILEUS = os.environ["PILEUS"]
 assert "WITH_SLURM_NETNS" in os.environ, "these tests cancel jobs: start them with with-slurm"
@@ -17,21 +16,6 @@ os.environ.update(
     PILEUS_SIM_DEVICES="8",
     OMP_THREAD_LIMIT="2",  # the nodes claim more cores than a test may take
 )
-
-
-def write_case(minutes):
-    """A small raining storm in case/, with ten steps to the minute."""
-    Path("case").mkdir(exist_ok=True)
-    shutil.copy(SOURCE / "input/supercell/input_sounding", "case")
-    Path("case/namelist.input").write_text(
-        f"&time_control run_minutes = {minutes}, history_interval = 600 /\n"
-        "&domains time_step = 6, e_we = 17, e_sn = 17, e_vert = 17, dx = 3000, dy = 3000,\n"
-        " ztop = 16000 /\n"
-        "&physics mp_physics = 4 /\n"
-        "&dynamics diff_opt = 2, km_opt = 1, khdif = 500, kvdif = 100 /\n"
-        "&bdy_control periodic_x = .true., periodic_y = .true. /\n"
-        "&pileus bubble_amplitude = 4 /\n"
-    )
 
 
 class OnCluster(InScratchFolder):

@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from tests.slurm.cluster import PILEUS, OnCluster, write_case
+from tests.slurm.cluster import PILEUS, OnCluster
+from tests.slurm.small_case import write_case
 from tests.support.scratch import SOURCE, main
 
 GPUS = [f"cuda:{n}" for n in range(8)]

@@ -6,10 +6,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from tests.slurm.cluster import PILEUS, OnCluster, write_case
+from tests.slurm.cluster import PILEUS, OnCluster
+from tests.slurm.small_case import ENDLESS, write_case
 from tests.support.scratch import SOURCE, main
 
-ENDLESS = 100000
 WHOLE_NODES = ["--nodes=2", "--ntasks-per-node=1", "--exclusive"]
 
 
@@ -87,7 +87,7 @@ class Requeue(OnCluster):
     def test_failed_it_is_not_requeued(self):
         job = self.queue("-n1", "--", "run", "case", "--set", "restart_interval=1", "-o", "storm")
         self.until(Path("storm/checkpoint").exists)
-        self.start("scancel", "--signal=USR2", job)
+        self.start("scancel", "--signal=ALRM", job)
         self.assertEqual(self.settled(job), "FAILED")
         self.assertIn("not requeued: the run failed", self.log(job))
 

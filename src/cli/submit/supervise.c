@@ -4,6 +4,7 @@
 
 #include "src/cli/submit/submit.h"
 #include "src/run/checkpoint.h"
+#include "src/run/stop.h"
 #include "src/submit/supervisor.h"
 
 static bool is_program(const char *word) {
@@ -43,7 +44,8 @@ pileus_status submit_supervise(char *const *words, int *run_status, pileus_error
         options_print_help(job.command, stdout);
     } else {
         const supervised_run run = {command.word, job.options.output,
-                                    job.options.overwrite && !resumes, checkpoint_step};
+                                    job.options.overwrite && !resumes, checkpoint_step,
+                                    stop_signals()};
         THEN(status, make_command(words, name, resumes, &command, error));
         THEN(status, supervise(&run, run_status, error));
     }
