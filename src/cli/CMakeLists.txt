@@ -1,5 +1,5 @@
 add_executable(pileus
-  main.c devices.c input.c microphysics.c plot.c report.c tune.c
+  main.c devices.c files.c input.c microphysics.c plot.c report.c tune.c
   bench/bench.c bench/compare.c bench/lu.c bench/lu_report.c bench/storm.c bench/storm_report.c
   bench/wsm5.c bench/wsm5_report.c
   options/parse.c options/shared.c options/table.c options/values.c

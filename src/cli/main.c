@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "src/cli/commands.h"
+#include "src/cli/files.h"
 #include "src/cli/report.h"
 #include "src/cli/submit/submit.h"
 #include "src/io/console.h"
@@ -13,33 +14,34 @@
 
 static const cli_command COMMANDS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
-     " minutes set resume overwrite output" COMMON, " output ", command_run},
+     " minutes set resume overwrite output" COMMON, " output ", command_run, FILE_OTHER},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
      "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1,
-     " dt steps time diagnostics conserve output" COMMON, " dt steps output ",
-     command_microphysics},
+     " dt steps time diagnostics conserve output" COMMON, " dt steps output ", command_microphysics,
+     FILE_MICROPHYSICS},
     {"solve", "A [B] -o X.mtx", "Solve the sparse system A X = B, or A x = A times ones.", 1, 2,
-     " output factors save-factors" SOLVER COMMON, " output ", command_solve},
+     " output factors save-factors" SOLVER COMMON, " output ", command_solve, FILE_OTHER},
     {"bench wsm5", "[WRF_FILE]", "Time a WSM5 step on the host against the GPU.", 0, 1,
-     " dt steps time conserve tile" COMMON, "", command_bench_wsm5},
+     " dt steps time conserve tile" COMMON, "", command_bench_wsm5, FILE_OTHER},
     {"bench lu", "[FILE | NxM | NxMxK]", "Time the sparse solver on the host against the GPU.", 0,
-     1, " steps grid" SOLVER COMMON, "", command_bench_lu},
+     1, " steps grid" SOLVER COMMON, "", command_bench_lu, FILE_OTHER},
     {"bench storm", "[CASE_FOLDER]", "Time a storm's step on the host against the GPU, by phase.",
-     0, 1, " steps minutes set tile" COMMON, "", command_bench_storm},
+     0, 1, " steps minutes set tile" COMMON, "", command_bench_storm, FILE_OTHER},
     {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
-     " backends fail-slower quiet json ", "", command_bench_compare},
+     " backends fail-slower quiet json ", "", command_bench_compare, FILE_OTHER},
     {"devices", "", "Show what each rank sees and takes, with rates and settings.", 0, 0,
-     " rates export" COMMON, "", command_devices},
+     " rates export" COMMON, "", command_devices, FILE_OTHER},
     {"tune", "", "Measure every device's rates and search its settings.", 0, 0,
-     " seconds export" COMMON, "", command_tune},
+     " seconds export" COMMON, "", command_tune, FILE_OTHER},
     {"plan", "[CASE_FOLDER|WRF_FILE]", "Predict the split, time and memory, without running.", 0, 1,
-     " dt steps time tile minutes set rates size tasks nodes link" COMMON, "", command_plan},
+     " dt steps time tile minutes set rates size tasks nodes link" COMMON, "", command_plan,
+     FILE_OTHER},
     {"plot", "INPUT... -o PICTURE",
      "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX,
      " output time minutes kind field height along at window range title labels plain dpi quiet ",
-     " output ", command_plot},
+     " output ", command_plot, FILE_OTHER},
     {"submit", "[OPTION]... -- COMMAND...", "Check a command's input, and queue it with Slurm.", 0,
-     0, "", "", NULL},
+     0, "", "", NULL, FILE_OTHER},
 };
 
 static void print_usage(FILE *out) {
@@ -104,8 +106,8 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
             options_print_help(command, stdout);
         return PILEUS_OK;
     }
-    if (command->run != command_run) /* whose report may lie in the folder that it makes */
-        TRY(report_check_path(&options, team, error));
+    /* A run's report may lie in the folder that it has yet to make. */
+    TRY((command->run == command_run ? files_check : report_check_path)(&options, team, error));
     TRY(command->run(&options, team, error));
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);
     return team_agree(team,

@@ -7,30 +7,22 @@
 
 #include "base/common.h"
 #include "base/isa.h"
+#include "src/cli/files.h"
 #include "src/io/pending_file.h"
 
 pileus_status report_check_unused(const cli_options *o, const char *flag, const char *const *output,
                                   pileus_error *error) {
-    const char *const *const files[] = {&o->inputs[0],   &o->inputs[1], &o->rates,
-                                        &o->order_file,  &o->factors,   &o->output,
-                                        &o->save_factors};
-    for (int i = 0; i < COUNT_OF(files); i++)
-        if (files[i] != output && *files[i] &&
-            paths_are_same(*output, strcmp(*files[i], "-") == 0 ? "/dev/stdin" : *files[i]))
-            return FAIL(error, PILEUS_ERROR_INPUT, "%s %s would replace %s; name another file",
-                        flag, *output, *files[i]);
-    return PILEUS_OK;
-}
-
-static pileus_status check_path(const cli_options *options, pileus_error *error) {
-    TRY(report_check_unused(options, "--json", &options->json, error));
-    return pending_probe_text(options->json, error);
+    return o->inputs[0]
+               ? outputs_check_apart((named_output){flag, *output, FILE_OTHER}, o->inputs[0], error)
+               : PILEUS_OK;
 }
 
 pileus_status report_check_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error) {
-    return team_agree(
-        team, team->rank == 0 && options->json ? check_path(options, error) : PILEUS_OK, error);
+    TRY(files_check(options, team, error));
+    const bool has_report = team->rank == 0 && options->json;
+    return team_agree(team, has_report ? pending_probe_text(options->json, error) : PILEUS_OK,
+                      error);
 }
 
 json_t *report_text(const char *text) {

@@ -7,6 +7,7 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/netcdf_path.h"
 #include "src/io/shared_file.h"
 
 enum { CHUNK_VALUES = 1 << 20 };
@@ -151,7 +152,7 @@ void output_close(netcdf_output *output) {
 }
 
 void output_reopen_alone(netcdf_output *output) {
-    output_must(output, nc_open(output->file.temporary, NC_WRITE, &output->nc));
+    output_must(output, netcdf_open(output->file.temporary, NC_WRITE, &output->nc));
     output->open = true;
     output->parallel = false;
 }

@@ -1,10 +1,25 @@
 #include "src/io/netcdf_path.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <netcdf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+int netcdf_open(const char *path, int mode, int *nc) {
+    const int descriptor = open(path, O_PATH); /* that shell must inherit it, or it complains */
+    if (descriptor < 0)
+        return errno; /* as the library does */
+    char alias[32];
+    snprintf(alias, sizeof alias, "/proc/self/fd/%d", descriptor);
+    const int result = nc_open(alias, mode, nc);
+    close(descriptor);
+    return result;
+}
 
 pileus_status netcdf_check_path(const char *path, pileus_error *error) {
     char copy[PATH_MAX], resolved[PATH_MAX] = "";

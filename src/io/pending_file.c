@@ -48,6 +48,9 @@ static bool resolve(const char *path, char *resolved) {
 }
 
 bool paths_are_same(const char *a, const char *b) {
+    struct stat of_a, of_b;
+    if (stat(a, &of_a) == 0 && stat(b, &of_b) == 0 && S_ISREG(of_a.st_mode))
+        return of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
     char resolved_a[PATH_MAX], resolved_b[PATH_MAX];
     return resolve(a, resolved_a) && resolve(b, resolved_b) && strcmp(resolved_a, resolved_b) == 0;
 }

@@ -55,7 +55,7 @@ bool path_is_folder(const char *path);
 /* As mkdir -p. */
 pileus_status make_folders(const char *path, pileus_error *error);
 
-/* Whether the two paths, which need not exist yet, name one file. */
+/* Whether the two paths, which need not exist yet, name one file, also through any link. */
 bool paths_are_same(const char *a, const char *b);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/io/outputs.h"
 
 static bool is_one_of(const char *name, const char *const *names, int count) {
     for (int n = 0; n < count; n++)
@@ -68,8 +69,9 @@ static bool is_carried_over(const char *name, bool repacked) {
                                                    "valid_max",
                                                    "actual_range",
                                                    "least_significant_digit"};
-    return is_one_of(name, OF_STORED_VALUES, COUNT_OF(OF_STORED_VALUES)) ? !repacked
-                                                                         : name[0] != '_';
+    if (is_one_of(name, OF_STORED_VALUES, COUNT_OF(OF_STORED_VALUES)))
+        return !repacked;
+    return name[0] != '_' && strcmp(name, IN_PLACE_ATTRIBUTE) != 0;
 }
 
 void wrf_copy_attributes(const wrf_copier *copier, int from, int to, bool repacked) {

@@ -42,6 +42,7 @@ typedef enum wrf_shape { SHAPE_CELL, SHAPE_FACE, SHAPE_COLUMN } wrf_shape;
 typedef struct wrf_file {
     const char *path;
     int nc;
+    bool is_built_in; /* then the path is only a name */
     domain_size size;
     size_t time, times;
     bool reversed[AXES];           /* levels or faces that are stored from the top down */

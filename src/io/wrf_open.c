@@ -165,14 +165,12 @@ static bool is_being_written(const char *path) {
 
 /* Each rank opens the file by itself, since the parallel interface cannot read classic files. */
 static pileus_status open_dataset(const char *path, int *nc, pileus_error *error) {
-    char local[PATH_MAX]; /* which the library cannot take for a URL */
     TRY(netcdf_check_whole(path, error));
-    TRY(netcdf_check_path(path, error));
     if (is_being_written(path))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s is still being written; wait until the other program has closed it", path);
     nc_set_chunk_cache(1, 1, 0.0f); /* each chunk is read once, and every variable has a cache */
-    const int result = nc_open(realpath(path, local) ? local : path, NC_NOWRITE, nc);
+    const int result = netcdf_open(path, NC_NOWRITE, nc);
     if (result == NC_ENOTNC)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s is not a NetCDF file", path);
     if (result != NC_NOERR)

@@ -48,11 +48,15 @@ bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool
            (diagnostics && wsm5_is_diagnostic((int)result->array));
 }
 
-bool wrf_is_superseded(const char *name) {
+const wrf_result *wrf_result_named(const char *name) {
     for (int r = 0; r < WRF_RESULTS; r++)
         if (strcmp(name, wrf_results[r].name) == 0)
-            return true;
-    return wrf_is_merged_into_snow(name);
+            return &wrf_results[r];
+    return NULL;
+}
+
+bool wrf_is_superseded(const char *name) {
+    return wrf_result_named(name) || wrf_is_merged_into_snow(name);
 }
 
 /* 0 where the file keeps no count of buckets, so that RAINNC just grows. */

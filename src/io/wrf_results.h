@@ -26,6 +26,8 @@ extern const wrf_result wrf_results[WRF_RESULTS];
  * values would be out of date. */
 bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool diagnostics);
 
+const wrf_result *wrf_result_named(const char *name); /* NULL if there is none */
+
 /* Whether an input variable is left out of the copy, as it is written anew or no longer holds. */
 bool wrf_is_superseded(const char *name);
 

@@ -104,5 +104,7 @@ pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error) {
     if (writer.result != NC_NOERR)
         return FAIL(error, PILEUS_ERROR_MEMORY, "the built-in storm could not be made: %s",
                     nc_strerror(writer.result));
-    return wrf_adopt(file, "the built-in storm", writer.nc, time, error);
+    TRY(wrf_adopt(file, "the built-in storm", writer.nc, time, error));
+    file->is_built_in = true;
+    return PILEUS_OK;
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/outputs.h"
 #include "src/io/wrf_copy.h"
 #include "src/io/wrf_results.h"
 
@@ -45,10 +46,14 @@ static double output_bytes(const wrf_output_request *request) {
     return bytes;
 }
 
+static bool has_groups(const wrf_file *input) {
+    int groups = 0;
+    return nc_inq_grps(input->nc, &groups, NULL) != NC_NOERR || groups > 0;
+}
+
 static void name_what_is_left_out(const wrf_output_request *request) {
     const wrf_file *input = request->input;
-    int groups = 0;
-    if (nc_inq_grps(input->nc, &groups, NULL) == NC_NOERR && groups > 0)
+    if (has_groups(input))
         console_notice("the output leaves out the input's NetCDF groups");
     for (int id = 0; id < variable_count(input); id++) {
         const wrf_variable variable = wrf_variable_of(input, id);
@@ -63,12 +68,33 @@ static void name_what_is_left_out(const wrf_output_request *request) {
                 result->name);
 }
 
-static pileus_status check_place(const wrf_output_request *request, pileus_error *error) {
+/* The first thing of the input's that the output lacks, or nothing. */
+static pileus_error first_loss(const wrf_output_request *request) {
     const wrf_file *input = request->input;
-    if (input->times > 1 && paths_are_same(input->path, request->path))
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "-o %s would replace the input's %zu times with one; name another file",
-                    request->path, input->times);
+    pileus_error loss = {""};
+    for (int id = variable_count(input) - 1; id >= 0; id--) {
+        const wrf_variable variable = wrf_variable_of(input, id);
+        const wrf_result *result = wrf_result_named(variable.name);
+        if (result ? !is_written(request, result) : !is_copied(&variable))
+            error_set(&loss, "%s", variable.name);
+        else if (result && variable.type == NC_DOUBLE)
+            error_set(&loss, "the double precision of %s", variable.name);
+    }
+    if (has_groups(input))
+        error_set(&loss, "its NetCDF groups");
+    if (input->times > 1)
+        error_set(&loss, "all but one of its %zu times", input->times);
+    return loss;
+}
+
+static bool is_in_place(const wrf_output_request *request) {
+    return !request->input->is_built_in && paths_are_same(request->input->path, request->path);
+}
+
+static pileus_status check_place(const wrf_output_request *request, pileus_error *error) {
+    if (is_in_place(request))
+        TRY(outputs_check_in_place((named_output){"-o", request->path, FILE_MICROPHYSICS},
+                                   first_loss(request).message, error));
     TRY(netcdf_check_path(request->path, error));
     return pending_probe(request->path, fmin(output_bytes(request), 1e18), error);
 }
@@ -94,6 +120,10 @@ static void define_attributes(const wrf_copier *copier, const wrf_output_request
                                          &request->settings.dt));
     put_int(output, NC_GLOBAL, "PILEUS_STEPS", request->steps);
     put_int(output, NC_GLOBAL, "PILEUS_CONSERVE", request->settings.conserve);
+    const bool holds_only_copy = output->team->rank == 0 && is_in_place(request) &&
+                                 file_kind_of(request->path) != FILE_MICROPHYSICS;
+    if (team_max(output->team, holds_only_copy) > 0.0)
+        put_int(output, NC_GLOBAL, IN_PLACE_ATTRIBUTE, 1);
 }
 
 /* WRF's usual attributes, and over them any that the input gives the variable. */

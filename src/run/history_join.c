@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "src/io/console.h"
+#include "src/io/netcdf_path.h"
 #include "src/run/history.h"
 #include "src/run/layout.h"
 #include "src/run/schedule.h"
@@ -14,12 +15,10 @@
 
 /* 0 if the file is absent, or its steps are not the run's from that frame on. */
 static int64_t frames_in_file(const run_history *history, int64_t frame) {
-    char path[PATH_MAX]; /* absolute, so that the library cannot take it for a URL */
     int nc = 0, time = 0, steps = 0;
     size_t count = 0;
     long long last = -1;
-    if (!realpath(history_path(history, frame).text, path) ||
-        nc_open(path, NC_NOWRITE, &nc) != NC_NOERR)
+    if (netcdf_open(history_path(history, frame).text, NC_NOWRITE, &nc) != NC_NOERR)
         return 0;
     const bool is_read = nc_inq_unlimdim(nc, &time) == NC_NOERR &&
                          nc_inq_dimlen(nc, time, &count) == NC_NOERR && count > 0 &&

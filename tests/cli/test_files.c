@@ -132,7 +132,7 @@ static void awkward_paths_work_or_are_refused_at_once(void) {
                         "ln -s a:b*/*/* long && cp in.nc link",
                         0, 0));
     check_success(pileus(2, STEP "in.nc -o long/out.nc"));
-    check_failure(pileus(1, STEP "link/in.nc -o out.nc"), 2, "backslash");
+    check_success(pileus(1, STEP "link/in.nc -o out.nc"));
     check_failure(pileus(2, STEP "in.nc -o link/out.nc"), 2, "backslash");
     check_failure(pileus(1, "run -o link/new/storm"), 2, "backslash");
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "pileus/lu.h"
+#include "src/io/outputs.h"
 #include "src/matrix/matrix.h"
 #include "src/model/hardware.h"
 #include "src/plot/plot.h"
@@ -12,6 +13,7 @@
 enum { MOST_SETS = 256 };
 
 typedef struct cli_options {
+    const struct cli_command *command;
     const char *inputs[2];
     const char *const *all_inputs; /* for a command that takes more */
     int input_count;
@@ -52,6 +54,7 @@ typedef struct cli_command {
     int least_inputs, most_inputs;
     const char *options, *required; /* long names, each with a space on both sides */
     pileus_status (*run)(const cli_options *options, const rank_team *team, pileus_error *error);
+    file_kind output_kind; /* of the file that -o names */
 } cli_command;
 
 /* argv[0] is the last word of the command's name. */

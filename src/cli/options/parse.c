@@ -64,7 +64,8 @@ static pileus_status take_inputs(const cli_command *command, int count, char **w
 
 pileus_status options_parse(const cli_command *command, int argc, char **argv, cli_options *options,
                             pileus_error *error) {
-    *options = (cli_options){.hardware.slowdown = 1,
+    *options = (cli_options){.command = command,
+                             .hardware.slowdown = 1,
                              .balance = true,
                              .steps = -1,
                              .time = -1,

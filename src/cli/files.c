@@ -1,0 +1,105 @@
+#include "src/cli/files.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/common.h"
+#include "src/case/case.h"
+#include "src/io/console.h"
+#include "src/io/pending_file.h"
+
+/* Where the models lie in a folder of rates. */
+#define MODELS "/codelets/45/"
+
+static pileus_status check_apart_from_models(named_output output, const char *folder,
+                                             pileus_error *error) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s" MODELS, folder);
+    pileus_status status = PILEUS_OK;
+    DIR *listing = opendir(path);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        snprintf(path, sizeof path, "%s" MODELS "%s", folder, entry->d_name);
+        THEN(status, outputs_check_apart(output, path, error));
+    }
+    if (listing)
+        closedir(listing);
+    return status;
+}
+
+/* A folder stands for the files in it that a command reads. Its NetCDF files have rule 2. */
+static pileus_status check_apart_from_input(named_output output, const char *input,
+                                            pileus_error *error) {
+    static const char *const MEMBERS[] = {"namelist.input", "input_sounding", "stats.csv"};
+    if (!input)
+        return PILEUS_OK;
+    if (!path_is_folder(input))
+        return outputs_check_apart(output, strcmp(input, "-") == 0 ? "/dev/stdin" : input, error);
+    for (int m = 0; m < COUNT_OF(MEMBERS); m++) {
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", input, MEMBERS[m]);
+        TRY(outputs_check_apart(output, path, error));
+    }
+    return check_apart_from_models(output, input, error);
+}
+
+static pileus_status check_output(const cli_options *o, named_output output, pileus_error *error) {
+    if (output.kind == FILE_MICROPHYSICS && o->inputs[0] &&
+        paths_are_same(output.path, o->inputs[0]))
+        return PILEUS_OK;
+    const char *const by_option[] = {o->rates, o->order_file, o->factors};
+    for (int i = 0; i < o->input_count; i++)
+        TRY(check_apart_from_input(output, o->all_inputs[i], error));
+    for (int i = 0; i < COUNT_OF(by_option); i++)
+        TRY(check_apart_from_input(output, by_option[i], error));
+    return outputs_check_kind(output, error);
+}
+
+static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
+    char model[2 * PATH_MAX] = "";
+    if (o->export_folder && o->rates)
+        snprintf(model, sizeof model, "%s" MODELS "%s", o->export_folder, basename(o->rates));
+    const named_output outputs[] = {{"-o", o->output, o->command->output_kind},
+                                    {"--export", o->export_folder, FILE_OTHER},
+                                    {"--export's model", model[0] ? model : NULL, FILE_OTHER},
+                                    {"--save-factors", o->save_factors, FILE_FACTORS},
+                                    {"--json", o->json, FILE_REPORT}};
+    for (const named_output *output = outputs; output < outputs + COUNT_OF(outputs); output++) {
+        if (!output->path)
+            continue;
+        for (const named_output *earlier = outputs; earlier < output; earlier++)
+            if (earlier->path)
+                TRY(outputs_check_apart(*output, earlier->path, error));
+        TRY(check_output(o, *output, error));
+    }
+    return o->json && o->export_folder
+               ? check_apart_from_models(outputs[COUNT_OF(outputs) - 1], o->export_folder, error)
+               : PILEUS_OK;
+}
+
+/* A sounding may lie anywhere, and only the case knows where. Its faults are told later. */
+static pileus_status check_sounding(const cli_options *o, const rank_team *team,
+                                    pileus_error *error) {
+    struct stat facts;
+    const bool is_in_doubt = team->rank == 0 && o->json && stat(o->json, &facts) == 0 &&
+                             S_ISREG(facts.st_mode) && file_kind_of(o->json) != FILE_REPORT;
+    if (!strstr(o->command->options, " set ") || team_max(team, is_in_doubt) == 0.0)
+        return PILEUS_OK;
+    const case_request request = {o->inputs[0], o->sets, o->set_count, o->minutes};
+    storm_case storm;
+    pileus_error unused;
+    console_configure(false, true);
+    case_load(&request, team, &storm, &unused);
+    console_configure(team->rank == 0, o->quiet);
+    const named_output report = {"--json", o->json, FILE_REPORT};
+    const pileus_status status = is_in_doubt && storm.sounding.path
+                                     ? outputs_check_apart(report, storm.sounding.path, error)
+                                     : PILEUS_OK;
+    case_free(&storm);
+    return team_agree(team, status, error);
+}
+
+pileus_status files_check(const cli_options *options, const rank_team *team, pileus_error *error) {
+    TRY(team_agree(team, team->rank == 0 ? check_outputs(options, error) : PILEUS_OK, error));
+    return check_sounding(options, team, error);
+}
