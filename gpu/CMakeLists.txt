@@ -13,7 +13,8 @@ if(PILEUS_WITH_CUDA)
   target_include_directories(pileus_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(pileus_cuda PRIVATE pileus_options pileus_warnings ${CMAKE_DL_LIBS})
   # cuBLAS is loaded when the solver first needs it, from the toolkit if the system has none.
-  target_compile_definitions(pileus_cuda PRIVATE CUBLAS_LIBRARY="libcublas.so.${CUDAToolkit_VERSION_MAJOR}")
+  target_compile_definitions(pileus_cuda PRIVATE CUBLAS_LIBRARY="libcublas.so.${CUDAToolkit_VERSION_MAJOR}"
+    DRIVER_LIBRARY="libcuda.so.1")
   set_property(TARGET pileus_cuda APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
   # At 96 registers a multiprocessor holds 640 threads and nothing spills; at 80 some do.
   set_source_files_properties(cuda/wsm5.cu PROPERTIES COMPILE_OPTIONS --maxrregcount=96)

@@ -2,7 +2,8 @@
  * so that one binary starts on machines with and without CUDA.
  *
  * Operations that queue work return nothing. A device remembers its first error, does nothing
- * after it, and reports it from every wait(). One thread at a time uses a device, after bind(). */
+ * after it, and reports it from every wait(). A wait that outlasts the device's timeout is such an
+ * error. One thread at a time uses a device, after bind(). */
 #ifndef GPU_BACKEND_H
 #define GPU_BACKEND_H
 
@@ -16,7 +17,8 @@ enum { GPU_URGENT_STREAM = GPU_MAX_STREAMS, GPU_STREAM_COUNT };
 
 typedef struct gpu_info {
     char name[256];
-    char uuid[48]; /* as nvidia-smi prints it */
+    char uuid[48]; /* as nvidia-smi prints it; a MIG slice has its own */
+    char pci[16];  /* the card's address, as Linux names it; may be empty */
     int major, minor, multiprocessors;
     int driver_version;
     size_t memory; /* bytes */
@@ -36,6 +38,12 @@ typedef struct gpu_launch {
     float *workspace;
 } gpu_launch;
 
+/* The call into the driver that is under way, or NULL, and the number of calls so far. */
+typedef struct gpu_activity {
+    const char *call;
+    unsigned long calls;
+} gpu_activity;
+
 typedef struct gpu_device gpu_device;
 typedef struct gpu_mark gpu_mark; /* a point in a stream's work */
 typedef struct gpu_lu_kernels gpu_lu_kernels;
@@ -46,11 +54,13 @@ typedef struct copy_call copy_call;
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */
 
+    gpu_activity (*activity)(void); /* for any thread */
+
     /* Fails, with the cause, unless there is at least one device. Neither opens one. */
     pileus_status (*count)(int *count, pileus_error *error);
     pileus_status (*describe)(int index, gpu_info *info, pileus_error *error);
 
-    pileus_status (*open)(int index, gpu_device **device, pileus_error *error);
+    pileus_status (*open)(int index, double timeout, gpu_device **device, pileus_error *error);
     void (*close)(gpu_device *device);
     void (*bind)(gpu_device *device);
 
@@ -78,7 +88,7 @@ typedef struct gpu_backend {
     void (*follow_mark)(gpu_device *device, gpu_mark *mark, int stream);
     bool (*wait_for_mark)(gpu_device *device, gpu_mark *mark);
 
-    /* After a failure, nothing is still running. */
+    /* After a failure, nothing is still running, unless the device has hung. */
     pileus_status (*wait)(gpu_device *device, int stream, pileus_error *error);
 
     /* The device's own time for the work queued in between, on all streams. Stopping waits. */

@@ -50,7 +50,7 @@ static pileus_status resolve_options(pileus_options *options, pileus_error *erro
     return resolve_tuning(&options->tuning, error);
 }
 
-static pileus_status open_gpu(pileus_context *context, pileus_error *error) {
+static pileus_status open_gpu(pileus_context *context, double timeout, pileus_error *error) {
     const int index = context->options.gpu_index;
     int devices = 0;
     TRY(gpu_module_load(&context->backend, &devices, error));
@@ -58,7 +58,7 @@ static pileus_status open_gpu(pileus_context *context, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_NO_DEVICE,
                     "there is no GPU %d among the %d that are visible", index, devices);
     TRY(context->backend->describe(index, &context->info, error));
-    TRY(context->backend->open(index, &context->device, error));
+    TRY(context->backend->open(index, timeout, &context->device, error));
     context->gpu_usable = true;
     return PILEUS_OK;
 }
@@ -70,7 +70,11 @@ static void give_notice(const pileus_context *context, const pileus_error *messa
 
 static pileus_status choose_device(pileus_context *context, pileus_error *error) {
     pileus_error cause, notice;
-    if (context->options.device == PILEUS_DEVICE_CPU || open_gpu(context, &cause) == PILEUS_OK)
+    double timeout = 0.0;
+    if (context->options.device == PILEUS_DEVICE_CPU)
+        return PILEUS_OK;
+    TRY(gpu_timeout(&timeout, error));
+    if (open_gpu(context, timeout, &cause) == PILEUS_OK)
         return PILEUS_OK;
     if (context->options.device == PILEUS_DEVICE_GPU)
         return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no GPU can be used: %s", cause.message);

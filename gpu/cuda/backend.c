@@ -12,22 +12,22 @@ static void *allocate(gpu_device *device, size_t bytes, gpu_memory kind) {
     if (device->error != cudaSuccess)
         return NULL;
     void *memory = NULL;
-    const cudaError_t result =
-        kind == GPU_MEMORY_DEVICE ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+    const cudaError_t result = kind == GPU_MEMORY_DEVICE
+                                   ? CUDA_WATCHED(cudaMalloc, &memory, bytes)
+                                   : CUDA_WATCHED(cudaMallocHost, &memory, bytes);
     if (result != cudaErrorMemoryAllocation)
         cuda_note(device, result, kind == GPU_MEMORY_DEVICE ? "cudaMalloc" : "cudaMallocHost");
     return result == cudaSuccess ? memory : NULL;
 }
 
-/* CUDA does not promise to wait before it takes memory back. This is done after a failure too. */
-static void finish_all_work(gpu_device *device) {
-    cuda_note(device, cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-}
-
+/* CUDA may wait before it takes memory back, and does not promise to. A hung device keeps its
+ * memory, and so can harm nothing if it wakes up. */
 static void release(gpu_device *device, void *memory, gpu_memory kind) {
-    finish_all_work(device);
-    cuda_note(device, kind == GPU_MEMORY_DEVICE ? cudaFree(memory) : cudaFreeHost(memory),
-              "cudaFree");
+    if (cuda_await_all(device))
+        cuda_note(device,
+                  kind == GPU_MEMORY_DEVICE ? CUDA_WATCHED(cudaFree, memory)
+                                            : CUDA_WATCHED(cudaFreeHost, memory),
+                  "cudaFree");
 }
 
 static size_t free_bytes(gpu_device *device) {
@@ -43,8 +43,10 @@ static bool is_page_locked(const float *array) {
 }
 
 static gpu_pinning pin(gpu_device *device, const float *array, size_t floats, pileus_error *error) {
-    const cudaError_t result =
-        cudaHostRegister((void *)array, floats * sizeof *array, cudaHostRegisterDefault);
+    const cudaError_t result = device->is_hung
+                                   ? device->error
+                                   : CUDA_WATCHED(cudaHostRegister, (void *)array,
+                                                  floats * sizeof *array, cudaHostRegisterDefault);
     if (result == cudaSuccess)
         return GPU_PINNED;
     if (result == cudaErrorHostMemoryAlreadyRegistered || is_page_locked(array))
@@ -55,8 +57,8 @@ static gpu_pinning pin(gpu_device *device, const float *array, size_t floats, pi
 }
 
 static void unpin(gpu_device *device, const float *array) {
-    finish_all_work(device);
-    cuda_note(device, cudaHostUnregister((void *)array), "cudaHostUnregister");
+    if (cuda_await_all(device))
+        cuda_note(device, CUDA_WATCHED(cudaHostUnregister, (void *)array), "cudaHostUnregister");
 }
 
 /* A failed device cannot tell. It answers "managed", which suits any call, and that then fails. */
@@ -81,11 +83,11 @@ static struct cudaPitchedPtr pitched(const float *data, const strided_copy *copy
 }
 
 static void copy_bytes(gpu_device *device, void *to, const void *from, size_t bytes, int stream) {
-    CUDA_CALL(device, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, device->streams[stream]);
+    CUDA_QUEUE(device, stream, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault);
 }
 
 static void clear(gpu_device *device, void *memory, size_t bytes, int stream) {
-    CUDA_CALL(device, cudaMemsetAsync, memory, 0, bytes, device->streams[stream]);
+    CUDA_QUEUE(device, stream, cudaMemsetAsync, memory, 0, bytes);
 }
 
 static void copy_async(gpu_device *device, const strided_copy *copy, int stream) {
@@ -104,7 +106,7 @@ static void copy_async(gpu_device *device, const strided_copy *copy, int stream)
         .srcPtr = pitched(copy->from, copy, copy->from_stride, first),
         .extent = {width, (size_t)copy->count[first], (size_t)copy->count[first + 1]},
         .kind = cudaMemcpyDefault};
-    CUDA_CALL(device, cudaMemcpy3DAsync, &box, device->streams[stream]);
+    CUDA_QUEUE(device, stream, cudaMemcpy3DAsync, &box);
 }
 
 static gpu_mark *create_mark(gpu_device *device) {
@@ -119,26 +121,26 @@ static void destroy_mark(gpu_mark *mark) {
 }
 
 static void set_mark(gpu_device *device, gpu_mark *mark, int stream) {
-    CUDA_CALL(device, cudaEventRecord, (cudaEvent_t)mark, device->streams[stream]);
+    CUDA_QUEUE(device, stream, cudaEventRecord, (cudaEvent_t)mark);
 }
 
 static void follow_mark(gpu_device *device, gpu_mark *mark, int stream) {
-    CUDA_CALL(device, cudaStreamWaitEvent, device->streams[stream], (cudaEvent_t)mark, 0);
+    CUDA_CALL(device, cudaStreamWaitEvent, device->streams[stream].handle, (cudaEvent_t)mark, 0);
 }
 
 static bool wait_for_mark(gpu_device *device, gpu_mark *mark) {
-    CUDA_CALL(device, cudaEventSynchronize, (cudaEvent_t)mark);
+    cuda_await_event(device, (cudaEvent_t)mark);
     return device->error == cudaSuccess;
 }
 
 static pileus_status wait(gpu_device *device, int stream, pileus_error *error) {
     for (int s = 0; s < GPU_STREAM_COUNT; s++)
         if (s == stream || stream == GPU_ALL_STREAMS)
-            CUDA_CALL(device, cudaStreamSynchronize, device->streams[s]);
+            cuda_await_stream(device, s);
     if (device->error == cudaSuccess)
         return PILEUS_OK;
     for (int s = 0; s < GPU_STREAM_COUNT; s++)
-        cudaStreamSynchronize(device->streams[s]);
+        cuda_await_stream(device, s);
     return FAIL(error, PILEUS_ERROR_DEVICE, "%s (in %s)", device->failure, device->failed_call);
 }
 
@@ -154,7 +156,7 @@ static gpu_mark *create_timed_mark(gpu_device *device) {
 
 static double seconds_between(gpu_device *device, gpu_mark *earlier, gpu_mark *later) {
     float milliseconds = 0.0f;
-    CUDA_CALL(device, cudaEventSynchronize, (cudaEvent_t)later);
+    cuda_await_event(device, (cudaEvent_t)later);
     CUDA_CALL(device, cudaEventElapsedTime, &milliseconds, (cudaEvent_t)earlier,
               (cudaEvent_t)later);
     return 1e-3 * (double)milliseconds;
@@ -174,6 +176,7 @@ static void wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *la
 PILEUS_API extern const gpu_backend pileus_gpu_backend;
 const gpu_backend pileus_gpu_backend = {
     .version = PILEUS_VERSION,
+    .activity = cuda_activity,
     .count = cuda_count,
     .describe = cuda_describe,
     .open = cuda_open,

@@ -10,7 +10,7 @@ typedef void (*batch_kernel_function)(gpu_batch_call);
 
 struct band_launcher {
     gpu_device *device;
-    cudaStream_t stream;
+    int stream;
     const gpu_batch_call *call;
 
     void run(batch_kernel_function kernel, int items, int threads, int first_chore = 0) const {
@@ -58,7 +58,7 @@ static void solve_band_of(const band_launcher &launcher) {
 }
 
 void cuda_batch(gpu_device *device, const gpu_batch_call *call, int stream) {
-    const band_launcher launcher = {device, device->streams[stream], call};
+    const band_launcher launcher = {device, stream, call};
     nvtxRangePushA("pileus batch");
     if (call->band.real_bytes == sizeof(float))
         solve_band_of<float>(launcher);

@@ -1,70 +1,31 @@
-/* Finding, opening and closing CUDA's devices. */
+/* Opening and closing CUDA's devices. */
 #include "gpu/cuda/device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
-pileus_status cuda_count(int *devices, pileus_error *error) {
-    *devices = 0; /* a failure leaves it untouched */
-    const cudaError_t result = cudaGetDeviceCount(devices);
-    if (result == cudaSuccess && *devices > 0)
-        return PILEUS_OK;
-    *devices = 0;
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    if (driver == 0 || result == cudaErrorStubLibrary)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
-    if (result == cudaErrorInsufficientDriver)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE,
-                    "the NVIDIA driver serves CUDA %d.%d, and this build needs CUDA %d; update the "
-                    "driver, or build with an older toolkit",
-                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
-    return FAIL(error, PILEUS_ERROR_NO_DEVICE, "%s",
-                cudaGetErrorString(result == cudaSuccess ? cudaErrorNoDevice : result));
+static void destroy_event(cudaEvent_t event) {
+    if (event)
+        cudaEventDestroy(event);
 }
 
-static void format_uuid(const char *bytes, char *text) {
-    text += sprintf(text, "GPU");
-    for (int i = 0; i < 16; i++) {
-        const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-        text += sprintf(text, starts_group ? "-%02x" : "%02x", (unsigned char)bytes[i]);
-    }
-}
-
-pileus_status cuda_describe(int index, gpu_info *info, pileus_error *error) {
-    struct cudaDeviceProp properties;
-    const cudaError_t result = cudaGetDeviceProperties(&properties, index);
-    if (result != cudaSuccess)
-        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "GPU %d does not answer: %s", index,
-                    cudaGetErrorString(result));
-    *info = (gpu_info){.major = properties.major,
-                       .minor = properties.minor,
-                       .multiprocessors = properties.multiProcessorCount,
-                       .memory = properties.totalGlobalMem,
-                       .simulated = strstr(properties.name, "simulated") != NULL};
-    snprintf(info->name, sizeof info->name, "%s", properties.name);
-    format_uuid(properties.uuid.bytes, info->uuid);
-    cudaDriverGetVersion(&info->driver_version);
-    return PILEUS_OK;
-}
-
-/* Clean-up goes on after a failure too, so these calls are not made through CUDA_CALL. */
+/* Clean-up goes on after a failure too, so these calls are not made through CUDA_CALL. None of them
+ * waits for the device. */
 void cuda_close(gpu_device *device) {
-    for (int s = 0; s < GPU_STREAM_COUNT; s++)
-        if (device->streams[s])
-            cudaStreamDestroy(device->streams[s]);
-    if (device->clock_start)
-        cudaEventDestroy(device->clock_start);
-    if (device->clock_stop)
-        cudaEventDestroy(device->clock_stop);
+    for (cuda_stream *s = device->streams; s < device->streams + GPU_STREAM_COUNT; s++) {
+        if (s->handle)
+            cudaStreamDestroy(s->handle);
+        destroy_event(s->pace);
+    }
+    destroy_event(device->clock_start);
+    destroy_event(device->clock_stop);
+    destroy_event(device->all_done);
     free(device);
 }
 
 void cuda_bind(gpu_device *device) {
-    cuda_note(device, cudaSetDevice(device->index), "cudaSetDevice");
+    cuda_note(device, CUDA_WATCHED(cudaSetDevice, device->index), "cudaSetDevice");
 }
 
 static void append_remedy(const gpu_device *device, pileus_error *error) {
@@ -82,19 +43,29 @@ static void append_remedy(const gpu_device *device, pileus_error *error) {
 
 /* The streams are blocking ones: they follow the caller's work on the default stream, and an event
  * on the default stream follows all of theirs. */
-pileus_status cuda_open(int index, gpu_device **opened, pileus_error *error) {
+static void create_streams(gpu_device *device) {
+    for (int s = 0; s < GPU_MAX_STREAMS; s++)
+        CUDA_CALL(device, cudaStreamCreate, &device->streams[s].handle);
+    int lowest = 0, highest = 0;
+    CUDA_CALL(device, cudaDeviceGetStreamPriorityRange, &lowest, &highest);
+    CUDA_CALL(device, cudaStreamCreateWithPriority, &device->streams[GPU_URGENT_STREAM].handle,
+              cudaStreamDefault, highest);
+    for (int s = 0; s < GPU_STREAM_COUNT; s++)
+        CUDA_CALL(device, cudaEventCreateWithFlags, &device->streams[s].pace,
+                  cudaEventDisableTiming);
+}
+
+pileus_status cuda_open(int index, double timeout, gpu_device **opened, pileus_error *error) {
     gpu_device *device = NULL;
     TRY(ALLOCATE(device, 1, error));
     device->index = index;
+    device->timeout = timeout;
     cuda_bind(device);
+    CUDA_CALL(device, cudaEventCreateWithFlags, &device->all_done, cudaEventDisableTiming);
+    cuda_await_all(device); /* loading kernels would wait for one that another context left hung */
     CUDA_CALL(device, cudaDeviceGetAttribute, &device->multiprocessors,
               cudaDevAttrMultiProcessorCount, index);
-    for (int s = 0; s < GPU_MAX_STREAMS; s++)
-        CUDA_CALL(device, cudaStreamCreate, &device->streams[s]);
-    int lowest = 0, highest = 0;
-    CUDA_CALL(device, cudaDeviceGetStreamPriorityRange, &lowest, &highest);
-    CUDA_CALL(device, cudaStreamCreateWithPriority, &device->streams[GPU_URGENT_STREAM],
-              cudaStreamDefault, highest);
+    create_streams(device);
     CUDA_CALL(device, cudaEventCreate, &device->clock_start);
     CUDA_CALL(device, cudaEventCreate, &device->clock_stop);
     cuda_wsm5_load(device);

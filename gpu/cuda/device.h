@@ -6,12 +6,22 @@
 
 #include "gpu/backend.h"
 
+typedef struct cuda_stream {
+    cudaStream_t handle;
+    double allowance; /* seconds beyond the timeout, for long kernels that may still be running */
+    int unpaced;      /* operations queued since `pace` was recorded */
+    cudaEvent_t pace;
+} cuda_stream;
+
 struct gpu_device {
     int index, multiprocessors;
-    cudaStream_t streams[GPU_STREAM_COUNT];
-    cudaEvent_t clock_start, clock_stop;
+    double timeout; /* seconds */
+    cuda_stream streams[GPU_STREAM_COUNT];
+    cudaEvent_t clock_start, clock_stop, all_done;
     cudaError_t error; /* the first */
     const char *failure, *failed_call;
+    bool is_hung; /* then no call may be made that could wait for it, such as one that frees */
+    char hang[96];
 };
 
 #ifdef __cplusplus
@@ -26,10 +36,24 @@ static inline void cuda_note(gpu_device *device, cudaError_t result, const char 
     device->failed_call = call;
 }
 
+/* deadline.c. These wait even after a failure, unless the device has hung. */
+void cuda_await_stream(gpu_device *device, int stream);
+void cuda_await_event(gpu_device *device, cudaEvent_t event);
+
+/* For the work of every context on the device. False if it has hung. */
+bool cuda_await_all(gpu_device *device);
+
+/* The stream's handle, once it has room for one more operation. */
+cudaStream_t cuda_queue(gpu_device *device, int stream);
+
+void cuda_begin_call(const char *name);
+int cuda_end_call(int result);
+
 /* The members of gpu_backend. */
+gpu_activity cuda_activity(void);
 pileus_status cuda_count(int *devices, pileus_error *error);
 pileus_status cuda_describe(int index, gpu_info *info, pileus_error *error);
-pileus_status cuda_open(int index, gpu_device **opened, pileus_error *error);
+pileus_status cuda_open(int index, double timeout, gpu_device **opened, pileus_error *error);
 void cuda_close(gpu_device *device);
 void cuda_bind(gpu_device *device);
 
@@ -49,9 +73,21 @@ extern const gpu_lu_kernels cuda_lu_kernels;
 }
 #endif
 
-/* Makes a runtime call unless the device has failed already. */
+/* Makes a call that cuda_activity() shows. */
+#define CUDA_WATCHED(function, ...)                                                                \
+    (cuda_begin_call(#function), (cudaError_t)cuda_end_call((int)function(__VA_ARGS__)))
+
+/* The same unless the device has failed already, and the device keeps its error. */
 #define CUDA_CALL(device, function, ...)                                                           \
-    cuda_note(device, (device)->error == cudaSuccess ? function(__VA_ARGS__) : cudaSuccess,        \
+    cuda_note(device,                                                                              \
+              (device)->error == cudaSuccess ? CUDA_WATCHED(function, __VA_ARGS__) : cudaSuccess,  \
               #function)
+
+/* The same for a call that queues work, and whose last argument would be the stream's handle. */
+#define CUDA_QUEUE(device, stream, function, ...)                                                  \
+    do {                                                                                           \
+        cudaStream_t handle_ = cuda_queue(device, stream);                                         \
+        CUDA_CALL(device, function, __VA_ARGS__, handle_);                                         \
+    } while (0)
 
 #endif

@@ -47,8 +47,7 @@ void cuda_dynamics(gpu_device *device, const dynamics_call *call, int stream) {
     const int64_t blocks =
         (int64_t)CEIL_DIV(extent(*call, AXIS_X), GPU_WARP) * CEIL_DIV(rows, BLOCK_ROWS);
     if (blocks > 0)
-        CUDA_LAUNCH(device, KERNELS[call->kernel], blocks, BLOCK_THREADS, device->streams[stream],
-                    *call);
+        CUDA_LAUNCH(device, KERNELS[call->kernel], blocks, BLOCK_THREADS, stream, *call);
 }
 
 /* The last copy that starts at or before `cell`. */
@@ -103,5 +102,5 @@ void cuda_copy_boxes(gpu_device *device, const copy_call *call, int stream) {
     const int64_t blocks =
         CEIL_DIV((int64_t)call->cells, (int64_t)BLOCK_THREADS * COPIED_PER_THREAD);
     if (blocks > 0)
-        CUDA_LAUNCH(device, copy_boxes, blocks, BLOCK_THREADS, device->streams[stream], *call);
+        CUDA_LAUNCH(device, copy_boxes, blocks, BLOCK_THREADS, stream, *call);
 }

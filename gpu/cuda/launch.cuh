@@ -12,7 +12,7 @@
 /* A kernel takes one struct. Unlike <<<>>>, this returns the launch's own error, and no other. */
 template <typename Argument>
 static cudaError_t launch_kernel(void (*kernel)(Argument), int64_t blocks, int threads,
-                                 cudaStream_t stream, Argument argument) {
+                                 Argument argument, cudaStream_t stream) {
     if (blocks > INT32_MAX)
         return cudaErrorInvalidConfiguration;
     void *arguments[] = {&argument};
@@ -21,6 +21,6 @@ static cudaError_t launch_kernel(void (*kernel)(Argument), int64_t blocks, int t
 }
 
 #define CUDA_LAUNCH(device, kernel, blocks, threads, stream, argument)                             \
-    CUDA_CALL(device, launch_kernel, kernel, blocks, threads, stream, argument)
+    CUDA_QUEUE(device, stream, launch_kernel, kernel, blocks, threads, argument)
 
 #endif

@@ -19,6 +19,11 @@ struct gpu_blas {
     __typeof__(cublasGetStatusString) *explain;
 };
 
+static bool create_handle(gpu_blas *blas) {
+    cuda_begin_call("cublasCreate");
+    return cuda_end_call((int)blas->create(&blas->handle)) == CUBLAS_STATUS_SUCCESS;
+}
+
 /* The library stays loaded. */
 static gpu_blas *open_blas(gpu_device *device) {
     void *library = dlopen(CUBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -33,14 +38,14 @@ static gpu_blas *open_blas(gpu_device *device) {
                        .gemm = dlsym(library, "cublasDgemm_v2"),
                        .explain = dlsym(library, "cublasGetStatusString")};
     if (blas->create && blas->destroy && blas->set_stream && blas->set_workspace && blas->gemm &&
-        blas->explain && blas->create(&blas->handle) == CUBLAS_STATUS_SUCCESS)
+        blas->explain && cuda_await_all(device) && create_handle(blas))
         return blas;
     free(blas);
     return NULL;
 }
 
 static void close_blas(gpu_blas *blas) {
-    if (blas)
+    if (blas && cuda_await_all(blas->device)) /* cuBLAS would wait for it */
         blas->destroy(blas->handle);
     free(blas);
 }
@@ -52,9 +57,11 @@ static void update_by_blas(gpu_blas *blas, const lu_elimination *work, blas_work
     static const double minus_one = -1.0, one = 1.0;
     gpu_device *device = blas->device;
     const int rows = work->rows - work->pivots;
+    cudaStream_t handle = cuda_queue(device, stream);
     if (device->error != cudaSuccess || rows == 0 || work->columns == 0)
         return;
-    cublasStatus_t status = blas->set_stream(blas->handle, device->streams[stream]);
+    cuda_begin_call("cublasDgemm");
+    cublasStatus_t status = blas->set_stream(blas->handle, handle);
     if (status == CUBLAS_STATUS_SUCCESS)
         status = blas->set_workspace(blas->handle, workspace.memory, workspace.bytes);
     if (status == CUBLAS_STATUS_SUCCESS)
@@ -62,7 +69,7 @@ static void update_by_blas(gpu_blas *blas, const lu_elimination *work, blas_work
                             work->pivots, &minus_one, work->panel + work->pivots,
                             (int)work->panel_stride, work->target, (int)work->stride, &one,
                             work->target + work->pivots, (int)work->stride);
-    if (status != CUBLAS_STATUS_SUCCESS) {
+    if (cuda_end_call((int)status) != CUBLAS_STATUS_SUCCESS) {
         cuda_note(device, cudaErrorLaunchFailure, "cublasDgemm");
         device->failure = blas->explain(status);
     }

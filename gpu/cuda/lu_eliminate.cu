@@ -218,7 +218,7 @@ void cuda_lu_solve_rows(gpu_device *device, const elimination_set *set, int stre
     const elimination_launch launch = {*set, 1, CEIL_DIV(set->most_columns, TILE)};
     if (launch.tiles > 0)
         CUDA_LAUNCH(device, lu_solve_rows, (int64_t)set->count * launch.tiles, SOLVE_THREADS,
-                    device->streams[stream], launch);
+                    stream, launch);
 }
 
 void cuda_lu_update(gpu_device *device, const elimination_set *set, int stream) {
@@ -226,5 +226,5 @@ void cuda_lu_update(gpu_device *device, const elimination_set *set, int stream) 
     const elimination_launch launch = {*set, down, down * CEIL_DIV(set->most_columns, SIDE)};
     if (launch.tiles > 0)
         CUDA_LAUNCH(device, lu_update_tiles, (int64_t)set->count * launch.tiles, UPDATE_THREADS,
-                    device->streams[stream], launch);
+                    stream, launch);
 }

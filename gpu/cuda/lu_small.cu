@@ -55,8 +55,7 @@ static __global__ void __launch_bounds__(THREADS) lu_small_fronts(const job_batc
 
 template <int SIZE, int THREADS>
 static void launch(gpu_device *device, const job_batch *batch, int stream) {
-    CUDA_LAUNCH(device, (lu_small_fronts<SIZE, THREADS>), batch->count, THREADS,
-                device->streams[stream], *batch);
+    CUDA_LAUNCH(device, (lu_small_fronts<SIZE, THREADS>), batch->count, THREADS, stream, *batch);
 }
 
 void cuda_lu_factor_small(gpu_device *device, const job_batch *batch, int stream) {

@@ -185,8 +185,7 @@ static void launch_items(gpu_device *device, sweep_kernel kernel, sweep_launch l
     const bool is_one = launch.pass.count - launch.pass.first_vector == 1;
     if (launch.count > 0)
         CUDA_LAUNCH(device, is_one ? kernel.for_one : kernel.for_several,
-                    CEIL_DIV(launch.count, kernel.items_per_block), kernel.threads,
-                    device->streams[stream], launch);
+                    CEIL_DIV(launch.count, kernel.items_per_block), kernel.threads, stream, launch);
 }
 
 template <bool BACKWARD>

@@ -10,6 +10,9 @@
 /* A longer launch could trip the watchdog of a GPU that drives a display. */
 enum { SUBSTEPS_PER_LAUNCH = 16 };
 
+/* A call may have any number of steps, so a wait allows for it at the speed of one core. */
+static const double SLOWEST_CELL_SECONDS = 2e-8;
+
 /* The workspace starts with a counter, on a 256-byte line of its own. */
 enum { COUNTER_FLOATS = 64 };
 
@@ -88,7 +91,9 @@ size_t cuda_wsm5_workspace(gpu_device *device, const wsm5_call *call, int block_
 }
 
 void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch) {
-    cudaStream_t stream = device->streams[launch->stream];
+    const int stream = launch->stream;
+    device->streams[stream].allowance +=
+        SLOWEST_CELL_SECONDS * (double)grid_cells(&call->grid) * call->steps * call->substeps;
     const int threads = launch->block_threads;
     const unsigned blocks = blocks_at_once(device, call, launch->block_threads);
     wsm5_launch argument = {*call, (unsigned long long *)launch->workspace,
@@ -96,8 +101,8 @@ void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *laun
                             GPU_WARP * wsm5_work_lanes(call, 1)};
     for (int left = call->steps; left > 0; left -= argument.call.steps) {
         argument.call.steps = LESSER(left, CEIL_DIV(SUBSTEPS_PER_LAUNCH, call->substeps));
-        CUDA_CALL(device, cudaMemsetAsync, argument.next_column, 0, sizeof *argument.next_column,
-                  stream);
+        CUDA_QUEUE(device, stream, cudaMemsetAsync, argument.next_column, 0,
+                   sizeof *argument.next_column);
         CUDA_LAUNCH(device, wsm5_steps, blocks, threads, stream, argument);
     }
     if (wsm5_has_diagnostics(call))

@@ -8,7 +8,8 @@ set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 # AddressSanitizer takes a jump between stacks for a fault.
 set_source_files_properties(threads.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=address;-U_FORTIFY_SOURCE")
 set_target_properties(pileus_cuda_sim PROPERTIES C_VISIBILITY_PRESET default CXX_STANDARD 17)
-target_compile_definitions(pileus_cuda_sim PRIVATE CUBLAS_LIBRARY="$<TARGET_SONAME_FILE_NAME:pileus_cuda_sim>")
+target_compile_definitions(pileus_cuda_sim PRIVATE CUBLAS_LIBRARY="$<TARGET_SONAME_FILE_NAME:pileus_cuda_sim>"
+  DRIVER_LIBRARY="$<TARGET_SONAME_FILE_NAME:pileus_cuda_sim>")
 target_include_directories(pileus_cuda_sim PUBLIC include)
 target_link_libraries(pileus_cuda_sim PRIVATE pileus_options Threads::Threads ${CMAKE_DL_LIBS} m)
 

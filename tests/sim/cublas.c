@@ -136,7 +136,7 @@ cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t of_a, cub
     device->counts.blas_calls++;
     sim_leave(device, cudaSuccess);
     const product work = {m, n, k, *alpha, *beta, a, b, c, lda, ldb, ldc};
-    const sim_kernel kernel = {multiply, &work, sizeof work, {1, 1, 1}, {1, 1, 1}, NULL};
+    const sim_kernel kernel = {multiply, &work, sizeof work, {1, 1, 1}, {1, 1, 1}, NULL, "cublas"};
     return sim_launch(&kernel, handle->stream) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
                                                               : CUBLAS_STATUS_EXECUTION_FAILED;
 }

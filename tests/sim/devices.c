@@ -39,16 +39,7 @@ static void configure_faults(void) {
     const char *text = setting("PILEUS_SIM_FAULT", "");
     if (*text) {
         sim_device *device = &devices[(int)next_number(&text, 0) % SIM_DEVICES];
-        const sim_counts *counts = &device->counts;
-        const char *const names[] = {"open:", "load:", "call:", "kernel:", "upload:", "download:"};
-        const long *const watched[] = {&counts->opens,   &counts->loads,   &counts->calls,
-                                       &counts->kernels, &counts->uploads, &counts->downloads};
-        for (int i = 0; i < COUNT_OF(names); i++)
-            if (strncmp(text, names[i], strlen(names[i])) == 0)
-                device->faulty_count = watched[i];
-        if (!device->faulty_count)
-            sim_misuse("PILEUS_SIM_FAULT is not DEVICE:WHAT:N");
-        device->fault_at = strtol(strchr(text, ':') + 1, NULL, 10);
+        sim_configure_fault(device, text);
     }
     text = setting("PILEUS_SIM_SLOW", "0:0:1");
     sim_device *slowed = &devices[(int)next_number(&text, 0) % SIM_DEVICES];
@@ -106,15 +97,6 @@ int sim_visible_number(const sim_device *device) {
     while (number >= 0 && visible[number] != device->number)
         number--;
     return number;
-}
-
-bool sim_count_and_fail(sim_device *device, long *count) {
-    const bool fails = ++*count == device->fault_at && count == device->faulty_count;
-    if (fails)
-        device->error = count == &device->counts.opens   ? cudaErrorDevicesUnavailable
-                        : count == &device->counts.loads ? cudaErrorNoKernelImageForDevice
-                                                         : cudaErrorLaunchFailure;
-    return fails;
 }
 
 sim_device *sim_enter(void) {
@@ -183,7 +165,30 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int index
     *properties = (struct cudaDeviceProp){.totalGlobalMem = device->memory,
                                           .multiProcessorCount = MULTIPROCESSORS};
     snprintf(properties->name, sizeof properties->name, "simulated GPU of speed %g", device->speed);
-    properties->uuid.bytes[15] = (char)device->number;
+    if (strcmp(setting("PILEUS_SIM_MIG", "0"), "1") == 0)
+        properties->uuid.bytes[0] = 1; /* the card's, for every slice */
+    else
+        cuDeviceGetUuid_v2(&properties->uuid, index);
+    return cudaSuccess;
+}
+
+int cuDeviceGet(int *device, int index) {
+    *device = index;
+    return (int)check_index(index);
+}
+
+int cuDeviceGetUuid_v2(cudaUUID_t *uuid, int device) {
+    *uuid = (cudaUUID_t){.bytes[15] = (char)visible[device]};
+    return 0;
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *address, int length, int index) {
+    if (check_index(index) != cudaSuccess)
+        return check_index(index);
+    const char *list = setting("PILEUS_SIM_PCI", "");
+    for (int skipped = 0; skipped < visible[index] && *list; list++)
+        skipped += *list == ',';
+    snprintf(address, (size_t)length, "%.*s", (int)strcspn(list, ","), list);
     return cudaSuccess;
 }
 

@@ -43,6 +43,10 @@ sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t b
     return found ? found->kind : SIM_PAGEABLE;
 }
 
+const sim_allocation *sim_allocations(void) {
+    return allocations;
+}
+
 void sim_expose_memory(const sim_device *device, bool exposed) {
     for (const sim_allocation *a = allocations; a; a = a->next)
         if (a->kind == SIM_DEVICE && a->device == device)
@@ -73,6 +77,7 @@ static void remember(sim_allocation made) {
 
 static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     sim_device *device = sim_enter();
+    sim_may_block(device);
     if (!has_room(device, bytes, kind))
         return sim_leave(device, cudaErrorMemoryAllocation);
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), aligned = ROUND_UP(bytes, 256);
@@ -88,6 +93,7 @@ static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
 /* CUDA "may" wait for the device here, and promises no more. */
 static cudaError_t forget(const void *memory, sim_memory kind) {
     sim_device *device = sim_enter();
+    sim_may_block(device);
     sim_allocation **link = find_overlap(memory, 1), *found = *link;
     if (!found || found->first != memory || found->kind != kind)
         sim_misuse("memory is released that was not taken in that way");

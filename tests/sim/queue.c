@@ -9,6 +9,9 @@
 #include "base/common.h"
 #include "tests/sim/watch.h"
 
+/* A call that finds so many operations in its stream waits for room. */
+enum { QUEUE_DEPTH = 1024 };
+
 static const double LATENCY = 5e-6, SECONDS_PER_OPERATION = 2e-9;
 
 /* A stream's tickets go on from those of the last one in its place, so old points stay true. */
@@ -47,7 +50,7 @@ struct sim_stream *sim_stream_of(sim_device *device, cudaStream_t stream) {
 static double run_kernel(sim_device *device, const sim_kernel *kernel) {
     sim_now.work = 0;
     sim_now.is_hasty = device->is_hasty;
-    sim_run_kernel(kernel);
+    sim_run_faulty_kernel(device, kernel);
     sim_count_and_fail(device, &device->counts.kernels);
     const double slowed = device->counts.kernels >= device->slow_from ? device->slow_factor : 1.0;
     return (double)sim_now.work * SECONDS_PER_OPERATION * slowed / device->speed;
@@ -81,7 +84,7 @@ static void run_operation(struct sim_stream *stream, const sim_operation *op) {
         stream->free_at = device->barrier_at = device->counts.seconds;
     if (op->stamp)
         *op->stamp = stream->free_at;
-    if (op->task != SIM_STAMP && device->error == cudaSuccess)
+    if (op->task != SIM_STAMP && device->error == cudaSuccess && !device->is_hung)
         run_on_engine(stream, op);
 }
 
@@ -155,6 +158,11 @@ const sim_point *sim_queue(sim_device *device, cudaStream_t stream,
                            const sim_operation *operation) {
     struct sim_stream *target = catch_up(device, stream);
     append(target, operation);
+    if (stream &&
+        target->end.ticket - known_to_host[device->number].over[target->number] > QUEUE_DEPTH) {
+        reach(&target->end);
+        sim_may_block(device);
+    }
     if (device->is_hasty)
         reach(&target->end);
     return &target->end;
@@ -164,9 +172,16 @@ void sim_queue_wait(sim_device *device, cudaStream_t stream, const sim_point *po
     follow(catch_up(device, stream), point);
 }
 
-void sim_await(const sim_point *point) {
+bool sim_poll(const sim_point *point) {
     reach(point);
-    learn(&known_to_host[point->stream->device->number], &point->past);
+    if (!point->stream->device->is_hung)
+        learn(&known_to_host[point->stream->device->number], &point->past);
+    return sim_is_known_over(point);
+}
+
+void sim_await(const sim_point *point) {
+    if (!sim_poll(point))
+        sim_may_block(point->stream->device);
 }
 
 void sim_await_all(sim_device *device) {

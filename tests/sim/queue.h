@@ -59,6 +59,7 @@ void sim_queue_wait(sim_device *device, cudaStream_t stream, const sim_point *po
 
 /* The host waits, and so learns that the work is over. */
 void sim_await(const sim_point *point);
+bool sim_poll(const sim_point *point); /* the same, but false if the device has hung */
 void sim_await_all(sim_device *device);
 bool sim_is_known_over(const sim_point *point);
 

@@ -12,7 +12,15 @@
  *   PILEUS_SIM_MEMORY   bytes on each device (default 1 GiB)
  *   PILEUS_SIM_PINNED   bytes that the host can page-lock (default any)
  *   PILEUS_SIM_FAULT    "DEVICE:WHAT:N": its Nth open, load, kernel, upload, download or call
- *                       fails, in mid-work, and so does everything on it afterwards
+ *                       fails, in mid-work, and so does everything on it afterwards.
+ *                       "DEVICE:wrong:N": from its Nth kernel on, each number that a kernel changes
+ *                       is off by 1 part in 4000 or less, with no error. With "nan" it is NaN, and
+ *                       with "idle" the kernels do nothing. With "hang" the Nth never ends.
+ *                       These four take ":FAMILY" and ":once". The first limits them to kernels
+ * with that in the type of their argument, such as wsm5, dynamics, copy, batch or cublas, and N
+ * counts only those. The second spoils the Nth alone. "DEVICE:stuck:N": its Nth call never returns
+ *   PILEUS_SIM_MIG      1 makes the devices MIG slices of one card
+ *   PILEUS_SIM_PCI      each device's address, as "0000:17:00.0,0000:CA:00.0" (default none)
  *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower
  *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start
  *   PILEUS_SIM_HASTY    1 for the other extreme of what a GPU may do: work is done as soon as it is
@@ -28,6 +36,7 @@ extern "C" {
 
 typedef struct sim_counts {
     long opens, loads, calls, kernels, uploads, downloads;
+    long targets; /* kernels of the family that PILEUS_SIM_FAULT names, or else of any */
     long blas_opens, blas_calls;
     size_t uploaded_bytes, downloaded_bytes;
     size_t staged_bytes; /* of those, to or from cudaMallocHost's memory */

@@ -11,6 +11,17 @@ enum { SIM_DEVICES = 8, SIM_WARP = 32, SIM_BLOCK_THREADS = 1024 };
 
 typedef enum sim_engine { SIM_COMPUTE, SIM_UPLOAD, SIM_DOWNLOAD, SIM_ENGINES } sim_engine;
 
+/* The first is an error, and the others report none. */
+typedef enum sim_harm { SIM_FAILS, SIM_WRONG, SIM_NAN, SIM_IDLE, SIM_HANG, SIM_STUCK } sim_harm;
+
+typedef struct sim_fault {
+    sim_harm harm;
+    const long *count; /* the count whose reaching `at` is the fault; NULL for a sound device */
+    long at;
+    char family[32];
+    bool is_once;
+} sim_fault;
+
 typedef struct sim_device {
     int number; /* before CUDA_VISIBLE_DEVICES */
     double speed;
@@ -18,8 +29,9 @@ typedef struct sim_device {
     bool is_hasty;
     cudaError_t error; /* sticky */
     sim_counts counts;
-    const long *faulty_count; /* the count whose reaching `fault_at` is a fault */
-    long fault_at, slow_from;
+    sim_fault fault;
+    bool is_hung; /* it then skips its work, and never says that any is over */
+    long slow_from;
     double slow_factor;
     double engine_free_at[SIM_ENGINES], barrier_at;
 } sim_device;
@@ -31,6 +43,13 @@ cudaError_t sim_leave(const sim_device *device, cudaError_t result);
 
 /* As CUDA numbers it, after CUDA_VISIBLE_DEVICES; -1 if that hides it. */
 int sim_visible_number(const sim_device *device);
+
+/* faults.c. The text is PILEUS_SIM_FAULT's, after the device. */
+void sim_configure_fault(sim_device *device, const char *text);
+void sim_run_faulty_kernel(sim_device *device, const sim_kernel *kernel);
+
+/* For a call that may wait, with no time limit, for all the device's work. */
+void sim_may_block(const sim_device *device);
 
 /* Adds one to `count`. True if that is the device's fault. */
 bool sim_count_and_fail(sim_device *device, long *count);
@@ -54,6 +73,7 @@ typedef struct sim_allocation {
 /* What holds a range, which must not run out of it or lie on another device. NULL if none does. */
 sim_allocation *sim_allocation_of(const sim_device *device, const void *first, size_t bytes);
 sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t bytes);
+const sim_allocation *sim_allocations(void);
 void sim_expose_memory(const sim_device *device, bool exposed);
 
 void sim_run_kernel(const sim_kernel *kernel);

@@ -29,7 +29,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     sim_device *device = sim_enter();
-    sim_await(&sim_stream_of(device, stream)->end);
+    sim_poll(&sim_stream_of(device, stream)->end);
     stream->is_open = false;
     return sim_leave(device, cudaSuccess);
 }
@@ -38,6 +38,12 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     sim_device *device = sim_enter();
     sim_await(&sim_stream_of(device, stream)->end);
     return sim_leave(device, cudaSuccess);
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    sim_device *device = sim_enter();
+    const bool is_over = sim_poll(&sim_stream_of(device, stream)->end);
+    return sim_leave(device, is_over ? cudaSuccess : cudaErrorNotReady);
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
@@ -98,6 +104,12 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     if (event->point.stream)
         sim_await(&event->point);
     return sim_leave(event->device, cudaSuccess);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    sim_enter();
+    const bool is_over = !event->point.stream || sim_poll(&event->point);
+    return sim_leave(event->device, is_over ? cudaSuccess : cudaErrorNotReady);
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop) {

@@ -27,7 +27,7 @@ static void a_launch_past_a_limit_is_refused_and_harms_nothing(void) {
     for (const dim3 &block : blocks)
         CHECK_GIVES(launch_on(one, block), cudaErrorInvalidConfiguration);
     CHECK_GIVES(launch_on(one, one, do_nothing, 49153), cudaErrorInvalidValue);
-    CHECK_GIVES(launch_kernel(do_nothing, (1LL << 32) + 1, 1, b.stream, b.on_device),
+    CHECK_GIVES(launch_kernel(do_nothing, (1LL << 32) + 1, 1, b.on_device, b.stream),
                 cudaErrorInvalidConfiguration);
     CHECK_GIVES(launch_on(dim3(1, 65535), one), cudaSuccess);
     CHECK_GIVES(launch_on(one, dim3(4, 4, 64)), cudaSuccess);
@@ -119,16 +119,16 @@ static void a_stream_follows_events_and_the_default_stream_and_nothing_else(void
     const bench b;
     cudaEvent_t added = NULL;
     MUST(cudaEventCreateWithFlags(&added, cudaEventDisableTiming));
-    MUST(launch_kernel(add_one, 1, 1, b.stream, b.pinned));
+    MUST(launch_kernel(add_one, 1, 1, b.pinned, b.stream));
     MUST(cudaEventRecord(added, b.stream));
-    MUST(launch_kernel(add_one, 1, 1, b.stream, b.pinned));
+    MUST(launch_kernel(add_one, 1, 1, b.pinned, b.stream));
     MUST(cudaStreamSynchronize(b.other));
     CHECK(b.pinned[0] == -1.0f, "a stream waited for another unasked");
     MUST(cudaStreamWaitEvent(b.other, added, 0));
     MUST(cudaStreamSynchronize(b.other));
     CHECK(b.pinned[0] == 0.0f, "%g after the event", b.pinned[0]);
-    MUST(launch_kernel(add_one, 1, 1, NULL, b.pinned));
-    MUST(launch_kernel(add_one, 1, 1, b.other, b.pinned));
+    MUST(launch_kernel(add_one, 1, 1, b.pinned, NULL));
+    MUST(launch_kernel(add_one, 1, 1, b.pinned, b.other));
     MUST(cudaStreamSynchronize(b.other));
     CHECK(b.pinned[0] == 3.0f, "%g after the default stream", b.pinned[0]);
     float milliseconds = 0.0f;
@@ -144,7 +144,7 @@ static void *clear_on_a_new_thread(void *memory) {
 static void each_thread_has_its_own_current_device(void) {
     check_dies("another device is current", [](bench &b) {
         cudaSetDevice(1);
-        launch_kernel(do_nothing, 1, 1, b.stream, b.on_device);
+        launch_kernel(do_nothing, 1, 1, b.on_device, b.stream);
     });
     check_dies("memory of another device", [](bench &b) {
         pthread_t thread;
@@ -159,13 +159,56 @@ static void a_kernels_fault_shows_late_and_sticks_but_a_lack_of_memory_does_not(
     const bench b("PILEUS_SIM_FAULT", "0:kernel:1");
     void *more = NULL;
     CHECK_GIVES(cudaMalloc(&more, 1UL << 40), cudaErrorMemoryAllocation);
-    CHECK_GIVES(launch_kernel(do_nothing, 1, 1, b.stream, b.on_device), cudaSuccess);
+    CHECK_GIVES(launch_kernel(do_nothing, 1, 1, b.on_device, b.stream), cudaSuccess);
     CHECK_GIVES(b.download(b.stream), cudaSuccess);
     CHECK_GIVES(cudaStreamSynchronize(b.stream), cudaErrorLaunchFailure);
     CHECK(b.pinned[0] == -1.0f, "work went on after the fault");
     CHECK_GIVES(cudaStreamSynchronize(b.other), cudaErrorLaunchFailure);
     CHECK_GIVES(cudaMalloc(&more, 1), cudaErrorLaunchFailure);
-    CHECK_GIVES(launch_kernel(do_nothing, 1, 1, b.other, b.on_device), cudaErrorLaunchFailure);
+    CHECK_GIVES(launch_kernel(do_nothing, 1, 1, b.on_device, b.other), cudaErrorLaunchFailure);
+}
+
+static void a_wrong_device_reports_nothing(void) {
+    const struct {
+        const char *fault;
+        float after[3];
+    } trials[] = {{"0:wrong:2:once", {2.0f, 3.0f + 0x1p-11f, 4.0f + 0x1p-11f}},
+                  {"0:idle:2", {2.0f, 2.0f, 2.0f}},
+                  {"0:idle:1:float:once", {1.0f, 2.0f, 3.0f}},
+                  {"0:nan:1:wsm5", {2.0f, 3.0f, 4.0f}}};
+    for (const auto &trial : trials) {
+        const bench b("PILEUS_SIM_FAULT", trial.fault);
+        b.pinned[0] = 1.0f;
+        for (const float expected : trial.after) {
+            MUST(launch_kernel(add_one, 1, 1, b.pinned, b.stream));
+            CHECK_GIVES(cudaStreamSynchronize(b.stream), cudaSuccess);
+            CHECK(b.pinned[0] == expected, "%s gave %.9g", trial.fault, b.pinned[0]);
+        }
+    }
+}
+
+static void hang(const bench &b) {
+    setenv("PILEUS_SIM_FAULT", "0:hang:1", 1);
+    sim_reset();
+    launch_kernel(do_nothing, 1, 1, b.on_device, b.stream);
+}
+
+static void a_hung_device_is_never_ready_and_no_call_may_wait_for_it(void) {
+    check_dies("for ever", [](bench &b) {
+        hang(b);
+        if (cudaStreamQuery(b.stream) == cudaErrorNotReady)
+            cudaStreamSynchronize(b.stream);
+    });
+    check_dies("for ever", [](bench &b) {
+        hang(b);
+        cudaStreamQuery(b.stream);
+        cudaFree(b.on_device);
+    });
+    check_dies("for ever", [](bench &b) {
+        hang(b);
+        for (int launches = 0; launches < 2000; launches++)
+            launch_kernel(do_nothing, 1, 1, b.on_device, b.stream);
+    });
 }
 
 int main(int argc, char **argv) {
@@ -180,6 +223,8 @@ int main(int argc, char **argv) {
         TEST(work_is_put_off_until_it_is_awaited),
         TEST(a_hasty_device_works_at_once),
         TEST(a_stream_follows_events_and_the_default_stream_and_nothing_else),
+        TEST(a_wrong_device_reports_nothing),
+        TEST(a_hung_device_is_never_ready_and_no_call_may_wait_for_it),
         TEST(each_thread_has_its_own_current_device),
         TEST(a_kernels_fault_shows_late_and_sticks_but_a_lack_of_memory_does_not)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);

@@ -23,7 +23,7 @@ static __global__ void sum_thread_numbers(float *sums) {
 
 static void threads_cooperate(void) {
     const bench b;
-    MUST(launch_kernel(sum_thread_numbers, BLOCKS, THREADS, b.stream, b.on_device));
+    MUST(launch_kernel(sum_thread_numbers, BLOCKS, THREADS, b.on_device, b.stream));
     MUST(cudaStreamSynchronize(b.stream));
     MUST(b.download(b.other));
     MUST(cudaStreamSynchronize(b.other));
@@ -36,13 +36,13 @@ static void converged_threads_may_carry_a_vote(void) {
     void (*const vote)(float *) = [](float *carried) {
         atomicAdd(carried, (float)__any_sync(__activemask(), 0));
     };
-    MUST(launch_kernel(vote, 1, THREADS, b.stream, b.pinned));
+    MUST(launch_kernel(vote, 1, THREADS, b.pinned, b.stream));
     CHECK(b.pinned[0] > 0.0f && b.pinned[0] < 0.5f * THREADS, "%g were carried", b.pinned[0]);
 }
 
 static void check_kernel_dies(const char *words, void (*kernel)(float *), int blocks = 1) {
     check_dies(words,
-               [=](bench &b) { launch_kernel(kernel, blocks, THREADS, b.stream, b.on_device); });
+               [=](bench &b) { launch_kernel(kernel, blocks, THREADS, b.on_device, b.stream); });
 }
 
 static void all_come_to_a_barrier_or_a_shuffle(void) {
@@ -74,7 +74,7 @@ static __global__ void store_own(float *to) {
 }
 
 static void a_kernel_reaches_only_what_is_its_own_and_written(void) {
-    check_dies("pageable", [](bench &b) { launch_kernel(store_own, 1, 1, b.stream, b.pageable); });
+    check_dies("pageable", [](bench &b) { launch_kernel(store_own, 1, 1, b.pageable, b.stream); });
     check_kernel_dies("runs out of its allocation", [](float *to) { to[FLOATS] = 0.0f; });
     check_kernel_dies("misaligned", [](float *to) { *(double *)(to + 1) = 0.0; });
     check_kernel_dies("nothing has stored", [](float *to) { to[threadIdx.x] += 1.0f; });
@@ -96,7 +96,7 @@ static void races_are_found(void) {
         to[threadIdx.x] = passed[threadIdx.x ^ 1];
     });
     check_dies("two streams", [](bench &b) {
-        launch_kernel(store_own, 1, 1, b.stream, b.on_device);
+        launch_kernel(store_own, 1, 1, b.on_device, b.stream);
         b.download(b.other);
     });
 }

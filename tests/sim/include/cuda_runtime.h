@@ -119,8 +119,8 @@ static cudaError_t cudaLaunchKernel(void (*kernel)(Argument), dim3 grid, dim3 bl
     };
     static_assert(sizeof(Argument) <= 4096, "a kernel's arguments are limited to 4 KB");
     const closure bound = {kernel, *static_cast<Argument *>(arguments[0])};
-    const sim_kernel launch = {closure::run, &bound, sizeof bound,
-                               grid,         block,  (const void *)kernel};
+    const sim_kernel launch = {
+        closure::run, &bound, sizeof bound, grid, block, (const void *)kernel, __PRETTY_FUNCTION__};
     return shared_bytes > 0 ? cudaErrorInvalidValue : sim_launch(&launch, stream);
 }
 

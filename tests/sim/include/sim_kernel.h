@@ -20,7 +20,8 @@ typedef struct sim_kernel {
     const void *closure;
     size_t closure_bytes;
     sim_index grid, block;
-    const void *entry; /* of the kernel's own code, or NULL */
+    const void *entry;  /* of the kernel's own code, or NULL */
+    const char *family; /* a text that names the type of its argument, or NULL */
 } sim_kernel;
 
 /* Of the thread that is running. Only one runs at a time. */
