@@ -3,33 +3,9 @@
 #include "src/case/sounding_formats.h"
 #include "src/io/console.h"
 
-/* Once a row is converted, its places hold these. */
-enum {
-    LOG_PRESSURE = OBSERVED_PRESSURE,
-    HEIGHT = OBSERVED_HEIGHT,
-    THETA = OBSERVED_TEMPERATURE,
-    QV = OBSERVED_DEW_POINT,
-    U = OBSERVED_DIRECTION,
-    V = OBSERVED_SPEED
-};
-
-static const double MOST_SINKING = 200.0; /* a balloon's, in metres */
+static const double ONE_LEVEL = 10.0;     /* rows within so many metres may share their values */
+static const double PRESSURE_NOISE = 1.0; /* hPa */
 static const double NOTED_GAP = 1000.0;
-
-static ascent_row converted(ascent_row row) {
-    const double *seen = row.value, pressure = 100.0 * seen[OBSERVED_PRESSURE];
-    const double dew_point = seen[OBSERVED_DEW_POINT], speed = seen[OBSERVED_SPEED];
-    const bool has_wind = !isnan(seen[OBSERVED_DIRECTION]) && !isnan(speed);
-    const double from = has_wind ? seen[OBSERVED_DIRECTION] / 180.0 : 0.0;
-    return (ascent_row){
-        {[LOG_PRESSURE] = exact_log(pressure),
-         [HEIGHT] = seen[OBSERVED_HEIGHT],
-         [THETA] = (seen[OBSERVED_TEMPERATURE] + FREEZING) / exner_of(pressure),
-         [QV] = isnan(dew_point) ? NAN : saturation_qv(dew_point + FREEZING, pressure),
-         [U] = has_wind ? -speed * exact_cos_pi(from - 0.5) : NAN,
-         [V] = has_wind ? -speed * exact_cos_pi(from) : NAN},
-        row.line};
-}
 
 /* Fills the gaps of one quantity, linearly in another, and below its first value with that value.
  * Returns the last row that had one, or -1. */
@@ -50,37 +26,163 @@ static int fill_gaps(ascent *table, int which, int along) {
     return last;
 }
 
-/* The ground is the first row with a pressure, a height and a temperature. */
-static void convert_from_ground(ascent *table, sounding *profile) {
-    int kept = 0;
-    for (int r = 0; r < table->count; r++) {
-        const double *seen = table->rows[r].value;
-        if (isnan(seen[OBSERVED_PRESSURE]) ||
-            (kept == 0 && (isnan(seen[OBSERVED_HEIGHT]) || isnan(seen[OBSERVED_TEMPERATURE]))))
-            continue;
-        if (kept == 0)
-            profile->surface_pressure = 100.0 * seen[OBSERVED_PRESSURE];
-        table->rows[kept++] = converted(table->rows[r]);
+/* A dropsonde's rows, and those of some models, go from the top down. */
+static void turn_upright(ascent *table) {
+    int rises = 0;
+    double last = NAN;
+    for (int r = 0; r < table->count; r++)
+        if (row_has(&table->rows[r], OBSERVED_PRESSURE) &&
+            row_has(&table->rows[r], OBSERVED_TEMPERATURE)) {
+            const double pressure = table->rows[r].value[OBSERVED_PRESSURE];
+            rises += (pressure > last) - (pressure < last);
+            last = pressure;
+        }
+    for (int low = 0, high = table->count - 1; rises > 0 && low < high; low++, high--) {
+        const ascent_row moved = table->rows[low];
+        table->rows[low] = table->rows[high];
+        table->rows[high] = moved;
     }
-    table->count = kept;
-    table->count = fill_gaps(table, HEIGHT, LOG_PRESSURE) + 1;
 }
 
-static pileus_status keep_rising_rows(ascent *table, const char *path, pileus_error *error) {
-    int kept = table->count > 0;
-    for (int r = 1; r < table->count; r++) {
-        const double height = table->rows[r].value[HEIGHT];
-        const double last = table->rows[kept - 1].value[HEIGHT];
-        if (height < last - MOST_SINKING)
-            return FAIL(error, PILEUS_ERROR_INPUT,
-                        "%s, line %d: the height falls from %g to %g m; the rows must be one "
-                        "ascent, from the ground up",
-                        path, table->rows[r].line, last, height);
-        if (height > last + 1e-3)
-            table->rows[kept++] = table->rows[r];
+static double vapour_at(const ascent_row *row, double hectopascals) {
+    const double dew_point = row->value[OBSERVED_DEW_POINT];
+    return isnan(dew_point) ? NAN : saturation_qv(dew_point + FREEZING, 100.0 * hectopascals);
+}
+
+/* Drops the rows with neither pressure nor height, and gives the rest what places them. */
+static void prepare_rows(ascent *table) {
+    int kept = 0;
+    double nearest = P_REFERENCE / 100.0; /* a pressure, which the virtual temperature needs */
+    for (int r = 0; r < table->count; r++) {
+        ascent_row row = table->rows[r];
+        const bool has_pressure = row_has(&row, OBSERVED_PRESSURE);
+        nearest = has_pressure ? row.value[OBSERVED_PRESSURE] : nearest;
+        row.value[LOG_PRESSURE] = has_pressure ? exact_log(100.0 * nearest) : NAN;
+        row.value[VIRTUAL_TEMPERATURE] = (row.value[OBSERVED_TEMPERATURE] + FREEZING) *
+                                         virtual_factor(fmax(vapour_at(&row, nearest), 0.0));
+        if (has_pressure || row_has(&row, OBSERVED_HEIGHT))
+            table->rows[kept++] = row;
     }
     table->count = kept;
+}
+
+/* Reports list these levels even where they are under the ground, and some give them a wind. */
+static bool is_standard_level(double pressure) {
+    return pressure == 1000.0 || pressure == 925.0 || pressure == 850.0 || pressure == 700.0;
+}
+
+/* The first row at which anything was observed; `count` if no row has a temperature. */
+static int find_ground(const ascent *table) {
+    const ascent_row *rows = table->rows;
+    int warm = 0;
+    while (warm < table->count && !row_has(&rows[warm], OBSERVED_TEMPERATURE))
+        warm++;
+    for (int r = 0; r < warm && warm < table->count; r++) {
+        const double pressure = rows[r].value[OBSERVED_PRESSURE];
+        const bool is_observed =
+            row_has(&rows[r], OBSERVED_DEW_POINT) || row_has(&rows[r], OBSERVED_SPEED);
+        if (pressure == rows[warm].value[OBSERVED_PRESSURE] ||
+            (is_observed && !is_standard_level(pressure)))
+            return r;
+    }
+    return warm;
+}
+
+/* The ground's own, or else what the next full row makes of its height. */
+static double ground_pressure(const ascent *table, int ground) {
+    ascent_row row = table->rows[ground];
+    for (int r = ground + 1; r < table->count && !row_has(&row, OBSERVED_PRESSURE); r++)
+        if (row_has(&table->rows[r], OBSERVED_TEMPERATURE) &&
+            row_has(&table->rows[r], OBSERVED_HEIGHT) &&
+            row_has(&table->rows[r], OBSERVED_PRESSURE)) {
+            row.value[VIRTUAL_TEMPERATURE] = table->rows[r].value[VIRTUAL_TEMPERATURE];
+            ascent_place_from(&row, &table->rows[r]);
+        }
+    return row.value[OBSERVED_PRESSURE];
+}
+
+static void drop_rows_under(ascent *table, int ground) {
+    const double pressure = ground_pressure(table, ground);
+    const double height = table->rows[ground].value[OBSERVED_HEIGHT];
+    int kept = 0;
+    for (int r = ground; r < table->count; r++) {
+        const ascent_row *row = &table->rows[r];
+        const bool is_warm = row_has(row, OBSERVED_TEMPERATURE);
+        const bool is_under =
+            row_has(row, OBSERVED_PRESSURE)
+                ? row->value[OBSERVED_PRESSURE] > pressure + (is_warm ? PRESSURE_NOISE : 0.0)
+                : row->value[OBSERVED_HEIGHT] < height;
+        if (!is_under)
+            table->rows[kept++] = *row;
+        else if (is_warm && row->value[OBSERVED_HEIGHT] > height)
+            console_warning("%s, line %d: the row is left out, as %g hPa is more than the %g hPa "
+                            "of the ground on line %d",
+                            table->path, row->line, row->value[OBSERVED_PRESSURE], pressure,
+                            table->rows[0].line);
+    }
+    table->count = kept;
+}
+
+static pileus_status start_at_ground(ascent *table, pileus_error *error) {
+    turn_upright(table);
+    prepare_rows(table);
+    const int ground = find_ground(table);
+    if (ground == table->count)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has no row with a pressure, a height and a temperature", table->path);
+    drop_rows_under(table, ground);
+    const int last = fill_gaps(table, VIRTUAL_TEMPERATURE, LOG_PRESSURE);
+    if (last < 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s has no temperature above the ground of line %d",
+                    table->path, table->rows[0].line);
+    for (int r = last + 1; r < table->count; r++)
+        table->rows[r].value[VIRTUAL_TEMPERATURE] = table->rows[last].value[VIRTUAL_TEMPERATURE];
     return PILEUS_OK;
+}
+
+/* Winds and temperatures are reported apart, so one level may have two rows. */
+static void merge_row(ascent_row *level, const ascent_row *row) {
+    for (int o = OBSERVED_TEMPERATURE; o < OBSERVED_COUNT; o++)
+        if (isnan(level->value[o]))
+            level->value[o] = row->value[o];
+}
+
+static void keep_rising_rows(ascent *table) {
+    int kept = 1;
+    for (int r = 1; r < table->count; r++) {
+        const ascent_row *row = &table->rows[r];
+        ascent_row *last = &table->rows[kept - 1];
+        const double rise = row->value[OBSERVED_HEIGHT] - last->value[OBSERVED_HEIGHT];
+        const double gain = row->value[OBSERVED_PRESSURE] - last->value[OBSERVED_PRESSURE];
+        if (rise > 1e-3)
+            table->rows[kept++] = *row;
+        else if (rise > -ONE_LEVEL || gain == 0.0)
+            merge_row(last, row);
+    }
+    table->count = kept;
+}
+
+static void convert_row(ascent_row *row) {
+    double *value = row->value;
+    const double pressure = value[OBSERVED_PRESSURE], speed = value[OBSERVED_SPEED];
+    const bool has_wind = row_has(row, OBSERVED_DIRECTION) && !isnan(speed);
+    const double from = has_wind ? value[OBSERVED_DIRECTION] / 180.0 : 0.0;
+    value[THETA] = (value[OBSERVED_TEMPERATURE] + FREEZING) / exner_of(100.0 * pressure);
+    value[VAPOUR] = vapour_at(row, pressure);
+    value[WIND_U] = has_wind ? -speed * exact_cos_pi(from - 0.5) : NAN;
+    value[WIND_V] = has_wind ? -speed * exact_cos_pi(from) : NAN;
+}
+
+/* Below its first value, a quantity is constant. */
+static void note_late_start(const ascent *table, int which, const char *what) {
+    int r = 0;
+    while (r < table->count - 1 && isnan(table->rows[r].value[which]))
+        r++;
+    const double gap = table->rows[r].value[OBSERVED_HEIGHT] - table->rows->value[OBSERVED_HEIGHT];
+    if (gap > ONE_LEVEL && !isnan(table->rows[r].value[which]))
+        console_notice("the %s of %s begin %.0f m above the ground, on line %d; the air below is "
+                       "taken to be well mixed",
+                       what, table->path, gap, table->rows[r].line);
 }
 
 static void note_early_end(const sounding *profile, int last, const char *what, const char *then) {
@@ -89,34 +191,43 @@ static void note_early_end(const sounding *profile, int last, const char *what, 
                        profile->path, profile->levels[last].z, then);
 }
 
-pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error) {
-    convert_from_ground(table, profile);
-    TRY(keep_rising_rows(table, profile->path, error));
-    const int last_theta = fill_gaps(table, THETA, HEIGHT), last_qv = fill_gaps(table, QV, HEIGHT);
-    const int last_wind = fill_gaps(table, U, HEIGHT);
-    fill_gaps(table, V, HEIGHT);
-    if (last_theta < 0 || last_qv < 0 || last_wind < 0)
+static pileus_status make_levels(ascent *table, sounding *profile, pileus_error *error) {
+    const int last_theta = fill_gaps(table, THETA, OBSERVED_HEIGHT);
+    const int last_qv = fill_gaps(table, VAPOUR, OBSERVED_HEIGHT);
+    const int last_wind = fill_gaps(table, WIND_U, OBSERVED_HEIGHT);
+    fill_gaps(table, WIND_V, OBSERVED_HEIGHT);
+    if (last_qv < 0 || last_wind < 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s has no row with a %s", profile->path,
-                    last_theta < 0 ? "pressure, a height and a temperature"
-                    : last_qv < 0  ? "dew point"
-                                   : "wind");
-    if (profile->surface_pressure < 3e4)
-        return FAIL(
-            error, PILEUS_ERROR_INPUT,
-            "%s, line %d: the first full row is at %g hPa, which is too high for the ground",
-            profile->path, table->rows[0].line, profile->surface_pressure / 100.0);
+                    last_qv < 0 ? "dew point" : "wind");
     profile->count = last_theta + 1;
     for (int r = 0; r < profile->count; r++) {
         const double *row = table->rows[r].value;
         const double *wind = table->rows[r < last_wind ? r : last_wind].value;
         profile->levels[r] = (sounding_level){
-            .z = row[HEIGHT] - table->rows[0].value[HEIGHT],
+            .z = row[OBSERVED_HEIGHT] - table->rows[0].value[OBSERVED_HEIGHT],
             .theta = row[THETA],
-            .qv = r <= last_qv ? row[QV] : fmin(table->rows[last_qv].value[QV], DRY_QV),
-            .u = wind[U],
-            .v = wind[V]};
+            .qv = r <= last_qv ? row[VAPOUR] : fmin(table->rows[last_qv].value[VAPOUR], DRY_QV),
+            .u = wind[WIND_U],
+            .v = wind[WIND_V]};
     }
     note_early_end(profile, last_qv, "dew points", "the air is dry");
     note_early_end(profile, last_wind, "winds", "the last one holds");
     return PILEUS_OK;
+}
+
+pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error) {
+    TRY(start_at_ground(table, error));
+    TRY(ascent_place_rows(table, error));
+    keep_rising_rows(table);
+    profile->surface_pressure = 100.0 * table->rows[0].value[OBSERVED_PRESSURE];
+    if (profile->surface_pressure < 3e4)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s, line %d: the lowest row is at %g hPa, which is too high for the ground",
+                    profile->path, table->rows[0].line, profile->surface_pressure / 100.0);
+    for (int r = 0; r < table->count; r++)
+        convert_row(&table->rows[r]);
+    note_late_start(table, THETA, "temperatures");
+    note_late_start(table, VAPOUR, "dew points");
+    note_late_start(table, WIND_U, "winds");
+    return make_levels(table, profile, error);
 }

@@ -9,14 +9,15 @@ enum { MOST_COLUMNS = 32 };
 
 static const double KNOT = 1852.0 / 3600.0;
 
+/* Heights are checked against the pressures, and a model gives dry air a dew point of 0 K. */
 static const struct {
     quantity kind;
     const char *wyoming, *csv, *csv_unit;
 } COLUMNS[OBSERVED_COUNT] = {
-    {{"pressure", "hPa", 0.01, 1200}, "PRES", "pressure_", "_hPa"},
-    {{"height", "m", -2000, 1e5}, "HGHT", "geopotential height_", "_m"},
+    {{"pressure", "hPa", 0.01, MOST_PRESSURE}, "PRES", "pressure_", "_hPa"},
+    {{"height", "m", -1e7, 1e7}, "HGHT", "geopotential height_", "_m"},
     {{"temperature", "C", -130, 65}, "TEMP", "temperature_", "_C"},
-    {{"dew point", "C", -170, 45}, "DWPT", "dew point temperature_", "_C"},
+    {{"dew point", "C", -274, 45}, "DWPT", "dew point temperature_", "_C"},
     {{"wind direction", "degrees", 0, 360}, "DRCT", "wind direction_", "_degree"},
     {{"wind speed", "m/s or knots", 0, 400}, "SKNT", "wind speed_", "_m/s"}};
 
@@ -148,26 +149,35 @@ static pileus_status read_wyoming_header(const sounding_text *text, table_layout
     return PILEUS_OK;
 }
 
-/* A full row is read in order. In one with gaps, a number must end where its heading does; but a
- * row under the ground has just its first two. */
+/* Returns the first word that has no place, which is empty if all have. */
+static text_span place_words(text_span line, const table_layout *layout, bool is_in_order,
+                             text_span cells[MOST_COLUMNS]) {
+    for (int c = 0; c < MOST_COLUMNS; c++)
+        cells[c] = span_of("");
+    text_span rest = line, word = span_take_word(&rest);
+    for (int c = 0; c < layout->count && !span_is_empty(word); c++)
+        if (is_in_order || layout->edge[c] == word.end - line.first) {
+            cells[c] = word;
+            word = span_take_word(&rest);
+        }
+    return word;
+}
+
+/* A number ends where its heading does. If the blanks are lost, a full row can be read in order,
+ * and so can one under the ground, which has just its first two. */
 static pileus_status split_aligned(const sounding_text *text, const table_layout *layout,
                                    text_span cells[MOST_COLUMNS], pileus_error *error) {
-    int count = 0, c = 0;
+    int count = 0;
     for (text_span rest = text->line; !span_is_empty(span_take_word(&rest));)
         count++;
-    const bool is_in_order = count == layout->count || count <= 2;
-    text_span rest = text->line;
-    for (int w = 0; w < count; w++) {
-        const text_span word = span_take_word(&rest);
-        while (!is_in_order && c < layout->count && layout->edge[c] != word.end - text->line.first)
-            c++;
-        if (c == layout->count)
-            return REFUSE(&text->place, error,
-                          "\"%.*s\" is under no heading; a row with gaps must keep its blanks, "
-                          "so save the page again as it is",
-                          SHOWN(word));
-        cells[c++] = word;
-    }
+    text_span astray = place_words(text->line, layout, false, cells);
+    if (!span_is_empty(astray) && (count == layout->count || count <= 2))
+        astray = place_words(text->line, layout, true, cells);
+    if (!span_is_empty(astray))
+        return REFUSE(&text->place, error,
+                      "\"%.*s\" is under no heading; a row with gaps must keep its blanks, so save "
+                      "the page again as it is",
+                      SHOWN(astray));
     return PILEUS_OK;
 }
 
@@ -186,8 +196,6 @@ static pileus_status read_wyoming_rows(sounding_text *text, const table_layout *
         if (span_begins(line, "hPa") || span_begins(line, "--") || span_begins(line, "#"))
             continue;
         text_span cells[MOST_COLUMNS];
-        for (int c = 0; c < MOST_COLUMNS; c++)
-            cells[c] = span_of("");
         TRY(split_aligned(text, layout, cells, error));
         TRY(add_row(text, layout, cells, table, error));
     }

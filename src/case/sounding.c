@@ -11,6 +11,9 @@
 
 enum { SURFACE_COLUMNS = 3, LEVEL_COLUMNS = 5, SINGLE_COLUMN_MODEL_COLUMNS = 6 };
 
+/* In g/kg. A model's advection leaves such amounts in the profiles that are taken from it. */
+#define LEAST_VAPOUR (-0.05)
+
 bool sounding_next_line(sounding_text *text) {
     while (text->rest.first) {
         text->line = span_take(&text->rest, "\n");
@@ -63,25 +66,33 @@ static pileus_status refuse_row(const sounding_text *text, bool is_surface, int 
                              : "5: height (m), theta (K), vapour (g/kg), u and v (m/s)");
 }
 
-/* Row 0 is the surface's. It has no wind, and gives way to a row at a height of 0. */
-static pileus_status add_level(const sounding_text *text, const text_span *words, int number,
+static bool is_same_level(const sounding_level *a, const sounding_level *b) {
+    return a->z == b->z && a->theta == b->theta && a->qv == b->qv && a->u == b->u && a->v == b->v;
+}
+
+/* The surface's row has no wind, and gives way to a row at a height of 0. Rows under the ground are
+ * passed over, and so is one that repeats the last. */
+static pileus_status add_level(const sounding_text *text, const text_span *words, int *rows,
                                sounding *profile, pileus_error *error) {
-    static const quantity PRESSURE = {"surface pressure", "hPa", 300, 1200};
-    static const quantity COLUMNS[LEVEL_COLUMNS] = {{"height", "m", 0, 2e5},
+    static const quantity PRESSURE = {"surface pressure", "hPa", 300, MOST_PRESSURE};
+    static const quantity COLUMNS[LEVEL_COLUMNS] = {{"height", "m", -500, 2e5},
                                                     {"potential temperature", "K", 150, 1e5},
-                                                    {"vapour", "g/kg", 0, 60},
+                                                    {"vapour", "g/kg", LEAST_VAPOUR, 60},
                                                     {"wind u", "m/s", -200, 200},
                                                     {"wind v", "m/s", -200, 200}};
-    const bool is_surface = number == 0;
+    const bool is_surface = *rows == 0;
     double row[LEVEL_COLUMNS] = {0};
     for (int c = 0; c < (is_surface ? SURFACE_COLUMNS : LEVEL_COLUMNS); c++)
         TRY(sounding_number(text, words[c], is_surface && c == 0 ? &PRESSURE : &COLUMNS[c], &row[c],
                             error));
     const sounding_level level = {
-        is_surface ? 0.0 : row[0], row[1], row[2] / 1e3, row[3], row[4], 0.0};
+        is_surface ? 0.0 : row[0], row[1], fmax(row[2], 0.0) / 1e3, row[3], row[4], 0.0};
     if (is_surface)
         profile->surface_pressure = 100.0 * row[0];
-    if (number == 1) {
+    if (*rows == 1 ? level.z < 0.0
+                   : *rows > 1 && is_same_level(&level, &profile->levels[profile->count - 1]))
+        return PILEUS_OK;
+    if ((*rows)++ == 1) {
         profile->levels[0].u = level.u;
         profile->levels[0].v = level.v;
         profile->count = level.z > 0.0;
@@ -110,14 +121,14 @@ static pileus_status read_idealised(sounding_text *text, sounding *profile, pile
         if (count != (is_surface ? SURFACE_COLUMNS : LEVEL_COLUMNS) ||
             (is_surface && is_letter(*words[0].first)))
             return refuse_row(text, is_surface, count, error);
-        TRY(add_level(text, words, rows++, profile, error));
+        TRY(add_level(text, words, &rows, profile, error));
     }
     doubt_vapour(profile);
     return PILEUS_OK;
 }
 
 static pileus_status read_observed(sounding_text *text, sounding *profile, pileus_error *error) {
-    ascent table = {0};
+    ascent table = {.path = profile->path};
     pileus_status status = ALLOCATE(table.rows, text->row_room, error);
     THEN(status, ascent_read(text, &table, error));
     THEN(status, ascent_to_sounding(&table, profile, error));

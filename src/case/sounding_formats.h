@@ -2,10 +2,12 @@
 #ifndef CASE_SOUNDING_FORMATS_H
 #define CASE_SOUNDING_FORMATS_H
 
+#include <math.h>
+
 #include "src/case/sounding.h"
 #include "src/case/text.h"
 
-enum { MOST_SOUNDING_ROWS = 50000 };
+enum { MOST_SOUNDING_ROWS = 50000, MOST_PRESSURE = 1200 /* hPa */ };
 
 typedef struct sounding_text {
     line_reader place; /* only its path and number, for REFUSE() */
@@ -37,21 +39,44 @@ typedef enum observed {
     OBSERVED_COUNT
 } observed;
 
+/* What is worked out for a row follows what was observed. It is in SI units. */
+enum {
+    LOG_PRESSURE = OBSERVED_COUNT,
+    VIRTUAL_TEMPERATURE,
+    THETA,
+    VAPOUR,
+    WIND_U,
+    WIND_V,
+    ROW_VALUES
+};
+
 typedef struct ascent_row {
-    double value[OBSERVED_COUNT];
+    double value[ROW_VALUES];
     int line;
 } ascent_row;
 
 typedef struct ascent {
+    const char *path;
     int count;
     ascent_row *rows;
 } ascent;
+
+static inline bool row_has(const ascent_row *row, observed which) {
+    return !isnan(row->value[which]);
+}
 
 /* Whether the current line heads a table of Wyoming's or the SPC's. */
 bool ascent_begins(const sounding_text *text);
 
 /* From that line on, into rows that have room. */
 pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error);
+
+/* Gives every row a pressure and a height that agree. The first row is the ground, and all have a
+ * virtual temperature. */
+pileus_status ascent_place_rows(ascent *table, pileus_error *error);
+
+/* Gives a row whichever of the two it lacks. */
+void ascent_place_from(ascent_row *row, const ascent_row *placed);
 
 /* Into levels that have room. It uses the rows as scratch. */
 pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error);

@@ -31,9 +31,22 @@ static pileus_status read_bytes(const char *path, char *text, pileus_error *erro
     return PILEUS_OK;
 }
 
+/* Text that is saved from a terminal may hold its codes for colours (ECMA-48, and ECMA-35's choice
+ * of a character set, with which `tput sgr0` begins). Returns the length of one, or 0. */
+static size_t colour_code_at(const char *at) {
+    if (at[0] != '\033' || (at[1] != '[' && at[1] != '('))
+        return 0;
+    const size_t length = 2 + strspn(at + 2, "0123456789;:?");
+    return is_letter(at[length]) ? length + 1 : 0;
+}
+
 static void make_plain(char *text) {
     char *to = text;
     for (const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3); *from; from++) {
+        if (colour_code_at(from) > 0) {
+            from += colour_code_at(from) - 1;
+            continue;
+        }
         const bool is_no_break = from[0] == '\xc2' && from[1] == '\xa0';
         const bool is_return = from[0] == '\r';
         const char plain = is_no_break ? ' ' : is_return ? '\n' : *from;

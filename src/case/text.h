@@ -11,8 +11,8 @@ enum { MOST_TEXT_BYTES = 4 << 20 };
 pileus_status text_read(const rank_team *team, const char *path, case_source *source,
                         pileus_error *error);
 
-/* A copy whose lines end in LF whatever they ended in, with no byte-order mark, and with blanks for
- * no-break spaces. Free *text whatever happens. */
+/* A copy whose lines end in LF whatever they ended in, with no byte-order mark or colour codes, and
+ * with blanks for no-break spaces. Free *text whatever happens. */
 pileus_status text_make_plain(const case_source *source, char **text, pileus_error *error);
 
 static inline bool is_digit(char c) {

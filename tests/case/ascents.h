@@ -35,6 +35,9 @@ static const char *const ASCENTS[] = {
     "<HTML>\n<H2>XYZ</H2>\n<PRE>\n" WYOMING_HEADER WYOMING_ROWS
     "</PRE><H3>Station information</H3><PRE>\n Station elevation: 300.0\n</PRE></HTML>\n",
 
+    "\033[1;32m00000 XYZ\033[0m\n\033[34m" WYOMING_HEADER "\033(B\033[m\033[K" WYOMING_ROWS
+    "\033[0m",
+
     CSV_HEADER(",") CSV_ROWS(","),
     CSV_HEADER(";") CSV_ROWS(";"),
     CSV_HEADER("\t") CSV_ROWS("\t"),

@@ -1,5 +1,7 @@
 /* The formats of soundings, their faults, and the parcel. */
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/case/ascents.h"
 #include "tests/case/loading.h"
@@ -32,6 +34,7 @@ static void faults_are_named_with_their_line(void) {
         {"100000 300 14\n", "line 1: the surface pressure is 100000, which is not within"},
         {"1000 300 14\n\n100 27 14 0 0\n", "line 3: the potential temperature is 27"},
         {"1000 300 14\n100 300 -9999 0 0\n", "line 2: the vapour is -9999"},
+        {"1000 300 14\n100 300 -1 0 0\n", "line 2: the vapour is -1"},
         {"1000 300 14\n100 300 14 0\n", "line 2: there are 4 columns"},
         {"1000 300 14\n100 300 14 0 NaN\n", "line 2: the wind v 'NaN' is not finite"},
         {"1000 300 14\n200 300 14 0 0\n100 300 14 0 0\n", "line 3: the height of 100 m is not"},
@@ -39,7 +42,7 @@ static void faults_are_named_with_their_line(void) {
         {"p theta qv\n1000 300 14\n", "begins no input_sounding"},
         {"<html>Can't get 72357 OUN</html>", "begins no input_sounding"},
         {WYOMING_HEADER " 975.0 300 27.0 180 18 302.3\n", "line 5: \"975.0\" is under no heading"},
-        {WYOMING_HEADER WYOMING_ROWS WYOMING_ROWS, "line 11: the height falls from 12300 to 100"},
+        {WYOMING_HEADER WYOMING_ROWS WYOMING_ROWS, "line 12: the pressure rises from 198 to 975"},
         {WYOMING_HEADER " 1000.0    100\n", "has no row with a pressure, a height and a temp"},
         {"PRES HGHT TEMP DWPT DRCT SKNT\nhPa m C C deg m/s\n", "line 2: the speed must be"},
         {"%RAW%\n975,300,300.1,20,180,18\n", "line 2: the temperature is 300.1"},
@@ -51,6 +54,17 @@ static void faults_are_named_with_their_line(void) {
         {"pressure_Pa,temperature_C\n", "the column \"pressure_Pa\" must be in hPa"}};
     for (int f = 0; f < COUNT_OF(FAULTS); f++)
         REFUSED(load_texts(NULL, FAULTS[f][0], ""), FAULTS[f][1]);
+}
+
+static void a_models_profile_is_read_with_its_blemishes(void) {
+    REQUIRE(load_texts(NULL, "1000 300 0\n500 301 1 1 2\n9000 330 0 5 0\n20000 400 0 5 0\n", ""));
+    char *clean = strdup(storm.identity);
+    if (LOADS(load_texts(NULL,
+                         "1000 300 -1e-9\n-50 299 3 9 9\n500 301 1 1 2\n500 301 1 1 2\n"
+                         "9000 330 -0.00001 5 0\n20000 400 -0.01 5 0\n",
+                         "")))
+        CHECK(strcmp(storm.identity, clean) == 0, "another sounding");
+    free(clean);
 }
 
 static void a_short_sounding_names_both_heights_and_the_remedy(void) {
@@ -80,6 +94,7 @@ static void the_parcel_agrees_with_metpy(void) {
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(every_format_gives_the_same_air),
                                TEST(faults_are_named_with_their_line),
+                               TEST(a_models_profile_is_read_with_its_blemishes),
                                TEST(a_short_sounding_names_both_heights_and_the_remedy),
                                TEST(the_parcel_agrees_with_metpy)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);

@@ -1,0 +1,192 @@
+/* Where an ascent's rows lie. Each may give a pressure, a height or both, and either may be wrong;
+ * the hypsometric equation ties the two together. */
+#include "src/case/air.h"
+#include "src/case/sounding_formats.h"
+#include "src/io/console.h"
+
+/* Of 2,142 real ascents, 98% have heights that are within this of their pressures at every row. */
+static const double MOST_MISFIT = 5.0; /* hPa */
+/* High up that is kilometres, so there it is a share of the pressure, and its rounding. */
+static const double MOST_SHARE = 0.015, ROUNDING = 2.0;
+static const double MOST_SINKING = 200.0; /* in metres */
+
+static bool is_placed(const ascent_row *row) {
+    return row_has(row, OBSERVED_PRESSURE) && row_has(row, OBSERVED_HEIGHT);
+}
+
+static double scale_height(const ascent_row *a, const ascent_row *b) {
+    return R_DRY / GRAVITY * 0.5 * (a->value[VIRTUAL_TEMPERATURE] + b->value[VIRTUAL_TEMPERATURE]);
+}
+
+/* dz = -(R Tv / g) d ln p */
+static double thickness(const ascent_row *from, const ascent_row *to) {
+    return scale_height(from, to) * (from->value[LOG_PRESSURE] - to->value[LOG_PRESSURE]);
+}
+
+/* The pressure stays within what a table may hold, even if it comes of a wild height. */
+static void set_log_pressure(ascent_row *row, double log_pressure) {
+    row->value[LOG_PRESSURE] = fmin(fmax(log_pressure, 0.0), exact_log(100.0 * MOST_PRESSURE));
+    row->value[OBSERVED_PRESSURE] = exact_exp(row->value[LOG_PRESSURE]) / 100.0;
+}
+
+void ascent_place_from(ascent_row *row, const ascent_row *placed) {
+    const double rise = row->value[OBSERVED_HEIGHT] - placed->value[OBSERVED_HEIGHT];
+    if (!row_has(row, OBSERVED_HEIGHT))
+        row->value[OBSERVED_HEIGHT] = placed->value[OBSERVED_HEIGHT] + thickness(placed, row);
+    else if (!row_has(row, OBSERVED_PRESSURE))
+        set_log_pressure(row, placed->value[LOG_PRESSURE] - rise / scale_height(placed, row));
+}
+
+/* How much higher `high` is listed than its pressure puts it. */
+static double misfit_of(const ascent_row *low, const ascent_row *high) {
+    return high->value[OBSERVED_HEIGHT] - low->value[OBSERVED_HEIGHT] - thickness(low, high);
+}
+
+static bool is_usual(double misfit, const ascent_row *row) {
+    const double pressure = row->value[OBSERVED_PRESSURE];
+    return fabs(misfit) / scale_height(row, row) * pressure <=
+           fmin(MOST_MISFIT, MOST_SHARE * pressure + ROUNDING);
+}
+
+/* From 0 at `low` to 1 at `high`. */
+static double share_of(const ascent_row *low, const ascent_row *row, const ascent_row *high,
+                       int along) {
+    const double span = high->value[along] - low->value[along];
+    return span == 0.0 ? 0.0 : (row->value[along] - low->value[along]) / span;
+}
+
+static bool is_between(double share) {
+    return share >= 0.0 && share <= 1.0;
+}
+
+static double at_share(const ascent_row *low, const ascent_row *high, double share, int which) {
+    return low->value[which] + share * (high->value[which] - low->value[which]);
+}
+
+/* The height is kept if it alone is in order, or if the row's temperature clearly belongs there. */
+static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
+                              const ascent_row *high) {
+    const double by_height = share_of(low, row, high, OBSERVED_HEIGHT);
+    const double by_pressure = share_of(low, row, high, LOG_PRESSURE);
+    const double seen = row->value[VIRTUAL_TEMPERATURE];
+    return is_between(by_height) &&
+           (!is_between(by_pressure) ||
+            fabs(seen - at_share(low, high, by_height, VIRTUAL_TEMPERATURE)) + 0.5 <
+                fabs(seen - at_share(low, high, by_pressure, VIRTUAL_TEMPERATURE)));
+}
+
+/* A row that is at odds with the one below, while the one above is not, has a slip of its own. A
+ * row that is only out of order is not at odds. */
+static void mend_slip(const char *path, const ascent_row *low, ascent_row *row,
+                      const ascent_row *high) {
+    const double own = misfit_of(low, row), next = misfit_of(low, high);
+    if (is_usual(own, row) || !is_usual(next, high) || fabs(next) > 0.5 * fabs(own))
+        return;
+    const ascent_row listed = *row;
+    const bool keeps_height = pressure_is_wrong(low, row, high);
+    const observed wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
+    row->value[wrong] = NAN;
+    ascent_place_from(row, low);
+    console_warning("%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
+                    "taken as %.0f %s",
+                    path, row->line, listed.value[OBSERVED_PRESSURE], listed.value[OBSERVED_HEIGHT],
+                    keeps_height ? "pressure" : "height", row->value[wrong],
+                    keeps_height ? "hPa" : "m");
+}
+
+static void mend_slips(ascent *table) {
+    ascent_row *low = NULL, *middle = NULL;
+    for (ascent_row *high = table->rows; high < table->rows + table->count; high++) {
+        if (!is_placed(high))
+            continue;
+        if (low)
+            mend_slip(table->path, low, middle, high);
+        low = middle;
+        middle = high;
+    }
+}
+
+/* Height is linear in ln p between two rows that have both. */
+static void place_between(const ascent_row *low, ascent_row *row, const ascent_row *high) {
+    const bool has_height = row_has(row, OBSERVED_HEIGHT);
+    const double share = share_of(low, row, high, has_height ? OBSERVED_HEIGHT : LOG_PRESSURE);
+    if (!is_between(share))
+        ascent_place_from(row, low);
+    else if (has_height)
+        set_log_pressure(row, at_share(low, high, share, LOG_PRESSURE));
+    else
+        row->value[OBSERVED_HEIGHT] = at_share(low, high, share, OBSERVED_HEIGHT);
+}
+
+static void place_all_from(ascent *table, int first) {
+    ascent_row *rows = table->rows;
+    for (int r = first - 1; r >= 0; r--)
+        ascent_place_from(&rows[r], &rows[r + 1]);
+    int last = first;
+    for (int r = first + 1; r < table->count; r++) {
+        if (!is_placed(&rows[r]))
+            continue;
+        for (int gap = last + 1; gap < r; gap++)
+            place_between(&rows[last], &rows[gap], &rows[r]);
+        last = r;
+    }
+    for (int r = last + 1; r < table->count; r++)
+        ascent_place_from(&rows[r], &rows[r - 1]);
+}
+
+/* A balloon may sink a little, and a pressure be rounded. */
+static pileus_status refuse_descent(const ascent *table, pileus_error *error) {
+    const ascent_row *top = table->rows;
+    for (const ascent_row *row = top; row < table->rows + table->count; row++) {
+        const double gain = row->value[OBSERVED_PRESSURE] - top->value[OBSERVED_PRESSURE];
+        if (gain > ROUNDING && thickness(row, top) > MOST_SINKING)
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s, line %d: the pressure rises from %g to %g hPa; the rows must be one "
+                        "ascent, in order",
+                        table->path, row->line, top->value[OBSERVED_PRESSURE],
+                        row->value[OBSERVED_PRESSURE]);
+        top = gain < 0.0 ? row : top;
+    }
+    return PILEUS_OK;
+}
+
+/* A radiosonde measures pressure and temperature, and its heights are derived, so those give way.
+ * They may be in feet, or start from a wrong elevation. */
+static void mend_heights(ascent *table) {
+    ascent_row *rows = table->rows;
+    int odd = 0;
+    for (double misfit = 0.0; is_usual(misfit, &rows[odd]); odd++) {
+        if (odd + 1 == table->count)
+            return;
+        misfit += misfit_of(&rows[odd], &rows[odd + 1]);
+    }
+    const double ground = rows[0].value[OBSERVED_HEIGHT], listed = rows[odd].value[OBSERVED_HEIGHT];
+    for (int r = 1; r < table->count; r++) {
+        rows[r].value[OBSERVED_HEIGHT] = NAN;
+        ascent_place_from(&rows[r], &rows[r - 1]);
+    }
+    console_warning("%s, line %d: the heights disagree with the pressures and temperatures, which "
+                    "put %g hPa %.0f m above the ground of line %d, not %.0f m; all heights are "
+                    "worked out from those",
+                    table->path, rows[odd].line, rows[odd].value[OBSERVED_PRESSURE],
+                    rows[odd].value[OBSERVED_HEIGHT] - ground, rows[0].line, listed - ground);
+}
+
+pileus_status ascent_place_rows(ascent *table, pileus_error *error) {
+    bool has_heights = false;
+    for (int r = 0; r < table->count; r++)
+        has_heights |= row_has(&table->rows[r], OBSERVED_HEIGHT);
+    if (!has_heights)
+        table->rows[0].value[OBSERVED_HEIGHT] = 0.0;
+    int first = 0;
+    while (first < table->count && !is_placed(&table->rows[first]))
+        first++;
+    if (first == table->count)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s has no row with a pressure and a height",
+                    table->path);
+    mend_slips(table);
+    place_all_from(table, first);
+    TRY(refuse_descent(table, error));
+    mend_heights(table);
+    return PILEUS_OK;
+}
