@@ -4,6 +4,9 @@
 # The reports go to bench-JOB/, for pileus bench compare and pileus plot.
 #SBATCH --job-name=pileus-benchmark
 #SBATCH --nodes=1 --ntasks-per-node=1 --cpus-per-task=8 --gpus-per-node=1
+# This memory is enough for 512 x 512 x 64 cells. To see what another case needs:
+#   pileus submit --dry-run --gpus-per-node=1 -- bench storm CASE | grep mem=
+#SBATCH --mem=10G
 #SBATCH --time=0:20:00
 #SBATCH --output=%x-%j.log
 # Other jobs on the node would disturb the times.
@@ -13,6 +16,7 @@
 set -e
 export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+unset SLURM_TRES_PER_TASK # sbatch sets it, and srun may find it in conflict
 steps=${1:-10} grid=${2:-48x48x48} reports=bench-$SLURM_JOB_ID
 mkdir -p "$reports"
 

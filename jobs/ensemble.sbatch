@@ -4,6 +4,9 @@
 #SBATCH --job-name=pileus-ensemble
 #SBATCH --array=1-8
 #SBATCH --nodes=1 --ntasks-per-node=1 --cpus-per-task=2 --gpus-per-node=1
+# This memory is enough for 256 x 256 x 64 cells. To see what another case needs:
+#   pileus submit --dry-run --gpus-per-node=1 -- run CASE -o new | grep mem=
+#SBATCH --mem=4G
 #SBATCH --time=1:00:00
 #SBATCH --output=%x-%A_%a.log
 # Five minutes before the limit a member writes a checkpoint, and --supervise requeues it alone.
@@ -12,9 +15,11 @@
 # Load your site's modules here; pileus must be on the path.
 export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+unset SLURM_TRES_PER_TASK # sbatch sets it, and srun may find it in conflict
 member=$SLURM_ARRAY_TASK_ID ensemble=ensemble-$SLURM_ARRAY_JOB_ID
 mkdir -p "$ensemble"
 
 exec pileus submit --supervise -- \
     srun --mpi=pmix --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \
-    pileus run --set noise_amplitude=0.1 --set "noise_seed=$member" -o "$ensemble/$member" "$@"
+    pileus run --device gpu --set noise_amplitude=0.1 --set "noise_seed=$member" \
+    -o "$ensemble/$member" "$@"

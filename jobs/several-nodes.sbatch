@@ -3,6 +3,9 @@
 #   sbatch several-nodes.sbatch [CASE_FOLDER] [OPTION]...     (as for pileus run)
 #SBATCH --job-name=pileus-several-nodes
 #SBATCH --nodes=2 --ntasks-per-node=4 --cpus-per-task=2 --gpus-per-node=4
+# This memory is enough for input/supercell_large. To see what another case needs:
+#   pileus submit --dry-run --nodes=2 --gpus-per-node=4 -- run CASE -o new | grep mem=
+#SBATCH --mem=56G
 #SBATCH --time=1:00:00
 #SBATCH --output=%x-%j.log
 # Five minutes before the limit the run writes a checkpoint, and --supervise requeues the job.
@@ -11,6 +14,7 @@
 # Load your site's modules here; pileus must be on the path.
 export SLURM_EXPORT_ENV=ALL
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+unset SLURM_TRES_PER_TASK # sbatch sets it, and srun may find it in conflict
 
 exec pileus submit --supervise -- \
     srun --mpi=pmix --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \

@@ -6,7 +6,7 @@ add_executable(pileus
   plan/microphysics.c plan/nodes.c plan/plan.c plan/storm.c plan/tasks.c
   run/report.c run/run.c
   solve/job.c solve/report.c solve/solve.c
-  submit/check.c submit/submit.c submit/supervise.c
+  submit/check.c submit/memory.c submit/submit.c submit/supervise.c
 )
 target_link_libraries(pileus PRIVATE pileus_plot pileus_submit pileus_app pileus_warnings)
 set_property(SOURCE report.c PROPERTY COMPILE_DEFINITIONS

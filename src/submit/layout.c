@@ -6,36 +6,16 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
-#include "src/submit/process.h"
+#include "src/submit/nodes.h"
 #include "src/submit/sbatch_options.h"
 
-enum { MOST_RANK_CORES = 8, MOST_COUNT = 1000000 };
-
-typedef struct node_shape {
-    int cpus, sockets, cores_per_socket, threads_per_core, gpus;
-} node_shape;
+enum { MOST_RANK_CORES = 8 };
 
 /* What the options ask for. 0 is not given. */
 typedef struct job_counts {
-    int nodes, ranks, ranks_per_node, cores_per_rank, gpus, gpus_per_node, gpus_per_rank;
+    int nodes, ranks, ranks_per_node, ranks_per_gpu, cores_per_rank, cores_per_gpu;
+    int gpus, gpus_per_node, gpus_per_rank;
 } job_counts;
-
-/* Of a list such as "nvme:1,gpu:a100:4(S:0-1)" or "cpu=8,gres/gpu=1". An item with no count has
- * one. */
-static int count_in_list(const char *list, const char *kind) {
-    int total = 0;
-    for (; list && *list; list += strcspn(list, ","), list += *list == ',') {
-        list += strncmp(list, "gres/", 5) == 0 || strncmp(list, "gres:", 5) == 0 ? 5 : 0;
-        if (strcspn(list, ",(:=") != strlen(kind) || strncmp(list, kind, strlen(kind)) != 0)
-            continue;
-        const char *end = list + strcspn(list, ",("), *digits = end;
-        while (isdigit((unsigned char)digits[-1]))
-            digits--;
-        const long count = digits < end && strchr(":=", digits[-1]) ? strtol(digits, NULL, 10) : 1;
-        total = (int)LESSER(total + LESSER(count, MOST_COUNT), MOST_COUNT);
-    }
-    return total;
-}
 
 /* A GPU's type may come before the count, and the most nodes after the least. */
 static pileus_status take_count(const word_list *options, const char *name, int *count,
@@ -59,70 +39,65 @@ static pileus_status take_count(const word_list *options, const char *name, int 
     return PILEUS_OK;
 }
 
+static int product(int a, int b) {
+    return (int)LESSER((long long)a * b, MOST_COUNT);
+}
+
+static int divide_up(int a, int b) {
+    return b > 0 ? (a + b - 1) / b : 0;
+}
+
+/* A shard or an MPS share is a part of one GPU. */
+static int gpus_in_gres(const char *gres) {
+    const bool has_part =
+        sbatch_count_in_list(gres, "shard") + sbatch_count_in_list(gres, "mps") > 0;
+    return GREATER(sbatch_count_in_list(gres, "gpu"), has_part);
+}
+
+static pileus_status take_gpus_of_sockets(const word_list *options, job_counts *job,
+                                          pileus_error *error) {
+    int gpus = 0, sockets = 0;
+    TRY(take_count(options, "gpus-per-socket", &gpus, error));
+    if (gpus > 0)
+        TRY(take_count(options, "sockets-per-node", &sockets, error));
+    job->gpus_per_node = GREATER(job->gpus_per_node, product(gpus, GREATER(sockets, 1)));
+    return PILEUS_OK;
+}
+
 static pileus_status take_counts(const word_list *options, job_counts *job, pileus_error *error) {
     const char *for_each_rank = sbatch_value(options, "tres-per-task");
-    *job = (job_counts){.gpus_per_node = count_in_list(sbatch_value(options, "gres"), "gpu"),
-                        .gpus_per_rank = count_in_list(for_each_rank, "gpu"),
-                        .cores_per_rank = count_in_list(for_each_rank, "cpu")};
+    *job = (job_counts){.gpus_per_node = gpus_in_gres(sbatch_value(options, "gres")),
+                        .gpus_per_rank = sbatch_count_in_list(for_each_rank, "gpu"),
+                        .cores_per_rank = sbatch_count_in_list(for_each_rank, "cpu")};
     TRY(take_count(options, "nodes", &job->nodes, error));
     TRY(take_count(options, "ntasks", &job->ranks, error));
     TRY(take_count(options, "ntasks-per-node", &job->ranks_per_node, error));
     TRY(take_count(options, "cpus-per-task", &job->cores_per_rank, error));
+    TRY(take_count(options, "ntasks-per-gpu", &job->ranks_per_gpu, error));
+    TRY(take_count(options, "cpus-per-gpu", &job->cores_per_gpu, error));
     TRY(take_count(options, "gpus", &job->gpus, error));
     TRY(take_count(options, "gpus-per-node", &job->gpus_per_node, error));
+    TRY(take_gpus_of_sockets(options, job, error));
     return take_count(options, "gpus-per-task", &job->gpus_per_rank, error);
 }
 
 bool layout_has_gpus(const word_list *options) {
     job_counts job;
     take_counts(options, &job, NULL);
-    return job.gpus + job.gpus_per_node + job.gpus_per_rank > 0;
+    return job.gpus + job.gpus_per_node + job.gpus_per_rank + job.ranks_per_gpu > 0;
 }
 
-static int cores_of(node_shape node) {
-    return LESSER(node.sockets * node.cores_per_socket, node.cpus);
-}
-
-/* A line is PARTITION CPUS SOCKETS CORES THREADS GRES, with a star after the default partition. */
-static node_shape shape_in(char *line, bool only_default) {
-    node_shape node = {0};
-    char *rest = strchr(line, ' ');
-    if (!rest || rest == line || (only_default && rest[-1] != '*'))
-        return node;
-    int *const numbers[] = {&node.cpus, &node.sockets, &node.cores_per_socket,
-                            &node.threads_per_core};
-    for (int n = 0; n < COUNT_OF(numbers); n++)
-        *numbers[n] = (int)strtol(rest, &rest, 10);
-    node.gpus = count_in_list(rest + strspn(rest, " "), "gpu");
-    return node;
-}
-
-/* Of the partition's nodes with that many GPUs, the kind with the fewest cores, or the fewest for
- * each GPU, so that the job fits on any of them. It has no cores if there is none. */
-static node_shape smallest_node(const word_list *options, int gpus) {
-    const char *partition = sbatch_value(options, "partition"),
-               *cluster = sbatch_value(options, "clusters");
-    partition = partition ? partition : getenv("SBATCH_PARTITION");
-    word_list words = {0};
-    process_result sinfo = {0};
-    process_forget("SINFO_", NULL); /* a user's filters could hide the partition */
-    pileus_status status = words_add_all(
-        &words, (char *[]){"sinfo", "--noheader", "--exact", "--format=%P %c %X %Y %Z %G", NULL},
-        NULL);
-    THEN(status, partition ? words_add(&words, NULL, "--partition=%s", partition) : PILEUS_OK);
-    THEN(status, cluster ? words_add(&words, NULL, "--clusters=%s", cluster) : PILEUS_OK);
-    THEN(status, process_run(words.word, "", &sinfo, NULL));
-    words_free(&words);
-    node_shape least = {0};
-    for (char *line = strtok(sinfo.out, "\n"); line && status == PILEUS_OK;
-         line = strtok(NULL, "\n")) {
-        const node_shape node = shape_in(line, !partition);
-        if (cores_of(node) > 0 && node.gpus >= gpus &&
-            (cores_of(least) == 0 ||
-             cores_of(node) * (gpus ? least.gpus : 1) < cores_of(least) * (gpus ? node.gpus : 1)))
-            least = node;
-    }
-    return least;
+job_shape layout_shape(const word_list *options) {
+    job_counts job;
+    take_counts(options, &job, NULL);
+    const int nodes = GREATER(job.nodes ? job.nodes : divide_up(job.ranks, job.ranks_per_node), 1);
+    const int ranks = job.ranks ? job.ranks : product(GREATER(job.ranks_per_node, 1), nodes);
+    const int gpus = GREATER(GREATER(job.gpus, product(job.gpus_per_node, nodes)),
+                             product(job.gpus_per_rank, ranks));
+    const int node_ranks = job.nodes == 1 || ranks == 1 ? ranks : job.ranks_per_node;
+    const int cpus =
+        job.cores_per_rank ? job.cores_per_rank : product(job.cores_per_gpu, gpus) / ranks;
+    return (job_shape){ranks, LESSER(node_ranks, ranks), GREATER(cpus, 1), gpus};
 }
 
 /* Slurm counts a core's threads as CPUs, unless it is told otherwise. */
@@ -131,7 +106,7 @@ static pileus_status give_cores(word_list *options, node_shape node, int cores,
     if (node.threads_per_core > 1 && node.cpus > cores_of(node) &&
         !sbatch_has_any(options, "hint ntasks-per-core extra-node-info"))
         TRY(sbatch_default(options, "threads-per-core", "1", error));
-    if (count_in_list(sbatch_value(options, "tres-per-task"), "cpu") > 0)
+    if (sbatch_count_in_list(sbatch_value(options, "tres-per-task"), "cpu") > 0)
         return PILEUS_OK; /* Slurm refuses the two together */
     return sbatch_default_count(options, "cpus-per-task", GREATER(cores, 1), error);
 }
@@ -146,15 +121,16 @@ static pileus_status choose_for_gpus(word_list *options, job_counts job, pileus_
     }
     if (job.cores_per_rank > 0 || sbatch_has_any(options, "cpus-per-gpu"))
         return PILEUS_OK;
-    const node_shape node = smallest_node(options, GREATER(job.gpus_per_node, gpus_per_rank));
+    const node_shape node = nodes_ask(options, GREATER(job.gpus_per_node, gpus_per_rank)).smallest;
     if (node.gpus == 0)
         return PILEUS_OK;
     const int share = cores_of(node) / node.gpus;
-    return give_cores(options, node,
-                      job.gpus_per_node && job.ranks_per_node
-                          ? share * job.gpus_per_node / job.ranks_per_node
-                          : share * gpus_per_rank,
-                      error);
+    int cores = share * gpus_per_rank;
+    if (job.gpus_per_node && job.ranks_per_node)
+        cores = share * job.gpus_per_node / job.ranks_per_node;
+    else if (job.gpus && job.ranks > job.gpus)
+        cores = share * job.gpus / job.ranks;
+    return give_cores(options, node, cores, error);
 }
 
 static int cores_for_a_rank(node_shape node) {
@@ -167,7 +143,7 @@ static int cores_for_a_rank(node_shape node) {
 static pileus_status choose_for_cores(word_list *options, job_counts job, pileus_error *error) {
     if (job.ranks > 0 || (job.ranks_per_node > 0 && job.cores_per_rank > 0))
         return PILEUS_OK;
-    const node_shape node = smallest_node(options, 0);
+    const node_shape node = nodes_ask(options, 0).smallest;
     if (cores_of(node) == 0) {
         console_notice("sinfo does not say what cores the nodes have; set --ntasks-per-node and "
                        "--cpus-per-task to choose the ranks and their cores");
@@ -183,8 +159,31 @@ static pileus_status choose_for_cores(word_list *options, job_counts job, pileus
     return give_cores(options, node, cores, error);
 }
 
+/* Beside --cpus-per-task, this option makes Slurm 22.05 book too few cores, and 24.05's srun fail.
+ * So it is replaced by the count that follows from it. One that is in conflict is for sbatch to
+ * refuse. */
+static pileus_status replace_ranks_per_gpu(word_list *options, pileus_error *error) {
+    job_counts job;
+    TRY(take_counts(options, &job, error));
+    if (job.ranks_per_gpu == 0 || job.ranks_per_node > 0 || job.gpus_per_rank > 0)
+        return PILEUS_OK;
+    sbatch_remove(options, "ntasks-per-gpu");
+    if (job.gpus_per_node > 0)
+        return sbatch_default_count(options, "ntasks-per-node",
+                                    product(job.ranks_per_gpu, job.gpus_per_node), error);
+    const int nodes = GREATER(job.nodes, 1);
+    const int gpus = job.gpus    ? job.gpus
+                     : job.ranks ? divide_up(job.ranks, job.ranks_per_gpu)
+                                 : nodes;
+    TRY(sbatch_default_count(options, "ntasks", product(job.ranks_per_gpu, gpus), error));
+    if (job.gpus == 0 && job.nodes > 0 && gpus % nodes == 0)
+        return sbatch_default_count(options, "gpus-per-node", gpus / nodes, error);
+    return sbatch_default_count(options, "gpus", gpus, error);
+}
+
 pileus_status layout_choose(word_list *options, pileus_error *error) {
     job_counts job;
+    TRY(replace_ranks_per_gpu(options, error));
     TRY(take_counts(options, &job, error));
     if (job.gpus_per_node == 0)
         sbatch_remove(options, "gpus-per-node"); /* Slurm may refuse a count of 0 */

@@ -1,5 +1,6 @@
 #include "src/submit/sbatch_options.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,8 @@ static const struct {
     {"mem-per-cpu", 0}, {"mem-per-gpu", 0}, {"no-requeue", 0}, {"nodes", 'N'}, {"ntasks", 'n'},
     {"ntasks-per-core", 0}, {"ntasks-per-gpu", 0}, {"ntasks-per-node", 0}, {"open-mode", 0},
     {"output", 'o'}, {"oversubscribe", 's'}, {"parsable", 0}, {"partition", 'p'}, {"qos", 'q'},
-    {"quiet", 'Q'}, {"requeue", 0}, {"signal", 0}, {"test-only", 0}, {"threads-per-core", 0},
-    {"time", 't'}, {"tres-per-task", 0}, {"wait", 'W'}, {"wrap", 0}
+    {"quiet", 'Q'}, {"requeue", 0}, {"signal", 0}, {"sockets-per-node", 0}, {"test-only", 0},
+    {"threads-per-core", 0}, {"time", 't'}, {"tres-per-task", 0}, {"wait", 'W'}, {"wrap", 0}
     /* clang-format on */
 };
 
@@ -141,6 +142,21 @@ pileus_status sbatch_default_count(word_list *options, const char *name, int cou
     return sbatch_default(options, name, value, error);
 }
 
+int sbatch_count_in_list(const char *list, const char *kind) {
+    int total = 0;
+    for (; list && *list; list += strcspn(list, ","), list += *list == ',') {
+        list += strncmp(list, "gres/", 5) == 0 || strncmp(list, "gres:", 5) == 0 ? 5 : 0;
+        if (strcspn(list, ",(:=") != strlen(kind) || strncmp(list, kind, strlen(kind)) != 0)
+            continue;
+        const char *end = list + strcspn(list, ",("), *digits = end;
+        while (isdigit((unsigned char)digits[-1]))
+            digits--;
+        const long count = digits < end && strchr(":=", digits[-1]) ? strtol(digits, NULL, 10) : 1;
+        total = (int)LESSER(total + LESSER(count, MOST_COUNT), MOST_COUNT);
+    }
+    return total;
+}
+
 static bool has_rival(const word_list *options, char *option) {
     const word_list alone = {{option}, 1};
     for (int r = 0; r < COUNT_OF(RIVALS); r++)
@@ -155,6 +171,26 @@ pileus_status sbatch_default_all(word_list *options, const word_list *others, pi
         if (find(&earlier, others->word[i]) < 0 && !has_rival(&earlier, others->word[i]))
             TRY(words_add(options, error, "%s", others->word[i]));
     return PILEUS_OK;
+}
+
+pileus_status sbatch_default_from_environment(word_list *options, pileus_error *error) {
+    static const char *const NAMES[][2] = {{"SBATCH_GPUS", "gpus"},
+                                           {"SBATCH_GPUS_PER_NODE", "gpus-per-node"},
+                                           {"SBATCH_GPUS_PER_TASK", "gpus-per-task"},
+                                           {"SBATCH_GRES", "gres"},
+                                           {"SBATCH_MEM_PER_NODE", "mem"},
+                                           {"SBATCH_MEM_PER_CPU", "mem-per-cpu"},
+                                           {"SBATCH_MEM_PER_GPU", "mem-per-gpu"}};
+    word_list set = {0};
+    pileus_status status = PILEUS_OK;
+    for (int n = 0; n < COUNT_OF(NAMES); n++) {
+        const char *value = getenv(NAMES[n][0]);
+        if (value && value[0])
+            THEN(status, sbatch_default(&set, NAMES[n][1], value, error));
+    }
+    THEN(status, sbatch_default_all(options, &set, error));
+    words_free(&set);
+    return status;
 }
 
 /* sbatch reads these lines itself, and knows quotes and backslashes but nothing else of a shell. */

@@ -5,6 +5,8 @@
 
 #include "src/submit/words.h"
 
+enum { MOST_COUNT = 1000000, MEBIBYTE = 1 << 20 };
+
 /* Takes the option that starts at **cursor, in any of sbatch's forms, and moves past it. It
  * replaces an earlier one of that name. */
 pileus_status sbatch_take(word_list *options, char *const **cursor, pileus_error *error);
@@ -26,6 +28,13 @@ pileus_status sbatch_default_count(word_list *options, const char *name, int cou
 
 /* Adds the `others` that neither are there nor conflict with one that is. */
 pileus_status sbatch_default_all(word_list *options, const word_list *others, pileus_error *error);
+
+/* Likewise, the GPUs and the memory that sbatch would take from SBATCH_ variables. */
+pileus_status sbatch_default_from_environment(word_list *options, pileus_error *error);
+
+/* Of a list such as "nvme:1,gpu:a100:4(S:0-1)" or "cpu=8,gres/gpu=1", which may be NULL. An item
+ * with no count has one. */
+int sbatch_count_in_list(const char *list, const char *kind);
 
 /* As a line of a script. One that a directive cannot hold becomes a comment. */
 void sbatch_print_directive(const char *option, FILE *out);

@@ -26,6 +26,10 @@ static void print_environment(const batch_job *job, FILE *out) {
             out);
     else
         fputs("unset OMP_NUM_THREADS # each rank takes its share of the job's cores\n", out);
+    if (sbatch_has_any(job->options, "cpus-per-task") &&
+        !sbatch_has_any(job->options, "tres-per-task"))
+        fputs("unset SLURM_TRES_PER_TASK # sbatch sets it, and srun may find it in conflict\n",
+              out);
 }
 
 /* Ours come first, so that the site's own options for srun override them. A site's KillOnBadExit

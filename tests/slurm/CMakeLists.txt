@@ -1,7 +1,16 @@
 # `pileus submit`. Its scripts and refusals need no Slurm; the rest runs beside a real one.
 set(environment ${program_environment} PYTHONPATH=${PROJECT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1)
-foreach(name submit signals)
+foreach(name submit submit_resources signals)
   pileus_add_test(${name} "${environment}" ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+endforeach()
+
+# Damage to the files that describe a cluster and its speed.
+add_executable(test_submit_fuzz test_submit_fuzz.c)
+target_link_libraries(test_submit_fuzz PRIVATE program_support pileus_submit)
+add_executable(test_measurements_fuzz test_measurements_fuzz.c)
+target_link_libraries(test_measurements_fuzz PRIVATE program_support pileus_plot)
+foreach(name submit_fuzz measurements_fuzz)
+  pileus_add_test(${name} "SOURCE=${PROJECT_SOURCE_DIR}" test_${name})
 endforeach()
 
 if(NOT PILEUS_SANITIZE)

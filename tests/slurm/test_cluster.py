@@ -29,6 +29,14 @@ class Cluster(OnCluster):
             self.start(PILEUS, "microphysics", f"{name}.nc", "--dt", 1, "--steps", 0, "-o", name)
         self.assertEqual(Path("eight").read_bytes(), Path("one").read_bytes())
 
+    def test_a_job_gets_its_memory_and_fails_without_its_gpus(self):
+        words = ["--gres=gpu:2", "--ntasks-per-gpu=1", "--", *STEPS, "-o", "out.nc"]
+        script = self.submit("--dry-run", *words).stdout
+        printed = self.submit("--wait", *words, PILEUS_SIM_DEVICES=0, status=2).stdout
+        self.assertIn("no GPU can be used", printed)
+        self.assertIn(f"--mem={self.ask(printed.split()[3], 'MinMemory')}\n", script)
+        self.submit("--wait", "--gpus=2", "--", *STEPS, "-o", "out.nc")  # by --mem-per-cpu
+
     def test_each_rank_takes_its_own_gpu(self):
         srun = ["srun", "--mpi=pmix", "--nodes=1", "--ntasks=8"]
         devices = [PILEUS, "devices", "--json", "report.json"]

@@ -84,8 +84,10 @@ class Signals(InScratchFolder):
         self.check_stopped(run)
 
     def test_ucx_does_not_swallow_a_hang_up(self):
-        environment = {k: v for k, v in os.environ.items() if k != "OMPI_MCA_pml"}
-        run = self.begin(*RUN, env={**environment, "UCX_TLS": "self,sm"})
+        """Open MPI is told to use UCX, if it has it, though there is no fast network."""
+        ucx = {f"OMPI_MCA_pml_ucx_{kind}": "any" for kind in ("tls", "devices")}
+        ucx.update(OMPI_MCA_pml="^cm", UCX_TLS="self,sm")
+        run = self.begin(*RUN, env={**os.environ, **ucx})
         run.send_signal(signal.SIGHUP)
         self.check_stopped(run)
 

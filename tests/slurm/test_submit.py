@@ -1,55 +1,17 @@
-"""What pileus submit writes and refuses. Only the stand-ins made here are on its path."""
+"""What pileus submit writes and refuses."""
 
 import os
-import shutil
 from pathlib import Path
 
-from tests.support.scratch import SOURCE, InScratchFolder, main
+from tests.slurm.stand_ins import BASH, WithStandIns
+from tests.support.scratch import SOURCE, main
 
-PILEUS, BASH = os.environ["PILEUS"], shutil.which("bash")
 SWEEP = Path(os.environ["DATA"]) / "sweep7.nc"
 STEP = ["--dt", 6, "--steps", 1, "-o", "out.nc"]
 AWKWARD = "a b'c\"d$HOME`touch x`$(touch y);*#é\n#SBATCH --hold\r\n"
-NODES = """\
-cpu* 256 2 64 2 (null)
-cpu* 112 2 28 2 (null)
-gpu 64 2 32 1 nvme:1,gpu:a100:4(S:0,1)
-gpu 96 2 48 1 gpu:h100:8(S:0-1)
-"""
 
 
-class Submit(InScratchFolder):
-    def setUp(self):
-        super().setUp()
-        Path("bin").mkdir()
-        self.site = self.folder / "site.conf"
-        self.site.write_text("")
-        self.environment = {"PATH": self.folder / "bin", "PILEUS_SITE": self.site}
-        self.stand_in(
-            "sinfo",
-            "[[ $* == *--partition=* ]] && only=${!#} || only=\n"
-            'while read -r line; do [[ $line == "${only#*=}"* ]] && echo "$line"; done'
-            f" <<<'{NODES}'",
-        )
-
-    def stand_in(self, name, text):
-        Path("bin", name).write_text(f"#!{BASH}\n{text}\n")
-        Path("bin", name).chmod(0o755)
-
-    def submit(self, *words, **more):
-        return self.start(PILEUS, "submit", *words, **self.environment, **more)
-
-    def directives(self, *options, command=("devices",)):
-        script = self.submit("--dry-run", "--no-check", *options, "--", *command).stdout
-        lines = [line[10:] for line in script.splitlines() if line.startswith("#SBATCH --")]
-        return dict(line.partition("=")[::2] for line in lines)
-
-    def refuses(self, cause, *words):
-        result = self.submit("--dry-run", *words, status=2)
-        self.assertEqual(result.stdout, "")
-        self.assertEqual(result.stderr.count("pileus: error: "), 1, result.stderr)
-        self.assertIn(cause, result.stderr)
-
+class Submit(WithStandIns):
     def test_ranks_and_cores(self):
         keys = ("nodes", "ntasks", "ntasks-per-node", "cpus-per-task", "threads-per-core")
         for options, expected in {
@@ -70,11 +32,30 @@ class Submit(InScratchFolder):
             "-p gpu --gpus 6": "- 6 - 12 -",
             "-p gpu -N2 -n8 --gpus-per-task 1": "2 8 4 12 -",
             "-p gpu --gpus-per-node 2 --cpus-per-gpu 3": "1 - 2 - -",
+            "-p gpu --gres=gpu:4 --ntasks-per-gpu=2": "1 - 8 6 -",
+            "-p gpu -N2 -n8 --ntasks-per-gpu=1": "2 8 4 12 -",
+            "-p gpu -G3 --ntasks-per-gpu=2": "- 6 - 6 -",
+            "-p gpu --gpus-per-socket=2 --sockets-per-node=2": "1 - 4 12 -",
         }.items():
             chosen = self.directives(*options.split())
             self.assertEqual(" ".join(chosen.get(key, "-") for key in keys), expected, options)
         serial = self.directives(command=["bench", "compare", "a.json", "b.json"])
         self.assertEqual([serial.get(key) for key in keys], [None, "1", None, None, None])
+
+    def test_srun_does_not_inherit_what_sbatch_derived(self):
+        """Slurm 24.05 turns --cpus-per-task into a variable, which its srun may refuse."""
+        self.stand_in("srun", 'echo "${SLURM_TRES_PER_TASK-none} $SRUN_CPUS_PER_TASK"')
+        job = {**self.environment, "SLURM_TRES_PER_TASK": "cpu=3", "SLURM_CPUS_PER_TASK": 3}
+        for options, expected in {
+            "-p gpu --gres=gpu:4 --ntasks-per-gpu=1": "none 3",
+            "-p gpu --gres=gpu:4 --ntasks-per-gpu=1 -c3": "none 3",
+            "--tres-per-task=cpu=3": "cpu=3",
+        }.items():
+            script = self.submit("--dry-run", *options.split(), "--", "devices").stdout
+            self.assertNotIn("ntasks-per-gpu", script)
+            self.assertEqual(self.start(BASH, "-c", script, **job).stdout.strip(), expected)
+        for script in (SOURCE / "jobs").glob("*.sbatch"):
+            self.assertRegex(script.read_text(), "(?m)^unset SLURM_TRES_PER_TASK", script)
 
     def test_warning_comes_before_the_limit(self):
         run = ["run", "-o", "storm"]
@@ -130,7 +111,7 @@ class Submit(InScratchFolder):
     def test_site_settings(self):
         example = (SOURCE / "jobs/site.conf").read_text()
         lines = [line.removeprefix("# ") for line in example.splitlines() if " = " in line]
-        clean = "\n".join(lines) + "\nlauncher = mpirun --bind-to core\n"
+        clean = "\n".join(lines) + "\nlauncher = mpirun --bind-to core\nsbatch = --mem-per-cpu=2G\n"
         self.site.write_text(clean)
         script = self.submit("--dry-run", "--", "devices").stdout
         self.assertIn("source /opt/site/profile.sh || exit\nmodule load gcc/12 openmpi/4.1", script)

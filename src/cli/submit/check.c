@@ -12,7 +12,7 @@
 #include "src/cli/input.h"
 #include "src/cli/report.h"
 #include "src/cli/run/request.h"
-#include "src/cli/submit/submit.h"
+#include "src/cli/submit/memory.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
 #include "src/io/wrf_read.h"
@@ -30,9 +30,17 @@ pileus_status submit_parse_command(char *const *words, job_command *job, pileus_
     TRY(command_find(copy->count, copy->word, &job->command, &name_words, error));
     if (!job->command->run)
         return FAIL(error, PILEUS_ERROR_INPUT, "pileus %s cannot be submitted", job->command->name);
+    optind = 0; /* getopt starts afresh */
     return options_parse(job->command, copy->count - name_words, copy->word + name_words,
                          &job->options, error);
 }
+
+/* A check that passes leaves the memory that the job needs, where that can be known. */
+typedef struct job_check {
+    const job_command *job;
+    const rank_team *team;
+    memory_need need;
+} job_check;
 
 static pileus_status check_readable(const char *path, pileus_error *error) {
     if (path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
@@ -61,8 +69,9 @@ static pileus_status check_values(const wrf_file *file, pileus_error *error) {
     return status;
 }
 
-static pileus_status check_wrf(const cli_options *options, const rank_team *team,
-                               pileus_error *error) {
+static pileus_status check_wrf(job_check *c, pileus_error *error) {
+    const cli_options *options = &c->job->options;
+    const rank_team *team = c->team;
     TRY(check_files(options, team, error));
     wrf_file file = {0};
     const wrf_output_request output = {&file, options->output, options->diagnostics,
@@ -74,29 +83,40 @@ static pileus_status check_wrf(const cli_options *options, const rank_team *team
         THEN(status, check_values(&file, error));
     if (options->output)
         THEN(status, wrf_output_check(&output, team, error));
+    c->need = memory_of_microphysics(c->job, file.size);
     wrf_close(&file);
     return status;
 }
 
-static pileus_status check_system(const cli_options *options, pileus_error *error) {
+/* With no file it is a benchmark's grid. */
+static pileus_status check_system(job_check *c, pileus_error *error) {
+    const cli_options *options = &c->job->options;
+    const grid_size grid = options->grid;
+    const double points =
+        (double)grid.points[0] * grid.points[1] * (grid.dimensions == 3 ? grid.points[2] : 1);
+    if (!options->inputs[0] && !memory_can_analyse((2.0 * grid.dimensions + 1.0) * points))
+        return PILEUS_OK;
     pileus_sparse matrix = {0};
-    TRY(matrix_read(options->inputs[0], &matrix, NULL, error));
-    const int32_t n = matrix.n;
-    matrix_free(&matrix);
     dense_columns columns = {0};
-    if (options->inputs[1])
-        TRY(matrix_read_columns(options->inputs[1], n, &columns, error));
-    free(columns.value);
     int32_t *order = NULL;
+    TRY(options->inputs[0] ? matrix_read(options->inputs[0], &matrix, NULL, error)
+                           : matrix_of_grid(grid, &matrix, error));
+    pileus_status status = PILEUS_OK;
+    if (options->inputs[1])
+        THEN(status, matrix_read_columns(options->inputs[1], matrix.n, &columns, error));
     if (options->order_file)
-        TRY(matrix_read_order(options->order_file, n, &order, error));
+        THEN(status, matrix_read_order(options->order_file, matrix.n, &order, error));
+    if (status == PILEUS_OK)
+        c->need = memory_of_system(c->job, &matrix, &columns, order);
     free(order);
-    return PILEUS_OK;
+    free(columns.value);
+    matrix_free(&matrix);
+    return status;
 }
 
-static pileus_status check_solve(const cli_options *options, const rank_team *team,
-                                 pileus_error *error) {
-    TRY(check_files(options, team, error));
+static pileus_status check_solve(job_check *c, pileus_error *error) {
+    const cli_options *options = &c->job->options;
+    TRY(check_files(options, c->team, error));
     if (options->output && strcmp(options->output, "-") != 0) {
         TRY(report_check_unused(options, "-o", &options->output, error));
         TRY(pending_probe_text(options->output, error));
@@ -105,25 +125,29 @@ static pileus_status check_solve(const cli_options *options, const rank_team *te
         TRY(report_check_unused(options, "--save-factors", &options->save_factors, error));
         TRY(pending_probe_text(options->save_factors, error));
     }
-    return options->inputs[0] ? check_system(options, error) : PILEUS_OK;
+    return check_system(c, error);
 }
 
-static pileus_status check_bench_lu(const cli_options *options, const rank_team *team,
-                                    pileus_error *error) {
-    cli_options of_grid = *options;
+static pileus_status check_bench_lu(job_check *c, pileus_error *error) {
+    job_command job = *c->job;
+    cli_options *options = &job.options;
     const char *input = options->inputs[0];
     if (input && options_is_grid(input) && access(input, F_OK) != 0) {
-        TRY(options_parse_grid(input, &of_grid.grid, error));
-        of_grid.inputs[0] = NULL;
-        of_grid.input_count = 0;
+        TRY(options_parse_grid(input, &options->grid, error));
+        options->inputs[0] = NULL;
+        options->input_count = 0;
     }
-    return check_solve(&of_grid, team, error);
+    if (options->grid.dimensions == 0)
+        options->grid = (grid_size){3, {32, 32, 32}}; /* the benchmark's own choice */
+    job_check of_grid = {.job = &job, .team = c->team};
+    TRY(check_solve(&of_grid, error));
+    c->need = of_grid.need;
+    return PILEUS_OK;
 }
 
-static pileus_status check_plot(const cli_options *options, const rank_team *team,
-                                pileus_error *error) {
-    TRY(check_files(options, team, error));
-    return pending_probe_text(options->output, error);
+static pileus_status check_plot(job_check *c, pileus_error *error) {
+    TRY(check_files(&c->job->options, c->team, error));
+    return pending_probe_text(c->job->options.output, error);
 }
 
 /* A run's folder does not exist yet, and the report may lie in it. */
@@ -135,73 +159,106 @@ static bool report_is_in_folder(const cli_options *options) {
     return options->output && (strcmp(a, b) == 0 || paths_are_same(a, b));
 }
 
-static pileus_status check_storm(const cli_options *options, const rank_team *team,
-                                 pileus_error *error) {
+static pileus_status check_storm(job_check *c, pileus_error *error) {
+    const cli_options *options = &c->job->options;
+    const rank_team *team = c->team;
     if (!report_is_in_folder(options))
         TRY(report_check_path(options, team, error));
     const run_request request = run_request_of(options);
     storm_case storm = {0};
-    const pileus_status status = request.folder ? run_check(&request, team, &storm, error)
-                                                : case_load(&request.input, team, &storm, error);
+    pileus_status status = request.folder ? run_check(&request, team, &storm, error)
+                                          : case_load(&request.input, team, &storm, error);
+    if (options->tile_x > 1 || options->tile_y > 1)
+        THEN(status, case_tile(&storm, options->tile_x, options->tile_y, error));
+    if (status == PILEUS_OK)
+        c->need = memory_of_storm(c->job, &storm);
     case_free(&storm);
     return status;
 }
 
-static pileus_status check_plan(const cli_options *options, const rank_team *team,
-                                pileus_error *error) {
-    TRY(check_files(options, team, error));
-    const bool for_storm = options->inputs[0] && path_is_folder(options->inputs[0]);
-    return (for_storm ? check_storm : check_wrf)(options, team, error);
+/* A plan takes far less memory than what it plans. */
+static pileus_status check_plan(job_check *c, pileus_error *error) {
+    const char *input = c->job->options.inputs[0];
+    job_check planned = *c;
+    TRY(check_files(&c->job->options, c->team, error));
+    return (input && path_is_folder(input) ? check_storm : check_wrf)(&planned, error);
 }
 
-static pileus_status check_command(const job_command *job, const rank_team *team,
-                                   pileus_error *error) {
-    static const struct {
-        const char *name;
-        pileus_status (*check)(const cli_options *, const rank_team *, pileus_error *);
-    } CHECKS[] = {{"microphysics", check_wrf}, {"bench wsm5", check_wrf},    {"plan", check_plan},
-                  {"solve", check_solve},      {"bench lu", check_bench_lu}, {"plot", check_plot},
-                  {"run", check_storm},        {"bench storm", check_storm}};
+static pileus_status check_other(job_check *c, pileus_error *error) {
+    return check_files(&c->job->options, c->team, error);
+}
+
+typedef struct command_check {
+    const char *name;
+    pileus_status (*run)(job_check *, pileus_error *);
+    enum { NO_PREDICTION, FROM_GRID, FROM_MATRIX } prediction;
+} command_check;
+
+static command_check check_for(const job_command *job) {
+    static const command_check CHECKS[] = {
+        {"run", check_storm, FROM_GRID},        {"bench storm", check_storm, FROM_GRID},
+        {"microphysics", check_wrf, FROM_GRID}, {"bench wsm5", check_wrf, FROM_GRID},
+        {"solve", check_solve, FROM_MATRIX},    {"bench lu", check_bench_lu, FROM_MATRIX},
+        {"plan", check_plan, NO_PREDICTION},    {"plot", check_plot, NO_PREDICTION}};
     for (int c = 0; c < COUNT_OF(CHECKS); c++)
         if (strcmp(job->command->name, CHECKS[c].name) == 0)
-            return CHECKS[c].check(&job->options, team, error);
-    return check_files(&job->options, team, error);
+            return CHECKS[c];
+    return (command_check){"", check_other, NO_PREDICTION};
 }
 
 typedef struct verdict {
     pileus_status status;
     pileus_error error;
+    memory_need need;
 } verdict;
 
 /* One rank needs no network, and a login node may have none. */
-static __attribute__((noreturn)) void check_alone(const job_command *job, verdict *result) {
+static __attribute__((noreturn)) void check_alone(const job_command *job, bool speaks,
+                                                  verdict *result) {
     setenv("OMPI_MCA_pml", "ob1", 1);
     setenv("OMPI_MCA_btl", "self", 1);
     rank_team team = team_start();
-    console_configure(true, true);
+    console_configure(speaks, true);
     pileus_error error = {""};
-    const pileus_status status = check_command(job, &team, &error);
-    *result = (verdict){status, error};
+    job_check check = {.job = job, .team = &team};
+    const pileus_status status = check_for(job).run(&check, &error);
+    *result = (verdict){status, error, status == PILEUS_OK ? check.need : (memory_need){0.0, 0.0}};
     team_finish(&team);
     _exit(0);
 }
 
 /* The readers need MPI, so they run in a process of their own. */
-pileus_status submit_check(const job_command *job, pileus_error *error) {
+static verdict check_apart(const job_command *job, bool speaks) {
+    verdict result = {.status = PILEUS_ERROR_MEMORY, .error = {"MPI did not start, or was killed"}};
     verdict *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
-    shared->status = FAIL(&shared->error, PILEUS_ERROR_MEMORY, "MPI did not start, or was killed");
+        return result;
+    *shared = result;
     const pid_t child = fork();
     if (child == 0)
-        check_alone(job, shared);
+        check_alone(job, speaks, shared);
     if (child > 0)
         waitpid(child, NULL, 0);
-    const verdict result = *shared;
+    result = *shared;
     munmap(shared, sizeof *shared);
+    return result;
+}
+
+pileus_status submit_check(const job_command *job, memory_need *need, pileus_error *error) {
+    const verdict result = check_apart(job, true);
+    *need = result.need;
     if (result.status != PILEUS_ERROR_MEMORY)
         return FAIL(error, result.status, "%s", result.error.message);
     console_warning("the input could not be checked on this node: %s", result.error.message);
     return PILEUS_OK;
+}
+
+memory_need submit_predict(const job_command *job) {
+    return check_for(job).prediction == FROM_GRID ? check_apart(job, false).need
+                                                  : (memory_need){0.0, 0.0};
+}
+
+bool submit_has_prediction(const job_command *job) {
+    return check_for(job).prediction != NO_PREDICTION;
 }

@@ -19,8 +19,9 @@
 
 typedef struct submission {
     bool dry_run, waits, checks;
-    word_list options;  /* for sbatch */
-    char *const *words; /* of the command, as typed */
+    bool chose_memory; /* which neither the user nor the site asked for */
+    word_list options; /* for sbatch */
+    word_list command; /* as typed, but for the device */
     job_command job;
     site_settings site;
     char folder[PATH_MAX], program[PATH_MAX];
@@ -61,9 +62,7 @@ static pileus_status take_options(submission *s, char *const *words, pileus_erro
         TRY(sbatch_take(&s->options, &words, error));
     if (sbatch_has_any(&s->options, "supervise"))
         return FAIL(error, PILEUS_ERROR_INPUT, "--supervise takes no other option");
-    s->words = words + 1;
-    if (*s->words && strcmp(basename(*s->words), "pileus") == 0)
-        s->words++;
+    TRY(words_add_all(&s->command, words + 1 + (strcmp(basename(words[1]), "pileus") == 0), error));
     bool unchecked = false;
     TRY(take_flag(&s->options, "dry-run", &s->dry_run, error));
     TRY(take_flag(&s->options, "wait", &s->waits, error));
@@ -105,19 +104,38 @@ static bool is_resumable(const submission *s) {
     return strstr(s->job.command->options, " resume ") != NULL;
 }
 
+static bool takes_devices(const submission *s) {
+    return strstr(s->job.command->options, " device ") != NULL;
+}
+
+static pileus_status add_defaults(word_list *options, const site_settings *site, bool has_gpus,
+                                  pileus_error *error) {
+    if (has_gpus)
+        TRY(sbatch_default_all(options, &site->gpu_options, error));
+    TRY(sbatch_default_all(options, &site->options, error));
+    return sbatch_default_from_environment(options, error);
+}
+
+/* It may be a default that books the GPUs. */
+static pileus_status take_defaults(submission *s, pileus_error *error) {
+    word_list trial = {0};
+    pileus_status status = words_add_all(&trial, s->options.word, error);
+    THEN(status, add_defaults(&trial, &s->site, false, error));
+    THEN(status, add_defaults(&s->options, &s->site, layout_has_gpus(&trial), error));
+    words_free(&trial);
+    return status;
+}
+
 static pileus_status complete_options(submission *s, pileus_error *error) {
     word_list *options = &s->options;
-    if (layout_has_gpus(options))
-        TRY(sbatch_default_all(options, &s->site.gpu_options, error));
-    TRY(sbatch_default_all(options, &s->site.options, error));
+    TRY(take_defaults(s, error));
     TRY(refuse_misfits(options, error));
     TRY(find_paths(s, error));
     int warning = 0;
     TRY(time_limit_warning(options, &warning, error));
-    TRY(strstr(s->job.command->options, " device ") ? layout_choose(options, error)
-                                                    : layout_choose_serial(options, error));
+    TRY(takes_devices(s) ? layout_choose(options, error) : layout_choose_serial(options, error));
     char text[64];
-    snprintf(text, sizeof text, "pileus-%s", s->words[0]);
+    snprintf(text, sizeof text, "pileus-%s", s->command.word[0]);
     TRY(sbatch_default(options, "job-name", text, error));
     TRY(job_log_choose(options, s->folder, error));
     snprintf(text, sizeof text, "B:USR1@%d", warning);
@@ -128,16 +146,89 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
     return sbatch_default(options, "open-mode", "append", error);
 }
 
-static pileus_status check(const submission *s, pileus_error *error) {
-    if (s->job.options.hardware.device == PILEUS_DEVICE_GPU && !layout_has_gpus(&s->options) &&
-        !sbatch_has_any(&s->options, "gpus-per-socket"))
+/* --device gpu goes first, where the user's own choice overrides it. If it does, or if the choice
+ * is the same, the command stays as it was typed. */
+static pileus_status default_to_gpus(submission *s, pileus_error *error) {
+    const int name_words = strchr(s->job.command->name, ' ') ? 2 : 1;
+    word_list command = {0};
+    job_command job = {.shape = s->job.shape};
+    pileus_status status = PILEUS_OK;
+    for (int w = 0; w < name_words; w++)
+        THEN(status, words_add(&command, error, "%s", s->command.word[w]));
+    THEN(status, words_add_all(&command, (char *[]){"--device", "gpu", NULL}, error));
+    THEN(status, words_add_all(&command, s->command.word + name_words, error));
+    THEN(status, submit_parse_command(command.word, &job, error));
+    if (status == PILEUS_OK && job.options.hardware.device != s->job.options.hardware.device) {
+        words_free(&s->command);
+        s->command = command;
+        s->job.options.hardware.device = PILEUS_DEVICE_GPU;
+        if (job.shape.ranks > job.shape.gpus && name_words == 1)
+            console_notice("the ranks will share the GPUs; under --device auto, those left over "
+                           "would use their cores");
+    } else {
+        words_free(&command);
+    }
+    words_free(&job.words);
+    return status;
+}
+
+/* Under --device auto, a bad driver would leave the booked GPUs idle for the whole job. */
+static pileus_status require_gpus(submission *s, pileus_error *error) {
+    const job_shape job = s->job.shape;
+    if (job.gpus > 0 && takes_devices(s))
+        TRY(default_to_gpus(s, error));
+    const bool uses_none = !takes_devices(s) || s->job.options.hardware.device == PILEUS_DEVICE_CPU;
+    if (job.gpus > 0 && uses_none)
+        console_warning("the job books %d GPU%s, and its command uses none", job.gpus,
+                        job.gpus > 1 ? "s" : "");
+    else if (job.gpus > job.ranks && sbatch_has_any(&s->options, "nodes ntasks"))
+        console_warning("the job books %d GPUs for %d rank%s, and a rank uses only one", job.gpus,
+                        job.ranks, job.ranks > 1 ? "s" : "");
+    return PILEUS_OK;
+}
+
+static pileus_status check(const submission *s, memory_need *need, pileus_error *error) {
+    if (s->job.options.hardware.device == PILEUS_DEVICE_GPU && s->job.shape.gpus == 0)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--device gpu, but the job asks for no GPU; add --gpus-per-node, or --no-check "
                     "if Slurm does not hand out the GPUs here");
-    return submit_check(&s->job, error);
+    return submit_check(&s->job, need, error);
 }
 
-static pileus_status queue(const submission *s, const batch_job *job, int *job_status,
+static pileus_status check_and_choose_memory(submission *s, pileus_error *error) {
+    const bool was_given = job_memory_is_given(&s->options);
+    memory_need need = {0.0, 0.0};
+    if (s->checks)
+        TRY(check(s, &need, error));
+    else if (!was_given)
+        need = submit_predict(&s->job);
+    if (need.ample == 0.0 && !was_given && submit_has_prediction(&s->job))
+        console_notice("the job's memory cannot be predicted here, so it gets Slurm's default; "
+                       "--mem asks for more");
+    const pileus_status status = job_memory_choose(&s->options, need, error);
+    s->chose_memory = !was_given && job_memory_is_given(&s->options);
+    if (status == PILEUS_OK || s->checks)
+        return status;
+    console_warning("%s", error->message);
+    return PILEUS_OK;
+}
+
+/* Some sites take no request for memory, or only one of another form, and sinfo does not say so. */
+static pileus_status hand_to_slurm(submission *s, const batch_job *job, queued_job *queued,
+                                   pileus_error *error) {
+    const pileus_status status = queue_submit(job, queued, error);
+    if (status != PILEUS_ERROR_INPUT || !s->chose_memory || !strcasestr(error->message, "mem"))
+        return status;
+    const pileus_error refusal = *error;
+    job_memory_withdraw(&s->options);
+    TRY(queue_submit(job, queued, error));
+    console_warning("the job gets Slurm's default memory, which may be too little. With a request "
+                    "for what it needs, %s",
+                    refusal.message);
+    return PILEUS_OK;
+}
+
+static pileus_status queue(submission *s, const batch_job *job, int *job_status,
                            pileus_error *error) {
     char log[PATH_MAX];
     struct stat earlier;
@@ -145,7 +236,7 @@ static pileus_status queue(const submission *s, const batch_job *job, int *job_s
     const bool appends = strcmp(sbatch_value(&s->options, "open-mode"), "append") == 0;
     const long log_start = appends && stat(log, &earlier) == 0 ? (long)earlier.st_size : 0;
     queued_job queued;
-    TRY(queue_submit(job, &queued, error));
+    TRY(hand_to_slurm(s, job, &queued, error));
     if (!queued.id[0])
         return PILEUS_OK;
     job_log_path(&s->options, s->folder, queued.id, log, sizeof log);
@@ -161,16 +252,18 @@ static pileus_status submit(submission *s, char *const *words, int *job_status,
                             pileus_error *error) {
     queue_leave_own_job();
     TRY(take_options(s, words, error));
-    TRY(submit_parse_command(s->words, &s->job, error));
+    TRY(submit_parse_command(s->command.word, &s->job, error));
     if (s->job.options.help) {
         options_print_help(s->job.command, stdout);
         return PILEUS_OK;
     }
     TRY(site_load(&s->site, error));
     TRY(complete_options(s, error));
-    if (s->checks)
-        TRY(check(s, error));
-    const batch_job job = {&s->options, &s->site, s->folder, s->program, s->words, is_resumable(s)};
+    s->job.shape = layout_shape(&s->options);
+    TRY(require_gpus(s, error));
+    TRY(check_and_choose_memory(s, error));
+    const batch_job job = {&s->options, &s->site,        s->folder,
+                           s->program,  s->command.word, is_resumable(s)};
     if (!s->dry_run)
         return queue(s, &job, job_status, error);
     script_print(&job, stdout);
@@ -193,6 +286,7 @@ pileus_status command_submit(char *const *words, int *job_status, pileus_error *
     const pileus_status status = submit(&s, words, job_status, error);
     site_free(&s.site);
     words_free(&s.job.words);
+    words_free(&s.command);
     words_free(&s.options);
     return status;
 }

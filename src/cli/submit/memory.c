@@ -1,0 +1,80 @@
+#include "src/cli/submit/memory.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/common.h"
+#include "src/run/history.h"
+#include "src/storm/model.h"
+
+static const double MOST_ENTRIES_ANALYSED = 3e7;
+
+/* A rank holds a frame of the history until it is written, and it may not compress. */
+static double frame_bytes(const storm_case *storm) {
+    run_history history = {.storm = storm};
+    return variables_choose(storm, &history.variables, NULL) == PILEUS_OK
+               ? 2.0 * history_likely_bytes(&history)
+               : 0.0;
+}
+
+/* A run checks that the hosts could hold the whole model, whatever its devices are. */
+memory_need memory_of_storm(const job_command *job, const storm_case *storm) {
+    const cli_options *options = &job->options;
+    const double ranks = job->shape.ranks,
+                 columns = (double)storm->x.cells * storm->y.cells / ranks;
+    const bool may_go_back = job->shape.gpus > 0 && options->hardware.device == PILEUS_DEVICE_AUTO;
+    const double for_output = options->output ? frame_bytes(storm) / ranks : 0.0;
+    return (memory_need){
+        storm_model_bytes(storm, columns, storm->z.cells / ranks),
+        storm_host_bytes(storm, columns, ceil(storm->z.cells / ranks), may_go_back, may_go_back) +
+            for_output};
+}
+
+memory_need memory_of_microphysics(const job_command *job, domain_size size) {
+    const cli_options *options = &job->options;
+    const double patch = patch_peak_bytes((double)size.nx * size.ny / job->shape.ranks, size.nz);
+    if (options->output) /* the diagnostics add a third */
+        return (memory_need){patch, patch * 4.0 / 3.0};
+    const double tiles = (double)options->tile_x * options->tile_y;
+    const double bandwidth_test = 256e6 / GREATER(job->shape.node_ranks, 1);
+    return (memory_need){patch * (1.0 + 1.6 * tiles), patch * (1.0 + 2.0 * tiles) + bandwidth_test};
+}
+
+bool memory_can_analyse(double entries) {
+    return entries <= MOST_ENTRIES_ANALYSED;
+}
+
+/* Of the solver on one rank; 0 if it is not known. */
+static double solver_bytes(const cli_options *options, const pileus_sparse *matrix,
+                           const int32_t *order) {
+    struct stat saved;
+    if (options->factors)
+        return stat(options->factors, &saved) == 0 ? (double)saved.st_size : 0.0;
+    if (!memory_can_analyse((double)matrix_entries(matrix)))
+        return 0.0;
+    const pileus_options one_core = {.device = PILEUS_DEVICE_CPU, .threads = 1};
+    pileus_lu_options settings = options->lu;
+    settings.given_order = order;
+    pileus_context *context = NULL;
+    pileus_lu *lu = NULL;
+    pileus_status status = pileus_context_create(&one_core, &context, NULL);
+    THEN(status, pileus_lu_create(context, &settings, &lu, NULL));
+    THEN(status, pileus_lu_analyse(lu, matrix, NULL));
+    const double bytes = status == PILEUS_OK ? pileus_lu_get_report(lu)->predicted_bytes : 0.0;
+    pileus_lu_destroy(lu);
+    pileus_context_destroy(context);
+    return bytes;
+}
+
+/* Every rank holds the system, and several times the matrix while it reads and analyses it. Delayed
+ * pivots, shared fronts and threads make the factors take more than the analysis says. */
+memory_need memory_of_system(const job_command *job, const pileus_sparse *matrix,
+                             const dense_columns *right_sides, const int32_t *order) {
+    const double share = solver_bytes(&job->options, matrix, order) / job->shape.ranks;
+    const double entries = matrix_bytes(matrix->n, (double)matrix_entries(matrix)),
+                 vectors =
+                     2.0 * sizeof(double) * matrix->n * (double)GREATER(right_sides->count, 1);
+    if (share == 0.0)
+        return (memory_need){0.0, 0.0};
+    return (memory_need){entries + vectors + share, 6.0 * entries + 2.0 * (vectors + share)};
+}
