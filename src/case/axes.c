@@ -64,9 +64,9 @@ static void stretch_outwards(const axis_keys *keys, case_axis *axis) {
 
 static pileus_status make_horizontal(const axis_keys *keys, case_axis *axis, problem_list *problems,
                                      pileus_error *error) {
-    *axis = (case_axis){.cells = (int)keys->faces->value - 1, .step = keys->step};
+    axis->cells = (int)keys->faces->value - 1;
+    axis->step = keys->step;
     TRY(ALLOCATE(axis->face, axis->cells + 1, error));
-    set_sides(keys, axis, problems);
     if (axis->cells < LEAST_CELLS)
         problem_add(problems, keys->faces->line,
                     "%s = %d: an axis needs %d faces, but for e_sn = 3 in a case in x and z",
@@ -158,26 +158,44 @@ static pileus_status make_flat(const axis_keys *keys, case_axis *y, pileus_error
     return PILEUS_OK;
 }
 
+static axis_keys keys_along_x(const case_settings *s) {
+    return (axis_keys){&s->e_we,
+                       &s->stretch_x,
+                       &s->even_cells_x,
+                       &s->dx_greatest,
+                       &s->periodic_x,
+                       {&s->symmetric_xs, &s->symmetric_xe},
+                       {&s->open_xs, &s->open_xe},
+                       s->dx.value};
+}
+
+static axis_keys keys_along_y(const case_settings *s) {
+    return (axis_keys){&s->e_sn,
+                       &s->stretch_y,
+                       &s->even_cells_y,
+                       &s->dy_greatest,
+                       &s->periodic_y,
+                       {&s->symmetric_ys, &s->symmetric_ye},
+                       {&s->open_ys, &s->open_ye},
+                       value_or(&s->dy, s->dx.value)};
+}
+
+static bool asks_for_flat(const case_settings *s) {
+    return s->e_sn.value <= 3.0;
+}
+
+void make_sides(case_settings *s, storm_case *storm) {
+    const axis_keys x = keys_along_x(s), y = keys_along_y(s);
+    set_sides(&x, &storm->x, &s->problems);
+    if (!asks_for_flat(s))
+        set_sides(&y, &storm->y, &s->problems);
+}
+
 pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error) {
-    const axis_keys x = {&s->e_we,
-                         &s->stretch_x,
-                         &s->even_cells_x,
-                         &s->dx_greatest,
-                         &s->periodic_x,
-                         {&s->symmetric_xs, &s->symmetric_xe},
-                         {&s->open_xs, &s->open_xe},
-                         s->dx.value};
-    const axis_keys y = {&s->e_sn,
-                         &s->stretch_y,
-                         &s->even_cells_y,
-                         &s->dy_greatest,
-                         &s->periodic_y,
-                         {&s->symmetric_ys, &s->symmetric_ye},
-                         {&s->open_ys, &s->open_ye},
-                         value_or(&s->dy, s->dx.value)};
+    const axis_keys x = keys_along_x(s), y = keys_along_y(s);
     TRY(make_horizontal(&x, &storm->x, &s->problems, error));
-    TRY(s->e_sn.value <= 3.0 ? make_flat(&y, &storm->y, error)
-                             : make_horizontal(&y, &storm->y, &s->problems, error));
+    TRY(asks_for_flat(s) ? make_flat(&y, &storm->y, error)
+                         : make_horizontal(&y, &storm->y, &s->problems, error));
     if (s->dx.line == FROM_ARGUMENT && s->dy.line > 0 && y.step != x.step && !case_is_flat(storm))
         console_notice("--set dx leaves the namelist's dy = %g, so the cells are not square",
                        y.step);

@@ -65,20 +65,6 @@ static void note_saturation(const storm_case *storm) {
     }
 }
 
-static void doubt_walls(const storm_case *storm) {
-    const bool across_x = storm->x.low == SIDE_WALL || storm->x.high == SIDE_WALL;
-    const bool across_y = storm->y.low == SIDE_WALL || storm->y.high == SIDE_WALL;
-    for (int k = 0; k < storm->z.cells; k++) {
-        const double u = across_x ? storm->level[k].u - storm->dynamics.frame_u : 0.0;
-        const double v = across_y ? storm->level[k].v - storm->dynamics.frame_v : 0.0;
-        if (fmax(fabs(u), fabs(v)) > 0.01) {
-            console_warning("the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
-                            fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));
-            return;
-        }
-    }
-}
-
 pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *storm,
                               pileus_error *error) {
     const case_axis *z = &storm->z;
@@ -92,16 +78,18 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
         if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
             (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
             return PILEUS_OK;
+    const sounding_indices indices = sounding_survey(profile);
+    storm->cape = indices.cape;
+    storm->cin = indices.cin;
+    storm->shear = indices.shear;
+    return PILEUS_OK;
+}
+
+void doubt_base_state(const case_settings *s, const storm_case *storm) {
     if (!is_given(&s->damp_opt))
         console_notice("damp_opt is not set, so there is no damping layer; WRF would take 3");
     if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
         console_warning("the damping layer of zdamp = %g m fills over half of ztop = %g m",
                         s->zdamp.value, s->ztop.value);
-    const sounding_indices indices = sounding_survey(profile);
-    storm->cape = indices.cape;
-    storm->cin = indices.cin;
-    storm->shear = indices.shear;
     note_saturation(storm);
-    doubt_walls(storm);
-    return PILEUS_OK;
 }

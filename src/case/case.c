@@ -15,7 +15,10 @@ typedef struct loading {
     const rank_team *team;
     char *namelist, *sounding; /* the plain texts */
     case_settings settings;
+    int problems_seen;
     sounding profile;
+    bool has_profile;
+    pileus_error sounding_fault;
 } loading;
 
 /* `folder` may be NULL. */
@@ -78,21 +81,75 @@ static pileus_status read_sounding(loading *load, case_source *source, pileus_er
     return read_file(load->team, is_in_folder ? load->request->folder : NULL, name, source, error);
 }
 
+/* A fault of the sounding's waits for those of the namelist. */
+static pileus_status read_profile(loading *load, storm_case *storm, pileus_error *error) {
+    if (load->settings.sounding.is_faulty)
+        return PILEUS_OK;
+    pileus_error *fault = &load->sounding_fault;
+    pileus_status status = read_sounding(load, &storm->sounding, fault);
+    THEN(status, text_make_plain(&storm->sounding, &load->sounding, fault));
+    THEN(status, sounding_read(path_or(&storm->sounding, "the built-in sounding"), load->sounding,
+                               &load->profile, fault));
+    load->has_profile = status == PILEUS_OK;
+    return status == PILEUS_ERROR_MEMORY ? FAIL(error, status, "%s", fault->message) : PILEUS_OK;
+}
+
+/* Whether no problem has been added since the last call. */
+static bool went_well(loading *load) {
+    const int known = load->problems_seen;
+    load->problems_seen = load->settings.problems.count;
+    return load->problems_seen == known;
+}
+
+#define SOUND(first, last) settings_are_sound(s, KEY_##first, KEY_##last)
+
+/* Each step is taken if what it needs is sound, so that one pass finds all that it can. */
 static pileus_status work_out(loading *load, storm_case *storm, pileus_error *error) {
+    case_settings *s = &load->settings;
+    if (SOUND(frames_per_outfile, frames_per_outfile))
+        TRY(make_output(s, storm, error));
+    if (SOUND(periodic_x, open_ye))
+        make_sides(s, storm);
+    const bool has_physics =
+        SOUND(mp_physics, pert_coriolis) && SOUND(frame_u, surface_vapour_flux);
+    if (has_physics)
+        make_physics(s, storm);
+    went_well(load);
+
+    bool has_clock =
+        SOUND(run_days, time_step_fract_den) && SOUND(stats_interval_s, stats_interval_s);
+    if (has_clock)
+        make_clock(s, load->request->minutes, &storm->clock);
+    has_clock &= went_well(load);
+
+    if (!SOUND(e_we, ztop) || !SOUND(extend_sounding, z_faces))
+        return PILEUS_OK;
+    TRY(make_axes(s, storm, error));
+    if (!went_well(load))
+        return PILEUS_OK;
+    if (SOUND(ideal_case, ideal_case) && SOUND(bubble_x, tracer_top))
+        TRY(make_start(s, storm, error));
+    went_well(load);
+
+    if (!load->has_profile || !SOUND(damp_opt, dampcoef))
+        return PILEUS_OK;
+    TRY(make_base_state(s, &load->profile, storm, error));
+    if (went_well(load) && has_clock && has_physics)
+        check_time_step(s, storm);
+    return PILEUS_OK;
+}
+
+static pileus_status conclude(loading *load, storm_case *storm, pileus_error *error) {
     case_settings *settings = &load->settings;
-    make_clock(settings, load->request->minutes, &storm->clock);
-    make_physics(settings, storm);
-    TRY(make_output(settings, storm, error));
-    TRY(make_axes(settings, storm, error));
+    const char *fault = load->sounding_fault.message;
+    if (!load->has_profile && settings->problems.count == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s", fault);
+    if (!load->has_profile && *fault)
+        problem_add(&settings->problems, FROM_DEFAULT, "%s", fault);
     TRY(problems_verdict(&settings->problems, error));
-    TRY(text_make_plain(&storm->sounding, &load->sounding, error));
-    TRY(sounding_read(path_or(&storm->sounding, "the built-in sounding"), load->sounding,
-                      &load->profile, error));
-    TRY(make_start(settings, storm, error));
-    TRY(make_base_state(settings, &load->profile, storm, error));
-    TRY(problems_verdict(&settings->problems, error));
-    check_time_step(settings, storm);
-    TRY(problems_verdict(&settings->problems, error));
+    doubt_base_state(settings, storm);
+    note_idle_settings(settings, storm, load->request->minutes);
+    doubt_motion(storm);
     return make_identity(settings, &load->profile, storm, error);
 }
 
@@ -103,11 +160,14 @@ pileus_status case_load_with_sounding(const case_request *request, const char *s
     loading load = {.request = request, .sounding_path = sounding_path, .team = team};
     pileus_status status = read_namelist(&load, storm, error);
     THEN(status, text_make_plain(&storm->namelist, &load.namelist, error));
-    THEN(status, settings_read(path_or(&storm->namelist, "the built-in supercell"), load.namelist,
-                               request, &load.settings, error));
+    THEN(status,
+         problems_open(&load.settings.problems, path_or(&storm->namelist, "the built-in supercell"),
+                       team->rank == 0, error));
+    THEN(status, settings_read(load.namelist, request, storm->name, &load.settings, error));
     status = team_agree(team, status, error);
-    THEN(status, read_sounding(&load, &storm->sounding, error));
+    THEN(status, read_profile(&load, storm, error));
     THEN(status, work_out(&load, storm, error));
+    THEN(status, conclude(&load, storm, error));
     settings_free(&load.settings);
     free(load.profile.levels);
     free(load.namelist);

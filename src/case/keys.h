@@ -15,7 +15,9 @@ typedef enum key_flag {
     LIST = 16,     /* otherwise one value, or WRF's one for each domain */
     REQUIRED = 32, /* it has no default */
     FREE = 64,     /* it may change when a run is resumed */
-    SINGLE = 128   /* WRF has one value of it for all domains */
+    SINGLE = 128,  /* WRF has one value of it for all domains */
+    AMOUNT = 256,  /* a whole number that is no date and no choice, so a comma may be within it */
+    ACROSS = 512   /* a length along x or y */
 } key_flag;
 
 #define DERIVED NAN /* a default that depends on other keys */
@@ -23,10 +25,10 @@ typedef enum key_flag {
 
 /* KEY(group, name, flags, default, least, most) */
 #define CASE_KEYS(KEY)                                                                             \
-    KEY(time_control, run_days, WHOLE | FREE, 0, 0, 36500)                                         \
-    KEY(time_control, run_hours, WHOLE | FREE, 0, 0, 1e6)                                          \
-    KEY(time_control, run_minutes, WHOLE | FREE, 0, 0, 1e8)                                        \
-    KEY(time_control, run_seconds, WHOLE | FREE, 0, 0, 1e9)                                        \
+    KEY(time_control, run_days, WHOLE | FREE | SINGLE, 0, 0, 36500)                                \
+    KEY(time_control, run_hours, WHOLE | FREE | SINGLE, 0, 0, 1e6)                                 \
+    KEY(time_control, run_minutes, WHOLE | FREE | SINGLE, 0, 0, 1e8)                               \
+    KEY(time_control, run_seconds, WHOLE | FREE | SINGLE, 0, 0, 1e9)                               \
     KEY(time_control, start_year, WHOLE, 1, 1, 9999)                                               \
     KEY(time_control, start_month, WHOLE, 1, 1, 12)                                                \
     KEY(time_control, start_day, WHOLE, 1, 1, 31)                                                  \
@@ -39,24 +41,24 @@ typedef enum key_flag {
     KEY(time_control, end_hour, WHOLE | FREE, 0, 0, 1e6)                                           \
     KEY(time_control, end_minute, WHOLE | FREE, 0, 0, 1e8)                                         \
     KEY(time_control, end_second, WHOLE | FREE, 0, 0, 1e9)                                         \
-    KEY(time_control, history_interval, WHOLE, 0, 0, 1e8)                                          \
-    KEY(time_control, history_interval_d, WHOLE, 0, 0, 36500)                                      \
-    KEY(time_control, history_interval_h, WHOLE, 0, 0, 1e6)                                        \
-    KEY(time_control, history_interval_m, WHOLE, 0, 0, 1e8)                                        \
-    KEY(time_control, history_interval_s, WHOLE, 0, 0, 1e9)                                        \
+    KEY(time_control, history_interval, WHOLE | AMOUNT, 0, 0, 1e8)                                 \
+    KEY(time_control, history_interval_d, WHOLE | AMOUNT, 0, 0, 36500)                             \
+    KEY(time_control, history_interval_h, WHOLE | AMOUNT, 0, 0, 1e6)                               \
+    KEY(time_control, history_interval_m, WHOLE | AMOUNT, 0, 0, 1e8)                               \
+    KEY(time_control, history_interval_s, WHOLE | AMOUNT, 0, 0, 1e9)                               \
     KEY(time_control, frames_per_outfile, WHOLE, 1, 1, 1e9)                                        \
     KEY(time_control, restart, LOGICAL | FREE, 0, 0, 1)                                            \
-    KEY(time_control, restart_interval, WHOLE | FREE, 0, 0, 1e9)                                   \
-    KEY(time_control, restart_interval_d, WHOLE | FREE, 0, 0, 36500)                               \
-    KEY(time_control, restart_interval_h, WHOLE | FREE, 0, 0, 1e6)                                 \
-    KEY(time_control, restart_interval_m, WHOLE | FREE, 0, 0, 1e8)                                 \
-    KEY(time_control, restart_interval_s, WHOLE | FREE, 0, 0, 1e9)                                 \
+    KEY(time_control, restart_interval, WHOLE | FREE | SINGLE, 0, 0, 1e9)                          \
+    KEY(time_control, restart_interval_d, WHOLE | FREE | SINGLE, 0, 0, 36500)                      \
+    KEY(time_control, restart_interval_h, WHOLE | FREE | SINGLE, 0, 0, 1e6)                        \
+    KEY(time_control, restart_interval_m, WHOLE | FREE | SINGLE, 0, 0, 1e8)                        \
+    KEY(time_control, restart_interval_s, WHOLE | FREE | SINGLE, 0, 0, 1e9)                        \
     KEY(domains, time_step, REAL | REQUIRED | SINGLE, 0, 0, 3600)                                  \
-    KEY(domains, time_step_fract_num, WHOLE, 0, 0, 1e6)                                            \
-    KEY(domains, time_step_fract_den, WHOLE, 1, 0, 1e6)                                            \
-    KEY(domains, e_we, WHOLE | REQUIRED, 0, 2, MOST_CELLS + 1)                                     \
-    KEY(domains, e_sn, WHOLE | REQUIRED, 0, 2, MOST_CELLS + 1)                                     \
-    KEY(domains, e_vert, WHOLE | REQUIRED, 0, LEAST_CELLS + 1, MOST_LEVELS + 1)                    \
+    KEY(domains, time_step_fract_num, WHOLE | SINGLE, 0, 0, 1e6)                                   \
+    KEY(domains, time_step_fract_den, WHOLE | SINGLE, 1, 0, 1e6)                                   \
+    KEY(domains, e_we, WHOLE | REQUIRED | AMOUNT, 0, 2, MOST_CELLS + 1)                            \
+    KEY(domains, e_sn, WHOLE | REQUIRED | AMOUNT, 0, 2, MOST_CELLS + 1)                            \
+    KEY(domains, e_vert, WHOLE | REQUIRED | AMOUNT, 0, LEAST_CELLS + 1, MOST_LEVELS + 1)           \
     KEY(domains, dx, REAL | REQUIRED, 0, 0.1, 1e5)                                                 \
     KEY(domains, dy, REAL, DERIVED, 0.1, 1e5)                                                      \
     KEY(domains, ztop, REAL | REQUIRED, 0, 100, 5e4)                                               \
@@ -111,11 +113,11 @@ typedef enum key_flag {
     KEY(pileus, surface_drag, REAL, DERIVED, 0, 0.1)                                               \
     KEY(pileus, surface_heat_flux, REAL, DERIVED, -2, 2)                                           \
     KEY(pileus, surface_vapour_flux, REAL, 0, -0.002, 0.002)                                       \
-    KEY(pileus, bubble_x, REAL | LIST, DERIVED, -FAR, FAR)                                         \
-    KEY(pileus, bubble_y, REAL | LIST, DERIVED, -FAR, FAR)                                         \
+    KEY(pileus, bubble_x, REAL | LIST | ACROSS, DERIVED, -FAR, FAR)                                \
+    KEY(pileus, bubble_y, REAL | LIST | ACROSS, DERIVED, -FAR, FAR)                                \
     KEY(pileus, bubble_z, REAL | LIST, DERIVED, -FAR, FAR)                                         \
-    KEY(pileus, bubble_radius_x, REAL | LIST, DERIVED, 0, FAR)                                     \
-    KEY(pileus, bubble_radius_y, REAL | LIST, DERIVED, 0, FAR)                                     \
+    KEY(pileus, bubble_radius_x, REAL | LIST | ACROSS, DERIVED, 0, FAR)                            \
+    KEY(pileus, bubble_radius_y, REAL | LIST | ACROSS, DERIVED, 0, FAR)                            \
     KEY(pileus, bubble_radius_z, REAL | LIST, DERIVED, 0, FAR)                                     \
     KEY(pileus, bubble_amplitude, REAL | LIST, DERIVED, -50, 50)                                   \
     KEY(pileus, bubble_is_temperature, LOGICAL | LIST, DERIVED, 0, 1)                              \
@@ -128,10 +130,10 @@ typedef enum key_flag {
     KEY(pileus, noise_amplitude, REAL, 0, 0, 10)                                                   \
     KEY(pileus, noise_top, REAL, INFINITY, 0, FAR)                                                 \
     KEY(pileus, noise_seed, WHOLE, 1, 0, 1e14)                                                     \
-    KEY(pileus, tracer_west, REAL | LIST, -INFINITY, -FAR, FAR)                                    \
-    KEY(pileus, tracer_east, REAL | LIST, INFINITY, -FAR, FAR)                                     \
-    KEY(pileus, tracer_south, REAL | LIST, -INFINITY, -FAR, FAR)                                   \
-    KEY(pileus, tracer_north, REAL | LIST, INFINITY, -FAR, FAR)                                    \
+    KEY(pileus, tracer_west, REAL | LIST | ACROSS, -INFINITY, -FAR, FAR)                           \
+    KEY(pileus, tracer_east, REAL | LIST | ACROSS, INFINITY, -FAR, FAR)                            \
+    KEY(pileus, tracer_south, REAL | LIST | ACROSS, -INFINITY, -FAR, FAR)                          \
+    KEY(pileus, tracer_north, REAL | LIST | ACROSS, INFINITY, -FAR, FAR)                           \
     KEY(pileus, tracer_bottom, REAL | LIST, -INFINITY, -FAR, FAR)                                  \
     KEY(pileus, tracer_top, REAL | LIST, INFINITY, -FAR, FAR)                                      \
     KEY(pileus, history_fields, TEXT | LIST, DERIVED, 0, 0)                                        \

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "src/case/wrf_keys.h"
 #include "src/io/console.h"
 #include "src/io/numbers.h"
 
@@ -221,6 +222,29 @@ static bool is_old_group_mark(const char *at) {
     return *at == '$' && is_letter(at[1]) && is_one_of(*name_at(at + 1).end, " \t\n");
 }
 
+/* A name, perhaps after a wrong mark, with a key on a later line; or on the same line, if the name
+ * is a group's. The group is then read, for its other faults. */
+static bool take_unmarked_group(namelist_reader *reader) {
+    namelist_reader ahead = *reader;
+    while (is_one_of(*ahead.at, "%@*^") || (unsigned char)*ahead.at > '~')
+        ahead.at++;
+    const text_span name = name_at(ahead.at);
+    ahead.at = name.end;
+    skip_space(&ahead);
+    if (span_is_empty(name) || !key_follows(ahead) ||
+        (ahead.line == reader->line && !is_group(name)))
+        return false;
+    problem_add(reader->problems, reader->line,
+                "%.*s lacks the & that begins a group; write &%.*s, or put a ! before each of its "
+                "lines",
+                SHOWN(name), SHOWN(name));
+    reader->at = name.end;
+    reader->in_group = true;
+    reader->group = name;
+    reader->group_line = reader->line;
+    return true;
+}
+
 /* Fortran skips whatever lies between groups. */
 static void skip_stray_line(namelist_reader *reader) {
     const text_span line = span_trimmed(rest_of_line(reader->at));
@@ -243,7 +267,7 @@ bool namelist_next(namelist_reader *reader, namelist_assignment *assignment) {
             take_group_mark(reader);
         else if (*reader->at == ',')
             reader->at++;
-        else
+        else if (reader->in_group || !take_unmarked_group(reader))
             skip_stray_line(reader);
     }
     note_unended_group(reader);

@@ -9,6 +9,7 @@
 void make_clock(case_settings *settings, double minutes, case_clock *clock);
 void make_physics(case_settings *settings, storm_case *storm);
 pileus_status make_output(case_settings *settings, storm_case *storm, pileus_error *error);
+void make_sides(case_settings *settings, storm_case *storm);
 pileus_status make_axes(case_settings *settings, storm_case *storm, pileus_error *error);
 
 /* These need the axes. */
@@ -18,6 +19,9 @@ pileus_status make_base_state(case_settings *settings, sounding *profile, storm_
 
 /* These need all of the above. */
 void check_time_step(case_settings *settings, const storm_case *storm);
+void doubt_base_state(const case_settings *settings, const storm_case *storm);
+void note_idle_settings(const case_settings *settings, const storm_case *storm, double minutes);
+void doubt_motion(const storm_case *storm);
 pileus_status make_identity(const case_settings *settings, const sounding *profile,
                             storm_case *storm, pileus_error *error);
 

@@ -1,12 +1,28 @@
 #include "src/case/problems.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "src/io/console.h"
 
 enum { SHOWN_PATH = 160, FRAME_BYTES = 64 };
 
 static const char SEPARATOR[] = "\n  ";
+
+pileus_status problems_open(problem_list *problems, const char *path, bool speaks,
+                            pileus_error *error) {
+    *problems = (problem_list){.path = path, .speaks = speaks};
+    problems->stream = open_memstream(&problems->lines, &problems->length);
+    return problems->stream ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+}
+
+void problems_close(problem_list *problems) {
+    if (problems->stream)
+        fclose(problems->stream);
+    free(problems->lines);
+    *problems = (problem_list){0};
+}
 
 /* The end of a long path says the most. */
 static const char *shown_path(const problem_list *problems) {
@@ -24,24 +40,29 @@ void problem_add(problem_list *problems, int line, const char *format, ...) {
         *c = *c >= ' ' && *c <= '~' ? *c : '?';
     if (line != FROM_DEFAULT)
         snprintf(place, sizeof place, line > 0 ? "line %d: " : "--set: ", line);
-
-    const size_t needed = FRAME_BYTES + strlen(shown_path(problems)) +
-                          strlen(problems->lines.message) + strlen(place) + strlen(cause);
-    if (problems->shown == problems->count++ && needed < sizeof problems->lines.message) {
-        error_append(&problems->lines, "%s%s%s", problems->shown ? SEPARATOR : "", place, cause);
-        problems->shown++;
-    }
+    fprintf(problems->stream, "%s%s%s", problems->count++ ? SEPARATOR : "", place, cause);
 }
 
-pileus_status problems_verdict(const problem_list *problems, pileus_error *error) {
+static pileus_status print_all(const problem_list *problems, pileus_error *error) {
+    char *whole = NULL;
+    if (asprintf(&whole, "in %s:%s%s", shown_path(problems), SEPARATOR, problems->lines) < 0)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    if (problems->speaks)
+        console_error(whole);
+    free(whole);
+    return FAIL(error, PILEUS_ERROR_INPUT, "%s has %d problems, which are listed above",
+                shown_path(problems), problems->count);
+}
+
+pileus_status problems_verdict(problem_list *problems, pileus_error *error) {
     if (problems->count == 0)
         return PILEUS_OK;
+    if (fflush(problems->stream) != 0 || ferror(problems->stream))
+        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
     if (problems->count == 1)
-        return FAIL(error, PILEUS_ERROR_INPUT, "%s, %s", shown_path(problems),
-                    problems->lines.message);
-    error_set(error, "%s has %d problems:%s%s", shown_path(problems), problems->count, SEPARATOR,
-              problems->lines.message);
-    if (problems->shown < problems->count)
-        error_append(error, "%sand %d more", SEPARATOR, problems->count - problems->shown);
-    return PILEUS_ERROR_INPUT;
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s, %s", shown_path(problems), problems->lines);
+    if (FRAME_BYTES + strlen(shown_path(problems)) + problems->length > sizeof error->message)
+        return print_all(problems, error);
+    return FAIL(error, PILEUS_ERROR_INPUT, "%s has %d problems:%s%s", shown_path(problems),
+                problems->count, SEPARATOR, problems->lines);
 }

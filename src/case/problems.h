@@ -1,6 +1,9 @@
-/* The faults found in a case's settings, gathered so that one message names them all. */
+/* The faults found in a case's settings, gathered so that all are named together. */
 #ifndef CASE_PROBLEMS_H
 #define CASE_PROBLEMS_H
+
+#include <stdbool.h>
+#include <stdio.h>
 
 #include "base/status.h"
 
@@ -9,14 +12,22 @@ enum { FROM_DEFAULT = 0, FROM_ARGUMENT = -1 };
 
 typedef struct problem_list {
     const char *path;
-    int count, shown;
-    pileus_error lines;
+    bool speaks; /* all ranks find the same problems, and one prints them */
+    int count;
+    FILE *stream; /* into the lines */
+    char *lines;
+    size_t length;
 } problem_list;
+
+/* The list must not move. Close it whatever happens. */
+pileus_status problems_open(problem_list *problems, const char *path, bool speaks,
+                            pileus_error *error);
+void problems_close(problem_list *problems);
 
 void problem_add(problem_list *problems, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* PILEUS_ERROR_INPUT if there are any. The message names as many as it has room for. */
-pileus_status problems_verdict(const problem_list *problems, pileus_error *error);
+/* PILEUS_ERROR_INPUT if there are any. If the message has no room for them, it prints them. */
+pileus_status problems_verdict(problem_list *problems, pileus_error *error);
 
 #endif

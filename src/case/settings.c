@@ -5,11 +5,15 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/case/commas.h"
+#include "src/case/foreign.h"
 #include "src/case/values.h"
 #include "src/case/wrf_keys.h"
 #include "src/io/console.h"
 
-enum { MOST_UNUSED = 512 };
+enum { MOST_UNUSED = 2048 }; /* WRF has fewer keys */
+enum { LONGEST_LIST = 960 };
+enum { LARGE_EDDIES = 9 }; /* WRF's ideal_case */
 
 #define KEY_RULE(group, name, ...) {#group, #name, __VA_ARGS__},
 static const key_rule RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
@@ -23,7 +27,6 @@ typedef struct unused_key {
 typedef struct reading {
     case_settings *settings;
     namelist_assignment assignment;
-    namelist_value *limited; /* the first value of each of LIMITED_KEYS */
     unused_key unused[MOST_UNUSED];
     int unused_count;
 } reading;
@@ -40,9 +43,9 @@ static bool keep_limited(reading *read) {
         if (!span_is(assignment->key, LIMITED_KEYS[k].name))
             continue;
         if (assignment->count > 0 && assignment->values[0].index == 0)
-            read->limited[k] = assignment->values[0];
+            read->settings->limited[k] = assignment->values[0];
         else if (assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
-            read->limited[k].line = FROM_DEFAULT;
+            read->settings->limited[k].line = FROM_DEFAULT;
         return true;
     }
     return false;
@@ -98,22 +101,39 @@ static bool is_allowed(const namelist_value *value, const char *list) {
     return false;
 }
 
-static bool is_faulty(const case_settings *settings, const char *name) {
+/* NULL if Pileus has no use for the value. */
+static setting *setting_named(case_settings *settings, const char *name) {
     for (int k = 0; k < KEY_COUNT; k++)
         if (strcmp(RULES[k].name, name) == 0)
-            return settings->all[k].is_faulty;
-    return false;
+            return &settings->all[k];
+    return NULL;
 }
 
-static void refuse_what_is_lacking(const reading *read) {
+/* Returns what else the advice must set, for the case to do what was meant. */
+static const char *follow_advice(case_settings *settings, setting *key, const char *advised) {
+    const double asked = key->value;
+    value_parse(&(namelist_value){.text = next_word(&advised)}, REAL | LOGICAL, &key->value);
+    if (key == &settings->damp_opt) {
+        settings->dampcoef.value = 0.003;
+        return " --set dampcoef=0.003";
+    }
+    return key == &settings->ideal_case && asked == LARGE_EDDIES ? " --set noise_amplitude=0.1"
+                                                                 : "";
+}
+
+/* The settings go on as if the advice were taken, so that what would follow it is found too. */
+static void refuse_what_is_lacking(case_settings *settings) {
     for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
-        const limited_key *key = &LIMITED_KEYS[k];
-        const namelist_value *value = &read->limited[k];
-        if (value->line != FROM_DEFAULT && !is_allowed(value, key->allowed) &&
-            !is_faulty(read->settings, key->name))
-            problem_add(&read->settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s",
-                        key->name, SHOWN(value->text), key->reason, key->name,
-                        (int)strcspn(key->allowed, " "), key->allowed);
+        const limited_key *limit = &LIMITED_KEYS[k];
+        const namelist_value *value = &settings->limited[k];
+        setting *key = setting_named(settings, limit->name);
+        if (value->line == FROM_DEFAULT || is_allowed(value, limit->allowed) ||
+            (key && key->is_faulty))
+            continue;
+        problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s%s",
+                    limit->name, SHOWN(value->text), limit->reason, limit->name,
+                    (int)strcspn(limit->allowed, " "), limit->allowed,
+                    key ? follow_advice(settings, key, limit->allowed) : "");
     }
 }
 
@@ -148,6 +168,15 @@ static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
     return true;
 }
 
+/* A list that is too long to read ends in dots. */
+static void list_key(pileus_error *list, text_span key) {
+    const size_t length = strlen(list->message);
+    if (length < LONGEST_LIST)
+        error_append(list, "%s%.*s", length ? ", " : "", SHOWN(key));
+    else if (list->message[length - 1] != '.')
+        error_append(list, ", ...");
+}
+
 static void account_for_unused(const reading *read) {
     problem_list *problems = &read->settings->problems;
     pileus_error idle = {""}, unknown = {""};
@@ -155,8 +184,7 @@ static void account_for_unused(const reading *read) {
         const unused_key *entry = &read->unused[u];
         if (entry->line == FROM_DEFAULT || (!entry->is_idle && refuse_unknown(entry, problems)))
             continue;
-        pileus_error *list = entry->is_idle ? &idle : &unknown;
-        error_append(list, "%s%.*s", *list->message ? ", " : "", SHOWN(entry->key));
+        list_key(entry->is_idle ? &idle : &unknown, entry->key);
     }
     if (*idle.message && problems->count == 0)
         console_notice("these settings have no meaning in Pileus: %s", idle.message);
@@ -167,8 +195,7 @@ static void account_for_unused(const reading *read) {
 
 /* WRF would skip it, but it is as likely to be misspelt as to be set aside. */
 static void refuse_unknown_group(const namelist_reader *reader) {
-    if (span_is_empty(reader->group) || span_is(reader->group, "pileus") ||
-        wrf_has_group(reader->group))
+    if (span_is_empty(reader->group) || is_group(reader->group))
         return;
     spelling guess = {.typed = reader->group};
     for (int k = 0; k < KEY_COUNT; k++)
@@ -193,36 +220,48 @@ static pileus_status read_all(reading *read, const char *text, const case_reques
         last_group = reader.group.first;
         TRY(apply(read, error));
     }
-    if (!last_group && problems->count == 0)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s is not a namelist: it has no group, such as &domains, with a key in it",
-                    problems->path);
     for (int s = 0; s < request->set_count; s++)
         if (namelist_read_argument(request->sets[s], problems, &read->assignment))
             TRY(apply(read, error));
-    refuse_what_is_lacking(read);
-    for (int k = 0; k < KEY_COUNT; k++)
-        setting_check(&read->settings->all[k], problems);
-    account_for_unused(read);
-    return problems_verdict(problems, error);
+    return PILEUS_OK;
 }
 
-pileus_status settings_read(const char *path, const char *text, const case_request *request,
+static void check_all(const reading *read) {
+    case_settings *settings = read->settings;
+    settle_parted_numbers(settings);
+    refuse_what_is_lacking(settings);
+    for (int k = 0; k < KEY_COUNT; k++)
+        setting_check(&settings->all[k], &settings->problems);
+    account_for_unused(read);
+}
+
+pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
                             case_settings *settings, pileus_error *error) {
-    *settings = (case_settings){.problems.path = path};
     for (int k = 0; k < KEY_COUNT; k++)
         settings->all[k] = (setting){.rule = &RULES[k], .value = RULES[k].fallback};
+    TRY(refuse_other_model(settings->problems.path, text, error));
+    TRY(ALLOCATE(settings->limited, LIMITED_KEY_COUNT, error));
     reading *read = NULL;
     TRY(ALLOCATE(read, 1, error));
     read->settings = settings;
-    pileus_status status = ALLOCATE(read->limited, LIMITED_KEY_COUNT, error);
-    THEN(status, read_all(read, text, request, error));
-    free(read->limited);
+    pileus_status status = read_all(read, text, request, error);
+    THEN(status, refuse_other_case(settings, folder_name, error));
+    if (status == PILEUS_OK)
+        check_all(read);
     free(read);
     return status;
+}
+
+bool settings_are_sound(const case_settings *settings, int first, int last) {
+    for (int k = first; k <= last; k++)
+        if (settings->all[k].is_faulty)
+            return false;
+    return true;
 }
 
 void settings_free(case_settings *settings) {
     for (int k = 0; k < KEY_COUNT; k++)
         free(settings->all[k].items);
+    free(settings->limited);
+    problems_close(&settings->problems);
 }

@@ -2,6 +2,8 @@
 #ifndef CASE_SETTINGS_H
 #define CASE_SETTINGS_H
 
+#include <string.h>
+
 #include "src/case/keys.h"
 #include "src/case/namelist.h"
 
@@ -22,7 +24,8 @@ typedef struct setting {
     int line;     /* the first item's */
     int count;    /* up to the last item that is given */
     setting_item *items;
-    bool is_faulty; /* a problem with it has been noted */
+    bool is_faulty;    /* a problem with it has been noted, and its value is not to be used */
+    text_span doubted; /* two of its items that may have been meant as one number */
 } setting;
 
 #define SETTING_MEMBER(group, name, ...) setting name;
@@ -36,13 +39,24 @@ typedef struct case_settings {
         };
         setting all[KEY_COUNT];
     };
-    problem_list problems; /* what is worked out from the settings adds to these */
+    namelist_value *limited; /* the first value of each of LIMITED_KEYS */
+    problem_list problems;   /* what is worked out from the settings adds to these */
 } case_settings;
 
-/* The texts outlive the settings. Free those whatever happens. */
-pileus_status settings_read(const char *path, const char *text, const case_request *request,
+/* Into settings that are zero but for their open list of problems. It fails only if the problems
+ * are not worth listing. The texts outlive the settings. Free those whatever happens. */
+pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
                             case_settings *settings, pileus_error *error);
 void settings_free(case_settings *settings);
+
+/* Whether the keys from `first` to `last` all have values that may be used. */
+bool settings_are_sound(const case_settings *settings, int first, int last);
+
+/* In the file, most of WRF's keys may have a value for each nest. */
+static inline bool takes_one_value(const key_rule *rule, int line) {
+    return !(rule->flags & LIST) &&
+           ((rule->flags & SINGLE) || strcmp(rule->group, "pileus") == 0 || line == FROM_ARGUMENT);
+}
 
 static inline bool is_given(const setting *key) {
     return key->line != FROM_DEFAULT;

@@ -122,6 +122,17 @@ text_span span_take_word(text_span *rest) {
     return (text_span){first, rest->first};
 }
 
+bool word_is_listed(text_span word, const char *list) {
+    for (text_span entry = next_word(&list); !span_is_empty(entry); entry = next_word(&list)) {
+        const bool is_open = entry.end[-1] == '*';
+        const ptrdiff_t length = entry.end - entry.first - is_open, given = word.end - word.first;
+        if ((is_open ? given >= length : given == length) &&
+            strncasecmp(word.first, entry.first, (size_t)length) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool is_same_letter(char typed, char lower) {
     return (is_letter(typed) ? typed | ('a' - 'A') : typed) == lower;
 }

@@ -37,6 +37,9 @@ text_span span_take(text_span *rest, const char *separators);
 /* The same for a word between any number of blanks. It is empty after the last. */
 text_span span_take_word(text_span *rest);
 
+/* The list's words are between blanks, and a * stands for any ending. */
+bool word_is_listed(text_span word, const char *list);
+
 /* The nearest of the words offered to one that is misspelt. */
 typedef struct spelling {
     text_span typed;

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/case/commas.h"
 #include "src/io/console.h"
 #include "src/io/numbers.h"
 
@@ -42,37 +43,23 @@ static void note_wrong_type(const key_rule *rule, const namelist_value *value,
                 wanted, hint);
 }
 
-/* Fortran reads 0,003 as two values, of which a case with one domain would use the 0. */
-static bool has_decimal_comma(const key_rule *rule, const namelist_assignment *assignment) {
-    if (!(rule->flags & REAL) || assignment->count < 2)
-        return false;
-    const text_span whole = assignment->values[0].text, decimals = assignment->values[1].text;
-    int64_t before = 0, after = 0;
-    if (decimals.first != whole.end + 1 || *whole.end != ',' || !parse_whole(whole, &before) ||
-        !parse_whole(decimals, &after) || after <= 0)
-        return false;
-    return *decimals.first == '0' || (before == 0 && !(rule->flags & LIST));
-}
-
-/* WRF's keys may have a value for each nest. */
-static bool has_right_count(const key_rule *rule, const namelist_assignment *assignment,
+static bool has_right_count(setting *key, const namelist_assignment *assignment,
                             problem_list *problems) {
-    const bool is_by_domain = !(rule->flags & SINGLE) && strcmp(rule->group, "pileus") != 0 &&
-                              assignment->line != FROM_ARGUMENT;
-    const bool has_more =
-        assignment->count > 0 && assignment->values[assignment->count - 1].index > 0;
-    if (has_decimal_comma(rule, assignment))
-        problem_add(problems, assignment->line,
-                    "%s: write decimals with a point, or a blank after a comma between two values",
-                    rule->name);
-    else if (has_more && !is_by_domain && !(rule->flags & LIST))
+    const key_rule *rule = key->rule;
+    const bool is_single = takes_one_value(rule, assignment->line);
+    const parted_number number = find_parted_number(rule, assignment, is_single);
+    if (!span_is_empty(number.text) && !number.may_be_list) {
+        refuse_parted_number(rule, number.text, assignment->line, problems);
+        return false;
+    }
+    if (is_single && assignment->count > 0 && assignment->values[assignment->count - 1].index > 0) {
         problem_add(problems, assignment->line, "%s takes one value%s", rule->name,
-                    rule->flags & TEXT   ? "; put text in quotes"
-                    : rule->flags & REAL ? "; write decimals with a point"
-                                         : "");
-    else
-        return true;
-    return false;
+                    rule->flags & TEXT ? "; put text in quotes" : "");
+        return false;
+    }
+    if (number.may_be_list)
+        key->doubted = number.text;
+    return true;
 }
 
 static pileus_status make_room(setting *key, int count, pileus_error *error) {
@@ -116,7 +103,7 @@ pileus_status setting_assign(setting *key, const namelist_assignment *assignment
             return PILEUS_OK;
         }
     }
-    if (!has_right_count(rule, assignment, problems)) {
+    if (!has_right_count(key, assignment, problems)) {
         key->is_faulty = true;
         return PILEUS_OK;
     }
@@ -131,19 +118,19 @@ pileus_status setting_assign(setting *key, const namelist_assignment *assignment
     return PILEUS_OK;
 }
 
-void setting_check(const setting *key, problem_list *problems) {
+void setting_check(setting *key, problem_list *problems) {
     const key_rule *rule = key->rule;
-    if (key->is_faulty)
-        return;
-    if ((rule->flags & REQUIRED) && !is_given(key))
+    if (!key->is_faulty && (rule->flags & REQUIRED) && !is_given(key)) {
         problem_add(problems, FROM_DEFAULT, "%s is missing from &%s", rule->name, rule->group);
-    for (int i = 0; i < key->count; i++) {
+        key->is_faulty = true;
+    }
+    for (int i = 0; i < key->count && !key->is_faulty; i++) {
         const setting_item *item = &key->items[i];
-        if (has_item(key, i) && (item->value < rule->least || item->value > rule->most)) {
+        key->is_faulty =
+            has_item(key, i) && (item->value < rule->least || item->value > rule->most);
+        if (key->is_faulty)
             problem_add(problems, item->source.line, "%s = %.*s is not within %.15g to %.15g",
                         rule->name, SHOWN(item->source.text), rule->least, rule->most);
-            return;
-        }
     }
 }
 

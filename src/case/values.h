@@ -13,6 +13,6 @@ pileus_status setting_assign(setting *key, const namelist_assignment *assignment
                              problem_list *problems, pileus_error *error);
 
 /* Notes a key that is missing or past its limits. */
-void setting_check(const setting *key, problem_list *problems);
+void setting_check(setting *key, problem_list *problems);
 
 #endif

@@ -1,7 +1,5 @@
 #include "src/case/wrf_keys.h"
 
-#include <string.h>
-
 #include "base/common.h"
 
 #define NO "Pileus has no "
@@ -15,7 +13,7 @@ const limited_key LIMITED_KEYS[] = {
     {"s_vert", "1", "the grid starts at 1"},
     {"eta_levels", "-1", "levels are heights, from z_faces in &pileus"},
     {"use_adaptive_time_step", ".false.", "the step is fixed"},
-    {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and &pileus's, with no terrain"},
+    {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and those of &pileus, such as noise"},
     {"mp_physics", "4 0", "the only microphysics is WSM5"},
     {"physics_suite", "none", NO "suites"},
     {"no_mp_heating", "0", "microphysics always heats"},
@@ -55,7 +53,7 @@ const limited_key LIMITED_KEYS[] = {
     {"tke_mix2_off", ".false.", "all fields are mixed"},
     {"tke_upper_bound", "1000", "turbulent energy has no such limit"},
     {"diff_6th_opt", "0", NO "sixth-order filter"},
-    {"damp_opt", "2 0", "damping relaxes to the sounding (dampcoef near 0.003)"},
+    {"damp_opt", "2 0", "damping relaxes to the sounding, and so more gently"},
     {"w_damping", "0", "updrafts are never damped"},
     {"zadvect_implicit", "0", "advection is explicit"},
     {"h_mom_adv_order", "5 3", ORDERS},
@@ -67,13 +65,15 @@ const limited_key LIMITED_KEYS[] = {
     {"tracer_adv_opt", "1", POSITIVE},
     {"tke_adv_opt", "1", POSITIVE},
     {"top_radiation", ".false.", "the lid is rigid"},
-    {"specified", ".false.", NO "boundary files"},
+    {"specified", ".false.",
+     "Pileus runs idealised cases, and reads no wrfinput or boundary files"},
     {"nested", ".false.", NO "nests"},
     {"polar", ".false.", NO "globe"},
 };
 const int LIMITED_KEY_COUNT = COUNT_OF(LIMITED_KEYS);
 
-/* A * stands for any ending. */
+/* With the groups below, these cover each name in the Registries of WRF 3.6 to 4.7 that is one slip
+ * from a key of ours. */
 static const char *const IDLE_KEYS[] = {
     /* Files, ranks and diagnostics */
     "io_form_* aux* frames_per_aux* input_* history_outname rst_* bdy_* iofields_filename",
@@ -94,33 +94,26 @@ static const char *const IDLE_KEYS[] = {
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
     "swint_opt bl_mynn_* mp_zero_out_* hail_opt diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
     "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
+    "moist_mix6_off tracer_mix6_off tke_mix6_off kfire spdt",
     "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",
     "gfdda_* sgfdda_* obs_* dfi_* fire_* scm_*"};
 
-static bool is_listed(text_span word, const char *list) {
-    for (text_span entry = next_word(&list); !span_is_empty(entry); entry = next_word(&list)) {
-        const bool is_open = entry.end[-1] == '*';
-        const ptrdiff_t length = entry.end - entry.first - is_open, given = word.end - word.first;
-        if ((is_open ? given >= length : given == length) &&
-            strncasecmp(word.first, entry.first, (size_t)length) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool wrf_key_is_idle(text_span key) {
     for (int i = 0; i < COUNT_OF(IDLE_KEYS); i++)
-        if (is_listed(key, IDLE_KEYS[i]))
+        if (word_is_listed(key, IDLE_KEYS[i]))
             return true;
     return false;
 }
 
-bool wrf_has_group(text_span group) {
-    return is_listed(group, "time_control domains physics dynamics bdy_control ideal") ||
+bool is_group(text_span group) {
+    return word_is_listed(group,
+                          "time_control domains physics dynamics bdy_control ideal pileus") ||
            wrf_group_is_idle(group);
 }
 
 bool wrf_group_is_idle(text_span group) {
-    return is_listed(group, "fdda grib2 namelist_quilt dfi_control scm tc fire chem stoch noah_mp "
-                            "diags afwa logging");
+    return word_is_listed(group,
+                          "fdda grib2 namelist_quilt dfi_control scm tc fire chem stoch noah_mp "
+                          "diags afwa logging pio_control namelist_adios2 wrf_cmaq wrfvar* obs_opt "
+                          "perturbation radar_da namelist_0*");
 }

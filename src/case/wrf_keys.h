@@ -14,7 +14,9 @@ extern const limited_key LIMITED_KEYS[];
 extern const int LIMITED_KEY_COUNT;
 
 bool wrf_key_is_idle(text_span key);
-bool wrf_has_group(text_span group);
+
+/* One of WRF's, or &pileus. */
+bool is_group(text_span group);
 
 /* Whether none of its keys matters while LIMITED_KEYS have their allowed values. */
 bool wrf_group_is_idle(text_span group);

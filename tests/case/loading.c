@@ -19,7 +19,7 @@ const char PLAIN_SOUNDING[] = "1000 300 0\n0 300 0 0 0\n20000 300 0 20 0\n";
 
 rank_team team;
 storm_case storm;
-char said[1 << 14];
+char said[1 << 16];
 
 bool load_folder(const char *folder, const char *sets, double minutes) {
     char words[2048];
@@ -27,7 +27,8 @@ bool load_folder(const char *folder, const char *sets, double minutes) {
     case_request request = {.folder = folder, .sets = arguments, .minutes = minutes};
     snprintf(words, sizeof words, "%s", sets);
     for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
-        arguments[request.set_count++] = word;
+        if (strcmp(word, "--set") != 0)
+            arguments[request.set_count++] = word;
 
     case_free(&storm);
     said[0] = '\0';

@@ -12,13 +12,15 @@ extern const char PLAIN_SOUNDING[];
 
 extern rank_team team;
 extern storm_case storm;   /* the last that was loaded */
-extern char said[1 << 14]; /* its notices and warnings, and then its error */
+extern char said[1 << 16]; /* its notices and warnings, and then its error */
 
-/* `sets` holds the arguments of --set, between blanks. */
+/* `sets` holds the arguments of --set, between blanks, with or without the option. */
 bool load_folder(const char *folder, const char *sets, double minutes);
 
 /* NULL stands for the plain file. */
 bool load_texts(const char *namelist, const char *sounding, const char *sets);
+
+#define SET(sets) load_texts(NULL, NULL, sets)
 
 /* The plain case, with more groups after its own. */
 bool load_with(const char *groups);

@@ -28,7 +28,8 @@ static void wrfs_cases_load_unchanged(void) {
                   storm.z.cells == CASES[c].nz && storm.clock.end == CASES[c].seconds &&
                   storm.bubbles[0].centre[0] == CASES[c].bubble_x,
               "%s", CASES[c].folder);
-        CHECK(count_of_text(said, "pileus:") == 1, "more than the one notice:\n%s", said);
+        CHECK(count_of_text(said, "pileus:") == 2 && !strstr(said, "warning"),
+              "more than the notices of idle keys:\n%s", said);
     }
 }
 

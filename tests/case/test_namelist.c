@@ -6,8 +6,6 @@
 #include "src/case/wrf_keys.h"
 #include "tests/case/loading.h"
 
-#define SET(sets) load_texts(NULL, NULL, sets)
-
 static void oddities_give_the_plain_result(void) {
     static const char ODD[] =
         "\xef\xbb\xbfNotes on Bob's R&D run, 1/2 done\r\n$Id: namelist 12 $\r\n"
@@ -21,11 +19,11 @@ static void oddities_give_the_plain_result(void) {
         "$physics mp_physics = +4, 8 ra_lw_physics = 0, 4, 4 physics_suite = \"None\" $end\r"
         "&dynamics km_opt = 2, damp_opt = 0, km_opt = , 4 khdif = 2*, 9 /\n"
         "&bdy_control open_xs = T open_xe = .t.,\n F open_ys = .TRUE. open_ye = 2*true/";
-    REQUIRE(SET(""));
+    REQUIRE(SET("ideal_case=2"));
     CHECK(said[0] == '\0', "%s", said);
     const double dx = storm.x.step;
     char *plain = strdup(strstr(storm.identity, "e_we"));
-    if (LOADS(load_texts(ODD, NULL, ""))) {
+    if (LOADS(load_texts(ODD, NULL, "ideal_case=2"))) {
         CHECK(case_dt(&storm) == 6.0 && storm.clock.end == 600 && storm.x.step == dx, "the clock");
         CHECK(strcmp(strstr(storm.identity, "e_we"), plain) == 0, "%s", storm.identity);
         CHECK_HAS(said, "e_we on lines 10 and 10; the later holds");
@@ -42,10 +40,40 @@ static void all_errors_are_named_with_line_and_key(void) {
     CHECK_HAS(said, "line 16: c_s = 9 is not within 0 to 2");
     CHECK_HAS(said, "line 19: buble_x is not a key; did you mean bubble_x?");
     REFUSED(load_texts("&domains dx = 1 /", NULL, ""), "e_vert is missing from &domains");
-    REFUSED(load_with("&pileus a=1 b=1 c=1 d=1 e=1 f=1 g=1 h=1 i=1 j=1 k=1 l=1 m=1 n=1 o=1 p=1 "
-                      "q=1 r=1 s=1 t=1 u=1 v=1 w=1 x=1 /"),
-            "24 problems");
-    CHECK_HAS(said, " more");
+}
+
+static void any_number_of_problems_is_shown(void) {
+    for (int count = 2; count < 400; count += 1 + count / 16) {
+        char keys[3600] = "&pileus";
+        for (int k = 0; k < count; k++)
+            snprintf(keys + strlen(keys), sizeof keys - strlen(keys), " zz%d=1%s", k,
+                     k + 1 < count ? "" : "/");
+        REFUSED(load_with(keys), " problems");
+        CHECK(count_of_text(said, " is not a key; docs/cases.md lists them") == count, "%s", said);
+    }
+}
+
+static void problems_of_every_step_come_at_once(void) {
+    REFUSED(load_texts(NULL, NULL,
+                       "c_s=0.2 mp_physics=8 km_opt=4 diff_opt=1 run_minutes=0 open_xs=f "
+                       "bubble_z=1e6 ztop=30000 latitude=100"),
+            "8 problems");
+    REFUSED(SET("cu_physics=1 time_step=200"), "a time_step of 200 s is unstable");
+    REFUSED(SET("cu_physics=1 sounding=absent"), "2 problems");
+    CHECK_HAS(said, "cannot read absent");
+    REFUSED(SET("damp_opt=3 time_step=20"), "--set damp_opt=2 --set dampcoef=0.003");
+    CHECK(!strstr(said, "problems"), "%s", said);
+}
+
+static void a_group_needs_its_mark(void) {
+    static const char *const GROUPS[] = {
+        "pileus\n prandtl = 1\n/",           " PILEUS prandtl = 1 /",
+        "%pileus ! mine\n\n prandtl = 1\n/", "\xef\xbc\x86pileus\n prandtl = 1\n/",
+        "pilues\n prandtl = 1\n/",           "dynamics\n c_k = 0.1\n/"};
+    for (int g = 0; g < COUNT_OF(GROUPS); g++)
+        if (REFUSED(load_with(GROUPS[g]), "lacks the & that begins a group"))
+            CHECK_HAS(said, "line 13");
+    LOADS(load_with("Notes\ntry dx = 500 next\n!&pileus\n prandtl = 1\n/\n"));
 }
 
 static void slips_are_never_read_as_something_else(void) {
@@ -108,7 +136,7 @@ static void what_is_lacking_is_refused_with_its_remedy(void) {
                  LIMITED_KEYS[k].name);
         if (REFUSED(load_texts(namelist, NULL, ""), LIMITED_KEYS[k].name) &&
             CHECK_HAS(said, "use --set ")) {
-            snprintf(remedy, sizeof remedy, "%s dampcoef=0.003", strstr(said, "use --set ") + 10);
+            snprintf(remedy, sizeof remedy, "%s", strstr(said, "use --set ") + 10);
             LOADS(load_texts(namelist, NULL, remedy));
         }
     }
@@ -150,13 +178,12 @@ static void the_manual_names_every_key(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(oddities_give_the_plain_result),
-                               TEST(all_errors_are_named_with_line_and_key),
-                               TEST(slips_are_never_read_as_something_else),
-                               TEST(arguments_override_any_key),
-                               TEST(what_is_lacking_is_refused_with_its_remedy),
-                               TEST(idle_keys_are_listed_once),
-                               TEST(files_that_are_no_namelist_are_named),
-                               TEST(the_manual_names_every_key)};
+    const test_case tests[] = {
+        TEST(oddities_give_the_plain_result),  TEST(all_errors_are_named_with_line_and_key),
+        TEST(any_number_of_problems_is_shown), TEST(problems_of_every_step_come_at_once),
+        TEST(a_group_needs_its_mark),          TEST(slips_are_never_read_as_something_else),
+        TEST(arguments_override_any_key),      TEST(what_is_lacking_is_refused_with_its_remedy),
+        TEST(idle_keys_are_listed_once),       TEST(files_that_are_no_namelist_are_named),
+        TEST(the_manual_names_every_key)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }

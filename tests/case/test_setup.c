@@ -5,8 +5,6 @@
 
 #include "tests/case/loading.h"
 
-#define SET(sets) load_texts(NULL, NULL, sets)
-
 static double width(const case_axis *axis, int cell) {
     return axis->face[cell + 1] - axis->face[cell];
 }

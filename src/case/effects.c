@@ -1,0 +1,185 @@
+/* What a sound case asks for in vain: settings that others cancel, and a run with no storm. */
+#include <string.h>
+
+#include "base/common.h"
+#include "src/case/parts.h"
+#include "src/io/console.h"
+
+typedef struct idle_keys {
+    bool are_idle;
+    const char *names; /* between blanks; a * stands for any ending */
+    const char *reason;
+} idle_keys;
+
+typedef struct idle_list {
+    const case_settings *settings;
+    bool is_named[KEY_COUNT];
+    pileus_error text;
+} idle_list;
+
+/* WRF's namelists spell out many defaults, which ask for nothing. */
+static bool asks_for_something(const setting *key) {
+    return key->line == FROM_ARGUMENT || (key->count > 0 && key->value != key->rule->fallback);
+}
+
+static void name_idle(idle_list *list, const idle_keys *rows, int count) {
+    for (const idle_keys *row = rows; row < rows + count; row++) {
+        int named = 0;
+        for (int k = 0; k < KEY_COUNT && row->are_idle; k++) {
+            const setting *key = &list->settings->all[k];
+            if (list->is_named[k] || !asks_for_something(key) ||
+                !word_is_listed(span_of(key->rule->name), row->names))
+                continue;
+            list->is_named[k] = true;
+            const char *before = named++ ? ", " : *list->text.message ? "; " : "";
+            error_append(&list->text, "%s%s", before, key->rule->name);
+        }
+        if (named > 0)
+            error_append(&list->text, " (%s)", row->reason);
+    }
+}
+
+static void name_idle_physics(idle_list *list, const storm_case *storm) {
+    const case_settings *s = list->settings;
+    const mixing_scheme scheme = storm->dynamics.mixing.scheme;
+    const idle_keys rows[] = {
+        {scheme == MIXING_NONE, "km_opt khdif kvdif c_s c_k mix_* prandtl", "diff_opt is 0"},
+        {scheme != MIXING_CONSTANT, "khdif kvdif", "km_opt is not 1"},
+        {scheme != MIXING_ENERGY, "c_k", "km_opt is not 2"},
+        {scheme != MIXING_SMAGORINSKY, "c_s", "km_opt is not 3"},
+        {scheme == MIXING_CONSTANT, "mix_isotropic mix_upper_bound", "km_opt is 1"},
+        {scheme == MIXING_CONSTANT && !is_on(&s->khdif) && !is_on(&s->kvdif),
+         "prandtl mix_full_fields", "khdif and kvdif are 0"},
+        {scheme == MIXING_ENERGY && is_on(&s->mix_isotropic), "prandtl",
+         "km_opt is 2 and mix_isotropic is 1"},
+        {s->diff_opt.value != 2.0, "mix_full_fields isfflx tke_*", "diff_opt is not 2"},
+        {is_given(&s->surface_heat_flux), "tke_heat_flux", "surface_heat_flux takes its place"},
+        {is_given(&s->surface_drag), "tke_drag_coefficient", "surface_drag takes its place"},
+        {s->isfflx.value == 1.0, "tke_heat_flux", "isfflx is not 0 or 2"},
+        {s->isfflx.value != 0.0, "tke_drag_coefficient", "isfflx is not 0"},
+        {!is_on(&s->damp_opt), "zdamp dampcoef", "damp_opt is 0"},
+        {is_on(&s->damp_opt) && storm->level[storm->z.cells - 1].damping == 0.0,
+         "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
+        {!is_on(&s->coriolis) && s->pert_coriolis.line == FROM_ARGUMENT, "pert_coriolis",
+         "coriolis is 0"},
+        {!storm->microphysics, "conserve", "mp_physics is 0"}};
+    name_idle(list, rows, COUNT_OF(rows));
+}
+
+static bool has_bubble(const storm_case *storm, bool needs_sides) {
+    for (const case_bubble *bubble = storm->bubbles; bubble < storm->bubbles + storm->bubble_count;
+         bubble++)
+        if (bubble->amplitude != 0.0 &&
+            (!needs_sides || bubble->radius[0] > 0.0 || bubble->radius[1] > 0.0))
+            return true;
+    return false;
+}
+
+static void name_idle_setup(idle_list *list, const storm_case *storm) {
+    const case_settings *s = list->settings;
+    const idle_keys rows[] = {
+        {case_is_flat(storm),
+         "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y",
+         "the case is two-dimensional"},
+        {s->stretch_x.value == 1.0, "even_cells_x dx_greatest", "stretch_x is 1"},
+        {s->stretch_y.value == 1.0, "even_cells_y dy_greatest", "stretch_y is 1"},
+        {s->even_cells_x.value + 2 > storm->x.cells, "stretch_x dx_greatest",
+         "even_cells_x covers the axis"},
+        {s->even_cells_y.value + 2 > storm->y.cells, "stretch_y dy_greatest",
+         "even_cells_y covers the axis"},
+        {!has_bubble(storm, false), "bubble_x bubble_y bubble_z bubble_radius_* bubble_is_*",
+         "bubble_amplitude is 0"},
+        {!is_on(&s->cold_pool_amplitude),
+         "cold_pool_depth cold_pool_west cold_pool_east cold_pool_south cold_pool_north",
+         "cold_pool_amplitude is 0"},
+        {!is_on(&s->noise_amplitude), "noise_top noise_seed", "noise_amplitude is 0"}};
+    name_idle(list, rows, COUNT_OF(rows));
+}
+
+static bool any_is_argument(const case_settings *s, int first, int last) {
+    for (int k = first; k <= last; k++)
+        if (s->all[k].line == FROM_ARGUMENT)
+            return true;
+    return false;
+}
+
+/* Every namelist of WRF's has an end date and a length, so those count only if --set gives them. */
+static void name_idle_times(idle_list *list, const storm_case *storm, double minutes) {
+    const case_settings *s = list->settings;
+    const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
+    const bool has_length = is_on(&s->run_days) || is_on(&s->run_hours) || is_on(&s->run_minutes) ||
+                            is_on(&s->run_seconds);
+    const idle_keys rows[] = {
+        {minutes >= 0.0 && any_is_argument(s, KEY_run_days, KEY_run_seconds), "run_*",
+         "--minutes gives the length"},
+        {minutes >= 0.0 && sets_end, "end_*", "--minutes gives the length"},
+        {has_length && sets_end, "end_*", "run_days to run_seconds give the length"},
+        {!is_on(&s->time_step_fract_num), "time_step_fract_den", "time_step_fract_num is 0"},
+        {is_on(&s->history_interval_m) && is_given(&s->history_interval) &&
+             s->history_interval.items[0].value != 0.0,
+         "history_interval", "history_interval_m takes its place"},
+        {is_on(&s->restart_interval_m) && is_given(&s->restart_interval) &&
+             s->restart_interval.items[0].value != 0.0,
+         "restart_interval", "restart_interval_m takes its place"},
+        {storm->clock.history == 0, "frames_per_outfile history_fields latitude longitude",
+         "history_interval is 0"}};
+    name_idle(list, rows, COUNT_OF(rows));
+}
+
+void note_idle_settings(const case_settings *settings, const storm_case *storm, double minutes) {
+    idle_list list = {.settings = settings};
+    name_idle_physics(&list, storm);
+    name_idle_setup(&list, storm);
+    name_idle_times(&list, storm, minutes);
+    if (*list.text.message)
+        console_notice("these settings have no effect: %s", list.text.message);
+}
+
+static bool ends_within(const case_region *region, int a, const case_axis *axis) {
+    return region->low[a] > cell_middle(axis, 0) ||
+           region->high[a] <= cell_middle(axis, axis->cells - 1);
+}
+
+static bool has_wall(const case_axis *axis) {
+    return axis->low == SIDE_WALL || axis->high == SIDE_WALL;
+}
+
+/* Returns whether it does. */
+static bool doubt_wind_into_wall(const storm_case *storm) {
+    for (int k = 0; k < storm->z.cells; k++) {
+        const double u = has_wall(&storm->x) ? storm->level[k].u - storm->dynamics.frame_u : 0.0;
+        const double v = has_wall(&storm->y) ? storm->level[k].v - storm->dynamics.frame_v : 0.0;
+        if (fmax(fabs(u), fabs(v)) > 0.01) {
+            console_warning("the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
+                            fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Once friction has slowed a wind along a wall, the Coriolis force turns it into the wall. */
+static bool wind_turns_into_wall(const storm_case *storm) {
+    const dynamics_settings *dynamics = &storm->dynamics;
+    const base_level *lowest = storm->level;
+    const bool is_slowed = (dynamics->surface.drag > 0.0f && hypot(lowest->u, lowest->v) > 0.0) ||
+                           (dynamics->mixing.full_fields && storm->shear > 0.0);
+    return is_slowed && dynamics->coriolis != 0.0f && (has_wall(&storm->x) || has_wall(&storm->y));
+}
+
+/* Air that is alike in all columns stays so, however unstable it is or becomes. */
+void doubt_motion(const storm_case *storm) {
+    const case_cold_pool *pool = &storm->cold_pool;
+    const bool has_pool = pool->amplitude != 0.0 && (ends_within(&pool->region, 0, &storm->x) ||
+                                                     ends_within(&pool->region, 1, &storm->y));
+    if (doubt_wind_into_wall(storm) || wind_turns_into_wall(storm) || has_bubble(storm, true) ||
+        has_pool || storm->noise.amplitude > 0.0)
+        return;
+    const bool is_layer = has_bubble(storm, false) || pool->amplitude != 0.0;
+    console_warning("nothing disturbs the air, so it will neither rise nor sink%s, or noise with "
+                    "--set noise_amplitude=0.1",
+                    is_layer ? ": a bubble or cold pool as wide as the domain is only a layer; add "
+                               "sides with bubble_radius_x or cold_pool_east"
+                             : "; add a bubble with --set bubble_amplitude=3, one of WRF's with "
+                               "--set ideal_case=2 (or 4 or 6)");
+}
