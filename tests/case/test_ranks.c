@@ -15,8 +15,16 @@ static void all_ranks_get_the_same_error(void) {
     REFUSED(load_texts(NULL, "1000 300", ""), "line 1: there are 2 columns");
 }
 
+static void one_rank_prints_a_long_list_of_problems(void) {
+    REFUSED(SET("a=1 b=1 c=1 d=1 e=1 f=1 g=1 h=1 i=1 j=1 k=1 l=1 m=1 n=1 o=1 p=1 q=1 r=1 s=1 t=1 "
+                "u=1 v=1"),
+            "22 problems, which are listed above");
+    CHECK(team_sum(&team, count_of_text(said, "is not a key")) == 22.0, "%s", said);
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(all_ranks_get_the_same_case),
-                               TEST(all_ranks_get_the_same_error)};
+                               TEST(all_ranks_get_the_same_error),
+                               TEST(one_rank_prints_a_long_list_of_problems)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }
