@@ -42,7 +42,7 @@ static void print_budget(const microphysics_job *job) {
                after[row] - before[row]);
     printf("Water %s: %.1e of the total%s.\n", water_made(job) > 0.0 ? "made" : "lost",
            fabs(share_of_water_made(job)),
-           job->options->settings.conserve ? "" : ", as in WRF (--conserve mends it)");
+           job->options->settings.conserve ? "" : ", as in WRF (--no-conserve)");
 }
 
 static json_t *budget_to_json(water_budget budget) {

@@ -159,6 +159,7 @@ static void bad_options_are_named(void) {
         {STEP "-o x.nc --frobnicate", "'--frobnicate' is not an option"},
         {STEP "-o", "-o needs a value"},
         {STEP "-o --conserve", "needs a value"},
+        {STEP "-o x.nc --no-conserve --conserve", "contradict"},
         {STEP "in.nc in.nc -o x.nc", "too many"},
         {STEP "in.nc -o x.nc --time 1", "--time 1"},
         {STEP "in.nc -o nowhere/x.nc", "folder does not exist"},
@@ -245,10 +246,16 @@ static void full_rain_buckets_are_counted(void) {
     CHECK(tipped > 0, "no bucket filled");
 }
 
-static void both_modes_print_the_water_budget(void) {
+static void water_is_conserved_unless_wrf_is_asked_for(void) {
     make_input();
-    CHECK_HAS(pileus(1, STEP "in.nc -o out.nc --json wrf.json")->out, "Water budget");
-    CHECK_HAS(pileus(1, STEP "in.nc -o out.nc --json kept.json --conserve")->out, "Water budget");
+    CHECK_HAS(pileus(1, STEP "in.nc -o out.nc --json wrf.json --no-conserve")->out, "Water budget");
+    CHECK_HAS(pileus(1, STEP "in.nc -o out.nc --json kept.json")->out, "Water budget");
+    check_success(pileus(1, STEP "in.nc -o asked.nc --conserve"));
+    check_same_results("out.nc", "asked.nc");
+    check_success(pileus(1, "bench wsm5 in.nc --steps 1 --device cpu --json bench.json"));
+    CHECK(attribute_number("out.nc", "PILEUS_CONSERVE") == 1.0 &&
+              json_number_at("bench.json", "conserve") == 0.0,
+          "the defaults");
     const double as_wrf = json_number_at("wrf.json", "water.made_share"),
                  conserving = json_number_at("kept.json", "water.made_share");
     CHECK(fabs(as_wrf) > 1e-3 && fabs(conserving) < 1e-7, "%g and %g", as_wrf, conserving);
@@ -272,6 +279,6 @@ int main(int argc, char **argv) {
                                TEST(other_schemes_water_is_kept),
                                TEST(moist_theta_is_kept_consistent_and_gives_the_same_temperature),
                                TEST(full_rain_buckets_are_counted),
-                               TEST(both_modes_print_the_water_budget)};
+                               TEST(water_is_conserved_unless_wrf_is_asked_for)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -50,7 +50,7 @@ static const outcome *run_with_second_rank(const char *options) {
 static void ranks_may_differ_in_devices_but_not_in_work(void) {
     ran_to_the_same_result(run_with_second_rank("--slowdown 8 --device cpu"));
     CHECK_HAS(json_text_at("out.json", "ranks.1.name"), "slowed 8 times");
-    check_failure(run_with_second_rank("--conserve"), 2, "differ in their --conserve");
+    check_failure(run_with_second_rank("--no-conserve"), 2, "differ in their --conserve");
     check_failure(run_with_second_rank("--threads many"), 2, "--threads");
 }
 

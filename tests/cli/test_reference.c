@@ -10,9 +10,9 @@ static glob_t cases;
 /* Writes out.nc, with the case's step made that many times longer. */
 static void run_case(const char *expected, double stretch) {
     setenv("INPUT", case_input(expected), 1);
-    REQUIRE(check_success(
-        pileus(1, "microphysics \"$INPUT\" --dt %g --steps %g --diagnostics -o out.nc",
-               stretch * attribute_number(expected, "dt"), attribute_number(expected, "steps"))));
+    REQUIRE(check_success(pileus(
+        1, "microphysics \"$INPUT\" --dt %g --steps %g --diagnostics --no-conserve -o out.nc",
+        stretch * attribute_number(expected, "dt"), attribute_number(expected, "steps"))));
 }
 
 static void every_case_agrees_with_wrf(void) {

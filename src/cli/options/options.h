@@ -26,7 +26,7 @@ typedef struct cli_options {
     pileus_wsm5_settings settings; /* dt is 0 if it was not given */
     int steps;                     /* -1 likewise */
     long time;
-    bool diagnostics;
+    bool diagnostics, no_conserve;
     int tile_x, tile_y;
 
     double minutes; /* -1 if it was not given */
@@ -54,6 +54,7 @@ typedef struct cli_command {
     int least_inputs, most_inputs;
     const char *options, *required; /* long names, each with a space on both sides */
     pileus_status (*run)(const cli_options *options, const rank_team *team, pileus_error *error);
+    bool conserves;        /* unless an option says otherwise */
     file_kind output_kind; /* of the file that -o names */
 } cli_command;
 

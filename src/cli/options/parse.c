@@ -78,6 +78,10 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
     TRY(take_options(command, argc, argv, options, given, error));
     if (options->help)
         return PILEUS_OK;
+    if (options->settings.conserve && options->no_conserve)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--conserve and --no-conserve contradict each other; give only one");
+    options->settings.conserve |= command->conserves && !options->no_conserve;
     TRY(take_inputs(command, argc - optind, argv + optind, options, error));
     for (int place = 0; place < OPTION_COUNT; place++)
         if (option_is_among(&OPTIONS[place], command->required) && !given[place])

@@ -45,7 +45,7 @@ pileus_status options_check_shared(const cli_command *command, const cli_options
         {"--steps", (uint64_t)o->steps},
         {"--time", (uint64_t)o->time},
         {"--diagnostics", o->diagnostics},
-        {"--conserve", o->settings.conserve},
+        {"--conserve or --no-conserve", o->settings.conserve},
         {"--minutes", bits_of(o->minutes)},
         {"--set", hash_sets(o)},
         {"--resume", o->resume},
