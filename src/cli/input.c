@@ -7,6 +7,7 @@
 #include "src/cli/report.h"
 #include "src/io/wrf_read.h"
 #include "src/io/wrf_sample.h"
+#include "src/io/wrf_theta.h"
 
 pileus_status input_open(const cli_options *options, const rank_team *team, wrf_file *file,
                          pileus_error *error) {
@@ -27,7 +28,7 @@ static pileus_status create_own_patch(domain_size size, const rank_team *team, m
     return status;
 }
 
-pileus_status input_read(const wrf_file *file, const rank_team *team, const rank_hardware *hardware,
+pileus_status input_read(wrf_file *file, const rank_team *team, const rank_hardware *hardware,
                          double copies, model_patch *patch, pileus_error *error) {
     const domain_size size = file->size;
     pileus_error what;
@@ -37,7 +38,11 @@ pileus_status input_read(const wrf_file *file, const rank_team *team, const rank
     TRY(team_agree(team, resources_check_memory(team, bytes, 0.0, what.message, error), error));
     TRY(team_agree(team, create_own_patch(size, team, patch, error), error));
     TRY(team_agree(team, wrf_read_patch(file, patch, hardware->request.threads, error), error));
+    double gap = 0.0;
+    TRY(team_agree(team, wrf_theta_gap(file, patch, &gap, error), error));
+    file->theta_gap = team_max(team, gap);
     wrf_give_notices(file);
+    wrf_warn_of_imbalance(file, patch);
     return PILEUS_OK;
 }
 

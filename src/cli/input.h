@@ -12,9 +12,9 @@
 pileus_status input_open(const cli_options *options, const rank_team *team, wrf_file *file,
                          pileus_error *error);
 
-/* Reads the rank's part of the even split, if `copies` times as much will fit in memory. Free the
- * patch whatever happens. */
-pileus_status input_read(const wrf_file *file, const rank_team *team, const rank_hardware *hardware,
+/* Reads the rank's part of the even split, if `copies` times as much will fit in memory, and
+ * sets the file's theta_gap. Free the patch whatever happens. */
+pileus_status input_read(wrf_file *file, const rank_team *team, const rank_hardware *hardware,
                          double copies, model_patch *patch, pileus_error *error);
 
 /* The settings given, with the file's own time step, or else 6 s, if there was no --dt. */

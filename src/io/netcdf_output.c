@@ -33,9 +33,13 @@ static _Noreturn void abandon(const netcdf_output *output, const pileus_error *e
 void output_must(const netcdf_output *output, int result) {
     if (result == NC_NOERR)
         return;
+    if (output->first_failure) {
+        *output->first_failure = *output->first_failure ? *output->first_failure : result;
+        return;
+    }
     pileus_error error;
-    error_set(&error, "cannot write %s: %s; is the disk full?", output->file.path,
-              nc_strerror(result));
+    error_set(&error, "cannot write %s: %s%s", output->file.path, nc_strerror(result),
+              result == NC_ENOMEM ? "" : "; is the disk full?");
     abandon(output, &error);
 }
 

@@ -12,7 +12,8 @@ typedef struct netcdf_output {
     pending_file file;
     int nc;
     bool open, parallel;
-    double bytes; /* at most, for what has been defined */
+    double bytes;       /* at most, for what has been defined */
+    int *first_failure; /* in a rehearsal, where the library's result is noted in place of an end */
 } netcdf_output;
 
 /* After a failed call into the library, other ranks may be stuck inside theirs, and HDF5 can crash

@@ -39,6 +39,9 @@ static bool has_attribute(int nc, const char *name) {
 
 /* A result of the microphysics also has all the attributes of its input, which may be a history. */
 static file_kind kind_by_attributes(int nc) {
+    int attributes = 0;
+    if (nc_inq_natts(nc, &attributes) != NC_NOERR)
+        return FILE_FOREIGN_NETCDF;
     if (has_attribute(nc, "pileus_format"))
         return FILE_FACTORS;
     if (has_attribute(nc, IN_PLACE_ATTRIBUTE))

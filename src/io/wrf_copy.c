@@ -41,10 +41,9 @@ static wrf_dimension field_dimension(const wrf_file *input, wrf_axis axis) {
 pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_output *output,
                              pileus_error *error) {
     *copier = (wrf_copier){.input = input, .output = output};
-    int count = 0, *ids = NULL;
-    nc_inq_dimids(input->nc, &count, NULL, 0);
+    int count = input->dimensions, *ids = NULL;
     TRY(team_agree(output->team, ALLOCATE(ids, count, error), error));
-    nc_inq_dimids(input->nc, &count, ids, 0);
+    output_must(output, nc_inq_dimids(input->nc, &count, ids, 0));
     const wrf_axis axes[] = {AXIS_TIME, AXIS_LEVEL, AXIS_Y, AXIS_X};
     for (int d = 0; d < count + COUNT_OF(axes); d++) {
         const wrf_dimension dimension =
@@ -58,17 +57,10 @@ pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_o
 
 /* Other names that start with an underscore belong to the library. */
 static bool is_carried_over(const char *name, bool repacked) {
-    static const char *const OF_STORED_VALUES[] = {"_FillValue",
-                                                   "_Unsigned",
-                                                   "_Encoding",
-                                                   "missing_value",
-                                                   "scale_factor",
-                                                   "add_offset",
-                                                   "valid_range",
-                                                   "valid_min",
-                                                   "valid_max",
-                                                   "actual_range",
-                                                   "least_significant_digit"};
+    static const char *const OF_STORED_VALUES[] = {
+        "_FillValue",    "_Unsigned",    "units",        "_Encoding",
+        "missing_value", "scale_factor", "add_offset",   "valid_range",
+        "valid_min",     "valid_max",    "actual_range", "least_significant_digit"};
     if (is_one_of(name, OF_STORED_VALUES, COUNT_OF(OF_STORED_VALUES)))
         return !repacked;
     return name[0] != '_' && strcmp(name, IN_PLACE_ATTRIBUTE) != 0;
@@ -78,13 +70,14 @@ void wrf_copy_attributes(const wrf_copier *copier, int from, int to, bool repack
     const int nc = copier->input->nc;
     int count = 0;
     nc_type variable_type = NC_NAT;
-    nc_inq_varnatts(nc, from, &count);
-    nc_inq_vartype(nc, from, &variable_type);
+    output_must(copier->output, nc_inq_varnatts(nc, from, &count));
+    if (from != NC_GLOBAL)
+        output_must(copier->output, nc_inq_vartype(nc, from, &variable_type));
     for (int a = 0; a < count; a++) {
         char name[NC_MAX_NAME + 1] = "";
         nc_type type = NC_NAT;
-        nc_inq_attname(nc, from, a, name);
-        nc_inq_atttype(nc, from, name, &type);
+        output_must(copier->output, nc_inq_attname(nc, from, a, name));
+        output_must(copier->output, nc_inq_atttype(nc, from, name, &type));
         /* Classic files allow a fill value of another type, which marks nothing. */
         const bool void_fill = strcmp(name, "_FillValue") == 0 && type != variable_type;
         if (type <= NC_STRING && !void_fill && is_carried_over(name, repacked))
@@ -154,14 +147,8 @@ static size_t copied_length(const wrf_dimension *dimension) {
     return dimension->axis == AXIS_TIME ? LESSER(dimension->length, 1) : dimension->length;
 }
 
-static size_t value_bytes(const wrf_file *input, const wrf_variable *variable) {
-    size_t bytes = 0;
-    nc_inq_type(input->nc, variable->type, NULL, &bytes);
-    return bytes;
-}
-
-double wrf_copy_bytes(const wrf_file *input, const wrf_variable *variable) {
-    double bytes = (double)value_bytes(input, variable);
+double wrf_copy_bytes(const wrf_variable *variable) {
+    double bytes = (double)variable->value_bytes;
     for (int d = 0; d < variable->rank; d++)
         bytes *= (double)copied_length(&variable->dimension[d]);
     return bytes;
@@ -195,7 +182,7 @@ static piece piece_of(const wrf_copier *copier, const wrf_variable *variable, si
                       size_t pieces) {
     const wrf_file *input = copier->input;
     const output_order order = order_of(copier, variable);
-    piece p = {.values = 1, .value_bytes = value_bytes(input, variable), .rank = order.rank};
+    piece p = {.values = 1, .value_bytes = variable->value_bytes, .rank = order.rank};
     size_t start[WRF_MAX_RANK] = {0};
     ptrdiff_t stride[WRF_MAX_RANK] = {0};
     for (int d = variable->rank - 1; d >= 0; d--) {
@@ -241,8 +228,7 @@ static pileus_status copy_piece(const wrf_copier *copier, const wrf_variable *va
                                                        p->read_start, p->read_count, read)
                                          : NC_NOERR;
     if (result != NC_NOERR)
-        status = FAIL(error, PILEUS_ERROR_INPUT, "%s: %s cannot be read (%s); the file is damaged",
-                      copier->input->path, variable->name, nc_strerror(result));
+        status = wrf_refuse_read(copier->input, variable, result, error);
     if (output->parallel)
         status = team_agree(output->team, status, error);
     if (status == PILEUS_OK) {
@@ -253,7 +239,7 @@ static pileus_status copy_piece(const wrf_copier *copier, const wrf_variable *va
         output_must(output, nc_inq_varid(output->nc, variable->name, &id));
         output_put(output, id, p->write_start, p->write_count, ordered);
         if (variable->type == NC_STRING)
-            nc_free_string(p->values, (char **)(void *)read);
+            output_must(output, nc_free_string(p->values, (char **)(void *)read));
     }
     free(read);
     return status;
@@ -262,7 +248,7 @@ static pileus_status copy_piece(const wrf_copier *copier, const wrf_variable *va
 /* No piece is much larger than a rank's even share of one field. */
 pileus_status wrf_copy_values(const wrf_copier *copier, const wrf_variable *variable,
                               pileus_error *error) {
-    const double bytes = wrf_copy_bytes(copier->input, variable);
+    const double bytes = wrf_copy_bytes(variable);
     const rank_team *team = copier->output->team;
     const size_t ranks = copier->output->parallel ? (size_t)team->size : 1;
     const double field_bytes = 1.2 * sizeof(float) * domain_cells(copier->input->size);

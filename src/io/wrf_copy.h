@@ -28,6 +28,6 @@ pileus_status wrf_copy_values(const wrf_copier *copier, const wrf_variable *vari
                               pileus_error *error);
 
 /* The bytes that the copy of a variable takes. */
-double wrf_copy_bytes(const wrf_file *input, const wrf_variable *variable);
+double wrf_copy_bytes(const wrf_variable *variable);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/strided.h"
+#include "src/io/wrf_units.h"
 
 /* The part of a variable that is read, and where its cells lie in what the library returns. */
 typedef struct slab {
@@ -51,38 +52,72 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
 
 enum { MOST_MARKS = 16 };
 
-/* The CF conventions' packing and marks of missing data. */
+/* The CF conventions' packing and marks of missing data. The packing includes a change of units. */
 typedef struct encoding {
     double scale, offset;
     double wrap; /* added to negative integers that are really unsigned */
-    size_t marks;
+    int marks;
     float mark[MOST_MARKS];
 } encoding;
 
-static void add_marks(encoding *code, const wrf_file *file, int variable, const char *name) {
-    size_t count = 0;
-    if (nc_inq_attlen(file->nc, variable, name, &count) == NC_NOERR &&
-        count <= MOST_MARKS - code->marks &&
-        nc_get_att_float(file->nc, variable, name, code->mark + code->marks) == NC_NOERR)
-        code->marks += count;
+/* What the library leaves in a cell that was never written, if the variable names no other. */
+static float default_fill(nc_type type) {
+    static const double FILLS[] = {[NC_BYTE] = NC_FILL_BYTE,
+                                   [NC_UBYTE] = NC_FILL_UBYTE,
+                                   [NC_SHORT] = NC_FILL_SHORT,
+                                   [NC_USHORT] = NC_FILL_USHORT,
+                                   [NC_INT] = NC_FILL_INT,
+                                   [NC_UINT] = NC_FILL_UINT,
+                                   [NC_INT64] = (double)NC_FILL_INT64,
+                                   [NC_UINT64] = (double)NC_FILL_UINT64,
+                                   [NC_FLOAT] = (double)NC_FILL_FLOAT,
+                                   [NC_DOUBLE] = NC_FILL_DOUBLE};
+    return (float)FILLS[type];
 }
 
-static encoding encoding_of(const wrf_file *file, const wrf_variable *variable) {
-    const bool real = variable->type == NC_FLOAT || variable->type == NC_DOUBLE;
-    encoding code = {.scale = wrf_number(file, variable->id, "scale_factor", 1.0),
-                     .offset = wrf_number(file, variable->id, "add_offset", 0.0),
-                     .marks = 1,
-                     .mark = {NC_FILL_FLOAT}};
-    add_marks(&code, file, variable->id, "_FillValue");
-    add_marks(&code, file, variable->id, "missing_value");
+/* Adds the attribute's numbers to a list with that much room. Gives how many, or -1. */
+static int take_numbers(const wrf_file *file, int variable, const char *name, double *numbers,
+                        int room) {
+    size_t count = 0;
+    const int result = nc_inq_attlen(file->nc, variable, name, &count);
+    if (result == NC_ENOTATT || (result == NC_NOERR && count == 0))
+        return 0;
+    return result == NC_NOERR && count <= (size_t)room &&
+                   nc_get_att_double(file->nc, variable, name, numbers) == NC_NOERR
+               ? (int)count
+               : -1;
+}
+
+/* A mark that is text, as some tools write it, marks nothing. */
+static bool add_marks(encoding *code, const wrf_file *file, int variable, const char *name) {
+    double marks[MOST_MARKS];
+    const int count = take_numbers(file, variable, name, marks, MOST_MARKS - code->marks);
+    for (int m = 0; m < count; m++)
+        code->mark[code->marks++] = (float)marks[m];
+    return count > 0;
+}
+
+static pileus_status find_encoding(const wrf_file *file, const wrf_variable *variable,
+                                   encoding *code, pileus_error *error) {
+    *code = (encoding){.scale = 1.0, .marks = 1, .mark = {NC_FILL_FLOAT}};
+    if (take_numbers(file, variable->id, "scale_factor", &code->scale, 1) < 0 ||
+        take_numbers(file, variable->id, "add_offset", &code->offset, 1) < 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: the scale_factor and add_offset of %s must each be one number", file->path,
+                    variable->name);
+    const double factor = wrf_units_of(file, variable).factor;
+    code->scale *= isnan(factor) ? 1.0 : factor;
+    code->offset *= isnan(factor) ? 1.0 : factor;
     char is_unsigned[8] = "";
-    size_t length = 0, bytes = 0;
-    if (!real && nc_inq_attlen(file->nc, variable->id, "_Unsigned", &length) == NC_NOERR &&
-        length < sizeof is_unsigned)
-        nc_get_att_text(file->nc, variable->id, "_Unsigned", is_unsigned);
-    nc_inq_type(file->nc, variable->type, NULL, &bytes);
-    code.wrap = strcmp(is_unsigned, "true") == 0 ? ldexp(1.0, 8 * (int)bytes) : 0.0;
-    return code;
+    if (variable->type != NC_FLOAT && variable->type != NC_DOUBLE)
+        wrf_text(file, variable->id, "_Unsigned", is_unsigned, sizeof is_unsigned);
+    if (strcmp(is_unsigned, "true") == 0)
+        code->wrap = ldexp(1.0, 8 * (int)variable->value_bytes);
+    /* A signed type's default lies in the middle of the unsigned values. */
+    if (!add_marks(code, file, variable->id, "_FillValue") && code->wrap == 0.0)
+        code->mark[0] = default_fill(variable->type);
+    add_marks(code, file, variable->id, "missing_value");
+    return PILEUS_OK;
 }
 
 static pileus_status refuse_value(const wrf_file *file, const wrf_variable *variable,
@@ -99,7 +134,7 @@ static pileus_status refuse_value(const wrf_file *file, const wrf_variable *vari
 }
 
 static bool is_marked(const encoding *code, float stored) {
-    for (size_t m = 0; m < code->marks; m++)
+    for (int m = 0; m < code->marks; m++)
         if (stored == code->mark[m])
             return true;
     return false;
@@ -107,7 +142,8 @@ static bool is_marked(const encoding *code, float stored) {
 
 static pileus_status decode(const wrf_file *file, const wrf_variable *variable, const slab *part,
                             float *values, pileus_error *error) {
-    const encoding code = encoding_of(file, variable);
+    encoding code;
+    TRY(find_encoding(file, variable, &code, error));
     const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
     for (size_t i = 0; i < part->values; i++) {
         const float stored = values[i];
@@ -135,12 +171,9 @@ static pileus_status read_slab(const wrf_file *file, const wrf_variable *variabl
         return PILEUS_ERROR_MEMORY;
     /* A double too large for a float comes back as an infinity or a fill value, and is named. */
     const int result = nc_get_vara_float(file->nc, variable->id, part->start, part->count, values);
-    const pileus_status status =
-        result == NC_NOERR || result == NC_ERANGE
-            ? decode(file, variable, part, values, error)
-            : FAIL(error, PILEUS_ERROR_INPUT,
-                   "%s: %s cannot be read (%s); the file is damaged, or memory is short",
-                   file->path, variable->name, nc_strerror(result));
+    const pileus_status status = result == NC_NOERR || result == NC_ERANGE
+                                     ? decode(file, variable, part, values, error)
+                                     : wrf_refuse_read(file, variable, result, error);
     if (status == PILEUS_OK) {
         const strided_copy copy = strided_plan(target.values, target.grid, values, &part->grid,
                                                target.shape == SHAPE_COLUMN);
@@ -150,13 +183,36 @@ static pileus_status read_slab(const wrf_file *file, const wrf_variable *variabl
     return status;
 }
 
-pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
+static pileus_status read_field(const wrf_file *file, int id, wrf_target target, bool may_have_gaps,
+                                pileus_error *error) {
     const wrf_variable variable = wrf_variable_of(file, id);
     TRY(wrf_check_shape(file, &variable, target.shape, error));
+    const wrf_units units = wrf_units_of(file, &variable);
+    if (isnan(units.factor))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s has the units '%s', which cannot be converted to WRF's, %s; restore "
+                    "WRF's values and units",
+                    file->path, variable.name, units.stated, units.usual);
     if (box_columns(target.box) == 0)
         return PILEUS_OK;
-    const slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
+    slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
+    part.may_have_gaps = may_have_gaps;
     return read_slab(file, &variable, &part, target, error);
+}
+
+pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
+    return read_field(file, id, target, false, error);
+}
+
+pileus_status wrf_read_with_gaps(const wrf_file *file, int id, wrf_target target,
+                                 pileus_error *error) {
+    return read_field(file, id, target, true, error);
+}
+
+bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float *values) {
+    const pileus_grid grid = pileus_grid_netcdf(1, 1, file->size.nz + (shape == SHAPE_FACE), 0);
+    return wrf_read_field(file, id, (wrf_target){shape, {0, 0, 1, 1}, &grid, values}, NULL) ==
+           PILEUS_OK;
 }
 
 pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,

@@ -11,17 +11,11 @@
 #include "src/io/classic_length.h"
 #include "src/io/netcdf_path.h"
 #include "src/io/wrf_field.h"
+#include "src/io/wrf_theta.h"
 
-static int first_found(const wrf_file *file, const char *name, const char *restart_name) {
-    const int id = wrf_find(file, name);
-    return id != NO_VARIABLE ? id : wrf_find(file, restart_name);
-}
-
-/* T is always dry. THM is moist if USE_THETA_M says so. */
 static pileus_status find_variables(wrf_file *file, pileus_error *error) {
-    const int dry = first_found(file, "T", "T_2");
-    file->temperature = dry != NO_VARIABLE ? dry : first_found(file, "THM", "THM_2");
-    file->geopotential = first_found(file, "PH", "PH_2");
+    TRY(wrf_theta_find(file, error));
+    file->geopotential = wrf_find_current(file, "PH");
     const char *const names[] = {"T", "P", "PB", "PH", "PHB", "QVAPOR"};
     const int ids[] = {file->temperature,  wrf_find(file, "P"),   wrf_find(file, "PB"),
                        file->geopotential, wrf_find(file, "PHB"), wrf_find(file, "QVAPOR")};
@@ -33,13 +27,6 @@ static pileus_status find_variables(wrf_file *file, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s has no %s, which the microphysics needs; use a WRF file that has them all",
                     file->path, missing.message);
-    const double moist = wrf_number(file, NC_GLOBAL, "USE_THETA_M", -1.0);
-    if (dry == NO_VARIABLE && moist != 0.0 && moist != 1.0)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s has THM and no T, and no attribute USE_THETA_M to say whether THM is "
-                    "moist; add it, as in ncatted -a USE_THETA_M,global,o,l,1",
-                    file->path);
-    file->temperature_is_moist = dry == NO_VARIABLE && moist == 1.0;
     return PILEUS_OK;
 }
 
@@ -85,14 +72,10 @@ static pileus_status choose_time(wrf_file *file, long time, pileus_error *error)
 static bool is_monotonic(const wrf_file *file, int first, int second, wrf_shape shape, float sign) {
     if (first == NO_VARIABLE || second == NO_VARIABLE)
         return false;
-    const column_box corner = {0, 0, 1, 1};
     const int n = file->size.nz + (shape == SHAPE_FACE);
-    const pileus_grid grid = pileus_grid_netcdf(1, 1, n, 0);
     float *a = memory_allocate(2 * (size_t)n, sizeof *a, NULL);
-    bool monotonic =
-        a &&
-        wrf_read_field(file, first, (wrf_target){shape, corner, &grid, a}, NULL) == PILEUS_OK &&
-        wrf_read_field(file, second, (wrf_target){shape, corner, &grid, a + n}, NULL) == PILEUS_OK;
+    bool monotonic = a && wrf_read_first_column(file, first, shape, a) &&
+                     wrf_read_first_column(file, second, shape, a + n);
     for (int k = 1; k < n && monotonic; k++)
         monotonic = sign * ((a[k] + a[n + k]) - (a[k - 1] + a[n + k - 1])) > 0.0f;
     free(a);
@@ -107,11 +90,12 @@ static void find_vertical_order(wrf_file *file) {
 }
 
 static pileus_status inspect(wrf_file *file, long time, pileus_error *error) {
+    TRY(wrf_read_header(file, error));
     TRY(find_variables(file, error));
     TRY(find_size(file, error));
     TRY(choose_time(file, time, error));
     find_vertical_order(file);
-    return PILEUS_OK;
+    return wrf_theta_choose(file, error);
 }
 
 /* Only faces may be left of an axis, as in a file of W alone. */
@@ -121,9 +105,9 @@ static size_t cells_along(const size_t *length, wrf_axis cells, wrf_axis faces) 
 
 static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
     size_t length[AXES] = {[AXIS_TIME] = 1};
-    int count = 0;
-    nc_inq_nvars(file->nc, &count);
-    for (int id = 0; id < count; id++) { /* xarray leaves an empty Time that no variable has */
+    TRY(wrf_read_header(file, error));
+    /* The variables' dimensions count, since xarray leaves an empty Time that none of them has. */
+    for (int id = 0; id < file->variables; id++) {
         const wrf_variable variable = wrf_variable_of(file, id);
         for (int d = 0; d < variable.rank && variable.rank <= WRF_MAX_RANK; d++)
             length[variable.dimension[d].axis] = variable.dimension[d].length;
@@ -138,8 +122,8 @@ static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
                     file->path, nx, ny, nz, PILEUS_WSM5_MAX_LEVELS);
     file->size = (domain_size){(int)nx, (int)ny, (int)nz};
     file->times = length[AXIS_TIME];
-    file->temperature = NO_VARIABLE;
-    file->geopotential = first_found(file, "PH", "PH_2");
+    file->temperature = file->spare_temperature = NO_VARIABLE;
+    file->geopotential = wrf_find_current(file, "PH");
     TRY(choose_time(file, 0, error));
     find_vertical_order(file);
     return PILEUS_OK;
@@ -199,6 +183,6 @@ pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error
 
 void wrf_close(wrf_file *file) {
     if (file->path)
-        nc_close(file->nc);
+        (void)nc_close(file->nc); /* it was only read, so nothing can be lost */
     file->path = NULL;
 }

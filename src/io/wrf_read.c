@@ -1,5 +1,6 @@
 #include "src/io/wrf_read.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,19 +10,9 @@
 #include "physics/wsm5/constants.h"
 #include "src/io/console.h"
 #include "src/io/wrf_field.h"
-
-static const struct {
-    const char *mass, *number, *volume;
-} MERGED_INTO_SNOW[] = {{"QGRAUP", "QNGRAUPEL", "QVGRAUPEL"}, {"QHAIL", "QNHAIL", "QVHAIL"}};
-
-bool wrf_is_merged_into_snow(const char *name) {
-    for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        if (strcmp(name, MERGED_INTO_SNOW[m].mass) == 0 ||
-            strcmp(name, MERGED_INTO_SNOW[m].number) == 0 ||
-            strcmp(name, MERGED_INTO_SNOW[m].volume) == 0)
-            return true;
-    return false;
-}
+#include "src/io/wrf_theta.h"
+#include "src/io/wrf_units.h"
+#include "src/io/wrf_water.h"
 
 const char *wrf_species_name(int array) {
     static const char *const NAMES[] = {[WSM5_QV] = "QVAPOR",
@@ -140,19 +131,30 @@ static pileus_status read_pressure(const patch_reader *r) {
     return PILEUS_OK;
 }
 
+/* Any step replaces these, so a missing value is no reason to refuse. With no step, it stays NaN.
+ */
+static pileus_status read_last_step(const patch_reader *r) {
+    static const char *const NAMES[] = {"RAINNCV", "SNOWNCV", "SR"};
+    for (int n = 0; n < COUNT_OF(NAMES); n++) {
+        const int id = wrf_find(r->file, NAMES[n]), array = WSM5_STEP_PRECIPITATION + n;
+        const wrf_target target = {SHAPE_COLUMN, r->patch->box, &r->patch->grid,
+                                   r->patch->array[array]};
+        TRY(id == NO_VARIABLE ? read_array(r, id, array)
+                              : wrf_read_with_gaps(r->file, id, target, r->error));
+    }
+    return PILEUS_OK;
+}
+
 static pileus_status read_water(const patch_reader *r) {
     for (int species = WSM5_QV; species <= WSM5_QS; species++)
         TRY(read_array(r, wrf_find(r->file, wrf_species_name(species)), species));
-    for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        TRY(add_variable(r, MERGED_INTO_SNOW[m].mass, WSM5_QS));
+    for (int ice = 0; ice < OTHER_ICES; ice++)
+        TRY(add_variable(r, wrf_other_ice(ice), WSM5_QS));
     for (int species = WSM5_QV; species <= WSM5_QS; species++)
         TRY(check_range(r, species,
                         (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
                                       species == WSM5_QV ? 0.25f : 0.1f}));
-    /* Any step replaces these, so a bad value is no reason to refuse: they then stay zero. */
-    static const char *const OF_LAST_STEP[] = {"RAINNCV", "SNOWNCV", "SR"};
-    for (int n = 0; n < COUNT_OF(OF_LAST_STEP); n++)
-        read_array(r, wrf_find(r->file, OF_LAST_STEP[n]), WSM5_STEP_PRECIPITATION + n);
+    TRY(read_last_step(r));
     TRY(read_array(r, wrf_find(r->file, "RAINNC"), WSM5_PRECIPITATION));
     TRY(read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL));
     TRY(check_range(r, WSM5_PRECIPITATION, (valid_range){"RAINNC", "mm", -10.0f, 1e8f}));
@@ -200,17 +202,49 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
     return PILEUS_OK;
 }
 
+/* Between the middles of the lowest and highest layers, dp = rho g dz. Pressures in hPa put that
+ * out by a factor of 3.7, and heights in metres by 9.8. */
+void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch) {
+    static const double MOST_RATIO = 3.0;
+    if (box_columns(patch->box) == 0)
+        return;
+    const ptrdiff_t top = (patch->grid.nz - 1) * patch->grid.stride_z;
+    double weight = 0.0;
+    for (ptrdiff_t at = 0; at <= top; at += patch->grid.stride_z)
+        weight += (at == 0 || at == top ? 0.5 : 1.0) *
+                  (double)(WRF_GRAVITY * patch->array[WSM5_DENSITY][at] *
+                           patch->array[WSM5_THICKNESS][at]);
+    const double fall = (double)(patch->array[WSM5_PRESSURE][0] - patch->array[WSM5_PRESSURE][top]);
+    if (fall > 0.0 && fmax(weight / fall, fall / weight) > MOST_RATIO)
+        console_warning(
+            "%s: the pressure falls by %.4g Pa up the first column, whose air weighs %.4g "
+            "Pa; see that P, PB, PH and PHB are in the units that they state",
+            file->path, fall, weight);
+}
+
+static void name_conversions(const wrf_file *file) {
+    for (int id = 0; id < file->variables; id++) {
+        const wrf_variable variable = wrf_variable_of(file, id);
+        const wrf_units units = wrf_units_of(file, &variable);
+        if (units.factor != 1.0 && !isnan(units.factor))
+            console_notice("%s has %s in %s; it is converted to %s", file->path, variable.name,
+                           units.stated, units.usual);
+    }
+}
+
 void wrf_give_notices(const wrf_file *file) {
+    name_conversions(file);
+    wrf_theta_give_notices(file);
     pileus_error absent = {""};
     for (int species = WSM5_QC; species <= (is_wsm3(file) ? WSM5_QR : WSM5_QS); species++)
         if (wrf_find(file, wrf_species_name(species)) == NO_VARIABLE)
             error_append(&absent, "%s%s", absent.message[0] ? ", " : "", wrf_species_name(species));
     if (absent.message[0])
         console_notice("%s has no %s; starting from zero", file->path, absent.message);
-    for (int m = 0; m < COUNT_OF(MERGED_INTO_SNOW); m++)
-        if (wrf_find(file, MERGED_INTO_SNOW[m].mass) != NO_VARIABLE)
+    for (int ice = 0; ice < OTHER_ICES; ice++)
+        if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE)
             console_notice("WSM5 has no class for %s; it is added to the snow, QSNOW",
-                           MERGED_INTO_SNOW[m].mass);
+                           wrf_other_ice(ice));
     if (is_wsm3(file))
         console_notice("%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                        "and its QRAIN as snow",

@@ -10,14 +10,14 @@
 /* The names of qv, qc, qr, qi and qs, by wsm5_array. */
 const char *wrf_species_name(int array);
 
-/* Whether the variable describes a class that WSM5 lacks, and whose mass is added to the snow. */
-bool wrf_is_merged_into_snow(const char *name);
-
 /* Fills the patch's box, and refuses a state that no atmosphere has, naming the cell. */
 pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
                              pileus_error *error);
 
-/* Tells the user how the file's water was fitted to WSM5's five classes. */
+/* Of a first column that is far from hydrostatic, as after a change of units that is not stated. */
+void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch);
+
+/* Tells the user how the file's units, theta and water were fitted to WSM5. */
 void wrf_give_notices(const wrf_file *file);
 
 #endif

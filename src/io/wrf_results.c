@@ -7,6 +7,7 @@
 #include "physics/wsm5/constants.h"
 #include "src/io/wrf_field.h"
 #include "src/io/wrf_read.h"
+#include "src/io/wrf_water.h"
 
 static const char THETA[] = "perturbation potential temperature theta-t0";
 
@@ -42,7 +43,7 @@ static double use_theta_m(const wrf_file *input) {
 }
 
 bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool diagnostics) {
-    if (result->form == FORM_MODEL_THETA && use_theta_m(input) < 0.0)
+    if (result->form == FORM_MODEL_THETA && use_theta_m(input) != 0.0 && use_theta_m(input) != 1.0)
         return false; /* nothing says which of the two it should be */
     return !result->only_if_in_input || wrf_find(input, result->name) != NO_VARIABLE ||
            (diagnostics && wsm5_is_diagnostic((int)result->array));

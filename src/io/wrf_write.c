@@ -10,6 +10,7 @@
 #include "src/io/outputs.h"
 #include "src/io/wrf_copy.h"
 #include "src/io/wrf_results.h"
+#include "src/io/wrf_theta.h"
 
 static bool is_written(const wrf_output_request *request, const wrf_result *result) {
     return wrf_result_is_written(result, request->input, request->diagnostics);
@@ -22,12 +23,6 @@ bool wrf_output_needs(const wrf_output_request *request, int array) {
     return false;
 }
 
-static int variable_count(const wrf_file *input) {
-    int count = 0;
-    nc_inq_nvars(input->nc, &count);
-    return count;
-}
-
 static bool is_copied(const wrf_variable *variable) {
     return wrf_can_copy(variable) && !wrf_is_superseded(variable->name);
 }
@@ -35,9 +30,9 @@ static bool is_copied(const wrf_variable *variable) {
 static double output_bytes(const wrf_output_request *request) {
     const wrf_file *input = request->input;
     double bytes = 0.0;
-    for (int id = 0; id < variable_count(input); id++) {
+    for (int id = 0; id < input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(input, id);
-        bytes += is_copied(&variable) ? wrf_copy_bytes(input, &variable) : 0.0;
+        bytes += is_copied(&variable) ? wrf_copy_bytes(&variable) : 0.0;
     }
     for (int r = 0; r < WRF_RESULTS; r++)
         if (is_written(request, &wrf_results[r]))
@@ -46,16 +41,11 @@ static double output_bytes(const wrf_output_request *request) {
     return bytes;
 }
 
-static bool has_groups(const wrf_file *input) {
-    int groups = 0;
-    return nc_inq_grps(input->nc, &groups, NULL) != NC_NOERR || groups > 0;
-}
-
 static void name_what_is_left_out(const wrf_output_request *request) {
     const wrf_file *input = request->input;
-    if (has_groups(input))
+    if (input->has_groups)
         console_notice("the output leaves out the input's NetCDF groups");
-    for (int id = 0; id < variable_count(input); id++) {
+    for (int id = 0; id < input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(input, id);
         if (!wrf_can_copy(&variable))
             console_notice("the output leaves out %s, whose type or rank no WRF variable has",
@@ -72,7 +62,7 @@ static void name_what_is_left_out(const wrf_output_request *request) {
 static pileus_error first_loss(const wrf_output_request *request) {
     const wrf_file *input = request->input;
     pileus_error loss = {""};
-    for (int id = variable_count(input) - 1; id >= 0; id--) {
+    for (int id = input->variables - 1; id >= 0; id--) {
         const wrf_variable variable = wrf_variable_of(input, id);
         const wrf_result *result = wrf_result_named(variable.name);
         if (result ? !is_written(request, result) : !is_copied(&variable))
@@ -80,7 +70,9 @@ static pileus_error first_loss(const wrf_output_request *request) {
         else if (result && variable.type == NC_DOUBLE)
             error_set(&loss, "the double precision of %s", variable.name);
     }
-    if (has_groups(input))
+    if (input->theta_gap > WRF_THETA_TOLERANCE)
+        error_set(&loss, "THM, which disagrees with T");
+    if (input->has_groups)
         error_set(&loss, "its NetCDF groups");
     if (input->times > 1)
         error_set(&loss, "all but one of its %zu times", input->times);
@@ -97,13 +89,6 @@ static pileus_status check_place(const wrf_output_request *request, pileus_error
                                    first_loss(request).message, error));
     TRY(netcdf_check_path(request->path, error));
     return pending_probe(request->path, fmin(output_bytes(request), 1e18), error);
-}
-
-pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
-                               pileus_error *error) {
-    TRY(team_agree(team, team->rank == 0 ? check_place(request, error) : PILEUS_OK, error));
-    name_what_is_left_out(request);
-    return PILEUS_OK;
 }
 
 static void put_int(const netcdf_output *output, int variable, const char *name, int value) {
@@ -126,7 +111,7 @@ static void define_attributes(const wrf_copier *copier, const wrf_output_request
         put_int(output, NC_GLOBAL, IN_PLACE_ATTRIBUTE, 1);
 }
 
-/* WRF's usual attributes, and over them any that the input gives the variable. */
+/* WRF's usual attributes, and over them any that the input gives the variable, but its units. */
 static void define_result(const wrf_copier *copier, const wrf_result *result) {
     const wrf_file *input = copier->input;
     netcdf_output *output = copier->output;
@@ -183,7 +168,7 @@ static pileus_status write_result(const wrf_copier *copier, const wrf_result *re
 /* Parallel HDF5 cannot write strings, which xarray makes, so they are copied apart. */
 static int define_copies(const wrf_copier *copier, bool strings) {
     int others = 0;
-    for (int id = 0; id < variable_count(copier->input); id++) {
+    for (int id = 0; id < copier->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(copier->input, id);
         if (is_copied(&variable) && (variable.type == NC_STRING) == strings)
             wrf_copy_definition(copier, &variable);
@@ -194,7 +179,7 @@ static int define_copies(const wrf_copier *copier, bool strings) {
 }
 
 static pileus_status write_copies(const wrf_copier *copier, bool strings, pileus_error *error) {
-    for (int id = 0; id < variable_count(copier->input); id++) {
+    for (int id = 0; id < copier->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(copier->input, id);
         if (is_copied(&variable) && (variable.type == NC_STRING) == strings)
             TRY(wrf_copy_values(copier, &variable, error));
@@ -208,15 +193,49 @@ static pileus_status write_strings_alone(const wrf_copier *copier, pileus_error 
     return write_copies(copier, true, error);
 }
 
+/* All but the strings, whose number it gives. */
+static int define_contents(const wrf_copier *copier, const wrf_output_request *request) {
+    define_attributes(copier, request);
+    const int strings = define_copies(copier, false);
+    for (int r = 0; r < WRF_RESULTS; r++)
+        if (is_written(request, &wrf_results[r]))
+            define_result(copier, &wrf_results[r]);
+    return strings;
+}
+
+/* The library reads names and attributes that it will not write, so the header is first defined in
+ * memory. */
+static pileus_status rehearse(const wrf_output_request *request, const rank_team *team,
+                              pileus_error *error) {
+    int result = NC_NOERR;
+    netcdf_output output = {.team = team, .first_failure = &result};
+    output_must(&output, nc_create("pileus-rehearsal", NC_NETCDF4 | NC_DISKLESS, &output.nc));
+    wrf_copier copier;
+    pileus_status status = wrf_copy_start(&copier, request->input, &output, error);
+    if (status == PILEUS_OK)
+        define_contents(&copier, request);
+    output_must(&output, nc_close(output.nc));
+    if (result != NC_NOERR)
+        status = FAIL(error, PILEUS_ERROR_INPUT,
+                      "%s has a name or an attribute that NetCDF-4 cannot hold (%s); if it is "
+                      "damaged, copy it again",
+                      request->input->path, nc_strerror(result));
+    return team_agree(team, status, error);
+}
+
+pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
+                               pileus_error *error) {
+    TRY(team_agree(team, team->rank == 0 ? check_place(request, error) : PILEUS_OK, error));
+    TRY(rehearse(request, team, error));
+    name_what_is_left_out(request);
+    return PILEUS_OK;
+}
+
 static pileus_status write_contents(const wrf_output_request *request, const model_patch *patch,
                                     netcdf_output *output, pileus_error *error) {
     wrf_copier copier;
     TRY(wrf_copy_start(&copier, request->input, output, error));
-    define_attributes(&copier, request);
-    const int strings = define_copies(&copier, false);
-    for (int r = 0; r < WRF_RESULTS; r++)
-        if (is_written(request, &wrf_results[r]))
-            define_result(&copier, &wrf_results[r]);
+    const int strings = define_contents(&copier, request);
     output_end_definitions(output, copier.axis_dimension[AXIS_TIME]);
     for (int r = 0; r < WRF_RESULTS; r++)
         if (is_written(request, &wrf_results[r]))

@@ -17,8 +17,9 @@ typedef struct wrf_output_request {
 /* Whether the output needs this array of the patch. */
 bool wrf_output_needs(const wrf_output_request *request, int array);
 
-/* Collective. Before any work is done, refuses a path or a disk that cannot take the output, and
- * names what the output will leave out. */
+/* Collective. Before any work is done, refuses a path or a disk that cannot take the output, a
+ * header that it cannot hold, and a change in place that would lose something. It names what the
+ * output will leave out. */
 pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
                                pileus_error *error);
 

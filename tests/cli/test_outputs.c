@@ -106,12 +106,14 @@ static void data_give_way_only_to_their_own_kind(void) {
 }
 
 static void a_change_in_place_loses_nothing(void) {
-    const char *const lost[] = {"QGRAUP", "QNGRAUPEL", "THM"};
+    const char *const lost[] = {"QGRAUP", "QNGRAUPEL", "QICE2", "THM"};
     for (int n = 0; n < COUNT_OF(lost); n++) {
         dataset_make("own.nc", NC_NETCDF4, 5, 4, false);
         dataset_add("own.nc", lost[n], false, 1e-4f);
         check_kept(1, STEP "own.nc --steps 0 --diagnostics -o ./own.nc", "own.nc", lost[n]);
     }
+    dataset_set_attribute("own.nc", NULL, "USE_THETA_M", 1.0f);
+    check_kept(2, STEP "own.nc -o own.nc", "own.nc", "THM, which disagrees");
     dataset_make("own.nc", NC_NETCDF4, 5, 4, false);
     int nc = 0, id = 0;
     MUST(nc_open("own.nc", NC_WRITE, &nc) || nc_def_grp(nc, "notes", &id) || nc_close(nc));

@@ -126,6 +126,20 @@ void dataset_set_attribute(const char *path, const char *variable, const char *n
          nc_close(nc));
 }
 
+void dataset_set_text(const char *path, const char *variable, const char *name, const char *text) {
+    const int nc = open_dataset(path, NC_WRITE);
+    MUST(nc_redef(nc) || nc_put_att_text(nc, variable_id(nc, variable), name, strlen(text), text) ||
+         nc_close(nc));
+}
+
+void dataset_write(const char *path, const char *name, field values) {
+    const int nc = open_dataset(path, NC_WRITE), id = variable_id(nc, name);
+    size_t start[4], count[4];
+    REQUIRE(last_time_of(nc, id, start, count).count == values.count);
+    MUST(nc_put_vara_double(nc, id, start, count, values.values) || nc_close(nc));
+    free(values.values);
+}
+
 void dataset_add(const char *path, const char *name, bool surface, float value) {
     static float values[7 * 29 * 19];
     const int nc = open_dataset(path, NC_WRITE);

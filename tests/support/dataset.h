@@ -28,6 +28,11 @@ void dataset_poke(const char *path, const char *name, size_t z, size_t y, size_t
 void dataset_rename(const char *path, const char *from, const char *to);
 void dataset_set_attribute(const char *path, const char *variable, const char *name, float value);
 
+void dataset_set_text(const char *path, const char *variable, const char *name, const char *text);
+
+/* Gives a variable these values, which it takes over, at the last time. */
+void dataset_write(const char *path, const char *name, field values);
+
 /* A variable with that value everywhere, for each cell or (if `surface`) for each column. */
 void dataset_add(const char *path, const char *name, bool surface, float value);
 
