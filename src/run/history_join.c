@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/outputs.h"
+#include "src/io/wrf_subset.h"
 #include "src/run/history.h"
 #include "src/run/layout.h"
 #include "src/run/schedule.h"
@@ -24,8 +27,7 @@ static int64_t frames_in_file(const run_history *history, int64_t frame) {
                          nc_inq_dimlen(nc, time, &count) == NC_NOERR && count > 0 &&
                          nc_inq_varid(nc, "ITIMESTEP", &steps) == NC_NOERR &&
                          nc_get_var1_longlong(nc, steps, &(size_t){count - 1}, &last) == NC_NOERR;
-    nc_close(nc);
-    return is_read &&
+    return nc_close(nc) == NC_NOERR && is_read &&
                    last == schedule_frame_step(&history->storm->clock, frame + (int64_t)count - 1)
                ? (int64_t)count
                : 0;
@@ -51,28 +53,41 @@ typedef struct history_joiner {
     file_layout layout;
 } history_joiner;
 
-static hsize_t count_variables(hid_t file) {
-    H5G_info_t root = {0};
-    H5Gget_info(file, &root);
-    return root.nlinks;
+enum { MOST_PARAMETERS = 4 }; /* shuffling and deflating have one each */
+
+/* What the raw bytes of a dataset's chunks mean. It has no padding, so that memcmp() compares it.
+ */
+typedef struct chunk_form {
+    hsize_t side[H5S_MAX_RANK];
+    H5Z_filter_t filter[H5Z_MAX_NFILTERS];
+    unsigned parameters[H5Z_MAX_NFILTERS][MOST_PARAMETERS];
+} chunk_form;
+
+static bool read_form(hid_t dataset, chunk_form *form) {
+    *form = (chunk_form){.side = {0}};
+    const hid_t storage = H5Dget_create_plist(dataset);
+    const int filters = H5Pget_nfilters(storage);
+    bool is_read = filters >= 0 && H5Pget_layout(storage) == H5D_CHUNKED &&
+                   H5Pget_chunk(storage, H5S_MAX_RANK, form->side) > 0;
+    for (int f = 0; f < filters && is_read; f++) {
+        size_t room = COUNT_OF(form->parameters[f]);
+        form->filter[f] =
+            H5Pget_filter2(storage, (unsigned)f, NULL, &room, form->parameters[f], 0, NULL, NULL);
+        is_read = form->filter[f] >= 0;
+    }
+    H5Pclose(storage);
+    return is_read;
 }
 
-/* A user may have saved the file again, in other chunks. */
+/* A user may have saved the file again, with other types, byte order, chunks or filters. */
 static bool are_alike(hid_t a, hid_t b) {
-    const hid_t storage[] = {H5Dget_create_plist(a), H5Dget_create_plist(b)},
-                space[] = {H5Dget_space(a), H5Dget_space(b)};
-    hsize_t side[2][H5S_MAX_RANK] = {{0}}, extent[2][H5S_MAX_RANK] = {{0}};
-    int filters[2];
-    for (int i = 0; i < 2; i++) {
-        H5Pget_chunk(storage[i], H5S_MAX_RANK, side[i]);
-        H5Sget_simple_extent_dims(space[i], extent[i], NULL);
-        extent[i][0] = 0;
-        filters[i] = H5Pget_nfilters(storage[i]);
-        H5Pclose(storage[i]);
-        H5Sclose(space[i]);
-    }
-    return memcmp(side[0], side[1], sizeof side[0]) == 0 && filters[0] == filters[1] &&
-           memcmp(extent[0], extent[1], sizeof extent[0]) == 0;
+    const hid_t type[] = {H5Dget_type(a), H5Dget_type(b)};
+    chunk_form form[2];
+    const bool alike = H5Tequal(type[0], type[1]) > 0 && read_form(a, &form[0]) &&
+                       read_form(b, &form[1]) && memcmp(&form[0], &form[1], sizeof form[0]) == 0;
+    H5Tclose(type[0]);
+    H5Tclose(type[1]);
+    return alike;
 }
 
 /* As it is stored, if all of its filters were applied. */
@@ -107,7 +122,7 @@ static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_er
     const int64_t frames_before = frame < joiner->held ? 0 : frame;
     const run_path path = history_path(history, joiner->frames.first + frames_before);
     const hid_t file = H5Fopen(path.text, H5F_ACC_RDONLY, H5P_DEFAULT);
-    bool copied = file >= 0 && count_variables(file) == count_variables(joiner->layout.file);
+    bool copied = file >= 0;
     for (int v = 0; v < history->variables.count && copied; v++) {
         const history_variable *variable = &history->variables.variable[v];
         const chunk_grid grid = chunk_grid_of(history->storm, variable);
@@ -122,13 +137,31 @@ static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_er
     }
     H5Fclose(file);
     return copied ? PILEUS_OK
-                  : FAIL(error, PILEUS_ERROR_INPUT, "%s is no longer as it was written", path.text);
+                  : FAIL(error, PILEUS_ERROR_INPUT,
+                         "%s is not as it was written: its chunks or filters differ", path.text);
+}
+
+/* The frame with which the next file begins. */
+static int64_t next_file(const history_joiner *joiner, int64_t frame) {
+    return frame == 0 ? joiner->held : frame + 1;
+}
+
+/* All but the fields' chunks is made anew, so nothing else may have been changed or added. */
+static pileus_status check_nothing_is_lost(const history_joiner *joiner, const char *joined,
+                                           pileus_error *error) {
+    for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
+        const run_path path = history_path(joiner->history, joiner->frames.first + f);
+        const wrf_part part = {path.text, (size_t)f, (size_t)(next_file(joiner, f) - f)};
+        TRY(wrf_check_subset(part, joined, error));
+    }
+    return PILEUS_OK;
 }
 
 static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
                                 pileus_error *error) {
     const run_history *history = joiner->history;
     wrfout_create(output, history->storm, &history->variables, joiner->frames);
+    TRY(check_nothing_is_lost(joiner, output->file.temporary, error));
     joiner->layout = layout_open(output);
     pileus_status status = PILEUS_OK;
     for (int64_t frame = 0; frame < joiner->frames.count; frame++)
@@ -140,10 +173,10 @@ static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
 static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
     const run_history *history = joiner->history;
     double bytes = 0.0;
-    for (int64_t f = 0; f < joiner->frames.count; f = f == 0 ? joiner->held : f + 1) {
+    for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
         const run_path path = history_path(history, joiner->frames.first + f);
         struct stat file;
-        if (joiner->held == 0 || stat(path.text, &file) != 0)
+        if (joiner->held == 0 || !file_is_from_pileus(path.text) || stat(path.text, &file) != 0)
             return FAIL(error, PILEUS_ERROR_INPUT, "%s is gone or changed", path.text);
         bytes += (double)file.st_size;
     }
@@ -155,6 +188,16 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
         pending_discard(&output.file);
     THEN(status, pending_commit(&output.file, error));
     return status;
+}
+
+/* A run that was killed may have left the frame beside the joined file, and a user may have saved
+ * something else under its name since. */
+static void remove_if_joined(const run_history *history, int64_t first, int64_t frame) {
+    const run_path path = history_path(history, frame);
+    const wrf_part part = {path.text, (size_t)(frame - first), 1};
+    if (file_is_from_pileus(path.text) &&
+        wrf_check_subset(part, history_path(history, first).text, NULL) == PILEUS_OK)
+        unlink(path.text);
 }
 
 void history_join(const run_history *history, int64_t frame) {
@@ -172,5 +215,5 @@ void history_join(const run_history *history, int64_t frame) {
     }
     folder_sync(history->folder);
     for (int64_t f = first + 1; f <= frame || f < first + joiner.held; f++)
-        unlink(history_path(history, f).text);
+        remove_if_joined(history, first, f);
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#if !H5_VERSION_GE(1, 10, 3)
+#error "Pileus needs HDF5 1.10.3 or later, for H5Dwrite_chunk"
+#endif
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
 #endif
@@ -32,7 +35,7 @@ static hid_t register_driver(const file_layout *layout, hid_t access) {
     must(layout, sample != NULL);
     if (sample)
         hook.plain = *sample->cls;
-    H5FDclose(sample);
+    must(layout, H5FDclose(sample) >= 0);
     H5FD_class_t changed = hook.plain;
     changed.write = write_or_note;
     changed.terminate = NULL;
@@ -43,7 +46,7 @@ file_layout layout_open(const netcdf_output *output) {
     file_layout layout = {.output = output};
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     layout.driver = register_driver(&layout, access);
-    must(&layout, H5Pset_driver(access, layout.driver, NULL) >= 0);
+    must(&layout, layout.driver >= 0 && H5Pset_driver(access, layout.driver, NULL) >= 0);
     layout.file = H5Fopen(output->file.temporary, H5F_ACC_RDWR, access);
     must(&layout, layout.file >= 0);
     H5Pclose(access);
@@ -87,6 +90,7 @@ void layout_write(const file_layout *layout, chunk_corner corner, const void *da
 
 int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t bytes) {
     void *placeholder = calloc((size_t)bytes, 1);
+    output_must(layout->output, placeholder ? NC_NOERR : NC_ENOMEM);
     hook.placeholder = placeholder;
     hook.offset = -1;
     layout_write(layout, corner, placeholder, bytes);

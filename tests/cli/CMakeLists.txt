@@ -1,4 +1,4 @@
-foreach(name ranks balancing tuning files outputs full_disk starpu reference)
+foreach(name ranks balancing tuning files outputs wrf_contents wrf_fuzz history_join full_disk starpu reference)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE program_support)
   pileus_add_test(${name} "${program_environment};CASES=${PROJECT_SOURCE_DIR}/tests/data" test_${name})
