@@ -5,6 +5,7 @@
 
 #include "base/isa.h"
 #include "base/memory.h"
+#include "gpu/canary.h"
 #include "gpu/module.h"
 
 enum { MAX_THREADS = 4096 };
@@ -75,7 +76,7 @@ static pileus_status choose_device(pileus_context *context, pileus_error *error)
         return PILEUS_OK;
     TRY(gpu_timeout(&timeout, error));
     if (open_gpu(context, timeout, &cause) == PILEUS_OK)
-        return PILEUS_OK;
+        return context_settle(context, canary_first_check(context, &cause), &cause, error);
     if (context->options.device == PILEUS_DEVICE_GPU)
         return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no GPU can be used: %s", cause.message);
     error_set(&notice, "no GPU can be used (%s); running on the CPU", cause.message);
@@ -95,7 +96,7 @@ pileus_status pileus_context_create(const pileus_options *options, pileus_contex
     made->options = resolved;
     made->repeats = 1;
     for (int s = 0; s < GPU_MAX_STREAMS; s++)
-        made->slots[s].staging.kind = GPU_MEMORY_PINNED;
+        made->slots[s].staging.kind = made->slots[s].canary_staging.kind = GPU_MEMORY_PINNED;
     made->staging =
         (gpu_staging){.buffer.kind = GPU_MEMORY_PINNED, .piece_bytes = TRANSFER_PIECE_BYTES};
     pthread_mutex_init(&made->lock, NULL);
@@ -120,6 +121,7 @@ void pileus_context_destroy(pileus_context *context) {
         context->backend->close(context->device);
     }
     pthread_mutex_destroy(&context->lock);
+    free(context->canary_memory);
     free(context);
 }
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "gpu/backend.h"
-#include "physics/wsm5/host.h"
+#include "gpu/wsm5_sample.h"
 
 /* Chosen from cache sizes, the compiler's report and the latency of PCIe; not measured. */
 #define DEFAULT_TUNING                                                                             \
@@ -20,8 +20,11 @@ typedef struct gpu_buffer {
 
 /* A stream's buffers. They only grow, so that repeated calls allocate nothing. */
 typedef struct gpu_slot {
-    gpu_buffer arrays, workspace, staging;
+    gpu_buffer arrays, workspace, staging, canary, canary_staging;
+    wsm5_sample sample; /* of the chunk that it has */
 } gpu_slot;
+
+typedef enum gpu_shortage { NONE_SHORT, DEVICE_SHORT, PINNED_SHORT } gpu_shortage;
 
 /* The pinned pieces through which gpu/transfer.h copies. */
 enum { TRANSFER_PIECES = 3, TRANSFER_PIECE_BYTES = 16 << 20 };
@@ -41,12 +44,15 @@ struct pileus_context {
     pileus_options options; /* with the defaults resolved */
     int repeats;            /* of every kernel; above 1 only to imitate a slower device */
     const gpu_backend *backend;
-    gpu_device *device; /* NULL if the context began on the host */
+    gpu_device *device; /* NULL if none was opened */
     gpu_info info;
+    wsm5_call canary; /* see gpu/canary.h */
+    float *canary_memory;
 
     pthread_mutex_t lock; /* of the device, and of the members below */
     bool gpu_usable;
     size_t device_bytes; /* held now */
+    uint64_t seed;       /* of the samples */
     gpu_staging staging;
     gpu_slot slots[GPU_MAX_STREAMS];
     registered_array *registered;

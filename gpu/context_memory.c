@@ -50,6 +50,9 @@ void context_release_slots(pileus_context *context) {
         context_release(context, &context->slots[s].arrays);
         context_release(context, &context->slots[s].workspace);
         context_release(context, &context->slots[s].staging);
+        context_release(context, &context->slots[s].canary);
+        context_release(context, &context->slots[s].canary_staging);
+        wsm5_sample_free(&context->slots[s].sample);
     }
 }
 

@@ -71,7 +71,7 @@ static pileus_status choose_gpu(int *index, pileus_error *error) {
 static void announce_device(const pileus_context *context) {
     pileus_error notice;
     error_set(&notice, "version %s runs on ", pileus_version());
-    if (context->device)
+    if (context->gpu_usable)
         error_append(&notice, "GPU %d (%s, %s)", context->options.gpu_index, context->info.name,
                      context->info.uuid);
     else

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "gpu/canary.h"
 #include "gpu/transfer.h"
 #include "physics/wsm5/arguments.h"
 
@@ -119,9 +120,7 @@ static void choose_routes(pipeline *line) {
     }
 }
 
-typedef enum shortage { NONE_SHORT, DEVICE_SHORT, PINNED_SHORT } shortage;
-
-static shortage reserve_slots(const pipeline *line) {
+static gpu_shortage reserve_slots(const pipeline *line) {
     const wsm5_pass *pass = line->pass;
     const wsm5_call largest = wsm5_call_part(pass->host, chunk_box(pass, 0));
     const size_t floats = wsm5_compact_floats(&largest);
@@ -132,6 +131,10 @@ static shortage reserve_slots(const pipeline *line) {
             return DEVICE_SHORT;
         if (!context_reserve(line->context, &slot->staging, line->stages ? floats : 0))
             return PINNED_SHORT;
+        const gpu_shortage for_canary =
+            pass->compute ? canary_reserve(line->context, s) : NONE_SHORT;
+        if (for_canary != NONE_SHORT)
+            return for_canary;
     }
     return NONE_SHORT;
 }
@@ -141,7 +144,7 @@ static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
     pileus_context *context = line->context;
     const pileus_grid *grid = &line->pass->host->grid;
     size_t columns = (size_t)GREATER(context->options.tuning.chunk_cells / grid->nz, GPU_WARP);
-    shortage lacking = NONE_SHORT;
+    gpu_shortage lacking = NONE_SHORT;
     for (int streams = context->options.tuning.streams; streams > 0;) {
         set_chunk_size(line->pass, columns);
         line->streams = (int)LESSER((size_t)streams, chunk_count(line->pass));
@@ -180,34 +183,95 @@ static chunk_views view_chunk(const pipeline *line, size_t chunk) {
     return views;
 }
 
-static void start_chunk(const pipeline *line, size_t chunk) {
-    pileus_context *context = line->context;
-    const chunk_views v = view_chunk(line, chunk);
+static void upload_chunk(const pipeline *line, const chunk_views *v) {
+    const pileus_context *context = line->context;
     for (int a = 0; a < WSM5_ARRAYS; a++) {
         if (line->up[a] == STAGED) {
-            const strided_copy pack = array_copy(&v.staging, &v.host, a);
+            const strided_copy pack = array_copy(&v->staging, &v->host, a);
             strided_run(&pack, context->options.threads);
         }
         if (line->up[a] != NOT_COPIED) {
             const strided_copy up =
-                array_copy(&v.device, line->up[a] == STAGED ? &v.staging : &v.host, a);
-            context->backend->copy(context->device, &up, v.stream);
+                array_copy(&v->device, line->up[a] == STAGED ? &v->staging : &v->host, a);
+            context->backend->copy(context->device, &up, v->stream);
         }
     }
-    if (line->pass->compute)
+}
+
+/* The host steps the sample while the GPU is busy. */
+static void start_chunk(const pipeline *line, size_t chunk) {
+    pileus_context *context = line->context;
+    const chunk_views v = view_chunk(line, chunk);
+    wsm5_sample *sample = &context->slots[v.stream].sample;
+    upload_chunk(line, &v);
+    if (line->pass->compute) {
         wsm5_queue(context, &v.device, v.stream);
+        wsm5_sample_take(sample, &v.host, wsm5_sample_choose(&v.host, &context->seed));
+    }
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (line->down[a] != NOT_COPIED) {
             const strided_copy down =
                 array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
             context->backend->copy(context->device, &down, v.stream);
         }
+    if (line->pass->compute) {
+        canary_queue(context, &v.host, v.stream);
+        wsm5_sample_advance(sample, context_host(context), v.host.steps);
+    }
+}
+
+/* Those of the chunk's results that came by one route. */
+static wsm5_call results_by(const pipeline *line, const chunk_views *v, route way) {
+    wsm5_call results = way == STAGED ? v->staging : v->host;
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        results.array[a] = line->down[a] == way ? results.array[a] : NULL;
+    return results;
+}
+
+static pileus_status check_sample(const pipeline *line, const chunk_views *v, pileus_error *error) {
+    const wsm5_sample *sample = &line->context->slots[v->stream].sample;
+    for (route way = DIRECT; way <= STAGED; way++) {
+        const wsm5_call results = results_by(line, v, way);
+        const wsm5_call part = wsm5_call_part(&results, sample->box);
+        TRY(wsm5_sample_check(sample, &part, error));
+    }
+    return PILEUS_OK;
+}
+
+static bool stages_all_fields(const pipeline *line) {
+    bool all = true;
+    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
+        all = all && line->down[a] == STAGED;
+    return all;
+}
+
+/* Resident fields come back seldom enough to be searched whole. A column with NaN is the GPU's
+ * fault unless the host makes the same of it. */
+static pileus_status check_chunk(const pipeline *line, const chunk_views *v, pileus_error *error) {
+    pileus_context *context = line->context;
+    if (line->pass->compute) {
+        TRY(canary_check(context, &v->host, v->stream, error));
+        return check_sample(line, v, error);
+    }
+    TRY(context->backend->wait(context->device, v->stream, error));
+    column_box column;
+    if (!line->pass->resident || !stages_all_fields(line) ||
+        !wsm5_find_non_finite(&v->staging, &column))
+        return PILEUS_OK;
+    wsm5_sample *sample = &context->slots[v->stream].sample;
+    wsm5_sample_take(sample, &v->host, column);
+    wsm5_sample_advance(sample, context_host(context), v->host.steps);
+    return check_sample(line, v, error);
 }
 
 static pileus_status finish_chunk(const pipeline *line, pileus_error *error) {
     const pileus_context *context = line->context;
     const chunk_views v = view_chunk(line, line->pass->finished);
-    TRY(context->backend->wait(context->device, v.stream, error));
+    const pileus_status status = check_chunk(line, &v, error);
+    if (status != PILEUS_OK) { /* the other streams may still be using the caller's arrays */
+        context->backend->wait(context->device, GPU_ALL_STREAMS, NULL);
+        return status;
+    }
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (line->down[a] == STAGED) {
             const strided_copy unpack = array_copy(&v.host, &v.staging, a);
@@ -235,7 +299,7 @@ pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_err
 }
 
 pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
-                                       int steps, pileus_error *error) {
+                                       pileus_error *error) {
     if (pass->finished == chunk_count(pass))
         return PILEUS_OK;
     const wsm5_host host = context_host(context);
@@ -244,8 +308,7 @@ pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5
     const column_box rest[] = {{next.x, next.y, grid->nx - next.x, next.ny},
                                {0, next.y + next.ny, grid->nx, grid->ny - next.y - next.ny}};
     for (int r = 0; r < COUNT_OF(rest); r++) {
-        wsm5_call part = wsm5_call_part(pass->host, rest[r]);
-        part.steps = steps;
+        const wsm5_call part = wsm5_call_part(pass->host, rest[r]);
         TRY(wsm5_host_run(&host, &part, error));
     }
     return PILEUS_OK;

@@ -1,13 +1,14 @@
 /* One pass of host arrays through the GPU, in chunks of columns. Several streams each take a chunk
- * through staging, upload, kernel and download, so that these overlap. All of this is for the
- * thread that has the context's GPU. */
+ * through staging, upload, kernel and download, so that these overlap. A chunk's results are
+ * checked before they replace anything. All of this is for the thread that has the context's GPU.
+ */
 #ifndef GPU_WSM5_PASS_H
 #define GPU_WSM5_PASS_H
 
 #include "gpu/context.h"
 
 typedef struct wsm5_pass {
-    const wsm5_call *host;
+    const wsm5_call *host;     /* its steps are those that the results are ahead of its arrays */
     const wsm5_call *resident; /* the whole grid on the device; NULL to use the streams' buffers */
     bool upload, compute, download;
 
@@ -20,10 +21,10 @@ typedef struct wsm5_pass {
 
 pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_error *error);
 
-/* After a failed run: does `steps` steps on the host, for the chunks that were not finished. It
+/* After a failed run: does the steps on the host, for the chunks that were not finished. It
  * does not need the GPU. */
 pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
-                                       int steps, pileus_error *error);
+                                       pileus_error *error);
 
 /* Makes room in a stream's workspace for a call of this size, and queues one on device arrays. */
 bool wsm5_reserve_workspace(pileus_context *context, const wsm5_call *call, int stream);

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/timer.h"
+#include "gpu/canary.h"
 #include "gpu/wsm5_pass.h"
 #include "physics/wsm5/arguments.h"
 
@@ -24,13 +25,13 @@ pileus_status wsm5_run(pileus_context *context, const wsm5_call *call, double *s
     pileus_status status = done ? PILEUS_OK : context_fall_back(context, &cause, error);
     context_leave_gpu(context);
     if (!done && status == PILEUS_OK)
-        status = wsm5_pass_finish_on_host(context, &pass, call->steps, error);
+        status = wsm5_pass_finish_on_host(context, &pass, error);
     *seconds += done ? pass.seconds : timer_now() - start;
     return status;
 }
 
-pileus_status wsm5_run_resident(pileus_context *context, const wsm5_call *call, double *seconds,
-                                pileus_error *error) {
+pileus_status wsm5_start_resident(pileus_context *context, const wsm5_call *call,
+                                  pileus_error *error) {
     const gpu_backend *gpu = context->backend;
     if (!wsm5_reserve_workspace(context, call, 0)) {
         context_release_slots(context);
@@ -41,8 +42,12 @@ pileus_status wsm5_run_resident(pileus_context *context, const wsm5_call *call, 
     }
     gpu->start_clock(context->device);
     wsm5_queue(context, call, 0);
-    *seconds += gpu->stop_clock(context->device);
-    return gpu->wait(context->device, 0, error);
+    return PILEUS_OK;
+}
+
+pileus_status wsm5_finish_resident(pileus_context *context, double *seconds, pileus_error *error) {
+    *seconds += context->backend->stop_clock(context->device);
+    return context->backend->wait(context->device, 0, error);
 }
 
 static pileus_status check_places(const pileus_context *context, const wsm5_call *call,
@@ -84,9 +89,11 @@ static pileus_status run_on_device_arrays(pileus_context *context, const wsm5_ca
         return FAIL(error, PILEUS_ERROR_NO_DEVICE,
                     "the fields are on a device, but this context has no working GPU");
     pileus_error cause;
-    double seconds = 0.0;
-    const pileus_status status =
-        grid_columns(&call->grid) ? wsm5_run_resident(context, call, &seconds, &cause) : PILEUS_OK;
+    pileus_status status = PILEUS_OK;
+    if (grid_columns(&call->grid) > 0) {
+        status = wsm5_start_resident(context, call, &cause);
+        THEN(status, canary_run(context, call, &cause));
+    }
     context_leave_gpu(context);
     if (status != PILEUS_OK)
         error_set(error,

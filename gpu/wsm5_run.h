@@ -8,9 +8,11 @@
 pileus_status wsm5_run(pileus_context *context, const wsm5_call *call, double *seconds,
                        pileus_error *error);
 
-/* A call on arrays that are on the device, for the thread that has the GPU. It waits. */
-pileus_status wsm5_run_resident(pileus_context *context, const wsm5_call *call, double *seconds,
-                                pileus_error *error);
+/* A call on arrays that are on the device, for the thread that has the GPU. The first queues it,
+ * and the second waits and adds the time. */
+pileus_status wsm5_start_resident(pileus_context *context, const wsm5_call *call,
+                                  pileus_error *error);
+pileus_status wsm5_finish_resident(pileus_context *context, double *seconds, pileus_error *error);
 
 /* Checks the public arguments, and that the arrays are where `fields->memory` says. */
 pileus_status wsm5_check_call(pileus_context *context, const pileus_grid *grid,

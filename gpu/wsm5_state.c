@@ -3,20 +3,24 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "gpu/canary.h"
 #include "gpu/wsm5_pass.h"
 #include "gpu/wsm5_run.h"
 #include "physics/wsm5/arguments.h"
 
-/* Where the host may have to take over, it gets a copy after this much of the device's time. */
-static const double SECONDS_BETWEEN_COPIES = 10.0;
+/* After this much of its time the device is checked. Where the host may have to take over, it also
+ * gets a copy. */
+static const double SECONDS_BETWEEN_CHECKS = 10.0;
 enum { MOST_STEPS_AHEAD = 1 << 30 };
 
 struct pileus_wsm5_state {
     pileus_context *context;
     wsm5_call host, device;
-    gpu_buffer arrays; /* empty unless the fields are resident */
-    int steps_ahead;   /* of the host arrays */
-    double seconds, seconds_at_copy;
+    gpu_buffer arrays;   /* empty unless the fields are resident */
+    int steps_ahead;     /* of the host arrays */
+    wsm5_sample sample;  /* keeps up with the device */
+    wsm5_sample fetched; /* the same columns, from the device */
+    double seconds, seconds_at_check;
 };
 
 double wsm5_state_seconds(const pileus_wsm5_state *state) {
@@ -43,7 +47,8 @@ static void move_to_device(pileus_wsm5_state *state) {
     if (grid_columns(&state->host.grid) == 0 || !context_enter_gpu(context))
         return;
     bool moved = context_reserve(context, &state->arrays, wsm5_compact_floats(&state->host)) &&
-                 wsm5_reserve_workspace(context, &state->host, 0);
+                 wsm5_reserve_workspace(context, &state->host, 0) &&
+                 canary_reserve(context, 0) == NONE_SHORT;
     if (moved) {
         state->device = wsm5_call_compact(&state->host, state->arrays.memory);
         wsm5_pass upload = {.host = &state->host, .resident = &state->device, .upload = true};
@@ -81,6 +86,41 @@ static pileus_status replay(pileus_wsm5_state *state, pileus_error *error) {
     return wsm5_run(state->context, &call, &state->seconds, error);
 }
 
+static void take_sample(pileus_wsm5_state *state) {
+    const column_box box = wsm5_sample_choose(&state->host, &state->context->seed);
+    wsm5_sample_take(&state->sample, &state->host, box);
+    wsm5_sample_take(&state->fetched, &state->host, box);
+}
+
+static pileus_status step_on_device(pileus_wsm5_state *state, int steps, pileus_error *error) {
+    state->device.steps = steps;
+    TRY(wsm5_start_resident(state->context, &state->device, error));
+    if (state->steps_ahead == steps)
+        take_sample(state);
+    wsm5_sample_advance(&state->sample, context_host(state->context), steps);
+    return wsm5_finish_resident(state->context, &state->seconds, error);
+}
+
+static pileus_status check_device(pileus_wsm5_state *state, pileus_error *error) {
+    state->seconds_at_check = state->seconds;
+    TRY(canary_run(state->context, &state->host, error));
+    if (!state->sample.memory || !state->fetched.memory)
+        return PILEUS_OK;
+    const wsm5_call there = wsm5_call_part(&state->device, state->fetched.box);
+    wsm5_pass download = {.host = &state->fetched.call, .resident = &there, .download = true};
+    TRY(wsm5_pass_run(state->context, &download, error));
+    return wsm5_sample_check(&state->sample, &state->fetched.call, error);
+}
+
+/* Leaves the GPU, and after its failure has the host catch up, if that is allowed. */
+static pileus_status settle(pileus_wsm5_state *state, pileus_status status,
+                            const pileus_error *cause, pileus_error *error) {
+    const bool failed = status != PILEUS_OK;
+    status = failed ? context_fall_back(state->context, cause, error) : PILEUS_OK;
+    context_leave_gpu(state->context);
+    return failed && status == PILEUS_OK ? replay(state, error) : status;
+}
+
 pileus_status pileus_wsm5_state_advance(pileus_wsm5_state *state, int steps, pileus_error *error) {
     if (!state || steps < 0 || steps >= MOST_STEPS_AHEAD)
         return FAIL(error, PILEUS_ERROR_INPUT,
@@ -92,44 +132,45 @@ pileus_status pileus_wsm5_state_advance(pileus_wsm5_state *state, int steps, pil
     if (!wsm5_state_is_resident(state) || !context_enter_gpu(context))
         return replay(state, error);
     pileus_error cause;
-    state->device.steps = steps;
-    const bool done =
-        wsm5_run_resident(context, &state->device, &state->seconds, &cause) == PILEUS_OK;
-    const pileus_status status = done ? PILEUS_OK : context_fall_back(context, &cause, error);
-    context_leave_gpu(context);
-    if (!done)
-        return status == PILEUS_OK ? replay(state, error) : status;
-    const bool copy_due = context->options.device == PILEUS_DEVICE_AUTO &&
-                          state->seconds - state->seconds_at_copy > SECONDS_BETWEEN_COPIES;
-    return copy_due || state->steps_ahead >= MOST_STEPS_AHEAD
-               ? pileus_wsm5_state_fetch(state, error)
-               : PILEUS_OK;
+    pileus_status status = step_on_device(state, steps, &cause);
+    const bool is_due = state->seconds - state->seconds_at_check > SECONDS_BETWEEN_CHECKS;
+    const bool fetches = state->steps_ahead >= MOST_STEPS_AHEAD ||
+                         (is_due && context->options.device == PILEUS_DEVICE_AUTO);
+    if (is_due && !fetches)
+        THEN(status, check_device(state, &cause));
+    TRY(settle(state, status, &cause, error));
+    return fetches ? pileus_wsm5_state_fetch(state, error) : PILEUS_OK;
 }
 
 pileus_status pileus_wsm5_state_fetch(pileus_wsm5_state *state, pileus_error *error) {
     if (!state)
         return FAIL(error, PILEUS_ERROR_INPUT, "the state is NULL");
     pileus_context *context = state->context;
-    const int steps = state->steps_ahead;
-    if (steps == 0)
+    if (state->steps_ahead == 0)
         return PILEUS_OK;
     if (!context_enter_gpu(context))
         return replay(state, error);
     pileus_error cause;
-    wsm5_pass download = {.host = &state->host, .resident = &state->device, .download = true};
+    if (check_device(state, &cause) != PILEUS_OK)
+        return settle(state, PILEUS_ERROR_DEVICE, &cause, error);
+    wsm5_call behind = state->host;
+    behind.steps = state->steps_ahead;
+    wsm5_pass download = {.host = &behind, .resident = &state->device, .download = true};
     const bool done = wsm5_pass_run(context, &download, &cause) == PILEUS_OK;
     const pileus_status status = done ? PILEUS_OK : context_fall_back(context, &cause, error);
     context_leave_gpu(context);
     state->steps_ahead = 0;
-    state->seconds_at_copy = state->seconds;
     if (done || status != PILEUS_OK)
         return status;
     leave_device(state);
-    return wsm5_pass_finish_on_host(context, &download, steps, error);
+    return wsm5_pass_finish_on_host(context, &download, error);
 }
 
 void pileus_wsm5_state_destroy(pileus_wsm5_state *state) {
-    if (state)
-        leave_device(state);
+    if (!state)
+        return;
+    leave_device(state);
+    wsm5_sample_free(&state->sample);
+    wsm5_sample_free(&state->fetched);
     free(state);
 }

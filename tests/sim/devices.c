@@ -80,6 +80,11 @@ static void take_lock(void) {
 
 void sim_reset(void) {
     pthread_mutex_lock(&lock);
+    for (int d = 0; d < SIM_DEVICES; d++)
+        if (devices[d].is_hung) {
+            sim_drop_work(&devices[d]);
+            sim_drop_memory(&devices[d]);
+        }
     configure();
     current = 0;
     pthread_mutex_unlock(&lock);

@@ -90,6 +90,24 @@ static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     return sim_leave(device, cudaSuccess);
 }
 
+static void unlink_allocation(sim_allocation **link) {
+    sim_allocation *found = *link;
+    watch_forget(found);
+    if (found->mapping)
+        munmap(found->mapping, found->mapped + (size_t)sysconf(_SC_PAGESIZE));
+    *bytes_taken(found->device, found->kind) -= found->bytes;
+    *link = found->next;
+    free(found);
+}
+
+void sim_drop_memory(const sim_device *device) {
+    for (sim_allocation **link = &allocations; *link;)
+        if ((*link)->device == device)
+            unlink_allocation(link);
+        else
+            link = &(*link)->next;
+}
+
 /* CUDA "may" wait for the device here, and promises no more. */
 static cudaError_t forget(const void *memory, sim_memory kind) {
     sim_device *device = sim_enter();
@@ -99,12 +117,7 @@ static cudaError_t forget(const void *memory, sim_memory kind) {
         sim_misuse("memory is released that was not taken in that way");
     if (sim_has_open_work(found->device))
         sim_misuse("memory is released while work may be using it");
-    watch_forget(found);
-    if (found->mapping)
-        munmap(found->mapping, found->mapped + (size_t)sysconf(_SC_PAGESIZE));
-    *bytes_taken(found->device, kind) -= found->bytes;
-    *link = found->next;
-    free(found);
+    unlink_allocation(link);
     return sim_leave(device, cudaSuccess);
 }
 

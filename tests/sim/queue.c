@@ -191,6 +191,14 @@ void sim_await_all(sim_device *device) {
     device->barrier_at = device->counts.seconds;
 }
 
+void sim_drop_work(sim_device *device) {
+    for (int s = 0; s < SIM_STREAMS; s++)
+        if (streams[device->number][s].device) {
+            reach(&streams[device->number][s].end);
+            learn(&known_to_host[device->number], &streams[device->number][s].end.past);
+        }
+}
+
 bool sim_is_known_over(const sim_point *point) {
     return known_to_host[point->stream->device->number].over[point->stream->number] >=
            point->ticket;

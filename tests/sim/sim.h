@@ -44,7 +44,8 @@ typedef struct sim_counts {
     double busy_seconds, seconds; /* the engines' times added up, and the device's clock */
 } sim_counts;
 
-/* Mends every device, clears the counts and reads the environment again. */
+/* Mends every device, clears the counts and reads the environment again. One that had hung
+ * loses its memory. */
 void sim_reset(void);
 sim_counts sim_counts_of(int device);
 

@@ -76,6 +76,10 @@ sim_memory sim_memory_kind(const sim_device *device, const void *first, size_t b
 const sim_allocation *sim_allocations(void);
 void sim_expose_memory(const sim_device *device, bool exposed);
 
+/* As when a hung device is reset. */
+void sim_drop_work(sim_device *device);
+void sim_drop_memory(const sim_device *device);
+
 void sim_run_kernel(const sim_kernel *kernel);
 bool sim_is_on_threads_stack(const void *address);
 
