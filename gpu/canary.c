@@ -96,23 +96,30 @@ pileus_status canary_first_check(pileus_context *context, pileus_error *error) {
 gpu_shortage canary_reserve(pileus_context *context, int stream) {
     gpu_slot *slot = &context->slots[stream];
     const size_t floats = canary_floats(context);
-    const size_t work =
-        context->backend->wsm5_workspace(context->device, &context->canary, GPU_WARP);
+    const size_t work = context->backend->wsm5_workspace(context->device, &context->canary,
+                                                         context->options.tuning.block_threads);
     if (!context_reserve(context, &slot->canary, floats + work))
         return DEVICE_SHORT;
     return context_reserve(context, &slot->canary_staging, floats) ? NONE_SHORT : PINNED_SHORT;
 }
 
 /* The results replace the inputs in the staging, so a copy that does nothing shows too. */
+void canary_upload(pileus_context *context, int stream) {
+    const gpu_slot *slot = &context->slots[stream];
+    const size_t bytes = canary_floats(context) * sizeof(float);
+    memcpy(slot->canary_staging.memory, on_host(context, BEFORE), bytes);
+    context->backend->copy_bytes(context->device, slot->canary.memory, slot->canary_staging.memory,
+                                 bytes, stream);
+}
+
 void canary_queue(pileus_context *context, const wsm5_call *like, int stream) {
     const gpu_backend *gpu = context->backend;
     const gpu_slot *slot = &context->slots[stream];
     const size_t floats = canary_floats(context), bytes = floats * sizeof(float);
     float *there = slot->canary.memory, *staging = slot->canary_staging.memory;
     const wsm5_call call = call_on(context, there, variant_of(like));
-    memcpy(staging, on_host(context, BEFORE), bytes);
-    gpu->copy_bytes(context->device, there, staging, bytes, stream);
-    gpu->wsm5(context->device, &call, &(gpu_launch){stream, GPU_WARP, there + floats});
+    gpu->wsm5(context->device, &call,
+              &(gpu_launch){stream, context->options.tuning.block_threads, there + floats});
     gpu->copy_bytes(context->device, staging, there, bytes, stream);
 }
 
@@ -135,6 +142,7 @@ pileus_status canary_run(pileus_context *context, const wsm5_call *like, pileus_
         TRY(context->backend->wait(context->device, GPU_ALL_STREAMS, error));
         return FAIL(error, PILEUS_ERROR_DEVICE, "it has too little free memory to be checked");
     }
+    canary_upload(context, 0);
     canary_queue(context, like, 0);
     return canary_check(context, like, 0, error);
 }

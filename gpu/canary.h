@@ -12,14 +12,16 @@ pileus_status canary_first_check(pileus_context *context, pileus_error *error);
 /* Makes room in a stream's slot. */
 gpu_shortage canary_reserve(pileus_context *context, int stream);
 
-/* Follows the stream's work, and conserves water and has diagnostics if `like` does. */
+/* The first goes with the work's uploads, so that it holds up no other stream's. The second follows
+ * the work's kernels, and conserves water and has diagnostics if `like` does. */
+void canary_upload(pileus_context *context, int stream);
 void canary_queue(pileus_context *context, const wsm5_call *like, int stream);
 
 /* Waits for the stream. */
 pileus_status canary_check(pileus_context *context, const wsm5_call *like, int stream,
                            pileus_error *error);
 
-/* All three of the above, on the first stream. */
+/* All of the above, on the first stream. */
 pileus_status canary_run(pileus_context *context, const wsm5_call *like, pileus_error *error);
 
 #endif

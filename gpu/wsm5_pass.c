@@ -205,7 +205,9 @@ static void start_chunk(const pipeline *line, size_t chunk) {
     wsm5_sample *sample = &context->slots[v.stream].sample;
     upload_chunk(line, &v);
     if (line->pass->compute) {
+        canary_upload(context, v.stream);
         wsm5_queue(context, &v.device, v.stream);
+        canary_queue(context, &v.host, v.stream);
         wsm5_sample_take(sample, &v.host, wsm5_sample_choose(&v.host, &context->seed));
     }
     for (int a = 0; a < WSM5_ARRAYS; a++)
@@ -214,10 +216,8 @@ static void start_chunk(const pipeline *line, size_t chunk) {
                 array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
             context->backend->copy(context->device, &down, v.stream);
         }
-    if (line->pass->compute) {
-        canary_queue(context, &v.host, v.stream);
+    if (line->pass->compute)
         wsm5_sample_advance(sample, context_host(context), v.host.steps);
-    }
 }
 
 /* Those of the chunk's results that came by one route. */

@@ -9,8 +9,8 @@ add_library(pileus_app STATIC
   balance/starpu_read.c balance/starpu_write.c balance/store.c balance/tuner.c balance/worker.c
   balance/lu/solver_rates.c balance/lu/solver_tuner.c
   model/budget.c model/engine.c model/engine_lu.c model/hardware.c model/inventory.c model/rate_files.c
-  model/stepper.c model/timeline.c
-  parallel/binding.c parallel/overlaps.c parallel/resources.c parallel/team.c
+  model/stepper.c model/timeline.c model/watchdog.c
+  parallel/binding.c parallel/overlaps.c parallel/resources.c parallel/team.c parallel/topology.c
   patch/patch.c patch/sample_storm.c
 )
 target_link_libraries(pileus_app PUBLIC pileus_lu_core MPI::MPI_C NetCDF::Parallel PkgConfig::Jansson PRIVATE pileus_warnings)

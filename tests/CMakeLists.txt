@@ -33,7 +33,7 @@ pileus_unit_test(columns)
 pileus_unit_test(host wsm5_kernel_one_lane wsm5_kernel_sixteen_lanes)
 pileus_unit_test(gpu)
 pileus_unit_test(gpu_faults pileus_cuda_sim)
-pileus_unit_test(binding pileus_app)
+pileus_unit_test(binding program_support)
 pileus_unit_test(rates pileus_app)
 pileus_unit_test(balancer pileus_app)
 
@@ -83,6 +83,7 @@ pileus_add_test(example "" example_wsm5_step)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "0\\.[89][0-9] mm of rain")
 
 add_subdirectory(cli)
+add_subdirectory(trust)
 add_subdirectory(bindings)
 
 # Each folder here tests one part of the sparse solver.

@@ -154,6 +154,15 @@ static pileus_status find_answer(test_problem *problem, int copies, int threads,
     return PILEUS_OK;
 }
 
+/* If so, a failure was that of a check, and other settings may pass. */
+static bool gpu_still_answers(pileus_context *context) {
+    if (!context_enter_gpu(context))
+        return false;
+    const pileus_status status = context->backend->wait(context->device, GPU_ALL_STREAMS, NULL);
+    context_leave_gpu(context);
+    return status == PILEUS_OK;
+}
+
 static pileus_status try_candidates(pileus_context *context, test_problem *problem,
                                     tuning_knob knob, measuring_effort effort, device_record *fresh,
                                     pileus_error *error) {
@@ -166,10 +175,13 @@ static pileus_status try_candidates(pileus_context *context, test_problem *probl
         measured_rate rate;
         *value = about->candidates[trial];
         const pileus_status status = time_problem(context, problem, kernel, effort, &rate, error);
-        if (status != PILEUS_OK && status != PILEUS_ERROR_MEMORY)
+        const bool was_refused = status == PILEUS_ERROR_DEVICE && gpu_still_answers(context);
+        if (status != PILEUS_OK && status != PILEUS_ERROR_MEMORY && !was_refused)
             return status;
         if (status == PILEUS_OK && patch_equal(&problem->work, &problem->answer))
             fresh->trials[knob].seconds[trial] = rate.mean;
+        else if (was_refused)
+            console_notice("%s = %d is ruled out: %s", about->name, *value, error->message);
         else if (status == PILEUS_OK)
             console_notice("%s gave a wrong result with %s = %d, which is ruled out",
                            fresh->identity.name, about->name, *value);

@@ -74,7 +74,7 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     *engine = (rank_engine){.team = team, .gpu = NO_GPU, .store = store_locate()};
     rank_hardware *hardware = &engine->hardware;
     TRY(hardware_bind(hardware, team, request, error));
-    if (request.device == PILEUS_DEVICE_AUTO && hardware->visible == 0)
+    if (request.device == PILEUS_DEVICE_AUTO && hardware->misses_gpu)
         error_set(&engine->fallback, "no GPU can be used: %s; running on the CPU",
                   hardware->why_no_gpu.message);
     TRY(team_agree(

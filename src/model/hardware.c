@@ -9,17 +9,51 @@
 #include "base/isa.h"
 #include "base/memory.h"
 #include "gpu/module.h"
+#include "src/model/watchdog.h"
+#include "src/parallel/topology.h"
 
-static void find_gpus(rank_hardware *hardware) {
+static bool is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value && value[0];
+}
+
+/* A list that is empty, or that starts with no device, hides the GPUs on purpose. Older releases of
+ * Slurm write NoDevFiles for a job that has booked none. */
+static bool gpu_is_expected(void) {
+    if (is_set("SLURM_JOB_GPUS") || is_set("SLURM_STEP_GPUS"))
+        return true;
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible)
+        return visible[0] && visible[0] != '-' && strcmp(visible, "NoDevFiles") != 0;
+    return is_set("PILEUS_CUDA_MODULE") || topology_has_nvidia_gpu("/sys");
+}
+
+static pileus_status find_gpus(rank_hardware *hardware, pileus_error *error) {
+    if (hardware->request.device == PILEUS_DEVICE_CPU)
+        return PILEUS_OK;
     const gpu_backend *backend = NULL;
+    pileus_error *why_not = &hardware->why_no_gpu;
     int count = 0;
-    if (hardware->request.device == PILEUS_DEVICE_CPU ||
-        gpu_module_load(&backend, &count, &hardware->why_no_gpu) != PILEUS_OK)
-        return;
+    if (gpu_module_open(&backend, why_not) == PILEUS_OK) {
+        TRY(watchdog_start(backend, error));
+        backend->count(&count, why_not);
+    }
     while (hardware->visible < LESSER(count, MOST_VISIBLE_GPUS) &&
-           backend->describe(hardware->visible, &hardware->gpus[hardware->visible],
-                             &hardware->why_no_gpu) == PILEUS_OK)
+           backend->describe(hardware->visible, &hardware->gpus[hardware->visible], why_not) ==
+               PILEUS_OK)
         hardware->visible++;
+    hardware->misses_gpu = hardware->visible == 0 && (count > 0 || gpu_is_expected());
+    return PILEUS_OK;
+}
+
+static void make_claim(const rank_hardware *hardware, gpu_claim *claim) {
+    const cpu_set_t cores = resources_allowed_cores();
+    claim->visible = hardware->visible;
+    claim->insists = hardware->request.device == PILEUS_DEVICE_GPU || hardware->request.shares_gpu;
+    for (int g = 0; g < hardware->visible; g++) {
+        memcpy(claim->uuid[g], hardware->gpus[g].uuid, sizeof claim->uuid[g]);
+        claim->distance[g] = topology_distance("/sys", hardware->gpus[g].pci, &cores);
+    }
 }
 
 /* The first rank that took the GPU, or else the first that sees it. */
@@ -41,11 +75,7 @@ static pileus_status take_gpu(rank_hardware *hardware, const rank_team *team, pi
     const pileus_status status = team_agree(team, ALLOCATE(claims, team->node_size, error), error);
     if (status == PILEUS_OK) {
         gpu_claim *own = &claims[team->node_rank];
-        own->visible = hardware->visible;
-        own->insists =
-            hardware->request.device == PILEUS_DEVICE_GPU || hardware->request.shares_gpu;
-        for (int g = 0; g < hardware->visible; g++)
-            memcpy(own->uuid[g], hardware->gpus[g].uuid, sizeof own->uuid[g]);
+        make_claim(hardware, own);
         MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, claims, (int)sizeof *claims, MPI_BYTE, team->node);
         binding_assign(claims, team->node_size);
         hardware->gpu = own->taken;
@@ -86,7 +116,7 @@ pileus_status hardware_bind(rank_hardware *hardware, const rank_team *team,
     if (request.isa == PILEUS_ISA_BEST)
         hardware->request.isa = isa_best();
     resources_cpu_name(hardware->cpu_name, sizeof hardware->cpu_name);
-    find_gpus(hardware);
+    TRY(team_agree(team, find_gpus(hardware, error), error));
     TRY(take_gpu(hardware, team, error));
     return team_agree(team, check_request(hardware, error), error);
 }

@@ -24,6 +24,7 @@ typedef struct rank_hardware {
     bool looks_after[MOST_VISIBLE_GPUS]; /* of a node's ranks, just one does for each GPU */
     int gpu, gpu_users;                  /* the one taken, or NO_GPU */
     pileus_error why_no_gpu;             /* if it wanted one and sees none */
+    bool misses_gpu;                     /* it sees none, where one could be expected */
 } rank_hardware;
 
 /* Collective. It opens no GPU. */

@@ -12,7 +12,7 @@
 #include "base/common.h"
 
 /* Under OMP_PROC_BIND the first thread is bound to one place already, so all threads are asked. */
-static cpu_set_t allowed_cores(void) {
+cpu_set_t resources_allowed_cores(void) {
     cpu_set_t all;
     CPU_ZERO(&all);
 #pragma omp parallel num_threads(GREATER(omp_get_num_places(), 1))
@@ -27,7 +27,7 @@ static cpu_set_t allowed_cores(void) {
 }
 
 core_share resources_cores(const rank_team *team) {
-    const cpu_set_t cores = allowed_cores();
+    const cpu_set_t cores = resources_allowed_cores();
     int users[CPU_SETSIZE];
     for (size_t core = 0; core < CPU_SETSIZE; core++)
         users[core] = CPU_ISSET(core, &cores);

@@ -2,6 +2,8 @@
 #ifndef PARALLEL_RESOURCES_H
 #define PARALLEL_RESOURCES_H
 
+#include <sched.h>
+
 #include "src/parallel/team.h"
 
 typedef struct core_share {
@@ -16,7 +18,10 @@ core_share resources_cores(const rank_team *team);
 pileus_status resources_check_memory(const rank_team *team, double bytes, double held,
                                      const char *what, pileus_error *error);
 
-/* These two are not collective. The bytes that the node has, or that its control group allows. */
+/* The rest are not collective. */
+cpu_set_t resources_allowed_cores(void);
+
+/* The bytes that the node has, or that its control group allows. */
 double resources_most_memory(void);
 
 /* The processor's model name. */

@@ -190,10 +190,7 @@ int cuDeviceGetUuid_v2(cudaUUID_t *uuid, int device) {
 cudaError_t cudaDeviceGetPCIBusId(char *address, int length, int index) {
     if (check_index(index) != cudaSuccess)
         return check_index(index);
-    const char *list = setting("PILEUS_SIM_PCI", "");
-    for (int skipped = 0; skipped < visible[index] && *list; list++)
-        skipped += *list == ',';
-    snprintf(address, (size_t)length, "%.*s", (int)strcspn(list, ","), list);
+    snprintf(address, (size_t)length, "FFFF:%02X:00.0", (unsigned)visible[index]);
     return cudaSuccess;
 }
 

@@ -20,7 +20,6 @@
  * with that in the type of their argument, such as wsm5, dynamics, copy, batch or cublas, and N
  * counts only those. The second spoils the Nth alone. "DEVICE:stuck:N": its Nth call never returns
  *   PILEUS_SIM_MIG      1 makes the devices MIG slices of one card
- *   PILEUS_SIM_PCI      each device's address, as "0000:17:00.0,0000:CA:00.0" (default none)
  *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower
  *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start
  *   PILEUS_SIM_HASTY    1 for the other extreme of what a GPU may do: work is done as soon as it is

@@ -30,7 +30,7 @@ static pileus_options options_for(pileus_device device) {
 
 static void simulate(const char *variable, const char *value) {
     const char *const all[] = {"PILEUS_SIM_DEVICES", "PILEUS_SIM_DRIVER", "PILEUS_SIM_MEMORY",
-                               "PILEUS_SIM_PINNED", "PILEUS_SIM_FAULT"};
+                               "PILEUS_SIM_PINNED",  "PILEUS_SIM_FAULT",  "PILEUS_SIM_SPEEDS"};
     for (int v = 0; v < COUNT_OF(all); v++)
         unsetenv(all[v]);
     if (variable)
@@ -315,7 +315,7 @@ static void resident_steps_copy_nothing(void) {
 static size_t canary_bytes; /* up and down, for each chunk */
 
 static sim_counts counts_of_a_call(pileus_options options, bool registered) {
-    simulate(NULL, NULL);
+    simulate("PILEUS_SIM_SPEEDS", "10"); /* its kernels then take about as long as its copies */
     pileus_context *context = context_for(options);
     atmosphere air = atmosphere_random(layout_number(2, 200, 40, 6), 7000.0, 2);
     if (registered)
