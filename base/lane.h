@@ -45,4 +45,10 @@ LANE_FN lane lane_positive(lane x) {
     return lane_keep(lane_gt(x, 0.0f), x);
 }
 
+/* x, which is not -0, or else NaN where `earlier` is not finite. Clipping turns NaN into a number,
+ * so an amount of water passes through this on its way back to memory. */
+LANE_FN lane lane_keeping_nan(lane x, lane earlier) {
+    return lane_fma(earlier, 0.0f, x);
+}
+
 #endif

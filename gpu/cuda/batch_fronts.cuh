@@ -77,7 +77,9 @@ FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS)
     }
 }
 
-FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS)
+/* Here and below, the compiler would spill a register of the 64-bit kernels to fit one more block.
+ */
+FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS, sizeof(real) == 4 ? 3 : 2)
     batch_forward_rows(const __grid_constant__ gpu_batch_call call) {
     const batch_thread<real, LANES> me(call);
     const batch_stage stage = *me.stage();
@@ -91,7 +93,6 @@ FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS)
         forward_finish(me, stage, row, sum);
 }
 
-/* Left to itself, the compiler spills a register of the 64-bit kernels to fit one more block. */
 FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS, sizeof(real) == 4 ? 3 : 2)
     batch_backward_columns(const __grid_constant__ gpu_batch_call call) {
     const batch_thread<real, LANES> me(call);

@@ -278,7 +278,8 @@ LANE_FN lane fall_out(const wsm5_column *column, int species, layer_range range,
         delete_top_layers(column, reached);
     for (int k = reached.low; k <= reached.high; k++) {
         const lane q = *column_work(column, WSM5_WORK_ARRIVED, k) / column_air_mass(column, k);
-        column_store(column, species, k, lane_positive(q));
+        column_store(column, species, k,
+                     lane_keeping_nan(lane_positive(q), column_load(column, species, k)));
     }
     *changed = range_covering(*changed, reached);
     return landed;

@@ -19,7 +19,8 @@ LANE_FN void pay_debt(const wsm5_column *column, int species, lane debt, lane he
         return;
     const lane share = lane_select(lane_lt(debt, held), debt / held, 1.0f);
     for (int k = 0; k < column->nz; k++) {
-        const lane q = column_load(column, species, k), kept = lane_positive(q);
+        const lane q = column_load(column, species, k),
+                   kept = lane_keeping_nan(lane_positive(q), q);
         column_store(column, species, k, lane_select(owes, lane_fma(-share, kept, kept), q));
     }
 }

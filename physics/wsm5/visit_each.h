@@ -62,13 +62,15 @@ LANE_FN bool load_active_cell(const wsm5_tile *tile, int k, wsm5_cell *c) {
 LANE_FN void store_cell(const wsm5_column *column, int k, const wsm5_cell *c) {
     const lane theta = column_load(column, WSM5_THETA, k),
                exner = column_load(column, WSM5_EXNER, k);
-    const lane qv = column_load(column, WSM5_QV, k);
+    const lane qv = column_load(column, WSM5_QV, k), qc = column_load(column, WSM5_QC, k);
+    const lane qr = column_load(column, WSM5_QR, k), qi = column_load(column, WSM5_QI, k);
+    const lane qs = column_load(column, WSM5_QS, k);
     column_store(column, WSM5_THETA, k, final_theta(c, theta, exner));
     column_store(column, WSM5_QV, k, final_vapour(c, qv));
-    column_store(column, WSM5_QC, k, c->qc);
-    column_store(column, WSM5_QR, k, c->qr);
-    column_store(column, WSM5_QI, k, c->qi);
-    column_store(column, WSM5_QS, k, c->qs);
+    column_store(column, WSM5_QC, k, lane_keeping_nan(c->qc, qc));
+    column_store(column, WSM5_QR, k, lane_keeping_nan(c->qr, qr));
+    column_store(column, WSM5_QI, k, lane_keeping_nan(c->qi, qi));
+    column_store(column, WSM5_QS, k, lane_keeping_nan(c->qs, qs));
 }
 
 /* The survey left the temperature and the vapour unread, so every layer may be active. */

@@ -98,14 +98,18 @@ LANE_FN void load_cell(const wsm5_call *call, packed_cells *packed, int first, w
         freeze_heat_constants(&call->co, c, t, qv);
 }
 
+LANE_FN void store_amount(lane *home, lane amount) {
+    *home = lane_keeping_nan(amount, *home);
+}
+
 LANE_FN void store_cell(packed_cells *packed, int first, const wsm5_cell *c) {
     lane *theta = packed_lane(packed, WSM5_THETA, first), *qv = packed_lane(packed, WSM5_QV, first);
     *theta = final_theta(c, *theta, *packed_lane(packed, PACKED_EXNER, first));
     *qv = final_vapour(c, *qv);
-    *packed_lane(packed, WSM5_QC, first) = c->qc;
-    *packed_lane(packed, WSM5_QR, first) = c->qr;
-    *packed_lane(packed, WSM5_QI, first) = c->qi;
-    *packed_lane(packed, WSM5_QS, first) = c->qs;
+    store_amount(packed_lane(packed, WSM5_QC, first), c->qc);
+    store_amount(packed_lane(packed, WSM5_QR, first), c->qr);
+    store_amount(packed_lane(packed, WSM5_QI, first), c->qi);
+    store_amount(packed_lane(packed, WSM5_QS, first), c->qs);
 }
 
 /* Copies of the last cell fill the last lane. */

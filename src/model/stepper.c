@@ -211,6 +211,17 @@ static pileus_status add_diagnostics(stepper *s) {
                                        : PILEUS_OK;
 }
 
+static pileus_status check_results(const stepper *s) {
+    wsm5_call call;
+    column_box column;
+    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
+    if (!wsm5_find_non_finite(&call, &column))
+        return PILEUS_OK;
+    return FAIL(s->error, PILEUS_ERROR_RESULT,
+                "the steps left NaN or an infinity in the column at x = %d, y = %d, counted from 0",
+                s->patch->box.x + column.x, s->patch->box.y + column.y);
+}
+
 static pileus_status prepare(stepper *s) {
     wsm5_call call;
     TRY(timeline_create(s->timeline, s->team->size, s->error));
@@ -246,6 +257,7 @@ static pileus_status run_prepared(stepper *s, stepping_report *report) {
     yardstick.fixed = 0.0;
     const double own = worker_seconds(&yardstick, load_of_box(&s->map, s->patch->box));
     report->work_share = own / team_sum(s->team, own);
+    THEN(s->status, check_results(s));
     return team_agree(s->team, s->status, s->error);
 }
 

@@ -1,5 +1,7 @@
 /* The GPU against the CPU, bit for bit, on whichever CUDA module is loaded: CTest runs it on a
  * simulated device and on a real one, and so does scripts/gpu-check. */
+#include <math.h>
+
 #include <stdio.h>
 
 #include "gpu/wsm5_pass.h"
@@ -155,6 +157,41 @@ static void every_output_is_alive_in_rain(void) {
     atmosphere_free(&before);
 }
 
+/* Whether a NaN that is put in one cell is still there after a step, with no other column changed.
+ */
+static bool keeps_nan(pileus_context *context, int species, int k, pileus_wsm5_settings step) {
+    enum { X = 5 };
+    atmosphere air = atmosphere_random(layout_number(0, 19, 1, 6), 12000.0, (uint64_t)k),
+               expected = atmosphere_random(air.grid, 12000.0, (uint64_t)k);
+    *atmosphere_at(&air, species, X, 0, k) = NAN;
+    MUST(atmosphere_step(&air, context, step));
+    atmosphere_run_on_host(&expected, step, 1);
+    bool holds = isnan(*atmosphere_at(&air, species, X, 0, k));
+    for (int cell = 0; cell < 19 * 6; cell++)
+        for (int a = WSM5_THETA; a <= WSM5_QS && cell % 19 != X; a++)
+            holds &= *atmosphere_at(&air, a, cell % 19, 0, cell / 19) ==
+                     *atmosphere_at(&expected, a, cell % 19, 0, cell / 19);
+    atmosphere_free(&air);
+    atmosphere_free(&expected);
+    return holds;
+}
+
+static void nan_never_becomes_a_number(void) {
+    const pileus_options devices[] = {{.device = PILEUS_DEVICE_GPU},
+                                      {.device = PILEUS_DEVICE_CPU},
+                                      {.device = PILEUS_DEVICE_CPU, .isa = PILEUS_ISA_PORTABLE}};
+    for (int d = 0; d < COUNT_OF(devices); d++) {
+        pileus_context *context = context_for(devices[d]);
+        for (int species = WSM5_THETA; species <= WSM5_QS; species++)
+            for (int trial = 0; trial < 24; trial++) {
+                const pileus_wsm5_settings step = {trial / 12 ? 300.0f : 20.0f, trial / 6 % 2};
+                CHECK(keeps_nan(context, species, trial % 6, step), "device %d, %s, trial %d", d,
+                      wsm5_array_name(species), trial);
+            }
+        pileus_context_destroy(context);
+    }
+}
+
 int main(int argc, char **argv) {
     pileus_context *gpu = NULL;
     if (pileus_context_create(&(pileus_options){.device = PILEUS_DEVICE_GPU}, &gpu, &test_error) !=
@@ -169,6 +206,7 @@ int main(int argc, char **argv) {
                                TEST(same_bits_on_many_levels_and_many_columns),
                                TEST(a_domain_larger_than_the_device_still_runs),
                                TEST(device_pointers_work_in_place),
+                               TEST(nan_never_becomes_a_number),
                                TEST(every_output_is_alive_in_rain)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }
