@@ -123,6 +123,7 @@ typedef enum watch_plane {
     KERNEL(ADD_SCALED, add_scaled(s))                                                              \
     KERNEL(RELIEVE, relieve(s))                                                                    \
     KERNEL(WATCH_FLOW, watch_flow(s))                                                              \
+    KERNEL(CLEAR_PLANES, clear_planes(s))                                                          \
     KERNEL(FIND_EXTREMES, find_extremes(s))                                                        \
     KERNEL(FIND_CLOUD_TOP, find_cloud_top(s))
 

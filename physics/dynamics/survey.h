@@ -68,6 +68,13 @@ LANE_FN void watch_flow(spot s) {
     put(LEVEL_OF_COURANT, in_plane(s), fastest.level);
 }
 
+/* Those of out[] that are there = 0. */
+LANE_FN void clear_planes(spot s) {
+    for (int plane = 0; plane < CALL_OUTPUTS; plane++)
+        if (s.call->out[plane])
+            put(plane, in_plane(s), LANE(0.0f));
+}
+
 /* out[] = the extreme planes of weight (in - scalar.base), on the lowest `levels`. The sum is by
  * mass. Adding 0 gives a zero one sign. */
 LANE_FN void find_extremes(spot s) {

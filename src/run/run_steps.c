@@ -19,10 +19,29 @@ static bool is_due(const storm_run *run, int64_t interval, int64_t step) {
     return schedule_is_due(&run->storm.clock, interval, step);
 }
 
+static pileus_status step_to(storm_run *run, int64_t step, step_request *request,
+                             pileus_error *error) {
+    while (run_step(run) < step)
+        TRY(storm_model_step(run->model, request, error));
+    return PILEUS_OK;
+}
+
 static pileus_status survey(storm_run *run, pileus_error *error) {
-    if (run->surveyed_step != run_step(run))
+    const int64_t step = run_step(run);
+    while (run->surveyed_step != step) {
+        TRY(step_to(run, step, &(step_request){0}, error));
         TRY(storm_model_survey(run->model, &run->latest, error));
-    run->surveyed_step = run_step(run);
+        run->surveyed_step = run_step(run);
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status fetch(storm_run *run, bool reflectivity, pileus_error *error) {
+    const int64_t step = run_step(run);
+    do {
+        TRY(step_to(run, step, &(step_request){0}, error));
+        TRY(storm_model_fetch(run->model, reflectivity, error));
+    } while (run_step(run) < step);
     return PILEUS_OK;
 }
 
@@ -37,7 +56,7 @@ static pileus_status write_stats(storm_run *run, pileus_error *error) {
 }
 
 static pileus_status write_frame(storm_run *run, pileus_error *error) {
-    TRY(storm_model_fetch(run->model, history_has_reflectivity(&run->history), error));
+    TRY(fetch(run, history_has_reflectivity(&run->history), error));
     TRY(history_write(&run->history, storm_model_state(run->model), error));
     return storm_model_clear_swaths(run->model, error);
 }
@@ -57,7 +76,7 @@ static pileus_status write_output(storm_run *run, bool is_last, pileus_error *er
     if (is_last || (step > 0 && is_due(run, times->restart, step))) {
         const checkpoint_subject subject = run_subject(run);
         if (!has_frame)
-            TRY(storm_model_fetch(run->model, false, error));
+            TRY(fetch(run, false, error));
         TRY(checkpoint_write(&subject, error));
     }
     charge(run, PART_CHECKPOINTS, &clock);
@@ -86,7 +105,7 @@ static pileus_status take_steps(storm_run *run, pileus_error *error) {
     for (int64_t step = run->first_step + 1; step <= run->last_step; step++) {
         step_request request = {run->last_step - step, stop_is_asked()};
         double clock = timer_now();
-        TRY(storm_model_step(run->model, &request, error));
+        TRY(step_to(run, step, &request, error));
         charge(run, PART_STEPS, &clock);
         TRY(write_output(run, request.wants_to_stop || step == run->last_step, error));
         show_progress(run, &meter);

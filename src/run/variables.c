@@ -141,6 +141,9 @@ static double history_position(const storm_case *storm, int axis, int index, boo
 state_array variable_source(const storm_case *storm, const storm_state *state,
                             const history_variable *variable) {
     const int levels = variable_points(storm, variable, 2);
+    if (field_is_by_column(variable->source))
+        return (state_array){variable->source, levels,
+                             state->on_ground[variable->source - FIELD_RAIN]};
     if (variable->source >= 0)
         return (state_array){variable->source, levels, state->field[variable->source]};
     return (state_array){FIELD_THETA, levels,

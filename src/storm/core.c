@@ -1,6 +1,7 @@
 #include "src/storm/core.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "base/memory.h"
@@ -64,6 +65,9 @@ static pileus_status create_arrays(storm_core *core) {
     place->rehearsal = core->rehearsal.at;
     for (int p = 0; p < REPORT_PLANES; p++)
         TRY(sheet_create_pinned(&core->report[p], place, &core->layout));
+    TRY(workplace_allocate(place, &core->planes,
+                           COLUMN_FIELDS * core->layout.plane_floats * sizeof(float),
+                           GPU_MEMORY_PINNED));
     return storm->microphysics ? create_fixed(core) : PILEUS_OK;
 }
 
@@ -148,6 +152,7 @@ void core_free(storm_core *core) {
     sheet_free(&core->rehearsal, place);
     free_sheets(core->fixed, FIXED_ARRAYS, place);
     free_sheets(core->report, REPORT_PLANES, place);
+    workplace_release(place, &core->planes);
     workplace_release(place, &core->tables);
     workplace_release(place, &core->transforms);
     workplace_release(place, &core->right_sides);
@@ -172,6 +177,30 @@ void core_fetch(storm_core *core, host_copy *copy) {
             copy->field[f] = core->now[f];
         else if (core->now[f].at)
             sheet_download(&copy->field[f], &core->now[f], core->setting.place);
+}
+
+/* The plane of a field that the case lacks stays zero. */
+grid_planes core_planes(storm_core *core, const host_copy *copy, int count) {
+    const size_t floats = core->layout.plane_floats;
+    float *to = core->planes.memory;
+    for (int f = FIELD_RAIN; f < FIELD_RAIN + count; f++, to += floats)
+        if (core->now[f].at && copy)
+            memcpy(to, copy->field[f].at, floats * sizeof *to);
+        else if (core->now[f].at)
+            workplace_download(core->setting.place, to, core->now[f].at, floats * sizeof *to);
+    return (grid_planes){core->setting.columns, core->planes.memory, core->layout.stride_z,
+                         (ptrdiff_t)floats, count};
+}
+
+void core_clear_planes(storm_core *core, int first_field) {
+    _Static_assert((int)COLUMN_FIELDS <= (int)CALL_OUTPUTS, "one call clears them all");
+    dynamics_call call = core->usual;
+    call.kernel = CLEAR_PLANES;
+    call.range.high[AXIS_Z] = 1;
+    for (int f = first_field; f < STORM_FIELDS; f++)
+        call.out[f - first_field] = core->now[f].at;
+    core_queue(core, PHASE_SURVEY, call);
+    core_run_queue(core);
 }
 
 void core_run_queue(storm_core *core) {

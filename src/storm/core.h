@@ -3,6 +3,7 @@
 #ifndef STORM_CORE_H
 #define STORM_CORE_H
 
+#include "src/storm/ground.h"
 #include "src/storm/host_copy.h"
 #include "src/storm/model.h"
 #include "src/storm/pressure.h"
@@ -46,6 +47,7 @@ typedef struct storm_core {
     sheet now[STORM_FIELDS], mixed[CARRIED_FIELDS], staged[CARRIED_FIELDS], cuts[CARRIED_FIELDS];
     sheet scratch[SCRATCH_ARRAYS], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
     gpu_buffer tables, transforms, right_sides, solutions;
+    gpu_buffer planes; /* the fields by column, on their way to the ground */
     storm_route route[CORE_ROUTES];
     dynamics_call queue[WORKPLACE_CALLS];
     int queued;
@@ -60,6 +62,11 @@ void core_fill_halos(storm_core *core);
 
 /* Not collective. `copy` is the request's if that is borrowed. */
 void core_fetch(storm_core *core, host_copy *copy);
+
+/* Neither is collective. The first `count` fields by column, on the host: of `copy`, or else of the
+ * core. They last until the next call. */
+grid_planes core_planes(storm_core *core, const host_copy *copy, int count);
+void core_clear_planes(storm_core *core, int first_field);
 
 /* Not collective. Calls wait in a queue, so that the host can take its rows through them together.
  * Those after one that lags lag too, so run the queue before a call that needs their other rows.
@@ -101,7 +108,7 @@ void core_correct_winds(storm_core *core, const sheet *winds, float dt);
 /* projection.c. The open sides' part in a stage of `dt`, into `winds`. */
 void core_queue_open_sides(storm_core *core, const sheet *from, const sheet *winds, float dt);
 
-/* statistics.c */
+/* statistics.c. All but the rain and the Courant number. */
 void core_survey(storm_core *core, storm_statistics *statistics);
 
 #endif

@@ -28,10 +28,11 @@ struct storm_model {
 
     /* Where the run may go back, a fetch fills the second copy, and then they swap. */
     host_copy copy, second_copy;
-    sheet reflectivity;
-    int64_t core_step, copy_step;
+    sheet reflectivity, on_ground;
+    storm_ground ground;
     double copied_at; /* by the wall clock */
     storm_state state;
+    int64_t first_step; /* which the state's head start belongs to */
 
     rank_news own, *news;
     bool wants_move, wants_copy, wants_to_stop;

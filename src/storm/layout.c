@@ -40,6 +40,12 @@ pileus_status sheet_create(sheet *made, workplace *place, const storm_layout *la
     return allocate(made, place, GPU_MEMORY_DEVICE);
 }
 
+pileus_status sheet_create_planes(sheet *made, workplace *place, const storm_layout *layout,
+                                  int count) {
+    *made = (sheet){.size = (size_t)count * layout->plane_floats};
+    return allocate(made, place, GPU_MEMORY_DEVICE);
+}
+
 pileus_status sheet_create_pinned(sheet *made, workplace *place, const storm_layout *layout) {
     *made = (sheet){.size = layout->plane_floats};
     return allocate(made, place, GPU_MEMORY_PINNED);

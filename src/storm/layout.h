@@ -25,6 +25,10 @@ storm_layout layout_of(const storm_case *storm, column_box box);
 pileus_status sheet_create(sheet *made, workplace *place, const storm_layout *layout,
                            bool by_column);
 
+/* So many planes, each `plane_floats` after the one before. */
+pileus_status sheet_create_planes(sheet *made, workplace *place, const storm_layout *layout,
+                                  int count);
+
 /* A plane that the host can read too. */
 pileus_status sheet_create_pinned(sheet *made, workplace *place, const storm_layout *layout);
 void sheet_free(sheet *array, workplace *place);

@@ -28,6 +28,8 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     TRY(engine_prepare(engine, model->storm->z.cells, error));
     workplace_open(&model->host, engine->context, false);
     status = pressure_create(&model->solver, model->storm, error);
+    model->ground = (storm_ground){.team = team, .threads = engine->context->options.threads};
+    THEN(status, ground_create(&model->ground, model->storm, error));
     host_copy_create(&model->copy, &model->host, model->storm, box);
     THEN(status, workplace_finish(&model->host, error));
     TRY(team_agree(team, status, error));
@@ -52,6 +54,7 @@ void storm_model_destroy(storm_model *model) {
         return;
     model_take_down(model);
     host_copy_free(&model->copy, &model->host);
+    ground_free(&model->ground);
     pressure_free(&model->solver);
     shares_free(&model->shares);
     free(model->news);
@@ -62,8 +65,20 @@ storm_state *storm_model_state(storm_model *model) {
     return &model->state;
 }
 
+static double seconds_at(const storm_model *model, int64_t step) {
+    const case_clock *clock = &model->storm->clock;
+    return (double)(step * clock->step) / (double)clock->ticks_per_second +
+           (step == model->first_step ? model->state.head_start : 0.0);
+}
+
+static double seconds_now(const storm_model *model) {
+    return seconds_at(model, model->state.step);
+}
+
 pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
-    model->copy_step = model->state.step;
+    model->first_step = model->state.copy_step = model->state.step;
+    if (model->ground.kept.laid_at < 0.0)
+        model->ground.kept.laid_at = seconds_now(model);
     model->own.has_new_rates = true;
     bool lost = false;
     TRY(model_share_news(model, &lost, error));
@@ -120,7 +135,7 @@ static pileus_status check_stability(storm_model *model, pileus_error *error) {
     const storm_case *storm = model->storm;
     const double dt = case_dt(storm);
     error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
-              dt * (double)model->core_step, (long long)model->core_step,
+              seconds_now(model), (long long)model->state.step,
               1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
     if (!case_is_flat(storm))
         error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
@@ -149,20 +164,30 @@ static pileus_status copy_or_go_back(storm_model *model, bool reflectivity, bool
 }
 
 /* A move waits for the next step, so that a survey still finds what the last one left. */
-static pileus_status do_chores(storm_model *model, pileus_error *error) {
-    bool lost = false;
+static pileus_status do_chores(storm_model *model, bool *lost, pileus_error *error) {
     if (model->wants_move || model->wants_copy)
-        TRY(copy_or_go_back(model, false, &lost, error));
+        TRY(copy_or_go_back(model, false, lost, error));
     return model->wants_move ? model_rebalance(model, error) : PILEUS_OK;
 }
 
-/* One step of the core, unless a GPU is lost, which takes it back to the host's copy. */
-static pileus_status advance(storm_model *model, int64_t steps_left, pileus_error *error) {
-    TIMED(model, PHASE_BALANCING, do_chores(model, error));
+static void lay_on_ground(storm_model *model, double seconds) {
+    const double began = timer_now();
+    const grid_planes planes = core_planes(&model->core, NULL, COLUMN_FIELDS);
+    pileus_error cause;
+    workplace_note(&model->host, ground_lay(&model->ground, planes, seconds, &cause), &cause);
+    model->usage.seconds[PHASE_SURVEY] += timer_now() - began;
+    core_clear_planes(&model->core, FIELD_RAIN);
+}
+
+/* This rank's work in a step, and its news. */
+static void advance_core(storm_model *model) {
+    storm_core *core = &model->core;
+    const int64_t step = model->state.step;
+    const double head_start = step == model->first_step ? model->state.head_start : 0.0;
+    core->usual.step = core->usual.dt = (float)(case_dt(model->storm) - head_start);
     workplace_finish(&model->place, NULL);
     take_times(model, NULL);
-    storm_core *core = &model->core;
-    core_step(core, model->core_step == 0);
+    core_step(core, step == 0);
     workplace_finish(&model->place, NULL);
     take_times(model, model->own.seconds);
     model->own.courant = peak_of(&core->layout, core->report[0].at, core->report[1].at);
@@ -170,13 +195,23 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
                             timer_now() - model->copied_at > SECONDS_BETWEEN_COPIES;
     model->own.was_cold = model->is_cold;
     model->is_cold = false;
+    if (ground_is_due(&model->ground, seconds_at(model, step + 2)))
+        lay_on_ground(model, seconds_at(model, step + 1));
+}
+
+/* One step of the core, unless a GPU is lost, which takes it back to the host's copy. */
+static pileus_status advance(storm_model *model, int64_t steps_left, pileus_error *error) {
     bool lost = false;
+    TIMED(model, PHASE_BALANCING, do_chores(model, &lost, error));
+    if (lost)
+        return PILEUS_OK;
+    advance_core(model);
     TIMED(model, PHASE_WAITING, model_share_news(model, &lost, error));
     if (lost) {
         TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
         return PILEUS_OK;
     }
-    bool is_typical = model->core_step++ > 0; /* the first step has more projections */
+    bool is_typical = model->state.step++ > 0; /* the first step has more projections */
     for (int r = 0; r < model->team->size; r++) {
         model->wants_copy = model->wants_copy || model->news[r].wants_copy;
         is_typical = is_typical && !model->news[r].was_cold;
@@ -187,26 +222,28 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     return check_stability(model, error);
 }
 
-static pileus_status catch_up(storm_model *model, int64_t steps_left, pileus_error *error) {
-    while (model->core_step < model->state.step)
-        TRY(advance(model, steps_left + model->state.step - model->core_step - 1, error));
-    return PILEUS_OK;
-}
-
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
     model->wants_to_stop = false;
     model->own.wants_to_stop = request->wants_to_stop;
-    model->state.step++;
-    TRY(catch_up(model, request->steps_left, error));
+    TRY(advance(model, request->steps_left, error));
     request->wants_to_stop = model->wants_to_stop;
     return PILEUS_OK;
+}
+
+static void survey_rain(storm_model *model, storm_statistics *statistics) {
+    ground_look(&model->ground, core_planes(&model->core, NULL, GROUND_RAIN + 1),
+                seconds_now(model));
+    const ground_rain rain = ground_total_rain(&model->ground);
+    statistics->rain_mass = rain.mass;
+    statistics->most_rain = rain.most;
 }
 
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error) {
     for (bool lost = true; lost;) {
-        TRY(catch_up(model, 0, error));
         core_survey(&model->core, statistics);
+        if (model->storm->microphysics)
+            survey_rain(model, statistics);
         TRY(model_share_news(model, &lost, error));
         take_times(model, NULL);
         if (lost)
@@ -217,21 +254,21 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
 }
 
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error) {
-    for (bool lost = true; lost;) {
-        TRY(catch_up(model, 0, error));
+    for (bool lost = true; lost;)
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
-    }
-    return PILEUS_OK;
+    grid_planes planes = core_planes(&model->core, &model->copy, COLUMN_FIELDS);
+    ground_look(&model->ground, planes, seconds_now(model));
+    planes.values = model->on_ground.at;
+    return ground_read_under(&model->ground, planes, seconds_now(model), error);
 }
 
 /* A fault here is met at the next step, which goes back to this copy. */
 pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
     (void)error;
-    for (int f = FIELD_UPDRAFT_SWATH; f <= FIELD_WIND_SWATH; f++) {
-        const sheet *swath = &model->copy.field[f];
-        memset(swath->at, 0, swath->size * sizeof(float));
-        sheet_upload(&model->core.now[f], swath, &model->place);
-    }
+    for (int f = FIELD_UPDRAFT_SWATH; f <= FIELD_WIND_SWATH; f++)
+        memset(model->copy.field[f].at, 0, model->copy.field[f].size * sizeof(float));
+    core_clear_planes(&model->core, FIELD_UPDRAFT_SWATH);
+    ground_clear_swaths(&model->ground);
     return PILEUS_OK;
 }
 

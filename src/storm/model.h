@@ -1,6 +1,10 @@
 /* The storm model on all ranks. It moves columns and pressure modes between them as their times
- * say, and after a GPU's fault goes back to the host's last copy and catches up by itself. Neither
- * changes a bit. The functions that give a status are collective, and give the same everywhere. */
+ * say, which changes no bit. The functions that give a status are collective, and give the same
+ * everywhere.
+ *
+ * After a GPU's fault, a step, a survey or a fetch goes back to the host's last copy: the state's
+ * `step` becomes its `copy_step`. The caller then drops what it has learnt of later steps, and
+ * takes them again. They have the same bits as without the fault. */
 #ifndef STORM_MODEL_H
 #define STORM_MODEL_H
 
@@ -39,7 +43,7 @@ typedef struct storm_statistics {
     double lowest_theta;         /* the least of that on the lowest level */
     double updraft_at[3];        /* the place of the greatest w */
     double most_q[5], mass[5];   /* of qv, qc, qr, qi and qs; in kg/kg, and in kg */
-    double rain_mass, most_rain; /* on the ground, with the snow; in kg, and in mm */
+    double rain_mass, most_rain; /* on all the ground, with the snow; in kg, and in mm */
     double cloud_top;            /* the highest cell with over 1e-5 of cloud and ice; 0 if none */
     double courant;              /* the greatest along any axis */
     double divergence_before, divergence_after; /* the greatest, around the step's last solve */
@@ -62,7 +66,7 @@ pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, b
 void storm_model_destroy(storm_model *model); /* accepts NULL */
 
 /* The host's copy. After storm_model_create() it holds the case's start, which the caller may
- * replace, with its step. Later its step is always right, and the rest only after a fetch. */
+ * replace, with its step. Later its two steps are always right, and the rest only after a fetch. */
 storm_state *storm_model_state(storm_model *model);
 
 /* Takes up the host's copy and factors the pressure's matrices. Call it once. */
@@ -73,15 +77,17 @@ typedef struct step_request {
     bool wants_to_stop; /* on return, whether any rank does */
 } step_request;
 
-/* One step. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose message gives the place,
- * the time and a smaller step. */
+/* One step, unless it goes back. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose
+ * message gives the place, the time and a smaller step. */
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error);
 
+/* Of the step that the state is at on return. Its Courant number and its divergence before the
+ * solve are right only straight after a step. */
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error);
 
 /* Brings the host's copy up to date until the next step, with the reflectivity if it is wanted and
- * the case has microphysics. */
+ * the case has microphysics, and looks at the ground. */
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
 
 /* Straight after a fetch, which stays up to date. */

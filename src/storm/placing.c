@@ -35,10 +35,11 @@ double storm_model_bytes(const storm_case *storm, double columns, double modes) 
 
 double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
                         bool may_go_back) {
-    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, columns);
+    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, columns),
+                 ground = ground_bytes(storm) * columns / storm->x.cells / storm->y.cells;
     if (has_gpu && !may_go_back)
-        return 1.5 * copy + pressure_bytes(storm, modes);
-    return storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
+        return ground + 1.5 * copy + pressure_bytes(storm, modes);
+    return ground + storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
 }
 
 static double host_bytes(const storm_model *model, column_box columns, column_box modes) {
@@ -118,14 +119,18 @@ pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *err
 
 void model_show_copy(storm_model *model) {
     const storm_layout *layout = &model->copy.layout;
-    model->state = (storm_state){.box = layout->box,
-                                 .stride_y = layout->stride_y,
-                                 .stride_z = layout->stride_z,
-                                 .surface_stride_y = layout->stride_z,
-                                 .step = model->state.step,
-                                 .reflectivity = model->reflectivity.at};
+    storm_state *state = &model->state;
+    state->box = layout->box;
+    state->stride_y = layout->stride_y;
+    state->stride_z = state->surface_stride_y = layout->stride_z;
+    state->ground = &model->ground;
+    state->reflectivity = model->reflectivity.at;
     for (int f = 0; f < STORM_FIELDS; f++)
-        model->state.field[f] = model->copy.field[f].at;
+        state->field[f] = model->copy.field[f].at;
+    for (int p = 0; p < COLUMN_FIELDS; p++)
+        state->on_ground[p] = model->on_ground.at && state->field[FIELD_RAIN + p]
+                                  ? model->on_ground.at + (size_t)p * layout->plane_floats
+                                  : NULL;
 }
 
 void model_take_down(storm_model *model) {
@@ -133,6 +138,7 @@ void model_take_down(storm_model *model) {
     workplace_close(&model->place);
     host_copy_free(&model->second_copy, &model->host);
     sheet_free(&model->reflectivity, &model->host);
+    sheet_free(&model->on_ground, &model->host);
 }
 
 /* Factoring comes first, because a GPU that has no room for the factors is given up there. */
@@ -148,6 +154,7 @@ static void set_up(storm_model *model) {
         host_copy_create(&model->second_copy, &model->host, model->storm, model->copy.layout.box);
     if (model->storm->microphysics)
         sheet_create(&model->reflectivity, &model->host, &model->copy.layout, false);
+    sheet_create_planes(&model->on_ground, &model->host, &model->copy.layout, COLUMN_FIELDS);
     const core_request request = {.storm = model->storm,
                                   .team = model->team,
                                   .place = &model->place,
@@ -163,7 +170,7 @@ static void set_up(storm_model *model) {
 
 static bool should_move(storm_model *model, bool fresh) {
     const case_clock *clock = &model->storm->clock;
-    const int64_t steps_left = clock->end / clock->step - model->copy_step;
+    const int64_t steps_left = clock->end / clock->step - model->state.copy_step;
     if (model->balances && fresh)
         shares_take_stock(&model->shares, &model->copy);
     if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
@@ -188,7 +195,8 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
     }
     core_fill_halos(&model->core);
     workplace_phase(&model->place, WORKPLACE_IDLE);
-    model->core_step = model->copy_step;
+    model->state.step = model->state.copy_step;
+    ground_go_back(&model->ground);
     model->wants_move = false;
     return PILEUS_OK;
 }
@@ -216,7 +224,8 @@ pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lo
         return PILEUS_OK;
     if (model->may_go_back)
         SWAP(host_copy, model->copy, model->second_copy);
-    model->copy_step = model->core_step;
+    model->state.copy_step = model->state.step;
+    ground_keep(&model->ground);
     model->copied_at = timer_now();
     model->wants_copy = false;
     shares_take_stock(&model->shares, &model->copy);

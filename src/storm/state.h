@@ -23,13 +23,15 @@ typedef enum storm_field {
     FIELD_PRESSURE = CARRIED_FIELDS, /* its perturbation, over the base state's density */
     FIELD_HEATING,                   /* what the last step's microphysics added to theta */
 
-    /* By column. The swaths are the greatest values since they were cleared. */
+    /* By column, and since they were last laid on the ground; see ground.h. The swaths are the
+     * greatest values since then, or since they were cleared. */
     FIELD_RAIN, /* in mm, with the snow */
     FIELD_SNOW,
     FIELD_UPDRAFT_SWATH,
     FIELD_HELICITY_SWATH, /* of the updraft, from 2 to 5 km */
     FIELD_WIND_SWATH,     /* over the ground, on the lowest level */
-    STORM_FIELDS
+    STORM_FIELDS,
+    COLUMN_FIELDS = STORM_FIELDS - FIELD_RAIN
 } storm_field;
 
 /* Cell (x, y, z) of the box is element x + y stride_y + z stride_z of a field, and its column is
@@ -37,9 +39,18 @@ typedef enum storm_field {
 typedef struct storm_state {
     column_box box; /* may be empty */
     ptrdiff_t stride_y, stride_z, surface_stride_y;
-    int64_t step;               /* those done */
+    int64_t step;      /* those done */
+    int64_t copy_step; /* that of the host's copy, before which the model never goes back */
     float *field[STORM_FIELDS]; /* NULL where the case has none, on every rank alike */
-    float *reflectivity;        /* in dBZ; no part of the state, and there only after a fetch */
+    struct storm_ground *ground;
+
+    /* A first state that was reached with another time step may lie between two steps. It is then
+     * this many seconds past `step`, and the first step is that much shorter. */
+    double head_start;
+
+    /* These are no part of the state, and are there only after a fetch. */
+    float *reflectivity;             /* in dBZ */
+    float *on_ground[COLUMN_FIELDS]; /* the fields by column, of the ground under the grid */
 } storm_state;
 
 static inline bool field_is_by_column(int field) {

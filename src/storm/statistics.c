@@ -119,12 +119,7 @@ static void survey_water(storm_core *core, storm_statistics *s) {
     }
     if (!core->setting.storm->microphysics)
         return;
-    float *plane = report(core, GREATEST);
-    workplace_download(core->setting.place, plane, core->now[FIELD_RAIN].at,
-                       core->layout.plane_floats * sizeof *plane);
-    s->rain_mass = integral(core, plane);
-    s->most_rain = range_of_planes(core, core->usual.range, plane, plane).greatest;
-
+    const float *plane = report(core, GREATEST);
     dynamics_call call = core->usual;
     call.kernel = FIND_CLOUD_TOP;
     call.air = air_of(core->now);

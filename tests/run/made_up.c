@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/statistics.h"
 #include "tests/support/suite.h"
@@ -73,6 +74,7 @@ storm_state made_up_state(const storm_case *storm, column_box box, int64_t step)
         *(field == STORM_FIELDS ? &state.reflectivity : &state.field[field]) = values;
         visit(storm, &state, field, true);
     }
+    memcpy(state.on_ground, &state.field[FIELD_RAIN], sizeof state.on_ground);
     return state;
 }
 

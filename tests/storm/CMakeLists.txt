@@ -2,7 +2,7 @@ add_library(storm_rig STATIC rig.c)
 target_link_libraries(storm_rig PUBLIC test_support pileus_app)
 target_compile_definitions(storm_rig PRIVATE INPUT_FOLDER="${PROJECT_SOURCE_DIR}/input")
 
-foreach(name flows forces clear_air bands same_bits)
+foreach(name flows forces clear_air bands same_bits ground)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE storm_rig)
 endforeach()
@@ -10,6 +10,7 @@ target_link_libraries(test_same_bits PRIVATE pileus_cuda_sim)
 
 pileus_add_test(storm_flows "${program_environment}" test_flows)
 pileus_add_test(storm_forces "${program_environment}" test_forces)
+pileus_add_test(storm_ground "${program_environment}" ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:test_ground>)
 pileus_add_test(storm_clear_air "${program_environment}" test_clear_air)
 # These take minutes under the sanitizers, and reach no code that the others miss.
 if(NOT PILEUS_SANITIZE)

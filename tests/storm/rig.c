@@ -63,32 +63,62 @@ void rig_close(storm_rig *rig) {
     case_free(&rig->storm);
 }
 
-pileus_status rig_try_step(storm_rig *rig) {
+/* As often as the model goes back. */
+static pileus_status step_to(storm_rig *rig, int64_t step) {
     const case_clock *clock = &rig->storm.clock;
-    step_request request = {.steps_left = clock->end / clock->step - rig->state->step - 1};
-    return storm_model_step(rig->model, &request, &test_error);
+    while (rig->state->step < step) {
+        step_request request = {.steps_left = clock->end / clock->step - rig->state->step - 1};
+        TRY(storm_model_step(rig->model, &request, &test_error));
+    }
+    return PILEUS_OK;
+}
+
+pileus_status rig_try_step(storm_rig *rig) {
+    return step_to(rig, rig->state->step + 1);
 }
 
 void rig_run_to(storm_rig *rig, double seconds) {
-    while (rig->state->step < llround(seconds / case_dt(&rig->storm)))
-        MUST(rig_try_step(rig));
+    MUST(step_to(rig, llround(seconds / case_dt(&rig->storm))));
 }
 
 storm_statistics rig_survey(storm_rig *rig) {
+    const int64_t step = rig->state->step;
     storm_statistics statistics;
-    MUST(storm_model_survey(rig->model, &statistics, &test_error));
+    do {
+        MUST(step_to(rig, step));
+        MUST(storm_model_survey(rig->model, &statistics, &test_error));
+    } while (rig->state->step < step);
     return statistics;
 }
 
+pileus_status rig_try_fetch(storm_rig *rig) {
+    const int64_t step = rig->state->step;
+    do {
+        TRY(step_to(rig, step));
+        TRY(storm_model_fetch(rig->model, true, &test_error));
+    } while (rig->state->step < step);
+    return PILEUS_OK;
+}
+
 void rig_fetch(storm_rig *rig) {
-    MUST(storm_model_fetch(rig->model, true, &test_error));
+    MUST(rig_try_fetch(rig));
 }
 
 float *rig_at(const storm_rig *rig, int field, int x, int y, int z) {
     const storm_state *state = rig->state;
-    const ptrdiff_t row = field_is_by_column(field) ? state->surface_stride_y : state->stride_y;
-    return state->field[field] +
-           (x - state->box.x + (y - state->box.y) * row + z * state->stride_z);
+    x -= state->box.x, y -= state->box.y;
+    if (field_is_by_column(field))
+        return state->on_ground[field - FIELD_RAIN] + (x + y * state->surface_stride_y);
+    return state->field[field] + (x + y * state->stride_y + z * state->stride_z);
+}
+
+void rig_visit_ground(const storm_rig *rig, void (*visit)(ground_cell cell, void *sum), void *sum) {
+    const storm_ground *ground = rig->state->ground;
+    for (size_t c = 0; c < ground->kept.left_count; c++)
+        visit(ground->left[c], sum);
+    for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++)
+        for (int x = 0; x < ground->x.slots; x++)
+            visit(ground_seen_cell(ground, x, y), sum);
 }
 
 int rig_end(const storm_rig *rig, int field, int axis) {
@@ -109,6 +139,11 @@ static uint64_t point_hash(int field, int x, int y, int z, const float *value) {
     return mixed(mixed(mixed(mixed(mixed(1, field), x), y), z), bits);
 }
 
+static void hash_cell(ground_cell cell, void *sum) {
+    for (int p = 0; p < COLUMN_FIELDS; p++)
+        *(uint64_t *)sum += point_hash(-2 - p, cell.x, cell.y, cell.order, &cell.value[p]);
+}
+
 uint64_t rig_fingerprint(storm_rig *rig) {
     const storm_statistics statistics = rig_survey(rig);
     rig_fetch(rig);
@@ -122,6 +157,7 @@ uint64_t rig_fingerprint(storm_rig *rig) {
                 if (f == FIELD_QR)
                     sum += point_hash(-1, x, y, z, state->reflectivity + (at - state->field[f]));
             }
+    rig_visit_ground(rig, hash_cell, &sum);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, rig->team->all);
     memcpy(words, &statistics, sizeof words);
     for (int w = 0; w < COUNT_OF(words); w++)

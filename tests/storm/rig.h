@@ -2,6 +2,7 @@
 #ifndef TESTS_STORM_RIG_H
 #define TESTS_STORM_RIG_H
 
+#include "src/storm/ground.h"
 #include "src/storm/layout.h"
 #include "src/storm/model.h"
 #include "tests/support/suite.h"
@@ -33,15 +34,20 @@ void rig_begin(storm_rig *rig);
 void rig_start(storm_rig *rig); /* both */
 void rig_close(storm_rig *rig);
 
+/* Where the model goes back, these take the steps again. */
 pileus_status rig_try_step(storm_rig *rig);
 void rig_run_to(storm_rig *rig, double seconds);
 storm_statistics rig_survey(storm_rig *rig);
+pileus_status rig_try_fetch(storm_rig *rig);
 void rig_fetch(storm_rig *rig);
 
-/* In the host's copy, by the domain's indices. */
+/* In the host's copy, by the domain's indices. A field by column is that on the ground. */
 float *rig_at(const storm_rig *rig, int field, int x, int y, int z);
 
-/* Of all the fields, with the reflectivity, and of the statistics. It fetches. */
+/* After a fetch: this rank's cells of the ground, in the window and behind it. */
+void rig_visit_ground(const storm_rig *rig, void (*visit)(ground_cell cell, void *sum), void *sum);
+
+/* Of all the fields, with the reflectivity and the ground, and of the statistics. It fetches. */
 uint64_t rig_fingerprint(storm_rig *rig);
 
 /* The first `size` ranks of the world. False on the others. */

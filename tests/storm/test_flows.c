@@ -105,6 +105,45 @@ static void a_closed_storm_keeps_its_water_for_an_hour(void) {
     rig_close(&rig);
 }
 
+static void the_greatest_rain_is_much_the_same_in_a_moving_frame(void) {
+    static const char *const FRAMES[] = {"frame_u=0 frame_v=0", "frame_u=12.5 frame_v=3"};
+    double most[2];
+    for (int f = 0; f < 2; f++) {
+        char sets[256];
+        snprintf(sets, sizeof sets, SMALL_STORM "e_we=33 %s", FRAMES[f]);
+        storm_rig rig;
+        rig_load(&rig, &world, "supercell", sets);
+        rig_start(&rig);
+        rig_run_to(&rig, 3000.0);
+        most[f] = rig_survey(&rig).most_rain;
+        rig_close(&rig);
+    }
+    CHECK(most[0] > 1.0, "only %g mm of rain", most[0]);
+    CHECK_NEAR(most[1], most[0], 0.3);
+}
+
+/* The bubble rises steadily, so a step too many or too few would show. */
+static void a_head_start_shortens_the_first_step_alone(void) {
+    static const struct {
+        const char *sets;
+        double head_start, end;
+    } RUNS[] = {{"time_step=1", 0.0, 9.0}, {"time_step=4", 3.0, 12.0}};
+    double w[2];
+    for (int r = 0; r < 2; r++) {
+        storm_rig rig;
+        char sets[128];
+        snprintf(sets, sizeof sets, SMALL_STORM "%s", RUNS[r].sets);
+        rig_load(&rig, &world, "supercell", sets);
+        rig_create(&rig);
+        rig.state->head_start = RUNS[r].head_start;
+        rig_begin(&rig);
+        rig_run_to(&rig, RUNS[r].end);
+        w[r] = rig_survey(&rig).w.greatest;
+        rig_close(&rig);
+    }
+    CHECK_NEAR(w[1], w[0], 0.01);
+}
+
 static void stretch(case_axis *axis) {
     const double length = axis->face[axis->cells];
     for (int f = 0; f <= axis->cells; f++)
@@ -198,6 +237,8 @@ int main(int argc, char **argv) {
                                TEST(advection_converges_at_its_order),
                                TEST(a_tracer_with_sharp_edges_stays_positive_and_whole),
                                TEST(a_closed_storm_keeps_its_water_for_an_hour),
+                               TEST(the_greatest_rain_is_much_the_same_in_a_moving_frame),
+                               TEST(a_head_start_shortens_the_first_step_alone),
                                TEST(every_step_leaves_no_divergence_on_any_sides_and_stretching),
                                TEST(a_swinging_mean_pressure_leaves_no_divergence_in_thin_layers),
                                TEST(waves_leave_through_open_sides),
