@@ -1,4 +1,6 @@
 /* The text by which a resumed run is known to be of the same case. */
+#include "src/case/identity.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +44,27 @@ static void print_setting(FILE *text, const setting *key) {
     fputc('\n', text);
 }
 
+#define NO_HISTORY_FIELDS "history_fields = default"
+
+static bool is_in_identity(const key_rule *rule) {
+    return !(rule->flags & (FREE | TEXT));
+}
+
+pileus_status identity_of_defaults(char **text, pileus_error *error) {
+#define DEFAULT_RULE(in_group, key, key_flags, value, ...)                                         \
+    {.name = #key, .flags = (key_flags), .fallback = (value)},
+    static const key_rule RULES[] = {CASE_KEYS(DEFAULT_RULE)};
+    size_t length = 0;
+    FILE *stream = open_memstream(text, &length);
+    if (!stream)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    for (const key_rule *rule = RULES; rule < RULES + KEY_COUNT; rule++)
+        if (is_in_identity(rule) && !(rule->flags & REQUIRED))
+            print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
+    fputs(NO_HISTORY_FIELDS "\n", stream);
+    return fclose(stream) == 0 ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+}
+
 pileus_status make_identity(const case_settings *s, const sounding *profile, storm_case *storm,
                             pileus_error *error) {
     size_t length = 0;
@@ -49,9 +72,9 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     if (!text)
         return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
     for (int k = 0; k < KEY_COUNT; k++)
-        if (!(s->all[k].rule->flags & (FREE | TEXT)))
+        if (is_in_identity(s->all[k].rule))
             print_setting(text, &s->all[k]);
-    fputs(storm->history_field_count ? "history_fields =" : "history_fields = default", text);
+    fputs(storm->history_field_count ? "history_fields =" : NO_HISTORY_FIELDS, text);
     for (int f = 0; f < storm->history_field_count; f++)
         fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);
     fprintf(text, "\nsounding = %016llx\n", (unsigned long long)hash_of(profile));

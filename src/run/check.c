@@ -1,10 +1,14 @@
 #include "src/run/check.h"
 
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/io/outputs.h"
+#include "src/io/pending_file.h"
 #include "src/run/checkpoint.h"
-#include "src/run/folder.h"
-#include "src/run/identity.h"
+#include "src/run/history.h"
 #include "src/run/schedule.h"
-#include "src/run/variables.h"
 
 pileus_status run_check_output(const run_request *request, const storm_case *storm,
                                pileus_error *error) {
@@ -19,31 +23,104 @@ pileus_status run_check_output(const run_request *request, const storm_case *sto
     return variables_choose(storm, &variables, error);
 }
 
-static pileus_status check_resume(const run_request *request, const storm_case *storm, bool has_run,
+static bool is_file_of_run(const char *folder, const char *path) {
+    const char *name = basename(path);
+    bool is_one = (folder_is_run_file(name) || strcmp(name, LOCK_NAME) == 0 ||
+                   strcmp(name, KEPT_CASE_NAME) == 0) &&
+                  paths_are_same(path, folder_path(folder, name).text);
+    for (int f = 0; f < 2 * CASE_FILES; f++)
+        is_one = is_one ||
+                 paths_are_same(path, kept_case_path(folder, f / CASE_FILES, f % CASE_FILES).text);
+    return is_one;
+}
+
+static pileus_status check_report(const run_request *request, const storm_case *storm,
                                   pileus_error *error) {
-    const case_clock *clock = &storm->clock;
-    int64_t step = -1;
-    TRY(checkpoint_check(request->folder, storm->identity, &step, error));
-    if (step > schedule_last_step(clock))
+    const named_output report = {"--json", request->report, FILE_REPORT};
+    char target[PATH_MAX];
+    if (is_file_of_run(request->folder, report.path) ||
+        (realpath(report.path, target) && is_file_of_run(request->folder, target)))
         return FAIL(error, PILEUS_ERROR_INPUT,
-                    "the run in %s is at %.10g minutes already, and this one ends at %.10g; "
-                    "--minutes is the time at which the run ends",
-                    request->folder, schedule_minutes(clock, step),
-                    schedule_minutes(clock, schedule_last_step(clock)));
-    if (step < 0 && !request->resume)
+                    "--json %s would replace a file of the run; name another", report.path);
+    if (storm->namelist.path)
+        TRY(outputs_check_apart(report, storm->namelist.path, error));
+    return storm->sounding.path ? outputs_check_apart(report, storm->sounding.path, error)
+                                : PILEUS_OK;
+}
+
+double run_last_output(const char *folder) {
+    double minute = fmax(stats_last_minute(folder),
+                         history_last_minute(folder_path(folder, GROUND_NAME).text, "time"));
+    const name_list files = folder_list_history(folder);
+    for (int f = 0; f < files.count; f++)
+        minute =
+            fmax(minute,
+                 history_last_minute(folder_path(folder, files.entries[f]->d_name).text, "XTIME"));
+    name_list_free(files);
+    return minute;
+}
+
+bool run_changes_step(const kept_case *kept, const storm_case *storm) {
+    run_moment moment;
+    return kept->found.text && identity_moment(kept->found.identity, 0, &storm->clock, &moment) &&
+           moment.has_other_dt;
+}
+
+/* With no checkpoint, a run starts again. That must not replace a finished run by another. */
+static pileus_status check_fresh_start(const run_request *request, const kept_case *kept,
+                                       const storm_case *storm, double reached,
+                                       pileus_error *error) {
+    const char *folder = request->folder;
+    if (!kept->found.text)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s holds output, but no checkpoint, nor a %s that says of which case; "
+                    "start again with --overwrite, or name another folder",
+                    folder, RECORD_NAME);
+    TRY(identity_compare(folder_path(folder, RECORD_NAME).text, kept->found.identity,
+                         storm->identity, error));
+    const double end = (double)storm->clock.end / (60.0 * (double)storm->clock.ticks_per_second);
+    if (run_changes_step(kept, storm) && reached > 0.0 && !schedule_is_later(end, reached))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has output up to %.10g minutes but no checkpoint, so another time step "
+                    "would replace all of it; start again with --overwrite, or name another folder",
+                    folder, reached);
+    return PILEUS_OK;
+}
+
+static pileus_status check_resume(const run_request *request, const kept_case *kept,
+                                  const storm_case *storm, bool has_run, pileus_error *error) {
+    const case_clock *clock = &storm->clock;
+    run_moment moment;
+    TRY(checkpoint_check(request->folder, storm, &moment, error));
+    if (moment.step < 0 && !request->resume)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the namelist has restart = .true., and %s has no checkpoint; to start from "
                     "the beginning, add --set restart=.false.",
                     request->folder);
-    return step < 0 && has_run ? identity_check_record(request->folder, storm->identity, error)
-                               : PILEUS_OK;
+    const double reached = fmax(run_last_output(request->folder),
+                                schedule_minutes(clock, moment.step) + moment.head_start / 60.0),
+                 end = schedule_minutes(clock, schedule_last_step(clock));
+    if (moment.step < 0 && has_run)
+        TRY(check_fresh_start(request, kept, storm, reached, error));
+    if (schedule_is_later(reached, end))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "the run in %s is at %.10g minutes already, and this one ends at %.10g; "
+                    "--minutes is the time at which the run ends",
+                    request->folder, reached, end);
+    return PILEUS_OK;
 }
 
-pileus_status run_check_folder(const run_request *request, const storm_case *storm,
-                               pileus_error *error) {
+/* What is not the run's comes first, so that no advice can lead to its loss. */
+pileus_status run_check_folder(const run_request *request, const kept_case *kept,
+                               const storm_case *storm, pileus_error *error) {
+    const bool resumes = request->resume || storm->asks_to_resume;
+    TRY(folder_check_files(request->folder, resumes, error));
+    TRY(kept_case_check(kept, request->folder, storm, error));
+    if (request->report)
+        TRY(check_report(request, storm, error));
     const bool has_run = folder_survey(request->folder).files > 0;
-    if (request->resume || storm->asks_to_resume)
-        return check_resume(request, storm, has_run, error);
+    if (resumes)
+        return check_resume(request, kept, storm, has_run, error);
     if (has_run && !request->overwrite)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s holds a run already; go on with it by --resume, replace it by "
@@ -54,11 +131,13 @@ pileus_status run_check_folder(const run_request *request, const storm_case *sto
 
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error) {
-    TRY(case_load(&request->input, team, storm, error));
-    pileus_status status = run_check_output(request, storm, error);
+    kept_case kept;
+    pileus_status status = kept_case_load(request, team, &kept, storm, error);
+    THEN(status, run_check_output(request, storm, error));
     if (team->rank == 0) {
         THEN(status, folder_check_path(request->folder, error));
-        THEN(status, run_check_folder(request, storm, error));
+        THEN(status, run_check_folder(request, &kept, storm, error));
     }
+    kept_case_free(&kept);
     return team_agree(team, status, error);
 }

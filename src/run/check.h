@@ -2,13 +2,7 @@
 #ifndef RUN_CHECK_H
 #define RUN_CHECK_H
 
-#include "src/case/case.h"
-
-typedef struct run_request {
-    case_request input;
-    const char *folder;
-    bool resume, overwrite;
-} run_request;
+#include "src/run/kept_case.h"
 
 /* Collective. Loads the case, and makes both checks below. It creates nothing. Free the case
  * whatever happens. */
@@ -19,9 +13,15 @@ pileus_status run_check(const run_request *request, const rank_team *team, storm
 pileus_status run_check_output(const run_request *request, const storm_case *storm,
                                pileus_error *error);
 
-/* By rank 0. Refuses to touch a run that is in the folder, unless that is asked for; and to resume
- * another case, or a run that is past the end. */
-pileus_status run_check_folder(const run_request *request, const storm_case *storm,
-                               pileus_error *error);
+/* By rank 0. Refuses to touch a file that Pileus did not write, or a run that is in the folder
+ * unless that is asked for; and to resume another case, or a run that is past the end. */
+pileus_status run_check_folder(const run_request *request, const kept_case *kept,
+                               const storm_case *storm, pileus_error *error);
+
+/* By rank 0. The time of the folder's latest output, in minutes. */
+double run_last_output(const char *folder);
+
+/* Whether the folder's output after its checkpoint came from another time step than the case's. */
+bool run_changes_step(const kept_case *kept, const storm_case *storm);
 
 #endif

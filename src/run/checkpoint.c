@@ -1,69 +1,26 @@
 #include "src/run/checkpoint.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
 #include "src/io/console.h"
-#include "src/io/shared_file.h"
-#include "src/run/checkpoint_header.h"
-#include "src/run/digest.h"
+#include "src/run/checkpoint_data.h"
 #include "src/run/folder.h"
-#include "src/run/identity.h"
-#include "src/run/spread.h"
+#include "src/run/schedule.h"
 
 static const char *const NEWEST_FIRST[] = {CHECKPOINT_NAME, PREVIOUS_NAME};
 
-/* One row along y, with all its levels. */
-static int64_t row_bytes(const storm_case *storm, int field) {
-    return (int64_t)sizeof(float) * field_points(storm, field).nx * field_levels(storm, field);
-}
-
-static int64_t field_bytes(const storm_case *storm, int field) {
-    return row_bytes(storm, field) * field_points(storm, field).ny;
-}
-
-int64_t checkpoint_bytes(const storm_case *storm, const storm_state *state) {
-    int64_t bytes = 0;
-    for (int field = 0; field < STORM_FIELDS; field++)
-        bytes += state->field[field] ? field_bytes(storm, field) : 0;
-    return bytes;
-}
-
-static pileus_status create_bands(const checkpoint_subject *subject, state_spread *spread,
-                                  pileus_error *error) {
-    const storm_case *storm = subject->storm;
-    *spread = (state_spread){.team = subject->team, .storm = storm, .state = subject->state};
-    const size_t rows = (size_t)CEIL_DIV(storm->y.cells + 1, subject->team->size);
-    return spread_create(spread, rows * (size_t)(storm->x.cells + 1) * (size_t)(storm->z.cells + 1),
-                         error);
-}
-
-typedef struct byte_range {
-    int64_t offset;
-    size_t bytes;
-} byte_range;
-
-/* Shares out the field's rows, and gives this rank's part of its data. */
-static byte_range share_rows(const state_spread *spread, int field) {
-    const column_box all = field_points(spread->storm, field);
-    const int ranks = spread->team->size;
-    for (int64_t rank = 0; rank < ranks; rank++) {
-        const int first = (int)(all.ny * rank / ranks), end = (int)(all.ny * (rank + 1) / ranks);
-        spread->filed[rank] = (column_box){0, first, all.nx, end - first};
-    }
-    const column_box own = spread->filed[spread->team->rank];
-    const int64_t row = row_bytes(spread->storm, field);
-    return (byte_range){own.y * row, (size_t)(own.ny * row)};
-}
-
 static pileus_status write_header(const checkpoint_subject *subject, shared_file *file,
                                   checkpoint_index *index, pileus_error *error) {
+    const checkpoint_header header = {.index = *index,
+                                      .identity = subject->storm->identity,
+                                      .stats.first_water = subject->stats->first_water,
+                                      .stats_mark = subject->stats->text.saved,
+                                      .track_mark = subject->track->saved};
     char *text = NULL;
-    TRY(header_format(index, subject->storm->identity, subject->stats, &text, error));
+    TRY(header_format(&header, &text, error));
     index->data_offset = (int64_t)strlen(text);
     shared_write(file, text, strlen(text), 0);
     free(text);
@@ -73,28 +30,20 @@ static pileus_status write_header(const checkpoint_subject *subject, shared_file
 static pileus_status write_contents(const checkpoint_subject *subject, shared_file *file,
                                     pileus_error *error) {
     const rank_team *team = subject->team;
-    const storm_case *storm = subject->storm;
-    const storm_state *state = subject->state;
-    checkpoint_index index = {.step = state->step, .data_bytes = checkpoint_bytes(storm, state)};
-    for (int field = 0; field < STORM_FIELDS; field++)
-        if (state->field[field]) {
-            index.digest[index.count] = field_digest(team, storm, state, field);
-            index.field[index.count++] = field;
-        }
+    checkpoint_index index = data_index(subject);
     TRY(team_agree(team, team->rank == 0 ? write_header(subject, file, &index, error) : PILEUS_OK,
                    error));
-    int64_t offset = index.data_offset;
-    MPI_Bcast(&offset, 1, MPI_INT64_T, 0, team->all);
-    state_spread spread;
-    const pileus_status status = create_bands(subject, &spread, error);
-    for (int f = 0; f < index.count && status == PILEUS_OK; f++) {
-        const byte_range own = share_rows(&spread, index.field[f]);
-        spread_collect(&spread, state_array_of(storm, state, index.field[f]));
-        shared_write(file, spread.values, own.bytes, offset + own.offset);
-        offset += field_bytes(storm, index.field[f]);
-    }
-    spread_free(&spread);
-    return status;
+    MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
+    return data_write(subject, &index, file, error);
+}
+
+static pileus_status make_way(const checkpoint_subject *subject, pileus_error *error) {
+    const char *folder = subject->folder;
+    TRY(folder_set_aside_strays(folder, error));
+    if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
+        unlink(folder_path(folder, PREVIOUS_NAME).text);
+    TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, error));
+    return journal_save(subject->track, folder_path(folder, SAVED_TRACK_NAME).text, error);
 }
 
 /* The frames before a checkpoint must be on the disk before it is. */
@@ -109,8 +58,7 @@ static pileus_status take_place(const char *folder, const pending_file *file, pi
 pileus_status checkpoint_write(const checkpoint_subject *subject, pileus_error *error) {
     const rank_team *team = subject->team;
     const char *folder = subject->folder;
-    if (team->rank == 0 && folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
-        unlink(folder_path(folder, PREVIOUS_NAME).text);
+    TRY(team_agree(team, team->rank == 0 ? make_way(subject, error) : PILEUS_OK, error));
     shared_file file;
     TRY(shared_begin(&file, team, folder_path(folder, CHECKPOINT_NAME).text, error));
     TRY(shared_finish(&file, write_contents(subject, &file, error), error));
@@ -118,77 +66,96 @@ pileus_status checkpoint_write(const checkpoint_subject *subject, pileus_error *
                       error);
 }
 
-static pileus_status read_header_of_case(const char *path, const char *identity,
-                                         checkpoint_header *header, pileus_error *error) {
-    TRY(header_read(path, header, error));
-    return identity ? identity_compare(path, header->identity, identity, error) : PILEUS_OK;
+/* A checkpoint as rank 0 has read it, all but its data. */
+typedef struct opened_checkpoint {
+    checkpoint_header header;
+    run_journal track;
+    run_moment moment;
+    bool lacks_stats, lacks_track;
+} opened_checkpoint;
+
+static void close_checkpoint(opened_checkpoint *opened) {
+    header_free(&opened->header);
+    journal_free(&opened->track);
 }
 
-static pileus_status check_fields(const checkpoint_subject *subject, const char *path,
-                                  const checkpoint_index *index, pileus_error *error) {
-    bool is_stored[STORM_FIELDS] = {false};
-    for (int f = 0; f < index->count; f++)
-        is_stored[index->field[f]] = true;
-    for (int field = 0; field < STORM_FIELDS; field++)
-        if (is_stored[field] != (subject->state->field[field] != NULL))
-            return FAIL(error, PILEUS_ERROR_INPUT, "%s %s the field %s, unlike this case", path,
-                        is_stored[field] ? "has" : "lacks", field_name(field).text);
-    return PILEUS_OK;
+typedef struct journal_files {
+    const char *saved, *output; /* the output is made from the saved one */
+} journal_files;
+
+/* A checkpoint that was taken elsewhere by itself goes on without them, as nothing is lost then. */
+static pileus_status load_journal(const char *folder, journal_files files, journal_mark mark,
+                                  run_journal *journal, bool *is_lacking, pileus_error *error) {
+    const run_path saved = folder_path(folder, files.saved);
+    *is_lacking = !journal_load(journal, saved.text, mark) &&
+                  !journal_load(journal, folder_path(folder, files.output).text, mark);
+    if (!*is_lacking || (!folder_has(folder, files.saved) && !folder_has(folder, files.output)))
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s is %s, and without it %s would lose what came before the checkpoint; copy it "
+                "back, or move both away to go on without that",
+                saved.text, folder_has(folder, files.saved) ? "damaged" : "missing", files.output);
 }
 
-/* Every field is read, so that the ranks stay in step. Gives errno of the first failure. */
-static int read_fields(const state_spread *spread, const char *path,
-                       const checkpoint_index *index) {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    int cause = descriptor < 0 ? errno : 0;
-    int64_t offset = index->data_offset;
-    for (int f = 0; f < index->count; f++) {
-        const byte_range own = share_rows(spread, index->field[f]);
-        if (cause == 0)
-            cause = read_whole(descriptor, spread->values, own.bytes, offset + own.offset);
-        spread_deal(spread, state_array_of(spread->storm, spread->state, index->field[f]));
-        offset += field_bytes(spread->storm, index->field[f]);
-    }
-    if (descriptor >= 0)
-        close(descriptor);
-    return cause;
+static pileus_status open_checkpoint(const char *folder, const char *name, const storm_case *storm,
+                                     opened_checkpoint *opened, pileus_error *error) {
+    const run_path path = folder_path(folder, name);
+    checkpoint_header *header = &opened->header;
+    TRY(header_read(path.text, header, error));
+    TRY(identity_compare(path.text, header->identity, storm->identity, error));
+    if (!identity_moment(header->identity, header->index.step, &storm->clock, &opened->moment) ||
+        schedule_is_later(header->index.ground.laid_at / 60.0,
+                          (double)header->index.step * opened->moment.stored_dt / 60.0))
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path.text);
+    TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
+                     &header->stats.text, &opened->lacks_stats, error));
+    return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
+                        &opened->track, &opened->lacks_track, error);
 }
 
-static pileus_status read_data(const checkpoint_subject *subject, const char *path,
-                               const checkpoint_index *index, pileus_error *error) {
-    state_spread spread;
-    pileus_status status = create_bands(subject, &spread, error);
-    const int cause = status == PILEUS_OK ? read_fields(&spread, path, index) : 0;
-    spread_free(&spread);
-    if (cause != 0)
-        status = FAIL(error, cause == EIO ? PILEUS_ERROR_RESULT : PILEUS_ERROR_INPUT,
-                      "rank %d cannot read %s: %s", subject->team->rank, path, strerror(cause));
-    TRY(team_agree(subject->team, status, error));
-    for (int f = 0; f < index->count; f++)
-        if (field_digest(subject->team, subject->storm, subject->state, index->field[f]) !=
-            index->digest[f])
-            return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: %s has the wrong checksum",
-                        path, field_name(index->field[f]).text);
-    return PILEUS_OK;
+/* The heating is that of a whole step, and the next step has another length. */
+static void rescale_heating(const storm_case *storm, storm_state *state, run_moment moment) {
+    const float scale = (float)((case_dt(storm) - moment.head_start) / moment.stored_dt);
+    float *heating = state->field[FIELD_HEATING];
+    for (int y = 0; y < state->box.ny && heating; y++)
+        for (int z = 0; z < storm->z.cells; z++)
+            for (int x = 0; x < state->box.nx; x++)
+                heating[x + y * state->stride_y + z * state->stride_z] *= scale;
 }
 
-static pileus_status restore_file(const checkpoint_subject *subject, const char *path,
-                                  pileus_error *error) {
+static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened) {
+    subject->state->step = opened->moment.step;
+    subject->state->head_start = opened->moment.head_start;
+    if (opened->moment.has_other_dt)
+        rescale_heating(subject->storm, subject->state, opened->moment);
+    SWAP(run_stats, *subject->stats, opened->header.stats);
+    SWAP(run_journal, *subject->track, opened->track);
+    if (opened->lacks_stats)
+        console_warning("%s has no %s, so %s begins at the checkpoint", subject->folder,
+                        SAVED_STATS_NAME, STATS_NAME);
+    if (opened->lacks_track)
+        console_warning("%s has no %s, so %s lacks the ground that the grid has left",
+                        subject->folder, SAVED_TRACK_NAME, GROUND_NAME);
+}
+
+static pileus_status restore_file(const checkpoint_subject *subject, const char *name,
+                                  run_moment *moment, pileus_error *error) {
     const rank_team *team = subject->team;
-    checkpoint_header header = {0};
+    opened_checkpoint opened = {0};
     pileus_status status = team_agree(
         team,
-        team->rank == 0 ? read_header_of_case(path, subject->storm->identity, &header, error)
+        team->rank == 0 ? open_checkpoint(subject->folder, name, subject->storm, &opened, error)
                         : PILEUS_OK,
         error);
-    MPI_Bcast(&header.index, (int)sizeof header.index, MPI_BYTE, 0, team->all);
-    THEN(status, check_fields(subject, path, &header.index, error));
-    THEN(status, read_data(subject, path, &header.index, error));
+    MPI_Bcast(&opened.header.index, (int)sizeof opened.header.index, MPI_BYTE, 0, team->all);
+    MPI_Bcast(&opened.moment, (int)sizeof opened.moment, MPI_BYTE, 0, team->all);
+    THEN(status,
+         data_read(subject, &opened.header.index, folder_path(subject->folder, name).text, error));
     if (status == PILEUS_OK) {
-        subject->state->step = header.index.step;
-        SWAP(run_stats, *subject->stats, header.stats);
+        take_up(subject, &opened);
+        *moment = opened.moment;
     }
-    header_free(&header);
+    close_checkpoint(&opened);
     return status;
 }
 
@@ -204,22 +171,29 @@ static pileus_status refuse_if_damaged(const pileus_error *damage, pileus_error 
                 damage->message);
 }
 
-pileus_status checkpoint_restore(const checkpoint_subject *subject, bool *found,
+/* Or the next checkpoint would push the good one out. */
+static pileus_status promote_previous(const char *folder, pileus_error *error) {
+    TRY(folder_set_aside_strays(folder, error));
+    rename(folder_path(folder, PREVIOUS_NAME).text, folder_path(folder, CHECKPOINT_NAME).text);
+    return PILEUS_OK;
+}
+
+pileus_status checkpoint_restore(const checkpoint_subject *subject, run_moment *moment,
                                  pileus_error *error) {
     const rank_team *team = subject->team;
     const char *folder = subject->folder;
     pileus_error damage = {""};
-    *found = false;
+    *moment = (run_moment){.step = -1};
     for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
-        const run_path path = folder_path(folder, NEWEST_FIRST[n]);
         if (team_max(team, team->rank == 0 && folder_has(folder, NEWEST_FIRST[n])) == 0.0)
             continue;
-        const pileus_status status = restore_file(subject, path.text, error);
-        *found = status == PILEUS_OK;
-        if (*found && damage.message[0])
-            console_warning("%s; going on from %s", damage.message, path.text);
-        if (*found && n > 0 && team->rank == 0) /* or the next one would push the good one out */
-            rename(path.text, folder_path(folder, CHECKPOINT_NAME).text);
+        pileus_status status = restore_file(subject, NEWEST_FIRST[n], moment, error);
+        if (status == PILEUS_OK && damage.message[0])
+            console_warning("%s; going on from %s", damage.message,
+                            folder_path(folder, NEWEST_FIRST[n]).text);
+        if (status == PILEUS_OK && n > 0)
+            status = team_agree(team, team->rank == 0 ? promote_previous(folder, error) : PILEUS_OK,
+                                error);
         if (status != PILEUS_ERROR_RESULT)
             return status;
         note_damage(&damage, error);
@@ -227,18 +201,19 @@ pileus_status checkpoint_restore(const checkpoint_subject *subject, bool *found,
     return refuse_if_damaged(&damage, error);
 }
 
-pileus_status checkpoint_check(const char *folder, const char *identity, int64_t *step,
+pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_moment *moment,
                                pileus_error *error) {
     pileus_error damage = {""};
-    *step = -1;
+    *moment = (run_moment){.step = -1};
     for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
         if (!folder_has(folder, NEWEST_FIRST[n]))
             continue;
-        checkpoint_header header;
-        const pileus_status status = read_header_of_case(folder_path(folder, NEWEST_FIRST[n]).text,
-                                                         identity, &header, error);
-        *step = status == PILEUS_OK ? header.index.step : -1;
-        header_free(&header);
+        opened_checkpoint opened = {0};
+        const pileus_status status =
+            open_checkpoint(folder, NEWEST_FIRST[n], storm, &opened, error);
+        if (status == PILEUS_OK)
+            *moment = opened.moment;
+        close_checkpoint(&opened);
         if (status != PILEUS_ERROR_RESULT)
             return status;
         note_damage(&damage, error);
@@ -248,7 +223,11 @@ pileus_status checkpoint_check(const char *folder, const char *identity, int64_t
 
 int64_t checkpoint_step(const char *folder) {
     int64_t step = -1;
-    pileus_error ignored = {""};
-    checkpoint_check(folder, NULL, &step, &ignored);
+    for (int n = 0; n < COUNT_OF(NEWEST_FIRST) && step < 0; n++) {
+        checkpoint_header header;
+        if (header_read(folder_path(folder, NEWEST_FIRST[n]).text, &header, NULL) == PILEUS_OK)
+            step = header.index.step;
+        header_free(&header);
+    }
     return step;
 }

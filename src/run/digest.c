@@ -56,3 +56,12 @@ uint64_t field_digest(const rank_team *team, const storm_case *storm, const stor
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, team->all);
     return sum;
 }
+
+uint64_t ground_digest(const storm_ground *ground) {
+    const uint64_t first = (uint64_t)ground->band.y * GROUND_PLANES * (uint64_t)ground->x.slots;
+    uint64_t sum = 0;
+    for (size_t at = 0; at < ground_band_floats(ground); at++)
+        sum += digest_term(first + at, ground->kept.values[at]);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, ground->team->all);
+    return sum;
+}

@@ -1,6 +1,7 @@
 #include "src/run/history.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "src/io/shared_file.h"
@@ -82,8 +83,13 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
 
 static pileus_status write_file(frame_writer *writer, pileus_error *error) {
     const rank_team *team = writer->history->team;
-    TRY(shared_begin(&writer->file, team, history_path(writer->history, writer->frame).text,
-                     error));
+    const run_path path = history_path(writer->history, writer->frame);
+    TRY(team_agree(team,
+                   team->rank == 0
+                       ? folder_check_file(writer->history->folder, basename(path.text), error)
+                       : PILEUS_OK,
+                   error));
+    TRY(shared_begin(&writer->file, team, path.text, error));
     TRY(shared_finish(&writer->file, write_chunks(writer, error), error));
     return pending_commit_together(&writer->file.pending, team, error);
 }

@@ -5,6 +5,7 @@
 #define RUN_HISTORY_H
 
 #include "src/run/folder.h"
+#include "src/run/identity.h"
 #include "src/run/variables.h"
 
 typedef struct run_history {
@@ -26,6 +27,13 @@ void history_join(const run_history *history, int64_t frame);
 
 /* By rank 0. Whether the frame lies in the file of an earlier one. */
 bool history_is_joined(const run_history *history, int64_t frame);
+
+/* By rank 0. Removes the frames after that moment, for a run that goes on with another time step.
+ * With a step of -1 that is all of them. */
+pileus_status history_cut(const run_history *history, run_moment moment, pileus_error *error);
+
+/* The last value of a file's variable of time; 0 if there is none. */
+double history_last_minute(const char *path, const char *name);
 
 /* Of the file that begins with that frame. */
 run_path history_path(const run_history *history, int64_t frame);

@@ -1,13 +1,13 @@
 #include "src/run/identity.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
-#include "src/io/pending_file.h"
-#include "src/run/folder.h"
+#include "src/case/identity.h"
 
-#define RECORD_HEADING "pileus-run 1\n"
+#define STEP_KEY "time_step"
 #define SEPARATOR " = "
 
 enum { MOST_NAMED = 8, MOST_SHOWN = 40 };
@@ -46,26 +46,42 @@ static void append_value(pileus_error *error, setting line) {
 }
 
 static void name_difference(setting there, setting here, int *count, pileus_error *error) {
+    const setting named = there.key ? there : here;
     if (++*count > MOST_NAMED)
         return;
-    error_append(error, "%s %.*s is ", *count > 1 ? ";" : "", there.key_length, there.key);
+    error_append(error, "%s %.*s is ", *count > 1 ? ";" : "", named.key_length, named.key);
     append_value(error, there);
     error_append(error, " there and ");
     append_value(error, here);
     error_append(error, " here");
 }
 
+/* With its fraction's two keys. */
+static bool is_of_the_step(setting line) {
+    return strncmp(line.key, STEP_KEY, strlen(STEP_KEY)) == 0;
+}
+
+static bool agrees(setting line, setting other) {
+    return is_of_the_step(line) ||
+           (other.key && other.value_length == line.value_length &&
+            memcmp(other.value, line.value, (size_t)line.value_length) == 0);
+}
+
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error) {
     pileus_error list = {""};
     int count = 0;
+    char *defaults = NULL;
+    TRY(identity_of_defaults(&defaults, error));
     const char *rest = stored;
-    for (setting there = next_setting(&rest); there.key; there = next_setting(&rest)) {
-        const setting here = find_setting(wanted, there);
-        if (!here.key || here.value_length != there.value_length ||
-            memcmp(here.value, there.value, (size_t)there.value_length) != 0)
-            name_difference(there, here, &count, &list);
-    }
+    for (setting there = next_setting(&rest); there.key; there = next_setting(&rest))
+        if (!agrees(there, find_setting(wanted, there)))
+            name_difference(there, find_setting(wanted, there), &count, &list);
+    rest = wanted;
+    for (setting here = next_setting(&rest); here.key; here = next_setting(&rest))
+        if (!find_setting(stored, here).key && !agrees(here, find_setting(defaults, here)))
+            name_difference((setting){0}, here, &count, &list);
+    free(defaults);
     if (count == 0)
         return PILEUS_OK;
     if (count > MOST_NAMED)
@@ -76,30 +92,37 @@ pileus_status identity_compare(const char *path, const char *stored, const char 
                 path, list.message);
 }
 
-static bool print_record(FILE *stream, const void *identity) {
-    return fputs(RECORD_HEADING, stream) >= 0 && fputs(identity, stream) >= 0;
+/* NaN beyond the limits of any release. */
+static double number_of(const char *identity, const char *key, double otherwise) {
+    const setting line =
+        find_setting(identity, (setting){.key = key, .key_length = (int)strlen(key)});
+    const double value = line.key ? strtod(line.value, NULL) : otherwise;
+    return value >= 0.0 && value <= 1e6 ? value : (double)NAN;
 }
 
-pileus_status identity_record(const char *folder, const char *identity, pileus_error *error) {
-    return pending_write_stream(folder_path(folder, RECORD_NAME).text, print_record, identity,
-                                error);
-}
+__extension__ typedef __int128 wide_int;
 
-pileus_status identity_check_record(const char *folder, const char *identity, pileus_error *error) {
-    const run_path path = folder_path(folder, RECORD_NAME);
-    FILE *file = fopen(path.text, "r");
-    char *text = NULL;
-    size_t room = 0;
-    const bool is_record = file && getdelim(&text, &room, '\0', file) > 0 &&
-                           strncmp(text, RECORD_HEADING, strlen(RECORD_HEADING)) == 0;
-    const pileus_status status =
-        is_record ? identity_compare(path.text, text + strlen(RECORD_HEADING), identity, error)
-                  : FAIL(error, PILEUS_ERROR_INPUT,
-                         "%s holds output, but no checkpoint, nor a %s that says of which case; "
-                         "start again with --overwrite, or name another folder",
-                         folder, RECORD_NAME);
-    free(text);
-    if (file)
-        fclose(file);
-    return status;
+/* In whole numbers, so that a time that both steps reach is found to be so. */
+bool identity_moment(const char *stored, int64_t step, const case_clock *clock,
+                     run_moment *moment) {
+    static const double MILLION = 1e6, LATEST_SECONDS = 1e10;
+    const double whole = number_of(stored, STEP_KEY, NAN),
+                 numerator = round(number_of(stored, STEP_KEY "_fract_num", 0.0)),
+                 denominator =
+                     numerator > 0.0 ? round(number_of(stored, STEP_KEY "_fract_den", 1.0)) : 1.0;
+    const double dt = whole + numerator / denominator;
+    if (!(dt >= 1.0 / MILLION && dt * fmax((double)step, 1.0) <= LATEST_SECONDS))
+        return false;
+    const wide_int per_second = llround(MILLION * denominator),
+                   length = ((wide_int)llround(MILLION * whole) * llround(denominator) +
+                             llround(MILLION * numerator)) *
+                            clock->ticks_per_second;
+    const wide_int time = length * step, new_length = per_second * clock->step;
+    *moment = (run_moment){.step = (int64_t)(time / new_length),
+                           .ticks = (int64_t)(time / per_second),
+                           .head_start = (double)(time % new_length) /
+                                         (double)(per_second * clock->ticks_per_second),
+                           .stored_dt = dt,
+                           .has_other_dt = length != new_length};
+    return true;
 }

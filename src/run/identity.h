@@ -1,16 +1,24 @@
-/* Whether a stored run is of the case in hand. These are for rank 0. */
+/* Whether a stored run is of the case in hand, and how far it is. */
 #ifndef RUN_IDENTITY_H
 #define RUN_IDENTITY_H
 
-#include "base/status.h"
+#include "src/case/case.h"
 
-/* Both are a storm_case's identity. The message names each key that differs, with its values. A key
- * that the stored one lacks came with a later release, and is no difference. */
+/* Both are a storm_case's identity. The message names each key that differs, with its values. The
+ * time step may differ. A key that the stored one lacks came with a later release, and must have
+ * its default. */
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error);
 
-/* The folder's record of its case, for a run that has no checkpoint yet. */
-pileus_status identity_record(const char *folder, const char *identity, pileus_error *error);
-pileus_status identity_check_record(const char *folder, const char *identity, pileus_error *error);
+/* A step of a stored run, on the clock of the case in hand. */
+typedef struct run_moment {
+    int64_t step, ticks; /* the last of each that it has reached */
+    double head_start;   /* in seconds, past that step */
+    double stored_dt;
+    bool has_other_dt;
+} run_moment;
+
+/* False if the stored identity has no sound time step, or no run could get that far. */
+bool identity_moment(const char *stored, int64_t step, const case_clock *clock, run_moment *moment);
 
 #endif

@@ -5,6 +5,7 @@
 #include "src/run/check.h"
 #include "src/run/checkpoint.h"
 #include "src/run/history.h"
+#include "src/run/track.h"
 
 typedef enum run_part {
     PART_START,
@@ -20,22 +21,25 @@ typedef struct storm_run {
     run_request request;
     hardware_request hardware;
     bool balance;
+    double seconds_between_saves; /* by the wall clock, for a case with no restart_interval */
 
+    kept_case kept;
     storm_case storm;
     rank_engine engine;
     storm_model *model;
     run_history history;
     run_stats stats;
+    run_track track;
     int lock;
 
     int64_t first_step, last_step;
-    bool is_resumed;
+    run_moment resumed; /* its step is -1 for a run from the start */
     storm_statistics latest;
     int64_t surveyed_step;     /* that of the latest statistics, or -1 */
     double seconds[RUN_PARTS]; /* by the wall clock */
 } storm_run;
 
-/* The caller sets the first four members. Refuses what is wrong with the input, the memory or the
+/* The caller sets the first five members. Refuses what is wrong with the input, the memory or the
  * folder, which it makes and locks, but leaves as it is. Close the run whatever happens. */
 pileus_status run_open(storm_run *run, pileus_error *error);
 
@@ -45,6 +49,13 @@ pileus_status run_begin(storm_run *run, pileus_error *error);
 /* To the last step, or until a signal, which gives RUN_STOPPED. */
 pileus_status run_advance(storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
+
+static inline bool run_is_resumed(const storm_run *run) {
+    return run->resumed.step >= 0;
+}
+
+/* The time of a step, in minutes. The first of a run that has changed its step may lie later. */
+double run_minutes(const storm_run *run, int64_t step);
 
 int64_t run_step(const storm_run *run);
 checkpoint_subject run_subject(storm_run *run);

@@ -1,8 +1,10 @@
 #include "src/run/stats.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -78,55 +80,71 @@ static stats_lines make_lines(const run_stats *stats, const storm_case *storm, i
     return lines;
 }
 
-pileus_status stats_take(run_stats *stats, const char *text, pileus_error *error) {
-    const size_t length = stats->length + strlen(text);
-    if (length >= stats->room) {
-        char *larger = realloc(stats->text, 2 * length + 1);
-        if (!larger)
-            return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for the statistics");
-        stats->text = larger;
-        stats->room = 2 * length + 1;
+/* Whether the file has the text's bytes from `first` on, in their place. */
+static bool file_agrees(const run_journal *text, size_t first, const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool agrees = descriptor >= 0;
+    char piece[LINE_BYTES];
+    for (size_t at = first; at < text->length && agrees; at += sizeof piece) {
+        const size_t bytes = LESSER(sizeof piece, text->length - at);
+        agrees = read_whole(descriptor, piece, bytes, (int64_t)at) == 0 &&
+                 memcmp(piece, text->bytes + at, bytes) == 0;
     }
-    memcpy(stats->text + stats->length, text, length - stats->length + 1);
-    stats->length = length;
-    return PILEUS_OK;
+    if (descriptor >= 0)
+        close(descriptor);
+    return agrees;
 }
 
-pileus_status stats_rewrite(const run_stats *stats, const char *folder, pileus_error *error) {
-    if (stats->length == 0)
-        return PILEUS_OK;
-    return pending_write_text(folder_path(folder, STATS_NAME).text, stats->text, error) == PILEUS_OK
+static pileus_status rewrite(const run_stats *stats, const char *folder, pileus_error *error) {
+    TRY(folder_check_file(folder, STATS_NAME, error));
+    return stats->text.length > 0
+               ? journal_write(&stats->text, folder_path(folder, STATS_NAME).text, error)
+               : folder_remove(folder, STATS_NAME, error);
+}
+
+pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_later_rows,
+                         pileus_error *error) {
+    return keeps_later_rows && file_agrees(&stats->text, 0, folder_path(folder, STATS_NAME).text)
                ? PILEUS_OK
-               : PILEUS_ERROR_WRITE;
-}
-
-/* False if the file is not as it was left, or the row did not fit; no part of it stays. */
-static bool append(const run_stats *stats, const char *folder, size_t before) {
-    const int descriptor = open(folder_path(folder, STATS_NAME).text, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const bool is_as_left = lseek(descriptor, 0, SEEK_END) == (off_t)before;
-    const bool appended = is_as_left && write_whole(descriptor, stats->text + before,
-                                                    stats->length - before, (int64_t)before) == 0;
-    if (is_as_left && !appended && ftruncate(descriptor, (off_t)before) != 0)
-        console_warning("the last row of %s may be cut short", STATS_NAME);
-    return close(descriptor) == 0 && appended;
+               : rewrite(stats, folder, error);
 }
 
 pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
                         const storm_statistics *statistics, pileus_error *error) {
-    const size_t before = stats->length;
-    if (before == 0)
+    const run_path path = folder_path(folder, STATS_NAME);
+    const size_t before = stats->text.length;
+    if (step == 0)
         stats->first_water = statistics_water(statistics);
     const stats_lines lines = make_lines(stats, storm, step, statistics);
     if (before == 0)
-        TRY(stats_take(stats, lines.names, error));
-    TRY(stats_take(stats, lines.values, error));
-    return before > 0 && append(stats, folder, before) ? PILEUS_OK
-                                                       : stats_rewrite(stats, folder, error);
+        TRY(journal_add(&stats->text, lines.names, strlen(lines.names), error));
+    TRY(journal_add(&stats->text, lines.values, strlen(lines.values), error));
+    const bool is_there = (before > 0 && journal_append(&stats->text, before, path.text, false)) ||
+                          file_agrees(&stats->text, before, path.text);
+    return is_there ? PILEUS_OK : rewrite(stats, folder, error);
 }
 
-void stats_free(run_stats *stats) {
-    free(stats->text);
-    *stats = (run_stats){0};
+/* If the file goes further, an earlier run had the same rows. */
+void stats_cut(run_stats *stats, const char *folder, size_t length) {
+    const run_path path = folder_path(folder, STATS_NAME);
+    struct stat file;
+    if (length < stats->text.length && stat(path.text, &file) == 0 &&
+        (size_t)file.st_size == stats->text.length && truncate(path.text, (off_t)length) != 0)
+        console_warning("the last rows of %s may be wrong, and cannot be removed", path.text);
+    journal_cut(&stats->text, length);
+}
+
+double stats_last_minute(const char *folder) {
+    FILE *file = fopen(folder_path(folder, STATS_NAME).text, "r");
+    char line[LINE_BYTES];
+    double minute = 0.0;
+    while (file && fgets(line, sizeof line, file)) {
+        char *end = NULL;
+        const double value = strtod(line, &end);
+        if (end > line && *end == ',' && strchr(end, '\n') && isfinite(value))
+            minute = value;
+    }
+    if (file)
+        fclose(file);
+    return minute;
 }

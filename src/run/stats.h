@@ -1,13 +1,13 @@
-/* FOLDER/stats.csv. Its text also goes into each checkpoint, from which a resumed run writes it
- * afresh, so no row can be lost or doubled. These are for rank 0. */
+/* FOLDER/stats.csv. Its text is also saved with the checkpoints, from which a resumed run mends it,
+ * so no row can be lost or doubled. These are for rank 0. */
 #ifndef RUN_STATS_H
 #define RUN_STATS_H
 
+#include "src/run/journal.h"
 #include "src/storm/model.h"
 
 typedef struct run_stats {
-    char *text; /* the file's; NULL before the first row */
-    size_t length, room;
+    run_journal text;
     double first_water; /* in kg, at the first row */
 } run_stats;
 
@@ -15,11 +15,15 @@ typedef struct run_stats {
 pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
                         const storm_statistics *statistics, pileus_error *error);
 
-/* Takes the text of a checkpoint. */
-pileus_status stats_take(run_stats *stats, const char *text, pileus_error *error);
+/* Makes the file begin with the text. Later rows, of a run that got further than its checkpoint,
+ * stay for as long as the new ones agree with them, if it `keeps_later_rows`. */
+pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_later_rows,
+                         pileus_error *error);
 
-/* Replaces the file with the text, if there is any. */
-pileus_status stats_rewrite(const run_stats *stats, const char *folder, pileus_error *error);
-void stats_free(run_stats *stats);
+/* Drops the rows after that length of the text. */
+void stats_cut(run_stats *stats, const char *folder, size_t length);
+
+/* The time of the file's last whole row; 0 if it has none. */
+double stats_last_minute(const char *folder);
 
 #endif

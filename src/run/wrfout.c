@@ -7,7 +7,7 @@
 #include "src/run/chunks.h"
 #include "src/run/schedule.h"
 
-enum { FORMAT_VERSION = 1, WSM5_SCHEME = 4, CARTESIAN_MAP = 0 };
+enum { FORMAT_VERSION = 2, WSM5_SCHEME = 4, CARTESIAN_MAP = 0 };
 enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };
 
 /* For x, y and z: the cells, and the faces. */
@@ -121,14 +121,12 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
 static void put_times(const wrfout_maker *m, frame_range frames) {
     const case_clock *clock = &m->storm->clock;
     const int dimensions[] = {m->dimension[AXIS_TIME], m->date_dimension};
-    const run_date start = schedule_date(clock, 0);
-    char since[64];
-    snprintf(since, sizeof since, "minutes since %.10s %s", start.text, start.text + 11);
+    const time_units since = schedule_time_units(clock);
     int dates = 0, minutes = 0, steps = 0;
     output_must(m->output, nc_def_var(m->nc, "Times", NC_CHAR, 2, dimensions, &dates));
     output_must(m->output, nc_def_var(m->nc, "XTIME", NC_DOUBLE, 1, dimensions, &minutes));
     output_must(m->output, nc_def_var(m->nc, "ITIMESTEP", NC_INT64, 1, dimensions, &steps));
-    describe(m, minutes, (field_attributes){FIELD_OF_DOUBLES, "0  ", since, since, ""});
+    describe(m, minutes, (field_attributes){FIELD_OF_DOUBLES, "0  ", since.text, since.text, ""});
     describe(m, steps, (field_attributes){FIELD_OF_INTEGERS, "0  ", "steps done", "", ""});
     for (int64_t f = 0; f < frames.count; f++) {
         const int64_t step = schedule_frame_step(clock, frames.first + f);

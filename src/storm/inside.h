@@ -8,7 +8,7 @@
 
 /* What a rank tells the others after each piece of work. */
 typedef struct rank_news {
-    bool has_failed, lost_gpu, wants_to_stop, wants_copy, has_new_rates, was_cold;
+    bool has_failed, lost_gpu, wants_to_stop, wants_to_save, wants_copy, has_new_rates, was_cold;
     double seconds[STORM_WORKS];
     plane_peak courant;
     worker_model worker[STORM_WORKS];
@@ -35,7 +35,7 @@ struct storm_model {
     int64_t first_step; /* which the state's head start belongs to */
 
     rank_news own, *news;
-    bool wants_move, wants_copy, wants_to_stop;
+    bool wants_move, wants_copy, wants_to_stop, wants_to_save;
     bool is_cold; /* the next step is the first to touch the host's fresh arrays */
     double courant;
     double worked_seconds, held_seconds; /* of all ranks that had work; the second with waiting */

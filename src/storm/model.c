@@ -223,10 +223,12 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
 }
 
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
-    model->wants_to_stop = false;
+    model->wants_to_stop = model->wants_to_save = false;
     model->own.wants_to_stop = request->wants_to_stop;
+    model->own.wants_to_save = request->wants_to_save;
     TRY(advance(model, request->steps_left, error));
     request->wants_to_stop = model->wants_to_stop;
+    request->wants_to_save = model->wants_to_save;
     return PILEUS_OK;
 }
 

@@ -3,8 +3,8 @@
  * everywhere.
  *
  * After a GPU's fault, a step, a survey or a fetch goes back to the host's last copy: the state's
- * `step` becomes its `copy_step`. The caller then drops what it has learnt of later steps, and
- * takes them again. They have the same bits as without the fault. */
+ * `step` becomes its `copy_step`, and its `setbacks` change. The caller then drops what it has
+ * learnt of later steps, and takes them again. They have the same bits as without the fault. */
 #ifndef STORM_MODEL_H
 #define STORM_MODEL_H
 
@@ -74,7 +74,7 @@ pileus_status storm_model_begin(storm_model *model, pileus_error *error);
 
 typedef struct step_request {
     int64_t steps_left; /* after this one, which tells the balancer what a move is worth */
-    bool wants_to_stop; /* on return, whether any rank does */
+    bool wants_to_stop, wants_to_save; /* on return, whether any rank does */
 } step_request;
 
 /* One step, unless it goes back. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose

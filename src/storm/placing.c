@@ -111,6 +111,7 @@ pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *err
         failed = failed || news->has_failed;
         *lost = *lost || news->lost_gpu;
         model->wants_to_stop = model->wants_to_stop || news->wants_to_stop;
+        model->wants_to_save = model->wants_to_save || news->wants_to_save;
         if (news->has_new_rates)
             shares_set_rates(&model->shares, r, news->worker);
     }
@@ -202,6 +203,7 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
 }
 
 pileus_status model_place_afresh(storm_model *model, pileus_error *error) {
+    model->state.setbacks++;
     return place(model, should_move(model, true), error);
 }
 

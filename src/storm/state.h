@@ -41,6 +41,7 @@ typedef struct storm_state {
     ptrdiff_t stride_y, stride_z, surface_stride_y;
     int64_t step;      /* those done */
     int64_t copy_step; /* that of the host's copy, before which the model never goes back */
+    int setbacks;      /* rises each time that the model starts from that copy */
     float *field[STORM_FIELDS]; /* NULL where the case has none, on every rank alike */
     struct storm_ground *ground;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
+#include "src/storm/ground.h"
 #include "tests/support/suite.h"
 
 enum { WIDEST = 200, TRACERS = 2, GAP = 3 };
@@ -59,7 +60,23 @@ static long visit(const storm_case *storm, const storm_state *state, int field, 
     return faults;
 }
 
-storm_state made_up_state(const storm_case *storm, column_box box, int64_t step) {
+/* The same for the ground. */
+static long visit_ground(const storm_state *state, bool sets) {
+    const storm_ground *ground = state->ground;
+    long faults = 0;
+    for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++)
+        for (int p = 0; p < GROUND_PLANES; p++)
+            for (int x = 0; x < ground->x.slots; x++) {
+                float *value = ground->kept.values + ground_row(ground, y, p) + x;
+                const float right = made_up_value(STORM_FIELDS + 1, state->step, x, y, p);
+                faults += *value != (ground->kept.laid_at < 0.0 ? 0.0f : right);
+                *value = sets ? right : *value;
+            }
+    return faults;
+}
+
+storm_state made_up_state(const storm_case *storm, const rank_team *team, column_box box,
+                          int64_t step) {
     storm_state state = {.box = box, .step = step, .stride_z = box.nx + GAP};
     state.stride_y = state.stride_z * (storm->z.cells + GAP);
     state.surface_stride_y = box.nx + 1;
@@ -75,6 +92,12 @@ storm_state made_up_state(const storm_case *storm, column_box box, int64_t step)
         visit(storm, &state, field, true);
     }
     memcpy(state.on_ground, &state.field[FIELD_RAIN], sizeof state.on_ground);
+    state.ground = calloc(1, sizeof *state.ground);
+    REQUIRE(state.ground);
+    state.ground->team = team;
+    MUST(ground_create(state.ground, storm, &test_error));
+    state.ground->kept.laid_at = 0.0;
+    visit_ground(&state, true);
     return state;
 }
 
@@ -82,10 +105,12 @@ void made_up_free(storm_state *state) {
     for (int field = 0; field < STORM_FIELDS; field++)
         free(state->field[field]);
     free(state->reflectivity);
+    ground_free(state->ground);
+    free(state->ground);
 }
 
 long made_up_faults(const storm_case *storm, const storm_state *state) {
-    long faults = 0;
+    long faults = visit_ground(state, false);
     for (int field = 0; field < STORM_FIELDS; field++)
         faults += visit(storm, state, field, false);
     return faults;

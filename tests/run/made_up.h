@@ -11,7 +11,8 @@ storm_case *made_up_case(int nx, int ny, int nz);
 float made_up_value(int field, int64_t step, int x, int y, int z);
 
 /* With NaN between the rows. The reflectivity has the values of the field STORM_FIELDS. */
-storm_state made_up_state(const storm_case *storm, column_box box, int64_t step);
+storm_state made_up_state(const storm_case *storm, const rank_team *team, column_box box,
+                          int64_t step);
 void made_up_free(storm_state *state);
 
 /* How many of its values are not those of its step. */

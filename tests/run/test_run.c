@@ -84,7 +84,7 @@ static void a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices(void) {
     CHECK_NEAR(json_number_at("parts.json", "steps"), 4.0, 0.0);
     check_success(shell(SAME_RUNS "whole parts"));
     check_success(pileus(1, RUN "--minutes 20 --resume -o parts"));
-    check_success(shell("truncate -s 300000 parts/checkpoint && echo edited >parts/stats.csv"));
+    check_success(shell("truncate -s 300000 parts/checkpoint && sed -i 3d parts/stats.csv"));
     const outcome *result = pileus(2, RUN "--minutes 20 --resume --quiet -o parts");
     CHECK_HAS(result->err, "warning: parts/checkpoint is cut short");
     check_success(shell(SAME_RUNS "whole parts"));

@@ -8,12 +8,15 @@
 #include "src/run/checkpoint.h"
 #include "src/run/history.h"
 #include "src/run/schedule.h"
+#include "src/storm/ground.h"
 #include "tests/run/made_up.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 
 #define FIRST_FRAME "/wrfout_d01_2023-12-31_23:59:00"
 #define SECOND_FRAME "/wrfout_d01_2024-01-01_00:00:00"
+
+#define ROWS "time_min,step,w_max_ms,w_min_ms,u_max_ms,u_min_ms,more\n0\n"
 
 static rank_team team, alone;
 
@@ -48,8 +51,8 @@ static run_history history_of(const storm_case *storm, const rank_team *ranks, c
 
 static void write_frames(const run_history *history, int first, int last) {
     for (int frame = first; frame <= last; frame++) {
-        storm_state state =
-            made_up_state(history->storm, box_of(history->storm, history->team, frame), 3 * frame);
+        storm_state state = made_up_state(history->storm, history->team,
+                                          box_of(history->storm, history->team, frame), 3 * frame);
         MUST(history_write(history, &state, &test_error));
         made_up_free(&state);
     }
@@ -158,27 +161,31 @@ static void output_lands_on_exact_steps_however_late(void) {
 }
 
 static void save(const storm_case *storm, const rank_team *ranks, const char *folder, int step) {
-    storm_state state = made_up_state(storm, box_of(storm, ranks, step), step);
+    storm_state state = made_up_state(storm, ranks, box_of(storm, ranks, step), step);
     run_stats stats = {.first_water = 0.1};
     mkdir(folder, 0777);
-    MUST(stats_take(&stats, "time_min\n0\n", &test_error));
-    MUST(
-        checkpoint_write(&(checkpoint_subject){ranks, storm, folder, &state, &stats}, &test_error));
-    stats_free(&stats);
+    MUST(journal_add(&stats.text, ROWS, strlen(ROWS), &test_error));
+    MUST(checkpoint_write(
+        &(checkpoint_subject){ranks, storm, folder, &state, &stats, &(run_journal){0}},
+        &test_error));
+    journal_free(&stats.text);
     made_up_free(&state);
 }
 
 /* Gives the step, having checked every value; or -1, with the cause in test_error. */
 static int64_t restore(const storm_case *storm, const char *folder) {
-    storm_state state = made_up_state(storm, box_of(storm, &team, 0), 99);
+    storm_state state = made_up_state(storm, &team, box_of(storm, &team, 0), 99);
     run_stats stats = {0};
-    bool found = false;
-    checkpoint_restore(&(checkpoint_subject){&team, storm, folder, &state, &stats}, &found,
-                       &test_error);
+    run_moment moment;
+    checkpoint_restore(
+        &(checkpoint_subject){&team, storm, folder, &state, &stats, &(run_journal){0}}, &moment,
+        &test_error);
+    const bool found = moment.step >= 0;
+    const char *rows = state.ground->kept.laid_at < 0.0 ? "time_min\n0\n" : ROWS;
     CHECK(!found || made_up_faults(storm, &state) == 0, "%s gave wrong values", folder);
     if (found && team.rank == 0)
-        CHECK(stats.first_water == 0.1 && strcmp(stats.text, "time_min\n0\n") == 0, "the stats");
-    stats_free(&stats);
+        CHECK(stats.first_water == 0.1 && strcmp(stats.text.bytes, rows) == 0, "the stats");
+    journal_free(&stats.text);
     made_up_free(&state);
     return found ? state.step : -1;
 }
@@ -206,9 +213,9 @@ static void a_damaged_checkpoint_gives_way_to_the_previous_or_names_the_cause(vo
         {POKE(0), "no checkpoint of Pileus"},
         {POKE(20), "damaged, in its header"},
         {POKE(300), "damaged, in its header"},
-        {POKE(1200), "u has the wrong checksum"},
+        {POKE(1500), "u has the wrong checksum"},
         {"truncate -s -80 hurt/checkpoint && truncate -s +80 hurt/checkpoint",
-         "wind_swath has the wrong checksum"}};
+         "the ground has the wrong checksum"}};
     const storm_case *storm = made_up_case(5, 4, 4);
     for (int h = 0; h < COUNT_OF(harms); h++) {
         save(storm, &team, "hurt", 1);
@@ -225,13 +232,13 @@ static void another_case_or_a_later_version_is_refused(void) {
     storm_case *storm = made_up_case(5, 4, 4);
     save(storm, &team, "other", 1);
     save(storm, &team, "other", 2);
-    storm->identity = (char[]){"e_we = 6\ntime_step = 10\nkhdif = 5\n"};
+    storm->identity = (char[]){"e_we = 6\ntime_step = 10\nkhdif = 5\nkvdif = 0\n"};
     CHECK(restore(storm, "other") == -1, "another case was resumed");
     CHECK_HAS(test_error.message,
-              "case: e_sn is 5 there and unknown here; time_step is 20 there and 10 here.");
-    on_first_rank("sed -i '1s/checkpoint 1/checkpoint 2/' other/checkpoint");
+              "case: e_sn is 5 there and unknown here; khdif is unknown there and 5 here.");
+    on_first_rank("sed -i '1s/checkpoint 2/checkpoint 3/' other/checkpoint");
     CHECK(restore(made_up_case(5, 4, 4), "other") == -1, "a later version was resumed");
-    CHECK_HAS(test_error.message, "has version 2 of the format");
+    CHECK_HAS(test_error.message, "has version 3 of the format");
 }
 
 /* Never write this file again: every later release must open it. */

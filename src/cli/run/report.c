@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "src/run/schedule.h"
-
 const phase_label PHASE_LABELS[STORM_PHASES] = {
     [PHASE_ADVECTION] = {"advection", "advection and forces"},
     [PHASE_MIXING] = {"mixing", "mixing"},
@@ -52,7 +50,7 @@ static double total_seconds(const storm_run *run) {
 }
 
 static double minutes_run(const storm_run *run) {
-    return schedule_minutes(&run->storm.clock, run_step(run) - run->first_step);
+    return run_minutes(run, run_step(run)) - run_minutes(run, run->first_step);
 }
 
 static json_t *make_report(const storm_run *run, const cli_options *options) {
@@ -75,7 +73,7 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
                           storm_to_json(options, storm), "output", report_text(options->output),
                           "dt", case_dt(storm), "first_step", (json_int_t)run->first_step, "steps",
                           (json_int_t)(run_step(run) - run->first_step), "minutes",
-                          schedule_minutes(&storm->clock, run_step(run)), "finished",
+                          run_minutes(run, run_step(run)), "finished",
                           run_step(run) >= run->last_step, "compute_s", run->seconds[PART_STEPS],
                           "wall_s", total_seconds(run), "simulated_hours_per_hour",
                           60.0 * minutes_run(run) / total_seconds(run), "parts_s", parts,
@@ -85,9 +83,8 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
 
 static void print_storm(const storm_run *run) {
     const storm_statistics *now = &run->latest;
-    printf("At %.6g minutes w is %.1f to %.1f m/s",
-           schedule_minutes(&run->storm.clock, run_step(run)), now->w.least + 0.0,
-           now->w.greatest + 0.0);
+    printf("At %.6g minutes w is %.1f to %.1f m/s", run_minutes(run, run_step(run)),
+           now->w.least + 0.0, now->w.greatest + 0.0);
     if (run->storm.microphysics)
         printf(", the cloud top is at %.1f km, and up to %.3g mm have fallen",
                1e-3 * now->cloud_top, now->most_rain);
