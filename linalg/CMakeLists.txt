@@ -18,12 +18,12 @@ target_link_libraries(pileus_lu_needs INTERFACE
 add_library(pileus_linalg OBJECT
   analysis/analysis.c analysis/elimination.c analysis/entries.c
   analysis/graph.c analysis/landmarks.c analysis/matching.c analysis/ordering.c
-  analysis/scaling.c analysis/transversal.c analysis/tree.c
+  analysis/prices.c analysis/scaling.c analysis/transversal.c analysis/tree.c
   dense/kernels.c
   factor/assembly.c factor/job.c factor/local_front.c factor/panel.c factor/schedule.c factor/trailing.c
   ranks/exchange.c ranks/group.c ranks/mapping.c ranks/shared_front.c
-  solve/condition.c solve/refine.c solve/residual.c solve/sweeps.c
-  analyse.c factorise.c factors.c forecast.c matrix.c solve.c solver.c
+  solve/condition.c solve/refine.c solve/residual.c solve/sensitivity.c solve/sweeps.c
+  analyse.c factorise.c factors.c forecast.c judge.c matrix.c solve.c solver.c
 )
 target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
 target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)

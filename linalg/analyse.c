@@ -10,26 +10,24 @@
 #include "linalg/matrix.h"
 #include "linalg/solver.h"
 
-static pileus_status choose(const pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
+static pileus_status choose(const pileus_lu *lu, const pileus_sparse *matrix, analysis_kind kind,
                             lu_choices *choices, lu_graph *graph, pileus_error *error) {
-    /* The caller's order may be gone by the time of a second attempt. */
-    const ordering_request request = {
-        lu->options.ordering, is_careful ? lu->analysis.numbering.column : lu->options.given_order};
+    const ordering_request request = {lu->options.ordering, kind == ANALYSIS_FIRST
+                                                                ? lu->options.given_order
+                                                                : lu->analysis.numbering.column};
     TRY(matching_find(matrix, choices->row_of_column, choices->column_weight, error));
-    for (int j = 0; j < matrix->n && is_careful; j++)
-        choices->column_weight[j] = 1.0;
     TRY(graph_of_matched(matrix, choices->row_of_column, graph, error));
     return ordering_find(graph, request, choices->order, &choices->ordering, error);
 }
 
 static pileus_status choose_for_all(const pileus_lu *lu, const pileus_sparse *matrix,
-                                    bool is_careful, lu_choices *choices, lu_graph *graph,
+                                    analysis_kind kind, lu_choices *choices, lu_graph *graph,
                                     pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     const size_t n = (size_t)matrix->n;
     pileus_status status = choices_create(choices, matrix->n, error);
     if (all->rank == 0)
-        THEN(status, choose(lu, matrix, is_careful, choices, graph, error));
+        THEN(status, choose(lu, matrix, kind, choices, graph, error));
     TRY(group_agree(all, status, error));
     group_broadcast(all, choices->row_of_column, n * sizeof(int), 0);
     group_broadcast(all, choices->order, n * sizeof(int), 0);
@@ -52,13 +50,19 @@ static pileus_status map_to_ranks(pileus_lu *lu, pileus_error *error) {
         error);
 }
 
-pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
+pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, analysis_kind kind,
                              pileus_error *error) {
+    const bool is_careful = kind == ANALYSIS_CAREFUL;
     lu_choices choices;
     lu_graph graph = {0};
     lu_analysis analysis = {0};
     solver_drop_factors(lu);
-    pileus_status status = choose_for_all(lu, matrix, is_careful, &choices, &graph, error);
+    pileus_status status = choose_for_all(lu, matrix, kind, &choices, &graph, error);
+    if (status != PILEUS_OK && kind != ANALYSIS_FIRST) { /* the earlier analysis remains */
+        choices_free(&choices);
+        graph_free(&graph);
+        return status;
+    }
     solver_drop_analysis(lu);
     THEN(status, analysis_build(matrix, &graph, &choices,
                                 is_careful ? OWN_SHUFFLED : OWN_BY_CONTACT, &analysis, error));
@@ -74,6 +78,7 @@ pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is
     }
     forecast_factors(lu, &lu->report);
     lu->is_analysed = true;
+    lu->analysed_hash = matrix->value ? matrix_value_hash(matrix) : 0;
     lu->is_careful = is_careful;
     return PILEUS_OK;
 }
@@ -92,7 +97,7 @@ pileus_status pileus_lu_analyse(pileus_lu *lu, const pileus_sparse *matrix, pile
     lu->entry_count = matrix->column_start[matrix->n];
     lu->pattern_hash = hash;
     lu->report = (pileus_lu_report){0};
-    status = solver_analyse(lu, matrix, false, error);
+    status = solver_analyse(lu, matrix, ANALYSIS_FIRST, error);
     lu->report.analyse.seconds = timer_now() - started;
     return status;
 }

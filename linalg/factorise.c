@@ -1,5 +1,5 @@
 /* The solver's second step: the device's subtrees, the host's fronts, the shared ones, and then
- * the verdict on the factors. */
+ * the condition. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,15 +9,11 @@
 #include "base/timer.h"
 #include "linalg/factor/schedule.h"
 #include "linalg/forecast.h"
-#include "linalg/matrix.h"
 #include "linalg/ranks/shared_front.h"
 #include "linalg/solve/condition.h"
 #include "linalg/solver.h"
 
 static const double CAREFUL_THRESHOLD = 0.5;
-
-/* Factors of a scaled matrix with a larger entry have lost half their digits. */
-static const double UNSTABLE_GROWTH = 1e8;
 
 static pileus_status begin_job(const pileus_lu *lu, lu_job *job) {
     lu_progress *progress = &job->progress;
@@ -107,25 +103,18 @@ static pileus_status check_memory(const pileus_lu *lu, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status judge_condition(pileus_lu *lu, const pileus_sparse *matrix,
-                                     pileus_error *error) {
+static pileus_status estimate_condition(pileus_lu *lu, const pileus_sparse *matrix,
+                                        pileus_error *error) {
     const double started = timer_now();
     pileus_lu_report *report = &lu->report;
     TRY(condition_estimate(&lu->sweeper, matrix, lu->analysis.column_weight, &report->condition,
                            error));
     report->estimate.seconds += timer_now() - started;
     report->estimate.gpu_share = lu->sweeper.gpu_share;
-    if (report->condition >= PILEUS_LU_MAX_CONDITION && !lu->options.accept_ill_conditioned)
-        return FAIL(error, PILEUS_ERROR_SINGULAR,
-                    "the matrix is singular to working precision: after scaling, its condition "
-                    "estimate is %.2g",
-                    report->condition);
     return PILEUS_OK;
 }
 
-/* It leaves what factors there are after a failure too. */
-static pileus_status factor_and_judge(pileus_lu *lu, const pileus_sparse *matrix,
-                                      pileus_error *error) {
+pileus_status solver_factor(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     lu->report.condition = 0.0;
     TRY(group_agree(all, check_memory(lu, error), error));
@@ -134,56 +123,5 @@ static pileus_status factor_and_judge(pileus_lu *lu, const pileus_sparse *matrix
         TRY(attempt(lu, matrix, &redo, error));
     TRY(solver_adopt_factors(lu, error));
     report_work(lu);
-    return lu->options.skip_condition ? PILEUS_OK : judge_condition(lu, matrix, error);
-}
-
-/* Of U, apart from its diagonal. The rectangle of a shared block may be unfilled after a lack of
- * memory, but not after a zero pivot. */
-static bool has_grown(const pileus_lu *lu) {
-    bool grown = false;
-    for (int s = 0; s < lu->factors.count; s++)
-        for (int64_t b = 0; b < lu->factors.segments[s].count; b++) {
-            const lu_block *block = &lu->factors.segments[s].blocks[b];
-            size_t diagonal = 0, column = (size_t)block->pivots;
-            for (size_t k = 0; k < block_side_values(block); k++)
-                if (k == diagonal && column > 0)
-                    diagonal += column--;
-                else
-                    grown |= !(fabs(block->values[SIDE_U][k]) < UNSTABLE_GROWTH);
-        }
-    return group_max(solver_ranks(lu), grown) > 0.0;
-}
-
-pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix,
-                                        pileus_error *error) {
-    lu->report.refactored_carefully = true;
-    lu->value_hash = matrix_value_hash(matrix);
-    pileus_status status = solver_analyse(lu, matrix, true, error);
-    THEN(status, factor_and_judge(lu, matrix, error));
-    if (status != PILEUS_OK)
-        solver_drop_factors(lu);
-    return status;
-}
-
-pileus_status pileus_lu_factor(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
-    const double started = timer_now();
-    if (!lu || !lu->is_analysed)
-        return FAIL(error, PILEUS_ERROR_INPUT, "the solver %s",
-                    lu ? "has analysed no matrix yet" : "is NULL");
-    TRY(solver_check_matrix(lu, matrix, error));
-    const uint64_t hash = matrix_value_hash(matrix);
-    TRY(solver_check_same(lu, hash, error));
-    lu->value_hash = hash;
-    lu->report.refactored_carefully = false;
-    lu->report.estimate = (pileus_lu_phase){0};
-    pileus_status status = factor_and_judge(lu, matrix, error);
-    /* Unstable factors can make a sound matrix look singular. */
-    const bool is_doubtful =
-        status == PILEUS_ERROR_SINGULAR || (status == PILEUS_OK && lu->report.condition > 1e11);
-    if (is_doubtful && !lu->is_careful && has_grown(lu))
-        status = solver_refactor_carefully(lu, matrix, error);
-    if (status != PILEUS_OK)
-        solver_drop_factors(lu);
-    lu->report.factor.seconds = timer_now() - started - lu->report.estimate.seconds;
-    return status;
+    return lu->options.skip_condition ? PILEUS_OK : estimate_condition(lu, matrix, error);
 }

@@ -8,7 +8,8 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "linalg/matrix.h"
-#include "linalg/solve/refine.h"
+#include "linalg/solve/condition.h"
+#include "linalg/solve/sensitivity.h"
 #include "linalg/solver.h"
 
 static pileus_status check_system(const pileus_lu *lu, const pileus_lu_system *system,
@@ -42,57 +43,98 @@ static vector_set take_set(const pileus_lu_system *system, ptrdiff_t n, int64_t 
     return set;
 }
 
+/* Refinement need not converge on a matrix that is singular to working precision. */
+static double judged_error(const pileus_lu *lu, const refinement *refiner) {
+    return lu->report.condition >= PILEUS_LU_MAX_CONDITION
+               ? refiner->worst.normwise
+               : GREATER(refiner->worst.normwise, refiner->worst.componentwise);
+}
+
 static pileus_status solve_set(pileus_lu *lu, refinement *refiner, const vector_set *set,
                                pileus_error *error) {
     const pileus_sparse *matrix = refiner->meter.matrix;
     pileus_lu_report *report = &lu->report;
     TRY(refinement_solve(refiner, &lu->sweeper, set, error));
-    if (refiner->worst_error > PILEUS_LU_MAX_BACKWARD_ERROR) {
+    if (judged_error(lu, refiner) > PILEUS_LU_MAX_BACKWARD_ERROR) {
         const uint64_t hash = matrix_value_hash(matrix);
         TRY(solver_check_same(lu, hash, error));
         if (!lu->is_careful || hash != lu->value_hash) {
-            TRY(solver_refactor_carefully(lu, matrix, error));
+            TRY(solver_refactor(lu, matrix, ANALYSIS_CAREFUL, error));
             TRY(refinement_solve(refiner, &lu->sweeper, set, error));
         }
     }
     report->solve.seconds += refiner->first_seconds;
     report->refinement_steps = GREATER(report->refinement_steps, refiner->steps);
-    report->backward_error = GREATER(report->backward_error, refiner->worst_error);
-    if (isinf(refiner->worst_error))
+    report->backward_error = GREATER(report->backward_error, refiner->worst.normwise);
+    report->componentwise_error =
+        GREATER(report->componentwise_error, refiner->worst.componentwise);
+    if (isinf(refiner->worst.normwise))
         return FAIL(error, PILEUS_ERROR_RESULT,
                     "the solution is too large for 64-bit numbers; scale the right-hand side down");
-    if (refiner->worst_error > PILEUS_LU_MAX_BACKWARD_ERROR)
-        return FAIL(
-            error, PILEUS_ERROR_RESULT,
-            "no solution has a backward error under %g, even with strict pivoting: the best has "
-            "%.2g; "
-            "the matrix may be nearly singular, or the solution too small for 64-bit numbers",
-            PILEUS_LU_MAX_BACKWARD_ERROR, refiner->worst_error);
+    if (judged_error(lu, refiner) > PILEUS_LU_MAX_BACKWARD_ERROR)
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "no solution has a backward error under %g, even with strict pivoting: the "
+                    "last has %.2g; the matrix may be nearly singular, or the solution too small "
+                    "for 64-bit numbers",
+                    PILEUS_LU_MAX_BACKWARD_ERROR, judged_error(lu, refiner));
     return PILEUS_OK;
+}
+
+/* A matrix that is well conditioned only once it is scaled may still have solutions that are not:
+ * those whose large entries are small ones after scaling. These go into `sizes`. */
+static bool note_doubtful(const pileus_lu *lu, const refinement *refiner, const vector_set *set,
+                          double *sizes) {
+    bool any = false;
+    for (int v = 0; v < set->count; v++)
+        if (sensitivity_bound(&lu->analysis.numbering, lu->report.condition, set->to[v],
+                              refiner->meter.transposed) > DOUBTFUL_CONDITION) {
+            sensitivity_add(&refiner->meter, set->to[v], sizes, refiner->room);
+            any = true;
+        }
+    return any;
+}
+
+static pileus_status estimate_solutions(pileus_lu *lu, const residual_meter *meter,
+                                        const double *sizes, pileus_error *error) {
+    refinement refiner;
+    pileus_status status = group_agree(
+        solver_ranks(lu),
+        refinement_begin(&refiner, meter->matrix, meter->transposed, SAMPLE_VECTORS, error), error);
+    THEN(status, sensitivity_estimate(&refiner, &lu->sweeper, sizes, &lu->report.solution_condition,
+                                      error));
+    refinement_free(&refiner);
+    return status;
 }
 
 static pileus_status solve_checked(pileus_lu *lu, const pileus_sparse *matrix,
                                    const pileus_lu_system *system, pileus_error *error) {
     const int vectors = (int)LESSER(system->count, SWEEP_VECTORS);
     refinement refiner;
-    double *copy = NULL;
+    double *copy = NULL, *sizes = NULL;
+    bool has_doubtful = false;
     pileus_status status = refinement_begin(&refiner, matrix, system->transposed, vectors, error);
+    THEN(status, ALLOCATE(sizes, lu->n, error));
     if (system->x == system->b)
         THEN(status, ALLOCATE_UNSET(copy, (int64_t)vectors * lu->n, error));
     status = group_agree(solver_ranks(lu), status, error);
     for (int64_t first = 0; first < system->count && status == PILEUS_OK; first += SWEEP_VECTORS) {
         const vector_set set = take_set(system, lu->n, first, copy);
         status = solve_set(lu, &refiner, &set, error);
+        if (status == PILEUS_OK && !lu->options.skip_condition)
+            has_doubtful |= note_doubtful(lu, &refiner, &set, sizes);
     }
+    if (status == PILEUS_OK && group_max(solver_ranks(lu), has_doubtful) > 0.0)
+        status = estimate_solutions(lu, &refiner.meter, sizes, error);
     refinement_free(&refiner);
     free(copy);
+    free(sizes);
     return status;
 }
 
 static pileus_status solve_unchecked(pileus_lu *lu, const pileus_lu_system *system,
                                      pileus_error *error) {
     const double started = timer_now();
-    lu->report.backward_error = NAN;
+    lu->report.backward_error = lu->report.componentwise_error = NAN;
     for (int64_t first = 0; first < system->count; first += SWEEP_VECTORS) {
         const vector_set set = take_set(system, lu->n, first, NULL);
         TRY(sweeper_apply(&lu->sweeper, &set, system->transposed, error));
@@ -114,7 +156,7 @@ pileus_status pileus_lu_solve(pileus_lu *lu, const pileus_sparse *matrix,
         TRY(solver_check_matrix(lu, matrix, error));
     pileus_lu_report *report = &lu->report;
     report->solve = report->refine = (pileus_lu_phase){0};
-    report->backward_error = 0.0;
+    report->backward_error = report->componentwise_error = report->solution_condition = 0.0;
     report->refinement_steps = 0;
     if (lu->n == 0)
         return PILEUS_OK;

@@ -15,8 +15,9 @@ struct pileus_lu {
     int64_t entry_count;
     uint64_t pattern_hash;
     bool is_analysed;
-    bool is_careful;      /* the first factors were unstable: see solver_analyse() */
-    lu_analysis analysis; /* after loading, only its numbering */
+    uint64_t analysed_hash; /* of the values that the analysis saw, or 0 */
+    bool is_careful;        /* the first factors were unstable: see analysis_kind */
+    lu_analysis analysis;   /* after loading, only its numbering */
     lu_mapping mapping;
 
     bool is_factored;
@@ -43,14 +44,21 @@ pileus_status solver_check_matrix(const pileus_lu *lu, const pileus_sparse *matr
 /* Refuses ranks whose matrices have different hashes. */
 pileus_status solver_check_same(const pileus_lu *lu, uint64_t hash, pileus_error *error);
 
-/* With `is_careful` it shuffles each front and does not weigh the columns, and factoring then
- * pivots strictly. That undoes the patterns on which threshold pivoting lets the factors grow. */
-pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, bool is_careful,
+/* After the first, the caller's order may be gone, and the analysis's own stands for it. A careful
+ * one shuffles each front, and factoring then pivots strictly. That undoes the patterns on which
+ * threshold pivoting lets the factors grow. */
+typedef enum analysis_kind { ANALYSIS_FIRST, ANALYSIS_AGAIN, ANALYSIS_CAREFUL } analysis_kind;
+
+pileus_status solver_analyse(pileus_lu *lu, const pileus_sparse *matrix, analysis_kind kind,
                              pileus_error *error);
 
-/* Analyses and factors anew, with care. */
-pileus_status solver_refactor_carefully(pileus_lu *lu, const pileus_sparse *matrix,
-                                        pileus_error *error);
+/* Scales, factors and estimates the condition, with no verdict. It leaves what factors there are
+ * after a failure too. */
+pileus_status solver_factor(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error);
+
+/* Analyses anew, and then does as pileus_lu_factor(). */
+pileus_status solver_refactor(pileus_lu *lu, const pileus_sparse *matrix, analysis_kind kind,
+                              pileus_error *error);
 
 /* Once the numbering and factors are in place: counts them into the report, and prepares to solve.
  */

@@ -10,7 +10,8 @@
 #include "pileus/lu_rates.h"
 #include "pileus/sparse.h"
 
-/* No checked solve succeeds with a larger |b - A x| / (|A| |x| + |b|), in the infinity norm. */
+/* No checked solve succeeds with a larger |b - A x| / (|A| |x| + |b|) in any row. For a matrix that
+ * is singular to working precision, and accepted, the bound holds only in the infinity norm. */
 #define PILEUS_LU_MAX_BACKWARD_ERROR 1e-14
 
 /* A scaled matrix with a larger condition number is singular to working precision: 1 / epsilon. */
@@ -77,6 +78,12 @@ typedef struct pileus_lu_report {
     pileus_lu_phase solve, refine;             /* the first use of the factors, and the rest */
     pileus_lu_phase load;                      /* of saved factors, in place of the first three */
     pileus_lu_size_class by_size[PILEUS_LU_SIZE_CLASSES];
+
+    /* `backward_error` is in the infinity norm, and this is row by row. */
+    double componentwise_error;
+    /* Of the solutions: the largest entry of |A^-1| |A| |x| over that of x. It is 0 where
+     * `condition` shows it to be under 1e11. */
+    double solution_condition;
 } pileus_lu_report;
 
 typedef struct pileus_lu pileus_lu;

@@ -10,6 +10,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "linalg/analysis/prices.h"
 #include "linalg/analysis/scaling.h"
 #include "linalg/analysis/transversal.h"
 
@@ -30,7 +31,7 @@ typedef struct row_state {
 typedef struct assignment {
     const pileus_sparse *matrix;
     lu_matching matching;
-    double *cost, *column_price;
+    price_list prices; /* those of the rows move into `rows` */
     row_state *rows;
     int *heap, *reached; /* rows */
     int heap_count, reached_count;
@@ -70,7 +71,8 @@ static int heap_take(assignment *work) {
 }
 
 static double slack(const assignment *work, int64_t k, int column) {
-    return work->cost[k] - work->rows[work->matrix->row[k]].price - work->column_price[column];
+    return work->prices.cost[k] - work->rows[work->matrix->row[k]].price -
+           work->prices.column[column];
 }
 
 typedef struct path_end {
@@ -109,12 +111,12 @@ static bool augment_from(assignment *work, int start) {
     }
     if (end.row == UNMATCHED)
         return false;
-    work->column_price[start] += end.length;
+    work->prices.column[start] += end.length;
     for (int k = 0; k < work->reached_count; k++) {
         row_state *row = &work->rows[work->reached[k]];
         if (row->place == SETTLED) {
             row->price -= end.length - row->distance;
-            work->column_price[matching->column_of_row[work->reached[k]]] +=
+            work->prices.column[matching->column_of_row[work->reached[k]]] +=
                 end.length - row->distance;
         }
         row->distance = INFINITY;
@@ -126,31 +128,6 @@ static bool augment_from(assignment *work, int start) {
         i = given_up;
     }
     return true;
-}
-
-/* The highest prices that the columns allow, and then that the rows do. Gives the costs' range. */
-static double set_first_prices(assignment *work) {
-    const pileus_sparse *matrix = work->matrix;
-    double least = 0.0, most = 0.0;
-    for (int i = 0; i < matrix->n; i++)
-        work->rows[i] = (row_state){INFINITY, INFINITY, UNMATCHED, UNREACHED};
-    for (int j = 0; j < matrix->n; j++) {
-        double price = INFINITY;
-        for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++) {
-            work->cost[k] = matrix->value ? -log2(fabs(matrix->value[k])) : 0.0;
-            price = LESSER(price, work->cost[k]);
-            most = isinf(work->cost[k]) ? most : GREATER(most, work->cost[k]);
-        }
-        least = LESSER(least, price);
-        work->column_price[j] = isinf(price) ? 0.0 : price;
-        for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++) {
-            row_state *row = &work->rows[matrix->row[k]];
-            row->price = LESSER(row->price, work->cost[k] - work->column_price[j]);
-        }
-    }
-    for (int i = 0; i < matrix->n; i++)
-        work->rows[i].price = isinf(work->rows[i].price) ? 0.0 : work->rows[i].price;
-    return most - least;
 }
 
 /* The place of the column's diagonal entry, or -1. */
@@ -174,32 +151,30 @@ static bool match_diagonal(const assignment *work, double most_slack, bool for_r
     return all;
 }
 
-/* Prices that span far more than the entries do have piled up along a chain, and would only cost
- * accuracy. */
-static void weigh_columns(const assignment *work, double cost_range, double *column_weight) {
+static void weigh_columns(const assignment *work, double *column_weight) {
     double least = INFINITY, most = -INFINITY;
     for (int j = 0; j < work->matrix->n; j++) {
-        least = LESSER(least, work->column_price[j]);
-        most = GREATER(most, work->column_price[j]);
+        least = LESSER(least, work->prices.column[j]);
+        most = GREATER(most, work->prices.column[j]);
     }
-    if (most - least > LESSER(2.0 * cost_range + 64.0, MOST_SCALE_EXPONENT))
+    if (!scales_are_credible(most - least, work->prices.cost_span))
         return;
     for (int j = 0; j < work->matrix->n; j++)
-        column_weight[j] = ldexp(1.0, (int)lround(work->column_price[j] - 0.5 * (least + most)));
+        column_weight[j] = ldexp(1.0, (int)lround(work->prices.column[j] - 0.5 * (least + most)));
 }
 
 static pileus_status assign(assignment *work, double *column_weight, pileus_error *error) {
     const pileus_sparse *matrix = work->matrix;
     const int n = matrix->n;
-    TRY(ALLOCATE_UNSET(work->cost, matrix->column_start[n], error));
-    TRY(ALLOCATE_UNSET(work->column_price, n, error));
+    TRY(prices_find(matrix, &work->prices, error));
     TRY(ALLOCATE_UNSET(work->rows, n, error));
     TRY(ALLOCATE_UNSET(work->heap, 3 * (int64_t)n, error));
     work->reached = work->heap + n;
     work->matching.column_of_row = work->reached + n;
     memset(work->matching.row_of_column, UNMATCHED, (size_t)n * sizeof(int));
     memset(work->matching.column_of_row, UNMATCHED, (size_t)n * sizeof(int));
-    const double cost_range = set_first_prices(work);
+    for (int i = 0; i < n; i++)
+        work->rows[i] = (row_state){work->prices.row[i], INFINITY, UNMATCHED, UNREACHED};
     match_diagonal(work, 1e-12, true);
     for (int j = 0; j < n; j++)
         if (work->matching.row_of_column[j] == UNMATCHED &&
@@ -207,7 +182,7 @@ static pileus_status assign(assignment *work, double *column_weight, pileus_erro
             return transversal_complete(matrix, &work->matching, error);
     if (match_diagonal(work, TOLERATED_SLACK, false))
         match_diagonal(work, TOLERATED_SLACK, true);
-    weigh_columns(work, cost_range, column_weight);
+    weigh_columns(work, column_weight);
     return PILEUS_OK;
 }
 
@@ -242,8 +217,7 @@ pileus_status matching_find(const pileus_sparse *matrix, int *row_of_column, dou
                        .reads_left =
                            FREE_READS + READS_PER_ENTRY * matrix->column_start[matrix->n]};
     const pileus_status status = assign(&work, column_weight, error);
-    free(work.cost);
-    free(work.column_price);
+    prices_free(&work.prices);
     free(work.rows);
     free(work.heap);
     return status;

@@ -12,9 +12,6 @@
 
 enum { MOST_ROUNDS = 4, SHARPENING_STEPS = 3 };
 
-/* Above this, the factors' own rounding may be all that keeps the estimate finite. */
-static const double DOUBTFUL = 1e11;
-
 typedef struct estimator {
     lu_sweeper *sweeper;
     const pileus_sparse *matrix;
@@ -132,7 +129,7 @@ static pileus_status estimate_with(estimator work, const double *column_weight, 
     status = group_agree(all, status, work.error);
     THEN(status, estimate_inverse_norm(&work));
     const double norm = status == PILEUS_OK ? scaled_norm(&work) : 0.0;
-    if (norm * work.inverse_norm > DOUBTFUL && isfinite(work.inverse_norm)) {
+    if (norm * work.inverse_norm > DOUBTFUL_CONDITION && isfinite(work.inverse_norm)) {
         status =
             group_agree(all, residual_begin(&meter, work.matrix, false, work.error), work.error);
         THEN(status, sharpen(&work, &meter));
@@ -145,18 +142,10 @@ static pileus_status estimate_with(estimator work, const double *column_weight, 
     return status;
 }
 
-/* Plain equilibration is what others report. Only where that would condemn the matrix are the
- * matching's weights tried, which undo worse scalings. */
 pileus_status condition_estimate(lu_sweeper *sweeper, const pileus_sparse *matrix,
                                  const double *column_weight, double *condition,
                                  pileus_error *error) {
     const estimator work = {.sweeper = sweeper, .matrix = matrix, .error = error};
-    double weighted = INFINITY;
     *condition = 1.0;
-    if (matrix->n > 0)
-        TRY(estimate_with(work, NULL, condition));
-    if (*condition >= PILEUS_LU_MAX_CONDITION)
-        TRY(estimate_with(work, column_weight, &weighted));
-    *condition = LESSER(*condition, weighted);
-    return PILEUS_OK;
+    return matrix->n > 0 ? estimate_with(work, column_weight, condition) : PILEUS_OK;
 }

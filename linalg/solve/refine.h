@@ -9,7 +9,8 @@ typedef struct refinement {
     residual_meter meter;
     double *room;
     /* Of the latest set: */
-    double worst_error, first_seconds;
+    backward_error worst;
+    double first_seconds;
     int steps;
 } refinement;
 

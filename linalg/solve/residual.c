@@ -10,13 +10,17 @@
 pileus_status residual_begin(residual_meter *meter, const pileus_sparse *matrix, bool transposed,
                              pileus_error *error) {
     *meter = (residual_meter){.matrix = matrix, .transposed = transposed};
-    TRY(ALLOCATE(meter->size, 2 * (int64_t)matrix->n, error));
+    TRY(ALLOCATE(meter->size, 3 * (int64_t)matrix->n, error));
     meter->lost = meter->size + matrix->n;
+    meter->least_size = meter->lost + matrix->n;
     for (int j = 0; j < matrix->n; j++)
         for (int64_t k = matrix->column_start[j]; k < matrix->column_start[j + 1]; k++)
             meter->size[transposed ? j : matrix->row[k]] += fabs(matrix->value[k]);
-    for (int i = 0; i < matrix->n; i++)
-        meter->norm = GREATER(meter->norm, LESSER(meter->size[i], DBL_MAX));
+    for (int i = 0; i < matrix->n; i++) {
+        const double sum = LESSER(meter->size[i], DBL_MAX);
+        meter->norm = GREATER(meter->norm, sum);
+        meter->least_size[i] = DBL_MIN * (1.0 + sum);
+    }
     return PILEUS_OK;
 }
 
@@ -47,7 +51,7 @@ backward_error residual_find(const residual_meter *meter, const double *b, const
     for (int i = 0; i < n; i++) {
         r[i] = b ? b[i] : 0.0;
         meter->lost[i] = 0.0;
-        meter->size[i] = fabs(r[i]);
+        meter->size[i] = fabs(r[i]) + meter->least_size[i];
         largest_b = GREATER(largest_b, fabs(r[i]));
         largest_x = GREATER(largest_x, fabs(x[i]));
     }
@@ -56,8 +60,8 @@ backward_error residual_find(const residual_meter *meter, const double *b, const
         r[i] += meter->lost[i];
         is_finite &= isfinite(r[i]) && isfinite(x[i]);
         largest_r = GREATER(largest_r, fabs(r[i]));
-        if (fabs(r[i]) > componentwise * meter->size[i])
-            componentwise = fabs(r[i]) / meter->size[i];
+        const double ratio = fabs(r[i]) / LESSER(meter->size[i], DBL_MAX);
+        componentwise = GREATER(componentwise, ratio);
     }
     if (!is_finite)
         return (backward_error){INFINITY, INFINITY};

@@ -12,6 +12,7 @@ typedef struct residual_meter {
     bool transposed;
     double norm;         /* the infinity norm */
     double *lost, *size; /* scratch for each row: what rounding dropped, and |A| |x| + |b| */
+    double *least_size;  /* is added to that, for the digits that underflow takes */
 } residual_meter;
 
 /* Both are infinite for a solution that is not finite. */

@@ -75,6 +75,11 @@ pileus_status solver_job_solve(solver_job *job, pileus_error *error) {
     return while_computing(pileus_lu_solve(job->lu, &job->matrix, &system, error));
 }
 
+double solver_job_condition(const solver_job *job) {
+    const pileus_lu_report *report = pileus_lu_get_report(job->lu);
+    return fmax(report->condition, report->solution_condition);
+}
+
 void solver_job_close(solver_job *job) {
     pileus_lu_destroy(job->lu);
     engine_close(&job->engine);

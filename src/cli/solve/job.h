@@ -37,4 +37,7 @@ pileus_status solver_job_solve(solver_job *job, pileus_error *error);
 
 void solver_job_close(solver_job *job);
 
+/* Of the matrix after scaling, or of its solutions if that is worse. Not collective. */
+double solver_job_condition(const solver_job *job);
+
 #endif

@@ -62,12 +62,13 @@ json_t *solver_report(const solver_job *job, int gpu, const char *source) {
     const int64_t entries = matrix_entries(&job->matrix);
     json_t *report = report_begin(team, &job->engine.hardware, gpu, own_share(job));
     json_object_update_new(
-        report,
-        json_pack("{s{so si sI} sI sb so so si s{}}", "input", "path", report_text(source), "n",
-                  job->matrix.n, "entries", (json_int_t)entries, "right_hand_sides",
-                  (json_int_t)job->b.count, "transposed", job->options->transpose, "backward_error",
-                  finite_or_null(own->backward_error), "condition", finite_or_null(own->condition),
-                  "refinement_steps", own->refinement_steps, "phases"));
+        report, json_pack("{s{so si sI} sI sb so so si s{}}", "input", "path", report_text(source),
+                          "n", job->matrix.n, "entries", (json_int_t)entries, "right_hand_sides",
+                          (json_int_t)job->b.count, "transposed", job->options->transpose,
+                          "backward_error", finite_or_null(own->backward_error), "condition",
+                          finite_or_null(solver_job_condition(job)), "refinement_steps",
+                          own->refinement_steps, "phases"));
+    json_object_set_new(report, "componentwise_error", finite_or_null(own->componentwise_error));
     json_object_update_new(report, factors_to_json(own, entries));
     for (int phase = 0; phase < PHASES; phase++)
         solver_report_phase(report, phase, solver_phase(job, phase));
@@ -154,8 +155,10 @@ void solver_print_accuracy(FILE *out, const json_t *report) {
     const json_t *condition = json_object_get(report, "condition");
     fprintf(out, "\nCondition estimate, after scaling: %.2e\n",
             json_is_null(condition) ? HUGE_VAL : json_number_value(condition));
-    fprintf(out, "Backward error: %.2e, after %.0f step%s of refinement\n",
-            report_number(report, "backward_error"), steps, plural(steps));
+    fprintf(out,
+            "Backward error: %.2e, and %.2e in the worst row, after %.0f step%s of refinement\n",
+            report_number(report, "backward_error"), report_number(report, "componentwise_error"),
+            steps, plural(steps));
     if (json_is_true(json_object_get(report, "refactored_carefully")))
         fputs("The first factors were unstable, and were replaced with stricter pivoting.\n", out);
 }

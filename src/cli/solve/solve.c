@@ -93,15 +93,21 @@ static pileus_status save_factors(const solver_job *job, pileus_error *error) {
 }
 
 static void warn_of_condition(const solver_job *job) {
-    const double condition = pileus_lu_get_report(job->lu)->condition;
-    if (condition > PILEUS_LU_MAX_CONDITION)
+    const double of_matrix = pileus_lu_get_report(job->lu)->condition;
+    const double condition = solver_job_condition(job);
+    if (of_matrix < DOUBTFUL_CONDITION && condition >= DOUBTFUL_CONDITION)
+        console_warning("the matrix is ill-conditioned in the units of these unknowns, with a "
+                        "condition estimate of %.1e: the solution's largest entries may have lost "
+                        "%.0f of their 16 digits",
+                        condition, fmin(log10(condition), 16.0));
+    else if (of_matrix > PILEUS_LU_MAX_CONDITION)
         console_warning("the matrix is singular to working precision, with a condition estimate of "
                         "%.1e after scaling: the solution may have no correct digit",
                         condition);
     else if (condition >= DOUBTFUL_CONDITION)
         console_warning("the matrix is ill-conditioned, with a condition estimate of %.1e after "
                         "scaling: the solution may have lost %.0f of its 16 digits",
-                        condition, log10(condition));
+                        condition, fmin(log10(condition), 16.0));
 }
 
 static double distance_from_ones(const dense_columns *x) {

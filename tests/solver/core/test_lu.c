@@ -122,7 +122,7 @@ static void refactoring_chooses_new_pivots(void) {
 
 /* Partial pivoting doubles its last column at each step, past 1e308 for the larger. */
 static void wilkinsons_matrix_is_solved(void) {
-    for (int n = 90; n <= 1100; n += 1010) {
+    for (int n = 150; n <= 1100; n += 950) {
         double *array = sample_values(n * n, 1);
         int32_t *order = calloc((size_t)n, sizeof *order);
         for (int k = 0; k < n * n; k++) {
