@@ -8,35 +8,54 @@
 #include "src/io/numbers.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/boeing.h"
+#include "src/matrix/foreign.h"
 #include "src/matrix/market.h"
+#include "src/matrix/table.h"
 
 enum { BOEING_TYPE_LINE = 3 };
 
-/* Comments or a title may stand above a banner, and a Harwell-Boeing title may be anything. */
-static pileus_status read_either_format(line_reader *lines, entry_list *list, pileus_error *error) {
-    bool after_counts = false, has_right_sides = false;
+static pileus_status refuse_format(const line_reader *lines, const entry_list *list,
+                                   const pileus_error *table_fault, pileus_error *error) {
+    if (list->is_right_side)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s; a right-hand side is a plain table of numbers with no heading, or Matrix "
+                    "Market with its banner, or Harwell- or Rutherford-Boeing",
+                    table_fault->message);
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s, line 1: this is neither Matrix Market, which begins with a banner like "
+                "'%%%%MatrixMarket matrix coordinate real general', nor Harwell- or "
+                "Rutherford-Boeing, which has counts on line 2 and a type like RUA on line 3",
+                lines->path);
+}
+
+/* Comments or a title may stand above a banner, and a Harwell-Boeing title may be anything. A pipe
+ * cannot be read twice, so a right-hand side's first lines are taken for a table meanwhile. */
+static pileus_status read_any_format(line_reader *lines, entry_list *list, pileus_error *error) {
+    bool after_counts = false, has_right_sides = false, is_table = list->is_right_side;
+    plain_table table = {0};
+    pileus_error table_fault = {0};
     for (int seen = 0; seen <= BOEING_TYPE_LINE; seen += lines->text[0] != '%') {
         TRY(lines_next(lines, error));
         if (!lines->text && lines->number == 0)
             return FAIL(error, PILEUS_ERROR_INPUT, "%s is empty", lines->path);
         if (!lines->text)
             break;
-        if (market_is_banner(lines->text))
-            return market_read(lines, list, error);
+        const bool is_market = market_is_banner(lines->text);
+        if (is_market || (after_counts && boeing_is_type(lines->text))) {
+            list->count = 0;
+            return is_market ? market_read(lines, list, error)
+                             : boeing_read(lines, has_right_sides, list, error);
+        }
         if (strstr(lines->text, "%MatrixMarket") &&
             !span_is_plain((text_span){lines->text, lines->text + lines->length}))
             return REFUSE(
                 lines, error,
                 "the banner holds a character that is not plain ASCII, such as a no-break space");
-        if (after_counts && boeing_is_type(lines->text))
-            return boeing_read(lines, has_right_sides, list, error);
         after_counts = boeing_is_counts(lines->text, &has_right_sides);
+        is_table = is_table && table_take_line(&table, lines, list, &table_fault) == PILEUS_OK;
     }
-    return FAIL(error, PILEUS_ERROR_INPUT,
-                "%s, line 1: this is neither Matrix Market, which begins with a banner like "
-                "'%%%%MatrixMarket matrix %s real general', nor Harwell- or Rutherford-Boeing, "
-                "which has counts on line 2 and a type like RUA on line 3",
-                lines->path, list->is_right_side ? "array" : "coordinate");
+    return is_table ? table_finish(&table, lines, list, error)
+                    : refuse_format(lines, list, &table_fault, error);
 }
 
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
@@ -44,8 +63,8 @@ pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries
     line_reader lines;
     entry_list list = {0};
     *matrix = (pileus_sparse){0};
-    pileus_status status = lines_open(&lines, path, error);
-    THEN(status, read_either_format(&lines, &list, error));
+    pileus_status status = foreign_open(&lines, path, error);
+    THEN(status, read_any_format(&lines, &list, error));
     THEN(status, entries_to_matrix(&list, lines.path, matrix, error));
     if (status != PILEUS_OK)
         matrix_free(matrix);
@@ -61,8 +80,8 @@ pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns 
     line_reader lines;
     entry_list list = {.is_right_side = true, .wanted_rows = rows};
     *columns = (dense_columns){0};
-    pileus_status status = lines_open(&lines, path, error);
-    THEN(status, read_either_format(&lines, &list, error));
+    pileus_status status = foreign_open(&lines, path, error);
+    THEN(status, read_any_format(&lines, &list, error));
     THEN(status, entries_to_columns(&list, lines.path, columns, error));
     if (status != PILEUS_OK) {
         free(columns->value);
@@ -128,7 +147,7 @@ static pileus_status read_order(line_reader *lines, order_list *order, pileus_er
 pileus_status matrix_read_order(const char *path, int32_t n, int32_t **order, pileus_error *error) {
     line_reader lines;
     order_list list = {.n = n};
-    pileus_status status = lines_open(&lines, path, error);
+    pileus_status status = foreign_open(&lines, path, error);
     THEN(status, read_order(&lines, &list, error));
     *order = status == PILEUS_OK ? list.column : NULL;
     if (status != PILEUS_OK)

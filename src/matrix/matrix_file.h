@@ -12,8 +12,8 @@
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
                           pileus_error *error);
 
-/* Any number of columns of `rows` values, in the same formats. Of a Harwell-Boeing file that
- * carries right-hand sides, those are read. */
+/* Any number of columns of `rows` values, in the same formats or as a plain table. Of a
+ * Harwell-Boeing file that carries right-hand sides, those are read. */
 pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
                                   pileus_error *error);
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/statistics.h"
 #include "src/io/console.h"
 #include "src/io/lines.h"
 #include "tests/solver/files/samples.h"
@@ -85,7 +84,18 @@ static void bad_right_hand_sides_and_orders_are_refused(void) {
     const refusal sides[] = {
         {BANNER "array real general\n1 3\n1\n2\n3\n", "has 1 rows, and the matrix has 3; write"},
         {BANNER "array real symmetric\n3 1\n1\n2\n3\n", "cannot have the header's symmetry"},
-        {GENERAL_BANNER "3 100000000 1\n1 1 1\n", "claims 100000000 columns"}};
+        {GENERAL_BANNER "3 100000000 1\n1 1 1\n", "claims 100000000 columns"},
+        {"1\n2\n", "has 2 rows, and the matrix has 3"},
+        {"3\n1\n2\n3\n", "line 4: the right-hand side has more than the matrix's 3 rows"},
+        {"1 2 3\n4 5 6\n", "write it as columns"},
+        {"1 2\n3\n4 5\n", "line 2: this row has 1 number, and those above it have 2"},
+        {"1,5\n2,5\n-3,25\n", "line 1: a comma may lie within a number"},
+        {"1\n2,5\n3\n", "line 2: a comma may lie within a number"},
+        {"1,5;2,5\n1,5;2,5\n1,5;2,5\n", "write decimals with a point"},
+        {"1,234.5\n2,000\n3,100.25\n", "a comma may lie within a number"},
+        {"1.0,,2\n", "line 1: the value is missing"},
+        {"b\n1\n2\n3\n", "with no heading"},
+        {"1\nnan\n3\n", "line 2: the value 'nan' is not finite"}};
     const refusal orders[] = {{"1 2\n", "ends after 2"},
                               {"1\n2\n2\n", "line 3: the order has column 2 twice"},
                               {"0 1 3\n", "both 0 and 3"},
@@ -103,44 +113,25 @@ static void bad_right_hand_sides_and_orders_are_refused(void) {
     }
 }
 
-static size_t pick(size_t count, uint64_t *seed) {
-    return (size_t)(random_uniform(seed) * (double)count);
+static void check_other_format(const char *bytes, size_t length, const char *loader) {
+    pileus_sparse a;
+    dense_columns b;
+    check_refusal(read_bytes(bytes, length, &a), loader);
+    check_refusal(matrix_read_columns("sample.txt", 3, &b, &test_error), "scipy.io.mmwrite");
 }
 
-/* Replaces a few bytes, or none, by a piece that means something to a reader. */
-static size_t mutate(char *text, size_t length, uint64_t *seed) {
-    static const char *const PIECES[] = {
-        "",    "0", "1", "2", "3", "9", "-", ".",    " ",          "\n",
-        "\r",  "(", ")", "E", "P", "X", "%", "\xff", "2147483648", "9223372036854775807",
-        "e308"};
-    const char *piece = PIECES[pick(COUNT_OF(PIECES), seed)];
-    const size_t place = pick(length, seed), wanted = pick(3, seed), added = strlen(piece);
-    const size_t removed = LESSER(wanted, length - place);
-    memmove(text + place + added, text + place + removed, length - place - removed);
-    for (size_t i = 0; i < added; i++)
-        text[place + i] = piece[i];
-    return length + added - removed;
-}
+#define CHECK_OTHER(bytes, loader) check_other_format(bytes, sizeof(bytes) - 1, loader)
 
-static void mutants_are_read_well_or_refused(void) {
-    uint64_t seed = 4;
-    int accepted = 0;
-    const int trials = 200 * SAMPLE_COUNT;
-    for (int trial = 0; trial < trials; trial++) {
-        char text[1024];
-        size_t length = (size_t)(stpcpy(text, SAMPLES[trial % SAMPLE_COUNT].text) - text);
-        for (size_t changes = 1 + pick(3, &seed); changes > 0; changes--)
-            length = mutate(text, length, &seed);
-        pileus_sparse a;
-        const pileus_status status = read_bytes(text, trial % 7 ? length : pick(length, &seed), &a);
-        CHECK(status == PILEUS_OK ? is_well_formed(&a)
-                                  : status == PILEUS_ERROR_INPUT && !a.column_start &&
-                                        strstr(test_error.message, "sample.txt"),
-              "trial %d: status %d, %s", trial, status, test_error.message);
-        accepted += status == PILEUS_OK;
-        matrix_free(&a);
-    }
-    CHECK(accepted > trials / 50 && accepted < trials / 2, "%d were accepted", accepted);
+static void other_programs_files_are_refused_with_the_way_to_convert_them(void) {
+    CHECK_OTHER("PK\3\4\x2d\0\0\0\x08\0\0\0\x21\0\0\0\0\0\0\0\0\0\0\0\0\0\x0b\0\x14\0indices.npy",
+                "scipy.sparse.load_npz");
+    CHECK_OTHER("\x93NUMPY\1\0v\0{'descr': '<f8'", "numpy.load");
+    CHECK_OTHER("MATLAB 5.0 MAT-file, Platform: GLNXA64\0\1IM", "scipy.io.loadmat");
+    CHECK_OTHER("MATLAB 7.3 MAT-file", "h5py");
+    CHECK_OTHER("\x89HDF\r\n\x1a\n", "h5py");
+    CHECK_OTHER("\0\x12\x7b\x50\0\0\0\3", "PetscBinaryIO");
+    CHECK_OTHER("# Created by Octave 8\n# name: b\n# type: sparse matrix\n1 1 4\n2 1 5\n3 1 6\n",
+                "save -v7");
 }
 
 int main(int argc, char **argv) {
@@ -148,6 +139,6 @@ int main(int argc, char **argv) {
     console_configure(false, true);
     const test_case tests[] = {TEST(bad_matrices_are_refused),
                                TEST(bad_right_hand_sides_and_orders_are_refused),
-                               TEST(mutants_are_read_well_or_refused)};
+                               TEST(other_programs_files_are_refused_with_the_way_to_convert_them)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -155,10 +155,37 @@ static void an_order_counts_from_zero_or_one(void) {
     }
 }
 
+static void a_plain_table_is_a_right_hand_side(void) {
+    const struct {
+        const char *text;
+        int count;
+    } tables[] = {{"1.5\n0\n-300\n", 1},
+                  {"# from savetxt\n#\n#\n#\n#\n1.500000000000000000e+00\n0.0e+00\n-3.0e+02", 1},
+                  {"\xef\xbb\xbf 1.5 \r\n\r\n0 % none\r\n-3D2\r\n", 1},
+                  {"1.5 0 -300\n", 1},
+                  {"1.5, 0, -300\n", 1},
+                  {"1.5\t4\n0  5\n-300 6\n", 2},
+                  {"1.5,4\n0,5\n-300,6\n", 2},
+                  {"1.5;4;\n0;5;\n-300;6;\n", 2},
+                  {"1.5 4 1 1\n0 5 1 1\n-300 6 1 1\n", 4}};
+    const double expected[] = {1.5, 0, -300, 4, 5, 6, 1, 1, 1, 1, 1, 1};
+    for (int t = 0; t < COUNT_OF(tables); t++) {
+        dense_columns b;
+        write_text("b.txt", tables[t].text);
+        if (CHECK(matrix_read_columns("b.txt", 3, &b, &test_error) == PILEUS_OK &&
+                      b.count == tables[t].count,
+                  "table %d: %s", t, test_error.message))
+            for (int k = 0; k < 3 * b.count; k++)
+                CHECK(b.value[k] == expected[k], "table %d has %g at %d", t, b.value[k], k);
+        free(b.value);
+    }
+}
+
 int main(int argc, char **argv) {
     enter_scratch_folder();
     console_configure(false, true);
-    const test_case tests[] = {TEST(numbers_are_rounded_as_the_c_library_does),
+    const test_case tests[] = {TEST(a_plain_table_is_a_right_hand_side),
+                               TEST(numbers_are_rounded_as_the_c_library_does),
                                TEST(every_kind_reads_right_with_any_line_ending),
                                TEST(a_long_pipe_equals_the_grid),
                                TEST(right_hand_sides_come_in_every_format),

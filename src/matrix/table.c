@@ -1,0 +1,102 @@
+#include "src/matrix/table.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "src/io/console.h"
+#include "src/io/numbers.h"
+
+static const char *skip_blanks(const char *cursor) {
+    while (is_blank(*cursor))
+        cursor++;
+    return cursor;
+}
+
+static bool ends_row(char c) {
+    return c == '\0' || c == '#' || c == '%';
+}
+
+static text_span field_at(const char *first) {
+    const char *end = first;
+    while (*end && !is_blank(*end) && *end != ',' && *end != ';')
+        end++;
+    return (text_span){first, end};
+}
+
+/* For the comma after a field. In 1,5 and 1,234,567 it might be a decimal or a thousands mark. */
+static void note_comma(plain_table *table, const line_reader *lines, text_span field) {
+    const bool follows_comma = field.first > lines->text && field.first[-1] == ',';
+    const size_t length = (size_t)(field.end - field.first);
+    if (!isdigit((unsigned char)field.end[1]) || strspn(field.first, "+-0123456789") < length ||
+        (follows_comma && length != 3))
+        table->commas_separate = true;
+    else if (table->comma_line == 0)
+        table->comma_line = lines->number;
+}
+
+static pileus_status take_fields(plain_table *table, const line_reader *lines, entry_list *list,
+                                 int32_t *count, pileus_error *error) {
+    for (const char *cursor = skip_blanks(lines->text); !ends_row(*cursor); ++*count) {
+        const text_span field = field_at(cursor);
+        matrix_entry entry = {table->rows, *count, 0.0};
+        if (!parse_real(field, (number_style){0}, &entry.value))
+            return refuse_number(lines, field, "value", error);
+        TRY(entries_add(list, lines, entry, error));
+        if (*field.end == ',')
+            note_comma(table, lines, field);
+        if (lines->unended && *field.end == '\0')
+            console_notice("%s stops without ending its last line; if it was cut short, then its "
+                           "last number is wrong",
+                           lines->path);
+        cursor = skip_blanks(field.end);
+        cursor = skip_blanks(cursor + (*cursor == ',' || *cursor == ';'));
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status check_commas(const plain_table *table, const line_reader *lines,
+                                  pileus_error *error) {
+    if (table->comma_line == 0 || table->commas_separate)
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s, line %lld: a comma may lie within a number or between two; write decimals "
+                "with a point, and put a blank between columns",
+                lines->path, (long long)table->comma_line);
+}
+
+pileus_status table_take_line(plain_table *table, const line_reader *lines, entry_list *list,
+                              pileus_error *error) {
+    int32_t count = 0;
+    TRY(take_fields(table, lines, list, &count, error));
+    if (count == 0)
+        return PILEUS_OK;
+    if (table->rows > 0 && count != table->columns) {
+        TRY(check_commas(table, lines, error));
+        return REFUSE(lines, error, "this row has %d number%s, and those above it have %d", count,
+                      count == 1 ? "" : "s", table->columns);
+    }
+    if (table->rows == list->wanted_rows)
+        return REFUSE(lines, error, "the right-hand side has more than the matrix's %d rows",
+                      list->wanted_rows);
+    table->rows++;
+    table->columns = count;
+    return PILEUS_OK;
+}
+
+pileus_status table_finish(plain_table *table, line_reader *lines, entry_list *list,
+                           pileus_error *error) {
+    while (lines->text) {
+        TRY(lines_next(lines, error));
+        if (lines->text)
+            TRY(table_take_line(table, lines, list, error));
+    }
+    /* Numbers on one line can only be one right-hand side. */
+    const bool is_turned = table->rows == 1 && table->columns == list->wanted_rows;
+    TRY(check_commas(table, lines, error));
+    for (int64_t k = 0; k < list->count && is_turned; k++)
+        list->entry[k] = (matrix_entry){list->entry[k].column, 0, list->entry[k].value};
+    const claimed_shape shape = {.rows = is_turned ? table->columns : table->rows,
+                                 .columns = is_turned ? 1 : table->columns,
+                                 .entries = (double)list->count};
+    return entries_set_shape(list, lines, shape, error);
+}
