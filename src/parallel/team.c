@@ -1,8 +1,52 @@
 #include "src/parallel/team.h"
 
+#include <ftw.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/common.h"
 #include "base/memory.h"
+
+static bool has_launcher(void) {
+    static const char *const SIGNS[] = {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_SIZE"};
+    for (int s = 0; s < COUNT_OF(SIGNS); s++)
+        if (getenv(SIGNS[s]))
+            return true;
+    return false;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void start_mpi(void) {
+    int provided = 0; /* which hardware_bind() checks */
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+}
+
+/* All of a user's lone ranks share a folder of Open MPI's in TMPDIR. One that ends removes it, and
+ * another that is just starting then aborts. So each starts in a TMPDIR of its own. That is removed
+ * at once, so that not even a kill leaves it: only MPI-IO's shared file pointers would use it. */
+static void start_mpi_alone(void) {
+    const char *named = getenv("TMPDIR");
+    char *usual = named ? strdup(named) : NULL, own[PATH_MAX];
+    snprintf(own, sizeof own, "%s/pileus.XXXXXX", named && *named ? named : P_tmpdir);
+    const bool has_own = (usual || !named) && mkdtemp(own);
+    if (has_own) {
+        setenv("TMPDIR", own, 1);
+        setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
+    }
+    start_mpi();
+    if (has_own) {
+        usual ? setenv("TMPDIR", usual, 1) : unsetenv("TMPDIR");
+        nftw(own, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    }
+    free(usual);
+}
 
 rank_team team_start(void) {
     /* Open MPI needs no daemon for a lone rank, and its ROMIO back end writes wrong values. */
@@ -11,8 +55,10 @@ rank_team team_start(void) {
     /* HDF5's locks fail on many a cluster's disks, and Pileus writes only under names of its own.
      */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    int provided = 0; /* which hardware_bind() checks */
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    if (has_launcher())
+        start_mpi();
+    else
+        start_mpi_alone();
     rank_team team = {.all = MPI_COMM_WORLD};
     MPI_Comm_rank(team.all, &team.rank);
     MPI_Comm_size(team.all, &team.size);
