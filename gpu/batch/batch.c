@@ -117,6 +117,20 @@ static pileus_status solve_device_arrays(pileus_batch *batch, const pileus_batch
                 context->options.gpu_index, context->info.name, cause.message);
 }
 
+static void solve_on_host(pileus_batch *batch, const pileus_batch_system *system) {
+    const fenv_t callers = enter_default_environment();
+    host_solve(&batch->host, system);
+    fesetenv(&callers);
+}
+
+/* For a thread that has the GPU. A solution that is not finite is its fault if the host's is. */
+static pileus_status settle_spoilt(pileus_batch *batch, const pileus_batch_system *system,
+                                   const pileus_error *cause, pileus_error *error) {
+    solve_on_host(batch, system);
+    TRY(batch_check_solutions(&batch->host, error));
+    return context_fall_back(batch->context, cause, error);
+}
+
 static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_system *system,
                                        pileus_error *error) {
     pileus_context *context = batch->context;
@@ -127,16 +141,16 @@ static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_s
         pileus_error cause;
         const pileus_status tried_on_gpu =
             resident_solve(context, &batch->host, &batch->resident, system, &cause);
-        const pileus_status status = context_settle(batch->context, tried_on_gpu, &cause, error);
+        const pileus_status status = tried_on_gpu == PILEUS_ERROR_RESULT
+                                         ? settle_spoilt(batch, system, &cause, error)
+                                         : context_settle(context, tried_on_gpu, &cause, error);
         context_leave_gpu(context);
-        if (tried_on_gpu == PILEUS_OK || status != PILEUS_OK)
+        if (tried_on_gpu != PILEUS_ERROR_DEVICE || status != PILEUS_OK)
             return status;
     }
     if (!too_small)
         release_gpu(batch);
-    const fenv_t callers = enter_default_environment();
-    host_solve(&batch->host, system);
-    fesetenv(&callers);
+    solve_on_host(batch, system);
     return PILEUS_OK;
 }
 

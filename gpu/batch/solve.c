@@ -1,4 +1,5 @@
 /* Applies a batch's factors on the GPU. */
+#include <math.h>
 #include <string.h>
 
 #include "gpu/batch/resident.h"
@@ -48,6 +49,19 @@ static void copy_vectors(const batch_host *host, batch_vectors to, batch_vectors
     }
 }
 
+static bool all_are_finite(const batch_host *host, batch_vectors planes) {
+    const ptrdiff_t count = planes.member * host->members;
+    const double *doubles = planes.data;
+    const float *floats = planes.data;
+    int spoilt = 0;
+#pragma omp parallel for simd num_threads(host->threads) reduction(| : spoilt)
+    for (ptrdiff_t i = 0; i < count; i++)
+        spoilt |= planes.is_double ? !isfinite(doubles[i]) : !isfinite(floats[i]);
+    for (int g = 0; g < host->group_count; g++)
+        spoilt |= host->spoilt[g] != 0;
+    return !spoilt;
+}
+
 /* x is written only once all of it has arrived, for the host may yet need b, which may be x. */
 static pileus_status solve_host_arrays(pileus_context *context, batch_host *host,
                                        batch_resident *resident, const pileus_batch_system *system,
@@ -73,6 +87,9 @@ static pileus_status solve_host_arrays(pileus_context *context, batch_host *host
     TRY(solve_on_device(context, host, resident, &staged, error));
     gpu->copy_bytes(context->device, pinned.data, there, bytes, 0);
     TRY(gpu->wait(context->device, 0, error));
+    if (!all_are_finite(host, pinned))
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "it gives wrong numbers: a solution is not finite, and the CPU's is");
     copy_vectors(host, system_x(system), pinned);
     return PILEUS_OK;
 }

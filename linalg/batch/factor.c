@@ -10,8 +10,8 @@
 static const member_errors ALLOWED[] = {{2e-5, 1e-2}, {1e-12, 1e-6}};
 
 typedef struct member_verdict {
-    int64_t bad_value; /* an entry, or -1 */
-    int bad_pivot;     /* an id, or n */
+    int64_t bad_value, lost_value; /* entries, or -1 */
+    int bad_pivot;                 /* an id, or n */
     size_t real_bytes;
     member_errors errors;
 } member_verdict;
@@ -61,6 +61,8 @@ static void prepare_member(void *argument, int lane) {
     const batch_member member = member_in(work, lane, TEST);
     work->all->verdicts[m].bad_value = member_find_bad_value(&member);
     member_find_scales(&member);
+    work->all->verdicts[m].lost_value =
+        member_find_lost_entry(&member, ALLOWED[member.real_bytes == 8].forward / 100);
     member_pose_test(&member);
 }
 
@@ -143,6 +145,12 @@ static pileus_status pass_verdict(const batch_plan *plan, int m, const member_ve
                     "the pivot of unknown %d is too small in member %d, which is singular to its "
                     "precision, or needs the pivoting of pileus_lu",
                     plan->tree.vertex[verdict->bad_pivot], m);
+    if (verdict->lost_value >= 0)
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "value %lld of member %d couples rows of such different sizes that a symmetric "
+                    "scaling would lose it, as with a penalty on the diagonal; give both triangles "
+                    "without `symmetric`, or use pileus_lu",
+                    (long long)verdict->lost_value, m);
     if (verdict->errors.backward > allowed.backward)
         return FAIL(error, PILEUS_ERROR_RESULT,
                     "member %d failed its test in %d bits, with a backward error of %.1e: it %s%s"

@@ -67,6 +67,37 @@ void member_find_scales(const batch_member *member) {
     }
 }
 
+static void find_largest_unscaled(const batch_member *member) {
+    const pileus_sparse *pattern = &member->plan->pattern;
+    double *largest = memset(member->scratch, 0, (size_t)pattern->n * sizeof *largest);
+    for (int j = 0; j < pattern->n; j++)
+        for (int64_t e = pattern->column_start[j]; e < pattern->column_start[j + 1]; e++) {
+            const double size = fabs(member->value[e]);
+            largest[pattern->row[e]] = GREATER(largest[pattern->row[e]], size);
+            largest[j] = GREATER(largest[j], size);
+        }
+}
+
+/* A symmetric scaling shrinks a huge diagonal entry's column as well as its row. The test cannot
+ * see that, as its solution is of even size only after scaling. */
+int64_t member_find_lost_entry(const batch_member *member, double allowed) {
+    const pileus_sparse *pattern = &member->plan->pattern;
+    if (!member->plan->symmetric)
+        return -1;
+    find_largest_unscaled(member);
+    const double *scale = member->scale[0], *largest = member->scratch;
+    for (int j = 0; j < pattern->n; j++)
+        for (int64_t e = pattern->column_start[j]; e < pattern->column_start[j + 1]; e++) {
+            const int i = pattern->row[e];
+            const double dropped = BATCH_NEGLIGIBLE(member->real_bytes) / scale[i] / scale[j];
+            const double size = fabs(member->value[e]);
+            if (dropped > allowed * size &&
+                LESSER(size, dropped) > allowed * LESSER(largest[i], largest[j]))
+                return e;
+        }
+    return -1;
+}
+
 /* Scaled, and between -0.5 and 1, so that a constant null vector has a large share in it. */
 static double known_solution(int i) {
     uint64_t bits = ((uint64_t)i + 1) * 0x9e3779b97f4a7c15U;

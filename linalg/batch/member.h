@@ -18,6 +18,10 @@ int64_t member_find_bad_value(const batch_member *member);
 /* Sets powers of two that bring the largest entry of each row and column near to 1. */
 void member_find_scales(const batch_member *member);
 
+/* An entry whose scaled factors would lose more than the `allowed` share of one of its rows, in
+ * the caller's units; or -1. */
+int64_t member_find_lost_entry(const batch_member *member, double allowed);
+
 /* Sets `scratch` to the right-hand side of a fixed, rough solution. */
 void member_pose_test(const batch_member *member);
 

@@ -53,10 +53,13 @@ static void an_unsuitable_member_is_named(void) {
                  {{1.1e-6, 1, 1, 2}, true, PILEUS_ERROR_SINGULAR, "unknown 0 is too small"},
                  {{2, 1, 0.5, 2}, true, PILEUS_ERROR_RESULT, "member 6 failed its test"},
                  {{1, 0.7, 0.7, 0.49 + 1e-12}, true, PILEUS_ERROR_SINGULAR, "member 6"},
+                 {{1e30, -1, -1, 2}, true, PILEUS_ERROR_RESULT, "value 1 of member 6 couples rows"},
                  {{2, 1, NAN, 2}, true, PILEUS_ERROR_INPUT, "value 2 of member 6"},
                  {{INFINITY, 1, 1, 2}, false, PILEUS_ERROR_INPUT, "value 0 of member 6"}};
     for (pileus_precision p = PILEUS_PRECISION_32; p <= PILEUS_PRECISION_64; p++) {
         MUST(factor_among_sound_ones((const double[]){-3, 1, 1, 2}, true, p));
+        MUST(factor_among_sound_ones((const double[]){1e30, -1, -1, 2}, false, p));
+        MUST(factor_among_sound_ones((const double[]){2e30, -1e15, -1e15, 2}, true, p));
         for (int k = 0; k < COUNT_OF(cases); k++)
             check_failure(factor_among_sound_ones(cases[k].values, cases[k].symmetric, p),
                           cases[k].status, cases[k].words);

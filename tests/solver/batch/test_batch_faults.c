@@ -15,9 +15,10 @@ static void count_notice(const char *message, void *notices) {
     ++*(int *)notices;
 }
 
+/* `what` has a %d for the count. */
 static void set_fault(const char *what, int nth) {
-    char fault[64];
-    snprintf(fault, sizeof fault, "0:%s:%d", what, nth);
+    char fault[64] = "0:";
+    snprintf(fault + 2, sizeof fault - 2, what, nth);
     if (what[0])
         setenv("PILEUS_SIM_FAULT", fault, 1);
     else
@@ -47,7 +48,7 @@ static bool check_outcome(pileus_options options) {
 }
 
 static void each_copy_and_kernel_may_fail(void) {
-    const char *const kinds[] = {"upload", "kernel", "download"};
+    const char *const kinds[] = {"upload:%d", "kernel:%d", "download:%d"};
     for (int k = 0; k < COUNT_OF(kinds); k++)
         for (pileus_device mode = PILEUS_DEVICE_AUTO; mode <= PILEUS_DEVICE_GPU; mode += 2) {
             int nth = 0;
@@ -56,6 +57,40 @@ static void each_copy_and_kernel_may_fail(void) {
             while (!check_outcome((pileus_options){.device = mode}) && nth < 100);
             CHECK(nth > 2 && nth < 100, "%s: the first run to pass was number %d", kinds[k], nth);
         }
+    set_fault("", 0);
+}
+
+static void each_kernel_may_hang(void) {
+    setenv("PILEUS_GPU_TIMEOUT", "0.02", 1);
+    for (pileus_device mode = PILEUS_DEVICE_AUTO; mode <= PILEUS_DEVICE_GPU; mode += 2) {
+        int nth = 0;
+        do
+            set_fault("hang:%d:batch", ++nth);
+        while (!check_outcome((pileus_options){.device = mode}) && nth < 100);
+        CHECK(nth > 2 && nth < 100, "the first run to pass was number %d", nth);
+    }
+    unsetenv("PILEUS_GPU_TIMEOUT");
+    set_fault("", 0);
+}
+
+/* Of a GPU's numbers, a batch checks only that they are finite. */
+static void a_gpus_nan_is_not_laid_on_a_member(void) {
+    float *x = zeros(small.count, sizeof *x);
+    for (int nth = 1; nth <= 8; nth++) {
+        int notices = 0;
+        set_fault(nth % 2 ? "nan:%d:batch" : "nan:%d:batch:once", nth);
+        pileus_context *context =
+            context_for((pileus_options){.notice = count_notice, .notice_data = &notices});
+        CHECK(trial_attempt(&small, context, x) == PILEUS_OK &&
+                  same_bits(x, expected, small.count * sizeof *x) && notices == 1,
+              "kernel %d, with %d notices: %s", nth, notices, test_error.message);
+        pileus_context_destroy(context);
+    }
+    set_fault("nan:%d:batch", 1);
+    pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_GPU});
+    CHECK(trial_attempt(&small, context, x) == PILEUS_ERROR_DEVICE, "%s", test_error.message);
+    pileus_context_destroy(context);
+    free(x);
     set_fault("", 0);
 }
 
@@ -77,7 +112,7 @@ static void too_little_memory_is_for_the_mode_to_settle(void) {
 
 static void device_arrays_stay_there_and_never_fall_back(void) {
     for (int faulty = 0; faulty < 2; faulty++) {
-        set_fault(faulty ? "kernel" : "", 3);
+        set_fault(faulty ? "kernel:%d" : "", 3);
         pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_AUTO});
         pileus_batch *batch = trial_batch(&small, context);
         gpu_buffer buffer = {0};
@@ -101,7 +136,8 @@ static void device_arrays_stay_there_and_never_fall_back(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(each_copy_and_kernel_may_fail),
+    const test_case tests[] = {TEST(each_copy_and_kernel_may_fail), TEST(each_kernel_may_hang),
+                               TEST(a_gpus_nan_is_not_laid_on_a_member),
                                TEST(too_little_memory_is_for_the_mode_to_settle),
                                TEST(device_arrays_stay_there_and_never_fall_back)};
     small = trial_of(family_of_modes((plane){17, 16}, 4), 4);

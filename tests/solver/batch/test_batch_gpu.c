@@ -47,6 +47,10 @@ static void same_bits_for_any_number_of_members(void) {
 static void same_bits_in_large_and_pruned_fronts(void) {
     check_same_as_host(trial_of(family_at_random(260, 20, false, 19, 1), 3), "a random matrix");
     check_same_as_host(trial_of(family_at_random(640, 60, true, 1, 2), 0), "a random matrix");
+    /* Lone members and pairs in 64 bits have kernels of their own for such fronts. */
+    for (int members = 1; members <= 2; members++)
+        check_same_as_host(trial_of(family_at_random(260, 20, false, members, 3), 1),
+                           "a random matrix");
     trial high = trial_of(family_of_modes((plane){64, 60, true}, 4), 0);
     memset(high.b + 1, 0, (high.n - 1) * sizeof *high.b);
     for (int m = 0; m < high.f.members; m++)
