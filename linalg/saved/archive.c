@@ -9,6 +9,12 @@
 
 #include "base/common.h"
 
+#if H5_VERSION_GE(1, 12, 0)
+#define IS_HDF5(path) H5Fis_accessible(path, H5P_DEFAULT)
+#else
+#define IS_HDF5(path) H5Fis_hdf5(path)
+#endif
+
 #define FORMAT "Pileus LU factors"
 enum { VERSION = 1 };
 
@@ -211,7 +217,7 @@ void archive_open(saved_archive *archive, const char *path, saved_header *header
         fail(archive, "cannot be read", strerror(errno));
         return;
     }
-    if (!S_ISREG(file.st_mode) || H5Fis_hdf5(path) <= 0) {
+    if (!S_ISREG(file.st_mode) || IS_HDF5(path) <= 0) {
         fail(archive, "holds no factors", "it is not an HDF5 file");
         return;
     }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tests/solver/saved/made_up.h"
+#include "tests/support/mutate.h"
 #include "tests/support/program.h"
 
 enum { PIVOTS = 2, ORDER = PIVOTS * MADE_UP_BLOCKS };
@@ -64,6 +65,18 @@ static void a_changed_byte_is_noticed_or_harmless(void) {
     }
     close(file);
     CHECK(refused > 0.8 * tried && loads("f.h5", PIVOTS), "%d of %d", refused, tried);
+}
+
+static void mutants_are_intact_or_refused(void) {
+    const long rounds = mutate_rounds(300);
+    long refused = 0;
+    write_fresh();
+    for (long round = 0; round < rounds; round++) {
+        remove("mutant.h5");
+        mutate_binary_file("f.h5", "mutant.h5");
+        refused += !loads("mutant.h5", PIVOTS);
+    }
+    CHECK(refused > rounds / 2, "%ld of %ld", refused, rounds);
 }
 
 static void a_blanked_chunk_is_noticed(void) {
@@ -193,6 +206,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(hdf5_is_silent_and_left_as_it_was),
                                TEST(other_files_are_refused_with_the_cause),
                                TEST(a_changed_byte_is_noticed_or_harmless),
+                               TEST(mutants_are_intact_or_refused),
                                TEST(a_blanked_chunk_is_noticed),
                                TEST(a_newer_file_or_another_matrix_is_refused),
                                TEST(every_index_is_checked),
