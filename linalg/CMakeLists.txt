@@ -4,26 +4,25 @@ endif()
 set(HDF5_PREFER_PARALLEL ON) # the same one as under the program's NetCDF
 find_package(BLAS REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
-find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
-find_library(METIS_LIBRARY metis REQUIRED)
+find_package(HDF5 1.10.3 REQUIRED COMPONENTS C) # the first with H5Dwrite_chunk
+find_package(METIS MODULE REQUIRED)
 find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(AMD_LIBRARY amd REQUIRED)
 
 add_library(pileus_lu_needs INTERFACE)
-target_include_directories(pileus_lu_needs SYSTEM INTERFACE ${METIS_INCLUDE_DIR} ${AMD_INCLUDE_DIR})
+target_include_directories(pileus_lu_needs SYSTEM INTERFACE ${AMD_INCLUDE_DIR})
 target_link_libraries(pileus_lu_needs INTERFACE
-  pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 ${METIS_LIBRARY} ${AMD_LIBRARY})
+  pileus_core BLAS::BLAS MPI::MPI_C HDF5::HDF5 METIS::METIS ${AMD_LIBRARY})
 
 add_library(pileus_linalg OBJECT
   analysis/analysis.c analysis/elimination.c analysis/entries.c
-  analysis/graph.c analysis/landmarks.c analysis/matching.c analysis/ordering.c
-  analysis/prices.c analysis/scaling.c analysis/transversal.c analysis/tree.c
+  analysis/graph.c analysis/landmarks.c analysis/matching.c analysis/metis_call.c
+  analysis/ordering.c analysis/prices.c analysis/scaling.c analysis/transversal.c analysis/tree.c
   dense/kernels.c
   factor/assembly.c factor/job.c factor/local_front.c factor/panel.c factor/schedule.c factor/trailing.c
   ranks/exchange.c ranks/group.c ranks/mapping.c ranks/shared_front.c
   solve/condition.c solve/refine.c solve/residual.c solve/sensitivity.c solve/sweeps.c
-  analyse.c factorise.c factors.c forecast.c judge.c matrix.c solve.c solver.c
+  analyse.c audit.c factorise.c factors.c forecast.c judge.c matrix.c solve.c solver.c
 )
 target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
 target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)

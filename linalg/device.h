@@ -81,6 +81,9 @@ typedef struct lu_device {
     pileus_status (*sweep)(lu_device_state *state, const lu_factors *factors, sweep_kind kind,
                            const lu_vectors *vectors, bool *done, pileus_error *error);
 
+    /* For a device whose results were wrong. If the context may fall back, it does. */
+    pileus_status (*reject)(lu_device_state *state, const pileus_error *cause, pileus_error *error);
+
     /* Drops what it kept of the factors, which are about to be freed. */
     void (*forget)(lu_device_state *state);
     double (*peak_bytes)(const lu_device_state *state);

@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/timer.h"
+#include "linalg/audit.h"
 #include "linalg/factor/schedule.h"
 #include "linalg/forecast.h"
 #include "linalg/ranks/shared_front.h"
@@ -43,7 +44,7 @@ static void end_job(lu_job *job) {
 }
 
 /* A device's fault explains any other failure on any rank, so it is asked about first. */
-static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *redo,
+static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool on_host, bool *redo,
                              pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     const double threshold =
@@ -58,7 +59,8 @@ static pileus_status attempt(pileus_lu *lu, const pileus_sparse *matrix, bool *r
                      .by_size = lu->report.by_size},
         .host = lu->host,
         .kernels = front_kernels_for(lu->host.isa),
-        .device = lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
+        .device =
+            !on_host && lu->device.state && lu->device.begin(lu->device.state) ? &lu->device : NULL,
         .times_fronts = lu->options.time_fronts,
         .factor_bytes = (double)lu->report.predicted_entries * sizeof(double) / all->size};
     const thread_counts threads = dense_stop_threads();
@@ -109,19 +111,56 @@ static pileus_status estimate_condition(pileus_lu *lu, const pileus_sparse *matr
     pileus_lu_report *report = &lu->report;
     TRY(condition_estimate(&lu->sweeper, matrix, lu->analysis.column_weight, &report->condition,
                            error));
-    report->estimate.seconds += timer_now() - started;
     report->estimate.gpu_share = lu->sweeper.gpu_share;
+    /* The verdict on a doubtful matrix never rests on a device's sweeps. */
+    if (report->condition > DOUBTFUL_CONDITION &&
+        group_max(solver_ranks(lu), lu->sweeper.gpu_share) > 0.0) {
+        lu->sweeper.avoids_device = true;
+        const pileus_status status = condition_estimate(
+            &lu->sweeper, matrix, lu->analysis.column_weight, &report->condition, error);
+        lu->sweeper.avoids_device = false;
+        lu->sweeper.gpu_share = report->estimate.gpu_share; /* so that it is audited */
+        TRY(status);
+    }
+    report->estimate.seconds += timer_now() - started;
     return PILEUS_OK;
 }
 
+static pileus_status factor_and_estimate(pileus_lu *lu, const pileus_sparse *matrix, bool on_host,
+                                         pileus_error *error) {
+    lu->report.condition = 0.0;
+    for (bool redo = true; redo;)
+        TRY(attempt(lu, matrix, on_host, &redo, error));
+    TRY(solver_adopt_factors(lu, error));
+    report_work(lu);
+    lu->sweeper.avoids_device = on_host;
+    return lu->options.skip_condition ? PILEUS_OK : estimate_condition(lu, matrix, error);
+}
+
+/* Whether a nearly singular matrix leaves a zero pivot is a matter of rounding, so that is laid on
+ * a device only if the matrix is known to be sound. */
+static pileus_status redo_on_host(pileus_lu *lu, const pileus_sparse *matrix, double of_device,
+                                  pileus_error *error) {
+    const bool had_factors = lu->is_factored;
+    double of_host = INFINITY;
+    TRY(factor_and_estimate(lu, matrix, true, error));
+    TRY(audit_try(lu, matrix, false, &of_host, error));
+    lu->sweeper.avoids_device = false;
+    const bool is_sound = !lu->options.skip_condition && lu->report.condition < DOUBTFUL_CONDITION;
+    return had_factors || is_sound ? audit_compare(lu, of_device, of_host, error) : PILEUS_OK;
+}
+
+/* The trial comes after the estimate, to catch a device that went wrong during that too. */
 pileus_status solver_factor(pileus_lu *lu, const pileus_sparse *matrix, pileus_error *error) {
     const lu_group *all = solver_ranks(lu);
     lu->report.condition = 0.0;
     TRY(group_agree(all, check_memory(lu, error), error));
     TRY(group_agree(all, analysis_rescale(&lu->analysis, matrix, error), error));
-    for (bool redo = true; redo;)
-        TRY(attempt(lu, matrix, &redo, error));
-    TRY(solver_adopt_factors(lu, error));
-    report_work(lu);
-    return lu->options.skip_condition ? PILEUS_OK : estimate_condition(lu, matrix, error);
+    const pileus_status status = factor_and_estimate(lu, matrix, false, error);
+    if ((status != PILEUS_OK && status != PILEUS_ERROR_SINGULAR) || !audit_is_due(lu))
+        return status;
+    double of_device = INFINITY;
+    if (status == PILEUS_OK)
+        TRY(audit_try(lu, matrix, false, &of_device, error));
+    return audit_is_sound(of_device) ? PILEUS_OK : redo_on_host(lu, matrix, of_device, error);
 }

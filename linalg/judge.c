@@ -23,6 +23,14 @@ static const double MODEST_CONDITION = 1e4, WIDE_SPAN = 32.0, WORTHWHILE_GAIN = 
 
 enum { MOST_RESCALINGS = 4 };
 
+static bool any_has_grown(const double *values, size_t count) {
+    double grown = 0.0;
+#pragma omp simd reduction(+ : grown)
+    for (size_t k = 0; k < count; k++)
+        grown += fabs(values[k]) < UNSTABLE_GROWTH ? 0.0 : 1.0;
+    return grown > 0.0;
+}
+
 /* Of U, apart from its diagonal. The rectangle of a shared block may be unfilled after a lack of
  * memory, but not after a zero pivot. */
 static bool has_grown(const pileus_lu *lu) {
@@ -30,12 +38,10 @@ static bool has_grown(const pileus_lu *lu) {
     for (int s = 0; s < lu->factors.count; s++)
         for (int64_t b = 0; b < lu->factors.segments[s].count; b++) {
             const lu_block *block = &lu->factors.segments[s].blocks[b];
-            size_t diagonal = 0, column = (size_t)block->pivots;
-            for (size_t k = 0; k < block_side_values(block); k++)
-                if (k == diagonal && column > 0)
-                    diagonal += column--;
-                else
-                    grown |= !(fabs(block->values[SIDE_U][k]) < UNSTABLE_GROWTH);
+            const double *column = block->values[SIDE_U];
+            for (int length = block->pivots; length > 0; column += length--)
+                grown |= any_has_grown(column + 1, (size_t)length - 1);
+            grown |= any_has_grown(column, (size_t)block_rest(block) * (size_t)block->pivots);
         }
     return group_max(solver_ranks(lu), grown) > 0.0;
 }
@@ -72,8 +78,10 @@ static pileus_status seek_weights(pileus_lu *lu, const pileus_sparse *matrix, bo
     TRY(group_agree(solver_ranks(lu), ALLOCATE_UNSET(weights, lu->n, error), error));
     for (int id = 0; id < lu->n; id++)
         weights[numbering->column[id]] = numbering->column_scale[id];
+    lu->sweeper.avoids_device = true; /* nothing would check its results */
     pileus_status status = sensitivity_balance(&lu->sweeper, matrix, weights, error);
     THEN(status, condition_estimate(&lu->sweeper, matrix, weights, &condition, error));
+    lu->sweeper.avoids_device = false;
     *found = status == PILEUS_OK && condition * WORTHWHILE_GAIN < lu->report.condition &&
              scales_are_credible(span_of(weights, lu->n), span_of(matrix->value, lu->entry_count));
     if (*found) {
@@ -110,7 +118,8 @@ static pileus_status clear_doubts(pileus_lu *lu, const pileus_sparse *matrix, pi
                                   pileus_error *error) {
     if (is_doubtful(lu, status) && lu->analysed_hash != lu->value_hash)
         status = analyse_and_factor(lu, matrix, ANALYSIS_AGAIN, error);
-    if (is_doubtful(lu, status) && !lu->is_careful && has_grown(lu))
+    if ((status == PILEUS_OK || status == PILEUS_ERROR_SINGULAR) && !lu->is_careful &&
+        has_grown(lu))
         status = analyse_and_factor(lu, matrix, ANALYSIS_CAREFUL, error);
     THEN(status, rescale(lu, matrix, error));
     if (status == PILEUS_OK && lu->report.condition >= PILEUS_LU_MAX_CONDITION &&

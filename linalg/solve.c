@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/timer.h"
+#include "linalg/audit.h"
 #include "linalg/matrix.h"
 #include "linalg/solve/condition.h"
 #include "linalg/solve/sensitivity.h"
@@ -50,20 +51,43 @@ static double judged_error(const pileus_lu *lu, const refinement *refiner) {
                : GREATER(refiner->worst.normwise, refiner->worst.componentwise);
 }
 
+static bool has_failed(const pileus_lu *lu, const refinement *refiner) {
+    return judged_error(lu, refiner) > PILEUS_LU_MAX_BACKWARD_ERROR;
+}
+
+/* Sound factors seldom need more than one step, so more are a reason to try the device. Before a
+ * failure is laid on the factors, the host has its turn. */
+static pileus_status refine_and_audit(pileus_lu *lu, refinement *refiner, const vector_set *set,
+                                      pileus_error *error) {
+    TRY(refinement_solve(refiner, &lu->sweeper, set, error));
+    if ((refiner->steps <= 1 && !has_failed(lu, refiner)) ||
+        group_max(solver_ranks(lu), lu->sweeper.gpu_share) == 0.0)
+        return PILEUS_OK;
+    bool was_wrong = false;
+    TRY(audit_sweeps(lu, refiner->meter.matrix, refiner->meter.transposed, &was_wrong, error));
+    if (!was_wrong && !has_failed(lu, refiner))
+        return PILEUS_OK;
+    lu->sweeper.avoids_device = true;
+    const pileus_status status = refinement_solve(refiner, &lu->sweeper, set, error);
+    lu->sweeper.avoids_device = false;
+    return status;
+}
+
 static pileus_status solve_set(pileus_lu *lu, refinement *refiner, const vector_set *set,
                                pileus_error *error) {
     const pileus_sparse *matrix = refiner->meter.matrix;
     pileus_lu_report *report = &lu->report;
-    TRY(refinement_solve(refiner, &lu->sweeper, set, error));
-    if (judged_error(lu, refiner) > PILEUS_LU_MAX_BACKWARD_ERROR) {
+    TRY(refine_and_audit(lu, refiner, set, error));
+    if (has_failed(lu, refiner)) {
         const uint64_t hash = matrix_value_hash(matrix);
         TRY(solver_check_same(lu, hash, error));
         if (!lu->is_careful || hash != lu->value_hash) {
             TRY(solver_refactor(lu, matrix, ANALYSIS_CAREFUL, error));
-            TRY(refinement_solve(refiner, &lu->sweeper, set, error));
+            TRY(refine_and_audit(lu, refiner, set, error));
         }
     }
     report->solve.seconds += refiner->first_seconds;
+    report->solve.gpu_share = lu->sweeper.gpu_share;
     report->refinement_steps = GREATER(report->refinement_steps, refiner->steps);
     report->backward_error = GREATER(report->backward_error, refiner->worst.normwise);
     report->componentwise_error =
@@ -71,7 +95,7 @@ static pileus_status solve_set(pileus_lu *lu, refinement *refiner, const vector_
     if (isinf(refiner->worst.normwise))
         return FAIL(error, PILEUS_ERROR_RESULT,
                     "the solution is too large for 64-bit numbers; scale the right-hand side down");
-    if (judged_error(lu, refiner) > PILEUS_LU_MAX_BACKWARD_ERROR)
+    if (has_failed(lu, refiner))
         return FAIL(error, PILEUS_ERROR_RESULT,
                     "no solution has a backward error under %g, even with strict pivoting: the "
                     "last has %.2g; the matrix may be nearly singular, or the solution too small "
@@ -139,7 +163,7 @@ static pileus_status solve_unchecked(pileus_lu *lu, const pileus_lu_system *syst
         const vector_set set = take_set(system, lu->n, first, NULL);
         TRY(sweeper_apply(&lu->sweeper, &set, system->transposed, error));
     }
-    lu->report.solve.seconds = timer_now() - started;
+    lu->report.solve = (pileus_lu_phase){timer_now() - started, lu->sweeper.gpu_share};
     return PILEUS_OK;
 }
 
@@ -164,8 +188,7 @@ pileus_status pileus_lu_solve(pileus_lu *lu, const pileus_sparse *matrix,
                                                    : solve_checked(lu, matrix, system, error);
     report->refine.seconds =
         system->unchecked ? 0.0 : timer_now() - started - report->solve.seconds;
-    report->solve.gpu_share = lu->sweeper.gpu_share;
-    report->refine.gpu_share = report->refinement_steps > 0 ? lu->sweeper.gpu_share : 0.0;
+    report->refine.gpu_share = report->refinement_steps > 0 ? report->solve.gpu_share : 0.0;
     report->peak_gpu_bytes = lu->device.state ? lu->device.peak_bytes(lu->device.state) : 0.0;
     return status;
 }

@@ -93,6 +93,16 @@ static pileus_status end(lu_device_state *state, bool *redo, pileus_error *error
     return status;
 }
 
+static pileus_status reject(lu_device_state *state, const pileus_error *cause,
+                            pileus_error *error) {
+    forget(state);
+    if (!context_enter_gpu(state->context))
+        return PILEUS_OK;
+    const pileus_status status = context_fall_back(state->context, cause, error);
+    context_leave_gpu(state->context);
+    return status;
+}
+
 static double peak_bytes(const lu_device_state *state) {
     return (double)state->peak_bytes;
 }
@@ -134,6 +144,7 @@ pileus_status lu_device_create(pileus_context *context, const pileus_lu_options 
                           .fetch_columns = held_fetch_columns,
                           .release_front = held_release,
                           .sweep = sweep_on_device,
+                          .reject = reject,
                           .forget = forget,
                           .peak_bytes = peak_bytes,
                           .destroy = destroy};

@@ -228,6 +228,18 @@ static pileus_status hand_over(lu_device_state *state, lu_turn *turn, turn_resul
     return PILEUS_OK;
 }
 
+/* The host indexes by the swaps, so they are not taken on trust. */
+static pileus_status check_swaps(const lu_turn *turn, const int *records, pileus_error *error) {
+    for (int job = 0; job < turn->count; job++) {
+        const int *swaps = records + turn->places[job].record + RECORD_SWAPS;
+        for (int k = 0; k < turn->jobs[job].own; k++)
+            if (swaps[k] < k || swaps[k] >= turn->jobs[job].own)
+                return FAIL(error, PILEUS_ERROR_DEVICE,
+                            "it gives wrong numbers: a pivot's row is not one of its front's");
+    }
+    return PILEUS_OK;
+}
+
 static pileus_status collect(lu_device_state *state, lu_turn *turn, turn_results *results,
                              bool *delays, bool *has_delays, pileus_error *error) {
     TRY(add_segments(turn, results, error));
@@ -237,6 +249,7 @@ static pileus_status collect(lu_device_state *state, lu_turn *turn, turn_results
             *has_delays = delays[at->node] = true;
     if (*has_delays)
         return PILEUS_OK;
+    TRY(check_swaps(turn, results->records, error));
     TRY(download_updates(state, turn, results, error));
     return hand_over(state, turn, results, error);
 }

@@ -2,7 +2,6 @@
 
 #include <amd.h>
 #include <math.h>
-#include <metis.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include "base/memory.h"
 #include "linalg/analysis/elimination.h"
 #include "linalg/analysis/landmarks.h"
+#include "linalg/analysis/metis_call.h"
 
 /* In the time of one of the factorisation's operations: storing and reading an entry of L and U,
  * and METIS's work for each end of an edge. */
@@ -34,33 +34,6 @@ static pileus_status amd_order_graph(const lu_graph *graph, int *order, pileus_e
     free(start);
     return result >= AMD_OK ? PILEUS_OK
                             : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory in the AMD ordering");
-}
-
-static bool suits_metis(const lu_graph *graph) {
-    return graph->start[graph->n] < IDX_MAX;
-}
-
-static pileus_status metis_order_graph(const lu_graph *graph, int *order, pileus_error *error) {
-    const int64_t n = graph->n, ends = graph->start[n];
-    if (!suits_metis(graph))
-        return FAIL(
-            error, PILEUS_ERROR_INPUT,
-            "the matrix's graph has %lld edges, and METIS takes %lld; choose another ordering",
-            (long long)ends / 2, (long long)IDX_MAX / 2);
-    idx_t *start = NULL, count = graph->n;
-    TRY(ALLOCATE_UNSET(start, 3 * n + 1 + ends, error));
-    idx_t *found = start + n + 1, *inverse = found + n, *neighbour = inverse + n;
-    for (int v = 0; v <= n; v++)
-        start[v] = (idx_t)graph->start[v];
-    for (int64_t e = 0; e < ends; e++)
-        neighbour[e] = graph->neighbour[e];
-    const int result = METIS_NodeND(&count, start, neighbour, NULL, NULL, found, inverse);
-    for (int k = 0; k < n && result == METIS_OK; k++)
-        order[k] = (int)found[k];
-    free(start);
-    return result == METIS_OK
-               ? PILEUS_OK
-               : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory in the METIS ordering");
 }
 
 static pileus_status order_by(pileus_ordering method, const lu_graph *graph, int *order,
@@ -102,7 +75,7 @@ static pileus_status run_contest(contest *field, pileus_error *error) {
     TRY(enter(field, PILEUS_ORDERING_LANDMARKS, error));
     const double hoped_gain = field->cost / (field->winner == PILEUS_ORDERING_AMD ? 2.0 : 6.0);
     if (hoped_gain > METIS_COST * (double)field->graph->start[field->graph->n] &&
-        suits_metis(field->graph))
+        metis_suits(field->graph))
         TRY(enter(field, PILEUS_ORDERING_METIS, error));
     return PILEUS_OK;
 }

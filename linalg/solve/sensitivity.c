@@ -96,7 +96,7 @@ static double largest_of(const lu_sweeper *sweeper, const vector_set *set) {
     return group_max(&sweeper->ranks->at[0], largest);
 }
 
-/* A large figure may be the factors' own rounding, so it is confirmed with refinement. */
+/* A large figure may be the factors' own rounding, so the host confirms it with refinement. */
 pileus_status sensitivity_estimate(refinement *refiner, lu_sweeper *sweeper, const double *sizes,
                                    double *condition, pileus_error *error) {
     const int n = sweeper->numbering->n;
@@ -105,8 +105,11 @@ pileus_status sensitivity_estimate(refinement *refiner, lu_sweeper *sweeper, con
                     ALLOCATE_UNSET(room, 2 * SAMPLE_VECTORS * (int64_t)n, error), error));
     const vector_set set = signed_samples(sizes, n, room, 0);
     pileus_status status = sweeper_apply(sweeper, &set, refiner->meter.transposed, error);
-    if (status == PILEUS_OK && largest_of(sweeper, &set) > DOUBTFUL_CONDITION)
+    if (status == PILEUS_OK && largest_of(sweeper, &set) > DOUBTFUL_CONDITION) {
+        sweeper->avoids_device = true;
         status = refinement_solve(refiner, sweeper, &set, error);
+        sweeper->avoids_device = false;
+    }
     if (status == PILEUS_OK)
         *condition = largest_of(sweeper, &set);
     free(room);

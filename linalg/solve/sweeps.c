@@ -192,7 +192,7 @@ static void sweep_upper(const lu_sweeper *sweeper, const lu_vectors *vectors, bo
 static pileus_status sweep_local(lu_sweeper *sweeper, const lu_vectors *vectors, sweep_kind kind,
                                  pileus_error *error) {
     bool done = false;
-    if (sweeper->device)
+    if (sweeper->device && !sweeper->avoids_device)
         TRY(sweeper->device->sweep(sweeper->device->state, sweeper->factors, kind, vectors, &done,
                                    error));
     sweeper->gpu_share = done ? sweeper->local_share : 0.0;

@@ -14,6 +14,7 @@ typedef struct lu_sweeper {
     const lu_ranks *ranks;
     const lu_device *device; /* NULL for none */
     lu_host host;
+    bool avoids_device; /* for the time being */
 
     /* Each thread takes a lane: the segments of whole subtrees from one start to the next. What
      * they owe to later ids is kept apart for each lane, and summed in order. */

@@ -6,6 +6,7 @@
 #include "base/statistics.h"
 #include "src/matrix/matrix_file.h"
 #include "tests/solver/command/residual.h"
+#include "tests/solver/core/scaled.h"
 
 #define BANNER "%%MatrixMarket matrix coordinate real general\n"
 #define SOLVE "solve -o x.mtx --balance off "
@@ -13,19 +14,25 @@
 
 enum { SIDE = 16, ORDER = SIDE * SIDE };
 
+static void write_matrix(const char *path, const pileus_sparse *a) {
+    FILE *file = fopen(path, "w");
+    REQUIRE(file);
+    fprintf(file, "%s%d %d %d\n", BANNER, a->n, a->n, (int)matrix_entries(a));
+    for (int j = 0; j < a->n; j++)
+        for (int64_t k = a->column_start[j]; k < a->column_start[j + 1]; k++)
+            fprintf(file, "%d %d %.17g\n", a->row[k] + 1, j + 1, a->value[k]);
+    MUST(fclose(file));
+}
+
 /* A grid's pattern with random values, which needs pivoting; three right-hand sides; an order. */
 static void write_inputs(void) {
     pileus_sparse a;
     double b[3 * ORDER];
     uint64_t seed = 7;
     MUST(matrix_of_grid((grid_size){2, {SIDE, SIDE}}, &a, &test_error));
-    FILE *file = fopen("a.mtx", "w");
-    REQUIRE(file);
-    fprintf(file, "%s%d %d %d\n", BANNER, ORDER, ORDER, (int)matrix_entries(&a));
-    for (int j = 0; j < ORDER; j++)
-        for (int64_t k = a.column_start[j]; k < a.column_start[j + 1]; k++)
-            fprintf(file, "%d %d %.17g\n", a.row[k] + 1, j + 1, random_uniform(&seed) - 0.5);
-    MUST(fclose(file));
+    for (int64_t k = 0; k < matrix_entries(&a); k++)
+        matrix_writable(&a).value[k] = random_uniform(&seed) - 0.5;
+    write_matrix("a.mtx", &a);
     matrix_free(&a);
     for (int k = 0; k < COUNT_OF(b); k++)
         b[k] = random_uniform(&seed);
@@ -109,6 +116,46 @@ static void ill_conditioning_is_told(void) {
     MUST(remove("x.mtx"));
 }
 
+static void penalty_rows_give_the_right_solution_and_no_warning(void) {
+    const char *const ways[] = {"--save-factors p.h5", "--factors p.h5 --transpose",
+                                "--share-above 0"};
+    pileus_sparse a = sample_penalty(8, 1e30);
+    write_matrix("p.mtx", &a);
+    matrix_free(&a);
+    for (int w = 0; w < COUNT_OF(ways); w++) {
+        const outcome *result = pileus(1 + w / 2, SOLVE "p.mtx --json r.json %s", ways[w]);
+        CHECK(!strstr(result->err, "warning"), "%s", result->err);
+        check_solved(result, "p.mtx", NULL, w == 1);
+        CHECK(reported("error_from_ones") < 1e-12 && reported("condition") < 1e3 &&
+                  reported("componentwise_error") <= 1e-14,
+              "%s", shell("cat r.json")->out);
+    }
+}
+
+/* The first unknown's column is 1e-14 of the second's, so b holds only two digits of it. */
+static void a_loss_of_digits_that_scaling_hides_is_told(void) {
+    write_text("s.mtx", BANNER "2 2 4\n1 1 1e-14\n1 2 1\n2 1 -1e-14\n2 2 1\n");
+    CHECK_HAS(pileus(1, SOLVE "s.mtx --json r.json")->err, "ill-conditioned in the units");
+    CHECK(reported("condition") > 1e13, "a condition of %g", reported("condition"));
+    write_text("side.txt", "2\n0\n");
+    const outcome *result = pileus(1, SOLVE "s.mtx side.txt");
+    CHECK(!strstr(result->err, "warning"), "%s", result->err);
+    check_solved(result, "s.mtx", "side.txt", false);
+}
+
+static void a_gpu_that_goes_wrong_is_blamed(void) {
+    const char *fault = SIM " PILEUS_SIM_FAULT=0:wrong:1:job_batch";
+    const outcome *result = pileus_with(fault, 1, SOLVE "a.mtx --device gpu");
+    check_unsolved(result, 1, "gives wrong numbers");
+}
+
+/* A file in the place of Open MPI's shared folder fails every start that uses that folder. */
+static void a_lone_rank_shares_no_folder_and_leaves_none(void) {
+    MUST(shell("mkdir tmp && touch tmp/ompi.$(hostname -s).$(id -u) && ls -A tmp >before")->status);
+    check_solved(pileus_with("TMPDIR=\"$PWD/tmp\"", 1, SOLVE "two.mtx"), "two.mtx", NULL, false);
+    check_success(shell("ls -A tmp | cmp - before"));
+}
+
 static void saved_factors_serve_only_their_matrix(void) {
     check_solved(pileus(2, SOLVE "a.mtx --save-factors f.h5 --share-above 0"), "a.mtx", NULL,
                  false);
@@ -158,6 +205,10 @@ int main(int argc, char **argv) {
                                TEST(an_empty_matrix_solves),
                                TEST(a_singular_matrix_leaves_no_file),
                                TEST(ill_conditioning_is_told),
+                               TEST(penalty_rows_give_the_right_solution_and_no_warning),
+                               TEST(a_loss_of_digits_that_scaling_hides_is_told),
+                               TEST(a_gpu_that_goes_wrong_is_blamed),
+                               TEST(a_lone_rank_shares_no_folder_and_leaves_none),
                                TEST(saved_factors_serve_only_their_matrix),
                                TEST(bad_usage_costs_no_file),
                                TEST(benchmarks_of_host_and_gpu_can_be_compared)};

@@ -1,14 +1,14 @@
 add_library(lu_support STATIC samples.c scaled.c)
 target_link_libraries(lu_support PUBLIC test_support pileus_app)
 
-foreach(name lu_analysis lu lu_limits lu_ranks lu_scaling)
+foreach(name lu_analysis lu lu_limits lu_ranks lu_scaling lu_signals)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE lu_support)
 endforeach()
 target_link_options(test_lu_limits PRIVATE LINKER:--wrap=posix_memalign)
 
 # The same tests run alone, where leaks are looked for, and with the solver shared among ranks.
-foreach(name lu_analysis lu lu_limits lu_scaling)
+foreach(name lu_analysis lu lu_limits lu_scaling lu_signals)
   pileus_add_test(${name} "OMP_WAIT_POLICY=passive" test_${name})
 endforeach()
 function(pileus_lu_on_ranks name ranks)

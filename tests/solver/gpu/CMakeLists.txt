@@ -1,4 +1,4 @@
-add_library(lu_gpu_support STATIC device_run.c problems.c solver_run.c)
+add_library(lu_gpu_support STATIC checked_run.c device_run.c problems.c solver_run.c)
 target_link_libraries(lu_gpu_support PUBLIC test_support pileus_app)
 
 function(pileus_lu_gpu_test name)
@@ -12,6 +12,7 @@ endfunction()
 pileus_lu_gpu_test(lu_kernels)
 pileus_lu_gpu_test(lu_gpu)
 pileus_lu_gpu_test(lu_gpu_faults pileus_cuda_sim)
+pileus_lu_gpu_test(lu_gpu_wrong pileus_cuda_sim)
 
 # On real hardware they take larger sizes. Only these runs may be skipped.
 pileus_add_test(lu_kernels_real "PILEUS_CUDA_MODULE=" test_lu_kernels)

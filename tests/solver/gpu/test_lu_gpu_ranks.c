@@ -4,6 +4,7 @@
 
 #include "src/model/engine_lu.h"
 #include "tests/sim/sim.h"
+#include "tests/solver/gpu/checked_run.h"
 #include "tests/solver/gpu/solver_run.h"
 
 static rank_team team;
@@ -53,6 +54,25 @@ static void one_ranks_fault_is_survived_or_ends_them_all(void) {
     matrix_free(&matrix);
 }
 
+static void one_ranks_wrong_numbers_are_found(void) {
+    const char *const faults[] = {"1:wrong:1:job_batch", "2:wrong:1:sweep",
+                                  "0:wrong:1:elimination"};
+    pileus_sparse matrix = cube_matrix(9);
+    for (int f = 0; f < 2 * COUNT_OF(faults); f++) {
+        setenv("PILEUS_SIM_FAULT", faults[f / 2], 1);
+        sim_reset();
+        const pileus_options on = {.device = f % 2 ? PILEUS_DEVICE_GPU : PILEUS_DEVICE_AUTO,
+                                   .gpu_index = rank};
+        const checked_outcome outcome = run_checked(&matrix, on, MPI_COMM_WORLD);
+        if (f % 2 == 0)
+            check_right(&outcome, faults[f / 2]);
+        CHECK(f % 2 == 0 || outcome.status == PILEUS_ERROR_DEVICE, "%s", faults[f / 2]);
+        CHECK_HAS(f % 2 ? test_error.message : outcome.notice.message, "wrong numbers");
+    }
+    unsetenv("PILEUS_SIM_FAULT");
+    matrix_free(&matrix);
+}
+
 /* Rank 1 is slowed, and rank 2's GPU dies while it is being calibrated. */
 static void calibration_gives_each_rank_its_rate(void) {
     setenv("PILEUS_CACHE_DIR", "no-such-folder", 1);
@@ -76,6 +96,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(subtrees_and_shared_fronts_go_to_each_ranks_gpu),
                                TEST(a_rank_with_no_gpu_works_with_those_that_have_one),
                                TEST(one_ranks_fault_is_survived_or_ends_them_all),
+                               TEST(one_ranks_wrong_numbers_are_found),
                                TEST(calibration_gives_each_rank_its_rate)};
     team = team_start();
     rank = team.rank;

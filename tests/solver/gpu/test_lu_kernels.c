@@ -114,24 +114,27 @@ static void sweep_on_host(const lu_segment *segment, double *y, double *x) {
 }
 
 /* As on a rank that has only some of the blocks: the other ids take products, and give values. */
-static void check_partial_sweeps(device_run *run) {
-    enum { MOST = 256 };
+static void check_partial_sweeps(device_run *run, int count) {
+    enum { MOST = 256, MOST_VECTORS = 3 };
     const int n = run->analysis.tree.n;
-    double y[2][MOST], x[2][MOST];
+    double y[MOST_VECTORS * MOST], x[MOST_VECTORS * MOST], host_y[MOST_VECTORS][MOST],
+        host_x[MOST_VECTORS][MOST];
     uint64_t seed = 9;
-    REQUIRE(n <= MOST);
-    for (int id = 0; id < n; id++) {
-        y[0][id] = y[1][id] = next_random(&seed);
-        x[0][id] = x[1][id] = next_random(&seed);
+    REQUIRE(n <= MOST && count <= MOST_VECTORS);
+    for (int k = 0; k < n * count; k++) {
+        y[k] = host_y[k % count][k / count] = next_random(&seed);
+        x[k] = host_x[k % count][k / count] = next_random(&seed);
     }
-    for (int s = 0; s < run->factors.count; s++)
-        sweep_on_host(&run->factors.segments[s], y[0], x[0]);
     bool done = false;
     for (int kind = SWEEP_FORWARD; kind <= SWEEP_BACKWARD; kind++)
         MUST(run->device.sweep(run->device.state, &run->factors, kind,
-                               &(lu_vectors){n, 1, SIDE_L, y[1], x[1]}, &done, &test_error));
-    CHECK(largest_difference(y[0], y[1], 1, n) < 1e-11, "the forward sweep");
-    CHECK(largest_difference(x[0], x[1], 1, n) < 1e-9, "the backward sweep");
+                               &(lu_vectors){n, count, SIDE_L, y, x}, &done, &test_error));
+    for (int v = 0; v < count; v++) {
+        for (int s = 0; s < run->factors.count; s++)
+            sweep_on_host(&run->factors.segments[s], host_y[v], host_x[v]);
+        CHECK(largest_difference(host_y[v], y + v, count, n) < 1e-11, "the forward sweep of %d", v);
+        CHECK(largest_difference(host_x[v], x + v, count, n) < 1e-9, "the backward sweep of %d", v);
+    }
 }
 
 /* In a small and in a large front, one column is far larger in the border than in the block. */
@@ -149,7 +152,8 @@ static void a_front_that_would_delay_is_left_with_its_ancestors(void) {
         CHECK(run.progress.is_pending[node] == is_left && !run.progress.updates[node] == is_left,
               "the front with %d pivots", front->own);
     }
-    check_partial_sweeps(&run);
+    check_partial_sweeps(&run, 1);
+    check_partial_sweeps(&run, 3);
     close_device(&run);
     matrix_free(&matrix);
 }

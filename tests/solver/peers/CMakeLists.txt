@@ -41,6 +41,6 @@ pileus_add_worker(pileus_ranks ON_RANKS SOURCE with_pileus.c TARGETS pileus_lu_s
 # MKL loads parts of itself that need libm, and do not say so.
 pileus_add_worker(pardiso SOURCE with_pardiso.c HEADER mkl_pardiso.h LIBRARIES mkl_rt TARGETS -Wl,--no-as-needed m)
 pileus_add_worker(umfpack SOURCE with_umfpack.c HEADER umfpack.h LIBRARIES umfpack)
-pileus_add_worker(mumps SOURCE with_mumps.c HEADER dmumps_c.h LIBRARIES dmumps_seq TARGETS ${METIS_LIBRARY})
-pileus_add_worker(mumps_ranks ON_RANKS SOURCE with_mumps.c HEADER dmumps_c.h LIBRARIES dmumps TARGETS ${METIS_LIBRARY})
+pileus_add_worker(mumps SOURCE with_mumps.c HEADER dmumps_c.h LIBRARIES dmumps_seq TARGETS METIS::METIS)
+pileus_add_worker(mumps_ranks ON_RANKS SOURCE with_mumps.c HEADER dmumps_c.h LIBRARIES dmumps TARGETS METIS::METIS)
 pileus_add_worker(superlu_ranks ON_RANKS SOURCE with_superlu.c HEADER superlu_ddefs.h LIBRARIES superlu_dist)
