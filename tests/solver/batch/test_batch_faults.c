@@ -9,6 +9,7 @@
 
 static trial small;
 static float *expected;
+static char fault[64];
 
 static void count_notice(const char *message, void *notices) {
     CHECK_HAS(message, "going on with the CPU");
@@ -17,13 +18,21 @@ static void count_notice(const char *message, void *notices) {
 
 /* `what` has a %d for the count. */
 static void set_fault(const char *what, int nth) {
-    char fault[64] = "0:";
+    snprintf(fault, sizeof fault, "%s", what[0] ? "0:" : "");
     snprintf(fault + 2, sizeof fault - 2, what, nth);
-    if (what[0])
-        setenv("PILEUS_SIM_FAULT", fault, 1);
-    else
-        unsetenv("PILEUS_SIM_FAULT");
+}
+
+/* The fault and the limit on memory begin once the context has passed its own check. */
+static pileus_context *faulty_context(pileus_options options) {
+    const size_t limit = options.gpu_memory_limit;
+    options.gpu_memory_limit = 0;
     sim_reset();
+    pileus_context *context = context_for(options);
+    context->options.gpu_memory_limit = limit;
+    setenv("PILEUS_SIM_FAULT", fault, 1);
+    sim_reset();
+    unsetenv("PILEUS_SIM_FAULT");
+    return context;
 }
 
 /* Solves in place, so a half-written x would spoil the host's b. Returns whether the GPU did it. */
@@ -33,7 +42,7 @@ static bool check_outcome(pileus_options options) {
     options.notice_data = &notices;
     trial in_place = small;
     in_place.b = memcpy(zeros(small.count, sizeof(float)), small.b, small.count * sizeof(float));
-    pileus_context *context = context_for(options);
+    pileus_context *context = faulty_context(options);
     const pileus_status status = trial_attempt(&in_place, context, in_place.b);
     if (status == PILEUS_OK)
         CHECK(same_bits(in_place.b, expected, small.count * sizeof(float)), "another result");
@@ -80,14 +89,14 @@ static void a_gpus_nan_is_not_laid_on_a_member(void) {
         int notices = 0;
         set_fault(nth % 2 ? "nan:%d:batch" : "nan:%d:batch:once", nth);
         pileus_context *context =
-            context_for((pileus_options){.notice = count_notice, .notice_data = &notices});
+            faulty_context((pileus_options){.notice = count_notice, .notice_data = &notices});
         CHECK(trial_attempt(&small, context, x) == PILEUS_OK &&
                   same_bits(x, expected, small.count * sizeof *x) && notices == 1,
               "kernel %d, with %d notices: %s", nth, notices, test_error.message);
         pileus_context_destroy(context);
     }
     set_fault("nan:%d:batch", 1);
-    pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_GPU});
+    pileus_context *context = faulty_context((pileus_options){.device = PILEUS_DEVICE_GPU});
     CHECK(trial_attempt(&small, context, x) == PILEUS_ERROR_DEVICE, "%s", test_error.message);
     pileus_context_destroy(context);
     free(x);
@@ -95,7 +104,7 @@ static void a_gpus_nan_is_not_laid_on_a_member(void) {
 }
 
 static void too_little_memory_is_for_the_mode_to_settle(void) {
-    pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_GPU});
+    pileus_context *context = faulty_context((pileus_options){.device = PILEUS_DEVICE_GPU});
     pileus_batch *batch = trial_batch(&small, context);
     const size_t factors = (size_t)pileus_batch_get_report(batch)->gpu_bytes;
     pileus_batch_destroy(batch);
@@ -113,7 +122,7 @@ static void too_little_memory_is_for_the_mode_to_settle(void) {
 static void device_arrays_stay_there_and_never_fall_back(void) {
     for (int faulty = 0; faulty < 2; faulty++) {
         set_fault(faulty ? "kernel:%d" : "", 3);
-        pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_AUTO});
+        pileus_context *context = faulty_context((pileus_options){.device = PILEUS_DEVICE_AUTO});
         pileus_batch *batch = trial_batch(&small, context);
         gpu_buffer buffer = {0};
         REQUIRE(context_reserve(context, &buffer, small.count));

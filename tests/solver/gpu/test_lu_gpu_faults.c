@@ -27,15 +27,24 @@ static solver_outcome run_with(const char *variable, const char *value, const pi
     return outcome;
 }
 
+/* What the check of a new context takes. */
+static sim_counts opening_counts(void) {
+    sim_reset();
+    pileus_context_destroy(open_context((pileus_options){.device = PILEUS_DEVICE_GPU}));
+    return sim_counts_of(0);
+}
+
 /* The delays bring in held fronts, so this passes through every phase. */
 static void a_fault_anywhere_costs_a_notice_or_is_an_error(void) {
     pileus_sparse matrix = delaying_matrix(80);
+    const sim_counts opening = opening_counts();
     run_with(NULL, NULL, &matrix, PILEUS_DEVICE_AUTO);
     const sim_counts sound = sim_counts_of(0);
     const char *const kinds[] = {"upload", "download", "kernel"};
     const long totals[] = {sound.uploads, sound.downloads, sound.kernels};
+    const long before[] = {opening.uploads, opening.downloads, opening.kernels};
     for (int kind = 0, trial = 0; kind < COUNT_OF(kinds); kind++)
-        for (long at = totals[kind]; at > 0; at -= 1 + totals[kind] / 8) {
+        for (long at = totals[kind]; at > before[kind]; at -= 1 + totals[kind] / 8) {
             char fault[48];
             snprintf(fault, sizeof fault, "0:%s:%ld", kinds[kind], at);
             const solver_outcome saved =
@@ -52,12 +61,15 @@ static void a_fault_anywhere_costs_a_notice_or_is_an_error(void) {
 
 static void a_gpu_that_holds_no_front_counts_as_failed(void) {
     pileus_sparse matrix = cube_matrix(5);
-    const solver_outcome saved = run_with("PILEUS_SIM_MEMORY", "256", &matrix, PILEUS_DEVICE_AUTO);
+    notices = 0;
+    pileus_options on = {.gpu_memory_limit = 256, .notice = count_notice, .notice_data = &notices};
+    const pileus_lu_options eager = {.rates = rates_with_cublas(true)};
+    sim_reset();
+    const solver_outcome saved = run_solver(&matrix, on, eager);
     check_solved(&saved, "with no memory");
     CHECK(notices == 1, "%d notices", notices);
-    CHECK(run_with("PILEUS_SIM_MEMORY", "256", &matrix, PILEUS_DEVICE_GPU).status ==
-              PILEUS_ERROR_DEVICE,
-          "it was not reported");
+    on.device = PILEUS_DEVICE_GPU;
+    CHECK(run_solver(&matrix, on, eager).status == PILEUS_ERROR_DEVICE, "it was not reported");
     CHECK_HAS(test_error.message, "memory is too small");
     matrix_free(&matrix);
 }
@@ -77,9 +89,12 @@ static void cublas_is_loaded_on_need_and_can_be_missed(void) {
 
 static void the_factors_come_down_once_and_never_go_up(void) {
     pileus_sparse matrix = cube_matrix(10);
+    const sim_counts opening = opening_counts();
     const solver_outcome outcome = run_with(NULL, NULL, &matrix, PILEUS_DEVICE_GPU);
     const double factor_bytes = 8.0 * (double)outcome.report.entries;
-    const sim_counts counts = sim_counts_of(0);
+    sim_counts counts = sim_counts_of(0);
+    counts.downloaded_bytes -= opening.downloaded_bytes;
+    counts.uploaded_bytes -= opening.uploaded_bytes;
     CHECK_NEAR((double)counts.downloaded_bytes, factor_bytes, 0.15);
     CHECK((double)counts.uploaded_bytes < 0.8 * factor_bytes, "%zu bytes", counts.uploaded_bytes);
     CHECK(counts.uploads + counts.downloads < outcome.report.fronts / 2,

@@ -58,7 +58,7 @@ static void each_family_may_go_wrong_or_hang(void) {
  */
 static void a_held_front_may_go_wrong_or_hang(void) {
     const pileus_sparse usual = matrix;
-    matrix = bordered_matrix((const int[]){40, 40, 40}, 3, 160);
+    matrix = bordered_matrix((const int[]){40, 40}, 2, 200);
     double *first = matrix_writable(&matrix).value, *second = first + matrix.column_start[1];
     for (int i = 0; i < 40; i++)
         second[i] = first[i] + 1e-9 * second[i];
