@@ -79,10 +79,15 @@ static int split_cells(text_span line, const char *separator, text_span cells[MO
     return count;
 }
 
+/* The second ends a table that was copied from a message or from notes. */
+static bool ends_table(text_span line) {
+    return span_begins(line, "%END%") || span_begins(line, "```");
+}
+
 /* A spreadsheet pads rows with empty cells. */
 static pileus_status read_separated_rows(sounding_text *text, const table_layout *layout,
                                          ascent *table, pileus_error *error) {
-    while (sounding_next_line(text) && !span_begins(span_trimmed(text->line), "%END%")) {
+    while (sounding_next_line(text) && !ends_table(span_trimmed(text->line))) {
         text_span cells[MOST_COLUMNS] = {0};
         int count = split_cells(text->line, layout->separator, cells);
         while (count > layout->count && count <= MOST_COLUMNS && span_is_empty(cells[count - 1]))
@@ -182,7 +187,7 @@ static pileus_status split_aligned(const sounding_text *text, const table_layout
 }
 
 static bool ends_wyoming(text_span line) {
-    return span_begins(line, "<") || span_begins(line, "Station") ||
+    return ends_table(line) || span_begins(line, "<") || span_begins(line, "Station") ||
            span_find(line, "Observations");
 }
 

@@ -39,7 +39,7 @@ static const char *const ASCENTS[] = {
     "\033[0m",
 
     CSV_HEADER(",") CSV_ROWS(","),
-    CSV_HEADER(";") CSV_ROWS(";"),
+    "```\n" CSV_HEADER(";") CSV_ROWS(";") "```\n",
     CSV_HEADER("\t") CSV_ROWS("\t"),
 
     "%TITLE%\n XYZ   000601/0000\n\n   LEVEL  HGHT  TEMP  DWPT  WDIR  WSPD\n-----\n%RAW%\n"
