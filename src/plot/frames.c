@@ -10,13 +10,17 @@
 #include <time.h>
 
 #include "base/common.h"
-#include "base/memory.h"
+#include "base/statistics.h"
 #include "src/io/pending_file.h"
 
 static const char HISTORY_PREFIX[] = "wrfout_d01_";
 
 bool file_is_idealised(const wrf_file *file) {
     return wrf_number(file, NC_GLOBAL, "MAP_PROJ", 0.0) == 0.0;
+}
+
+bool file_is_ground(const wrf_file *file) {
+    return wrf_number(file, NC_GLOBAL, "PILEUS_GROUND_VERSION", 0.0) > 0.0;
 }
 
 short_text attribute_text(const wrf_file *file, int variable, const char *name) {
@@ -67,13 +71,21 @@ static double minutes_of_date(const char *date) {
 static double read_minutes(const wrf_file *file, size_t index, const char *date) {
     double minutes = minutes_of_date(date) -
                      minutes_of_date(attribute_text(file, NC_GLOBAL, "SIMULATION_START_DATE").text);
-    const int id = wrf_find(file, "XTIME");
+    const int id = wrf_find(file, file_is_ground(file) ? "time" : "XTIME");
     if (!isnan(minutes) || id == NO_VARIABLE || wrf_variable_of(file, id).rank > 1)
         return minutes;
     const short_text unit = attribute_text(file, id, "units");
     if (!unit.text[0] || strncmp(unit.text, "minutes", strlen("minutes")) == 0)
         nc_get_var1_double(file->nc, id, &index, &minutes);
     return minutes;
+}
+
+static uint64_t grid_hash(const wrf_file *file) {
+    return hash_text(text_of("%d %d %g %g %s", file->size.nx, file->size.ny,
+                             wrf_number(file, NC_GLOBAL, "DX", 0.0),
+                             wrf_number(file, NC_GLOBAL, "GRID_ID", 0.0),
+                             attribute_text(file, NC_GLOBAL, "SIMULATION_START_DATE").text)
+                         .text);
 }
 
 static pileus_status add_times(frame_list *list, const wrf_file *file, pileus_error *error) {
@@ -83,10 +95,12 @@ static pileus_status add_times(frame_list *list, const wrf_file *file, pileus_er
         return FAIL(error, PILEUS_ERROR_MEMORY, "%s has too many times: %zu", file->path,
                     file->times);
     list->frames = frames;
+    const uint64_t grid = grid_hash(file);
     for (size_t index = 0; index < file->times; index++) {
         const short_text date = read_date(file, index);
         frame_place *place = &frames[list->count++];
-        *place = (frame_place){strdup(file->path), index, read_minutes(file, index, date.text), ""};
+        *place = (frame_place){strdup(file->path), index, read_minutes(file, index, date.text), "",
+                               grid};
         if (!place->path)
             return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory for the times of %s",
                         file->path);
@@ -131,9 +145,35 @@ pileus_status frames_add(frame_list *list, const char *path, pileus_error *error
     return status;
 }
 
+static void keep_frames(frame_list *list, int count) {
+    while (list->count > count)
+        free(list->frames[--list->count].path);
+}
+
+/* Whether the frames from `first` on can belong with those before. Unknown times cannot. */
+static bool goes_on(const frame_list *list, int first) {
+    bool fits = true;
+    for (const frame_place *a = list->frames; a < list->frames + first && fits; a++)
+        for (const frame_place *b = list->frames + first; b < list->frames + list->count; b++)
+            fits = fits && a->grid == b->grid && fabs(a->minutes - b->minutes) > 0.0;
+    return fits;
+}
+
+pileus_status frames_add_run(frame_list *list, const char *const *paths, int *count,
+                             pileus_error *error) {
+    for (int p = 0; p < *count; p++) {
+        const int before = list->count;
+        TRY(frames_add(list, paths[p], error));
+        if (p > 0 && !goes_on(list, before)) {
+            keep_frames(list, before);
+            *count = p;
+        }
+    }
+    return PILEUS_OK;
+}
+
 void frames_free(frame_list *list) {
-    for (int f = 0; f < list->count; f++)
-        free(list->frames[f].path);
+    keep_frames(list, 0);
     free(list->frames);
     *list = (frame_list){0};
 }
@@ -161,68 +201,4 @@ pileus_status frames_choose(const frame_list *list, long time, double minutes,
             minutes, list->frames[0].minutes, list->frames[list->count - 1].minutes,
             (*chosen)->minutes);
     return PILEUS_OK;
-}
-
-static pileus_status read_faces(const wrf_file *file, int id, frame_axis *axis,
-                                pileus_error *error) {
-    const wrf_variable faces = wrf_variable_of(file, id);
-    bool valid = faces.rank == 1 && faces.dimension[0].length == (size_t)axis->cells + 1 &&
-                 nc_get_var_double(file->nc, id, axis->face) == NC_NOERR;
-    for (int i = 0; i <= axis->cells && valid; i++) {
-        axis->face[i] /= 1000.0;
-        valid = fabs(axis->face[i]) < 1e9 && (i == 0 || axis->face[i] > axis->face[i - 1]);
-    }
-    return valid ? PILEUS_OK
-                 : FAIL(error, PILEUS_ERROR_INPUT,
-                        "%s: %s must hold the rising places of the %d faces of %d cells; cut a "
-                        "dimension and its _stag twin together",
-                        file->path, faces.name, axis->cells + 1, axis->cells);
-}
-
-/* A stretched grid gives its faces, and WRF only a spacing. */
-static pileus_status read_axis(const wrf_file *file, int along, frame_axis *axis,
-                               pileus_error *error) {
-    const char *spacing_name = along == ALONG_X ? "DX" : "DY";
-    const int faces = wrf_find(file, along == ALONG_X ? "X_STAG" : "Y_STAG");
-    const double spacing = wrf_number(file, NC_GLOBAL, spacing_name, 0.0) / 1000.0;
-    axis->cells = along == ALONG_X ? file->size.nx : file->size.ny;
-    TRY(ALLOCATE(axis->face, axis->cells + 1, error));
-    TRY(ALLOCATE(axis->middle, axis->cells, error));
-    for (int i = 0; i <= axis->cells; i++)
-        axis->face[i] = i * spacing;
-    if (faces != NO_VARIABLE)
-        TRY(read_faces(file, faces, axis, error));
-    else if (!(spacing > 1e-9 && spacing < 1e9))
-        return FAIL(
-            error, PILEUS_ERROR_INPUT,
-            "%s has no attribute %s, the grid's spacing in metres; add it, as in ncatted -a "
-            "%s,global,o,f,1000",
-            file->path, spacing_name, spacing_name);
-    for (int i = 0; i < axis->cells; i++)
-        axis->middle[i] = 0.5 * (axis->face[i] + axis->face[i + 1]);
-    return PILEUS_OK;
-}
-
-static short_text time_caption(const frame_place *place) {
-    const double seconds = round(60.0 * place->minutes);
-    if (place->date[0] || isnan(seconds))
-        return text_of("%s", place->date);
-    return fmod(seconds, 60.0) == 0.0 ? text_of("t = %.0f min", seconds / 60.0)
-                                      : text_of("t = %.0f s", seconds);
-}
-
-pileus_status frame_open(plot_frame *frame, const frame_place *place, pileus_error *error) {
-    *frame = (plot_frame){.time = time_caption(place)};
-    TRY(wrf_open_any(&frame->file, place->path, error));
-    frame->file.time = place->index;
-    TRY(read_axis(&frame->file, ALONG_X, &frame->axis[ALONG_X], error));
-    return read_axis(&frame->file, ALONG_Y, &frame->axis[ALONG_Y], error);
-}
-
-void frame_close(plot_frame *frame) {
-    wrf_close(&frame->file);
-    for (int along = 0; along < COUNT_OF(frame->axis); along++) {
-        free(frame->axis[along].face);
-        free(frame->axis[along].middle);
-    }
 }

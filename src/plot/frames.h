@@ -2,6 +2,8 @@
 #ifndef PLOT_FRAMES_H
 #define PLOT_FRAMES_H
 
+#include <stdint.h>
+
 #include "src/io/wrf_file.h"
 #include "src/plot/ticks.h"
 
@@ -10,6 +12,7 @@ typedef struct frame_place {
     size_t index;   /* within its file */
     double minutes; /* from the simulation's start; NaN if the file does not say */
     char date[24];  /* empty for an idealised case */
+    uint64_t grid;  /* a hash of its size, spacing and start, which tells some runs apart */
 } frame_place;
 
 typedef struct frame_list {
@@ -19,6 +22,11 @@ typedef struct frame_list {
 
 /* Adds those of a file, or of a folder's wrfout_d01_*. Free the list whatever happens. */
 pileus_status frames_add(frame_list *list, const char *path, pileus_error *error);
+
+/* The same for the first of `count` paths, and for as many more as can be of the same run: on its
+ * grid, and at other times. It sets *count to their number. */
+pileus_status frames_add_run(frame_list *list, const char *const *paths, int *count,
+                             pileus_error *error);
 void frames_free(frame_list *list);
 
 /* The one at `minutes`; or, if that is negative, number `time`, where -1 is the last. */
@@ -36,6 +44,7 @@ typedef struct plot_frame {
     wrf_file file;
     frame_axis axis[2];
     short_text time; /* as a caption */
+    bool is_ground;  /* see ground.h */
 } plot_frame;
 
 /* Close it whatever happens. */
@@ -53,6 +62,7 @@ static inline int frame_long_axis(const plot_frame *frame) {
 
 /* Whether it has a flat earth and no real date. */
 bool file_is_idealised(const wrf_file *file);
+bool file_is_ground(const wrf_file *file);
 
 /* A text attribute of a variable or of NC_GLOBAL, without blanks at its end; "" if it is absent. */
 short_text attribute_text(const wrf_file *file, int variable, const char *name);

@@ -5,7 +5,9 @@
 
 #include "base/common.h"
 #include "src/io/console.h"
+#include "src/io/pending_file.h"
 #include "src/io/wrf_read.h"
+#include "src/plot/ground.h"
 #include "src/plot/scene.h"
 
 static pileus_status has_echo(const plot_frame *frame, bool *found, pileus_error *error) {
@@ -63,6 +65,8 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
                        frame->file.path);
         wrf_give_notices(&field.echo.file);
     }
+    if (status == PILEUS_OK && field_is_on_ground(name))
+        ground_note_frame(frame);
     if ((kind == PLOT_AUTO || kind == PLOT_RADAR) && frame_is_flat(frame) && field.levels > 1 &&
         isnan(order->height))
         kind = PLOT_SECTION;
@@ -72,15 +76,42 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
     return status;
 }
 
+/* With no time chosen, what lies on the ground is drawn for the whole run. */
+static bool wants_whole_track(const plot_order *order) {
+    const plot_request *request = order->request;
+    return request->input_count == 1 && request->time == -1 && request->minutes < 0.0 &&
+           (order->kind == PLOT_RAIN ||
+            (order->fields.count > 0 && field_is_on_ground(order->fields.name[0].text)));
+}
+
+static pileus_status list_frames(const plot_order *order, frame_list *list, pileus_error *error) {
+    const plot_request *request = order->request;
+    char ground[PATH_MAX];
+    if (wants_whole_track(order) && ground_find(request->inputs[0], ground))
+        return frames_add(list, ground, error);
+    int count = 1;
+    while (count < request->input_count && !path_is_folder(request->inputs[0]) &&
+           !path_is_folder(request->inputs[count]))
+        count++;
+    TRY(frames_add_run(list, request->inputs, &count, error));
+    if (count < request->input_count)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a map or a section shows one run, and %s and %s are not one; draw each by "
+                    "itself, or compare them with --kind series",
+                    request->inputs[0], request->inputs[count]);
+    return PILEUS_OK;
+}
+
 static pileus_status draw_history(const plot_order *order, pileus_error *error) {
     const plot_request *request = order->request;
     frame_list list = {0};
     const frame_place *place = NULL;
     plot_frame frame = {0};
-    pileus_status status = PILEUS_OK;
-    for (int i = 0; i < request->input_count; i++)
-        THEN(status, frames_add(&list, request->inputs[i], error));
+    pileus_status status = list_frames(order, &list, error);
     THEN(status, frames_choose(&list, request->time, request->minutes, &place, error));
+    if (status == PILEUS_OK && request->input_count > 1)
+        console_notice("of the %d files, %s is drawn; --minutes or --time chooses the frame",
+                       request->input_count, place->path);
     THEN(status, frame_open(&frame, place, error));
     THEN(status, draw_frame(order, &frame, error));
     frame_close(&frame);

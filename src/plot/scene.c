@@ -93,7 +93,9 @@ static void explain_shading(canvas *page, const plot_scene *scene, plot_key *key
                         scene->field->unit.text)
                     .text);
     if (scene->has_gaps)
-        key_add_patch(page, key, NO_VALUE_COLOUR, "below ground, or missing");
+        key_add_patch(page, key, NO_VALUE_COLOUR,
+                      scene->field->frame->is_ground ? "never under the grid"
+                                                     : "below ground, or missing");
 }
 
 static void draw_key(canvas *page, const plot_scene *scene) {

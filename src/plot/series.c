@@ -36,12 +36,11 @@ static bool is_history_file(const char *path) {
     return !is_table(path) && !path_is_folder(path);
 }
 
-static pileus_status survey_files(const plot_order *order, const char *const *paths, int count,
+/* It sets *count to that of the paths that are of the first one's run. */
+static pileus_status survey_files(const plot_order *order, const char *const *paths, int *count,
                                   time_table *table, pileus_error *error) {
     frame_list frames = {0};
-    pileus_status status = PILEUS_OK;
-    for (int p = 0; p < count; p++)
-        THEN(status, frames_add(&frames, paths[p], error));
+    pileus_status status = frames_add_run(&frames, paths, count, error);
     THEN(status, table_survey(table, &frames,
                               order->fields.count > 0 ? &order->fields : &USUAL_COLUMNS, error));
     frames_free(&frames);
@@ -63,17 +62,17 @@ static pileus_status load_folder(const plot_order *order, const char *folder, ti
         table_free(table);
         *table = (time_table){0};
     }
-    return survey_files(order, &folder, 1, table, error);
+    return survey_files(order, &folder, &(int){1}, table, error);
 }
 
-/* History files that are named one after another are one run. */
+/* History files that are named one after another are one run, until a time comes again. */
 static pileus_status load_sources(series_job *job, pileus_error *error) {
     const plot_request *request = job->order->request;
-    for (int first = 0, end = 1; first < request->input_count; first = end++) {
+    for (int first = 0, count = 1; first < request->input_count; first += count, count = 1) {
         const char *path = request->inputs[first];
-        while (is_history_file(path) && end < request->input_count &&
-               is_history_file(request->inputs[end]))
-            end++;
+        while (is_history_file(path) && first + count < request->input_count &&
+               is_history_file(request->inputs[first + count]))
+            count++;
         if (job->count == MOST_NAMES)
             return FAIL(error, PILEUS_ERROR_INPUT, "one chart holds at most %d runs", MOST_NAMES);
         time_table *table = &job->tables[job->count];
@@ -81,7 +80,7 @@ static pileus_status load_sources(series_job *job, pileus_error *error) {
         TRY(path_is_folder(path) ? load_folder(job->order, path, table, error)
             : is_table(path)
                 ? table_read(table, path, error)
-                : survey_files(job->order, request->inputs + first, end - first, table, error));
+                : survey_files(job->order, request->inputs + first, &count, table, error));
     }
     return order_labels(job->order, job->paths, job->count, &job->chart.sources, error);
 }

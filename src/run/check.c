@@ -51,12 +51,12 @@ static pileus_status check_report(const run_request *request, const storm_case *
 double run_last_output(const char *folder) {
     double minute = fmax(stats_last_minute(folder),
                          history_last_minute(folder_path(folder, GROUND_NAME).text, "time"));
-    const name_list files = folder_list_history(folder);
+    const file_list files = folder_list_history(folder);
     for (int f = 0; f < files.count; f++)
         minute =
             fmax(minute,
                  history_last_minute(folder_path(folder, files.entries[f]->d_name).text, "XTIME"));
-    name_list_free(files);
+    file_list_free(files);
     return minute;
 }
 

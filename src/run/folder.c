@@ -71,22 +71,22 @@ static int selects_partial(const struct dirent *entry) {
     return fnmatch(PENDING_PREFIX "??????", entry->d_name, 0) == 0;
 }
 
-static name_list list_names(const char *folder, int (*selects)(const struct dirent *)) {
-    name_list list = {0};
+static file_list list_names(const char *folder, int (*selects)(const struct dirent *)) {
+    file_list list = {0};
     const int count = scandir(folder, &list.entries, selects, alphasort);
     list.count = GREATER(count, 0);
     return list;
 }
 
-name_list folder_list(const char *folder) {
+file_list folder_list(const char *folder) {
     return list_names(folder, selects_run_file);
 }
 
-name_list folder_list_history(const char *folder) {
+file_list folder_list_history(const char *folder) {
     return list_names(folder, selects_history);
 }
 
-void name_list_free(name_list list) {
+void file_list_free(file_list list) {
     for (int n = 0; n < list.count; n++)
         free(list.entries[n]);
     free((void *)list.entries);
@@ -112,13 +112,13 @@ pileus_status folder_check_file(const char *folder, const char *name, pileus_err
 }
 
 pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error) {
-    const name_list files = folder_list(folder);
+    const file_list files = folder_list(folder);
     const bool sets_aside = resumes && folder_has(folder, RECORD_NAME);
     pileus_status status = PILEUS_OK;
     for (int f = 0; f < files.count; f++)
         if (!sets_aside || !is_for_resuming(files.entries[f]->d_name))
             THEN(status, folder_check_file(folder, files.entries[f]->d_name, error));
-    name_list_free(files);
+    file_list_free(files);
     return status;
 }
 
@@ -170,7 +170,7 @@ pileus_status folder_check_path(const char *folder, pileus_error *error) {
 
 folder_contents folder_survey(const char *folder) {
     folder_contents contents = {0};
-    const name_list files = folder_list(folder);
+    const file_list files = folder_list(folder);
     for (int f = 0; f < files.count; f++) {
         const char *name = files.entries[f]->d_name;
         struct stat file;
@@ -180,7 +180,7 @@ folder_contents folder_survey(const char *folder) {
         contents.bytes += (double)file.st_size;
         contents.checkpoint_bytes += is_for_resuming(name) ? (double)file.st_size : 0.0;
     }
-    name_list_free(files);
+    file_list_free(files);
     return contents;
 }
 
@@ -205,16 +205,16 @@ pileus_status folder_lock(const char *folder, int *lock, pileus_error *error) {
         console_notice("%s cannot be locked (%s); see that no other run uses it", folder,
                        strerror(errno));
     }
-    const name_list partial = list_names(folder, selects_partial);
+    const file_list partial = list_names(folder, selects_partial);
     for (int p = 0; p < partial.count; p++)
         unlink(folder_path(folder, partial.entries[p]->d_name).text);
-    name_list_free(partial);
+    file_list_free(partial);
     return PILEUS_OK;
 }
 
 /* The checkpoints go first, so that a run that is half removed cannot be resumed with gaps. */
 pileus_status folder_clear(const char *folder, pileus_error *error) {
-    const name_list files = folder_list(folder);
+    const file_list files = folder_list(folder);
     pileus_status status = PILEUS_OK;
     for (int pass = 0; pass < 2; pass++)
         for (int f = 0; f < files.count; f++) {
@@ -222,7 +222,7 @@ pileus_status folder_clear(const char *folder, pileus_error *error) {
             if (is_for_resuming(name) == (pass == 0) && strcmp(name, RECORD_NAME) != 0)
                 THEN(status, folder_remove(folder, name, error));
         }
-    name_list_free(files);
+    file_list_free(files);
     return status;
 }
 

@@ -29,15 +29,15 @@ bool folder_has(const char *folder, const char *name);
 /* By its name alone. The copies of the case are not among them. */
 bool folder_is_run_file(const char *name);
 
-typedef struct name_list {
+typedef struct file_list {
     struct dirent **entries;
     int count;
-} name_list;
+} file_list;
 
 /* In the order of their names, which for the history is that of time. */
-name_list folder_list(const char *folder);
-name_list folder_list_history(const char *folder);
-void name_list_free(name_list list);
+file_list folder_list(const char *folder);
+file_list folder_list_history(const char *folder);
+void file_list_free(file_list list);
 
 /* Refuses a file that has the name of one of the run's, but which no run wrote. */
 pileus_status folder_check_file(const char *folder, const char *name, pileus_error *error);

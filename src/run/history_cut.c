@@ -152,10 +152,10 @@ static pileus_status cut_file(const run_history *history, const char *name, run_
 }
 
 pileus_status history_cut(const run_history *history, run_moment moment, pileus_error *error) {
-    const name_list files = folder_list_history(history->folder);
+    const file_list files = folder_list_history(history->folder);
     pileus_status status = PILEUS_OK;
     for (int f = files.count - 1; f >= 0; f--)
         THEN(status, cut_file(history, files.entries[f]->d_name, moment, error));
-    name_list_free(files);
+    file_list_free(files);
     return status;
 }
