@@ -69,18 +69,33 @@ static herr_t shorten(hid_t file, const char *name, const H5L_info_t *link, void
     return result;
 }
 
-/* NetCDF cannot drop records, but HDF5 can. `steps` may be NULL. */
-static bool edit(const char *path, hsize_t count, const int64_t *steps) {
+/* Its first `count` frames stay. Unless `steps` is NULL, they get those numbers, of steps of `dt`. */
+typedef struct file_edit {
+    hsize_t count;
+    const int64_t *steps;
+    double dt;
+} file_edit;
+
+static bool put_steps(hid_t file, file_edit edit) {
+    const hid_t steps = H5Dopen2(file, "ITIMESTEP", H5P_DEFAULT),
+                space = H5Screate_simple(1, &edit.count, NULL), dt = H5Aopen(file, "DT", H5P_DEFAULT);
+    const bool done =
+        H5Dwrite(steps, H5T_NATIVE_INT64, space, H5S_ALL, H5P_DEFAULT, edit.steps) >= 0 &&
+        H5Aget_storage_size(dt) == sizeof(float) &&
+        H5Awrite(dt, H5T_NATIVE_FLOAT, &(float){(float)edit.dt}) >= 0;
+    H5Aclose(dt);
+    H5Sclose(space);
+    H5Dclose(steps);
+    return done;
+}
+
+/* NetCDF cannot drop records, but HDF5 can. */
+static bool edit_file(const char *path, file_edit edit) {
     const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
-    bool done =
-        file >= 0 && H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, shorten, &count) >= 0;
-    if (done && steps) {
-        const hid_t stored = H5Dopen2(file, "ITIMESTEP", H5P_DEFAULT),
-                    space = H5Screate_simple(1, &count, NULL);
-        done = H5Dwrite(stored, H5T_NATIVE_INT64, space, H5S_ALL, H5P_DEFAULT, steps) >= 0;
-        H5Sclose(space);
-        H5Dclose(stored);
-    }
+    const bool done =
+        file >= 0 &&
+        H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, shorten, &edit.count) >= 0 &&
+        (!edit.steps || put_steps(file, edit));
     return H5Fclose(file) >= 0 && done;
 }
 
@@ -94,11 +109,10 @@ static bool copy_file(const char *from, const char *to) {
     return target >= 0 && close(target) == 0 && copied == 0;
 }
 
-static pileus_status replace(const char *path, size_t count, const int64_t *steps,
-                             pileus_error *error) {
+static pileus_status replace(const char *path, file_edit edit, pileus_error *error) {
     pending_file file;
     TRY(pending_begin(&file, path, error));
-    if (copy_file(path, file.temporary) && edit(file.temporary, count, steps))
+    if (copy_file(path, file.temporary) && edit_file(file.temporary, edit))
         return pending_commit(&file, error);
     pending_discard(&file);
     return FAIL(error, PILEUS_ERROR_WRITE,
@@ -126,8 +140,9 @@ static pileus_status keep_first(const run_history *history, const char *path, fr
     int64_t *steps = NULL;
     TRY(ALLOCATE(steps, count, error));
     const bool renumbers = renumber(history, (frame_times){times.minutes, count}, moment, steps);
+    const file_edit edit = {count, renumbers ? steps : NULL, case_dt(history->storm)};
     const pileus_status status = renumbers || count < times.count
-                                     ? replace(path, count, renumbers ? steps : NULL, error)
+                                     ? replace(path, edit, error)
                                      : PILEUS_OK;
     free(steps);
     return status;

@@ -12,6 +12,14 @@ foreach(name run run_stops run_full_disk network_disk limits)
   pileus_add_test(${name} "${program_environment};${version_1}" test_${name})
 endforeach()
 
+add_library(run_here STATIC here.c)
+target_link_libraries(run_here PUBLIC program_support)
+foreach(name run_folder run_results run_fuzz)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE run_here)
+  pileus_add_test(${name} "${program_environment};${version_1}" test_${name})
+endforeach()
+
 # scripts/setup --dev gives wrf-python an environment of its own, as Debian does not package it.
 find_program(PILEUS_WRF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/wrf-python/bin NO_CACHE)
 if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)

@@ -72,8 +72,19 @@ class Xarray(OnOneRun):
         density = frame.PB / (287 * kelvin * (1 + 1.608 * first.QVAPOR))
         mass = density.values * np.diff(frame.PHB, axis=0) / 9.81 * SPACING**2
         np.testing.assert_allclose((mass * frame.QRAIN).sum(), stats["qr_mass_kg"][-1], rtol=2e-3)
-        rain = frame.RAINNC.sum() * SPACING**2
+        ground = xr.load_dataset(self.folder / "ground.nc")
+        rain = ground.RAINNC.sum() * SPACING**2
         np.testing.assert_allclose(rain, stats["rain_total_kg"][-1], rtol=1e-5)
+
+    def test_a_frames_rain_is_the_grounds_under_the_grid(self):
+        ground = xr.load_dataset(self.folder / "ground.nc")
+        self.assertEqual(ground.time, np.datetime64("2000-01-01T00:30"))
+        self.assertTrue(ground.RAINNC[-1, 0].isnull())
+        x = self.last.X_STAG.values[1:] - SPACING / 2 + 1800 * ground.PILEUS_FRAME_U
+        y = self.last.Y_STAG.values[1:] - SPACING / 2 + 1800 * ground.PILEUS_FRAME_V
+        self.assertGreater(self.last.RAINNC.max(), 0.1)
+        under = ground.RAINNC.sel(x=x, y=y, method="nearest")
+        np.testing.assert_array_equal(under, self.last.RAINNC)
 
 
 class WrfPython(OnOneRun):
