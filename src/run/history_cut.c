@@ -69,7 +69,8 @@ static herr_t shorten(hid_t file, const char *name, const H5L_info_t *link, void
     return result;
 }
 
-/* Its first `count` frames stay. Unless `steps` is NULL, they get those numbers, of steps of `dt`. */
+/* Its first `count` frames stay. Unless `steps` is NULL, they get those numbers, of steps of `dt`.
+ */
 typedef struct file_edit {
     hsize_t count;
     const int64_t *steps;
@@ -78,7 +79,8 @@ typedef struct file_edit {
 
 static bool put_steps(hid_t file, file_edit edit) {
     const hid_t steps = H5Dopen2(file, "ITIMESTEP", H5P_DEFAULT),
-                space = H5Screate_simple(1, &edit.count, NULL), dt = H5Aopen(file, "DT", H5P_DEFAULT);
+                space = H5Screate_simple(1, &edit.count, NULL),
+                dt = H5Aopen(file, "DT", H5P_DEFAULT);
     const bool done =
         H5Dwrite(steps, H5T_NATIVE_INT64, space, H5S_ALL, H5P_DEFAULT, edit.steps) >= 0 &&
         H5Aget_storage_size(dt) == sizeof(float) &&
@@ -141,9 +143,8 @@ static pileus_status keep_first(const run_history *history, const char *path, fr
     TRY(ALLOCATE(steps, count, error));
     const bool renumbers = renumber(history, (frame_times){times.minutes, count}, moment, steps);
     const file_edit edit = {count, renumbers ? steps : NULL, case_dt(history->storm)};
-    const pileus_status status = renumbers || count < times.count
-                                     ? replace(path, edit, error)
-                                     : PILEUS_OK;
+    const pileus_status status =
+        renumbers || count < times.count ? replace(path, edit, error) : PILEUS_OK;
     free(steps);
     return status;
 }

@@ -90,6 +90,21 @@ static void a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices(void) {
     check_success(shell(SAME_RUNS "whole parts"));
 }
 
+/* The GPU fails after some 6 minutes, and the host's last copy is that of the first frame. */
+static void rows_after_the_hosts_last_copy_do_not_outlive_their_gpu(void) {
+#define BRIEF RUN FEW_COLUMNS(7) "--set frame_u=40 --set history_interval=12 --minutes 12 "
+    const char *failing = SIMULATED " PILEUS_SIM_FAULT=0:kernel:6000";
+    check_success(pileus(1, BRIEF "-o sound"));
+    const outcome *result = pileus_with(failing, 1, BRIEF "-o again");
+    check_success(result);
+    CHECK_HAS(result->err, "failed");
+    check_success(shell("diff -r sound again"));
+    check_failure(pileus_with(failing, 1, BRIEF "--device gpu -o cut"), 1, "go on with --resume");
+    CHECK_HAS(shell("cut -d, -f1 cut/stats.csv | xargs")->out, "time_min 0\n");
+    check_success(pileus(1, "run --resume -o cut"));
+    check_success(shell("diff -r sound cut"));
+}
+
 /* Never write that folder again: every later release must continue it. Its two frames share a file
  * with the next. In its next 5 minutes the rain grows from 0.054 mm to 1.02, whatever the rounding.
  */
@@ -190,6 +205,7 @@ int main(int argc, char **argv) {
                                TEST(every_file_has_the_same_bytes_on_any_ranks),
                                TEST(ranks_may_outnumber_the_rows),
                                TEST(a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices),
+                               TEST(rows_after_the_hosts_last_copy_do_not_outlive_their_gpu),
                                TEST(a_folder_of_version_1_is_resumed),
                                TEST(a_run_is_replaced_only_if_that_is_asked_for),
                                TEST(a_case_too_large_for_memory_is_refused_before_anything_is_made),

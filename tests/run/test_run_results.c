@@ -93,16 +93,17 @@ static void a_smaller_step_replaces_what_came_after_the_checkpoint(void) {
     CHECK_NEAR(last_of("halved", "rain_total_kg"), last_of("fine", "rain_total_kg"), 0.05);
 }
 
-/* 8 minutes are 68.6 steps of 7 s, so the first is short. */
+/* 8 minutes are 68.6 steps of 7 s, so the first is short. The ground gives vapour at a steady rate,
+ * and so the water tells how long the steps were. */
 static void a_step_need_not_divide_the_checkpoints_time(void) {
-    stop_after_the_checkpoint("frames_per_outfile=4", "odd");
+    const char *sets = CLOSED " surface_vapour_flux=1e-4 frames_per_outfile=4";
+    stop_after_the_checkpoint(sets, "odd");
     RUNS("--resume time_step=7 --minutes 14 -o odd");
     CHECK_HAS(times_of("odd"), " 7 8 9.1 10.03 11.08 12.02 13.07 14 ");
     CHECK_HAS(shell("ls odd | grep wrfout | cut -c 23- | xargs")->out, "00:00:00 00:12:01\n");
     CHECK_NEAR(field_value("odd" HERE_FRAME("00"), "XTIME", 0), 8.0, 0.0);
-    RUNS("case --minutes 8 -o even");
-    RUNS("--resume time_step=7.5 --minutes 14 -o even");
-    CHECK_NEAR(last_of("odd", "rain_total_kg"), last_of("even", "rain_total_kg"), 0.01);
+    RUNS("case %s --minutes 14 -o even", sets);
+    CHECK_NEAR(last_of("odd", "water_change"), last_of("even", "water_change"), 1e-3);
 }
 
 static void the_advice_after_an_instability_works_with_resume(void) {
