@@ -1,4 +1,4 @@
-# Defines METIS::METIS. From version 5.2, METIS may leave it to its users to link GKlib.
+# Defines METIS::METIS. From version 5.2, METIS may leave it to its users to link GKlib and libm.
 find_path(METIS_INCLUDE_DIR metis.h)
 find_library(METIS_LIBRARY metis)
 include(FindPackageHandleStandardArgs)
@@ -11,6 +11,7 @@ if(METIS_FOUND AND NOT TARGET METIS::METIS)
   get_filename_component(_metis_folder ${METIS_LIBRARY} DIRECTORY)
   find_library(METIS_GKLIB_LIBRARY GKlib HINTS ${_metis_folder})
   if(METIS_GKLIB_LIBRARY)
-    set_property(TARGET METIS::METIS PROPERTY INTERFACE_LINK_LIBRARIES ${METIS_GKLIB_LIBRARY} m)
+    target_link_libraries(METIS::METIS INTERFACE ${METIS_GKLIB_LIBRARY})
   endif()
+  target_link_libraries(METIS::METIS INTERFACE m)
 endif()

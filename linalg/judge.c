@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "base/memory.h"
 #include "base/timer.h"
 #include "linalg/analysis/scaling.h"
 #include "linalg/matrix.h"
@@ -73,13 +72,11 @@ static bool may_be_badly_scaled(const pileus_lu *lu) {
 static pileus_status seek_weights(pileus_lu *lu, const pileus_sparse *matrix, bool *found,
                                   pileus_error *error) {
     const double started = timer_now();
-    const lu_numbering *numbering = &lu->analysis.numbering;
     double *weights = NULL, condition = INFINITY;
-    TRY(group_agree(solver_ranks(lu), ALLOCATE_UNSET(weights, lu->n, error), error));
-    for (int id = 0; id < lu->n; id++)
-        weights[numbering->column[id]] = numbering->column_scale[id];
+    pileus_status status = group_agree(
+        solver_ranks(lu), numbering_weights(&lu->analysis.numbering, &weights, error), error);
     lu->sweeper.avoids_device = true; /* nothing would check its results */
-    pileus_status status = sensitivity_balance(&lu->sweeper, matrix, weights, error);
+    THEN(status, sensitivity_balance(&lu->sweeper, matrix, weights, error));
     THEN(status, condition_estimate(&lu->sweeper, matrix, weights, &condition, error));
     lu->sweeper.avoids_device = false;
     *found = status == PILEUS_OK && condition * WORTHWHILE_GAIN < lu->report.condition &&

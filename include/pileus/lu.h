@@ -101,7 +101,8 @@ PILEUS_API pileus_status pileus_lu_analyse(pileus_lu *lu, const pileus_sparse *m
                                            pileus_error *error);
 
 /* Factors a matrix of the analysed pattern, and estimates its condition. Call it again to
- * refactor with new values: the pivots are always chosen afresh. A singular matrix is
+ * refactor with new values: the pivots are always chosen afresh, and the analysis is repeated if
+ * it does not suit them. A singular matrix is
  * PILEUS_ERROR_SINGULAR. After a failure the analysis remains, and there are no factors. */
 PILEUS_API pileus_status pileus_lu_factor(pileus_lu *lu, const pileus_sparse *matrix,
                                           pileus_error *error);

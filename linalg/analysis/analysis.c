@@ -22,6 +22,14 @@ void numbering_free(lu_numbering *numbering) {
     *numbering = (lu_numbering){0};
 }
 
+pileus_status numbering_weights(const lu_numbering *numbering, double **weights,
+                                pileus_error *error) {
+    TRY(ALLOCATE_UNSET(*weights, numbering->n, error));
+    for (int id = 0; id < numbering->n; id++)
+        (*weights)[numbering->column[id]] = numbering->column_scale[id];
+    return PILEUS_OK;
+}
+
 pileus_status choices_create(lu_choices *choices, int n, pileus_error *error) {
     *choices = (lu_choices){0};
     TRY(ALLOCATE_UNSET(choices->row_of_column, n, error));

@@ -34,9 +34,13 @@ typedef struct lu_choices {
     pileus_ordering ordering;
 } lu_choices;
 
-/* Free each of these three even after a failure. */
+/* Free each of these even after a failure. */
 pileus_status numbering_create(lu_numbering *numbering, int n, pileus_error *error);
 void numbering_free(lu_numbering *numbering);
+
+/* Allocates the columns' scales, by the matrix's own columns. */
+pileus_status numbering_weights(const lu_numbering *numbering, double **weights,
+                                pileus_error *error);
 
 pileus_status choices_create(lu_choices *choices, int n, pileus_error *error);
 void choices_free(lu_choices *choices);

@@ -1,8 +1,12 @@
 /* Saving and loading, as steps of a solver. */
 #include "linalg/saved/saved.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "base/timer.h"
 #include "linalg/matrix.h"
+#include "linalg/solve/condition.h"
 #include "linalg/solver.h"
 
 static pileus_status check_path(const char *path, pileus_error *error) {
@@ -84,6 +88,24 @@ static pileus_status take_over(pileus_lu *lu, const saved_factors *saved, pileus
     return status;
 }
 
+/* The first release could estimate under a poor scaling, and then gave a sound matrix a high
+ * condition. The factors' own scales settle it. */
+static pileus_status review_condition(pileus_lu *lu, const pileus_sparse *matrix,
+                                      pileus_error *error) {
+    if (lu->report.condition <= DOUBTFUL_CONDITION || lu->options.skip_condition)
+        return PILEUS_OK;
+    double *weights = NULL, condition = INFINITY;
+    pileus_status status = group_agree(
+        solver_ranks(lu), numbering_weights(&lu->analysis.numbering, &weights, error), error);
+    lu->sweeper.avoids_device = true;
+    THEN(status, condition_estimate(&lu->sweeper, matrix, weights, &condition, error));
+    lu->sweeper.avoids_device = false;
+    if (status == PILEUS_OK && condition < DOUBTFUL_CONDITION)
+        lu->report.condition = condition;
+    free(weights);
+    return status;
+}
+
 /* The solver keeps what it had until the file has passed every check. */
 pileus_status pileus_lu_load(pileus_lu *lu, const pileus_sparse *matrix, const char *path,
                              pileus_error *error) {
@@ -104,6 +126,7 @@ pileus_status pileus_lu_load(pileus_lu *lu, const pileus_sparse *matrix, const c
         return status;
     }
     TRY(take_over(lu, &saved, error));
+    TRY(review_condition(lu, matrix, error));
     lu->report.load.seconds = timer_now() - started;
     return PILEUS_OK;
 }

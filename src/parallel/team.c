@@ -10,6 +10,11 @@
 #include "base/common.h"
 #include "base/memory.h"
 
+enum { OPEN_FOLDERS = 8 };
+
+static char session_folder[PATH_MAX];
+static bool has_session_folder;
+
 static bool has_launcher(void) {
     static const char *const SIGNS[] = {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_SIZE"};
     for (int s = 0; s < COUNT_OF(SIGNS); s++)
@@ -29,22 +34,20 @@ static void start_mpi(void) {
 }
 
 /* All of a user's lone ranks share a folder of Open MPI's in TMPDIR. One that ends removes it, and
- * another that is just starting then aborts. So each starts in a TMPDIR of its own. That is removed
- * at once, so that not even a kill leaves it: only MPI-IO's shared file pointers would use it. */
+ * another that is just starting then aborts. So each starts with a TMPDIR of its own. */
 static void start_mpi_alone(void) {
     const char *named = getenv("TMPDIR");
-    char *usual = named ? strdup(named) : NULL, own[PATH_MAX];
-    snprintf(own, sizeof own, "%s/pileus.XXXXXX", named && *named ? named : P_tmpdir);
-    const bool has_own = (usual || !named) && mkdtemp(own);
-    if (has_own) {
-        setenv("TMPDIR", own, 1);
-        setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
-    }
+    char *usual = named ? strdup(named) : NULL;
+    snprintf(session_folder, sizeof session_folder, "%s/pileus.XXXXXX",
+             named && *named ? named : P_tmpdir);
+    has_session_folder = (usual || !named) && mkdtemp(session_folder);
+    if (has_session_folder)
+        setenv("TMPDIR", session_folder, 1);
     start_mpi();
-    if (has_own) {
-        usual ? setenv("TMPDIR", usual, 1) : unsetenv("TMPDIR");
-        nftw(own, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    }
+    if (usual)
+        setenv("TMPDIR", usual, 1);
+    else if (has_session_folder)
+        unsetenv("TMPDIR");
     free(usual);
 }
 
@@ -71,6 +74,8 @@ rank_team team_start(void) {
 void team_finish(rank_team *team) {
     MPI_Comm_free(&team->node);
     MPI_Finalize();
+    if (has_session_folder)
+        nftw(session_folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 pileus_status team_first_failure(const rank_team *team, pileus_status status, pileus_error *error) {
