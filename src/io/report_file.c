@@ -6,10 +6,9 @@
 
 /* An editor on Windows may have put a byte-order mark first. */
 static json_t *load_json(FILE *file, json_error_t *cause) {
-    char mark[3] = "";
-    if (fread(mark, 1, sizeof mark, file) != sizeof mark ||
-        memcmp(mark, "\xef\xbb\xbf", sizeof mark) != 0)
-        rewind(file);
+    const int first = fgetc(file);
+    if (first != 0xef || fgetc(file) != 0xbb || fgetc(file) != 0xbf)
+        ungetc(first, file); /* a pipe cannot be rewound, and no JSON begins with 0xef */
     return json_loadf(file, 0, cause);
 }
 
@@ -30,11 +29,16 @@ pileus_status report_load(const char *path, json_t **report, pileus_error *error
     return PILEUS_OK;
 }
 
+/* Far beyond any measurement, and yet the ratio of two times is finite. */
+static const double WIDEST_TIME = 1e100;
+
 static bool is_timing(const json_t *row) {
     const json_t *steps = json_object_get(row, "step_us");
     bool valid = json_is_string(json_object_get(row, "backend")) && json_array_size(steps) > 0;
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        valid = valid && json_number_value(json_array_get(steps, i)) > 0.0;
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const double time = json_number_value(json_array_get(steps, i));
+        valid = valid && time >= 1.0 / WIDEST_TIME && time <= WIDEST_TIME;
+    }
     return valid;
 }
 
