@@ -111,7 +111,7 @@ static void what_the_user_added_is_left_alone(void) {
     check_left_alone("PB has other attributes");
     start_again();
     const field minutes = field_read(HISTORY, "XTIME");
-    minutes.values[0] += 60.0;
+    minutes.values[0] -= 0.25;
     dataset_write(HISTORY, "XTIME", minutes);
     check_left_alone("XTIME has other values");
 }
