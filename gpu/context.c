@@ -160,6 +160,14 @@ void context_leave_gpu(pileus_context *context) {
     pthread_mutex_unlock(&context->lock);
 }
 
+void context_retire_gpu(pileus_context *context) {
+    if (!context_enter_gpu(context))
+        return;
+    context->gpu_usable = false;
+    context_release_slots(context);
+    context_leave_gpu(context);
+}
+
 pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
                                 pileus_error *error) {
     pileus_error message;

@@ -67,6 +67,9 @@ void context_leave_gpu(pileus_context *context);
 /* The same, even if the GPU has failed: to release what is held on it. */
 void context_lock_gpu(pileus_context *context);
 
+/* Turns the context to the host for good, with no notice. */
+void context_retire_gpu(pileus_context *context);
+
 /* The rest are for the thread that has the GPU. */
 
 /* After a failure of the GPU: under PILEUS_DEVICE_AUTO gives the notice, turns the context to the

@@ -43,8 +43,15 @@ DEVICE_FN void write_results(const shared_front<SIZE> &front, const front_job &j
             job.update[row - job.own + (j - job.own) * job.stride] = front.column[j][row];
 }
 
+/* For Blackwell the compiler would spill a register to fit one more block. */
+#if __CUDA_ARCH__ >= 1000
+#define SMALL_FRONT_BOUNDS __launch_bounds__(THREADS, 512 / THREADS)
+#else
+#define SMALL_FRONT_BOUNDS __launch_bounds__(THREADS)
+#endif
+
 template <int SIZE, int THREADS>
-static __global__ void __launch_bounds__(THREADS) lu_small_fronts(const job_batch batch) {
+static __global__ void SMALL_FRONT_BOUNDS lu_small_fronts(const job_batch batch) {
     __shared__ shared_front<SIZE> front;
     const front_job job = batch.jobs[batch.first + (int)blockIdx.x];
     assemble<SIZE, THREADS>(front, batch.jobs, job);

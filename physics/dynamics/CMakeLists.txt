@@ -1,5 +1,6 @@
 # The storm model's kernels, and the workplace that runs them. Only the program links them.
-add_library(pileus_dynamics STATIC host.c host_copies.c vertical_modes.c ${PROJECT_SOURCE_DIR}/gpu/workplace.c)
+add_library(pileus_dynamics STATIC host.c host_copies.c vertical_modes.c ${PROJECT_SOURCE_DIR}/gpu/workplace.c
+  ${PROJECT_SOURCE_DIR}/gpu/wsm5_spot_check.c)
 target_link_libraries(pileus_dynamics PUBLIC pileus_core PRIVATE pileus_warnings)
 
 # A stencil has more addresses and constants than there are registers. Kept outside its loop, they are only spilled.

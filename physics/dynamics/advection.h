@@ -153,7 +153,7 @@ LANE_FN void advect_scalar(spot s) {
     if (call->source)
         result = lane_fma(call->scale, value(call->source, s), result);
     if (call->scalar.is_positive)
-        result = lane_keep(lane_ge(lane_abs(result), LEAST_AMOUNT), result);
+        result = lane_select(lane_lt(lane_abs(result), LEAST_AMOUNT), 0.0f, result);
     put(0, s, result);
     if (call->out[1])
         put(1, s, result);

@@ -134,8 +134,9 @@ LANE_FN lane crosswind(spot s, int axis) {
 /* Less of a positive scalar than this is none. That keeps clear air zero, and quick to skip. */
 #define LEAST_AMOUNT 1e-14f
 
+/* NaN is no trace, and stays. */
 LANE_FN lane without_traces(lane amount) {
-    return lane_keep(lane_ge(amount, LEAST_AMOUNT), amount);
+    return lane_select(lane_lt(amount, LEAST_AMOUNT), 0.0f, amount);
 }
 
 LANE_FN lane_bits bits_at_distance(const float *field, spot s, int axis, int cells) {

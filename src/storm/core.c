@@ -152,6 +152,7 @@ void core_free(storm_core *core) {
     sheet_free(&core->rehearsal, place);
     free_sheets(core->fixed, FIXED_ARRAYS, place);
     free_sheets(core->report, REPORT_PLANES, place);
+    spot_check_free(&core->spot_check, place);
     workplace_release(place, &core->planes);
     workplace_release(place, &core->tables);
     workplace_release(place, &core->transforms);

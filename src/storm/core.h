@@ -3,9 +3,11 @@
 #ifndef STORM_CORE_H
 #define STORM_CORE_H
 
+#include "gpu/wsm5_spot_check.h"
 #include "src/storm/ground.h"
 #include "src/storm/host_copy.h"
 #include "src/storm/model.h"
+#include "src/storm/peak.h"
 #include "src/storm/pressure.h"
 #include "src/storm/route.h"
 
@@ -48,6 +50,8 @@ typedef struct storm_core {
     sheet scratch[SCRATCH_ARRAYS], rehearsal, fixed[FIXED_ARRAYS], report[REPORT_PLANES];
     gpu_buffer tables, transforms, right_sides, solutions;
     gpu_buffer planes; /* the fields by column, on their way to the ground */
+    spot_check spot_check;
+    column_box checked; /* its first column in the next step, or empty */
     storm_route route[CORE_ROUTES];
     dynamics_call queue[WORKPLACE_CALLS];
     int queued;
@@ -99,6 +103,10 @@ void core_step(storm_core *core, bool is_first);
 void core_run_microphysics(storm_core *core);
 void core_find_reflectivity(storm_core *core);
 
+/* microphysics.c. On a GPU, whether the step will have a spot check, and where. `fastest` is the
+ * rank's fastest cell in the step before. */
+void core_choose_spot_check(storm_core *core, int64_t step, plane_peak fastest);
+
 /* projection.c. These three in turn take the divergence out of `winds`, and messages travel
  * between them. The first and last run the queue. Unless `dt` is 0, the pressure follows. */
 void core_send_divergence(storm_core *core, const sheet *winds);
@@ -110,5 +118,6 @@ void core_queue_open_sides(storm_core *core, const sheet *from, const sheet *win
 
 /* statistics.c. All but the rain and the Courant number. */
 void core_survey(storm_core *core, storm_statistics *statistics);
+void core_survey_divergence(storm_core *core, storm_statistics *statistics);
 
 #endif

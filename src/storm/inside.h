@@ -1,10 +1,17 @@
-/* The inside of a storm model, which model.c and placing.c share. All of it is collective. */
+/* The inside of a storm model, which model.c, placing.c and trust.c share. All of it is collective.
+ */
 #ifndef STORM_INSIDE_H
 #define STORM_INSIDE_H
 
 #include "src/storm/core.h"
 #include "src/storm/peak.h"
 #include "src/storm/shares.h"
+#include "src/storm/trial.h"
+
+/* With GPUs, the hosts get a checked copy this often, unless that would take over this share of the
+ * time. */
+#define SECONDS_BETWEEN_COPIES 10.0
+#define MOST_COPYING_SHARE 0.01
 
 /* What a rank tells the others after each piece of work. */
 typedef struct rank_news {
@@ -14,12 +21,24 @@ typedef struct rank_news {
     worker_model worker[STORM_WORKS];
 } rank_news;
 
+/* A flow that ran wild on GPUs may be their fault. It is the time step's only if it does so again,
+ * to the bit, when the GPUs repeat the steps before it and the hosts take the last. */
+typedef struct instability {
+    int64_t step; /* 0 if none is in question */
+    plane_peak peak;
+    bool is_on_hosts, had_gpu;
+} instability;
+
 struct storm_model {
     rank_engine *engine;
     const rank_team *team;
     const storm_case *storm;
     bool balances;
-    bool may_go_back; /* some rank has a GPU that it may give up */
+    bool may_go_back; /* some rank has a GPU that it may give up, or works beside one */
+    int gpus;         /* ranks that work on one */
+    storm_trial *trial;
+    instability inquiry;
+    bool has_projected; /* the core has taken a step */
 
     workplace host, place;
     pressure_solver solver;
@@ -30,7 +49,7 @@ struct storm_model {
     host_copy copy, second_copy;
     sheet reflectivity, on_ground;
     storm_ground ground;
-    double copied_at; /* by the wall clock */
+    double next_copy_at; /* by the wall clock */
     storm_state state;
     int64_t first_step; /* which the state's head start belongs to */
 
@@ -58,6 +77,26 @@ pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lo
 
 pileus_status model_check_memory(const storm_model *model, column_box columns, column_box modes,
                                  pileus_error *error);
+
+/* Whether the present split would fit with every rank on its cores. */
+bool model_fits_on_hosts(const storm_model *model);
+
+/* trust.c. These two check the work that has just been done, and end it as model_share_news() does.
+ */
+pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics *statistics,
+                                     bool *lost, pileus_error *error);
+pileus_status model_vouch_for_copy(storm_model *model, const host_copy *copy, bool *lost,
+                                   pileus_error *error);
+
+/* trust.c. Before a step, and after it. Either may go back to the host's copy. */
+pileus_status model_pursue_inquiry(storm_model *model, bool *lost, pileus_error *error);
+pileus_status model_check_stability(storm_model *model, pileus_error *error);
+
+/* trust.c, and not collective. Puts the rank's GPU on trial, and leaves a failure with its
+ * workplace. */
+void model_try_gpu(storm_model *model);
+
+double model_seconds_now(const storm_model *model);
 
 /* These two are not collective. The second leaves only the host's copy and the factors. */
 void model_show_copy(storm_model *model);

@@ -1,4 +1,5 @@
 /* WSM5 on a core's fields. */
+#include "base/statistics.h"
 #include "physics/wsm5/arguments.h"
 #include "src/storm/core.h"
 
@@ -37,6 +38,26 @@ static void add_scaled(storm_core *core, const sheet *to, const sheet *start, fl
     core_queue(core, PHASE_MICROPHYSICS, call);
 }
 
+/* A check takes two launches and some tens of microseconds, so a small box has few. By turns it
+ * lies in the fastest air, which is mostly in cloud, and anywhere. */
+void core_choose_spot_check(storm_core *core, int64_t step, plane_peak fastest) {
+    enum { MANY_CELLS = 1 << 22, FEW_CELLS_INTERVAL = 4 };
+    const column_box box = core->layout.box;
+    const size_t cells = box_columns(box) * (size_t)core->usual.grid.nz;
+    const int interval = cells >= MANY_CELLS ? 1 : FEW_CELLS_INTERVAL;
+    core->checked = (column_box){0};
+    if (!core->setting.place->on_gpu || cells == 0 || step % interval != 0)
+        return;
+    uint64_t seed = (uint64_t)step;
+    const column_box peak = {fastest.cell[AXIS_X], fastest.cell[AXIS_Y], 1, 1};
+    if (step / interval % 2 == 1 && box_columns(box_overlap(box, peak)) > 0) {
+        core->checked = (column_box){peak.x - box.x, peak.y - box.y, 1, 1};
+        return;
+    }
+    const int x = (int)(random_uniform(&seed) * box.nx);
+    core->checked = (column_box){x, (int)(random_uniform(&seed) * box.ny), 1, 1};
+}
+
 /* A slowed rank first repeats it on a copy in the staged arrays, which are free by now. */
 void core_run_microphysics(storm_core *core) {
     workplace *place = core->setting.place;
@@ -47,7 +68,10 @@ void core_run_microphysics(storm_core *core) {
         const sheet *fields = repeat > 1 ? core->staged : core->mixed;
         const wsm5_call call = microphysics_call(core, fields, repeat == 1);
         workplace_phase(place, PHASE_MICROPHYSICS);
-        workplace_wsm5(place, &call);
+        if (repeat == 1 && box_columns(core->checked) > 0)
+            spot_check_run(&core->spot_check, place, &call, core->checked.x, core->checked.y);
+        else
+            workplace_wsm5(place, &call);
         for (int f = FIELD_QC; f <= FIELD_QS; f++)
             workplace_find_clear_air(place, &core->usual, fields[f].at);
     }

@@ -7,21 +7,15 @@
 #include "base/timer.h"
 #include "src/storm/inside.h"
 
-/* The scheme is stable to 1.43 or 1.62, by its order. A flow may touch that and recover. */
-static const float UNSTABLE_COURANT = 2.0f;
-
-/* Where the host may have to take over, it gets a copy this often. */
-static const double SECONDS_BETWEEN_COPIES = 10.0;
-
 static pileus_status prepare(storm_model *model, pileus_error *error) {
     rank_engine *engine = model->engine;
     const rank_team *team = model->team;
     pileus_status status = ALLOCATE(model->news, team->size, error);
     THEN(status, shares_create(&model->shares, model->storm, engine, error));
     TRY(team_agree(team, status, error));
-    const bool may_lose_gpu =
-        engine->gpu != NO_GPU && engine->hardware.request.device == PILEUS_DEVICE_AUTO;
-    model->may_go_back = team_sum(team, may_lose_gpu) > 0.0;
+    const bool has_gpu = engine->gpu != NO_GPU,
+               insists = engine->hardware.request.device == PILEUS_DEVICE_GPU;
+    model->may_go_back = team_sum(team, has_gpu) > 0.0 && team_sum(team, insists) < team->size;
     const column_box box = model->shares.balancer[WORK_COLUMNS].boxes[team->rank];
     TRY(model_check_memory(model, box, model->shares.balancer[WORK_MODES].boxes[team->rank],
                            error));
@@ -53,6 +47,7 @@ void storm_model_destroy(storm_model *model) {
     if (!model)
         return;
     model_take_down(model);
+    trial_destroy(model->trial);
     host_copy_free(&model->copy, &model->host);
     ground_free(&model->ground);
     pressure_free(&model->solver);
@@ -71,19 +66,19 @@ static double seconds_at(const storm_model *model, int64_t step) {
            (step == model->first_step ? model->state.head_start : 0.0);
 }
 
-static double seconds_now(const storm_model *model) {
+double model_seconds_now(const storm_model *model) {
     return seconds_at(model, model->state.step);
 }
 
 pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
     model->first_step = model->state.copy_step = model->state.step;
     if (model->ground.kept.laid_at < 0.0)
-        model->ground.kept.laid_at = seconds_now(model);
+        model->ground.kept.laid_at = model_seconds_now(model);
     model->own.has_new_rates = true;
     bool lost = false;
     TRY(model_share_news(model, &lost, error));
     TRY(model_place_afresh(model, error));
-    model->copied_at = timer_now();
+    model->next_copy_at = timer_now() + SECONDS_BETWEEN_COPIES;
     model->usage.moves = 0;
     return PILEUS_OK;
 }
@@ -125,30 +120,6 @@ static void observe_times(storm_model *model, bool is_typical) {
     usage->lost = fmax(1.0 - model->worked_seconds / model->held_seconds, 0.0);
 }
 
-static pileus_status check_stability(storm_model *model, pileus_error *error) {
-    plane_peak peak = model->news[0].courant;
-    for (int r = 1; r < model->team->size; r++)
-        peak = higher_peak(peak, model->news[r].courant);
-    model->courant = (double)peak.value;
-    if (peak.value <= UNSTABLE_COURANT)
-        return PILEUS_OK;
-    const storm_case *storm = model->storm;
-    const double dt = case_dt(storm);
-    error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
-              seconds_now(model), (long long)model->state.step,
-              1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
-    if (!case_is_flat(storm))
-        error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
-    error_append(error, "z = %.4g km, where ", 1e-3 * cell_middle(&storm->z, peak.cell[AXIS_Z]));
-    if (peak.value < 1e6f)
-        error_append(error, "the wind crosses %.3g cells in a step of %g s", model->courant, dt);
-    else
-        error_append(error, "the wind has no bound with a step of %g s", dt);
-    error_append(error, "; try --set time_step=%g, or less",
-                 dt >= 2.0 ? floor(dt / 2.0) : dt / 2.0);
-    return PILEUS_ERROR_RESULT;
-}
-
 /* Runs a call, and counts its time on the wall clock for a phase. */
 #define TIMED(model, phase, call)                                                                  \
     do {                                                                                           \
@@ -167,7 +138,9 @@ static pileus_status copy_or_go_back(storm_model *model, bool reflectivity, bool
 static pileus_status do_chores(storm_model *model, bool *lost, pileus_error *error) {
     if (model->wants_move || model->wants_copy)
         TRY(copy_or_go_back(model, false, lost, error));
-    return model->wants_move ? model_rebalance(model, error) : PILEUS_OK;
+    if (model->wants_move)
+        TRY(model_rebalance(model, error));
+    return *lost ? PILEUS_OK : model_pursue_inquiry(model, lost, error);
 }
 
 static void lay_on_ground(storm_model *model, double seconds) {
@@ -187,12 +160,14 @@ static void advance_core(storm_model *model) {
     core->usual.step = core->usual.dt = (float)(case_dt(model->storm) - head_start);
     workplace_finish(&model->place, NULL);
     take_times(model, NULL);
+    core_choose_spot_check(core, step, model->news[model->team->rank].courant);
     core_step(core, step == 0);
     workplace_finish(&model->place, NULL);
     take_times(model, model->own.seconds);
+    spot_check_finish(&core->spot_check, &model->place);
+    model->has_projected = true;
     model->own.courant = peak_of(&core->layout, core->report[0].at, core->report[1].at);
-    model->own.wants_copy = model->may_go_back && model->place.on_gpu &&
-                            timer_now() - model->copied_at > SECONDS_BETWEEN_COPIES;
+    model->own.wants_copy = model->place.on_gpu && timer_now() > model->next_copy_at;
     model->own.was_cold = model->is_cold;
     model->is_cold = false;
     if (ground_is_due(&model->ground, seconds_at(model, step + 2)))
@@ -219,7 +194,7 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     observe_times(model, is_typical);
     model->wants_move =
         model->balances && is_typical && shares_want_move(&model->shares, steps_left);
-    return check_stability(model, error);
+    return model_check_stability(model, error);
 }
 
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
@@ -234,7 +209,7 @@ pileus_status storm_model_step(storm_model *model, step_request *request, pileus
 
 static void survey_rain(storm_model *model, storm_statistics *statistics) {
     ground_look(&model->ground, core_planes(&model->core, NULL, GROUND_RAIN + 1),
-                seconds_now(model));
+                model_seconds_now(model));
     const ground_rain rain = ground_total_rain(&model->ground);
     statistics->rain_mass = rain.mass;
     statistics->most_rain = rain.most;
@@ -246,7 +221,7 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
         core_survey(&model->core, statistics);
         if (model->storm->microphysics)
             survey_rain(model, statistics);
-        TRY(model_share_news(model, &lost, error));
+        TRY(model_vouch_for_survey(model, statistics, &lost, error));
         take_times(model, NULL);
         if (lost)
             TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
@@ -259,9 +234,9 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
     for (bool lost = true; lost;)
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
     grid_planes planes = core_planes(&model->core, &model->copy, COLUMN_FIELDS);
-    ground_look(&model->ground, planes, seconds_now(model));
+    ground_look(&model->ground, planes, model_seconds_now(model));
     planes.values = model->on_ground.at;
-    return ground_read_under(&model->ground, planes, seconds_now(model), error);
+    return ground_read_under(&model->ground, planes, model_seconds_now(model), error);
 }
 
 /* A fault here is met at the next step, which goes back to this copy. */

@@ -66,6 +66,16 @@ pileus_status model_check_memory(const storm_model *model, column_box columns, c
         error);
 }
 
+bool model_fits_on_hosts(const storm_model *model) {
+    const column_box columns = own_box(model, WORK_COLUMNS), modes = own_box(model, WORK_MODES);
+    const double bytes = storm_host_bytes(model->storm, (double)box_columns(columns), modes.ny,
+                                          false, model->may_go_back);
+    pileus_error ignored;
+    const pileus_status status =
+        resources_check_memory(model->team, bytes, host_bytes(model, columns, modes), "", &ignored);
+    return team_agree(model->team, status, &ignored) == PILEUS_OK;
+}
+
 /* A GPU that took on more than it can hold would be lost for good. */
 static bool proposal_fits(storm_model *model) {
     const column_box columns = shares_proposed(&model->shares, WORK_COLUMNS)[model->team->rank],
@@ -115,6 +125,8 @@ pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *err
         if (news->has_new_rates)
             shares_set_rates(&model->shares, r, news->worker);
     }
+    if (*lost) /* which may be all that was wrong */
+        model->inquiry = (instability){0};
     return failed ? team_agree(model->team, status, error) : PILEUS_OK;
 }
 
@@ -151,6 +163,12 @@ static void set_up(storm_model *model) {
                    pressure_take_modes(&model->solver, context, modes.y, modes.ny, &cause), &cause);
     model->usage.modes = modes.ny;
     workplace_open(&model->place, context, pileus_context_uses_gpu(context));
+    if (!model->place.on_gpu) {
+        trial_destroy(model->trial);
+        model->trial = NULL;
+    } else if (!model->trial) {
+        model_try_gpu(model);
+    }
     if (model->may_go_back)
         host_copy_create(&model->second_copy, &model->host, model->storm, model->copy.layout.box);
     if (model->storm->microphysics)
@@ -198,7 +216,8 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
     workplace_phase(&model->place, WORKPLACE_IDLE);
     model->state.step = model->state.copy_step;
     ground_go_back(&model->ground);
-    model->wants_move = false;
+    model->gpus = (int)team_sum(model->team, model->place.on_gpu);
+    model->wants_move = model->has_projected = false;
     return PILEUS_OK;
 }
 
@@ -214,21 +233,24 @@ pileus_status model_rebalance(storm_model *model, pileus_error *error) {
 
 pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
                                  pileus_error *error) {
+    const double began = timer_now();
+    host_copy *copy = model->may_go_back ? &model->second_copy : &model->copy;
     if (reflectivity && model->storm->microphysics) {
         core_find_reflectivity(&model->core);
         sheet_download(&model->reflectivity, &model->core.scratch[SCRATCH_REFLECTIVITY],
                        &model->place);
     }
     workplace_phase(&model->place, WORKPLACE_IDLE);
-    core_fetch(&model->core, model->may_go_back ? &model->second_copy : &model->copy);
-    TRY(model_share_news(model, lost, error));
+    core_fetch(&model->core, copy);
+    TRY(model_vouch_for_copy(model, copy, lost, error));
     if (*lost)
         return PILEUS_OK;
     if (model->may_go_back)
         SWAP(host_copy, model->copy, model->second_copy);
     model->state.copy_step = model->state.step;
     ground_keep(&model->ground);
-    model->copied_at = timer_now();
+    const double now = timer_now();
+    model->next_copy_at = now + fmax(SECONDS_BETWEEN_COPIES, (now - began) / MOST_COPYING_SHARE);
     model->wants_copy = false;
     shares_take_stock(&model->shares, &model->copy);
     model_show_copy(model);

@@ -137,7 +137,7 @@ static double finest_spacing(const storm_case *storm) {
     return finest;
 }
 
-static void survey_divergence(storm_core *core, storm_statistics *s) {
+void core_survey_divergence(storm_core *core, storm_statistics *s) {
     dynamics_call call = core->usual;
     call.kernel = FIND_DIVERGENCE;
     call.air = air_of(core->now);
@@ -162,5 +162,5 @@ void core_survey(storm_core *core, storm_statistics *statistics) {
     *statistics = (storm_statistics){0};
     survey_air(core, statistics);
     survey_water(core, statistics);
-    survey_divergence(core, statistics);
+    core_survey_divergence(core, statistics);
 }
