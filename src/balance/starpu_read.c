@@ -1,6 +1,5 @@
 /* The format's meaning comes from the order of its lines alone, so each line is checked for just
- * the numbers that belong there. Comments, blank lines, CRLF and a byte-order mark are passed over.
- */
+ * the numbers that belong there. Comments are passed over. */
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -12,51 +11,49 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/balance/starpu.h"
+#include "src/io/lines.h"
 
-enum { LONGEST_LINE = 4096, MOST_NUMBERS = 1 + STARPU_MOST_COEFFICIENTS };
+enum { LONGEST_DATA = 4096, MOST_NUMBERS = 1 + STARPU_MOST_COEFFICIENTS };
 
 typedef struct model_reader {
-    const char *path;
-    FILE *file;
+    line_reader lines;
     double most_lines; /* that a file of this length can have, which bounds what is allocated */
-    int line_number;
-    char line[LONGEST_LINE];
+    char line[LONGEST_DATA];
     int count;
     double number[MOST_NUMBERS];
     pileus_error *error;
 } model_reader;
 
 static pileus_status refuse(const model_reader *r, const char *expected) {
-    return FAIL(r->error, PILEUS_ERROR_INPUT, "%s, line %d: expected %s, but found '%.60s'",
-                r->path, r->line_number, expected, r->line);
+    return REFUSE(&r->lines, r->error, "expected %s, but found '%.60s'", expected, r->line);
 }
 
-/* Leaves the next line that holds data in r->line, with single spaces. False at the end. */
-static bool next_line(model_reader *r) {
-    char raw[LONGEST_LINE];
-    while (fgets(raw, sizeof raw, r->file)) {
-        const char *from =
-            r->line_number++ == 0 && strncmp(raw, "\xef\xbb\xbf", 3) == 0 ? raw + 3 : raw;
-        size_t length = 0;
-        for (; *from && *from != '#'; from++)
-            if (!isspace((unsigned char)*from))
+/* Leaves the next line that holds data in r->line, with single spaces. It is empty at the end. */
+static pileus_status next_line(model_reader *r) {
+    size_t length = 0;
+    do {
+        TRY(lines_next(&r->lines, r->error));
+        for (const char *from = r->lines.text; from && *from && *from != '#'; from++) {
+            if (length == sizeof r->line - 1)
+                return REFUSE(&r->lines, r->error, "it has over %zu characters of data", length);
+            if (!is_blank(*from))
                 r->line[length++] = isprint((unsigned char)*from) ? *from : '?';
             else if (length > 0 && r->line[length - 1] != ' ')
                 r->line[length++] = ' ';
-        r->line[length > 0 && r->line[length - 1] == ' ' ? length - 1 : length] = '\0';
-        if (length > 0)
-            return true;
-    }
-    return false;
+        }
+    } while (length == 0 && r->lines.text);
+    r->line[length > 0 && r->line[length - 1] == ' ' ? length - 1 : length] = '\0';
+    return PILEUS_OK;
 }
 
 /* `least` to `most` numbers, after a hexadecimal one if `hash` is given. */
 static pileus_status read_numbers(model_reader *r, int least, int most, const char *what,
                                   uint32_t *hash) {
-    if (!next_line(r))
+    TRY(next_line(r));
+    if (!r->line[0])
         return FAIL(r->error, PILEUS_ERROR_INPUT,
-                    "%s, line %d: the file ends where %s should follow; it is truncated", r->path,
-                    r->line_number + 1, what);
+                    "%s, line %lld: the file ends where %s should follow; it is truncated",
+                    r->lines.path, (long long)r->lines.number + 1, what);
     char *end = r->line;
     if (hash)
         *hash = (uint32_t)strtoul(r->line, &end, 16);
@@ -173,7 +170,8 @@ static pileus_status read_model(model_reader *r, starpu_model *model) {
     model->combinations = combinations;
     for (int c = 0; c < combinations; c++)
         TRY(read_combination(r, &model->combination[c]));
-    if (next_line(r))
+    TRY(next_line(r));
+    if (r->line[0])
         return refuse(r, "the end of the file, after all the combinations that it announced");
     qsort(model->combination, (size_t)combinations, sizeof(starpu_combination),
           compare_combinations);
@@ -183,15 +181,15 @@ static pileus_status read_model(model_reader *r, starpu_model *model) {
 pileus_status starpu_read(const char *path, starpu_model *model, pileus_error *error) {
     *model = (starpu_model){0};
     struct stat about;
-    const bool exists = stat(path, &about) == 0;
-    if (exists && (!S_ISREG(about.st_mode) || about.st_size > 64 << 20))
+    if (stat(path, &about) != 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode) || about.st_size > 64 << 20)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s is not a performance model: it must be a file, of at most 64 MiB", path);
-    model_reader reader = {.path = path, .file = exists ? fopen(path, "r") : NULL, .error = error};
-    if (!reader.file)
-        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    reader.most_lines = GREATER((double)about.st_size / 10.0, 1000.0);
-    const pileus_status status = read_model(&reader, model);
-    fclose(reader.file);
+    model_reader reader = {.most_lines = GREATER((double)about.st_size / 10.0, 1000.0),
+                           .error = error};
+    pileus_status status = lines_open(&reader.lines, path, error);
+    THEN(status, read_model(&reader, model));
+    lines_close(&reader.lines);
     return status;
 }

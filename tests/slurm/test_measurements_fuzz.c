@@ -68,6 +68,8 @@ static void starpu_models(void) {
                         "1\n1\n0\n1\n2\n"
                         "0\n90 900 30 300 0.01 0.9 10 1024 1048576\nnan nan nan\n0\n"
                         "0\n0 0 0 0 nan nan 10 1024 1048576\n0.002 1.0 12\n0\n");
+    REQUIRE(shell("(printf '#%%5000s\\n' 7; cat model) | tr '\\n' '\\r' >other")->status == 0);
+    CHECK(read_model("other") == PILEUS_OK, "with a long comment and CR: %s", test_error.message);
     fuzz("model", "damaged", read_model, 500);
 }
 
