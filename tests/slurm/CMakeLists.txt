@@ -9,9 +9,9 @@ add_executable(test_submit_fuzz test_submit_fuzz.c)
 target_link_libraries(test_submit_fuzz PRIVATE program_support pileus_submit)
 add_executable(test_measurements_fuzz test_measurements_fuzz.c)
 target_link_libraries(test_measurements_fuzz PRIVATE program_support pileus_plot)
-foreach(name submit_fuzz measurements_fuzz)
-  pileus_add_test(${name} "SOURCE=${PROJECT_SOURCE_DIR}" test_${name})
-endforeach()
+pileus_add_test(submit_fuzz "" test_submit_fuzz)
+# Fontconfig, which Cairo uses, does not free all of its memory.
+pileus_add_test(measurements_fuzz "SOURCE=${PROJECT_SOURCE_DIR};ASAN_OPTIONS=detect_leaks=0" test_measurements_fuzz)
 
 if(NOT PILEUS_SANITIZE)
   foreach(name cluster jobs requeue)
