@@ -75,6 +75,13 @@ pileus_status starpu_add_curve(starpu_model *model, starpu_worker worker, const 
     return PILEUS_OK;
 }
 
+/* A fit through a time or a size beyond these bounds could overflow. */
+static void add_if_plausible(rate_curve *curve, measured_rate rate) {
+    if (rate.size >= 1.0 && rate.size <= 1e18 && rate.count > 0.0 && rate.mean >= 1e-12 &&
+        rate.mean <= 1e9)
+        curve_add(curve, rate);
+}
+
 /* A model with no history may still have a law, which is sampled over the sizes that it is for. */
 static void sample_regression(const starpu_implementation *source, rate_curve *curve) {
     const double *power = source->power_law, *offset = source->offset_law;
@@ -84,8 +91,7 @@ static void sample_regression(const starpu_implementation *source, rate_curve *c
         const double size = round(low * pow(high / low, i / 4.0));
         const double time = isnan(offset[0]) ? power[4] * pow(size, power[5])
                                              : offset[0] * pow(size, offset[1]) + offset[2];
-        if (time > 0.0 && isfinite(time))
-            curve_add(curve, (measured_rate){.size = size, .count = 1.0, .mean = 1e-6 * time});
+        add_if_plausible(curve, (measured_rate){.size = size, .count = 1.0, .mean = 1e-6 * time});
     }
 }
 
@@ -95,12 +101,11 @@ static rate_curve curve_of(const starpu_implementation *implementation, double w
     const int stride = GREATER(CEIL_DIV(implementation->entries, MOST_SIZES - 1), 1);
     for (int e = 0; e < implementation->entries; e++) {
         const starpu_entry *entry = &implementation->entry[e];
-        if ((e % stride == 0 || entry->size == wanted_bytes) && entry->count > 0.0 &&
-            entry->mean > 0.0 && entry->size > 0.0)
-            curve_add(&curve, (measured_rate){.size = entry->size,
-                                              .count = entry->count,
-                                              .mean = 1e-6 * entry->mean,
-                                              .deviation = 1e-6 * entry->deviation});
+        if (e % stride == 0 || entry->size == wanted_bytes)
+            add_if_plausible(&curve, (measured_rate){.size = entry->size,
+                                                     .count = entry->count,
+                                                     .mean = 1e-6 * entry->mean,
+                                                     .deviation = 1e-6 * entry->deviation});
     }
     if (curve.sizes == 0)
         sample_regression(implementation, &curve);

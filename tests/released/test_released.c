@@ -51,7 +51,7 @@ static void a_run_resumes(void) {
 }
 
 static void check_drawn(const char *inputs) {
-    check_no_complaint(pileus(1, "plot %s -o out.png", inputs));
+    check_success(pileus(1, "plot %s -o out.png", inputs));
     const pixel_box panel = image_read("out.png")->panel;
     CHECK(panel.right > panel.left + 100, "%s gave no panel", inputs);
     MUST(remove("out.png"));

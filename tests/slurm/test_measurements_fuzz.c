@@ -70,6 +70,8 @@ static void starpu_models(void) {
                         "0\n0 0 0 0 nan nan 10 1024 1048576\n0.002 1.0 12\n0\n");
     REQUIRE(shell("(printf '#%%5000s\\n' 7; cat model) | tr '\\n' '\\r' >other")->status == 0);
     CHECK(read_model("other") == PILEUS_OK, "with a long comment and CR: %s", test_error.message);
+    REQUIRE(shell("sed 's/ 25.5 / 1e-300 /; s/ 0.01 / 1e-300 /' model >other")->status == 0);
+    CHECK(read_model("other") == PILEUS_OK, "with absurd times: %s", test_error.message);
     fuzz("model", "damaged", read_model, 500);
 }
 

@@ -25,7 +25,7 @@ memory_need memory_of_storm(const job_command *job, const storm_case *storm) {
     const bool may_go_back = job->shape.gpus > 0 && options->hardware.device == PILEUS_DEVICE_AUTO;
     const double for_output = options->output ? frame_bytes(storm) / ranks : 0.0;
     return (memory_need){
-        storm_model_bytes(storm, columns, storm->z.cells / ranks),
+        storm_host_bytes(storm, columns, storm->z.cells / ranks, false, false),
         storm_host_bytes(storm, columns, ceil(storm->z.cells / ranks), may_go_back, may_go_back) +
             for_output};
 }
