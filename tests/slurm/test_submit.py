@@ -1,6 +1,7 @@
 """What pileus submit writes and refuses."""
 
 import os
+import shutil
 from pathlib import Path
 
 from tests.slurm.stand_ins import BASH, WithStandIns
@@ -180,6 +181,10 @@ class Submit(WithStandIns):
         self.refuses("absent", "--", "run", "absent", "-o", "storm")
         self.refuses("bubble_amplitude", "--", "run", "--set", "buble_amplitude=1", "-o", "storm")
         self.refuses("its folder", "--", "run", "-o", "storm", "--json", "absent/report.json")
+        shutil.copytree(SOURCE / "input/supercell", "case")
+        self.refuses("--save-factors", "--", "solve", "a.mtx", "-o", "x", "--save-factors", "a.mtx")
+        over_input = ["run", "case", "-o", "case", "--json", "case/namelist.input"]
+        self.refuses("namelist.input", "--", *over_input)
         before = sorted(self.folder.iterdir())
         self.submit("--dry-run", "--", "microphysics", SWEEP, *STEP)
         self.submit("--dry-run", "--", "run", "-o", "storm/", "--json", "storm/report.json")

@@ -9,6 +9,7 @@
 
 #include "base/common.h"
 #include "src/cli/commands.h"
+#include "src/cli/files.h"
 #include "src/cli/input.h"
 #include "src/cli/report.h"
 #include "src/cli/run/request.h"
@@ -117,14 +118,10 @@ static pileus_status check_system(job_check *c, pileus_error *error) {
 static pileus_status check_solve(job_check *c, pileus_error *error) {
     const cli_options *options = &c->job->options;
     TRY(check_files(options, c->team, error));
-    if (options->output && strcmp(options->output, "-") != 0) {
-        TRY(report_check_unused(options, "-o", &options->output, error));
+    if (options->output && strcmp(options->output, "-") != 0)
         TRY(pending_probe_text(options->output, error));
-    }
-    if (options->save_factors) {
-        TRY(report_check_unused(options, "--save-factors", &options->save_factors, error));
+    if (options->save_factors)
         TRY(pending_probe_text(options->save_factors, error));
-    }
     return check_system(c, error);
 }
 
@@ -162,8 +159,7 @@ static bool report_is_in_folder(const cli_options *options) {
 static pileus_status check_storm(job_check *c, pileus_error *error) {
     const cli_options *options = &c->job->options;
     const rank_team *team = c->team;
-    if (!report_is_in_folder(options))
-        TRY(report_check_path(options, team, error));
+    TRY((report_is_in_folder(options) ? files_check : report_check_path)(options, team, error));
     const run_request request = run_request_of(options);
     storm_case storm = {0};
     pileus_status status = request.folder ? run_check(&request, team, &storm, error)
