@@ -19,6 +19,7 @@ storm_layout layout_of(const storm_case *storm, column_box box) {
         (CEIL_DIV(row * (size_t)(storm->z.cells + 2) + marks, LINE_FLOATS) | 1) * LINE_FLOATS;
     const size_t halo = case_is_flat(storm) ? 0 : HALO * slab, margin = MARGIN_ROWS * row;
     return (storm_layout){.box = box,
+                          .levels = storm->z.cells,
                           .stride_y = case_is_flat(storm) ? 0 : (ptrdiff_t)slab,
                           .stride_z = (ptrdiff_t)row,
                           .floats_before = halo + margin,

@@ -8,6 +8,7 @@
 
 typedef struct storm_layout {
     column_box box;
+    int levels;
     ptrdiff_t stride_y, stride_z;
     size_t floats_before, floats; /* of a field: before its cell 0, and in all */
     size_t plane_floats;

@@ -17,7 +17,8 @@ static inline plane_peak higher_peak(plane_peak a, plane_peak b) {
     return b.value > a.value || (b.value == a.value && b.cell[axis] < a.cell[axis]) ? b : a;
 }
 
-/* In the rank's box. `levels` gives the level of each value. */
+/* In the rank's box. `levels` gives the level of each value, and from a GPU that has gone
+ * wrong may hold anything. */
 static inline plane_peak peak_of(const storm_layout *layout, const float *values,
                                  const float *levels) {
     const column_box box = layout->box;
@@ -26,7 +27,9 @@ static inline plane_peak peak_of(const storm_layout *layout, const float *values
         for (int i = 0; i < box.nx; i++) {
             const ptrdiff_t at = i + j * layout->stride_z;
             if (values[at] > peak.value)
-                peak = (plane_peak){values[at], {box.x + i, box.y + j, (int)levels[at]}};
+                peak = (plane_peak){values[at],
+                                    {box.x + i, box.y + j,
+                                     (int)fmaxf(fminf(levels[at], (float)layout->levels), 0.0f)}};
         }
     return peak;
 }

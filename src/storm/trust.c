@@ -106,7 +106,8 @@ static pileus_status explain_instability(const storm_model *model, plane_peak pe
               1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
     if (!case_is_flat(storm))
         error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
-    error_append(error, "z = %.4g km, where ", 1e-3 * cell_middle(&storm->z, peak.cell[AXIS_Z]));
+    error_append(error, "z = %.4g km, where ",
+                 1e-3 * cell_middle(&storm->z, LESSER(peak.cell[AXIS_Z], storm->z.cells - 1)));
     if (peak.value < 1e6f)
         error_append(error, "the wind crosses %.3g cells in a step of %g s", model->courant, dt);
     else

@@ -13,7 +13,7 @@
 #define SWEEP                                                                                      \
     "\"$PILEUS\" microphysics \"$DATA/sweep40.nc\" --dt 6 --steps 6 -o slow.nc --json slow.json"
 
-/* A device's first kernel is a trial, so its 14th is that of step 13. */
+/* Five of a device's kernels are checks and trials by then, so its 18th is that of step 13. */
 enum { STEPS = 26, CHANGE = 13 };
 
 static const outcome *run_from_stored_rates(const char *environment, const char *arguments) {
@@ -45,7 +45,7 @@ static void an_even_split_loses_most_of_the_time(void) {
 }
 
 static void it_settles_within_ten_steps_and_again_after_a_device_halves_its_speed(void) {
-    const outcome *result = run_from_stored_rates(EIGHT "PILEUS_SIM_SLOW=1:14:2", RUN);
+    const outcome *result = run_from_stored_rates(EIGHT "PILEUS_SIM_SLOW=1:18:2", RUN);
     CHECK(strstr(result->out, "waiting s") && strstr(result->out, "Lost to imbalance"), "%s",
           result->out);
     CHECK(worst_imbalance(1, 1) < 0.25, "the first split loses %g", worst_imbalance(1, 1));

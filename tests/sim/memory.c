@@ -86,7 +86,8 @@ static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     mprotect(mapping + mapped, page, PROT_NONE);
     *memory = mapping + mapped - aligned;
     remember((sim_allocation){*memory, mapping, bytes, mapped, kind, device, NULL, NULL});
-    sim_expose_memory(device, false);
+    if (kind == SIM_DEVICE)
+        mprotect(mapping, mapped, PROT_NONE);
     return sim_leave(device, cudaSuccess);
 }
 

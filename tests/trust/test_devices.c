@@ -53,8 +53,7 @@ static void a_bad_gpu_costs_a_notice_or_is_an_error(void) {
     for (int f = 0; f < COUNT_OF(faults); f++) {
         char environment[160];
         snprintf(environment, sizeof environment,
-                 SIM "PILEUS_SIM_DEVICES=2 PILEUS_GPU_TIMEOUT=0.5 PILEUS_SIM_FAULT=1:%s",
-                 faults[f]);
+                 SIM "PILEUS_SIM_DEVICES=2 PILEUS_GPU_TIMEOUT=1 PILEUS_SIM_FAULT=1:%s", faults[f]);
         const char *cause = faults[f][0] == 'h' ? "did not end within" : "wrong numbers";
         const outcome *result = step_with(environment, 2, "");
         CHECK(check_success(result) && count_of_text(result->err, cause) == 1, "%s:\n%s", faults[f],
