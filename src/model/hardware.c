@@ -118,6 +118,9 @@ pileus_status hardware_bind(rank_hardware *hardware, const rank_team *team,
     resources_cpu_name(hardware->cpu_name, sizeof hardware->cpu_name);
     TRY(team_agree(team, find_gpus(hardware, error), error));
     TRY(take_gpu(hardware, team, error));
+    const bool is_left_over = hardware->visible > 0 && hardware->gpu == NO_GPU;
+    if (request.device == PILEUS_DEVICE_AUTO && is_set("PILEUS_REQUIRE_GPUS") && !is_left_over)
+        hardware->request.device = PILEUS_DEVICE_GPU;
     return team_agree(team, check_request(hardware, error), error);
 }
 

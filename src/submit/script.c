@@ -20,6 +20,8 @@ static void print_environment(const batch_job *job, FILE *out) {
     word_print(job->folder, out);
     fputs(" || exit\n", out);
     fputs("export SLURM_EXPORT_ENV=ALL # the ranks get all this, whatever --export was\n", out);
+    if (job->requires_gpus)
+        fputs("export PILEUS_REQUIRE_GPUS=1 # only the ranks left over may use their cores\n", out);
     if (sbatch_value(job->options, "cpus-per-task"))
         fputs(
             "export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\n",

@@ -33,8 +33,8 @@ static bool stays_text(const word_list *options, const site_settings *site) {
     size_t size = 0;
     FILE *out = open_memstream(&script, &size);
     REQUIRE(out);
-    script_print(&(batch_job){options, site, "/", "pileus", (char *[]){"devices", NULL}, false},
-                 out);
+    script_print(
+        &(batch_job){options, site, "/", "pileus", (char *[]){"devices", NULL}, false, false}, out);
     MUST(fclose(out));
     const char *line = script;
     int comments = 0;

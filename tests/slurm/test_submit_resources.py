@@ -72,10 +72,19 @@ class Gpus(WithStandIns):
         self.assertFalse(Path("out.nc").exists())
         self.start(BASH, "-c", script, **job, CUDA_VISIBLE_DEVICES=0)
 
-    def test_ranks_left_over(self):
-        command, said = self.command("--gpus-per-node=2 --ntasks-per-node=4", "devices")
-        self.assertEqual(command, "devices --device gpu")
-        self.assertIn("will share the GPUs", said)
+    def test_ranks_left_over_use_their_cores_and_the_others_require_their_gpus(self):
+        launcher = f"PATH={os.environ['PATH']} exec {os.environ['MPIEXEC']} -np 2"
+        self.stand_in("srun", f'shift 4; {launcher} "$@"')
+        words = ["--dry-run", "--gpus-per-node=1", "--ntasks-per-node=2", "--", *STEP]
+        script = self.submit(*words, "--json", "report.json").stdout
+        job = {**self.environment, "PILEUS_CUDA_MODULE": os.environ["SIM"]}
+        self.start(BASH, "-c", script, **job, CUDA_VISIBLE_DEVICES=0)
+        ranks = json.loads(Path("report.json").read_text())["ranks"]
+        self.assertEqual([rank["device"] for rank in ranks], ["cuda:0", "cpu"])
+        self.start(BASH, "-c", script, **job, CUDA_VISIBLE_DEVICES="", status=2)
+        wrong = {"CUDA_VISIBLE_DEVICES": 0, "PILEUS_SIM_FAULT": "0:wrong:1"}
+        self.start(BASH, "-c", script, **job, **wrong, status=1)
+        self.start(BASH, "-c", self.submit(*words, "--device=auto").stdout, **job, **wrong)
 
     def test_idle_ones_are_named(self):
         for options, command, expected in (

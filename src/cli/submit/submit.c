@@ -19,9 +19,10 @@
 
 typedef struct submission {
     bool dry_run, waits, checks;
-    bool chose_memory; /* which neither the user nor the site asked for */
-    word_list options; /* for sbatch */
-    word_list command; /* as typed, but for the device */
+    bool has_spare_ranks; /* which use their cores, while the others require their GPUs */
+    bool chose_memory;    /* which neither the user nor the site asked for */
+    word_list options;    /* for sbatch */
+    word_list command;    /* as typed, but for the device */
     job_command job;
     site_settings site;
     char folder[PATH_MAX], program[PATH_MAX];
@@ -147,7 +148,8 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
 }
 
 /* --device gpu goes first, where the user's own choice overrides it. If it does, or if the choice
- * is the same, the command stays as it was typed. */
+ * is the same, the command stays as it was typed. So it does with ranks to spare, which that option
+ * would make share the GPUs; a benchmark's do so in any case. */
 static pileus_status default_to_gpus(submission *s, pileus_error *error) {
     const int name_words = strchr(s->job.command->name, ' ') ? 2 : 1;
     word_list command = {0};
@@ -158,13 +160,13 @@ static pileus_status default_to_gpus(submission *s, pileus_error *error) {
     THEN(status, words_add_all(&command, (char *[]){"--device", "gpu", NULL}, error));
     THEN(status, words_add_all(&command, s->command.word + name_words, error));
     THEN(status, submit_parse_command(command.word, &job, error));
-    if (status == PILEUS_OK && job.options.hardware.device != s->job.options.hardware.device) {
+    const bool is_open =
+        status == PILEUS_OK && job.options.hardware.device != s->job.options.hardware.device;
+    s->has_spare_ranks = is_open && job.shape.ranks > job.shape.gpus && name_words == 1;
+    if (is_open && !s->has_spare_ranks) {
         words_free(&s->command);
         s->command = command;
         s->job.options.hardware.device = PILEUS_DEVICE_GPU;
-        if (job.shape.ranks > job.shape.gpus && name_words == 1)
-            console_notice("the ranks will share the GPUs; under --device auto, those left over "
-                           "would use their cores");
     } else {
         words_free(&command);
     }
@@ -262,8 +264,8 @@ static pileus_status submit(submission *s, char *const *words, int *job_status,
     s->job.shape = layout_shape(&s->options);
     TRY(require_gpus(s, error));
     TRY(check_and_choose_memory(s, error));
-    const batch_job job = {&s->options, &s->site,        s->folder,
-                           s->program,  s->command.word, is_resumable(s)};
+    const batch_job job = {&s->options,     &s->site,        s->folder,         s->program,
+                           s->command.word, is_resumable(s), s->has_spare_ranks};
     if (!s->dry_run)
         return queue(s, &job, job_status, error);
     script_print(&job, stdout);
