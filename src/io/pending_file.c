@@ -20,7 +20,7 @@ static void remove_and_die(int number) {
 }
 
 void pending_remove_on_signal(const pending_file *file) {
-    const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2};
     const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};
     snprintf(removed_on_signal, sizeof removed_on_signal, "%s", file->temporary);
     for (int s = 0; s < COUNT_OF(endings); s++) {

@@ -205,8 +205,8 @@ static void nan_on_the_host_is_an_error(void) {
 
 static void a_true_instability_is_blamed_on_the_step_in_the_hosts_words(void) {
     const char *wild =
-        "e_vert=25 ztop=9000 bubble_z=3000 bubble_radius_x=1500 bubble_radius_y=1500 "
-        "bubble_radius_z=3000 bubble_amplitude=25 time_step=20";
+        "e_vert=31 ztop=9000 bubble_z=3000 bubble_radius_x=1500 bubble_radius_y=1500 "
+        "bubble_radius_z=3000 bubble_amplitude=50 time_step=20";
     REQUIRE(run(PILEUS_DEVICE_CPU, "", wild).status == PILEUS_ERROR_RESULT);
     const pileus_error hosts = test_error;
     CHECK_HAS(hosts.message, "time_step");
