@@ -41,7 +41,7 @@ install(FILES cmake/PileusConfig.cmake ${staged}/PileusConfigVersion.cmake DESTI
 install(DIRECTORY examples DESTINATION ${data})
 install(DIRECTORY bindings DESTINATION ${data})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pileus)
 
 if(PILEUS_PROGRAM)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

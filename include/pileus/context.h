@@ -51,7 +51,9 @@ typedef struct pileus_options {
 
 typedef struct pileus_context pileus_context;
 
-/* `options` may be NULL. On failure *context is NULL. */
+/* `options` may be NULL. On failure *context is NULL. A GPU must first step some known columns to
+ * the host's bits, and is checked again after each piece of work. Other bits are a failure of the
+ * GPU, and so is a wait of over PILEUS_GPU_TIMEOUT seconds (30, unless that variable is set). */
 PILEUS_API pileus_status pileus_context_create(const pileus_options *options,
                                                pileus_context **context, pileus_error *error);
 

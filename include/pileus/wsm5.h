@@ -13,7 +13,8 @@
 #define PILEUS_WSM5_MAX_DT 86400.0f
 
 /* Separate arrays, all laid out by one pileus_grid. Their values are not checked: they must be
- * finite, and the temperature and the four fixed fields positive. */
+ * finite, and the temperature and the four fixed fields positive. A NaN in an advanced field stays.
+ */
 typedef struct pileus_wsm5_fields {
     pileus_memory memory;
 

@@ -132,7 +132,7 @@ static pileus_status run_tuning(tuning_job *job, pileus_error *error) {
     TRY(team_agree(team, folder && team->rank == 0 ? make_folders(folder, error) : PILEUS_OK,
                    error));
     TRY(hardware_bind(&job->hardware, team, job->options->hardware, error));
-    if (job->hardware.why_no_gpu.message[0])
+    if (job->hardware.misses_gpu)
         console_notice("no GPU can be used: %s; tuning the CPU alone",
                        job->hardware.why_no_gpu.message);
     TRY(inventory_take(&job->inventory, &job->hardware, team, error));

@@ -69,6 +69,22 @@ pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pile
     return open_device(engine, NO_GPU, error);
 }
 
+/* Ranks share or do without a card that has dropped off the bus, which would otherwise go unseen.
+ */
+static void notice_missing_gpus(const rank_hardware *hardware, const rank_team *team) {
+    const char *text = getenv("SLURM_GPUS_ON_NODE");
+    const long booked = text ? strtol(text, NULL, 10) : 0;
+    int seen = 0;
+    for (int g = 0; g < hardware->visible; g++)
+        seen += hardware->looks_after[g];
+    MPI_Allreduce(MPI_IN_PLACE, &seen, 1, MPI_INT, MPI_SUM, team->node);
+    pileus_error notice = {""};
+    if (seen > 0 && seen < booked && seen < team->node_size)
+        error_set(&notice, "the job has %ld GPUs on the node, and its ranks see only %d", booked,
+                  seen);
+    give_notice_once(team, &notice);
+}
+
 pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_request request,
                           pileus_error *error) {
     *engine = (rank_engine){.team = team, .gpu = NO_GPU, .store = store_locate()};
@@ -80,6 +96,7 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     TRY(team_agree(
         team, engine_or_use_host(engine, open_device(engine, hardware->gpu, error), error), error));
     give_notice_once(team, &engine->fallback);
+    notice_missing_gpus(hardware, team);
     if (hardware->request.threads > hardware->cores.allowed)
         console_notice("%d threads will share the %d core%s that the rank is bound to; see mpirun "
                        "--bind-to or srun --cpus-per-task",

@@ -1,5 +1,4 @@
-/* The checks on a storm's GPUs, and what is done when one fails. See "Checks on a GPU" in
- * docs/devices.md. */
+/* The checks on a storm's GPUs, and what is done when one fails. See docs/gpu-checks.md. */
 #include <math.h>
 
 #include "base/common.h"

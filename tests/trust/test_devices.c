@@ -37,6 +37,16 @@ static void the_lack_of_a_gpu_is_noticed_only_where_one_is_expected(void) {
     }
 }
 
+static void a_booked_gpu_that_no_rank_sees_is_named(void) {
+    const char *const seen[] = {SIM "SLURM_GPUS_ON_NODE=2 PILEUS_SIM_DEVICES=2",
+                                SIM "SLURM_GPUS_ON_NODE=2"};
+    for (int missing = 0; missing < 2; missing++) {
+        const outcome *result = step_with(seen[missing], 2, "--device gpu");
+        CHECK(check_success(result) && count_of_text(result->err, "see only 1") == missing, "%s",
+              result->err);
+    }
+}
+
 static void slices_of_one_card_go_to_different_ranks(void) {
     check_success(
         pileus_with(SIM "PILEUS_SIM_DEVICES=2 PILEUS_SIM_MIG=1", 2, "devices --json d.json"));
@@ -75,11 +85,13 @@ static void a_driver_that_never_returns_ends_the_job(void) {
 
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(the_lack_of_a_gpu_is_noticed_only_where_one_is_expected),
+                               TEST(a_booked_gpu_that_no_rank_sees_is_named),
                                TEST(slices_of_one_card_go_to_different_ranks),
                                TEST(a_bad_gpu_costs_a_notice_or_is_an_error),
                                TEST(a_driver_that_never_returns_ends_the_job)};
     enter_scratch_folder();
     unsetenv("SLURM_JOB_GPUS");
     unsetenv("SLURM_STEP_GPUS");
+    unsetenv("SLURM_GPUS_ON_NODE");
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }
