@@ -1,10 +1,11 @@
 #include "src/matrix/table.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "src/io/console.h"
 #include "src/io/numbers.h"
+
+#define DIGITS "0123456789"
 
 static const char *skip_blanks(const char *cursor) {
     while (is_blank(*cursor))
@@ -23,12 +24,26 @@ static text_span field_at(const char *first) {
     return (text_span){first, end};
 }
 
-/* For the comma after a field. In 1,5 and 1,234,567 it might be a decimal or a thousands mark. */
+static text_span unquoted(text_span field) {
+    const bool is_quoted =
+        field.end - field.first > 2 && *field.first == '"' && field.end[-1] == '"';
+    return is_quoted ? (text_span){field.first + 1, field.end - 1} : field;
+}
+
+/* Digits, perhaps with points between their thousands. */
+static bool might_be_whole(text_span field) {
+    const char *at = field.first + strspn(field.first, "+-" DIGITS);
+    while (*at == '.' && strspn(at + 1, DIGITS) == 3)
+        at += 4;
+    return at == field.end;
+}
+
+/* For the comma after a field. In 1,5, 1.234,5 and 1,234,567.5 it might lie within a number. */
 static void note_comma(plain_table *table, const line_reader *lines, text_span field) {
     const bool follows_comma = field.first > lines->text && field.first[-1] == ',';
-    const size_t length = (size_t)(field.end - field.first);
-    if (!isdigit((unsigned char)field.end[1]) || strspn(field.first, "+-0123456789") < length ||
-        (follows_comma && length != 3))
+    const size_t digits = strspn(field.end + 1, DIGITS);
+    if (digits == 0 || !might_be_whole(field) || (field.end[1 + digits] == '.' && digits != 3) ||
+        (follows_comma && field.end - field.first != 3))
         table->commas_separate = true;
     else if (table->comma_line == 0)
         table->comma_line = lines->number;
@@ -39,8 +54,8 @@ static pileus_status take_fields(plain_table *table, const line_reader *lines, e
     for (const char *cursor = skip_blanks(lines->text); !ends_row(*cursor); ++*count) {
         const text_span field = field_at(cursor);
         matrix_entry entry = {table->rows, *count, 0.0};
-        if (!parse_real(field, (number_style){0}, &entry.value))
-            return refuse_number(lines, field, "value", error);
+        if (!parse_real(unquoted(field), (number_style){0}, &entry.value))
+            return refuse_number(lines, unquoted(field), "value", error);
         TRY(entries_add(list, lines, entry, error));
         if (*field.end == ',')
             note_comma(table, lines, field);
@@ -67,7 +82,8 @@ static pileus_status check_commas(const plain_table *table, const line_reader *l
 pileus_status table_take_line(plain_table *table, const line_reader *lines, entry_list *list,
                               pileus_error *error) {
     int32_t count = 0;
-    TRY(take_fields(table, lines, list, &count, error));
+    if (lines->text[strspn(lines->text, ",; \t")] != '\0') /* or it is a spreadsheet's empty row */
+        TRY(take_fields(table, lines, list, &count, error));
     if (count == 0)
         return PILEUS_OK;
     if (table->rows > 0 && count != table->columns) {

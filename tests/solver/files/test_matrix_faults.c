@@ -93,6 +93,7 @@ static void bad_right_hand_sides_and_orders_are_refused(void) {
         {"1\n2,5\n3\n", "line 2: a comma may lie within a number"},
         {"1,5;2,5\n1,5;2,5\n1,5;2,5\n", "write decimals with a point"},
         {"1,234.5\n2,000\n3,100.25\n", "a comma may lie within a number"},
+        {"1,5;2.000,25\n1;2\n3;4\n", "line 1: a comma may lie within a number"},
         {"1.0,,2\n", "line 1: the value is missing"},
         {"b\n1\n2\n3\n", "with no heading"},
         {"1\nnan\n3\n", "line 2: the value 'nan' is not finite"}};
