@@ -117,8 +117,8 @@ static void sweep_on_host(const lu_segment *segment, double *y, double *x) {
 static void check_partial_sweeps(device_run *run, int count) {
     enum { MOST = 256, MOST_VECTORS = 3 };
     const int n = run->analysis.tree.n;
-    double y[MOST_VECTORS * MOST], x[MOST_VECTORS * MOST], host_y[MOST_VECTORS][MOST],
-        host_x[MOST_VECTORS][MOST];
+    double y[MOST_VECTORS * MOST] = {0}, x[MOST_VECTORS * MOST] = {0},
+                            host_y[MOST_VECTORS][MOST] = {{0}}, host_x[MOST_VECTORS][MOST] = {{0}};
     uint64_t seed = 9;
     REQUIRE(n <= MOST && count <= MOST_VECTORS);
     for (int k = 0; k < n * count; k++) {
