@@ -13,6 +13,8 @@ pileus_lu_gpu_test(lu_kernels)
 pileus_lu_gpu_test(lu_gpu)
 pileus_lu_gpu_test(lu_gpu_faults pileus_cuda_sim)
 pileus_lu_gpu_test(lu_gpu_wrong pileus_cuda_sim)
+set_property(TEST lu_gpu_wrong APPEND PROPERTY ENVIRONMENT
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 
 # On real hardware they take larger sizes. Only these runs may be skipped.
 pileus_add_test(lu_kernels_real "PILEUS_CUDA_MODULE=" test_lu_kernels)
