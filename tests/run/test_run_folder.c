@@ -87,7 +87,7 @@ static void a_report_names_no_input_and_no_file_of_the_run(void) {
                                           "keyed --json keyed/air",
                                           "case --json told/../told/namelist.input",
                                           "case --json told/checkpoint.track",
-                                          "case --json told" HERE_FRAME("16"),
+                                          "case --json told/wrfout_d01_2000-01-01_00:16:00",
                                           "case --json link"};
     for (int c = 0; c < COUNT_OF(CLASHES); c++)
         REFUSES("would replace", "%s --overwrite -o told", CLASHES[c]);
