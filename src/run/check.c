@@ -115,6 +115,7 @@ pileus_status run_check_folder(const run_request *request, const kept_case *kept
                                const storm_case *storm, pileus_error *error) {
     const bool resumes = request->resume || storm->asks_to_resume;
     TRY(folder_check_files(request->folder, resumes, error));
+    TRY(stats_check_columns(request->folder, storm, error));
     TRY(kept_case_check(kept, request->folder, storm, error));
     if (request->report)
         TRY(check_report(request, storm, error));

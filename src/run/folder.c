@@ -106,7 +106,7 @@ pileus_status folder_check_file(const char *folder, const char *name, pileus_err
     if (!is_stray(folder, name))
         return PILEUS_OK;
     return FAIL(error, PILEUS_ERROR_INPUT,
-                "%s has the name of a run's file, but no run of Pileus wrote it, or it is damaged; "
+                "%s has the name of a run's file, but no run of Pileus wrote it as it is; "
                 "name another folder, or move that file away",
                 folder_path(folder, name).text);
 }

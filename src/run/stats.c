@@ -134,6 +134,24 @@ void stats_cut(run_stats *stats, const char *folder, size_t length) {
     journal_cut(&stats->text, length);
 }
 
+/* An earlier release may have had fewer. */
+pileus_status stats_check_columns(const char *folder, const storm_case *storm,
+                                  pileus_error *error) {
+    const run_path path = folder_path(folder, STATS_NAME);
+    const stats_lines own = make_lines(&(run_stats){0}, storm, 0, &(storm_statistics){0});
+    char line[LINE_BYTES] = "";
+    FILE *file = fopen(path.text, "r");
+    const bool has_others = file && fgets(line, sizeof line, file) &&
+                            strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
+    if (file)
+        fclose(file);
+    return has_others ? FAIL(error, PILEUS_ERROR_INPUT,
+                             "%s has columns that no run of Pileus wrote; name another folder, or "
+                             "move that file away",
+                             path.text)
+                      : PILEUS_OK;
+}
+
 double stats_last_minute(const char *folder) {
     FILE *file = fopen(folder_path(folder, STATS_NAME).text, "r");
     char line[LINE_BYTES];

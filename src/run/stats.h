@@ -23,6 +23,9 @@ pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_
 /* Drops the rows after that length of the text. */
 void stats_cut(run_stats *stats, const char *folder, size_t length);
 
+/* Refuses a file to which a user has added columns. */
+pileus_status stats_check_columns(const char *folder, const storm_case *storm, pileus_error *error);
+
 /* The time of the file's last whole row; 0 if it has none. */
 double stats_last_minute(const char *folder);
 

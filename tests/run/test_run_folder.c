@@ -43,6 +43,8 @@ static void nor_is_one_that_was_put_into_a_run_later(void) {
     check_success(shell("mv later/stats.csv kept.csv && echo a,b >later/stats.csv"));
     REFUSES("later/stats.csv has the name", "--resume --minutes 20 -o later");
     REFUSES("later/stats.csv has the name", "case --overwrite -o later");
+    check_success(shell("sed 's/$/,mine/' kept.csv >later/stats.csv"));
+    REFUSES("later/stats.csv has columns that no run", "--resume --minutes 20 -o later");
     check_success(shell("mv kept.csv later/stats.csv && echo mine >later/checkpoint"));
     REFUSES("later/checkpoint has the name", "case --overwrite -o later");
     RUNS("case --resume -o later");
