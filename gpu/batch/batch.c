@@ -73,6 +73,7 @@ static pileus_status copy_to_gpu(pileus_batch *batch, pileus_error *error) {
         return PILEUS_OK;
     pileus_error cause;
     pileus_status status = resident_load(batch->context, &batch->host, &batch->resident, &cause);
+    THEN(status, resident_check(batch->context, &batch->host, &batch->resident, &cause));
     if (status != PILEUS_OK)
         resident_release(batch->context, &batch->resident);
     status = context_settle(batch->context, status, &cause, error);

@@ -73,9 +73,10 @@ PILEUS_API pileus_status pileus_batch_create(pileus_context *context, const pile
 PILEUS_API void pileus_batch_destroy(pileus_batch *batch);
 
 /* Factors on the host, tests each member on a known solution, and copies the factors to the
- * context's GPU. Call it again for other members, of any number. The error names the first member
- * that fails: PILEUS_ERROR_SINGULAR for too small a pivot or a matrix too near to singular for its
- * precision, and PILEUS_ERROR_RESULT for unstable factors. After a failure there are no factors. */
+ * context's GPU, which must then solve to the host's bits. Call it again for other members, of any
+ * number. The error names the first member that fails: PILEUS_ERROR_SINGULAR for too small a pivot
+ * or a matrix too near to singular for its precision, and PILEUS_ERROR_RESULT for unstable factors.
+ * After a failure there are no factors. */
 PILEUS_API pileus_status pileus_batch_factor(pileus_batch *batch,
                                              const pileus_batch_members *members,
                                              pileus_error *error);

@@ -10,13 +10,6 @@
 #include "src/cli/files.h"
 #include "src/io/pending_file.h"
 
-pileus_status report_check_unused(const cli_options *o, const char *flag, const char *const *output,
-                                  pileus_error *error) {
-    return o->inputs[0]
-               ? outputs_check_apart((named_output){flag, *output, FILE_OTHER}, o->inputs[0], error)
-               : PILEUS_OK;
-}
-
 pileus_status report_check_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error) {
     TRY(files_check(options, team, error));

@@ -7,10 +7,6 @@
 #include "src/cli/options/options.h"
 #include "src/io/report_file.h"
 
-/* Refuses an `output`, which is a member of the options, that would replace the first input. */
-pileus_status report_check_unused(const cli_options *options, const char *flag,
-                                  const char *const *output, pileus_error *error);
-
 /* Collective. As files_check(), and it refuses a --json that cannot be written. */
 pileus_status report_check_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error);

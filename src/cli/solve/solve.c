@@ -18,11 +18,9 @@ static const double LONG_FLOPS = 3e10;
 
 static pileus_status probe_outputs(const cli_options *options, double values, double factor_bytes,
                                    pileus_error *error) {
-    TRY(report_check_unused(options, "-o", &options->output, error));
     TRY(matrix_probe_columns(options->output, values, error));
     if (!options->save_factors)
         return PILEUS_OK;
-    TRY(report_check_unused(options, "--save-factors", &options->save_factors, error));
     return pending_probe(options->save_factors, 4096.0 + factor_bytes, error);
 }
 

@@ -82,7 +82,16 @@ static void each_kernel_may_hang(void) {
     set_fault("", 0);
 }
 
-/* Of a GPU's numbers, a batch checks only that they are finite. */
+static void a_wrong_gpu_is_found_when_it_gets_the_factors(void) {
+    const char *const kinds[] = {"wrong:%d:batch", "idle:%d:batch", "wrong:%d:batch:once"};
+    for (int k = 0; k < COUNT_OF(kinds); k++)
+        for (pileus_device mode = PILEUS_DEVICE_AUTO; mode <= PILEUS_DEVICE_GPU; mode += 2) {
+            set_fault(kinds[k], 3);
+            CHECK(!check_outcome((pileus_options){.device = mode}), "%s went unseen", fault);
+        }
+    set_fault("", 0);
+}
+
 static void a_gpus_nan_is_not_laid_on_a_member(void) {
     float *x = zeros(small.count, sizeof *x);
     for (int nth = 1; nth <= 8; nth++) {
@@ -121,7 +130,6 @@ static void too_little_memory_is_for_the_mode_to_settle(void) {
 
 static void device_arrays_stay_there_and_never_fall_back(void) {
     for (int faulty = 0; faulty < 2; faulty++) {
-        set_fault(faulty ? "kernel:%d" : "", 3);
         pileus_context *context = faulty_context((pileus_options){.device = PILEUS_DEVICE_AUTO});
         pileus_batch *batch = trial_batch(&small, context);
         gpu_buffer buffer = {0};
@@ -130,6 +138,9 @@ static void device_arrays_stay_there_and_never_fall_back(void) {
         pileus_batch_system system = trial_system(&small, buffer.memory);
         system.memory = PILEUS_MEMORY_DEVICE;
         system.b = system.x;
+        setenv("PILEUS_SIM_FAULT", faulty ? "0:kernel:3" : "", 1);
+        sim_reset();
+        unsetenv("PILEUS_SIM_FAULT");
         const sim_counts before = sim_counts_of(0);
         const pileus_status status = pileus_batch_solve(batch, &system, &test_error);
         const sim_counts after = sim_counts_of(0);
@@ -141,11 +152,12 @@ static void device_arrays_stay_there_and_never_fall_back(void) {
         pileus_batch_destroy(batch);
         pileus_context_destroy(context);
     }
-    set_fault("", 0);
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(each_copy_and_kernel_may_fail), TEST(each_kernel_may_hang),
+    const test_case tests[] = {TEST(each_copy_and_kernel_may_fail),
+                               TEST(each_kernel_may_hang),
+                               TEST(a_wrong_gpu_is_found_when_it_gets_the_factors),
                                TEST(a_gpus_nan_is_not_laid_on_a_member),
                                TEST(too_little_memory_is_for_the_mode_to_settle),
                                TEST(device_arrays_stay_there_and_never_fall_back)};

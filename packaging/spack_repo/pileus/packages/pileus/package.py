@@ -26,7 +26,7 @@ class Pileus(CMakePackage, CudaPackage):
 
     with when("+lu"):
         depends_on("mpi")
-        depends_on("hdf5@1.10: +mpi")
+        depends_on("hdf5@1.10.3: +mpi")
         depends_on("metis@5: ~int64")
         depends_on("openblas threads=openmp")
         depends_on("suite-sparse")
