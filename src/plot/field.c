@@ -1,12 +1,14 @@
 #include "src/plot/field.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "src/io/wrf_units.h"
 #include "src/plot/recipes.h"
 
 /* Smaller tiles cost a call for each level of each. A worked-out echo holds 50 bytes a cell. */
@@ -99,7 +101,10 @@ static pileus_status add_term(plot_field *field, const char *name, double weight
 /* WRF's descriptions are often all in capitals. */
 static void name_from_file(plot_field *field) {
     const grid_variable *variable = &field->terms[0].variable;
-    const short_text unit = attribute_text(variable->file, variable->stored.id, "units");
+    const wrf_units units = wrf_units_of(variable->file, &variable->stored);
+    const short_text unit = units.usual && !isnan(units.factor) /* the values are converted */
+                                ? text_of("%s", units.usual)
+                                : attribute_text(variable->file, variable->stored.id, "units");
     short_text name = attribute_text(variable->file, variable->stored.id, "description");
     if (!strpbrk(name.text, "abcdefghijklmnopqrstuvwxyz"))
         for (char *c = name.text; *c; c++)

@@ -129,12 +129,13 @@ static pileus_status write_output(run_loop *loop, step_output due, bool *done,
     storm_run *run = loop->run;
     double clock = timer_now();
     *done = false;
-    if (due.row) {
+    if (due.row || due.is_last) { /* before the fetch, whose checks vouch for the closing report */
         TRY(survey(run, error));
         if (has_gone_back(loop))
             return PILEUS_OK;
-        TRY(write_row(run, error));
     }
+    if (due.row)
+        TRY(write_row(run, error));
     charge(run, PART_STATS, &clock);
     if (due.frame || due.checkpoint) {
         TRY(storm_model_fetch(run->model, due.frame && history_has_reflectivity(&run->history),
@@ -229,7 +230,7 @@ static pileus_status explain(const storm_run *run, pileus_status status, pileus_
 pileus_status run_advance(storm_run *run, pileus_error *error) {
     const case_clock *times = &run->storm.clock;
     run_loop loop = loop_of(run);
-    pileus_status status = take_steps(&loop, error);
+    const pileus_status status = take_steps(&loop, error);
     if (status == PILEUS_ERROR_DEVICE)
         drop_unsure_output(&loop);
     double clock = timer_now();
@@ -238,7 +239,5 @@ pileus_status run_advance(storm_run *run, pileus_error *error) {
         frames % run->storm.frames_per_file != 0)
         history_join(&run->history, frames - 1);
     charge(run, PART_HISTORY, &clock);
-    THEN(status, survey(run, error));
-    charge(run, PART_STATS, &clock);
     return explain(run, status, error);
 }
