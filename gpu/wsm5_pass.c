@@ -4,58 +4,8 @@
 #include "base/status.h"
 #include "gpu/canary.h"
 #include "gpu/transfer.h"
+#include "gpu/wsm5_queue.h"
 #include "physics/wsm5/arguments.h"
-
-/* The arrays that a repeated kernel works on, in place of the real ones. */
-static wsm5_call written_arrays(const wsm5_call *call) {
-    wsm5_call written = *call;
-    for (int a = 0; a < WSM5_ARRAYS; a++)
-        written.array[a] = wsm5_is_written(a) ? call->array[a] : NULL;
-    return written;
-}
-
-static size_t kernel_workspace(const pileus_context *context, const wsm5_call *call) {
-    const size_t floats = context->backend->wsm5_workspace(context->device, call,
-                                                           context->options.tuning.block_threads);
-    return ROUND_UP(floats, 64);
-}
-
-bool wsm5_reserve_workspace(pileus_context *context, const wsm5_call *call, int stream) {
-    const wsm5_call written = written_arrays(call);
-    const size_t spare = context->repeats > 1 ? wsm5_compact_floats(&written) : 0;
-    return context_reserve(context, &context->slots[stream].workspace,
-                           kernel_workspace(context, call) + spare);
-}
-
-static strided_copy array_copy(const wsm5_call *to, const wsm5_call *from, int array) {
-    return strided_plan(to->array[array], &to->grid, from->array[array], &from->grid,
-                        wsm5_is_surface(array));
-}
-
-/* The same work on a copy of the compact arrays, after the kernel's part of the workspace. */
-static void queue_rehearsal(pileus_context *context, const wsm5_call *call,
-                            const gpu_launch *launch) {
-    const wsm5_call written = written_arrays(call);
-    wsm5_call spare =
-        wsm5_call_compact(&written, launch->workspace + kernel_workspace(context, call));
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
-        if (!spare.array[a]) {
-            spare.array[a] = call->array[a];
-        } else if (wsm5_is_read(a)) {
-            const strided_copy copy = array_copy(&spare, call, a);
-            context->backend->copy(context->device, &copy, launch->stream);
-        }
-    }
-    context->backend->wsm5(context->device, &spare, launch);
-}
-
-void wsm5_queue(pileus_context *context, const wsm5_call *call, int stream) {
-    const gpu_launch launch = {stream, context->options.tuning.block_threads,
-                               context->slots[stream].workspace.memory};
-    for (int repeat = 1; repeat < context->repeats; repeat++)
-        queue_rehearsal(context, call, &launch);
-    context->backend->wsm5(context->device, call, &launch);
-}
 
 /* Chunks are whole rows, or parts of one row where a row is too long. */
 static void set_chunk_size(wsm5_pass *pass, size_t columns) {
@@ -187,12 +137,12 @@ static void upload_chunk(const pipeline *line, const chunk_views *v) {
     const pileus_context *context = line->context;
     for (int a = 0; a < WSM5_ARRAYS; a++) {
         if (line->up[a] == STAGED) {
-            const strided_copy pack = array_copy(&v->staging, &v->host, a);
+            const strided_copy pack = wsm5_array_copy(&v->staging, &v->host, a);
             strided_run(&pack, context->options.threads);
         }
         if (line->up[a] != NOT_COPIED) {
             const strided_copy up =
-                array_copy(&v->device, line->up[a] == STAGED ? &v->staging : &v->host, a);
+                wsm5_array_copy(&v->device, line->up[a] == STAGED ? &v->staging : &v->host, a);
             context->backend->copy(context->device, &up, v->stream);
         }
     }
@@ -213,7 +163,7 @@ static void start_chunk(const pipeline *line, size_t chunk) {
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (line->down[a] != NOT_COPIED) {
             const strided_copy down =
-                array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
+                wsm5_array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
             context->backend->copy(context->device, &down, v.stream);
         }
     if (line->pass->compute)
@@ -274,7 +224,7 @@ static pileus_status finish_chunk(const pipeline *line, pileus_error *error) {
     }
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (line->down[a] == STAGED) {
-            const strided_copy unpack = array_copy(&v.host, &v.staging, a);
+            const strided_copy unpack = wsm5_array_copy(&v.host, &v.staging, a);
             strided_run(&unpack, context->options.threads);
         }
     line->pass->finished++;

@@ -26,8 +26,4 @@ pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_err
 pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
                                        pileus_error *error);
 
-/* Makes room in a stream's workspace for a call of this size, and queues one on device arrays. */
-bool wsm5_reserve_workspace(pileus_context *context, const wsm5_call *call, int stream);
-void wsm5_queue(pileus_context *context, const wsm5_call *call, int stream);
-
 #endif

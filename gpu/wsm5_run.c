@@ -4,6 +4,7 @@
 #include "base/timer.h"
 #include "gpu/canary.h"
 #include "gpu/wsm5_pass.h"
+#include "gpu/wsm5_queue.h"
 #include "physics/wsm5/arguments.h"
 
 pileus_status wsm5_run(pileus_context *context, const wsm5_call *call, double *seconds,

@@ -7,7 +7,6 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "base/strided.h"
 #include "physics/wsm5/arguments.h"
 
 enum { CANDIDATES = 8, PROBED_LEVELS = 8 };
@@ -53,8 +52,7 @@ void wsm5_sample_take(wsm5_sample *sample, const wsm5_call *call, column_box box
     sample->call = wsm5_call_compact(&part, sample->memory);
     for (int a = 0; a < WSM5_ARRAYS; a++)
         if (part.array[a] && wsm5_is_read(a)) {
-            const strided_copy copy = strided_plan(sample->call.array[a], &sample->call.grid,
-                                                   part.array[a], &part.grid, wsm5_is_surface(a));
+            const strided_copy copy = wsm5_array_copy(&sample->call, &part, a);
             strided_run(&copy, 1);
         }
 }

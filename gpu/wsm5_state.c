@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "gpu/canary.h"
 #include "gpu/wsm5_pass.h"
+#include "gpu/wsm5_queue.h"
 #include "gpu/wsm5_run.h"
 #include "physics/wsm5/arguments.h"
 

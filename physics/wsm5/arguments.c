@@ -138,3 +138,8 @@ wsm5_call wsm5_call_compact(const wsm5_call *call, float *memory) {
     }
     return compact;
 }
+
+strided_copy wsm5_array_copy(const wsm5_call *to, const wsm5_call *from, int array) {
+    return strided_plan(to->array[array], &to->grid, from->array[array], &from->grid,
+                        wsm5_is_surface(array));
+}

@@ -2,7 +2,7 @@
 #ifndef WSM5_ARGUMENTS_H
 #define WSM5_ARGUMENTS_H
 
-#include "base/grid.h"
+#include "base/strided.h"
 #include "physics/wsm5/call.h"
 
 /* Checks the arguments and describes one step. */
@@ -25,5 +25,8 @@ wsm5_call wsm5_call_part(const wsm5_call *call, column_box box);
 /* The same work on the compact arrays of wsm5_compact_floats() floats from `memory` on. */
 wsm5_call wsm5_call_compact(const wsm5_call *call, float *memory);
 size_t wsm5_compact_floats(const wsm5_call *call);
+
+/* One array, between two calls on as many columns. */
+strided_copy wsm5_array_copy(const wsm5_call *to, const wsm5_call *from, int array);
 
 #endif
