@@ -130,6 +130,10 @@ static pileus_status start_at_ground(ascent *table, pileus_error *error) {
     if (ground == table->count)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s has no row with a pressure, a height and a temperature", table->path);
+    TRY(ascent_pass_over_spikes(table, ground, error));
+    prepare_rows(table); /* again after each mending, for the virtual temperatures */
+    TRY(ascent_mend_ground(table, ground, error));
+    prepare_rows(table);
     drop_rows_under(table, ground);
     const int last = fill_gaps(table, VIRTUAL_TEMPERATURE, LOG_PRESSURE);
     if (last < 0)

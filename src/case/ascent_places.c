@@ -8,7 +8,11 @@
 static const double MOST_MISFIT = 5.0; /* hPa */
 /* High up that is kilometres, so there it is a share of the pressure, and its rounding. */
 static const double MOST_SHARE = 0.015, ROUNDING = 2.0;
-static const double MOST_SINKING = 200.0; /* in metres */
+static const double MOST_SINKING = 200.0;  /* in metres */
+static const double WITNESS_DEPTH = 500.0; /* of the layer that the ground is checked against */
+static const double CLEARLY = 1.5;         /* K */
+/* In metres. The real ascents with a wrong elevation are out by under 100. */
+static const double MOST_ELEVATION_SLIP = 150.0;
 
 static bool is_placed(const ascent_row *row) {
     return row_has(row, OBSERVED_PRESSURE) && row_has(row, OBSERVED_HEIGHT);
@@ -19,7 +23,7 @@ static double scale_height(const ascent_row *a, const ascent_row *b) {
 }
 
 /* dz = -(R Tv / g) d ln p */
-static double thickness(const ascent_row *from, const ascent_row *to) {
+double ascent_thickness(const ascent_row *from, const ascent_row *to) {
     return scale_height(from, to) * (from->value[LOG_PRESSURE] - to->value[LOG_PRESSURE]);
 }
 
@@ -32,20 +36,25 @@ static void set_log_pressure(ascent_row *row, double log_pressure) {
 void ascent_place_from(ascent_row *row, const ascent_row *placed) {
     const double rise = row->value[OBSERVED_HEIGHT] - placed->value[OBSERVED_HEIGHT];
     if (!row_has(row, OBSERVED_HEIGHT))
-        row->value[OBSERVED_HEIGHT] = placed->value[OBSERVED_HEIGHT] + thickness(placed, row);
+        row->value[OBSERVED_HEIGHT] =
+            placed->value[OBSERVED_HEIGHT] + ascent_thickness(placed, row);
     else if (!row_has(row, OBSERVED_PRESSURE))
         set_log_pressure(row, placed->value[LOG_PRESSURE] - rise / scale_height(placed, row));
 }
 
 /* How much higher `high` is listed than its pressure puts it. */
 static double misfit_of(const ascent_row *low, const ascent_row *high) {
-    return high->value[OBSERVED_HEIGHT] - low->value[OBSERVED_HEIGHT] - thickness(low, high);
+    return high->value[OBSERVED_HEIGHT] - low->value[OBSERVED_HEIGHT] - ascent_thickness(low, high);
 }
 
 static bool is_usual(double misfit, const ascent_row *row) {
     const double pressure = row->value[OBSERVED_PRESSURE];
     return fabs(misfit) / scale_height(row, row) * pressure <=
            fmin(MOST_MISFIT, MOST_SHARE * pressure + ROUNDING);
+}
+
+bool ascent_layer_fits(const ascent_row *low, const ascent_row *high) {
+    return is_usual(misfit_of(low, high), high);
 }
 
 /* From 0 at `low` to 1 at `high`. */
@@ -75,6 +84,20 @@ static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
                 fabs(seen - at_share(low, high, by_pressure, VIRTUAL_TEMPERATURE)));
 }
 
+/* Works out the row's pressure or its height again, from a good row. */
+static void replace_slip(const char *path, ascent_row *row, const ascent_row *good,
+                         bool keeps_height) {
+    const ascent_row listed = *row;
+    const observed wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
+    row->value[wrong] = NAN;
+    ascent_place_from(row, good);
+    console_warning("%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
+                    "taken as %.0f %s",
+                    path, row->line, listed.value[OBSERVED_PRESSURE], listed.value[OBSERVED_HEIGHT],
+                    keeps_height ? "pressure" : "height", row->value[wrong],
+                    keeps_height ? "hPa" : "m");
+}
+
 /* A row that is at odds with the one below, while the one above is not, has a slip of its own. A
  * row that is only out of order is not at odds. */
 static void mend_slip(const char *path, const ascent_row *low, ascent_row *row,
@@ -82,16 +105,7 @@ static void mend_slip(const char *path, const ascent_row *low, ascent_row *row,
     const double own = misfit_of(low, row), next = misfit_of(low, high);
     if (is_usual(own, row) || !is_usual(next, high) || fabs(next) > 0.5 * fabs(own))
         return;
-    const ascent_row listed = *row;
-    const bool keeps_height = pressure_is_wrong(low, row, high);
-    const observed wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
-    row->value[wrong] = NAN;
-    ascent_place_from(row, low);
-    console_warning("%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
-                    "taken as %.0f %s",
-                    path, row->line, listed.value[OBSERVED_PRESSURE], listed.value[OBSERVED_HEIGHT],
-                    keeps_height ? "pressure" : "height", row->value[wrong],
-                    keeps_height ? "hPa" : "m");
+    replace_slip(path, row, low, pressure_is_wrong(low, row, high));
 }
 
 static void mend_slips(ascent *table) {
@@ -104,6 +118,60 @@ static void mend_slips(ascent *table) {
         low = middle;
         middle = high;
     }
+}
+
+/* The first row from `row` on with a pressure, a height and a temperature that is at least `depth`
+ * above `base` by either of the first two; or NULL. */
+static const ascent_row *full_row_above(const ascent *table, const ascent_row *row,
+                                        const ascent_row *base, double depth) {
+    for (; row < table->rows + table->count; row++)
+        if (is_placed(row) && row_has(row, OBSERVED_TEMPERATURE) &&
+            (row->value[OBSERVED_HEIGHT] - base->value[OBSERVED_HEIGHT] >= depth ||
+             scale_height(row, row) * (base->value[LOG_PRESSURE] - row->value[LOG_PRESSURE]) >=
+                 depth))
+            return row;
+    return NULL;
+}
+
+/* How much better, in K, the lapse rate above leads to the ground's temperature at its height than
+ * at its pressure. It is infinite if one of the two is out of order, or the height is left at 0. */
+static double case_for_height(const ascent_row *ground, const ascent_row *low,
+                              const ascent_row *high) {
+    const double by_height = share_of(low, ground, high, OBSERVED_HEIGHT);
+    const double by_pressure = share_of(low, ground, high, LOG_PRESSURE);
+    const double seen = ground->value[OBSERVED_TEMPERATURE];
+    if (by_height >= 0.0 || (by_pressure <= 0.0 && ground->value[OBSERVED_HEIGHT] == 0.0))
+        return -INFINITY;
+    if (by_pressure > 0.0)
+        return INFINITY;
+    return fabs(seen - at_share(low, high, by_pressure, OBSERVED_TEMPERATURE)) -
+           fabs(seen - at_share(low, high, by_height, OBSERVED_TEMPERATURE));
+}
+
+pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error) {
+    ascent_row *row = &table->rows[ground];
+    const ascent_row *low = is_placed(row) ? full_row_above(table, row + 1, row, 0.0) : NULL;
+    if (!low)
+        return PILEUS_OK;
+    /* Its own vapour depends on the pressure that is in doubt. */
+    const double warmer = row->value[OBSERVED_TEMPERATURE] - low->value[OBSERVED_TEMPERATURE];
+    row->value[VIRTUAL_TEMPERATURE] =
+        low->value[VIRTUAL_TEMPERATURE] + (isnan(warmer) ? 0.0 : warmer);
+    const ascent_row *high = full_row_above(table, low + 1, low, WITNESS_DEPTH);
+    if (!high || ascent_layer_fits(row, low) || !ascent_layer_fits(low, high) ||
+        fabs(misfit_of(low, high)) > 0.5 * fabs(misfit_of(row, low)))
+        return PILEUS_OK;
+    const bool keeps_height = case_for_height(row, low, high) > CLEARLY;
+    if (!keeps_height && isfinite(case_for_height(row, low, high)) &&
+        fabs(misfit_of(row, low)) > MOST_ELEVATION_SLIP)
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "%s, line %d: the ground's %g hPa at %.0f m disagrees with the rows above it by %.0f "
+            "m; correct the pressure or the height, or write -9999 for the one that is wrong",
+            table->path, row->line, row->value[OBSERVED_PRESSURE], row->value[OBSERVED_HEIGHT],
+            fabs(misfit_of(row, low)));
+    replace_slip(table->path, row, low, keeps_height);
+    return PILEUS_OK;
 }
 
 /* Height is linear in ln p between two rows that have both. */
@@ -139,7 +207,7 @@ static pileus_status refuse_descent(const ascent *table, pileus_error *error) {
     const ascent_row *top = table->rows;
     for (const ascent_row *row = top; row < table->rows + table->count; row++) {
         const double gain = row->value[OBSERVED_PRESSURE] - top->value[OBSERVED_PRESSURE];
-        if (gain > ROUNDING && thickness(row, top) > MOST_SINKING)
+        if (gain > ROUNDING && ascent_thickness(row, top) > MOST_SINKING)
             return FAIL(error, PILEUS_ERROR_INPUT,
                         "%s, line %d: the pressure rises from %g to %g hPa; the rows must be one "
                         "ascent, in order",
@@ -159,6 +227,10 @@ static void mend_heights(ascent *table) {
         if (odd + 1 == table->count)
             return;
         misfit += misfit_of(&rows[odd], &rows[odd + 1]);
+    }
+    if (odd > 1 && odd == table->count - 1 && !ascent_layer_fits(&rows[odd - 1], &rows[odd])) {
+        replace_slip(table->path, &rows[odd], &rows[odd - 1], false);
+        return;
     }
     const double ground = rows[0].value[OBSERVED_HEIGHT], listed = rows[odd].value[OBSERVED_HEIGHT];
     for (int r = 1; r < table->count; r++) {

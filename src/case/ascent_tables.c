@@ -1,6 +1,7 @@
 /* The tables of observed ascents: the University of Wyoming's text, page and CSV, and the SPC's. */
 #include <math.h>
 
+#include "base/common.h"
 #include "src/case/sounding_formats.h"
 #include "src/io/console.h"
 #include "src/io/numbers.h"
@@ -45,15 +46,33 @@ bool ascent_begins(const sounding_text *text) {
     return heads_wyoming(text->line) || heads_csv(text->line) || heads_spc(text->line);
 }
 
+/* Such as -99, 999.9 or 99999, where that is no likely value of the quantity. */
+static bool marks_missing(double value, observed which) {
+    static const double FRACTIONS[] = {0.0, 0.9, 0.99, 0.999};
+    bool is_nines = false;
+    for (int whole = 99; whole <= 999999; whole = 10 * whole + 9)
+        for (int f = 0; f < COUNT_OF(FRACTIONS); f++)
+            is_nines |= fabs(fabs(value) - whole - FRACTIONS[f]) < 1e-6;
+    if (which == OBSERVED_HEIGHT)
+        return is_nines && (value <= -999.0 || value >= 99999.0);
+    return is_nines && (value < 0.0 || value > COLUMNS[which].kind.most);
+}
+
 static pileus_status read_value(const sounding_text *text, text_span word, observed which,
-                                double *value, pileus_error *error) {
-    const bool is_number = parse_real(word, (number_style){0}, value);
-    if (span_is_empty(word) || span_is(word, "nan") || span_begins(word, "***") ||
-        (is_number && (*value == -9999.0 || *value == -999.0))) {
-        *value = NAN;
-        return PILEUS_OK;
+                                ascent *table, pileus_error *error) {
+    ascent_row *row = &table->rows[table->count - 1];
+    double *value = &row->value[which];
+    const bool is_mark = parse_real(word, (number_style){0}, value) && marks_missing(*value, which);
+    if (!is_mark && !span_is_empty(word) && !span_is(word, "nan") && !span_begins(word, "***"))
+        return sounding_number(text, word, &COLUMNS[which].kind, value, error);
+    if (is_mark && *value != -9999.0 && *value != -999.0 && !table->has_odd_mark) {
+        console_notice(
+            "%s, line %d: the %s of %g is taken as missing, as is any such mark after it",
+            table->path, row->line, COLUMNS[which].kind.what, *value);
+        table->has_odd_mark = true;
     }
-    return sounding_number(text, word, &COLUMNS[which].kind, value, error);
+    *value = NAN;
+    return PILEUS_OK;
 }
 
 static pileus_status add_row(const sounding_text *text, const table_layout *layout,
@@ -61,7 +80,7 @@ static pileus_status add_row(const sounding_text *text, const table_layout *layo
     ascent_row *row = &table->rows[table->count++];
     row->line = (int)text->place.number;
     for (int o = 0; o < OBSERVED_COUNT; o++)
-        TRY(read_value(text, cells[layout->column[o]], (observed)o, &row->value[o], error));
+        TRY(read_value(text, cells[layout->column[o]], (observed)o, table, error));
     row->value[OBSERVED_SPEED] *= layout->speed_unit;
     return PILEUS_OK;
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "src/case/stray_keys.h"
 #include "src/case/wrf_keys.h"
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 /* The places of an array that values go to, from 0. */
@@ -11,8 +11,8 @@ typedef struct array_section {
     int64_t next, last, stride;
 } array_section;
 
-namelist_reader namelist_open(const char *text, problem_list *problems) {
-    return (namelist_reader){.at = text, .line = 1, .problems = problems};
+namelist_reader namelist_open(const char *text, group_finder *group_of, problem_list *problems) {
+    return (namelist_reader){.at = text, .line = 1, .group_of = group_of, .problems = problems};
 }
 
 static bool is_argument(const namelist_reader *reader) {
@@ -245,14 +245,13 @@ static bool take_unmarked_group(namelist_reader *reader) {
     return true;
 }
 
-/* Fortran skips whatever lies between groups. */
+/* Fortran skips whatever lies between groups, but a setting there was most likely meant. */
 static void skip_stray_line(namelist_reader *reader) {
     const text_span line = span_trimmed(rest_of_line(reader->at));
     if (reader->in_group)
         problem_add(reader->problems, reader->line, "\"%.*s\" is not KEY = VALUE", SHOWN(line));
     else if (key_follows(*reader))
-        console_warning("%s, line %d: %.*s is outside any group, so it has no effect",
-                        reader->problems->path, reader->line, SHOWN(name_at(reader->at)));
+        note_stray_keys(reader, line);
     reader->at = rest_of_line(reader->at).end;
 }
 

@@ -1,4 +1,4 @@
-/* Fortran namelist input, an assignment at a time. It knows the syntax and nothing of the keys. A
+/* Fortran namelist input, an assignment at a time. It knows the syntax, and asks about the keys. A
  * fault is noted and the rest of its line skipped, so that one pass finds them all. */
 #ifndef CASE_NAMELIST_H
 #define CASE_NAMELIST_H
@@ -25,17 +25,21 @@ typedef struct namelist_assignment {
     namelist_value values[MOST_VALUES];
 } namelist_assignment;
 
+/* The group of a key that matters, or NULL for any other word. It is "" if it is not known. */
+typedef const char *group_finder(text_span key);
+
 typedef struct namelist_reader {
     const char *at;
     int line;
     bool in_group;
     text_span group;
-    int group_line;
+    int group_line; /* of the last mark that began or ended one */
+    group_finder *group_of;
     problem_list *problems;
 } namelist_reader;
 
 /* The text's lines end in LF. */
-namelist_reader namelist_open(const char *text, problem_list *problems);
+namelist_reader namelist_open(const char *text, group_finder *group_of, problem_list *problems);
 
 /* False after the last. */
 bool namelist_next(namelist_reader *reader, namelist_assignment *assignment);

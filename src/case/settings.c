@@ -209,10 +209,20 @@ static void refuse_unknown_group(const namelist_reader *reader) {
                     SHOWN(reader->group));
 }
 
+static const char *group_of(text_span key) {
+    for (int k = 0; k < KEY_COUNT; k++)
+        if (span_is(key, RULES[k].name))
+            return RULES[k].group;
+    for (int k = 0; k < LIMITED_KEY_COUNT; k++)
+        if (span_is(key, LIMITED_KEYS[k].name))
+            return "";
+    return NULL;
+}
+
 static pileus_status read_all(reading *read, const char *text, const case_request *request,
                               pileus_error *error) {
     problem_list *problems = &read->settings->problems;
-    namelist_reader reader = namelist_open(text, problems);
+    namelist_reader reader = namelist_open(text, group_of, problems);
     const char *last_group = NULL;
     while (namelist_next(&reader, &read->assignment)) {
         if (reader.group.first != last_group)

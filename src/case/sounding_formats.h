@@ -59,6 +59,7 @@ typedef struct ascent {
     const char *path;
     int count;
     ascent_row *rows;
+    bool has_odd_mark; /* of a missing value, which has been noted */
 } ascent;
 
 static inline bool row_has(const ascent_row *row, observed which) {
@@ -70,6 +71,17 @@ bool ascent_begins(const sounding_text *text);
 
 /* From that line on, into rows that have room. */
 pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error);
+
+/* From the row `ground` up, makes a gap of each implausible temperature and dew point. */
+pileus_status ascent_pass_over_spikes(ascent *table, int ground, pileus_error *error);
+
+/* Mends the ground's pressure or height, if it alone disagrees with the rows above. A great
+ * slip that could be in either is refused. */
+pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error);
+
+/* The depth in metres that two rows' pressures give, and whether their heights agree with it. */
+double ascent_thickness(const ascent_row *from, const ascent_row *to);
+bool ascent_layer_fits(const ascent_row *low, const ascent_row *high);
 
 /* Gives every row a pressure and a height that agree. The first row is the ground, and all have a
  * virtual temperature. */

@@ -1,5 +1,6 @@
 /* The blemishes of real ascents give the clean result, in every format. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/case/loading.h"
@@ -63,9 +64,6 @@ static void heights_give_way_to_pressures(void) {
         check_clean(&ascent, "line 3: the heights disagree with the pressures and temperatures");
     }
     table ascent = table_clean();
-    ascent.rows[0].height = 710;
-    check_clean(&ascent, "500 m above the ground of line 2, not 590 m");
-    ascent = table_clean();
     for (int r = 15; r < ascent.count; r++)
         ascent.rows[r].height -= 1000;
     check_clean(&ascent, "line 17: the heights disagree");
@@ -87,6 +85,96 @@ static void a_slip_in_one_row_is_mended(void) {
         ascent.rows[10].pressure *= factors[f];
         check_clean(&ascent, "so its pressure is taken as 502 hPa");
     }
+}
+
+static void a_slip_at_either_end_is_mended(void) {
+    const double pressures[] = {1020, 960, 880, 820, 92};
+    for (int p = 0; p < COUNT_OF(pressures); p++) {
+        table ascent = table_clean();
+        ascent.rows[0].pressure = pressures[p];
+        check_clean(&ascent, "so its pressure is taken as 920 hPa");
+    }
+    table ascent = table_clean();
+    ascent.rows[24].height += 1000;
+    check_clean(&ascent, "its height is taken as 12800 m");
+    ascent = table_clean();
+    ascent.rows[0].height = 710;
+    check_clean(&ascent, "line 2: 920 hPa at 710 m disagrees");
+    ascent.rows[0].height = 0;
+    check_clean(&ascent, "line 2: 920 hPa at 0 m disagrees");
+    ascent.rows[0].height = 500;
+    REFUSED(load_table(&ascent, AS_SPC), "line 2: the ground's 920 hPa at 500 m disagrees");
+}
+
+/* The result is that of a gap in its place, and only its own line is blamed. */
+static void check_as_gap(table *ascent, double *value, int row, const char *what) {
+    char saying[64];
+    snprintf(saying, sizeof saying, "line %d: the %s of %g ", row + 2, what, *value);
+    if (!LOADS(load_table(ascent, AS_SPC)))
+        return;
+    CHECK_HAS(said, saying);
+    CHECK(count_of_text(said, "warning") <= 1 && !strstr(said, "disagree"), "%s", said);
+    char *blemished = strdup(storm.identity);
+    *value = NAN;
+    if (LOADS(load_table(ascent, AS_SPC)))
+        CHECK(strcmp(storm.identity, blemished) == 0, "%s is not a gap", saying);
+    free(blemished);
+}
+
+static table moist_table(void) {
+    table ascent = table_clean();
+    for (int r = 0; r < ascent.count; r++)
+        ascent.rows[r].dew_point = ascent.rows[r].temperature - 8.0;
+    return ascent;
+}
+
+static void an_implausible_value_is_a_gap(void) {
+    for (int r = 0; r < table_clean().count; r++) {
+        table ascent = moist_table();
+        table_row *row = &ascent.rows[r];
+        row->temperature *= -1.0;
+        if (fabs(row->temperature) > 5.0)
+            check_as_gap(&ascent, &row->temperature, r, "temperature");
+        ascent = moist_table();
+        row->dew_point *= -1.0;
+        if (fabs(row->dew_point) > 11.0 && row->temperature > -35.0)
+            check_as_gap(&ascent, &row->dew_point, r, "dew point");
+    }
+    table ascent = table_clean();
+    for (int r = 0; r < ascent.count; r++)
+        ascent.rows[r].dew_point = 8.0;
+    REFUSED(load_table(&ascent, AS_CSV), "does its column hold the depression");
+}
+
+static void nines_mark_a_missing_value(void) {
+    const double marks[] = {-99, -99.9, 99.9, 999, -999.9, 9999, 99999};
+    for (int m = 0; m < COUNT_OF(marks); m++) {
+        table ascent = table_clean();
+        table_row *row = &ascent.rows[m];
+        row->dew_point = marks[m];
+        check_as_gap(&ascent, &row->dew_point, m, "dew point");
+        row->temperature = marks[m];
+        check_as_gap(&ascent, &row->temperature, m, "temperature");
+    }
+    table ascent = table_clean();
+    ascent.rows[3].speed = 999.9;
+    check_as_gap(&ascent, &ascent.rows[3].speed, 3, "wind speed");
+    ascent.rows[3].speed = ascent.rows[3].direction = 99;
+    if (LOADS(load_table(&ascent, AS_SPC)))
+        CHECK(!said[0], "%s", said);
+}
+
+static void sharp_but_real_layers_are_kept(void) {
+    table ascent = moist_table();
+    ascent.rows[0].temperature -= 15.0;
+    ascent.rows[0].dew_point -= 15.0;
+    ascent.rows[4].dew_point -= 45.0;
+    for (int r = 0; r < ascent.count; r++) {
+        ascent.rows[r].temperature += r >= 6 ? 10.0 : 0.0;
+        ascent.rows[r].height = NAN;
+    }
+    if (LOADS(load_table(&ascent, AS_SPC)))
+        CHECK(!said[0], "%s", said);
 }
 
 static void a_row_needs_only_a_pressure_or_a_height(void) {
@@ -142,6 +230,10 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(rows_under_the_ground_are_passed_over),
                                TEST(heights_give_way_to_pressures),
                                TEST(a_slip_in_one_row_is_mended),
+                               TEST(a_slip_at_either_end_is_mended),
+                               TEST(an_implausible_value_is_a_gap),
+                               TEST(nines_mark_a_missing_value),
+                               TEST(sharp_but_real_layers_are_kept),
                                TEST(a_row_needs_only_a_pressure_or_a_height),
                                TEST(a_ground_without_a_temperature_is_still_the_ground),
                                TEST(split_rows_are_merged),

@@ -73,7 +73,24 @@ static void a_group_needs_its_mark(void) {
     for (int g = 0; g < COUNT_OF(GROUPS); g++)
         if (REFUSED(load_with(GROUPS[g]), "lacks the & that begins a group"))
             CHECK_HAS(said, "line 13");
-    LOADS(load_with("Notes\ntry dx = 500 next\n!&pileus\n prandtl = 1\n/\n"));
+    LOADS(load_with("Notes\ntry dx = 500 next\n!&pileus\n! prandtl = 1\n/\n"));
+}
+
+static void a_setting_outside_any_group_is_refused(void) {
+    static const char *const STRAYS[][2] = {
+        {" frame_u = 1, frame_v=3 bubble_x(2) = 4 ! or dx = 5\n/",
+         "line 13: outside any group, frame_u, frame_v, bubble_x would have no effect"},
+        {"!&pileus\n prandtl = 1\n/", "the line &pileus is missing"},
+        {"&pileus /\n prandtl = 1\n/", "the / on line 13 comes too early"},
+        {"&pileus frame_u = 1, / PRANDTL\n = 1\n/", "line 13: outside any group, PRANDTL would"},
+        {"nproc_x = 2, history_outname = 'my own run! dx = 1', c_s = 0.2", " c_s would"},
+        {"open_xs = T F true, cu_physics = 1", "open_xs, cu_physics would"}};
+    for (int s = 0; s < COUNT_OF(STRAYS); s++)
+        REFUSED(load_with(STRAYS[s][0]), STRAYS[s][1]);
+    REFUSED(load_texts(" dx = 1\n/\n&time_control /", NULL, ""),
+            "the line &domains is missing; mend");
+    if (LOADS(load_with("nproc_x = 2, nproc_y = 2\ndx = 500 was too slow\nSo dx = 900.\n")))
+        CHECK_HAS(said, "line 13: outside any group, nproc_x, nproc_y can have no effect");
 }
 
 static void slips_are_never_read_as_something_else(void) {
@@ -104,8 +121,6 @@ static void slips_are_never_read_as_something_else(void) {
         {"&domains e_we = 16386 /", "is not within 2 to 16385"}};
     for (int s = 0; s < COUNT_OF(SLIPS); s++)
         REFUSED(load_with(SLIPS[s][0]), SLIPS[s][1]);
-    LOADS(load_with("&pileus /\n prandtl = 1\n/\n"));
-    CHECK_HAS(said, "line 14: prandtl is outside any group");
 }
 
 static void arguments_override_any_key(void) {
@@ -178,12 +193,17 @@ static void the_manual_names_every_key(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {
-        TEST(oddities_give_the_plain_result),  TEST(all_errors_are_named_with_line_and_key),
-        TEST(any_number_of_problems_is_shown), TEST(problems_of_every_step_come_at_once),
-        TEST(a_group_needs_its_mark),          TEST(slips_are_never_read_as_something_else),
-        TEST(arguments_override_any_key),      TEST(what_is_lacking_is_refused_with_its_remedy),
-        TEST(idle_keys_are_listed_once),       TEST(files_that_are_no_namelist_are_named),
-        TEST(the_manual_names_every_key)};
+    const test_case tests[] = {TEST(oddities_give_the_plain_result),
+                               TEST(all_errors_are_named_with_line_and_key),
+                               TEST(any_number_of_problems_is_shown),
+                               TEST(problems_of_every_step_come_at_once),
+                               TEST(a_group_needs_its_mark),
+                               TEST(a_setting_outside_any_group_is_refused),
+                               TEST(slips_are_never_read_as_something_else),
+                               TEST(arguments_override_any_key),
+                               TEST(what_is_lacking_is_refused_with_its_remedy),
+                               TEST(idle_keys_are_listed_once),
+                               TEST(files_that_are_no_namelist_are_named),
+                               TEST(the_manual_names_every_key)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }

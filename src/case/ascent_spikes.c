@@ -1,0 +1,168 @@
+/* A temperature or dew point that no air could have between the rows around it, as when a sign is
+ * lost. It is made a gap, before it can put the blame on the heights. */
+#include "base/common.h"
+#include "src/case/air.h"
+#include "src/case/sounding_formats.h"
+#include "src/io/console.h"
+
+/* All in K. Of 2,142 real ascents, two cool between two rows by 4 K more than dry air can. At the
+ * ground the most is 10.5 K, and the dew point there is at most 3.2 K under the next. */
+static const double LEAST_SPIKE = 8.0, MOST_OVERTURN = 4.0, MOST_END_OVERTURN = 15.0;
+static const double MOST_INVERSION = 30.0; /* as over polar ice */
+static const double MOST_EXCESS = 5.0;     /* of a dew point over its temperature */
+static const double MOST_DRYING = 20.0;
+static const double COLDEST_HYGROMETER = -40.0;   /* Celsius; it lags in colder air */
+static const double STRATOSPHERE_WARMING = 0.003; /* K/m */
+
+static double temperature(const ascent_row *row) {
+    return row->value[OBSERVED_TEMPERATURE];
+}
+
+static double dew_point(const ascent_row *row) {
+    return row->value[OBSERVED_DEW_POINT];
+}
+
+/* The next row that has the quantity, or NULL. */
+static ascent_row *next_with(const ascent *table, ascent_row *row, observed which) {
+    while (row && ++row < table->rows + table->count)
+        if (row_has(row, which))
+            return row;
+    return NULL;
+}
+
+/* The greater of what the heights and the pressures say, as either may be wrong. */
+static double depth_of(const ascent_row *low, const ascent_row *high) {
+    return fmax(high->value[OBSERVED_HEIGHT] - low->value[OBSERVED_HEIGHT],
+                ascent_thickness(low, high));
+}
+
+/* How much colder `high` is than dry air lifted from `low`. */
+static double overturn(const ascent_row *low, const ascent_row *high) {
+    const double depth = depth_of(low, high);
+    return depth > 0.0 ? temperature(low) - temperature(high) - GRAVITY / CP_DRY * depth : 0.0;
+}
+
+/* From the line between its neighbours: the less of that in height and that in ln p. It is 0 for
+ * a row whose pressure is out of order. */
+static double departure(const ascent_row *low, const ascent_row *row, const ascent_row *high) {
+    const int coordinates[] = {LOG_PRESSURE, OBSERVED_HEIGHT};
+    double least = NAN;
+    for (int c = 0; c < COUNT_OF(coordinates); c++) {
+        const int along = coordinates[c];
+        const double span = high->value[along] - low->value[along];
+        const double share = span == 0.0 ? NAN : (row->value[along] - low->value[along]) / span;
+        if (share >= 0.0 && share <= 1.0)
+            least = fmin(least, fabs(temperature(row) - temperature(low) -
+                                     share * (temperature(high) - temperature(low))));
+        else if (along == LOG_PRESSURE && !isnan(share))
+            return 0.0;
+    }
+    return isnan(least) ? 0.0 : least;
+}
+
+/* The layer would overturn, or its listed depth is right only without the row. A spike also bends
+ * the line at the row below it, but by less. `next` may be NULL. */
+static bool is_spike(const ascent_row *low, const ascent_row *row, const ascent_row *high,
+                     const ascent_row *next) {
+    const double own = departure(low, row, high);
+    if (own < LEAST_SPIKE || overturn(low, high) > MOST_OVERTURN ||
+        (next && departure(row, high, next) > own))
+        return false;
+    return fmax(overturn(low, row), overturn(row, high)) > MOST_OVERTURN ||
+           (ascent_layer_fits(low, high) &&
+            !(ascent_layer_fits(low, row) && ascent_layer_fits(row, high)));
+}
+
+static bool is_ground_spike(const ascent_row *ground, const ascent_row *above) {
+    const double inversion = temperature(above) - temperature(ground);
+    return overturn(ground, above) > MOST_END_OVERTURN || inversion > MOST_INVERSION ||
+           (inversion > LEAST_SPIKE && dew_point(ground) > temperature(ground) + MOST_EXCESS);
+}
+
+static bool is_top_spike(const ascent_row *below, const ascent_row *top) {
+    const double depth = depth_of(below, top);
+    return overturn(below, top) > MOST_END_OVERTURN ||
+           (depth > 0.0 &&
+            temperature(top) - temperature(below) > MOST_INVERSION + STRATOSPHERE_WARMING * depth);
+}
+
+static void pass_over(const ascent *table, ascent_row *row, observed which, const char *cause) {
+    console_warning("%s, line %d: the %s of %g C is passed over, as it %s", table->path, row->line,
+                    which == OBSERVED_TEMPERATURE ? "temperature" : "dew point", row->value[which],
+                    cause);
+    row->value[which] = NAN;
+}
+
+/* An end has one neighbour, which must itself be in line with the rows beyond it. */
+static void pass_over_temperatures(const ascent *table, ascent_row *low) {
+    static const char CAUSE[] = "is implausible beside the rows next to it";
+    const observed which = OBSERVED_TEMPERATURE;
+    low = row_has(low, which) ? low : next_with(table, low, which);
+    ascent_row *row = next_with(table, low, which), *high = next_with(table, row, which);
+    if (!high)
+        return;
+    if (is_ground_spike(low, row) && !is_ground_spike(row, high) &&
+        fabs(temperature(low) - temperature(high)) > fabs(temperature(row) - temperature(high))) {
+        pass_over(table, low, which, CAUSE);
+        low = row;
+        row = high;
+    }
+    for (; (high = next_with(table, row, which)); row = high) {
+        const ascent_row *next = next_with(table, high, which);
+        const bool top_is_wrong = !next && is_top_spike(row, high) && is_top_spike(low, high);
+        if (!top_is_wrong && is_spike(low, row, high, next))
+            pass_over(table, row, which, CAUSE);
+        else
+            low = row;
+    }
+    if (is_top_spike(low, row))
+        pass_over(table, row, which, CAUSE);
+}
+
+/* Dry layers aloft are real and sharp, so only one that a lost sign explains is doubted. `low` is
+ * NULL at the ground. */
+static bool is_dry_spike(const ascent_row *low, const ascent_row *row, const ascent_row *high) {
+    const double drying = dew_point(high) - dew_point(row);
+    if (!low)
+        return drying > MOST_DRYING && drying + temperature(row) - temperature(high) > MOST_DRYING;
+    return drying > MOST_DRYING && -dew_point(row) <= dew_point(low) &&
+           -dew_point(row) >= dew_point(high) && dew_point(high) > 0.0;
+}
+
+static bool is_too_moist(const ascent_row *row) {
+    return temperature(row) > COLDEST_HYGROMETER && dew_point(row) > temperature(row) + MOST_EXCESS;
+}
+
+/* So many are no slip. */
+static pileus_status refuse_other_column(const ascent *table, pileus_error *error) {
+    int moist = 0, warm = 0, line = 0;
+    for (const ascent_row *row = table->rows; row < table->rows + table->count; row++) {
+        warm += temperature(row) > COLDEST_HYGROMETER;
+        if (is_too_moist(row) && moist++ == 0)
+            line = row->line;
+    }
+    if (moist > 2 && 4 * moist > warm)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s, line %d: the dew point is far above the temperature, on %d rows in all; "
+                    "does its column hold the depression or the humidity?",
+                    table->path, line, moist);
+    return PILEUS_OK;
+}
+
+static void pass_over_dew_points(const ascent *table, ascent_row *ground) {
+    const observed which = OBSERVED_DEW_POINT;
+    for (ascent_row *row = ground; row; row = next_with(table, row, which))
+        if (is_too_moist(row))
+            pass_over(table, row, which, "is far above the temperature");
+    for (ascent_row *low = NULL, *row = ground, *high; (high = next_with(table, row, which));
+         low = row, row = high)
+        if (is_dry_spike(low, row, high))
+            pass_over(table, row, which, "is implausible beside the rows next to it");
+}
+
+pileus_status ascent_pass_over_spikes(ascent *table, int ground, pileus_error *error) {
+    TRY(refuse_other_column(table, error));
+    pass_over_temperatures(table, &table->rows[ground]);
+    pass_over_dew_points(table, &table->rows[ground]);
+    return PILEUS_OK;
+}
