@@ -1,9 +1,10 @@
 /* What an output may replace. There are two rules, and both are kept here:
  *
  *  1. An output never replaces one of the command's inputs, or another of its outputs. The one
- *     exception is a change in place that loses nothing.
- *  2. A NetCDF file or a table of statistics that Pileus did not write is never replaced or
- *     removed. Data that Pileus did write give way only to data of the same kind.
+ *     exception is a change in place that loses nothing, and is not to a run's history.
+ *  2. A NetCDF file or a table of statistics that Pileus did not write as it is, a namelist, a
+ *     sounding or a sparse matrix is never replaced or removed. Data that Pileus did write give way
+ * only to data of the same kind.
  *
  * A file is known by its contents, and links are followed. None of this is collective. */
 #ifndef IO_OUTPUTS_H
@@ -29,14 +30,17 @@ typedef enum file_kind {
     FILE_FACTORS,
     /* No output may replace these. */
     FILE_FOREIGN_NETCDF, /* or HDF5; also one that is damaged, and WRF's after a change in place */
+    FILE_EDITED_RUN,     /* a NetCDF file of a run that another program has changed */
     FILE_FOREIGN_TABLE,
+    FILE_CASE, /* a namelist or a sounding */
+    FILE_MATRIX,
     FILE_UNREADABLE
 } file_kind;
 
 file_kind file_kind_of(const char *path);
 
-/* Whether it is data that Pileus wrote, which a run may remove from its folder. */
-bool file_is_from_pileus(const char *path);
+/* Whether it is a NetCDF file that a run wrote, even if it was edited since. */
+bool file_began_in_a_run(const char *path);
 
 typedef struct named_output {
     const char *flag, *path; /* such as "--json", and its value */

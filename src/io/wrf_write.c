@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/netcdf_seal.h"
 #include "src/io/outputs.h"
 #include "src/io/wrf_copy.h"
 #include "src/io/wrf_results.h"
@@ -190,6 +191,7 @@ static pileus_status write_copies(const wrf_copier *copier, bool strings, pileus
 static pileus_status write_strings_alone(const wrf_copier *copier, pileus_error *error) {
     output_reopen_alone(copier->output);
     define_copies(copier, true);
+    output_must(copier->output, netcdf_seal(copier->output->nc));
     return write_copies(copier, true, error);
 }
 
@@ -200,6 +202,7 @@ static int define_contents(const wrf_copier *copier, const wrf_output_request *r
     for (int r = 0; r < WRF_RESULTS; r++)
         if (is_written(request, &wrf_results[r]))
             define_result(copier, &wrf_results[r]);
+    output_must(copier->output, netcdf_seal(copier->output->nc));
     return strings;
 }
 

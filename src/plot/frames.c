@@ -11,6 +11,7 @@
 
 #include "base/common.h"
 #include "base/statistics.h"
+#include "src/io/netcdf_seal.h"
 #include "src/io/pending_file.h"
 
 static const char HISTORY_PREFIX[] = "wrfout_d01_";
@@ -88,6 +89,31 @@ static uint64_t grid_hash(const wrf_file *file) {
                          .text);
 }
 
+/* Of lines of "key = value". A resumed run may change its time step, and a release may add keys. */
+static bool settings_differ(const char *a, const char *b) {
+    static const char STEP[] = "time_step";
+    for (; *a; a += strcspn(a, "\n"), a += *a != '\0') {
+        const size_t key = strcspn(a, "=\n") + 1, length = strcspn(a, "\n");
+        for (const char *line = b; *line; line += strcspn(line, "\n"), line += *line != '\0')
+            if (strncmp(a, line, key) == 0 && strncmp(a, STEP, strlen(STEP)) != 0 &&
+                (strcspn(line, "\n") != length || strncmp(a, line, length) != 0))
+                return true;
+    }
+    return false;
+}
+
+/* The first case that it meets becomes the list's. */
+static bool meets_another_case(frame_list *list, const wrf_file *file) {
+    char *settings = netcdf_global_text(file->nc, "PILEUS_CASE");
+    if (!list->settings) {
+        list->settings = settings;
+        return false;
+    }
+    const bool differs = settings && settings_differ(list->settings, settings);
+    free(settings);
+    return differs;
+}
+
 static pileus_status add_times(frame_list *list, const wrf_file *file, pileus_error *error) {
     const size_t total = (size_t)list->count + file->times;
     frame_place *frames = total < INT_MAX ? realloc(list->frames, total * sizeof *frames) : NULL;
@@ -96,11 +122,13 @@ static pileus_status add_times(frame_list *list, const wrf_file *file, pileus_er
                     file->times);
     list->frames = frames;
     const uint64_t grid = grid_hash(file);
+    const bool is_of_another_case = meets_another_case(list, file);
     for (size_t index = 0; index < file->times; index++) {
         const short_text date = read_date(file, index);
         frame_place *place = &frames[list->count++];
-        *place = (frame_place){strdup(file->path), index, read_minutes(file, index, date.text), "",
-                               grid};
+        *place =
+            (frame_place){strdup(file->path), index, read_minutes(file, index, date.text), "", grid,
+                          is_of_another_case};
         if (!place->path)
             return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory for the times of %s",
                         file->path);
@@ -155,7 +183,8 @@ static bool goes_on(const frame_list *list, int first) {
     bool fits = true;
     for (const frame_place *a = list->frames; a < list->frames + first && fits; a++)
         for (const frame_place *b = list->frames + first; b < list->frames + list->count; b++)
-            fits = fits && a->grid == b->grid && fabs(a->minutes - b->minutes) > 0.0;
+            fits = fits && a->grid == b->grid && !b->is_of_another_case &&
+                   fabs(a->minutes - b->minutes) > 0.0;
     return fits;
 }
 
@@ -175,6 +204,7 @@ pileus_status frames_add_run(frame_list *list, const char *const *paths, int *co
 void frames_free(frame_list *list) {
     keep_frames(list, 0);
     free(list->frames);
+    free(list->settings);
     *list = (frame_list){0};
 }
 

@@ -13,18 +13,20 @@ typedef struct frame_place {
     double minutes; /* from the simulation's start; NaN if the file does not say */
     char date[24];  /* empty for an idealised case */
     uint64_t grid;  /* a hash of its size, spacing and start, which tells some runs apart */
+    bool is_of_another_case; /* than the list's */
 } frame_place;
 
 typedef struct frame_list {
     frame_place *frames;
     int count;
+    char *settings; /* the first PILEUS_CASE among the files, or NULL */
 } frame_list;
 
 /* Adds those of a file, or of a folder's wrfout_d01_*. Free the list whatever happens. */
 pileus_status frames_add(frame_list *list, const char *path, pileus_error *error);
 
 /* The same for the first of `count` paths, and for as many more as can be of the same run: on its
- * grid, and at other times. It sets *count to their number. */
+ * grid, of its case, and at other times. It sets *count to their number. */
 pileus_status frames_add_run(frame_list *list, const char *const *paths, int *count,
                              pileus_error *error);
 void frames_free(frame_list *list);

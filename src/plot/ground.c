@@ -29,6 +29,11 @@ void ground_note_frame(const plot_frame *frame) {
     const wrf_file *file = &frame->file;
     const bool moves = wrf_number(file, NC_GLOBAL, "PILEUS_FRAME_U", 0.0) != 0.0 ||
                        wrf_number(file, NC_GLOBAL, "PILEUS_FRAME_V", 0.0) != 0.0;
+    const double moved_until = wrf_number(file, NC_GLOBAL, "PILEUS_MOVED_UNTIL", 0.0);
+    if (moved_until > 0.0)
+        console_warning("the rain and swaths of the first %.6g minutes of %s moved with the grid, "
+                        "and so are not those on the ground; run the case again for those",
+                        moved_until, file->path);
     if (!moves || frame->is_ground)
         return;
     if (wrf_number(file, NC_GLOBAL, "PILEUS_HISTORY_VERSION", 0.0) == 1.0)

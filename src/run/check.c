@@ -87,18 +87,51 @@ static pileus_status check_fresh_start(const run_request *request, const kept_ca
     return PILEUS_OK;
 }
 
+/* An edited file of the history may stay, unless the run would make some of it again. */
+static pileus_status check_later_history(const char *folder, double minute, pileus_error *error) {
+    const file_list files = folder_list_history(folder);
+    pileus_status status = PILEUS_OK;
+    for (int f = 0; f < files.count; f++) {
+        const char *name = files.entries[f]->d_name;
+        if (minute < 0.0 ||
+            schedule_is_later(history_last_minute(folder_path(folder, name).text, "XTIME"), minute))
+            THEN(status, folder_check_file(folder, name, error));
+    }
+    file_list_free(files);
+    return status;
+}
+
+/* With no case given and none kept, the case is the built-in one, which is right only if it fits.
+ */
+static pileus_status check_case_is_known(const run_request *request, const kept_case *kept,
+                                         const storm_case *storm, pileus_error *error) {
+    pileus_error other;
+    if (request->input.folder || kept->is_folders || !kept->found.text ||
+        identity_compare("the run", kept->found.identity, storm->identity, &other) == PILEUS_OK)
+        return PILEUS_OK;
+    const bool has_sets = request->input.set_count > 0;
+    return FAIL(
+        error, PILEUS_ERROR_INPUT,
+        "%s holds no case, as an earlier Pileus wrote it; name the case and its --set once, "
+        "as in pileus run CASE --resume, and the folder then keeps them%s%s",
+        request->folder, has_sets ? ". Against the built-in case, " : "",
+        has_sets ? other.message : "");
+}
+
 static pileus_status check_resume(const run_request *request, const kept_case *kept,
                                   const storm_case *storm, bool has_run, pileus_error *error) {
     const case_clock *clock = &storm->clock;
     run_moment moment;
+    TRY(check_case_is_known(request, kept, storm, error));
     TRY(checkpoint_check(request->folder, storm, &moment, error));
     if (moment.step < 0 && !request->resume)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the namelist has restart = .true., and %s has no checkpoint; to start from "
                     "the beginning, add --set restart=.false.",
                     request->folder);
-    const double reached = fmax(run_last_output(request->folder),
-                                schedule_minutes(clock, moment.step) + moment.head_start / 60.0),
+    const double from = schedule_minutes(clock, moment.step) + moment.head_start / 60.0;
+    TRY(check_later_history(request->folder, moment.step < 0 ? -1.0 : from, error));
+    const double reached = fmax(run_last_output(request->folder), from),
                  end = schedule_minutes(clock, schedule_last_step(clock));
     if (moment.step < 0 && has_run)
         TRY(check_fresh_start(request, kept, storm, reached, error));

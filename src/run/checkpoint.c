@@ -18,7 +18,8 @@ static pileus_status write_header(const checkpoint_subject *subject, shared_file
                                       .identity = subject->storm->identity,
                                       .stats.first_water = subject->stats->first_water,
                                       .stats_mark = subject->stats->text.saved,
-                                      .track_mark = subject->track->saved};
+                                      .track_mark = subject->track->cells.saved,
+                                      .moved_until = subject->track->moved_until};
     char *text = NULL;
     TRY(header_format(&header, &text, error));
     index->data_offset = (int64_t)strlen(text);
@@ -43,7 +44,7 @@ static pileus_status make_way(const checkpoint_subject *subject, pileus_error *e
     if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
         unlink(folder_path(folder, PREVIOUS_NAME).text);
     TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, error));
-    return journal_save(subject->track, folder_path(folder, SAVED_TRACK_NAME).text, error);
+    return journal_save(&subject->track->cells, folder_path(folder, SAVED_TRACK_NAME).text, error);
 }
 
 /* The frames before a checkpoint must be on the disk before it is. */
@@ -123,13 +124,29 @@ static void rescale_heating(const storm_case *storm, storm_state *state, run_mom
                 heating[x + y * state->stride_y + z * state->stride_z] *= scale;
 }
 
+/* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */
+static void note_moved_totals(const checkpoint_subject *subject, const opened_checkpoint *opened) {
+    const storm_case *storm = subject->storm;
+    const double minutes = (double)opened->header.index.step * opened->moment.stored_dt / 60.0;
+    if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
+        return;
+    subject->track->moved_until = minutes;
+    console_warning("the checkpoint is of version 1, in which the rain and swaths moved with the "
+                    "grid, so those of the first %.6g minutes are not where they were on the "
+                    "ground; run the case again for those",
+                    minutes);
+}
+
 static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened) {
     subject->state->step = opened->moment.step;
     subject->state->head_start = opened->moment.head_start;
     if (opened->moment.has_other_dt)
         rescale_heating(subject->storm, subject->state, opened->moment);
     SWAP(run_stats, *subject->stats, opened->header.stats);
-    SWAP(run_journal, *subject->track, opened->track);
+    SWAP(run_journal, subject->track->cells, opened->track);
+    subject->track->moved_until = opened->header.moved_until;
+    if (!opened->header.index.has_ground)
+        note_moved_totals(subject, opened);
     if (opened->lacks_stats)
         console_warning("%s has no %s, so %s begins at the checkpoint", subject->folder,
                         SAVED_STATS_NAME, STATS_NAME);

@@ -5,6 +5,7 @@
 
 #include "src/run/identity.h"
 #include "src/run/stats.h"
+#include "src/run/track.h"
 
 typedef struct checkpoint_subject {
     const rank_team *team;
@@ -12,7 +13,7 @@ typedef struct checkpoint_subject {
     const char *folder;
     storm_state *state;
     run_stats *stats; /* of these two, only rank 0's are used */
-    run_journal *track;
+    run_track *track;
 } checkpoint_subject;
 
 /* Collective. At every moment the newest whole checkpoint is on the disk. */

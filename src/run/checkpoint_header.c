@@ -38,6 +38,8 @@ pileus_status header_format(const checkpoint_header *header, char **text, pileus
         mark_to_json(header->stats_mark), "saved_track", mark_to_json(header->track_mark), "ground",
         "laid_at_s", ground->laid_at, "left_rain_kg", ground->left_rain.mass, "left_most_mm",
         ground->left_rain.most, "digest", hexadecimal(ground->digest));
+    if (header->moved_until > 0.0)
+        json_object_set_new(json, "moved_until_min", json_real(header->moved_until));
     char *body = json_dumps(json, JSON_COMPACT);
     json_decref(json);
     const bool made = body && asprintf(text, MAGIC "%d %" PRId64 " %016" PRIx64 "\n%s\n", VERSION,
@@ -87,6 +89,7 @@ static bool parse_version_2(json_t *json, checkpoint_header *header) {
         json_unpack(json, "{s{sF sF sF ss}}", "ground", "laid_at_s", &ground->laid_at,
                     "left_rain_kg", &ground->left_rain.mass, "left_most_mm",
                     &ground->left_rain.most, "digest", &digest) == 0;
+    header->moved_until = json_number_value(json_object_get(json, "moved_until_min"));
     ground->digest = strtoull(digest, NULL, HEXADECIMAL);
     return parsed && ground->laid_at >= 0.0 &&
            parse_mark(json, "saved_stats", &header->stats_mark) &&

@@ -27,6 +27,7 @@ typedef struct checkpoint_header {
     char *identity;
     run_stats stats;                     /* only version 1 holds the text */
     journal_mark stats_mark, track_mark; /* and only later ones these */
+    double moved_until;                  /* see run_track */
 } checkpoint_header;
 
 /* The caller frees *text, which ends at the data's offset. */

@@ -115,9 +115,13 @@ pileus_status folder_check_files(const char *folder, bool resumes, pileus_error 
     const file_list files = folder_list(folder);
     const bool sets_aside = resumes && folder_has(folder, RECORD_NAME);
     pileus_status status = PILEUS_OK;
-    for (int f = 0; f < files.count; f++)
-        if (!sets_aside || !is_for_resuming(files.entries[f]->d_name))
-            THEN(status, folder_check_file(folder, files.entries[f]->d_name, error));
+    for (int f = 0; f < files.count; f++) {
+        const char *name = files.entries[f]->d_name;
+        const bool may_stay = resumes && selects_history(files.entries[f]) &&
+                              file_began_in_a_run(folder_path(folder, name).text);
+        if (!may_stay && (!sets_aside || !is_for_resuming(name)))
+            THEN(status, folder_check_file(folder, name, error));
+    }
     file_list_free(files);
     return status;
 }

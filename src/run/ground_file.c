@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/netcdf_output.h"
+#include "src/io/netcdf_seal.h"
 #include "src/run/folder.h"
 #include "src/run/schedule.h"
 #include "src/run/track.h"
@@ -70,6 +71,7 @@ static int compare_chunks(const void *first, const void *second) {
 typedef struct map_writer {
     netcdf_output output;
     const storm_case *storm;
+    double moved_until;
     ground_map map;
     column_box box;
     int dimension[2], ends; /* y and x; and a cell's two bounds */
@@ -89,6 +91,8 @@ static void put_globals(const map_writer *w) {
     put_number(w, "PILEUS_GROUND_VERSION", NC_INT, FORMAT_VERSION);
     put_number(w, "PILEUS_FRAME_U", NC_FLOAT, (double)w->storm->dynamics.frame_u);
     put_number(w, "PILEUS_FRAME_V", NC_FLOAT, (double)w->storm->dynamics.frame_v);
+    if (w->moved_until > 0.0)
+        put_number(w, "PILEUS_MOVED_UNTIL", NC_DOUBLE, w->moved_until);
 }
 
 static int put_doubles(const map_writer *w, const char *name, int rank, const int *dimensions,
@@ -176,6 +180,7 @@ static void write_contents(map_writer *w) {
         for (const ground_cell *cell = w->map.cells; cell < w->map.cells + w->map.count;)
             cell = put_chunk(w, id, plane, cell);
     }
+    output_must(output, netcdf_seal(output->nc));
     output_must(output, nc_close(output->nc));
 }
 
@@ -204,7 +209,10 @@ static pileus_status write_file(map_writer *w, const char *path, pileus_error *e
 }
 
 pileus_status ground_file_write(const run_track *track, ground_map map, pileus_error *error) {
-    map_writer writer = {.output.team = track->team, .storm = track->storm, .map = map};
+    map_writer writer = {.output.team = track->team,
+                         .storm = track->storm,
+                         .moved_until = track->moved_until,
+                         .map = map};
     writer.box = keep_covered(&writer.map);
     qsort(map.cells, writer.map.count, sizeof *map.cells, compare_chunks);
     TRY(folder_check_file(track->folder, GROUND_NAME, error));

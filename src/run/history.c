@@ -54,7 +54,7 @@ static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
     const variable_list *variables = &history->variables;
     netcdf_output output = {.team = history->team, .file = writer->file.pending};
     TRY(pending_reserve(&output.file, wrfout_overhead(variables, writer->packed.count), error));
-    wrfout_create(&output, history->storm, variables, (frame_range){writer->frame, 1});
+    wrfout_create(&output, history, (frame_range){writer->frame, 1});
     file_layout layout = layout_open(&output);
     for (int v = 0, at = 0; v < variables->count; v++) {
         const history_variable *variable = &variables->variable[v];

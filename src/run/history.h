@@ -14,6 +14,7 @@ typedef struct run_history {
     const char *folder;
     int threads;
     variable_list variables;
+    double moved_until; /* see run_track */
 } run_history;
 
 /* Collective. Writes the frame that is due at the state's step, and joins it with the ones before

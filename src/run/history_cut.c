@@ -158,11 +158,12 @@ static pileus_status cut_file(const run_history *history, const char *name, run_
     size_t count = 0;
     while (count < times.count && !schedule_is_later(times.minutes[count], minute))
         count++;
-    pileus_status status = PILEUS_OK;
+    pileus_status status =
+        count < times.count ? folder_check_file(history->folder, name, error) : PILEUS_OK;
     if (count > 0)
-        status = keep_first(history, path.text, times, count, moment, error);
+        THEN(status, keep_first(history, path.text, times, count, moment, error));
     else if (times.count > 0)
-        status = folder_remove(history->folder, name, error);
+        THEN(status, folder_remove(history->folder, name, error));
     free(times.minutes);
     return status;
 }

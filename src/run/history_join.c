@@ -160,7 +160,7 @@ static pileus_status check_nothing_is_lost(const history_joiner *joiner, const c
 static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
                                 pileus_error *error) {
     const run_history *history = joiner->history;
-    wrfout_create(output, history->storm, &history->variables, joiner->frames);
+    wrfout_create(output, history, joiner->frames);
     TRY(check_nothing_is_lost(joiner, output->file.temporary, error));
     joiner->layout = layout_open(output);
     pileus_status status = PILEUS_OK;
@@ -176,7 +176,7 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
     for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
         const run_path path = history_path(history, joiner->frames.first + f);
         struct stat file;
-        if (joiner->held == 0 || !file_is_from_pileus(path.text) || stat(path.text, &file) != 0)
+        if (joiner->held == 0 || !file_began_in_a_run(path.text) || stat(path.text, &file) != 0)
             return FAIL(error, PILEUS_ERROR_INPUT, "%s is gone or changed", path.text);
         bytes += (double)file.st_size;
     }
@@ -195,7 +195,7 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
 static void remove_if_joined(const run_history *history, int64_t first, int64_t frame) {
     const run_path path = history_path(history, frame);
     const wrf_part part = {path.text, (size_t)(frame - first), 1};
-    if (file_is_from_pileus(path.text) &&
+    if (file_began_in_a_run(path.text) &&
         wrf_check_subset(part, history_path(history, first).text, NULL) == PILEUS_OK)
         unlink(path.text);
 }

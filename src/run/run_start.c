@@ -15,7 +15,7 @@ int64_t run_step(const storm_run *run) {
 checkpoint_subject run_subject(storm_run *run) {
     return (checkpoint_subject){run->team,           &run->storm,
                                 run->request.folder, storm_model_state(run->model),
-                                &run->stats,         &run->track.cells};
+                                &run->stats,         &run->track};
 }
 
 double run_minutes(const storm_run *run, int64_t step) {
@@ -179,6 +179,7 @@ pileus_status run_begin(storm_run *run, pileus_error *error) {
     if (run->request.resume || run->storm.asks_to_resume) {
         const checkpoint_subject subject = run_subject(run);
         TRY(checkpoint_restore(&subject, &run->resumed, error));
+        run->history.moved_until = run->track.moved_until;
     }
     run->first_step = run->track.written_step = run_step(run);
     const bool writes = !run_is_resumed(run) || run->first_step < run->last_step;

@@ -12,6 +12,7 @@ typedef struct run_track {
     const char *folder;
     run_journal cells;
     int64_t written_step; /* of the file, or at which the run began */
+    double moved_until; /* the minute up to which version 1 moved the totals with the grid, or 0 */
 } run_track;
 
 /* Collective, after a fetch. Takes the cells that the model has left. If the track is so long that

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/common.h"
+#include "src/io/netcdf_seal.h"
 #include "src/io/wrf_read.h"
 #include "src/run/chunks.h"
 #include "src/run/schedule.h"
@@ -167,20 +168,23 @@ static void put_base_theta(const wrfout_maker *m, frame_range frames) {
                                                  (size_t[]){1, (size_t)m->storm->z.cells}, theta));
 }
 
-void wrfout_create(netcdf_output *output, const storm_case *storm, const variable_list *variables,
-                   frame_range frames) {
+void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames) {
+    const variable_list *variables = &history->variables;
     output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
-    wrfout_maker m = {.output = output, .storm = storm, .nc = output->nc};
+    wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
     put_global_texts(&m);
     put_global_numbers(&m);
+    if (history->moved_until > 0.0)
+        put_number(&m, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);
     put_faces(&m, 0);
     put_faces(&m, 1);
     put_base_theta(&m, frames);
     for (int v = 0; v < variables->count; v++)
         define_variable(&m, &variables->variable[v]);
+    output_must(output, netcdf_seal(m.nc));
     output_must(output, nc_close(m.nc));
 }
 

@@ -3,15 +3,14 @@
 #define RUN_WRFOUT_H
 
 #include "src/io/netcdf_output.h"
-#include "src/run/variables.h"
+#include "src/run/history.h"
 
 typedef struct frame_range {
     int64_t first, count;
 } frame_range;
 
 /* By one rank. Makes the output's temporary file, with all but the variables' chunks. */
-void wrfout_create(netcdf_output *output, const storm_case *storm, const variable_list *variables,
-                   frame_range frames);
+void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames);
 
 /* The most that such a file takes for all but that many chunks' data. */
 double wrfout_overhead(const variable_list *variables, double chunks);

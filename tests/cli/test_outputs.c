@@ -42,25 +42,34 @@ static void files_are_known_by_their_contents(void) {
     static const struct {
         const char *path;
         file_kind kind;
-        bool is_from_pileus;
-    } FILES[] = {{"wrfout", FILE_FOREIGN_NETCDF, false},
-                 {"wrfout4", FILE_FOREIGN_NETCDF, false},
-                 {"cut", FILE_FOREIGN_NETCDF, false},
-                 {"mine.csv", FILE_FOREIGN_TABLE, false},
-                 {"absent", FILE_OTHER, false},
-                 {"x.mtx", FILE_OTHER, false},
-                 {"run", FILE_OTHER, false},
-                 {"history", FILE_RUN_NETCDF, true},
-                 {"result.nc", FILE_MICROPHYSICS, true},
-                 {"run/stats.csv", FILE_STATISTICS, true},
-                 {"run/checkpoint", FILE_CHECKPOINT, true},
-                 {"run/pileus-run.txt", FILE_RUN_RECORD, true},
-                 {"f.h5", FILE_FACTORS, true}};
-    check_success(shell("head -c 3000 wrfout4 >cut"));
+    } FILES[] = {{"wrfout", FILE_FOREIGN_NETCDF},
+                 {"wrfout4", FILE_FOREIGN_NETCDF},
+                 {"cut", FILE_FOREIGN_NETCDF},
+                 {"mine.csv", FILE_FOREIGN_TABLE},
+                 {"tabs.txt", FILE_FOREIGN_TABLE},
+                 {"blanks", FILE_FOREIGN_TABLE},
+                 {"titled", FILE_FOREIGN_TABLE},
+                 {"saved.nml", FILE_CASE},
+                 {"air.txt", FILE_CASE},
+                 {"a.mtx", FILE_MATRIX},
+                 {"order.txt", FILE_OTHER},
+                 {"absent", FILE_OTHER},
+                 {"x.mtx", FILE_OTHER},
+                 {"run", FILE_OTHER},
+                 {"history", FILE_RUN_NETCDF},
+                 {"run/ground.nc", FILE_RUN_NETCDF},
+                 {"result.nc", FILE_MICROPHYSICS},
+                 {"run/stats.csv", FILE_STATISTICS},
+                 {"run/checkpoint", FILE_CHECKPOINT},
+                 {"run/pileus-run.txt", FILE_RUN_RECORD},
+                 {"f.h5", FILE_FACTORS}};
+    check_success(shell("head -c 3000 wrfout4 >cut && tr , '\\t' <run/stats.csv >tabs.txt && "
+                        "tr , ' ' <run/stats.csv >blanks && "
+                        "(echo '! mine' && cat case/namelist.input) >saved.nml"));
+    write_text("titled", "\357\273\277My storm\r\n\"w\";\"time_h\"\r\n1;0\r\n");
     for (int f = 0; f < COUNT_OF(FILES); f++)
-        CHECK(file_kind_of(FILES[f].path) == FILES[f].kind &&
-                  file_is_from_pileus(FILES[f].path) == FILES[f].is_from_pileus,
-              "%s is of kind %d", FILES[f].path, file_kind_of(FILES[f].path));
+        CHECK(file_kind_of(FILES[f].path) == FILES[f].kind, "%s is of kind %d", FILES[f].path,
+              file_kind_of(FILES[f].path));
 }
 
 static void no_output_replaces_an_input(void) {
@@ -93,6 +102,10 @@ static void data_give_way_only_to_their_own_kind(void) {
         {STEP "wrfout -o history", "history", "its fields"},
         {STEP "wrfout -o run/checkpoint", "run/checkpoint", "checkpoint"},
         {"solve a.mtx -o mine.csv", "mine.csv", "a table"},
+        {"run --resume -o run --json case/namelist.input", "case/namelist.input", "a namelist"},
+        {"solve a.mtx -o air.txt", "air.txt", "a sounding"},
+        {"solve - -o a.mtx </dev/null", "a.mtx", "a sparse matrix"},
+        {STEP "history -o history", "history", "a frame of a run's history"},
         {"solve a.mtx -o f.h5", "f.h5", "saved factors"},
         {"solve a.mtx -o y.mtx --save-factors wrfout4", "wrfout4", "Pileus did not write"},
         {"devices --json result.nc", "result.nc", "microphysics"},
@@ -131,12 +144,64 @@ static void a_file_changed_in_place_is_still_the_users(void) {
     CHECK(file_kind_of("derived.nc") == FILE_MICROPHYSICS, "a result cannot be made again");
 }
 
+/* With the marks that NCO leaves, or with none but the variable. */
+static void edit(const char *path, int way) {
+    char line[256];
+    snprintf(line, sizeof line, "Mon Jan  1 00:00:00 2001: ncap2 -s T=T+1 in.nc %s\nolder", path);
+    if (way == 0)
+        dataset_add(path, "MINE", true, 1.0f);
+    else
+        dataset_set_text(path, NULL, "history", line);
+}
+
+/* As 0.1.0 wrote it. */
+static void remove_seal(const char *path) {
+    int nc = 0;
+    MUST(nc_open(path, NC_WRITE, &nc) || nc_del_att(nc, NC_GLOBAL, "PILEUS_CONTENTS") ||
+         nc_close(nc));
+}
+
+static void an_edited_result_is_the_users(void) {
+    for (int trial = 0; trial < 4; trial++) {
+        check_success(shell("cp result.nc mine.nc && rm -f next.nc"));
+        if (trial >= 2)
+            remove_seal("mine.nc");
+        CHECK(file_kind_of("mine.nc") == FILE_MICROPHYSICS, "trial %d", trial);
+        edit("mine.nc", trial % 2);
+        check_kept(1, STEP "-o mine.nc", "mine.nc", "Pileus did not write");
+        check_success(pileus(1 + trial % 2, STEP "mine.nc -o next.nc"));
+        CHECK(file_kind_of("next.nc") == FILE_MICROPHYSICS, "trial %d", trial);
+        remove_seal("next.nc");
+        CHECK(file_kind_of("next.nc") == FILE_MICROPHYSICS, "trial %d, with no seal", trial);
+    }
+}
+
+static void an_edited_frame_is_never_made_again(void) {
+    const char *const frame = "again/wrfout_d01_2000-01-01_00:01:00";
+    for (int trial = 0; trial < 4; trial++) {
+        check_success(shell("rm -rf again && cp -r run again"));
+        if (trial >= 2)
+            remove_seal(frame);
+        CHECK(file_kind_of(frame) == FILE_RUN_NETCDF, "trial %d", trial);
+        edit(frame, trial % 2);
+        check_kept(1, "run case --overwrite -o again", frame, "wrote it as it is");
+    }
+    check_success(pileus(1, "run --resume --minutes 2 --device cpu -o again"));
+    CHECK(file_kind_of(frame) == FILE_EDITED_RUN, "it was made again");
+    check_success(shell("rm again/checkpoint* && cp run/checkpoint* again"));
+    check_success(shell("cp again/*02:00 later.nc"));
+    check_success(pileus(1, STEP "later.nc --steps 0 --diagnostics -o later.nc"));
+    edit("again/wrfout_d01_2000-01-01_00:02:00", 0);
+    check_kept(1, "run --resume -o again", "again/stats.csv", "02:00 has the name");
+}
+
 int main(int argc, char **argv) {
     enter_scratch_folder();
     make_files();
     const test_case tests[] = {
-        TEST(files_are_known_by_their_contents), TEST(no_output_replaces_an_input),
-        TEST(data_give_way_only_to_their_own_kind), TEST(a_change_in_place_loses_nothing),
-        TEST(a_file_changed_in_place_is_still_the_users)};
+        TEST(files_are_known_by_their_contents),          TEST(no_output_replaces_an_input),
+        TEST(data_give_way_only_to_their_own_kind),       TEST(a_change_in_place_loses_nothing),
+        TEST(a_file_changed_in_place_is_still_the_users), TEST(an_edited_result_is_the_users),
+        TEST(an_edited_frame_is_never_made_again)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -10,11 +10,12 @@
 #include "src/io/wrf_read.h"
 #include "src/io/wrf_theta.h"
 #include "src/io/wrf_write.h"
+#include "tests/cli/hdf5_heap.h"
 #include "tests/support/dataset.h"
 #include "tests/support/mutate.h"
 #include "tests/support/program.h"
 
-enum { MOST_CELLS = 100000, MOST_BYTES = 1 << 20 };
+enum { MOST_CELLS = 100000 };
 
 static rank_team team;
 
@@ -33,25 +34,7 @@ static pileus_status read_and_write(wrf_file *file, model_patch *patch) {
     return wrf_write(&request, patch, &team, &test_error);
 }
 
-static size_t read_bytes(const char *path, char *bytes) {
-    FILE *file = fopen(path, "rb");
-    REQUIRE(file);
-    const size_t size = fread(bytes, 1, MOST_BYTES, file);
-    fclose(file);
-    return size;
-}
-
-/* HDF5 keeps no checksum of its global heap, which links NetCDF-4's variables to their dimensions,
- * and damage there can crash that library. */
-static bool is_heap_damaged(void) {
-    enum { HEAP_BYTES = 4096 };
-    static char good[MOST_BYTES], bad[MOST_BYTES];
-    const char *heap = memmem(good, read_bytes("good.nc", good), "GCOL", strlen("GCOL"));
-    return heap && read_bytes("bad.nc", bad) >= (size_t)(heap - good) + HEAP_BYTES &&
-           memcmp(heap, bad + (heap - good), HEAP_BYTES) != 0;
-}
-
-/* HDF5 1.10 also frees unset pointers when it fails to list a group, so a child tries first. */
+/* HDF5 1.10 frees unset pointers when it fails to list a group, so a child tries first. */
 static bool can_library_open(void) {
     const pid_t child = fork();
     int nc = 0, ending = 0;
@@ -79,7 +62,7 @@ static void check_damage_to(int format, long rounds) {
     for (long round = 0; round < rounds; round++) {
         remove("bad.nc"); /* HDF5 knows a file by its inode, and may hold on to a damaged one */
         mutate_binary_file("good.nc", "bad.nc");
-        if (format == NC_NETCDF4 && (is_heap_damaged() || !can_library_open()))
+        if (format == NC_NETCDF4 && (is_heap_damaged("good.nc", "bad.nc") || !can_library_open()))
             continue;
         wrf_file file = {0};
         model_patch patch = {0};
@@ -89,7 +72,9 @@ static void check_damage_to(int format, long rounds) {
               "round %ld: status %d, %s", round, status, test_error.message);
         patch_free(&patch);
         wrf_close(&file);
-        CHECK(!file_is_from_pileus("bad.nc"), "round %ld: taken for Pileus's own", round);
+        const file_kind kind = file_kind_of("bad.nc");
+        CHECK(kind < FILE_MICROPHYSICS || kind >= FILE_FOREIGN_NETCDF,
+              "round %ld: taken for Pileus's own", round);
         refused += status != PILEUS_OK;
         accepted += status == PILEUS_OK;
     }

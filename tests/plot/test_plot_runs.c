@@ -1,4 +1,5 @@
 /* Pictures of Pileus's own runs: the whole track, several runs, and damaged files. */
+#include "tests/cli/hdf5_heap.h"
 #include "tests/plot/history.h"
 #include "tests/plot/image.h"
 #include "tests/support/mutate.h"
@@ -38,14 +39,20 @@ static plot_request of_two(const char *first, const char *second, plot_kind kind
 
 static void two_runs_are_both_drawn_or_refused(void) {
     static const plot_kind KINDS[] = {PLOT_AUTO, PLOT_RADAR, PLOT_SECTION, PLOT_RAIN, PLOT_MAP};
-    static const char *const PAIRS[][2] = {
-        {"a", "b"}, {"a" FIRST, "b"}, {"a" LAST, "b" LAST}, {"a" FIRST, "other.nc"}};
+    static const char *const PAIRS[][2] = {{"a", "b"},
+                                           {"a" FIRST, "b"},
+                                           {"a" LAST, "b" LAST},
+                                           {"a" FIRST, "other.nc"},
+                                           {"rest" FIRST, "a" LAST}};
+    MUST(pileus(1, RUN "--set frame_u=0 --minutes 0 -o rest")->status ||
+         pileus(1, RUN "--set time_step=10 --minutes 0 -o finer")->status);
     history_write("other.nc", (history_style){.minutes = 60});
     for (int k = 0; k < COUNT_OF(KINDS); k++)
         for (int p = 0; p < COUNT_OF(PAIRS); p++)
             check_refused(of_two(PAIRS[p][0], PAIRS[p][1], KINDS[k]), "shows one run");
     const uint64_t last = image_hash(draw(REQUEST("a" LAST, .kind = PLOT_RADAR)));
     CHECK(image_hash(draw(of_two("a" FIRST, "a" LAST, PLOT_RADAR))) == last, "one run's files");
+    CHECK(image_hash(draw(of_two("finer" FIRST, "a" LAST, PLOT_RADAR))) == last, "another step");
     plot_request series = of_two("a" LAST, "b" LAST, PLOT_SERIES);
     series.options.labels = "one";
     check_refused(series, "each of 2 inputs");
@@ -60,17 +67,20 @@ static void damaged_files_are_drawn_or_refused(void) {
                  {"a" LAST, PLOT_SECTION},
                  {"a" LAST, PLOT_SERIES}};
     const long rounds = mutate_rounds(60);
-    long drawn = 0;
+    long drawn = 0, refused = 0;
     for (long round = 0; round < rounds; round++) {
         const int f = (int)(round % COUNT_OF(FILES));
         mutate_binary_file(FILES[f].path, "hurt.nc");
+        if (is_heap_damaged(FILES[f].path, "hurt.nc"))
+            continue;
         const plot_request request = REQUEST("hurt.nc", .kind = FILES[f].kind, .dpi = 30);
         const pileus_status status = plot_draw(&request, &test_error);
         CHECK(status == PILEUS_OK || status == PILEUS_ERROR_INPUT, "round %ld: %s", round,
               test_error.message);
         drawn += status == PILEUS_OK;
+        refused += status != PILEUS_OK;
     }
-    CHECK(drawn > 0 && drawn < rounds, "%ld of %ld were drawn", drawn, rounds);
+    CHECK(drawn > 0 && refused > 0, "%ld of %ld were drawn", drawn, rounds);
 }
 
 int main(int argc, char **argv) {

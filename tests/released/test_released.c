@@ -33,7 +33,8 @@ static void a_run_resumes(void) {
     time_table before, after;
     MUST(table_read(&before, "v1/run/stats.csv", &test_error));
     const outcome *resumed = pileus(1, "run v1/case --resume --minutes 40 -o v1/run --json r.json");
-    check_no_complaint(resumed);
+    check_success(resumed);
+    CHECK_HAS(resumed->err, "first 30 minutes are not where they were on the ground");
     CHECK(json_number_at("r.json", "first_step") == 150, "it did not go on from the checkpoint");
     MUST(table_read(&after, "v1/run/stats.csv", &test_error));
     CHECK(before.rows == 31 && after.rows == 41, "%d rows, and then %d", before.rows, after.rows);
@@ -48,6 +49,21 @@ static void a_run_resumes(void) {
     check_success(shell("cmp " HISTORY " \"$RELEASED\"/v1/run/wrfout_d01_*"));
     table_free(&before);
     table_free(&after);
+}
+
+static void moved_rain_stays_marked(void) {
+    take_fresh_copy();
+    check_failure(pileus(1, "run --resume --minutes 31 -o v1/run"), 2, "holds no case");
+    check_success(pileus(2, "run v1/case --resume --minutes 31 -o v1/run"));
+    check_no_complaint(pileus(1, "run --resume --minutes 60 -o v1/run"));
+    const char *const inputs[] = {"v1/run", "v1/run/wrfout*"};
+    for (int i = 0; i < COUNT_OF(inputs); i++) {
+        const outcome *drawn = pileus(1, "plot %s --kind rain -o rain.png", inputs[i]);
+        check_success(drawn);
+        CHECK_HAS(drawn->err, "of the first 30 minutes");
+    }
+    check_success(pileus(1, "run v1/case --overwrite --minutes 0 -o v1/run"));
+    check_no_complaint(pileus(1, "plot v1/run --kind rain -o rain.png"));
 }
 
 static void check_drawn(const char *inputs) {
@@ -153,13 +169,11 @@ static void submit_reads_the_settings(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(a_run_resumes),
-                               TEST(plot_reads_the_history),
-                               TEST(microphysics_reads_the_history),
-                               TEST(saved_factors_solve),
-                               TEST(a_benchmark_is_compared_and_drawn),
-                               TEST(stored_rates_are_read),
-                               TEST(submit_reads_the_settings)};
+    const test_case tests[] = {
+        TEST(a_run_resumes),          TEST(moved_rain_stays_marked),
+        TEST(plot_reads_the_history), TEST(microphysics_reads_the_history),
+        TEST(saved_factors_solve),    TEST(a_benchmark_is_compared_and_drawn),
+        TEST(stored_rates_are_read),  TEST(submit_reads_the_settings)};
     enter_scratch_folder();
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

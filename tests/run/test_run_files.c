@@ -166,8 +166,7 @@ static void save(const storm_case *storm, const rank_team *ranks, const char *fo
     mkdir(folder, 0777);
     MUST(journal_add(&stats.text, ROWS, strlen(ROWS), &test_error));
     MUST(checkpoint_write(
-        &(checkpoint_subject){ranks, storm, folder, &state, &stats, &(run_journal){0}},
-        &test_error));
+        &(checkpoint_subject){ranks, storm, folder, &state, &stats, &(run_track){0}}, &test_error));
     journal_free(&stats.text);
     made_up_free(&state);
 }
@@ -177,9 +176,8 @@ static int64_t restore(const storm_case *storm, const char *folder) {
     storm_state state = made_up_state(storm, &team, box_of(storm, &team, 0), 99);
     run_stats stats = {0};
     run_moment moment;
-    checkpoint_restore(
-        &(checkpoint_subject){&team, storm, folder, &state, &stats, &(run_journal){0}}, &moment,
-        &test_error);
+    checkpoint_restore(&(checkpoint_subject){&team, storm, folder, &state, &stats, &(run_track){0}},
+                       &moment, &test_error);
     const bool found = moment.step >= 0;
     const char *rows = state.ground->kept.laid_at < 0.0 ? "time_min\n0\n" : ROWS;
     CHECK(!found || made_up_faults(storm, &state) == 0, "%s gave wrong values", folder);

@@ -117,7 +117,7 @@ static void a_released_folder_with_no_case_means_the_built_in_one(void) {
     RUNS("%s --minutes 1 -o built_in", small);
     check_success(shell("cd built_in && rm namelist.input input_sounding && "
                         "sed -i '1s/2/1/; /^case\\./d' pileus-run.txt"));
-    REFUSES("e_we is 6 there and 91 here", "--resume -o built_in");
+    REFUSES("holds no case", "--resume -o built_in");
     RUNS("%s --minutes 2 --resume -o built_in", small);
     RUNS("--minutes 3 --resume -o built_in");
 }
