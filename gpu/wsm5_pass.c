@@ -190,8 +190,8 @@ static pileus_status check_sample(const pipeline *line, const chunk_views *v, pi
 
 static bool stages_all_fields(const pipeline *line) {
     bool all = true;
-    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
-        all = all && line->down[a] == STAGED;
+    for (int a = WSM5_THETA; a <= WSM5_SNOWFALL; a++)
+        all = all && line->down[a] != DIRECT;
     return all;
 }
 

@@ -67,11 +67,14 @@ void wsm5_sample_advance(wsm5_sample *sample, wsm5_host host, int steps) {
         wsm5_sample_free(sample);
 }
 
+static const float *element(const wsm5_call *call, int array, int x, int y, int k) {
+    return call->array[array] + (wsm5_is_surface(array) ? grid_column(&call->grid, x, y)
+                                                        : grid_cell(&call->grid, x, y, k));
+}
+
 static uint32_t bits_at(const wsm5_call *call, int array, int x, int y, int k) {
-    const ptrdiff_t at =
-        wsm5_is_surface(array) ? grid_column(&call->grid, x, y) : grid_cell(&call->grid, x, y, k);
     uint32_t bits;
-    memcpy(&bits, &call->array[array][at], sizeof bits);
+    memcpy(&bits, element(call, array, x, y, k), sizeof bits);
     return bits;
 }
 
@@ -112,14 +115,16 @@ static bool row_is_finite(const float *row, int count, ptrdiff_t stride) {
 
 bool wsm5_find_non_finite(const wsm5_call *call, column_box *column) {
     const pileus_grid *grid = &call->grid;
-    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
-        for (int k = 0; k < grid->nz; k++)
+    for (int a = WSM5_THETA; a <= WSM5_SNOWFALL; a++)
+        for (int k = 0; call->array[a] && k < (wsm5_is_surface(a) ? 1 : grid->nz); k++)
             for (int y = 0; y < grid->ny; y++) {
-                const float *row = call->array[a] + grid_cell(grid, 0, y, k);
-                if (row_is_finite(row, grid->nx, grid->stride_x))
+                const float *row = element(call, a, 0, y, k);
+                const ptrdiff_t stride =
+                    wsm5_is_surface(a) ? grid->surface_stride_x : grid->stride_x;
+                if (row_is_finite(row, grid->nx, stride))
                     continue;
                 *column = (column_box){0, y, 1, 1};
-                while (isfinite(row[column->x * grid->stride_x]))
+                while (isfinite(row[column->x * stride]))
                     column->x++;
                 return true;
             }

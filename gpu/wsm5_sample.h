@@ -30,7 +30,8 @@ pileus_status wsm5_sample_check(const wsm5_sample *sample, const wsm5_call *resu
                                 pileus_error *error);
 void wsm5_sample_free(wsm5_sample *sample);
 
-/* Whether any advanced field of host arrays has NaN or an infinity, and one column that does. */
+/* Whether any advanced field or total of host arrays has NaN or an infinity, and one column that
+ * does. */
 bool wsm5_find_non_finite(const wsm5_call *call, column_box *column);
 
 #endif

@@ -38,7 +38,7 @@ static size_t free_bytes(gpu_device *device) {
 
 static bool is_page_locked(const float *array) {
     struct cudaPointerAttributes attributes;
-    return cudaPointerGetAttributes(&attributes, array) == cudaSuccess &&
+    return CUDA_WATCHED(cudaPointerGetAttributes, &attributes, array) == cudaSuccess &&
            attributes.type == cudaMemoryTypeHost;
 }
 
@@ -117,7 +117,7 @@ static gpu_mark *create_mark(gpu_device *device) {
 
 static void destroy_mark(gpu_mark *mark) {
     if (mark)
-        cudaEventDestroy((cudaEvent_t)mark);
+        (void)CUDA_WATCHED(cudaEventDestroy, (cudaEvent_t)mark);
 }
 
 static void set_mark(gpu_device *device, gpu_mark *mark, int stream) {

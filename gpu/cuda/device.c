@@ -7,7 +7,7 @@
 
 static void destroy_event(cudaEvent_t event) {
     if (event)
-        cudaEventDestroy(event);
+        (void)CUDA_WATCHED(cudaEventDestroy, event);
 }
 
 /* Clean-up goes on after a failure too, so these calls are not made through CUDA_CALL. None of them
@@ -15,7 +15,7 @@ static void destroy_event(cudaEvent_t event) {
 void cuda_close(gpu_device *device) {
     for (cuda_stream *s = device->streams; s < device->streams + GPU_STREAM_COUNT; s++) {
         if (s->handle)
-            cudaStreamDestroy(s->handle);
+            (void)CUDA_WATCHED(cudaStreamDestroy, s->handle);
         destroy_event(s->pace);
     }
     destroy_event(device->clock_start);
@@ -36,8 +36,10 @@ static void append_remedy(const gpu_device *device, pileus_error *error) {
         device->error != cudaErrorUnsupportedPtxVersion)
         return;
     int major = 0, minor = 0;
-    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device->index);
-    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device->index);
+    (void)CUDA_WATCHED(cudaDeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor,
+                       device->index);
+    (void)CUDA_WATCHED(cudaDeviceGetAttribute, &minor, cudaDevAttrComputeCapabilityMinor,
+                       device->index);
     error_append(error, "; build with -DCMAKE_CUDA_ARCHITECTURES=%d%d", major, minor);
 }
 

@@ -14,7 +14,7 @@ pileus_status cuda_count(int *devices, pileus_error *error) {
         return PILEUS_OK;
     *devices = 0;
     int driver = 0;
-    cudaDriverGetVersion(&driver);
+    (void)CUDA_WATCHED(cudaDriverGetVersion, &driver);
     if (driver == 0 || result == cudaErrorStubLibrary)
         return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
     if (result == cudaErrorInsufficientDriver)
@@ -35,8 +35,10 @@ static bool ask_driver_for_uuid(int index, cudaUUID_t *uuid) {
     int (*get_device)(int *, int) = dlsym(driver, "cuDeviceGet");
     int (*get_uuid)(cudaUUID_t *, int) = dlsym(driver, "cuDeviceGetUuid_v2");
     int device = 0;
+    cuda_begin_call("cuDeviceGetUuid");
     const bool answered =
         get_device && get_uuid && get_device(&device, index) == 0 && get_uuid(uuid, device) == 0;
+    cuda_end_call(0);
     dlclose(driver);
     return answered;
 }
@@ -74,6 +76,6 @@ pileus_status cuda_describe(int index, gpu_info *info, pileus_error *error) {
         strstr(properties.name, " MIG ") || memcmp(&uuid, &properties.uuid, sizeof uuid) != 0;
     format_uuid(is_slice ? "MIG" : "GPU", &uuid, info->uuid);
     find_bus_address(index, info);
-    cudaDriverGetVersion(&info->driver_version);
+    (void)CUDA_WATCHED(cudaDriverGetVersion, &info->driver_version);
     return PILEUS_OK;
 }

@@ -46,7 +46,7 @@ static gpu_blas *open_blas(gpu_device *device) {
 
 static void close_blas(gpu_blas *blas) {
     if (blas && cuda_await_all(blas->device)) /* cuBLAS would wait for it */
-        blas->destroy(blas->handle);
+        (void)CUDA_WATCHED(blas->destroy, blas->handle);
     free(blas);
 }
 

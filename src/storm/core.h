@@ -16,7 +16,7 @@ typedef enum scratch_use {
     SCRATCH_LEVELS,
     SCRATCH_MODES,
     SCRATCH_DIVERGENCE, /* before the last projection; it stays until the next step */
-    SCRATCH_REFLECTIVITY,
+    SCRATCH_REPORTED,   /* the reflectivity, or the divergence that is left */
     SCRATCH_ARRAYS = EDDY_FIELDS
 } scratch_use;
 
@@ -99,7 +99,7 @@ air_fields air_of(const sheet *fields);
 void core_step(storm_core *core, bool is_first);
 
 /* microphysics.c. The first is on `mixed`, and leaves the heating in the queue. The second is from
- * `now` into SCRATCH_REFLECTIVITY. */
+ * `now` into SCRATCH_REPORTED. */
 void core_run_microphysics(storm_core *core);
 void core_find_reflectivity(storm_core *core);
 

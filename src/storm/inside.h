@@ -38,6 +38,7 @@ struct storm_model {
     int gpus;         /* ranks that work on one */
     storm_trial *trial;
     instability inquiry;
+    bool has_laid_nan;  /* on the ground, since the core was made */
     bool has_projected; /* the core has taken a step */
 
     workplace host, place;

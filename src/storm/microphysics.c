@@ -80,7 +80,7 @@ void core_run_microphysics(storm_core *core) {
 
 void core_find_reflectivity(storm_core *core) {
     wsm5_call call = microphysics_call(core, core->now, false);
-    call.array[WSM5_REFLECTIVITY] = core->scratch[SCRATCH_REFLECTIVITY].at;
+    call.array[WSM5_REFLECTIVITY] = core->scratch[SCRATCH_REPORTED].at;
     call = wsm5_call_diagnostics(&call);
     workplace_phase(core->setting.place, PHASE_SURVEY);
     workplace_wsm5(core->setting.place, &call);

@@ -143,9 +143,20 @@ static pileus_status do_chores(storm_model *model, bool *lost, pileus_error *err
     return *lost ? PILEUS_OK : model_pursue_inquiry(model, lost, error);
 }
 
+static bool planes_are_finite(grid_planes planes, column_box box) {
+    int spoiled = 0;
+    for (int p = 0; p < planes.count; p++)
+        for (int j = 0; j < box.ny; j++)
+            for (int i = 0; i < box.nx; i++)
+                spoiled |=
+                    !isfinite(planes.values[i + j * planes.stride_y + p * planes.stride_plane]);
+    return !spoiled;
+}
+
 static void lay_on_ground(storm_model *model, double seconds) {
     const double began = timer_now();
     const grid_planes planes = core_planes(&model->core, NULL, COLUMN_FIELDS);
+    model->has_laid_nan = model->has_laid_nan || !planes_are_finite(planes, model->core.layout.box);
     pileus_error cause;
     workplace_note(&model->host, ground_lay(&model->ground, planes, seconds, &cause), &cause);
     model->usage.seconds[PHASE_SURVEY] += timer_now() - began;

@@ -48,6 +48,7 @@ typedef struct storm_statistics {
     double courant;              /* the greatest along any axis */
     double divergence_before, divergence_after; /* the greatest, around the step's last solve */
     double divergence_rounding;                 /* 8 eps max(rho |u|) / the smallest spacing */
+    double divergence_allowed;                  /* by all rounding, with a wide margin */
 } storm_statistics;
 
 typedef struct storm_model storm_model;

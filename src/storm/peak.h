@@ -18,7 +18,7 @@ static inline plane_peak higher_peak(plane_peak a, plane_peak b) {
 }
 
 /* In the rank's box. `levels` gives the level of each value, and from a GPU that has gone
- * wrong may hold anything. */
+ * wrong may hold anything. NaN counts as infinite. */
 static inline plane_peak peak_of(const storm_layout *layout, const float *values,
                                  const float *levels) {
     const column_box box = layout->box;
@@ -26,8 +26,9 @@ static inline plane_peak peak_of(const storm_layout *layout, const float *values
     for (int j = 0; j < box.ny; j++)
         for (int i = 0; i < box.nx; i++) {
             const ptrdiff_t at = i + j * layout->stride_z;
-            if (values[at] > peak.value)
-                peak = (plane_peak){values[at],
+            const float value = isnan(values[at]) ? INFINITY : values[at];
+            if (value > peak.value)
+                peak = (plane_peak){value,
                                     {box.x + i, box.y + j,
                                      (int)fmaxf(fminf(levels[at], (float)layout->levels), 0.0f)}};
         }

@@ -217,7 +217,7 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
     model->state.step = model->state.copy_step;
     ground_go_back(&model->ground);
     model->gpus = (int)team_sum(model->team, model->place.on_gpu);
-    model->wants_move = model->has_projected = false;
+    model->wants_move = model->has_projected = model->has_laid_nan = false;
     return PILEUS_OK;
 }
 
@@ -237,8 +237,7 @@ pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lo
     host_copy *copy = model->may_go_back ? &model->second_copy : &model->copy;
     if (reflectivity && model->storm->microphysics) {
         core_find_reflectivity(&model->core);
-        sheet_download(&model->reflectivity, &model->core.scratch[SCRATCH_REFLECTIVITY],
-                       &model->place);
+        sheet_download(&model->reflectivity, &model->core.scratch[SCRATCH_REPORTED], &model->place);
     }
     workplace_phase(&model->place, WORKPLACE_IDLE);
     core_fetch(&model->core, copy);

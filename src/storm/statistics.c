@@ -129,19 +129,34 @@ static void survey_water(storm_core *core, storm_statistics *s) {
         s->cloud_top = cell_middle(&core->setting.storm->z, (int)top);
 }
 
-static double finest_spacing(const storm_case *storm) {
+static double finest_spacing(const storm_case *storm, int axes) {
     double finest = HUGE_VAL;
-    for (int along = 0; along < AXES; along++)
+    for (int along = 0; along < axes; along++)
         for (int cell = 0; cell < axis_of(storm, along)->cells; cell++)
             finest = fmin(finest, cell_width(axis_of(storm, along), cell));
     return finest;
 }
 
+/* The divergence that comes of rounding c, which is dt times the pressure's last change: 8 eps rho
+ * |c| / spacing^2. It is the greater part in very thin layers. The mean of a column's c is kept
+ * apart, and has no gradient along z. */
+static double pressure_rounding(storm_core *core) {
+    const storm_case *storm = core->setting.storm;
+    survey_request change = {.values = core->scratch[SCRATCH_LEVELS].at, .field = FIELD_THETA};
+    const double departure = magnitude(survey(core, change)), finest = finest_spacing(storm, AXES);
+    change.values = core->scratch[SCRATCH_MODES].at;
+    change.levels = 1;
+    const double mean = magnitude(survey(core, change)), across = finest_spacing(storm, AXIS_Z);
+    return 8.0 * (double)FLT_EPSILON * storm->level[0].density *
+           (departure / (finest * finest) + mean / (across * across));
+}
+
+/* A solve in 32 bits is right to about 1e-4, and a wrong one leaves much of what it found. */
 void core_survey_divergence(storm_core *core, storm_statistics *s) {
     dynamics_call call = core->usual;
     call.kernel = FIND_DIVERGENCE;
     call.air = air_of(core->now);
-    call.out[0] = core->scratch[SCRATCH_LEVELS].at;
+    call.out[0] = core->scratch[SCRATCH_REPORTED].at;
     core_queue(core, PHASE_SURVEY, call);
     core_run_queue(core);
     survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
@@ -155,7 +170,9 @@ void core_survey_divergence(storm_core *core, storm_statistics *s) {
         momentum = fmax(momentum, magnitude(survey(core, request)));
     }
     s->divergence_rounding =
-        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(core->setting.storm);
+        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(core->setting.storm, AXES);
+    s->divergence_allowed = 16.0 * (s->divergence_rounding + pressure_rounding(core)) +
+                            1e-3 * s->divergence_before + 1e-15;
 }
 
 void core_survey(storm_core *core, storm_statistics *statistics) {

@@ -91,6 +91,8 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
     workplace_open(&runner->place, context, pileus_context_uses_gpu(context));
     TRY(pressure_create(&runner->solver, &trial->storm, error));
     TRY(pressure_take_modes(&runner->solver, context, 0, trial->modes.ny, error));
+    if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
+        return FAIL(error, PILEUS_ERROR_DEVICE, "it was given up when it got the trial's factors");
     core_create(&runner->core, &(core_request){.storm = &trial->storm,
                                                .team = &ALONE,
                                                .place = &runner->place,
@@ -148,7 +150,7 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     statistics.courant = (double)courant.value;
     if (trial->storm.microphysics) {
         core_find_reflectivity(core);
-        sheet_download(&trial->reflectivity, &core->scratch[SCRATCH_REFLECTIVITY], &runner->place);
+        sheet_download(&trial->reflectivity, &core->scratch[SCRATCH_REPORTED], &runner->place);
     }
     core_fetch(core, &trial->result);
     TRY(workplace_finish(&runner->place, error));

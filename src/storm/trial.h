@@ -12,7 +12,7 @@ enum { TRIAL_STEPS = 2 };
 typedef struct storm_trial storm_trial;
 
 /* Both arguments outlive the trial. Destroy it whatever happens. */
-pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_trial **trial,
+pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_trial **made,
                            pileus_error *error);
 void trial_destroy(storm_trial *trial); /* accepts NULL */
 

@@ -20,15 +20,12 @@ void model_try_gpu(storm_model *model) {
     workplace_note(&model->place, status, &cause);
 }
 
-/* A projection leaves a fifth of `divergence_rounding` or less, and a solve in 32 bits is right to
- * about 1e-4. A wrong one leaves much of what it found. */
 static pileus_status check_divergence(const storm_statistics *s, pileus_error *error) {
-    const double most = 16.0 * s->divergence_rounding + 1e-3 * s->divergence_before + 1e-15;
-    if (s->divergence_after <= most)
+    if (s->divergence_after <= s->divergence_allowed)
         return PILEUS_OK;
     return FAIL(error, PILEUS_ERROR_RESULT,
                 "the pressure left a divergence of %.2g kg/m3/s, where rounding explains %.2g",
-                s->divergence_after, most);
+                s->divergence_after, s->divergence_allowed);
 }
 
 static bool is_finite(const storm_model *model, const host_copy *copy, int field) {
@@ -50,8 +47,8 @@ static bool is_finite(const storm_model *model, const host_copy *copy, int field
 static pileus_status check_finite(const storm_model *model, const host_copy *copy,
                                   pileus_error *error) {
     for (int f = 0; f < STORM_FIELDS; f++)
-        if (copy->field[f].at && !is_finite(model, copy, f))
-            return FAIL(error, PILEUS_ERROR_RESULT, "a field held NaN or an infinity at step %lld",
+        if (model->has_laid_nan || (copy->field[f].at && !is_finite(model, copy, f)))
+            return FAIL(error, PILEUS_ERROR_RESULT, "a field held NaN or an infinity by step %lld",
                         (long long)model->state.step);
     return PILEUS_OK;
 }

@@ -63,7 +63,7 @@ static uint32_t *snapshot(const sim_device *device) {
     size_t words = 1;
     for (const sim_allocation *a = sim_allocations(); a; a = a->next)
         words += is_reachable(device, a) ? a->bytes / sizeof(uint32_t) : 0;
-    uint32_t *copy = malloc(words * sizeof *copy), *at = copy;
+    uint32_t *copy = calloc(words, sizeof *copy), *at = copy;
     if (!copy)
         sim_misuse("the host is out of memory");
     for (const sim_allocation *a = sim_allocations(); a; a = a->next)

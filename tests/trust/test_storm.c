@@ -171,6 +171,39 @@ static void a_wrong_gpu_takes_no_step(void) {
     }
 }
 
+/* The real factors are tried first, then the small storm's, and then it takes its steps. */
+static void a_gpu_may_go_wrong_at_any_point_of_its_first_checks(void) {
+    const long kernels = sound_run("batch").kernels[BEGUN];
+    for (long n = 1; n <= kernels; n += 1 + n / 4)
+        check_recovers(fault_of("wrong", n, "batch"), "wrong numbers");
+}
+
+/* The host's statistics have a GPU's bits. Thin layers under wide cells round the most. */
+static void a_sound_pressure_stays_far_within_the_allowed_divergence(void) {
+    const struct {
+        double dx, dt, lowest;
+    } grids[] = {{1e3, 6, 100}, {5e4, 60, 2}, {2e4, 20, 0.5}, {100, 0.5, 20}, {1e5, 30, 1}};
+    for (int trial = 0; trial < 2 * COUNT_OF(grids); trial++) {
+        const double dx = grids[trial / 2].dx;
+        char sets[256];
+        snprintf(sets, sizeof sets,
+                 "e_we=21 e_sn=%d e_vert=61 dx=%g dy=%g time_step=%g dz_lowest=%g bubble_x=%g "
+                 "bubble_y=%g bubble_radius_x=%g bubble_radius_y=%g bubble_z=500",
+                 trial % 2 ? 3 : 9, dx, dx, grids[trial / 2].dt, grids[trial / 2].lowest, 8 * dx,
+                 dx, 4 * dx, 4 * dx);
+        storm_rig rig;
+        rig_load(&rig, &world, "supercell", sets);
+        rig_start(&rig);
+        double worst = 0.0;
+        for (int step = 0; step < 6 && rig_try_step(&rig) == PILEUS_OK; step++) {
+            const storm_statistics s = rig_survey(&rig);
+            worst = fmax(worst, s.divergence_after / s.divergence_allowed);
+        }
+        CHECK(worst > 0.0 && worst < 0.1, "%s: %g of what is allowed", sets, worst);
+        rig_close(&rig);
+    }
+}
+
 /* No trial can see a fault that does not come again. */
 static void each_of_the_other_checks_catches_a_passing_fault(void) {
     const long wsm5 = sound_run("wsm5_launch").kernels[AFTER_STEP];
@@ -219,6 +252,8 @@ static void a_true_instability_is_blamed_on_the_step_in_the_hosts_words(void) {
 
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_wrong_gpu_takes_no_step),
+                               TEST(a_gpu_may_go_wrong_at_any_point_of_its_first_checks),
+                               TEST(a_sound_pressure_stays_far_within_the_allowed_divergence),
                                TEST(the_dynamics),
                                TEST(halos_and_transposes),
                                TEST(the_pressures_solves),
