@@ -1,6 +1,7 @@
 #include "base/statistics.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_doubles(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
@@ -29,9 +30,12 @@ double random_uniform(uint64_t *seed) {
     return (double)((z ^ (z >> 31)) >> 11) * 0x1p-53;
 }
 
-uint64_t hash_text(const char *text) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t b = 0; b < count; b++)
+        hash = (hash ^ ((const unsigned char *)bytes)[b]) * 0x100000001b3U;
     return hash;
+}
+
+uint64_t hash_text(const char *text) {
+    return hash_bytes(HASH_OF_NOTHING, text, strlen(text));
 }

@@ -2,6 +2,7 @@
 #ifndef BASE_STATISTICS_H
 #define BASE_STATISTICS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 void sort_doubles(double *values, int count);
@@ -15,7 +16,9 @@ double median(double *values, int count);
 /* SplitMix64: uniform in [0, 1), and the same for a seed everywhere. */
 double random_uniform(uint64_t *seed);
 
-/* FNV-1a, for names and quick comparisons. */
+/* FNV-1a, which stored files depend on. `hash` is that of the bytes before, or HASH_OF_NOTHING. */
+#define HASH_OF_NOTHING UINT64_C(0xcbf29ce484222325)
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
 uint64_t hash_text(const char *text);
 
 #endif

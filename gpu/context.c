@@ -182,6 +182,15 @@ pileus_status context_fall_back(pileus_context *context, const pileus_error *cau
     return PILEUS_OK;
 }
 
+pileus_status context_give_up_gpu(pileus_context *context, const pileus_error *cause,
+                                  pileus_error *error) {
+    if (!context_enter_gpu(context))
+        return PILEUS_OK;
+    const pileus_status status = context_fall_back(context, cause, error);
+    context_leave_gpu(context);
+    return status;
+}
+
 pileus_status context_settle(pileus_context *context, pileus_status status,
                              const pileus_error *cause, pileus_error *error) {
     if (status == PILEUS_ERROR_DEVICE)

@@ -70,6 +70,10 @@ void context_lock_gpu(pileus_context *context);
 /* Turns the context to the host for good, with no notice. */
 void context_retire_gpu(pileus_context *context);
 
+/* Takes the GPU and falls back, as below. Does nothing if work is for the host already. */
+pileus_status context_give_up_gpu(pileus_context *context, const pileus_error *cause,
+                                  pileus_error *error);
+
 /* The rest are for the thread that has the GPU. */
 
 /* After a failure of the GPU: under PILEUS_DEVICE_AUTO gives the notice, turns the context to the

@@ -7,7 +7,7 @@
 
 #include "base/status.h"
 
-/* The longest wait in a storm that fills a GPU is about a second. */
+/* Seconds. The longest wait in a storm that fills a GPU is estimated, not measured, at one. */
 static const double USUAL_TIMEOUT = 30.0;
 
 pileus_status gpu_timeout(double *seconds, pileus_error *error) {

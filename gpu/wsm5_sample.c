@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/finite.h"
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "physics/wsm5/arguments.h"
@@ -103,14 +104,6 @@ pileus_status wsm5_sample_check(const wsm5_sample *sample, const wsm5_call *resu
     return FAIL(error, PILEUS_ERROR_DEVICE,
                 "it gives wrong numbers: its %s differs from the CPU's on a sample of the columns",
                 wsm5_array_name(array));
-}
-
-static bool row_is_finite(const float *row, int count, ptrdiff_t stride) {
-    int spoiled = 0;
-#pragma omp simd reduction(| : spoiled)
-    for (int x = 0; x < count; x++)
-        spoiled |= !isfinite(row[x * stride]);
-    return !spoiled;
 }
 
 bool wsm5_find_non_finite(const wsm5_call *call, column_box *column) {

@@ -118,16 +118,10 @@ static pileus_status solve_device_arrays(pileus_batch *batch, const pileus_batch
                 context->options.gpu_index, context->info.name, cause.message);
 }
 
-static void solve_on_host(pileus_batch *batch, const pileus_batch_system *system) {
-    const fenv_t callers = enter_default_environment();
-    host_solve(&batch->host, system);
-    fesetenv(&callers);
-}
-
 /* For a thread that has the GPU. A solution that is not finite is its fault if the host's is. */
 static pileus_status settle_spoilt(pileus_batch *batch, const pileus_batch_system *system,
                                    const pileus_error *cause, pileus_error *error) {
-    solve_on_host(batch, system);
+    host_solve(&batch->host, system);
     TRY(batch_check_solutions(&batch->host, error));
     return context_fall_back(batch->context, cause, error);
 }
@@ -151,7 +145,7 @@ static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_s
     }
     if (!too_small)
         release_gpu(batch);
-    solve_on_host(batch, system);
+    host_solve(&batch->host, system);
     return PILEUS_OK;
 }
 

@@ -17,9 +17,7 @@ static pileus_status compare_solutions(pileus_context *context, batch_host *host
     for (size_t i = 0; i < count; i++)
         b[i] = (float)(random_uniform(&seed) - 0.5);
     pileus_batch_system system = {PILEUS_MEMORY_HOST, PILEUS_PRECISION_32, b, x, planes, planes};
-    const fenv_t callers = enter_default_environment();
     host_solve(host, &system);
-    fesetenv(&callers);
     if (batch_check_solutions(host, NULL) != PILEUS_OK) /* members beyond the range of floats */
         return PILEUS_OK;
     system.x = b;

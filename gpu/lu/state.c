@@ -96,11 +96,7 @@ static pileus_status end(lu_device_state *state, bool *redo, pileus_error *error
 static pileus_status reject(lu_device_state *state, const pileus_error *cause,
                             pileus_error *error) {
     forget(state);
-    if (!context_enter_gpu(state->context))
-        return PILEUS_OK;
-    const pileus_status status = context_fall_back(state->context, cause, error);
-    context_leave_gpu(state->context);
-    return status;
+    return context_give_up_gpu(state->context, cause, error);
 }
 
 static double peak_bytes(const lu_device_state *state) {

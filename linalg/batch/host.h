@@ -51,7 +51,7 @@ unsigned host_solve_group(const batch_host *host, const batch_group *group,
                           const batch_worker *worker, const int *member,
                           const batch_vectors b_and_x[2]);
 
-/* Sets `spoilt`. */
+/* In the default floating-point environment. Sets `spoilt`. */
 void host_solve(batch_host *host, const pileus_batch_system *system);
 
 static inline batch_vectors system_b(const pileus_batch_system *system) {

@@ -74,5 +74,7 @@ static void solve_group(void *argument, int g, const batch_worker *worker) {
 
 void host_solve(batch_host *host, const pileus_batch_system *system) {
     const batch_vectors b_and_x[] = {system_b(system), system_x(system)};
+    const fenv_t callers = enter_default_environment();
     host_each_group(host, solve_group, &(system_job){host, b_and_x});
+    fesetenv(&callers);
 }

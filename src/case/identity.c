@@ -5,19 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "src/case/parts.h"
 
-/* FNV-1a, of the numbers and so not of the way that they were written. Adding 0 makes -0 into 0. */
+/* Of the numbers and so not of the way that they were written. Adding 0 makes -0 into 0. */
 static uint64_t hash_of(const sounding *profile) {
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = HASH_OF_NOTHING;
     for (int k = 0; k < profile->count; k++) {
         const sounding_level *air = &profile->levels[k];
         const double numbers[] = {air->z + 0.0, air->theta,   air->qv + 0.0,
                                   air->u + 0.0, air->v + 0.0, air->exner};
-        unsigned char bytes[sizeof numbers];
-        memcpy(bytes, numbers, sizeof bytes);
-        for (size_t b = 0; b < sizeof bytes; b++)
-            hash = (hash ^ bytes[b]) * 0x100000001b3;
+        hash = hash_bytes(hash, numbers, sizeof numbers);
     }
     return hash;
 }

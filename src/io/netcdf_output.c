@@ -69,6 +69,11 @@ void output_text(const netcdf_output *output, int variable, const char *name, co
     output_must(output, nc_put_att_text(output->nc, variable, name, strlen(text), text));
 }
 
+void output_number(const netcdf_output *output, int variable, const char *name, nc_type type,
+                   double value) {
+    output_must(output, nc_put_att_double(output->nc, variable, name, type, 1, &value));
+}
+
 /* Chunks are whole along the inner dimensions, and even parts of the next, so little is wasted. */
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions) {

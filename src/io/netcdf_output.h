@@ -26,6 +26,8 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions);
 void output_text(const netcdf_output *output, int variable, const char *name, const char *text);
+void output_number(const netcdf_output *output, int variable, const char *name, nc_type type,
+                   double value);
 void output_end_definitions(netcdf_output *output, int record_dimension);
 void output_close(netcdf_output *output);
 pileus_status output_commit(netcdf_output *output, pileus_error *error);

@@ -33,18 +33,18 @@ static netcdf_name attribute_at(int nc, int id) {
                                                                     : (netcdf_name){.type = NC_NAT};
 }
 
-char *netcdf_global_text(int nc, const char *name) {
+char *netcdf_text(int nc, int variable, const char *name) {
     nc_type type = NC_NAT;
     size_t length = 0;
     char *text = NULL, *string = NULL;
-    if (nc_inq_att(nc, NC_GLOBAL, name, &type, &length) != NC_NOERR)
+    if (nc_inq_att(nc, variable, name, &type, &length) != NC_NOERR)
         return NULL;
     if (type == NC_STRING && length == 1 &&
-        nc_get_att_string(nc, NC_GLOBAL, name, &string) == NC_NOERR) {
+        nc_get_att_string(nc, variable, name, &string) == NC_NOERR) {
         text = strdup(string ? string : "");
         nc_free_string(1, &string);
     } else if (type == NC_CHAR && ALLOCATE(text, length + 1, NULL) == PILEUS_OK &&
-               nc_get_att_text(nc, NC_GLOBAL, name, text) != NC_NOERR) {
+               nc_get_att_text(nc, variable, name, text) != NC_NOERR) {
         text[0] = '\0';
     }
     return text;
@@ -52,7 +52,7 @@ char *netcdf_global_text(int nc, const char *name) {
 
 /* A sum, since the order means nothing. */
 static netcdf_name seal_of(int nc) {
-    char *history = netcdf_global_text(nc, "history");
+    char *history = netcdf_text(nc, NC_GLOBAL, "history");
     uint64_t sum = hash_text(history ? history : "");
     free(history);
     netcdf_name name;
@@ -92,7 +92,7 @@ static bool is_unsealed_history_edited(int nc) {
 
 /* NCO puts its command, whose last word is its output, on the first line of the history. */
 static bool was_written_by_nco(int nc, const char *path) {
-    char *history = netcdf_global_text(nc, "history");
+    char *history = netcdf_text(nc, NC_GLOBAL, "history");
     if (history)
         history[strcspn(history, "\n")] = '\0';
     const char *blank = history ? strrchr(history, ' ') : NULL;
@@ -112,7 +112,7 @@ static bool is_unsealed_result_edited(int nc, const char *path) {
 }
 
 bool netcdf_is_edited(int nc, const char *path) {
-    char *seal = netcdf_global_text(nc, SEAL);
+    char *seal = netcdf_text(nc, NC_GLOBAL, SEAL);
     if (seal) {
         const bool is_broken = strcmp(seal, seal_of(nc).text) != 0;
         free(seal);

@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-/* NULL if the file has no such attribute. The caller frees it. */
-char *netcdf_global_text(int nc, const char *name);
+/* A text attribute of a variable or of NC_GLOBAL, or NULL. The caller frees it. */
+char *netcdf_text(int nc, int variable, const char *name);
 
 /* After the last variable and global attribute are defined. Gives the library's result. */
 int netcdf_seal(int nc);

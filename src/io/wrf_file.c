@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "src/io/netcdf_seal.h"
 
 /* WRF's own name first, then those that xarray, xwrf and salem leave. */
 static const char *const AXIS_NAMES[AXES][4] = {
@@ -98,20 +99,8 @@ double wrf_number(const wrf_file *file, int variable, const char *name, double o
 }
 
 void wrf_text(const wrf_file *file, int variable, const char *name, char *text, size_t room) {
-    nc_type type = NC_NAT;
-    size_t length = 0;
-    char *whole = NULL;
-    text[0] = '\0';
-    if (nc_inq_att(file->nc, variable, name, &type, &length) != NC_NOERR)
-        return;
-    if (type == NC_CHAR) {
-        whole = calloc(length + 1, 1);
-        if (whole && nc_get_att_text(file->nc, variable, name, whole) == NC_NOERR)
-            snprintf(text, room, "%s", whole);
-    } else if (type == NC_STRING && length == 1 &&
-               nc_get_att_string(file->nc, variable, name, &whole) == NC_NOERR && whole) {
-        snprintf(text, room, "%s", whole);
-    }
+    char *whole = netcdf_text(file->nc, variable, name);
+    snprintf(text, room, "%s", whole ? whole : "");
     free(whole);
 }
 

@@ -104,7 +104,7 @@ static bool settings_differ(const char *a, const char *b) {
 
 /* The first case that it meets becomes the list's. */
 static bool meets_another_case(frame_list *list, const wrf_file *file) {
-    char *settings = netcdf_global_text(file->nc, "PILEUS_CASE");
+    char *settings = netcdf_text(file->nc, NC_GLOBAL, "PILEUS_CASE");
     if (!list->settings) {
         list->settings = settings;
         return false;

@@ -78,21 +78,19 @@ typedef struct map_writer {
     double *places;         /* room for either axis's bounds */
 } map_writer;
 
-static void put_number(const map_writer *w, const char *name, nc_type type, double value) {
-    output_must(&w->output, nc_put_att_double(w->output.nc, NC_GLOBAL, name, type, 1, &value));
-}
-
 static void put_globals(const map_writer *w) {
     output_text(&w->output, NC_GLOBAL, "Conventions", "CF-1.8");
     output_text(&w->output, NC_GLOBAL, "title", "The ground along the track of a storm");
     output_text(&w->output, NC_GLOBAL, "source", "Pileus");
     output_text(&w->output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_text(&w->output, NC_GLOBAL, "PILEUS_CASE", w->storm->identity);
-    put_number(w, "PILEUS_GROUND_VERSION", NC_INT, FORMAT_VERSION);
-    put_number(w, "PILEUS_FRAME_U", NC_FLOAT, (double)w->storm->dynamics.frame_u);
-    put_number(w, "PILEUS_FRAME_V", NC_FLOAT, (double)w->storm->dynamics.frame_v);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_GROUND_VERSION", NC_INT, FORMAT_VERSION);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_U", NC_FLOAT,
+                  (double)w->storm->dynamics.frame_u);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_V", NC_FLOAT,
+                  (double)w->storm->dynamics.frame_v);
     if (w->moved_until > 0.0)
-        put_number(w, "PILEUS_MOVED_UNTIL", NC_DOUBLE, w->moved_until);
+        output_number(&w->output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, w->moved_until);
 }
 
 static int put_doubles(const map_writer *w, const char *name, int rank, const int *dimensions,

@@ -6,13 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/statistics.h"
 #include "src/io/console.h"
 #include "src/io/shared_file.h"
 
-static journal_mark extended(journal_mark mark, const unsigned char *bytes, size_t length) {
-    uint64_t hash = mark.length > 0 ? mark.hash : 0xcbf29ce484222325U;
-    for (size_t at = mark.length; at < length; at++)
-        hash = (hash ^ bytes[at]) * 0x100000001b3U;
+static journal_mark extended(journal_mark mark, const char *bytes, size_t length) {
+    uint64_t hash = mark.length > 0 ? mark.hash : HASH_OF_NOTHING;
+    if (length > mark.length) /* an empty journal has no bytes to point into */
+        hash = hash_bytes(hash, bytes + mark.length, length - mark.length);
     return (journal_mark){length, hash};
 }
 
@@ -70,8 +71,7 @@ pileus_status journal_save(run_journal *journal, const char *path, pileus_error 
     const size_t first = journal->saved.length;
     if (journal->length > 0 && (first == 0 || !journal_append(journal, first, path, true)))
         TRY(journal_write(journal, path, error));
-    journal->saved =
-        extended(journal->saved, (const unsigned char *)journal->bytes, journal->length);
+    journal->saved = extended(journal->saved, journal->bytes, journal->length);
     return PILEUS_OK;
 }
 

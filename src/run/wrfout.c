@@ -21,11 +21,6 @@ typedef struct wrfout_maker {
     int nc, dimension[AXES], date_dimension;
 } wrfout_maker;
 
-static void put_number(const wrfout_maker *m, int id, const char *name, nc_type type,
-                       double value) {
-    output_must(m->output, nc_put_att_double(m->nc, id, name, type, 1, &value));
-}
-
 static void define_dimensions(wrfout_maker *m) {
     output_must(m->output, nc_def_dim(m->nc, wrf_axis_name(AXIS_TIME), NC_UNLIMITED,
                                       &m->dimension[AXIS_TIME]));
@@ -68,7 +63,7 @@ static void put_global_numbers(const wrfout_maker *m) {
                    {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
                    {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
     for (int n = 0; n < COUNT_OF(numbers); n++)
-        put_number(m, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
+        output_number(m->output, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
 }
 
 static void put_global_texts(const wrfout_maker *m) {
@@ -90,7 +85,7 @@ typedef struct field_attributes {
 } field_attributes;
 
 static void describe(const wrfout_maker *m, int id, field_attributes attributes) {
-    put_number(m, id, "FieldType", NC_INT, attributes.type);
+    output_number(m->output, id, "FieldType", NC_INT, attributes.type);
     output_text(m->output, id, "MemoryOrder", attributes.order);
     output_text(m->output, id, "description", attributes.description);
     output_text(m->output, id, "units", attributes.units);
@@ -177,7 +172,7 @@ void wrfout_create(netcdf_output *output, const run_history *history, frame_rang
     put_global_texts(&m);
     put_global_numbers(&m);
     if (history->moved_until > 0.0)
-        put_number(&m, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
+        output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);
     put_faces(&m, 0);
     put_faces(&m, 1);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/finite.h"
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/storm/inside.h"
@@ -147,9 +148,8 @@ static bool planes_are_finite(grid_planes planes, column_box box) {
     int spoiled = 0;
     for (int p = 0; p < planes.count; p++)
         for (int j = 0; j < box.ny; j++)
-            for (int i = 0; i < box.nx; i++)
-                spoiled |=
-                    !isfinite(planes.values[i + j * planes.stride_y + p * planes.stride_plane]);
+            spoiled |= !row_is_finite(planes.values + j * planes.stride_y + p * planes.stride_plane,
+                                      box.nx, 1);
     return !spoiled;
 }
 

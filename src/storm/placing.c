@@ -94,11 +94,7 @@ static bool proposal_fits(storm_model *model) {
 
 static pileus_status give_up_gpu(storm_model *model, pileus_error *error) {
     const pileus_error cause = *error;
-    if (!context_enter_gpu(model->engine->context))
-        return PILEUS_OK;
-    const pileus_status status = context_fall_back(model->engine->context, &cause, error);
-    context_leave_gpu(model->engine->context);
-    return status;
+    return context_give_up_gpu(model->engine->context, &cause, error);
 }
 
 pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *error) {

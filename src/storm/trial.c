@@ -109,22 +109,15 @@ static void runner_free(trial_runner *runner) {
     pressure_free(&runner->solver);
 }
 
-/* FNV-1a. */
-static uint64_t with_bytes(uint64_t hash, const void *bytes, size_t count) {
-    for (size_t b = 0; b < count; b++)
-        hash = (hash ^ ((const unsigned char *)bytes)[b]) * 0x100000001b3U;
-    return hash;
-}
-
 /* Without the halos, which devices leave in different states. */
 static uint64_t hash_of(const storm_trial *trial, const sheet *values, int field) {
     const storm_layout *layout = &trial->result.layout;
     const column_box box = field_box(&trial->storm, field, trial->columns);
     const ptrdiff_t stride_y = field_is_by_column(field) ? layout->stride_z : layout->stride_y;
-    uint64_t hash = 1;
+    uint64_t hash = HASH_OF_NOTHING;
     for (int j = 0; j < box.ny && values->at; j++)
         for (int k = 0; k < field_levels(&trial->storm, field); k++)
-            hash = with_bytes(hash, values->at + j * stride_y + k * layout->stride_z,
+            hash = hash_bytes(hash, values->at + j * stride_y + k * layout->stride_z,
                               (size_t)box.nx * sizeof(float));
     return hash;
 }
@@ -157,7 +150,7 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     for (int f = 0; f < STORM_FIELDS; f++)
         outcome->field[f] = hash_of(trial, &trial->result.field[f], f);
     outcome->reflectivity = hash_of(trial, &trial->reflectivity, FIELD_THETA);
-    outcome->statistics = with_bytes(1, &statistics, sizeof statistics);
+    outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
     return PILEUS_OK;
 }
 

@@ -1,7 +1,6 @@
 /* The checks on a storm's GPUs, and what is done when one fails. See docs/gpu-checks.md. */
-#include <math.h>
-
 #include "base/common.h"
+#include "base/finite.h"
 #include "src/storm/inside.h"
 
 /* The scheme is stable to 1.43 or 1.62, by its order. A flow may touch that and recover. */
@@ -36,11 +35,9 @@ static bool is_finite(const storm_model *model, const host_copy *copy, int field
     int spoiled = 0;
 #pragma omp parallel for num_threads(model->engine->context->options.threads) reduction(| : spoiled)
     for (int j = 0; j < box.ny; j++)
-        for (int k = 0; k < levels; k++) {
-            const float *row = copy->field[field].at + j * stride_y + k * stride_z;
-            for (int i = 0; i < box.nx; i++)
-                spoiled |= !isfinite(row[i]);
-        }
+        for (int k = 0; k < levels; k++)
+            spoiled |=
+                !row_is_finite(copy->field[field].at + j * stride_y + k * stride_z, box.nx, 1);
     return !spoiled;
 }
 
