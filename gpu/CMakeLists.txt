@@ -1,5 +1,5 @@
-add_library(pileus_gpu OBJECT canary.c context.c context_memory.c module.c rank_context.c transfer.c wsm5_pass.c
-  wsm5_queue.c wsm5_run.c wsm5_sample.c wsm5_state.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c microphysics/*.c)
+add_library(pileus_gpu OBJECT ${sources})
 target_compile_definitions(pileus_gpu PRIVATE PILEUS_WITH_CUDA=${PILEUS_WITH_CUDA})
 target_link_libraries(pileus_gpu PRIVATE pileus_options pileus_warnings pileus_system)
 

@@ -8,7 +8,7 @@
 #define GPU_BACKEND_H
 
 #include "base/strided.h"
-#include "physics/wsm5/call.h"
+#include "physics/microphysics/wsm5/call.h"
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
 

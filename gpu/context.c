@@ -5,7 +5,8 @@
 
 #include "base/isa.h"
 #include "base/memory.h"
-#include "gpu/canary.h"
+#include "base/timer.h"
+#include "gpu/microphysics/canary.h"
 #include "gpu/module.h"
 
 enum { MAX_THREADS = 4096 };
@@ -132,6 +133,14 @@ bool pileus_context_uses_gpu(pileus_context *context) {
     const bool usable = context->gpu_usable;
     pthread_mutex_unlock(&context->lock);
     return usable;
+}
+
+double context_slow_down(const pileus_context *context, double seconds) {
+    if (context->repeats == 1)
+        return seconds;
+    for (const double end = timer_now() + (context->repeats - 1) * seconds; timer_now() < end;)
+        ;
+    return context->repeats * seconds;
 }
 
 wsm5_host context_host(const pileus_context *context) {

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "gpu/backend.h"
-#include "gpu/wsm5_sample.h"
+#include "gpu/microphysics/sample.h"
 
 /* Chosen from cache sizes, the compiler's report and the latency of PCIe; not measured. */
 #define DEFAULT_TUNING                                                                             \
@@ -46,7 +46,7 @@ struct pileus_context {
     const gpu_backend *backend;
     gpu_device *device; /* NULL if none was opened */
     gpu_info info;
-    wsm5_call canary; /* see gpu/canary.h */
+    wsm5_call canary; /* see gpu/microphysics/canary.h */
     float *canary_memory;
 
     pthread_mutex_t lock; /* of the device, and of the members below */
@@ -57,6 +57,10 @@ struct pileus_context {
     gpu_slot slots[GPU_MAX_STREAMS];
     registered_array *registered;
 };
+
+/* For --slowdown. After a piece of work that took `seconds` and is finished, keeps the thread busy
+ * for as much longer as the slower device would take, and gives that device's time. */
+double context_slow_down(const pileus_context *context, double seconds);
 
 wsm5_host context_host(const pileus_context *context);
 

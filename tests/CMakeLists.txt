@@ -23,7 +23,7 @@ function(pileus_unit_test name)
   pileus_add_test(${name} "${simulated};OMP_WAIT_POLICY=passive" test_${name})
 endfunction()
 
-set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/wsm5/kernel.c)
+set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/wsm5/kernel.c)
 pileus_add_kernel(wsm5_kernel_one_lane ${wsm5_kernel} -w)
 pileus_add_kernel(wsm5_kernel_sixteen_lanes ${wsm5_kernel} ${lane_options_portable} -DLANE_WIDTH=16 -Og -Wno-psabi)
 

@@ -13,13 +13,13 @@ static __host__ __device__ __forceinline__ unsigned extent(const dynamics_call &
 }
 
 /* False for a thread beyond the range. */
-DEVICE_FN bool find_spot(const dynamics_call &call, spot *s) {
+DEVICE_FN bool find_point(const dynamics_call &call, grid_point *s) {
     const unsigned tiles = CEIL_DIV(extent(call, AXIS_X), GPU_WARP), levels = extent(call, AXIS_Z);
     const unsigned i = blockIdx.x % tiles * GPU_WARP + threadIdx.x % GPU_WARP;
     const unsigned row = blockIdx.x / tiles * BLOCK_ROWS + threadIdx.x / GPU_WARP;
     const int *low = call.range.low;
-    *s = spot_at(&call, low[AXIS_X] + (int)i, low[AXIS_Y] + (int)(row / levels),
-                 low[AXIS_Z] + (int)(row % levels));
+    *s = point_at(&call, low[AXIS_X] + (int)i, low[AXIS_Y] + (int)(row / levels),
+                  low[AXIS_Z] + (int)(row % levels));
     return i < extent(call, AXIS_X) && row / levels < extent(call, AXIS_Y);
 }
 
@@ -27,8 +27,8 @@ DEVICE_FN bool find_spot(const dynamics_call &call, spot *s) {
 #define DEFINE_KERNEL(name, work)                                                                  \
     static __global__ void __launch_bounds__(BLOCK_THREADS)                                        \
         dynamics_##name(const __grid_constant__ dynamics_call call) {                              \
-        spot s;                                                                                    \
-        if (!find_spot(call, &s))                                                                  \
+        grid_point s;                                                                              \
+        if (!find_point(call, &s))                                                                 \
             return;                                                                                \
         if ((name) < RADIATE && row_is_usual(&call, s.k)) {                                        \
             s.is_usual = true;                                                                     \

@@ -3,9 +3,9 @@
 
 #define LANE_CUDA
 #include "base/common.h"
-#include "physics/wsm5/radar.h"
-#include "physics/wsm5/radii.h"
-#include "physics/wsm5/step.h"
+#include "physics/microphysics/wsm5/radar.h"
+#include "physics/microphysics/wsm5/radii.h"
+#include "physics/microphysics/wsm5/step.h"
 
 /* A longer launch could trip the watchdog of a GPU that drives a display. */
 enum { SUBSTEPS_PER_LAUNCH = 16 };

@@ -5,7 +5,7 @@
 #define DYNAMICS_ADVECTION_H
 
 #include "base/common.h"
-#include "physics/dynamics/spot.h"
+#include "physics/dynamics/point.h"
 
 typedef struct advected {
     const float *field;
@@ -18,12 +18,12 @@ typedef struct face_pair {
     lane low, high;
 } face_pair;
 
-LANE_FN lane mass_flux(spot s, int along) {
+LANE_FN lane mass_flux(grid_point s, int along) {
     return by_mass(s, along, wind(s, along));
 }
 
 /* The mass flux into the low side of the volume around the field's point. */
-LANE_FN lane carrier(spot s, int on, int along) {
+LANE_FN lane carrier(grid_point s, int on, int along) {
     if (on == CENTRES)
         return mass_flux(s, along);
     const lane low = mass_flux(before(s, on), along), high = mass_flux(s, along);
@@ -32,7 +32,7 @@ LANE_FN lane carrier(spot s, int on, int along) {
 
 typedef struct upwind_view {
     const float *field;
-    spot face;
+    grid_point face;
     int along;
     lane_mask flows_forth;
 } upwind_view;
@@ -58,14 +58,14 @@ LANE_FN lane face_value(advected q, upwind_view view, int order) {
                     lane_fma(-3.0f / 60, downstream(view, 2), sum));
 }
 
-LANE_FN lane flux_of_order(advected q, spot s, int along, int order) {
+LANE_FN lane flux_of_order(advected q, grid_point s, int along, int order) {
     const lane carried_by = carrier(s, q.on, along);
     const upwind_view view = {q.field, s, along, lane_gt(carried_by, 0.0f)};
     return carried_by * face_value(q, view, order);
 }
 
 /* Through the low face. Near the ground and the lid, the order is what there are points for. */
-LANE_FN lane low_flux(advected q, spot s, int along) {
+LANE_FN lane low_flux(advected q, grid_point s, int along) {
     if (s.is_usual)
         return flux_of_order(q, s, along, along == AXIS_Z ? 3 : 5);
     const int room = LESSER(s.k, s.call->grid.nz + (q.on == AXIS_Z) - s.k);
@@ -77,7 +77,7 @@ LANE_FN lane low_flux(advected q, spot s, int along) {
 }
 
 /* With a trail, this moves it on, and so is for one call a lane and axis. */
-LANE_FN face_pair fluxes(advected q, spot s, int along) {
+LANE_FN face_pair fluxes(advected q, grid_point s, int along) {
     face_pair pair;
     if (!s.trail) {
         pair.low = low_flux(q, s, along);
@@ -94,42 +94,42 @@ LANE_FN face_pair fluxes(advected q, spot s, int along) {
     return pair;
 }
 
-LANE_FN lane add_advection(lane rate, advected q, spot s, int along) {
+LANE_FN lane add_advection(lane rate, advected q, grid_point s, int along) {
     const face_pair pair = fluxes(q, s, along);
     return lane_fma(pair.low - pair.high,
                     metric(s, along, q.on == along ? PER_FACE_MASS : PER_MASS), rate);
 }
 
 /* rate - div(rho u q) / rho */
-LANE_FN lane with_advection(lane rate, advected q, spot s) {
+LANE_FN lane with_advection(lane rate, advected q, grid_point s) {
     rate = add_advection(rate, q, s, AXIS_X);
-    if (!is_flat(s))
+    if (!is_two_dimensional(s))
         rate = add_advection(rate, q, s, AXIS_Y);
     return add_advection(rate, q, s, AXIS_Z);
 }
 
-LANE_FN advected scalar_of(spot s) {
+LANE_FN advected scalar_of(grid_point s) {
     const advected q = {s.call->in, CENTRES, s.call->settings.scalars, s.call->scalar.typical};
     return q;
 }
 
-LANE_FN advected wind_of(spot s, int axis) {
+LANE_FN advected wind_of(grid_point s, int axis) {
     const advected q = {s.call->air.wind[axis], axis, s.call->settings.momentum, 0.0f};
     return q;
 }
 
-LANE_FN void foresee_advection(spot s) {
-    foresee(s.call->in, s, 3);
-    foresee(s.call->start, s, 1);
-    foresee(s.call->out[0], s, 0);
+LANE_FN void prefetch_advection(grid_point s) {
+    prefetch(s.call->in, s, 3);
+    prefetch(s.call->start, s, 1);
+    prefetch(s.call->out[0], s, 0);
     if (s.call->scalar.base != BASE_NOTHING) /* the first of the scalars */
         for (int axis = 0; axis < AXES; axis++)
-            foresee(s.call->air.wind[axis], s, axis == AXIS_Y);
+            prefetch(s.call->air.wind[axis], s, axis == AXIS_Y);
 }
 
 /* Whether `in` has nothing within the fluxes' reach, and there are no `more` bits. A trail cannot
  * skip a lane. */
-LANE_FN bool is_all_clear(spot s, lane_bits more) {
+LANE_FN bool is_all_clear(grid_point s, lane_bits more) {
     const float *in = s.call->in;
     if (s.trail || lane_any_bits(more | lane_to_bits(value(in, s))))
         return false;
@@ -141,9 +141,9 @@ LANE_FN bool is_all_clear(spot s, lane_bits more) {
 }
 
 /* out[0] = start + dt advection(in) + scale source, and out[1] too if there is one. */
-LANE_FN void advect_scalar(spot s) {
+LANE_FN void advect_scalar(grid_point s) {
     const dynamics_call *call = s.call;
-    foresee_advection(s);
+    prefetch_advection(s);
     const lane start = value(call->start, s);
     if (call->scalar.is_positive && is_all_clear(s, lane_to_bits(start))) {
         put(0, s, start);

@@ -110,11 +110,11 @@ typedef enum watch_plane {
     KERNEL(MIX_V, mix_wind(s, AXIS_Y))                                                             \
     KERNEL(MIX_W, mix_wind(s, AXIS_Z))                                                             \
     KERNEL(ADVECT_SCALAR, advect_scalar(s))                                                        \
-    KERNEL(FIND_CUTS, find_cuts(s))                                                                \
+    KERNEL(FIND_LIMITER, find_limiter(s))                                                          \
     KERNEL(PREDICT_U, predict_wind(s, AXIS_X))                                                     \
     KERNEL(PREDICT_V, predict_wind(s, AXIS_Y))                                                     \
     KERNEL(PREDICT_W, predict_wind(s, AXIS_Z))                                                     \
-    KERNEL(APPLY_CUTS, apply_cuts(s))                                                              \
+    KERNEL(APPLY_LIMITER, apply_limiter(s))                                                        \
     KERNEL(RADIATE, radiate(s))                                                                    \
     KERNEL(FIND_DIVERGENCE, find_divergence(s))                                                    \
     KERNEL(TO_MODES, transform(s, true))                                                           \
@@ -155,7 +155,7 @@ typedef struct dynamics_call {
     float step; /* in seconds */
     float dt;   /* of this stage */
     air_fields air;
-    const float *in, *start, *source, *cuts, *pressure;
+    const float *in, *start, *source, *factors, *pressure;
     const float *eddies[2]; /* across and up */
     const float *swath[COURANT];
     scalar_traits scalar;

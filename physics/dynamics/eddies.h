@@ -16,22 +16,22 @@ typedef struct across_and_up {
 } across_and_up;
 
 /* What mixing sees of a field's rise: in the vertical, perhaps only its departure's. */
-LANE_FN lane mixed_rise(const float *field, spot s, int axis, int base) {
+LANE_FN lane mixed_rise(const float *field, grid_point s, int axis, int base) {
     if (axis != AXIS_Z || s.call->settings.mixing.full_fields)
         return rise(field, s, axis);
     return rise(field, s, axis) - (profile(s, base) - profile(before(s, axis), base));
 }
 
-LANE_FN lane stretching(spot s, int axis) {
+LANE_FN lane stretching(grid_point s, int axis) {
     return rise(s.call->air.wind[axis], after(s, axis), axis) * metric(s, axis, PER_WIDTH);
 }
 
-LANE_FN lane wind_gradient(spot s, int of, int along) {
+LANE_FN lane wind_gradient(grid_point s, int of, int along) {
     return mixed_rise(s.call->air.wind[of], s, along, BASE_U + of) * metric(s, along, PER_GAP);
 }
 
 /* On the edge where the low faces along two axes meet. */
-LANE_FN lane shear(spot s, int a, int b) {
+LANE_FN lane shear(grid_point s, int a, int b) {
     return wind_gradient(s, a, b) + wind_gradient(s, b, a);
 }
 
@@ -39,14 +39,14 @@ LANE_FN lane squared(lane x) {
     return x * x;
 }
 
-LANE_FN lane shear_at_centre(spot s, int a, int b) {
-    const spot next = after(s, b);
+LANE_FN lane shear_at_centre(grid_point s, int a, int b) {
+    const grid_point next = after(s, b);
     return 0.25f * ((shear(s, a, b) + shear(after(s, a), a, b)) +
                     (shear(next, a, b) + shear(after(next, a), a, b)));
 }
 
 /* The square of the deformation, split by the viscosity that works on it. */
-LANE_FN across_and_up deformation(spot s) {
+LANE_FN across_and_up deformation(grid_point s) {
     const across_and_up parts = {
         lane_fma(2.0f, squared(stretching(s, AXIS_X)) + squared(stretching(s, AXIS_Y)),
                  squared(shear_at_centre(s, AXIS_X, AXIS_Y))),
@@ -56,12 +56,12 @@ LANE_FN across_and_up deformation(spot s) {
     return parts;
 }
 
-LANE_FN lane cell_size(spot s) {
+LANE_FN lane cell_size(grid_point s) {
     return metric(s, AXIS_X, CUBE_ROOT_WIDTH) *
            (metric(s, AXIS_Y, CUBE_ROOT_WIDTH) * metric(s, AXIS_Z, CUBE_ROOT_WIDTH));
 }
 
-LANE_FN across_and_up grid_lengths(spot s) {
+LANE_FN across_and_up grid_lengths(grid_point s) {
     const across_and_up alike = {cell_size(s), cell_size(s)};
     const across_and_up apart = {metric(s, AXIS_X, ROOT_WIDTH) * metric(s, AXIS_Y, ROOT_WIDTH),
                                  metric(s, AXIS_Z, WIDTH)};
@@ -69,7 +69,7 @@ LANE_FN across_and_up grid_lengths(spot s) {
 }
 
 /* At most `number` spacing^2 / dt. */
-LANE_FN across_and_up bounded(spot s, across_and_up k, float number) {
+LANE_FN across_and_up bounded(grid_point s, across_and_up k, float number) {
     const float rate = number / s.call->step;
     const lane finest = lane_min(metric(s, AXIS_X, ROOT_WIDTH), metric(s, AXIS_Y, ROOT_WIDTH));
     k.across = lane_min(k.across, rate * squared(squared(finest)));
@@ -77,21 +77,21 @@ LANE_FN across_and_up bounded(spot s, across_and_up k, float number) {
     return k;
 }
 
-LANE_FN void put_eddies(spot s, across_and_up viscosity, across_and_up diffusivity) {
+LANE_FN void put_eddies(grid_point s, across_and_up viscosity, across_and_up diffusivity) {
     put(VISCOSITY_ACROSS, s, viscosity.across);
     put(VISCOSITY_UP, s, viscosity.up);
     put(DIFFUSIVITY_ACROSS, s, diffusivity.across);
     put(DIFFUSIVITY_UP, s, diffusivity.up);
 }
 
-LANE_FN across_and_up by_prandtl(spot s, across_and_up viscosity) {
+LANE_FN across_and_up by_prandtl(grid_point s, across_and_up viscosity) {
     const float ratio = 1.0f / s.call->settings.mixing.prandtl;
     const across_and_up diffusivity = {ratio * viscosity.across, ratio * viscosity.up};
     return diffusivity;
 }
 
 /* K = (c_s l)^2 sqrt(D^2 - N^2 / Pr) */
-LANE_FN void smagorinsky_eddies(spot s, across_and_up strain, lane n2) {
+LANE_FN void smagorinsky_eddies(grid_point s, across_and_up strain, lane n2) {
     const mixing_settings *mixing = &s.call->settings.mixing;
     const lane excess = lane_fma(n2, -1.0f / mixing->prandtl, strain.across + strain.up);
     const lane rate = (mixing->c_s * mixing->c_s) * lane_sqrt(lane_positive(excess));
@@ -102,7 +102,7 @@ LANE_FN void smagorinsky_eddies(spot s, across_and_up strain, lane n2) {
 }
 
 /* C e^(3/2) / l */
-LANE_FN lane dissipation(spot s, lane energy, lane speed, lane stable_length) {
+LANE_FN lane dissipation(grid_point s, lane energy, lane speed, lane stable_length) {
     const float least = 1.9f * s.call->settings.mixing.c_k;
     const lane size = cell_size(s), length = lane_min(size, stable_length);
     const lane c_times_size = lane_fma(least < 0.93f ? 0.93f - least : 0.0f, length, least * size);
@@ -110,7 +110,7 @@ LANE_FN lane dissipation(spot s, lane energy, lane speed, lane stable_length) {
 }
 
 /* K = c_k l sqrt(e), where stable air shortens l to 0.76 sqrt(e) / N (Deardorff 1980). */
-LANE_FN void energy_eddies(spot s, across_and_up strain, lane n2) {
+LANE_FN void energy_eddies(grid_point s, across_and_up strain, lane n2) {
     const dynamics_settings *settings = &s.call->settings;
     const lane energy = value(s.call->air.energy, s);
     const lane speed = lane_sqrt(lane_max(energy, ENERGY_SEED));
@@ -136,7 +136,7 @@ LANE_FN void energy_eddies(spot s, across_and_up strain, lane n2) {
 }
 
 /* out[] = the eddy fields of `air`. */
-LANE_FN void find_eddies(spot s) {
+LANE_FN void find_eddies(grid_point s) {
     const mixing_settings *mixing = &s.call->settings.mixing;
     if (mixing->scheme == MIXING_NONE || mixing->scheme == MIXING_CONSTANT) {
         const bool mixes = mixing->scheme == MIXING_CONSTANT;
@@ -145,11 +145,11 @@ LANE_FN void find_eddies(spot s) {
         put_eddies(s, k, mixes ? by_prandtl(s, k) : k);
         return;
     }
-    foresee_air(s);
+    prefetch_air(s);
     for (int axis = 0; axis < AXES; axis++)
-        foresee(s.call->air.wind[axis], s, 1);
+        prefetch(s.call->air.wind[axis], s, 1);
     for (int e = 0; e < EDDY_FIELDS; e++)
-        foresee(s.call->out[e], s, 0);
+        prefetch(s.call->out[e], s, 0);
     const across_and_up strain = deformation(s);
     const lane n2 = stability(s);
     if (mixing->scheme == MIXING_ENERGY)

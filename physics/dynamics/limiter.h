@@ -7,11 +7,11 @@
 #include "physics/dynamics/advection.h"
 
 /* Of the cell from which the flux through the low face comes. */
-LANE_FN lane upstream(const float *field, spot s, int along, lane flux) {
+LANE_FN lane upstream(const float *field, grid_point s, int along, lane flux) {
     return lane_select(lane_gt(flux, 0.0f), value(field, before(s, along)), value(field, s));
 }
 
-LANE_FN lane upwind_flux(spot s, int along) {
+LANE_FN lane upwind_flux(grid_point s, int along) {
     const lane carried_by = mass_flux(s, along);
     return carried_by * upstream(s.call->start, s, along, carried_by);
 }
@@ -21,7 +21,7 @@ typedef struct cell_budget {
     lane gain, upwind_gain, corrections_out;
 } cell_budget;
 
-LANE_FN cell_budget add_to_budget(cell_budget sum, spot s, int along) {
+LANE_FN cell_budget add_to_budget(cell_budget sum, grid_point s, int along) {
     const face_pair flux = fluxes(scalar_of(s), s, along);
     const lane low = upwind_flux(s, along), high = upwind_flux(after(s, along), along);
     const lane leaving = lane_max(low - flux.low, 0.0f) + lane_max(flux.high - high, 0.0f);
@@ -34,15 +34,15 @@ LANE_FN cell_budget add_to_budget(cell_budget sum, spot s, int along) {
 
 /* out[0] = start + dt advection(in), which stands where no cut is near. out[1] = the cut: the share
  * of its outgoing corrections that the cell cannot afford. */
-LANE_FN void find_cuts(spot s) {
-    foresee_advection(s);
-    foresee(s.call->out[1], s, 0);
+LANE_FN void find_limiter(grid_point s) {
+    prefetch_advection(s);
+    prefetch(s.call->out[1], s, 0);
     lane result = LANE(0.0f), cut = LANE(0.0f);
     if (!is_all_clear(s, bits_within_one(s.call->start, s))) {
         const lane start = value(s.call->start, s);
         cell_budget sum = {LANE(0.0f), LANE(0.0f), LANE(0.0f)};
         sum = add_to_budget(sum, s, AXIS_X);
-        if (!is_flat(s))
+        if (!is_two_dimensional(s))
             sum = add_to_budget(sum, s, AXIS_Y);
         sum = add_to_budget(sum, s, AXIS_Z);
         result = without_traces(lane_fma(s.call->dt, sum.gain, start));
@@ -56,27 +56,28 @@ LANE_FN void find_cuts(spot s) {
     put(1, s, cut);
 }
 
-LANE_FN lane cut_flux(spot s, int along, lane flux) {
+LANE_FN lane limited_flux(grid_point s, int along, lane flux) {
     const lane correction = flux - upwind_flux(s, along);
-    return lane_fma(-upstream(s.call->cuts, s, along, correction), correction, flux);
+    return lane_fma(-upstream(s.call->factors, s, along, correction), correction, flux);
 }
 
-LANE_FN lane add_with_cuts(lane rate, spot s, int along) {
+LANE_FN lane add_limited(lane rate, grid_point s, int along) {
     const face_pair flux = fluxes(scalar_of(s), s, along);
-    const lane gain = cut_flux(s, along, flux.low) - cut_flux(after(s, along), along, flux.high);
+    const lane gain =
+        limited_flux(s, along, flux.low) - limited_flux(after(s, along), along, flux.high);
     return lane_fma(gain, metric(s, along, PER_MASS), rate);
 }
 
-/* Works out[0] out again where `cuts` has any. Elsewhere that would give the same. */
-LANE_FN void apply_cuts(spot s) {
-    foresee(s.call->cuts, s, 1);
-    if (!lane_any_bits(bits_within_one(s.call->cuts, s)))
+/* Works out[0] out again where `factors` has any. Elsewhere that would give the same. */
+LANE_FN void apply_limiter(grid_point s) {
+    prefetch(s.call->factors, s, 1);
+    if (!lane_any_bits(bits_within_one(s.call->factors, s)))
         return;
-    foresee_advection(s);
-    lane rate = add_with_cuts(LANE(0.0f), s, AXIS_X);
-    if (!is_flat(s))
-        rate = add_with_cuts(rate, s, AXIS_Y);
-    rate = add_with_cuts(rate, s, AXIS_Z);
+    prefetch_advection(s);
+    lane rate = add_limited(LANE(0.0f), s, AXIS_X);
+    if (!is_two_dimensional(s))
+        rate = add_limited(rate, s, AXIS_Y);
+    rate = add_limited(rate, s, AXIS_Z);
     put(0, s, without_traces(lane_fma(s.call->dt, rate, value(s.call->start, s))));
 }
 

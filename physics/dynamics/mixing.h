@@ -5,34 +5,34 @@
 #include "physics/dynamics/eddies.h"
 
 /* The sum of K in the two cells around the low face. */
-LANE_FN lane eddy_pair(const float *k, spot s, int axis) {
+LANE_FN lane eddy_pair(const float *k, grid_point s, int axis) {
     return value(k, before(s, axis)) + value(k, s);
 }
 
 /* What a flux from the ground does to the lowest layer. */
-LANE_FN lane from_ground(spot s, lane flux) {
+LANE_FN lane from_ground(grid_point s, lane flux) {
     return by_mass(s, AXIS_Z, flux) * metric(s, AXIS_Z, PER_MASS);
 }
 
 /* 2 rho K dq/dn */
-LANE_FN lane twice_diffusion(spot s, int along) {
+LANE_FN lane twice_diffusion(grid_point s, int along) {
     const dynamics_call *call = s.call;
     const lane k = eddy_pair(call->eddies[along == AXIS_Z], s, along);
     return k * mixed_rise(call->in, s, along, (int)call->scalar.base) *
            by_mass(s, along, metric(s, along, PER_GAP));
 }
 
-LANE_FN lane add_diffusion(lane rate, spot s, int along) {
+LANE_FN lane add_diffusion(lane rate, grid_point s, int along) {
     return lane_fma(twice_diffusion(after(s, along), along) - twice_diffusion(s, along),
                     metric(s, along, PER_MASS), rate);
 }
 
 /* out[0] = in + dt (mixing + source) */
-LANE_FN void mix_scalar(spot s) {
+LANE_FN void mix_scalar(grid_point s) {
     const dynamics_call *call = s.call;
     const scalar_traits *traits = &call->scalar;
-    foresee(call->in, s, 1);
-    foresee(call->out[0], s, 0);
+    prefetch(call->in, s, 1);
+    prefetch(call->out[0], s, 0);
     const lane own = value(call->in, s);
     lane rate = LANE(0.0f);
     if (traits->base != BASE_NOTHING || lane_any_bits(bits_within_one(call->in, s))) {
@@ -50,10 +50,10 @@ LANE_FN void mix_scalar(spot s) {
 }
 
 /* rho K D, on the low side of the volume around the wind's point. */
-LANE_FN lane stress(spot s, int of, int along) {
+LANE_FN lane stress(grid_point s, int of, int along) {
     const float *k = s.call->eddies[of == AXIS_Z || along == AXIS_Z];
     if (of == along) {
-        const spot cell = before(s, along);
+        const grid_point cell = before(s, along);
         return (along == AXIS_Z ? 2.0f * profile(cell, BASE_DENSITY) : 2.0f) * value(k, cell) *
                stretching(cell, along);
     }
@@ -61,13 +61,13 @@ LANE_FN lane stress(spot s, int of, int along) {
     return by_mass(s, along, LANE(0.25f)) * k_sum * shear(s, of, along);
 }
 
-LANE_FN lane add_stress(lane rate, spot s, int of, int along) {
+LANE_FN lane add_stress(lane rate, grid_point s, int of, int along) {
     return lane_fma(stress(after(s, along), of, along) - stress(s, of, along),
                     metric(s, along, of == along ? PER_FACE_MASS : PER_MASS), rate);
 }
 
 /* C_d |U| U */
-LANE_FN lane surface_stress(spot s, int axis) {
+LANE_FN lane surface_stress(grid_point s, int axis) {
     const dynamics_settings *settings = &s.call->settings;
     const lane own = wind(s, axis) + (axis == AXIS_X ? settings->frame_u : settings->frame_v);
     const lane cross =
@@ -76,9 +76,9 @@ LANE_FN lane surface_stress(spot s, int axis) {
 }
 
 /* out[0] = the wind of `air` + dt mixing */
-LANE_FN void mix_wind(spot s, int axis) {
-    foresee(s.call->in, s, 1);
-    foresee(s.call->out[0], s, 0);
+LANE_FN void mix_wind(grid_point s, int axis) {
+    prefetch(s.call->in, s, 1);
+    prefetch(s.call->out[0], s, 0);
     const lane own = wind(s, axis);
     lane rate = axis == AXIS_Z ? -profile(s, BASE_FACE_DAMPING) * own
                                : profile(s, BASE_DAMPING) * (profile(s, BASE_U + axis) - own);

@@ -3,7 +3,7 @@
 #define DYNAMICS_MOIST_AIR_H
 
 #include "base/lane_math.h"
-#include "physics/dynamics/spot.h"
+#include "physics/dynamics/point.h"
 
 #define LATENT_HEAT 2.5e6f
 #define DRY_GAS 287.0f
@@ -11,11 +11,11 @@
 #define HEAT_CAPACITY 1004.5f
 #define LEAST_CLOUD 1e-5f
 
-LANE_FN lane vapour(spot s) {
+LANE_FN lane vapour(grid_point s) {
     return s.call->air.water[0] ? value(s.call->air.water[0], s) : LANE(0.0f);
 }
 
-LANE_FN lane all_water(spot s) {
+LANE_FN lane all_water(grid_point s) {
     const float *const *water = s.call->air.water;
     if (!water[1])
         return vapour(s);
@@ -23,12 +23,12 @@ LANE_FN lane all_water(spot s) {
            ((value(water[1], s) + value(water[2], s)) + (value(water[3], s) + value(water[4], s)));
 }
 
-LANE_FN void foresee_air(spot s) {
-    foresee(s.call->air.theta, s, 0);
-    foresee(s.call->air.water[0], s, 0);
+LANE_FN void prefetch_air(grid_point s) {
+    prefetch(s.call->air.theta, s, 0);
+    prefetch(s.call->air.water[0], s, 0);
     if (s.call->air.water[1])
         for (int species = 1; species < WATER_SPECIES; species++)
-            foresee(s.call->air.water[species], s, 0);
+            prefetch(s.call->air.water[species], s, 0);
 }
 
 /* The base state's is worked out here too, so that air at rest has no buoyancy at all. */
@@ -37,7 +37,7 @@ LANE_FN lane density_theta_of(lane theta, lane qv, lane water) {
 }
 
 /* theta (1 + L qs / cp T), with Bolton's (1980) saturation pressure. */
-LANE_FN lane saturated_theta(spot s) {
+LANE_FN lane saturated_theta(grid_point s) {
     const lane theta = value(s.call->air.theta, s), t = theta * profile(s, BASE_EXNER);
     const lane exponent = (17.67f * 1.44269504f) * (t - 273.15f) / (t - 29.65f);
     const float pressure = profile(s, BASE_PRESSURE);
@@ -47,10 +47,10 @@ LANE_FN lane saturated_theta(spot s) {
 }
 
 /* N^2. In cloud it is that of Durran and Klemp (1982). */
-LANE_FN lane stability(spot s) {
+LANE_FN lane stability(grid_point s) {
     const air_fields *air = &s.call->air;
-    const spot low = moved(s, AXIS_Z, -!is_lowest(s)),
-               high = moved(s, AXIS_Z, s.is_usual || s.k + 1 < s.call->grid.nz);
+    const grid_point low = moved(s, AXIS_Z, -!is_lowest(s)),
+                     high = moved(s, AXIS_Z, s.is_usual || s.k + 1 < s.call->grid.nz);
     const lane theta = value(air->theta, s);
     lane lightening = lane_fma(VAPOUR_OVER_DRY_GAS, vapour(high) - vapour(low),
                                (value(air->theta, high) - value(air->theta, low)) / theta);

@@ -8,13 +8,13 @@
 /* Of the gravity waves that leave through an open side, in m/s. */
 #define WAVE_SPEED 25.0f
 
-LANE_FN lane buoyancy(spot s) {
+LANE_FN lane buoyancy(grid_point s) {
     const lane density_theta =
         density_theta_of(value(s.call->air.theta, s), vapour(s), all_water(s));
     return (density_theta - profile(s, BASE_DENSITY_THETA)) * profile(s, BASE_BUOYANCY_PER_KELVIN);
 }
 
-LANE_FN lane buoyancy_at_face(spot s) {
+LANE_FN lane buoyancy_at_face(grid_point s) {
     const lane own = buoyancy(s),
                below = s.trail ? *s.trail->buoyancy : buoyancy(before(s, AXIS_Z));
     if (s.trail)
@@ -22,7 +22,7 @@ LANE_FN lane buoyancy_at_face(spot s) {
     return at_face(s, AXIS_Z, below, own);
 }
 
-LANE_FN lane body_force(spot s, int axis) {
+LANE_FN lane body_force(grid_point s, int axis) {
     const float coriolis = s.call->settings.coriolis;
     if (axis == AXIS_Z)
         return buoyancy_at_face(s);
@@ -33,16 +33,16 @@ LANE_FN lane body_force(spot s, int axis) {
 }
 
 /* out[0] = start + dt (advection + body force - grad pressure), from `air`. */
-LANE_FN void predict_wind(spot s, int axis) {
+LANE_FN void predict_wind(grid_point s, int axis) {
     const dynamics_call *call = s.call;
-    foresee_advection(s);
+    prefetch_advection(s);
     if (axis == AXIS_X) { /* the first of the three */
-        foresee(call->air.wind[AXIS_Y], s, 3);
-        foresee(call->air.wind[AXIS_Z], s, 3);
-        foresee(call->pressure, s, 0);
+        prefetch(call->air.wind[AXIS_Y], s, 3);
+        prefetch(call->air.wind[AXIS_Z], s, 3);
+        prefetch(call->pressure, s, 0);
     }
     if (axis == AXIS_Z)
-        foresee_air(s);
+        prefetch_air(s);
     const lane force =
         lane_fma(-rise(call->pressure, s, axis), metric(s, axis, PER_GAP), body_force(s, axis));
     const lane rate = with_advection(force, wind_of(s, axis), s);
@@ -50,12 +50,12 @@ LANE_FN void predict_wind(spot s, int axis) {
 }
 
 /* The cell just inside a face on the domain's side. */
-LANE_FN spot inside(spot s) {
+LANE_FN grid_point inside(grid_point s) {
     return s.call->outward > 0 ? before(s, s.call->axis) : s;
 }
 
 /* The wind through an open side, du/dt = -(u + c) du/dn (Klemp and Wilhelmson 1978). */
-LANE_FN void radiate(spot s) {
+LANE_FN void radiate(grid_point s) {
     const dynamics_call *call = s.call;
     const lane own = wind(s, call->axis);
     const lane inner = wind(moved(s, call->axis, -call->outward), call->axis);
@@ -66,10 +66,10 @@ LANE_FN void radiate(spot s) {
 
 /* A lid lets no net flow in, which radiation does not know. So the column's mean of `in`, a
  * pressure, also drives air out: out[0] = start + scale mean(in), by `weight` over `levels`. */
-LANE_FN void relieve(spot s) {
+LANE_FN void relieve(grid_point s) {
     const dynamics_call *call = s.call;
     lane mean = LANE(0.0f);
-    for (spot cell = inside(s); cell.k < call->levels; cell = after(cell, AXIS_Z))
+    for (grid_point cell = inside(s); cell.k < call->levels; cell = after(cell, AXIS_Z))
         mean = lane_fma(profile(cell, (int)call->weight), value(call->in, cell), mean);
     for (; s.k < call->grid.nz; s = after(s, AXIS_Z))
         put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));

@@ -10,26 +10,26 @@
 #define UNROLLED_BLOCK _Pragma("unroll")
 #endif
 
-LANE_FN lane outflow(spot s, int axis) {
+LANE_FN lane outflow(grid_point s, int axis) {
     return (mass_flux(after(s, axis), axis) - mass_flux(s, axis)) * metric(s, axis, PER_MASS);
 }
 
 /* out[0] = div(rho u) / rho, from `air`. */
-LANE_FN void find_divergence(spot s) {
-    foresee(s.call->air.wind[AXIS_X], s, 0);
-    foresee(s.call->air.wind[AXIS_Y], s, 1);
-    foresee(s.call->air.wind[AXIS_Z], s, 0);
-    foresee(s.call->out[0], s, 0);
+LANE_FN void find_divergence(grid_point s) {
+    prefetch(s.call->air.wind[AXIS_X], s, 0);
+    prefetch(s.call->air.wind[AXIS_Y], s, 1);
+    prefetch(s.call->air.wind[AXIS_Z], s, 0);
+    prefetch(s.call->out[0], s, 0);
     put(0, s, (outflow(s, AXIS_X) + outflow(s, AXIS_Y)) + outflow(s, AXIS_Z));
 }
 
 /* Block s.k of out[0] = the matrix in `source` times the column of `in`. The matrix is stored by
  * block, column and row. Modes are weighed by minus their cell's area, as their equations are. */
-LANE_FN void transform(spot s, bool to_modes) {
+LANE_FN void transform(grid_point s, bool to_modes) {
     const int nz = s.call->grid.nz, first = s.k * TRANSFORM_BLOCK;
     const float *matrix = (const float *)__builtin_assume_aligned(
         s.call->source + (ptrdiff_t)first * nz, TRANSFORM_BLOCK * sizeof(float));
-    const spot ground = moved(s, AXIS_Z, -s.k);
+    const grid_point ground = moved(s, AXIS_Z, -s.k);
     const float *in = s.call->in + ground.at;
     lane sum[TRANSFORM_BLOCK];
     UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
@@ -45,16 +45,16 @@ LANE_FN void transform(spot s, bool to_modes) {
     const lane weight =
         to_modes ? -(metric(s, AXIS_X, WIDTH) * metric(s, AXIS_Y, WIDTH)) : LANE(1.0f);
     UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
-        const spot level = moved(ground, AXIS_Z, first + row);
-        foresee(s.call->in, level, 1);
-        foresee(s.call->out[0], level, 1);
+        const grid_point level = moved(ground, AXIS_Z, first + row);
+        prefetch(s.call->in, level, 1);
+        prefetch(s.call->out[0], level, 1);
         if (first + row < nz)
             put(0, level, weight * sum[row]);
     }
 }
 
-LANE_FN void correct_wind(spot s, int axis) {
-    foresee(s.call->out[axis], s, 0);
+LANE_FN void correct_wind(grid_point s, int axis) {
+    prefetch(s.call->out[axis], s, 0);
     lane difference = rise(s.call->in, s, axis);
     if (axis != AXIS_Z)
         difference += rise(s.call->source, moved(s, AXIS_Z, -s.k), axis);
@@ -63,9 +63,9 @@ LANE_FN void correct_wind(spot s, int axis) {
 
 /* out[] = the winds of `air` - grad c, and then pressure + scale c. The change c is `in`, plus the
  * column's mean, which is level 0 of `source`. */
-LANE_FN void correct(spot s) {
-    foresee(s.call->in, s, 0);
-    foresee(s.call->pressure, s, 0);
+LANE_FN void correct(grid_point s) {
+    prefetch(s.call->in, s, 0);
+    prefetch(s.call->pressure, s, 0);
     correct_wind(s, AXIS_X);
     correct_wind(s, AXIS_Y);
     correct_wind(s, AXIS_Z);
@@ -74,7 +74,7 @@ LANE_FN void correct(spot s) {
 }
 
 /* out[0] = start + scale in */
-LANE_FN void add_scaled(spot s) {
+LANE_FN void add_scaled(grid_point s) {
     put(0, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->start, s)));
 }
 

@@ -11,49 +11,49 @@ typedef struct column_peak {
     lane value, level;
 } column_peak;
 
-LANE_FN column_peak with_level(column_peak peak, spot s, lane x) {
+LANE_FN column_peak with_level(column_peak peak, grid_point s, lane x) {
     const lane_mask is_higher = lane_gt(x, peak.value);
     const column_peak higher = {lane_select(is_higher, x, peak.value),
                                 lane_select(is_higher, (float)s.k, peak.level)};
     return higher;
 }
 
-LANE_FN lane cells_per_second(spot s, int axis) {
+LANE_FN lane cells_per_second(grid_point s, int axis) {
     const lane rate = lane_abs(wind(s, axis)) * metric(s, axis, PER_GAP);
     return lane_select(lane_lt(rate, WILD_COURANT), rate, WILD_COURANT);
 }
 
 /* dv/dx - du/dy, on the edge at the low faces. */
-LANE_FN lane vorticity(spot s) {
+LANE_FN lane vorticity(grid_point s) {
     return wind_gradient(s, AXIS_Y, AXIS_X) - wind_gradient(s, AXIS_X, AXIS_Y);
 }
 
-LANE_FN lane updraft_helicity(spot s) {
-    const spot north = after(s, AXIS_Y);
+LANE_FN lane updraft_helicity(grid_point s) {
+    const grid_point north = after(s, AXIS_Y);
     const lane spin = (vorticity(s) + vorticity(after(s, AXIS_X))) +
                       (vorticity(north) + vorticity(after(north, AXIS_X)));
     return 0.25f * spin * lane_positive(wind_at_centre(s, AXIS_Z));
 }
 
-LANE_FN lane speed_over_ground(spot s) {
+LANE_FN lane speed_over_ground(grid_point s) {
     return lane_sqrt(squared(wind_at_centre(s, AXIS_X) + s.call->settings.frame_u) +
                      squared(wind_at_centre(s, AXIS_Y) + s.call->settings.frame_v));
 }
 
-LANE_FN void extend_swath(spot s, int which, lane x) {
+LANE_FN void extend_swath(grid_point s, int which, lane x) {
     const lane so_far = value(s.call->swath[which], in_plane(s));
     put(which, in_plane(s), lane_select(lane_gt(x, so_far), x, so_far));
 }
 
 /* out[] = the watch planes, from `air` and `swath`. */
-LANE_FN void watch_flow(spot s) {
+LANE_FN void watch_flow(grid_point s) {
     lane updraft = LANE(0.0f), helicity = LANE(0.0f);
     column_peak fastest = {LANE(0.0f), LANE(0.0f)};
-    for (spot cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z)) {
+    for (grid_point cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z)) {
         for (int axis = 0; axis < AXES; axis++)
-            foresee(s.call->air.wind[axis], cell, 1);
+            prefetch(s.call->air.wind[axis], cell, 1);
         lane rate = lane_max(cells_per_second(cell, AXIS_X), cells_per_second(cell, AXIS_Z));
-        if (!is_flat(s))
+        if (!is_two_dimensional(s))
             rate = lane_max(rate, cells_per_second(cell, AXIS_Y));
         fastest = with_level(fastest, cell, rate);
         updraft = lane_max(updraft, wind(cell, AXIS_Z));
@@ -69,7 +69,7 @@ LANE_FN void watch_flow(spot s) {
 }
 
 /* Those of out[] that are there = 0. */
-LANE_FN void clear_planes(spot s) {
+LANE_FN void clear_planes(grid_point s) {
     for (int plane = 0; plane < CALL_OUTPUTS; plane++)
         if (s.call->out[plane])
             put(plane, in_plane(s), LANE(0.0f));
@@ -77,11 +77,11 @@ LANE_FN void clear_planes(spot s) {
 
 /* out[] = the extreme planes of weight (in - scalar.base), on the lowest `levels`. The sum is by
  * mass. Adding 0 gives a zero one sign. */
-LANE_FN void find_extremes(spot s) {
+LANE_FN void find_extremes(grid_point s) {
     const dynamics_call *call = s.call;
     lane least = LANE(3e38f), sum = LANE(0.0f);
     column_peak greatest = {LANE(-3e38f), LANE(0.0f)};
-    for (spot cell = s; cell.k < call->levels; cell = after(cell, AXIS_Z)) {
+    for (grid_point cell = s; cell.k < call->levels; cell = after(cell, AXIS_Z)) {
         const lane x = profile(cell, (int)call->weight) *
                        (value(call->in, cell) - profile(cell, (int)call->scalar.base));
         least = lane_min(least, x);
@@ -95,10 +95,10 @@ LANE_FN void find_extremes(spot s) {
 }
 
 /* out[GREATEST] = the highest level with cloud and ice in `air`, or -1. */
-LANE_FN void find_cloud_top(spot s) {
+LANE_FN void find_cloud_top(grid_point s) {
     const float *const *water = s.call->air.water;
     lane top = LANE(-1.0f);
-    for (spot cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z))
+    for (grid_point cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z))
         top = lane_select(lane_gt(value(water[1], cell) + value(water[3], cell), LEAST_CLOUD),
                           (float)cell.k, top);
     put(GREATEST, in_plane(s), top);

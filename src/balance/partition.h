@@ -2,7 +2,7 @@
 #ifndef BALANCE_PARTITION_H
 #define BALANCE_PARTITION_H
 
-#include "src/balance/worker.h"
+#include "src/device/rates/worker.h"
 
 /* Equal areas, as near as whole columns allow. Ranks beyond the columns get empty boxes. */
 void partition_even(domain_size size, int count, column_box *boxes);

@@ -14,9 +14,4 @@ const char BUILT_IN_NAMELIST[] = "@namelist@";
 const char BUILT_IN_SOUNDING[] = "@sounding@";
 ]])
 
-target_sources(pileus_app PRIVATE
-  ascent.c ascent_places.c ascent_spikes.c ascent_tables.c axes.c base_state.c case.c choices.c
-  clock.c commas.c effects.c foreign.c identity.c namelist.c parcel.c problems.c
-  profile.c settings.c sounding.c start.c stray_keys.c text.c tile.c time_step.c values.c
-  wrf_keys.c ${CMAKE_CURRENT_BINARY_DIR}/built_in.c
-)
+target_sources(pileus_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in.c)

@@ -196,7 +196,8 @@ pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error
     TRY(make_horizontal(&x, &storm->x, &s->problems, error));
     TRY(asks_for_flat(s) ? make_flat(&y, &storm->y, error)
                          : make_horizontal(&y, &storm->y, &s->problems, error));
-    if (s->dx.line == FROM_ARGUMENT && s->dy.line > 0 && y.step != x.step && !case_is_flat(storm))
+    if (s->dx.line == FROM_ARGUMENT && s->dy.line > 0 && y.step != x.step &&
+        !case_is_two_dimensional(storm))
         console_notice("--set dx leaves the namelist's dy = %g, so the cells are not square",
                        y.step);
     return make_vertical(s, &storm->z, error);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "physics/dynamics/settings.h"
+#include "physics/microphysics/scheme.h"
 #include "src/parallel/team.h"
 
 enum { MOST_TRACERS = 16, LEAST_CELLS = 4, MOST_CELLS = 16384, MOST_LEVELS = 1000 };
@@ -78,7 +79,8 @@ typedef struct storm_case {
     base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
     case_clock clock;
     dynamics_settings dynamics;
-    bool microphysics, conserve;
+    const microphysics_scheme *microphysics; /* NULL for none */
+    bool conserve;
 
     int bubble_count;
     case_bubble *bubbles;
@@ -107,7 +109,7 @@ typedef struct case_request {
     double minutes; /* at which the run ends; negative for the namelist's */
 } case_request;
 
-static inline bool case_is_flat(const storm_case *storm) {
+static inline bool case_is_two_dimensional(const storm_case *storm) {
     return storm->y.cells == 1;
 }
 

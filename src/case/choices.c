@@ -36,7 +36,7 @@ static surface_settings choose_surface(const case_settings *s) {
 }
 
 void make_physics(case_settings *s, storm_case *storm) {
-    storm->microphysics = is_on(&s->mp_physics);
+    storm->microphysics = scheme_numbered((int)s->mp_physics.value);
     storm->conserve = is_on(&s->conserve);
     storm->dynamics = (dynamics_settings){
         .momentum = {(int)s->h_mom_adv_order.value, (int)s->v_mom_adv_order.value},

@@ -78,7 +78,7 @@ static bool has_bubble(const storm_case *storm, bool needs_sides) {
 static void name_idle_setup(idle_list *list, const storm_case *storm) {
     const case_settings *s = list->settings;
     const idle_keys rows[] = {
-        {case_is_flat(storm),
+        {case_is_two_dimensional(storm),
          "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y",
          "the case is two-dimensional"},
         {s->stretch_x.value == 1.0, "even_cells_x dx_greatest", "stretch_x is 1"},

@@ -85,7 +85,7 @@ static pileus_status make_bubbles(case_settings *s, storm_case *storm, pileus_er
             bubble.centre[a] = item_or(&s->all[KEY_bubble_x + a], b, bubble.centre[a]);
             bubble.radius[a] = item_or(&s->all[KEY_bubble_radius_x + a], b, bubble.radius[a]);
         }
-        bubble.radius[1] = case_is_flat(storm) ? 0.0 : bubble.radius[1];
+        bubble.radius[1] = case_is_two_dimensional(storm) ? 0.0 : bubble.radius[1];
         bubble.amplitude = item_or(&s->bubble_amplitude, b, bubble.amplitude);
         bubble.is_temperature = item_or(&s->bubble_is_temperature, b, bubble.is_temperature) != 0.0;
         storm->bubbles[b] = bubble;

@@ -37,7 +37,7 @@ static pileus_status repeat_bubbles(storm_case *storm, int axis, int copies, pil
 
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error) {
     const double nx = (double)storm->x.cells * along_x, ny = (double)storm->y.cells * along_y;
-    if (case_is_flat(storm) && along_y > 1)
+    if (case_is_two_dimensional(storm) && along_y > 1)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s is two-dimensional, so it can be tiled only along x: --tile %dx1",
                     storm->name, along_x);

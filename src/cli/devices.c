@@ -4,7 +4,7 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
-#include "src/model/rate_files.h"
+#include "src/device/rates/rate_files.h"
 
 /* What one rank sees, for rank 0 to print. */
 typedef struct rank_view {

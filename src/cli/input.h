@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "src/cli/options/options.h"
-#include "src/io/wrf_file.h"
+#include "src/wrf/file.h"
 
 /* Close the file whatever happens. */
 pileus_status input_open(const cli_options *options, const rank_team *team, wrf_file *file,

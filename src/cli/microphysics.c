@@ -4,9 +4,9 @@
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
 #include "src/cli/report.h"
-#include "src/io/wrf_write.h"
-#include "src/model/budget.h"
-#include "src/model/stepper.h"
+#include "src/fields/budget.h"
+#include "src/run/stepper.h"
+#include "src/wrf/write.h"
 
 typedef struct microphysics_job {
     const cli_options *options;

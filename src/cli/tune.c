@@ -5,14 +5,14 @@
 
 #include "base/memory.h"
 #include "base/timer.h"
-#include "src/balance/lu/solver_tuner.h"
-#include "src/balance/tuner.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
+#include "src/device/rates/rate_files.h"
+#include "src/device/rates/solver_tuner.h"
+#include "src/device/rates/tuner.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
-#include "src/model/rate_files.h"
-#include "src/storm/tuner.h"
+#include "src/storm/placement/tuner.h"
 
 static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.2, STORM_SHARE = 0.35;
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "gpu/wsm5_run.h"
-#include "physics/wsm5/arguments.h"
-#include "src/io/wrf_read.h"
+#include "gpu/microphysics/run.h"
+#include "physics/microphysics/wsm5/arguments.h"
+#include "src/wrf/read.h"
 
 pileus_status echo_open(echo_source *echo, const wrf_file *file, pileus_error *error) {
     *echo = (echo_source){0};

@@ -3,7 +3,7 @@
 #define PLOT_ECHO_H
 
 #include "pileus/context.h"
-#include "src/io/wrf_file.h"
+#include "src/wrf/file.h"
 
 typedef struct echo_source {
     wrf_file file;

@@ -8,8 +8,8 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "src/io/wrf_units.h"
 #include "src/plot/recipes.h"
+#include "src/wrf/units.h"
 
 /* Smaller tiles cost a call for each level of each. A worked-out echo holds 50 bytes a cell. */
 enum { LEAST_TILE_COLUMNS = 1 << 14, MOST_ECHO_CELLS = 1 << 22 };

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "src/io/wrf_file.h"
 #include "src/plot/ticks.h"
+#include "src/wrf/file.h"
 
 typedef struct frame_place {
     char *path;
@@ -54,7 +54,7 @@ pileus_status frame_open(plot_frame *frame, const frame_place *place, pileus_err
 void frame_close(plot_frame *frame);
 
 /* A two-dimensional case, which WRF runs two cells wide. */
-static inline bool frame_is_flat(const plot_frame *frame) {
+static inline bool frame_is_two_dimensional(const plot_frame *frame) {
     return frame->axis[ALONG_X].cells <= 2 || frame->axis[ALONG_Y].cells <= 2;
 }
 

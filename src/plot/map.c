@@ -100,9 +100,10 @@ pileus_status draw_map(const plot_order *order, plot_field *field, pileus_error 
     THEN(status, scene_frame(&scene, "x", "y", error));
     THEN(status, cut_map(field, cut, &scene.values, error));
     if (status == PILEUS_OK && field->colours == PALETTE_RADAR && !order->plain &&
-        !frame_is_flat(frame))
+        !frame_is_two_dimensional(frame))
         add_storm_overlays(&scene, frame, cut);
-    THEN(status, frame_is_flat(frame) ? write_curve(&scene, error) : scene_write(&scene, error));
+    THEN(status,
+         frame_is_two_dimensional(frame) ? write_curve(&scene, error) : scene_write(&scene, error));
     scene_free(&scene);
     return status;
 }

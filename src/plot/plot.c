@@ -6,9 +6,9 @@
 #include "base/common.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
-#include "src/io/wrf_read.h"
 #include "src/plot/ground.h"
 #include "src/plot/scene.h"
+#include "src/wrf/read.h"
 
 static pileus_status has_echo(const plot_frame *frame, bool *found, pileus_error *error) {
     const float faintest_dbz = 5.0f, least_grams = 1e-3f;
@@ -67,8 +67,8 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
     }
     if (status == PILEUS_OK && field_is_on_ground(name))
         ground_note_frame(frame);
-    if ((kind == PLOT_AUTO || kind == PLOT_RADAR) && frame_is_flat(frame) && field.levels > 1 &&
-        isnan(order->height))
+    if ((kind == PLOT_AUTO || kind == PLOT_RADAR) && frame_is_two_dimensional(frame) &&
+        field.levels > 1 && isnan(order->height))
         kind = PLOT_SECTION;
     THEN(status, kind == PLOT_SECTION ? draw_section(order, &field, error)
                                       : draw_map(order, &field, error));

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/common.h"
-#include "src/io/wrf_read.h"
+#include "src/wrf/read.h"
 
 #define GRAMS .unit = "g kg-1", .factor = 1000.0
 #define CONDENSATE GRAMS, .is_mapped_by_greatest = true

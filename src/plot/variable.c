@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/wrf_field.h"
+#include "src/wrf/field.h"
 
 static pileus_status check_dimension(const grid_variable *variable, const wrf_dimension *dimension,
                                      pileus_error *error) {

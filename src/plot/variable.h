@@ -2,7 +2,7 @@
 #ifndef PLOT_VARIABLE_H
 #define PLOT_VARIABLE_H
 
-#include "src/io/wrf_file.h"
+#include "src/wrf/file.h"
 
 typedef struct grid_variable {
     const wrf_file *file;

@@ -2,7 +2,7 @@
 #ifndef RUN_CHECK_H
 #define RUN_CHECK_H
 
-#include "src/run/kept_case.h"
+#include "src/output/kept_case.h"
 
 /* Collective. Loads the case, and makes both checks below. It creates nothing. Free the case
  * whatever happens. */

@@ -2,10 +2,10 @@
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 
+#include "src/output/checkpoint/checkpoint.h"
+#include "src/output/history/history.h"
+#include "src/output/track.h"
 #include "src/run/check.h"
-#include "src/run/checkpoint.h"
-#include "src/run/history.h"
-#include "src/run/track.h"
 
 typedef enum run_part {
     PART_START,

@@ -3,10 +3,10 @@
 #ifndef STORM_INSIDE_H
 #define STORM_INSIDE_H
 
-#include "src/storm/core.h"
 #include "src/storm/peak.h"
-#include "src/storm/shares.h"
-#include "src/storm/trial.h"
+#include "src/storm/placement/shares.h"
+#include "src/storm/placement/trial.h"
+#include "src/storm/subdomain.h"
 
 /* With GPUs, the hosts get a checked copy this often, unless that would take over this share of the
  * time. */
@@ -14,12 +14,12 @@
 #define MOST_COPYING_SHARE 0.01
 
 /* What a rank tells the others after each piece of work. */
-typedef struct rank_news {
+typedef struct rank_report {
     bool has_failed, lost_gpu, wants_to_stop, wants_to_save, wants_copy, has_new_rates, was_cold;
     double seconds[STORM_WORKS];
     plane_peak courant;
     worker_model worker[STORM_WORKS];
-} rank_news;
+} rank_report;
 
 /* A flow that ran wild on GPUs may be their fault. It is the time step's only if it does so again,
  * to the bit, when the GPUs repeat the steps before it and the hosts take the last. */
@@ -38,23 +38,23 @@ struct storm_model {
     int gpus;         /* ranks that work on one */
     storm_trial *trial;
     instability inquiry;
-    bool has_laid_nan;  /* on the ground, since the core was made */
-    bool has_projected; /* the core has taken a step */
+    bool has_laid_nan;  /* on the ground, since the subdomain was made */
+    bool has_projected; /* the subdomain has taken a step */
 
-    workplace host, place;
+    executor host, place;
     pressure_solver solver;
-    storm_core core;
+    subdomain subdomain;
     storm_shares shares;
 
     /* Where the run may go back, a fetch fills the second copy, and then they swap. */
     host_copy copy, second_copy;
-    sheet reflectivity, on_ground;
+    grid_array reflectivity, on_ground;
     storm_ground ground;
     double next_copy_at; /* by the wall clock */
     storm_state state;
     int64_t first_step; /* which the state's head start belongs to */
 
-    rank_news own, *news;
+    rank_report own, *reports;
     bool wants_move, wants_copy, wants_to_stop, wants_to_save;
     bool is_cold; /* the next step is the first to touch the host's fresh arrays */
     double courant;
@@ -64,9 +64,9 @@ struct storm_model {
 
 /* Ends a piece of work, and tells every rank how it went. If any has lost its GPU it sets *lost,
  * and the work counts for nothing. */
-pileus_status model_share_news(storm_model *model, bool *lost, pileus_error *error);
+pileus_status model_gather_reports(storm_model *model, bool *lost, pileus_error *error);
 
-/* Splits the work by the devices' rates, and makes the core from the host's copy. */
+/* Splits the work by the devices' rates, and makes the subdomain from the host's copy. */
 pileus_status model_place_afresh(storm_model *model, pileus_error *error);
 
 /* After a fetch: moves columns or modes, if the proposal stands. */
@@ -82,7 +82,8 @@ pileus_status model_check_memory(const storm_model *model, column_box columns, c
 /* Whether the present split would fit with every rank on its cores. */
 bool model_fits_on_hosts(const storm_model *model);
 
-/* trust.c. These two check the work that has just been done, and end it as model_share_news() does.
+/* trust.c. These two check the work that has just been done, and end it as model_gather_reports()
+ * does.
  */
 pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics *statistics,
                                      bool *lost, pileus_error *error);
@@ -94,7 +95,7 @@ pileus_status model_pursue_inquiry(storm_model *model, bool *lost, pileus_error 
 pileus_status model_check_stability(storm_model *model, pileus_error *error);
 
 /* trust.c, and not collective. Puts the rank's GPU on trial, and leaves a failure with its
- * workplace. */
+ * executor. */
 void model_try_gpu(storm_model *model);
 
 double model_seconds_now(const storm_model *model);

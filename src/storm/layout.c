@@ -1,7 +1,7 @@
 #include "src/storm/layout.h"
 
 #include "base/common.h"
-#include "physics/dynamics/host.h"
+#include "physics/dynamics/cpu/host.h"
 
 /* A skip's test looks this many rows beyond the levels, and a lane this far beyond a row. */
 enum { MARGIN_ROWS = 4, MARGIN_FLOATS = 2 * LINE_FLOATS };
@@ -17,55 +17,56 @@ storm_layout layout_of(const storm_case *storm, column_box box) {
     const size_t marks = (size_t)storm->z.cells + 1 + HALO; /* see clear_air.h */
     const size_t slab =
         (CEIL_DIV(row * (size_t)(storm->z.cells + 2) + marks, LINE_FLOATS) | 1) * LINE_FLOATS;
-    const size_t halo = case_is_flat(storm) ? 0 : HALO * slab, margin = MARGIN_ROWS * row;
+    const size_t halo = case_is_two_dimensional(storm) ? 0 : HALO * slab,
+                 margin = MARGIN_ROWS * row;
     return (storm_layout){.box = box,
                           .levels = storm->z.cells,
-                          .stride_y = case_is_flat(storm) ? 0 : (ptrdiff_t)slab,
+                          .stride_y = case_is_two_dimensional(storm) ? 0 : (ptrdiff_t)slab,
                           .stride_z = (ptrdiff_t)row,
                           .floats_before = halo + margin,
                           .floats = 2 * (halo + margin) + (size_t)box.ny * slab + MARGIN_FLOATS,
                           .plane_floats = (size_t)(box.ny + 1) * row + MARGIN_FLOATS};
 }
 
-static pileus_status allocate(sheet *made, workplace *place, gpu_memory kind) {
+static pileus_status allocate(grid_array *made, executor *place, gpu_memory kind) {
     const size_t stagger = (size_t)(place->allocations % STAGGERS) * STAGGER_FLOATS;
-    TRY(workplace_allocate(place, &made->buffer, (stagger + made->size) * sizeof(float), kind));
+    TRY(executor_allocate(place, &made->buffer, (stagger + made->size) * sizeof(float), kind));
     made->at = (float *)made->buffer.memory + stagger + made->before;
     return PILEUS_OK;
 }
 
-pileus_status sheet_create(sheet *made, workplace *place, const storm_layout *layout,
-                           bool by_column) {
-    *made = by_column ? (sheet){.size = layout->plane_floats}
-                      : (sheet){.before = layout->floats_before, .size = layout->floats};
+pileus_status grid_array_create(grid_array *made, executor *place, const storm_layout *layout,
+                                bool by_column) {
+    *made = by_column ? (grid_array){.size = layout->plane_floats}
+                      : (grid_array){.before = layout->floats_before, .size = layout->floats};
     return allocate(made, place, GPU_MEMORY_DEVICE);
 }
 
-pileus_status sheet_create_planes(sheet *made, workplace *place, const storm_layout *layout,
-                                  int count) {
-    *made = (sheet){.size = (size_t)count * layout->plane_floats};
+pileus_status grid_array_create_planes(grid_array *made, executor *place,
+                                       const storm_layout *layout, int count) {
+    *made = (grid_array){.size = (size_t)count * layout->plane_floats};
     return allocate(made, place, GPU_MEMORY_DEVICE);
 }
 
-pileus_status sheet_create_pinned(sheet *made, workplace *place, const storm_layout *layout) {
-    *made = (sheet){.size = layout->plane_floats};
+pileus_status grid_array_create_pinned(grid_array *made, executor *place,
+                                       const storm_layout *layout) {
+    *made = (grid_array){.size = layout->plane_floats};
     return allocate(made, place, GPU_MEMORY_PINNED);
 }
 
-void sheet_free(sheet *array, workplace *place) {
+void grid_array_free(grid_array *array, executor *place) {
     if (array->buffer.memory)
-        workplace_release(place, &array->buffer);
-    *array = (sheet){0};
+        executor_release(place, &array->buffer);
+    *array = (grid_array){0};
 }
 
-void sheet_upload(const sheet *to, const sheet *on_host, workplace *place) {
-    workplace_upload(place, to->at - to->before, on_host->at - to->before,
-                     to->size * sizeof(float));
+void grid_array_upload(const grid_array *to, const grid_array *on_host, executor *place) {
+    executor_upload(place, to->at - to->before, on_host->at - to->before, to->size * sizeof(float));
 }
 
-void sheet_download(const sheet *on_host, const sheet *from, workplace *place) {
-    workplace_download(place, on_host->at - from->before, from->at - from->before,
-                       from->size * sizeof(float));
+void grid_array_download(const grid_array *on_host, const grid_array *from, executor *place) {
+    executor_download(place, on_host->at - from->before, from->at - from->before,
+                      from->size * sizeof(float));
 }
 
 static bool has_vapour(const storm_case *storm) {

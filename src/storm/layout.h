@@ -3,7 +3,7 @@
 #ifndef STORM_LAYOUT_H
 #define STORM_LAYOUT_H
 
-#include "gpu/workplace.h"
+#include "src/executor/executor.h"
 #include "src/storm/state.h"
 
 typedef struct storm_layout {
@@ -14,29 +14,30 @@ typedef struct storm_layout {
     size_t plane_floats;
 } storm_layout;
 
-/* An array in a workplace. */
-typedef struct sheet {
+/* An array in an executor. */
+typedef struct grid_array {
     gpu_buffer buffer;
     float *at;           /* cell 0 */
     size_t before, size; /* as in its layout */
-} sheet;
+} grid_array;
 
 storm_layout layout_of(const storm_case *storm, column_box box);
 
-pileus_status sheet_create(sheet *made, workplace *place, const storm_layout *layout,
-                           bool by_column);
+pileus_status grid_array_create(grid_array *made, executor *place, const storm_layout *layout,
+                                bool by_column);
 
 /* So many planes, each `plane_floats` after the one before. */
-pileus_status sheet_create_planes(sheet *made, workplace *place, const storm_layout *layout,
-                                  int count);
+pileus_status grid_array_create_planes(grid_array *made, executor *place,
+                                       const storm_layout *layout, int count);
 
 /* A plane that the host can read too. */
-pileus_status sheet_create_pinned(sheet *made, workplace *place, const storm_layout *layout);
-void sheet_free(sheet *array, workplace *place);
+pileus_status grid_array_create_pinned(grid_array *made, executor *place,
+                                       const storm_layout *layout);
+void grid_array_free(grid_array *array, executor *place);
 
-/* Whole, between a workplace and the host. */
-void sheet_upload(const sheet *to, const sheet *on_host, workplace *place);
-void sheet_download(const sheet *on_host, const sheet *from, workplace *place);
+/* Whole, between an executor and the host. */
+void grid_array_upload(const grid_array *to, const grid_array *on_host, executor *place);
+void grid_array_download(const grid_array *on_host, const grid_array *from, executor *place);
 
 bool case_has_field(const storm_case *storm, int field);
 

@@ -11,7 +11,7 @@
 static pileus_status prepare(storm_model *model, pileus_error *error) {
     rank_engine *engine = model->engine;
     const rank_team *team = model->team;
-    pileus_status status = ALLOCATE(model->news, team->size, error);
+    pileus_status status = ALLOCATE(model->reports, team->size, error);
     THEN(status, shares_create(&model->shares, model->storm, engine, error));
     TRY(team_agree(team, status, error));
     const bool has_gpu = engine->gpu != NO_GPU,
@@ -21,12 +21,12 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     TRY(model_check_memory(model, box, model->shares.balancer[WORK_MODES].boxes[team->rank],
                            error));
     TRY(engine_prepare(engine, model->storm->z.cells, error));
-    workplace_open(&model->host, engine->context, false);
+    executor_open(&model->host, engine->context, false);
     status = pressure_create(&model->solver, model->storm, error);
     model->ground = (storm_ground){.team = team, .threads = engine->context->options.threads};
     THEN(status, ground_create(&model->ground, model->storm, error));
     host_copy_create(&model->copy, &model->host, model->storm, box);
-    THEN(status, workplace_finish(&model->host, error));
+    THEN(status, executor_finish(&model->host, error));
     TRY(team_agree(team, status, error));
     host_copy_start_case(&model->copy, model->storm);
     model_show_copy(model);
@@ -40,7 +40,7 @@ pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, b
     (*model)->team = engine->team;
     (*model)->storm = storm;
     (*model)->balances = balance && engine->team->size > 1;
-    (*model)->place.phase = WORKPLACE_IDLE;
+    (*model)->place.phase = EXECUTOR_IDLE;
     return prepare(*model, error);
 }
 
@@ -53,7 +53,7 @@ void storm_model_destroy(storm_model *model) {
     ground_free(&model->ground);
     pressure_free(&model->solver);
     shares_free(&model->shares);
-    free(model->news);
+    free(model->reports);
     free(model);
 }
 
@@ -77,14 +77,14 @@ pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
         model->ground.kept.laid_at = model_seconds_now(model);
     model->own.has_new_rates = true;
     bool lost = false;
-    TRY(model_share_news(model, &lost, error));
+    TRY(model_gather_reports(model, &lost, error));
     TRY(model_place_afresh(model, error));
     model->next_copy_at = timer_now() + SECONDS_BETWEEN_COPIES;
     model->usage.moves = 0;
     return PILEUS_OK;
 }
 
-/* Adds the workplace's times to the usage, and gives the working ones by kind. */
+/* Adds the executor's times to the usage, and gives the working ones by kind. */
 static void take_times(storm_model *model, double *seconds) {
     for (int phase = 0; phase < STORM_PHASES; phase++) {
         const double spent = model->place.seconds[phase];
@@ -99,7 +99,7 @@ static void take_times(storm_model *model, double *seconds) {
 static void observe_times(storm_model *model, bool is_typical) {
     double longest[STORM_WORKS] = {0}, sum = 0.0, working = 0.0;
     for (int r = 0; r < model->team->size; r++) {
-        const double *seconds = model->news[r].seconds;
+        const double *seconds = model->reports[r].seconds;
         bool works = false;
         if (is_typical)
             shares_observe(&model->shares, r, seconds);
@@ -110,7 +110,7 @@ static void observe_times(storm_model *model, bool is_typical) {
         working += works;
         sum += works ? seconds[WORK_COLUMNS] + seconds[WORK_MODES] : 0.0;
     }
-    const double *own = model->news[model->team->rank].seconds;
+    const double *own = model->reports[model->team->rank].seconds;
     const double span = longest[WORK_COLUMNS] + longest[WORK_MODES];
     storm_usage *usage = &model->usage;
     usage->busy += own[WORK_COLUMNS] + own[WORK_MODES];
@@ -155,29 +155,30 @@ static bool planes_are_finite(grid_planes planes, column_box box) {
 
 static void lay_on_ground(storm_model *model, double seconds) {
     const double began = timer_now();
-    const grid_planes planes = core_planes(&model->core, NULL, COLUMN_FIELDS);
-    model->has_laid_nan = model->has_laid_nan || !planes_are_finite(planes, model->core.layout.box);
+    const grid_planes planes = subdomain_planes(&model->subdomain, NULL, COLUMN_FIELDS);
+    model->has_laid_nan =
+        model->has_laid_nan || !planes_are_finite(planes, model->subdomain.layout.box);
     pileus_error cause;
-    workplace_note(&model->host, ground_lay(&model->ground, planes, seconds, &cause), &cause);
+    executor_note(&model->host, ground_lay(&model->ground, planes, seconds, &cause), &cause);
     model->usage.seconds[PHASE_SURVEY] += timer_now() - began;
-    core_clear_planes(&model->core, FIELD_RAIN);
+    subdomain_clear_planes(&model->subdomain, FIELD_RAIN);
 }
 
-/* This rank's work in a step, and its news. */
-static void advance_core(storm_model *model) {
-    storm_core *core = &model->core;
+/* This rank's work in a step, and its report. */
+static void advance_subdomain(storm_model *model) {
+    subdomain *sub = &model->subdomain;
     const int64_t step = model->state.step;
     const double head_start = step == model->first_step ? model->state.head_start : 0.0;
-    core->usual.step = core->usual.dt = (float)(case_dt(model->storm) - head_start);
-    workplace_finish(&model->place, NULL);
+    sub->usual.step = sub->usual.dt = (float)(case_dt(model->storm) - head_start);
+    executor_finish(&model->place, NULL);
     take_times(model, NULL);
-    core_choose_spot_check(core, step, model->news[model->team->rank].courant);
-    core_step(core, step == 0);
-    workplace_finish(&model->place, NULL);
+    subdomain_choose_column_check(sub, step, model->reports[model->team->rank].courant);
+    subdomain_step(sub, step == 0);
+    executor_finish(&model->place, NULL);
     take_times(model, model->own.seconds);
-    spot_check_finish(&core->spot_check, &model->place);
+    column_check_finish(&sub->column_check, &model->place);
     model->has_projected = true;
-    model->own.courant = peak_of(&core->layout, core->report[0].at, core->report[1].at);
+    model->own.courant = peak_of(&sub->layout, sub->report[0].at, sub->report[1].at);
     model->own.wants_copy = model->place.on_gpu && timer_now() > model->next_copy_at;
     model->own.was_cold = model->is_cold;
     model->is_cold = false;
@@ -185,22 +186,22 @@ static void advance_core(storm_model *model) {
         lay_on_ground(model, seconds_at(model, step + 1));
 }
 
-/* One step of the core, unless a GPU is lost, which takes it back to the host's copy. */
+/* One step of the subdomain, unless a GPU is lost, which takes it back to the host's copy. */
 static pileus_status advance(storm_model *model, int64_t steps_left, pileus_error *error) {
     bool lost = false;
     TIMED(model, PHASE_BALANCING, do_chores(model, &lost, error));
     if (lost)
         return PILEUS_OK;
-    advance_core(model);
-    TIMED(model, PHASE_WAITING, model_share_news(model, &lost, error));
+    advance_subdomain(model);
+    TIMED(model, PHASE_WAITING, model_gather_reports(model, &lost, error));
     if (lost) {
         TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
         return PILEUS_OK;
     }
     bool is_typical = model->state.step++ > 0; /* the first step has more projections */
     for (int r = 0; r < model->team->size; r++) {
-        model->wants_copy = model->wants_copy || model->news[r].wants_copy;
-        is_typical = is_typical && !model->news[r].was_cold;
+        model->wants_copy = model->wants_copy || model->reports[r].wants_copy;
+        is_typical = is_typical && !model->reports[r].was_cold;
     }
     observe_times(model, is_typical);
     model->wants_move =
@@ -219,7 +220,7 @@ pileus_status storm_model_step(storm_model *model, step_request *request, pileus
 }
 
 static void survey_rain(storm_model *model, storm_statistics *statistics) {
-    ground_look(&model->ground, core_planes(&model->core, NULL, GROUND_RAIN + 1),
+    ground_look(&model->ground, subdomain_planes(&model->subdomain, NULL, GROUND_RAIN + 1),
                 model_seconds_now(model));
     const ground_rain rain = ground_total_rain(&model->ground);
     statistics->rain_mass = rain.mass;
@@ -229,7 +230,7 @@ static void survey_rain(storm_model *model, storm_statistics *statistics) {
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error) {
     for (bool lost = true; lost;) {
-        core_survey(&model->core, statistics);
+        subdomain_survey(&model->subdomain, statistics);
         if (model->storm->microphysics)
             survey_rain(model, statistics);
         TRY(model_vouch_for_survey(model, statistics, &lost, error));
@@ -244,7 +245,7 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error) {
     for (bool lost = true; lost;)
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
-    grid_planes planes = core_planes(&model->core, &model->copy, COLUMN_FIELDS);
+    grid_planes planes = subdomain_planes(&model->subdomain, &model->copy, COLUMN_FIELDS);
     ground_look(&model->ground, planes, model_seconds_now(model));
     planes.values = model->on_ground.at;
     return ground_read_under(&model->ground, planes, model_seconds_now(model), error);
@@ -255,7 +256,7 @@ pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) 
     (void)error;
     for (int f = FIELD_UPDRAFT_SWATH; f <= FIELD_WIND_SWATH; f++)
         memset(model->copy.field[f].at, 0, model->copy.field[f].size * sizeof(float));
-    core_clear_planes(&model->core, FIELD_UPDRAFT_SWATH);
+    subdomain_clear_planes(&model->subdomain, FIELD_UPDRAFT_SWATH);
     ground_clear_swaths(&model->ground);
     return PILEUS_OK;
 }

@@ -8,7 +8,7 @@
 #ifndef STORM_MODEL_H
 #define STORM_MODEL_H
 
-#include "src/model/engine.h"
+#include "src/device/engine.h"
 #include "src/storm/state.h"
 
 typedef enum storm_phase {

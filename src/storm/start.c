@@ -2,16 +2,16 @@
 #include <math.h>
 
 #include "base/exact_math.h"
-#include "src/storm/host_copy.h"
+#include "src/storm/placement/host_copy.h"
 #include "src/storm/tables.h"
 
-typedef struct grid_point {
+typedef struct cell_centre {
     int index[AXES];
     double place[AXES]; /* of the cell's middle */
-} grid_point;
+} cell_centre;
 
 static double bubble_warmth(const storm_case *storm, const case_bubble *bubble,
-                            const grid_point *point) {
+                            const cell_centre *point) {
     double squares = 0.0;
     for (int axis = 0; axis < AXES; axis++)
         if (bubble->radius[axis] > 0.0 && axis_of(storm, axis)->cells > 1) {
@@ -24,7 +24,8 @@ static double bubble_warmth(const storm_case *storm, const case_bubble *bubble,
     return bubble->is_temperature ? warmth / storm->level[point->index[AXIS_Z]].exner : warmth;
 }
 
-static bool is_within(const storm_case *storm, const case_region *region, const grid_point *point) {
+static bool is_within(const storm_case *storm, const case_region *region,
+                      const cell_centre *point) {
     for (int axis = 0; axis < AXES; axis++)
         if (axis_of(storm, axis)->cells > 1 &&
             (point->place[axis] < region->low[axis] || point->place[axis] >= region->high[axis]))
@@ -32,7 +33,7 @@ static bool is_within(const storm_case *storm, const case_region *region, const 
     return true;
 }
 
-static double pool_warmth(const storm_case *storm, const grid_point *point) {
+static double pool_warmth(const storm_case *storm, const cell_centre *point) {
     const case_cold_pool *pool = &storm->cold_pool;
     const double bottom = pool->region.low[AXIS_Z], top = pool->region.high[AXIS_Z];
     return is_within(storm, &pool->region, point)
@@ -48,7 +49,7 @@ static uint64_t scrambled(uint64_t x) {
 }
 
 /* It follows the seed and the cell's place in the whole domain, and so not the split. */
-static double noise_warmth(const case_noise *noise, const grid_point *point) {
+static double noise_warmth(const case_noise *noise, const cell_centre *point) {
     if (point->place[AXIS_Z] >= noise->top)
         return 0.0;
     uint64_t bits = noise->seed;
@@ -57,7 +58,7 @@ static double noise_warmth(const case_noise *noise, const grid_point *point) {
     return noise->amplitude * ((double)(bits >> 11) * 0x1p-52 - 1.0);
 }
 
-static float first_theta(const storm_case *storm, const grid_point *point) {
+static float first_theta(const storm_case *storm, const cell_centre *point) {
     double warmth = pool_warmth(storm, point) + noise_warmth(&storm->noise, point);
     for (int b = 0; b < storm->bubble_count; b++)
         warmth += bubble_warmth(storm, &storm->bubbles[b], point);
@@ -71,7 +72,7 @@ static bool is_in_wall(const storm_case *storm, int field, const int *index) {
            (face == axis->cells && axis->high == SIDE_WALL);
 }
 
-static float first_value(const storm_case *storm, int field, grid_point point) {
+static float first_value(const storm_case *storm, int field, cell_centre point) {
     const int k = point.index[AXIS_Z];
     if (field <= FIELD_W)
         return is_in_wall(storm, field, point.index) ? 0.0f : base_value(storm, field, k);
@@ -92,6 +93,6 @@ void host_copy_start_case(host_copy *copy, const storm_case *storm) {
             for (int k = 0; k < storm->z.cells; k++)
                 for (int i = 0; i < box.nx; i++)
                     copy->field[f].at[i + j * layout->stride_y + k * layout->stride_z] =
-                        first_value(storm, f, (grid_point){.index = {box.x + i, box.y + j, k}});
+                        first_value(storm, f, (cell_centre){.index = {box.x + i, box.y + j, k}});
     }
 }

@@ -2,9 +2,9 @@
 #include <float.h>
 
 #include "base/common.h"
-#include "src/model/exact_sum.h"
-#include "src/storm/core.h"
+#include "src/parallel/exact_sum.h"
 #include "src/storm/peak.h"
+#include "src/storm/subdomain.h"
 
 /* Of weight (field - base), on the lowest `levels`. */
 typedef struct survey_request {
@@ -14,50 +14,50 @@ typedef struct survey_request {
     base_profile base, weight;
 } survey_request;
 
-static float *report(const storm_core *core, int plane) {
-    return core->report[plane].at;
+static float *report(const subdomain *sub, int plane) {
+    return sub->report[plane].at;
 }
 
-static void run_on_columns(storm_core *core, dynamics_call *call) {
+static void run_on_columns(subdomain *sub, dynamics_call *call) {
     call->range.high[AXIS_Z] = 1;
     for (int p = 0; p < REPORT_PLANES; p++)
-        call->out[p] = report(core, p);
-    core_queue(core, PHASE_SURVEY, *call);
-    core_run_queue(core);
-    workplace_wait(core->setting.place);
+        call->out[p] = report(sub, p);
+    subdomain_queue(sub, PHASE_SURVEY, *call);
+    subdomain_run_queue(sub);
+    executor_wait(sub->setting.place);
 }
 
-static field_range range_of_planes(const storm_core *core, cell_box range, const float *least,
+static field_range range_of_planes(const subdomain *sub, cell_box range, const float *least,
                                    const float *greatest) {
     float low = INFINITY, high = -INFINITY;
     for (int j = 0; j < range.high[AXIS_Y]; j++)
         for (int i = 0; i < range.high[AXIS_X]; i++) {
-            low = LESSER(low, least[i + j * core->layout.stride_z]);
-            high = GREATER(high, greatest[i + j * core->layout.stride_z]);
+            low = LESSER(low, least[i + j * sub->layout.stride_z]);
+            high = GREATER(high, greatest[i + j * sub->layout.stride_z]);
         }
     float ends[] = {-low, high};
-    MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_FLOAT, MPI_MAX, core->setting.team->all);
+    MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_FLOAT, MPI_MAX, sub->setting.team->all);
     return (field_range){-(double)ends[0], (double)ends[1]};
 }
 
 /* It leaves the extreme planes in the report. */
-static field_range survey(storm_core *core, survey_request request) {
-    const storm_case *storm = core->setting.storm;
-    const column_box box = field_box(storm, request.field, core->layout.box);
-    dynamics_call call = core->usual;
+static field_range survey(subdomain *sub, survey_request request) {
+    const storm_case *storm = sub->setting.storm;
+    const column_box box = field_box(storm, request.field, sub->layout.box);
+    dynamics_call call = sub->usual;
     call.kernel = FIND_EXTREMES;
     call.range.high[AXIS_X] = box.nx;
-    call.range.high[AXIS_Y] = case_is_flat(storm) ? core->layout.box.ny : box.ny;
+    call.range.high[AXIS_Y] = case_is_two_dimensional(storm) ? sub->layout.box.ny : box.ny;
     call.in = request.values;
     call.levels = request.levels ? request.levels : field_levels(storm, request.field);
     call.scalar.base = request.base;
     call.weight = request.weight ? request.weight : BASE_ONE;
-    run_on_columns(core, &call);
-    return range_of_planes(core, call.range, report(core, LEAST), report(core, GREATEST));
+    run_on_columns(sub, &call);
+    return range_of_planes(sub, call.range, report(sub, LEAST), report(sub, GREATEST));
 }
 
-static survey_request whole_field(const storm_core *core, int field) {
-    return (survey_request){.values = core->now[field].at, .field = field};
+static survey_request whole_field(const subdomain *sub, int field) {
+    return (survey_request){.values = sub->now[field].at, .field = field};
 }
 
 static double magnitude(field_range range) {
@@ -65,30 +65,30 @@ static double magnitude(field_range range) {
 }
 
 /* The sum of a plane's values times their columns' areas. */
-static double integral(const storm_core *core, const float *plane) {
-    const storm_case *storm = core->setting.storm;
-    const column_box box = core->layout.box;
+static double integral(const subdomain *sub, const float *plane) {
+    const storm_case *storm = sub->setting.storm;
+    const column_box box = sub->layout.box;
     const double unit = storm->x.step * storm->y.step;
     exact_sum sum = {{0}};
     for (int j = 0; j < box.ny; j++)
         for (int i = 0; i < box.nx; i++) {
-            const float value = plane[i + j * core->layout.stride_z];
+            const float value = plane[i + j * sub->layout.stride_z];
             if (value != 0.0f)
                 exact_add(&sum, (double)value * cell_width(&storm->x, box.x + i) *
                                     cell_width(&storm->y, box.y + j) / unit);
         }
-    return unit * exact_total(sum, core->setting.team);
+    return unit * exact_total(sum, sub->setting.team);
 }
 
-static void locate_updraft(const storm_core *core, storm_statistics *s) {
-    const storm_case *storm = core->setting.storm;
+static void locate_updraft(const subdomain *sub, storm_statistics *s) {
+    const storm_case *storm = sub->setting.storm;
     const plane_peak own =
-        peak_of(&core->layout, report(core, GREATEST), report(core, LEVEL_OF_GREATEST));
+        peak_of(&sub->layout, report(sub, GREATEST), report(sub, LEVEL_OF_GREATEST));
     const int64_t levels = storm->z.cells + 1;
     const int64_t column = own.cell[AXIS_X] + (int64_t)own.cell[AXIS_Y] * storm->x.cells;
     int64_t first =
         (double)own.value == s->w.greatest ? column * levels + own.cell[AXIS_Z] : INT64_MAX;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, core->setting.team->all);
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, sub->setting.team->all);
     if (first == INT64_MAX) /* the planes of a device that has failed */
         return;
     s->updraft_at[AXIS_X] = cell_middle(&storm->x, (int)(first / levels % storm->x.cells));
@@ -100,33 +100,33 @@ static field_range shifted(field_range range, float by) {
     return (field_range){range.least + (double)by, range.greatest + (double)by};
 }
 
-static void survey_air(storm_core *core, storm_statistics *s) {
-    s->u = shifted(survey(core, whole_field(core, FIELD_U)), core->usual.settings.frame_u);
-    s->v = shifted(survey(core, whole_field(core, FIELD_V)), core->usual.settings.frame_v);
-    s->w = survey(core, whole_field(core, FIELD_W));
-    locate_updraft(core, s);
-    survey_request theta = whole_field(core, FIELD_THETA);
+static void survey_air(subdomain *sub, storm_statistics *s) {
+    s->u = shifted(survey(sub, whole_field(sub, FIELD_U)), sub->usual.settings.frame_u);
+    s->v = shifted(survey(sub, whole_field(sub, FIELD_V)), sub->usual.settings.frame_v);
+    s->w = survey(sub, whole_field(sub, FIELD_W));
+    locate_updraft(sub, s);
+    survey_request theta = whole_field(sub, FIELD_THETA);
     theta.base = BASE_THETA;
-    s->theta = survey(core, theta);
+    s->theta = survey(sub, theta);
     theta.levels = 1;
-    s->lowest_theta = survey(core, theta).least;
+    s->lowest_theta = survey(sub, theta).least;
 }
 
-static void survey_water(storm_core *core, storm_statistics *s) {
-    for (int w = 0; w < WATER_SPECIES && core->now[FIELD_QV + w].at; w++) {
-        s->most_q[w] = survey(core, whole_field(core, FIELD_QV + w)).greatest;
-        s->mass[w] = integral(core, report(core, COLUMN_SUM));
+static void survey_water(subdomain *sub, storm_statistics *s) {
+    for (int w = 0; w < WATER_SPECIES && sub->now[FIELD_QV + w].at; w++) {
+        s->most_q[w] = survey(sub, whole_field(sub, FIELD_QV + w)).greatest;
+        s->mass[w] = integral(sub, report(sub, COLUMN_SUM));
     }
-    if (!core->setting.storm->microphysics)
+    if (!sub->setting.storm->microphysics)
         return;
-    const float *plane = report(core, GREATEST);
-    dynamics_call call = core->usual;
+    const float *plane = report(sub, GREATEST);
+    dynamics_call call = sub->usual;
     call.kernel = FIND_CLOUD_TOP;
-    call.air = air_of(core->now);
-    run_on_columns(core, &call);
-    const double top = range_of_planes(core, call.range, plane, plane).greatest;
+    call.air = air_of(sub->now);
+    run_on_columns(sub, &call);
+    const double top = range_of_planes(sub, call.range, plane, plane).greatest;
     if (top >= 0.0 && top < call.grid.nz)
-        s->cloud_top = cell_middle(&core->setting.storm->z, (int)top);
+        s->cloud_top = cell_middle(&sub->setting.storm->z, (int)top);
 }
 
 static double finest_spacing(const storm_case *storm, int axes) {
@@ -140,44 +140,44 @@ static double finest_spacing(const storm_case *storm, int axes) {
 /* The divergence that comes of rounding c, which is dt times the pressure's last change: 8 eps rho
  * |c| / spacing^2. It is the greater part in very thin layers. The mean of a column's c is kept
  * apart, and has no gradient along z. */
-static double pressure_rounding(storm_core *core) {
-    const storm_case *storm = core->setting.storm;
-    survey_request change = {.values = core->scratch[SCRATCH_LEVELS].at, .field = FIELD_THETA};
-    const double departure = magnitude(survey(core, change)), finest = finest_spacing(storm, AXES);
-    change.values = core->scratch[SCRATCH_MODES].at;
+static double pressure_rounding(subdomain *sub) {
+    const storm_case *storm = sub->setting.storm;
+    survey_request change = {.values = sub->scratch[SCRATCH_LEVELS].at, .field = FIELD_THETA};
+    const double departure = magnitude(survey(sub, change)), finest = finest_spacing(storm, AXES);
+    change.values = sub->scratch[SCRATCH_MODES].at;
     change.levels = 1;
-    const double mean = magnitude(survey(core, change)), across = finest_spacing(storm, AXIS_Z);
+    const double mean = magnitude(survey(sub, change)), across = finest_spacing(storm, AXIS_Z);
     return 8.0 * (double)FLT_EPSILON * storm->level[0].density *
            (departure / (finest * finest) + mean / (across * across));
 }
 
 /* A solve in 32 bits is right to about 1e-4, and a wrong one leaves much of what it found. */
-void core_survey_divergence(storm_core *core, storm_statistics *s) {
-    dynamics_call call = core->usual;
+void subdomain_survey_divergence(subdomain *sub, storm_statistics *s) {
+    dynamics_call call = sub->usual;
     call.kernel = FIND_DIVERGENCE;
-    call.air = air_of(core->now);
-    call.out[0] = core->scratch[SCRATCH_REPORTED].at;
-    core_queue(core, PHASE_SURVEY, call);
-    core_run_queue(core);
+    call.air = air_of(sub->now);
+    call.out[0] = sub->scratch[SCRATCH_REPORTED].at;
+    subdomain_queue(sub, PHASE_SURVEY, call);
+    subdomain_run_queue(sub);
     survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
-    s->divergence_after = magnitude(survey(core, request));
-    request.values = core->scratch[SCRATCH_DIVERGENCE].at;
-    s->divergence_before = magnitude(survey(core, request));
+    s->divergence_after = magnitude(survey(sub, request));
+    request.values = sub->scratch[SCRATCH_DIVERGENCE].at;
+    s->divergence_before = magnitude(survey(sub, request));
     double momentum = 0.0;
     for (int f = FIELD_U; f <= FIELD_W; f++) {
-        request = whole_field(core, f);
+        request = whole_field(sub, f);
         request.weight = f == FIELD_W ? BASE_FACE_DENSITY : BASE_DENSITY;
-        momentum = fmax(momentum, magnitude(survey(core, request)));
+        momentum = fmax(momentum, magnitude(survey(sub, request)));
     }
     s->divergence_rounding =
-        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(core->setting.storm, AXES);
-    s->divergence_allowed = 16.0 * (s->divergence_rounding + pressure_rounding(core)) +
+        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(sub->setting.storm, AXES);
+    s->divergence_allowed = 16.0 * (s->divergence_rounding + pressure_rounding(sub)) +
                             1e-3 * s->divergence_before + 1e-15;
 }
 
-void core_survey(storm_core *core, storm_statistics *statistics) {
+void subdomain_survey(subdomain *sub, storm_statistics *statistics) {
     *statistics = (storm_statistics){0};
-    survey_air(core, statistics);
-    survey_water(core, statistics);
-    core_survey_divergence(core, statistics);
+    survey_air(sub, statistics);
+    survey_water(sub, statistics);
+    subdomain_survey_divergence(sub, statistics);
 }

@@ -122,7 +122,7 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
         grid->profile[p] = in_place + at;
 }
 
-pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *place,
+pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
                             const storm_case *storm, const storm_layout *layout) {
     *grid = (dynamics_grid){.ny = layout->box.ny,
                             .nz = storm->z.cells,
@@ -133,13 +133,13 @@ pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *
     const size_t floats =
         GRID_METRICS * (table_length(layout->box.nx) + table_length(layout->box.ny)) +
         (GRID_METRICS + BASE_PROFILES) * table_length(grid->nz);
-    TRY(workplace_allocate(place, buffer, floats * sizeof(float), GPU_MEMORY_DEVICE));
+    TRY(executor_allocate(place, buffer, floats * sizeof(float), GPU_MEMORY_DEVICE));
     float *on_host = NULL;
     pileus_error cause;
-    workplace_note(place, ALLOCATE(on_host, floats, &cause), &cause);
+    executor_note(place, ALLOCATE(on_host, floats, &cause), &cause);
     if (on_host) {
         fill_tables(on_host, buffer->memory, grid, storm, layout->box);
-        workplace_upload(place, buffer->memory, on_host, floats * sizeof(float));
+        executor_upload(place, buffer->memory, on_host, floats * sizeof(float));
     }
     free(on_host);
     return place->status;

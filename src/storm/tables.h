@@ -5,7 +5,7 @@
 #include "src/storm/layout.h"
 
 /* Puts them in `buffer`, which the caller releases whatever happens, and points `grid` at them. */
-pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, workplace *place,
+pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
                             const storm_case *storm, const storm_layout *layout);
 
 /* Of a layer, for each square metre, as the microphysics also reckons it. */

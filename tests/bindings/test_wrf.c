@@ -1,7 +1,7 @@
 /* The Fortran module, called by wrf_stand_in.F90 as WRF calls it. */
 #include <stdlib.h>
 
-#include "src/io/wrf_read.h"
+#include "src/wrf/read.h"
 #include "tests/support/agreement.h"
 #include "tests/support/atmosphere.h"
 #include "tests/support/dataset.h"

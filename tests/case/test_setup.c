@@ -48,7 +48,9 @@ static void axes_stretch_as_asked(void) {
 
     REQUIRE(SET("e_vert=5 z_faces=0,300,500,4000,10000 e_sn=3"));
     CHECK(storm.z.face[3] == 4000.0 && storm.z.step == 200.0, "given faces");
-    CHECK(case_is_flat(&storm) && storm.y.face[1] == 2000.0 && storm.y.low == SIDE_PERIODIC, "2-D");
+    CHECK(case_is_two_dimensional(&storm) && storm.y.face[1] == 2000.0 &&
+              storm.y.low == SIDE_PERIODIC,
+          "2-D");
 
     REFUSED(SET("dz_lowest=10"), "reach only");
     REFUSED(SET("dz_lowest=1001"), "more than the mean layer");

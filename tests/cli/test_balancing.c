@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/balance/store.h"
+#include "src/device/rates/store.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/statistics.h"
-#include "src/balance/starpu.h"
+#include "src/device/rates/starpu.h"
 #include "tests/support/program.h"
 
 static const char MODEL[] =

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "src/io/console.h"
-#include "src/io/outputs.h"
-#include "src/io/wrf_read.h"
-#include "src/io/wrf_theta.h"
-#include "src/io/wrf_write.h"
+#include "src/output/replacing.h"
+#include "src/wrf/read.h"
+#include "src/wrf/theta.h"
+#include "src/wrf/write.h"
 #include "tests/cli/hdf5_heap.h"
 #include "tests/support/dataset.h"
 #include "tests/support/mutate.h"

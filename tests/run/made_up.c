@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "src/storm/ground.h"
+#include "src/storm/ground/ground.h"
 #include "tests/support/suite.h"
 
 enum { WIDEST = 200, TRACERS = 2, GAP = 3 };
@@ -29,7 +29,7 @@ storm_case *made_up_case(int nx, int ny, int nz) {
         .interface = levels,
         .clock = {.ticks_per_second = 3, .step = 60, .history = 180, .start = 1704067140},
         .dynamics = {.mixing.scheme = MIXING_ENERGY, .frame_u = 12.0f, .frame_v = -3.0f},
-        .microphysics = true,
+        .microphysics = scheme_at(0),
         .tracer_count = TRACERS,
         .frames_per_file = 1,
         .identity = identity};

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "src/io/console.h"
-#include "src/run/checkpoint.h"
-#include "src/run/history.h"
-#include "src/run/schedule.h"
-#include "src/storm/ground.h"
+#include "src/output/checkpoint/checkpoint.h"
+#include "src/output/history/history.h"
+#include "src/output/schedule.h"
+#include "src/storm/ground/ground.h"
 #include "tests/run/made_up.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
@@ -74,7 +74,8 @@ static void check_variable(const storm_case *storm, const char *path, int64_t st
         for (int y = 0; y < v.ny; y++)
             for (int x = 0; x < v.nx; x++, at++) {
                 const float scale = v.field == FIELD_PRESSURE ? (float)(1.0 / (2 + z)) : 1.0f;
-                const float value = made_up_value(v.field, step, x, case_is_flat(storm) ? 0 : y, z);
+                const float value =
+                    made_up_value(v.field, step, x, case_is_two_dimensional(storm) ? 0 : y, z);
                 wrong += read.values[at] != scale * value + v.offset;
             }
     CHECK(wrong == 0, "%ld values of %s in %s are wrong", wrong, v.name, path);

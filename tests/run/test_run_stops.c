@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/statistics.h"
-#include "src/run/checkpoint.h"
+#include "src/output/checkpoint/checkpoint.h"
 #include "tests/run/small_storm.h"
 #include "tests/support/program.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/balance/starpu.h"
-#include "src/balance/store.h"
+#include "src/device/rates/starpu.h"
+#include "src/device/rates/store.h"
 #include "src/io/console.h"
 #include "src/plot/table.h"
 #include "tests/support/mutate.h"

@@ -2,7 +2,7 @@
 #ifndef TESTS_STORM_RIG_H
 #define TESTS_STORM_RIG_H
 
-#include "src/storm/ground.h"
+#include "src/storm/ground/ground.h"
 #include "src/storm/layout.h"
 #include "src/storm/model.h"
 #include "tests/support/suite.h"

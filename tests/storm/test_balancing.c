@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/storm/shares.h"
-#include "src/storm/tuner.h"
+#include "src/storm/placement/shares.h"
+#include "src/storm/placement/tuner.h"
 #include "tests/sim/sim.h"
 #include "tests/storm/rig.h"
 

@@ -1,7 +1,7 @@
 /* What the host remembers of clear air never leaves old values in a halo. */
 #include "base/common.h"
 #include "base/isa.h"
-#include "physics/dynamics/host.h"
+#include "physics/dynamics/cpu/host.h"
 #include "tests/support/suite.h"
 
 enum { COLUMNS = 40, ROW = 48 };

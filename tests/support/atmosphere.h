@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "physics/wsm5/arguments.h"
+#include "physics/microphysics/wsm5/arguments.h"
 #include "tests/support/suite.h"
 
 typedef struct atmosphere {

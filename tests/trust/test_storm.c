@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "gpu/module.h"
-#include "src/model/watchdog.h"
+#include "src/device/watchdog.h"
 #include "tests/sim/sim.h"
 #include "tests/storm/rig.h"
 
-/* The moments at which kernels are counted. Step 4 has a spot check. */
+/* The moments at which kernels are counted. Step 4 has a column check. */
 enum { BEGUN, BEFORE_STEP, AFTER_STEP, SURVEYED, FETCHED, MOMENTS, STEP = 4 };
 
 typedef struct storm_ending {

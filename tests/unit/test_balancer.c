@@ -4,7 +4,7 @@
 
 #include "base/statistics.h"
 #include "src/balance/balancer.h"
-#include "src/patch/sample_storm.h"
+#include "src/fields/sample_storm.h"
 #include "tests/support/suite.h"
 
 enum { MOST = 64 };

@@ -1,8 +1,8 @@
 /* Which rank takes which GPU, for each way in which launchers show them. */
 #include <stdio.h>
 
-#include "src/parallel/binding.h"
-#include "src/parallel/topology.h"
+#include "src/device/binding.h"
+#include "src/device/topology.h"
 #include "tests/support/program.h"
 
 /* `seen` has a word for each rank, with a letter for each GPU that it sees, or "-". A "!" first

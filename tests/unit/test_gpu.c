@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "gpu/wsm5_pass.h"
-#include "gpu/wsm5_run.h"
+#include "gpu/microphysics/pass.h"
+#include "gpu/microphysics/run.h"
 #include "tests/support/atmosphere.h"
 
 static const pileus_wsm5_settings STEP = {40.0f, false};

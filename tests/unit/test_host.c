@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "base/isa.h"
-#include "physics/wsm5/host.h"
+#include "physics/microphysics/wsm5/host.h"
 #include "tests/support/atmosphere.h"
 
 #ifdef __x86_64__

@@ -1,7 +1,7 @@
 /* Our elementary functions against libm's double precision. */
 #include "base/exact_math.h"
 #include "base/statistics.h"
-#include "physics/wsm5/air.h"
+#include "physics/microphysics/wsm5/air.h"
 #include "tests/support/suite.h"
 
 enum { SAMPLES = 200000 };

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "src/patch/patch.h"
+#include "src/fields/patch.h"
 #include "tests/support/suite.h"
 
 enum { RANKS = 3 };

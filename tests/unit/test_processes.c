@@ -2,9 +2,9 @@
  * precision, with none of the product's constants or rearrangements. */
 #include <complex.h>
 
-#include "physics/wsm5/processes.h"
-#include "physics/wsm5/radar.h"
-#include "physics/wsm5/radii.h"
+#include "physics/microphysics/wsm5/processes.h"
+#include "physics/microphysics/wsm5/radar.h"
+#include "physics/microphysics/wsm5/radii.h"
 #include "tests/support/atmosphere.h"
 
 /* A step this short keeps every rate clear of its limits. */

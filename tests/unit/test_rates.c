@@ -3,10 +3,10 @@
 
 #include "base/statistics.h"
 #include "gpu/context.h"
-#include "src/balance/compare.h"
-#include "src/balance/record_json.h"
-#include "src/balance/settings.h"
-#include "src/balance/tuner.h"
+#include "src/device/rates/compare.h"
+#include "src/device/rates/record_json.h"
+#include "src/device/rates/settings.h"
+#include "src/device/rates/tuner.h"
 #include "tests/support/suite.h"
 
 static measured_rate rate(double size, double count, double mean) {

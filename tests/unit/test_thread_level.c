@@ -1,5 +1,5 @@
 /* An MPI that was started with no support for threads. */
-#include "src/model/hardware.h"
+#include "src/device/hardware.h"
 #include "tests/support/suite.h"
 
 static void only_one_thread_is_allowed(void) {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "src/balance/compare.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
+#include "src/device/rates/compare.h"
 
 typedef struct report_side {
     const char *path;

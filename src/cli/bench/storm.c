@@ -11,8 +11,8 @@
 #include "src/cli/commands.h"
 #include "src/cli/run/request.h"
 #include "src/io/console.h"
-#include "src/run/digest.h"
-#include "src/run/schedule.h"
+#include "src/output/checkpoint/digest.h"
+#include "src/output/schedule.h"
 
 enum { WARM_UP_STEPS = 2 };
 

@@ -2,10 +2,10 @@
 #ifndef CLI_BENCH_WSM5_H
 #define CLI_BENCH_WSM5_H
 
-#include "src/balance/measure.h"
 #include "src/cli/bench/bench.h"
-#include "src/io/wrf_file.h"
-#include "src/model/engine.h"
+#include "src/device/engine.h"
+#include "src/device/rates/measure.h"
+#include "src/wrf/file.h"
 
 enum { HOST, RESIDENT, STREAMED, CALL, COPIES, BACKENDS };
 

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "pileus/lu.h"
-#include "src/io/outputs.h"
+#include "src/device/hardware.h"
 #include "src/matrix/matrix.h"
-#include "src/model/hardware.h"
+#include "src/output/replacing.h"
 #include "src/plot/plot.h"
 
 enum { MOST_SETS = 256 };

@@ -1,8 +1,8 @@
 #include "src/cli/plan/nodes.h"
 
+#include "src/device/rates/rate_files.h"
 #include "src/io/console.h"
-#include "src/model/rate_files.h"
-#include "src/storm/tuner.h"
+#include "src/storm/placement/tuner.h"
 
 enum { MOST_RANKS = 1 << 18 };
 

@@ -3,8 +3,8 @@
 #define CLI_PLAN_NODES_H
 
 #include "src/cli/options/options.h"
-#include "src/model/inventory.h"
-#include "src/patch/patch.h"
+#include "src/device/inventory.h"
+#include "src/fields/patch.h"
 
 enum { PLAN_ROWS = 32 }; /* the most ranks that are printed */
 

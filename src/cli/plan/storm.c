@@ -7,8 +7,8 @@
 #include "src/cli/plan/plans.h"
 #include "src/cli/report.h"
 #include "src/cli/run/request.h"
-#include "src/run/schedule.h"
-#include "src/storm/forecast.h"
+#include "src/output/schedule.h"
+#include "src/storm/placement/forecast.h"
 
 static const double USUAL_LINK_GB_PER_SECOND = 10.0;
 

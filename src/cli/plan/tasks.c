@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "src/balance/partition.h"
-#include "src/balance/starpu.h"
 #include "src/cli/plan/plans.h"
+#include "src/device/rates/starpu.h"
 
 typedef struct task_plan {
     starpu_model model;

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "pileus/lu_mpi.h"
 #include "src/cli/commands.h"
+#include "src/device/engine_lu.h"
 #include "src/matrix/team_input.h"
-#include "src/model/engine_lu.h"
 
 static double held_bytes(const solver_job *job) {
     return matrix_bytes(job->matrix.n, (double)matrix_entries(&job->matrix)) +

@@ -3,8 +3,8 @@
 #define CLI_SOLVE_JOB_H
 
 #include "src/cli/options/options.h"
+#include "src/device/engine.h"
 #include "src/matrix/matrix.h"
-#include "src/model/engine.h"
 
 /* Set the first two and zero the rest. Close it whatever happens. */
 typedef struct solver_job {

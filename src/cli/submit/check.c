@@ -16,9 +16,9 @@
 #include "src/cli/submit/memory.h"
 #include "src/io/console.h"
 #include "src/io/pending_file.h"
-#include "src/io/wrf_read.h"
-#include "src/io/wrf_write.h"
 #include "src/matrix/matrix_file.h"
+#include "src/wrf/read.h"
+#include "src/wrf/write.h"
 
 /* A login node is shared, so of a larger input only the header is read. */
 static const double MOST_CELLS_READ = 1e7;

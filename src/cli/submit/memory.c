@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/common.h"
-#include "src/run/history.h"
+#include "src/output/history/history.h"
 #include "src/storm/model.h"
 
 static const double MOST_ENTRIES_ANALYSED = 3e7;

@@ -5,7 +5,7 @@
 
 #include "src/case/case.h"
 #include "src/cli/submit/submit.h"
-#include "src/patch/patch.h"
+#include "src/fields/patch.h"
 
 memory_need memory_of_storm(const job_command *job, const storm_case *storm);
 memory_need memory_of_microphysics(const job_command *job, domain_size size);

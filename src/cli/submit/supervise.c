@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/cli/submit/submit.h"
-#include "src/run/checkpoint.h"
+#include "src/output/checkpoint/checkpoint.h"
 #include "src/run/stop.h"
 #include "src/submit/supervisor.h"
 

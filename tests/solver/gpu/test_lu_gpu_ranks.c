@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/model/engine_lu.h"
+#include "src/device/engine_lu.h"
 #include "tests/sim/sim.h"
 #include "tests/solver/gpu/checked_run.h"
 #include "tests/solver/gpu/solver_run.h"

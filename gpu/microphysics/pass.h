@@ -1,0 +1,29 @@
+/* One pass of host arrays through the GPU, in chunks of columns. Several streams each take a chunk
+ * through staging, upload, kernel and download, so that these overlap. A chunk's results are
+ * checked before they replace anything. All of this is for the thread that has the context's GPU.
+ */
+#ifndef MICROPHYSICS_PASS_H
+#define MICROPHYSICS_PASS_H
+
+#include "gpu/context.h"
+
+typedef struct wsm5_pass {
+    const wsm5_call *host;     /* its steps are those that the results are ahead of its arrays */
+    const wsm5_call *resident; /* the whole grid on the device; NULL to use the streams' buffers */
+    bool upload, compute, download;
+
+    /* Set by the run. The first `finished` chunks are wholly done. The host arrays of the rest
+     * are untouched, except for registered ones under PILEUS_DEVICE_GPU. */
+    int chunk_nx, chunk_ny;
+    size_t finished;
+    double seconds; /* on the device's clock */
+} wsm5_pass;
+
+pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_error *error);
+
+/* After a failed run: does the steps on the host, for the chunks that were not finished. It
+ * does not need the GPU. */
+pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
+                                       pileus_error *error);
+
+#endif

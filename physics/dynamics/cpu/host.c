@@ -1,0 +1,124 @@
+#include "physics/dynamics/cpu/host.h"
+
+#include <omp.h>
+#include <stdint.h>
+
+#include "base/common.h"
+#include "base/timer.h"
+
+static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
+#ifdef __x86_64__
+    if (isa == PILEUS_ISA_AVX512)
+        return &dynamics_sweeps_avx512;
+    if (isa == PILEUS_ISA_AVX2)
+        return &dynamics_sweeps_avx2;
+#endif
+    (void)isa;
+    return &dynamics_sweeps_portable;
+}
+
+typedef struct call_list {
+    const dynamics_sweeps *sweeps;
+    const dynamics_call *first, *end;
+    double *seconds; /* of each call, or NULL */
+} call_list;
+
+static int part_way(int low, int high, int part, int parts) {
+    return low + (int)((int64_t)(high - low) * part / parts);
+}
+
+static double lap(double *began) {
+    const double earlier = *began;
+    *began = timer_now();
+    return *began - earlier;
+}
+
+static bool skips_clear_air(const dynamics_call *call) {
+    return call->scalar.is_sparse && call->grid.stride_y != 0;
+}
+
+void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field) {
+#pragma omp parallel for num_threads(host.threads) schedule(static) if (host.threads > 1)
+    for (int j = call->range.low[AXIS_Y]; j < call->range.high[AXIS_Y]; j++)
+        sweeps_for(host.isa)->mark_clear_air(call, field, j);
+}
+
+static void run_by_levels(dynamics_host host, const dynamics_call *call) {
+    const int low = call->range.low[AXIS_Z], high = call->range.high[AXIS_Z];
+    const int threads = host.threads;
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (int t = 0; t < threads; t++) {
+        cell_box layer = call->range;
+        layer.low[AXIS_Z] = part_way(low, high, t, threads);
+        layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
+        sweeps_for(host.isa)->sweep(call, layer);
+    }
+    for (int o = 0; o < CALL_OUTPUTS && skips_clear_air(call); o++)
+        if (call->out[o])
+            dynamics_host_mark(host, call, call->out[o]);
+}
+
+static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, cell_box band) {
+    for (int j = band.low[AXIS_Y]; j < band.high[AXIS_Y]; j++)
+        (skips_clear_air(call) ? sweeps->copy_cloud_sides : dynamics_host_copy_row)(call, j);
+}
+
+static void run_band(const call_list *calls, bool lagging, int low, int high) {
+    double began = timer_now();
+    for (const dynamics_call *call = calls->first; call < calls->end; call++) {
+        cell_box band = call->range;
+        band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], low);
+        band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], high);
+        if (call->lags != lagging || band.low[AXIS_Y] >= band.high[AXIS_Y])
+            continue;
+        if (call->copies)
+            copy_rows(calls->sweeps, call, band);
+        else if (skips_clear_air(call))
+            calls->sweeps->sweep_cloud(call, band);
+        else
+            calls->sweeps->sweep(call, band);
+        if (calls->seconds)
+            calls->seconds[call - calls->first] += lap(&began);
+    }
+}
+
+/* One thread's part. The lagging calls' first and last rows wait for the threads beside it. */
+static void run_rows(const call_list *calls, int low, int high) {
+    const int bands = CEIL_DIV(high - low, BAND_ROWS);
+    for (int b = 0; b < bands; b++) {
+        const int first = part_way(low, high, b, bands), end = part_way(low, high, b + 1, bands);
+        run_band(calls, false, first, end);
+        run_band(calls, true, GREATER(first - 1, low + 1), end - 1);
+    }
+    if (!calls->end[-1].lags)
+        return;
+#pragma omp barrier
+    run_band(calls, true, low, LESSER(low + 1, high));
+    run_band(calls, true, GREATER(high - 1, low + 1), high);
+}
+
+/* Threads share the rows, or the levels if there are too few rows. */
+void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds) {
+    int low = 0, high = 0;
+    for (int c = 0; c < count; c++) {
+        low = LESSER(low, calls[c].range.low[AXIS_Y]);
+        high = GREATER(high, calls[c].range.high[AXIS_Y]);
+    }
+    if (host.threads > 1 && high - low < 4 * host.threads) {
+        double began = timer_now();
+        for (int c = 0; c < count; c++) {
+            if (calls[c].copies)
+                copy_rows(sweeps_for(host.isa), &calls[c], calls[c].range);
+            else
+                run_by_levels(host, &calls[c]);
+            seconds[c] += lap(&began);
+        }
+        return;
+    }
+#pragma omp parallel num_threads(host.threads)
+    {
+        const int own = omp_get_thread_num(), all = omp_get_num_threads();
+        const call_list list = {sweeps_for(host.isa), calls, calls + count, own ? NULL : seconds};
+        run_rows(&list, part_way(low, high, own, all), part_way(low, high, own + 1, all));
+    }
+}

@@ -1,0 +1,47 @@
+/* Runs the dynamics' kernels on the host's cores. */
+#ifndef CPU_HOST_H
+#define CPU_HOST_H
+
+#include "physics/dynamics/copies.h"
+#include "pileus/context.h"
+
+enum { MOST_HOST_LEVELS = 1024 };
+
+/* In a cache line. A row is a whole number of them. */
+enum { LINE_FLOATS = 16 };
+
+/* The calls of a list take turns on this many rows of y. */
+enum { BAND_ROWS = 4 };
+
+/* They are built once for each instruction set. */
+typedef struct dynamics_sweeps {
+    /* A call's kernel on a part of its range. */
+    void (*sweep)(const dynamics_call *call, cell_box part);
+    /* The same for a sparse scalar, on whole rows of y. See clear_air.h. */
+    void (*sweep_cloud)(const dynamics_call *call, cell_box band);
+    void (*mark_clear_air)(const dynamics_call *call, float *field, int j);
+    void (*copy_cloud_sides)(const dynamics_call *call, int j);
+} dynamics_sweeps;
+
+extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;
+
+typedef struct dynamics_host {
+    pileus_isa isa; /* one that this processor has */
+    int threads;
+} dynamics_host;
+
+/* The calls, of which there is at least one, take turns on a band of rows, so that what they share
+ * stays in the cache. So one may use what another writes only in the same row of y. A call that
+ * lags may also use the rows beside its own, from calls that do not lag, and comes after all of
+ * those. The first thread adds its time on each call to `seconds`. */
+void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds);
+
+/* After anything else has written a sparse scalar in the call's range. */
+void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field);
+
+/* What a call's copies do to one row of y. */
+void dynamics_host_copy_row(const dynamics_call *call, int j);
+
+void dynamics_host_copy(int threads, const copy_call *call);
+
+#endif

@@ -1,0 +1,82 @@
+/* A lane of neighbouring columns in a call's arrays, with its workspace. */
+#ifndef WSM5_COLUMN_H
+#define WSM5_COLUMN_H
+
+#include "base/common.h"
+#include "physics/microphysics/wsm5/lookahead.h"
+
+#if LANE_WIDTH > 1
+#include "base/lane_pack.h"
+#endif
+
+typedef struct wsm5_column {
+    const wsm5_call *call;
+    ptrdiff_t lowest;  /* the first column's element in the arrays of cells */
+    ptrdiff_t surface; /* and in the surface arrays */
+    ptrdiff_t stride_z;
+    int nz;
+    int borrowed; /* this many of the first columns are the previous lane's, and are not written */
+    float *work;  /* ordered level, array, lane */
+    tile_lookahead *next; /* on the host */
+} wsm5_column;
+
+LANE_FN wsm5_column column_at(const wsm5_call *call, ptrdiff_t x, ptrdiff_t y, float *work) {
+    const pileus_grid *grid = &call->grid;
+    wsm5_column column;
+    column.call = call;
+    column.lowest = grid->offset + x * grid->stride_x + y * grid->stride_y;
+    column.surface = grid->surface_offset + x * grid->surface_stride_x + y * grid->surface_stride_y;
+    column.stride_z = grid->stride_z;
+    column.nz = grid->nz;
+    column.borrowed = 0;
+    column.work = work;
+    column.next = NULL;
+    return column;
+}
+
+/* Inclusive. An empty one has low above every layer, and high below. */
+typedef struct layer_range {
+    int low, high;
+} layer_range;
+
+LANE_FN layer_range range_covering(layer_range a, layer_range b) {
+    const layer_range both = {LESSER(a.low, b.low), GREATER(a.high, b.high)};
+    return both;
+}
+
+LANE_FN float *column_cell(const wsm5_column *column, int array, int k) {
+    return column->call->array[array] + (column->lowest + k * column->stride_z);
+}
+
+LANE_FN lane column_load(const wsm5_column *column, int array, int k) {
+    return lane_load(column_cell(column, array, k));
+}
+
+LANE_FN void column_store_at(const wsm5_column *column, float *to, lane value) {
+#if LANE_WIDTH > 1
+    if (column->borrowed)
+        value = lane_select(lane_mask_of(ALL_LANES << column->borrowed), value, lane_load(to));
+#endif
+    (void)column;
+    lane_store(to, value);
+}
+
+LANE_FN void column_store(const wsm5_column *column, int array, int k, lane value) {
+    column_store_at(column, column_cell(column, array, k), value);
+}
+
+LANE_FN lane column_temperature(const wsm5_column *column, int k) {
+    return column_load(column, WSM5_THETA, k) * column_load(column, WSM5_EXNER, k);
+}
+
+/* Dry air in the layer, kg/m2. */
+LANE_FN lane column_air_mass(const wsm5_column *column, int k) {
+    return column_load(column, WSM5_DENSITY, k) * column_load(column, WSM5_THICKNESS, k);
+}
+
+LANE_FN lane *column_work(const wsm5_column *column, int array, int k) {
+    const ptrdiff_t index = (ptrdiff_t)(k + WSM5_WORK_MARGIN) * WSM5_WORK_ARRAYS + array;
+    return (lane *)(column->work + index * LANE_PITCH);
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* Removes negative water from a column without changing the column's total. */
+#ifndef WSM5_FILL_H
+#define WSM5_FILL_H
+
+#include "physics/microphysics/wsm5/column.h"
+
+LANE_FN bool has_negative_water(const wsm5_column *column) {
+    lane least = LANE(0.0f);
+    for (int k = 0; k < column->nz; k++)
+        for (int species = WSM5_QV; species <= WSM5_QS; species++)
+            least = lane_min(least, column_load(column, species, k));
+    return lane_any(lane_lt(least, 0.0f));
+}
+
+/* Where there is a `debt`, clips the species and takes from what is `held` in proportion. */
+LANE_FN void pay_debt(const wsm5_column *column, int species, lane debt, lane held) {
+    const lane_mask owes = lane_gt(debt, 0.0f);
+    if (!lane_any(owes))
+        return;
+    const lane share = lane_select(lane_lt(debt, held), debt / held, 1.0f);
+    for (int k = 0; k < column->nz; k++) {
+        const lane q = column_load(column, species, k),
+                   kept = lane_keeping_nan(lane_positive(q), q);
+        column_store(column, species, k, lane_select(owes, lane_fma(-share, kept, kept), q));
+    }
+}
+
+/* Each species fills its own holes. What it cannot fill is taken from all the water that is left.
+ * A column whose total is negative ends up dry. */
+LANE_FN void fill_negative_water(const wsm5_column *column) {
+    if (!has_negative_water(column))
+        return;
+    lane unpaid = LANE(0.0f), left = LANE(0.0f);
+    for (int species = WSM5_QV; species <= WSM5_QS; species++) {
+        lane debt = LANE(0.0f), held = LANE(0.0f);
+        for (int k = 0; k < column->nz; k++) {
+            const lane mass = column_load(column, species, k) * column_air_mass(column, k);
+            debt += lane_positive(-mass);
+            held += lane_positive(mass);
+        }
+        pay_debt(column, species, debt, held);
+        unpaid += lane_positive(debt - held);
+        left += lane_positive(held - debt);
+    }
+    for (int species = WSM5_QV; species <= WSM5_QS; species++)
+        pay_debt(column, species, unpaid, left);
+}
+
+#endif

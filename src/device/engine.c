@@ -1,0 +1,225 @@
+#include "src/device/engine.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/device/rates/tuner.h"
+#include "src/device/rates/worker.h"
+#include "src/fields/sample_storm.h"
+#include "src/io/console.h"
+
+pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
+                          pileus_error *error) {
+    const pileus_status status = store_load(store, record, error);
+    device_record *others = NULL;
+    const int count = settings_are_own(record) ? 0 : store_load_all(store, &others);
+    *settings = settings_choose(record, others, count);
+    free(others);
+    return status;
+}
+
+/* Sets the context's settings to those of the device, and gives its record. */
+static device_record load_settings(const rank_engine *engine, int gpu, pileus_context *context,
+                                   pileus_error *trouble) {
+    device_record record = {.identity = hardware_identity(&engine->hardware, gpu)};
+    chosen_settings settings;
+    engine_load(&engine->store, &record, &settings, trouble);
+    context->options.tuning = settings.tuning;
+    return record;
+}
+
+static void load_device(rank_engine *engine) {
+    engine->known = load_settings(engine, engine->gpu, engine->context, &engine->trouble);
+    engine->fresh = (device_record){.identity = engine->known.identity};
+    engine->rates_are_borrowed = false;
+}
+
+pileus_status engine_open_host(const rank_engine *engine, pileus_context **host,
+                               pileus_error *error) {
+    TRY(hardware_open(&engine->hardware, NO_GPU, host, error));
+    load_settings(engine, NO_GPU, *host, NULL);
+    return PILEUS_OK;
+}
+
+static pileus_status open_device(rank_engine *engine, int gpu, pileus_error *error) {
+    pileus_context_destroy(engine->context);
+    engine->gpu = gpu;
+    TRY(hardware_open(&engine->hardware, gpu, &engine->context, error));
+    load_device(engine);
+    return PILEUS_OK;
+}
+
+/* One notice for all the ranks that have such a message, which it then clears. */
+static void give_notice_once(const rank_team *team, pileus_error *message) {
+    const int ranks = (int)team_sum(team, message->message[0] != '\0');
+    team_first_failure(team, message->message[0] ? PILEUS_ERROR_DEVICE : PILEUS_OK, message);
+    if (ranks == team->size)
+        console_notice("%s", message->message);
+    else if (ranks > 0)
+        console_notice("on %d of %d ranks, %s", ranks, team->size, message->message);
+    message->message[0] = '\0';
+}
+
+pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
+    if (status == PILEUS_OK || engine->gpu == NO_GPU ||
+        engine->hardware.request.device != PILEUS_DEVICE_AUTO)
+        return status;
+    error_set(&engine->fallback, "%s; running on the CPU", error->message);
+    return open_device(engine, NO_GPU, error);
+}
+
+/* Ranks share or do without a card that has dropped off the bus, which would otherwise go unseen.
+ */
+static void notice_missing_gpus(const rank_hardware *hardware, const rank_team *team) {
+    const char *text = getenv("SLURM_GPUS_ON_NODE");
+    const long booked = text ? strtol(text, NULL, 10) : 0;
+    int seen = 0;
+    for (int g = 0; g < hardware->visible; g++)
+        seen += hardware->looks_after[g];
+    MPI_Allreduce(MPI_IN_PLACE, &seen, 1, MPI_INT, MPI_SUM, team->node);
+    pileus_error notice = {""};
+    if (seen > 0 && seen < booked && seen < team->node_size)
+        error_set(&notice, "the job has %ld GPUs on the node, and its ranks see only %d", booked,
+                  seen);
+    give_notice_once(team, &notice);
+}
+
+pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_request request,
+                          pileus_error *error) {
+    *engine = (rank_engine){.team = team, .gpu = NO_GPU, .store = store_locate()};
+    rank_hardware *hardware = &engine->hardware;
+    TRY(hardware_bind(hardware, team, request, error));
+    if (request.device == PILEUS_DEVICE_AUTO && hardware->misses_gpu)
+        error_set(&engine->fallback, "no GPU can be used: %s; running on the CPU",
+                  hardware->why_no_gpu.message);
+    TRY(team_agree(
+        team, engine_or_use_host(engine, open_device(engine, hardware->gpu, error), error), error));
+    give_notice_once(team, &engine->fallback);
+    notice_missing_gpus(hardware, team);
+    if (hardware->request.threads > hardware->cores.allowed)
+        console_notice("%d threads will share the %d core%s that the rank is bound to; see mpirun "
+                       "--bind-to or srun --cpus-per-task",
+                       hardware->request.threads, hardware->cores.allowed,
+                       hardware->cores.allowed > 1 ? "s" : "");
+    return PILEUS_OK;
+}
+
+pileus_status engine_calibrate_device(const rank_hardware *hardware, int gpu, device_record *record,
+                                      pileus_error *error) {
+    pileus_context *context = NULL;
+    TRY(hardware_open(hardware, gpu, &context, error));
+    const pileus_status status = tuner_calibrate(context, record, error);
+    pileus_context_destroy(context);
+    return status;
+}
+
+static pileus_status calibrate(rank_engine *engine, pileus_error *error) {
+    if (record_is_calibrated(&engine->known) && !worker_doubts_calibration(&engine->known))
+        return PILEUS_OK;
+    device_record measured = {.identity = engine->known.identity};
+    pileus_status status =
+        engine->gpu == NO_GPU ? engine_calibrate_device(&engine->hardware, NO_GPU, &measured, error)
+                              : tuner_calibrate(engine->context, &measured, error);
+    engine->rates_are_borrowed = engine->gpu != NO_GPU && status == PILEUS_ERROR_MEMORY;
+    if (engine->rates_are_borrowed) {
+        measured = (device_record){.identity = hardware_identity(&engine->hardware, NO_GPU)};
+        status = engine_calibrate_device(&engine->hardware, NO_GPU, &measured, error);
+    }
+    TRY(status);
+    record_merge(&engine->known, &measured);
+    if (!engine->rates_are_borrowed)
+        engine->fresh = measured;
+    return PILEUS_OK;
+}
+
+/* A failure in mid-run is told at once, by the rank that has it. */
+static void alert(const char *message, void *engine) {
+    pileus_error text;
+    error_set(&text, "on rank %d, %s", ((const rank_engine *)engine)->team->rank, message);
+    console_alert(text.message);
+}
+
+/* One warp's columns, which is the least that a GPU must be able to take. A GPU that cannot is
+ * found here, while the ranks can still give one notice together. */
+static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error *error) {
+    model_patch patch;
+    double seconds = 0.0;
+    pileus_status status = patch_create(&patch, (domain_size){GPU_WARP, 1, levels},
+                                        (column_box){0, 0, GPU_WARP, 1}, error);
+    if (status == PILEUS_OK) {
+        sample_storm_fill_clear(&patch);
+        status = measure_step(engine->context, PATH_CALL, &patch,
+                              &(pileus_wsm5_settings){.dt = 1.0f}, &seconds, error);
+    }
+    patch_free(&patch);
+    return status;
+}
+
+pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error) {
+    const int gpu = engine->gpu;
+    pileus_status status = gpu != NO_GPU ? try_gpu(engine, levels, error) : PILEUS_OK;
+    status =
+        engine_or_use_host(engine, status == PILEUS_OK ? calibrate(engine, error) : status, error);
+    if (status == PILEUS_OK && engine->gpu != gpu)
+        status = calibrate(engine, error);
+    return engine_arm(engine, status, error);
+}
+
+pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error *error) {
+    TRY(team_agree(engine->team, status, error));
+    give_notice_once(engine->team, &engine->fallback);
+    pileus_options *options = &engine->context->options;
+    if (engine->gpu != NO_GPU)
+        options->device = engine->hardware.request.device;
+    options->notice = alert;
+    options->notice_data = engine;
+    return PILEUS_OK;
+}
+
+pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error) {
+    if (engine->gpu == NO_GPU || pileus_context_uses_gpu(engine->context))
+        return PILEUS_OK;
+    *changed = true;
+    engine->gpu = NO_GPU;
+    load_device(engine);
+    return calibrate(engine, error);
+}
+
+static bool has_rates(const device_record *record) {
+    int sizes = 0;
+    for (int kernel = 0; kernel < KERNELS; kernel++)
+        sizes += record->curve[kernel].sizes;
+    return sizes > 0;
+}
+
+/* Thousands of ranks may have the same kind of CPU, so only the first with each device writes. */
+static bool writes_for_device(const rank_engine *engine) {
+    const device_identity *who = &engine->fresh.identity;
+    const int colour = (int)((hash_text(who->name) ^ hash_text(who->uuid)) >> 34);
+    const bool has_fresh_rates = has_rates(&engine->fresh) && !engine->rates_are_borrowed;
+    MPI_Comm alike = MPI_COMM_NULL;
+    int place = -1;
+    MPI_Comm_split(engine->team->all, has_fresh_rates ? colour : MPI_UNDEFINED, 0, &alike);
+    if (has_fresh_rates) {
+        MPI_Comm_rank(alike, &place);
+        MPI_Comm_free(&alike);
+    }
+    return place == 0;
+}
+
+void engine_store_rates(rank_engine *engine) {
+    if (writes_for_device(engine))
+        store_add(&engine->store, &engine->fresh, &engine->trouble);
+    engine->fresh = (device_record){.identity = engine->fresh.identity};
+    if (team_first_failure(engine->team,
+                           engine->trouble.message[0] ? PILEUS_ERROR_WRITE : PILEUS_OK,
+                           &engine->trouble) != PILEUS_OK)
+        console_notice("%s", engine->trouble.message);
+    engine->trouble.message[0] = '\0';
+}
+
+void engine_close(rank_engine *engine) {
+    pileus_context_destroy(engine->context);
+    engine->context = NULL;
+}

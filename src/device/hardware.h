@@ -1,0 +1,44 @@
+/* What a rank has: its cores, the GPUs that it sees, and the one that it takes. */
+#ifndef DEVICE_HARDWARE_H
+#define DEVICE_HARDWARE_H
+
+#include "gpu/context.h"
+#include "src/device/binding.h"
+#include "src/device/rates/record.h"
+#include "src/parallel/resources.h"
+
+typedef struct hardware_request {
+    pileus_device device;
+    int threads; /* 0 for OMP_NUM_THREADS, or else the rank's fair share of cores */
+    pileus_isa isa;
+    int slowdown;
+    bool shares_gpu; /* even under PILEUS_DEVICE_AUTO */
+} hardware_request;
+
+typedef struct rank_hardware {
+    hardware_request request; /* with the threads and the instruction set resolved */
+    core_share cores;
+    char cpu_name[160];
+    int visible;
+    gpu_info gpus[MOST_VISIBLE_GPUS];
+    bool looks_after[MOST_VISIBLE_GPUS]; /* of a node's ranks, just one does for each GPU */
+    int gpu, gpu_users;                  /* the one taken, or NO_GPU */
+    pileus_error why_no_gpu;             /* if it wanted one and sees none */
+    bool misses_gpu;                     /* it sees none, where one could be expected */
+} rank_hardware;
+
+/* Collective. It opens no GPU. */
+pileus_status hardware_bind(rank_hardware *hardware, const rank_team *team,
+                            hardware_request request, pileus_error *error);
+
+/* `gpu` is a visible one, or NO_GPU for the rank's cores. */
+device_identity hardware_identity(const rank_hardware *hardware, int gpu);
+
+/* A context that does not fall back to the host. */
+pileus_status hardware_open(const rank_hardware *hardware, int gpu, pileus_context **context,
+                            pileus_error *error);
+
+/* "cpu" or "cuda:N" */
+void hardware_label(int gpu, char *label, size_t size);
+
+#endif

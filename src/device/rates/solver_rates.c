@@ -1,0 +1,135 @@
+#include "src/device/rates/solver_rates.h"
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "gpu/lu/rates.h"
+
+enum { CLASSES = PILEUS_LU_RATE_CLASSES };
+
+typedef struct rate_field {
+    const char *key, *kernel, *unit;
+    size_t offset;
+    int count;
+    double scale; /* to the unit */
+} rate_field;
+
+#define FIELD(member, kernel, count, scale, unit)                                                  \
+    { #member, kernel, unit, offsetof(pileus_lu_rates, member), count, scale }
+
+static const rate_field FIELDS[] = {
+    FIELD(host_flops_per_second, "lu_fronts", CLASSES, 1e-9, "Gflop/s"),
+    FIELD(gpu_flops_per_second, "lu_fronts", CLASSES, 1e-9, "Gflop/s"),
+    FIELD(cublas_flops_per_second, "lu_cublas", CLASSES, 1e-9, "Gflop/s"),
+    FIELD(host_sweep_bytes_per_second, "lu_sweep", 1, 1e-9, "GB/s"),
+    FIELD(gpu_sweep_bytes_per_second, "lu_sweep", 1, 1e-9, "GB/s"),
+    FIELD(link_bytes_per_second, "lu_transfer", 1, 1e-9, "GB/s"),
+    FIELD(launch_seconds, "lu_launch", 1, 1e6, "us"),
+};
+
+static double *values_of(const pileus_lu_rates *rates, const rate_field *field) {
+    return (double *)((const char *)rates + field->offset);
+}
+
+void solver_rates_merge(pileus_lu_rates *stored, const pileus_lu_rates *fresh) {
+    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
+        for (int i = 0; i < field->count; i++)
+            if (values_of(fresh, field)[i] > 0.0)
+                values_of(stored, field)[i] = values_of(fresh, field)[i];
+}
+
+/* The larger wins a tie. -1 if there is none. */
+static int nearest_measured(const double *by_class, int wanted) {
+    int nearest = -1;
+    for (int c = 0; c < CLASSES; c++)
+        if (by_class[c] > 0.0 && (nearest < 0 || abs(c - wanted) <= abs(nearest - wanted)))
+            nearest = c;
+    return nearest;
+}
+
+bool solver_rates_has_fronts(const pileus_lu_rates *rates, bool of_gpu) {
+    return nearest_measured(of_gpu ? rates->gpu_flops_per_second : rates->host_flops_per_second,
+                            0) >= 0;
+}
+
+static double times_usual(const double *measured, const double *usual, int c, double otherwise) {
+    const int nearest = nearest_measured(measured, c);
+    return nearest < 0 ? otherwise : measured[nearest] / usual[nearest];
+}
+
+pileus_lu_rates solver_rates_complete(const pileus_lu_rates *measured, int threads) {
+    const pileus_lu_rates usual = rates_resolved((pileus_lu_rates){0}, threads);
+    pileus_lu_rates rates = usual;
+    for (int c = 0; c < CLASSES; c++) {
+        const double on_gpu =
+            times_usual(measured->gpu_flops_per_second, usual.gpu_flops_per_second, c, 1.0);
+        rates.host_flops_per_second[c] *=
+            times_usual(measured->host_flops_per_second, usual.host_flops_per_second, c, 1.0);
+        rates.gpu_flops_per_second[c] *= on_gpu;
+        rates.cublas_flops_per_second[c] *= times_usual(measured->cublas_flops_per_second,
+                                                        usual.cublas_flops_per_second, c, on_gpu);
+    }
+    solver_rates_merge(&rates, measured);
+    return rates;
+}
+
+json_t *solver_rates_to_json(const pileus_lu_rates *rates) {
+    json_t *json = json_pack("{si}", "version", SOLVER_RATES_VERSION);
+    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++) {
+        const double *values = values_of(rates, field);
+        if (field->count == 1 && values[0] > 0.0)
+            json_object_set_new(json, field->key, json_real(values[0]));
+        if (field->count == 1 || nearest_measured(values, 0) < 0)
+            continue;
+        json_t *list = json_array();
+        for (int c = 0; c < CLASSES; c++)
+            json_array_append_new(list, values[c] > 0.0 ? json_real(values[c]) : json_null());
+        json_object_set_new(json, field->key, list);
+    }
+    return json;
+}
+
+bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates) {
+    if (json_integer_value(json_object_get(json, "version")) != SOLVER_RATES_VERSION)
+        return true;
+    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++) {
+        json_t *stored = json_object_get(json, field->key);
+        if (stored && field->count > 1 && json_array_size(stored) != CLASSES)
+            return false;
+        for (int i = 0; stored && i < field->count; i++) {
+            json_t *item = field->count > 1 ? json_array_get(stored, (size_t)i) : stored;
+            const double value = json_number_value(item);
+            if (!json_is_null(item) && !(value >= 1e-12 && value <= 1e18))
+                return false;
+            values_of(rates, field)[i] = value;
+        }
+    }
+    return true;
+}
+
+void solver_rates_print(const pileus_lu_rates *rates, bool of_gpu) {
+    if (!solver_rates_has_fronts(rates, of_gpu)) {
+        puts("  the solver's rates are defaults, unmeasured: pileus tune measures them");
+        return;
+    }
+    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
+        for (int i = 0; i < field->count; i++) {
+            char size[32] = "";
+            if (field->count > 1)
+                snprintf(size, sizeof size, "%d order", solver_rates_order(i));
+            if (values_of(rates, field)[i] > 0.0)
+                printf("  %-14s %17s %45.4g %s\n", field->kernel, size,
+                       field->scale * values_of(rates, field)[i], field->unit);
+        }
+    if (!of_gpu)
+        return;
+    const pileus_lu_rates whole = solver_rates_complete(rates, 1);
+    const int first = rates_first_cublas_class(&whole);
+    if (first == CLASSES)
+        puts("  the solver never uses cuBLAS");
+    else
+        printf("  the solver uses cuBLAS above order %d%s\n", 8 << first,
+               rates->cublas_flops_per_second[first] > 0.0 ? "" : " (unmeasured)");
+}

@@ -1,0 +1,33 @@
+/* The sparse solver's rates as a device's record keeps them. A CPU's has the host's rates, and a
+ * GPU's has the rest. What was not measured is zero. */
+#ifndef RATES_SOLVER_RATES_H
+#define RATES_SOLVER_RATES_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "pileus/lu_rates.h"
+
+/* Raise it when the solver's speed changes, so that stored rates are passed over. */
+enum { SOLVER_RATES_VERSION = 1 };
+
+/* The order at which a class is measured: the middle of its range. */
+static inline int solver_rates_order(int size_class) {
+    return 12 << size_class;
+}
+
+/* Takes each rate that `fresh` has. */
+void solver_rates_merge(pileus_lu_rates *stored, const pileus_lu_rates *fresh);
+bool solver_rates_has_fronts(const pileus_lu_rates *rates, bool of_gpu);
+
+/* Fills in the rest from the defaults. A class's is scaled as the nearest measured class's is. */
+pileus_lu_rates solver_rates_complete(const pileus_lu_rates *measured, int threads);
+
+json_t *solver_rates_to_json(const pileus_lu_rates *rates);
+
+/* False if it is damaged. NULL, or another version, leaves the rates as they are. */
+bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates);
+
+void solver_rates_print(const pileus_lu_rates *rates, bool of_gpu);
+
+#endif

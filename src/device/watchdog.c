@@ -1,0 +1,63 @@
+#include "src/device/watchdog.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/status.h"
+#include "gpu/module.h"
+#include "src/io/console.h"
+
+/* A call may start eight GPUs, or compile kernels for a new one, so it gets this many timeouts. */
+static const double TIMEOUTS = 10.0;
+
+/* Time is counted in looks, so that a job which was suspended is not blamed for that. */
+enum { LOOKS = 20 };
+
+typedef struct watchdog {
+    const gpu_backend *backend;
+    double limit; /* seconds */
+} watchdog;
+
+static void *watch(void *argument) {
+    const watchdog *dog = argument;
+    const double pause = fmin(dog->limit / LOOKS, 1e6);
+    const struct timespec nap = {(time_t)pause, (long)(1e9 * fmod(pause, 1.0))};
+    gpu_activity seen = {0};
+    for (int looks = 0; looks < LOOKS;) {
+        nanosleep(&nap, NULL);
+        const gpu_activity now = dog->backend->activity();
+        looks = now.call && now.calls == seen.calls ? looks + 1 : 0;
+        seen = now;
+    }
+    pileus_error message;
+    error_set(&message,
+              "the GPU's driver has not returned from %s in %.3g s, which is %g times "
+              "PILEUS_GPU_TIMEOUT. A storm can go on from its last checkpoint with --resume, on "
+              "another node or with --device cpu",
+              seen.call, dog->limit, TIMEOUTS);
+    console_error(message.message);
+    _exit(1);
+}
+
+pileus_status watchdog_start(const gpu_backend *backend, pileus_error *error) {
+    static watchdog dog;
+    double timeout = 0.0;
+    TRY(gpu_timeout(&timeout, error));
+    if (dog.backend)
+        return PILEUS_OK;
+    dog = (watchdog){backend, TIMEOUTS * timeout};
+    sigset_t all, before; /* the thread inherits the mask, and so takes no signal */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    const int failure = pthread_create(&thread, NULL, watch, &dog);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "cannot start a thread: %s", strerror(failure));
+    pthread_detach(thread);
+    return PILEUS_OK;
+}

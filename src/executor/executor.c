@@ -1,0 +1,232 @@
+#include "src/executor/executor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/timer.h"
+#include "gpu/transfer.h"
+#include "physics/dynamics/cpu/host.h"
+
+enum { STREAM = 0 };
+
+/* Runs a statement with the GPU taken, and `gpu` and `device` at hand. */
+#define ON_GPU(place, ...)                                                                         \
+    do {                                                                                           \
+        const gpu_backend *gpu = (place)->context->backend;                                        \
+        gpu_device *device = (place)->context->device;                                             \
+        (void)gpu, (void)device;                                                                   \
+        context_lock_gpu((place)->context);                                                        \
+        __VA_ARGS__;                                                                               \
+        context_leave_gpu((place)->context);                                                       \
+    } while (0)
+
+void executor_open(executor *place, pileus_context *context, bool on_gpu) {
+    *place = (executor){.context = context, .on_gpu = on_gpu, .phase = EXECUTOR_IDLE};
+}
+
+void executor_close(executor *place) {
+    executor_release(place, &place->wsm5_work);
+    for (int s = 0; s < EXECUTOR_STAMPS && place->stamp[s]; s++)
+        ON_GPU(place, gpu->destroy_mark(place->stamp[s]));
+    *place = (executor){.phase = EXECUTOR_IDLE};
+}
+
+void executor_note(executor *place, pileus_status status, const pileus_error *cause) {
+    if (place->status != PILEUS_OK || status == PILEUS_OK)
+        return;
+    place->status = status;
+    place->failure = *cause;
+}
+
+void executor_wait(executor *place) {
+    pileus_error cause;
+    if (place->on_gpu)
+        ON_GPU(place, executor_note(place, gpu->wait(device, STREAM, &cause), &cause));
+}
+
+static bool reserve_on_gpu(executor *place, gpu_buffer *buffer, size_t bytes) {
+    bool reserved = false;
+    ON_GPU(place, reserved = context_reserve_bytes(place->context, buffer, bytes));
+    if (reserved)
+        return true;
+    executor_wait(place);
+    pileus_error cause;
+    error_set(&cause, buffer->kind == GPU_MEMORY_PINNED
+                          ? "too little host memory could be page-locked for the storm's messages"
+                          : "it has too little free memory for its part of the storm");
+    executor_note(place, PILEUS_ERROR_DEVICE, &cause);
+    return false;
+}
+
+pileus_status executor_allocate(executor *place, gpu_buffer *buffer, size_t bytes,
+                                gpu_memory kind) {
+    *buffer = (gpu_buffer){.kind = kind};
+    place->allocations++;
+    if (!place->on_gpu) {
+        pileus_error cause;
+        buffer->memory = memory_zeroed(bytes, 1, &cause);
+        buffer->bytes = buffer->memory ? bytes : 0;
+        executor_note(place, buffer->memory ? PILEUS_OK : PILEUS_ERROR_MEMORY, &cause);
+    } else if (bytes > 0 && reserve_on_gpu(place, buffer, bytes)) {
+        if (kind == GPU_MEMORY_PINNED)
+            memset(buffer->memory, 0, bytes);
+        else
+            ON_GPU(place, gpu->clear(device, buffer->memory, bytes, STREAM));
+    }
+    return place->status;
+}
+
+void executor_release(executor *place, gpu_buffer *buffer) {
+    if (place->on_gpu)
+        ON_GPU(place, context_release(place->context, buffer));
+    else
+        free(buffer->memory);
+    *buffer = (gpu_buffer){0};
+}
+
+static void check_transfer(executor *place, bool done) {
+    pileus_error cause;
+    if (!done)
+        executor_note(place, transfer_failure(place->context, &cause), &cause);
+}
+
+void executor_upload(executor *place, void *to, const void *from, size_t bytes) {
+    if (bytes > 0 && place->on_gpu)
+        ON_GPU(place,
+               check_transfer(place, context_upload(place->context, to, from, bytes, STREAM)));
+    else if (bytes > 0 && to != from)
+        memcpy(to, from, bytes);
+}
+
+void executor_download(executor *place, void *to, const void *from, size_t bytes) {
+    if (bytes > 0 && place->on_gpu)
+        ON_GPU(place,
+               check_transfer(place, context_download(place->context, to, from, bytes, STREAM)));
+    else if (bytes > 0 && to != from)
+        memcpy(to, from, bytes);
+}
+
+static dynamics_host host_of(const executor *place) {
+    return (dynamics_host){place->context->options.isa, place->context->options.threads};
+}
+
+/* The calls take turns, so they share the whole time as the first thread's was shared. */
+static void run_on_host(executor *place, const dynamics_call *calls, int count) {
+    double seconds[EXECUTOR_CALLS] = {0}, sum = 0.0;
+    executor_phase(place, EXECUTOR_IDLE);
+    const double began = timer_now();
+    dynamics_host_run(host_of(place), calls, count, seconds);
+    const double whole = timer_now() - began;
+    for (int c = 0; c < count; c++)
+        sum += seconds[c];
+    for (int c = 0; c < count; c++)
+        place->seconds[calls[c].phase] += whole * (sum > 0.0 ? seconds[c] / sum : 1.0 / count);
+}
+
+static void run_once(executor *place, const dynamics_call *calls, int count) {
+    if (!place->on_gpu) {
+        run_on_host(place, calls, count);
+        return;
+    }
+    for (int c = 0; c < count; c++) {
+        executor_phase(place, calls[c].phase);
+        ON_GPU(place, gpu->dynamics(device, &calls[c], STREAM));
+    }
+}
+
+static void rehearse(executor *place, dynamics_call call) {
+    for (int o = 0; o < CALL_OUTPUTS; o++)
+        call.out[o] = call.out[o] ? place->rehearsal : NULL;
+    for (int repeat = 1; repeat < place->context->repeats && !call.copies; repeat++)
+        run_once(place, &call, 1);
+}
+
+void executor_run(executor *place, const dynamics_call *calls, int count) {
+    for (int c = 0; c < count && place->context->repeats > 1; c++)
+        rehearse(place, calls[c]);
+    run_once(place, calls, count);
+}
+
+void executor_copy(executor *place, const copy_call *call) {
+    if (place->on_gpu)
+        ON_GPU(place, gpu->copy_boxes(device, call, STREAM));
+    else
+        dynamics_host_copy(place->context->options.threads, call);
+}
+
+static void wsm5_on_gpu(executor *place, const wsm5_call *call) {
+    const int threads = place->context->options.tuning.block_threads;
+    size_t floats = 0;
+    ON_GPU(place, floats = gpu->wsm5_workspace(device, call, threads));
+    if (reserve_on_gpu(place, &place->wsm5_work, floats * sizeof(float)))
+        ON_GPU(place,
+               gpu->wsm5(device, call, &(gpu_launch){STREAM, threads, place->wsm5_work.memory}));
+}
+
+void executor_wsm5(executor *place, const wsm5_call *call) {
+    if (grid_columns(&call->grid) == 0)
+        return;
+    if (place->on_gpu) {
+        wsm5_on_gpu(place, call);
+        return;
+    }
+    wsm5_host host = context_host(place->context);
+    host.repeats = 1;
+    pileus_error cause;
+    executor_note(place, wsm5_host_run(&host, call, &cause), &cause);
+}
+
+void executor_find_clear_air(executor *place, const dynamics_call *call, float *field) {
+    if (!place->on_gpu && call->grid.stride_y != 0)
+        dynamics_host_mark(host_of(place), call, field);
+}
+
+/* The last stamp becomes the first. */
+static void read_stamps(executor *place) {
+    const gpu_backend *gpu = place->context->backend;
+    const int last = place->stamps - 1;
+    for (int s = 1; s <= last; s++)
+        place->seconds[place->phase_before[s]] +=
+            gpu->seconds_between(place->context->device, place->stamp[s - 1], place->stamp[s]);
+    if (last > 0) {
+        gpu_mark *first = place->stamp[0];
+        place->stamp[0] = place->stamp[last];
+        place->stamp[last] = first;
+        place->stamps = 1;
+    }
+}
+
+static void add_stamp(executor *place) {
+    const gpu_backend *gpu = place->context->backend;
+    if (place->stamps == EXECUTOR_STAMPS)
+        read_stamps(place);
+    gpu_mark **stamp = &place->stamp[place->stamps];
+    if (!*stamp)
+        *stamp = gpu->create_timed_mark(place->context->device);
+    if (!*stamp)
+        return;
+    gpu->set_mark(place->context->device, *stamp, STREAM);
+    place->phase_before[place->stamps++] = place->phase;
+}
+
+void executor_phase(executor *place, int phase) {
+    if (phase == place->phase)
+        return;
+    if (place->on_gpu) {
+        ON_GPU(place, add_stamp(place));
+    } else {
+        const double now = timer_now();
+        place->seconds[place->phase] += now - place->phase_began;
+        place->phase_began = now;
+    }
+    place->phase = phase;
+}
+
+pileus_status executor_finish(executor *place, pileus_error *error) {
+    executor_phase(place, EXECUTOR_IDLE);
+    if (place->on_gpu)
+        ON_GPU(place, read_stamps(place));
+    executor_wait(place);
+    return place->status ? FAIL(error, place->status, "%s", place->failure.message) : PILEUS_OK;
+}

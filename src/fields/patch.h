@@ -1,0 +1,60 @@
+/* A rank's rectangle of the domain, with the fields of the microphysics. */
+#ifndef FIELDS_PATCH_H
+#define FIELDS_PATCH_H
+
+#include "base/grid.h"
+#include "physics/microphysics/wsm5/call.h"
+#include "src/parallel/team.h"
+
+typedef struct domain_size {
+    int nx, ny, nz;
+} domain_size;
+
+static inline double domain_cells(domain_size size) {
+    return (double)size.nx * size.ny * size.nz;
+}
+
+/* Each level is one run of the box's columns, so cell (column, k) is at column + k stride_z. */
+typedef struct model_patch {
+    domain_size domain;
+    column_box box;
+    column_box room; /* the box and the spare rows around it, for which the arrays have space */
+    pileus_grid grid;
+    float *array[WSM5_ARRAYS]; /* the diagnostics are NULL until they are added */
+    float *memory[WSM5_ARRAYS];
+} model_patch;
+
+/* The most that a rank holds while it reads, moves and writes such a box, without diagnostics. */
+double patch_peak_bytes(double columns, int nz);
+
+/* Surface fields start as zeros, and the others unset. Free the patch even after a failure. */
+pileus_status patch_create(model_patch *patch, domain_size domain, column_box box,
+                           pileus_error *error);
+pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error);
+void patch_free(model_patch *patch);
+
+/* The room that a box gets in fresh memory, and whether a patch can move to `box` within `room`. */
+column_box patch_new_room(domain_size domain, column_box box);
+bool patch_room_suits(domain_size domain, column_box room, column_box box);
+
+/* From the array's first value to the end of its memory. */
+size_t patch_array_floats(const model_patch *patch, int array);
+
+/* One step on the patch's arrays. */
+pileus_status patch_call(const model_patch *patch, const pileus_wsm5_settings *settings,
+                         wsm5_call *call, pileus_error *error);
+
+/* Fills `to` with as many copies of `from`, side by side, as it has room for. Its size is a
+ * multiple of the other's. */
+void patch_repeat(model_patch *to, const model_patch *from, int threads);
+
+/* Whether the arrays that a step writes have the same bits in both. */
+bool patch_equal(const model_patch *a, const model_patch *b);
+
+/* Collective: every rank's patch goes from its box in `from` to its box in `to`, a field at a
+ * time. Where the room suits the new box, only the rows that change hands are touched. After a
+ * failure the patch can only be freed. */
+pileus_status patch_migrate(model_patch *patch, const rank_team *team, const column_box *from,
+                            const column_box *to, pileus_error *error);
+
+#endif

@@ -1,0 +1,250 @@
+#include "src/output/checkpoint/checkpoint.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "src/io/console.h"
+#include "src/output/checkpoint/data.h"
+#include "src/output/folder.h"
+#include "src/output/schedule.h"
+
+static const char *const NEWEST_FIRST[] = {CHECKPOINT_NAME, PREVIOUS_NAME};
+
+static pileus_status write_header(const checkpoint_subject *subject, shared_file *file,
+                                  checkpoint_index *index, pileus_error *error) {
+    const checkpoint_header header = {.index = *index,
+                                      .identity = subject->storm->identity,
+                                      .stats.first_water = subject->stats->first_water,
+                                      .stats_mark = subject->stats->text.saved,
+                                      .track_mark = subject->track->cells.saved,
+                                      .moved_until = subject->track->moved_until};
+    char *text = NULL;
+    TRY(header_format(&header, &text, error));
+    index->data_offset = (int64_t)strlen(text);
+    shared_write(file, text, strlen(text), 0);
+    free(text);
+    return PILEUS_OK;
+}
+
+static pileus_status write_contents(const checkpoint_subject *subject, shared_file *file,
+                                    pileus_error *error) {
+    const rank_team *team = subject->team;
+    checkpoint_index index = data_index(subject);
+    TRY(team_agree(team, team->rank == 0 ? write_header(subject, file, &index, error) : PILEUS_OK,
+                   error));
+    MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
+    return data_write(subject, &index, file, error);
+}
+
+static pileus_status make_way(const checkpoint_subject *subject, pileus_error *error) {
+    const char *folder = subject->folder;
+    TRY(folder_set_aside_strays(folder, error));
+    if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
+        unlink(folder_path(folder, PREVIOUS_NAME).text);
+    TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, error));
+    return journal_save(&subject->track->cells, folder_path(folder, SAVED_TRACK_NAME).text, error);
+}
+
+/* The frames before a checkpoint must be on the disk before it is. */
+static pileus_status take_place(const char *folder, const pending_file *file, pileus_error *error) {
+    folder_sync(folder);
+    rename(folder_path(folder, CHECKPOINT_NAME).text, folder_path(folder, PREVIOUS_NAME).text);
+    TRY(pending_commit(file, error));
+    folder_sync(folder);
+    return PILEUS_OK;
+}
+
+pileus_status checkpoint_write(const checkpoint_subject *subject, pileus_error *error) {
+    const rank_team *team = subject->team;
+    const char *folder = subject->folder;
+    TRY(team_agree(team, team->rank == 0 ? make_way(subject, error) : PILEUS_OK, error));
+    shared_file file;
+    TRY(shared_begin(&file, team, folder_path(folder, CHECKPOINT_NAME).text, error));
+    TRY(shared_finish(&file, write_contents(subject, &file, error), error));
+    return team_agree(team, team->rank == 0 ? take_place(folder, &file.pending, error) : PILEUS_OK,
+                      error);
+}
+
+/* A checkpoint as rank 0 has read it, all but its data. */
+typedef struct opened_checkpoint {
+    checkpoint_header header;
+    run_journal track;
+    run_moment moment;
+    bool lacks_stats, lacks_track;
+} opened_checkpoint;
+
+static void close_checkpoint(opened_checkpoint *opened) {
+    header_free(&opened->header);
+    journal_free(&opened->track);
+}
+
+typedef struct journal_files {
+    const char *saved, *output; /* the output is made from the saved one */
+} journal_files;
+
+/* A checkpoint that was taken elsewhere by itself goes on without them, as nothing is lost then. */
+static pileus_status load_journal(const char *folder, journal_files files, journal_mark mark,
+                                  run_journal *journal, bool *is_lacking, pileus_error *error) {
+    const run_path saved = folder_path(folder, files.saved);
+    *is_lacking = !journal_load(journal, saved.text, mark) &&
+                  !journal_load(journal, folder_path(folder, files.output).text, mark);
+    if (!*is_lacking || (!folder_has(folder, files.saved) && !folder_has(folder, files.output)))
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s is %s, and without it %s would lose what came before the checkpoint; copy it "
+                "back, or move both away to go on without that",
+                saved.text, folder_has(folder, files.saved) ? "damaged" : "missing", files.output);
+}
+
+static pileus_status open_checkpoint(const char *folder, const char *name, const storm_case *storm,
+                                     opened_checkpoint *opened, pileus_error *error) {
+    const run_path path = folder_path(folder, name);
+    checkpoint_header *header = &opened->header;
+    TRY(header_read(path.text, header, error));
+    TRY(identity_compare(path.text, header->identity, storm->identity, error));
+    if (!identity_moment(header->identity, header->index.step, &storm->clock, &opened->moment) ||
+        schedule_is_later(header->index.ground.laid_at / 60.0,
+                          (double)header->index.step * opened->moment.stored_dt / 60.0))
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path.text);
+    TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
+                     &header->stats.text, &opened->lacks_stats, error));
+    return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
+                        &opened->track, &opened->lacks_track, error);
+}
+
+/* The heating is that of a whole step, and the next step has another length. */
+static void rescale_heating(const storm_case *storm, storm_state *state, run_moment moment) {
+    const float scale = (float)((case_dt(storm) - moment.head_start) / moment.stored_dt);
+    float *heating = state->field[FIELD_HEATING];
+    for (int y = 0; y < state->box.ny && heating; y++)
+        for (int z = 0; z < storm->z.cells; z++)
+            for (int x = 0; x < state->box.nx; x++)
+                heating[x + y * state->stride_y + z * state->stride_z] *= scale;
+}
+
+/* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */
+static void note_moved_totals(const checkpoint_subject *subject, const opened_checkpoint *opened) {
+    const storm_case *storm = subject->storm;
+    const double minutes = (double)opened->header.index.step * opened->moment.stored_dt / 60.0;
+    if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
+        return;
+    subject->track->moved_until = minutes;
+    console_warning("the checkpoint is of version 1, in which the rain and swaths moved with the "
+                    "grid, so those of the first %.6g minutes are not where they were on the "
+                    "ground; run the case again for those",
+                    minutes);
+}
+
+static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened) {
+    subject->state->step = opened->moment.step;
+    subject->state->head_start = opened->moment.head_start;
+    if (opened->moment.has_other_dt)
+        rescale_heating(subject->storm, subject->state, opened->moment);
+    SWAP(run_stats, *subject->stats, opened->header.stats);
+    SWAP(run_journal, subject->track->cells, opened->track);
+    subject->track->moved_until = opened->header.moved_until;
+    if (!opened->header.index.has_ground)
+        note_moved_totals(subject, opened);
+    if (opened->lacks_stats)
+        console_warning("%s has no %s, so %s begins at the checkpoint", subject->folder,
+                        SAVED_STATS_NAME, STATS_NAME);
+    if (opened->lacks_track)
+        console_warning("%s has no %s, so %s lacks the ground that the grid has left",
+                        subject->folder, SAVED_TRACK_NAME, GROUND_NAME);
+}
+
+static pileus_status restore_file(const checkpoint_subject *subject, const char *name,
+                                  run_moment *moment, pileus_error *error) {
+    const rank_team *team = subject->team;
+    opened_checkpoint opened = {0};
+    pileus_status status = team_agree(
+        team,
+        team->rank == 0 ? open_checkpoint(subject->folder, name, subject->storm, &opened, error)
+                        : PILEUS_OK,
+        error);
+    MPI_Bcast(&opened.header.index, (int)sizeof opened.header.index, MPI_BYTE, 0, team->all);
+    MPI_Bcast(&opened.moment, (int)sizeof opened.moment, MPI_BYTE, 0, team->all);
+    THEN(status,
+         data_read(subject, &opened.header.index, folder_path(subject->folder, name).text, error));
+    if (status == PILEUS_OK) {
+        take_up(subject, &opened);
+        *moment = opened.moment;
+    }
+    close_checkpoint(&opened);
+    return status;
+}
+
+static void note_damage(pileus_error *damage, const pileus_error *error) {
+    error_append(damage, "%s%s", damage->message[0] ? "; " : "", error->message);
+}
+
+static pileus_status refuse_if_damaged(const pileus_error *damage, pileus_error *error) {
+    if (!damage->message[0])
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s. No checkpoint is whole: copy one back, or start again with --overwrite",
+                damage->message);
+}
+
+/* Or the next checkpoint would push the good one out. */
+static pileus_status promote_previous(const char *folder, pileus_error *error) {
+    TRY(folder_set_aside_strays(folder, error));
+    rename(folder_path(folder, PREVIOUS_NAME).text, folder_path(folder, CHECKPOINT_NAME).text);
+    return PILEUS_OK;
+}
+
+pileus_status checkpoint_restore(const checkpoint_subject *subject, run_moment *moment,
+                                 pileus_error *error) {
+    const rank_team *team = subject->team;
+    const char *folder = subject->folder;
+    pileus_error damage = {""};
+    *moment = (run_moment){.step = -1};
+    for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
+        if (team_max(team, team->rank == 0 && folder_has(folder, NEWEST_FIRST[n])) == 0.0)
+            continue;
+        pileus_status status = restore_file(subject, NEWEST_FIRST[n], moment, error);
+        if (status == PILEUS_OK && damage.message[0])
+            console_warning("%s; going on from %s", damage.message,
+                            folder_path(folder, NEWEST_FIRST[n]).text);
+        if (status == PILEUS_OK && n > 0)
+            status = team_agree(team, team->rank == 0 ? promote_previous(folder, error) : PILEUS_OK,
+                                error);
+        if (status != PILEUS_ERROR_RESULT)
+            return status;
+        note_damage(&damage, error);
+    }
+    return refuse_if_damaged(&damage, error);
+}
+
+pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_moment *moment,
+                               pileus_error *error) {
+    pileus_error damage = {""};
+    *moment = (run_moment){.step = -1};
+    for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
+        if (!folder_has(folder, NEWEST_FIRST[n]))
+            continue;
+        opened_checkpoint opened = {0};
+        const pileus_status status =
+            open_checkpoint(folder, NEWEST_FIRST[n], storm, &opened, error);
+        if (status == PILEUS_OK)
+            *moment = opened.moment;
+        close_checkpoint(&opened);
+        if (status != PILEUS_ERROR_RESULT)
+            return status;
+        note_damage(&damage, error);
+    }
+    return refuse_if_damaged(&damage, error);
+}
+
+int64_t checkpoint_step(const char *folder) {
+    int64_t step = -1;
+    for (int n = 0; n < COUNT_OF(NEWEST_FIRST) && step < 0; n++) {
+        checkpoint_header header;
+        if (header_read(folder_path(folder, NEWEST_FIRST[n]).text, &header, NULL) == PILEUS_OK)
+            step = header.index.step;
+        header_free(&header);
+    }
+    return step;
+}

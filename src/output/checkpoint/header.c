@@ -1,0 +1,181 @@
+#include "src/output/checkpoint/header.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/output/checkpoint/digest.h"
+
+#define MAGIC "pileus-checkpoint "
+enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the data are little-endian");
+
+static json_t *hexadecimal(uint64_t number) {
+    return json_sprintf("%016" PRIx64, number);
+}
+
+static json_t *mark_to_json(journal_mark mark) {
+    return json_pack("{sI so}", "bytes", (json_int_t)mark.length, "hash", hexadecimal(mark.hash));
+}
+
+pileus_status header_format(const checkpoint_header *header, char **text, pileus_error *error) {
+    const checkpoint_index *index = &header->index;
+    const stored_ground *ground = &index->ground;
+    json_t *fields = json_array();
+    for (int f = 0; f < index->count; f++)
+        json_array_append_new(fields, json_pack("{ss so}", "name", field_name(index->field[f]).text,
+                                                "digest", hexadecimal(index->digest[f])));
+    json_t *json = json_pack(
+        "{sI sI ss so ss sf so so s{sf sf sf so}}", "step", (json_int_t)index->step, "data_bytes",
+        (json_int_t)index->data_bytes, "written_by", pileus_version(), "fields", fields, "identity",
+        header->identity, "first_water_kg", header->stats.first_water, "saved_stats",
+        mark_to_json(header->stats_mark), "saved_track", mark_to_json(header->track_mark), "ground",
+        "laid_at_s", ground->laid_at, "left_rain_kg", ground->left_rain.mass, "left_most_mm",
+        ground->left_rain.most, "digest", hexadecimal(ground->digest));
+    if (header->moved_until > 0.0)
+        json_object_set_new(json, "moved_until_min", json_real(header->moved_until));
+    char *body = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    const bool made = body && asprintf(text, MAGIC "%d %" PRId64 " %016" PRIx64 "\n%s\n", VERSION,
+                                       index->step, hash_text(body), body) >= 0;
+    free(body);
+    if (made)
+        return PILEUS_OK;
+    *text = NULL;
+    return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
+}
+
+static bool parse_fields(const json_t *fields, checkpoint_index *index) {
+    if (json_array_size(fields) > STORM_FIELDS)
+        return false;
+    for (; (size_t)index->count < json_array_size(fields); index->count++) {
+        const char *name = "", *digest = "";
+        json_unpack(json_array_get(fields, (size_t)index->count), "{ss ss}", "name", &name,
+                    "digest", &digest);
+        int field = 0;
+        while (field < STORM_FIELDS && strcmp(field_name(field).text, name) != 0)
+            field++;
+        if (field == STORM_FIELDS)
+            return false;
+        index->field[index->count] = field;
+        index->digest[index->count] = strtoull(digest, NULL, HEXADECIMAL);
+    }
+    return true;
+}
+
+static bool parse_mark(json_t *json, const char *key, journal_mark *mark) {
+    json_int_t bytes = -1;
+    const char *hash = "";
+    json_unpack(json, "{s{sI ss}}", key, "bytes", &bytes, "hash", &hash);
+    *mark = (journal_mark){(size_t)bytes, strtoull(hash, NULL, HEXADECIMAL)};
+    return bytes >= 0;
+}
+
+static bool parse_version_1(json_t *json, checkpoint_header *header) {
+    const char *stats = json_string_value(json_object_get(json, "stats"));
+    return stats && journal_add(&header->stats.text, stats, strlen(stats), NULL) == PILEUS_OK;
+}
+
+static bool parse_version_2(json_t *json, checkpoint_header *header) {
+    stored_ground *ground = &header->index.ground;
+    const char *digest = "";
+    const bool parsed =
+        json_unpack(json, "{s{sF sF sF ss}}", "ground", "laid_at_s", &ground->laid_at,
+                    "left_rain_kg", &ground->left_rain.mass, "left_most_mm",
+                    &ground->left_rain.most, "digest", &digest) == 0;
+    header->moved_until = json_number_value(json_object_get(json, "moved_until_min"));
+    ground->digest = strtoull(digest, NULL, HEXADECIMAL);
+    return parsed && ground->laid_at >= 0.0 &&
+           parse_mark(json, "saved_stats", &header->stats_mark) &&
+           parse_mark(json, "saved_track", &header->track_mark);
+}
+
+static bool parse_body(const char *body, checkpoint_header *header) {
+    json_t *json = json_loads(body, 0, NULL), *fields = NULL;
+    json_int_t step = 0, data_bytes = 0;
+    const char *identity = "";
+    const bool parsed =
+        json_unpack(json, "{sI sI so ss sF}", "step", &step, "data_bytes", &data_bytes, "fields",
+                    &fields, "identity", &identity, "first_water_kg",
+                    &header->stats.first_water) == 0 &&
+        step == header->index.step && step >= 0 && data_bytes >= 0 && data_bytes < INT64_MAX / 2 &&
+        parse_fields(fields, &header->index) &&
+        (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header);
+    header->index.data_bytes = data_bytes;
+    header->identity = strdup(identity);
+    json_decref(json);
+    return parsed && header->identity;
+}
+
+static pileus_status read_first_line(FILE *file, const char *path, checkpoint_index *index,
+                                     uint64_t *hash, pileus_error *error) {
+    char line[96] = "";
+    if (!fgets(line, sizeof line, file) || (feof(file) && !strchr(line, '\n')))
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is cut short, in its header", path);
+    if (strncmp(line, MAGIC, strlen(MAGIC)) != 0)
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, or no checkpoint of Pileus", path);
+    char *rest = NULL;
+    const long version = strtol(line + strlen(MAGIC), &rest, DECIMAL);
+    if (version > VERSION)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has version %ld of the format, and this Pileus reads up to %d; resume it "
+                    "with a newer Pileus",
+                    path, version, VERSION);
+    index->has_ground = version > 1;
+    index->step = strtoll(rest, &rest, DECIMAL);
+    *hash = strtoull(rest, NULL, HEXADECIMAL);
+    return PILEUS_OK;
+}
+
+static pileus_status read_body(FILE *file, const char *path, uint64_t hash,
+                               checkpoint_header *header, pileus_error *error) {
+    char *body = NULL;
+    size_t room = 0;
+    const ssize_t length = getline(&body, &room, file);
+    const bool is_whole = length > 0 && body[length - 1] == '\n';
+    if (is_whole)
+        body[length - 1] = '\0';
+    const bool is_right = is_whole && hash_text(body) == hash && parse_body(body, header);
+    free(body);
+    if (!is_right)
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is %s, in its header", path,
+                    is_whole ? "damaged" : "cut short");
+    return PILEUS_OK;
+}
+
+static pileus_status read_open_file(FILE *file, const char *path, checkpoint_header *header,
+                                    pileus_error *error) {
+    checkpoint_index *index = &header->index;
+    uint64_t hash = 0;
+    TRY(read_first_line(file, path, index, &hash, error));
+    TRY(read_body(file, path, hash, header, error));
+    index->data_offset = ftello(file);
+    struct stat found;
+    if (fstat(fileno(file), &found) == 0 && found.st_size - index->data_offset < index->data_bytes)
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "%s is cut short: it has %" PRId64 " of its %" PRId64 " bytes", path,
+                    (int64_t)found.st_size, index->data_offset + index->data_bytes);
+    return PILEUS_OK;
+}
+
+pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error) {
+    *header = (checkpoint_header){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    const pileus_status status = read_open_file(file, path, header, error);
+    fclose(file);
+    return status;
+}
+
+void header_free(checkpoint_header *header) {
+    free(header->identity);
+    header->identity = NULL;
+    journal_free(&header->stats.text);
+}

@@ -1,0 +1,239 @@
+#include "src/output/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "src/io/console.h"
+#include "src/io/netcdf_path.h"
+#include "src/io/pending_file.h"
+#include "src/output/replacing.h"
+
+run_path folder_path(const char *folder, const char *name) {
+    run_path path;
+    const bool has_slash = folder[0] && folder[strlen(folder) - 1] == '/';
+    if (snprintf(path.text, PATH_MAX, "%s%s%s", folder, has_slash ? "" : "/", name) >= PATH_MAX)
+        path.text[0] = '\0';
+    return path;
+}
+
+bool folder_has(const char *folder, const char *name) {
+    return access(folder_path(folder, name).text, F_OK) == 0;
+}
+
+#define HISTORY_PATTERN HISTORY_PREFIX "???\?-?\?-??_??:??:??" /* no trigraphs */
+
+typedef struct run_file {
+    const char *pattern;
+    file_kind kind;
+    bool is_for_resuming;
+} run_file;
+
+static const run_file RUN_FILES[] = {
+    {CHECKPOINT_NAME, FILE_CHECKPOINT, true},  {PREVIOUS_NAME, FILE_CHECKPOINT, true},
+    {SAVED_STATS_NAME, FILE_STATISTICS, true}, {SAVED_TRACK_NAME, FILE_CHECKPOINT, true},
+    {STATS_NAME, FILE_STATISTICS, false},      {GROUND_NAME, FILE_RUN_NETCDF, false},
+    {HISTORY_PATTERN, FILE_RUN_NETCDF, false}, {RECORD_NAME, FILE_RUN_RECORD, false}};
+
+static const run_file *run_file_named(const char *name) {
+    for (int f = 0; f < COUNT_OF(RUN_FILES); f++)
+        if (fnmatch(RUN_FILES[f].pattern, name, 0) == 0)
+            return &RUN_FILES[f];
+    return NULL;
+}
+
+bool folder_is_run_file(const char *name) {
+    return run_file_named(name) != NULL;
+}
+
+static bool is_for_resuming(const char *name) {
+    const run_file *file = run_file_named(name);
+    return file && file->is_for_resuming;
+}
+
+static int selects_run_file(const struct dirent *entry) {
+    return folder_is_run_file(entry->d_name);
+}
+
+static int selects_history(const struct dirent *entry) {
+    return fnmatch(HISTORY_PATTERN, entry->d_name, 0) == 0;
+}
+
+static int selects_partial(const struct dirent *entry) {
+    return fnmatch(PENDING_PREFIX "??????", entry->d_name, 0) == 0;
+}
+
+static file_list list_names(const char *folder, int (*selects)(const struct dirent *)) {
+    file_list list = {0};
+    const int count = scandir(folder, &list.entries, selects, alphasort);
+    list.count = GREATER(count, 0);
+    return list;
+}
+
+file_list folder_list(const char *folder) {
+    return list_names(folder, selects_run_file);
+}
+
+file_list folder_list_history(const char *folder) {
+    return list_names(folder, selects_history);
+}
+
+void file_list_free(file_list list) {
+    for (int n = 0; n < list.count; n++)
+        free(list.entries[n]);
+    free((void *)list.entries);
+}
+
+/* An empty file has nothing to lose, and a crash of the machine can leave one. */
+static bool is_stray(const char *folder, const char *name) {
+    const run_path path = folder_path(folder, name);
+    const run_file *file = run_file_named(name);
+    struct stat there;
+    if (lstat(path.text, &there) != 0 || (S_ISREG(there.st_mode) && there.st_size == 0))
+        return false;
+    return !file || file_kind_of(path.text) != file->kind;
+}
+
+pileus_status folder_check_file(const char *folder, const char *name, pileus_error *error) {
+    if (!is_stray(folder, name))
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s has the name of a run's file, but no run of Pileus wrote it as it is; "
+                "name another folder, or move that file away",
+                folder_path(folder, name).text);
+}
+
+pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error) {
+    const file_list files = folder_list(folder);
+    const bool sets_aside = resumes && folder_has(folder, RECORD_NAME);
+    pileus_status status = PILEUS_OK;
+    for (int f = 0; f < files.count; f++) {
+        const char *name = files.entries[f]->d_name;
+        const bool may_stay = resumes && selects_history(files.entries[f]) &&
+                              file_began_in_a_run(folder_path(folder, name).text);
+        if (!may_stay && (!sets_aside || !is_for_resuming(name)))
+            THEN(status, folder_check_file(folder, name, error));
+    }
+    file_list_free(files);
+    return status;
+}
+
+static pileus_status set_aside(const char *folder, const char *name, pileus_error *error) {
+    char other[NAME_MAX];
+    int number = 0;
+    do
+        snprintf(other, sizeof other, "%s.unknown-%d", name, ++number);
+    while (folder_has(folder, other));
+    const run_path path = folder_path(folder, name);
+    if (rename(path.text, folder_path(folder, other).text) != 0)
+        return FAIL(error, PILEUS_ERROR_WRITE, "cannot rename %s: %s", path.text, strerror(errno));
+    console_warning("%s is not as a run writes it, and is kept as %s", path.text, other);
+    return PILEUS_OK;
+}
+
+pileus_status folder_set_aside_strays(const char *folder, pileus_error *error) {
+    for (const run_file *file = RUN_FILES; file->is_for_resuming; file++)
+        if (is_stray(folder, file->pattern))
+            TRY(set_aside(folder, file->pattern, error));
+    return PILEUS_OK;
+}
+
+pileus_status folder_remove(const char *folder, const char *name, pileus_error *error) {
+    const run_path path = folder_path(folder, name);
+    TRY(folder_check_file(folder, name, error));
+    if (unlink(path.text) != 0 && errno != ENOENT)
+        return FAIL(error, PILEUS_ERROR_WRITE, "cannot remove %s: %s", path.text, strerror(errno));
+    return PILEUS_OK;
+}
+
+pileus_status folder_check_path(const char *folder, pileus_error *error) {
+    if (strlen(folder) + NAME_MAX >= PATH_MAX)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the name of the output folder is too long");
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", folder);
+    char *nearest = copy;
+    struct stat found;
+    while (stat(nearest, &found) != 0 && strcmp(nearest, ".") != 0)
+        nearest = dirname(nearest);
+    if (stat(nearest, &found) == 0 && !S_ISDIR(found.st_mode))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "cannot write the run to %s: %s is a file; -o names a folder", folder, nearest);
+    if (access(nearest, W_OK | X_OK) != 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot write the run to %s: %s", folder,
+                    strerror(errno));
+    return netcdf_check_path(folder, error);
+}
+
+folder_contents folder_survey(const char *folder) {
+    folder_contents contents = {0};
+    const file_list files = folder_list(folder);
+    for (int f = 0; f < files.count; f++) {
+        const char *name = files.entries[f]->d_name;
+        struct stat file;
+        if (lstat(folder_path(folder, name).text, &file) != 0)
+            continue;
+        contents.files++;
+        contents.bytes += (double)file.st_size;
+        contents.checkpoint_bytes += is_for_resuming(name) ? (double)file.st_size : 0.0;
+    }
+    file_list_free(files);
+    return contents;
+}
+
+double folder_free_bytes(const char *folder) {
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || disk.f_blocks == 0)
+        return HUGE_VAL;
+    return (double)disk.f_bavail * (double)disk.f_frsize;
+}
+
+pileus_status folder_lock(const char *folder, int *lock, pileus_error *error) {
+    *lock = -1;
+    TRY(make_folders(folder, error));
+    *lock = open(folder_path(folder, LOCK_NAME).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (*lock < 0)
+        return FAIL(error, PILEUS_ERROR_INPUT, "cannot write in %s: %s", folder, strerror(errno));
+    if (fcntl(*lock, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) != 0) {
+        if (errno == EACCES || errno == EAGAIN)
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "another run is writing to %s; wait for it, or name another folder",
+                        folder);
+        console_notice("%s cannot be locked (%s); see that no other run uses it", folder,
+                       strerror(errno));
+    }
+    const file_list partial = list_names(folder, selects_partial);
+    for (int p = 0; p < partial.count; p++)
+        unlink(folder_path(folder, partial.entries[p]->d_name).text);
+    file_list_free(partial);
+    return PILEUS_OK;
+}
+
+/* The checkpoints go first, so that a run that is half removed cannot be resumed with gaps. */
+pileus_status folder_clear(const char *folder, pileus_error *error) {
+    const file_list files = folder_list(folder);
+    pileus_status status = PILEUS_OK;
+    for (int pass = 0; pass < 2; pass++)
+        for (int f = 0; f < files.count; f++) {
+            const char *name = files.entries[f]->d_name;
+            if (is_for_resuming(name) == (pass == 0) && strcmp(name, RECORD_NAME) != 0)
+                THEN(status, folder_remove(folder, name, error));
+        }
+    file_list_free(files);
+    return status;
+}
+
+void folder_sync(const char *folder) {
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor); /* some file systems refuse, and have no need of it */
+        close(descriptor);
+    }
+}

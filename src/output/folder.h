@@ -1,0 +1,74 @@
+/* The folder of a run, and the files in it that are the run's. These are for rank 0. */
+#ifndef OUTPUT_FOLDER_H
+#define OUTPUT_FOLDER_H
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdbool.h>
+
+#include "base/status.h"
+
+#define HISTORY_PREFIX "wrfout_d01_"
+#define STATS_NAME "stats.csv"
+#define CHECKPOINT_NAME "checkpoint"
+#define PREVIOUS_NAME "checkpoint.previous"
+#define SAVED_STATS_NAME "checkpoint.stats"
+#define SAVED_TRACK_NAME "checkpoint.track"
+#define GROUND_NAME "ground.nc"
+#define RECORD_NAME "pileus-run.txt"
+#define KEPT_CASE_NAME "pileus-case"
+#define LOCK_NAME ".pileus-lock"
+
+typedef struct run_path {
+    char text[PATH_MAX];
+} run_path;
+
+run_path folder_path(const char *folder, const char *name);
+bool folder_has(const char *folder, const char *name);
+
+/* By its name alone. The copies of the case are not among them. */
+bool folder_is_run_file(const char *name);
+
+typedef struct file_list {
+    struct dirent **entries;
+    int count;
+} file_list;
+
+/* In the order of their names, which for the history is that of time. */
+file_list folder_list(const char *folder);
+file_list folder_list_history(const char *folder);
+void file_list_free(file_list list);
+
+/* Refuses a file that has the name of one of the run's, but which no run wrote. */
+pileus_status folder_check_file(const char *folder, const char *name, pileus_error *error);
+
+/* The same for all of them. A run that has its record and `resumes` takes what has a checkpoint's
+ * name for a damaged one, and later sets it aside under another name. */
+pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error);
+pileus_status folder_set_aside_strays(const char *folder, pileus_error *error);
+
+/* If it is there, and a run wrote it. */
+pileus_status folder_remove(const char *folder, const char *name, pileus_error *error);
+
+/* Refuses a path that is not a folder and cannot be made one, or that cannot be written. */
+pileus_status folder_check_path(const char *folder, pileus_error *error);
+
+typedef struct folder_contents {
+    int files;
+    double bytes, checkpoint_bytes;
+} folder_contents;
+
+folder_contents folder_survey(const char *folder);
+double folder_free_bytes(const char *folder);
+
+/* Makes the folder, keeps other runs out of it until *lock is closed, and removes what a killed run
+ * left half written. *lock is -1 if nothing was opened. */
+pileus_status folder_lock(const char *folder, int *lock, pileus_error *error);
+
+/* Removes the run's checkpoints and output, and no other file. */
+pileus_status folder_clear(const char *folder, pileus_error *error);
+
+/* Brings the names of its files to the disk. */
+void folder_sync(const char *folder);
+
+#endif

@@ -1,0 +1,222 @@
+/* The ground as a NetCDF file that follows the CF conventions. Only the chunks that the track
+ * touches are stored, so a slanting track takes no more room than a straight one. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/io/netcdf_output.h"
+#include "src/output/folder.h"
+#include "src/output/schedule.h"
+#include "src/output/track.h"
+#include "src/wrf/seal.h"
+
+enum { FORMAT_VERSION = 1, CHUNK_SIDE = 64, CHUNK_CELLS = CHUNK_SIDE * CHUNK_SIDE };
+
+static const double OVERHEAD_BYTES = 49152.0;
+
+static const struct {
+    const char *name, *standard_name, *units, *method, *long_name;
+} VARIABLES[COLUMN_FIELDS] = {
+    {"RAINNC", "lwe_thickness_of_precipitation_amount", "mm", "time: sum",
+     "accumulated precipitation"},
+    {"SNOWNC", "lwe_thickness_of_snowfall_amount", "mm", "time: sum", "accumulated snow and ice"},
+    {"W_UP_MAX", "upward_air_velocity", "m s-1", "time: maximum", "greatest updraft"},
+    {"UP_HELI_MAX", NULL, "m2 s-2", "time: maximum", "greatest updraft helicity"},
+    {"WSPD10MAX", "wind_speed", "m s-1", "time: maximum", "greatest lowest-level wind"}};
+
+typedef struct time_span {
+    double from, to;
+} time_span;
+
+/* Narrows the span to the times at which some of the grid is over that cell. */
+static time_span while_over(const ground_axis *axis, int cell, time_span span) {
+    if (!axis->slides)
+        return cell >= 0 && cell < axis->slots ? span : (time_span){INFINITY, 0.0};
+    const double slack = 1e-9 * axis->spacing, length = axis->grid->face[axis->grid->cells];
+    const double a = (ground_face(axis, cell) + slack - length) / axis->speed,
+                 b = (ground_face(axis, cell + (int64_t)1) - slack) / axis->speed;
+    return (time_span){fmax(span.from, fmin(a, b)), fmin(span.to, fmax(a, b))};
+}
+
+/* The window is a little larger than the grid. Gives the box around the cells that stay, whose
+ * places are then counted from its corner. */
+static column_box keep_covered(ground_map *map) {
+    int low[] = {INT_MAX, INT_MAX}, high[] = {INT_MIN, INT_MIN};
+    size_t kept = 0;
+    for (size_t c = 0; c < map->count; c++) {
+        const ground_cell cell = map->cells[c];
+        const time_span span =
+            while_over(&map->ground->y, cell.y,
+                       while_over(&map->ground->x, cell.x, (time_span){0.0, map->seconds}));
+        if (span.from > span.to)
+            continue;
+        map->cells[kept++] = cell;
+        low[0] = LESSER(low[0], cell.x), high[0] = GREATER(high[0], cell.x);
+        low[1] = LESSER(low[1], cell.y), high[1] = GREATER(high[1], cell.y);
+    }
+    map->count = kept;
+    for (size_t c = 0; c < kept; c++)
+        map->cells[c].x -= low[0], map->cells[c].y -= low[1];
+    return kept > 0 ? (column_box){low[0], low[1], high[0] - low[0] + 1, high[1] - low[1] + 1}
+                    : (column_box){0, 0, 1, 1};
+}
+
+static int compare_chunks(const void *first, const void *second) {
+    const ground_cell *a = first, *b = second;
+    const int along_y = a->y / CHUNK_SIDE - b->y / CHUNK_SIDE;
+    return along_y != 0 ? along_y : a->x / CHUNK_SIDE - b->x / CHUNK_SIDE;
+}
+
+typedef struct map_writer {
+    netcdf_output output;
+    const storm_case *storm;
+    double moved_until;
+    ground_map map;
+    column_box box;
+    int dimension[2], ends; /* y and x; and a cell's two bounds */
+    double *places;         /* room for either axis's bounds */
+} map_writer;
+
+static void put_globals(const map_writer *w) {
+    output_text(&w->output, NC_GLOBAL, "Conventions", "CF-1.8");
+    output_text(&w->output, NC_GLOBAL, "title", "The ground along the track of a storm");
+    output_text(&w->output, NC_GLOBAL, "source", "Pileus");
+    output_text(&w->output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
+    output_text(&w->output, NC_GLOBAL, "PILEUS_CASE", w->storm->identity);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_GROUND_VERSION", NC_INT, FORMAT_VERSION);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_U", NC_FLOAT,
+                  (double)w->storm->dynamics.frame_u);
+    output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_V", NC_FLOAT,
+                  (double)w->storm->dynamics.frame_v);
+    if (w->moved_until > 0.0)
+        output_number(&w->output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, w->moved_until);
+}
+
+static int put_doubles(const map_writer *w, const char *name, int rank, const int *dimensions,
+                       const double *values) {
+    int id = 0;
+    output_must(&w->output, nc_def_var(w->output.nc, name, NC_DOUBLE, rank, dimensions, &id));
+    output_must(&w->output, nc_put_var_double(w->output.nc, id, values));
+    return id;
+}
+
+static void put_time(const map_writer *w) {
+    const int id = put_doubles(w, "time", 0, NULL, &(double){w->map.seconds / 60.0});
+    output_text(&w->output, id, "standard_name", "time");
+    output_text(&w->output, id, "long_name", "end of the totals and the swaths");
+    output_text(&w->output, id, "units", schedule_time_units(&w->storm->clock).text);
+    output_text(&w->output, id, "calendar", "proleptic_gregorian");
+}
+
+static void put_axis(map_writer *w, bool is_x) {
+    const ground_axis *axis = is_x ? &w->map.ground->x : &w->map.ground->y;
+    const int64_t first = is_x ? w->box.x : w->box.y, count = is_x ? w->box.nx : w->box.ny;
+    const char *name = is_x ? "x" : "y", *bounds = is_x ? "x_bounds" : "y_bounds";
+    output_must(&w->output, nc_def_dim(w->output.nc, name, (size_t)count, &w->dimension[is_x]));
+    for (int64_t c = 0; c < count; c++)
+        w->places[c] = 0.5 * (ground_face(axis, first + c) + ground_face(axis, first + c + 1));
+    const int id = put_doubles(w, name, 1, &w->dimension[is_x], w->places);
+    output_text(&w->output, id, "standard_name",
+                is_x ? "projection_x_coordinate" : "projection_y_coordinate");
+    output_text(&w->output, id, "long_name",
+                is_x ? "distance east of the grid's corner at the start"
+                     : "distance north of the grid's corner at the start");
+    output_text(&w->output, id, "units", "m");
+    output_text(&w->output, id, "axis", is_x ? "X" : "Y");
+    output_text(&w->output, id, "bounds", bounds);
+    for (int64_t at = 0; at < 2 * count; at++)
+        w->places[at] = ground_face(axis, first + (at + 1) / 2);
+    put_doubles(w, bounds, 2, (int[]){w->dimension[is_x], w->ends}, w->places);
+}
+
+static int define_variable(const map_writer *w, int plane) {
+    const netcdf_output *output = &w->output;
+    const size_t chunk[] = {(size_t)LESSER(w->box.ny, CHUNK_SIDE),
+                            (size_t)LESSER(w->box.nx, CHUNK_SIDE)};
+    int id = 0;
+    output_must(output,
+                nc_def_var(output->nc, VARIABLES[plane].name, NC_FLOAT, 2, w->dimension, &id));
+    output_must(output, nc_def_var_chunking(output->nc, id, NC_CHUNKED, chunk));
+    output_must(output, nc_def_var_deflate(output->nc, id, true, true, 1));
+    output_must(output, nc_def_var_fill(output->nc, id, NC_FILL, &(float){NC_FILL_FLOAT}));
+    if (VARIABLES[plane].standard_name)
+        output_text(output, id, "standard_name", VARIABLES[plane].standard_name);
+    output_text(output, id, "long_name", VARIABLES[plane].long_name);
+    output_text(output, id, "units", VARIABLES[plane].units);
+    output_text(output, id, "cell_methods", VARIABLES[plane].method);
+    output_text(output, id, "coordinates", "time");
+    return id;
+}
+
+/* Writes the chunk that `cell` begins, and gives the first cell of the next. */
+static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
+                                    const ground_cell *cell) {
+    const int x = cell->x / CHUNK_SIDE * CHUNK_SIDE, y = cell->y / CHUNK_SIDE * CHUNK_SIDE;
+    const int nx = LESSER(CHUNK_SIDE, w->box.nx - x), ny = LESSER(CHUNK_SIDE, w->box.ny - y);
+    float values[CHUNK_CELLS];
+    for (int at = 0; at < nx * ny; at++)
+        values[at] = NC_FILL_FLOAT;
+    const ground_cell *first = cell, *end = w->map.cells + w->map.count;
+    for (; cell < end && compare_chunks(cell, first) == 0; cell++)
+        values[cell->x - x + (cell->y - y) * nx] = cell->value[plane];
+    output_must(&w->output, nc_put_vara_float(w->output.nc, id, (size_t[]){(size_t)y, (size_t)x},
+                                              (size_t[]){(size_t)ny, (size_t)nx}, values));
+    return cell;
+}
+
+static void write_contents(map_writer *w) {
+    netcdf_output *output = &w->output;
+    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
+    put_globals(w);
+    put_time(w);
+    output_must(output, nc_def_dim(output->nc, "ends", 2, &w->ends));
+    put_axis(w, false);
+    put_axis(w, true);
+    for (int plane = w->storm->microphysics ? 0 : GROUND_SWATHS; plane < COLUMN_FIELDS; plane++) {
+        const int id = define_variable(w, plane);
+        for (const ground_cell *cell = w->map.cells; cell < w->map.cells + w->map.count;)
+            cell = put_chunk(w, id, plane, cell);
+    }
+    output_must(output, netcdf_seal(output->nc));
+    output_must(output, nc_close(output->nc));
+}
+
+/* As if only the cells off the track could be compressed. */
+static double most_bytes(double cells, column_box box) {
+    return OVERHEAD_BYTES + 1.25 * COLUMN_FIELDS * sizeof(float) * cells + 64.0 * (box.nx + box.ny);
+}
+
+double ground_file_bytes(const storm_ground *ground) {
+    const column_box window = {0, 0, ground->x.slots, ground->y.slots};
+    return most_bytes((double)box_columns(window), window);
+}
+
+/* HDF5 does not survive a full disk, so the room is tried first. */
+static pileus_status write_file(map_writer *w, const char *path, pileus_error *error) {
+    pending_file *file = &w->output.file;
+    TRY(pending_begin(file, path, error));
+    const pileus_status status =
+        pending_reserve(file, most_bytes((double)w->map.count, w->box), error);
+    if (status != PILEUS_OK) {
+        pending_discard(file);
+        return status;
+    }
+    write_contents(w);
+    return pending_commit(file, error);
+}
+
+pileus_status ground_file_write(const run_track *track, ground_map map, pileus_error *error) {
+    map_writer writer = {.output.team = track->team,
+                         .storm = track->storm,
+                         .moved_until = track->moved_until,
+                         .map = map};
+    writer.box = keep_covered(&writer.map);
+    qsort(map.cells, writer.map.count, sizeof *map.cells, compare_chunks);
+    TRY(folder_check_file(track->folder, GROUND_NAME, error));
+    TRY(ALLOCATE(writer.places, 2 * (size_t)GREATER(writer.box.nx, writer.box.ny), error));
+    const pileus_status status =
+        write_file(&writer, folder_path(track->folder, GROUND_NAME).text, error);
+    free(writer.places);
+    return status;
+}

@@ -1,0 +1,168 @@
+#include "src/output/history/chunks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/balance/partition.h"
+#include "src/output/history/deflate.h"
+
+/* A chunk stays in the cache while it is compressed, and a reader of one level unpacks few others.
+ * Large grids get wider chunks, as rank 0 has to list them all. */
+enum { USUAL_SIDE = 64, MOST_ACROSS = 16, USUAL_VALUES = 1 << 15, LEAST_LEVELS = 8 };
+
+chunk_grid chunk_grid_of(const storm_case *storm, const history_variable *variable) {
+    chunk_grid grid;
+    for (int axis = 0; axis < 3; axis++) {
+        grid.points[axis] = variable_points(storm, variable, axis);
+        int parts = LESSER(CEIL_DIV(history_cells(storm, axis), USUAL_SIDE), MOST_ACROSS);
+        if (axis == 2) {
+            const int levels = GREATER(USUAL_VALUES / grid.side[0] / grid.side[1], LEAST_LEVELS);
+            parts = CEIL_DIV(grid.points[axis], levels);
+        }
+        grid.side[axis] = CEIL_DIV(grid.points[axis], parts);
+        grid.count[axis] = CEIL_DIV(grid.points[axis], grid.side[axis]);
+    }
+    return grid;
+}
+
+int chunk_start(const chunk_grid *grid, int chunk, int axis) {
+    for (int inner = 0; inner < axis; inner++)
+        chunk /= grid->count[inner];
+    return chunk % grid->count[axis] * grid->side[axis];
+}
+
+typedef struct variable_packer {
+    const state_spread *spread;
+    const history_variable *variable;
+    chunk_grid grid;
+    bool has_source;
+    int first; /* of its chunks in the frame */
+} variable_packer;
+
+/* Gives each rank the points of its rectangle of chunks, of which a flat case has one row. */
+static void share_out(const storm_case *storm, const chunk_grid *grid, int ranks,
+                      column_box *boxes) {
+    const column_box all = {0, 0, grid->points[0],
+                            case_is_two_dimensional(storm) ? 1 : grid->points[1]};
+    partition_even((domain_size){grid->count[0], grid->count[1], 1}, ranks, boxes);
+    for (column_box *box = boxes; box < boxes + ranks; box++)
+        *box = box_overlap(all, (column_box){box->x * grid->side[0], box->y * grid->side[1],
+                                             box->nx * grid->side[0], box->ny * grid->side[1]});
+}
+
+static column_box own_box(const variable_packer *packer) {
+    return packer->spread->filed[packer->spread->team->rank];
+}
+
+static bool is_own(const variable_packer *packer, int chunk) {
+    const column_box corner = {chunk_start(&packer->grid, chunk, 0),
+                               chunk_start(&packer->grid, chunk, 1), 1, 1};
+    return box_columns(box_overlap(own_box(packer), corner)) > 0;
+}
+
+/* HDF5 stores whole chunks, so one at the domain's edge is padded with zeros. */
+static void fill_chunk(const variable_packer *packer, int chunk, float *values) {
+    const chunk_grid *grid = &packer->grid;
+    const storm_case *storm = packer->spread->storm;
+    const column_box box = own_box(packer);
+    const int x = chunk_start(grid, chunk, 0), low_y = chunk_start(grid, chunk, 1),
+              low_z = chunk_start(grid, chunk, 2);
+    for (int z = low_z; z < low_z + grid->side[2]; z++)
+        for (int y = low_y; y < low_y + grid->side[1]; y++, values += grid->side[0]) {
+            variable_row row = {x, y, z, 0, NULL};
+            if (y < grid->points[1] && z < grid->points[2]) {
+                const ptrdiff_t held_y = case_is_two_dimensional(storm) ? 0 : y - box.y;
+                row.count = LESSER(grid->side[0], grid->points[0] - x);
+                if (packer->has_source)
+                    row.source = packer->spread->values + (held_y * grid->points[2] + z) * box.nx +
+                                 (x - box.x);
+                variable_fill(storm, packer->variable, row, values);
+            }
+            memset(values + row.count, 0, (size_t)(grid->side[0] - row.count) * sizeof *values);
+        }
+}
+
+static bool pack_own_chunks(const variable_packer *packer, int threads, packed_frame *frame) {
+    const chunk_grid *grid = &packer->grid;
+    const size_t floats = (size_t)grid->side[0] * (size_t)grid->side[1] * (size_t)grid->side[2];
+    int failures = 0;
+#pragma omp parallel num_threads(threads) if (chunk_total(grid) > 1) reduction(+ : failures)
+    {
+        chunk_deflater deflater = {0};
+#pragma omp for schedule(dynamic)
+        for (int chunk = 0; chunk < chunk_total(grid); chunk++) {
+            if (!is_own(packer, chunk))
+                continue;
+            const int at = packer->first + chunk;
+            if (failures == 0 && (deflater.values || deflater_create(&deflater, floats))) {
+                fill_chunk(packer, chunk, deflater.values);
+                frame->data[at] = deflater_run(&deflater, &frame->bytes[at]);
+            }
+            failures += !frame->data[at];
+        }
+        deflater_free(&deflater);
+    }
+    return failures == 0;
+}
+
+static pileus_status pack_variables(const state_spread *spread, const variable_list *variables,
+                                    int threads, packed_frame *frame, pileus_error *error) {
+    const rank_team *team = spread->team;
+    bool packed = true;
+    for (int v = 0, first = 0; v < variables->count; v++) {
+        const history_variable *variable = &variables->variable[v];
+        const state_array source = variable_source(spread->storm, spread->state, variable);
+        const variable_packer packer = {spread, variable, chunk_grid_of(spread->storm, variable),
+                                        source.values != NULL, first};
+        share_out(spread->storm, &packer.grid, team->size, spread->filed);
+        if (packer.has_source)
+            spread_collect(spread, source);
+        packed = packed && pack_own_chunks(&packer, threads, frame);
+        first += chunk_total(&packer.grid);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, frame->bytes, frame->count, MPI_INT64_T, MPI_SUM, team->all);
+    return packed ? PILEUS_OK
+                  : FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left to compress the history");
+}
+
+static pileus_status create_frame(const state_spread *spread, const variable_list *variables,
+                                  packed_frame *frame, size_t *most_floats, pileus_error *error) {
+    const rank_team *team = spread->team;
+    column_box *boxes = NULL;
+    TRY(ALLOCATE(boxes, team->size, error));
+    int count = 0;
+    for (int v = 0; v < variables->count; v++) {
+        const chunk_grid grid = chunk_grid_of(spread->storm, &variables->variable[v]);
+        share_out(spread->storm, &grid, team->size, boxes);
+        const size_t floats = box_columns(boxes[team->rank]) * (size_t)grid.points[2];
+        *most_floats = GREATER(*most_floats, floats);
+        count += chunk_total(&grid);
+    }
+    free(boxes);
+    TRY(ALLOCATE(frame->bytes, count, error));
+    TRY(ALLOCATE(frame->data, count, error));
+    frame->count = count;
+    return PILEUS_OK;
+}
+
+pileus_status frame_pack(state_spread spread, const variable_list *variables, int threads,
+                         packed_frame *frame, pileus_error *error) {
+    const rank_team *team = spread.team;
+    size_t floats = 0;
+    *frame = (packed_frame){0};
+    TRY(team_agree(team, create_frame(&spread, variables, frame, &floats, error), error));
+    pileus_status status = spread_create(&spread, floats, error);
+    THEN(status,
+         team_agree(team, pack_variables(&spread, variables, threads, frame, error), error));
+    spread_free(&spread);
+    return status;
+}
+
+void frame_free(packed_frame *frame) {
+    for (int chunk = 0; chunk < frame->count; chunk++)
+        free(frame->data[chunk]);
+    free(frame->data);
+    free(frame->bytes);
+}

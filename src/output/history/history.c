@@ -1,0 +1,119 @@
+#include "src/output/history/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "src/io/shared_file.h"
+#include "src/output/history/layout.h"
+#include "src/output/history/wrfout.h"
+#include "src/output/schedule.h"
+
+/* Of the fields that come from the state, in a mature supercell. */
+static const double LIKELY_COMPRESSION = 0.5;
+
+run_path history_path(const run_history *history, int64_t frame) {
+    const case_clock *clock = &history->storm->clock;
+    char name[sizeof HISTORY_PREFIX + DATE_LENGTH];
+    snprintf(name, sizeof name, HISTORY_PREFIX "%s",
+             schedule_date(clock, schedule_frame_step(clock, frame)).text);
+    return folder_path(history->folder, name);
+}
+
+bool history_has_reflectivity(const run_history *history) {
+    bool has = false;
+    for (int v = 0; v < history->variables.count; v++)
+        has = has || history->variables.variable[v].source == FROM_REFLECTIVITY;
+    return has;
+}
+
+double history_likely_bytes(const run_history *history) {
+    double values = 0.0, chunks = 0.0;
+    for (int v = 0; v < history->variables.count; v++) {
+        const history_variable *variable = &history->variables.variable[v];
+        const chunk_grid grid = chunk_grid_of(history->storm, variable);
+        chunks += chunk_total(&grid);
+        if (variable->source != FROM_THE_CASE)
+            values += (double)grid.points[0] * grid.points[1] * grid.points[2];
+    }
+    return LIKELY_COMPRESSION * sizeof(float) * values +
+           wrfout_overhead(&history->variables, chunks);
+}
+
+typedef struct frame_writer {
+    const run_history *history;
+    int64_t frame;
+    packed_frame packed;
+    int64_t *offsets; /* of the chunks in the file */
+    shared_file file;
+} frame_writer;
+
+/* HDF5 does not survive a full disk, so its part is tried first. */
+static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
+    const run_history *history = writer->history;
+    const variable_list *variables = &history->variables;
+    netcdf_output output = {.team = history->team, .file = writer->file.pending};
+    TRY(pending_reserve(&output.file, wrfout_overhead(variables, writer->packed.count), error));
+    wrfout_create(&output, history, (frame_range){writer->frame, 1});
+    file_layout layout = layout_open(&output);
+    for (int v = 0, at = 0; v < variables->count; v++) {
+        const history_variable *variable = &variables->variable[v];
+        const chunk_grid grid = chunk_grid_of(history->storm, variable);
+        layout_select(&layout, variable, 1);
+        for (int chunk = 0; chunk < chunk_total(&grid); chunk++, at++)
+            writer->offsets[at] = layout_reserve(&layout, layout_corner(variable, &grid, 0, chunk),
+                                                 writer->packed.bytes[at]);
+    }
+    layout_close(&layout);
+    return PILEUS_OK;
+}
+
+static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
+    const rank_team *team = writer->history->team;
+    const packed_frame *packed = &writer->packed;
+    TRY(team_agree(team, ALLOCATE(writer->offsets, packed->count, error), error));
+    TRY(team_agree(team, team->rank == 0 ? lay_out(writer, error) : PILEUS_OK, error));
+    MPI_Bcast(writer->offsets, packed->count, MPI_INT64_T, 0, team->all);
+    for (int at = 0; at < packed->count; at++)
+        if (packed->data[at])
+            shared_write(&writer->file, packed->data[at], (size_t)packed->bytes[at],
+                         writer->offsets[at]);
+    return PILEUS_OK;
+}
+
+static pileus_status write_file(frame_writer *writer, pileus_error *error) {
+    const rank_team *team = writer->history->team;
+    const run_path path = history_path(writer->history, writer->frame);
+    TRY(team_agree(team,
+                   team->rank == 0
+                       ? folder_check_file(writer->history->folder, basename(path.text), error)
+                       : PILEUS_OK,
+                   error));
+    TRY(shared_begin(&writer->file, team, path.text, error));
+    TRY(shared_finish(&writer->file, write_chunks(writer, error), error));
+    return pending_commit_together(&writer->file.pending, team, error);
+}
+
+static pileus_status write_frame(const run_history *history, const storm_state *state,
+                                 int64_t frame, pileus_error *error) {
+    const state_spread spread = {.team = history->team, .storm = history->storm, .state = state};
+    frame_writer writer = {.history = history, .frame = frame};
+    pileus_status status =
+        frame_pack(spread, &history->variables, history->threads, &writer.packed, error);
+    THEN(status, write_file(&writer, error));
+    frame_free(&writer.packed);
+    free(writer.offsets);
+    return status;
+}
+
+pileus_status history_write(const run_history *history, const storm_state *state,
+                            pileus_error *error) {
+    const storm_case *storm = history->storm;
+    const bool is_first_rank = history->team->rank == 0;
+    const int64_t frame = schedule_count(&storm->clock, storm->clock.history, state->step) - 1;
+    if (team_max(history->team, is_first_rank && history_is_joined(history, frame)) == 0.0)
+        TRY(write_frame(history, state, frame, error));
+    if (is_first_rank && (frame + 1) % storm->frames_per_file == 0)
+        history_join(history, frame);
+    return PILEUS_OK;
+}

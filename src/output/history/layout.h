@@ -1,0 +1,37 @@
+/* Puts chunks that are already compressed into a file from wrfout_create(), or only finds them room
+ * there, so that the ranks that hold them can write them. HDF5's own parallel compression uses one
+ * thread a rank, can deadlock, and does not report a full disk.
+ * One rank does this, to one file at a time. A failure ends the job, as with output_must(). */
+#ifndef HISTORY_LAYOUT_H
+#define HISTORY_LAYOUT_H
+
+#include <hdf5.h>
+
+#include "src/io/netcdf_output.h"
+#include "src/output/history/chunks.h"
+
+typedef struct file_layout {
+    const netcdf_output *output;
+    hid_t driver, file;
+    hid_t dataset; /* of the variable in hand */
+} file_layout;
+
+typedef struct chunk_corner {
+    hsize_t at[4];
+} chunk_corner;
+
+chunk_corner layout_corner(const history_variable *variable, const chunk_grid *grid, int64_t frame,
+                           int chunk);
+
+file_layout layout_open(const netcdf_output *output);
+void layout_close(file_layout *layout);
+
+/* Takes the variable in hand, and gives it that many frames. */
+void layout_select(file_layout *layout, const history_variable *variable, int64_t frames);
+
+void layout_write(const file_layout *layout, chunk_corner corner, const void *data, int64_t bytes);
+
+/* Gives the offset in the file at which the chunk is to be written, once the layout is closed. */
+int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t bytes);
+
+#endif

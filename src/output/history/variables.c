@@ -1,0 +1,200 @@
+#include "src/output/history/variables.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "src/wrf/read.h"
+
+static const double EARTH_RADIUS = 6370e3; /* WRF's */
+
+/* clang-format off */
+static const history_variable OF_THE_GRID[] = {
+    {"XLAT",     AT_COLUMNS, FROM_THE_CASE, AS_LATITUDE,      "degree_north", "latitude"},
+    {"XLONG",    AT_COLUMNS, FROM_THE_CASE, AS_LONGITUDE,     "degree_east",  "longitude"},
+    {"XLAT_U",   AT_X_EDGES, FROM_THE_CASE, AS_LATITUDE,      "degree_north", "latitude"},
+    {"XLONG_U",  AT_X_EDGES, FROM_THE_CASE, AS_LONGITUDE,     "degree_east",  "longitude"},
+    {"XLAT_V",   AT_Y_EDGES, FROM_THE_CASE, AS_LATITUDE,      "degree_north", "latitude"},
+    {"XLONG_V",  AT_Y_EDGES, FROM_THE_CASE, AS_LONGITUDE,     "degree_east",  "longitude"},
+    {"MAPFAC_M", AT_COLUMNS, FROM_THE_CASE, AS_ONE,           "",       "map scale factor"},
+    {"MAPFAC_U", AT_X_EDGES, FROM_THE_CASE, AS_ONE,           "",       "map scale factor"},
+    {"MAPFAC_V", AT_Y_EDGES, FROM_THE_CASE, AS_ONE,           "",       "map scale factor"},
+    {"F",        AT_COLUMNS, FROM_THE_CASE, AS_CORIOLIS,      "s-1",    "Coriolis parameter"},
+    {"HGT",      AT_COLUMNS, FROM_THE_CASE, AS_IT_IS,         "m",      "terrain height"},
+    {"PB",       AT_CELLS,   FROM_THE_CASE, AS_BASE_PRESSURE, "Pa",     "base-state pressure"},
+    {"PHB",      AT_Z_FACES, FROM_THE_CASE, AS_GEOPOTENTIAL,  "m2 s-2", "base-state geopotential"},
+    {"PH",       AT_Z_FACES, FROM_THE_CASE, AS_IT_IS,         "m2 s-2", "perturbation geopotential"},
+};
+
+typedef enum variable_use { USUAL, WITH_MICROPHYSICS, WITH_ENERGY, ON_REQUEST } variable_use;
+
+static const struct {
+    variable_use use;
+    history_variable variable;
+} OF_THE_STORM[] = {
+    {USUAL, {"U", AT_X_FACES, FIELD_U, AS_GROUND_U, "m s-1", "x wind over the ground"}},
+    {USUAL, {"V", AT_Y_FACES, FIELD_V, AS_GROUND_V, "m s-1", "y wind over the ground"}},
+    {USUAL, {"W", AT_Z_FACES, FIELD_W, AS_IT_IS, "m s-1", "vertical wind"}},
+    {USUAL, {"T", AT_CELLS, FIELD_THETA, AS_THETA_LESS_300, "K", "potential temperature less 300 K"}},
+    {USUAL, {"P", AT_CELLS, FIELD_PRESSURE, AS_PRESSURE, "Pa", "perturbation pressure"}},
+    {USUAL, {"PSFC", AT_COLUMNS, FIELD_PRESSURE, AS_SURFACE_PRESSURE, "Pa", "surface pressure"}},
+    {USUAL, {"QVAPOR", AT_CELLS, FIELD_QV, AS_IT_IS, "kg kg-1", "water vapour mixing ratio"}},
+    {WITH_MICROPHYSICS, {"QCLOUD", AT_CELLS, FIELD_QC, AS_IT_IS, "kg kg-1", "cloud water mixing ratio"}},
+    {WITH_MICROPHYSICS, {"QRAIN", AT_CELLS, FIELD_QR, AS_IT_IS, "kg kg-1", "rain mixing ratio"}},
+    {WITH_MICROPHYSICS, {"QICE", AT_CELLS, FIELD_QI, AS_IT_IS, "kg kg-1", "cloud ice mixing ratio"}},
+    {WITH_MICROPHYSICS, {"QSNOW", AT_CELLS, FIELD_QS, AS_IT_IS, "kg kg-1", "snow mixing ratio"}},
+    {WITH_MICROPHYSICS, {"REFL_10CM", AT_CELLS, FROM_REFLECTIVITY, AS_IT_IS, "dBZ", "radar reflectivity"}},
+    {WITH_MICROPHYSICS, {"RAINNC", AT_COLUMNS, FIELD_RAIN, AS_IT_IS, "mm", "accumulated precipitation"}},
+    {WITH_MICROPHYSICS, {"SNOWNC", AT_COLUMNS, FIELD_SNOW, AS_IT_IS, "mm", "accumulated snow and ice"}},
+    {WITH_MICROPHYSICS, {"RAINC", AT_COLUMNS, FROM_THE_CASE, AS_IT_IS, "mm", "precipitation of a cumulus scheme"}},
+    {WITH_ENERGY, {"TKE", AT_CELLS, FIELD_ENERGY, AS_IT_IS, "m2 s-2", "turbulent kinetic energy"}},
+    {ON_REQUEST, {"H_DIABATIC", AT_CELLS, FIELD_HEATING, AS_RATE, "K s-1", "latent heating"}},
+    {USUAL, {"W_UP_MAX", AT_COLUMNS, FIELD_UPDRAFT_SWATH, AS_IT_IS, "m s-1", "greatest updraft since the last frame"}},
+    {USUAL, {"UP_HELI_MAX", AT_COLUMNS, FIELD_HELICITY_SWATH, AS_IT_IS, "m2 s-2", "greatest updraft helicity since the last frame"}},
+    {USUAL, {"WSPD10MAX", AT_COLUMNS, FIELD_WIND_SWATH, AS_IT_IS, "m s-1", "greatest lowest-level wind since the last frame"}},
+};
+/* clang-format on */
+
+_Static_assert(COUNT_OF(OF_THE_GRID) + COUNT_OF(OF_THE_STORM) + MOST_TRACERS <= MOST_VARIABLES,
+               "the list holds them all");
+
+static bool case_has(const storm_case *storm, variable_use use) {
+    if (use == WITH_ENERGY)
+        return storm->dynamics.mixing.scheme == MIXING_ENERGY;
+    return use == USUAL || storm->microphysics;
+}
+
+static variable_list all_of(const storm_case *storm, bool on_request) {
+    variable_list list = {0};
+    for (int v = 0; v < COUNT_OF(OF_THE_GRID); v++)
+        list.variable[list.count++] = OF_THE_GRID[v];
+    for (int v = 0; v < COUNT_OF(OF_THE_STORM); v++)
+        if (case_has(storm, OF_THE_STORM[v].use) &&
+            (on_request || OF_THE_STORM[v].use != ON_REQUEST))
+            list.variable[list.count++] = OF_THE_STORM[v].variable;
+    for (int t = 0; t < storm->tracer_count; t++) {
+        history_variable *tracer = &list.variable[list.count++];
+        *tracer =
+            (history_variable){"", AT_CELLS, FIELD_TRACER + t, AS_IT_IS, "", "passive tracer"};
+        snprintf(tracer->name, sizeof tracer->name, "TRACER%d", (uint8_t)(t + 1));
+    }
+    return list;
+}
+
+static pileus_status refuse_name(const char *name, const variable_list *known,
+                                 pileus_error *error) {
+    error_set(error, "history_fields names %s, which this case does not have; its fields are",
+              name);
+    for (int v = COUNT_OF(OF_THE_GRID); v < known->count; v++)
+        error_append(error, "%s %s", v > COUNT_OF(OF_THE_GRID) ? "," : "", known->variable[v].name);
+    return PILEUS_ERROR_INPUT;
+}
+
+pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error) {
+    *list = all_of(storm, storm->history_field_count > 0);
+    if (storm->history_field_count == 0)
+        return PILEUS_OK;
+    bool named[MOST_VARIABLES] = {false};
+    for (int f = 0; f < storm->history_field_count; f++) {
+        int v = 0;
+        while (v < list->count && strcmp(list->variable[v].name, storm->history_fields[f]) != 0)
+            v++;
+        if (v == list->count)
+            return refuse_name(storm->history_fields[f], list, error);
+        named[v] = true;
+    }
+    int kept = COUNT_OF(OF_THE_GRID);
+    for (int v = kept; v < list->count; v++)
+        if (named[v])
+            list->variable[kept++] = list->variable[v];
+    list->count = kept;
+    return PILEUS_OK;
+}
+
+static const case_axis *axis_of(const storm_case *storm, int axis) {
+    return axis == 0 ? &storm->x : axis == 1 ? &storm->y : &storm->z;
+}
+
+int history_cells(const storm_case *storm, int axis) {
+    return axis == 1 && case_is_two_dimensional(storm) ? 2 : axis_of(storm, axis)->cells;
+}
+
+bool variable_is_staggered(const history_variable *variable, int axis) {
+    return variable->place % AT_COLUMNS == AT_X_FACES + axis;
+}
+
+int variable_points(const storm_case *storm, const history_variable *variable, int axis) {
+    if (axis == 2 && variable->place >= AT_COLUMNS)
+        return 1;
+    return history_cells(storm, axis) + variable_is_staggered(variable, axis);
+}
+
+/* Of a cell's middle or its low face, in metres. */
+static double history_position(const storm_case *storm, int axis, int index, bool face) {
+    const double *faces = axis_of(storm, axis)->face;
+    if (axis == 1 && case_is_two_dimensional(storm))
+        return 0.5 * faces[1] * (index + (face ? 0.0 : 0.5));
+    return face ? faces[index] : 0.5 * (faces[index] + faces[index + 1]);
+}
+
+state_array variable_source(const storm_case *storm, const storm_state *state,
+                            const history_variable *variable) {
+    const int levels = variable_points(storm, variable, 2);
+    if (field_is_by_column(variable->source))
+        return (state_array){variable->source, levels,
+                             state->on_ground[variable->source - FIELD_RAIN]};
+    if (variable->source >= 0)
+        return (state_array){variable->source, levels, state->field[variable->source]};
+    return (state_array){FIELD_THETA, levels,
+                         variable->source == FROM_REFLECTIVITY ? state->reflectivity : NULL};
+}
+
+/* The plane is laid on the globe as a small equidistant map around the domain's middle. */
+static double degrees_at(const storm_case *storm, const history_variable *variable, int x, int y) {
+    const int axis = variable->form == AS_LATITUDE;
+    const double middle = 0.5 * history_position(storm, axis, history_cells(storm, axis), true);
+    const double place =
+        history_position(storm, axis, axis ? y : x, variable_is_staggered(variable, axis));
+    const double degrees = (place - middle) / EARTH_RADIUS * (180.0 / M_PI);
+    if (axis == 1)
+        return fmax(fmin(storm->latitude + degrees, 90.0), -90.0);
+    return remainder(storm->longitude + degrees / cos(storm->latitude * (M_PI / 180.0)), 360.0);
+}
+
+typedef struct linear_map {
+    double scale, offset;
+} linear_map;
+
+static linear_map map_of(const storm_case *storm, variable_form form, int z) {
+    /* clang-format off */
+    switch (form) {
+    case AS_GROUND_U:         return (linear_map){1.0, (double)storm->dynamics.frame_u};
+    case AS_GROUND_V:         return (linear_map){1.0, (double)storm->dynamics.frame_v};
+    case AS_THETA_LESS_300:   return (linear_map){1.0, -(double)WRF_BASE_THETA};
+    case AS_PRESSURE:         return (linear_map){storm->level[z].density, 0.0};
+    case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};
+    case AS_RATE:             return (linear_map){1.0 / case_dt(storm), 0.0};
+    case AS_BASE_PRESSURE:    return (linear_map){0.0, storm->level[z].pressure};
+    case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)WRF_GRAVITY * storm->z.face[z]};
+    case AS_CORIOLIS:         return (linear_map){0.0, (double)storm->dynamics.coriolis};
+    case AS_ONE:              return (linear_map){0.0, 1.0};
+    default:                  return (linear_map){1.0, 0.0};
+    }
+    /* clang-format on */
+}
+
+void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,
+                   float *values) {
+    const linear_map map = map_of(storm, variable->form, row.z);
+    const float scale = (float)map.scale, offset = (float)map.offset;
+    if (variable->form == AS_LATITUDE || variable->form == AS_LONGITUDE)
+        for (int i = 0; i < row.count; i++)
+            values[i] = (float)degrees_at(storm, variable, row.x + i, row.y);
+    else if (!row.source)
+        for (int i = 0; i < row.count; i++)
+            values[i] = offset;
+    else
+        for (int i = 0; i < row.count; i++)
+            values[i] = scale * row.source[i] + offset;
+}

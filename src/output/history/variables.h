@@ -1,0 +1,61 @@
+/* The fields of the history, under WRF's names, and how each comes from the state. */
+#ifndef HISTORY_VARIABLES_H
+#define HISTORY_VARIABLES_H
+
+#include "src/output/spread.h"
+
+enum { FROM_THE_CASE = -1, FROM_REFLECTIVITY = -2, MOST_VARIABLES = 64 };
+
+/* The grid's own variables may also lie on the edges of columns. */
+enum { AT_X_EDGES = AT_COLUMNS + AT_X_FACES, AT_Y_EDGES = AT_COLUMNS + AT_Y_FACES };
+
+typedef enum variable_form {
+    AS_IT_IS,
+    AS_GROUND_U,
+    AS_GROUND_V,
+    AS_THETA_LESS_300,
+    AS_PRESSURE,
+    AS_SURFACE_PRESSURE,
+    AS_RATE,
+    AS_BASE_PRESSURE,
+    AS_GEOPOTENTIAL,
+    AS_CORIOLIS,
+    AS_ONE,
+    AS_LATITUDE,
+    AS_LONGITUDE
+} variable_form;
+
+typedef struct history_variable {
+    char name[16];
+    int place;  /* a field_place, or an edge */
+    int source; /* a storm_field, or one of the FROM_ values */
+    variable_form form;
+    const char *units, *description;
+} history_variable;
+
+typedef struct variable_list {
+    int count;
+    history_variable variable[MOST_VARIABLES];
+} variable_list;
+
+/* The grid and the base state, with history_fields or else the usual fields of such a case. */
+pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error);
+
+/* Along x, y and z. The one row of a two-dimensional case counts twice. */
+int history_cells(const storm_case *storm, int axis);
+int variable_points(const storm_case *storm, const history_variable *variable, int axis);
+bool variable_is_staggered(const history_variable *variable, int axis);
+
+/* Its values are NULL if the variable is made from the case alone, or the case lacks the field. */
+state_array variable_source(const storm_case *storm, const storm_state *state,
+                            const history_variable *variable);
+
+typedef struct variable_row {
+    int x, y, z, count;
+    const float *source; /* NULL stands for zeros */
+} variable_row;
+
+void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,
+                   float *values);
+
+#endif

@@ -1,0 +1,188 @@
+#include "src/output/history/wrfout.h"
+
+#include <stdio.h>
+
+#include "base/common.h"
+#include "src/output/history/chunks.h"
+#include "src/output/schedule.h"
+#include "src/wrf/read.h"
+#include "src/wrf/seal.h"
+
+enum { FORMAT_VERSION = 2, WSM5_SCHEME = 4, CARTESIAN_MAP = 0 };
+enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };
+
+/* For x, y and z: the cells, and the faces. */
+static const wrf_axis DIMENSIONS[3][2] = {
+    {AXIS_X, AXIS_X_FACE}, {AXIS_Y, AXIS_Y_FACE}, {AXIS_LEVEL, AXIS_FACE}};
+
+typedef struct wrfout_maker {
+    const netcdf_output *output;
+    const storm_case *storm;
+    int nc, dimension[AXES], date_dimension;
+} wrfout_maker;
+
+static void define_dimensions(wrfout_maker *m) {
+    output_must(m->output, nc_def_dim(m->nc, wrf_axis_name(AXIS_TIME), NC_UNLIMITED,
+                                      &m->dimension[AXIS_TIME]));
+    output_must(m->output, nc_def_dim(m->nc, "DateStrLen", DATE_LENGTH, &m->date_dimension));
+    for (int face = 0; face < 2; face++)
+        for (int axis = 0; axis < 3; axis++) {
+            const wrf_axis which = DIMENSIONS[axis][face];
+            const int length = history_cells(m->storm, axis) + face;
+            output_must(m->output, nc_def_dim(m->nc, wrf_axis_name(which), (size_t)length,
+                                              &m->dimension[which]));
+        }
+}
+
+static void put_global_numbers(const wrfout_maker *m) {
+    const storm_case *storm = m->storm;
+    const struct {
+        const char *name;
+        nc_type type;
+        double value;
+    } numbers[] = {{"WEST-EAST_GRID_DIMENSION", NC_INT, history_cells(storm, 0) + 1},
+                   {"SOUTH-NORTH_GRID_DIMENSION", NC_INT, history_cells(storm, 1) + 1},
+                   {"BOTTOM-TOP_GRID_DIMENSION", NC_INT, history_cells(storm, 2) + 1},
+                   {"DX", NC_FLOAT, storm->x.step},
+                   {"DY", NC_FLOAT, storm->y.step},
+                   {"DT", NC_FLOAT, case_dt(storm)},
+                   {"MP_PHYSICS", NC_INT, storm->microphysics ? WSM5_SCHEME : 0},
+                   {"KM_OPT", NC_INT, storm->dynamics.mixing.scheme},
+                   {"USE_THETA_M", NC_INT, 0},
+                   {"GRID_ID", NC_INT, 1},
+                   {"MAP_PROJ", NC_INT, CARTESIAN_MAP},
+                   {"CEN_LAT", NC_FLOAT, storm->latitude},
+                   {"CEN_LON", NC_FLOAT, storm->longitude},
+                   {"TRUELAT1", NC_FLOAT, storm->latitude},
+                   {"TRUELAT2", NC_FLOAT, storm->latitude},
+                   {"MOAD_CEN_LAT", NC_FLOAT, storm->latitude},
+                   {"STAND_LON", NC_FLOAT, storm->longitude},
+                   {"POLE_LAT", NC_FLOAT, 90.0},
+                   {"POLE_LON", NC_FLOAT, 0.0},
+                   {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
+                   {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
+                   {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
+    for (int n = 0; n < COUNT_OF(numbers); n++)
+        output_number(m->output, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
+}
+
+static void put_global_texts(const wrfout_maker *m) {
+    const run_date start = schedule_date(&m->storm->clock, 0);
+    output_text(m->output, NC_GLOBAL, "TITLE",
+                " OUTPUT FROM PILEUS, IN THE FORM OF THE WRF V4 MODEL");
+    output_text(m->output, NC_GLOBAL, "START_DATE", start.text);
+    output_text(m->output, NC_GLOBAL, "SIMULATION_START_DATE", start.text);
+    output_text(m->output, NC_GLOBAL, "SIMULATION_INITIALIZATION_TYPE", "IDEALIZED DATA");
+    output_text(m->output, NC_GLOBAL, "GRIDTYPE", "C");
+    output_text(m->output, NC_GLOBAL, "MAP_PROJ_CHAR", "Cartesian");
+    output_text(m->output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
+    output_text(m->output, NC_GLOBAL, "PILEUS_CASE", m->storm->identity);
+}
+
+typedef struct field_attributes {
+    int type;
+    const char *order, *description, *units, *stagger;
+} field_attributes;
+
+static void describe(const wrfout_maker *m, int id, field_attributes attributes) {
+    output_number(m->output, id, "FieldType", NC_INT, attributes.type);
+    output_text(m->output, id, "MemoryOrder", attributes.order);
+    output_text(m->output, id, "description", attributes.description);
+    output_text(m->output, id, "units", attributes.units);
+    output_text(m->output, id, "stagger", attributes.stagger);
+}
+
+static void define_variable(const wrfout_maker *m, const history_variable *variable) {
+    static const char *const STAGGERS[] = {"", "X", "Y", "Z"};
+    static const char *const COORDINATES[] = {"XLONG XLAT XTIME", "XLONG_U XLAT_U XTIME",
+                                              "XLONG_V XLAT_V XTIME", "XLONG XLAT XTIME"};
+    const chunk_grid grid = chunk_grid_of(m->storm, variable);
+    const int axes = variable->place < AT_COLUMNS ? 3 : 2, stagger = variable->place % AT_COLUMNS;
+    int id = 0, dimensions[4] = {m->dimension[AXIS_TIME]};
+    size_t chunk[4] = {1};
+    for (int axis = 0; axis < axes; axis++) {
+        const wrf_axis which = DIMENSIONS[axis][variable_is_staggered(variable, axis)];
+        dimensions[axes - axis] = m->dimension[which];
+        chunk[axes - axis] = (size_t)grid.side[axis];
+    }
+    output_must(m->output, nc_def_var(m->nc, variable->name, NC_FLOAT, axes + 1, dimensions, &id));
+    output_must(m->output, nc_def_var_chunking(m->nc, id, NC_CHUNKED, chunk));
+    output_must(m->output, nc_def_var_deflate(m->nc, id, true, true, 1));
+    describe(m, id,
+             (field_attributes){FIELD_OF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
+                                variable->units, STAGGERS[stagger]});
+    output_text(m->output, id, "coordinates", COORDINATES[stagger]);
+}
+
+static void put_times(const wrfout_maker *m, frame_range frames) {
+    const case_clock *clock = &m->storm->clock;
+    const int dimensions[] = {m->dimension[AXIS_TIME], m->date_dimension};
+    const time_units since = schedule_time_units(clock);
+    int dates = 0, minutes = 0, steps = 0;
+    output_must(m->output, nc_def_var(m->nc, "Times", NC_CHAR, 2, dimensions, &dates));
+    output_must(m->output, nc_def_var(m->nc, "XTIME", NC_DOUBLE, 1, dimensions, &minutes));
+    output_must(m->output, nc_def_var(m->nc, "ITIMESTEP", NC_INT64, 1, dimensions, &steps));
+    describe(m, minutes, (field_attributes){FIELD_OF_DOUBLES, "0  ", since.text, since.text, ""});
+    describe(m, steps, (field_attributes){FIELD_OF_INTEGERS, "0  ", "steps done", "", ""});
+    for (int64_t f = 0; f < frames.count; f++) {
+        const int64_t step = schedule_frame_step(clock, frames.first + f);
+        const size_t at[] = {(size_t)f, 0}, count[] = {1, DATE_LENGTH};
+        const double time = schedule_minutes(clock, step);
+        const run_date date = schedule_date(clock, step);
+        output_must(m->output, nc_put_vara_text(m->nc, dates, at, count, date.text));
+        output_must(m->output, nc_put_var1(m->nc, minutes, at, &time));
+        output_must(m->output, nc_put_var1(m->nc, steps, at, &step));
+    }
+}
+
+/* WRF has only DX and DY, which cannot describe a stretched grid. */
+static void put_faces(const wrfout_maker *m, int axis) {
+    int id = 0;
+    output_must(m->output, nc_def_var(m->nc, axis == 0 ? "X_STAG" : "Y_STAG", NC_DOUBLE, 1,
+                                      &m->dimension[DIMENSIONS[axis][1]], &id));
+    describe(m, id,
+             (field_attributes){FIELD_OF_DOUBLES, axis == 0 ? "X  " : "Y  ",
+                                "position of the cells' faces", "m", axis == 0 ? "X" : "Y"});
+    const double doubled[] = {0.0, 0.5 * m->storm->y.face[1], m->storm->y.face[1]};
+    const double *along_y = case_is_two_dimensional(m->storm) ? doubled : m->storm->y.face;
+    output_must(m->output, nc_put_var_double(m->nc, id, axis == 0 ? m->storm->x.face : along_y));
+}
+
+static void put_base_theta(const wrfout_maker *m, frame_range frames) {
+    const int dimensions[] = {m->dimension[AXIS_TIME], m->dimension[AXIS_LEVEL]};
+    float theta[MOST_LEVELS];
+    int id = 0;
+    output_must(m->output, nc_def_var(m->nc, "T_BASE", NC_FLOAT, 2, dimensions, &id));
+    describe(m, id,
+             (field_attributes){FIELD_OF_FLOATS, "Z  ",
+                                "base-state potential temperature less 300 K", "K", ""});
+    for (int z = 0; z < m->storm->z.cells; z++)
+        theta[z] = (float)m->storm->level[z].theta - WRF_BASE_THETA;
+    for (size_t f = 0; f < (size_t)frames.count; f++)
+        output_must(m->output, nc_put_vara_float(m->nc, id, (size_t[]){f, 0},
+                                                 (size_t[]){1, (size_t)m->storm->z.cells}, theta));
+}
+
+void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames) {
+    const variable_list *variables = &history->variables;
+    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
+    wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
+    output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
+    define_dimensions(&m);
+    put_global_texts(&m);
+    put_global_numbers(&m);
+    if (history->moved_until > 0.0)
+        output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
+    put_times(&m, frames);
+    put_faces(&m, 0);
+    put_faces(&m, 1);
+    put_base_theta(&m, frames);
+    for (int v = 0; v < variables->count; v++)
+        define_variable(&m, &variables->variable[v]);
+    output_must(output, netcdf_seal(m.nc));
+    output_must(output, nc_close(m.nc));
+}
+
+double wrfout_overhead(const variable_list *variables, double chunks) {
+    return 65536.0 + 8192.0 * variables->count + 256.0 * chunks;
+}

@@ -1,0 +1,18 @@
+/* The NetCDF side of a history file: WRF's dimensions and attributes, the times and the axes. */
+#ifndef HISTORY_WRFOUT_H
+#define HISTORY_WRFOUT_H
+
+#include "src/io/netcdf_output.h"
+#include "src/output/history/history.h"
+
+typedef struct frame_range {
+    int64_t first, count;
+} frame_range;
+
+/* By one rank. Makes the output's temporary file, with all but the variables' chunks. */
+void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames);
+
+/* The most that such a file takes for all but that many chunks' data. */
+double wrfout_overhead(const variable_list *variables, double chunks);
+
+#endif

@@ -1,0 +1,47 @@
+/* Output that only grows: the rows of the statistics, and the ground that the grid has left. A
+ * checkpoint holds only a mark of each, and the bytes are added to a file beside it, so that a
+ * checkpoint takes no longer late in a run than early. These are for rank 0. */
+#ifndef OUTPUT_JOURNAL_H
+#define OUTPUT_JOURNAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/status.h"
+
+typedef struct journal_mark {
+    size_t length;
+    uint64_t hash;
+} journal_mark;
+
+typedef struct run_journal {
+    char *bytes; /* a zero follows them; NULL before the first */
+    size_t length, room;
+    journal_mark saved; /* what this process has written */
+} run_journal;
+
+/* 64-bit FNV-1a. */
+journal_mark journal_mark_of(const void *bytes, size_t length);
+
+pileus_status journal_add(run_journal *journal, const void *bytes, size_t length,
+                          pileus_error *error);
+
+/* Drops what was added after that length, none of which has been saved. */
+void journal_cut(run_journal *journal, size_t length);
+
+/* Brings all of it to the disk. The file always begins with what was saved before. */
+pileus_status journal_save(run_journal *journal, const char *path, pileus_error *error);
+
+/* Fills an empty journal, if the file begins with the bytes of that mark. */
+bool journal_load(run_journal *journal, const char *path, journal_mark mark);
+
+/* Replaces a file with all of it. */
+pileus_status journal_write(const run_journal *journal, const char *path, pileus_error *error);
+
+/* Adds the bytes from `first` on to a file that has only those before. False if it has others, or
+ * they do not fit; no part of them stays. */
+bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs);
+void journal_free(run_journal *journal);
+
+#endif

@@ -1,0 +1,202 @@
+#include "src/output/kept_case.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/io/pending_file.h"
+#include "src/output/journal.h"
+
+static run_path place_of(const char *folder, bool is_apart) {
+    return folder_path(folder, is_apart ? KEPT_CASE_NAME : "");
+}
+
+run_path kept_case_path(const char *folder, bool is_apart, int file) {
+    return folder_path(place_of(folder, is_apart).text,
+                       file == 0 ? "namelist.input" : "input_sounding");
+}
+
+/* Whether [GROUP.]KEY=VALUE sets just one key, which fits the pattern. */
+static bool sets_key(const char *set, const char *pattern) {
+    const char *end = strchr(set, '=');
+    if (!end || (strchr(end + 1, '=') && strcmp(pattern, "sounding") != 0))
+        return false;
+    while (end > set && isspace((unsigned char)end[-1]))
+        end--;
+    const char *first = end;
+    while (first > set && (isalnum((unsigned char)first[-1]) || first[-1] == '_'))
+        first--;
+    char key[32];
+    snprintf(key, sizeof key, "%.*s", (int)(end - first), first);
+    return fnmatch(pattern, key, FNM_CASEFOLD) == 0;
+}
+
+static bool request_sets(const case_request *input, const char *pattern) {
+    bool found = false;
+    for (int s = 0; s < input->set_count; s++)
+        found = found || sets_key(input->sets[s], pattern);
+    return found;
+}
+
+static bool request_repeats(const case_request *input, const char *set) {
+    bool found = false;
+    for (int s = 0; s < input->set_count; s++)
+        found = found || strcmp(input->sets[s], set) == 0;
+    return found;
+}
+
+/* The request's come last, and so win. Its run_minutes, say, also outranks the stored --minutes. */
+static pileus_status merge(const case_request *input, kept_case *kept, pileus_error *error) {
+    const run_record *found = &kept->found;
+    const int stored = kept->is_folders ? found->set_count : 0;
+    TRY(ALLOCATE(kept->sets, stored + input->set_count, error));
+    for (int s = 0; s < stored; s++)
+        if (!request_repeats(input, found->sets[s]))
+            kept->sets[kept->set_count++] = found->sets[s];
+    for (int s = 0; s < input->set_count; s++)
+        kept->sets[kept->set_count++] = input->sets[s];
+    const bool sets_end =
+        input->minutes >= 0.0 || request_sets(input, "run_*") || request_sets(input, "end_*");
+    kept->minutes = kept->is_folders && !sets_end ? found->minutes : input->minutes;
+    return PILEUS_OK;
+}
+
+pileus_status kept_case_load(const run_request *request, const rank_team *team, kept_case *kept,
+                             storm_case *storm, pileus_error *error) {
+    const case_request *input = &request->input;
+    *kept = (kept_case){0};
+    *storm = (storm_case){0};
+    TRY(record_read(team, request->folder, &kept->found, error));
+    const bool wants_folders = request->resume && !input->folder;
+    if (wants_folders && kept->found.is_damaged)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is damaged, so the run's case is not known; give its folder and its --set",
+                    folder_path(request->folder, RECORD_NAME).text);
+    kept->is_folders = wants_folders && kept->found.has_case;
+    TRY(team_agree(team, merge(input, kept, error), error));
+    if (!kept->is_folders)
+        return case_load(input, team, storm, error);
+    const run_path place = place_of(request->folder, kept->found.is_apart),
+                   sounding = kept_case_path(request->folder, kept->found.is_apart, 1);
+    return case_load_with_sounding(
+        &(case_request){place.text, kept->sets, kept->set_count, kept->minutes},
+        request_sets(input, "sounding") ? NULL : sounding.text, team, storm, error);
+}
+
+void kept_case_free(kept_case *kept) {
+    record_free(&kept->found);
+    free((void *)kept->sets);
+    *kept = (kept_case){0};
+}
+
+typedef enum copy_state {
+    COPY_ABSENT,
+    COPY_OUTDATED, /* Pileus wrote it, for another case */
+    COPY_RIGHT,    /* at the record's place, and whoever changed it last */
+    COPY_FOREIGN
+} copy_state;
+
+static const case_source *source_of(const storm_case *storm, int file) {
+    return file == 0 ? &storm->namelist : &storm->sounding;
+}
+
+static bool file_has(const char *path, journal_mark mark) {
+    run_journal bytes = {0};
+    const bool has = mark.length > 0 && journal_load(&bytes, path, mark);
+    journal_free(&bytes);
+    return has;
+}
+
+typedef struct case_place {
+    bool is_apart;
+    copy_state state[CASE_FILES];
+} case_place;
+
+static copy_state state_of(const run_record *found, const char *path, bool is_apart, int file,
+                           const case_source *source) {
+    struct stat there;
+    if (lstat(path, &there) != 0)
+        return COPY_ABSENT;
+    /* Only Pileus would put the same bytes in its own folder. */
+    const bool is_recorded = found->has_case && found->is_apart == is_apart;
+    if (!S_ISREG(there.st_mode) || (!is_recorded && !is_apart))
+        return COPY_FOREIGN;
+    if ((size_t)there.st_size == source->size &&
+        file_has(path, journal_mark_of(source->bytes, source->size)))
+        return COPY_RIGHT;
+    return is_recorded && file_has(path, (journal_mark){(size_t)there.st_size, found->hash[file]})
+               ? COPY_OUTDATED
+               : COPY_FOREIGN;
+}
+
+/* The record's place is tried first. */
+static pileus_status choose_place(const run_record *found, const char *folder,
+                                  const storm_case *storm, case_place *place, pileus_error *error) {
+    for (int trial = 0; trial < 2; trial++) {
+        place->is_apart = (found->has_case && found->is_apart) == (trial == 0);
+        const run_path within = place_of(folder, place->is_apart);
+        bool is_free = access(within.text, F_OK) != 0 || path_is_folder(within.text);
+        for (int f = 0; f < CASE_FILES; f++) {
+            place->state[f] = state_of(found, kept_case_path(folder, place->is_apart, f).text,
+                                       place->is_apart, f, source_of(storm, f));
+            is_free = is_free && place->state[f] != COPY_FOREIGN;
+        }
+        if (is_free)
+            return PILEUS_OK;
+    }
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "the run would keep its case in %s, which holds something that Pileus did not "
+                "write; move that away, or name another folder",
+                place_of(folder, true).text);
+}
+
+pileus_status kept_case_check(const kept_case *kept, const char *folder, const storm_case *storm,
+                              pileus_error *error) {
+    case_place place;
+    return choose_place(&kept->found, folder, storm, &place, error);
+}
+
+/* Whether it resumes is no part of a case, and its sounding is the copy. */
+static pileus_status write_record(const kept_case *kept, const char *folder, run_record record,
+                                  pileus_error *error) {
+    TRY(ALLOCATE(record.sets, kept->set_count, error));
+    for (int s = 0; s < kept->set_count; s++)
+        if (!sets_key(kept->sets[s], "restart") && !sets_key(kept->sets[s], "sounding"))
+            record.sets[record.set_count++] = kept->sets[s];
+    const pileus_status status = record_write(folder, &record, error);
+    free((void *)record.sets);
+    return status;
+}
+
+/* In an order that leaves no copy without its record, wherever it is killed. A copy that the user
+ * has edited keeps its old hash, and so stays the user's. */
+pileus_status kept_case_write(const kept_case *kept, const char *folder, const storm_case *storm,
+                              pileus_error *error) {
+    case_place place;
+    TRY(choose_place(&kept->found, folder, storm, &place, error));
+    run_record record = {
+        .identity = storm->identity, .is_apart = place.is_apart, .minutes = kept->minutes};
+    const bool stays = kept->found.has_case && kept->found.is_apart == place.is_apart;
+    for (int f = 0; f < CASE_FILES; f++) {
+        const case_source *source = source_of(storm, f);
+        record.hash[f] = stays && place.state[f] == COPY_RIGHT
+                             ? kept->found.hash[f]
+                             : journal_mark_of(source->bytes, source->size).hash;
+        if (place.state[f] == COPY_OUTDATED)
+            unlink(kept_case_path(folder, place.is_apart, f).text);
+    }
+    TRY(write_record(kept, folder, record, error));
+    TRY(make_folders(place_of(folder, place.is_apart).text, error));
+    for (int f = 0; f < CASE_FILES; f++) {
+        const case_source *source = source_of(storm, f);
+        if (place.state[f] != COPY_RIGHT)
+            TRY(journal_write(&(run_journal){.bytes = source->bytes, .length = source->size},
+                              kept_case_path(folder, place.is_apart, f).text, error));
+    }
+    return PILEUS_OK;
+}

@@ -1,0 +1,158 @@
+#include "src/output/record.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "src/io/pending_file.h"
+#include "src/output/replacing.h"
+
+#define HEADING "pileus-run "
+#define FOLDER_KEY "case.folder = "
+#define MINUTES_KEY "case.minutes = "
+#define SET_KEY "case.set = "
+
+enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
+
+static const char *const HASH_KEYS[CASE_FILES] = {"case.namelist_hash = ", "case.sounding_hash = "};
+
+static void print_set(FILE *stream, const char *set) {
+    fputs(SET_KEY, stream);
+    for (const unsigned char *c = (const unsigned char *)set; *c; c++)
+        fprintf(stream, *c == '%' || iscntrl(*c) ? "%%%02X" : "%c", *c);
+    fputc('\n', stream);
+}
+
+static bool print_record(FILE *stream, const void *data) {
+    const run_record *record = data;
+    fprintf(stream, HEADING "%d\n%s" FOLDER_KEY "%s\n", VERSION, record->identity,
+            record->is_apart ? KEPT_CASE_NAME : ".");
+    for (int f = 0; f < CASE_FILES; f++)
+        fprintf(stream, "%s%016" PRIx64 "\n", HASH_KEYS[f], record->hash[f]);
+    for (int s = 0; s < record->set_count; s++)
+        print_set(stream, record->sets[s]);
+    if (record->minutes >= 0.0)
+        fprintf(stream, MINUTES_KEY "%.17g\n", record->minutes);
+    else
+        fputs(MINUTES_KEY "default\n", stream);
+    return !ferror(stream);
+}
+
+pileus_status record_write(const char *folder, const run_record *record, pileus_error *error) {
+    return pending_write_stream(folder_path(folder, RECORD_NAME).text, print_record, record, error);
+}
+
+/* The rest of the line, or NULL if it begins otherwise. */
+static char *after(char *line, const char *key) {
+    return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
+}
+
+static const char *unescaped(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; to++) {
+        const bool is_escape =
+            from[0] == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2]);
+        if (is_escape)
+            *to = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, HEXADECIMAL);
+        else
+            *to = *from;
+        from += is_escape ? 3 : 1;
+    }
+    *to = '\0';
+    return text;
+}
+
+static bool parse_minutes(const char *value, double *minutes) {
+    char *end = NULL;
+    if (strcmp(value, "default") == 0)
+        return true;
+    *minutes = strtod(value, &end);
+    return end > value && !*end && *minutes >= 0.0 && isfinite(*minutes);
+}
+
+/* The minutes come last, and so show that nothing is missing. */
+static bool parse_line(char *line, run_record *record) {
+    for (int f = 0; f < CASE_FILES; f++)
+        if (after(line, HASH_KEYS[f])) {
+            record->hash[f] = strtoull(after(line, HASH_KEYS[f]), NULL, HEXADECIMAL);
+            return true;
+        }
+    if (after(line, SET_KEY)) {
+        record->sets[record->set_count++] = unescaped(after(line, SET_KEY));
+        return true;
+    }
+    if (after(line, MINUTES_KEY))
+        return record->has_case = parse_minutes(after(line, MINUTES_KEY), &record->minutes);
+    record->is_apart = strcmp(line, FOLDER_KEY KEPT_CASE_NAME) == 0;
+    return record->is_apart || strcmp(line, FOLDER_KEY ".") == 0;
+}
+
+static pileus_status parse(const char *path, run_record *record, pileus_error *error) {
+    char *rest = NULL;
+    const long version = strtol(record->text + strlen(HEADING), &rest, DECIMAL);
+    if (version > VERSION)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s has version %ld of the format, and this Pileus reads up to %d; use a newer "
+                    "Pileus, or name another folder",
+                    path, version, VERSION);
+    record->identity = rest + (*rest == '\n');
+    char *lines = strstr(record->identity, "\n" FOLDER_KEY);
+    bool is_sound = lines != NULL;
+    if (is_sound) {
+        *lines++ = '\0';
+        TRY(ALLOCATE(record->sets, strlen(lines) / strlen(SET_KEY), error));
+    }
+    for (char *line = NULL; is_sound && (line = strtok_r(lines, "\n", &rest)); lines = NULL)
+        is_sound = parse_line(line, record);
+    if (version == 1 || (is_sound && record->has_case))
+        return PILEUS_OK;
+    record->has_case = false;
+    record->is_damaged = true;
+    return PILEUS_OK;
+}
+
+/* Without the carriage returns that an editor may add. */
+static char *read_text(const char *path) {
+    FILE *file = file_kind_of(path) == FILE_RUN_RECORD ? fopen(path, "r") : NULL;
+    char *text = NULL;
+    size_t room = 0, length = 0;
+    const bool is_read = file && getdelim(&text, &room, '\0', file) > 0 && after(text, HEADING);
+    if (file)
+        fclose(file);
+    if (!is_read) {
+        free(text);
+        return NULL;
+    }
+    for (const char *c = text; *c; c++)
+        if (*c != '\r')
+            text[length++] = *c;
+    text[length] = '\0';
+    return text;
+}
+
+pileus_status record_read(const rank_team *team, const char *folder, run_record *record,
+                          pileus_error *error) {
+    const run_path path = folder_path(folder, RECORD_NAME);
+    char *text = team->rank == 0 ? read_text(path.text) : NULL;
+    void *shared = NULL;
+    int length = 0;
+    const pileus_status status = team_gather_lists(
+        team, text, text ? (int)strnlen(text, INT_MAX - 1) + 1 : 0, 1, &shared, &length, error);
+    free(text);
+    *record = (run_record){.text = shared, .minutes = -1.0};
+    if (status != PILEUS_OK || length == 0) {
+        record_free(record);
+        return status;
+    }
+    record->text[length - 1] = '\0';
+    return team_agree(team, parse(path.text, record, error), error);
+}
+
+void record_free(run_record *record) {
+    free(record->text);
+    free((void *)record->sets);
+    *record = (run_record){.minutes = -1.0};
+}

@@ -1,0 +1,168 @@
+#include "src/output/stats.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "src/io/console.h"
+#include "src/io/shared_file.h"
+#include "src/output/folder.h"
+#include "src/output/schedule.h"
+
+enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12, LINE_BYTES = 2048 };
+
+/* In the air and on the ground, in kg. */
+static double statistics_water(const storm_statistics *statistics) {
+    double water = statistics->rain_mass;
+    for (int species = 0; species < COUNT_OF(statistics->mass); species++)
+        water += statistics->mass[species];
+    return water;
+}
+
+/* Since the first row, as a share. */
+static double stats_water_change(const run_stats *stats, const storm_statistics *statistics) {
+    const double first = stats->first_water;
+    return first > 0.0 ? (statistics_water(statistics) - first) / first : 0.0;
+}
+
+typedef struct stats_lines {
+    char names[LINE_BYTES], values[LINE_BYTES];
+} stats_lines;
+
+static stats_lines make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
+                              const storm_statistics *s) {
+    const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
+    /* clang-format off */
+    const struct {
+        const char *name;
+        double value;
+        int digits;
+    } columns[] = {
+        {"time_min", schedule_minutes(&storm->clock, step), SUM_DIGITS},
+        {"step", (double)step, SUM_DIGITS},
+        {"w_max_ms", s->w.greatest, FLOAT_DIGITS},     {"w_min_ms", s->w.least, FLOAT_DIGITS},
+        {"u_max_ms", s->u.greatest, FLOAT_DIGITS},     {"u_min_ms", s->u.least, FLOAT_DIGITS},
+        {"v_max_ms", s->v.greatest, FLOAT_DIGITS},     {"v_min_ms", s->v.least, FLOAT_DIGITS},
+        {"thp_max_K", s->theta.greatest, FLOAT_DIGITS}, {"thp_min_K", s->theta.least, FLOAT_DIGITS},
+        {"thp_min_lowest_K", s->lowest_theta, FLOAT_DIGITS},
+        {"w_max_x_km", 1e-3 * s->updraft_at[0], FLOAT_DIGITS},
+        {"w_max_y_km", 1e-3 * s->updraft_at[1], FLOAT_DIGITS},
+        {"w_max_z_km", 1e-3 * s->updraft_at[2], FLOAT_DIGITS},
+        {"cloud_top_m", s->cloud_top, FLOAT_DIGITS},
+        {"qv_max_kgkg", s->most_q[0], FLOAT_DIGITS},   {"qc_max_kgkg", s->most_q[1], FLOAT_DIGITS},
+        {"qr_max_kgkg", s->most_q[2], FLOAT_DIGITS},   {"qi_max_kgkg", s->most_q[3], FLOAT_DIGITS},
+        {"qs_max_kgkg", s->most_q[4], FLOAT_DIGITS},
+        {"rain_max_mm", s->most_rain, FLOAT_DIGITS},
+        {"rain_mean_mm", s->rain_mass / area, FLOAT_DIGITS},
+        {"qv_mass_kg", s->mass[0], SUM_DIGITS},        {"qc_mass_kg", s->mass[1], SUM_DIGITS},
+        {"qr_mass_kg", s->mass[2], SUM_DIGITS},        {"qi_mass_kg", s->mass[3], SUM_DIGITS},
+        {"qs_mass_kg", s->mass[4], SUM_DIGITS},        {"rain_total_kg", s->rain_mass, SUM_DIGITS},
+        {"water_total_kg", statistics_water(s), SUM_DIGITS},
+        {"water_change", stats_water_change(stats, s), FLOAT_DIGITS},
+        {"courant", s->courant, FLOAT_DIGITS},
+        {"divergence_before", s->divergence_before, FLOAT_DIGITS},
+        {"divergence_after", s->divergence_after, FLOAT_DIGITS},
+        {"divergence_rounding", s->divergence_rounding, FLOAT_DIGITS},
+    };
+    /* clang-format on */
+    stats_lines lines;
+    char *name = lines.names, *value = lines.values;
+    for (int c = 0; c < COUNT_OF(columns); c++) {
+        const char end = c + 1 < COUNT_OF(columns) ? ',' : '\n';
+        name += sprintf(name, "%s%c", columns[c].name, end);
+        value +=
+            sprintf(value, "%.*g%c", columns[c].digits, columns[c].value + 0.0, end); /* no -0 */
+    }
+    return lines;
+}
+
+/* Whether the file has the text's bytes from `first` on, in their place. */
+static bool file_agrees(const run_journal *text, size_t first, const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool agrees = descriptor >= 0;
+    char piece[LINE_BYTES];
+    for (size_t at = first; at < text->length && agrees; at += sizeof piece) {
+        const size_t bytes = LESSER(sizeof piece, text->length - at);
+        agrees = read_whole(descriptor, piece, bytes, (int64_t)at) == 0 &&
+                 memcmp(piece, text->bytes + at, bytes) == 0;
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return agrees;
+}
+
+static pileus_status rewrite(const run_stats *stats, const char *folder, pileus_error *error) {
+    TRY(folder_check_file(folder, STATS_NAME, error));
+    return stats->text.length > 0
+               ? journal_write(&stats->text, folder_path(folder, STATS_NAME).text, error)
+               : folder_remove(folder, STATS_NAME, error);
+}
+
+pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_later_rows,
+                         pileus_error *error) {
+    return keeps_later_rows && file_agrees(&stats->text, 0, folder_path(folder, STATS_NAME).text)
+               ? PILEUS_OK
+               : rewrite(stats, folder, error);
+}
+
+pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
+                        const storm_statistics *statistics, pileus_error *error) {
+    const run_path path = folder_path(folder, STATS_NAME);
+    const size_t before = stats->text.length;
+    if (step == 0)
+        stats->first_water = statistics_water(statistics);
+    const stats_lines lines = make_lines(stats, storm, step, statistics);
+    if (before == 0)
+        TRY(journal_add(&stats->text, lines.names, strlen(lines.names), error));
+    TRY(journal_add(&stats->text, lines.values, strlen(lines.values), error));
+    const bool is_there = (before > 0 && journal_append(&stats->text, before, path.text, false)) ||
+                          file_agrees(&stats->text, before, path.text);
+    return is_there ? PILEUS_OK : rewrite(stats, folder, error);
+}
+
+/* If the file goes further, an earlier run had the same rows. */
+void stats_cut(run_stats *stats, const char *folder, size_t length) {
+    const run_path path = folder_path(folder, STATS_NAME);
+    struct stat file;
+    if (length < stats->text.length && stat(path.text, &file) == 0 &&
+        (size_t)file.st_size == stats->text.length && truncate(path.text, (off_t)length) != 0)
+        console_warning("the last rows of %s may be wrong, and cannot be removed", path.text);
+    journal_cut(&stats->text, length);
+}
+
+/* An earlier release may have had fewer. */
+pileus_status stats_check_columns(const char *folder, const storm_case *storm,
+                                  pileus_error *error) {
+    const run_path path = folder_path(folder, STATS_NAME);
+    const stats_lines own = make_lines(&(run_stats){0}, storm, 0, &(storm_statistics){0});
+    char line[LINE_BYTES] = "";
+    FILE *file = fopen(path.text, "r");
+    const bool has_others = file && fgets(line, sizeof line, file) &&
+                            strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
+    if (file)
+        fclose(file);
+    return has_others ? FAIL(error, PILEUS_ERROR_INPUT,
+                             "%s has columns that no run of Pileus wrote; name another folder, or "
+                             "move that file away",
+                             path.text)
+                      : PILEUS_OK;
+}
+
+double stats_last_minute(const char *folder) {
+    FILE *file = fopen(folder_path(folder, STATS_NAME).text, "r");
+    char line[LINE_BYTES];
+    double minute = 0.0;
+    while (file && fgets(line, sizeof line, file)) {
+        char *end = NULL;
+        const double value = strtod(line, &end);
+        if (end > line && *end == ',' && strchr(end, '\n') && isfinite(value))
+            minute = value;
+    }
+    if (file)
+        fclose(file);
+    return minute;
+}

@@ -1,0 +1,203 @@
+/* All that happens before a run's first step. */
+#include <math.h>
+#include <unistd.h>
+
+#include "base/common.h"
+#include "base/timer.h"
+#include "src/io/console.h"
+#include "src/output/schedule.h"
+#include "src/run/run.h"
+
+int64_t run_step(const storm_run *run) {
+    return storm_model_state(run->model)->step;
+}
+
+checkpoint_subject run_subject(storm_run *run) {
+    return (checkpoint_subject){run->team,           &run->storm,
+                                run->request.folder, storm_model_state(run->model),
+                                &run->stats,         &run->track};
+}
+
+double run_minutes(const storm_run *run, int64_t step) {
+    return schedule_minutes(&run->storm.clock, step) +
+           (step == run->resumed.step ? run->resumed.head_start / 60.0 : 0.0);
+}
+
+static pileus_error name_axis(const case_axis *axis) {
+    double least = HUGE_VAL, greatest = 0.0;
+    for (int i = 0; i < axis->cells; i++) {
+        least = fmin(least, axis->face[i + 1] - axis->face[i]);
+        greatest = fmax(greatest, axis->face[i + 1] - axis->face[i]);
+    }
+    pileus_error text;
+    error_set(&text, "%.5g", least);
+    if (greatest > 1.001 * least)
+        error_append(&text, " to %.5g", greatest);
+    return text;
+}
+
+static void describe_case(const storm_case *storm) {
+    const double length = 1e-3 * storm->x.face[storm->x.cells],
+                 height = 1e-3 * storm->z.face[storm->z.cells];
+    if (case_is_two_dimensional(storm))
+        progress_say("%s: %d x %d cells in two dimensions, %.5g x %.5g km; dx %s m, dz %s m",
+                     storm->name, storm->x.cells, storm->z.cells, length, height,
+                     name_axis(&storm->x).message, name_axis(&storm->z).message);
+    else
+        progress_say("%s: %d x %d x %d cells, %.5g x %.5g x %.5g km; dx %s m, dy %s m, dz %s m",
+                     storm->name, storm->x.cells, storm->y.cells, storm->z.cells, length,
+                     1e-3 * storm->y.face[storm->y.cells], height, name_axis(&storm->x).message,
+                     name_axis(&storm->y).message, name_axis(&storm->z).message);
+    progress_say("Sounding: CAPE %ld J/kg, CIN %ld J/kg, shear %.1f m/s from 0 to 6 km",
+                 lround(storm->cape), lround(storm->cin), storm->shear);
+}
+
+/* Of an even split. The model checks again once it knows each rank's share. */
+static pileus_status check_memory(const storm_run *run, pileus_error *error) {
+    const storm_case *storm = &run->storm;
+    const double ranks = run->team->size, columns = (double)storm->x.cells * storm->y.cells / ranks;
+    const double for_output =
+        sizeof(float) * columns * storm->z.cells + history_likely_bytes(&run->history) / ranks;
+    pileus_error what;
+    error_set(&what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
+              storm->z.cells);
+    const double for_model = storm_host_bytes(storm, columns, storm->z.cells / ranks, false, false);
+    return resources_check_memory(run->team, for_model + for_output, 0.0, what.message, error);
+}
+
+/* The lock comes first, so that nothing changes between the check and the run. */
+static pileus_status take_folder(storm_run *run, pileus_error *error) {
+    TRY(folder_check_path(run->request.folder, error));
+    TRY(folder_lock(run->request.folder, &run->lock, error));
+    return run_check_folder(&run->request, &run->kept, &run->storm, error);
+}
+
+pileus_status run_open(storm_run *run, pileus_error *error) {
+    const rank_team *team = run->team;
+    run->lock = -1;
+    run->surveyed_step = run->resumed.step = -1;
+    run->seconds[PART_START] = -timer_now();
+    TRY(kept_case_load(&run->request, team, &run->kept, &run->storm, error));
+    TRY(run_check_output(&run->request, &run->storm, error));
+    run->last_step = schedule_last_step(&run->storm.clock);
+    run->history = (run_history){.team = team, .storm = &run->storm, .folder = run->request.folder};
+    run->track = (run_track){.team = team, .storm = &run->storm, .folder = run->request.folder};
+    TRY(variables_choose(&run->storm, &run->history.variables, error));
+    TRY(team_agree(team, check_memory(run, error), error));
+    return team_agree(team, team->rank == 0 ? take_folder(run, error) : PILEUS_OK, error);
+}
+
+static double count_to_come(const storm_run *run, int64_t interval, int64_t last_step) {
+    const case_clock *clock = &run->storm.clock;
+    return (double)(schedule_count(clock, interval, last_step) -
+                    schedule_count(clock, interval, run_is_resumed(run) ? run->first_step : -1));
+}
+
+/* How well frames compress is not known, so only a run that can hardly begin is refused. */
+static pileus_status check_disk(const storm_run *run, pileus_error *error) {
+    const case_clock *clock = &run->storm.clock;
+    const char *folder = run->request.folder;
+    const folder_contents there = folder_survey(folder);
+    const storm_state *state = storm_model_state(run->model);
+    const bool keeps_two =
+        run_is_resumed(run) || schedule_count(clock, clock->restart, run->last_step - 1) > 1;
+    const double checkpoints = (1 + keeps_two) * (double)checkpoint_bytes(&run->storm, state) +
+                               ground_file_bytes(state->ground);
+    const double frames = count_to_come(run, clock->history, run->last_step),
+                 frame = history_likely_bytes(&run->history);
+    const double room =
+        folder_free_bytes(folder) + (run->request.overwrite ? there.bytes : there.checkpoint_bytes);
+    pileus_error need;
+    error_set(&need,
+              "the disk of %s has room for %.3g MB, and the run needs %.3g MB for checkpoints and "
+              "up to about %.3g MB for %.0f frame%s",
+              folder, 1e-6 * room, 1e-6 * checkpoints, 1e-6 * frames * frame, frames,
+              frames == 1.0 ? "" : "s");
+    if (room < checkpoints + fmin(frames, 1.0) * frame)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s; free some space, or name another folder",
+                    need.message);
+    if (room < checkpoints + frames * frame)
+        console_warning("%s; history_interval and history_fields can make that less", need.message);
+    return PILEUS_OK;
+}
+
+/* What the other step gave after the checkpoint is of a run that this one replaces. */
+static pileus_status change_step(const storm_run *run, pileus_error *error) {
+    const double reached = run_last_output(run->request.folder),
+                 from = run_minutes(run, run->first_step);
+    if (schedule_is_later(reached, from))
+        console_warning("the time step changes to %.6g s, so the output from %.6g to %.6g minutes "
+                        "is made again",
+                        case_dt(&run->storm), from, reached);
+    else
+        console_notice("the time step changes to %.6g s", case_dt(&run->storm));
+    return history_cut(&run->history, run->resumed, error);
+}
+
+/* The record has the new time step only once nothing is left of the old one's later output. */
+static pileus_status prepare_folder(const storm_run *run, pileus_error *error) {
+    const char *folder = run->request.folder;
+    const bool changes_step =
+        !run->request.overwrite &&
+        (run->resumed.has_other_dt || run_changes_step(&run->kept, &run->storm));
+    if (run->request.overwrite)
+        TRY(folder_clear(folder, error));
+    if (changes_step)
+        TRY(change_step(run, error));
+    TRY(stats_mend(&run->stats, folder, !changes_step, error));
+    return kept_case_write(&run->kept, folder, &run->storm, error);
+}
+
+static void describe_times(const storm_run *run) {
+    const case_clock *clock = &run->storm.clock;
+    const int64_t steps = run->last_step - run->first_step;
+    progress_say("%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
+                 run_is_resumed(run) ? "Resuming from" : "Running from",
+                 run_minutes(run, run->first_step), run_minutes(run, run->last_step),
+                 (long long)steps, steps == 1 ? "" : "s", case_dt(&run->storm), run->team->size,
+                 run->team->size == 1 ? "" : "s");
+    if (run->request.resume && !run_is_resumed(run))
+        console_notice("%s has no checkpoint, so the run starts from the beginning",
+                       run->request.folder);
+    const int64_t last_frame = schedule_count(clock, clock->history, run->last_step) - 1;
+    if (last_frame < 0)
+        console_notice("no history will be written, as history_interval is not set");
+    else if (schedule_frame_step(clock, last_frame) < run->last_step)
+        console_notice("the last frame of the history will be at %.6g minutes, since the run does "
+                       "not end on a multiple of history_interval",
+                       schedule_minutes(clock, schedule_frame_step(clock, last_frame)));
+}
+
+pileus_status run_begin(storm_run *run, pileus_error *error) {
+    const rank_team *team = run->team;
+    describe_case(&run->storm);
+    if (run->kept.is_folders)
+        progress_say("The case is the one in %s, with its --set", run->storm.namelist.path);
+    TRY(engine_open(&run->engine, team, run->hardware, error));
+    run->history.threads = run->engine.hardware.request.threads;
+    TRY(storm_model_create(&run->engine, &run->storm, run->balance, &run->model, error));
+    if (run->request.resume || run->storm.asks_to_resume) {
+        const checkpoint_subject subject = run_subject(run);
+        TRY(checkpoint_restore(&subject, &run->resumed, error));
+        run->history.moved_until = run->track.moved_until;
+    }
+    run->first_step = run->track.written_step = run_step(run);
+    const bool writes = !run_is_resumed(run) || run->first_step < run->last_step;
+    TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
+    describe_times(run);
+    TRY(storm_model_begin(run->model, error));
+    TRY(team_agree(team, team->rank == 0 ? prepare_folder(run, error) : PILEUS_OK, error));
+    run->seconds[PART_START] += timer_now();
+    return PILEUS_OK;
+}
+
+void run_close(storm_run *run) {
+    storm_model_destroy(run->model);
+    engine_close(&run->engine);
+    journal_free(&run->stats.text);
+    journal_free(&run->track.cells);
+    kept_case_free(&run->kept);
+    case_free(&run->storm);
+    if (run->lock >= 0)
+        close(run->lock);
+}

@@ -1,0 +1,281 @@
+#include "src/run/stepper.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "base/timer.h"
+#include "gpu/microphysics/run.h"
+#include "physics/microphysics/wsm5/arguments.h"
+#include "src/balance/balancer.h"
+#include "src/io/console.h"
+
+/* A round lasts long enough for the exchange of its times to cost next to nothing. */
+static const double LEAST_ROUND = 1e-3, ROUND_PER_RANK = 5e-5;
+
+/* Only the first rounds after a survey refine the stored rates, since the cloud then changes. */
+enum { MOST_ROUND_STEPS = 1024, REFINING_ROUNDS = 16 };
+
+/* What a rank tells the others after each round. */
+typedef struct round_report {
+    int steps;
+    double seconds;
+    bool failed, has_new_model;
+    worker_model model;
+} round_report;
+
+typedef struct stepper {
+    rank_engine *engine;
+    const rank_team *team;
+    model_patch *patch;
+    const stepping_request *request;
+    run_timeline *timeline;
+    int substeps;
+    pileus_wsm5_state *state;
+    pileus_status status; /* this rank's; it keeps in step with the others until they all know */
+    pileus_error *error;
+
+    cloud_map map;
+    work_balancer balancer;
+    round_report own, sent, *all;
+    MPI_Request exchange;
+    double *seconds; /* room for a number from each rank */
+
+    int samples;
+    double sample[REFINING_ROUNDS]; /* seconds per step */
+} stepper;
+
+static void update_own_model(stepper *s) {
+    const double even_share = domain_cells(s->patch->domain) / s->team->size;
+    s->own.model = worker_from_record(&s->engine->known, even_share, s->substeps);
+    s->own.has_new_model = true;
+}
+
+/* Call it before the box or the cloud map changes. */
+static void refine_rates(stepper *s) {
+    if (s->samples > 0 && box_columns(s->patch->box) > 0) {
+        const run_sample as_clear =
+            worker_run_sample(&s->engine->known, load_of_box(&s->map, s->patch->box), s->substeps);
+        for (int i = 0; i < s->samples; i++)
+            s->sample[i] *= as_clear.scale;
+        curve_add(&s->engine->fresh.curve[KERNEL_RUN],
+                  rate_of_samples(as_clear.size, s->sample, s->samples));
+    }
+    s->samples = 0;
+}
+
+static void check_device(stepper *s) {
+    bool changed = false;
+    if (s->status == PILEUS_OK)
+        s->status = engine_follow_fallback(s->engine, &changed, s->error);
+    s->own.failed = s->status != PILEUS_OK;
+    if (changed && !s->own.failed) {
+        s->samples = 0;
+        update_own_model(s);
+    }
+}
+
+static void begin_state(stepper *s) {
+    const pileus_wsm5_fields fields = wsm5_fields_of(s->patch->array);
+    s->status = pileus_wsm5_state_create(s->engine->context, &s->patch->grid, &fields,
+                                         &s->request->settings, &s->state, s->error);
+}
+
+/* Afterwards the patch is up to date. */
+static void end_state(stepper *s) {
+    if (s->state && s->status == PILEUS_OK)
+        s->status = pileus_wsm5_state_fetch(s->state, s->error);
+    pileus_wsm5_state_destroy(s->state);
+    s->state = NULL;
+    check_device(s);
+}
+
+static void run_round(stepper *s, int steps) {
+    s->own.steps = steps;
+    if (s->status == PILEUS_OK) {
+        const double before = wsm5_state_seconds(s->state);
+        s->status = pileus_wsm5_state_advance(s->state, steps, s->error);
+        s->own.seconds = wsm5_state_seconds(s->state) - before;
+        const bool as_calibrated = s->engine->gpu == NO_GPU || wsm5_state_is_resident(s->state);
+        if (as_calibrated && s->samples < REFINING_ROUNDS && s->own.seconds > 0.0)
+            s->sample[s->samples++] = s->own.seconds / steps;
+    }
+    check_device(s);
+}
+
+/* The report is read only after the next round, so a rank that is a little ahead does not wait. */
+static void send_report(stepper *s) {
+    s->sent = s->own;
+    s->own = (round_report){.failed = s->own.failed, .model = s->own.model};
+    MPI_Iallgather(&s->sent, (int)sizeof s->sent, MPI_BYTE, s->all, (int)sizeof s->sent, MPI_BYTE,
+                   s->team->all, &s->exchange);
+}
+
+/* Returns false if any rank has failed. */
+static bool read_reports(stepper *s) {
+    MPI_Wait(&s->exchange, MPI_STATUS_IGNORE);
+    const int steps = s->all[0].steps;
+    bool well = true;
+    for (int r = 0; r < s->team->size; r++) {
+        const round_report *report = &s->all[r];
+        well = well && !report->failed;
+        s->seconds[r] = report->seconds;
+        if (report->has_new_model)
+            balancer_set_model(&s->balancer, r, report->model);
+        else if (steps > 0)
+            balancer_observe(&s->balancer, r, report->seconds / steps);
+    }
+    if (steps > 0)
+        timeline_add_round(s->timeline, steps, s->seconds);
+    return well;
+}
+
+static pileus_status exchange_reports_now(stepper *s) {
+    send_report(s);
+    return read_reports(s) ? PILEUS_OK : team_agree(s->team, s->status, s->error);
+}
+
+/* A move that would not fit in memory is simply not made. */
+static pileus_status carry_out_proposal(stepper *s, bool *moved) {
+    const column_box *from = s->balancer.boxes, *to = s->balancer.proposal;
+    const int nz = s->patch->domain.nz, rank = s->team->rank;
+    const double held = (double)box_columns(from[rank]) * nz * 10 * sizeof(float);
+    const double needed = patch_peak_bytes((double)box_columns(to[rank]), nz);
+    pileus_error ignored;
+    *moved = team_agree(s->team, resources_check_memory(s->team, needed, held, "", &ignored),
+                        &ignored) == PILEUS_OK;
+    if (*moved)
+        TRY(patch_migrate(s->patch, s->team, from, to, s->error));
+    balancer_settle(&s->balancer, *moved);
+    return PILEUS_OK;
+}
+
+/* With the state on the host, the cloud can be surveyed again, for a better split. */
+static pileus_status rebalance(stepper *s) {
+    end_state(s);
+    TRY(exchange_reports_now(s));
+    refine_rates(s);
+    balancer_hold_estimates(&s->balancer, s->seconds);
+    cloud_map_survey(&s->map, s->patch, s->team);
+    balancer_restore_estimates(&s->balancer, s->seconds);
+    bool moved = false;
+    if (balancer_propose(&s->balancer))
+        TRY(carry_out_proposal(s, &moved));
+    else
+        balancer_settle(&s->balancer, false);
+    if (moved)
+        timeline_add_move(s->timeline);
+    begin_state(s);
+    return PILEUS_OK;
+}
+
+static int next_round_steps(const stepper *s, int left) {
+    const double least = fmax(LEAST_ROUND, ROUND_PER_RANK * s->team->size);
+    return (int)fmin(ceil(least / balancer_step_seconds(&s->balancer)),
+                     LESSER(left, MOST_ROUND_STEPS));
+}
+
+static pileus_status run_steps(stepper *s) {
+    progress_meter meter = progress_start("step", s->request->steps);
+    bool report_is_out = false;
+    begin_state(s);
+    for (int left = s->request->steps; left > 0;) {
+        const int steps = next_round_steps(s, left);
+        run_round(s, steps);
+        left -= steps;
+        progress_show(&meter, s->request->steps - left);
+        if (report_is_out && !read_reports(s))
+            return team_agree(s->team, s->status, s->error);
+        const bool moves = report_is_out && s->request->balance &&
+                           balancer_should_move(&s->balancer, s->all[0].steps, left);
+        if (moves)
+            TRY(rebalance(s));
+        else if (left > 0)
+            send_report(s);
+        report_is_out = !moves;
+    }
+    end_state(s);
+    return exchange_reports_now(s);
+}
+
+static pileus_status add_diagnostics(stepper *s) {
+    for (int a = 0; a < WSM5_ARRAYS; a++)
+        if (s->request->diagnostic[a])
+            TRY(patch_add_array(s->patch, a, s->error));
+    wsm5_call call;
+    double seconds = 0.0;
+    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
+    call = wsm5_call_diagnostics(&call);
+    return wsm5_has_diagnostics(&call) ? wsm5_run(s->engine->context, &call, &seconds, s->error)
+                                       : PILEUS_OK;
+}
+
+static pileus_status check_results(const stepper *s) {
+    wsm5_call call;
+    column_box column;
+    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
+    if (!wsm5_find_non_finite(&call, &column))
+        return PILEUS_OK;
+    return FAIL(s->error, PILEUS_ERROR_RESULT,
+                "the steps left NaN or an infinity in the column at x = %d, y = %d, counted from 0",
+                s->patch->box.x + column.x, s->patch->box.y + column.y);
+}
+
+static pileus_status prepare(stepper *s) {
+    wsm5_call call;
+    TRY(timeline_create(s->timeline, s->team->size, s->error));
+    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
+    s->substeps = call.substeps;
+    TRY(cloud_map_create(&s->map, s->patch->domain, s->error));
+    TRY(balancer_create(&s->balancer, &s->map, s->team->size, s->error));
+    TRY(ALLOCATE(s->all, s->team->size, s->error));
+    return ALLOCATE(s->seconds, s->team->size, s->error);
+}
+
+/* From the rates and the cloud alone. It is part of dealing the input out, and is not timed. */
+static pileus_status make_first_split(stepper *s) {
+    cloud_map_survey(&s->map, s->patch, s->team);
+    update_own_model(s);
+    TRY(exchange_reports_now(s));
+    bool moved = false;
+    if (s->request->balance && balancer_propose_first(&s->balancer, s->request->steps))
+        TRY(carry_out_proposal(s, &moved));
+    return PILEUS_OK;
+}
+
+static pileus_status run_prepared(stepper *s, stepping_report *report) {
+    TRY(make_first_split(s));
+    MPI_Barrier(s->team->all);
+    const double start = timer_now();
+    TRY(run_steps(s));
+    TRY(team_agree(s->team, add_diagnostics(s), s->error));
+    report->seconds = team_max(s->team, timer_now() - start);
+    refine_rates(s);
+    check_device(s);
+    worker_model yardstick = s->balancer.models[0];
+    yardstick.fixed = 0.0;
+    const double own = worker_seconds(&yardstick, load_of_box(&s->map, s->patch->box));
+    report->work_share = own / team_sum(s->team, own);
+    THEN(s->status, check_results(s));
+    return team_agree(s->team, s->status, s->error);
+}
+
+pileus_status stepper_run(rank_engine *engine, model_patch *patch, const stepping_request *request,
+                          stepping_report *report, pileus_error *error) {
+    stepper s = {.engine = engine,
+                 .team = engine->team,
+                 .patch = patch,
+                 .request = request,
+                 .timeline = &report->timeline,
+                 .error = error};
+    pileus_status status = team_agree(s.team, prepare(&s), error);
+    if (status == PILEUS_OK)
+        status = run_prepared(&s, report);
+    pileus_wsm5_state_destroy(s.state);
+    balancer_free(&s.balancer);
+    cloud_map_free(&s.map);
+    free(s.all);
+    free(s.seconds);
+    return status;
+}

@@ -1,0 +1,241 @@
+#include "src/storm/ground/ground.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/parallel/exact_sum.h"
+
+/* The grid moves no further, in cells, while it gathers the fields; unless one step does. They are
+ * laid where it was half way. */
+static const double MOST_DRIFT = 1.0 / 3.0;
+
+static void set_axes(storm_ground *ground, const storm_case *storm) {
+    ground->x = ground_axis_of(&storm->x, (double)storm->dynamics.frame_u);
+    ground->y = ground_axis_of(&storm->y, (double)storm->dynamics.frame_v);
+}
+
+/* Three windows, and the rows in passing. */
+double ground_bytes(const storm_case *storm) {
+    storm_ground ground;
+    set_axes(&ground, storm);
+    return 4.0 * GROUND_PLANES * sizeof(float) * ground.x.slots * ground.y.slots;
+}
+
+static pileus_status create_workspace(storm_ground *ground, pileus_error *error) {
+    const int ranks = ground->team->size;
+    TRY(ALLOCATE(ground->x_links, ground->x.slots, error));
+    TRY(ALLOCATE(ground->y_links, ground->y.slots, error));
+    TRY(ALLOCATE(ground->wanted_rows, ranks, error));
+    TRY(ALLOCATE(ground->wanted, ranks, error));
+    ground->requests = memory_allocate(2 * (size_t)ranks, sizeof(MPI_Request), error);
+    const size_t row = COLUMN_FIELDS * (size_t)(ground->x.grid->cells + 1);
+    return ground->requests ? ALLOCATE(ground->rows, row * (size_t)ground_most_rows(ground), error)
+                            : PILEUS_ERROR_MEMORY;
+}
+
+pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileus_error *error) {
+    const int ranks = ground->team->size;
+    set_axes(ground, storm);
+    TRY(ALLOCATE(ground->bands, ranks, error));
+    for (int64_t rank = 0; rank < ranks; rank++) {
+        const int first = (int)(ground->y.slots * rank / ranks),
+                  end = (int)(ground->y.slots * (rank + 1) / ranks);
+        ground->bands[rank] = (column_box){0, first, ground->x.slots, end - first};
+    }
+    ground->band = ground->bands[ground->team->rank];
+    ground->kept.laid_at = -1.0;
+    TRY(ALLOCATE(ground->now.values, ground_band_floats(ground), error));
+    TRY(ALLOCATE(ground->kept.values, ground_band_floats(ground), error));
+    TRY(ALLOCATE(ground->seen, ground_band_floats(ground), error));
+    return create_workspace(ground, error);
+}
+
+void ground_free(storm_ground *ground) {
+    void *const arrays[] = {ground->bands,       ground->now.values, ground->kept.values,
+                            ground->seen,        ground->left,       ground->x_links,
+                            ground->y_links,     ground->wanted,     ground->requests,
+                            ground->wanted_rows, ground->rows};
+    for (int a = 0; a < COUNT_OF(arrays); a++)
+        free(arrays[a]);
+}
+
+static void copy_window(const storm_ground *ground, ground_window *to, const ground_window *from) {
+    float *values = to->values;
+    memcpy(values, from->values, ground_band_floats(ground) * sizeof *values);
+    *to = *from;
+    to->values = values;
+}
+
+void ground_keep(storm_ground *ground) {
+    copy_window(ground, &ground->kept, &ground->now);
+}
+
+void ground_go_back(storm_ground *ground) {
+    copy_window(ground, &ground->now, &ground->kept);
+}
+
+bool ground_is_due(const storm_ground *ground, double next_seconds) {
+    const double seconds = next_seconds - ground->now.laid_at;
+    return fabs(ground->x.speed) * seconds > MOST_DRIFT * ground->x.spacing ||
+           fabs(ground->y.speed) * seconds > MOST_DRIFT * ground->y.spacing;
+}
+
+static ground_cell cell_in(const storm_ground *ground, const float *band, int64_t x, int64_t y) {
+    const float *first = band + ground_row(ground, ring_index(y, ground->y.slots), 0) +
+                         ring_index(x, ground->x.slots);
+    const ptrdiff_t stride = ground->x.slots;
+    ground_cell cell = {.x = (int32_t)x, .y = (int32_t)y};
+    for (int p = 0; p < COLUMN_FIELDS; p++)
+        cell.value[p] = first[p * stride];
+    for (int p = GROUND_SWATHS; p < COLUMN_FIELDS; p++)
+        cell.value[p] =
+            fmaxf(cell.value[p], first[(GROUND_EARLIER_SWATHS + p - GROUND_SWATHS) * stride]);
+    return cell;
+}
+
+static int64_t cell_at(const ground_axis *axis, int slot, double window_at) {
+    const int64_t first = ground_first(axis, window_at);
+    return first + ring_index(slot - first, axis->slots);
+}
+
+ground_cell ground_seen_cell(const storm_ground *ground, int x_slot, int y_slot) {
+    return cell_in(ground, ground->seen, cell_at(&ground->x, x_slot, ground->now.laid_at),
+                   cell_at(&ground->y, y_slot, ground->now.laid_at));
+}
+
+typedef struct rain_tally {
+    exact_sum mass; /* over the area of a cell of the finest spacing */
+    float most;
+} rain_tally;
+
+static double unit_area(const storm_ground *ground) {
+    return ground->x.grid->step * ground->y.grid->step;
+}
+
+/* A cell is as wide as its slot. */
+static void tally_rain(const storm_ground *ground, rain_tally *tally, float rain, int x_slot,
+                       int y_slot) {
+    if (rain == 0.0f)
+        return;
+    exact_add(&tally->mass, (double)rain * ground_width(&ground->x, x_slot) *
+                                ground_width(&ground->y, y_slot) / unit_area(ground));
+    tally->most = GREATER(tally->most, rain);
+}
+
+/* Collective. */
+static ground_rain with_left_rain(const storm_ground *ground, rain_tally tally) {
+    const ground_rain left = ground->now.left_rain;
+    return (ground_rain){left.mass + unit_area(ground) * exact_total(tally.mass, ground->team),
+                         fmax(left.most, team_max(ground->team, (double)tally.most))};
+}
+
+ground_rain ground_total_rain(const storm_ground *ground) {
+    rain_tally tally = {0};
+    for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++) {
+        const float *rain = ground->seen + ground_row(ground, y, GROUND_RAIN);
+        for (int x = 0; x < ground->x.slots; x++)
+            tally_rain(ground, &tally, rain[x], x, y);
+    }
+    return with_left_rain(ground, tally);
+}
+
+static bool make_room(storm_ground *ground, size_t more) {
+    const size_t count = ground->now.left_count + more;
+    if (count <= ground->left_room)
+        return true;
+    ground_cell *larger = reallocarray(ground->left, 2 * count, sizeof *larger);
+    if (larger) {
+        ground->left = larger;
+        ground->left_room = 2 * count;
+    }
+    return larger != NULL;
+}
+
+/* Moves the band's part of those cells to the list, and empties their slots. */
+static bool leave(storm_ground *ground, cell_span xs, cell_span ys, int32_t order,
+                  rain_tally *tally) {
+    for (int64_t y = ys.first; y < ys.first + ys.count; y++) {
+        const int y_slot = ring_index(y, ground->y.slots);
+        if (y_slot < ground->band.y || y_slot >= ground->band.y + ground->band.ny)
+            continue;
+        if (!make_room(ground, (size_t)xs.count))
+            return false;
+        for (int64_t x = xs.first; x < xs.first + xs.count; x++) {
+            const int x_slot = ring_index(x, ground->x.slots);
+            ground_cell *cell = &ground->left[ground->now.left_count++];
+            *cell = cell_in(ground, ground->now.values, x, y);
+            cell->order = order;
+            tally_rain(ground, tally, cell->value[GROUND_RAIN], x_slot, y_slot);
+            for (int p = 0; p < GROUND_PLANES; p++)
+                ground->now.values[ground_row(ground, y_slot, p) + (size_t)x_slot] = 0.0f;
+        }
+    }
+    return true;
+}
+
+typedef struct window_move {
+    cell_span before, left, staying;
+    int64_t progress; /* rises with every move */
+} window_move;
+
+static window_move move_of(const ground_axis *axis, double from, double to) {
+    const int64_t old = ground_first(axis, from), first = ground_first(axis, to);
+    const int count = (int)LESSER(llabs(first - old), axis->slots), rest = axis->slots - count;
+    if (axis->speed > 0.0)
+        return (window_move){{old, axis->slots}, {old, count}, {old + count, rest}, first};
+    return (window_move){{old, axis->slots}, {old + rest, count}, {old, rest}, -first};
+}
+
+/* Collective. Takes the window from one time to a later one. False if memory ran out. */
+static bool slide(storm_ground *ground, double from, double to) {
+    const window_move x = move_of(&ground->x, from, to), y = move_of(&ground->y, from, to);
+    if (x.left.count + y.left.count == 0)
+        return true;
+    const int32_t order = (int32_t)(x.progress + y.progress);
+    rain_tally tally = {0};
+    const bool fits = leave(ground, x.left, y.before, order, &tally) &&
+                      leave(ground, x.staying, y.left, order, &tally);
+    ground->now.left_rain = with_left_rain(ground, tally);
+    return fits;
+}
+
+pileus_status ground_lay(storm_ground *ground, grid_planes planes, double seconds,
+                         pileus_error *error) {
+    const double half_way = 0.5 * (ground->now.laid_at + seconds);
+    const bool had_room = slide(ground, ground->now.laid_at, half_way);
+    ground_remap(ground, planes, ground->now.values, half_way, half_way);
+    const bool has_room = slide(ground, half_way, seconds);
+    ground->now.laid_at = seconds;
+    return had_room && has_room
+               ? PILEUS_OK
+               : FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for the storm's track");
+}
+
+void ground_look(storm_ground *ground, grid_planes planes, double seconds) {
+    const size_t count = planes.count == COLUMN_FIELDS ? GROUND_PLANES : (size_t)planes.count;
+    for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++)
+        memcpy(ground->seen + ground_row(ground, y, 0),
+               ground->now.values + ground_row(ground, y, 0),
+               count * (size_t)ground->x.slots * sizeof(float));
+    ground_remap(ground, planes, ground->seen, ground->now.laid_at,
+                 0.5 * (ground->now.laid_at + seconds));
+}
+
+void ground_clear_swaths(storm_ground *ground) {
+    for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++) {
+        const size_t swaths = ground_row(ground, y, GROUND_SWATHS),
+                     earlier = ground_row(ground, y, GROUND_EARLIER_SWATHS);
+        float *values = ground->now.values;
+        for (size_t at = 0; at < earlier - swaths; at++) {
+            values[earlier + at] = fmaxf(values[earlier + at], ground->seen[swaths + at]);
+            values[swaths + at] = 0.0f;
+        }
+    }
+    ground_keep(ground);
+}
+
+void ground_forget_left(storm_ground *ground) {
+    ground->now.left_count = ground->kept.left_count = 0;
+}

@@ -1,0 +1,122 @@
+/* Rain, snow and the swaths as they lie on the ground. The state's fields by column gather them on
+ * the moving grid for a few steps, and are then laid on the ground and emptied. With the frame at
+ * rest they are never laid, as the grid is the ground.
+ *
+ * Each rank holds a band of the window's rows, whatever columns it has, and works out each of its
+ * cells in a fixed order. So the bits do not depend on the split. A cell that the window leaves is
+ * final, and waits in a list until the run takes it. */
+#ifndef GROUND_GROUND_H
+#define GROUND_GROUND_H
+
+#include "src/storm/ground/axis.h"
+#include "src/storm/state.h"
+
+/* The first are the fields by column. The swaths' earlier values are from before their clearing. */
+typedef enum ground_plane {
+    GROUND_RAIN,
+    GROUND_SNOW,
+    GROUND_SWATHS,
+    GROUND_EARLIER_SWATHS = COLUMN_FIELDS,
+    GROUND_PLANES = GROUND_EARLIER_SWATHS + COLUMN_FIELDS - GROUND_SWATHS
+} ground_plane;
+
+typedef struct ground_cell {
+    int32_t order; /* rises with the time at which the window left it */
+    int32_t x, y;
+    float value[COLUMN_FIELDS]; /* the swaths are the whole run's */
+} ground_cell;
+
+typedef struct ground_rain {
+    double mass, most; /* in kg and in mm, with the snow */
+} ground_rain;
+
+typedef struct ground_window {
+    double laid_at;        /* in seconds; negative until the model begins, unless it is restored */
+    ground_rain left_rain; /* of all cells that the window has left */
+    size_t left_count;     /* of those in this rank's list */
+    float *values;         /* the band's, with x fastest, then the plane, then y */
+} ground_window;
+
+typedef struct storm_ground {
+    const rank_team *team;
+    int threads;
+    ground_axis x, y;
+    column_box *bands, band; /* of the slots: each rank's, and this one's */
+    ground_window now, kept; /* `kept` belongs to the host's copy */
+    float *seen;             /* laid out as those; see ground_look() */
+    ground_cell *left;
+    size_t left_room;
+
+    ground_link *x_links, *y_links;
+    cell_span *wanted_rows; /* by each rank */
+    column_box *wanted;
+    MPI_Request *requests;
+    float *rows;
+} storm_ground;
+
+/* The first `count` fields by column, of a rank's box. */
+typedef struct grid_planes {
+    const column_box *boxes; /* of each rank */
+    float *values;
+    ptrdiff_t stride_y, stride_plane;
+    int count;
+} grid_planes;
+
+/* Of all ranks together. */
+double ground_bytes(const storm_case *storm);
+
+/* The caller sets the first two members. Free it whatever happens. */
+pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileus_error *error);
+void ground_free(storm_ground *ground);
+
+void ground_keep(storm_ground *ground);    /* `now` becomes `kept` */
+void ground_go_back(storm_ground *ground); /* and the reverse */
+
+/* Whether the fields must be laid before the step that ends at that time. */
+bool ground_is_due(const storm_ground *ground, double next_seconds);
+
+/* Collective. Lays the planes, and moves the window on. A failure is this rank's alone. */
+pileus_status ground_lay(storm_ground *ground, grid_planes planes, double seconds,
+                         pileus_error *error);
+
+/* Collective. Sets those planes of `seen` to what laying would give, and changes nothing else. */
+void ground_look(storm_ground *ground, grid_planes planes, double seconds);
+
+/* Collective, after a look. Of all the ground, also that which was left. */
+ground_rain ground_total_rain(const storm_ground *ground);
+
+/* The rest are for the time straight after ground_keep() and a look at all the planes. */
+void ground_clear_swaths(storm_ground *ground);
+
+/* A cell of the band in `seen`. */
+ground_cell ground_seen_cell(const storm_ground *ground, int x_slot, int y_slot);
+
+/* Empties the list of the cells that were left, once the caller has them. */
+void ground_forget_left(storm_ground *ground);
+
+/* ground_remap.c. Collective. Gives each column the mean totals and the greatest swaths of the
+ * cells under it. On an even grid that is one cell, so nothing is smoothed. */
+pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double seconds,
+                                pileus_error *error);
+
+/* ground_remap.c. Collective. Adds the totals by their overlaps, which keeps the water, and extends
+ * the swaths. The grid is where it was at `seconds`, and the window where it was at `window_at`. */
+void ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
+                  double seconds);
+
+static inline size_t ground_band_floats(const storm_ground *ground) {
+    return GROUND_PLANES * box_columns(ground->band);
+}
+
+/* Where a plane's row begins in a band. */
+static inline size_t ground_row(const storm_ground *ground, int y_slot, int plane) {
+    return ((size_t)(y_slot - ground->band.y) * GROUND_PLANES + (size_t)plane) *
+           (size_t)ground->x.slots;
+}
+
+/* The rows of the grid that can lie over a band, and some to spare. */
+static inline int ground_most_rows(const storm_ground *ground) {
+    return ground->band.ny + 4;
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* From the grid to the ground, and back. */
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "src/parallel/overlaps.h"
+#include "src/storm/ground/ground.h"
+
+/* Below this many cells, threads cost more than they save. */
+enum { LEAST_FOR_THREADS = 1 << 12 };
+
+/* Whole rows of some planes, out of a ring of `ring` rows, with x fastest and then the plane. */
+typedef struct row_buffer {
+    float *values;
+    int width, planes, ring;
+    ptrdiff_t stride_plane;
+    int64_t first;
+} row_buffer;
+
+static const float *row_in(const row_buffer *rows, int64_t row, int plane) {
+    return rows->values +
+           ((ptrdiff_t)ring_index(row - rows->first, rows->ring) * rows->planes + plane) *
+               rows->stride_plane;
+}
+
+/* Brings each rank its `wanted_rows`: those up to the ring's end, and then those from its start. */
+static void take_rows(storm_ground *ground, row_buffer *rows, spread_field from) {
+    const rank_team *team = ground->team;
+    pileus_grid grid = {.nz = rows->planes,
+                        .stride_x = 1,
+                        .stride_y = rows->planes * rows->stride_plane,
+                        .stride_z = rows->stride_plane};
+    rows->first = ground->wanted_rows[team->rank].first;
+    for (int lap = 0; lap < 2; lap++) {
+        for (int rank = 0; rank < team->size; rank++) {
+            const cell_span span = ground->wanted_rows[rank];
+            const int first = ring_index(span.first, rows->ring);
+            const int count = LESSER(span.count, rows->ring),
+                      before_end = LESSER(count, rows->ring - first);
+            ground->wanted[rank] = lap == 0 ? (column_box){0, first, rows->width, before_end}
+                                            : (column_box){0, 0, rows->width, count - before_end};
+        }
+        overlaps_copy(team, (spread_field){ground->wanted, &grid, rows->values}, from, false,
+                      ground->requests);
+        grid.offset += ground->wanted[team->rank].ny * grid.stride_y;
+    }
+}
+
+/* A band's slots meet the grid's rows in their order, around a ring. */
+static cell_span rows_over(const storm_ground *ground, column_box band) {
+    cell_span span = {0};
+    for (int slot = band.y; slot < band.y + band.ny; slot++)
+        for (int end = 0; end < 2; end++) {
+            const int row = ground->y_links[slot].cell[end];
+            if (row == NO_CELL)
+                continue;
+            span.first = span.count == 0 ? row : span.first;
+            const int reach = ring_index(row - span.first, ground->y.grid->cells) + 1;
+            span.count = GREATER(span.count, reach);
+        }
+    return span;
+}
+
+static bool is_dry(const float *row, int count) {
+    int wet = 0;
+    for (int x = 0; x < count; x++)
+        wet |= row[x] != 0.0f;
+    return !wet;
+}
+
+static void add_row(const storm_ground *ground, float *to, const float *from, float share) {
+    if (is_dry(from, ground->x.grid->cells))
+        return;
+    for (int slot = 0; slot < ground->x.slots; slot++) {
+        const ground_link *link = &ground->x_links[slot];
+        to[slot] +=
+            share * (link->share[0] * from[link->cell[0]] + link->share[1] * from[link->cell[1]]);
+    }
+}
+
+static void extend_row(const storm_ground *ground, float *to, const float *from) {
+    for (int slot = 0; slot < ground->x.slots; slot++)
+        to[slot] = GREATER(to[slot], from[ground->x_links[slot].middle]);
+}
+
+static void remap_row(const storm_ground *ground, const row_buffer *rows, float *band, int slot) {
+    const ground_link *link = &ground->y_links[slot];
+    for (int p = 0; p < LESSER(rows->planes, GROUND_SWATHS); p++)
+        for (int end = 0; end < 2; end++)
+            if (link->cell[end] != NO_CELL)
+                add_row(ground, band + ground_row(ground, slot, p),
+                        row_in(rows, link->cell[end], p), link->share[end]);
+    for (int p = GROUND_SWATHS; p < rows->planes && link->middle != NO_CELL; p++)
+        extend_row(ground, band + ground_row(ground, slot, p), row_in(rows, link->middle, p));
+}
+
+/* Each of the grid's rows has a zero before it, which NO_CELL reads. */
+void ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
+                  double seconds) {
+    ground_link_slots(&ground->x, ground_first(&ground->x, window_at), seconds, ground->x_links);
+    ground_link_slots(&ground->y, ground_first(&ground->y, window_at), seconds, ground->y_links);
+    for (int rank = 0; rank < ground->team->size; rank++)
+        ground->wanted_rows[rank] = rows_over(ground, ground->bands[rank]);
+    const int width = ground->x.grid->cells;
+    row_buffer rows = {ground->rows + 1, width, planes.count, ground->y.grid->cells, width + 1, 0};
+    const pileus_grid grid = {.nz = planes.count,
+                              .stride_x = 1,
+                              .stride_y = planes.stride_y,
+                              .stride_z = planes.stride_plane};
+    take_rows(ground, &rows, (spread_field){planes.boxes, &grid, planes.values});
+    const column_box own = ground->band;
+#pragma omp parallel for num_threads(ground->threads) if (box_columns(own) > LEAST_FOR_THREADS)
+    for (int slot = own.y; slot < own.y + own.ny; slot++)
+        remap_row(ground, &rows, band, slot);
+}
+
+static float value_under(const row_buffer *rows, cell_span xs, cell_span ys, int plane) {
+    double sum = 0.0;
+    float greatest = 0.0f;
+    for (int64_t y = ys.first; y < ys.first + ys.count; y++)
+        for (int64_t x = xs.first; x < xs.first + xs.count; x++) {
+            const float value = row_in(rows, y, plane)[ring_index(x, rows->width)];
+            sum += (double)value;
+            greatest = GREATER(greatest, value);
+        }
+    return plane < GROUND_SWATHS ? (float)(sum / xs.count / ys.count) : greatest;
+}
+
+static void read_columns(const storm_ground *ground, const row_buffer *rows, grid_planes planes,
+                         double seconds) {
+    const column_box box = planes.boxes[ground->team->rank];
+#pragma omp parallel for num_threads(ground->threads) if (box_columns(box) > LEAST_FOR_THREADS)
+    for (int j = 0; j < box.ny; j++) {
+        const cell_span ys = ground_under(&ground->y, (cell_span){box.y + j, 1}, seconds);
+        for (int i = 0; i < box.nx; i++) {
+            const cell_span xs = ground_under(&ground->x, (cell_span){box.x + i, 1}, seconds);
+            for (int p = 0; p < planes.count; p++)
+                planes.values[i + j * planes.stride_y + p * planes.stride_plane] =
+                    value_under(rows, xs, ys, p);
+        }
+    }
+}
+
+/* Rounding may give a box's last row one more of the ground's than the box as a whole. */
+pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double seconds,
+                                pileus_error *error) {
+    const rank_team *team = ground->team;
+    for (int rank = 0; rank < team->size; rank++) {
+        const column_box box = planes.boxes[rank];
+        cell_span *span = &ground->wanted_rows[rank];
+        *span = ground_under(&ground->y, (cell_span){box.y, box.ny}, seconds);
+        span->count = box_columns(box) > 0 ? span->count + 1 : 0;
+    }
+    const int width = ground->x.slots;
+    row_buffer rows = {NULL, width, planes.count, ground->y.slots, width, 0};
+    const size_t floats =
+        (size_t)ground->wanted_rows[team->rank].count * (size_t)planes.count * (size_t)width;
+    const pileus_status status = team_agree(team, ALLOCATE(rows.values, floats, error), error);
+    const pileus_grid grid = {.nz = planes.count,
+                              .stride_x = 1,
+                              .stride_y = (ptrdiff_t)GROUND_PLANES * width,
+                              .stride_z = width};
+    if (status == PILEUS_OK) {
+        take_rows(ground, &rows, (spread_field){ground->bands, &grid, ground->seen});
+        read_columns(ground, &rows, planes, seconds);
+    }
+    free(rows.values);
+    return status;
+}

@@ -1,0 +1,53 @@
+/* What a step of a storm would take on many ranks, from their rates alone. */
+#ifndef PLACEMENT_FORECAST_H
+#define PLACEMENT_FORECAST_H
+
+#include "src/storm/placement/rates.h"
+
+/* Seconds that a rank spends on each message, besides its bytes. */
+#define FORECAST_MESSAGE_SECONDS 2e-6
+
+typedef struct forecast_device {
+    const device_record *record;
+    double gpu_memory; /* bytes; 0 if that is not known */
+} forecast_device;
+
+typedef struct forecast_request {
+    const storm_case *storm;
+    const forecast_device *node; /* rank r has the device r % per_node */
+    int per_node, ranks;
+    double link_speed; /* bytes a second that a rank can send, and receive, with all others busy */
+    bool may_go_back;  /* the hosts keep what they need to take over from a GPU */
+} forecast_request;
+
+/* The ranks wait for each other after each, so a step takes the sum of the slowest's times. */
+typedef enum forecast_part {
+    FORECAST_COLUMNS = WORK_COLUMNS,
+    FORECAST_MODES = WORK_MODES,
+    FORECAST_HALOS,
+    FORECAST_TRANSPOSES,
+    FORECAST_PARTS
+} forecast_part;
+
+typedef struct rank_forecast {
+    column_box box[STORM_WORKS];
+    double seconds[FORECAST_PARTS];
+    double host_bytes, gpu_bytes;
+} rank_forecast;
+
+typedef struct storm_forecast {
+    rank_forecast *rank;
+    double seconds[FORECAST_PARTS], step_seconds;
+    double column_latency; /* the part of the columns' time that is the same for any share */
+    double lost;           /* to imbalance, as a run reports it */
+    double host_bytes, node_bytes, gpu_bytes; /* the most of any */
+    int idle, with_modes, overfull;           /* ranks; the last are GPUs with too little memory */
+} storm_forecast;
+
+/* A mature storm is taken to fill the middle quarter of the columns. Free the forecast whatever
+ * happens. */
+pileus_status forecast_make(const forecast_request *request, bool balance, storm_forecast *forecast,
+                            pileus_error *error);
+void forecast_free(storm_forecast *forecast);
+
+#endif

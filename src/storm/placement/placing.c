@@ -1,0 +1,256 @@
+/* Where a storm's work lies: its split, its moves, the host's copy, and the loss of a GPU. */
+#include <stdio.h>
+
+#include "base/common.h"
+#include "base/timer.h"
+#include "src/storm/inside.h"
+
+/* With its halos and padding. */
+static double field_bytes(const storm_case *storm, double columns) {
+    const double nx =
+        fmin(case_is_two_dimensional(storm) ? columns : sqrt(columns), storm->x.cells);
+    const double rows = case_is_two_dimensional(storm) ? 1.0 : columns / fmax(nx, 1.0) + 2 * HALO;
+    return (nx + 4 * HALO) * rows * (storm->z.cells + 2) * sizeof(float);
+}
+
+static double state_fields(const storm_case *storm, int end) {
+    double count = 0.0;
+    for (int f = 0; f < end; f++)
+        count += case_has_field(storm, f);
+    return count;
+}
+
+/* A transpose has two buffers on each side. */
+static double subdomain_bytes(const storm_case *storm, double columns, double modes) {
+    const double arrays = state_fields(storm, FIELD_RAIN) +
+                          3.0 * state_fields(storm, CARRIED_FIELDS) - FIELD_QV + SCRATCH_ARRAYS +
+                          (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
+    const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
+    return arrays * field_bytes(storm, columns) + planes;
+}
+
+double storm_model_bytes(const storm_case *storm, double columns, double modes) {
+    return subdomain_bytes(storm, columns, modes) + pressure_bytes(storm, modes) +
+           field_bytes(storm, columns);
+}
+
+double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
+                        bool may_go_back) {
+    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, columns),
+                 ground = ground_bytes(storm) * columns / storm->x.cells / storm->y.cells;
+    if (has_gpu && !may_go_back)
+        return ground + 1.5 * copy + pressure_bytes(storm, modes);
+    return ground + storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
+}
+
+static double host_bytes(const storm_model *model, column_box columns, column_box modes) {
+    return storm_host_bytes(model->storm, (double)box_columns(columns), modes.ny,
+                            model->engine->gpu != NO_GPU, model->may_go_back);
+}
+
+static column_box own_box(const storm_model *model, storm_work work) {
+    return model->shares.balancer[work].boxes[model->team->rank];
+}
+
+pileus_status model_check_memory(const storm_model *model, column_box columns, column_box modes,
+                                 pileus_error *error) {
+    const storm_case *storm = model->storm;
+    char what[128];
+    snprintf(what, sizeof what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
+             storm->z.cells);
+    const double held =
+        model->subdomain.setting.place
+            ? host_bytes(model, own_box(model, WORK_COLUMNS), own_box(model, WORK_MODES))
+            : 0.0;
+    return team_agree(
+        model->team,
+        resources_check_memory(model->team, host_bytes(model, columns, modes), held, what, error),
+        error);
+}
+
+bool model_fits_on_hosts(const storm_model *model) {
+    const column_box columns = own_box(model, WORK_COLUMNS), modes = own_box(model, WORK_MODES);
+    const double bytes = storm_host_bytes(model->storm, (double)box_columns(columns), modes.ny,
+                                          false, model->may_go_back);
+    pileus_error ignored;
+    const pileus_status status =
+        resources_check_memory(model->team, bytes, host_bytes(model, columns, modes), "", &ignored);
+    return team_agree(model->team, status, &ignored) == PILEUS_OK;
+}
+
+/* A GPU that took on more than it can hold would be lost for good. */
+static bool proposal_fits(storm_model *model) {
+    const column_box columns = shares_proposed(&model->shares, WORK_COLUMNS)[model->team->rank],
+                     modes = shares_proposed(&model->shares, WORK_MODES)[model->team->rank];
+    pileus_context *context = model->engine->context;
+    bool fits = true;
+    if (box_columns(columns) + box_columns(modes) > 0 && context_enter_gpu(context)) {
+        fits = storm_model_bytes(model->storm, (double)box_columns(columns), modes.ny) <=
+               (double)(context_spare_bytes(context) + context->device_bytes);
+        context_leave_gpu(context);
+    }
+    pileus_error ignored;
+    return team_sum(model->team, !fits) == 0.0 &&
+           model_check_memory(model, columns, modes, &ignored) == PILEUS_OK;
+}
+
+static pileus_status give_up_gpu(storm_model *model, pileus_error *error) {
+    const pileus_error cause = *error;
+    return context_give_up_gpu(model->engine->context, &cause, error);
+}
+
+pileus_status model_gather_reports(storm_model *model, bool *lost, pileus_error *error) {
+    rank_report *own = &model->own;
+    pileus_status status = executor_finish(&model->place, error);
+    if (status == PILEUS_ERROR_DEVICE && model->place.on_gpu)
+        status = give_up_gpu(model, error);
+    THEN(status, executor_finish(&model->host, error));
+    THEN(status, engine_follow_fallback(model->engine, &own->lost_gpu, error));
+    own->has_failed = status != PILEUS_OK;
+    own->has_new_rates = !own->has_failed && (own->has_new_rates || own->lost_gpu);
+    for (int work = 0; work < STORM_WORKS && own->has_new_rates; work++)
+        own->worker[work] =
+            storm_worker(&model->engine->known, model->storm, work, model->team->size);
+    team_gather(model->team, own, model->reports, sizeof *own);
+    *own = (rank_report){0};
+    bool failed = *lost = false;
+    for (int r = 0; r < model->team->size; r++) {
+        const rank_report *report = &model->reports[r];
+        failed = failed || report->has_failed;
+        *lost = *lost || report->lost_gpu;
+        model->wants_to_stop = model->wants_to_stop || report->wants_to_stop;
+        model->wants_to_save = model->wants_to_save || report->wants_to_save;
+        if (report->has_new_rates)
+            shares_set_rates(&model->shares, r, report->worker);
+    }
+    if (*lost) /* which may be all that was wrong */
+        model->inquiry = (instability){0};
+    return failed ? team_agree(model->team, status, error) : PILEUS_OK;
+}
+
+void model_show_copy(storm_model *model) {
+    const storm_layout *layout = &model->copy.layout;
+    storm_state *state = &model->state;
+    state->box = layout->box;
+    state->stride_y = layout->stride_y;
+    state->stride_z = state->surface_stride_y = layout->stride_z;
+    state->ground = &model->ground;
+    state->reflectivity = model->reflectivity.at;
+    for (int f = 0; f < STORM_FIELDS; f++)
+        state->field[f] = model->copy.field[f].at;
+    for (int p = 0; p < COLUMN_FIELDS; p++)
+        state->on_ground[p] = model->on_ground.at && state->field[FIELD_RAIN + p]
+                                  ? model->on_ground.at + (size_t)p * layout->plane_floats
+                                  : NULL;
+}
+
+void model_take_down(storm_model *model) {
+    subdomain_free(&model->subdomain);
+    executor_close(&model->place);
+    host_copy_free(&model->second_copy, &model->host);
+    grid_array_free(&model->reflectivity, &model->host);
+    grid_array_free(&model->on_ground, &model->host);
+}
+
+/* Factoring comes first, because a GPU that has no room for the factors is given up there. */
+static void set_up(storm_model *model) {
+    pileus_context *context = model->engine->context;
+    const column_box modes = own_box(model, WORK_MODES);
+    pileus_error cause;
+    executor_note(&model->host,
+                  pressure_take_modes(&model->solver, context, modes.y, modes.ny, &cause), &cause);
+    model->usage.modes = modes.ny;
+    executor_open(&model->place, context, pileus_context_uses_gpu(context));
+    if (!model->place.on_gpu) {
+        trial_destroy(model->trial);
+        model->trial = NULL;
+    } else if (!model->trial) {
+        model_try_gpu(model);
+    }
+    if (model->may_go_back)
+        host_copy_create(&model->second_copy, &model->host, model->storm, model->copy.layout.box);
+    if (model->storm->microphysics)
+        grid_array_create(&model->reflectivity, &model->host, &model->copy.layout, false);
+    grid_array_create_planes(&model->on_ground, &model->host, &model->copy.layout, COLUMN_FIELDS);
+    const subdomain_request request = {.storm = model->storm,
+                                       .team = model->team,
+                                       .place = &model->place,
+                                       .solver = &model->solver,
+                                       .columns = model->shares.balancer[WORK_COLUMNS].boxes,
+                                       .modes = model->shares.balancer[WORK_MODES].boxes,
+                                       .copy = &model->copy,
+                                       .borrows_copy = !model->place.on_gpu && !model->may_go_back};
+    subdomain_create(&model->subdomain, &request);
+    model->is_cold = !model->place.on_gpu && box_columns(model->copy.layout.box) > 0;
+    model_show_copy(model);
+}
+
+static bool should_move(storm_model *model, bool fresh) {
+    const case_clock *clock = &model->storm->clock;
+    const int64_t steps_left = clock->end / clock->step - model->state.copy_step;
+    if (model->balances && fresh)
+        shares_take_stock(&model->shares, &model->copy);
+    if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
+        proposal_fits(model))
+        return true;
+    shares_settle(&model->shares, false);
+    return false;
+}
+
+static pileus_status place(storm_model *model, bool moves, pileus_error *error) {
+    for (bool lost = true; lost; moves = lost && should_move(model, true)) {
+        model_take_down(model);
+        const column_box *const boxes[] = {model->shares.balancer[WORK_COLUMNS].boxes,
+                                           shares_proposed(&model->shares, WORK_COLUMNS)};
+        if (moves && boxes[0] != boxes[1])
+            TRY(host_copy_migrate(&model->copy, &model->host, model->storm, model->team, boxes,
+                                  error));
+        shares_settle(&model->shares, moves);
+        model->usage.moves += moves;
+        set_up(model);
+        TRY(model_gather_reports(model, &lost, error));
+    }
+    subdomain_fill_halos(&model->subdomain);
+    executor_phase(&model->place, EXECUTOR_IDLE);
+    model->state.step = model->state.copy_step;
+    ground_go_back(&model->ground);
+    model->gpus = (int)team_sum(model->team, model->place.on_gpu);
+    model->wants_move = model->has_projected = model->has_laid_nan = false;
+    return PILEUS_OK;
+}
+
+pileus_status model_place_afresh(storm_model *model, pileus_error *error) {
+    model->state.setbacks++;
+    return place(model, should_move(model, true), error);
+}
+
+pileus_status model_rebalance(storm_model *model, pileus_error *error) {
+    model->wants_move = false;
+    return should_move(model, false) ? place(model, true, error) : PILEUS_OK;
+}
+
+pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
+                                 pileus_error *error) {
+    const double began = timer_now();
+    host_copy *copy = model->may_go_back ? &model->second_copy : &model->copy;
+    if (reflectivity && model->storm->microphysics) {
+        subdomain_find_reflectivity(&model->subdomain);
+        grid_array_download(&model->reflectivity, &model->subdomain.scratch[SCRATCH_REPORTED],
+                            &model->place);
+    }
+    executor_phase(&model->place, EXECUTOR_IDLE);
+    subdomain_fetch(&model->subdomain, copy);
+    TRY(model_vouch_for_copy(model, copy, lost, error));
+    if (*lost)
+        return PILEUS_OK;
+    if (model->may_go_back)
+        SWAP(host_copy, model->copy, model->second_copy);
+    model->state.copy_step = model->state.step;
+    ground_keep(&model->ground);
+    const double now = timer_now();
+    model->next_copy_at = now + fmax(SECONDS_BETWEEN_COPIES, (now - began) / MOST_COPYING_SHARE);
+    model->wants_copy = false;
+    shares_take_stock(&model->shares, &model->copy);
+    model_show_copy(model);
+    return PILEUS_OK;
+}

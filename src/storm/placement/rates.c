@@ -1,0 +1,137 @@
+#include "src/storm/placement/rates.h"
+
+#include <math.h>
+
+#include "src/storm/layout.h"
+
+static const rate_kernel MEASURED[STORM_WORKS] = {KERNEL_STORM_CLEAR, KERNEL_STORM_MODES},
+                         FROM_RUNS[STORM_WORKS] = {KERNEL_STORM_RUN, KERNEL_STORM_MODES_RUN};
+
+/* For the guess: a step of each kind of work in steps of the microphysics on clear air, measured on
+ * a host and estimated from the bytes moved on a GPU; its launches and waits on a GPU; and what
+ * cloud costs a step, over what it costs the microphysics. */
+static const double HOST_STEPS[STORM_WORKS] = {120.0, 30.0}, GPU_STEPS[STORM_WORKS] = {40.0, 10.0};
+static const double LAUNCHES[STORM_WORKS] = {120.0, 60.0}, CLOUD_FACTOR = 3.0;
+
+/* Seconds a cell on the host. Fresh arrays for columns take about 40 ns, and the step after them is
+ * slow too. Fresh factors take about 400 ns, and count thrice: modes are solved in packs, so a move
+ * of one or two gains much less than their number promises. */
+static const double MOVE_PER_CELL[STORM_WORKS] = {80e-9, 1200e-9};
+
+/* Rough shares of a step on the standard storm's clear columns, on a host. The rest goes to the
+ * winds and theta. Fields that are mostly zero are mostly skipped. */
+static const double VAPOUR_SHARE = 0.1, ENERGY_SHARE = 0.1, TRACER_SHARE = 0.06,
+                    MICROPHYSICS_SHARE = 0.25, TRANSFORM_SHARE = 0.05;
+
+/* A rank that has modes pays for this many more: it reads their index, and a mode that is alone in
+ * its group fills few lanes. */
+static const double EXTRA_MODES = 2.0;
+static const double STANDARD_SIDE = 128.0;
+
+domain_size storm_domain(const storm_case *storm, int work) {
+    const int nx = storm->x.cells, ny = storm->y.cells, nz = storm->z.cells;
+    return work == WORK_COLUMNS ? (domain_size){nx, ny, nz} : (domain_size){1, nz, nx * ny};
+}
+
+static double column_weight(const storm_case *storm) {
+    return 1.0 - VAPOUR_SHARE * !case_has_field(storm, FIELD_QV) -
+           ENERGY_SHARE * !case_has_field(storm, FIELD_ENERGY) -
+           MICROPHYSICS_SHARE * !storm->microphysics + TRACER_SHARE * storm->tracer_count +
+           TRANSFORM_SHARE * ((double)storm->z.cells / STANDARD_LEVELS - 1.0);
+}
+
+/* A solve reads the factors, which grow as the logarithm of the plane's shorter side. */
+static double mode_weight(const storm_case *storm) {
+    return fmax(log2(fmin(storm->x.cells, storm->y.cells)), 3.0) / log2(STANDARD_SIDE);
+}
+
+static double weight_of(const storm_case *storm, int work) {
+    return work == WORK_COLUMNS ? column_weight(storm) : mode_weight(storm);
+}
+
+static double extra_cells(const storm_case *storm, int work) {
+    return work == WORK_MODES ? EXTRA_MODES * storm->x.cells * storm->y.cells : 0.0;
+}
+
+double storm_standard_cells(const storm_case *storm, int work, double cells) {
+    return weight_of(storm, work) * (cells + extra_cells(storm, work));
+}
+
+/* Caches make a cell's time change in steps, which no one law follows. So it is interpolated
+ * between the sizes that were measured, and held beyond them. */
+static double seconds_per_cell(const rate_curve *curve, double fixed, double size) {
+    const measured_rate *low = curve->at, *last = curve->at + curve->sizes - 1;
+    while (low < last && low[1].size <= size)
+        low++;
+    const measured_rate *high = low < last && low->size < size ? low + 1 : low;
+    const double part = high > low ? log(size / low->size) / log(high->size / low->size) : 0.0;
+    const double at_low = fmax(low->mean - fixed, 0.01 * low->mean) / low->size,
+                 at_high = fmax(high->mean - fixed, 0.01 * high->mean) / high->size;
+    return at_low + part * (at_high - at_low);
+}
+
+static worker_model line_near(const rate_curve *curve, double size) {
+    const double fixed = fmin(curve_fit(curve).fixed, curve->at[0].mean);
+    return (worker_model){.fixed = fixed, .per_cell = seconds_per_cell(curve, fixed, size)};
+}
+
+static worker_model measured_worker(const device_record *record, int work, double size) {
+    worker_model worker = line_near(&record->curve[MEASURED[work]], size);
+    if (work == WORK_COLUMNS) {
+        const worker_model cloudy = line_near(&record->curve[KERNEL_STORM_CLOUDY], size);
+        worker.per_cloud = fmax(cloudy.per_cell - worker.per_cell, 0.0) / STANDARD_STORM_CLOUD;
+    }
+    return worker;
+}
+
+/* A launch is taken to cost what the smallest copy does. */
+static worker_model guessed_worker(const device_record *record, int work, double size) {
+    const worker_model wsm5 = worker_as_calibrated(record, size);
+    const rate_curve *upload = &record->curve[KERNEL_UPLOAD];
+    const double latency = upload->sizes > 0 ? curve_fit(upload).fixed : 0.0;
+    const double steps = (record->identity.is_gpu ? GPU_STEPS : HOST_STEPS)[work];
+    return (worker_model){.fixed = LAUNCHES[work] * latency,
+                          .per_cell = steps * wsm5.per_cell,
+                          .per_cloud = work == WORK_COLUMNS ? CLOUD_FACTOR * wsm5.per_cloud : 0.0};
+}
+
+static worker_model standard_worker(const device_record *record, int work, double size) {
+    return (record_has_storm_rates(record) ? measured_worker : guessed_worker)(record, work, size);
+}
+
+static double clear_seconds(const device_record *record, int work, double size) {
+    const worker_model worker = standard_worker(record, work, size);
+    return worker_seconds(&worker, (work_load){size, 0.0});
+}
+
+static worker_model uncorrected_worker(const device_record *record, const storm_case *storm,
+                                       int work, double cells) {
+    worker_model worker = standard_worker(record, work, storm_standard_cells(storm, work, cells));
+    worker.per_cell *= weight_of(storm, work);
+    worker.fixed += worker.per_cell * extra_cells(storm, work);
+    return worker;
+}
+
+worker_model storm_worker(const device_record *record, const storm_case *storm, int work,
+                          int ranks) {
+    const domain_size size = storm_domain(storm, work);
+    const double cells = fmax(domain_cells(size) / ranks, size.nz);
+    worker_model worker = uncorrected_worker(record, storm, work, cells);
+    const measured_rate *run =
+        curve_nearest(&record->curve[FROM_RUNS[work]], storm_standard_cells(storm, work, cells));
+    if (run)
+        worker = worker_scaled(worker, run->mean / clear_seconds(record, work, run->size));
+    worker.transfer_per_cell = MOVE_PER_CELL[work] + worker_transfer_per_cell(record, cells);
+    return worker;
+}
+
+/* It is kept as the time of clear air, and of a power of two of cells. */
+void storm_refine(device_record *fresh, const device_record *known, const storm_case *storm,
+                  int work, work_load load, measured_rate step) {
+    const worker_model worker = uncorrected_worker(known, storm, work, load.cells);
+    step.size = exp2(round(log2(storm_standard_cells(storm, work, load.cells))));
+    const double scale = clear_seconds(known, work, step.size) / worker_seconds(&worker, load);
+    step.mean *= scale;
+    step.deviation *= scale;
+    curve_add(&fresh->curve[FROM_RUNS[work]], step);
+}

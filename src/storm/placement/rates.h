@@ -1,0 +1,32 @@
+/* What a storm's two kinds of work cost a device, as its rates predict. Rates are of a standard
+ * storm, which is input/supercell on STANDARD_LEVELS, and its modes are sized as if their planes
+ * were of one size. Another case's cells count for more or less than those. */
+#ifndef PLACEMENT_RATES_H
+#define PLACEMENT_RATES_H
+
+#include "src/case/case.h"
+#include "src/device/rates/worker.h"
+
+enum { STANDARD_LEVELS = 40 };
+
+/* The cloud, as cloud_map counts it, per cell of KERNEL_STORM_CLOUDY. */
+#define STANDARD_STORM_CLOUD 0.57
+
+typedef enum storm_work { WORK_COLUMNS, WORK_MODES, STORM_WORKS } storm_work;
+
+/* What is split. Its rows are the modes, for those. */
+domain_size storm_domain(const storm_case *storm, int work);
+
+/* The size, as rates count it, of that many of the case's cells on one rank. */
+double storm_standard_cells(const storm_case *storm, int work, double cells);
+
+/* For a rank among `ranks`, corrected by what real runs took. A record with no rates of the storm
+ * must be calibrated, and gives a guess. Its transfer_per_cell is the whole cost of a move. */
+worker_model storm_worker(const device_record *record, const storm_case *storm, int work,
+                          int ranks);
+
+/* Adds a real run's time for a step with that load to `fresh`. `known` is the same device's. */
+void storm_refine(device_record *fresh, const device_record *known, const storm_case *storm,
+                  int work, work_load load, measured_rate step);
+
+#endif

@@ -1,0 +1,54 @@
+/* Who has which columns and which modes. The ranks wait for each other between the two kinds of
+ * work, so each kind has its own balancer. To that of the modes they are the rows of a domain one
+ * column wide. Every rank comes to the same decisions. */
+#ifndef PLACEMENT_SHARES_H
+#define PLACEMENT_SHARES_H
+
+#include "src/balance/balancer.h"
+#include "src/device/engine.h"
+#include "src/storm/placement/host_copy.h"
+#include "src/storm/placement/rates.h"
+
+enum { RECENT_STEPS = 8 };
+
+typedef struct storm_shares {
+    const storm_case *storm;
+    rank_engine *engine;
+    cloud_map map[STORM_WORKS];
+    work_balancer balancer[STORM_WORKS];
+    bool proposes[STORM_WORKS];
+    double *seconds;                  /* room for a number from each rank */
+    int64_t steps_to_rest, next_rest; /* after a move that was wanted and then given up */
+
+    /* This rank's latest times with its present device and boxes, that have not refined its rates.
+     */
+    double recent[STORM_WORKS][RECENT_STEPS];
+    int64_t recent_steps;
+} storm_shares;
+
+/* Even ones. Free them whatever happens, and do not move them. */
+pileus_status shares_create(storm_shares *shares, const storm_case *storm, rank_engine *engine,
+                            pileus_error *error);
+void shares_free(storm_shares *shares);
+
+/* For the start, and for a rank whose device has changed. */
+void shares_set_rates(storm_shares *shares, int rank, const worker_model workers[STORM_WORKS]);
+
+void shares_observe(storm_shares *shares, int rank, const double seconds[STORM_WORKS]);
+
+/* After a step's times have been observed: whether a move now seems worth its cost. */
+bool shares_want_move(storm_shares *shares, int64_t steps_left);
+
+/* Collective. Counts the cloud in the copy, and refines the engine's rates by the latest steps. */
+void shares_take_stock(storm_shares *shares, const host_copy *copy);
+
+/* After taking stock: whether the proposals still stand. If devices are `fresh`, it proposes from
+ * their rates instead. */
+bool shares_propose(storm_shares *shares, bool fresh, int64_t steps_left);
+
+/* The ranks' boxes once the proposals are carried out. */
+const column_box *shares_proposed(const storm_shares *shares, storm_work work);
+
+void shares_settle(storm_shares *shares, bool moved);
+
+#endif

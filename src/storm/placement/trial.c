@@ -1,0 +1,206 @@
+#include "src/storm/placement/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/storm/subdomain.h"
+
+/* Enough levels for the widest stencil, and for two blocks of a transform. */
+enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
+
+static const rank_team ALONE = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
+
+/* Hashes of what the steps leave. */
+typedef struct trial_outcome {
+    uint64_t field[STORM_FIELDS], reflectivity, statistics;
+} trial_outcome;
+
+typedef struct trial_runner {
+    executor place;
+    pressure_solver solver;
+    subdomain subdomain;
+} trial_runner;
+
+struct storm_trial {
+    storm_case storm; /* shares the run's arrays, but for the three below */
+    double z_faces[MOST_NZ + 1];
+    base_level level[MOST_NZ], interface[MOST_NZ + 1];
+
+    column_box columns, modes;
+    executor host;
+    host_copy start, result;
+    grid_array reflectivity;
+    trial_outcome expected[TRIAL_STEPS];
+    trial_runner on_gpu;
+};
+
+/* A corner of the grid, with its layers merged so that it keeps the whole depth. */
+static void shrink_case(storm_trial *trial, const storm_case *storm) {
+    storm_case *small = &trial->storm;
+    *small = *storm;
+    small->x.cells = LESSER(storm->x.cells, MOST_NX);
+    small->y.cells = LESSER(storm->y.cells, MOST_NY);
+    const int nz = small->z.cells = LESSER(storm->z.cells, MOST_NZ);
+    for (int k = 0; k <= nz; k++) {
+        const int face = k * storm->z.cells / nz;
+        trial->z_faces[k] = storm->z.face[face];
+        trial->interface[k] = storm->interface[face];
+    }
+    for (int k = 0; k < nz; k++)
+        trial->level[k] = storm->level[(2 * k + 1) * storm->z.cells / (2 * nz)];
+    small->z.face = trial->z_faces;
+    small->level = trial->level;
+    small->interface = trial->interface;
+    trial->columns = (column_box){0, 0, small->x.cells, small->y.cells};
+    trial->modes = (column_box){0, 0, 1, nz};
+}
+
+/* `r` is from -1 to 1. Gusts cross a twentieth of a cell in a step, and half the cells are clear.
+ */
+static float disturbed(const storm_case *storm, int field, float calm, double r) {
+    if (field <= FIELD_W) {
+        const double width = cell_width(axis_of(storm, field_faces(field)), 0);
+        return calm + (float)(r * fmin(2.0, 0.05 * width / case_dt(storm)));
+    }
+    if (field == FIELD_THETA)
+        return calm + (float)r;
+    if (field == FIELD_QV)
+        return calm * (float)(1.2 + 0.8 * r);
+    return (float)(fmax(r, 0.0) * (field < FIELD_ENERGY ? 1e-3 : 1.0));
+}
+
+/* The faces on the sides, the ground and the lid stay calm. */
+static void disturb(host_copy *copy, const storm_case *storm) {
+    const storm_layout *layout = &copy->layout;
+    uint64_t seed = 1;
+    for (int f = 0; f < CARRIED_FIELDS; f++)
+        for (int j = f == FIELD_V; j < layout->box.ny && copy->field[f].at; j++)
+            for (int k = f == FIELD_W; k < storm->z.cells; k++)
+                for (int i = f == FIELD_U; i < layout->box.nx; i++) {
+                    float *at = copy->field[f].at + i + j * layout->stride_y + k * layout->stride_z;
+                    *at = disturbed(storm, f, *at, 2.0 * random_uniform(&seed) - 1.0);
+                }
+}
+
+static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
+                                   pileus_context *context, pileus_error *error) {
+    executor_open(&runner->place, context, pileus_context_uses_gpu(context));
+    TRY(pressure_create(&runner->solver, &trial->storm, error));
+    TRY(pressure_take_modes(&runner->solver, context, 0, trial->modes.ny, error));
+    if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
+        return FAIL(error, PILEUS_ERROR_DEVICE, "it was given up when it got the trial's factors");
+    subdomain_create(&runner->subdomain, &(subdomain_request){.storm = &trial->storm,
+                                                              .team = &ALONE,
+                                                              .place = &runner->place,
+                                                              .solver = &runner->solver,
+                                                              .columns = &trial->columns,
+                                                              .modes = &trial->modes,
+                                                              .copy = &trial->start});
+    return executor_finish(&runner->place, error);
+}
+
+static void runner_free(trial_runner *runner) {
+    subdomain_free(&runner->subdomain);
+    executor_close(&runner->place);
+    pressure_free(&runner->solver);
+}
+
+/* Without the halos, which devices leave in different states. */
+static uint64_t hash_of(const storm_trial *trial, const grid_array *values, int field) {
+    const storm_layout *layout = &trial->result.layout;
+    const column_box box = field_box(&trial->storm, field, trial->columns);
+    const ptrdiff_t stride_y = field_is_by_column(field) ? layout->stride_z : layout->stride_y;
+    uint64_t hash = HASH_OF_NOTHING;
+    for (int j = 0; j < box.ny && values->at; j++)
+        for (int k = 0; k < field_levels(&trial->storm, field); k++)
+            hash = hash_bytes(hash, values->at + j * stride_y + k * layout->stride_z,
+                              (size_t)box.nx * sizeof(float));
+    return hash;
+}
+
+static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
+    for (int f = 0; f < FIELD_RAIN; f++)
+        if (sub->now[f].at)
+            grid_array_upload(&sub->now[f], &trial->start.field[f], sub->setting.place);
+    subdomain_clear_planes(sub, FIELD_RAIN);
+    subdomain_fill_halos(sub);
+    for (int step = 0; step < steps; step++)
+        subdomain_step(sub, false);
+    executor_wait(sub->setting.place);
+}
+
+static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int steps,
+                                  trial_outcome *outcome, pileus_error *error) {
+    subdomain *sub = &runner->subdomain;
+    take_steps(trial, sub, steps);
+    const plane_peak courant = peak_of(&sub->layout, sub->report[0].at, sub->report[1].at);
+    storm_statistics statistics;
+    subdomain_survey(sub, &statistics);
+    statistics.courant = (double)courant.value;
+    if (trial->storm.microphysics) {
+        subdomain_find_reflectivity(sub);
+        grid_array_download(&trial->reflectivity, &sub->scratch[SCRATCH_REPORTED], &runner->place);
+    }
+    subdomain_fetch(sub, &trial->result);
+    TRY(executor_finish(&runner->place, error));
+    for (int f = 0; f < STORM_FIELDS; f++)
+        outcome->field[f] = hash_of(trial, &trial->result.field[f], f);
+    outcome->reflectivity = hash_of(trial, &trial->reflectivity, FIELD_THETA);
+    outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
+    return PILEUS_OK;
+}
+
+static pileus_status work_out_on_host(storm_trial *trial, pileus_isa isa, pileus_error *error) {
+    const pileus_options options = {.device = PILEUS_DEVICE_CPU, .threads = 1, .isa = isa};
+    pileus_context *context = NULL;
+    TRY(pileus_context_create(&options, &context, error));
+    trial_runner *runner = NULL;
+    pileus_status status = ALLOCATE(runner, 1, error);
+    THEN(status, runner_create(runner, trial, context, error));
+    for (int steps = 1; steps <= TRIAL_STEPS; steps++)
+        THEN(status, find_outcome(trial, runner, steps, &trial->expected[steps - 1], error));
+    if (runner)
+        runner_free(runner);
+    free(runner);
+    pileus_context_destroy(context);
+    return status;
+}
+
+pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_trial **made,
+                           pileus_error *error) {
+    TRY(ALLOCATE(*made, 1, error));
+    storm_trial *trial = *made;
+    shrink_case(trial, storm);
+    executor_open(&trial->host, gpu, false);
+    host_copy_create(&trial->start, &trial->host, &trial->storm, trial->columns);
+    host_copy_create(&trial->result, &trial->host, &trial->storm, trial->columns);
+    grid_array_create(&trial->reflectivity, &trial->host, &trial->start.layout, false);
+    TRY(executor_finish(&trial->host, error));
+    host_copy_start_case(&trial->start, &trial->storm);
+    disturb(&trial->start, &trial->storm);
+    TRY(work_out_on_host(trial, gpu->options.isa, error));
+    return runner_create(&trial->on_gpu, trial, gpu, error);
+}
+
+void trial_destroy(storm_trial *trial) {
+    if (!trial)
+        return;
+    runner_free(&trial->on_gpu);
+    host_copy_free(&trial->start, &trial->host);
+    host_copy_free(&trial->result, &trial->host);
+    grid_array_free(&trial->reflectivity, &trial->host);
+    free(trial);
+}
+
+pileus_status trial_run(storm_trial *trial, int steps, pileus_error *error) {
+    trial_outcome outcome;
+    TRY(find_outcome(trial, &trial->on_gpu, steps, &outcome, error));
+    if (memcmp(&outcome, &trial->expected[steps - 1], sizeof outcome) == 0)
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_DEVICE,
+                "it gives wrong numbers: its steps of a small known storm differ from the CPU's");
+}

@@ -1,0 +1,191 @@
+/* The checks on a storm's GPUs, and what is done when one fails. See docs/gpu-checks.md. */
+#include "base/common.h"
+#include "base/finite.h"
+#include "src/storm/inside.h"
+
+/* The scheme is stable to 1.43 or 1.62, by its order. A flow may touch that and recover. */
+static const float UNSTABLE_COURANT = 2.0f;
+
+void model_try_gpu(storm_model *model) {
+    if (!model->place.on_gpu)
+        return;
+    executor_finish(&model->place, NULL);
+    const bool is_first = !model->trial;
+    pileus_error cause;
+    pileus_status status = model->place.status;
+    if (is_first)
+        THEN(status, trial_create(model->storm, model->engine->context, &model->trial, &cause));
+    THEN(status, trial_run(model->trial, is_first ? TRIAL_STEPS : 1, &cause));
+    executor_note(&model->place, status, &cause);
+}
+
+static pileus_status check_divergence(const storm_statistics *s, pileus_error *error) {
+    if (s->divergence_after <= s->divergence_allowed)
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_RESULT,
+                "the pressure left a divergence of %.2g kg/m3/s, where rounding explains %.2g",
+                s->divergence_after, s->divergence_allowed);
+}
+
+static bool is_finite(const storm_model *model, const host_copy *copy, int field) {
+    const column_box box = field_box(model->storm, field, copy->layout.box);
+    const ptrdiff_t stride_z = copy->layout.stride_z,
+                    stride_y = field_is_by_column(field) ? stride_z : copy->layout.stride_y;
+    const int levels = field_levels(model->storm, field);
+    int spoiled = 0;
+#pragma omp parallel for num_threads(model->engine->context->options.threads) reduction(| : spoiled)
+    for (int j = 0; j < box.ny; j++)
+        for (int k = 0; k < levels; k++)
+            spoiled |=
+                !row_is_finite(copy->field[field].at + j * stride_y + k * stride_z, box.nx, 1);
+    return !spoiled;
+}
+
+static pileus_status check_finite(const storm_model *model, const host_copy *copy,
+                                  pileus_error *error) {
+    for (int f = 0; f < STORM_FIELDS; f++)
+        if (model->has_laid_nan || (copy->field[f].at && !is_finite(model, copy, f)))
+            return FAIL(error, PILEUS_ERROR_RESULT, "a field held NaN or an infinity by step %lld",
+                        (long long)model->state.step);
+    return PILEUS_OK;
+}
+
+/* Messages spread one GPU's error to every rank within a step. So if all pass their trials, the one
+ * at fault cannot be told, and none is kept. */
+static pileus_status blame_every_gpu(storm_model *model, const pileus_error *doubt, bool *lost,
+                                     pileus_error *error) {
+    pileus_error cause;
+    error_set(&cause, "%s wrong numbers: %s",
+              model->gpus > 1 ? "it or another of the run's GPUs gave" : "it gave", doubt->message);
+    if (model->place.on_gpu)
+        executor_note(&model->place, PILEUS_ERROR_DEVICE, &cause);
+    return model_gather_reports(model, lost, error);
+}
+
+pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics *statistics,
+                                     bool *lost, pileus_error *error) {
+    pileus_error doubt;
+    const bool is_doubted = model->gpus > 0 && model->has_projected &&
+                            check_divergence(statistics, &doubt) != PILEUS_OK;
+    if (is_doubted)
+        model_try_gpu(model);
+    TRY(model_gather_reports(model, lost, error));
+    return is_doubted && !*lost ? blame_every_gpu(model, &doubt, lost, error) : PILEUS_OK;
+}
+
+pileus_status model_vouch_for_copy(storm_model *model, const host_copy *copy, bool *lost,
+                                   pileus_error *error) {
+    pileus_error doubt = {""};
+    pileus_status status = check_finite(model, copy, &doubt);
+    if (model->gpus > 0 && model->has_projected) {
+        storm_statistics statistics = {0};
+        subdomain_survey_divergence(&model->subdomain, &statistics);
+        THEN(status, check_divergence(&statistics, &doubt));
+    }
+    model_try_gpu(model);
+    TRY(model_gather_reports(model, lost, error));
+    if (*lost || team_agree(model->team, status, &doubt) == PILEUS_OK)
+        return PILEUS_OK;
+    return model->gpus > 0 ? blame_every_gpu(model, &doubt, lost, error)
+                           : FAIL(error, PILEUS_ERROR_RESULT, "%s", doubt.message);
+}
+
+static pileus_status explain_instability(const storm_model *model, plane_peak peak,
+                                         pileus_error *error) {
+    const storm_case *storm = model->storm;
+    const double dt = case_dt(storm);
+    error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
+              model_seconds_now(model), (long long)model->state.step,
+              1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
+    if (!case_is_two_dimensional(storm))
+        error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
+    error_append(error, "z = %.4g km, where ",
+                 1e-3 * cell_middle(&storm->z, LESSER(peak.cell[AXIS_Z], storm->z.cells - 1)));
+    if (peak.value < 1e6f)
+        error_append(error, "the wind crosses %.3g cells in a step of %g s", model->courant, dt);
+    else
+        error_append(error, "the wind has no bound with a step of %g s", dt);
+    error_append(error, "; try --set time_step=%g, or less",
+                 dt >= 2.0 ? floor(dt / 2.0) : dt / 2.0);
+    return PILEUS_ERROR_RESULT;
+}
+
+/* Whichever GPU fails its trial explains it. If none does, the steps are taken again. */
+static pileus_status open_inquiry(storm_model *model, plane_peak peak, pileus_error *error) {
+    bool lost = false;
+    model_try_gpu(model);
+    TRY(model_gather_reports(model, &lost, error));
+    if (!lost)
+        model->inquiry = (instability){.step = model->state.step, .peak = peak};
+    return model_place_afresh(model, error);
+}
+
+pileus_status model_pursue_inquiry(storm_model *model, bool *lost, pileus_error *error) {
+    if (model->inquiry.step != model->state.step + 1)
+        return PILEUS_OK;
+    TRY(model_copy_to_host(model, false, lost, error));
+    if (*lost)
+        return model_place_afresh(model, error);
+    if (!model_fits_on_hosts(model))
+        return PILEUS_OK;
+    instability inquiry = model->inquiry;
+    inquiry.is_on_hosts = true;
+    inquiry.had_gpu = model->place.on_gpu;
+    bool retired = false;
+    context_retire_gpu(model->engine->context);
+    TRY(model_gather_reports(model, &retired, error));
+    TRY(model_place_afresh(model, error));
+    model->inquiry = inquiry;
+    return PILEUS_OK;
+}
+
+/* The GPUs were retired in silence, so this says why they stay so. */
+static pileus_status convict_retired_gpus(storm_model *model, bool had_gpu,
+                                          const pileus_error *doubt, pileus_error *error) {
+    pileus_error cause;
+    error_set(&cause, "it or another of the run's GPUs gave wrong numbers: %s", doubt->message);
+    pileus_context *context = model->engine->context;
+    pileus_status status = PILEUS_OK;
+    if (had_gpu) {
+        context_lock_gpu(context);
+        status = context_fall_back(context, &cause, error);
+        context_leave_gpu(context);
+    }
+    return team_agree(model->team, status, error);
+}
+
+static pileus_status close_inquiry(storm_model *model, pileus_error *error) {
+    const instability inquiry = model->inquiry;
+    model->inquiry = (instability){0};
+    pileus_error doubt;
+    error_set(&doubt,
+              "the flow ran wild at step %lld, and not in the same way when that was repeated",
+              (long long)inquiry.step);
+    bool lost = false;
+    TRY(inquiry.is_on_hosts ? convict_retired_gpus(model, inquiry.had_gpu, &doubt, error)
+                            : blame_every_gpu(model, &doubt, &lost, error));
+    return model_place_afresh(model, error);
+}
+
+static bool is_same_peak(plane_peak a, plane_peak b) {
+    return a.value == b.value && a.cell[AXIS_X] == b.cell[AXIS_X] &&
+           a.cell[AXIS_Y] == b.cell[AXIS_Y] && a.cell[AXIS_Z] == b.cell[AXIS_Z];
+}
+
+pileus_status model_check_stability(storm_model *model, pileus_error *error) {
+    plane_peak peak = model->reports[0].courant;
+    for (int r = 1; r < model->team->size; r++)
+        peak = higher_peak(peak, model->reports[r].courant);
+    model->courant = (double)peak.value;
+    const instability *inquiry = &model->inquiry;
+    const bool is_stable = peak.value >= 0.0f && peak.value <= UNSTABLE_COURANT;
+    if (inquiry->step == model->state.step)
+        return is_same_peak(peak, inquiry->peak) ? explain_instability(model, peak, error)
+                                                 : close_inquiry(model, error);
+    if (is_stable)
+        return PILEUS_OK;
+    if (inquiry->step > 0)
+        return close_inquiry(model, error);
+    return model->gpus > 0 ? open_inquiry(model, peak, error)
+                           : explain_instability(model, peak, error);
+}

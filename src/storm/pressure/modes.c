@@ -1,0 +1,166 @@
+#include "src/storm/pressure/modes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "src/storm/sides.h"
+#include "src/storm/tables.h"
+
+/* A mode whose condition number may be greater gets 64 bits. */
+static const double MOST_SINGLE_CONDITION = 1000.0;
+
+enum { MOST_IN_COLUMN = 3 };
+
+pileus_status pressure_create(pressure_solver *solver, const storm_case *storm,
+                              pileus_error *error) {
+    *solver = (pressure_solver){.storm = storm};
+    const case_axis *z = &storm->z;
+    double mass[MOST_LEVELS] = {0}, conductance[MOST_LEVELS] = {0};
+    for (int k = 0; k < z->cells; k++)
+        mass[k] = layer_mass(storm, k);
+    for (int k = 1; k < z->cells; k++)
+        conductance[k] = storm->interface[k].density / (cell_middle(z, k) - cell_middle(z, k - 1));
+    return vertical_modes_create(&solver->vertical, z->cells, mass, conductance, error);
+}
+
+void pressure_free(pressure_solver *solver) {
+    pileus_batch_destroy(solver->batch);
+    vertical_modes_free(&solver->vertical);
+    solver->batch = NULL;
+}
+
+/* The cell beside `cell`, or -1 beyond a side that is not periodic. */
+static int neighbour(const case_axis *axis, int cell, int direction) {
+    const int next = cell + direction;
+    if (next >= 0 && next < axis->cells)
+        return next;
+    return axis->low == SIDE_PERIODIC && axis->cells > 1 ? next - direction * axis->cells : -1;
+}
+
+/* One column of the lower triangle, with the diagonal first. */
+typedef struct matrix_column {
+    int count;
+    int32_t row[2 * MOST_IN_COLUMN];
+    double value[2 * MOST_IN_COLUMN];
+} matrix_column;
+
+/* Only the gravest mode passes an open side: see relieve(). */
+static void add_face(matrix_column *column, const storm_case *storm, const int *cell, int along,
+                     int direction, int mode) {
+    const case_axis *axis = axis_of(storm, along);
+    const double length = cell_width(axis_of(storm, AXIS_Y - along), cell[AXIS_Y - along]);
+    const int next = neighbour(axis, cell[along], direction);
+    if (next < 0) {
+        if (mode == 0 && (direction < 0 ? axis->low : axis->high) == SIDE_OPEN)
+            column->value[0] += length / relief_distance(axis);
+        return;
+    }
+    const double joint = 2.0 * length / (cell_width(axis, cell[along]) + cell_width(axis, next));
+    column->value[0] += joint;
+    if (next > cell[along]) {
+        column->row[column->count] =
+            column->row[0] + (next - cell[along]) * (along == AXIS_X ? 1 : storm->x.cells);
+        column->value[column->count++] = -joint;
+    }
+}
+
+static bool is_closed(const storm_case *storm) {
+    return storm->x.low != SIDE_OPEN && storm->x.high != SIDE_OPEN && storm->y.low != SIDE_OPEN &&
+           storm->y.high != SIDE_OPEN;
+}
+
+/* A closed domain's gravest mode is singular, and is pinned to 0 in the first cell. */
+static matrix_column column_of(const pressure_solver *solver, int32_t unknown, int mode) {
+    const storm_case *storm = solver->storm;
+    const int cell[] = {unknown % storm->x.cells, unknown / storm->x.cells};
+    const double area = cell_width(&storm->x, cell[0]) * cell_width(&storm->y, cell[1]);
+    matrix_column column = {1, {unknown}, {area * solver->vertical.eigenvalue[mode]}};
+    for (int along = AXIS_X; along <= AXIS_Y; along++)
+        for (int direction = -1; direction <= 1; direction += 2)
+            add_face(&column, storm, cell, along, direction, mode);
+    if (mode == 0 && unknown == 0 && is_closed(storm))
+        column.value[0] *= 2.0;
+    return column;
+}
+
+static int32_t unknowns(const storm_case *storm) {
+    return storm->x.cells * storm->y.cells;
+}
+
+static void fill_mode(int member, double *value, void *argument) {
+    const pressure_solver *solver = argument;
+    for (int32_t unknown = 0; unknown < unknowns(solver->storm); unknown++) {
+        const matrix_column column = column_of(solver, unknown, solver->first + member);
+        for (int e = 0; e < column.count; e++)
+            *value++ = column.value[e];
+    }
+}
+
+/* The ordering is our own, so that the bits do not follow a library's version. */
+static pileus_status analyse(pressure_solver *solver, pileus_context *context,
+                             pileus_error *error) {
+    const int32_t n = unknowns(solver->storm);
+    int64_t *start = NULL;
+    int32_t *row = NULL;
+    pileus_status status = ALLOCATE(start, (size_t)n + 1, error);
+    THEN(status, ALLOCATE(row, (size_t)n * MOST_IN_COLUMN, error));
+    for (int32_t unknown = 0; unknown < n && status == PILEUS_OK; unknown++) {
+        const matrix_column column = column_of(solver, unknown, 0);
+        for (int e = 0; e < column.count; e++)
+            row[start[unknown] + e] = column.row[e];
+        start[unknown + 1] = start[unknown] + column.count;
+    }
+    const pileus_batch_options options = {.symmetric = true, .ordering = PILEUS_ORDERING_LANDMARKS};
+    THEN(status, pileus_batch_create(context, &(pileus_sparse){n, start, row, NULL}, &options,
+                                     &solver->batch, error));
+    free(start);
+    free(row);
+    return status;
+}
+
+static pileus_precision precision_for(const pressure_solver *solver, int mode) {
+    const storm_case *storm = solver->storm;
+    const double greatest =
+        4.0 / (storm->x.step * storm->x.step) +
+        (case_is_two_dimensional(storm) ? 0.0 : 4.0 / (storm->y.step * storm->y.step));
+    return greatest > MOST_SINGLE_CONDITION * solver->vertical.eigenvalue[mode]
+               ? PILEUS_PRECISION_64
+               : PILEUS_PRECISION_32;
+}
+
+pileus_status pressure_take_modes(pressure_solver *solver, pileus_context *context, int first,
+                                  int count, pileus_error *error) {
+    if (count == solver->count && (first == solver->first || count == 0))
+        return PILEUS_OK;
+    if (!solver->batch)
+        TRY(analyse(solver, context, error));
+    pileus_precision precision[MOST_LEVELS];
+    for (int m = 0; m < count; m++)
+        precision[m] = precision_for(solver, first + m);
+    solver->first = first;
+    solver->count = 0;
+    const pileus_batch_members members = {
+        .count = count, .fill = fill_mode, .fill_data = solver, .precision_of = precision};
+    TRY(pileus_batch_factor(solver->batch, &members, error));
+    solver->count = count;
+    return PILEUS_OK;
+}
+
+pileus_status pressure_solve(pressure_solver *solver, pileus_memory memory, const float *b,
+                             float *x, pileus_error *error) {
+    if (solver->count == 0)
+        return PILEUS_OK;
+    const pileus_batch_strides planes = {unknowns(solver->storm), 1};
+    const pileus_batch_system system = {memory, PILEUS_PRECISION_32, b, x, planes, planes};
+    const pileus_status status = pileus_batch_solve(solver->batch, &system, error);
+    return status == PILEUS_ERROR_RESULT ? PILEUS_OK : status;
+}
+
+/* Nested dissection fills a column as the logarithm of the plane's shorter side. */
+double pressure_bytes(const storm_case *storm, double modes) {
+    static const double ANALYSIS_BYTES = 600.0;
+    const double side = fmin(storm->x.cells, storm->y.cells);
+    const double factor_bytes = fmax(4.0 + 11.5 * log2(side), 32.0);
+    return modes > 0.0 ? unknowns(storm) * (ANALYSIS_BYTES + (modes + 2.0) * factor_bytes) : 0.0;
+}

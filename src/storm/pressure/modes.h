@@ -1,0 +1,33 @@
+/* A rank's modes of the pressure: a sparse matrix over the whole plane for each. A row is
+ * area (eigenvalue - horizontal Laplacian), which is symmetric on any stretching. */
+#ifndef PRESSURE_MODES_H
+#define PRESSURE_MODES_H
+
+#include "physics/dynamics/vertical_modes.h"
+#include "pileus/lu_batch.h"
+#include "src/case/case.h"
+
+typedef struct pressure_solver {
+    const storm_case *storm;
+    vertical_modes vertical;
+    pileus_batch *batch; /* NULL until the rank has had modes */
+    int first, count;    /* those that are factored */
+} pressure_solver;
+
+/* Free it whatever happens. */
+pileus_status pressure_create(pressure_solver *solver, const storm_case *storm,
+                              pileus_error *error);
+void pressure_free(pressure_solver *solver);
+
+/* Does nothing if those are its modes already. The context is the same every time. */
+pileus_status pressure_take_modes(pressure_solver *solver, pileus_context *context, int first,
+                                  int count, pileus_error *error);
+
+/* On compact planes. A solution that is not finite is no error here: it shows in the flow. */
+pileus_status pressure_solve(pressure_solver *solver, pileus_memory memory, const float *b,
+                             float *x, pileus_error *error);
+
+/* About what that many modes take on the host: their factors, and the analysis. */
+double pressure_bytes(const storm_case *storm, double modes);
+
+#endif

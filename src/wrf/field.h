@@ -1,0 +1,33 @@
+/* Reads one variable of a WRF file as floats in WRF's units, however it is ordered and packed. */
+#ifndef WRF_FIELD_H
+#define WRF_FIELD_H
+
+#include "src/wrf/file.h"
+
+/* The columns to read, and the array that receives them. */
+typedef struct wrf_target {
+    wrf_shape shape;
+    column_box box;
+    const pileus_grid *grid;
+    float *values;
+} wrf_target;
+
+/* Refuses NaN, infinities and fill values, naming the cell. A variable that lacks the time or a
+ * horizontal dimension is the same all along it. */
+pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error);
+
+/* The same, with NaN for each such value. */
+pileus_status wrf_read_with_gaps(const wrf_file *file, int id, wrf_target target,
+                                 pileus_error *error);
+
+/* False if wrf_read_field() refuses it. */
+bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float *values);
+
+/* One level, counted from the ground, of a box of the variable's own points, which may be faces.
+ * They go to values[y][x], with NaN for those that are missing. The caller checks the dimensions.
+ * Units that cannot be converted stay as they are.
+ */
+pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
+                             int level, float *values, pileus_error *error);
+
+#endif

@@ -1,0 +1,179 @@
+#include "src/wrf/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "src/wrf/seal.h"
+
+/* WRF's own name first, then those that xarray, xwrf and salem leave. */
+static const char *const AXIS_NAMES[AXES][4] = {
+    [AXIS_TIME] = {"Time", "time", "XTIME", "Times"}, [AXIS_LEVEL] = {"bottom_top", "z"},
+    [AXIS_FACE] = {"bottom_top_stag", "z_stag"},      [AXIS_Y] = {"south_north", "y"},
+    [AXIS_Y_FACE] = {"south_north_stag", "y_stag"},   [AXIS_X] = {"west_east", "x"},
+    [AXIS_X_FACE] = {"west_east_stag", "x_stag"},
+};
+
+const char *wrf_axis_name(wrf_axis axis) {
+    return AXIS_NAMES[axis][0];
+}
+
+int wrf_find(const wrf_file *file, const char *name) {
+    int id = NO_VARIABLE;
+    return nc_inq_varid(file->nc, name, &id) == NC_NOERR ? id : NO_VARIABLE;
+}
+
+int wrf_find_current(const wrf_file *file, const char *name) {
+    char restart_name[NC_MAX_NAME + 1];
+    snprintf(restart_name, sizeof restart_name, "%s_2", name);
+    const int id = wrf_find(file, name);
+    return id != NO_VARIABLE ? id : wrf_find(file, restart_name);
+}
+
+wrf_dimension wrf_dimension_of(const wrf_file *file, int id) {
+    wrf_dimension dimension = {.id = id, .axis = AXIS_OTHER};
+    if (nc_inq_dim(file->nc, id, dimension.name, &dimension.length) != NC_NOERR)
+        return (wrf_dimension){.id = id, .axis = AXIS_OTHER};
+    for (int axis = 0; axis < AXES; axis++)
+        for (int n = 0; n < COUNT_OF(AXIS_NAMES[0]) && AXIS_NAMES[axis][n]; n++)
+            if (strcmp(dimension.name, AXIS_NAMES[axis][n]) == 0)
+                dimension.axis = (wrf_axis)axis;
+    return dimension;
+}
+
+wrf_variable wrf_variable_of(const wrf_file *file, int id) {
+    wrf_variable variable = {.id = id};
+    int ids[NC_MAX_VAR_DIMS];
+    if (nc_inq_var(file->nc, id, variable.name, &variable.type, &variable.rank, ids, NULL) !=
+            NC_NOERR ||
+        nc_inq_type(file->nc, variable.type, NULL, &variable.value_bytes) != NC_NOERR)
+        return (wrf_variable){.id = id};
+    for (int d = 0; d < variable.rank && variable.rank <= WRF_MAX_RANK; d++) {
+        variable.dimension[d] = wrf_dimension_of(file, ids[d]);
+        if (!variable.dimension[d].name[0])
+            return (wrf_variable){.id = id};
+    }
+    return variable;
+}
+
+static bool has_whole_attributes(int nc, int variable) {
+    int count = 0, result = nc_inq_varnatts(nc, variable, &count);
+    for (int a = 0; a < count && result == NC_NOERR; a++) {
+        char name[NC_MAX_NAME + 1] = "";
+        result = nc_inq_attname(nc, variable, a, name);
+        if (result == NC_NOERR)
+            result = nc_inq_att(nc, variable, name, NULL, NULL);
+    }
+    return result == NC_NOERR;
+}
+
+pileus_status wrf_read_header(wrf_file *file, pileus_error *error) {
+    int groups = 0;
+    if (!has_whole_attributes(file->nc, NC_GLOBAL) ||
+        nc_inq(file->nc, &file->dimensions, &file->variables, NULL, NULL) != NC_NOERR ||
+        nc_inq_grps(file->nc, &groups, NULL) != NC_NOERR)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is damaged: its global attributes cannot be read; copy it again",
+                    file->path);
+    file->has_groups = groups > 0;
+    for (int id = 0; id < file->variables; id++)
+        if (!has_whole_attributes(file->nc, id) || !wrf_variable_of(file, id).name[0]) {
+            char name[NC_MAX_NAME + 1] = "";
+            const bool is_named = nc_inq_varname(file->nc, id, name) == NC_NOERR;
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s is damaged: the header of %s cannot be read; copy it again (renaming "
+                        "within a NetCDF-4 file can also do that)",
+                        file->path, is_named ? name : "a variable");
+        }
+    return PILEUS_OK;
+}
+
+double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise) {
+    size_t length = 0;
+    double value = otherwise;
+    if (nc_inq_attlen(file->nc, variable, name, &length) != NC_NOERR || length != 1 ||
+        nc_get_att_double(file->nc, variable, name, &value) != NC_NOERR)
+        return otherwise;
+    return value;
+}
+
+void wrf_text(const wrf_file *file, int variable, const char *name, char *text, size_t room) {
+    char *whole = netcdf_text(file->nc, variable, name);
+    snprintf(text, room, "%s", whole ? whole : "");
+    free(whole);
+}
+
+pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable, int result,
+                              pileus_error *error) {
+    if (result == NC_ENOFILTER)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s is compressed by a filter that is not installed, such as zstd; set "
+                    "HDF5_PLUGIN_PATH to the folder of its plugin, or convert the file with "
+                    "nccopy -F none where it can be read",
+                    file->path, variable->name);
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s: %s cannot be read (%s); the file is damaged, or memory is short", file->path,
+                variable->name, nc_strerror(result));
+}
+
+/* The length that a variable of this shape must have along an axis. */
+static size_t expected_length(const wrf_file *file, wrf_axis axis, wrf_shape shape) {
+    switch (axis) {
+    case AXIS_TIME:
+        return file->times;
+    case AXIS_LEVEL:
+        return shape == SHAPE_CELL ? (size_t)file->size.nz : 1;
+    case AXIS_FACE:
+        return shape == SHAPE_FACE ? (size_t)file->size.nz + 1 : 1;
+    case AXIS_Y:
+        return (size_t)file->size.ny;
+    case AXIS_X:
+        return (size_t)file->size.nx;
+    default:
+        return 1;
+    }
+}
+
+static pileus_status check_dimension(const wrf_file *file, const wrf_variable *variable,
+                                     const wrf_dimension *dimension, wrf_shape shape,
+                                     pileus_error *error) {
+    if (dimension->length == expected_length(file, dimension->axis, shape))
+        return PILEUS_OK;
+    if (dimension->axis == AXIS_FACE && shape == SHAPE_FACE)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s has %zu faces along %s, but %d layers need %d; cut both vertical "
+                    "dimensions together, as in ncks -d bottom_top,0,19 -d bottom_top_stag,0,20",
+                    file->path, variable->name, dimension->length, dimension->name, file->size.nz,
+                    file->size.nz + 1);
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "%s: %s has the dimension %s of length %zu, which does not belong to it in WRF's "
+                "grid; rename it, or keep one index as in ncks -d %s,0",
+                file->path, variable->name, dimension->name, dimension->length, dimension->name);
+}
+
+pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable, wrf_shape shape,
+                              pileus_error *error) {
+    if (variable->type == NC_NAT || variable->type == NC_CHAR || variable->type >= NC_STRING ||
+        variable->rank > WRF_MAX_RANK)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s is not a field of numbers", file->path,
+                    variable->name);
+    bool has[AXES] = {false};
+    for (int d = 0; d < variable->rank; d++) {
+        const wrf_dimension *dimension = &variable->dimension[d];
+        if (has[dimension->axis] && dimension->length > 1)
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s has the axis %s twice", file->path,
+                        variable->name, dimension->name);
+        has[dimension->axis] = dimension->axis != AXIS_OTHER;
+    }
+    const wrf_axis vertical = shape == SHAPE_CELL ? AXIS_LEVEL : AXIS_FACE;
+    if (shape != SHAPE_COLUMN && !has[vertical])
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s: %s %s; it must be a field with the dimension %s", file->path,
+                    variable->name,
+                    variable->rank == 0 ? "is a scalar" : "has no such levels as WRF's",
+                    wrf_axis_name(vertical));
+    for (int d = 0; d < variable->rank; d++)
+        TRY(check_dimension(file, variable, &variable->dimension[d], shape, error));
+    return PILEUS_OK;
+}

@@ -1,0 +1,255 @@
+#include "src/wrf/read.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/exact_math.h"
+#include "base/memory.h"
+#include "physics/microphysics/wsm5/constants.h"
+#include "src/io/console.h"
+#include "src/wrf/field.h"
+#include "src/wrf/theta.h"
+#include "src/wrf/units.h"
+#include "src/wrf/water.h"
+
+const char *wrf_species_name(int array) {
+    static const char *const NAMES[] = {[WSM5_QV] = "QVAPOR",
+                                        [WSM5_QC] = "QCLOUD",
+                                        [WSM5_QR] = "QRAIN",
+                                        [WSM5_QI] = "QICE",
+                                        [WSM5_QS] = "QSNOW"};
+    return NAMES[array];
+}
+
+static bool is_wsm3(const wrf_file *file) {
+    return wrf_number(file, NC_GLOBAL, "MP_PHYSICS", 0.0) == 3.0;
+}
+
+typedef struct patch_reader {
+    const wrf_file *file;
+    model_patch *patch;
+    int threads;
+    pileus_error *error;
+} patch_reader;
+
+#define FOR_EACH_CELL(at, patch)                                                                   \
+    for (ptrdiff_t level = 0, columns = (ptrdiff_t)box_columns((patch)->box);                      \
+         level < (patch)->grid.nz; level++)                                                        \
+        for (ptrdiff_t at = level * (patch)->grid.stride_z;                                        \
+             (at) < level * (patch)->grid.stride_z + columns; (at)++)
+
+/* A variable that is absent is zero. */
+static pileus_status read_array(const patch_reader *r, int id, int array) {
+    model_patch *patch = r->patch;
+    if (id == NO_VARIABLE) {
+        memset(patch->array[array], 0, patch_array_floats(patch, array) * sizeof(float));
+        return PILEUS_OK;
+    }
+    const wrf_shape shape = wsm5_is_surface(array) ? SHAPE_COLUMN : SHAPE_CELL;
+    return wrf_read_field(
+        r->file, id, (wrf_target){shape, patch->box, &patch->grid, patch->array[array]}, r->error);
+}
+
+/* The density comes last, so its array serves as a buffer until then. */
+static pileus_status add_variable(const patch_reader *r, const char *name, int array) {
+    const int id = wrf_find(r->file, name);
+    if (id == NO_VARIABLE)
+        return PILEUS_OK;
+    TRY(read_array(r, id, WSM5_DENSITY));
+    FOR_EACH_CELL (at, r->patch)
+        r->patch->array[array][at] += r->patch->array[WSM5_DENSITY][at];
+    return PILEUS_OK;
+}
+
+typedef struct valid_range {
+    const char *what, *unit;
+    float low, high;
+} valid_range;
+
+static pileus_status check_range(const patch_reader *r, int array, valid_range range) {
+    const model_patch *patch = r->patch;
+    FOR_EACH_CELL (at, patch) {
+        if (level > 0 && wsm5_is_surface(array))
+            return PILEUS_OK;
+        const float value = patch->array[array][at];
+        if (value >= range.low && value <= range.high)
+            continue;
+        const ptrdiff_t column = at % patch->grid.stride_z;
+        return FAIL(r->error, PILEUS_ERROR_INPUT,
+                    "%s: %s is %g %s at bottom_top=%td, south_north=%td, west_east=%td (counted "
+                    "from 0), which is impossible; it must be %g to %g",
+                    r->file->path, range.what, (double)value, range.unit,
+                    r->file->reversed[AXIS_LEVEL] ? patch->grid.nz - 1 - level : level,
+                    patch->box.y + column / patch->box.nx, patch->box.x + column % patch->box.nx,
+                    (double)range.low, (double)range.high);
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status read_thickness(const patch_reader *r) {
+    model_patch *patch = r->patch;
+    pileus_grid faces = patch->grid;
+    faces.nz++;
+    const size_t floats = (size_t)(faces.stride_z * faces.nz);
+    float *ph = memory_allocate(2 * floats, sizeof *ph, r->error);
+    if (!ph)
+        return PILEUS_ERROR_MEMORY;
+    float *phb = ph + floats;
+    pileus_status status = wrf_read_field(
+        r->file, r->file->geopotential, (wrf_target){SHAPE_FACE, patch->box, &faces, ph}, r->error);
+    if (status == PILEUS_OK)
+        status = wrf_read_field(r->file, wrf_find(r->file, "PHB"),
+                                (wrf_target){SHAPE_FACE, patch->box, &faces, phb}, r->error);
+    if (status == PILEUS_OK) {
+        FOR_EACH_CELL (at, patch) {
+            const ptrdiff_t above = at + faces.stride_z;
+            patch->array[WSM5_THICKNESS][at] =
+                (ph[above] + phb[above]) / WRF_GRAVITY - (ph[at] + phb[at]) / WRF_GRAVITY;
+        }
+    }
+    free(ph);
+    TRY(status);
+    return check_range(r, WSM5_THICKNESS,
+                       (valid_range){"the layer's thickness (from PH + PHB)", "m", 1e-3f, 1e5f});
+}
+
+static pileus_status read_pressure(const patch_reader *r) {
+    model_patch *patch = r->patch;
+    TRY(read_array(r, wrf_find(r->file, "P"), WSM5_PRESSURE));
+    TRY(add_variable(r, "PB", WSM5_PRESSURE));
+    TRY(check_range(r, WSM5_PRESSURE, (valid_range){"the pressure (P + PB)", "Pa", 1e-3f, 2e5f}));
+#pragma omp parallel for collapse(2) num_threads(r->threads)
+    for (int k = 0; k < patch->grid.nz; k++)
+        for (size_t column = 0; column < box_columns(patch->box); column++) {
+            const size_t at = column + (size_t)(k * patch->grid.stride_z);
+            const float ratio = patch->array[WSM5_PRESSURE][at] / 1e5f;
+            patch->array[WSM5_EXNER][at] =
+                (float)exact_pow((double)ratio, (double)(R_DRY / CP_DRY));
+        }
+    return PILEUS_OK;
+}
+
+/* Any step replaces these, so a missing value is no reason to refuse. With no step, it stays NaN.
+ */
+static pileus_status read_last_step(const patch_reader *r) {
+    static const char *const NAMES[] = {"RAINNCV", "SNOWNCV", "SR"};
+    for (int n = 0; n < COUNT_OF(NAMES); n++) {
+        const int id = wrf_find(r->file, NAMES[n]), array = WSM5_STEP_PRECIPITATION + n;
+        const wrf_target target = {SHAPE_COLUMN, r->patch->box, &r->patch->grid,
+                                   r->patch->array[array]};
+        TRY(id == NO_VARIABLE ? read_array(r, id, array)
+                              : wrf_read_with_gaps(r->file, id, target, r->error));
+    }
+    return PILEUS_OK;
+}
+
+static pileus_status read_water(const patch_reader *r) {
+    for (int species = WSM5_QV; species <= WSM5_QS; species++)
+        TRY(read_array(r, wrf_find(r->file, wrf_species_name(species)), species));
+    for (int ice = 0; ice < OTHER_ICES; ice++)
+        TRY(add_variable(r, wrf_other_ice(ice), WSM5_QS));
+    for (int species = WSM5_QV; species <= WSM5_QS; species++)
+        TRY(check_range(r, species,
+                        (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
+                                      species == WSM5_QV ? 0.25f : 0.1f}));
+    TRY(read_last_step(r));
+    TRY(read_array(r, wrf_find(r->file, "RAINNC"), WSM5_PRECIPITATION));
+    TRY(read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL));
+    TRY(check_range(r, WSM5_PRECIPITATION, (valid_range){"RAINNC", "mm", -10.0f, 1e8f}));
+    return check_range(r, WSM5_SNOWFALL, (valid_range){"SNOWNC", "mm", -10.0f, 1e8f});
+}
+
+/* Leaves the temperature in the density's array. */
+static pileus_status read_theta(const patch_reader *r) {
+    float *const *array = r->patch->array;
+    TRY(read_array(r, r->file->temperature, WSM5_THETA));
+    FOR_EACH_CELL (at, r->patch) {
+        array[WSM5_THETA][at] += WRF_BASE_THETA;
+        if (r->file->temperature_is_moist)
+            array[WSM5_THETA][at] /= 1.0f + R_VAPOUR / R_DRY * array[WSM5_QV][at];
+        array[WSM5_DENSITY][at] = array[WSM5_THETA][at] * array[WSM5_EXNER][at];
+    }
+    return check_range(
+        r, WSM5_DENSITY,
+        (valid_range){"the temperature (from T + 300 and the pressure)", "K", 50.0f, 450.0f});
+}
+
+static void move_water(float *from, float *to) {
+    *to += *from;
+    *from = 0.0f;
+}
+
+pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
+                             pileus_error *error) {
+    const patch_reader reader = {file, patch, threads, error};
+    TRY(read_thickness(&reader));
+    TRY(read_pressure(&reader));
+    TRY(read_water(&reader));
+    TRY(read_theta(&reader));
+    float *const *array = patch->array;
+    const bool frozen_as_liquid = is_wsm3(file);
+    FOR_EACH_CELL (at, patch) {
+        const float t = array[WSM5_DENSITY][at];
+        if (frozen_as_liquid && t < T_MELT) {
+            move_water(&array[WSM5_QC][at], &array[WSM5_QI][at]);
+            move_water(&array[WSM5_QR][at], &array[WSM5_QS][at]);
+        }
+        array[WSM5_DENSITY][at] =
+            array[WSM5_PRESSURE][at] / (R_DRY * t * (1.0f + R_VAPOUR / R_DRY * array[WSM5_QV][at]));
+    }
+    return PILEUS_OK;
+}
+
+/* Between the middles of the lowest and highest layers, dp = rho g dz. Pressures in hPa put that
+ * out by a factor of 3.7, and heights in metres by 9.8. */
+void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch) {
+    static const double MOST_RATIO = 3.0;
+    if (box_columns(patch->box) == 0)
+        return;
+    const ptrdiff_t top = (patch->grid.nz - 1) * patch->grid.stride_z;
+    double weight = 0.0;
+    for (ptrdiff_t at = 0; at <= top; at += patch->grid.stride_z)
+        weight += (at == 0 || at == top ? 0.5 : 1.0) *
+                  (double)(WRF_GRAVITY * patch->array[WSM5_DENSITY][at] *
+                           patch->array[WSM5_THICKNESS][at]);
+    const double fall = (double)(patch->array[WSM5_PRESSURE][0] - patch->array[WSM5_PRESSURE][top]);
+    if (fall > 0.0 && fmax(weight / fall, fall / weight) > MOST_RATIO)
+        console_warning(
+            "%s: the pressure falls by %.4g Pa up the first column, whose air weighs %.4g "
+            "Pa; see that P, PB, PH and PHB are in the units that they state",
+            file->path, fall, weight);
+}
+
+static void name_conversions(const wrf_file *file) {
+    for (int id = 0; id < file->variables; id++) {
+        const wrf_variable variable = wrf_variable_of(file, id);
+        const wrf_units units = wrf_units_of(file, &variable);
+        if (units.factor != 1.0 && !isnan(units.factor))
+            console_notice("%s has %s in %s; it is converted to %s", file->path, variable.name,
+                           units.stated, units.usual);
+    }
+}
+
+void wrf_give_notices(const wrf_file *file) {
+    name_conversions(file);
+    wrf_theta_give_notices(file);
+    pileus_error absent = {""};
+    for (int species = WSM5_QC; species <= (is_wsm3(file) ? WSM5_QR : WSM5_QS); species++)
+        if (wrf_find(file, wrf_species_name(species)) == NO_VARIABLE)
+            error_append(&absent, "%s%s", absent.message[0] ? ", " : "", wrf_species_name(species));
+    if (absent.message[0])
+        console_notice("%s has no %s; starting from zero", file->path, absent.message);
+    for (int ice = 0; ice < OTHER_ICES; ice++)
+        if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE)
+            console_notice("WSM5 has no class for %s; it is added to the snow, QSNOW",
+                           wrf_other_ice(ice));
+    if (is_wsm3(file))
+        console_notice("%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
+                       "and its QRAIN as snow",
+                       file->path);
+    if (file->reversed[AXIS_LEVEL] || file->reversed[AXIS_FACE])
+        console_notice("%s stores its levels from the top down; they are turned into WRF's order",
+                       file->path);
+}

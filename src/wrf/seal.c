@@ -1,0 +1,124 @@
+#include "src/wrf/seal.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <netcdf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/io/pending_file.h"
+#include "src/wrf/results.h"
+
+#define SEAL "PILEUS_CONTENTS"
+
+typedef struct netcdf_name {
+    char text[NC_MAX_NAME + 1];
+    nc_type type;
+} netcdf_name;
+
+/* These two give an empty name past the last. */
+static netcdf_name variable_at(int nc, int id) {
+    netcdf_name name = {.type = NC_NAT};
+    return nc_inq_var(nc, id, name.text, &name.type, NULL, NULL, NULL) == NC_NOERR
+               ? name
+               : (netcdf_name){.type = NC_NAT};
+}
+
+static netcdf_name attribute_at(int nc, int id) {
+    netcdf_name name = {.type = NC_NAT};
+    return nc_inq_attname(nc, NC_GLOBAL, id, name.text) == NC_NOERR ? name
+                                                                    : (netcdf_name){.type = NC_NAT};
+}
+
+char *netcdf_text(int nc, int variable, const char *name) {
+    nc_type type = NC_NAT;
+    size_t length = 0;
+    char *text = NULL, *string = NULL;
+    if (nc_inq_att(nc, variable, name, &type, &length) != NC_NOERR)
+        return NULL;
+    if (type == NC_STRING && length == 1 &&
+        nc_get_att_string(nc, variable, name, &string) == NC_NOERR) {
+        text = strdup(string ? string : "");
+        nc_free_string(1, &string);
+    } else if (type == NC_CHAR && ALLOCATE(text, length + 1, NULL) == PILEUS_OK &&
+               nc_get_att_text(nc, variable, name, text) != NC_NOERR) {
+        text[0] = '\0';
+    }
+    return text;
+}
+
+/* A sum, since the order means nothing. */
+static netcdf_name seal_of(int nc) {
+    char *history = netcdf_text(nc, NC_GLOBAL, "history");
+    uint64_t sum = hash_text(history ? history : "");
+    free(history);
+    netcdf_name name;
+    for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)
+        sum += hash_text(name.text) * (2 * (uint64_t)name.type + 1);
+    for (int id = 0; (name = attribute_at(nc, id)).text[0]; id++)
+        sum += strcmp(name.text, SEAL) == 0 ? 0 : hash_text(name.text);
+    int groups = 0;
+    sum += nc_inq_grps(nc, &groups, NULL) == NC_NOERR ? (uint64_t)groups : 0;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64, sum);
+    return name;
+}
+
+int netcdf_seal(int nc) {
+    const netcdf_name seal = seal_of(nc);
+    return nc_put_att_text(nc, NC_GLOBAL, SEAL, strlen(seal.text), seal.text);
+}
+
+/* Pileus 0.1.0 wrote no seal. Its own attributes came last, and tools add theirs at the end. */
+static bool has_later_attribute(int nc) {
+    int count = 0;
+    return nc_inq_natts(nc, &count) != NC_NOERR ||
+           fnmatch("PILEUS_*", attribute_at(nc, count - 1).text, 0) != 0;
+}
+
+static bool is_unsealed_history_edited(int nc) {
+    static const char ITS_VARIABLES[] =
+        "@(Times|XTIME|ITIMESTEP|[XY]_STAG|T_BASE|XL@(AT|ONG)?(_[UV])|MAPFAC_[MUV]|[FUVWTP]|HGT|PB|"
+        "PHB|PH|PSFC|QVAPOR|QCLOUD|QRAIN|QICE|QSNOW|REFL_10CM|RAINNC|SNOWNC|RAINC|TKE|H_DIABATIC|"
+        "W_UP_MAX|UP_HELI_MAX|WSPD10MAX|TRACER+([0-9]))";
+    netcdf_name name;
+    for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)
+        if (fnmatch(ITS_VARIABLES, name.text, FNM_EXTMATCH) != 0)
+            return true;
+    return has_later_attribute(nc);
+}
+
+/* NCO puts its command, whose last word is its output, on the first line of the history. */
+static bool was_written_by_nco(int nc, const char *path) {
+    char *history = netcdf_text(nc, NC_GLOBAL, "history");
+    if (history)
+        history[strcspn(history, "\n")] = '\0';
+    const char *blank = history ? strrchr(history, ' ') : NULL;
+    const bool was = blank && paths_are_same(blank + 1, path);
+    free(history);
+    return was;
+}
+
+/* Any variable or attribute may be the input's, but only strings were defined after the results. */
+static bool is_unsealed_result_edited(int nc, const char *path) {
+    netcdf_name name, last = {.type = NC_NAT};
+    for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)
+        if (name.type != NC_STRING)
+            last = name;
+    return !wrf_result_named(last.text) ||
+           (has_later_attribute(nc) && was_written_by_nco(nc, path));
+}
+
+bool netcdf_is_edited(int nc, const char *path) {
+    char *seal = netcdf_text(nc, NC_GLOBAL, SEAL);
+    if (seal) {
+        const bool is_broken = strcmp(seal, seal_of(nc).text) != 0;
+        free(seal);
+        return is_broken;
+    }
+    return nc_inq_attid(nc, NC_GLOBAL, "PILEUS_FORMAT_VERSION", NULL) == NC_NOERR
+               ? is_unsealed_result_edited(nc, path)
+               : is_unsealed_history_edited(nc);
+}

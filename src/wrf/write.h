@@ -1,0 +1,30 @@
+/* The result of a microphysics run as a WRF file, which can be the next run's input. */
+#ifndef WRF_WRITE_H
+#define WRF_WRITE_H
+
+#include "src/wrf/file.h"
+
+#define WRF_OUTPUT_VERSION 1
+
+typedef struct wrf_output_request {
+    const wrf_file *input;
+    const char *path;
+    bool diagnostics; /* all four, and not only those that the input holds */
+    pileus_wsm5_settings settings;
+    int steps;
+} wrf_output_request;
+
+/* Whether the output needs this array of the patch. */
+bool wrf_output_needs(const wrf_output_request *request, int array);
+
+/* Collective. Before any work is done, refuses a path or a disk that cannot take the output, a
+ * header that it cannot hold, and a change in place that would lose something. It names what the
+ * output will leave out. */
+pileus_status wrf_output_check(const wrf_output_request *request, const rank_team *team,
+                               pileus_error *error);
+
+/* Collective: each rank writes its own patch. */
+pileus_status wrf_write(const wrf_output_request *request, const model_patch *patch,
+                        const rank_team *team, pileus_error *error);
+
+#endif
