@@ -1,4 +1,4 @@
-/* The files that a command line names, under the rules of src/output/replacing.h. */
+/* The files that a command line names, under the rules of src/io/outputs.h. */
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 

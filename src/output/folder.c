@@ -14,8 +14,8 @@
 #include "base/common.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/outputs.h"
 #include "src/io/pending_file.h"
-#include "src/output/replacing.h"
 
 run_path folder_path(const char *folder, const char *name) {
     run_path path;

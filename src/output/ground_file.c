@@ -6,10 +6,10 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/netcdf_output.h"
+#include "src/io/netcdf_seal.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
 #include "src/output/track.h"
-#include "src/wrf/seal.h"
 
 enum { FORMAT_VERSION = 1, CHUNK_SIDE = 64, CHUNK_CELLS = CHUNK_SIDE * CHUNK_SIDE };
 

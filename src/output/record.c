@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "src/io/outputs.h"
 #include "src/io/pending_file.h"
-#include "src/output/replacing.h"
 
 #define HEADING "pileus-run "
 #define FOLDER_KEY "case.folder = "

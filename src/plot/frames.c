@@ -11,8 +11,8 @@
 
 #include "base/common.h"
 #include "base/statistics.h"
+#include "src/io/netcdf_seal.h"
 #include "src/io/pending_file.h"
-#include "src/wrf/seal.h"
 
 static const char HISTORY_PREFIX[] = "wrfout_d01_";
 

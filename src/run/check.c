@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/io/outputs.h"
 #include "src/io/pending_file.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/history/history.h"
-#include "src/output/replacing.h"
 #include "src/output/schedule.h"
 
 pileus_status run_check_output(const run_request *request, const storm_case *storm,

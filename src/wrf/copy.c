@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/output/replacing.h"
+#include "src/io/outputs.h"
 
 static bool is_one_of(const char *name, const char *const *names, int count) {
     for (int n = 0; n < count; n++)

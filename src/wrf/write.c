@@ -7,10 +7,10 @@
 #include "base/memory.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
-#include "src/output/replacing.h"
+#include "src/io/netcdf_seal.h"
+#include "src/io/outputs.h"
 #include "src/wrf/copy.h"
 #include "src/wrf/results.h"
-#include "src/wrf/seal.h"
 #include "src/wrf/theta.h"
 
 static bool is_written(const wrf_output_request *request, const wrf_result *result) {

@@ -1,5 +1,5 @@
 /* No output of any command replaces a file that must be kept. */
-#include "src/output/replacing.h"
+#include "src/io/outputs.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "src/io/console.h"
-#include "src/output/replacing.h"
+#include "src/io/outputs.h"
 #include "src/wrf/read.h"
 #include "src/wrf/theta.h"
 #include "src/wrf/write.h"

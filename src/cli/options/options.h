@@ -6,8 +6,8 @@
 
 #include "pileus/lu.h"
 #include "src/device/hardware.h"
+#include "src/io/outputs.h"
 #include "src/matrix/matrix.h"
-#include "src/output/replacing.h"
 #include "src/plot/plot.h"
 
 enum { MOST_SETS = 256 };

@@ -9,10 +9,10 @@
 #include "base/memory.h"
 #include "src/io/console.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/outputs.h"
 #include "src/output/history/history.h"
 #include "src/output/history/layout.h"
 #include "src/output/history/wrfout.h"
-#include "src/output/replacing.h"
 #include "src/output/schedule.h"
 #include "src/wrf/subset.h"
 

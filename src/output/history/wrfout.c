@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "base/common.h"
+#include "src/io/netcdf_seal.h"
 #include "src/output/history/chunks.h"
 #include "src/output/schedule.h"
 #include "src/wrf/read.h"
-#include "src/wrf/seal.h"
 
 enum { FORMAT_VERSION = 2, WSM5_SCHEME = 4, CARTESIAN_MAP = 0 };
 enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };

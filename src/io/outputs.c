@@ -1,4 +1,4 @@
-#include "src/output/replacing.h"
+#include "src/io/outputs.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -9,8 +9,8 @@
 
 #include "base/common.h"
 #include "src/io/netcdf_path.h"
+#include "src/io/netcdf_seal.h"
 #include "src/io/pending_file.h"
-#include "src/wrf/seal.h"
 
 static const char *const KIND_NAMES[] = {
     [FILE_MICROPHYSICS] = "a result of pileus microphysics",

@@ -1,4 +1,4 @@
-#include "src/wrf/seal.h"
+#include "src/io/netcdf_seal.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/io/pending_file.h"
-#include "src/wrf/results.h"
 
 #define SEAL "PILEUS_CONTENTS"
 
@@ -101,13 +100,24 @@ static bool was_written_by_nco(int nc, const char *path) {
     return was;
 }
 
+static bool is_result_of_version_1(const char *name) {
+    static const char *const NAMES[] = {
+        "T",       "T_1",     "T_2",  "THM",       "THM_1",    "THM_2",    "QVAPOR",
+        "QCLOUD",  "QRAIN",   "QICE", "QSNOW",     "RAINNC",   "I_RAINNC", "SNOWNC",
+        "RAINNCV", "SNOWNCV", "SR",   "REFL_10CM", "RE_CLOUD", "RE_ICE",   "RE_SNOW"};
+    for (int n = 0; n < COUNT_OF(NAMES); n++)
+        if (strcmp(name, NAMES[n]) == 0)
+            return true;
+    return false;
+}
+
 /* Any variable or attribute may be the input's, but only strings were defined after the results. */
 static bool is_unsealed_result_edited(int nc, const char *path) {
     netcdf_name name, last = {.type = NC_NAT};
     for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)
         if (name.type != NC_STRING)
             last = name;
-    return !wrf_result_named(last.text) ||
+    return !is_result_of_version_1(last.text) ||
            (has_later_attribute(nc) && was_written_by_nco(nc, path));
 }
 

@@ -7,8 +7,8 @@
  * only to data of the same kind.
  *
  * A file is known by its contents, and links are followed. None of this is collective. */
-#ifndef OUTPUT_REPLACING_H
-#define OUTPUT_REPLACING_H
+#ifndef IO_OUTPUTS_H
+#define IO_OUTPUTS_H
 
 #include <stdbool.h>
 

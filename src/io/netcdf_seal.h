@@ -1,7 +1,7 @@
 /* Whether a NetCDF file is still as Pileus wrote it. Tools that make a file from another keep its
  * attributes, so one of them is a hash of the header that they would change. */
-#ifndef WRF_SEAL_H
-#define WRF_SEAL_H
+#ifndef IO_NETCDF_SEAL_H
+#define IO_NETCDF_SEAL_H
 
 #include <stdbool.h>
 
