@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/io/pending_file.h"
