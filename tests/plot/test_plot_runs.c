@@ -1,7 +1,7 @@
 /* Pictures of Pileus's own runs: the whole track, several runs, and damaged files. */
-#include "tests/cli/hdf5_heap.h"
 #include "tests/plot/history.h"
 #include "tests/plot/image.h"
+#include "tests/support/hdf5_heap.h"
 #include "tests/support/mutate.h"
 
 #define RUN                                                                                        \

@@ -18,3 +18,11 @@ option(PILEUS_SIM_WATCH "Check every load and store on the simulated GPUs, with 
 if(PILEUS_SIM_WATCH)
   set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-fsanitize=thread;-g")
 endif()
+
+# The stand-in's own rules.
+set_source_files_properties(test_simulator.cu test_simulator_kernels.cu PROPERTIES LANGUAGE CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT PILEUS_SANITIZE)
+  set_source_files_properties(test_simulator_kernels.cu PROPERTIES COMPILE_OPTIONS -fsanitize=thread)
+endif()
+pileus_test(simulator LINK pileus_cuda_sim SIMULATED LEAKS)
+pileus_test(simulator_kernels LINK pileus_cuda_sim SIMULATED LEAKS)

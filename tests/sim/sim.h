@@ -4,7 +4,7 @@
  * What CUDA refuses, it refuses with the same error. What CUDA leaves undefined, or does slowly,
  * aborts the program. Device memory starts as NaN, ends at a guard page, and faults if the host
  * touches it. Queued work is put off until something waits for it, so a missing wait shows.
- * watch.c has the rules for loads and stores, and tests/unit/test_simulator* try the rules.
+ * watch.c has the rules for loads and stores, and tests/sim/test_simulator* try the rules.
  *
  *   PILEUS_SIM_DEVICES  0 to 8 (default 1), or -1 for no driver; CUDA_VISIBLE_DEVICES applies
  *   PILEUS_SIM_DRIVER   the version of CUDA that the driver serves, as 12020

@@ -1,0 +1,1 @@
+pileus_test(math LEAKS)

@@ -1,0 +1,6 @@
+pileus_test(binding LINK program_support SIMULATED LEAKS)
+pileus_test(rates LINK pileus_app SIMULATED LEAKS)
+pileus_test(tuning LINK program_support)
+pileus_test(starpu LINK program_support)
+pileus_test(trust_devices LINK program_support)
+pileus_test(measurements_fuzz LINK program_support pileus_plot)

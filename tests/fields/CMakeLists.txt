@@ -1,0 +1,1 @@
+pileus_test(patch LINK pileus_app RANKS 3)

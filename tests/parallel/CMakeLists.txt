@@ -1,0 +1,1 @@
+pileus_test(thread_level LINK pileus_app)

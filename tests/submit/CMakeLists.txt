@@ -1,0 +1,13 @@
+# The scripts and refusals of `pileus submit` need no Slurm.
+foreach(name submit submit_resources signals)
+  pileus_python_test(${name} test_${name}.py)
+endforeach()
+pileus_test(submit_fuzz LINK program_support pileus_submit LEAKS)
+
+# These run beside a real one.
+if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)
+  foreach(name cluster jobs requeue)
+    pileus_test(slurm_${name} PROPERTIES LABELS slurm
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-slurm ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  endforeach()
+endif()

@@ -1,0 +1,71 @@
+# What every test may read. Open MPI is told to start quickly on one crowded machine.
+set(test_environment
+  PILEUS=$<TARGET_FILE:pileus> SIM=$<TARGET_FILE:pileus_cuda_sim> MPIEXEC=${MPIEXEC_EXECUTABLE}
+  SOURCE=${PROJECT_SOURCE_DIR} DATA=${PROJECT_SOURCE_DIR}/tests/data SHARED=${shared}
+  PYTHONPATH=${PROJECT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1 OMP_WAIT_POLICY=passive
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_odls_base_sigkill_timeout=0)
+
+# pileus_test(NAME ...) builds the program test_NAME, and gives it to CTest as NAME. Its source is
+# test_NAME.c or .cu, where the folder's name may be left out: case_setup is case/test_setup.c.
+#
+#   LINK library...        links these as well as test_support
+#   PROGRAM name           builds nothing, and runs the program of that test
+#   COMMAND word...        builds nothing, and runs this
+#   CASES name...          runs only these of the program's cases
+#   RANKS count            starts the program under mpiexec
+#   SIMULATED              makes the program's own GPUs simulated ones, and a skip a failure
+#   LEAKS                  makes a leak a failure under the sanitizers; Open MPI itself leaks
+#   ENV NAME=VALUE...      adds to the environment
+#   PROPERTIES name value  sets CTest's properties
+function(pileus_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATED;LEAKS" "PROGRAM;RANKS" "LINK;COMMAND;CASES;ENV;PROPERTIES")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "pileus_test(${name}) does not know ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT arg_PROGRAM AND NOT arg_COMMAND)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    string(REGEX REPLACE "^${folder}_" "" short ${name})
+    file(GLOB source test_${name}.c test_${name}.cu)
+    if(NOT source)
+      set(source test_${short}.c)
+    endif()
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} PRIVATE test_support ${arg_LINK})
+    set(arg_PROGRAM ${name})
+  endif()
+  if(arg_PROGRAM)
+    set(arg_COMMAND $<TARGET_FILE:test_${arg_PROGRAM}>)
+  endif()
+  if(arg_RANKS)
+    list(PREPEND arg_COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS})
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND} ${arg_CASES})
+
+  if(arg_SIMULATED)
+    add_dependencies(test_${arg_PROGRAM} pileus_cuda_sim)
+    list(PREPEND arg_ENV PILEUS_CUDA_MODULE=$<TARGET_FILE:pileus_cuda_sim>)
+  else()
+    list(APPEND arg_PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+  if(NOT arg_LEAKS)
+    list(PREPEND arg_ENV ASAN_OPTIONS=detect_leaks=0)
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment};${arg_ENV}" TIMEOUT 900 ${arg_PROPERTIES})
+endfunction()
+
+# One of the manual's examples, linked to a shared library alone. Its output must match the pattern.
+function(pileus_example_test name example library pattern)
+  add_executable(example_${example} ${PROJECT_SOURCE_DIR}/examples/${example}.c)
+  target_link_libraries(example_${example} PRIVATE ${library})
+  target_link_options(example_${example} PRIVATE ${sanitizers})
+  pileus_test(${name} LEAKS COMMAND example_${example} PROPERTIES PASS_REGULAR_EXPRESSION ${pattern})
+endfunction()
+
+# A Python script in the current folder. Its CASES are classes or methods.
+function(pileus_python_test name script)
+  if(PILEUS_PYTHON)
+    pileus_test(${name} COMMAND ${PILEUS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  endif()
+endfunction()
