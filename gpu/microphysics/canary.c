@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "base/memory.h"
 #include "gpu/transfer.h"
 #include "physics/microphysics/wsm5/arguments.h"
@@ -28,7 +29,7 @@ static void fill_cell(const wsm5_call *call, int x, int k) {
     call->array[WSM5_QV][at] = AIR[k].saturated * (x < GPU_WARP / 2 ? 0.6f : 1.03f);
     for (int s = 0; s < COUNT_OF(MOST); s++)
         call->array[WSM5_QC + s][at] = (x >> s & 1) ? MOST[s] / (float)(1 + (x + k + s) % 5) : 0.0f;
-    call->array[WSM5_DENSITY][at] = AIR[k].pressure / (287.0f * AIR[k].t);
+    call->array[WSM5_DENSITY][at] = AIR[k].pressure / (R_DRY * AIR[k].t);
     call->array[WSM5_PRESSURE][at] = AIR[k].pressure;
     call->array[WSM5_EXNER][at] = AIR[k].exner;
     call->array[WSM5_THICKNESS][at] = THICKNESS;

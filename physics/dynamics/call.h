@@ -21,9 +21,6 @@ enum { TRANSFORM_BLOCK = 8 };
 
 enum { WATER_SPECIES = 5 }; /* vapour, cloud, rain, ice and snow */
 
-#define GRAVITY 9.81f
-#define VAPOUR_OVER_DRY_GAS (461.6f / 287.0f)
-
 /* From low up to, and not with, high. */
 typedef struct cell_box {
     int low[AXES], high[AXES];

@@ -2,13 +2,10 @@
 #ifndef DYNAMICS_MOIST_AIR_H
 #define DYNAMICS_MOIST_AIR_H
 
+#include "base/constants.h"
 #include "base/lane_math.h"
 #include "physics/dynamics/point.h"
 
-#define LATENT_HEAT 2.5e6f
-#define DRY_GAS 287.0f
-#define VAPOUR_GAS 461.6f
-#define HEAT_CAPACITY 1004.5f
 #define LEAST_CLOUD 1e-5f
 
 LANE_FN lane vapour(grid_point s) {
@@ -33,17 +30,17 @@ LANE_FN void prefetch_air(grid_point s) {
 
 /* The base state's is worked out here too, so that air at rest has no buoyancy at all. */
 LANE_FN lane density_theta_of(lane theta, lane qv, lane water) {
-    return theta * lane_fma(qv, VAPOUR_OVER_DRY_GAS, 1.0f) / (1.0f + water);
+    return theta * lane_fma(qv, R_VAPOUR / R_DRY, 1.0f) / (1.0f + water);
 }
 
 /* theta (1 + L qs / cp T), with Bolton's (1980) saturation pressure. */
 LANE_FN lane saturated_theta(grid_point s) {
     const lane theta = value(s.call->air.theta, s), t = theta * profile(s, BASE_EXNER);
-    const lane exponent = (17.67f * 1.44269504f) * (t - 273.15f) / (t - 29.65f);
+    const lane exponent = (BOLTON_A * 1.44269504f) * (t - T_MELT) / (t - BOLTON_T1);
     const float pressure = profile(s, BASE_PRESSURE);
-    const lane e = lane_min(611.2f * lane_exp2(exponent), 0.5f * pressure);
-    const lane qs = (DRY_GAS / VAPOUR_GAS) * e / (pressure - e);
-    return theta * lane_fma(LATENT_HEAT / HEAT_CAPACITY, qs / t, 1.0f);
+    const lane e = lane_min(BOLTON_E0 * lane_exp2(exponent), 0.5f * pressure);
+    const lane qs = (R_DRY / R_VAPOUR) * e / (pressure - e);
+    return theta * lane_fma(L_VAPORISATION / CP_DRY, qs / t, 1.0f);
 }
 
 /* N^2. In cloud it is that of Durran and Klemp (1982). */
@@ -52,14 +49,14 @@ LANE_FN lane stability(grid_point s) {
     const grid_point low = moved(s, AXIS_Z, -!is_lowest(s)),
                      high = moved(s, AXIS_Z, s.is_usual || s.k + 1 < s.call->grid.nz);
     const lane theta = value(air->theta, s);
-    lane lightening = lane_fma(VAPOUR_OVER_DRY_GAS, vapour(high) - vapour(low),
+    lane lightening = lane_fma(R_VAPOUR / R_DRY, vapour(high) - vapour(low),
                                (value(air->theta, high) - value(air->theta, low)) / theta);
     const lane_mask cloudy =
         lane_ge(air->water[1] ? value(air->water[1], s) : LANE(0.0f), LEAST_CLOUD);
     if (lane_any(cloudy)) {
-        const lane t = theta * profile(s, BASE_EXNER), heat = LATENT_HEAT * vapour(s) / t;
-        const lane factor = lane_fma(heat, 1.0f / DRY_GAS, 1.0f) /
-                            lane_fma(heat / t, LATENT_HEAT / (HEAT_CAPACITY * VAPOUR_GAS), 1.0f);
+        const lane t = theta * profile(s, BASE_EXNER), heat = L_VAPORISATION * vapour(s) / t;
+        const lane factor = lane_fma(heat, 1.0f / R_DRY, 1.0f) /
+                            lane_fma(heat / t, L_VAPORISATION / (CP_DRY * R_VAPOUR), 1.0f);
         lightening = lane_select(
             cloudy, factor * (saturated_theta(high) - saturated_theta(low)) / theta, lightening);
     }

@@ -46,19 +46,19 @@ static void turn_upright(ascent *table) {
 
 static double vapour_at(const ascent_row *row, double hectopascals) {
     const double dew_point = row->value[OBSERVED_DEW_POINT];
-    return isnan(dew_point) ? NAN : saturation_qv(dew_point + FREEZING, 100.0 * hectopascals);
+    return isnan(dew_point) ? NAN : saturation_qv(dew_point + T_MELT_D, 100.0 * hectopascals);
 }
 
 /* Drops the rows with neither pressure nor height, and gives the rest what places them. */
 static void prepare_rows(ascent *table) {
     int kept = 0;
-    double nearest = P_REFERENCE / 100.0; /* a pressure, which the virtual temperature needs */
+    double nearest = P_REFERENCE_D / 100.0; /* a pressure, which the virtual temperature needs */
     for (int r = 0; r < table->count; r++) {
         ascent_row row = table->rows[r];
         const bool has_pressure = row_has(&row, OBSERVED_PRESSURE);
         nearest = has_pressure ? row.value[OBSERVED_PRESSURE] : nearest;
         row.value[LOG_PRESSURE] = has_pressure ? exact_log(100.0 * nearest) : NAN;
-        row.value[VIRTUAL_TEMPERATURE] = (row.value[OBSERVED_TEMPERATURE] + FREEZING) *
+        row.value[VIRTUAL_TEMPERATURE] = (row.value[OBSERVED_TEMPERATURE] + T_MELT_D) *
                                          virtual_factor(fmax(vapour_at(&row, nearest), 0.0));
         if (has_pressure || row_has(&row, OBSERVED_HEIGHT))
             table->rows[kept++] = row;
@@ -171,7 +171,7 @@ static void convert_row(ascent_row *row) {
     const double pressure = value[OBSERVED_PRESSURE], speed = value[OBSERVED_SPEED];
     const bool has_wind = row_has(row, OBSERVED_DIRECTION) && !isnan(speed);
     const double from = has_wind ? value[OBSERVED_DIRECTION] / 180.0 : 0.0;
-    value[THETA] = (value[OBSERVED_TEMPERATURE] + FREEZING) / exner_of(100.0 * pressure);
+    value[THETA] = (value[OBSERVED_TEMPERATURE] + T_MELT_D) / exner_of(100.0 * pressure);
     value[VAPOUR] = vapour_at(row, pressure);
     value[WIND_U] = has_wind ? -speed * exact_cos_pi(from - 0.5) : NAN;
     value[WIND_V] = has_wind ? -speed * exact_cos_pi(from) : NAN;

@@ -19,7 +19,8 @@ static bool is_placed(const ascent_row *row) {
 }
 
 static double scale_height(const ascent_row *a, const ascent_row *b) {
-    return R_DRY / GRAVITY * 0.5 * (a->value[VIRTUAL_TEMPERATURE] + b->value[VIRTUAL_TEMPERATURE]);
+    return R_DRY_D / GRAVITY_D * 0.5 *
+           (a->value[VIRTUAL_TEMPERATURE] + b->value[VIRTUAL_TEMPERATURE]);
 }
 
 /* dz = -(R Tv / g) d ln p */

@@ -39,7 +39,7 @@ static double depth_of(const ascent_row *low, const ascent_row *high) {
 /* How much colder `high` is than dry air lifted from `low`. */
 static double overturn(const ascent_row *low, const ascent_row *high) {
     const double depth = depth_of(low, high);
-    return depth > 0.0 ? temperature(low) - temperature(high) - GRAVITY / CP_DRY * depth : 0.0;
+    return depth > 0.0 ? temperature(low) - temperature(high) - GRAVITY_D / CP_DRY_D * depth : 0.0;
 }
 
 /* From the line between its neighbours: the less of that in height and that in ln p. It is 0 for

@@ -49,7 +49,7 @@ static bool set_level(case_settings *s, const sounding *profile, double z, base_
                           .v = air.v,
                           .pressure = pressure,
                           .exner = air.exner,
-                          .density = pressure / (temperature * (R_DRY + R_VAPOUR * air.qv)),
+                          .density = pressure / (temperature * (R_DRY_D + R_VAPOUR_D * air.qv)),
                           .damping = damping_at(s, z)};
     return true;
 }

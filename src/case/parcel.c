@@ -13,9 +13,9 @@ typedef struct parcel {
 
 /* dT / d ln(exner) on a pseudo-adiabat (Bakhshaii and Stull, 2013). */
 static double moist_lapse(double temperature, double exner) {
-    const double latent = LATENT_HEAT * saturation_qv(temperature, pressure_of(exner));
-    return (temperature + latent / R_DRY) /
-           (1.0 + latent * LATENT_HEAT / (CP_DRY * R_VAPOUR * temperature * temperature));
+    const double latent = L_VAPORISATION_D * saturation_qv(temperature, pressure_of(exner));
+    return (temperature + latent / R_DRY_D) /
+           (1.0 + latent * L_VAPORISATION_D / (CP_DRY_D * R_VAPOUR_D * temperature * temperature));
 }
 
 static parcel lifted(parcel air, double exner) {
@@ -29,9 +29,9 @@ static parcel lifted(parcel air, double exner) {
     const double dry = air.temperature * exner / air.exner, most = saturation_qv(dry, pressure);
     if (air.qv <= most)
         return (parcel){dry, air.qv, exner, false};
-    const double condensed = (air.qv - most) / (1.0 + LATENT_HEAT * LATENT_HEAT * most /
-                                                          (CP_DRY * R_VAPOUR * dry * dry));
-    return (parcel){dry + LATENT_HEAT / CP_DRY * condensed, air.qv - condensed, exner, true};
+    const double condensed = (air.qv - most) / (1.0 + L_VAPORISATION_D * L_VAPORISATION_D * most /
+                                                          (CP_DRY_D * R_VAPOUR_D * dry * dry));
+    return (parcel){dry + L_VAPORISATION_D / CP_DRY_D * condensed, air.qv - condensed, exner, true};
 }
 
 /* The level of free convection is the first at which the parcel is saturated and buoyant. CAPE is
@@ -47,7 +47,7 @@ sounding_indices sounding_survey(const sounding *profile) {
         air = lifted(air, around.exner);
         const double ambient = around.theta * around.exner * virtual_factor(around.qv);
         const double work =
-            GRAVITY * LIFT_STEP * (air.temperature * virtual_factor(air.qv) / ambient - 1.0);
+            GRAVITY_D * LIFT_STEP * (air.temperature * virtual_factor(air.qv) / ambient - 1.0);
         if (work > 0.0 && air.is_saturated)
             cape += work;
         else if (work < 0.0 && cape == 0.0)

@@ -28,7 +28,7 @@ static double exner_between(const sounding_level *low, const sounding_level *hig
         const sounding_level air = between(low, high, low->z + i * step);
         sum += WEIGHTS[i] / (air.theta * virtual_factor(air.qv));
     }
-    return low->exner - GRAVITY / CP_DRY * sum * step / 3.0;
+    return low->exner - GRAVITY_D / CP_DRY_D * sum * step / 3.0;
 }
 
 void sounding_balance(sounding *profile) {
@@ -63,7 +63,7 @@ pileus_status sounding_extend(sounding *profile, double height, pileus_error *er
         sounding_level *level = &levels[profile->count++];
         *level = top;
         level->z += a * EXTENSION_STEP;
-        level->theta *= exact_exp(GRAVITY * a * EXTENSION_STEP / (CP_DRY * temperature));
+        level->theta *= exact_exp(GRAVITY_D * a * EXTENSION_STEP / (CP_DRY_D * temperature));
         level->qv = fmin(top.qv, DRY_QV);
     }
     sounding_balance(profile);

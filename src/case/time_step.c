@@ -38,7 +38,7 @@ static step_limit find_limit(const storm_case *storm) {
         const double diffusion =
             mixing->horizontal * (per_x * per_x + per_y * per_y) + mixing->vertical * per_z * per_z;
         tighten(&limit, crossing / courant, "the sounding's wind", z);
-        tighten(&limit, sqrt(GRAVITY * fmax(rise, 0.0) / air->theta) / OSCILLATION_LIMIT,
+        tighten(&limit, sqrt(GRAVITY_D * fmax(rise, 0.0) / air->theta) / OSCILLATION_LIMIT,
                 "the sounding's buoyancy oscillation", z);
         tighten(&limit, air->damping / DECAY_LIMIT, "the damping by dampcoef", z);
         if (mixing->scheme == MIXING_CONSTANT)

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "base/constants.h"
 #include "base/exact_math.h"
-#include "physics/microphysics/wsm5/constants.h"
 
-static const double GRAVITY = 9.81, TROPOPAUSE = 12000.0;
+static const double TROPOPAUSE = 12000.0;
 
 typedef struct sounding_level {
     double z, theta, exner, pressure, t;
@@ -15,21 +15,21 @@ typedef struct sounding_level {
 static double theta_at(double z) {
     if (z < TROPOPAUSE)
         return 300.0 + 43.0 * exact_pow(z / TROPOPAUSE, 1.25);
-    return 343.0 * exact_exp(GRAVITY * (z - TROPOPAUSE) / ((double)CP_DRY * 213.0));
+    return 343.0 * exact_exp(GRAVITY_D * (z - TROPOPAUSE) / (CP_DRY_D * 213.0));
 }
 
 /* Tetens' formula. */
 static double saturation(const sounding_level *level, double a, double b) {
-    const double e = 610.78 * exact_exp(a * (level->t - 273.16) / (level->t - b));
+    const double e = E_TRIPLE_D * exact_exp(a * (level->t - 273.16) / (level->t - b));
     return 0.622 * e / (level->pressure - e);
 }
 
 /* Hydrostatic: the Exner function falls by g dz/(cp theta). */
 static sounding_level level_above(const sounding_level *below, double z) {
     sounding_level level = {.z = z, .theta = theta_at(z)};
-    level.exner = below->exner -
-                  GRAVITY * (z - below->z) / ((double)CP_DRY * 0.5 * (level.theta + below->theta));
-    level.pressure = 1e5 * exact_pow(level.exner, (double)(CP_DRY / R_DRY));
+    level.exner =
+        below->exner - GRAVITY_D * (z - below->z) / (CP_DRY_D * 0.5 * (level.theta + below->theta));
+    level.pressure = P_REFERENCE_D * exact_pow(level.exner, (double)(CP_DRY / R_DRY));
     level.t = level.theta * level.exner;
     level.humidity = 1.0 - 0.75 * exact_pow(fmin(z / TROPOPAUSE, 1.0), 1.25);
     level.over_water = saturation(&level, 17.27, 35.86);
@@ -93,8 +93,7 @@ static void fill_cell(model_patch *patch, ptrdiff_t at, const sounding_level *ai
     array[WSM5_QS][at] = (float)(4e-3 * snow);
     array[WSM5_PRESSURE][at] = (float)air->pressure;
     array[WSM5_EXNER][at] = (float)air->exner;
-    array[WSM5_DENSITY][at] =
-        (float)(air->pressure / (air->t * ((double)R_DRY + (double)R_VAPOUR * qv)));
+    array[WSM5_DENSITY][at] = (float)(air->pressure / (air->t * (R_DRY_D + (double)R_VAPOUR * qv)));
     array[WSM5_THICKNESS][at] = (float)(SAMPLE_STORM_TOP / patch->domain.nz);
 }
 

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "src/wrf/read.h"
 
 #define GRAMS .unit = "g kg-1", .factor = 1000.0
@@ -36,7 +37,7 @@ const field_recipe RECIPES[] = {
      .offset = WRF_BASE_THETA},
     {"THETA_PERT", "θ perturbation", "K", PALETTE_WARMTH, .terms = {"T"}, .factor = 1.0},
     {"PRESSURE", "Pressure", "hPa", .terms = {"P", "PB"}, .factor = 0.01},
-    {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / WRF_GRAVITY},
+    {"HEIGHT", "Height", "km", .terms = {"PH", "PHB"}, .factor = 0.001 / GRAVITY},
 };
 const int RECIPE_COUNT = COUNT_OF(RECIPES);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "base/exact_math.h"
 #include "base/memory.h"
 #include "physics/dynamics/moist_air.h"

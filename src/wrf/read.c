@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "base/exact_math.h"
 #include "base/memory.h"
-#include "physics/microphysics/wsm5/constants.h"
 #include "src/io/console.h"
 #include "src/wrf/field.h"
 #include "src/wrf/theta.h"
@@ -106,7 +106,7 @@ static pileus_status read_thickness(const patch_reader *r) {
         FOR_EACH_CELL (at, patch) {
             const ptrdiff_t above = at + faces.stride_z;
             patch->array[WSM5_THICKNESS][at] =
-                (ph[above] + phb[above]) / WRF_GRAVITY - (ph[at] + phb[at]) / WRF_GRAVITY;
+                (ph[above] + phb[above]) / GRAVITY - (ph[at] + phb[at]) / GRAVITY;
         }
     }
     free(ph);
@@ -124,7 +124,7 @@ static pileus_status read_pressure(const patch_reader *r) {
     for (int k = 0; k < patch->grid.nz; k++)
         for (size_t column = 0; column < box_columns(patch->box); column++) {
             const size_t at = column + (size_t)(k * patch->grid.stride_z);
-            const float ratio = patch->array[WSM5_PRESSURE][at] / 1e5f;
+            const float ratio = patch->array[WSM5_PRESSURE][at] / P_REFERENCE;
             patch->array[WSM5_EXNER][at] =
                 (float)exact_pow((double)ratio, (double)(R_DRY / CP_DRY));
         }
@@ -211,9 +211,9 @@ void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch) {
     const ptrdiff_t top = (patch->grid.nz - 1) * patch->grid.stride_z;
     double weight = 0.0;
     for (ptrdiff_t at = 0; at <= top; at += patch->grid.stride_z)
-        weight += (at == 0 || at == top ? 0.5 : 1.0) *
-                  (double)(WRF_GRAVITY * patch->array[WSM5_DENSITY][at] *
-                           patch->array[WSM5_THICKNESS][at]);
+        weight +=
+            (at == 0 || at == top ? 0.5 : 1.0) *
+            (double)(GRAVITY * patch->array[WSM5_DENSITY][at] * patch->array[WSM5_THICKNESS][at]);
     const double fall = (double)(patch->array[WSM5_PRESSURE][0] - patch->array[WSM5_PRESSURE][top]);
     if (fall > 0.0 && fmax(weight / fall, fall / weight) > MOST_RATIO)
         console_warning(

@@ -5,7 +5,6 @@
 #include "src/wrf/file.h"
 
 #define WRF_BASE_THETA 300.0f /* T is theta minus this, whatever T00 says */
-#define WRF_GRAVITY 9.81f
 
 /* The names of qv, qc, qr, qi and qs, by wsm5_array. */
 const char *wrf_species_name(int array);

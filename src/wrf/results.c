@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "physics/microphysics/wsm5/constants.h"
+#include "base/constants.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 #include "src/wrf/water.h"

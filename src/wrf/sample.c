@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "base/memory.h"
 #include "src/fields/sample_storm.h"
 #include "src/wrf/read.h"
@@ -73,7 +74,7 @@ static void put_storm(sample_writer *w, const model_patch *storm) {
     for (int face = 0; face <= LEVELS; face++)
         for (int column = 0; column < COLUMNS; column++)
             w->values[face * COLUMNS + column] =
-                WRF_GRAVITY * (float)(face * SAMPLE_STORM_TOP / LEVELS);
+                GRAVITY * (float)(face * SAMPLE_STORM_TOP / LEVELS);
     put_values(w, "PHB", "m2 s-2", AXIS_FACE);
     take_array(w, storm, WSM5_PRESSURE, 0.0f);
     put_values(w, "PB", "Pa", AXIS_LEVEL);

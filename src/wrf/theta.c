@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/constants.h"
 #include "base/memory.h"
-#include "physics/microphysics/wsm5/constants.h"
 #include "src/io/console.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"

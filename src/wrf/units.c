@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "src/wrf/read.h"
 #include "src/wrf/water.h"
 
@@ -32,9 +33,9 @@ static const struct {
     {PRESSURE, 1e2, " hpa hectopascal hectopascals mb mbar millibar millibars "},
     {PRESSURE, 1e3, " kpa kilopascal kilopascals "},
     {GEOPOTENTIAL, 1.0, " m2s-2 m2/s2 jkg-1 j/kg meter2/second2 joule/kilogram "},
-    {GEOPOTENTIAL, (double)WRF_GRAVITY, " m gpm meter meters metre metres "},
-    {GEOPOTENTIAL, 1e1 * (double)WRF_GRAVITY, " dam gpdam "},
-    {GEOPOTENTIAL, 1e3 * (double)WRF_GRAVITY, " km kilometer kilometre "},
+    {GEOPOTENTIAL, (double)GRAVITY, " m gpm meter meters metre metres "},
+    {GEOPOTENTIAL, 1e1 * (double)GRAVITY, " dam gpdam "},
+    {GEOPOTENTIAL, 1e3 * (double)GRAVITY, " km kilometer kilometre "},
     {DEPTH, 1.0, " mm millimeter millimeters millimetre millimetres kgm-2 kg/m2 kilogram/meter2 "},
     {DEPTH, 1e1, " cm centimeter centimetre "},
     {DEPTH, 25.4, " in inch inches "},

@@ -1,25 +1,13 @@
-/* The constants of WSM5, in SI units, with the symbols of docs/wsm5.md. */
+/* WSM5's empirical constants, in SI units, with the symbols of docs/wsm5.md. */
 #ifndef WSM5_CONSTANTS_H
 #define WSM5_CONSTANTS_H
 
-/* WRF's values of those that a caller may set. The kernels take these from wsm5_coefficients. */
-#define R_DRY 287.0f          /* Rd */
-#define R_VAPOUR 461.6f       /* Rv */
-#define CP_DRY 1004.5f        /* cpd */
-#define CP_VAPOUR 1846.4f     /* cpv */
-#define C_LIQUID 4190.0f      /* cl */
-#define C_ICE 2106.0f         /* ci */
-#define T_MELT 273.15f        /* T0 */
-#define E_TRIPLE 610.78f      /* e0 */
-#define L_VAPORISATION 2.5e6f /* Lv0 */
-#define L_SUBLIMATION 2.85e6f /* Ls */
-#define L_FUSION 3.5e5f       /* Lf0 */
-#define RHO_REFERENCE 1.28f   /* rho0 */
-#define RHO_WATER 1000.0f
+#include "base/constants.h"
+
+/* WRF's values of two that a caller may set. The kernels take these from wsm5_coefficients. */
 #define RHO_SNOW 100.0f
 #define Q_TINY 1e-15f
 
-#define RHO_ICE 900.0f
 #define CLOUD_DROPLETS 3e8f /* Nc */
 #define Q_TRACE 1e-9f
 #define CONDUCTIVITY_PER_VISCOSITY 1414.0f

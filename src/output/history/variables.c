@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/constants.h"
 #include "src/wrf/read.h"
-
-static const double EARTH_RADIUS = 6370e3; /* WRF's */
 
 /* clang-format off */
 static const history_variable OF_THE_GRID[] = {
@@ -156,7 +155,7 @@ static double degrees_at(const storm_case *storm, const history_variable *variab
     const double middle = 0.5 * history_position(storm, axis, history_cells(storm, axis), true);
     const double place =
         history_position(storm, axis, axis ? y : x, variable_is_staggered(variable, axis));
-    const double degrees = (place - middle) / EARTH_RADIUS * (180.0 / M_PI);
+    const double degrees = (place - middle) / EARTH_RADIUS_D * (180.0 / M_PI);
     if (axis == 1)
         return fmax(fmin(storm->latitude + degrees, 90.0), -90.0);
     return remainder(storm->longitude + degrees / cos(storm->latitude * (M_PI / 180.0)), 360.0);
@@ -176,7 +175,7 @@ static linear_map map_of(const storm_case *storm, variable_form form, int z) {
     case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};
     case AS_RATE:             return (linear_map){1.0 / case_dt(storm), 0.0};
     case AS_BASE_PRESSURE:    return (linear_map){0.0, storm->level[z].pressure};
-    case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)WRF_GRAVITY * storm->z.face[z]};
+    case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)GRAVITY * storm->z.face[z]};
     case AS_CORIOLIS:         return (linear_map){0.0, (double)storm->dynamics.coriolis};
     case AS_ONE:              return (linear_map){0.0, 1.0};
     default:                  return (linear_map){1.0, 0.0};
