@@ -83,7 +83,7 @@ static pileus_status check_sounding(const cli_options *o, const rank_team *team,
     struct stat facts;
     const bool is_in_doubt = team->rank == 0 && o->json && stat(o->json, &facts) == 0 &&
                              S_ISREG(facts.st_mode) && file_kind_of(o->json) != FILE_REPORT;
-    if (!strstr(o->command->options, " set ") || team_max(team, is_in_doubt) == 0.0)
+    if (!(o->command->bit & FOR_CASES) || team_max(team, is_in_doubt) == 0.0)
         return PILEUS_OK;
     const case_request request = {o->inputs[0], o->sets, o->set_count, o->minutes};
     storm_case storm;

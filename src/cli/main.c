@@ -9,38 +9,33 @@
 #include "src/io/console.h"
 #include "src/run/stop.h"
 
-#define COMMON " device threads isa balance slowdown quiet json "
-#define SOLVER " transpose ordering pivot-threshold accept-ill-conditioned share-above"
-
 static const cli_command COMMANDS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
-     " minutes set resume overwrite output" COMMON, " output ", .run = command_run},
+     FOR_RUN, .run = command_run},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
-     "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1,
-     " dt steps time diagnostics conserve no-conserve output" COMMON, " dt steps output ",
-     .run = command_microphysics, .conserves = true, .output_kind = FILE_MICROPHYSICS},
+     "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1, FOR_MICROPHYSICS,
+     .run = command_microphysics, .output_kind = FILE_MICROPHYSICS},
     {"solve", "A [B] -o X.mtx", "Solve the sparse system A X = B, or A x = A times ones.", 1, 2,
-     " output factors save-factors" SOLVER COMMON, " output ", .run = command_solve},
+     FOR_SOLVE, .run = command_solve},
     {"bench wsm5", "[WRF_FILE]", "Time a WSM5 step on the host against the GPU.", 0, 1,
-     " dt steps time conserve no-conserve tile" COMMON, "", .run = command_bench_wsm5},
+     FOR_BENCH_WSM5, .run = command_bench_wsm5},
     {"bench lu", "[FILE | NxM | NxMxK]", "Time the sparse solver on the host against the GPU.", 0,
-     1, " steps grid" SOLVER COMMON, "", .run = command_bench_lu},
+     1, FOR_BENCH_LU, .run = command_bench_lu},
     {"bench storm", "[CASE_FOLDER]", "Time a storm's step on the host against the GPU, by phase.",
-     0, 1, " steps minutes set tile" COMMON, "", .run = command_bench_storm},
+     0, 1, FOR_BENCH_STORM, .run = command_bench_storm},
     {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
-     " backends fail-slower quiet json ", "", .run = command_bench_compare},
+     FOR_BENCH_COMPARE, .run = command_bench_compare},
     {"devices", "", "Show what each rank sees and takes, with rates and settings.", 0, 0,
-     " rates export" COMMON, "", .run = command_devices},
-    {"tune", "", "Measure every device's rates and search its settings.", 0, 0,
-     " seconds export" COMMON, "", .run = command_tune},
+     FOR_DEVICES, .run = command_devices},
+    {"tune", "", "Measure every device's rates and search its settings.", 0, 0, FOR_TUNE,
+     .run = command_tune},
     {"plan", "[CASE_FOLDER|WRF_FILE]", "Predict the split, time and memory, without running.", 0, 1,
-     " dt steps time tile minutes set rates size tasks nodes link" COMMON, "", .run = command_plan},
+     FOR_PLAN, .run = command_plan},
     {"plot", "INPUT... -o PICTURE",
-     "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX,
-     " output time minutes kind field height along at window range title labels plain dpi quiet ",
-     " output ", .run = command_plot},
+     "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX, FOR_PLOT,
+     .run = command_plot},
     {"submit", "[OPTION]... -- COMMAND...", "Check a command's input, and queue it with Slurm.", 0,
-     0, "", "", .run = NULL},
+     0, .run = NULL},
 };
 
 static void print_usage(FILE *out) {
@@ -98,7 +93,7 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
     TRY(team_agree(team, command_find(argc, argv, &command, &words, error), error));
     TRY(team_agree(team, options_parse(command, argc - words, argv + words, &options, error),
                    error));
-    TRY(options_check_shared(command, &options, team, error));
+    TRY(options_check_shared(&options, team, error));
     console_configure(team->rank == 0, options.quiet);
     if (options.help) {
         if (team->rank == 0)

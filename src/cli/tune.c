@@ -14,7 +14,7 @@
 #include "src/io/pending_file.h"
 #include "src/storm/placement/tuner.h"
 
-static const double USUAL_SECONDS = 30.0, SOLVER_SHARE = 0.2, STORM_SHARE = 0.35;
+static const double SOLVER_SHARE = 0.2, STORM_SHARE = 0.35;
 
 typedef struct tuning_job {
     const cli_options *options;
@@ -30,7 +30,7 @@ static pileus_status measure_item(tuning_job *job, const inventory_item *item, d
                                   pileus_error *error) {
     pileus_context *context = NULL;
     TRY(hardware_open(&job->hardware, item->gpu, &context, error));
-    const double seconds = job->options->seconds > 0.0 ? job->options->seconds : USUAL_SECONDS;
+    const double seconds = job->options->seconds;
     const int first = job->log.count;
     pileus_status status =
         tuner_tune(context, fresh, (1.0 - SOLVER_SHARE - STORM_SHARE) * seconds, &job->log, error);

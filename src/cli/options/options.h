@@ -12,49 +12,55 @@
 
 enum { MOST_SETS = 256 };
 
+/* A bit for each command, by which an option says which commands take it. */
+enum {
+    FOR_RUN = 1 << 0,
+    FOR_MICROPHYSICS = 1 << 1,
+    FOR_SOLVE = 1 << 2,
+    FOR_BENCH_WSM5 = 1 << 3,
+    FOR_BENCH_LU = 1 << 4,
+    FOR_BENCH_STORM = 1 << 5,
+    FOR_BENCH_COMPARE = 1 << 6,
+    FOR_DEVICES = 1 << 7,
+    FOR_TUNE = 1 << 8,
+    FOR_PLAN = 1 << 9,
+    FOR_PLOT = 1 << 10,
+
+    FOR_CASES = FOR_RUN | FOR_BENCH_STORM | FOR_PLAN,
+    FOR_WRF_FILES = FOR_MICROPHYSICS | FOR_BENCH_WSM5 | FOR_PLAN,
+    FOR_MATRICES = FOR_SOLVE | FOR_BENCH_LU,
+    FOR_RESULTS = FOR_RUN | FOR_MICROPHYSICS | FOR_SOLVE | FOR_PLOT,
+    FOR_COMPUTING = FOR_CASES | FOR_WRF_FILES | FOR_MATRICES | FOR_DEVICES | FOR_TUNE,
+    FOR_ALL = FOR_COMPUTING | FOR_BENCH_COMPARE | FOR_PLOT
+};
+
+/* An option that was not given has its row's .usual value, or zero. */
 typedef struct cli_options {
     const struct cli_command *command;
     const char *inputs[2];
     const char *const *all_inputs; /* for a command that takes more */
     int input_count;
-    bool help;
 
     hardware_request hardware;
-    bool balance, quiet;
-    const char *json, *output;
-
-    pileus_wsm5_settings settings; /* dt is 0 if it was not given */
-    int steps;                     /* -1 likewise */
-    long time;
-    bool diagnostics, no_conserve;
-    int tile_x, tile_y;
-
-    double minutes; /* -1 if it was not given */
-    const char *sets[MOST_SETS];
-    int set_count;
-    bool resume, overwrite;
-
+    pileus_wsm5_settings settings;
     pileus_lu_options lu;
-    bool transpose;
-    const char *order_file, *factors, *save_factors;
-    grid_size grid; /* of no dimensions if it was not given */
-
-    const char *rates, *export_folder, *backends;
-    double seconds, fail_slower; /* 0 and -1 if not given */
-    long size, tasks;            /* 0 if not given */
-    int nodes;
-    double link; /* GB/s; 0 if not given */
-
     plot_options plot;
+    const char *sets[MOST_SETS];
+    int tile_y;
+
+#define OPTION(type, member, ...) type member;
+#define PART(...)
+#include "src/cli/options/table.def"
+#undef OPTION
+#undef PART
 } cli_options;
 
 typedef struct cli_command {
     const char *name; /* one word or two */
     const char *arguments, *summary;
     int least_inputs, most_inputs;
-    const char *options, *required; /* long names, each with a space on both sides */
+    int bit;
     pileus_status (*run)(const cli_options *options, const rank_team *team, pileus_error *error);
-    bool conserves;        /* unless an option says otherwise */
     file_kind output_kind; /* of the file that -o names */
 } cli_command;
 
@@ -63,8 +69,8 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
                             pileus_error *error);
 
 /* Refuses ranks whose options would lead them to different work. Collective. */
-pileus_status options_check_shared(const cli_command *command, const cli_options *options,
-                                   const rank_team *team, pileus_error *error);
+pileus_status options_check_shared(const cli_options *options, const rank_team *team,
+                                   pileus_error *error);
 
 /* Whether it is only digits and x's, as 512x512 is. */
 bool options_is_grid(const char *text);

@@ -1,19 +1,41 @@
-/* From a command's words to its options. */
+/* From a command's words to its options, by the table. */
 #include <getopt.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "base/common.h"
-#include "src/cli/options/table.h"
+#include "base/statistics.h"
+#include "src/cli/options/option.h"
 
-enum { FIRST_LONG_CODE = 256 };
+/* A row whose member has another type does not compile. A type's name takes no parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* clang-format off */
+#define TYPE_OF(x) _Generic(x, const char *: OPTION_TEXT, grid_size: OPTION_GRID, \
+    bool: OPTION_BOOL, unsigned: OPTION_ENUM, int: OPTION_INT, long: OPTION_LONG, \
+    float: OPTION_FLOAT, double: OPTION_DOUBLE)
+#define OPTION(type, member, name, value, commands, ...) \
+    {TYPE_OF(((cli_options *)0)->member), sizeof(type), \
+     _Generic(((cli_options *)0)->member, type: offsetof(cli_options, member)), \
+     name, value, commands, .help = __VA_ARGS__},
+#define PART OPTION
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The option's place in the table; negative for getopt's refusals. */
-static int place_of_code(int code) {
-    const char *name = code == 'h' ? "help" : code == 'o' ? "output" : NULL;
-    for (int place = 0; name && place < OPTION_COUNT; place++)
-        if (strcmp(OPTIONS[place].name, name) == 0)
-            return place;
-    return code - FIRST_LONG_CODE;
+static const cli_option OPTIONS[] = {
+#include "src/cli/options/table.def"
+};
+enum { OPTION_COUNT = COUNT_OF(OPTIONS), FIRST_LONG_CODE = 256 };
+
+void options_print_help(const cli_command *command, FILE *out) {
+    fprintf(out, "usage: pileus %s %s\n\n%s\n\n", command->name, command->arguments,
+            command->summary);
+    for (const cli_option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        char form[64];
+        snprintf(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
+        if (option->commands & command->bit)
+            fprintf(out, "  %-28s%s %s\n", form,
+                    strlen(form) > 28 ? "\n                              " : "", option->help);
+    }
 }
 
 static pileus_status refuse_word(const cli_command *command, int code, const char *word,
@@ -30,18 +52,23 @@ static pileus_status refuse_word(const cli_command *command, int code, const cha
 /* It leaves the other words at the end of argv, from optind on. */
 static pileus_status take_options(const cli_command *command, int argc, char **argv,
                                   cli_options *options, bool *given, pileus_error *error) {
-    struct option table[MOST_OPTIONS + 1] = {{NULL, 0, NULL, 0}};
+    struct option table[OPTION_COUNT + 1] = {{NULL, 0, NULL, 0}};
     for (int place = 0, used = 0; place < OPTION_COUNT; place++)
-        if (option_is_offered(&OPTIONS[place], command))
+        if (OPTIONS[place].commands & command->bit)
             table[used++] = (struct option){OPTIONS[place].name,
                                             OPTIONS[place].value ? required_argument : no_argument,
                                             NULL, FIRST_LONG_CODE + place};
-    const char *letters = option_is_offered(&OPTIONS[place_of_code('o')], command) ? ":ho:" : ":h";
+    const char *letters = command->bit & FOR_RESULTS ? ":ho:" : ":h";
     for (int code = 0; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
-        const int place = place_of_code(code);
-        if (place < 0)
+        int place = 0;
+        while (place < OPTION_COUNT && code != FIRST_LONG_CODE + place &&
+               code != OPTIONS[place].letter)
+            place++;
+        if (place == OPTION_COUNT)
             return refuse_word(command, code, argv[optind - 1], error);
-        TRY(OPTIONS[place].take(&OPTIONS[place], optarg ? optarg : "", options, error));
+        const cli_option *option = &OPTIONS[place];
+        TRY((option->take ? option->take : take_by_type)(option, optarg ? optarg : "", options,
+                                                         error));
         given[place] = true;
     }
     return PILEUS_OK;
@@ -64,29 +91,68 @@ static pileus_status take_inputs(const cli_command *command, int count, char **w
 
 pileus_status options_parse(const cli_command *command, int argc, char **argv, cli_options *options,
                             pileus_error *error) {
-    *options = (cli_options){.command = command,
-                             .hardware.slowdown = 1,
-                             .balance = true,
-                             .steps = -1,
-                             .time = -1,
-                             .minutes = -1.0,
-                             .tile_x = 1,
-                             .tile_y = 1,
-                             .fail_slower = -1.0,
-                             .nodes = 1};
-    bool given[MOST_OPTIONS] = {false};
+    *options = (cli_options){.command = command, .tile_y = 1};
+    for (int place = 0; place < OPTION_COUNT; place++)
+        option_store(&OPTIONS[place], OPTIONS[place].usual, options);
+    bool given[OPTION_COUNT] = {false};
     TRY(take_options(command, argc, argv, options, given, error));
     if (options->help)
         return PILEUS_OK;
     if (options->settings.conserve && options->no_conserve)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--conserve and --no-conserve contradict each other; give only one");
-    options->settings.conserve |= command->conserves && !options->no_conserve;
+    options->settings.conserve |= command->bit == FOR_MICROPHYSICS && !options->no_conserve;
+    options->no_conserve = !options->settings.conserve;
     TRY(take_inputs(command, argc - optind, argv + optind, options, error));
     for (int place = 0; place < OPTION_COUNT; place++)
-        if (option_is_among(&OPTIONS[place], command->required) && !given[place])
+        if (OPTIONS[place].required_by & command->bit && !given[place])
             return FAIL(error, PILEUS_ERROR_INPUT, "--%s%s is required; usage: pileus %s %s",
-                        OPTIONS[place].name, place == place_of_code('o') ? " (or -o)" : "",
+                        OPTIONS[place].name, OPTIONS[place].letter == 'o' ? " (or -o)" : "",
                         command->name, command->arguments);
     return PILEUS_OK;
+}
+
+static uint64_t hash_or_zero(const char *text) {
+    return text ? hash_text(text) : 0;
+}
+
+static uint64_t hash_option(const cli_option *option, const cli_options *options) {
+    const void *member = (const char *)options + option->offset;
+    if (option->may_differ)
+        return 0;
+    return option->type == OPTION_TEXT ? hash_or_zero(*(const char *const *)member)
+                                       : hash_bytes(HASH_OF_NOTHING, member, option->size);
+}
+
+pileus_status options_check_shared(const cli_options *o, const rank_team *team,
+                                   pileus_error *error) {
+    uint64_t sets = 0;
+    for (int s = 0; s < o->set_count; s++)
+        sets = 31 * sets + hash_text(o->sets[s]);
+    /* These come before the rows, whose members hold all the rest. */
+    const struct {
+        const char *name;
+        uint64_t hash;
+    } others[] = {{"command", hash_text(o->command->name)},
+                  {"--help", o->help},
+                  {"input", hash_or_zero(o->inputs[0])},
+                  {"second input", hash_or_zero(o->inputs[1])},
+                  {"--conserve or --no-conserve", o->settings.conserve},
+                  {"--set", sets},
+                  {"--tile", (uint64_t)o->tile_y},
+                  {"--ordering", (uint64_t)o->lu.ordering}};
+    enum { OTHERS = COUNT_OF(others), ALL = OTHERS + OPTION_COUNT };
+    uint64_t own[ALL], first[ALL];
+    for (int i = 0; i < ALL; i++)
+        first[i] = own[i] = i < OTHERS ? others[i].hash : hash_option(&OPTIONS[i - OTHERS], o);
+    MPI_Bcast(first, ALL, MPI_UINT64_T, 0, team->all);
+    pileus_status status = PILEUS_OK;
+    for (int i = 0; i < ALL && status == PILEUS_OK; i++)
+        if (own[i] != first[i])
+            status =
+                FAIL(error, PILEUS_ERROR_INPUT,
+                     "ranks 0 and %d differ in their %s%s, which must be the same on all ranks",
+                     team->rank, i < OTHERS ? "" : "--",
+                     i < OTHERS ? others[i].name : OPTIONS[i - OTHERS].name);
+    return team_agree(team, status, error);
 }

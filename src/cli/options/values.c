@@ -1,5 +1,4 @@
-#include "src/cli/options/values.h"
-
+/* How the text of each kind of option is checked and stored. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,9 +6,21 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "src/cli/options/option.h"
 
-static void *member_of(const cli_option *option, cli_options *options) {
-    return (char *)options + option->offset;
+void option_store(const cli_option *option, double number, cli_options *options) {
+    void *member = (char *)options + option->offset;
+    /* clang-format off */
+    switch (option->type) {
+    case OPTION_BOOL:   *(bool *)member = number != 0.0; break;
+    case OPTION_ENUM:   *(unsigned *)member = (unsigned)number; break;
+    case OPTION_INT:    *(int *)member = (int)number; break;
+    case OPTION_LONG:   *(long *)member = (long)number; break;
+    case OPTION_FLOAT:  *(float *)member = (float)number; break;
+    case OPTION_DOUBLE: *(double *)member = number; break;
+    default:            break;
+    }
+    /* clang-format on */
 }
 
 /* A value that looks like the next option was more likely forgotten. */
@@ -20,8 +31,9 @@ static pileus_status check_text(const cli_option *option, const char *text, pile
     return PILEUS_OK;
 }
 
-static pileus_status parse_number(const cli_option *option, const char *text, bool is_whole,
-                                  double *number, pileus_error *error) {
+static pileus_status parse_number(const cli_option *option, const char *text, double *number,
+                                  pileus_error *error) {
+    const bool is_whole = option->type == OPTION_INT || option->type == OPTION_LONG;
     char *end = NULL;
     *number = strtod(text, &end);
     if (end != text && *end == '\0' && *number >= option->least && *number <= option->most &&
@@ -46,54 +58,21 @@ static pileus_status parse_choice(const char *name, const char *words, const cha
     return FAIL(error, PILEUS_ERROR_INPUT, "--%s must be one of %s, not '%s'", name, words, text);
 }
 
-pileus_status take_flag(const cli_option *option, const char *text, cli_options *options,
-                        pileus_error *error) {
-    (void)text;
-    (void)error;
-    *(bool *)member_of(option, options) = true;
-    return PILEUS_OK;
-}
-
-pileus_status take_text(const cli_option *option, const char *text, cli_options *options,
-                        pileus_error *error) {
-    *(const char **)member_of(option, options) = text;
-    return check_text(option, text, error);
-}
-
-pileus_status take_int(const cli_option *option, const char *text, cli_options *options,
-                       pileus_error *error) {
-    double number = 0.0;
-    TRY(parse_number(option, text, true, &number, error));
-    *(int *)member_of(option, options) = (int)number;
-    return PILEUS_OK;
-}
-
-pileus_status take_long(const cli_option *option, const char *text, cli_options *options,
-                        pileus_error *error) {
-    double number = 0.0;
-    TRY(parse_number(option, text, true, &number, error));
-    *(long *)member_of(option, options) = (long)number;
-    return PILEUS_OK;
-}
-
-pileus_status take_float(const cli_option *option, const char *text, cli_options *options,
-                         pileus_error *error) {
-    double number = 0.0;
-    TRY(parse_number(option, text, false, &number, error));
-    *(float *)member_of(option, options) = (float)number;
-    return PILEUS_OK;
-}
-
-pileus_status take_double(const cli_option *option, const char *text, cli_options *options,
-                          pileus_error *error) {
-    return parse_number(option, text, false, member_of(option, options), error);
-}
-
-pileus_status take_choice(const cli_option *option, const char *text, cli_options *options,
-                          pileus_error *error) {
+pileus_status take_by_type(const cli_option *option, const char *text, cli_options *options,
+                           pileus_error *error) {
+    if (option->type == OPTION_TEXT) {
+        *(const char **)((char *)options + option->offset) = text;
+        return check_text(option, text, error);
+    }
+    double number = 1.0; /* a flag's value */
     int place = 0;
-    TRY(parse_choice(option->name, option->value, text, &place, error));
-    *(unsigned *)member_of(option, options) = (unsigned)(option->least + place);
+    if (option->type >= OPTION_INT) {
+        TRY(parse_number(option, text, &number, error));
+    } else if (option->value) {
+        TRY(parse_choice(option->name, option->value, text, &place, error));
+        number = option->type == OPTION_BOOL ? place == 0 : option->least + place;
+    }
+    option_store(option, number, options);
     return PILEUS_OK;
 }
 
@@ -172,15 +151,7 @@ pileus_status take_ordering(const cli_option *option, const char *text, cli_opti
 pileus_status take_share_above(const cli_option *option, const char *text, cli_options *options,
                                pileus_error *error) {
     double flops = 0.0;
-    TRY(parse_number(option, text, false, &flops, error));
+    TRY(parse_number(option, text, &flops, error));
     options->lu.least_shared_flops = fmax(flops, 1.0);
-    return PILEUS_OK;
-}
-
-pileus_status take_balance(const cli_option *option, const char *text, cli_options *options,
-                           pileus_error *error) {
-    int place = 0;
-    TRY(parse_choice(option->name, option->value, text, &place, error));
-    options->balance = place == 0;
     return PILEUS_OK;
 }

@@ -10,8 +10,6 @@
 #include "src/output/schedule.h"
 #include "src/storm/placement/forecast.h"
 
-static const double USUAL_LINK_GB_PER_SECOND = 10.0;
-
 static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halos", "transposes"};
 
 typedef struct storm_plan {
@@ -32,13 +30,13 @@ static pileus_status make_forecasts(storm_plan *plan, pileus_error *error) {
         plan->devices[d] = (forecast_device){&node->items[d].record, node->items[d].gpu_memory};
         has_gpu = has_gpu || node->items[d].gpu != NO_GPU;
     }
-    plan->request = (forecast_request){
-        .storm = &plan->storm,
-        .node = plan->devices,
-        .per_node = node->count,
-        .ranks = plan->nodes->ranks,
-        .link_speed = 1e9 * (options->link > 0.0 ? options->link : USUAL_LINK_GB_PER_SECOND),
-        .may_go_back = has_gpu && options->hardware.device == PILEUS_DEVICE_AUTO};
+    plan->request = (forecast_request){.storm = &plan->storm,
+                                       .node = plan->devices,
+                                       .per_node = node->count,
+                                       .ranks = plan->nodes->ranks,
+                                       .link_speed = 1e9 * options->link,
+                                       .may_go_back = has_gpu && options->hardware.device ==
+                                                                     PILEUS_DEVICE_AUTO};
     TRY(forecast_make(&plan->request, false, &plan->even, error));
     return forecast_make(&plan->request, true, &plan->balanced, error);
 }

@@ -102,11 +102,11 @@ static pileus_status find_paths(submission *s, pileus_error *error) {
 }
 
 static bool is_resumable(const submission *s) {
-    return strstr(s->job.command->options, " resume ") != NULL;
+    return s->job.command->bit == FOR_RUN;
 }
 
 static bool takes_devices(const submission *s) {
-    return strstr(s->job.command->options, " device ") != NULL;
+    return s->job.command->bit & FOR_COMPUTING;
 }
 
 static pileus_status add_defaults(word_list *options, const site_settings *site, bool has_gpus,
