@@ -1,5 +1,5 @@
 /* The HDF5 file of saved factors: a header, and flat arrays that are written or read from start to
- * end. See docs/factors-format.md. */
+ * end. See docs/formats.md. */
 #ifndef SAVED_ARCHIVE_H
 #define SAVED_ARCHIVE_H
 

@@ -7,7 +7,7 @@
 #define SIM "PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=1 "
 #define SMALL "\"$ROOT/input/supercell\" --threads 1 --set e_we=9 --set e_sn=9 --minutes 0.4 "
 #define LARGE                                                                                      \
-    "plan \"$ROOT/input/supercell_large\" --rates \"$ROOT/docs/assumed-gpu\" --json p.json "
+    "plan \"$ROOT/input/supercell_large\" --rates \"$ROOT/input/assumed-gpu\" --json p.json "
 
 static double stored(const char *path) {
     check_success(pileus_with(SIM, 1, "devices --threads 1 --json d.json"));
@@ -65,7 +65,7 @@ static void the_limit_moves_from_the_columns_to_the_pressure(void) {
 static void options_of_the_other_kind_of_input_are_refused(void) {
     check_failure(pileus(1, LARGE "--tile 2x2"), 2, "--set");
     check_failure(pileus(1, "plan --set e_we=9"), 2, "folder");
-    check_failure(pileus(1, "plan --rates \"$ROOT/docs/assumed-gpu\""), 2, "case's folder");
+    check_failure(pileus(1, "plan --rates \"$ROOT/input/assumed-gpu\""), 2, "case's folder");
 }
 
 int main(int argc, char **argv) {

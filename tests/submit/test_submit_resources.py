@@ -109,7 +109,7 @@ class Memory(WithStandIns):
 
     def test_it_is_what_plan_predicts_with_a_margin(self):
         for nodes in (1, 8):
-            rates = ["--rates", SOURCE / "docs/assumed-gpu", "--nodes", nodes]
+            rates = ["--rates", SOURCE / "input/assumed-gpu", "--nodes", nodes]
             self.start(PILEUS, "plan", LARGE[1], *rates, "--json", "plan.json")
             predicted = json.loads(Path("plan.json").read_text())["balanced"]["node_memory_bytes"]
             options = f"-p gpu --gpus-per-node=1 -N{nodes}"
