@@ -1,5 +1,9 @@
 /* Decides from a run's step times when to split the domain anew. Every rank feeds its own copy the
- * same numbers, so all come to the same decision with no further message. */
+ * same numbers, so all come to the same decision with no further message.
+ *
+ * The first split follows the devices' rates and the cloud in each column. Later, columns move if
+ * the gain exceeds 2% plus four standard errors of the times, and repays the move in time. That
+ * time is the rest of the run, but at most four times as long as the imbalance has lasted. */
 #ifndef BALANCE_BALANCER_H
 #define BALANCE_BALANCER_H
 

@@ -1,4 +1,5 @@
-/* Rates: the measured time of one kernel on one device, by size. */
+/* Rates: the measured time of one kernel on one device, by size. Each size keeps a count, a mean
+ * and a deviation. Times at other sizes come from a fitted law. */
 #ifndef RATES_RATE_H
 #define RATES_RATE_H
 
@@ -38,7 +39,8 @@ typedef struct rate_law {
     double fixed, scale, exponent;
 } rate_law;
 
-/* The least squares of relative errors. The curve has at least one size. */
+/* Minimises the squares of the relative errors. The law is a straight line unless another exponent
+ * halves its error. The curve has at least one size. */
 rate_law curve_fit(const rate_curve *curve);
 
 /* The mean at a size that was measured, and the fitted law at any other. */

@@ -1,5 +1,5 @@
-/* Looks a device's settings up: its own, then those of its architecture, then those of its vendor
- * and type, then the built-in ones. */
+/* Chooses a device's settings. One that was never tuned borrows from the tuned devices of its
+ * architecture, or else of its vendor and type. Failing that, it takes unmeasured defaults. */
 #ifndef RATES_SETTINGS_H
 #define RATES_SETTINGS_H
 

@@ -1,5 +1,9 @@
 /* The sparse solver's rates as a device's record keeps them. A CPU's has the host's rates, and a
- * GPU's has the rest. What was not measured is zero. */
+ * GPU's has the rest. What was not measured is zero.
+ *
+ * lu_fronts decides whether the host or the GPU takes a subtree or a large front, and each rank's
+ * share. lu_cublas gives the order above which cuBLAS is used, and lu_sweep decides where to solve.
+ * lu_transfer and lu_launch are the cost of using the GPU at all. */
 #ifndef RATES_SOLVER_RATES_H
 #define RATES_SOLVER_RATES_H
 

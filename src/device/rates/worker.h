@@ -35,7 +35,7 @@ worker_model worker_as_calibrated(const device_record *record, double cells);
 /* The same, corrected by what real runs took. */
 worker_model worker_from_record(const device_record *record, double cells, int substeps);
 
-/* Whether real runs have been so far from the calibration that it should be repeated. */
+/* Whether real runs contradict the calibration threefold, so that it should be repeated. */
 bool worker_doubts_calibration(const device_record *record);
 
 /* What a run's step says about the device, as a sample of KERNEL_RUN: its size, and its time per

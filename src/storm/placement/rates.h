@@ -1,6 +1,9 @@
 /* What a storm's two kinds of work cost a device, as its rates predict. Rates are of a standard
  * storm, which is input/supercell on STANDARD_LEVELS, and its modes are sized as if their planes
- * were of one size. Another case's cells count for more or less than those. */
+ * were of one size. Another case's cells count for more or less than those.
+ *
+ * Only pileus tune and pileus plan time the standard storm. Without their rates, a run guesses from
+ * those of the microphysics, which costs no time, and its own steps then correct the guess. */
 #ifndef PLACEMENT_RATES_H
 #define PLACEMENT_RATES_H
 
