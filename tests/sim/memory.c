@@ -47,7 +47,27 @@ const sim_allocation *sim_allocations(void) {
     return allocations;
 }
 
+/* A protection key hides or shows all of a device's memory in one instruction, where mprotect()
+ * takes most of a small storm's time. It is -1 on a processor that has no such keys. */
+static int key_of(const sim_device *device) {
+    static int keys[SIM_DEVICES]; /* the system never hands out 0 */
+    int *key = &keys[device->number];
+    if (*key == 0)
+        *key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+    return *key;
+}
+
+static void hide(const sim_device *device, char *mapping, size_t mapped) {
+    const int key = key_of(device);
+    if (pkey_mprotect(mapping, mapped, key < 0 ? PROT_NONE : PROT_READ | PROT_WRITE, key) != 0)
+        sim_misuse("the host cannot protect a device's memory");
+}
+
 void sim_expose_memory(const sim_device *device, bool exposed) {
+    if (key_of(device) > 0) {
+        pkey_set(key_of(device), exposed ? 0 : PKEY_DISABLE_ACCESS);
+        return;
+    }
     for (const sim_allocation *a = allocations; a; a = a->next)
         if (a->kind == SIM_DEVICE && a->device == device)
             mprotect(a->mapping, a->mapped, exposed ? PROT_READ | PROT_WRITE : PROT_NONE);
@@ -87,7 +107,7 @@ static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     *memory = mapping + mapped - aligned;
     remember((sim_allocation){*memory, mapping, bytes, mapped, kind, device, NULL, NULL});
     if (kind == SIM_DEVICE)
-        mprotect(mapping, mapped, PROT_NONE);
+        hide(device, mapping, mapped);
     return sim_leave(device, cudaSuccess);
 }
 
