@@ -98,6 +98,8 @@ static pileus_status show_model(const cli_options *options, json_t *report, pile
         for (int c = 0; c < model.combinations; c++)
             json_array_append_new(devices, show_combination(&model.combination[c]));
         json_object_set_new(report, "devices", devices);
+        if (model.is_assumed)
+            puts("These rates are assumed, and were not measured.");
     }
     if (status == PILEUS_OK && options->export_folder)
         status = rate_files_write(&model, options->export_folder, basename(options->rates), error);

@@ -19,6 +19,7 @@ typedef struct inventory_item {
 typedef struct device_inventory {
     int count;
     inventory_item *items;
+    bool is_assumed; /* some rates were imported from a model that says they are not measured */
 } device_inventory;
 
 /* Collective, and every rank gets all of it, from the store. Free `items` whatever happens. */

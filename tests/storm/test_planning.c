@@ -35,6 +35,7 @@ static void a_plan_calibrates_and_predicts_a_run_which_refines_the_rates(void) {
     CHECK_NEAR(json_number_at("e.json", "makespan_s"), planned("makespan_s"), 1e-3);
     shell("rm exported/*/*/pileus_storm*");
     CHECK_HAS(pileus(1, "plan " SMALL "--rates exported")->err, "guessed");
+    CHECK_HAS(pileus(1, "plan " SMALL "--rates exported")->out, "rests on assumed rates");
 }
 
 /* The second is a store from before the storm model. */
@@ -62,6 +63,29 @@ static void the_limit_moves_from_the_columns_to_the_pressure(void) {
     CHECK_NEAR(planned("devices"), 4096.0, 0.0);
 }
 
+static void check_assumed(const char *arguments, bool is_assumed) {
+    const outcome *plan = pileus(1, "plan %s --json p.json", arguments);
+    check_success(plan);
+    CHECK((strstr(plan->out, "rests on assumed rates") != NULL) == is_assumed, "%s", plan->out);
+    const int status =
+        shell("grep -q '\"assumed_rates\": %s' p.json", is_assumed ? "true" : "false")->status;
+    CHECK(status == 0, "the report of plan %s", arguments);
+}
+
+/* The mark is in the files, so it follows them under any name, and through an export. */
+static void a_plan_says_when_its_rates_are_assumed(void) {
+    check_success(shell("cp -r \"$ROOT/input/assumed-gpu\" copy && cp -r copy assumed-gpu && "
+                        "sed -i /ASSUMED/d assumed-gpu/*/*/* && cp copy/*/*/*modes* model"));
+    check_assumed(SMALL "--rates copy", true);
+    check_assumed(SMALL "--rates assumed-gpu", false);
+    check_assumed("--rates model", true);
+    CHECK_HAS(pileus(1, "devices --rates model --export again")->out, "are assumed");
+    check_assumed("--rates again/codelets/45/model --size 4000 --tasks 9", true);
+    check_assumed("--rates assumed-gpu/*/*/*modes* --size 4000 --tasks 9", false);
+    check_success(shell("cp copy/*/*/*clear* assumed-gpu/codelets/45"));
+    check_assumed(SMALL "--rates assumed-gpu", true);
+}
+
 static void options_of_the_other_kind_of_input_are_refused(void) {
     check_failure(pileus(1, LARGE "--tile 2x2"), 2, "--set");
     check_failure(pileus(1, "plan --set e_we=9"), 2, "folder");
@@ -73,6 +97,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_plan_calibrates_and_predicts_a_run_which_refines_the_rates),
                                TEST(rates_of_other_dynamics_are_dropped_and_the_rest_kept),
                                TEST(the_limit_moves_from_the_columns_to_the_pressure),
+                               TEST(a_plan_says_when_its_rates_are_assumed),
                                TEST(options_of_the_other_kind_of_input_are_refused)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -87,6 +87,7 @@ pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error) {
                     "--nodes %d of %d devices each are not 1 to %d ranks", nodes->options->nodes,
                     workers, MOST_RANKS);
     nodes->ranks = workers * nodes->options->nodes;
+    nodes->rates_are_assumed = nodes->inventory.is_assumed || guessed > 0;
     if (guessed > 0)
         console_warning("%d of a node's %d devices have no rates of the storm model, so theirs are "
                         "guessed from the microphysics; pileus tune measures them",

@@ -16,6 +16,7 @@ typedef struct plan_nodes {
 
     device_inventory inventory; /* a node's workers, and no other device */
     int ranks;
+    bool rates_are_assumed; /* some are guessed, or come from a model that is marked so */
 } plan_nodes;
 
 /* Collective. The caller sets the first four members. Devices of this job that lack the rates are

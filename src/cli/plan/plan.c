@@ -26,7 +26,7 @@ static pileus_status make_plan(plan_nodes *nodes, json_t *report, pileus_error *
     const cli_options *options = nodes->options;
     const rank_team *team = nodes->team;
     if (team_max(team, options->tasks > 0 || options->size > 0) > 0.0)
-        return team_agree(team, team->rank == 0 ? plan_tasks(options, report, error) : PILEUS_OK,
+        return team_agree(team, team->rank == 0 ? plan_tasks(nodes, report, error) : PILEUS_OK,
                           error);
     const char *path = options->inputs[0];
     nodes->for_storm = team_max(team, path && path_is_folder(path)) > 0.0;
@@ -39,6 +39,9 @@ pileus_status command_plan(const cli_options *options, const rank_team *team, pi
     TRY(hardware_bind(&nodes.hardware, team, options->hardware, error));
     json_t *report = report_begin(team, &nodes.hardware, nodes.hardware.gpu, 1.0 / team->size);
     pileus_status status = make_plan(&nodes, report, error);
+    json_object_set_new(report, "assumed_rates", json_boolean(nodes.rates_are_assumed));
+    if (status == PILEUS_OK && team->rank == 0 && nodes.rates_are_assumed)
+        puts("This plan rests on assumed rates, which were not measured.");
     THEN(status, report_finish(json_incref(report), options, team, error));
     json_decref(report);
     free(nodes.inventory.items);

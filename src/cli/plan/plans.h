@@ -9,6 +9,6 @@ pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error)
 pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error *error);
 
 /* Equal tasks on the devices of a StarPU model. For rank 0 alone. */
-pileus_status plan_tasks(const cli_options *options, json_t *report, pileus_error *error);
+pileus_status plan_tasks(plan_nodes *nodes, json_t *report, pileus_error *error);
 
 #endif

@@ -82,7 +82,8 @@ static void report_plan(const task_plan *plan, const cli_options *options, json_
                                              "makespan_s", makespan, "even_makespan_s", even));
 }
 
-pileus_status plan_tasks(const cli_options *options, json_t *report, pileus_error *error) {
+pileus_status plan_tasks(plan_nodes *nodes, json_t *report, pileus_error *error) {
+    const cli_options *options = nodes->options;
     if (!options->rates || options->size == 0 || options->tasks == 0 || options->input_count > 0)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--rates, --size and --tasks go together, with no WRF file: pileus plan "
@@ -92,6 +93,7 @@ pileus_status plan_tasks(const cli_options *options, json_t *report, pileus_erro
     THEN(status, find_workers(&plan, options, error));
     if (status == PILEUS_OK)
         report_plan(&plan, options, report);
+    nodes->rates_are_assumed = plan.model.is_assumed;
     starpu_free(&plan.model);
     free(plan.combination);
     free(plan.seconds);

@@ -98,6 +98,7 @@ static pileus_status import_kernel(const char *path, int kernel, device_inventor
         for (int i = 0; i < curve->sizes; i++)
             curve->at[i].size /= unit_bytes(kernel);
     }
+    inventory->is_assumed |= model.is_assumed;
     starpu_free(&model);
     return status;
 }

@@ -36,7 +36,11 @@ typedef struct starpu_combination {
     starpu_implementation *implementation;
 } starpu_combination;
 
+/* A comment that begins so, on a line of its own, marks times that nobody measured. */
+#define STARPU_ASSUMED "# ASSUMED"
+
 typedef struct starpu_model {
+    bool is_assumed;
     int combinations;
     starpu_combination *combination; /* ordered by type, then id */
 } starpu_model;

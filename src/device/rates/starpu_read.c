@@ -19,6 +19,7 @@ typedef struct model_reader {
     line_reader lines;
     double most_lines; /* that a file of this length can have, which bounds what is allocated */
     char line[LONGEST_DATA];
+    bool is_assumed;
     int count;
     double number[MOST_NUMBERS];
     pileus_error *error;
@@ -33,6 +34,8 @@ static pileus_status next_line(model_reader *r) {
     size_t length = 0;
     do {
         TRY(lines_next(&r->lines, r->error));
+        if (r->lines.text && strncmp(r->lines.text, STARPU_ASSUMED, strlen(STARPU_ASSUMED)) == 0)
+            r->is_assumed = true;
         for (const char *from = r->lines.text; from && *from && *from != '#'; from++) {
             if (length == sizeof r->line - 1)
                 return REFUSE(&r->lines, r->error, "it has over %zu characters of data", length);
@@ -190,6 +193,7 @@ pileus_status starpu_read(const char *path, starpu_model *model, pileus_error *e
                            .error = error};
     pileus_status status = lines_open(&reader.lines, path, error);
     THEN(status, read_model(&reader, model));
+    model->is_assumed = reader.is_assumed;
     lines_close(&reader.lines);
     return status;
 }

@@ -46,8 +46,8 @@ pileus_status starpu_write(const char *path, const starpu_model *model, pileus_e
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     if (out) {
-        fprintf(out, "# Performance Model Version\n45\n\n# number of combinations\n%d\n",
-                model->combinations);
+        fprintf(out, "# Performance Model Version\n45\n\n%s# number of combinations\n%d\n",
+                model->is_assumed ? STARPU_ASSUMED ", not measured\n" : "", model->combinations);
         for (int c = 0; c < model->combinations; c++)
             write_combination(out, &model->combination[c]);
     }
