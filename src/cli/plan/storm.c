@@ -10,6 +10,9 @@
 #include "src/output/schedule.h"
 #include "src/storm/placement/forecast.h"
 
+/* In GB/s. The option has no default, so that a plan with no storm can tell that it was given. */
+static const double USUAL_LINK = 10.0;
+
 static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halos", "transposes"};
 
 typedef struct storm_plan {
@@ -30,13 +33,13 @@ static pileus_status make_forecasts(storm_plan *plan, pileus_error *error) {
         plan->devices[d] = (forecast_device){&node->items[d].record, node->items[d].gpu_memory};
         has_gpu = has_gpu || node->items[d].gpu != NO_GPU;
     }
-    plan->request = (forecast_request){.storm = &plan->storm,
-                                       .node = plan->devices,
-                                       .per_node = node->count,
-                                       .ranks = plan->nodes->ranks,
-                                       .link_speed = 1e9 * options->link,
-                                       .may_go_back = has_gpu && options->hardware.device ==
-                                                                     PILEUS_DEVICE_AUTO};
+    plan->request = (forecast_request){
+        .storm = &plan->storm,
+        .node = plan->devices,
+        .per_node = node->count,
+        .ranks = plan->nodes->ranks,
+        .link_speed = 1e9 * (options->link > 0.0 ? options->link : USUAL_LINK),
+        .may_go_back = has_gpu && options->hardware.device == PILEUS_DEVICE_AUTO};
     TRY(forecast_make(&plan->request, false, &plan->even, error));
     return forecast_make(&plan->request, true, &plan->balanced, error);
 }
