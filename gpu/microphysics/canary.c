@@ -59,10 +59,10 @@ static float *on_host(const pileus_context *context, int copy) {
 }
 
 static pileus_status describe(wsm5_call *call, pileus_error *error) {
-    static float distinct[WSM5_ARRAYS]; /* stand for the arrays, which all exist */
+    static const float distinct[WSM5_ARRAYS]; /* stand for the arrays, which all exist */
     float *array[WSM5_ARRAYS];
     for (int a = 0; a < WSM5_ARRAYS; a++)
-        array[a] = &distinct[a];
+        array[a] = (float *)&distinct[a];
     const pileus_wsm5_fields fields = wsm5_fields_of(array);
     const pileus_grid grid = pileus_grid_netcdf(GPU_WARP, 1, LEVELS, 0);
     return wsm5_call_make(&grid, &fields, &(pileus_wsm5_settings){.dt = STEP_SECONDS}, call, error);

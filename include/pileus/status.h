@@ -16,7 +16,8 @@ typedef enum pileus_status {
     PILEUS_ERROR_DEVICE = 4,    /* a required GPU failed, or has too little memory */
     PILEUS_ERROR_WRITE = 5,     /* a file could not be written */
     PILEUS_ERROR_RESULT = 6,    /* a result failed its own check */
-    PILEUS_ERROR_SINGULAR = 7   /* a matrix has no inverse */
+    PILEUS_ERROR_SINGULAR = 7,  /* a matrix has no inverse */
+    PILEUS_STOPPED = 75         /* a storm was asked to stop early, and can go on */
 } pileus_status;
 
 /* Receives the cause of a failure, as one sentence. Wherever one is taken, NULL is allowed. */

@@ -1,7 +1,6 @@
 /* From an observed ascent, with its gaps, to a sounding. */
 #include "src/case/air.h"
 #include "src/case/sounding_formats.h"
-#include "src/io/console.h"
 
 static const double ONE_LEVEL = 10.0;     /* rows within so many metres may share their values */
 static const double PRESSURE_NOISE = 1.0; /* hPa */
@@ -115,10 +114,11 @@ static void drop_rows_under(ascent *table, int ground) {
         if (!is_under)
             table->rows[kept++] = *row;
         else if (is_warm && row->value[OBSERVED_HEIGHT] > height)
-            console_warning("%s, line %d: the row is left out, as %g hPa is more than the %g hPa "
-                            "of the ground on line %d",
-                            table->path, row->line, row->value[OBSERVED_PRESSURE], pressure,
-                            table->rows[0].line);
+            tell_warning(table->messages,
+                         "%s, line %d: the row is left out, as %g hPa is more than the %g hPa "
+                         "of the ground on line %d",
+                         table->path, row->line, row->value[OBSERVED_PRESSURE], pressure,
+                         table->rows[0].line);
     }
     table->count = kept;
 }
@@ -184,15 +184,16 @@ static void note_late_start(const ascent *table, int which, const char *what) {
         r++;
     const double gap = table->rows[r].value[OBSERVED_HEIGHT] - table->rows->value[OBSERVED_HEIGHT];
     if (gap > ONE_LEVEL && !isnan(table->rows[r].value[which]))
-        console_notice("the %s of %s begin %.0f m above the ground, on line %d; the air below is "
-                       "taken to be well mixed",
-                       what, table->path, gap, table->rows[r].line);
+        tell_notice(table->messages,
+                    "the %s of %s begin %.0f m above the ground, on line %d; the air below is "
+                    "taken to be well mixed",
+                    what, table->path, gap, table->rows[r].line);
 }
 
 static void note_early_end(const sounding *profile, int last, const char *what, const char *then) {
     if (last < profile->count && profile->levels[last].z < sounding_top(profile) - NOTED_GAP)
-        console_notice("the %s of %s end %.0f m above the ground; higher up, %s", what,
-                       profile->path, profile->levels[last].z, then);
+        tell_notice(profile->messages, "the %s of %s end %.0f m above the ground; higher up, %s",
+                    what, profile->path, profile->levels[last].z, then);
 }
 
 static pileus_status make_levels(ascent *table, sounding *profile, pileus_error *error) {

@@ -2,7 +2,6 @@
  * the hypsometric equation ties the two together. */
 #include "src/case/air.h"
 #include "src/case/sounding_formats.h"
-#include "src/io/console.h"
 
 /* Of 2,142 real ascents, 98% have heights that are within this of their pressures at every row. */
 static const double MOST_MISFIT = 5.0; /* hPa */
@@ -86,27 +85,28 @@ static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
 }
 
 /* Works out the row's pressure or its height again, from a good row. */
-static void replace_slip(const char *path, ascent_row *row, const ascent_row *good,
+static void replace_slip(const ascent *table, ascent_row *row, const ascent_row *good,
                          bool keeps_height) {
     const ascent_row listed = *row;
     const observed wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
     row->value[wrong] = NAN;
     ascent_place_from(row, good);
-    console_warning("%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
-                    "taken as %.0f %s",
-                    path, row->line, listed.value[OBSERVED_PRESSURE], listed.value[OBSERVED_HEIGHT],
-                    keeps_height ? "pressure" : "height", row->value[wrong],
-                    keeps_height ? "hPa" : "m");
+    tell_warning(table->messages,
+                 "%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
+                 "taken as %.0f %s",
+                 table->path, row->line, listed.value[OBSERVED_PRESSURE],
+                 listed.value[OBSERVED_HEIGHT], keeps_height ? "pressure" : "height",
+                 row->value[wrong], keeps_height ? "hPa" : "m");
 }
 
 /* A row that is at odds with the one below, while the one above is not, has a slip of its own. A
  * row that is only out of order is not at odds. */
-static void mend_slip(const char *path, const ascent_row *low, ascent_row *row,
+static void mend_slip(const ascent *table, const ascent_row *low, ascent_row *row,
                       const ascent_row *high) {
     const double own = misfit_of(low, row), next = misfit_of(low, high);
     if (is_usual(own, row) || !is_usual(next, high) || fabs(next) > 0.5 * fabs(own))
         return;
-    replace_slip(path, row, low, pressure_is_wrong(low, row, high));
+    replace_slip(table, row, low, pressure_is_wrong(low, row, high));
 }
 
 static void mend_slips(ascent *table) {
@@ -115,7 +115,7 @@ static void mend_slips(ascent *table) {
         if (!is_placed(high))
             continue;
         if (low)
-            mend_slip(table->path, low, middle, high);
+            mend_slip(table, low, middle, high);
         low = middle;
         middle = high;
     }
@@ -171,7 +171,7 @@ pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error)
             "m; correct the pressure or the height, or write -9999 for the one that is wrong",
             table->path, row->line, row->value[OBSERVED_PRESSURE], row->value[OBSERVED_HEIGHT],
             fabs(misfit_of(row, low)));
-    replace_slip(table->path, row, low, keeps_height);
+    replace_slip(table, row, low, keeps_height);
     return PILEUS_OK;
 }
 
@@ -230,7 +230,7 @@ static void mend_heights(ascent *table) {
         misfit += misfit_of(&rows[odd], &rows[odd + 1]);
     }
     if (odd > 1 && odd == table->count - 1 && !ascent_layer_fits(&rows[odd - 1], &rows[odd])) {
-        replace_slip(table->path, &rows[odd], &rows[odd - 1], false);
+        replace_slip(table, &rows[odd], &rows[odd - 1], false);
         return;
     }
     const double ground = rows[0].value[OBSERVED_HEIGHT], listed = rows[odd].value[OBSERVED_HEIGHT];
@@ -238,11 +238,12 @@ static void mend_heights(ascent *table) {
         rows[r].value[OBSERVED_HEIGHT] = NAN;
         ascent_place_from(&rows[r], &rows[r - 1]);
     }
-    console_warning("%s, line %d: the heights disagree with the pressures and temperatures, which "
-                    "put %g hPa %.0f m above the ground of line %d, not %.0f m; all heights are "
-                    "worked out from those",
-                    table->path, rows[odd].line, rows[odd].value[OBSERVED_PRESSURE],
-                    rows[odd].value[OBSERVED_HEIGHT] - ground, rows[0].line, listed - ground);
+    tell_warning(table->messages,
+                 "%s, line %d: the heights disagree with the pressures and temperatures, which "
+                 "put %g hPa %.0f m above the ground of line %d, not %.0f m; all heights are "
+                 "worked out from those",
+                 table->path, rows[odd].line, rows[odd].value[OBSERVED_PRESSURE],
+                 rows[odd].value[OBSERVED_HEIGHT] - ground, rows[0].line, listed - ground);
 }
 
 pileus_status ascent_place_rows(ascent *table, pileus_error *error) {

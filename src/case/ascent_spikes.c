@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "src/case/air.h"
 #include "src/case/sounding_formats.h"
-#include "src/io/console.h"
 
 /* All in K. Of 2,142 real ascents, two cool between two rows by 4 K more than dry air can. At the
  * ground the most is 10.5 K, and the dew point there is at most 3.2 K under the next. */
@@ -87,9 +86,10 @@ static bool is_top_spike(const ascent_row *below, const ascent_row *top) {
 }
 
 static void pass_over(const ascent *table, ascent_row *row, observed which, const char *cause) {
-    console_warning("%s, line %d: the %s of %g C is passed over, as it %s", table->path, row->line,
-                    which == OBSERVED_TEMPERATURE ? "temperature" : "dew point", row->value[which],
-                    cause);
+    tell_warning(table->messages, "%s, line %d: the %s of %g C is passed over, as it %s",
+                 table->path, row->line,
+                 which == OBSERVED_TEMPERATURE ? "temperature" : "dew point", row->value[which],
+                 cause);
     row->value[which] = NAN;
 }
 

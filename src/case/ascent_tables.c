@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "src/case/sounding_formats.h"
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 enum { MOST_COLUMNS = 32 };
@@ -66,9 +65,9 @@ static pileus_status read_value(const sounding_text *text, text_span word, obser
     if (!is_mark && !span_is_empty(word) && !span_is(word, "nan") && !span_begins(word, "***"))
         return sounding_number(text, word, &COLUMNS[which].kind, value, error);
     if (is_mark && *value != -9999.0 && *value != -999.0 && !table->has_odd_mark) {
-        console_notice(
-            "%s, line %d: the %s of %g is taken as missing, as is any such mark after it",
-            table->path, row->line, COLUMNS[which].kind.what, *value);
+        tell_notice(table->messages,
+                    "%s, line %d: the %s of %g is taken as missing, as is any such mark after it",
+                    table->path, row->line, COLUMNS[which].kind.what, *value);
         table->has_odd_mark = true;
     }
     *value = NAN;
@@ -242,7 +241,7 @@ pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *erro
     while (sounding_next_line(text) && !ascent_begins(text))
         continue;
     if (text->line.first)
-        console_notice("%s holds another ascent from line %lld; the first is used",
-                       text->place.path, (long long)text->place.number);
+        tell_notice(table->messages, "%s holds another ascent from line %lld; the first is used",
+                    text->place.path, (long long)text->place.number);
     return PILEUS_OK;
 }

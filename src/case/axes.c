@@ -2,7 +2,6 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/case/parts.h"
-#include "src/io/console.h"
 
 static const double MOST_GROWTH = 1.3; /* from one layer to the next */
 
@@ -198,7 +197,7 @@ pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error
                          : make_horizontal(&y, &storm->y, &s->problems, error));
     if (s->dx.line == FROM_ARGUMENT && s->dy.line > 0 && y.step != x.step &&
         !case_is_two_dimensional(storm))
-        console_notice("--set dx leaves the namelist's dy = %g, so the cells are not square",
-                       y.step);
+        tell_notice(s->problems.messages,
+                    "--set dx leaves the namelist's dy = %g, so the cells are not square", y.step);
     return make_vertical(s, &storm->z, error);
 }

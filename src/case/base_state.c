@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "src/case/air.h"
 #include "src/case/parts.h"
-#include "src/io/console.h"
 
 static const double MOST_SHORTFALL = 500.0; /* WRF's own squall line lacks 125 m */
 static const double LEAST_TEMPERATURE = 100.0, MOST_TEMPERATURE = 400.0;
@@ -54,12 +53,13 @@ static bool set_level(case_settings *s, const sounding *profile, double z, base_
     return true;
 }
 
-static void note_saturation(const storm_case *storm) {
+static void note_saturation(const storm_case *storm, const messenger *messages) {
     for (int k = 0; k < storm->z.cells && storm->microphysics; k++) {
         const base_level *air = &storm->level[k];
         if (air->qv > 1.02 * saturation_qv(air->theta * air->exner, air->pressure)) {
-            console_notice("the sounding is supersaturated at %.0f m, so cloud forms there at once",
-                           cell_middle(&storm->z, k));
+            tell_notice(messages,
+                        "the sounding is supersaturated at %.0f m, so cloud forms there at once",
+                        cell_middle(&storm->z, k));
             return;
         }
     }
@@ -87,9 +87,11 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
 
 void doubt_base_state(const case_settings *s, const storm_case *storm) {
     if (!is_given(&s->damp_opt))
-        console_notice("damp_opt is not set, so there is no damping layer; WRF would take 3");
+        tell_notice(s->problems.messages,
+                    "damp_opt is not set, so there is no damping layer; WRF would take 3");
     if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
-        console_warning("the damping layer of zdamp = %g m fills over half of ztop = %g m",
-                        s->zdamp.value, s->ztop.value);
-    note_saturation(storm);
+        tell_warning(s->problems.messages,
+                     "the damping layer of zdamp = %g m fills over half of ztop = %g m",
+                     s->zdamp.value, s->ztop.value);
+    note_saturation(storm, s->problems.messages);
 }

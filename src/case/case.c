@@ -89,7 +89,7 @@ static pileus_status read_profile(loading *load, storm_case *storm, pileus_error
     pileus_status status = read_sounding(load, &storm->sounding, fault);
     THEN(status, text_make_plain(&storm->sounding, &load->sounding, fault));
     THEN(status, sounding_read(path_or(&storm->sounding, "the built-in sounding"), load->sounding,
-                               &load->profile, fault));
+                               load->team->messages, &load->profile, fault));
     load->has_profile = status == PILEUS_OK;
     return status == PILEUS_ERROR_MEMORY ? FAIL(error, status, "%s", fault->message) : PILEUS_OK;
 }
@@ -149,7 +149,7 @@ static pileus_status conclude(loading *load, storm_case *storm, pileus_error *er
     TRY(problems_verdict(&settings->problems, error));
     doubt_base_state(settings, storm);
     note_idle_settings(settings, storm, load->request->minutes);
-    doubt_motion(storm);
+    doubt_motion(storm, load->team->messages);
     return make_identity(settings, &load->profile, storm, error);
 }
 
@@ -162,7 +162,7 @@ pileus_status case_load_with_sounding(const case_request *request, const char *s
     THEN(status, text_make_plain(&storm->namelist, &load.namelist, error));
     THEN(status,
          problems_open(&load.settings.problems, path_or(&storm->namelist, "the built-in supercell"),
-                       team->rank == 0, error));
+                       team->messages, error));
     THEN(status, settings_read(load.namelist, request, storm->name, &load.settings, error));
     status = team_agree(team, status, error);
     THEN(status, read_profile(&load, storm, error));

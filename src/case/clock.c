@@ -2,7 +2,6 @@
 #include <time.h>
 
 #include "src/case/parts.h"
-#include "src/io/console.h"
 
 enum { MOST_TICKS_PER_SECOND = 1000000 };
 
@@ -89,8 +88,9 @@ static void note_sum(const case_settings *s, int first, int count) {
         for (int kept = first; kept < first + count; kept++)
             if (s->all[set].line == FROM_ARGUMENT && is_on(&s->all[set]) && s->all[kept].line > 0 &&
                 is_on(&s->all[kept]))
-                console_notice("--set %s leaves the namelist's %s = %g, and the two add up",
-                               s->all[set].rule->name, s->all[kept].rule->name, s->all[kept].value);
+                tell_notice(s->problems.messages,
+                            "--set %s leaves the namelist's %s = %g, and the two add up",
+                            s->all[set].rule->name, s->all[kept].rule->name, s->all[kept].value);
 }
 
 /* NAME is in minutes, and NAME_d, _h, _m and _s follow it. As in WRF they add up, but NAME_m takes
@@ -106,13 +106,15 @@ static int64_t interval_seconds(case_settings *s, int name) {
     return seconds;
 }
 
-static int64_t interval_ticks(const case_clock *clock, const char *name, int64_t seconds) {
+static int64_t interval_ticks(const case_settings *s, const case_clock *clock, const char *name,
+                              int64_t seconds) {
     const int64_t ticks = seconds * clock->ticks_per_second;
     if (name && ticks % clock->step != 0 && ticks <= clock->end)
-        console_notice("%s of %lld s is no multiple of the step of %g s, so each output comes at "
-                       "the first step after its time",
-                       name, (long long)seconds,
-                       (double)clock->step / (double)clock->ticks_per_second);
+        tell_notice(s->problems.messages,
+                    "%s of %lld s is no multiple of the step of %g s, so each output comes at "
+                    "the first step after its time",
+                    name, (long long)seconds,
+                    (double)clock->step / (double)clock->ticks_per_second);
     return ticks;
 }
 
@@ -123,9 +125,10 @@ void make_clock(case_settings *s, double minutes, case_clock *clock) {
     clock->start = start_date(s);
     set_end(s, minutes, clock);
     clock->history =
-        interval_ticks(clock, "history_interval", interval_seconds(s, KEY_history_interval));
+        interval_ticks(s, clock, "history_interval", interval_seconds(s, KEY_history_interval));
     clock->restart =
-        interval_ticks(clock, "restart_interval", interval_seconds(s, KEY_restart_interval));
-    clock->stats = interval_ticks(clock, is_given(&s->stats_interval_s) ? "stats_interval_s" : NULL,
-                                  (int64_t)s->stats_interval_s.value);
+        interval_ticks(s, clock, "restart_interval", interval_seconds(s, KEY_restart_interval));
+    clock->stats =
+        interval_ticks(s, clock, is_given(&s->stats_interval_s) ? "stats_interval_s" : NULL,
+                       (int64_t)s->stats_interval_s.value);
 }

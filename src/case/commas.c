@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 enum { GROUP_DIGITS = 3, MOST_NEST_RATIO = 10 };
@@ -153,7 +152,8 @@ void settle_parted_numbers(case_settings *settings) {
             refuse_parted_number(key->rule, key->doubted, key->items[key->count - 1].source.line,
                                  &settings->problems);
         else if (key != &settings->z_faces)
-            console_notice("%.*s in %s is read as two values, since another key has as many",
-                           SHOWN(key->doubted), key->rule->name);
+            tell_notice(settings->problems.messages,
+                        "%.*s in %s is read as two values, since another key has as many",
+                        SHOWN(key->doubted), key->rule->name);
     }
 }

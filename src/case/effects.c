@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "src/case/parts.h"
-#include "src/io/console.h"
 
 typedef struct idle_keys {
     bool are_idle;
@@ -132,7 +131,8 @@ void note_idle_settings(const case_settings *settings, const storm_case *storm, 
     name_idle_setup(&list, storm);
     name_idle_times(&list, storm, minutes);
     if (*list.text.message)
-        console_notice("these settings have no effect: %s", list.text.message);
+        tell_notice(settings->problems.messages, "these settings have no effect: %s",
+                    list.text.message);
 }
 
 static bool ends_within(const case_region *region, int a, const case_axis *axis) {
@@ -145,13 +145,13 @@ static bool has_wall(const case_axis *axis) {
 }
 
 /* Returns whether it does. */
-static bool doubt_wind_into_wall(const storm_case *storm) {
+static bool doubt_wind_into_wall(const storm_case *storm, const messenger *messages) {
     for (int k = 0; k < storm->z.cells; k++) {
         const double u = has_wall(&storm->x) ? storm->level[k].u - storm->dynamics.frame_u : 0.0;
         const double v = has_wall(&storm->y) ? storm->level[k].v - storm->dynamics.frame_v : 0.0;
         if (fmax(fabs(u), fabs(v)) > 0.01) {
-            console_warning("the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
-                            fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));
+            tell_warning(messages, "the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
+                         fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));
             return true;
         }
     }
@@ -168,18 +168,19 @@ static bool wind_turns_into_wall(const storm_case *storm) {
 }
 
 /* Air that is alike in all columns stays so, however unstable it is or becomes. */
-void doubt_motion(const storm_case *storm) {
+void doubt_motion(const storm_case *storm, const messenger *messages) {
     const case_cold_pool *pool = &storm->cold_pool;
     const bool has_pool = pool->amplitude != 0.0 && (ends_within(&pool->region, 0, &storm->x) ||
                                                      ends_within(&pool->region, 1, &storm->y));
-    if (doubt_wind_into_wall(storm) || wind_turns_into_wall(storm) || has_bubble(storm, true) ||
-        has_pool || storm->noise.amplitude > 0.0)
+    if (doubt_wind_into_wall(storm, messages) || wind_turns_into_wall(storm) ||
+        has_bubble(storm, true) || has_pool || storm->noise.amplitude > 0.0)
         return;
     const bool is_layer = has_bubble(storm, false) || pool->amplitude != 0.0;
-    console_warning("nothing disturbs the air, so it will neither rise nor sink%s, or noise with "
-                    "--set noise_amplitude=0.1",
-                    is_layer ? ": a bubble or cold pool as wide as the domain is only a layer; add "
-                               "sides with bubble_radius_x or cold_pool_east"
-                             : "; add a bubble with --set bubble_amplitude=3, one of WRF's with "
-                               "--set ideal_case=2 (or 4 or 6)");
+    tell_warning(messages,
+                 "nothing disturbs the air, so it will neither rise nor sink%s, or noise with "
+                 "--set noise_amplitude=0.1",
+                 is_layer ? ": a bubble or cold pool as wide as the domain is only a layer; add "
+                            "sides with bubble_radius_x or cold_pool_east"
+                          : "; add a bubble with --set bubble_amplitude=3, one of WRF's with "
+                            "--set ideal_case=2 (or 4 or 6)");
 }

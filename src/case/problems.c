@@ -4,15 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/io/console.h"
-
 enum { SHOWN_PATH = 160, FRAME_BYTES = 64 };
 
 static const char SEPARATOR[] = "\n  ";
 
-pileus_status problems_open(problem_list *problems, const char *path, bool speaks,
+pileus_status problems_open(problem_list *problems, const char *path, const messenger *messages,
                             pileus_error *error) {
-    *problems = (problem_list){.path = path, .speaks = speaks};
+    *problems = (problem_list){.path = path, .messages = messages};
     problems->stream = open_memstream(&problems->lines, &problems->length);
     return problems->stream ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
 }
@@ -43,12 +41,11 @@ void problem_add(problem_list *problems, int line, const char *format, ...) {
     fprintf(problems->stream, "%s%s%s", problems->count++ ? SEPARATOR : "", place, cause);
 }
 
-static pileus_status print_all(const problem_list *problems, pileus_error *error) {
+static pileus_status tell_all(const problem_list *problems, pileus_error *error) {
     char *whole = NULL;
     if (asprintf(&whole, "in %s:%s%s", shown_path(problems), SEPARATOR, problems->lines) < 0)
         return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
-    if (problems->speaks)
-        console_error(whole);
+    tell(problems->messages, (pileus_message){.kind = PILEUS_MESSAGE_ERROR, .text = whole});
     free(whole);
     return FAIL(error, PILEUS_ERROR_INPUT, "%s has %d problems, which are listed above",
                 shown_path(problems), problems->count);
@@ -61,8 +58,9 @@ pileus_status problems_verdict(problem_list *problems, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
     if (problems->count == 1)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s, %s", shown_path(problems), problems->lines);
-    if (FRAME_BYTES + strlen(shown_path(problems)) + problems->length > sizeof error->message)
-        return print_all(problems, error);
+    if (problems->messages && problems->messages->listener &&
+        FRAME_BYTES + strlen(shown_path(problems)) + problems->length > sizeof error->message)
+        return tell_all(problems, error);
     return FAIL(error, PILEUS_ERROR_INPUT, "%s has %d problems:%s%s", shown_path(problems),
                 problems->count, SEPARATOR, problems->lines);
 }

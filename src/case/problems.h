@@ -2,9 +2,9 @@
 #ifndef CASE_PROBLEMS_H
 #define CASE_PROBLEMS_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
+#include "base/messenger.h"
 #include "base/status.h"
 
 /* Where a value came from, if not from a line of the file. */
@@ -12,7 +12,7 @@ enum { FROM_DEFAULT = 0, FROM_ARGUMENT = -1 };
 
 typedef struct problem_list {
     const char *path;
-    bool speaks; /* all ranks find the same problems, and one prints them */
+    const messenger *messages; /* also for the settings' notices */
     int count;
     FILE *stream; /* into the lines */
     char *lines;
@@ -20,14 +20,15 @@ typedef struct problem_list {
 } problem_list;
 
 /* The list must not move. Close it whatever happens. */
-pileus_status problems_open(problem_list *problems, const char *path, bool speaks,
+pileus_status problems_open(problem_list *problems, const char *path, const messenger *messages,
                             pileus_error *error);
 void problems_close(problem_list *problems);
 
 void problem_add(problem_list *problems, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* PILEUS_ERROR_INPUT if there are any. If the message has no room for them, it prints them. */
+/* PILEUS_ERROR_INPUT if there are any. If the message has no room for them, the listener gets them.
+ */
 pileus_status problems_verdict(problem_list *problems, pileus_error *error);
 
 #endif

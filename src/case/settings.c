@@ -9,7 +9,6 @@
 #include "src/case/foreign.h"
 #include "src/case/values.h"
 #include "src/case/wrf_keys.h"
-#include "src/io/console.h"
 
 enum { MOST_UNUSED = 2048 }; /* WRF has fewer keys */
 enum { LONGEST_LIST = 960 };
@@ -187,10 +186,12 @@ static void account_for_unused(const reading *read) {
         list_key(entry->is_idle ? &idle : &unknown, entry->key);
     }
     if (*idle.message && problems->count == 0)
-        console_notice("these settings have no meaning in Pileus: %s", idle.message);
+        tell_notice(read->settings->problems.messages,
+                    "these settings have no meaning in Pileus: %s", idle.message);
     if (*unknown.message)
-        console_warning("Pileus does not know these keys of %s, and ignores them: %s",
-                        problems->path, unknown.message);
+        tell_warning(read->settings->problems.messages,
+                     "Pileus does not know these keys of %s, and ignores them: %s", problems->path,
+                     unknown.message);
 }
 
 /* WRF would skip it, but it is as likely to be misspelt as to be set aside. */

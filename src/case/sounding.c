@@ -6,7 +6,6 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/case/sounding_formats.h"
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 enum { SURFACE_COLUMNS = 3, LEVEL_COLUMNS = 5, SINGLE_COLUMN_MODEL_COLUMNS = 6 };
@@ -107,8 +106,9 @@ static pileus_status add_level(const sounding_text *text, const text_span *words
 static void doubt_vapour(const sounding *profile) {
     const sounding_level *ground = profile->levels;
     if (ground->qv > 0.0 && ground->qv < 5e-5 && ground->theta > 260.0)
-        console_warning("%s has only %g g/kg of vapour at the ground; is it in kg/kg?",
-                        profile->path, 1e3 * ground->qv);
+        tell_warning(profile->messages,
+                     "%s has only %g g/kg of vapour at the ground; is it in kg/kg?", profile->path,
+                     1e3 * ground->qv);
 }
 
 static pileus_status read_idealised(sounding_text *text, sounding *profile, pileus_error *error) {
@@ -128,7 +128,7 @@ static pileus_status read_idealised(sounding_text *text, sounding *profile, pile
 }
 
 static pileus_status read_observed(sounding_text *text, sounding *profile, pileus_error *error) {
-    ascent table = {.path = profile->path};
+    ascent table = {.path = profile->path, .messages = profile->messages};
     pileus_status status = ALLOCATE(table.rows, text->row_room, error);
     THEN(status, ascent_read(text, &table, error));
     THEN(status, ascent_to_sounding(&table, profile, error));
@@ -136,9 +136,9 @@ static pileus_status read_observed(sounding_text *text, sounding *profile, pileu
     return status;
 }
 
-pileus_status sounding_read(const char *path, const char *whole, sounding *profile,
-                            pileus_error *error) {
-    *profile = (sounding){.path = path};
+pileus_status sounding_read(const char *path, const char *whole, const messenger *messages,
+                            sounding *profile, pileus_error *error) {
+    *profile = (sounding){.path = path, .messages = messages};
     sounding_text start = {.place.path = path, .rest = span_of(whole), .row_room = 1};
     for (sounding_text counted = start; sounding_next_line(&counted);)
         start.row_room++;

@@ -12,14 +12,15 @@ typedef struct sounding_level {
 
 typedef struct sounding {
     const char *path;
+    const messenger *messages;
     double surface_pressure;
     int count;              /* at least 2 */
     sounding_level *levels; /* rising from the ground; every quantity is linear between them */
 } sounding;
 
 /* The text's lines end in LF. Free the levels whatever happens. */
-pileus_status sounding_read(const char *path, const char *whole, sounding *profile,
-                            pileus_error *error);
+pileus_status sounding_read(const char *path, const char *whole, const messenger *messages,
+                            sounding *profile, pileus_error *error);
 
 static inline double sounding_top(const sounding *profile) {
     return profile->levels[profile->count - 1].z;

@@ -57,6 +57,7 @@ typedef struct ascent_row {
 
 typedef struct ascent {
     const char *path;
+    const messenger *messages;
     int count;
     ascent_row *rows;
     bool has_odd_mark; /* of a missing value, which has been noted */

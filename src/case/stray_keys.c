@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "src/io/console.h"
-
 enum { LONGEST_LIST = 240 };
 
 typedef struct stray_line {
@@ -55,9 +53,10 @@ void note_stray_keys(const namelist_reader *reader, text_span line) {
     stray_line stray = {0};
     scan_line(&stray, line, reader->group_of);
     if (!stray.group || stray.is_prose) {
-        console_warning("%s, line %d: outside any group, %s can have no effect",
-                        reader->problems->path, reader->line,
-                        (stray.group ? stray.used : stray.unused).message);
+        tell_warning(reader->problems->messages,
+                     "%s, line %d: outside any group, %s can have no effect",
+                     reader->problems->path, reader->line,
+                     (stray.group ? stray.used : stray.unused).message);
         return;
     }
     char early_end[64] = "";

@@ -6,7 +6,6 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/case/commas.h"
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 static bool parse_logical(text_span word, double *number) {
@@ -78,8 +77,8 @@ static pileus_status make_room(setting *key, int count, pileus_error *error) {
 static void keep_item(setting *key, setting_item item, const problem_list *problems) {
     const int index = item.source.index;
     if (index == 0 && item.source.line > 0 && key->line > 0 && key->value != item.value)
-        console_notice("%s sets %s on lines %d and %d; the later holds", problems->path,
-                       key->rule->name, key->line, item.source.line);
+        tell_notice(problems->messages, "%s sets %s on lines %d and %d; the later holds",
+                    problems->path, key->rule->name, key->line, item.source.line);
     key->items[index] = item;
     if (index == 0) {
         key->value = item.value;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "src/cli/commands.h"
+#include "src/cli/inventory/rate_files.h"
 #include "src/cli/report.h"
-#include "src/device/rates/rate_files.h"
 
 /* What one rank sees, for rank 0 to print. */
 typedef struct rank_view {

@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 #include "src/case/case.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 
 /* Where the models lie in a folder of rates. */

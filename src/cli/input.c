@@ -41,8 +41,8 @@ pileus_status input_read(wrf_file *file, const rank_team *team, const rank_hardw
     double gap = 0.0;
     TRY(team_agree(team, wrf_theta_gap(file, patch, &gap, error), error));
     file->theta_gap = team_max(team, gap);
-    wrf_give_notices(file);
-    wrf_warn_of_imbalance(file, patch);
+    wrf_give_notices(file, team->messages);
+    wrf_warn_of_imbalance(file, patch, team->messages);
     return PILEUS_OK;
 }
 

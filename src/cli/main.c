@@ -4,10 +4,12 @@
 #include "base/common.h"
 #include "src/cli/commands.h"
 #include "src/cli/files.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
+#include "src/cli/process/signals.h"
+#include "src/cli/process/watchdog.h"
 #include "src/cli/report.h"
 #include "src/cli/submit/submit.h"
-#include "src/io/console.h"
-#include "src/run/stop.h"
 
 static const cli_command COMMANDS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
@@ -102,6 +104,8 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
     }
     /* A run's report may lie in the folder that it has yet to make. */
     TRY((command->run == command_run ? files_check : report_check_path)(&options, team, error));
+    if ((command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU)
+        TRY(team_agree(team, watchdog_start(error), error));
     TRY(command->run(&options, team, error));
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);
     return team_agree(team,
@@ -110,8 +114,9 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
                       error);
 }
 
+/* PILEUS_STOPPED has the value of EX_TEMPFAIL. */
 static int exit_status(pileus_status status) {
-    if (status == PILEUS_OK || status == RUN_STOPPED)
+    if (status == PILEUS_OK || status == PILEUS_STOPPED)
         return (int)status;
     return status == PILEUS_ERROR_INPUT || status == PILEUS_ERROR_MEMORY ||
                    status == PILEUS_ERROR_NO_DEVICE
@@ -160,7 +165,7 @@ int main(int argc, char **argv) {
     const pileus_status status = run(argc, argv, &team, &error);
     if (status != PILEUS_OK && team.rank == 0) {
         fflush(stdout);
-        (status == RUN_STOPPED ? console_alert : console_error)(error.message);
+        (status == PILEUS_STOPPED ? console_alert : console_error)(error.message);
     }
     team_finish(&team);
     return exit_status(status);

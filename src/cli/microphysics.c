@@ -3,6 +3,7 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
+#include "src/cli/process/session.h"
 #include "src/cli/report.h"
 #include "src/fields/budget.h"
 #include "src/run/stepper.h"
@@ -99,8 +100,8 @@ static void print_report(const microphysics_job *job, const json_t *report) {
 static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
-    const wrf_output_request output = {&job->input, options->output, options->diagnostics,
-                                       options->settings, options->steps};
+    const wrf_output_request output = {&job->input,       options->output, options->diagnostics,
+                                       options->settings, options->steps,  team_abandon};
     stepping_request stepping = {options->settings, options->steps, options->balance, {false}};
     TRY(input_open(options, team, &job->input, error));
     double copies = 1.0;

@@ -6,11 +6,11 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/cli/commands.h"
+#include "src/cli/inventory/rate_files.h"
+#include "src/cli/process/console.h"
 #include "src/cli/report.h"
-#include "src/device/rates/rate_files.h"
 #include "src/device/rates/solver_tuner.h"
 #include "src/device/rates/tuner.h"
-#include "src/io/console.h"
 #include "src/io/pending_file.h"
 #include "src/storm/placement/tuner.h"
 
@@ -32,8 +32,8 @@ static pileus_status measure_item(tuning_job *job, const inventory_item *item, d
     TRY(hardware_open(&job->hardware, item->gpu, &context, error));
     const double seconds = job->options->seconds;
     const int first = job->log.count;
-    pileus_status status =
-        tuner_tune(context, fresh, (1.0 - SOLVER_SHARE - STORM_SHARE) * seconds, &job->log, error);
+    pileus_status status = tuner_tune(context, fresh, (1.0 - SOLVER_SHARE - STORM_SHARE) * seconds,
+                                      &job->log, job->team->messages, error);
     if (status == PILEUS_OK) {
         progress_say("  measuring the solver");
         status = solver_tune(context, SOLVER_SHARE * seconds, &fresh->solver, error);

@@ -7,7 +7,6 @@
 #include "src/device/rates/tuner.h"
 #include "src/device/rates/worker.h"
 #include "src/fields/sample_storm.h"
-#include "src/io/console.h"
 
 pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
                           pileus_error *error) {
@@ -55,9 +54,9 @@ static void give_notice_once(const rank_team *team, pileus_error *message) {
     const int ranks = (int)team_sum(team, message->message[0] != '\0');
     team_first_failure(team, message->message[0] ? PILEUS_ERROR_DEVICE : PILEUS_OK, message);
     if (ranks == team->size)
-        console_notice("%s", message->message);
+        tell_notice(team->messages, "%s", message->message);
     else if (ranks > 0)
-        console_notice("on %d of %d ranks, %s", ranks, team->size, message->message);
+        tell_notice(team->messages, "on %d of %d ranks, %s", ranks, team->size, message->message);
     message->message[0] = '\0';
 }
 
@@ -98,10 +97,11 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     give_notice_once(team, &engine->fallback);
     notice_missing_gpus(hardware, team);
     if (hardware->request.threads > hardware->cores.allowed)
-        console_notice("%d threads will share the %d core%s that the rank is bound to; see mpirun "
-                       "--bind-to or srun --cpus-per-task",
-                       hardware->request.threads, hardware->cores.allowed,
-                       hardware->cores.allowed > 1 ? "s" : "");
+        tell_notice(team->messages,
+                    "%d threads will share the %d core%s that the rank is bound to; see mpirun "
+                    "--bind-to or srun --cpus-per-task",
+                    hardware->request.threads, hardware->cores.allowed,
+                    hardware->cores.allowed > 1 ? "s" : "");
     return PILEUS_OK;
 }
 
@@ -135,9 +135,8 @@ static pileus_status calibrate(rank_engine *engine, pileus_error *error) {
 
 /* A failure in mid-run is told at once, by the rank that has it. */
 static void alert(const char *message, void *engine) {
-    pileus_error text;
-    error_set(&text, "on rank %d, %s", ((const rank_engine *)engine)->team->rank, message);
-    console_alert(text.message);
+    const rank_team *team = ((const rank_engine *)engine)->team;
+    tell_line(team->messages, PILEUS_MESSAGE_ALERT, "on rank %d, %s", team->rank, message);
 }
 
 /* One warp's columns, which is the least that a GPU must be able to take. A GPU that cannot is
@@ -215,7 +214,7 @@ void engine_store_rates(rank_engine *engine) {
     if (team_first_failure(engine->team,
                            engine->trouble.message[0] ? PILEUS_ERROR_WRITE : PILEUS_OK,
                            &engine->trouble) != PILEUS_OK)
-        console_notice("%s", engine->trouble.message);
+        tell_notice(engine->team->messages, "%s", engine->trouble.message);
     engine->trouble.message[0] = '\0';
 }
 

@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "gpu/module.h"
 #include "src/device/topology.h"
-#include "src/device/watchdog.h"
 
 static bool is_set(const char *variable) {
     const char *value = getenv(variable);
@@ -35,7 +34,8 @@ static pileus_status find_gpus(rank_hardware *hardware, pileus_error *error) {
     pileus_error *why_not = &hardware->why_no_gpu;
     int count = 0;
     if (gpu_module_open(&backend, why_not) == PILEUS_OK) {
-        TRY(watchdog_start(backend, error));
+        TRY(gpu_timeout(&(double){0.0},
+                        error)); /* a bad one is refused, and is no fault of a GPU */
         backend->count(&count, why_not);
     }
     while (hardware->visible < LESSER(count, MOST_VISIBLE_GPUS) &&

@@ -1,51 +1,42 @@
 #include "src/io/netcdf_output.h"
 
 #include <netcdf_par.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
 #include "src/io/netcdf_path.h"
 #include "src/io/shared_file.h"
 
 enum { CHUNK_VALUES = 1 << 20 };
 
-/* Open MPI's lockedfile component, which HDF5 does not need, overruns a buffer on longer paths. */
-enum { LONGEST_LOCKED_PATH = 230 };
-
 /* Generous allowances for HDF5's own structures. */
 static const double FILE_OVERHEAD = 65536.0, VARIABLE_OVERHEAD = 8192.0, CHUNK_OVERHEAD = 256.0;
 
-/* Several ranks may fail at once. The one that removes the file speaks, and the rest wait. */
-static _Noreturn void abandon(const netcdf_output *output, const pileus_error *error) {
-    if (!pending_discard(&output->file) && output->team->size > 1)
-        sleep(5);
-    console_error(error->message);
-    if (output->team->size > 1) {
-        usleep(300000); /* Open MPI 5 drops the output that it has not passed on by the abort */
-        MPI_Abort(output->team->all, 1);
-    }
-    _exit(1);
+static pileus_status failure(const netcdf_output *output, int result, pileus_error *error) {
+    return FAIL(error, PILEUS_ERROR_WRITE, "cannot write %s: %s%s", output->file.path,
+                nc_strerror(result), result == NC_ENOMEM ? "" : "; is the disk full?");
 }
 
 void output_must(const netcdf_output *output, int result) {
-    if (result == NC_NOERR)
-        return;
-    if (output->first_failure) {
-        *output->first_failure = *output->first_failure ? *output->first_failure : result;
-        return;
-    }
     pileus_error error;
-    error_set(&error, "cannot write %s: %s%s", output->file.path, nc_strerror(result),
-              result == NC_ENOMEM ? "" : "; is the disk full?");
-    abandon(output, &error);
+    if (result != NC_NOERR && output->abandon) {
+        failure(output, result, &error);
+        output->abandon(output, &error);
+    } else if (result != NC_NOERR && *output->first_failure == NC_NOERR) {
+        *output->first_failure = result;
+    }
+}
+
+pileus_status output_status(const netcdf_output *output, pileus_error *error) {
+    return *output->first_failure == NC_NOERR ? PILEUS_OK
+                                              : failure(output, *output->first_failure, error);
 }
 
 pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,
-                            pileus_error *error) {
-    *output = (netcdf_output){.team = team, .parallel = team->size > 1, .bytes = FILE_OVERHEAD};
+                            output_abandoner *abandon, pileus_error *error) {
+    *output = (netcdf_output){
+        .team = team, .parallel = team->size > 1, .bytes = FILE_OVERHEAD, .abandon = abandon};
     TRY(pending_begin_together(&output->file, team, path, error));
     const char *temporary = output->file.temporary;
     const pileus_status shared = access(temporary, W_OK) == 0
@@ -55,8 +46,7 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
                                             "a file system that all nodes share",
                                             path, team->rank);
     TRY(team_agree(team, shared, error));
-    if (strlen(temporary) > LONGEST_LOCKED_PATH)
-        setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+
     output_must(output, output->parallel ? nc_create_par(temporary, NC_NETCDF4, team->all,
                                                          MPI_INFO_NULL, &output->nc)
                                          : nc_create(temporary, NC_NETCDF4, &output->nc));
@@ -133,7 +123,7 @@ void output_end_definitions(netcdf_output *output, int record_dimension) {
     MPI_Barrier(output->team->all);
     if (output->team->rank == 0 &&
         pending_reserve(&output->file, output->bytes, &error) != PILEUS_OK)
-        abandon(output, &error);
+        output->abandon(output, &error);
     MPI_Barrier(output->team->all);
     create_record(output, record_dimension);
 }
@@ -156,7 +146,7 @@ void output_close(netcdf_output *output) {
     pileus_error error;
     MPI_Barrier(output->team->node);
     if (output->team->node_rank == 0 && pending_sync(&output->file, &error) != PILEUS_OK)
-        abandon(output, &error);
+        output->abandon(output, &error);
     MPI_Barrier(output->team->all);
 }
 

@@ -7,22 +7,31 @@
 #include "src/io/pending_file.h"
 #include "src/parallel/team.h"
 
-typedef struct netcdf_output {
+typedef struct netcdf_output netcdf_output;
+
+/* When a call of parallel NetCDF fails, other ranks may be stuck inside theirs, so no status can
+ * reach them. The program supplies this function, which ends the job. */
+typedef void output_abandoner(const netcdf_output *output, const pileus_error *error);
+
+struct netcdf_output {
     const rank_team *team;
     pending_file file;
     int nc;
     bool open, parallel;
-    double bytes;       /* at most, for what has been defined */
-    int *first_failure; /* in a rehearsal, where the library's result is noted in place of an end */
-} netcdf_output;
+    double bytes;              /* at most, for what has been defined */
+    output_abandoner *abandon; /* for a file from output_create() */
+    int *first_failure;        /* for any other, which one rank writes alone */
+};
 
-/* After a failed call into the library, other ranks may be stuck inside theirs, and HDF5 can crash
- * while it closes. So this removes the file, prints the error, and ends the job with status 1. */
+/* Takes the result of a call into NetCDF. */
 void output_must(const netcdf_output *output, int result);
+
+/* Of a file that one rank writes alone: whether every result so far was good. */
+pileus_status output_status(const netcdf_output *output, pileus_error *error);
 
 /* These are collective. Whatever fails, output_discard() cleans up. */
 pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,
-                            pileus_error *error);
+                            output_abandoner *abandon, pileus_error *error);
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions);
 void output_text(const netcdf_output *output, int variable, const char *name, const char *text);

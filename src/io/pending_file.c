@@ -3,32 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/common.h"
-
-static char removed_on_signal[PATH_MAX];
-
-static void remove_and_die(int number) {
-    unlink(removed_on_signal);
-    raise(number); /* SA_RESETHAND has restored the default */
-}
-
-void pending_remove_on_signal(const pending_file *file) {
-    const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2};
-    const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};
-    snprintf(removed_on_signal, sizeof removed_on_signal, "%s", file->temporary);
-    for (int s = 0; s < COUNT_OF(endings); s++) {
-        struct sigaction before;
-        if (sigaction(endings[s], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(endings[s], &action, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, like a full disk */
+__attribute__((weak)) void pending_announce(const pending_file *file) {
+    (void)file;
 }
 
 static pileus_status write_failure(const char *path, int number, pileus_error *error) {
@@ -55,14 +38,22 @@ bool paths_are_same(const char *a, const char *b) {
     return resolve(a, resolved_a) && resolve(b, resolved_b) && strcmp(resolved_a, resolved_b) == 0;
 }
 
-/* That of the file being replaced, or what a new file would get. */
-static mode_t permissions_for(const char *path) {
-    struct stat existing;
-    if (stat(path, &existing) == 0)
-        return existing.st_mode & 0777;
-    const mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
+/* Unlike mkstemp(), it lets the umask decide a new file's permissions. To read the umask would
+ * change it for a moment, under the other threads. */
+static int create_temporary(pending_file *file, mode_t permissions) {
+    const int folder_length = (int)(strrchr(file->path, '/') - file->path);
+    for (unsigned name = 0; getentropy(&name, sizeof name) == 0;) {
+        if (snprintf(file->temporary, sizeof file->temporary, "%.*s/" PENDING_PREFIX "%06x",
+                     folder_length, file->path, name >> 8) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return -1;
+        }
+        const int descriptor =
+            open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
+    return -1;
 }
 
 pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error) {
@@ -70,20 +61,18 @@ pileus_status pending_begin(pending_file *file, const char *path, pileus_error *
     if (!resolve(path, file->path))
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot write '%s': %s", path,
                     errno == ENOENT ? "its folder does not exist" : strerror(errno));
-    if (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    const bool replaces = stat(file->path, &existing) == 0;
+    if (replaces && !S_ISREG(existing.st_mode))
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot write %s: it is a %s; name a file", path,
                     S_ISDIR(existing.st_mode) ? "folder" : "device or a pipe");
-    const int folder_length = (int)(strrchr(file->path, '/') - file->path);
-    snprintf(file->temporary, sizeof file->temporary, "%.*s/" PENDING_PREFIX "XXXXXX",
-             folder_length, file->path);
-    const int descriptor = mkstemp(file->temporary);
+    const int descriptor = create_temporary(file, replaces ? 0600 : 0666);
     if (descriptor < 0) {
         const int cause = errno;
         write_failure(path, cause, error);
         return cause == ENOSPC || cause == EDQUOT ? PILEUS_ERROR_WRITE : PILEUS_ERROR_INPUT;
     }
     close(descriptor);
-    pending_remove_on_signal(file);
+    pending_announce(file);
     return PILEUS_OK;
 }
 
@@ -111,11 +100,20 @@ pileus_status pending_sync(const pending_file *file, pileus_error *error) {
 
 pileus_status pending_commit(const pending_file *file, pileus_error *error) {
     pileus_status status = pending_sync(file, error);
-    chmod(file->temporary, permissions_for(file->path)); /* some file systems have none */
+    struct stat existing;
+    if (stat(file->path, &existing) == 0)
+        chmod(file->temporary, existing.st_mode & 0777); /* some file systems refuse */
     if (status == PILEUS_OK && rename(file->temporary, file->path) != 0)
         status = write_failure(file->path, errno, error);
     if (status != PILEUS_OK)
         pending_discard(file);
+    return status;
+}
+
+pileus_status pending_finish(const pending_file *file, pileus_status status, pileus_error *error) {
+    if (status == PILEUS_OK)
+        return pending_commit(file, error);
+    pending_discard(file);
     return status;
 }
 
@@ -139,11 +137,12 @@ static bool is_stream(const char *path) {
             (S_ISCHR(existing.st_mode) || S_ISFIFO(existing.st_mode)));
 }
 
+/* Opened afresh, /dev/stdout would have a position of its own. */
 static bool append(const char *path, stream_printer print, const void *data) {
-    if (strcmp(path, "/dev/stdout") == 0) /* opened afresh, it would have a position of its own */
-        return print(stdout, data) && fflush(stdout) == 0;
-    fflush(stdout);
-    FILE *stream = fopen(path, "a");
+    if (is_stream(path))
+        fflush(NULL); /* what the program has printed comes first */
+    FILE *stream =
+        strcmp(path, "/dev/stdout") == 0 ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "a");
     const bool written = stream && print(stream, data);
     return stream && fclose(stream) == 0 && written;
 }
@@ -162,11 +161,9 @@ pileus_status pending_write_stream(const char *path, stream_printer print, const
         return append(path, print, data) ? PILEUS_OK : write_failure(path, errno, error);
     pending_file file;
     TRY(pending_begin(&file, path, error));
-    if (append(file.temporary, print, data))
-        return pending_commit(&file, error);
-    const int cause = errno;
-    pending_discard(&file);
-    return write_failure(path, cause, error);
+    return pending_finish(
+        &file, append(file.temporary, print, data) ? PILEUS_OK : write_failure(path, errno, error),
+        error);
 }
 
 static bool print_text(FILE *stream, const void *text) {

@@ -16,12 +16,13 @@ typedef struct pending_file {
     char temporary[PATH_MAX];
 } pending_file;
 
-/* Makes the temporary file, empty. A signal that ends the program removes it. A path that could
- * never be written is PILEUS_ERROR_INPUT. One file may be pending at a time. */
+/* Makes the temporary file, empty.  A path that could
+ * never be written is PILEUS_ERROR_INPUT.  */
 pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error);
 
-/* For another process that writes the same file. */
-void pending_remove_on_signal(const pending_file *file);
+/* Called by each process that is about to write the file. It does nothing, but the program links
+ * its own in its place, so that a signal that ends it removes the file. */
+void pending_announce(const pending_file *file);
 
 /* Claims the disk space now, because a parallel write does not report a full disk. */
 pileus_status pending_reserve(const pending_file *file, double bytes, pileus_error *error);
@@ -31,6 +32,9 @@ pileus_status pending_sync(const pending_file *file, pileus_error *error);
 
 /* Flushes it to the disk and gives it its name. After a failure it is gone. */
 pileus_status pending_commit(const pending_file *file, pileus_error *error);
+
+/* Commits it if `status` is good, and otherwise discards it. */
+pileus_status pending_finish(const pending_file *file, pileus_status status, pileus_error *error);
 
 /* True if it was this call that removed the file. */
 bool pending_discard(const pending_file *file);

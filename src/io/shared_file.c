@@ -33,7 +33,7 @@ pileus_status pending_begin_together(pending_file *file, const rank_team *team, 
                                      pileus_error *error) {
     TRY(team_agree(team, team->rank == 0 ? pending_begin(file, path, error) : PILEUS_OK, error));
     MPI_Bcast(file, (int)sizeof *file, MPI_BYTE, 0, team->all);
-    pending_remove_on_signal(file); /* any rank may be the first to be told */
+    pending_announce(file); /* any rank may be the first to be told */
     return PILEUS_OK;
 }
 

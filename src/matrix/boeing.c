@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/io/console.h"
 #include "src/matrix/fortran.h"
 
 /* An elemental matrix is a sum of small dense ones. Its groups are those, and not columns. */
@@ -230,9 +229,10 @@ static pileus_status read_file(boeing_file *file, entry_list *list, pileus_error
     if (wants_right_sides)
         TRY(read_right_sides(file, list, error));
     if (file->implied_point)
-        console_notice("%s has values with no decimal point; as in Fortran, their last digits are "
-                       "taken as the decimals that the format gives",
-                       file->lines->path);
+        tell_notice(list->messages,
+                    "%s has values with no decimal point; as in Fortran, their last digits are "
+                    "taken as the decimals that the format gives",
+                    file->lines->path);
     return PILEUS_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef MATRIX_ENTRIES_H
 #define MATRIX_ENTRIES_H
 
+#include "base/messenger.h"
 #include "src/io/lines.h"
 #include "src/matrix/matrix.h"
 
@@ -14,8 +15,9 @@ typedef struct matrix_entry {
 } matrix_entry;
 
 typedef struct entry_list {
-    bool is_right_side; /* or else it must be square. The caller sets these two */
+    bool is_right_side; /* or else it must be square. The caller sets these three */
     int32_t wanted_rows;
+    const messenger *messages;
 
     int32_t rows, columns;
     mirror_sign mirror;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 typedef struct market_kind {
@@ -110,9 +109,10 @@ static pileus_status take_entry(const line_reader *lines, market_kind kind, entr
                       : kind.is_array ? "a real array has one value a line, column by column"
                                       : "a real entry is a row, a column and one value");
     if (lines->unended && !*cursor)
-        console_notice("%s stops without ending its last line; if it was cut short, then its last "
-                       "number is wrong",
-                       lines->path);
+        tell_notice(list->messages,
+                    "%s stops without ending its last line; if it was cut short, then its last "
+                    "number is wrong",
+                    lines->path);
     return kind.is_array && entry.value == 0.0 ? PILEUS_OK : entries_add(list, lines, entry, error);
 }
 

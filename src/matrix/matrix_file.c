@@ -59,9 +59,9 @@ static pileus_status read_any_format(line_reader *lines, entry_list *list, pileu
 }
 
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
-                          pileus_error *error) {
+                          const messenger *messages, pileus_error *error) {
     line_reader lines;
-    entry_list list = {0};
+    entry_list list = {.messages = messages};
     *matrix = (pileus_sparse){0};
     pileus_status status = foreign_open(&lines, path, error);
     THEN(status, read_any_format(&lines, &list, error));
@@ -76,9 +76,9 @@ pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries
 }
 
 pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
-                                  pileus_error *error) {
+                                  const messenger *messages, pileus_error *error) {
     line_reader lines;
-    entry_list list = {.is_right_side = true, .wanted_rows = rows};
+    entry_list list = {.is_right_side = true, .wanted_rows = rows, .messages = messages};
     *columns = (dense_columns){0};
     pileus_status status = foreign_open(&lines, path, error);
     THEN(status, read_any_format(&lines, &list, error));

@@ -4,18 +4,19 @@
 #ifndef MATRIX_MATRIX_FILE_H
 #define MATRIX_MATRIX_FILE_H
 
+#include "base/messenger.h"
 #include "src/matrix/matrix.h"
 
 /* A square matrix, from Matrix Market or from Harwell- or Rutherford-Boeing. Its rows are in
  * order, with duplicates added up. The zeros of an array are left out, and all others kept.
  * `carries_right_sides` may be NULL. Release it with matrix_free(). */
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
-                          pileus_error *error);
+                          const messenger *messages, pileus_error *error);
 
 /* Any number of columns of `rows` values, in the same formats or as a plain table. Of a
  * Harwell-Boeing file that carries right-hand sides, those are read. */
 pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
-                                  pileus_error *error);
+                                  const messenger *messages, pileus_error *error);
 
 /* A permutation of `n` columns, from a list of whole numbers that count from 0 or from 1, or a
  * Matrix Market array of them. The result counts from 0, and the caller frees it. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "src/io/console.h"
 #include "src/io/numbers.h"
 
 #define DIGITS "0123456789"
@@ -60,9 +59,10 @@ static pileus_status take_fields(plain_table *table, const line_reader *lines, e
         if (*field.end == ',')
             note_comma(table, lines, field);
         if (lines->unended && *field.end == '\0')
-            console_notice("%s stops without ending its last line; if it was cut short, then its "
-                           "last number is wrong",
-                           lines->path);
+            tell_notice(list->messages,
+                        "%s stops without ending its last line; if it was cut short, then its "
+                        "last number is wrong",
+                        lines->path);
         cursor = skip_blanks(field.end);
         cursor = skip_blanks(cursor + (*cursor == ',' || *cursor == ';'));
     }

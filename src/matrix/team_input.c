@@ -22,7 +22,9 @@ static pileus_status check_copies(const rank_team *team, double bytes, const cha
 pileus_status team_read_matrix(const char *path, const rank_team *team, pileus_sparse *matrix,
                                bool *carries_right_sides, pileus_error *error) {
     const bool reads = team->rank == 0;
-    TRY(team_agree(team, reads ? matrix_read(path, matrix, carries_right_sides, error) : PILEUS_OK,
+    TRY(team_agree(team,
+                   reads ? matrix_read(path, matrix, carries_right_sides, team->messages, error)
+                         : PILEUS_OK,
                    error));
     int64_t size[] = {matrix->n, reads ? matrix_entries(matrix) : 0};
     broadcast(team, size, COUNT_OF(size), sizeof *size);
@@ -40,8 +42,9 @@ pileus_status team_read_matrix(const char *path, const rank_team *team, pileus_s
 pileus_status team_read_columns(const char *path, int32_t rows, const rank_team *team,
                                 dense_columns *columns, pileus_error *error) {
     const bool reads = team->rank == 0;
-    TRY(team_agree(team, reads ? matrix_read_columns(path, rows, columns, error) : PILEUS_OK,
-                   error));
+    TRY(team_agree(
+        team, reads ? matrix_read_columns(path, rows, columns, team->messages, error) : PILEUS_OK,
+        error));
     columns->rows = rows;
     broadcast(team, &columns->count, 1, sizeof columns->count);
     const int64_t values = rows * columns->count;

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
 #include "src/io/netcdf_path.h"
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
@@ -126,7 +125,8 @@ pileus_status folder_check_files(const char *folder, bool resumes, pileus_error 
     return status;
 }
 
-static pileus_status set_aside(const char *folder, const char *name, pileus_error *error) {
+static pileus_status set_aside(const char *folder, const char *name, const messenger *messages,
+                               pileus_error *error) {
     char other[NAME_MAX];
     int number = 0;
     do
@@ -135,14 +135,15 @@ static pileus_status set_aside(const char *folder, const char *name, pileus_erro
     const run_path path = folder_path(folder, name);
     if (rename(path.text, folder_path(folder, other).text) != 0)
         return FAIL(error, PILEUS_ERROR_WRITE, "cannot rename %s: %s", path.text, strerror(errno));
-    console_warning("%s is not as a run writes it, and is kept as %s", path.text, other);
+    tell_warning(messages, "%s is not as a run writes it, and is kept as %s", path.text, other);
     return PILEUS_OK;
 }
 
-pileus_status folder_set_aside_strays(const char *folder, pileus_error *error) {
+pileus_status folder_set_aside_strays(const char *folder, const messenger *messages,
+                                      pileus_error *error) {
     for (const run_file *file = RUN_FILES; file->is_for_resuming; file++)
         if (is_stray(folder, file->pattern))
-            TRY(set_aside(folder, file->pattern, error));
+            TRY(set_aside(folder, file->pattern, messages, error));
     return PILEUS_OK;
 }
 
@@ -195,7 +196,8 @@ double folder_free_bytes(const char *folder) {
     return (double)disk.f_bavail * (double)disk.f_frsize;
 }
 
-pileus_status folder_lock(const char *folder, int *lock, pileus_error *error) {
+pileus_status folder_lock(const char *folder, int *lock, const messenger *messages,
+                          pileus_error *error) {
     *lock = -1;
     TRY(make_folders(folder, error));
     *lock = open(folder_path(folder, LOCK_NAME).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -206,8 +208,8 @@ pileus_status folder_lock(const char *folder, int *lock, pileus_error *error) {
             return FAIL(error, PILEUS_ERROR_INPUT,
                         "another run is writing to %s; wait for it, or name another folder",
                         folder);
-        console_notice("%s cannot be locked (%s); see that no other run uses it", folder,
-                       strerror(errno));
+        tell_notice(messages, "%s cannot be locked (%s); see that no other run uses it", folder,
+                    strerror(errno));
     }
     const file_list partial = list_names(folder, selects_partial);
     for (int p = 0; p < partial.count; p++)

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "base/messenger.h"
 #include "base/status.h"
 
 #define HISTORY_PREFIX "wrfout_d01_"
@@ -45,7 +46,8 @@ pileus_status folder_check_file(const char *folder, const char *name, pileus_err
 /* The same for all of them. A run that has its record and `resumes` takes what has a checkpoint's
  * name for a damaged one, and later sets it aside under another name. */
 pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error);
-pileus_status folder_set_aside_strays(const char *folder, pileus_error *error);
+pileus_status folder_set_aside_strays(const char *folder, const messenger *messages,
+                                      pileus_error *error);
 
 /* If it is there, and a run wrote it. */
 pileus_status folder_remove(const char *folder, const char *name, pileus_error *error);
@@ -63,7 +65,8 @@ double folder_free_bytes(const char *folder);
 
 /* Makes the folder, keeps other runs out of it until *lock is closed, and removes what a killed run
  * left half written. *lock is -1 if nothing was opened. */
-pileus_status folder_lock(const char *folder, int *lock, pileus_error *error);
+pileus_status folder_lock(const char *folder, int *lock, const messenger *messages,
+                          pileus_error *error);
 
 /* Removes the run's checkpoints and output, and no other file. */
 pileus_status folder_clear(const char *folder, pileus_error *error);

@@ -165,7 +165,7 @@ static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
     return cell;
 }
 
-static void write_contents(map_writer *w) {
+static pileus_status write_contents(map_writer *w, pileus_error *error) {
     netcdf_output *output = &w->output;
     output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
     put_globals(w);
@@ -180,6 +180,7 @@ static void write_contents(map_writer *w) {
     }
     output_must(output, netcdf_seal(output->nc));
     output_must(output, nc_close(output->nc));
+    return output_status(output, error);
 }
 
 /* As if only the cells off the track could be compressed. */
@@ -196,18 +197,13 @@ double ground_file_bytes(const storm_ground *ground) {
 static pileus_status write_file(map_writer *w, const char *path, pileus_error *error) {
     pending_file *file = &w->output.file;
     TRY(pending_begin(file, path, error));
-    const pileus_status status =
-        pending_reserve(file, most_bytes((double)w->map.count, w->box), error);
-    if (status != PILEUS_OK) {
-        pending_discard(file);
-        return status;
-    }
-    write_contents(w);
-    return pending_commit(file, error);
+    pileus_status status = pending_reserve(file, most_bytes((double)w->map.count, w->box), error);
+    THEN(status, write_contents(w, error));
+    return pending_finish(file, status, error);
 }
 
 pileus_status ground_file_write(const run_track *track, ground_map map, pileus_error *error) {
-    map_writer writer = {.output.team = track->team,
+    map_writer writer = {.output.first_failure = &(int){NC_NOERR},
                          .storm = track->storm,
                          .moved_until = track->moved_until,
                          .map = map};

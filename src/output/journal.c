@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/statistics.h"
-#include "src/io/console.h"
 #include "src/io/shared_file.h"
 
 static journal_mark extended(journal_mark mark, const char *bytes, size_t length) {
@@ -53,7 +52,8 @@ pileus_status journal_write(const run_journal *journal, const char *path, pileus
                : PILEUS_ERROR_WRITE;
 }
 
-bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs) {
+bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs,
+                    const messenger *messages) {
     const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
@@ -63,13 +63,15 @@ bool journal_append(const run_journal *journal, size_t first, const char *path, 
                                       (int64_t)first) == 0 &&
                           (!syncs || journal->length == first || fsync(descriptor) == 0);
     if (is_as_left && !appended && ftruncate(descriptor, (off_t)first) != 0)
-        console_warning("the end of %s may be cut short", path);
+        tell_warning(messages, "the end of %s may be cut short", path);
     return close(descriptor) == 0 && appended;
 }
 
-pileus_status journal_save(run_journal *journal, const char *path, pileus_error *error) {
+pileus_status journal_save(run_journal *journal, const char *path, const messenger *messages,
+                           pileus_error *error) {
     const size_t first = journal->saved.length;
-    if (journal->length > 0 && (first == 0 || !journal_append(journal, first, path, true)))
+    if (journal->length > 0 &&
+        (first == 0 || !journal_append(journal, first, path, true, messages)))
         TRY(journal_write(journal, path, error));
     journal->saved = extended(journal->saved, journal->bytes, journal->length);
     return PILEUS_OK;

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/messenger.h"
 #include "base/status.h"
 
 typedef struct journal_mark {
@@ -31,7 +32,8 @@ pileus_status journal_add(run_journal *journal, const void *bytes, size_t length
 void journal_cut(run_journal *journal, size_t length);
 
 /* Brings all of it to the disk. The file always begins with what was saved before. */
-pileus_status journal_save(run_journal *journal, const char *path, pileus_error *error);
+pileus_status journal_save(run_journal *journal, const char *path, const messenger *messages,
+                           pileus_error *error);
 
 /* Fills an empty journal, if the file begins with the bytes of that mark. */
 bool journal_load(run_journal *journal, const char *path, journal_mark mark);
@@ -41,7 +43,8 @@ pileus_status journal_write(const run_journal *journal, const char *path, pileus
 
 /* Adds the bytes from `first` on to a file that has only those before. False if it has others, or
  * they do not fit; no part of them stays. */
-bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs);
+bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs,
+                    const messenger *messages);
 void journal_free(run_journal *journal);
 
 #endif

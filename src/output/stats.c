@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
 #include "src/io/shared_file.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
@@ -119,8 +118,9 @@ pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *
     if (before == 0)
         TRY(journal_add(&stats->text, lines.names, strlen(lines.names), error));
     TRY(journal_add(&stats->text, lines.values, strlen(lines.values), error));
-    const bool is_there = (before > 0 && journal_append(&stats->text, before, path.text, false)) ||
-                          file_agrees(&stats->text, before, path.text);
+    const bool is_there =
+        (before > 0 && journal_append(&stats->text, before, path.text, false, stats->messages)) ||
+        file_agrees(&stats->text, before, path.text);
     return is_there ? PILEUS_OK : rewrite(stats, folder, error);
 }
 
@@ -130,7 +130,8 @@ void stats_cut(run_stats *stats, const char *folder, size_t length) {
     struct stat file;
     if (length < stats->text.length && stat(path.text, &file) == 0 &&
         (size_t)file.st_size == stats->text.length && truncate(path.text, (off_t)length) != 0)
-        console_warning("the last rows of %s may be wrong, and cannot be removed", path.text);
+        tell_warning(stats->messages, "the last rows of %s may be wrong, and cannot be removed",
+                     path.text);
     journal_cut(&stats->text, length);
 }
 

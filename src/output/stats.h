@@ -9,6 +9,7 @@
 typedef struct run_stats {
     run_journal text;
     double first_water; /* in kg, at the first row */
+    const messenger *messages;
 } run_stats;
 
 /* Adds a row to the text and to the file. */

@@ -3,18 +3,20 @@
 #define PARALLEL_TEAM_H
 
 #include <mpi.h>
-#include <stdbool.h>
 
+#include "base/messenger.h"
 #include "base/status.h"
 
 typedef struct rank_team {
     MPI_Comm all, node; /* `node` holds the ranks that share this one's memory */
     int rank, size;
     int node_rank, node_size;
+    const messenger *messages;
 } rank_team;
 
-rank_team team_start(void);
-void team_finish(rank_team *team);
+/* On a duplicate of the communicator, so that no message of another team's can be mistaken. */
+rank_team team_open(MPI_Comm ranks, const messenger *messages);
+void team_close(rank_team *team);
 
 /* Gives every rank the status and message of the lowest rank that failed, if any did. */
 pileus_status team_first_failure(const rank_team *team, pileus_status status, pileus_error *error);

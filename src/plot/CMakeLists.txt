@@ -5,4 +5,4 @@ add_library(pileus_plot STATIC
   cuts.c echo.c field.c frames.c frame_open.c ground.c recipes.c table.c table_read.c table_survey.c variable.c
   benchmark.c map.c order.c plot.c scene.c section.c series.c
 )
-target_link_libraries(pileus_plot PUBLIC pileus_app PkgConfig::Cairo PRIVATE pileus_warnings)
+target_link_libraries(pileus_plot PUBLIC pileus_process PkgConfig::Cairo PRIVATE pileus_warnings)

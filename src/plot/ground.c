@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 
 bool field_is_on_ground(const char *name) {

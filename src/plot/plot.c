@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 #include "src/plot/ground.h"
 #include "src/plot/scene.h"
@@ -63,7 +63,7 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
     if (status == PILEUS_OK && field.is_worked_out) {
         console_notice("%s holds no reflectivity, so it is worked out as WSM5 does",
                        frame->file.path);
-        wrf_give_notices(&field.echo.file);
+        wrf_give_notices(&field.echo.file, console_messenger());
     }
     if (status == PILEUS_OK && field_is_on_ground(name))
         ground_note_frame(frame);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 
 static const point MAP_ROOM = {380.0, 290.0}, SECTION_ROOM = {400.0, 260.0};
 static const double LEAST_MAP_SIDE = 110.0, LEAST_SECTION_HEIGHT = 160.0;

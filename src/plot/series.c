@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 #include "src/plot/chart.h"
 #include "src/plot/table.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/numbers.h"
 #include "src/plot/table.h"
 

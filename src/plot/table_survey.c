@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/plot/cuts.h"
 #include "src/plot/table.h"
 
@@ -111,10 +111,10 @@ pileus_status table_survey(time_table *table, const frame_list *frames, const na
     TRY(table_add_column(table, "time_min", error));
     for (int n = 0; n < wanted->count; n++)
         TRY(table_add_column(table, wanted->name[n].text, error));
-    progress_meter meter = progress_start("frames", frames->count);
+    tell_progress(console_messenger(), "frames", 0, frames->count);
     for (int f = 0; f < frames->count; f++) {
         TRY(survey_frame(table, &frames->frames[f], error));
-        progress_show(&meter, f + 1);
+        tell_progress(console_messenger(), "frames", f + 1, frames->count);
     }
     return PILEUS_OK;
 }

@@ -21,7 +21,8 @@ typedef struct storm_run {
     run_request request;
     hardware_request hardware;
     bool balance;
-    double seconds_between_saves; /* by the wall clock, for a case with no restart_interval */
+    double seconds_between_saves;    /* by the wall clock, for a case with no restart_interval */
+    bool (*should_stop)(void *data); /* or NULL */
 
     kept_case kept;
     storm_case storm;
@@ -39,14 +40,14 @@ typedef struct storm_run {
     double seconds[RUN_PARTS]; /* by the wall clock */
 } storm_run;
 
-/* The caller sets the first five members. Refuses what is wrong with the input, the memory or the
+/* The caller sets the first six members. Refuses what is wrong with the input, the memory or the
  * folder, which it makes and locks, but leaves as it is. Close the run whatever happens. */
 pileus_status run_open(storm_run *run, pileus_error *error);
 
 /* Makes the model, checks the disk, and takes up the checkpoint or clears the folder. */
 pileus_status run_begin(storm_run *run, pileus_error *error);
 
-/* To the last step, or until a signal, which gives RUN_STOPPED. */
+/* To the last step, or until a signal, which gives PILEUS_STOPPED. */
 pileus_status run_advance(storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
 

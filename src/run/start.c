@@ -4,7 +4,6 @@
 
 #include "base/common.h"
 #include "base/timer.h"
-#include "src/io/console.h"
 #include "src/output/schedule.h"
 #include "src/run/run.h"
 
@@ -36,20 +35,21 @@ static pileus_error name_axis(const case_axis *axis) {
     return text;
 }
 
-static void describe_case(const storm_case *storm) {
+static void describe_case(const storm_case *storm, const messenger *messages) {
     const double length = 1e-3 * storm->x.face[storm->x.cells],
                  height = 1e-3 * storm->z.face[storm->z.cells];
     if (case_is_two_dimensional(storm))
-        progress_say("%s: %d x %d cells in two dimensions, %.5g x %.5g km; dx %s m, dz %s m",
-                     storm->name, storm->x.cells, storm->z.cells, length, height,
-                     name_axis(&storm->x).message, name_axis(&storm->z).message);
+        tell_info(messages, "%s: %d x %d cells in two dimensions, %.5g x %.5g km; dx %s m, dz %s m",
+                  storm->name, storm->x.cells, storm->z.cells, length, height,
+                  name_axis(&storm->x).message, name_axis(&storm->z).message);
     else
-        progress_say("%s: %d x %d x %d cells, %.5g x %.5g x %.5g km; dx %s m, dy %s m, dz %s m",
-                     storm->name, storm->x.cells, storm->y.cells, storm->z.cells, length,
-                     1e-3 * storm->y.face[storm->y.cells], height, name_axis(&storm->x).message,
-                     name_axis(&storm->y).message, name_axis(&storm->z).message);
-    progress_say("Sounding: CAPE %ld J/kg, CIN %ld J/kg, shear %.1f m/s from 0 to 6 km",
-                 lround(storm->cape), lround(storm->cin), storm->shear);
+        tell_info(messages,
+                  "%s: %d x %d x %d cells, %.5g x %.5g x %.5g km; dx %s m, dy %s m, dz %s m",
+                  storm->name, storm->x.cells, storm->y.cells, storm->z.cells, length,
+                  1e-3 * storm->y.face[storm->y.cells], height, name_axis(&storm->x).message,
+                  name_axis(&storm->y).message, name_axis(&storm->z).message);
+    tell_info(messages, "Sounding: CAPE %ld J/kg, CIN %ld J/kg, shear %.1f m/s from 0 to 6 km",
+              lround(storm->cape), lround(storm->cin), storm->shear);
 }
 
 /* Of an even split. The model checks again once it knows each rank's share. */
@@ -68,13 +68,14 @@ static pileus_status check_memory(const storm_run *run, pileus_error *error) {
 /* The lock comes first, so that nothing changes between the check and the run. */
 static pileus_status take_folder(storm_run *run, pileus_error *error) {
     TRY(folder_check_path(run->request.folder, error));
-    TRY(folder_lock(run->request.folder, &run->lock, error));
+    TRY(folder_lock(run->request.folder, &run->lock, run->team->messages, error));
     return run_check_folder(&run->request, &run->kept, &run->storm, error);
 }
 
 pileus_status run_open(storm_run *run, pileus_error *error) {
     const rank_team *team = run->team;
     run->lock = -1;
+    run->stats.messages = team->messages;
     run->surveyed_step = run->resumed.step = -1;
     run->seconds[PART_START] = -timer_now();
     TRY(kept_case_load(&run->request, team, &run->kept, &run->storm, error));
@@ -117,7 +118,8 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_INPUT, "%s; free some space, or name another folder",
                     need.message);
     if (room < checkpoints + frames * frame)
-        console_warning("%s; history_interval and history_fields can make that less", need.message);
+        tell_warning(run->team->messages,
+                     "%s; history_interval and history_fields can make that less", need.message);
     return PILEUS_OK;
 }
 
@@ -126,11 +128,12 @@ static pileus_status change_step(const storm_run *run, pileus_error *error) {
     const double reached = run_last_output(run->request.folder),
                  from = run_minutes(run, run->first_step);
     if (schedule_is_later(reached, from))
-        console_warning("the time step changes to %.6g s, so the output from %.6g to %.6g minutes "
-                        "is made again",
-                        case_dt(&run->storm), from, reached);
+        tell_warning(run->team->messages,
+                     "the time step changes to %.6g s, so the output from %.6g to %.6g minutes "
+                     "is made again",
+                     case_dt(&run->storm), from, reached);
     else
-        console_notice("the time step changes to %.6g s", case_dt(&run->storm));
+        tell_notice(run->team->messages, "the time step changes to %.6g s", case_dt(&run->storm));
     return history_cut(&run->history, run->resumed, error);
 }
 
@@ -151,28 +154,32 @@ static pileus_status prepare_folder(const storm_run *run, pileus_error *error) {
 static void describe_times(const storm_run *run) {
     const case_clock *clock = &run->storm.clock;
     const int64_t steps = run->last_step - run->first_step;
-    progress_say("%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
-                 run_is_resumed(run) ? "Resuming from" : "Running from",
-                 run_minutes(run, run->first_step), run_minutes(run, run->last_step),
-                 (long long)steps, steps == 1 ? "" : "s", case_dt(&run->storm), run->team->size,
-                 run->team->size == 1 ? "" : "s");
+    tell_info(run->team->messages, "%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
+              run_is_resumed(run) ? "Resuming from" : "Running from",
+              run_minutes(run, run->first_step), run_minutes(run, run->last_step), (long long)steps,
+              steps == 1 ? "" : "s", case_dt(&run->storm), run->team->size,
+              run->team->size == 1 ? "" : "s");
     if (run->request.resume && !run_is_resumed(run))
-        console_notice("%s has no checkpoint, so the run starts from the beginning",
-                       run->request.folder);
+        tell_notice(run->team->messages,
+                    "%s has no checkpoint, so the run starts from the beginning",
+                    run->request.folder);
     const int64_t last_frame = schedule_count(clock, clock->history, run->last_step) - 1;
     if (last_frame < 0)
-        console_notice("no history will be written, as history_interval is not set");
+        tell_notice(run->team->messages,
+                    "no history will be written, as history_interval is not set");
     else if (schedule_frame_step(clock, last_frame) < run->last_step)
-        console_notice("the last frame of the history will be at %.6g minutes, since the run does "
-                       "not end on a multiple of history_interval",
-                       schedule_minutes(clock, schedule_frame_step(clock, last_frame)));
+        tell_notice(run->team->messages,
+                    "the last frame of the history will be at %.6g minutes, since the run does "
+                    "not end on a multiple of history_interval",
+                    schedule_minutes(clock, schedule_frame_step(clock, last_frame)));
 }
 
 pileus_status run_begin(storm_run *run, pileus_error *error) {
     const rank_team *team = run->team;
-    describe_case(&run->storm);
+    describe_case(&run->storm, team->messages);
     if (run->kept.is_folders)
-        progress_say("The case is the one in %s, with its --set", run->storm.namelist.path);
+        tell_info(run->team->messages, "The case is the one in %s, with its --set",
+                  run->storm.namelist.path);
     TRY(engine_open(&run->engine, team, run->hardware, error));
     run->history.threads = run->engine.hardware.request.threads;
     TRY(storm_model_create(&run->engine, &run->storm, run->balance, &run->model, error));

@@ -9,7 +9,6 @@
 #include "gpu/microphysics/run.h"
 #include "physics/microphysics/wsm5/arguments.h"
 #include "src/balance/balancer.h"
-#include "src/io/console.h"
 
 /* A round lasts long enough for the exchange of its times to cost next to nothing. */
 static const double LEAST_ROUND = 1e-3, ROUND_PER_RANK = 5e-5;
@@ -177,14 +176,14 @@ static int next_round_steps(const stepper *s, int left) {
 }
 
 static pileus_status run_steps(stepper *s) {
-    progress_meter meter = progress_start("step", s->request->steps);
+    tell_progress(s->team->messages, "step", 0, s->request->steps);
     bool report_is_out = false;
     begin_state(s);
     for (int left = s->request->steps; left > 0;) {
         const int steps = next_round_steps(s, left);
         run_round(s, steps);
         left -= steps;
-        progress_show(&meter, s->request->steps - left);
+        tell_progress(s->team->messages, "step", s->request->steps - left, s->request->steps);
         if (report_is_out && !read_reports(s))
             return team_agree(s->team, s->status, s->error);
         const bool moves = report_is_out && s->request->balance &&

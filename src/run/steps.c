@@ -3,10 +3,8 @@
 #include <stdio.h>
 
 #include "base/timer.h"
-#include "src/io/console.h"
 #include "src/output/schedule.h"
 #include "src/run/run.h"
-#include "src/run/stop.h"
 
 /* However large a checkpoint, those by the wall clock take no more than this share of the time. */
 static const double MOST_SAVING_SHARE = 0.05;
@@ -150,7 +148,7 @@ static pileus_status write_output(run_loop *loop, step_output due, bool *done,
     return PILEUS_OK;
 }
 
-static void show_progress(const storm_run *run, progress_meter *meter) {
+static void show_progress(const storm_run *run) {
     char heading[96];
     const int length = snprintf(heading, sizeof heading, "%.1f min,",
                                 schedule_minutes(&run->storm.clock, run_step(run)));
@@ -159,9 +157,7 @@ static void show_progress(const storm_run *run, progress_meter *meter) {
                  run->latest.w.greatest);
     else
         snprintf(heading + length, sizeof heading - (size_t)length, " step");
-    meter->unit = heading;
-    progress_show(meter, (double)run_step(run));
-    meter->unit = NULL;
+    tell_progress(run->team->messages, heading, (double)run_step(run), (double)run->last_step);
 }
 
 static pileus_status take_step(run_loop *loop, step_request *request, pileus_error *error) {
@@ -170,7 +166,7 @@ static pileus_status take_step(run_loop *loop, step_request *request, pileus_err
     const bool has_no_interval = times->restart == 0 || times->restart >= times->end;
     double clock = timer_now();
     *request = (step_request){.steps_left = run->last_step - run_step(run) - 1,
-                              .wants_to_stop = stop_is_asked(),
+                              .wants_to_stop = run->should_stop && run->should_stop(NULL),
                               .wants_to_save = has_no_interval && clock >= loop->next_save};
     const pileus_status status = storm_model_step(run->model, request, error);
     charge(run, PART_STEPS, &clock);
@@ -180,17 +176,16 @@ static pileus_status take_step(run_loop *loop, step_request *request, pileus_err
 
 static pileus_status take_steps(run_loop *loop, pileus_error *error) {
     storm_run *run = loop->run;
-    progress_meter meter = progress_start(NULL, (double)run->last_step);
-    meter.first = (double)run->first_step;
+    show_progress(run);
     for (step_request request = {0};;) {
         for (bool done = false; !done;)
             TRY(write_output(loop, output_due(loop, request), &done, error));
         if (run_step(run) > run->first_step)
-            show_progress(run, &meter);
+            show_progress(run);
         if (run_step(run) == run->last_step)
             return PILEUS_OK;
         if (request.wants_to_stop)
-            return FAIL(error, RUN_STOPPED,
+            return FAIL(error, PILEUS_STOPPED,
                         "stopped by a signal at %.6g of %.6g minutes, with a checkpoint in %s; "
                         "go on with --resume",
                         run_minutes(run, run_step(run)), run_minutes(run, run->last_step),
@@ -213,7 +208,7 @@ static run_loop loop_of(storm_run *run) {
 
 /* Once a run has begun, a lack of memory is no longer bad input. */
 static pileus_status explain(const storm_run *run, pileus_status status, pileus_error *error) {
-    if (status == PILEUS_OK || status == RUN_STOPPED)
+    if (status == PILEUS_OK || status == PILEUS_STOPPED)
         return status;
     if (status == PILEUS_ERROR_RESULT)
         error_append(error,

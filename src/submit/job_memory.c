@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/submit/nodes.h"
 #include "src/submit/sbatch_options.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/common.h"
 #include "base/timer.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/submit/process.h"
 #include "src/submit/sbatch_options.h"
 

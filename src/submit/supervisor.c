@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/submit/process.h"
 #include "src/submit/queue.h"
 

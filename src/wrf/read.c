@@ -8,7 +8,6 @@
 #include "base/constants.h"
 #include "base/exact_math.h"
 #include "base/memory.h"
-#include "src/io/console.h"
 #include "src/wrf/field.h"
 #include "src/wrf/theta.h"
 #include "src/wrf/units.h"
@@ -204,7 +203,8 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
 
 /* Between the middles of the lowest and highest layers, dp = rho g dz. Pressures in hPa put that
  * out by a factor of 3.7, and heights in metres by 9.8. */
-void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch) {
+void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch,
+                           const messenger *messages) {
     static const double MOST_RATIO = 3.0;
     if (box_columns(patch->box) == 0)
         return;
@@ -216,40 +216,42 @@ void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch) {
             (double)(GRAVITY * patch->array[WSM5_DENSITY][at] * patch->array[WSM5_THICKNESS][at]);
     const double fall = (double)(patch->array[WSM5_PRESSURE][0] - patch->array[WSM5_PRESSURE][top]);
     if (fall > 0.0 && fmax(weight / fall, fall / weight) > MOST_RATIO)
-        console_warning(
-            "%s: the pressure falls by %.4g Pa up the first column, whose air weighs %.4g "
-            "Pa; see that P, PB, PH and PHB are in the units that they state",
-            file->path, fall, weight);
+        tell_warning(messages,
+                     "%s: the pressure falls by %.4g Pa up the first column, whose air weighs %.4g "
+                     "Pa; see that P, PB, PH and PHB are in the units that they state",
+                     file->path, fall, weight);
 }
 
-static void name_conversions(const wrf_file *file) {
+static void name_conversions(const wrf_file *file, const messenger *messages) {
     for (int id = 0; id < file->variables; id++) {
         const wrf_variable variable = wrf_variable_of(file, id);
         const wrf_units units = wrf_units_of(file, &variable);
         if (units.factor != 1.0 && !isnan(units.factor))
-            console_notice("%s has %s in %s; it is converted to %s", file->path, variable.name,
-                           units.stated, units.usual);
+            tell_notice(messages, "%s has %s in %s; it is converted to %s", file->path,
+                        variable.name, units.stated, units.usual);
     }
 }
 
-void wrf_give_notices(const wrf_file *file) {
-    name_conversions(file);
-    wrf_theta_give_notices(file);
+void wrf_give_notices(const wrf_file *file, const messenger *messages) {
+    name_conversions(file, messages);
+    wrf_theta_give_notices(file, messages);
     pileus_error absent = {""};
     for (int species = WSM5_QC; species <= (is_wsm3(file) ? WSM5_QR : WSM5_QS); species++)
         if (wrf_find(file, wrf_species_name(species)) == NO_VARIABLE)
             error_append(&absent, "%s%s", absent.message[0] ? ", " : "", wrf_species_name(species));
     if (absent.message[0])
-        console_notice("%s has no %s; starting from zero", file->path, absent.message);
+        tell_notice(messages, "%s has no %s; starting from zero", file->path, absent.message);
     for (int ice = 0; ice < OTHER_ICES; ice++)
         if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE)
-            console_notice("WSM5 has no class for %s; it is added to the snow, QSNOW",
-                           wrf_other_ice(ice));
+            tell_notice(messages, "WSM5 has no class for %s; it is added to the snow, QSNOW",
+                        wrf_other_ice(ice));
     if (is_wsm3(file))
-        console_notice("%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
-                       "and its QRAIN as snow",
-                       file->path);
+        tell_notice(messages,
+                    "%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
+                    "and its QRAIN as snow",
+                    file->path);
     if (file->reversed[AXIS_LEVEL] || file->reversed[AXIS_FACE])
-        console_notice("%s stores its levels from the top down; they are turned into WRF's order",
-                       file->path);
+        tell_notice(messages,
+                    "%s stores its levels from the top down; they are turned into WRF's order",
+                    file->path);
 }

@@ -2,6 +2,7 @@
 #ifndef WRF_READ_H
 #define WRF_READ_H
 
+#include "base/messenger.h"
 #include "src/wrf/file.h"
 
 #define WRF_BASE_THETA 300.0f /* T is theta minus this, whatever T00 says */
@@ -14,9 +15,10 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
                              pileus_error *error);
 
 /* Of a first column that is far from hydrostatic, as after a change of units that is not stated. */
-void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch);
+void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch,
+                           const messenger *messages);
 
 /* Tells the user how the file's units, theta and water were fitted to WSM5. */
-void wrf_give_notices(const wrf_file *file);
+void wrf_give_notices(const wrf_file *file, const messenger *messages);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/constants.h"
 #include "base/memory.h"
-#include "src/io/console.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 
@@ -93,18 +92,20 @@ pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, doub
     return status;
 }
 
-void wrf_theta_give_notices(const wrf_file *file) {
+void wrf_theta_give_notices(const wrf_file *file, const messenger *messages) {
     const int dry = wrf_find_current(file, "T");
     const wrf_variable used = wrf_variable_of(file, file->temperature);
     if (dry != NO_VARIABLE && dry != file->temperature)
-        console_notice("%s: T is 0 where %s is not, as WRF 4.0 wrote it for nests and restarts; %s "
-                       "is used",
-                       file->path, used.name, used.name);
+        tell_notice(messages,
+                    "%s: T is 0 where %s is not, as WRF 4.0 wrote it for nests and restarts; %s "
+                    "is used",
+                    file->path, used.name, used.name);
     if (file->theta_gap > WRF_THETA_TOLERANCE) {
         const wrf_variable spare = wrf_variable_of(file, file->spare_temperature);
-        console_warning("%s: %s and %s disagree by up to %.3g K, and %s is used; to use %s, leave "
-                        "%s out, as in ncks -x -v %s",
-                        file->path, used.name, spare.name, file->theta_gap, used.name, spare.name,
-                        used.name, used.name);
+        tell_warning(messages,
+                     "%s: %s and %s disagree by up to %.3g K, and %s is used; to use %s, leave "
+                     "%s out, as in ncks -x -v %s",
+                     file->path, used.name, spare.name, file->theta_gap, used.name, spare.name,
+                     used.name, used.name);
     }
 }

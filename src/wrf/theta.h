@@ -3,6 +3,7 @@
 #ifndef WRF_THETA_H
 #define WRF_THETA_H
 
+#include "base/messenger.h"
 #include "src/wrf/file.h"
 
 /* In K. It allows for rounding, and for packing into 16 bits. */
@@ -19,6 +20,6 @@ pileus_status wrf_theta_choose(wrf_file *file, pileus_error *error);
 pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, double *gap,
                             pileus_error *error);
 
-void wrf_theta_give_notices(const wrf_file *file);
+void wrf_theta_give_notices(const wrf_file *file, const messenger *messages);
 
 #endif

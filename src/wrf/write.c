@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "src/io/console.h"
 #include "src/io/netcdf_path.h"
 #include "src/io/netcdf_seal.h"
 #include "src/io/outputs.h"
@@ -42,19 +41,21 @@ static double output_bytes(const wrf_output_request *request) {
     return bytes;
 }
 
-static void name_what_is_left_out(const wrf_output_request *request) {
+static void name_what_is_left_out(const wrf_output_request *request, const messenger *messages) {
     const wrf_file *input = request->input;
     if (input->has_groups)
-        console_notice("the output leaves out the input's NetCDF groups");
+        tell_notice(messages, "the output leaves out the input's NetCDF groups");
     for (int id = 0; id < input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(input, id);
         if (!wrf_can_copy(&variable))
-            console_notice("the output leaves out %s, whose type or rank no WRF variable has",
-                           variable.name);
+            tell_notice(messages,
+                        "the output leaves out %s, whose type or rank no WRF variable has",
+                        variable.name);
     }
     for (const wrf_result *result = wrf_results; result < wrf_results + WRF_RESULTS; result++)
         if (!is_written(request, result) && wrf_find(input, result->name) != NO_VARIABLE)
-            console_notice(
+            tell_notice(
+                messages,
                 "the output leaves out %s: no attribute USE_THETA_M says whether it is moist",
                 result->name);
 }
@@ -230,7 +231,7 @@ pileus_status wrf_output_check(const wrf_output_request *request, const rank_tea
                                pileus_error *error) {
     TRY(team_agree(team, team->rank == 0 ? check_place(request, error) : PILEUS_OK, error));
     TRY(rehearse(request, team, error));
-    name_what_is_left_out(request);
+    name_what_is_left_out(request, team->messages);
     return PILEUS_OK;
 }
 
@@ -253,7 +254,7 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
 pileus_status wrf_write(const wrf_output_request *request, const model_patch *patch,
                         const rank_team *team, pileus_error *error) {
     netcdf_output output;
-    pileus_status status = output_create(&output, team, request->path, error);
+    pileus_status status = output_create(&output, team, request->path, request->abandon, error);
     THEN(status, write_contents(request, patch, &output, error));
     if (status == PILEUS_OK)
         return output_commit(&output, error);

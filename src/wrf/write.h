@@ -2,6 +2,7 @@
 #ifndef WRF_WRITE_H
 #define WRF_WRITE_H
 
+#include "src/io/netcdf_output.h"
 #include "src/wrf/file.h"
 
 #define WRF_OUTPUT_VERSION 1
@@ -12,6 +13,7 @@ typedef struct wrf_output_request {
     bool diagnostics; /* all four, and not only those that the input holds */
     pileus_wsm5_settings settings;
     int steps;
+    output_abandoner *abandon;
 } wrf_output_request;
 
 /* Whether the output needs this array of the patch. */

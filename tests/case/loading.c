@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/cli/process/session.h"
+
 const char PLAIN_NAMELIST[] = "&time_control run_minutes = 10 /\n"
                               "&domains\n"
                               " time_step = 6,\n"

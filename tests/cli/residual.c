@@ -39,10 +39,10 @@ bool check_solved(const outcome *result, const char *a_path, const char *b_path,
         return false;
     pileus_sparse a;
     dense_columns x, b = {.count = 1};
-    MUST(matrix_read(a_path, &a, NULL, &test_error));
-    MUST(matrix_read_columns("x.mtx", a.n, &x, &test_error));
+    MUST(matrix_read(a_path, &a, NULL, NULL, &test_error));
+    MUST(matrix_read_columns("x.mtx", a.n, &x, NULL, &test_error));
     if (b_path)
-        MUST(matrix_read_columns(b_path, a.n, &b, &test_error));
+        MUST(matrix_read_columns(b_path, a.n, &b, NULL, &test_error));
     REQUIRE(x.count == b.count && remove("x.mtx") == 0);
     double worst = 0.0;
     for (int64_t c = 0; c < x.count; c++)

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/cli/process/console.h"
 #include "src/device/rates/starpu.h"
 #include "src/device/rates/store.h"
-#include "src/io/console.h"
 #include "src/plot/table.h"
 #include "tests/support/mutate.h"
 #include "tests/support/program.h"

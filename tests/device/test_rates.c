@@ -125,7 +125,7 @@ static void a_fast_but_wrong_candidate_is_ruled_out(void) {
     context->backend = &faulty;
     device_record fresh = {.identity.is_gpu = true};
     static timing_row rows[MOST_TIMING_ROWS];
-    MUST(tuner_tune(context, &fresh, 0.01, &(timing_log){0, rows}, &test_error));
+    MUST(tuner_tune(context, &fresh, 0.01, &(timing_log){0, rows}, NULL, &test_error));
     const double *seconds = fresh.trials[KNOB_BLOCK_THREADS].seconds;
     CHECK(seconds[0] == 0.0 && seconds[1] > 0.0 && context->options.tuning.block_threads != 32,
           "it chose %d", context->options.tuning.block_threads);

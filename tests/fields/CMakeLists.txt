@@ -1,1 +1,1 @@
-pileus_test(patch LINK pileus_app RANKS 3)
+pileus_test(patch LINK pileus_process RANKS 3)

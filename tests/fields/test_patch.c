@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
+#include "src/cli/process/session.h"
 #include "src/fields/patch.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
 add_library(lu_support STATIC samples.c scaled.c)
-target_link_libraries(lu_support PUBLIC test_support pileus_app)
+target_link_libraries(lu_support PUBLIC test_support pileus_process)
 
 pileus_test(lu_analysis LINK lu_support LEAKS)
 pileus_test(lu LINK lu_support LEAKS)

@@ -52,7 +52,7 @@ pileus_status read_bytes(const char *bytes, size_t length, pileus_sparse *matrix
     FILE *file = fopen("sample.txt", "wb");
     REQUIRE(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
     test_error.message[0] = '\0';
-    return matrix_read("sample.txt", matrix, NULL, &test_error);
+    return matrix_read("sample.txt", matrix, NULL, NULL, &test_error);
 }
 
 bool is_well_formed(const pileus_sparse *a) {

@@ -23,7 +23,7 @@ static void check_values(const listed_matrix *listed, const pileus_sparse *a) {
 static void every_file_reads_right_or_is_refused(void) {
     for (const listed_matrix *listed = list; listed < list + count; listed++) {
         pileus_sparse a;
-        const pileus_status status = matrix_read(listed->path, &a, NULL, &test_error);
+        const pileus_status status = matrix_read(listed->path, &a, NULL, NULL, &test_error);
         if (!CHECK(status == (listed->refusal ? PILEUS_ERROR_INPUT : PILEUS_OK),
                    "%s: status %d, %s", listed->path, status, test_error.message))
             continue;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/lines.h"
 #include "tests/matrix/samples.h"
 
@@ -105,7 +105,8 @@ static void bad_right_hand_sides_and_orders_are_refused(void) {
     for (int r = 0; r < COUNT_OF(sides); r++) {
         dense_columns b;
         write_text("sample.txt", sides[r].text);
-        check_refusal(matrix_read_columns("sample.txt", 3, &b, &test_error), sides[r].message);
+        check_refusal(matrix_read_columns("sample.txt", 3, &b, NULL, &test_error),
+                      sides[r].message);
     }
     for (int r = 0; r < COUNT_OF(orders); r++) {
         int32_t *order = NULL;
@@ -118,7 +119,7 @@ static void check_other_format(const char *bytes, size_t length, const char *loa
     pileus_sparse a;
     dense_columns b;
     check_refusal(read_bytes(bytes, length, &a), loader);
-    check_refusal(matrix_read_columns("sample.txt", 3, &b, &test_error), "scipy.io.mmwrite");
+    check_refusal(matrix_read_columns("sample.txt", 3, &b, NULL, &test_error), "scipy.io.mmwrite");
 }
 
 #define CHECK_OTHER(bytes, loader) check_other_format(bytes, sizeof(bytes) - 1, loader)

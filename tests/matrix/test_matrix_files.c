@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/numbers.h"
 #include "tests/matrix/samples.h"
 
@@ -101,7 +101,7 @@ static void a_long_pipe_equals_the_grid(void) {
     char path[32];
     pileus_sparse read, made;
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(pipe));
-    MUST(matrix_read(path, &read, NULL, &test_error));
+    MUST(matrix_read(path, &read, NULL, NULL, &test_error));
     MUST(pclose(pipe));
     MUST(matrix_of_grid(grid, &made, &test_error));
     REQUIRE(matrix_entries(&read) == entries && matrix_entries(&made) == entries);
@@ -115,7 +115,7 @@ static void a_long_pipe_equals_the_grid(void) {
 
 static void check_columns(const char *path, int64_t count, const double *expected) {
     dense_columns b;
-    MUST(matrix_read_columns(path, 3, &b, &test_error));
+    MUST(matrix_read_columns(path, 3, &b, NULL, &test_error));
     REQUIRE(b.rows == 3 && b.count == count);
     for (int k = 0; k < 3 * count; k++)
         CHECK(b.value[k] == expected[k], "value %d is %a, not %a", k, b.value[k], expected[k]);
@@ -173,7 +173,7 @@ static void a_plain_table_is_a_right_hand_side(void) {
     for (int t = 0; t < COUNT_OF(tables); t++) {
         dense_columns b;
         write_text("b.txt", tables[t].text);
-        if (CHECK(matrix_read_columns("b.txt", 3, &b, &test_error) == PILEUS_OK &&
+        if (CHECK(matrix_read_columns("b.txt", 3, &b, NULL, &test_error) == PILEUS_OK &&
                       b.count == tables[t].count,
                   "table %d: %s", t, test_error.message))
             for (int k = 0; k < 3 * b.count; k++)

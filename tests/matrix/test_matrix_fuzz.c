@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "tests/matrix/samples.h"
 #include "tests/support/mutate.h"
 
@@ -44,7 +44,8 @@ static void damaged_matrices(void) {
     for (long round = 0; round < rounds; round++) {
         pileus_sparse a;
         write_mutant(SAMPLES[mutate_below((size_t)SAMPLE_COUNT)].text, round);
-        const bool is_read = check_status(matrix_read("sample.txt", &a, NULL, &test_error), round);
+        const bool is_read =
+            check_status(matrix_read("sample.txt", &a, NULL, NULL, &test_error), round);
         CHECK(is_read ? is_well_formed(&a) : !a.column_start, "round %ld", round);
         read += is_read;
         matrix_free(&a);
@@ -60,7 +61,7 @@ static void damaged_right_hand_sides(void) {
         write_mutant(mutate_below(2) ? ONE_OF(TABLES)
                                      : SAMPLES[mutate_below((size_t)SAMPLE_COUNT)].text,
                      round);
-        if (!check_status(matrix_read_columns("sample.txt", ORDER, &b, &test_error), round))
+        if (!check_status(matrix_read_columns("sample.txt", ORDER, &b, NULL, &test_error), round))
             continue;
         bool is_sound = b.rows == ORDER;
         for (int64_t k = 0; k < b.rows * b.count; k++)

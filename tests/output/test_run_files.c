@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/history/history.h"
 #include "src/output/schedule.h"

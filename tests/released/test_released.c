@@ -110,7 +110,7 @@ static void saved_factors_solve(void) {
               json_number_at("x.json", "factor_entries") == 3240,
           "the factors were not those of the file");
     dense_columns x = {0};
-    MUST(matrix_read_columns("x.mtx", ORDER, &x, &test_error));
+    MUST(matrix_read_columns("x.mtx", ORDER, &x, NULL, &test_error));
     for (int i = 0; i < ORDER; i++)
         CHECK_NEAR(x.value[i], 1.0, 1e-13);
     free(x.value);

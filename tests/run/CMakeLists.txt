@@ -9,3 +9,8 @@ pileus_test(run_folder LINK run_here)
 pileus_test(run_results LINK run_here)
 pileus_test(run_fuzz LINK run_here)
 pileus_test(trust_run LINK program_support)
+
+if(NOT PILEUS_SANITIZE)
+  pileus_python_test(no_side_effects test_no_side_effects.py CASES
+    $<TARGET_FILE:pileus_process> $<TARGET_FILE:pileus_app> $<TARGET_FILE:pileus_lu_core> $<TARGET_FILE:pileus_core>)
+endif()

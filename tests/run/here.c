@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/statistics.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 
 enum { MOST_SETS = 32, HASH_DIGITS = 16 };
 

@@ -1,5 +1,5 @@
 add_library(storm_rig STATIC rig.c)
-target_link_libraries(storm_rig PUBLIC test_support pileus_app)
+target_link_libraries(storm_rig PUBLIC test_support pileus_process)
 target_compile_definitions(storm_rig PRIVATE INPUT_FOLDER="${PROJECT_SOURCE_DIR}/input")
 
 pileus_test(storm_flows LINK storm_rig)

@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 
 enum { MOST_SETS = 64 };
 

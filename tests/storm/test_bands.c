@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "src/cli/process/session.h"
 #include "tests/storm/rig.h"
 
 static void check_band(const char *name, double figure, double low, double high) {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "gpu/module.h"
-#include "src/device/watchdog.h"
 #include "tests/sim/sim.h"
 #include "tests/storm/rig.h"
 
@@ -263,10 +262,7 @@ int main(int argc, char **argv) {
                                TEST(one_kernels_nan_never_becomes_a_number),
                                TEST(nan_on_the_host_is_an_error),
                                TEST(a_true_instability_is_blamed_on_the_step_in_the_hosts_words)};
-    /* A sound device works while it is asked, so only the watchdog needs to be patient. */
-    const gpu_backend *backend = NULL;
-    MUST(gpu_module_open(&backend, &test_error));
-    MUST(watchdog_start(backend, &test_error));
+    /* A sound device works while it is asked, so it never misses even this deadline. */
     setenv("PILEUS_GPU_TIMEOUT", "0.001", 1);
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/submit/job_memory.h"
 #include "src/submit/sbatch_options.h"
 #include "src/submit/script.h"

@@ -3,5 +3,5 @@ target_link_libraries(test_support PUBLIC pileus_core PkgConfig::CUnit)
 
 # For the tests that start the program, or read and write its files.
 add_library(program_support STATIC agreement.c dataset.c disk.c program.c)
-target_link_libraries(program_support PUBLIC test_support pileus_app)
+target_link_libraries(program_support PUBLIC test_support pileus_process)
 add_dependencies(program_support pileus pileus_cuda_sim)

@@ -5,7 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 #include "src/io/outputs.h"
 #include "src/wrf/read.h"
 #include "src/wrf/theta.h"
@@ -29,7 +30,7 @@ static pileus_status read_and_write(wrf_file *file, model_patch *patch) {
     TRY(wrf_theta_gap(file, patch, &file->theta_gap, &test_error));
     CHECK(isfinite(patch->array[WSM5_DENSITY][0]) && patch->array[WSM5_DENSITY][0] > 0.0f,
           "an impossible state was accepted");
-    const wrf_output_request request = {.input = file, .path = "out.nc"};
+    const wrf_output_request request = {.input = file, .path = "out.nc", .abandon = team_abandon};
     TRY(wrf_output_check(&request, &team, &test_error));
     return wrf_write(&request, patch, &team, &test_error);
 }

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/cli/commands.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/matrix/team_input.h"
 
 enum { USUAL_REPEATS = 5, REPEATS_BY_SIZE = 3 };
@@ -57,7 +57,7 @@ static pileus_status time_sizes(lu_benchmark *b, int backend, pileus_error *erro
 static pileus_status time_backend(lu_benchmark *b, int backend, pileus_error *error) {
     lu_times *times = &b->times[backend];
     TRY(time_sizes(b, backend, error));
-    progress_meter meter = progress_start(backend == LU_ON_HOST ? "host" : "GPU", b->repeats);
+    tell_progress(console_messenger(), backend == LU_ON_HOST ? "host" : "GPU", 0, b->repeats);
     for (int repeat = 0; repeat < b->repeats; repeat++) {
         TRY(run_once(b, backend, error));
         for (int p = 0; p < PHASES; p++) {
@@ -67,7 +67,8 @@ static pileus_status time_backend(lu_benchmark *b, int backend, pileus_error *er
             if (p == ANALYSE || p == FACTOR || p == SOLVE)
                 times->seconds[TOTAL][repeat] += phase.seconds;
         }
-        progress_show(&meter, repeat + 1);
+        tell_progress(console_messenger(), backend == LU_ON_HOST ? "host" : "GPU", repeat + 1,
+                      b->repeats);
     }
     times->report =
         solver_report(&b->job, backend == LU_ON_HOST ? NO_GPU : b->job.engine.gpu, b->source);

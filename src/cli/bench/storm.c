@@ -10,7 +10,6 @@
 #include "base/timer.h"
 #include "src/cli/commands.h"
 #include "src/cli/run/request.h"
-#include "src/io/console.h"
 #include "src/output/checkpoint/digest.h"
 #include "src/output/schedule.h"
 
@@ -40,12 +39,13 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
 
 static pileus_status time_model(const storm_benchmark *b, storm_model *model, storm_trial *trial,
                                 pileus_error *error) {
-    progress_meter meter = progress_start(trial == b->trial ? "host: step" : "GPU: step",
-                                          (double)(b->untimed_steps + b->steps));
+    const char *unit = trial == b->trial ? "host: step" : "GPU: step";
+    const double total = (double)(b->untimed_steps + b->steps);
+    tell_progress(b->team->messages, unit, 0, total);
     TRY(storm_model_begin(model, error));
     for (int64_t step = -b->untimed_steps; step < b->steps; step++) {
         TRY(time_step(b, model, trial, step, error));
-        progress_show(&meter, (double)(b->untimed_steps + step + 1));
+        tell_progress(b->team->messages, unit, (double)(b->untimed_steps + step + 1), total);
     }
     TRY(storm_model_fetch(model, false, error));
     const storm_state *state = storm_model_state(model);

@@ -9,7 +9,7 @@
 #include "base/statistics.h"
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 
 enum { BANDWIDTH_SAMPLES = 6 };
 
@@ -28,7 +28,7 @@ static pileus_context *context_of(const wsm5_benchmark *b, int backend) {
 /* Step -1 is a warm-up. Every step's result is checked against the host's first. */
 static pileus_status time_steps(wsm5_benchmark *b, int backend, pileus_error *error) {
     backend_times *times = &b->times[backend];
-    progress_meter meter = progress_start(WSM5_BACKENDS[backend].heading, b->steps);
+    tell_progress(console_messenger(), WSM5_BACKENDS[backend].heading, 0, b->steps);
     bool identical = true;
     for (int step = -1; step < b->steps; step++) {
         model_patch *patch = backend == HOST && step < 0 ? &b->answer : &b->work;
@@ -42,7 +42,7 @@ static pileus_status time_steps(wsm5_benchmark *b, int backend, pileus_error *er
                        error));
         identical = identical && (backend == COPIES || patch_equal(patch, &b->answer));
         times->step_us[step < 0 ? 0 : step] = 1e6 * team_max(b->team, seconds);
-        progress_show(&meter, step + 1);
+        tell_progress(console_messenger(), WSM5_BACKENDS[backend].heading, step + 1, b->steps);
     }
     times->identical = team_max(b->team, !identical) == 0.0;
     for (int step = 0; step < b->steps; step++)

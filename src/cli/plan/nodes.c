@@ -1,7 +1,7 @@
 #include "src/cli/plan/nodes.h"
 
-#include "src/device/rates/rate_files.h"
-#include "src/io/console.h"
+#include "src/cli/inventory/rate_files.h"
+#include "src/cli/process/console.h"
 #include "src/storm/placement/tuner.h"
 
 enum { MOST_RANKS = 1 << 18 };

@@ -2,8 +2,8 @@
 #ifndef CLI_PLAN_NODES_H
 #define CLI_PLAN_NODES_H
 
+#include "src/cli/inventory/inventory.h"
 #include "src/cli/options/options.h"
-#include "src/device/inventory.h"
 #include "src/fields/patch.h"
 
 enum { PLAN_ROWS = 32 }; /* the most ranks that are printed */

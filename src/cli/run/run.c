@@ -2,8 +2,8 @@
 #include "src/cli/run/request.h"
 
 #include "src/cli/commands.h"
+#include "src/cli/process/signals.h"
 #include "src/cli/run/report.h"
-#include "src/run/stop.h"
 
 static const double SECONDS_BETWEEN_SAVES = 600.0;
 
@@ -14,7 +14,7 @@ static pileus_status run_and_report(storm_run *run, const cli_options *options,
     TRY(run_begin(run, error));
     pileus_error ending = {""};
     const pileus_status status = run_advance(run, &ending);
-    if (status == PILEUS_OK || status == RUN_STOPPED) {
+    if (status == PILEUS_OK || status == PILEUS_STOPPED) {
         engine_store_rates(&run->engine);
         TRY(run_report(run, options, error));
     }
@@ -27,7 +27,8 @@ pileus_status command_run(const cli_options *options, const rank_team *team, pil
                      .request = run_request_of(options),
                      .hardware = options->hardware,
                      .balance = options->balance,
-                     .seconds_between_saves = SECONDS_BETWEEN_SAVES};
+                     .seconds_between_saves = SECONDS_BETWEEN_SAVES,
+                     .should_stop = stop_is_asked};
     const pileus_status status = run_and_report(&run, options, error);
     run_close(&run);
     return status;

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "src/cli/commands.h"
+#include "src/cli/process/console.h"
 #include "src/cli/solve/report.h"
-#include "src/io/console.h"
 #include "src/io/shared_file.h"
 #include "src/matrix/matrix_file.h"
 #include "src/matrix/team_input.h"

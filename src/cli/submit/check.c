@@ -11,10 +11,11 @@
 #include "src/cli/commands.h"
 #include "src/cli/files.h"
 #include "src/cli/input.h"
+#include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 #include "src/cli/report.h"
 #include "src/cli/run/request.h"
 #include "src/cli/submit/memory.h"
-#include "src/io/console.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/matrix_file.h"
 #include "src/wrf/read.h"
@@ -75,8 +76,8 @@ static pileus_status check_wrf(job_check *c, pileus_error *error) {
     const rank_team *team = c->team;
     TRY(check_files(options, team, error));
     wrf_file file = {0};
-    const wrf_output_request output = {&file, options->output, options->diagnostics,
-                                       options->settings, options->steps};
+    const wrf_output_request output = {
+        &file, options->output, options->diagnostics, options->settings, options->steps, NULL};
     domain_size tiled;
     pileus_status status = input_open(options, team, &file, error);
     THEN(status, input_tiled_size(options, &file, &tiled, error));
@@ -100,11 +101,13 @@ static pileus_status check_system(job_check *c, pileus_error *error) {
     pileus_sparse matrix = {0};
     dense_columns columns = {0};
     int32_t *order = NULL;
-    TRY(options->inputs[0] ? matrix_read(options->inputs[0], &matrix, NULL, error)
-                           : matrix_of_grid(grid, &matrix, error));
+    TRY(options->inputs[0]
+            ? matrix_read(options->inputs[0], &matrix, NULL, console_messenger(), error)
+            : matrix_of_grid(grid, &matrix, error));
     pileus_status status = PILEUS_OK;
     if (options->inputs[1])
-        THEN(status, matrix_read_columns(options->inputs[1], matrix.n, &columns, error));
+        THEN(status, matrix_read_columns(options->inputs[1], matrix.n, &columns,
+                                         console_messenger(), error));
     if (options->order_file)
         THEN(status, matrix_read_order(options->order_file, matrix.n, &order, error));
     if (status == PILEUS_OK)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/submit/job_log.h"
 #include "src/submit/layout.h"
 #include "src/submit/queue.h"

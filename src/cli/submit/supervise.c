@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "src/cli/process/signals.h"
 #include "src/cli/submit/submit.h"
 #include "src/output/checkpoint/checkpoint.h"
-#include "src/run/stop.h"
 #include "src/submit/supervisor.h"
 
 static bool is_program(const char *word) {

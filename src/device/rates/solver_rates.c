@@ -1,25 +1,16 @@
 #include "src/device/rates/solver_rates.h"
 
 #include <stddef.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "gpu/lu/rates.h"
 
 enum { CLASSES = PILEUS_LU_RATE_CLASSES };
 
-typedef struct rate_field {
-    const char *key, *kernel, *unit;
-    size_t offset;
-    int count;
-    double scale; /* to the unit */
-} rate_field;
-
 #define FIELD(member, kernel, count, scale, unit)                                                  \
     { #member, kernel, unit, offsetof(pileus_lu_rates, member), count, scale }
 
-static const rate_field FIELDS[] = {
+const rate_field SOLVER_RATES[] = {
     FIELD(host_flops_per_second, "lu_fronts", CLASSES, 1e-9, "Gflop/s"),
     FIELD(gpu_flops_per_second, "lu_fronts", CLASSES, 1e-9, "Gflop/s"),
     FIELD(cublas_flops_per_second, "lu_cublas", CLASSES, 1e-9, "Gflop/s"),
@@ -29,15 +20,11 @@ static const rate_field FIELDS[] = {
     FIELD(launch_seconds, "lu_launch", 1, 1e6, "us"),
 };
 
-static double *values_of(const pileus_lu_rates *rates, const rate_field *field) {
-    return (double *)((const char *)rates + field->offset);
-}
-
 void solver_rates_merge(pileus_lu_rates *stored, const pileus_lu_rates *fresh) {
-    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT; field++)
         for (int i = 0; i < field->count; i++)
-            if (values_of(fresh, field)[i] > 0.0)
-                values_of(stored, field)[i] = values_of(fresh, field)[i];
+            if (rate_values(fresh, field)[i] > 0.0)
+                rate_values(stored, field)[i] = rate_values(fresh, field)[i];
 }
 
 /* The larger wins a tie. -1 if there is none. */
@@ -77,8 +64,9 @@ pileus_lu_rates solver_rates_complete(const pileus_lu_rates *measured, int threa
 
 json_t *solver_rates_to_json(const pileus_lu_rates *rates) {
     json_t *json = json_pack("{si}", "version", SOLVER_RATES_VERSION);
-    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++) {
-        const double *values = values_of(rates, field);
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
+         field++) {
+        const double *values = rate_values(rates, field);
         if (field->count == 1 && values[0] > 0.0)
             json_object_set_new(json, field->key, json_real(values[0]));
         if (field->count == 1 || nearest_measured(values, 0) < 0)
@@ -94,7 +82,8 @@ json_t *solver_rates_to_json(const pileus_lu_rates *rates) {
 bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates) {
     if (json_integer_value(json_object_get(json, "version")) != SOLVER_RATES_VERSION)
         return true;
-    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++) {
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
+         field++) {
         json_t *stored = json_object_get(json, field->key);
         if (stored && field->count > 1 && json_array_size(stored) != CLASSES)
             return false;
@@ -103,33 +92,8 @@ bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates) {
             const double value = json_number_value(item);
             if (!json_is_null(item) && !(value >= 1e-12 && value <= 1e18))
                 return false;
-            values_of(rates, field)[i] = value;
+            rate_values(rates, field)[i] = value;
         }
     }
     return true;
-}
-
-void solver_rates_print(const pileus_lu_rates *rates, bool of_gpu) {
-    if (!solver_rates_has_fronts(rates, of_gpu)) {
-        puts("  the solver's rates are defaults, unmeasured: pileus tune measures them");
-        return;
-    }
-    for (const rate_field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
-        for (int i = 0; i < field->count; i++) {
-            char size[32] = "";
-            if (field->count > 1)
-                snprintf(size, sizeof size, "%d order", solver_rates_order(i));
-            if (values_of(rates, field)[i] > 0.0)
-                printf("  %-14s %17s %45.4g %s\n", field->kernel, size,
-                       field->scale * values_of(rates, field)[i], field->unit);
-        }
-    if (!of_gpu)
-        return;
-    const pileus_lu_rates whole = solver_rates_complete(rates, 1);
-    const int first = rates_first_cublas_class(&whole);
-    if (first == CLASSES)
-        puts("  the solver never uses cuBLAS");
-    else
-        printf("  the solver uses cuBLAS above order %d%s\n", 8 << first,
-               rates->cublas_flops_per_second[first] > 0.0 ? "" : " (unmeasured)");
 }

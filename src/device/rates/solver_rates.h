@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "pileus/lu_rates.h"
 
@@ -18,6 +19,20 @@ enum { SOLVER_RATES_VERSION = 1 };
 /* The order at which a class is measured: the middle of its range. */
 static inline int solver_rates_order(int size_class) {
     return 12 << size_class;
+}
+
+typedef struct rate_field {
+    const char *key, *kernel, *unit;
+    size_t offset;
+    int count;
+    double scale; /* to the unit */
+} rate_field;
+
+enum { SOLVER_RATE_COUNT = 7 };
+extern const rate_field SOLVER_RATES[SOLVER_RATE_COUNT];
+
+static inline double *rate_values(const pileus_lu_rates *rates, const rate_field *field) {
+    return (double *)((const char *)rates + field->offset);
 }
 
 /* Takes each rate that `fresh` has. */
@@ -31,7 +46,5 @@ json_t *solver_rates_to_json(const pileus_lu_rates *rates);
 
 /* False if it is damaged. NULL, or another version, leaves the rates as they are. */
 bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates);
-
-void solver_rates_print(const pileus_lu_rates *rates, bool of_gpu);
 
 #endif

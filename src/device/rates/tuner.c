@@ -6,7 +6,6 @@
 #include "base/timer.h"
 #include "src/device/rates/settings.h"
 #include "src/fields/sample_storm.h"
-#include "src/io/console.h"
 
 enum { LEVELS = 40, SEED_SIDE = 32, LEAST_SAMPLES = 4 };
 
@@ -17,8 +16,9 @@ static const pileus_wsm5_settings STEP = {.dt = 6.0f};
 typedef struct measuring_effort {
     int samples, most_copies;
     size_t most_bytes;
-    double seconds;  /* for one kernel, or one knob */
-    timing_log *log; /* or NULL */
+    double seconds; /* for one kernel, or one knob */
+    timing_log *log;
+    const messenger *messages; /* or NULL */
 } measuring_effort;
 
 measured_rate rate_of_row(timing_row row, timing_log *log) {
@@ -181,10 +181,11 @@ static pileus_status try_candidates(pileus_context *context, test_problem *probl
         if (status == PILEUS_OK && patch_equal(&problem->work, &problem->answer))
             fresh->trials[knob].seconds[trial] = rate.mean;
         else if (was_refused)
-            console_notice("%s = %d is ruled out: %s", about->name, *value, error->message);
+            tell_notice(effort.messages, "%s = %d is ruled out: %s", about->name, *value,
+                        error->message);
         else if (status == PILEUS_OK)
-            console_notice("%s gave a wrong result with %s = %d, which is ruled out",
-                           fresh->identity.name, about->name, *value);
+            tell_notice(effort.messages, "%s gave a wrong result with %s = %d, which is ruled out",
+                        fresh->identity.name, about->name, *value);
     }
     chosen_settings best = settings_choose(fresh, NULL, 0);
     *value = *knob_value(&best.tuning, (int)knob);
@@ -199,8 +200,8 @@ static pileus_status try_candidates(pileus_context *context, test_problem *probl
 static pileus_status search_settings(pileus_context *context, device_record *fresh,
                                      measuring_effort effort, pileus_error *error) {
     device_record scout = {.identity = fresh->identity};
-    const measuring_effort scouting = {LEAST_SAMPLES, effort.most_copies / 4, 0,
-                                       effort.seconds / MOST_TRIALS, NULL};
+    const measuring_effort scouting = {
+        LEAST_SAMPLES, effort.most_copies / 4, 0, effort.seconds / MOST_TRIALS, NULL, NULL};
     TRY(measure_kernel(context, &scout, KERNEL_CLOUDY, scouting, error));
     const int copies = 1 << 2 * GREATER(scout.curve[KERNEL_CLOUDY].sizes - 1, 0);
     test_problem problem = {0};
@@ -208,7 +209,7 @@ static pileus_status search_settings(pileus_context *context, device_record *fre
     THEN(status, find_answer(&problem, copies, context->options.threads, error));
     for (int knob = 0; knob < KNOBS && status == PILEUS_OK; knob++)
         if (tuning_knobs[knob].for_gpu == fresh->identity.is_gpu) {
-            progress_say("  trying %s", tuning_knobs[knob].name);
+            tell_info(effort.messages, "  trying %s", tuning_knobs[knob].name);
             status = try_candidates(context, &problem, (tuning_knob)knob, effort, fresh, error);
         }
     free_problem(context, &problem);
@@ -216,17 +217,18 @@ static pileus_status search_settings(pileus_context *context, device_record *fre
 }
 
 pileus_status tuner_tune(pileus_context *context, device_record *fresh, double seconds,
-                         timing_log *log, pileus_error *error) {
+                         timing_log *log, const messenger *messages, pileus_error *error) {
     const bool is_gpu = fresh->identity.is_gpu;
     measuring_effort thorough = {.samples = MOST_SAMPLES,
                                  .most_copies = is_gpu ? 1024 : 256,
                                  .most_bytes = is_gpu ? 1 << 28 : 1 << 26,
-                                 .seconds = seconds / (is_gpu ? 14.0 : 7.0)};
+                                 .seconds = seconds / (is_gpu ? 14.0 : 7.0),
+                                 .messages = messages};
     TRY(search_settings(context, fresh, thorough, error));
     thorough.log = log;
     for (int kernel = 0; kernel < KERNELS; kernel++)
         if (applies(fresh, (rate_kernel)kernel)) {
-            progress_say("  measuring %s", kernel_names[kernel]);
+            tell_info(messages, "  measuring %s", kernel_names[kernel]);
             TRY(measure_any(context, fresh, (rate_kernel)kernel, thorough, error));
         }
     return PILEUS_OK;

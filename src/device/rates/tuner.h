@@ -2,6 +2,7 @@
 #ifndef RATES_TUNER_H
 #define RATES_TUNER_H
 
+#include "base/messenger.h"
 #include "src/device/rates/measure.h"
 
 enum { MOST_SAMPLES = 21, MOST_TIMING_ROWS = 8 * KERNELS };
@@ -30,6 +31,6 @@ pileus_status tuner_calibrate(pileus_context *context, device_record *fresh, pil
 /* Searches the settings, leaves the best in the context, and measures WSM5 and the copies with
  * them, in about `seconds` at most. It adds up to MOST_TIMING_ROWS rows to the log. */
 pileus_status tuner_tune(pileus_context *context, device_record *fresh, double seconds,
-                         timing_log *log, pileus_error *error);
+                         timing_log *log, const messenger *messages, pileus_error *error);
 
 #endif

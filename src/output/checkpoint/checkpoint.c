@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/console.h"
 #include "src/output/checkpoint/data.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
@@ -40,11 +39,14 @@ static pileus_status write_contents(const checkpoint_subject *subject, shared_fi
 
 static pileus_status make_way(const checkpoint_subject *subject, pileus_error *error) {
     const char *folder = subject->folder;
-    TRY(folder_set_aside_strays(folder, error));
+    const messenger *messages = subject->team->messages;
+    TRY(folder_set_aside_strays(folder, messages, error));
     if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
         unlink(folder_path(folder, PREVIOUS_NAME).text);
-    TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, error));
-    return journal_save(&subject->track->cells, folder_path(folder, SAVED_TRACK_NAME).text, error);
+    TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, messages,
+                     error));
+    return journal_save(&subject->track->cells, folder_path(folder, SAVED_TRACK_NAME).text,
+                        messages, error);
 }
 
 /* The frames before a checkpoint must be on the disk before it is. */
@@ -131,10 +133,11 @@ static void note_moved_totals(const checkpoint_subject *subject, const opened_ch
     if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
         return;
     subject->track->moved_until = minutes;
-    console_warning("the checkpoint is of version 1, in which the rain and swaths moved with the "
-                    "grid, so those of the first %.6g minutes are not where they were on the "
-                    "ground; run the case again for those",
-                    minutes);
+    tell_warning(subject->team->messages,
+                 "the checkpoint is of version 1, in which the rain and swaths moved with the "
+                 "grid, so those of the first %.6g minutes are not where they were on the "
+                 "ground; run the case again for those",
+                 minutes);
 }
 
 static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened) {
@@ -148,11 +151,12 @@ static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened
     if (!opened->header.index.has_ground)
         note_moved_totals(subject, opened);
     if (opened->lacks_stats)
-        console_warning("%s has no %s, so %s begins at the checkpoint", subject->folder,
-                        SAVED_STATS_NAME, STATS_NAME);
+        tell_warning(subject->team->messages, "%s has no %s, so %s begins at the checkpoint",
+                     subject->folder, SAVED_STATS_NAME, STATS_NAME);
     if (opened->lacks_track)
-        console_warning("%s has no %s, so %s lacks the ground that the grid has left",
-                        subject->folder, SAVED_TRACK_NAME, GROUND_NAME);
+        tell_warning(subject->team->messages,
+                     "%s has no %s, so %s lacks the ground that the grid has left", subject->folder,
+                     SAVED_TRACK_NAME, GROUND_NAME);
 }
 
 static pileus_status restore_file(const checkpoint_subject *subject, const char *name,
@@ -189,8 +193,9 @@ static pileus_status refuse_if_damaged(const pileus_error *damage, pileus_error 
 }
 
 /* Or the next checkpoint would push the good one out. */
-static pileus_status promote_previous(const char *folder, pileus_error *error) {
-    TRY(folder_set_aside_strays(folder, error));
+static pileus_status promote_previous(const checkpoint_subject *subject, pileus_error *error) {
+    const char *folder = subject->folder;
+    TRY(folder_set_aside_strays(folder, subject->team->messages, error));
     rename(folder_path(folder, PREVIOUS_NAME).text, folder_path(folder, CHECKPOINT_NAME).text);
     return PILEUS_OK;
 }
@@ -206,11 +211,11 @@ pileus_status checkpoint_restore(const checkpoint_subject *subject, run_moment *
             continue;
         pileus_status status = restore_file(subject, NEWEST_FIRST[n], moment, error);
         if (status == PILEUS_OK && damage.message[0])
-            console_warning("%s; going on from %s", damage.message,
-                            folder_path(folder, NEWEST_FIRST[n]).text);
+            tell_warning(subject->team->messages, "%s; going on from %s", damage.message,
+                         folder_path(folder, NEWEST_FIRST[n]).text);
         if (status == PILEUS_OK && n > 0)
-            status = team_agree(team, team->rank == 0 ? promote_previous(folder, error) : PILEUS_OK,
-                                error);
+            status = team_agree(
+                team, team->rank == 0 ? promote_previous(subject, error) : PILEUS_OK, error);
         if (status != PILEUS_ERROR_RESULT)
             return status;
         note_damage(&damage, error);

@@ -52,9 +52,9 @@ typedef struct frame_writer {
 static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
     const run_history *history = writer->history;
     const variable_list *variables = &history->variables;
-    netcdf_output output = {.team = history->team, .file = writer->file.pending};
+    netcdf_output output = {.file = writer->file.pending, .first_failure = &(int){NC_NOERR}};
     TRY(pending_reserve(&output.file, wrfout_overhead(variables, writer->packed.count), error));
-    wrfout_create(&output, history, (frame_range){writer->frame, 1});
+    TRY(wrfout_create(&output, history, (frame_range){writer->frame, 1}, error));
     file_layout layout = layout_open(&output);
     for (int v = 0, at = 0; v < variables->count; v++) {
         const history_variable *variable = &variables->variable[v];
@@ -64,8 +64,7 @@ static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
             writer->offsets[at] = layout_reserve(&layout, layout_corner(variable, &grid, 0, chunk),
                                                  writer->packed.bytes[at]);
     }
-    layout_close(&layout);
-    return PILEUS_OK;
+    return layout_close(&layout, error);
 }
 
 static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {

@@ -7,7 +7,6 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/console.h"
 #include "src/io/netcdf_path.h"
 #include "src/io/outputs.h"
 #include "src/output/history/history.h"
@@ -160,13 +159,13 @@ static pileus_status check_nothing_is_lost(const history_joiner *joiner, const c
 static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
                                 pileus_error *error) {
     const run_history *history = joiner->history;
-    wrfout_create(output, history, joiner->frames);
+    TRY(wrfout_create(output, history, joiner->frames, error));
     TRY(check_nothing_is_lost(joiner, output->file.temporary, error));
     joiner->layout = layout_open(output);
     pileus_status status = PILEUS_OK;
     for (int64_t frame = 0; frame < joiner->frames.count; frame++)
         THEN(status, copy_frame(joiner, frame, error));
-    layout_close(&joiner->layout);
+    TRY(layout_close(&joiner->layout, error));
     return status;
 }
 
@@ -180,14 +179,11 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
             return FAIL(error, PILEUS_ERROR_INPUT, "%s is gone or changed", path.text);
         bytes += (double)file.st_size;
     }
-    netcdf_output output = {.team = history->team};
+    netcdf_output output = {.first_failure = &(int){NC_NOERR}};
     TRY(pending_begin(&output.file, history_path(history, joiner->frames.first).text, error));
     pileus_status status = pending_reserve(&output.file, bytes, error);
     THEN(status, copy_files(joiner, &output, error));
-    if (status != PILEUS_OK)
-        pending_discard(&output.file);
-    THEN(status, pending_commit(&output.file, error));
-    return status;
+    return pending_finish(&output.file, status, error);
 }
 
 /* A run that was killed may have left the frame beside the joined file, and a user may have saved
@@ -209,8 +205,9 @@ void history_join(const run_history *history, int64_t frame) {
                              .held = frames_in_file(history, first)};
     pileus_error cause;
     if (joiner.held < joiner.frames.count && join_files(&joiner, &cause) != PILEUS_OK) {
-        console_notice("the frames stay in separate files, in spite of frames_per_outfile: %s",
-                       cause.message);
+        tell_notice(history->team->messages,
+                    "the frames stay in separate files, in spite of frames_per_outfile: %s",
+                    cause.message);
         return;
     }
     folder_sync(history->folder);

@@ -2,27 +2,39 @@
 
 #include <stdlib.h>
 
+#include "src/io/shared_file.h"
+
 #if !H5_VERSION_GE(1, 10, 3)
 #error "Pileus needs HDF5 1.10.3 or later, for H5Dwrite_chunk"
 #endif
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
+
 #endif
 
 /* HDF5 cannot allocate a chunk without writing it. So the file is opened with its plain driver, in
- * which one thing is changed: a write of the placeholder is noted, and left out. */
-static struct {
-    H5FD_class_t plain;
-    const void *placeholder;
+ * which one thing is changed: a write of the placeholder is noted, and left out. The driver finds
+ * the reservation among the properties of the transfer. */
+typedef struct reservation {
+    void *placeholder;
     int64_t offset;
-} hook;
+} reservation;
+
+static const char RESERVATION[] = "Pileus reservation";
 
 static herr_t write_or_note(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t offset,
                             size_t bytes, const void *data) {
-    if (data != hook.placeholder)
-        return hook.plain.write(file, type, transfer, offset, bytes, data);
-    hook.offset = (int64_t)offset;
-    return 0;
+    reservation *wanted = NULL;
+    void *descriptor = NULL;
+    if (type == H5FD_MEM_DRAW && H5Pexist(transfer, RESERVATION) > 0 &&
+        H5Pget(transfer, RESERVATION, (void *)&wanted) >= 0 && data == wanted->placeholder) {
+        wanted->offset = (int64_t)offset;
+        return 0;
+    }
+    return file->cls->get_handle(file, H5P_DEFAULT, &descriptor) >= 0 &&
+                   write_whole(*(int *)descriptor, data, bytes, (int64_t)offset) == 0
+               ? 0
+               : -1;
 }
 
 static void must(const file_layout *layout, bool went_well) {
@@ -32,11 +44,10 @@ static void must(const file_layout *layout, bool went_well) {
 static hid_t register_driver(const file_layout *layout, hid_t access) {
     must(layout, H5Pset_fapl_sec2(access) >= 0);
     H5FD_t *sample = H5FDopen(layout->output->file.temporary, H5F_ACC_RDONLY, access, HADDR_UNDEF);
-    must(layout, sample != NULL);
-    if (sample)
-        hook.plain = *sample->cls;
+    if (!sample)
+        return H5I_INVALID_HID;
+    H5FD_class_t changed = *sample->cls;
     must(layout, H5FDclose(sample) >= 0);
-    H5FD_class_t changed = hook.plain;
     changed.write = write_or_note;
     changed.terminate = NULL;
     return H5FDregister(&changed);
@@ -57,10 +68,11 @@ static void close_dataset(const file_layout *layout) {
     must(layout, layout->dataset == 0 || H5Dclose(layout->dataset) >= 0);
 }
 
-void layout_close(file_layout *layout) {
+pileus_status layout_close(file_layout *layout, pileus_error *error) {
     close_dataset(layout);
     must(layout, H5Fclose(layout->file) >= 0);
     H5FDunregister(layout->driver);
+    return output_status(layout->output, error);
 }
 
 void layout_select(file_layout *layout, const history_variable *variable, int64_t frames) {
@@ -89,13 +101,15 @@ void layout_write(const file_layout *layout, chunk_corner corner, const void *da
 }
 
 int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t bytes) {
-    void *placeholder = calloc((size_t)bytes, 1);
-    output_must(layout->output, placeholder ? NC_NOERR : NC_ENOMEM);
-    hook.placeholder = placeholder;
-    hook.offset = -1;
-    layout_write(layout, corner, placeholder, bytes);
-    hook.placeholder = NULL;
-    free(placeholder);
-    must(layout, hook.offset >= 0);
-    return hook.offset;
+    reservation room = {calloc((size_t)bytes, 1), -1}, *wanted = &room;
+    output_must(layout->output, room.placeholder ? NC_NOERR : NC_ENOMEM);
+    const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
+    must(layout, H5Pinsert2(transfer, RESERVATION, sizeof(void *), (void *)&wanted, NULL, NULL,
+                            NULL, NULL, NULL, NULL) >= 0 &&
+                     H5Dwrite_chunk(layout->dataset, transfer, 0, corner.at, (size_t)bytes,
+                                    room.placeholder) >= 0 &&
+                     room.offset >= 0);
+    H5Pclose(transfer);
+    free(room.placeholder);
+    return room.offset;
 }

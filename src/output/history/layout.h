@@ -1,7 +1,7 @@
 /* Puts chunks that are already compressed into a file from wrfout_create(), or only finds them room
  * there, so that the ranks that hold them can write them. HDF5's own parallel compression uses one
  * thread a rank, can deadlock, and does not report a full disk.
- * One rank does this, to one file at a time. A failure ends the job, as with output_must(). */
+ * One rank does this. A failure waits for layout_close(). */
 #ifndef HISTORY_LAYOUT_H
 #define HISTORY_LAYOUT_H
 
@@ -24,7 +24,7 @@ chunk_corner layout_corner(const history_variable *variable, const chunk_grid *g
                            int chunk);
 
 file_layout layout_open(const netcdf_output *output);
-void layout_close(file_layout *layout);
+pileus_status layout_close(file_layout *layout, pileus_error *error);
 
 /* Takes the variable in hand, and gives it that many frames. */
 void layout_select(file_layout *layout, const history_variable *variable, int64_t frames);

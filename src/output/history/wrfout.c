@@ -163,7 +163,8 @@ static void put_base_theta(const wrfout_maker *m, frame_range frames) {
                                                  (size_t[]){1, (size_t)m->storm->z.cells}, theta));
 }
 
-void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames) {
+pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
+                            pileus_error *error) {
     const variable_list *variables = &history->variables;
     output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
     wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
@@ -181,6 +182,7 @@ void wrfout_create(netcdf_output *output, const run_history *history, frame_rang
         define_variable(&m, &variables->variable[v]);
     output_must(output, netcdf_seal(m.nc));
     output_must(output, nc_close(m.nc));
+    return output_status(output, error);
 }
 
 double wrfout_overhead(const variable_list *variables, double chunks) {

@@ -10,7 +10,8 @@ typedef struct frame_range {
 } frame_range;
 
 /* By one rank. Makes the output's temporary file, with all but the variables' chunks. */
-void wrfout_create(netcdf_output *output, const run_history *history, frame_range frames);
+pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
+                            pileus_error *error);
 
 /* The most that such a file takes for all but that many chunks' data. */
 double wrfout_overhead(const variable_list *variables, double chunks);

@@ -1,5 +1,5 @@
 add_library(lu_gpu_support STATIC checked_run.c device_run.c problems.c solver_run.c)
-target_link_libraries(lu_gpu_support PUBLIC test_support pileus_app)
+target_link_libraries(lu_gpu_support PUBLIC test_support pileus_process)
 
 pileus_test(lu_kernels LINK lu_gpu_support SIMULATED LEAKS)
 pileus_test(lu_gpu LINK lu_gpu_support SIMULATED LEAKS)

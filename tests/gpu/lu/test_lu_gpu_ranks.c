@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "src/cli/process/session.h"
 #include "src/device/engine_lu.h"
 #include "tests/gpu/lu/checked_run.h"
 #include "tests/gpu/lu/solver_run.h"

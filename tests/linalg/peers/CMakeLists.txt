@@ -5,7 +5,7 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/peers)
 add_executable(pileus_peers exchange.c main.c standings.c trial.c)
-target_link_libraries(pileus_peers PRIVATE pileus_app pileus_warnings)
+target_link_libraries(pileus_peers PRIVATE pileus_process pileus_warnings)
 target_compile_definitions(pileus_peers PRIVATE
   MPIEXEC="${MPIEXEC_EXECUTABLE}" WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

@@ -24,7 +24,7 @@ const solver_kind solver_kinds[SOLVERS] = {
 
 static pileus_status read_input(const char *input, pileus_sparse *matrix, pileus_error *error) {
     if ((input[0] != '2' && input[0] != '3') || input[1] != ':')
-        return matrix_read(input, matrix, NULL, error);
+        return matrix_read(input, matrix, NULL, NULL, error);
     char *end = NULL;
     const long side = strtol(input + 2, &end, 10);
     if (*end || side < 1 || side > INT32_MAX)

@@ -1,13 +1,14 @@
-#include "src/device/inventory.h"
+#include "src/cli/inventory/inventory.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "gpu/lu/rates.h"
+#include "src/cli/process/console.h"
 #include "src/device/rates/record_json.h"
 #include "src/device/rates/solver_rates.h"
-#include "src/io/console.h"
 
 static pileus_status gather(device_inventory *inventory, const inventory_item *own, int count,
                             const rank_team *team, pileus_error *error) {
@@ -102,6 +103,31 @@ static void print_settings(const inventory_item *item) {
         printf("below %.0f cells\n", record->crossover_cells);
 }
 
+static void print_solver_rates(const pileus_lu_rates *rates, bool of_gpu) {
+    if (!solver_rates_has_fronts(rates, of_gpu)) {
+        puts("  the solver's rates are defaults, unmeasured: pileus tune measures them");
+        return;
+    }
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT; field++)
+        for (int i = 0; i < field->count; i++) {
+            char size[32] = "";
+            if (field->count > 1)
+                snprintf(size, sizeof size, "%d order", solver_rates_order(i));
+            if (rate_values(rates, field)[i] > 0.0)
+                printf("  %-14s %17s %45.4g %s\n", field->kernel, size,
+                       field->scale * rate_values(rates, field)[i], field->unit);
+        }
+    if (!of_gpu)
+        return;
+    const pileus_lu_rates whole = solver_rates_complete(rates, 1);
+    const int first = rates_first_cublas_class(&whole);
+    if (first == PILEUS_LU_RATE_CLASSES)
+        puts("  the solver never uses cuBLAS");
+    else
+        printf("  the solver uses cuBLAS above order %d%s\n", 8 << first,
+               rates->cublas_flops_per_second[first] > 0.0 ? "" : " (unmeasured)");
+}
+
 void inventory_print(const device_inventory *inventory) {
     for (const inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++) {
@@ -118,7 +144,7 @@ void inventory_print(const device_inventory *inventory) {
             puts("  no rates yet: pileus tune, or any run, measures them");
         for (int kernel = 0; kernel < KERNELS; kernel++)
             print_curve(kernel, &item->record.curve[kernel]);
-        solver_rates_print(&item->record.solver, item->gpu != NO_GPU);
+        print_solver_rates(&item->record.solver, item->gpu != NO_GPU);
     }
 }
 

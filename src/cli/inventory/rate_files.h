@@ -1,8 +1,8 @@
 /* The job's rates as a folder of StarPU models, FOLDER/codelets/45/pileus_KERNEL.HOST, and back. */
-#ifndef RATES_RATE_FILES_H
-#define RATES_RATE_FILES_H
+#ifndef INVENTORY_RATE_FILES_H
+#define INVENTORY_RATE_FILES_H
 
-#include "src/device/inventory.h"
+#include "src/cli/inventory/inventory.h"
 #include "src/device/rates/starpu.h"
 
 pileus_status rate_files_export(const device_inventory *inventory, const char *folder,

@@ -1,4 +1,4 @@
-#include "src/device/rates/rate_files.h"
+#include "src/cli/inventory/rate_files.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 
 /* StarPU's size is that of a task's buffers: for WSM5, ten fields of floats. */

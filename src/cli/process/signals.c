@@ -1,9 +1,12 @@
-#include "src/run/stop.h"
+#include "src/cli/process/signals.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/common.h"
+#include "src/io/pending_file.h"
 
 static atomic_bool is_asked; /* any thread may be the one that is told */
 
@@ -42,6 +45,32 @@ void stop_listen(void) {
         sigaction(SIGINT, &action, NULL);
 }
 
-bool stop_is_asked(void) {
+bool stop_is_asked(void *unused) {
+    (void)unused;
     return is_asked;
+}
+
+/* Open MPI's lockedfile component, which HDF5 does not need, overruns a buffer on longer paths. */
+enum { LONGEST_LOCKED_PATH = 230 };
+
+static char removed_on_signal[PATH_MAX];
+
+static void remove_and_die(int number) {
+    unlink(removed_on_signal);
+    raise(number); /* SA_RESETHAND has restored the default */
+}
+
+/* It takes the place of the empty one in src/io/pending_file.c. */
+void pending_announce(const pending_file *file) {
+    const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2};
+    const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};
+    snprintf(removed_on_signal, sizeof removed_on_signal, "%s", file->temporary);
+    for (int s = 0; s < COUNT_OF(endings); s++) {
+        struct sigaction before;
+        if (sigaction(endings[s], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(endings[s], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, like a full disk */
+    if (strlen(file->temporary) > LONGEST_LOCKED_PATH)
+        setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
 }

@@ -1,6 +1,6 @@
 /* Every device of the job, each GPU once, with its record. For devices, tune and plan. */
-#ifndef DEVICE_INVENTORY_H
-#define DEVICE_INVENTORY_H
+#ifndef INVENTORY_INVENTORY_H
+#define INVENTORY_INVENTORY_H
 
 #include <jansson.h>
 

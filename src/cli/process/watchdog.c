@@ -1,4 +1,4 @@
-#include "src/device/watchdog.h"
+#include "src/cli/process/watchdog.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -7,9 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/status.h"
 #include "gpu/module.h"
-#include "src/io/console.h"
+#include "src/cli/process/console.h"
 
 /* A call may start eight GPUs, or compile kernels for a new one, so it gets this many timeouts. */
 static const double TIMEOUTS = 10.0;
@@ -43,13 +42,13 @@ static void *watch(void *argument) {
     _exit(1);
 }
 
-pileus_status watchdog_start(const gpu_backend *backend, pileus_error *error) {
+pileus_status watchdog_start(pileus_error *error) {
     static watchdog dog;
     double timeout = 0.0;
-    TRY(gpu_timeout(&timeout, error));
-    if (dog.backend)
+    if (gpu_module_open(&dog.backend, NULL) != PILEUS_OK)
         return PILEUS_OK;
-    dog = (watchdog){backend, TIMEOUTS * timeout};
+    TRY(gpu_timeout(&timeout, error));
+    dog.limit = TIMEOUTS * timeout;
     sigset_t all, before; /* the thread inherits the mask, and so takes no signal */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
