@@ -13,6 +13,8 @@ void error_append(pileus_error *error, const char *format, ...)
 /* Sets the message and has the value `status`. */
 #define FAIL(error, status, ...) (error_set(error, __VA_ARGS__), (pileus_status)(status))
 
+#define OUT_OF_MEMORY(error) FAIL(error, PILEUS_ERROR_MEMORY, "out of memory")
+
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const pileus_status tried = (call);                                                        \

@@ -8,6 +8,7 @@
 
 #include "src/case/built_in.h"
 #include "src/case/parts.h"
+#include "src/io/lines.h"
 
 typedef struct loading {
     const case_request *request;
@@ -21,7 +22,7 @@ typedef struct loading {
     pileus_error sounding_fault;
 } loading;
 
-/* `folder` may be NULL. */
+/* Collective: rank 0 reads. `folder` may be NULL. */
 static pileus_status read_file(const rank_team *team, const char *folder, const char *name,
                                case_source *source, pileus_error *error) {
     char path[PATH_MAX];
@@ -29,7 +30,16 @@ static pileus_status read_file(const rank_team *team, const char *folder, const 
     if (snprintf(path, sizeof path, "%s%s%s", folder ? folder : "", needs_slash ? "/" : "", name) >=
         PATH_MAX)
         return FAIL(error, PILEUS_ERROR_INPUT, "the path of %.200s is too long", name);
-    return text_read(team, path, source, error);
+    TRY(team_agree(
+        team, team->rank == 0 ? lines_read_whole(path, &source->bytes, error) : PILEUS_OK, error));
+    int size = team->rank == 0 ? (int)strlen(source->bytes) : 0;
+    MPI_Bcast(&size, 1, MPI_INT, 0, team->all);
+    source->size = (size_t)size;
+    source->path = strdup(path);
+    source->bytes = team->rank == 0 ? source->bytes : malloc(source->size + 1);
+    TRY(team_agree(team, source->path && source->bytes ? PILEUS_OK : OUT_OF_MEMORY(error), error));
+    MPI_Bcast(source->bytes, size + 1, MPI_CHAR, 0, team->all);
+    return PILEUS_OK;
 }
 
 static pileus_status take_built_in(const char *text, case_source *source, pileus_error *error) {
@@ -87,7 +97,7 @@ static pileus_status read_profile(loading *load, storm_case *storm, pileus_error
         return PILEUS_OK;
     pileus_error *fault = &load->sounding_fault;
     pileus_status status = read_sounding(load, &storm->sounding, fault);
-    THEN(status, text_make_plain(&storm->sounding, &load->sounding, fault));
+    THEN(status, lines_join(storm->sounding.bytes, &load->sounding, fault));
     THEN(status, sounding_read(path_or(&storm->sounding, "the built-in sounding"), load->sounding,
                                load->team->messages, &load->profile, fault));
     load->has_profile = status == PILEUS_OK;
@@ -159,7 +169,7 @@ pileus_status case_load_with_sounding(const case_request *request, const char *s
     *storm = (storm_case){0};
     loading load = {.request = request, .sounding_path = sounding_path, .team = team};
     pileus_status status = read_namelist(&load, storm, error);
-    THEN(status, text_make_plain(&storm->namelist, &load.namelist, error));
+    THEN(status, lines_join(storm->namelist.bytes, &load.namelist, error));
     THEN(status,
          problems_open(&load.settings.problems, path_or(&storm->namelist, "the built-in supercell"),
                        team->messages, error));

@@ -23,12 +23,6 @@ static bool is_one_of(char c, const char *marks) {
     return c && strchr(marks, c);
 }
 
-static const char *past_blanks(const char *at) {
-    while (is_blank(*at))
-        at++;
-    return at;
-}
-
 static text_span name_at(const char *at) {
     text_span name = {at, at};
     if (is_letter(*at))

@@ -4,7 +4,7 @@
 #define CASE_NAMELIST_H
 
 #include "src/case/problems.h"
-#include "src/case/text.h"
+#include "src/io/spans.h"
 
 enum { MOST_VALUES = 10000 };
 

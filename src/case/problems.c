@@ -1,8 +1,8 @@
 #include "src/case/problems.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "src/io/spans.h"
 
 enum { SHOWN_PATH = 160, FRAME_BYTES = 64 };
 
@@ -32,10 +32,8 @@ void problem_add(problem_list *problems, int line, const char *format, ...) {
     char cause[512], place[32] = "";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    format_printable(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    for (char *c = cause; *c; c++) /* it may quote any bytes */
-        *c = *c >= ' ' && *c <= '~' ? *c : '?';
     if (line != FROM_DEFAULT)
         snprintf(place, sizeof place, line > 0 ? "line %d: " : "--set: ", line);
     fprintf(problems->stream, "%s%s%s", problems->count++ ? SEPARATOR : "", place, cause);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "src/case/commas.h"
 #include "src/case/foreign.h"
+#include "src/case/spelling.h"
 #include "src/case/values.h"
 #include "src/case/wrf_keys.h"
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "src/case/sounding.h"
-#include "src/case/text.h"
+#include "src/io/lines.h"
 
 enum { MOST_SOUNDING_ROWS = 50000, MOST_PRESSURE = 1200 /* hPa */ };
 

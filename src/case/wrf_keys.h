@@ -2,7 +2,7 @@
 #ifndef CASE_WRF_KEYS_H
 #define CASE_WRF_KEYS_H
 
-#include "src/case/text.h"
+#include "src/io/spans.h"
 
 typedef struct limited_key {
     const char *name;

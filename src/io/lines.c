@@ -3,45 +3,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/common.h"
-#include "base/memory.h"
 
 enum { READ_BYTES = 1 << 16, TAR_MARK_PLACE = 257, TAR_HEADER = 512 };
-
-static bool is_printable(char c) {
-    return c >= ' ' && c <= '~';
-}
 
 void lines_describe(const line_reader *lines, pileus_error *error, const char *format, ...) {
     char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    format_printable(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    for (char *c = cause; *c; c++) /* it may quote any bytes */
-        *c = is_printable(*c) ? *c : '?';
     error_set(error, "%s, line %lld: %s", lines->path, (long long)GREATER(lines->number, 1), cause);
 }
 
-bool span_is_plain(text_span span) {
-    while (span.first < span.end && (is_blank(*span.first) || is_printable(*span.first)))
-        span.first++;
-    return span_is_empty(span);
-}
+#define ZERO_BYTE "holds a zero byte: the file is damaged, or not plain text"
 
-bool span_is(text_span span, const char *word) {
-    const size_t length = strlen(word);
-    return (size_t)(span.end - span.first) == length && strncasecmp(span.first, word, length) == 0;
-}
-
-/* Keeps what is unread, and ends the buffer with a zero. */
+/* Moves the unread bytes to the front, reads more after them, and ends the buffer with a zero. */
 static pileus_status read_more(line_reader *lines, pileus_error *error) {
     lines->filled -= lines->next;
     if (lines->next > 0)
@@ -77,30 +58,36 @@ static pileus_status refuse_other_kinds(const line_reader *lines, pileus_error *
                   {"\xfe\xff", "in UTF-16", "iconv -f UTF-16 -t UTF-8"}};
     for (int p = 0; p < COUNT_OF(PACKED); p++)
         if (has_mark(lines, 0, PACKED[p].mark))
-            return FAIL(error, PILEUS_ERROR_INPUT,
-                        "%s is %s; make it plain text first with `%s`, or pipe that command's "
-                        "output to pileus and name the file -",
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s is %s; make it plain text first with `%s`",
                         lines->path, PACKED[p].kind, PACKED[p].filter);
     if (has_mark(lines, TAR_MARK_PLACE, "ustar") && strlen(lines->buffer) < TAR_MARK_PLACE)
         return FAIL(error, PILEUS_ERROR_INPUT,
-                    "%s is a tar archive; unpack it with `tar -xf`, and name the matrix in it",
+                    "%s is a tar archive; unpack it with `tar -xf`, and name the file in it",
                     lines->path);
     return PILEUS_OK;
 }
 
-pileus_status lines_open(line_reader *lines, const char *path, pileus_error *error) {
+static pileus_status open_with_room(line_reader *lines, const char *path, size_t longest,
+                                    pileus_error *error) {
     const bool standard = strcmp(path, "-") == 0;
     *lines = (line_reader){.path = standard ? "standard input" : path,
+                           .longest = longest,
                            .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY)};
     struct stat facts;
     if (lines->descriptor < 0 || fstat(lines->descriptor, &facts) != 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", lines->path, strerror(errno));
     lines->file_bytes = S_ISREG(facts.st_mode) ? (double)facts.st_size : HUGE_VAL;
-    TRY(ALLOCATE_UNSET(lines->buffer, LONGEST_LINE + READ_BYTES + 1, error));
+    lines->buffer =
+        malloc(longest + READ_BYTES + 1); /* not on huge pages: little of it is touched */
+    if (!lines->buffer)
+        return OUT_OF_MEMORY(error);
     while (lines->filled < TAR_HEADER && !lines->drained)
         TRY(read_more(lines, error));
-    lines->next = has_mark(lines, 0, "\xef\xbb\xbf") ? 3 : 0;
     return refuse_other_kinds(lines, error);
+}
+
+pileus_status lines_open(line_reader *lines, const char *path, pileus_error *error) {
+    return open_with_room(lines, path, LONGEST_LINE, error);
 }
 
 void lines_close(line_reader *lines) {
@@ -113,13 +100,41 @@ void lines_close(line_reader *lines) {
 static pileus_status find_ending(line_reader *lines, size_t *length, pileus_error *error) {
     for (*length = 0;;) {
         *length += strcspn(lines->buffer + lines->next + *length, "\r\n");
-        if (lines->next + *length < lines->filled || lines->drained || *length > LONGEST_LINE)
+        if (lines->next + *length < lines->filled || lines->drained || *length > lines->longest)
             return PILEUS_OK;
         TRY(read_more(lines, error));
     }
 }
 
+/* The length of the colour code here, or 0. Text saved from a terminal has ECMA-48's ESC [ codes,
+ * and the ESC ( code with which `tput sgr0` begins. */
+static size_t colour_code_at(const char *at) {
+    if (at[0] != '\033' || (at[1] != '[' && at[1] != '('))
+        return 0;
+    const size_t length = 2 + strspn(at + 2, "0123456789;:?");
+    return is_letter(at[length]) ? length + 1 : 0;
+}
+
+static void make_plain(line_reader *lines, char *text) {
+    char *to = text + strcspn(text, "\033\xc2");
+    lines->had_no_break_space = false;
+    for (const char *from = to; *from;)
+        if (colour_code_at(from) > 0) {
+            from += colour_code_at(from);
+        } else if (from[0] == '\xc2' && from[1] == '\xa0') {
+            lines->had_no_break_space = true;
+            *to++ = ' ';
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    *to = '\0';
+    lines->length = (size_t)(to - text);
+}
+
 static pileus_status take_line(line_reader *lines, pileus_error *error) {
+    if (lines->number == 0 && has_mark(lines, 0, "\xef\xbb\xbf"))
+        lines->next = 3;
     size_t length = 0;
     TRY(find_ending(lines, &length, error));
     if (lines->after_return && lines->buffer[lines->next] == '\n') {
@@ -132,34 +147,64 @@ static pileus_status take_line(line_reader *lines, pileus_error *error) {
     if (!lines->text)
         return PILEUS_OK;
     lines->number++;
-    if (length > LONGEST_LINE)
+    if (length > lines->longest)
         return REFUSE(lines, error, "the line is longer than %d bytes", LONGEST_LINE);
     if (!unended && text[length] == '\0')
-        return REFUSE(lines, error, "it holds a zero byte: the file is damaged, or not plain text");
-    lines->length = length;
+        return REFUSE(lines, error, "it " ZERO_BYTE);
     lines->unended = unended;
     lines->after_return = text[length] == '\r';
     lines->next += length + !unended;
     text[length] = '\0';
+    make_plain(lines, text);
     return PILEUS_OK;
-}
-
-static char first_mark(const char *text) {
-    while (is_blank(*text))
-        text++;
-    return *text;
 }
 
 pileus_status lines_next(line_reader *lines, pileus_error *error) {
     do
         TRY(take_line(lines, error));
-    while (lines->text && first_mark(lines->text) == '\0');
+    while (lines->text && *past_blanks(lines->text) == '\0');
     return PILEUS_OK;
 }
 
 pileus_status lines_next_data(line_reader *lines, pileus_error *error) {
     do
         TRY(lines_next(lines, error));
-    while (lines->text && (first_mark(lines->text) == '%' || first_mark(lines->text) == '#'));
+    while (lines->text && strchr("%#", *past_blanks(lines->text)));
+    return PILEUS_OK;
+}
+
+pileus_status lines_read_whole(const char *path, char **bytes, pileus_error *error) {
+    line_reader lines;
+    pileus_status status = open_with_room(&lines, path, MOST_WHOLE_BYTES, error);
+    while (status == PILEUS_OK && !lines.drained && lines.filled <= MOST_WHOLE_BYTES)
+        status = read_more(&lines, error);
+    *bytes = lines.buffer;
+    lines.buffer = NULL;
+    lines_close(&lines);
+    TRY(status);
+    if (lines.filled > MOST_WHOLE_BYTES)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s is larger than %d MiB, the limit for a namelist or a sounding", path,
+                    MOST_WHOLE_BYTES >> 20);
+    return strlen(*bytes) < lines.filled ? FAIL(error, PILEUS_ERROR_INPUT, "%s " ZERO_BYTE, path)
+                                         : PILEUS_OK;
+}
+
+/* No line grows, so they can be joined in the buffer that they are read from. */
+pileus_status lines_join(const char *bytes, char **text, pileus_error *error) {
+    char *end = *text = strdup(bytes);
+    if (!*text)
+        return OUT_OF_MEMORY(error);
+    line_reader lines = {
+        .buffer = *text, .filled = strlen(bytes), .longest = SIZE_MAX, .drained = true};
+    for (;;) {
+        TRY(take_line(&lines, error));
+        if (!lines.text)
+            break;
+        end = (char *)memmove(end, lines.text, lines.length) + lines.length;
+        if (!lines.unended)
+            *end++ = '\n';
+    }
+    *end = '\0';
     return PILEUS_OK;
 }

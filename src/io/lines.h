@@ -1,37 +1,46 @@
-/* A text file or a pipe, read once, a line at a time. Lines may end in LF, CRLF or CR. */
+/* The reader of text files: namelists, soundings, matrices, models and settings. A file or a pipe
+ * is read once. Lines may end in LF, CRLF or CR. A byte-order mark and a terminal's colour codes
+ * are dropped, and no-break spaces become blanks. Compressed files, UTF-16 and zero bytes are
+ * refused. */
 #ifndef IO_LINES_H
 #define IO_LINES_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "base/status.h"
+#include "src/io/spans.h"
 
-enum { LONGEST_LINE = 1 << 20 };
+enum { LONGEST_LINE = 1 << 20, MOST_WHOLE_BYTES = 4 << 20 };
 
 typedef struct line_reader {
     const char *path;
     double file_bytes; /* infinite for a pipe */
     const char *text;  /* of the current line, without its ending; NULL after the last one */
     size_t length;
-    int64_t number; /* from 1 */
-    bool unended;   /* the file stops in this line */
+    int64_t number;          /* from 1 */
+    bool unended;            /* the file stops in this line */
+    bool had_no_break_space; /* in this line */
 
     int descriptor;
     char *buffer;
-    size_t next, filled;
+    size_t next, filled, longest;
     bool drained, after_return;
 } line_reader;
 
-/* "-" is standard input. Refuses a file that is compressed or not text. Close it in any case. */
+/* "-" is standard input. Close the reader even if this fails. */
 pileus_status lines_open(line_reader *lines, const char *path, pileus_error *error);
 void lines_close(line_reader *lines);
+
+/* For a small file that is kept whole. The first gives its bytes as they are, with a zero after
+ * them. The second gives the lines of such bytes, with LF between them. Free the results whatever
+ * happens. */
+pileus_status lines_read_whole(const char *path, char **bytes, pileus_error *error);
+pileus_status lines_join(const char *bytes, char **text, pileus_error *error);
 
 /* Moves to the next line that is not blank. */
 pileus_status lines_next(line_reader *lines, pileus_error *error);
 
-/* The same, past lines that begin with % or # too. */
+/* The same, but it also skips lines that begin with % or #. */
 pileus_status lines_next_data(line_reader *lines, pileus_error *error);
 
 void lines_describe(const line_reader *lines, pileus_error *error, const char *format, ...)
@@ -39,40 +48,5 @@ void lines_describe(const line_reader *lines, pileus_error *error, const char *f
 
 /* Sets a message that begins with the file and the line, and has the value PILEUS_ERROR_INPUT. */
 #define REFUSE(lines, error, ...) (lines_describe(lines, error, __VA_ARGS__), PILEUS_ERROR_INPUT)
-
-/* A part of a line. */
-typedef struct text_span {
-    const char *first, *end;
-} text_span;
-
-/* For "%.*s". */
-#define SHOWN(span)                                                                                \
-    (int)((span).end - (span).first < 40 ? (span).end - (span).first : 40), (span).first
-
-static inline bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\f' || c == '\x1a'; /* the last ends a DOS file */
-}
-
-/* Takes the next word, which is empty at the end of the line, and moves past it. */
-static inline text_span next_word(const char **cursor) {
-    const char *first = *cursor;
-    while (is_blank(*first))
-        first++;
-    const char *end = first;
-    while (*end && !is_blank(*end))
-        end++;
-    *cursor = end;
-    return (text_span){first, end};
-}
-
-static inline bool span_is_empty(text_span span) {
-    return span.first == span.end;
-}
-
-/* Whether it is all blanks and printable ASCII. */
-bool span_is_plain(text_span span);
-
-/* Whatever the case of its letters. */
-bool span_is(text_span span, const char *word);
 
 #endif

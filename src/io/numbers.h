@@ -1,13 +1,14 @@
-/* Decimal numbers as C and Fortran write them, rounded correctly, whatever the locale. */
+/* Decimal numbers as C and Fortran write them. strtod() does the arithmetic, so the
+ * thread must be in a locale with a decimal point. */
 #ifndef IO_NUMBERS_H
 #define IO_NUMBERS_H
 
 #include "src/io/lines.h"
 
-/* What a Fortran edit descriptor does to a number on input. All zeros do nothing. */
+/* How a Fortran format changes a number on input. All zeros is a number as it stands. */
 typedef struct number_style {
-    int decimals;       /* the last digits are so many decimals, if there is no point */
-    int scale;          /* it is divided by 10^scale, if there is no exponent */
+    int decimals;       /* if it has no point, this many of its last digits are decimals */
+    int scale;          /* if it has no exponent, it is divided by 10^scale */
     bool bare_exponent; /* 1.5-300 is a number, and so is 1.5E 03 */
 } number_style;
 
@@ -17,7 +18,7 @@ bool parse_whole(text_span word, int64_t *number);
 /* The exponent's letter is E, D or Q. False for a number that is not finite. */
 bool parse_real(text_span word, number_style style, double *number);
 
-/* Says why `word`, which is the line's `what`, is not a number that the above accept. */
+/* Says why `word` is not a number. `what` names it, as in "row index". */
 pileus_status refuse_number(const line_reader *lines, text_span word, const char *what,
                             pileus_error *error);
 

@@ -38,5 +38,7 @@ pileus_status foreign_open(line_reader *lines, const char *path, pileus_error *e
                         "%s is in %s format, which is not read; in Python, load it with %s and "
                         "write it as Matrix Market with scipy.io.mmwrite",
                         lines->path, kind->name, kind->loader);
+    if (status != PILEUS_OK && head > 0) /* it is compressed, or the like */
+        error_append(error, ", or pipe the text to pileus and name the file -");
     return status;
 }

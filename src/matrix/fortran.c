@@ -15,8 +15,7 @@ typedef struct format_parser {
 
 /* Blanks and case mean nothing in a format. */
 static char peek(format_parser *parser) {
-    while (is_blank(*parser->cursor))
-        parser->cursor++;
+    parser->cursor = past_blanks(parser->cursor);
     return (char)toupper((unsigned char)*parser->cursor);
 }
 
@@ -28,8 +27,8 @@ static bool accept(format_parser *parser, char mark) {
 
 /* One that is too large leaves digits behind, on which the format then fails. */
 static int take_count(format_parser *parser, int otherwise) {
-    int count = isdigit((unsigned char)peek(parser)) ? 0 : otherwise;
-    while (count <= LARGEST_COUNT / 10 && isdigit((unsigned char)peek(parser)))
+    int count = is_digit(peek(parser)) ? 0 : otherwise;
+    while (count <= LARGEST_COUNT / 10 && is_digit(peek(parser)))
         count = 10 * count + (*parser->cursor++ - '0');
     return count;
 }
@@ -60,7 +59,7 @@ static bool take_group(format_parser *parser, int depth);
 static bool take_item(format_parser *parser, int depth) {
     const bool negative = accept(parser, '-');
     const int count = take_count(parser, 1);
-    if (isdigit((unsigned char)peek(parser)) || ++parser->items > MOST_ITEMS)
+    if (is_digit(peek(parser)) || ++parser->items > MOST_ITEMS)
         return false;
     if (accept(parser, 'P')) {
         parser->scale = negative ? -count : count;
@@ -114,7 +113,7 @@ pileus_status fortran_parse(const line_reader *lines, const char **cursor, const
 }
 
 static bool ends_like_a_number(text_span word) {
-    return !span_is_empty(word) && (isdigit((unsigned char)word.end[-1]) || word.end[-1] == '.');
+    return !span_is_empty(word) && (is_digit(word.end[-1]) || word.end[-1] == '.');
 }
 
 /* Some writers miss their own format's columns. A line of just the right count of numbers is
@@ -134,13 +133,8 @@ static void split_at_columns(fortran_list *list, int shift) {
     for (int w = 0; w < list->held; w++) {
         const fortran_field *field = &list->format->field[list->first_field + w];
         const size_t first = (size_t)(field->column - shift), end = first + (size_t)field->width;
-        text_span word = {lines->text + LESSER(first, lines->length),
-                          lines->text + LESSER(end, lines->length)};
-        while (word.first < word.end && is_blank(*word.first))
-            word.first++;
-        while (word.first < word.end && is_blank(word.end[-1]))
-            word.end--;
-        list->word[w] = word;
+        list->word[w] = span_trimmed((text_span){lines->text + LESSER(first, lines->length),
+                                                 lines->text + LESSER(end, lines->length)});
     }
 }
 
@@ -183,7 +177,6 @@ pileus_status fortran_next_real(fortran_list *list, double *number, pileus_error
     const number_style style = list->format->field[list->first_field + list->next - 1].style;
     if (!parse_real(word, style, number))
         return refuse_number(list->lines, word, list->what, error);
-    list->implied_point |= style.decimals > 0 && *number != 0.0 &&
-                           !memchr(word.first, '.', (size_t)(word.end - word.first));
+    list->implied_point |= style.decimals > 0 && *number != 0.0 && !span_holds(word, '.');
     return PILEUS_OK;
 }

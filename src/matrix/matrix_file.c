@@ -46,11 +46,8 @@ static pileus_status read_any_format(line_reader *lines, entry_list *list, pileu
             return is_market ? market_read(lines, list, error)
                              : boeing_read(lines, has_right_sides, list, error);
         }
-        if (strstr(lines->text, "%MatrixMarket") &&
-            !span_is_plain((text_span){lines->text, lines->text + lines->length}))
-            return REFUSE(
-                lines, error,
-                "the banner holds a character that is not plain ASCII, such as a no-break space");
+        if (strstr(lines->text, "%MatrixMarket") && !span_is_plain(span_of(lines->text)))
+            return REFUSE(lines, error, "the banner holds a character that is not plain ASCII");
         after_counts = boeing_is_counts(lines->text, &has_right_sides);
         is_table = is_table && table_take_line(&table, lines, list, &table_fault) == PILEUS_OK;
     }

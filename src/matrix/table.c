@@ -6,12 +6,6 @@
 
 #define DIGITS "0123456789"
 
-static const char *skip_blanks(const char *cursor) {
-    while (is_blank(*cursor))
-        cursor++;
-    return cursor;
-}
-
 static bool ends_row(char c) {
     return c == '\0' || c == '#' || c == '%';
 }
@@ -50,7 +44,11 @@ static void note_comma(plain_table *table, const line_reader *lines, text_span f
 
 static pileus_status take_fields(plain_table *table, const line_reader *lines, entry_list *list,
                                  int32_t *count, pileus_error *error) {
-    for (const char *cursor = skip_blanks(lines->text); !ends_row(*cursor); ++*count) {
+    if (lines->had_no_break_space && !ends_row(*past_blanks(lines->text)))
+        return REFUSE(lines, error,
+                      "a no-break space may lie within a number or between two; put a plain blank "
+                      "between columns, and nothing between thousands");
+    for (const char *cursor = past_blanks(lines->text); !ends_row(*cursor); ++*count) {
         const text_span field = field_at(cursor);
         matrix_entry entry = {table->rows, *count, 0.0};
         if (!parse_real(unquoted(field), (number_style){0}, &entry.value))
@@ -63,8 +61,8 @@ static pileus_status take_fields(plain_table *table, const line_reader *lines, e
                         "%s stops without ending its last line; if it was cut short, then its "
                         "last number is wrong",
                         lines->path);
-        cursor = skip_blanks(field.end);
-        cursor = skip_blanks(cursor + (*cursor == ',' || *cursor == ';'));
+        cursor = past_blanks(field.end);
+        cursor = past_blanks(cursor + (*cursor == ',' || *cursor == ';'));
     }
     return PILEUS_OK;
 }

@@ -32,8 +32,7 @@ static pileus_status take_word(const char **cursor, word_list *words, pileus_err
 
 static pileus_status split(const char *text, word_list *words, pileus_error *error) {
     for (;;) {
-        while (is_blank(*text))
-            text++;
+        text = past_blanks(text);
         if (*text == '\0' || *text == '#')
             return PILEUS_OK;
         TRY(take_word(&text, words, error));
@@ -45,7 +44,7 @@ static pileus_status split_value(const char *key, const char *text, word_list *w
                                  pileus_error *error) {
     TRY(split(text, words, error));
     const bool is_list = strcmp(key, "launcher") == 0 || strstr(key, "sbatch");
-    if (!is_list || words->count != 1 || !strchr("\"'", text[strspn(text, " \t")]) ||
+    if (!is_list || words->count != 1 || !strchr("\"'", *past_blanks(text)) ||
         access(words->word[0], F_OK) == 0)
         return PILEUS_OK;
     char *whole = words->word[--words->count];
@@ -104,8 +103,6 @@ static pileus_status take_setting(site_settings *site, const char *key, const wo
 static pileus_status take_line(site_settings *site, const char *text, pileus_error *error) {
     char key[32];
     int value_start = 0;
-    if (strstr(text, "\xc2\xa0")) /* as comes from a web page */
-        return FAIL(error, PILEUS_ERROR_INPUT, "it has a no-break space; type a plain one");
     if (sscanf(text, " %31[^= \t] =%n", key, &value_start) != 1 || value_start == 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "expected KEY = VALUE, with one of " KEYS);
     for (char *c = key; *c; c++)

@@ -29,10 +29,10 @@ static void check_sample(const sample *expected, const char *text) {
 }
 
 static void every_kind_reads_right_with_any_line_ending(void) {
-    const char *const endings[] = {"\n", "\r\n", "\r", "  \n\n"};
+    const char *const endings[] = {"\n", "\r\n", "\r", "  \n\n", "\u00a0\033[0m\n"};
     for (int trial = 0; trial < SAMPLE_COUNT * COUNT_OF(endings); trial++) {
         const sample *expected = &SAMPLES[trial / COUNT_OF(endings)];
-        char text[1024], *end = stpcpy(text, trial % 2 ? "\xef\xbb\xbf" : "");
+        char text[2048], *end = stpcpy(text, trial % 2 ? "\xef\xbb\xbf" : "");
         for (const char *c = expected->text; *c; c++)
             end = stpcpy(end, *c == '\n' ? endings[trial % COUNT_OF(endings)] : (char[]){*c, '\0'});
         check_sample(expected, text);

@@ -125,6 +125,7 @@ class Submit(WithStandIns):
         for typed in (
             "\ufeff" + clean.replace("\n", "\r\n\r\n"),
             clean.replace(" = ", "\t=\t").replace("\n", "  # it's so\n").rstrip(),
+            clean.replace(" ", "\xa0").replace("=", "\x1b[1m=\x1b[0m"),
             clean.replace(" = ", '="').replace("\n", '"\n'),
             clean.replace("partition", "PARTITION").replace("gpu-", "Gpu_").replace("12 ", "12, "),
         ):
@@ -138,7 +139,6 @@ class Submit(WithStandIns):
             "account =": "account takes one value",
             "source = 'a b": "a quote (') is not closed",
             "sbatch = mem=4G": "'mem=4G' is not an option",
-            "launcher = srun\xa0-v": "it has a no-break space",
             "version = 2": "this release reads version 1",
         }.items():
             self.site.write_text(f"# ours\n{line}\n")
