@@ -13,7 +13,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SKIPPED = 77
+from tests.support.scratch import SKIPPED, main
+
 try:
     import numpy as np
     import xarray as xr
@@ -262,11 +263,4 @@ class StarPu(InScratchFolder):
 
 
 if __name__ == "__main__":
-    outcome = unittest.main(exit=False, verbosity=2).result
-    sys.exit(
-        1
-        if not outcome.wasSuccessful()
-        else SKIPPED
-        if len(outcome.skipped) == outcome.testsRun
-        else 0
-    )
+    main()

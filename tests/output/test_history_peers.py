@@ -11,7 +11,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SKIPPED = 77
+from tests.support.scratch import SKIPPED, main
+
 NEEDED = ["numpy", "xarray", "netCDF4"] + ["wrf"] * ("WrfPython" in sys.argv)
 MISSING = [name for name in NEEDED if not importlib.util.find_spec(name)]
 if MISSING:
@@ -134,4 +135,4 @@ class WrfPython(OnOneRun):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

@@ -35,6 +35,7 @@ class InScratchFolder(unittest.TestCase):
 
 
 def main():
+    """Runs the classes or methods that are named, or all. A name that selects nothing fails."""
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful() or result.testsRun == 0:
         sys.exit(1)

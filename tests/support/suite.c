@@ -37,7 +37,20 @@ void give_up(const char *what, const char *file, int line) {
     exit(1);
 }
 
+static bool has_case(const test_case *tests, int count, const char *name) {
+    for (int t = 0; t < count; t++)
+        if (strcmp(name, tests[t].name) == 0)
+            return true;
+    fprintf(stderr, "There is no case named '%s'. The cases are:\n", name);
+    for (int t = 0; t < count; t++)
+        fprintf(stderr, "    %s\n", tests[t].name);
+    return false;
+}
+
 int suite_run(const test_case *tests, int count, int argc, char **argv) {
+    for (int a = 1; a < argc; a++)
+        if (!has_case(tests, count, argv[a]))
+            return 1;
     setvbuf(stdout, NULL, _IONBF, 0);
     MUST(CU_initialize_registry());
     CU_pSuite suite = CU_add_suite(basename(argv[0]), NULL, NULL);

@@ -1,4 +1,5 @@
-/* A test program is one CUnit suite. Its arguments, if any, name the tests to run. */
+/* A test program is one CUnit suite. Its arguments, if any, name the tests to run, and a name
+ * that it does not have is an error. */
 #ifndef TESTS_SUITE_H
 #define TESTS_SUITE_H
 
