@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/cli/commands.h"
+#include "src/cli/inventory/listing.h"
 #include "src/cli/inventory/rate_files.h"
 #include "src/cli/report.h"
 
@@ -61,16 +62,6 @@ static pileus_status show_ranks(const rank_hardware *hardware, const rank_team *
     return status;
 }
 
-static pileus_status show_inventory(const cli_options *options, const device_inventory *inventory,
-                                    json_t *report, pileus_error *error) {
-    inventory_print(inventory);
-    printf("\nRates are stored in %s\n",
-           store_locate().folder[0] ? store_locate().folder : "no folder: set PILEUS_CACHE_DIR");
-    json_object_set_new(report, "devices", inventory_to_json(inventory));
-    return options->export_folder ? rate_files_export(inventory, options->export_folder, error)
-                                  : PILEUS_OK;
-}
-
 static json_t *show_combination(const starpu_combination *combination) {
     char name[128];
     json_t *rates = json_array();
@@ -111,9 +102,13 @@ static pileus_status show_job(const cli_options *options, const rank_hardware *h
                               const rank_team *team, json_t *report, pileus_error *error) {
     device_inventory inventory = {0};
     TRY(show_ranks(hardware, team, report, error));
+    if (team->rank == 0)
+        printf("Rates are stored in %s\n", store_locate().folder[0]
+                                               ? store_locate().folder
+                                               : "no folder: set PILEUS_CACHE_DIR");
     pileus_status status = inventory_take(&inventory, hardware, team, error);
     THEN(status, team_agree(team,
-                            team->rank == 0 ? show_inventory(options, &inventory, report, error)
+                            team->rank == 0 ? inventory_list(&inventory, options, report, error)
                                             : PILEUS_OK,
                             error));
     free(inventory.items);

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/cli/commands.h"
-#include "src/cli/inventory/rate_files.h"
+#include "src/cli/inventory/listing.h"
 #include "src/cli/process/console.h"
 #include "src/cli/report.h"
 #include "src/device/rates/solver_tuner.h"
@@ -111,12 +111,8 @@ static pileus_status report_tuning(const tuning_job *job, pileus_error *error) {
                                              sizeof(timing_row), &rows, &count, error);
     json_t *report = report_begin(team, &job->hardware, job->hardware.gpu, 1.0 / team->size);
     if (status == PILEUS_OK && team->rank == 0) {
-        inventory_print(&job->inventory);
-        json_object_update_new(report,
-                               json_pack("{so so}", "devices", inventory_to_json(&job->inventory),
-                                         "results", timings_to_json(&job->inventory, rows, count)));
-        if (job->options->export_folder)
-            status = rate_files_export(&job->inventory, job->options->export_folder, error);
+        status = inventory_list(&job->inventory, job->options, report, error);
+        json_object_set_new(report, "results", timings_to_json(&job->inventory, rows, count));
     }
     free(rows);
     status = team_agree(team, status, error);

@@ -6,9 +6,9 @@
 #define SIM "PILEUS_CUDA_MODULE=\"$SIM\" "
 
 static void tune_measures_the_solver_and_older_records_still_load(void) {
-    CHECK_HAS(pileus_with(SIM, 1, "devices --threads 1")->out, "defaults, unmeasured");
+    CHECK_HAS(pileus_with(SIM, 1, "devices --threads 1 --kernels")->out, "defaults, unmeasured");
     check_success(pileus_with(SIM, 1, "tune --threads 1 --seconds 0.05"));
-    const outcome *shown = pileus_with(SIM, 1, "devices --threads 1 --json d.json");
+    const outcome *shown = pileus_with(SIM, 1, "devices --threads 1 --kernels --json d.json");
     CHECK_HAS(shown->out, "lu_cublas");
     CHECK(json_number_at("d.json", "devices.0.solver.host_flops_per_second.3") > 0.0, "the host");
     CHECK(json_number_at("d.json", "devices.1.solver.gpu_flops_per_second.3") > 0.0, "the GPU");

@@ -63,11 +63,39 @@ static void a_bad_store_costs_one_notice_and_never_the_run(void) {
     }
 }
 
+/* Of a simulated GPU, whose largest size is the last in each list. */
+static double seconds_per_cell(const char *kernel) {
+    const int last = (int)json_number_at("t.json", "devices.1.rates.%s", kernel) - 1;
+    return json_number_at("t.json", "devices.1.rates.%s.%d.mean_s", kernel, last) /
+           json_number_at("t.json", "devices.1.rates.%s.%d.size", kernel, last);
+}
+
+static void devices_and_tune_end_with_a_conclusion(void) {
+    shell("rm -rf cache");
+    const char *out = pileus_with(SIM, 1, "devices --threads 1")->out;
+    CHECK(count_of_text(out, "not been timed") == 3 && !strstr(out, "setting"), "%s", out);
+    CHECK_HAS(out, "on 1 GPU and 0 CPU threads.\nThat leaves 1 of the 2 GPUs idle");
+    CHECK_HAS(out, "first run pileus tune");
+    CHECK_HAS(pileus_with(SIM, 3, "devices --threads 2")->out,
+              "2 GPUs and 2 CPU threads.\nYou can");
+    CHECK_HAS(pileus_with(SIM, 3, "devices --device gpu")->out, "2 GPUs and 0 CPU threads.\nYou");
+
+    out = pileus_with(SIM, 2, "tune --seconds 0.1 --threads 1 --json t.json")->out;
+    char speed[128];
+    snprintf(speed, sizeof speed, "%.1f million cell-steps a second in clear air, by an invented",
+             1e-6 / (seconds_per_cell("storm_clear") + seconds_per_cell("storm_modes")));
+    CHECK_HAS(out, speed);
+    CHECK(count_of_text(out, "invented") == 2 && !strstr(out, "wsm5_clear"), "%s", out);
+    CHECK_HAS(out, "2 GPUs and 0 CPU threads.\nThe devices are tuned.");
+    out = pileus_with(SIM, 2, "devices --threads 1 --kernels")->out;
+    CHECK(strstr(out, "wsm5_clear") && strstr(out, "The devices are tuned."), "%s", out);
+}
+
 static void tune_measures_every_device_and_others_inherit_its_settings(void) {
     shell("rm -rf cache");
-    CHECK_HAS(pileus_with(SIM, 1, "devices")->out, "unmeasured");
-    const outcome *result =
-        pileus_with(SIM, 1, "tune --seconds 0.1 --threads 1 --json t.json --export exported");
+    CHECK_HAS(pileus_with(SIM, 1, "devices --kernels")->out, "unmeasured");
+    const outcome *result = pileus_with(
+        SIM, 1, "tune --seconds 0.1 --threads 1 --kernels --json t.json --export exported");
     CHECK(check_success(result) && count_of_text(result->err, "Tuning") == 3 &&
               count_of_text(result->out, "crossover") == 2,
           "%s%s", result->out, result->err);
@@ -147,6 +175,7 @@ int main(int argc, char **argv) {
                                TEST(a_calibration_that_runs_contradict_is_repeated),
                                TEST(many_jobs_may_write_at_once),
                                TEST(a_bad_store_costs_one_notice_and_never_the_run),
+                               TEST(devices_and_tune_end_with_a_conclusion),
                                TEST(tune_measures_every_device_and_others_inherit_its_settings),
                                TEST(plan_predicts_what_a_run_then_takes),
                                TEST(compare_reports_ratios_and_gates_regressions)};

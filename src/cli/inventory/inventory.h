@@ -2,8 +2,6 @@
 #ifndef INVENTORY_INVENTORY_H
 #define INVENTORY_INVENTORY_H
 
-#include <jansson.h>
-
 #include "src/device/engine.h"
 
 typedef struct inventory_item {
@@ -32,8 +30,5 @@ pileus_status inventory_share(device_inventory *inventory, const rank_team *team
 
 /* "cpu0" or "cuda3" */
 void inventory_name(const inventory_item *item, char *name, size_t size);
-
-void inventory_print(const device_inventory *inventory);
-json_t *inventory_to_json(const device_inventory *inventory);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef CLI_PLAN_PLANS_H
 #define CLI_PLAN_PLANS_H
 
+#include <jansson.h>
+
 #include "src/cli/plan/nodes.h"
 
 /* These two are collective. */
