@@ -18,6 +18,7 @@ include(Cuda)
 include(GNUInstallDirs)
 include(Kernels)
 include(PublicLibrary)
+include(Schemes)
 
 # Users link the shared library, which exports only include/pileus. The program and the tests link
 # the same objects statically, to reach the rest.

@@ -8,8 +8,10 @@ file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.c cuda/*.cu)
 set(PILEUS_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 
 if(PILEUS_WITH_CUDA)
+  pileus_cuda_scheme_sources("${PILEUS_SCHEMES}" scheme_sources)
+  pileus_list_schemes("${PILEUS_SCHEMES}" cuda/schemes.c)
   # The runtime is linked statically, so the module needs only a driver, and loads without one.
-  add_library(pileus_cuda MODULE ${cuda_sources} ../base/memory.c ../base/status.c)
+  add_library(pileus_cuda MODULE ${cuda_sources} ${scheme_sources} ../base/memory.c ../base/status.c)
   set_target_properties(pileus_cuda PROPERTIES CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static)
   target_include_directories(pileus_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(pileus_cuda PRIVATE pileus_options pileus_warnings ${CMAKE_DL_LIBS})
@@ -18,7 +20,7 @@ if(PILEUS_WITH_CUDA)
     DRIVER_LIBRARY="libcuda.so.1")
   set_property(TARGET pileus_cuda APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
   # At 96 registers a multiprocessor holds 640 threads and nothing spills; at 80 some do.
-  set_source_files_properties(cuda/wsm5.cu PROPERTIES COMPILE_OPTIONS --maxrregcount=96)
+  set_source_files_properties(${scheme_sources} PROPERTIES COMPILE_OPTIONS --maxrregcount=96)
   target_compile_options(pileus_cuda PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --ftz=false --prec-div=true --prec-sqrt=true -lineinfo
       -Xptxas=--warn-on-spills,--warn-on-local-memory-usage>

@@ -8,7 +8,7 @@
 #define GPU_BACKEND_H
 
 #include "base/strided.h"
-#include "physics/microphysics/wsm5/call.h"
+#include "physics/microphysics/call.h"
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
 
@@ -100,8 +100,10 @@ typedef struct gpu_backend {
     double (*seconds_between)(gpu_device *device, gpu_mark *earlier, gpu_mark *later);
 
     /* Floats of workspace for this call, which also serve any call on fewer columns. */
-    size_t (*wsm5_workspace)(gpu_device *device, const wsm5_call *call, int block_threads);
-    void (*wsm5)(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
+    size_t (*microphysics_workspace)(gpu_device *device, const microphysics_call *call,
+                                     int block_threads);
+    void (*microphysics)(gpu_device *device, const microphysics_call *call,
+                         const gpu_launch *launch);
 
     const gpu_lu_kernels *lu; /* see gpu/lu/kernels.h */
 

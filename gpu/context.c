@@ -122,7 +122,8 @@ void pileus_context_destroy(pileus_context *context) {
         context->backend->close(context->device);
     }
     pthread_mutex_destroy(&context->lock);
-    free(context->canary_memory);
+    for (int s = 0; s < MOST_SCHEMES; s++)
+        free(context->canaries[s].memory);
     free(context);
 }
 
@@ -143,9 +144,9 @@ double context_slow_down(const pileus_context *context, double seconds) {
     return context->repeats * seconds;
 }
 
-wsm5_host context_host(const pileus_context *context) {
-    return (wsm5_host){wsm5_kernel_for(context->options.isa), context->options.threads,
-                       context->options.tuning.tile_columns, context->repeats};
+microphysics_host context_host(const pileus_context *context) {
+    return (microphysics_host){context->options.isa, context->options.threads,
+                               context->options.tuning.tile_columns};
 }
 
 bool context_enter_gpu(pileus_context *context) {

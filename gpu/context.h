@@ -21,7 +21,7 @@ typedef struct gpu_buffer {
 /* A stream's buffers. They only grow, so that repeated calls allocate nothing. */
 typedef struct gpu_slot {
     gpu_buffer arrays, workspace, staging, canary, canary_staging;
-    wsm5_sample sample; /* of the chunk that it has */
+    column_sample sample; /* of the chunk that it has */
 } gpu_slot;
 
 typedef enum gpu_shortage { NONE_SHORT, DEVICE_SHORT, PINNED_SHORT } gpu_shortage;
@@ -40,14 +40,19 @@ typedef struct registered_array {
     struct registered_array *next;
 } registered_array;
 
+/* See gpu/microphysics/canary.h. */
+typedef struct gpu_canary {
+    microphysics_call call;
+    float *memory;
+} gpu_canary;
+
 struct pileus_context {
     pileus_options options; /* with the defaults resolved */
-    int repeats;            /* of every kernel; above 1 only to imitate a slower device */
+    int repeats;            /* --slowdown: above 1, it imitates a device that many times slower */
     const gpu_backend *backend;
     gpu_device *device; /* NULL if none was opened */
     gpu_info info;
-    wsm5_call canary; /* see gpu/microphysics/canary.h */
-    float *canary_memory;
+    gpu_canary canaries[MOST_SCHEMES]; /* in the order of scheme_at() */
 
     pthread_mutex_t lock; /* of the device, and of the members below */
     bool gpu_usable;
@@ -62,7 +67,7 @@ struct pileus_context {
  * for as much longer as the slower device would take, and gives that device's time. */
 double context_slow_down(const pileus_context *context, double seconds);
 
-wsm5_host context_host(const pileus_context *context);
+microphysics_host context_host(const pileus_context *context);
 
 /* Takes the GPU for this thread, until context_leave_gpu(). False if work is for the host. */
 bool context_enter_gpu(pileus_context *context);

@@ -52,7 +52,7 @@ void context_release_slots(pileus_context *context) {
         context_release(context, &context->slots[s].staging);
         context_release(context, &context->slots[s].canary);
         context_release(context, &context->slots[s].canary_staging);
-        wsm5_sample_free(&context->slots[s].sample);
+        sample_free(&context->slots[s].sample);
     }
 }
 

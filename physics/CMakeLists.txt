@@ -1,4 +1,11 @@
-add_library(pileus_physics OBJECT microphysics/schemes.c microphysics/wsm5/arguments.c
-  microphysics/wsm5/coefficients.c microphysics/wsm5/host.c microphysics/wsm5/scheme.c)
+# The microphysics schemes, a line to each. The first is the default.
+set(schemes
+  physics/microphysics/wsm5
+)
+set(PILEUS_SCHEMES ${schemes} PARENT_SCOPE)
+
+add_library(pileus_physics OBJECT microphysics/call.c microphysics/common/host.c microphysics/scheme.c
+  microphysics/schemes.c)
 target_link_libraries(pileus_physics PRIVATE pileus_options pileus_warnings pileus_system)
-pileus_add_kernels(wsm5_kernel microphysics/wsm5/kernel.c INTO pileus_shared pileus_core)
+pileus_list_schemes("${schemes}" microphysics/schemes.c)
+pileus_add_host_schemes("${schemes}" pileus_shared pileus_core)

@@ -167,9 +167,10 @@ static double stop_clock(gpu_device *device) {
     return seconds_between(device, (gpu_mark *)device->clock_start, (gpu_mark *)device->clock_stop);
 }
 
-static void wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch) {
-    nvtxRangePushA("pileus wsm5");
-    cuda_wsm5(device, call, launch);
+static void microphysics(gpu_device *device, const microphysics_call *call,
+                         const gpu_launch *launch) {
+    nvtxRangePushA("pileus microphysics");
+    cuda_microphysics(device, call, launch);
     nvtxRangePop();
 }
 
@@ -201,8 +202,8 @@ const gpu_backend pileus_gpu_backend = {
     .stop_clock = stop_clock,
     .create_timed_mark = create_timed_mark,
     .seconds_between = seconds_between,
-    .wsm5_workspace = cuda_wsm5_workspace,
-    .wsm5 = wsm5,
+    .microphysics_workspace = cuda_microphysics_workspace,
+    .microphysics = microphysics,
     .lu = &cuda_lu_kernels,
     .batch = cuda_batch,
     .dynamics = cuda_dynamics,

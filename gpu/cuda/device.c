@@ -70,7 +70,7 @@ pileus_status cuda_open(int index, double timeout, gpu_device **opened, pileus_e
     create_streams(device);
     CUDA_CALL(device, cudaEventCreate, &device->clock_start);
     CUDA_CALL(device, cudaEventCreate, &device->clock_stop);
-    cuda_wsm5_load(device);
+    cuda_load_schemes(device);
     if (device->error == cudaSuccess) {
         *opened = device;
         return PILEUS_OK;

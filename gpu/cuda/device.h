@@ -57,10 +57,18 @@ pileus_status cuda_open(int index, double timeout, gpu_device **opened, pileus_e
 void cuda_close(gpu_device *device);
 void cuda_bind(gpu_device *device);
 
-/* Loads the kernels now, while there is memory for them. Fails if none suits this GPU. */
-void cuda_wsm5_load(gpu_device *device);
-size_t cuda_wsm5_workspace(gpu_device *device, const wsm5_call *call, int block_threads);
-void cuda_wsm5(gpu_device *device, const wsm5_call *call, const gpu_launch *launch);
+/* One scheme's kernels, from microphysics.cuh. */
+typedef struct cuda_scheme {
+    void (*load)(gpu_device *device);
+    size_t (*workspace)(gpu_device *device, const microphysics_call *call, int block_threads);
+    void (*queue)(gpu_device *device, const microphysics_call *call, const gpu_launch *launch);
+} cuda_scheme;
+
+/* Loads their kernels now, while there is memory for them. Fails if none suits this GPU. */
+void cuda_load_schemes(gpu_device *device);
+size_t cuda_microphysics_workspace(gpu_device *device, const microphysics_call *call,
+                                   int block_threads);
+void cuda_microphysics(gpu_device *device, const microphysics_call *call, const gpu_launch *launch);
 
 void cuda_batch(gpu_device *device, const gpu_batch_call *call, int stream);
 

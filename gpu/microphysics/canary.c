@@ -6,7 +6,6 @@
 #include "base/constants.h"
 #include "base/memory.h"
 #include "gpu/transfer.h"
-#include "physics/microphysics/wsm5/arguments.h"
 
 /* A thread takes its column's cells in turn, so few levels keep the check short. */
 enum { LEVELS = 5 };
@@ -21,129 +20,150 @@ static const struct {
                  {247.0f, 33000.0f, 0.729f, 1.4e-3f},
                  {229.0f, 23000.0f, 0.657f, 3.3e-4f}};
 
-/* The columns have every mixture of the four condensates, in dry air and in supersaturated air. */
-static void fill_cell(const wsm5_call *call, int x, int k) {
-    static const float MOST[] = {2e-3f, 3e-3f, 2e-4f, 2e-3f};
+/* The columns have mixtures of the carried fields, in dry air and in supersaturated air. */
+static void fill_cell(const microphysics_call *call, int x, int k) {
+
     const ptrdiff_t at = grid_cell(&call->grid, x, 0, k);
-    call->array[WSM5_THETA][at] = AIR[k].t / AIR[k].exner;
-    call->array[WSM5_QV][at] = AIR[k].saturated * (x < GPU_WARP / 2 ? 0.6f : 1.03f);
-    for (int s = 0; s < COUNT_OF(MOST); s++)
-        call->array[WSM5_QC + s][at] = (x >> s & 1) ? MOST[s] / (float)(1 + (x + k + s) % 5) : 0.0f;
-    call->array[WSM5_DENSITY][at] = AIR[k].pressure / (R_DRY * AIR[k].t);
-    call->array[WSM5_PRESSURE][at] = AIR[k].pressure;
-    call->array[WSM5_EXNER][at] = AIR[k].exner;
-    call->array[WSM5_THICKNESS][at] = THICKNESS;
+    call->array[MP_THETA][at] = AIR[k].t / AIR[k].exner;
+    call->array[MP_QV][at] = AIR[k].saturated * (x < GPU_WARP / 2 ? 0.6f : 1.03f);
+    for (int row = 0; row < call->scheme->field_count; row++) {
+        const field_info *field = &call->scheme->fields[row];
+        const float most = condensate_kind(field) == FROZEN_CLOUD ? 2e-4f : 2e-3f;
+        if (field_has(field, IS_CARRIED) && (x >> row % 4 & 1))
+            call->array[MP_ROWS + row][at] = most / (float)(1 + (x + k + row) % 5);
+    }
+    call->array[MP_DENSITY][at] = AIR[k].pressure / (R_DRY * AIR[k].t);
+    call->array[MP_PRESSURE][at] = AIR[k].pressure;
+    call->array[MP_EXNER][at] = AIR[k].exner;
+    call->array[MP_THICKNESS][at] = THICKNESS;
 }
 
 /* The host holds the arrays after each variant of the step, and then those before it. */
 enum { CONSERVES = 1, HAS_DIAGNOSTICS = 2, VARIANTS = 4, BEFORE = VARIANTS };
 
-static int variant_of(const wsm5_call *call) {
-    return (call->conserve ? CONSERVES : 0) | (wsm5_has_diagnostics(call) ? HAS_DIAGNOSTICS : 0);
+static int variant_of(const microphysics_call *call) {
+    return (call->conserve ? CONSERVES : 0) |
+           (microphysics_has_diagnostics(call) ? HAS_DIAGNOSTICS : 0);
 }
 
-static size_t canary_floats(const pileus_context *context) {
-    return wsm5_compact_floats(&context->canary);
+static const gpu_canary *canary_for(const pileus_context *context, const microphysics_call *like) {
+    const gpu_canary *canary = context->canaries;
+    while (canary->call.scheme != like->scheme)
+        canary++;
+    return canary;
 }
 
-static wsm5_call call_on(const pileus_context *context, float *memory, int variant) {
-    wsm5_call call = wsm5_call_compact(&context->canary, memory);
+static size_t canary_floats(const gpu_canary *canary) {
+    return microphysics_compact_floats(&canary->call);
+}
+
+static microphysics_call call_on(const gpu_canary *canary, float *memory, int variant) {
+    microphysics_call call = microphysics_compact(&canary->call, memory);
     call.conserve = variant & CONSERVES;
-    for (int a = 0; a < WSM5_ARRAYS && !(variant & HAS_DIAGNOSTICS); a++)
-        call.array[a] = wsm5_is_diagnostic(a) ? NULL : call.array[a];
+    for (int a = 0; a < array_count(call.scheme) && !(variant & HAS_DIAGNOSTICS); a++)
+        call.array[a] = array_is_diagnostic(call.scheme, a) ? NULL : call.array[a];
     return call;
 }
 
-static float *on_host(const pileus_context *context, int copy) {
-    return context->canary_memory + (size_t)copy * canary_floats(context);
+static float *on_host(const gpu_canary *canary, int copy) {
+    return canary->memory + (size_t)copy * canary_floats(canary);
 }
 
-static pileus_status describe(wsm5_call *call, pileus_error *error) {
-    static const float distinct[WSM5_ARRAYS]; /* stand for the arrays, which all exist */
-    float *array[WSM5_ARRAYS];
-    for (int a = 0; a < WSM5_ARRAYS; a++)
-        array[a] = (float *)&distinct[a];
-    const pileus_wsm5_fields fields = wsm5_fields_of(array);
-    const pileus_grid grid = pileus_grid_netcdf(GPU_WARP, 1, LEVELS, 0);
-    return wsm5_call_make(&grid, &fields, &(pileus_wsm5_settings){.dt = STEP_SECONDS}, call, error);
+static pileus_status describe(microphysics_call *call, const microphysics_scheme *scheme,
+                              pileus_error *error) {
+    static const float present; /* stands for each array, since call_on() places them */
+    *call =
+        (microphysics_call){.scheme = scheme, .grid = pileus_grid_netcdf(GPU_WARP, 1, LEVELS, 0)};
+    for (int a = 0; a < array_count(scheme); a++)
+        call->array[a] = (float *)&present;
+    return microphysics_prepare(call, &(microphysics_settings){.dt = STEP_SECONDS}, error);
 }
 
-static pileus_status work_out_answers(pileus_context *context, pileus_error *error) {
-    TRY(describe(&context->canary, error));
-    TRY(ALLOCATE(context->canary_memory, (BEFORE + 1) * canary_floats(context), error));
-    wsm5_host host = context_host(context);
+static pileus_status work_out_answers(gpu_canary *canary, microphysics_host host,
+                                      pileus_error *error) {
+    TRY(ALLOCATE(canary->memory, (BEFORE + 1) * canary_floats(canary), error));
     host.threads = 1;
     for (int copy = 0; copy <= BEFORE; copy++) {
-        const wsm5_call call = call_on(context, on_host(context, copy), copy);
+        const microphysics_call call = call_on(canary, on_host(canary, copy), copy);
         for (int cell = 0; cell < GPU_WARP * LEVELS; cell++)
             fill_cell(&call, cell % GPU_WARP, cell / GPU_WARP);
         if (copy != BEFORE)
-            TRY(wsm5_host_run(&host, &call, error));
+            TRY(microphysics_host_run(&host, &call, error));
     }
     return PILEUS_OK;
 }
 
 pileus_status canary_first_check(pileus_context *context, pileus_error *error) {
-    TRY(work_out_answers(context, error));
-    const wsm5_call plain = call_on(context, context->canary_memory, 0);
-    const wsm5_call full = call_on(context, context->canary_memory, CONSERVES | HAS_DIAGNOSTICS);
-    TRY(canary_run(context, &plain, error));
-    TRY(canary_run(context, &full, error));
+    for (int s = 0; scheme_at(s); s++) {
+        gpu_canary *canary = &context->canaries[s];
+        TRY(describe(&canary->call, scheme_at(s), error));
+        TRY(work_out_answers(canary, context_host(context), error));
+        const microphysics_call plain = call_on(canary, canary->memory, 0);
+        const microphysics_call full = call_on(canary, canary->memory, CONSERVES | HAS_DIAGNOSTICS);
+        TRY(canary_run(context, &plain, error));
+        TRY(canary_run(context, &full, error));
+    }
     context_release_slots(context);
     return PILEUS_OK;
 }
 
 /* On the device the kernel's workspace follows the arrays. */
-gpu_shortage canary_reserve(pileus_context *context, int stream) {
+gpu_shortage canary_reserve(pileus_context *context, const microphysics_call *like, int stream) {
+    const gpu_canary *canary = canary_for(context, like);
     gpu_slot *slot = &context->slots[stream];
-    const size_t floats = canary_floats(context);
-    const size_t work = context->backend->wsm5_workspace(context->device, &context->canary,
-                                                         context->options.tuning.block_threads);
+    const size_t floats = canary_floats(canary);
+    const size_t work = context->backend->microphysics_workspace(
+        context->device, &canary->call, context->options.tuning.block_threads);
     if (!context_reserve(context, &slot->canary, floats + work))
         return DEVICE_SHORT;
     return context_reserve(context, &slot->canary_staging, floats) ? NONE_SHORT : PINNED_SHORT;
 }
 
 /* The results replace the inputs in the staging, so a copy that does nothing shows too. */
-void canary_upload(pileus_context *context, int stream) {
+void canary_upload(pileus_context *context, const microphysics_call *like, int stream) {
+    const gpu_canary *canary = canary_for(context, like);
     const gpu_slot *slot = &context->slots[stream];
-    const size_t bytes = canary_floats(context) * sizeof(float);
-    memcpy(slot->canary_staging.memory, on_host(context, BEFORE), bytes);
+    const size_t bytes = canary_floats(canary) * sizeof(float);
+    memcpy(slot->canary_staging.memory, on_host(canary, BEFORE), bytes);
     context->backend->copy_bytes(context->device, slot->canary.memory, slot->canary_staging.memory,
                                  bytes, stream);
 }
 
-void canary_queue(pileus_context *context, const wsm5_call *like, int stream) {
+void canary_queue(pileus_context *context, const microphysics_call *like, int stream) {
     const gpu_backend *gpu = context->backend;
+    const gpu_canary *canary = canary_for(context, like);
     const gpu_slot *slot = &context->slots[stream];
-    const size_t floats = canary_floats(context), bytes = floats * sizeof(float);
+    const size_t floats = canary_floats(canary), bytes = floats * sizeof(float);
     float *there = slot->canary.memory, *staging = slot->canary_staging.memory;
-    const wsm5_call call = call_on(context, there, variant_of(like));
-    gpu->wsm5(context->device, &call,
-              &(gpu_launch){stream, context->options.tuning.block_threads, there + floats});
+    const microphysics_call call = call_on(canary, there, variant_of(like));
+    gpu->microphysics(context->device, &call,
+                      &(gpu_launch){stream, context->options.tuning.block_threads, there + floats});
     gpu->copy_bytes(context->device, staging, there, bytes, stream);
 }
 
-pileus_status canary_check(pileus_context *context, const wsm5_call *like, int stream,
+pileus_status canary_check(pileus_context *context, const microphysics_call *like, int stream,
                            pileus_error *error) {
     TRY(context->backend->wait(context->device, stream, error));
+    const gpu_canary *canary = canary_for(context, like);
     float *got = context->slots[stream].canary_staging.memory;
-    float *expected = on_host(context, variant_of(like));
-    if (memcmp(got, expected, canary_floats(context) * sizeof(float)) == 0)
+    float *expected = on_host(canary, variant_of(like));
+    if (memcmp(got, expected, canary_floats(canary) * sizeof(float)) == 0)
         return PILEUS_OK;
     return FAIL(error, PILEUS_ERROR_DEVICE,
-                "it gives wrong numbers: its step of WSM5 on known columns differs from the CPU's");
+                "it gives wrong numbers: its step of %s on known columns differs from the CPU's",
+                like->scheme->title);
 }
 
-pileus_status canary_run(pileus_context *context, const wsm5_call *like, pileus_error *error) {
-    const gpu_shortage lacking = canary_reserve(context, 0);
+pileus_status canary_run(pileus_context *context, const microphysics_call *like,
+                         pileus_error *error) {
+    const gpu_shortage lacking = canary_reserve(context, like, 0);
     if (lacking == PINNED_SHORT)
         return transfer_failure(context, error);
     if (lacking == DEVICE_SHORT) {
         TRY(context->backend->wait(context->device, GPU_ALL_STREAMS, error));
         return FAIL(error, PILEUS_ERROR_DEVICE, "it has too little free memory to be checked");
     }
-    canary_upload(context, 0);
+    canary_upload(context, like, 0);
     canary_queue(context, like, 0);
     return canary_check(context, like, 0, error);
 }

@@ -3,27 +3,26 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "gpu/microphysics/canary.h"
-#include "gpu/microphysics/queue.h"
+#include "gpu/microphysics/run.h"
 #include "gpu/transfer.h"
-#include "physics/microphysics/wsm5/arguments.h"
 
 /* Chunks are whole rows, or parts of one row where a row is too long. */
-static void set_chunk_size(wsm5_pass *pass, size_t columns) {
+static void set_chunk_size(gpu_pass *pass, size_t columns) {
     const pileus_grid *grid = &pass->host->grid;
     const size_t nx = (size_t)grid->nx, ny = (size_t)grid->ny;
     pass->chunk_nx = (int)CEIL_DIV(nx, CEIL_DIV(nx, columns));
     pass->chunk_ny = (int)LESSER(GREATER(columns / nx, 1), ny);
 }
 
-static size_t chunks_in_row(const wsm5_pass *pass) {
+static size_t chunks_in_row(const gpu_pass *pass) {
     return CEIL_DIV((size_t)pass->host->grid.nx, (size_t)pass->chunk_nx);
 }
 
-static size_t chunk_count(const wsm5_pass *pass) {
+static size_t chunk_count(const gpu_pass *pass) {
     return chunks_in_row(pass) * CEIL_DIV((size_t)pass->host->grid.ny, (size_t)pass->chunk_ny);
 }
 
-static column_box chunk_box(const wsm5_pass *pass, size_t chunk) {
+static column_box chunk_box(const gpu_pass *pass, size_t chunk) {
     const int x = (int)(chunk % chunks_in_row(pass)) * pass->chunk_nx;
     const int y = (int)(chunk / chunks_in_row(pass)) * pass->chunk_ny;
     return (column_box){x, y, LESSER(pass->chunk_nx, pass->host->grid.nx - x),
@@ -31,10 +30,10 @@ static column_box chunk_box(const wsm5_pass *pass, size_t chunk) {
 }
 
 /* Whether the GPU's copy engines can follow the array's layout, and reach its memory. */
-static bool is_reachable(const pileus_context *context, const wsm5_call *call, int array) {
+static bool is_reachable(const pileus_context *context, const microphysics_call *call, int array) {
     const pileus_grid *g = &call->grid;
     const float *data = call->array[array];
-    if (wsm5_is_surface(array))
+    if (array_is_surface(call->scheme, array))
         return g->surface_stride_x == 1 && g->surface_stride_y > 0 &&
                context_is_registered(context, data + g->surface_offset,
                                      data + grid_column(g, g->nx - 1, g->ny - 1));
@@ -49,40 +48,40 @@ typedef enum route { NOT_COPIED, DIRECT, STAGED } route;
 
 typedef struct pipeline {
     pileus_context *context;
-    wsm5_pass *pass;
-    route up[WSM5_ARRAYS], down[WSM5_ARRAYS];
+    gpu_pass *pass;
+    route up[MOST_MP_ARRAYS], down[MOST_MP_ARRAYS];
     bool stages;
     int streams;
 } pipeline;
 
 static void choose_routes(pipeline *line) {
-    const wsm5_call *host = line->pass->host;
+    const microphysics_call *host = line->pass->host;
     const bool may_fall_back = line->context->options.device != PILEUS_DEVICE_GPU;
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int a = 0; a < MOST_MP_ARRAYS; a++) {
         if (!host->array[a])
             continue;
         const bool reachable = is_reachable(line->context, host, a);
-        if (line->pass->upload && wsm5_is_read(a))
+        if (line->pass->upload && array_is_read(host->scheme, a))
             line->up[a] = reachable ? DIRECT : STAGED;
-        if (line->pass->download && wsm5_is_written(a))
+        if (line->pass->download && array_is_written(host->scheme, a))
             line->down[a] = reachable && !may_fall_back ? DIRECT : STAGED;
         line->stages |= line->up[a] == STAGED || line->down[a] == STAGED;
     }
 }
 
 static gpu_shortage reserve_slots(const pipeline *line) {
-    const wsm5_pass *pass = line->pass;
-    const wsm5_call largest = wsm5_call_part(pass->host, chunk_box(pass, 0));
-    const size_t floats = wsm5_compact_floats(&largest);
+    const gpu_pass *pass = line->pass;
+    const microphysics_call largest = microphysics_part(pass->host, chunk_box(pass, 0));
+    const size_t floats = microphysics_compact_floats(&largest);
     for (int s = 0; s < line->streams; s++) {
         gpu_slot *slot = &line->context->slots[s];
         if (!context_reserve(line->context, &slot->arrays, pass->resident ? 0 : floats) ||
-            (pass->compute && !wsm5_reserve_workspace(line->context, &largest, s)))
+            (pass->compute && !microphysics_reserve_workspace(line->context, &largest, s)))
             return DEVICE_SHORT;
         if (!context_reserve(line->context, &slot->staging, line->stages ? floats : 0))
             return PINNED_SHORT;
         const gpu_shortage for_canary =
-            pass->compute ? canary_reserve(line->context, s) : NONE_SHORT;
+            pass->compute ? canary_reserve(line->context, pass->host, s) : NONE_SHORT;
         if (for_canary != NONE_SHORT)
             return for_canary;
     }
@@ -117,32 +116,32 @@ static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
 
 /* The three places of one chunk. */
 typedef struct chunk_views {
-    wsm5_call host, staging, device;
+    microphysics_call host, staging, device;
     int stream;
 } chunk_views;
 
 static chunk_views view_chunk(const pipeline *line, size_t chunk) {
     const column_box box = chunk_box(line->pass, chunk);
-    chunk_views views = {.host = wsm5_call_part(line->pass->host, box),
+    chunk_views views = {.host = microphysics_part(line->pass->host, box),
                          .stream = (int)(chunk % (size_t)line->streams)};
     const gpu_slot *slot = &line->context->slots[views.stream];
     if (line->stages)
-        views.staging = wsm5_call_compact(&views.host, slot->staging.memory);
-    views.device = line->pass->resident ? wsm5_call_part(line->pass->resident, box)
-                                        : wsm5_call_compact(&views.host, slot->arrays.memory);
+        views.staging = microphysics_compact(&views.host, slot->staging.memory);
+    views.device = line->pass->resident ? microphysics_part(line->pass->resident, box)
+                                        : microphysics_compact(&views.host, slot->arrays.memory);
     return views;
 }
 
 static void upload_chunk(const pipeline *line, const chunk_views *v) {
     const pileus_context *context = line->context;
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int a = 0; a < MOST_MP_ARRAYS; a++) {
         if (line->up[a] == STAGED) {
-            const strided_copy pack = wsm5_array_copy(&v->staging, &v->host, a);
+            const strided_copy pack = microphysics_array_copy(&v->staging, &v->host, a);
             strided_run(&pack, context->options.threads);
         }
         if (line->up[a] != NOT_COPIED) {
-            const strided_copy up =
-                wsm5_array_copy(&v->device, line->up[a] == STAGED ? &v->staging : &v->host, a);
+            const strided_copy up = microphysics_array_copy(
+                &v->device, line->up[a] == STAGED ? &v->staging : &v->host, a);
             context->backend->copy(context->device, &up, v->stream);
         }
     }
@@ -152,47 +151,48 @@ static void upload_chunk(const pipeline *line, const chunk_views *v) {
 static void start_chunk(const pipeline *line, size_t chunk) {
     pileus_context *context = line->context;
     const chunk_views v = view_chunk(line, chunk);
-    wsm5_sample *sample = &context->slots[v.stream].sample;
+    column_sample *sample = &context->slots[v.stream].sample;
     upload_chunk(line, &v);
     if (line->pass->compute) {
-        canary_upload(context, v.stream);
-        wsm5_queue(context, &v.device, v.stream);
+        canary_upload(context, &v.host, v.stream);
+        microphysics_queue(context, &v.device, v.stream);
         canary_queue(context, &v.host, v.stream);
-        wsm5_sample_take(sample, &v.host, wsm5_sample_choose(&v.host, &context->seed));
+        sample_take(sample, &v.host, sample_choose(&v.host, &context->seed));
     }
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (line->down[a] != NOT_COPIED) {
-            const strided_copy down =
-                wsm5_array_copy(line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
+            const strided_copy down = microphysics_array_copy(
+                line->down[a] == STAGED ? &v.staging : &v.host, &v.device, a);
             context->backend->copy(context->device, &down, v.stream);
         }
     if (line->pass->compute)
-        wsm5_sample_advance(sample, context_host(context), v.host.steps);
+        sample_advance(sample, context_host(context), v.host.steps);
 }
 
 /* Those of the chunk's results that came by one route. */
-static wsm5_call results_by(const pipeline *line, const chunk_views *v, route way) {
-    wsm5_call results = way == STAGED ? v->staging : v->host;
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+static microphysics_call results_by(const pipeline *line, const chunk_views *v, route way) {
+    microphysics_call results = way == STAGED ? v->staging : v->host;
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         results.array[a] = line->down[a] == way ? results.array[a] : NULL;
     return results;
 }
 
 static pileus_status check_sample(const pipeline *line, const chunk_views *v, pileus_error *error) {
-    const wsm5_sample *sample = &line->context->slots[v->stream].sample;
+    const column_sample *sample = &line->context->slots[v->stream].sample;
     for (route way = DIRECT; way <= STAGED; way++) {
-        const wsm5_call results = results_by(line, v, way);
-        const wsm5_call part = wsm5_call_part(&results, sample->box);
-        TRY(wsm5_sample_check(sample, &part, error));
+        const microphysics_call results = results_by(line, v, way);
+        const microphysics_call part = microphysics_part(&results, sample->box);
+        TRY(sample_check(sample, &part, error));
     }
     return PILEUS_OK;
 }
 
 static bool stages_all_fields(const pipeline *line) {
-    bool all = true;
-    for (int a = WSM5_THETA; a <= WSM5_SNOWFALL; a++)
-        all = all && line->down[a] != DIRECT;
-    return all;
+
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
+        if (line->down[a] == DIRECT && array_is_state(line->pass->host->scheme, a))
+            return false;
+    return line->stages;
 }
 
 /* Resident fields come back seldom enough to be searched whole. A column with NaN is the GPU's
@@ -206,11 +206,11 @@ static pileus_status check_chunk(const pipeline *line, const chunk_views *v, pil
     TRY(context->backend->wait(context->device, v->stream, error));
     column_box column;
     if (!line->pass->resident || !stages_all_fields(line) ||
-        !wsm5_find_non_finite(&v->staging, &column))
+        !microphysics_find_non_finite(&v->staging, &column))
         return PILEUS_OK;
-    wsm5_sample *sample = &context->slots[v->stream].sample;
-    wsm5_sample_take(sample, &v->host, column);
-    wsm5_sample_advance(sample, context_host(context), v->host.steps);
+    column_sample *sample = &context->slots[v->stream].sample;
+    sample_take(sample, &v->host, column);
+    sample_advance(sample, context_host(context), v->host.steps);
     return check_sample(line, v, error);
 }
 
@@ -222,16 +222,16 @@ static pileus_status finish_chunk(const pipeline *line, pileus_error *error) {
         context->backend->wait(context->device, GPU_ALL_STREAMS, NULL);
         return status;
     }
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (line->down[a] == STAGED) {
-            const strided_copy unpack = wsm5_array_copy(&v.host, &v.staging, a);
+            const strided_copy unpack = microphysics_array_copy(&v.host, &v.staging, a);
             strided_run(&unpack, context->options.threads);
         }
     line->pass->finished++;
     return PILEUS_OK;
 }
 
-pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_error *error) {
+pileus_status pass_run(pileus_context *context, gpu_pass *pass, pileus_error *error) {
     pipeline line = {.context = context, .pass = pass};
     pass->finished = 0;
     choose_routes(&line);
@@ -248,18 +248,18 @@ pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_err
     return context->backend->wait(context->device, 0, error); /* a fault here spoils the time */
 }
 
-pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
-                                       pileus_error *error) {
+pileus_status pass_finish_on_host(const pileus_context *context, const gpu_pass *pass,
+                                  pileus_error *error) {
     if (pass->finished == chunk_count(pass))
         return PILEUS_OK;
-    const wsm5_host host = context_host(context);
+    const microphysics_host host = context_host(context);
     const pileus_grid *grid = &pass->host->grid;
     const column_box next = chunk_box(pass, pass->finished);
     const column_box rest[] = {{next.x, next.y, grid->nx - next.x, next.ny},
                                {0, next.y + next.ny, grid->nx, grid->ny - next.y - next.ny}};
     for (int r = 0; r < COUNT_OF(rest); r++) {
-        const wsm5_call part = wsm5_call_part(pass->host, rest[r]);
-        TRY(wsm5_host_run(&host, &part, error));
+        const microphysics_call part = microphysics_part(pass->host, rest[r]);
+        TRY(microphysics_host_run(&host, &part, error));
     }
     return PILEUS_OK;
 }

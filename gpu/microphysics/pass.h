@@ -7,9 +7,11 @@
 
 #include "gpu/context.h"
 
-typedef struct wsm5_pass {
-    const wsm5_call *host;     /* its steps are those that the results are ahead of its arrays */
-    const wsm5_call *resident; /* the whole grid on the device; NULL to use the streams' buffers */
+typedef struct gpu_pass {
+    const microphysics_call
+        *host; /* its steps are those that the results are ahead of its arrays */
+    const microphysics_call
+        *resident; /* the whole grid on the device; NULL to use the streams' buffers */
     bool upload, compute, download;
 
     /* Set by the run. The first `finished` chunks are wholly done. The host arrays of the rest
@@ -17,13 +19,13 @@ typedef struct wsm5_pass {
     int chunk_nx, chunk_ny;
     size_t finished;
     double seconds; /* on the device's clock */
-} wsm5_pass;
+} gpu_pass;
 
-pileus_status wsm5_pass_run(pileus_context *context, wsm5_pass *pass, pileus_error *error);
+pileus_status pass_run(pileus_context *context, gpu_pass *pass, pileus_error *error);
 
 /* After a failed run: does the steps on the host, for the chunks that were not finished. It
  * does not need the GPU. */
-pileus_status wsm5_pass_finish_on_host(const pileus_context *context, const wsm5_pass *pass,
-                                       pileus_error *error);
+pileus_status pass_finish_on_host(const pileus_context *context, const gpu_pass *pass,
+                                  pileus_error *error);
 
 #endif

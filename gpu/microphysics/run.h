@@ -1,27 +1,28 @@
-/* WSM5 on a context's device, with the fall-back to the host. */
+/* Microphysics on a context's device, with the fall-back to the host. */
 #ifndef MICROPHYSICS_RUN_H
 #define MICROPHYSICS_RUN_H
 
 #include "gpu/context.h"
 
 /* A call on host arrays. Adds the time that it took, by the clock of what did it, to *seconds. */
-pileus_status wsm5_run(pileus_context *context, const wsm5_call *call, double *seconds,
-                       pileus_error *error);
+pileus_status microphysics_run(pileus_context *context, const microphysics_call *call,
+                               double *seconds, pileus_error *error);
 
-/* A call on arrays that are on the device, for the thread that has the GPU. The first queues it,
+/* A call on arrays that are on the device, which the host cannot take over. */
+pileus_status microphysics_run_on_device(pileus_context *context, const microphysics_call *call,
+                                         pileus_error *error);
+
+/* The same in two halves, for the thread that has the GPU. The first queues it,
  * and the second waits and adds the time. */
-pileus_status wsm5_start_resident(pileus_context *context, const wsm5_call *call,
-                                  pileus_error *error);
-pileus_status wsm5_finish_resident(pileus_context *context, double *seconds, pileus_error *error);
+pileus_status microphysics_start_resident(pileus_context *context, const microphysics_call *call,
+                                          pileus_error *error);
+pileus_status microphysics_finish_resident(pileus_context *context, double *seconds,
+                                           pileus_error *error);
 
-/* Checks the public arguments, and that the arrays are where `fields->memory` says. */
-pileus_status wsm5_check_call(pileus_context *context, const pileus_grid *grid,
-                              const pileus_wsm5_fields *fields,
-                              const pileus_wsm5_settings *settings, wsm5_call *call,
-                              pileus_error *error);
-
-/* The time that a state's steps have taken so far, and whether its fields are on the device. */
-double wsm5_state_seconds(const pileus_wsm5_state *state);
-bool wsm5_state_is_resident(const pileus_wsm5_state *state);
+/* Also for that thread: makes room in a stream's workspace for a call of this size, and queues one.
+ */
+bool microphysics_reserve_workspace(pileus_context *context, const microphysics_call *call,
+                                    int stream);
+void microphysics_queue(pileus_context *context, const microphysics_call *call, int stream);
 
 #endif

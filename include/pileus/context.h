@@ -1,4 +1,4 @@
-/* A context says where work runs: on the host's cores, or on one GPU. WSM5 and the batches
+/* A context says where work runs: on the host's cores, or on one GPU. Microphysics and the batches
  * give the same bits whatever it says. Any number of threads may use one context at once. */
 #ifndef PILEUS_CONTEXT_H
 #define PILEUS_CONTEXT_H

@@ -1,11 +1,16 @@
+/* The build defines PILEUS_SCHEMES as SCHEME(name) for each scheme. */
 #include "base/common.h"
 #include "physics/microphysics/scheme.h"
 
 #include <stddef.h>
 
-extern const microphysics_scheme wsm5_scheme;
+#define SCHEME(name) extern const microphysics_scheme name##_scheme;
+PILEUS_SCHEMES
+#undef SCHEME
 
-static const microphysics_scheme *const SCHEMES[] = {&wsm5_scheme};
+#define SCHEME(name) &name##_scheme,
+static const microphysics_scheme *const SCHEMES[] = {PILEUS_SCHEMES};
+_Static_assert(COUNT_OF(SCHEMES) <= MOST_SCHEMES, "raise MOST_SCHEMES");
 
 const microphysics_scheme *scheme_at(int index) {
     return index < COUNT_OF(SCHEMES) ? SCHEMES[index] : NULL;

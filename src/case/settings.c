@@ -124,16 +124,17 @@ static const char *follow_advice(case_settings *settings, setting *key, const ch
 /* The settings go on as if the advice were taken, so that what would follow it is found too. */
 static void refuse_what_is_lacking(case_settings *settings) {
     for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
-        const limited_key *limit = &LIMITED_KEYS[k];
+        limit_words words;
+        const limited_key limit = limited_key_at(k, &words);
         const namelist_value *value = &settings->limited[k];
-        setting *key = setting_named(settings, limit->name);
-        if (value->line == FROM_DEFAULT || is_allowed(value, limit->allowed) ||
+        setting *key = setting_named(settings, limit.name);
+        if (value->line == FROM_DEFAULT || is_allowed(value, limit.allowed) ||
             (key && key->is_faulty))
             continue;
         problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s%s",
-                    limit->name, SHOWN(value->text), limit->reason, limit->name,
-                    (int)strcspn(limit->allowed, " "), limit->allowed,
-                    key ? follow_advice(settings, key, limit->allowed) : "");
+                    limit.name, SHOWN(value->text), limit.reason, limit.name,
+                    (int)strcspn(limit.allowed, " "), limit.allowed,
+                    key ? follow_advice(settings, key, limit.allowed) : "");
     }
 }
 

@@ -1,6 +1,8 @@
 #include "src/case/wrf_keys.h"
 
 #include "base/common.h"
+#include "base/status.h"
+#include "physics/microphysics/scheme.h"
 
 #define NO "Pileus has no "
 #define ORDERS "advection is of order 3 or 5"
@@ -14,7 +16,7 @@ const limited_key LIMITED_KEYS[] = {
     {"eta_levels", "-1", "levels are heights, from z_faces in &pileus"},
     {"use_adaptive_time_step", ".false.", "the step is fixed"},
     {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and those of &pileus, such as noise"},
-    {"mp_physics", "4 0", "the only microphysics is WSM5"},
+    {"mp_physics", NULL, NULL}, /* see limited_key_at() */
     {"physics_suite", "none", NO "suites"},
     {"no_mp_heating", "0", "microphysics always heats"},
     {"mp_zero_out", "0", "small amounts of water are kept"},
@@ -116,4 +118,18 @@ bool wrf_group_is_idle(text_span group) {
                           "fdda grib2 namelist_quilt dfi_control scm tc fire chem stoch noah_mp "
                           "diags afwa logging pio_control namelist_adios2 wrf_cmaq wrfvar* obs_opt "
                           "perturbation radar_da namelist_0*");
+}
+
+limited_key limited_key_at(int index, limit_words *words) {
+    if (LIMITED_KEYS[index].allowed)
+        return LIMITED_KEYS[index];
+    *words = (limit_words){{""}, {""}};
+    error_set(&words->reason,
+              scheme_at(1) ? "the microphysics is one of" : "the only microphysics is");
+    for (int s = 0; scheme_at(s); s++) {
+        error_append(&words->allowed, "%d ", scheme_at(s)->mp_physics);
+        error_append(&words->reason, "%s %s", s ? "," : "", scheme_at(s)->title);
+    }
+    error_append(&words->allowed, "0");
+    return (limited_key){LIMITED_KEYS[index].name, words->allowed.message, words->reason.message};
 }

@@ -2,6 +2,7 @@
 #ifndef CASE_WRF_KEYS_H
 #define CASE_WRF_KEYS_H
 
+#include "pileus/status.h"
 #include "src/io/spans.h"
 
 typedef struct limited_key {
@@ -11,6 +12,13 @@ typedef struct limited_key {
 } limited_key;
 
 extern const limited_key LIMITED_KEYS[];
+
+typedef struct limit_words {
+    pileus_error allowed, reason;
+} limit_words;
+
+/* The row, complete: that of mp_physics follows from the list of schemes, and uses `words`. */
+limited_key limited_key_at(int index, limit_words *words);
 extern const int LIMITED_KEY_COUNT;
 
 bool wrf_key_is_idle(text_span key);

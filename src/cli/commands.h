@@ -22,8 +22,8 @@ pileus_status command_bench_storm(const cli_options *options, const rank_team *t
 pileus_status command_solve(const cli_options *options, const rank_team *team, pileus_error *error);
 pileus_status command_bench_lu(const cli_options *options, const rank_team *team,
                                pileus_error *error);
-pileus_status command_bench_wsm5(const cli_options *options, const rank_team *team,
-                                 pileus_error *error);
+pileus_status command_bench_scheme(const cli_options *options, const rank_team *team,
+                                   pileus_error *error);
 pileus_status command_bench_compare(const cli_options *options, const rank_team *team,
                                     pileus_error *error);
 pileus_status command_devices(const cli_options *options, const rank_team *team,

@@ -18,39 +18,42 @@ pileus_status input_open(const cli_options *options, const rank_team *team, wrf_
                       error);
 }
 
-static pileus_status create_own_patch(domain_size size, const rank_team *team, model_patch *patch,
+static pileus_status create_own_patch(const microphysics_scheme *scheme, domain_size size,
+                                      const rank_team *team, model_patch *patch,
                                       pileus_error *error) {
     column_box *boxes = NULL;
     TRY(ALLOCATE(boxes, team->size, error));
     partition_even(size, team->size, boxes);
-    const pileus_status status = patch_create(patch, size, boxes[team->rank], error);
+    const pileus_status status = patch_create(patch, scheme, size, boxes[team->rank], error);
     free(boxes);
     return status;
 }
 
-pileus_status input_read(wrf_file *file, const rank_team *team, const rank_hardware *hardware,
-                         double copies, model_patch *patch, pileus_error *error) {
+pileus_status input_read(wrf_file *file, const microphysics_scheme *scheme, const rank_team *team,
+                         const rank_hardware *hardware, double copies, model_patch *patch,
+                         pileus_error *error) {
     const domain_size size = file->size;
     pileus_error what;
     error_set(&what, "the grid of %s (%d x %d x %d%s)", file->path, size.nx, size.ny, size.nz,
               copies > 3.0 ? ", tiled" : "");
-    const double bytes = copies * patch_peak_bytes((double)size.nx * size.ny / team->size, size.nz);
+    const double bytes =
+        copies * patch_peak_bytes(scheme, (double)size.nx * size.ny / team->size, size.nz);
     TRY(team_agree(team, resources_check_memory(team, bytes, 0.0, what.message, error), error));
-    TRY(team_agree(team, create_own_patch(size, team, patch, error), error));
+    TRY(team_agree(team, create_own_patch(scheme, size, team, patch, error), error));
     TRY(team_agree(team, wrf_read_patch(file, patch, hardware->request.threads, error), error));
     double gap = 0.0;
     TRY(team_agree(team, wrf_theta_gap(file, patch, &gap, error), error));
     file->theta_gap = team_max(team, gap);
-    wrf_give_notices(file, team->messages);
+    wrf_give_notices(file, scheme, team->messages);
     wrf_warn_of_imbalance(file, patch, team->messages);
     return PILEUS_OK;
 }
 
-pileus_wsm5_settings input_settings(const cli_options *options, const wrf_file *file) {
-    pileus_wsm5_settings settings = options->settings;
+microphysics_settings input_settings(const cli_options *options, const wrf_file *file) {
+    microphysics_settings settings = options->settings;
     const double own = wrf_number(file, NC_GLOBAL, "DT", 0.0);
     if (settings.dt == 0.0f)
-        settings.dt = own >= 1e-6 && own <= (double)PILEUS_WSM5_MAX_DT ? (float)own : 6.0f;
+        settings.dt = own >= 1e-6 && own <= (double)MP_MAX_DT ? (float)own : 6.0f;
     return settings;
 }
 

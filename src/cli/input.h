@@ -14,11 +14,12 @@ pileus_status input_open(const cli_options *options, const rank_team *team, wrf_
 
 /* Reads the rank's part of the even split, if `copies` times as much will fit in memory, and
  * sets the file's theta_gap. Free the patch whatever happens. */
-pileus_status input_read(wrf_file *file, const rank_team *team, const rank_hardware *hardware,
-                         double copies, model_patch *patch, pileus_error *error);
+pileus_status input_read(wrf_file *file, const microphysics_scheme *scheme, const rank_team *team,
+                         const rank_hardware *hardware, double copies, model_patch *patch,
+                         pileus_error *error);
 
 /* The settings given, with the file's own time step, or else 6 s, if there was no --dt. */
-pileus_wsm5_settings input_settings(const cli_options *options, const wrf_file *file);
+microphysics_settings input_settings(const cli_options *options, const wrf_file *file);
 
 /* The size after --tile. */
 pileus_status input_tiled_size(const cli_options *options, const wrf_file *file, domain_size *size,

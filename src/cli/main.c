@@ -11,7 +11,8 @@
 #include "src/cli/report.h"
 #include "src/cli/submit/submit.h"
 
-static const cli_command COMMANDS[] = {
+/* The row that runs command_bench_scheme stands for one command for each scheme. */
+static const cli_command ROWS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
      FOR_RUN, .run = command_run},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
@@ -19,8 +20,7 @@ static const cli_command COMMANDS[] = {
      .run = command_microphysics, .output_kind = FILE_MICROPHYSICS},
     {"solve", "A [B] -o X.mtx", "Solve the sparse system A X = B, or A x = A times ones.", 1, 2,
      FOR_SOLVE, .run = command_solve},
-    {"bench wsm5", "[WRF_FILE]", "Time a WSM5 step on the host against the GPU.", 0, 1,
-     FOR_BENCH_WSM5, .run = command_bench_wsm5},
+    {NULL, "[WRF_FILE]", NULL, 0, 1, FOR_BENCH_SCHEME, .run = command_bench_scheme},
     {"bench lu", "[FILE | NxM | NxMxK]", "Time the sparse solver on the host against the GPU.", 0,
      1, FOR_BENCH_LU, .run = command_bench_lu},
     {"bench storm", "[CASE_FOLDER]", "Time a storm's step on the host against the GPU, by phase.",
@@ -40,10 +40,34 @@ static const cli_command COMMANDS[] = {
      0, .run = NULL},
 };
 
+static cli_command commands[COUNT_OF(ROWS) + MOST_SCHEMES];
+static int command_count;
+
+static void add_benchmarks(cli_command row) {
+    static char names[MOST_SCHEMES][64], summaries[MOST_SCHEMES][96];
+    for (int s = 0; scheme_at(s); s++) {
+        snprintf(names[s], sizeof names[s], "bench %s", scheme_at(s)->name);
+        snprintf(summaries[s], sizeof summaries[s], "Time a %s step on the host against the GPU.",
+                 scheme_at(s)->title);
+        row.name = names[s];
+        row.summary = summaries[s];
+        row.scheme = s;
+        commands[command_count++] = row;
+    }
+}
+
+static void list_commands(void) {
+    for (int r = 0; r < COUNT_OF(ROWS); r++)
+        if (ROWS[r].run == command_bench_scheme)
+            add_benchmarks(ROWS[r]);
+        else
+            commands[command_count++] = ROWS[r];
+}
+
 static void print_usage(FILE *out) {
     fputs("usage: pileus COMMAND [OPTION]...      (alone, or under mpirun or srun)\n\n", out);
-    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
-        fprintf(out, "  %-15s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
+    for (int c = 0; c < command_count; c++)
+        fprintf(out, "  %-15s %s\n", commands[c].name, commands[c].summary);
     fputs("\nSee pileus COMMAND --help, pileus --help-all and pileus --version.\n"
           "Exit status: 0 done, 1 failed while computing or writing, 2 bad usage or input,\n"
           "75 stopped early, and can be resumed.\n",
@@ -59,9 +83,9 @@ static void print_help(const cli_command *command, FILE *out) {
 
 /* The manual page and the completion are made from this. */
 static void print_all_help(FILE *out) {
-    for (int c = 0; c < COUNT_OF(COMMANDS); c++) {
+    for (int c = 0; c < command_count; c++) {
         fputs(c ? "\n" : "", out);
-        print_help(&COMMANDS[c], out);
+        print_help(&commands[c], out);
     }
 }
 
@@ -75,15 +99,15 @@ pileus_status command_find(int argc, char **argv, const cli_command **command, i
     *words = argc > 2 && strcmp(argv[1], "bench") == 0 ? 2 : 1;
     if (argc > 1)
         snprintf(typed, sizeof typed, *words == 2 ? "bench %s" : "%s", argv[*words]);
-    for (*command = COMMANDS; *command < COMMANDS + COUNT_OF(COMMANDS); ++*command)
+    for (*command = commands; *command < commands + command_count; ++*command)
         if (strcmp(typed, (*command)->name) == 0)
             return PILEUS_OK;
     error_set(error,
               argc > 1 ? "'%s' is not a command; the commands are"
                        : "a command is missing%s; the commands are",
               typed);
-    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
-        error_append(error, "%s %s", c ? "," : "", COMMANDS[c].name);
+    for (int c = 0; c < command_count; c++)
+        error_append(error, "%s %s", c ? "," : "", commands[c].name);
     error_append(error, " (see pileus --help for usage)");
     return PILEUS_ERROR_INPUT;
 }
@@ -146,6 +170,7 @@ static int help(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    list_commands();
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return printf("pileus %s\n", pileus_version()) < 0;
     if (argc > 1 && asks_for_help(argv[1]))

@@ -86,8 +86,9 @@ static json_t *make_report(const microphysics_job *job) {
 static void print_report(const microphysics_job *job, const json_t *report) {
     const cli_options *options = job->options;
     const domain_size size = job->input.size;
-    printf("WSM5 on %s: %d x %d x %d cells, %d step%s of %g s\n", job->input.path, size.nx, size.ny,
-           size.nz, options->steps, options->steps == 1 ? "" : "s", (double)options->settings.dt);
+    printf("%s on %s: %d x %d x %d cells, %d step%s of %g s\n", options->scheme->title,
+           job->input.path, size.nx, size.ny, size.nz, options->steps,
+           options->steps == 1 ? "" : "s", (double)options->settings.dt);
     print_budget(job);
     report_print_ranks(report, "work", "work_share");
     printf("\nStepping took %.4f s", job->stepping.seconds);
@@ -100,17 +101,20 @@ static void print_report(const microphysics_job *job, const json_t *report) {
 static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
-    const wrf_output_request output = {&job->input,       options->output, options->diagnostics,
-                                       options->settings, options->steps,  team_abandon};
+    const wrf_output_request output = {&job->input,     options->output,   options->diagnostics,
+                                       options->scheme, options->settings, options->steps,
+                                       team_abandon};
     stepping_request stepping = {options->settings, options->steps, options->balance, {false}};
     TRY(input_open(options, team, &job->input, error));
     double copies = 1.0;
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
-        stepping.diagnostic[a] = wsm5_is_diagnostic(a) && wrf_output_needs(&output, a);
+    for (int a = 0; a < array_count(options->scheme); a++) {
+        stepping.diagnostic[a] =
+            array_is_diagnostic(options->scheme, a) && wrf_output_needs(&output, a);
         copies += stepping.diagnostic[a] / 12.0;
     }
     TRY(engine_open(&job->engine, team, options->hardware, error));
-    TRY(input_read(&job->input, team, &job->engine.hardware, copies, &job->patch, error));
+    TRY(input_read(&job->input, options->scheme, team, &job->engine.hardware, copies, &job->patch,
+                   error));
     TRY(wrf_output_check(&output, team, error));
     TRY(engine_prepare(&job->engine, job->input.size.nz, error));
     job->before = budget_measure(&job->patch, team);

@@ -85,7 +85,7 @@ json_t *report_begin(const rank_team *team, const rank_hardware *hardware, int g
     return json_pack("{ss si s{ss ss ss si} so}", "version", pileus_version(), "format_version",
                      REPORT_FORMAT_VERSION, "build", "compiler", PILEUS_COMPILER, "type",
                      PILEUS_BUILD_TYPE, "cuda", PILEUS_CUDA_BUILD, "kernel_version",
-                     WSM5_KERNEL_VERSION, "ranks", ranks);
+                     MICROPHYSICS_KERNEL_VERSION, "ranks", ranks);
 }
 
 void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value) {

@@ -144,12 +144,12 @@ static void alert(const char *message, void *engine) {
 static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error *error) {
     model_patch patch;
     double seconds = 0.0;
-    pileus_status status = patch_create(&patch, (domain_size){GPU_WARP, 1, levels},
+    pileus_status status = patch_create(&patch, scheme_at(0), (domain_size){GPU_WARP, 1, levels},
                                         (column_box){0, 0, GPU_WARP, 1}, error);
     if (status == PILEUS_OK) {
         sample_storm_fill_clear(&patch);
         status = measure_step(engine->context, PATH_CALL, &patch,
-                              &(pileus_wsm5_settings){.dt = 1.0f}, &seconds, error);
+                              &(microphysics_settings){.dt = 1.0f}, &seconds, error);
     }
     patch_free(&patch);
     return status;

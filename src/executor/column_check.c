@@ -1,15 +1,17 @@
 #include "src/executor/column_check.h"
 
 #include "base/common.h"
-#include "physics/microphysics/wsm5/arguments.h"
+
+_Static_assert((int)MOST_MP_ARRAYS <= MOST_COPIED_ARRAYS, "one copy must take them all");
 
 /* One launch copies all the arrays of one row. */
-static copy_call plan_copy(box_copy *table, const wsm5_call *from, const wsm5_call *to) {
+static copy_call plan_copy(box_copy *table, const microphysics_call *from,
+                           const microphysics_call *to) {
     copy_call call = {.copies = table};
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int a = 0; a < array_count(from->scheme); a++) {
         if (!from->array[a])
             continue;
-        const bool is_surface = wsm5_is_surface(a);
+        const bool is_surface = array_is_surface(from->scheme, a);
         const int levels = is_surface ? 1 : from->grid.nz;
         table[call.count++] =
             (box_copy){.to_array = a,
@@ -27,23 +29,25 @@ static copy_call plan_copy(box_copy *table, const wsm5_call *from, const wsm5_ca
     return call;
 }
 
-void column_check_run(column_check *check, executor *place, const wsm5_call *call, int x, int y) {
-    const int width = LESSER(call->grid.nx, WSM5_SAMPLE_COLUMNS);
-    const wsm5_call part =
-        wsm5_call_part(call, (column_box){LESSER(x, call->grid.nx - width), y, width, 1});
-    const size_t floats = wsm5_compact_floats(&part);
+void column_check_run(column_check *check, executor *place, const microphysics_call *call, int x,
+                      int y) {
+    const int width = LESSER(call->grid.nx, SAMPLE_COLUMNS);
+    const microphysics_call part =
+        microphysics_part(call, (column_box){LESSER(x, call->grid.nx - width), y, width, 1});
+    const size_t floats = microphysics_compact_floats(&part);
     if (!check->columns.memory && place->status == PILEUS_OK) {
-        executor_allocate(place, &check->table, WSM5_ARRAYS * sizeof(box_copy), GPU_MEMORY_PINNED);
+        executor_allocate(place, &check->table, MOST_MP_ARRAYS * sizeof(box_copy),
+                          GPU_MEMORY_PINNED);
         executor_allocate(place, &check->columns, 2 * floats * sizeof(float), GPU_MEMORY_PINNED);
     }
     if (place->status != PILEUS_OK)
         return;
-    check->before = wsm5_call_compact(&part, check->columns.memory);
-    check->after = wsm5_call_compact(&part, (float *)check->columns.memory + floats);
+    check->before = microphysics_compact(&part, check->columns.memory);
+    check->after = microphysics_compact(&part, (float *)check->columns.memory + floats);
     const copy_call before = plan_copy(check->table.memory, &part, &check->before),
                     after = plan_copy(check->table.memory, &part, &check->after);
     executor_copy(place, &before);
-    executor_wsm5(place, call);
+    executor_microphysics(place, call);
     executor_copy(place, &after);
     check->is_pending = true;
 }
@@ -54,13 +58,13 @@ void column_check_finish(column_check *check, executor *place) {
     if (!is_due)
         return;
     pileus_error cause;
-    wsm5_sample_take(&check->sample, &check->before, (column_box){0, 0, check->before.grid.nx, 1});
-    wsm5_sample_advance(&check->sample, context_host(place->context), check->before.steps);
-    executor_note(place, wsm5_sample_check(&check->sample, &check->after, &cause), &cause);
+    sample_take(&check->sample, &check->before, (column_box){0, 0, check->before.grid.nx, 1});
+    sample_advance(&check->sample, context_host(place->context), check->before.steps);
+    executor_note(place, sample_check(&check->sample, &check->after, &cause), &cause);
 }
 
 void column_check_free(column_check *check, executor *place) {
     executor_release(place, &check->table);
     executor_release(place, &check->columns);
-    wsm5_sample_free(&check->sample);
+    sample_free(&check->sample);
 }

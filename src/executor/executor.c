@@ -26,7 +26,7 @@ void executor_open(executor *place, pileus_context *context, bool on_gpu) {
 }
 
 void executor_close(executor *place) {
-    executor_release(place, &place->wsm5_work);
+    executor_release(place, &place->microphysics_work);
     for (int s = 0; s < EXECUTOR_STAMPS && place->stamp[s]; s++)
         ON_GPU(place, gpu->destroy_mark(place->stamp[s]));
     *place = (executor){.phase = EXECUTOR_IDLE};
@@ -155,26 +155,26 @@ void executor_copy(executor *place, const copy_call *call) {
         dynamics_host_copy(place->context->options.threads, call);
 }
 
-static void wsm5_on_gpu(executor *place, const wsm5_call *call) {
+static void microphysics_on_gpu(executor *place, const microphysics_call *call) {
     const int threads = place->context->options.tuning.block_threads;
     size_t floats = 0;
-    ON_GPU(place, floats = gpu->wsm5_workspace(device, call, threads));
-    if (reserve_on_gpu(place, &place->wsm5_work, floats * sizeof(float)))
+    ON_GPU(place, floats = gpu->microphysics_workspace(device, call, threads));
+    if (reserve_on_gpu(place, &place->microphysics_work, floats * sizeof(float)))
         ON_GPU(place,
-               gpu->wsm5(device, call, &(gpu_launch){STREAM, threads, place->wsm5_work.memory}));
+               gpu->microphysics(device, call,
+                                 &(gpu_launch){STREAM, threads, place->microphysics_work.memory}));
 }
 
-void executor_wsm5(executor *place, const wsm5_call *call) {
+void executor_microphysics(executor *place, const microphysics_call *call) {
     if (grid_columns(&call->grid) == 0)
         return;
     if (place->on_gpu) {
-        wsm5_on_gpu(place, call);
+        microphysics_on_gpu(place, call);
         return;
     }
-    wsm5_host host = context_host(place->context);
-    host.repeats = 1;
+    const microphysics_host host = context_host(place->context);
     pileus_error cause;
-    executor_note(place, wsm5_host_run(&host, call, &cause), &cause);
+    executor_note(place, microphysics_host_run(&host, call, &cause), &cause);
 }
 
 void executor_find_clear_air(executor *place, const dynamics_call *call, float *field) {

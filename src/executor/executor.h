@@ -17,7 +17,7 @@ typedef struct executor {
     pileus_status status;
     pileus_error failure;
     float *rehearsal; /* an array for the results of the context's repeats */
-    gpu_buffer wsm5_work;
+    gpu_buffer microphysics_work;
     unsigned allocations; /* so far */
 
     int phase;
@@ -43,9 +43,9 @@ void executor_download(executor *place, void *to, const void *from, size_t bytes
  */
 void executor_run(executor *place, const dynamics_call *calls, int count);
 void executor_copy(executor *place, const copy_call *call);
-void executor_wsm5(executor *place, const wsm5_call *call);
+void executor_microphysics(executor *place, const microphysics_call *call);
 
-/* After executor_wsm5() has written a sparse scalar, in the range of `call`. */
+/* After executor_microphysics() has written a sparse scalar, in the range of `call`. */
 void executor_find_clear_air(executor *place, const dynamics_call *call, float *field);
 
 /* Keeps a failure that was met elsewhere, unless there is one already. */

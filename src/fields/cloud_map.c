@@ -32,15 +32,22 @@ void cloud_map_free(cloud_map *map) {
 }
 
 static void count_level(const cloud_fields *cloud, ptrdiff_t first, int count, int *eighths) {
-    const float *qc = cloud->condensate[0] + first, *qr = cloud->condensate[1] + first,
-                *qi = cloud->condensate[2] + first, *qs = cloud->condensate[3] + first;
-#pragma omp simd
-    for (int c = 0; c < count; c++) {
+    int weight[BLOCK];
+    memset(weight, 0, (size_t)count * sizeof *weight);
+    for (int row = 0; row < cloud->scheme->field_count; row++) {
+        const field_info *field = &cloud->scheme->fields[row];
+        if (!field_has(field, CONDENSATE))
+            continue;
+        const float *q = cloud->row[row] + first;
+        const int cost = 1 + !field_has(field, IS_CLOUD) + field_has(field, IS_FROZEN);
         /* Masks, because the compiler turns products and choices here into branches. */
-        const int weight =
-            (qc[c] > 0.0f) + (-(qr[c] > 0.0f) & 2) + (-(qi[c] > 0.0f) & 2) + (-(qs[c] > 0.0f) & 3);
-        eighths[c] += weight + (-(weight > 0) & 3);
+#pragma omp simd
+        for (int c = 0; c < count; c++)
+            weight[c] += -(q[c] > 0.0f) & cost;
     }
+#pragma omp simd
+    for (int c = 0; c < count; c++)
+        eighths[c] += weight[c] + (-(weight[c] > 0) & 3);
 }
 
 /* Columns are numbered by rows, and these follow each other in memory. */
@@ -61,11 +68,10 @@ static void count_columns(cloud_map *map, const cloud_fields *cloud, size_t firs
 }
 
 void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team) {
-    float *const *array = patch->array;
-    const cloud_fields cloud = {patch->box,
-                                patch->grid.stride_y,
-                                patch->grid.stride_z,
-                                {array[WSM5_QC], array[WSM5_QR], array[WSM5_QI], array[WSM5_QS]}};
+    cloud_fields cloud = {
+        patch->box, patch->grid.stride_y, patch->grid.stride_z, patch->scheme, {NULL}};
+    for (int row = 0; row < patch->scheme->field_count; row++)
+        cloud.row[row] = patch->array[MP_ROWS + row];
     cloud_map_count(map, &cloud, team);
 }
 

@@ -16,15 +16,16 @@ pileus_status cloud_map_create(cloud_map *map, domain_size size, pileus_error *e
 void cloud_map_free(cloud_map *map);
 
 /* Counts the patch's cloud, and that of the other ranks if `team` is not NULL. In eighths, a cell
- * counts 3 for any condensate, and 1, 2, 2 and 3 more for cloud, rain, ice and snow, which follows
- * the instructions that each adds. */
+ * counts 3 for any condensate, and 1, 2, 2 and 3 more for each kind of cloud, rain, ice and snow,
+ * which follows the instructions that each adds. */
 void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team);
 
-/* A rank's cloud, rain, ice and snow. Their stride along x is 1. */
+/* A rank's fields, whose stride along x is 1. */
 typedef struct cloud_fields {
     column_box box;
     ptrdiff_t stride_y, stride_z;
-    const float *condensate[4];
+    const microphysics_scheme *scheme;
+    const float *row[MOST_SCHEME_FIELDS]; /* only those of condensate are read */
 } cloud_fields;
 
 /* The same, on fields that are not a patch's. */

@@ -7,17 +7,29 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/strided.h"
-#include "physics/microphysics/wsm5/arguments.h"
+
 #include "src/parallel/overlaps.h"
 
 enum { LINE_FLOATS = 16 };
 
 /* A new room adds an eighth to the box, or 5 MB to a small one. It is kept until twice that is
- * spare, so the ten fields take at most 50 bytes a cell. */
+ * spare, so an array takes at most 5 bytes a cell. */
 static const double SPARE_SHARE = 0.125, LEAST_SPARE_CELLS = 1 << 17;
 
-double patch_peak_bytes(double columns, int nz) {
-    const double fields = 10.0 * (1.0 + SPARE_SHARE), buffers = 3.0, surface_fields = 5.0;
+static bool is_in_new_patch(const microphysics_scheme *scheme, int array) {
+    return array_is_read(scheme, array) || array_is_surface(scheme, array);
+}
+
+int patch_count_arrays(const microphysics_scheme *scheme, field_place place) {
+    int count = 0;
+    for (int a = 0; a < array_count(scheme); a++)
+        count += is_in_new_patch(scheme, a) && array_field(scheme, a)->place == place;
+    return count;
+}
+
+double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz) {
+    const double fields = patch_count_arrays(scheme, AT_CELLS) * (1.0 + SPARE_SHARE), buffers = 3.0,
+                 surface_fields = patch_count_arrays(scheme, AT_COLUMNS);
     return sizeof(float) * columns * ((fields + buffers) * nz + surface_fields + buffers);
 }
 
@@ -40,14 +52,16 @@ bool patch_room_suits(domain_size domain, column_box room, column_box box) {
 }
 
 /* Levels lie an odd number of cache lines apart, or a column's cells would share one cache set. */
-static model_patch empty_patch(domain_size domain, column_box box, column_box room) {
+static model_patch empty_patch(const microphysics_scheme *scheme, domain_size domain,
+                               column_box box, column_box room) {
     pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, domain.nz, 0);
     grid.stride_z = (CEIL_DIV((ptrdiff_t)box_columns(room), LINE_FLOATS) | 1) * LINE_FLOATS;
-    return (model_patch){.domain = domain, .box = box, .room = room, .grid = grid};
+    return (model_patch){
+        .scheme = scheme, .domain = domain, .box = box, .room = room, .grid = grid};
 }
 
 static size_t levels_of(const model_patch *patch, int array) {
-    return wsm5_is_surface(array) ? 1 : (size_t)patch->grid.nz;
+    return array_is_surface(patch->scheme, array) ? 1 : (size_t)patch->grid.nz;
 }
 
 static size_t floats_before_box(const model_patch *patch) {
@@ -74,16 +88,16 @@ pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error
                memory_allocate(array_start(patch, array) + floats, sizeof(float), error));
     if (!patch->array[array])
         return PILEUS_ERROR_MEMORY;
-    if (wsm5_is_surface(array))
+    if (array_is_surface(patch->scheme, array))
         memset(patch->array[array], 0, floats * sizeof(float));
     return PILEUS_OK;
 }
 
-pileus_status patch_create(model_patch *patch, domain_size domain, column_box box,
-                           pileus_error *error) {
-    *patch = empty_patch(domain, box, patch_new_room(domain, box));
-    for (int a = 0; a < WSM5_ARRAYS; a++)
-        if (!wsm5_is_diagnostic(a))
+pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
+                           domain_size domain, column_box box, pileus_error *error) {
+    *patch = empty_patch(scheme, domain, box, patch_new_room(domain, box));
+    for (int a = 0; a < array_count(scheme); a++)
+        if (is_in_new_patch(scheme, a))
             TRY(patch_add_array(patch, a, error));
     return PILEUS_OK;
 }
@@ -94,36 +108,37 @@ static void free_array(model_patch *patch, int array) {
 }
 
 void patch_free(model_patch *patch) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         free_array(patch, a);
 }
 
-pileus_status patch_call(const model_patch *patch, const pileus_wsm5_settings *settings,
-                         wsm5_call *call, pileus_error *error) {
-    const pileus_wsm5_fields fields = wsm5_fields_of(patch->array);
-    return wsm5_call_make(&patch->grid, &fields, settings, call, error);
+pileus_status patch_call(const model_patch *patch, const microphysics_settings *settings,
+                         microphysics_call *call, pileus_error *error) {
+    *call = (microphysics_call){.scheme = patch->scheme, .grid = patch->grid};
+    memcpy(call->array, patch->array, sizeof call->array);
+    return microphysics_prepare(call, settings, error);
 }
 
 void patch_repeat(model_patch *to, const model_patch *from, int threads) {
     const int nx = from->box.nx, ny = from->box.ny;
     const int across = to->box.nx / nx, copies = across * (to->box.ny / ny);
 #pragma omp parallel for collapse(2) num_threads(threads)
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         for (int copy = 0; copy < copies; copy++) {
             if (!to->array[a] || !from->array[a])
                 continue;
             const pileus_grid part =
                 grid_part(&to->grid, (column_box){copy % across * nx, copy / across * ny, nx, ny});
-            const strided_copy plan =
-                strided_plan(to->array[a], &part, from->array[a], &from->grid, wsm5_is_surface(a));
+            const strided_copy plan = strided_plan(to->array[a], &part, from->array[a], &from->grid,
+                                                   array_is_surface(to->scheme, a));
             strided_run(&plan, 1);
         }
 }
 
 bool patch_equal(const model_patch *a, const model_patch *b) {
     const size_t level_bytes = box_columns(a->box) * sizeof(float);
-    for (int array = 0; wsm5_is_written(array); array++)
-        for (int k = 0; a->array[array] && k < (wsm5_is_surface(array) ? 1 : a->grid.nz); k++) {
+    for (int array = 0; array < MOST_MP_ARRAYS; array++)
+        for (int k = 0; a->array[array] && k < (int)levels_of(a, array); k++) {
             const ptrdiff_t level = k * a->grid.stride_z;
             if (memcmp(a->array[array] + level, b->array[array] + level, level_bytes) != 0)
                 return false;
@@ -135,11 +150,11 @@ pileus_status patch_migrate(model_patch *patch, const rank_team *team, const col
                             const column_box *to, pileus_error *error) {
     const column_box box = to[team->rank];
     const bool in_place = patch_room_suits(patch->domain, patch->room, box);
-    model_patch moved = empty_patch(patch->domain, box,
+    model_patch moved = empty_patch(patch->scheme, patch->domain, box,
                                     in_place ? patch->room : patch_new_room(patch->domain, box));
     MPI_Request *requests = memory_allocate(2 * (size_t)team->size, sizeof(MPI_Request), error);
     pileus_status status = team_agree(team, requests ? PILEUS_OK : PILEUS_ERROR_MEMORY, error);
-    for (int a = 0; a < WSM5_ARRAYS && status == PILEUS_OK; a++) {
+    for (int a = 0; a < MOST_MP_ARRAYS && status == PILEUS_OK; a++) {
         if (!patch->array[a])
             continue;
         if (in_place) {
@@ -149,8 +164,8 @@ pileus_status patch_migrate(model_patch *patch, const rank_team *team, const col
         status = team_agree(team, in_place ? PILEUS_OK : patch_add_array(&moved, a, error), error);
         if (status == PILEUS_OK)
             overlaps_copy(team, (spread_field){to, &moved.grid, moved.array[a]},
-                          (spread_field){from, &patch->grid, patch->array[a]}, wsm5_is_surface(a),
-                          requests);
+                          (spread_field){from, &patch->grid, patch->array[a]},
+                          array_is_surface(patch->scheme, a), requests);
         free_array(patch, a);
     }
     free(requests);

@@ -3,7 +3,7 @@
 #define FIELDS_PATCH_H
 
 #include "base/grid.h"
-#include "physics/microphysics/wsm5/call.h"
+#include "physics/microphysics/call.h"
 #include "src/parallel/team.h"
 
 typedef struct domain_size {
@@ -16,20 +16,24 @@ static inline double domain_cells(domain_size size) {
 
 /* Each level is one run of the box's columns, so cell (column, k) is at column + k stride_z. */
 typedef struct model_patch {
+    const microphysics_scheme *scheme;
     domain_size domain;
     column_box box;
     column_box room; /* the box and the spare rows around it, for which the arrays have space */
     pileus_grid grid;
-    float *array[WSM5_ARRAYS]; /* the diagnostics are NULL until they are added */
-    float *memory[WSM5_ARRAYS];
+    float *array[MOST_MP_ARRAYS]; /* outputs by cell are NULL until they are added */
+    float *memory[MOST_MP_ARRAYS];
 } model_patch;
 
+/* Of the arrays that a new patch has, how many are AT_CELLS or AT_COLUMNS. */
+int patch_count_arrays(const microphysics_scheme *scheme, field_place place);
+
 /* The most that a rank holds while it reads, moves and writes such a box, without diagnostics. */
-double patch_peak_bytes(double columns, int nz);
+double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz);
 
 /* Surface fields start as zeros, and the others unset. Free the patch even after a failure. */
-pileus_status patch_create(model_patch *patch, domain_size domain, column_box box,
-                           pileus_error *error);
+pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
+                           domain_size domain, column_box box, pileus_error *error);
 pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error);
 void patch_free(model_patch *patch);
 
@@ -41,14 +45,14 @@ bool patch_room_suits(domain_size domain, column_box room, column_box box);
 size_t patch_array_floats(const model_patch *patch, int array);
 
 /* One step on the patch's arrays. */
-pileus_status patch_call(const model_patch *patch, const pileus_wsm5_settings *settings,
-                         wsm5_call *call, pileus_error *error);
+pileus_status patch_call(const model_patch *patch, const microphysics_settings *settings,
+                         microphysics_call *call, pileus_error *error);
 
 /* Fills `to` with as many copies of `from`, side by side, as it has room for. Its size is a
  * multiple of the other's. */
 void patch_repeat(model_patch *to, const model_patch *from, int threads);
 
-/* Whether the arrays that a step writes have the same bits in both. */
+/* Whether the arrays of `a` have the same bits in `b`. */
 bool patch_equal(const model_patch *a, const model_patch *b);
 
 /* Collective: every rank's patch goes from its box in `from` to its box in `to`, a field at a

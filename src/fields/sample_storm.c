@@ -85,16 +85,22 @@ static void fill_cell(model_patch *patch, ptrdiff_t at, const sounding_level *ai
     if (cloud > 0.0)
         qv = (1.0 + 0.01 * cloud) * air->over_water;
     float *const *array = patch->array;
-    array[WSM5_THETA][at] = (float)air->theta;
-    array[WSM5_QV][at] = (float)qv;
-    array[WSM5_QC][at] = (float)(2.5e-3 * cloud);
-    array[WSM5_QR][at] = (float)(6e-3 * parts.shaft * layer(air->z, -4000.0, 6000.0));
-    array[WSM5_QI][at] = (float)(3e-4 * ice);
-    array[WSM5_QS][at] = (float)(4e-3 * snow);
-    array[WSM5_PRESSURE][at] = (float)air->pressure;
-    array[WSM5_EXNER][at] = (float)air->exner;
-    array[WSM5_DENSITY][at] = (float)(air->pressure / (air->t * (R_DRY_D + (double)R_VAPOUR * qv)));
-    array[WSM5_THICKNESS][at] = (float)(SAMPLE_STORM_TOP / patch->domain.nz);
+    array[MP_THETA][at] = (float)air->theta;
+    array[MP_QV][at] = (float)qv;
+    const double rain = 6e-3 * parts.shaft * layer(air->z, -4000.0, 6000.0);
+    for (int row = 0; row < patch->scheme->field_count; row++) {
+        const field_info *field = &patch->scheme->fields[row];
+        const double amount = field_has(field, FROZEN_CLOUD)           ? 3e-4 * ice
+                              : field_has(field, LIQUID_CLOUD)         ? 2.5e-3 * cloud
+                              : field_has(field, FROZEN_PRECIPITATION) ? 4e-3 * snow
+                                                                       : rain;
+        if (field_has(field, IS_CARRIED))
+            array[MP_ROWS + row][at] = field_has(field, CONDENSATE) ? (float)amount : 0.0f;
+    }
+    array[MP_PRESSURE][at] = (float)air->pressure;
+    array[MP_EXNER][at] = (float)air->exner;
+    array[MP_DENSITY][at] = (float)(air->pressure / (air->t * (R_DRY_D + (double)R_VAPOUR * qv)));
+    array[MP_THICKNESS][at] = (float)(SAMPLE_STORM_TOP / patch->domain.nz);
 }
 
 /* `storm` takes x and y as fractions of the domain. */

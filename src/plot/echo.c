@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "gpu/microphysics/run.h"
-#include "physics/microphysics/wsm5/arguments.h"
+
 #include "src/wrf/read.h"
 
 pileus_status echo_open(echo_source *echo, const wrf_file *file, pileus_error *error) {
@@ -27,21 +27,21 @@ void echo_close(echo_source *echo) {
 static pileus_status work_out(echo_source *echo, column_box box, pileus_error *error) {
     model_patch *patch = &echo->patch;
     patch_free(patch);
-    TRY(patch_create(patch, echo->file.size, box, error));
-    TRY(patch_add_array(patch, WSM5_REFLECTIVITY, error));
+    TRY(patch_create(patch, scheme_at(0), echo->file.size, box, error));
+    TRY(patch_add_array(patch, MP_REFLECTIVITY, error));
     TRY(wrf_read_patch(&echo->file, patch, 1, error));
-    wsm5_call call;
-    TRY(patch_call(patch, &(pileus_wsm5_settings){.dt = 1.0f}, &call, error));
-    call = wsm5_call_diagnostics(&call);
+    microphysics_call call;
+    TRY(patch_call(patch, &(microphysics_settings){.dt = 1.0f}, &call, error));
+    call = microphysics_diagnostics(&call);
     double seconds = 0.0;
-    return wsm5_run(echo->context, &call, &seconds, error);
+    return microphysics_run(echo->context, &call, &seconds, error);
 }
 
 pileus_status echo_read_level(echo_source *echo, column_box box, int level, float *values,
                               pileus_error *error) {
     if (memcmp(&box, &echo->patch.box, sizeof box) != 0)
         TRY(work_out(echo, box, error));
-    memcpy(values, echo->patch.array[WSM5_REFLECTIVITY] + level * echo->patch.grid.stride_z,
+    memcpy(values, echo->patch.array[MP_REFLECTIVITY] + level * echo->patch.grid.stride_z,
            box_columns(box) * sizeof *values);
     return PILEUS_OK;
 }

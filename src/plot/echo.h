@@ -1,4 +1,4 @@
-/* WSM5's radar reflectivity, for a file that does not hold any. */
+/* The default scheme's radar reflectivity, for a file that does not hold any. */
 #ifndef PLOT_ECHO_H
 #define PLOT_ECHO_H
 

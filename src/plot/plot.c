@@ -61,9 +61,9 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
     plot_field field;
     pileus_status status = field_open(&field, frame, name, error);
     if (status == PILEUS_OK && field.is_worked_out) {
-        console_notice("%s holds no reflectivity, so it is worked out as WSM5 does",
-                       frame->file.path);
-        wrf_give_notices(&field.echo.file, console_messenger());
+        console_notice("%s holds no reflectivity, so it is worked out as %s does", frame->file.path,
+                       scheme_at(0)->title);
+        wrf_give_notices(&field.echo.file, scheme_at(0), console_messenger());
     }
     if (status == PILEUS_OK && field_is_on_ground(name))
         ground_note_frame(frame);

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "gpu/microphysics/run.h"
-#include "physics/microphysics/wsm5/arguments.h"
+#include "gpu/microphysics/state.h"
 #include "src/balance/balancer.h"
 
 /* A round lasts long enough for the exchange of its times to cost next to nothing. */
@@ -30,8 +30,8 @@ typedef struct stepper {
     model_patch *patch;
     const stepping_request *request;
     run_timeline *timeline;
-    int substeps;
-    pileus_wsm5_state *state;
+    microphysics_call call; /* one step on the patch */
+    microphysics_state state;
     pileus_status status; /* this rank's; it keeps in step with the others until they all know */
     pileus_error *error;
 
@@ -47,15 +47,15 @@ typedef struct stepper {
 
 static void update_own_model(stepper *s) {
     const double even_share = domain_cells(s->patch->domain) / s->team->size;
-    s->own.model = worker_from_record(&s->engine->known, even_share, s->substeps);
+    s->own.model = worker_from_record(&s->engine->known, even_share, s->call.substeps);
     s->own.has_new_model = true;
 }
 
 /* Call it before the box or the cloud map changes. */
 static void refine_rates(stepper *s) {
     if (s->samples > 0 && box_columns(s->patch->box) > 0) {
-        const run_sample as_clear =
-            worker_run_sample(&s->engine->known, load_of_box(&s->map, s->patch->box), s->substeps);
+        const run_sample as_clear = worker_run_sample(
+            &s->engine->known, load_of_box(&s->map, s->patch->box), s->call.substeps);
         for (int i = 0; i < s->samples; i++)
             s->sample[i] *= as_clear.scale;
         curve_add(&s->engine->fresh.curve[KERNEL_RUN],
@@ -76,27 +76,28 @@ static void check_device(stepper *s) {
 }
 
 static void begin_state(stepper *s) {
-    const pileus_wsm5_fields fields = wsm5_fields_of(s->patch->array);
-    s->status = pileus_wsm5_state_create(s->engine->context, &s->patch->grid, &fields,
-                                         &s->request->settings, &s->state, s->error);
+    s->status = patch_call(s->patch, &s->request->settings, &s->call, s->error);
+    if (s->status == PILEUS_OK)
+        microphysics_state_open(&s->state, s->engine->context, &s->call);
 }
 
 /* Afterwards the patch is up to date. */
 static void end_state(stepper *s) {
-    if (s->state && s->status == PILEUS_OK)
-        s->status = pileus_wsm5_state_fetch(s->state, s->error);
-    pileus_wsm5_state_destroy(s->state);
-    s->state = NULL;
+    if (s->status == PILEUS_OK)
+        s->status = microphysics_state_fetch(&s->state, s->error);
+    microphysics_state_close(&s->state);
+
     check_device(s);
 }
 
 static void run_round(stepper *s, int steps) {
     s->own.steps = steps;
     if (s->status == PILEUS_OK) {
-        const double before = wsm5_state_seconds(s->state);
-        s->status = pileus_wsm5_state_advance(s->state, steps, s->error);
-        s->own.seconds = wsm5_state_seconds(s->state) - before;
-        const bool as_calibrated = s->engine->gpu == NO_GPU || wsm5_state_is_resident(s->state);
+        const double before = s->state.seconds;
+        s->status = microphysics_state_advance(&s->state, steps, s->error);
+        s->own.seconds = s->state.seconds - before;
+        const bool as_calibrated =
+            s->engine->gpu == NO_GPU || microphysics_state_is_resident(&s->state);
         if (as_calibrated && s->samples < REFINING_ROUNDS && s->own.seconds > 0.0)
             s->sample[s->samples++] = s->own.seconds / steps;
     }
@@ -139,8 +140,10 @@ static pileus_status exchange_reports_now(stepper *s) {
 static pileus_status carry_out_proposal(stepper *s, bool *moved) {
     const column_box *from = s->balancer.boxes, *to = s->balancer.proposal;
     const int nz = s->patch->domain.nz, rank = s->team->rank;
-    const double held = (double)box_columns(from[rank]) * nz * 10 * sizeof(float);
-    const double needed = patch_peak_bytes((double)box_columns(to[rank]), nz);
+    const microphysics_scheme *scheme = s->patch->scheme;
+    const double held =
+        (double)box_columns(from[rank]) * nz * patch_count_arrays(scheme, AT_CELLS) * sizeof(float);
+    const double needed = patch_peak_bytes(scheme, (double)box_columns(to[rank]), nz);
     pileus_error ignored;
     *moved = team_agree(s->team, resources_check_memory(s->team, needed, held, "", &ignored),
                         &ignored) == PILEUS_OK;
@@ -199,22 +202,21 @@ static pileus_status run_steps(stepper *s) {
 }
 
 static pileus_status add_diagnostics(stepper *s) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (s->request->diagnostic[a])
             TRY(patch_add_array(s->patch, a, s->error));
-    wsm5_call call;
+    microphysics_call call;
     double seconds = 0.0;
     TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
-    call = wsm5_call_diagnostics(&call);
-    return wsm5_has_diagnostics(&call) ? wsm5_run(s->engine->context, &call, &seconds, s->error)
-                                       : PILEUS_OK;
+    call = microphysics_diagnostics(&call);
+    return microphysics_has_diagnostics(&call)
+               ? microphysics_run(s->engine->context, &call, &seconds, s->error)
+               : PILEUS_OK;
 }
 
 static pileus_status check_results(const stepper *s) {
-    wsm5_call call;
     column_box column;
-    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
-    if (!wsm5_find_non_finite(&call, &column))
+    if (!microphysics_find_non_finite(&s->call, &column))
         return PILEUS_OK;
     return FAIL(s->error, PILEUS_ERROR_RESULT,
                 "the steps left NaN or an infinity in the column at x = %d, y = %d, counted from 0",
@@ -222,10 +224,9 @@ static pileus_status check_results(const stepper *s) {
 }
 
 static pileus_status prepare(stepper *s) {
-    wsm5_call call;
     TRY(timeline_create(s->timeline, s->team->size, s->error));
-    TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
-    s->substeps = call.substeps;
+    TRY(patch_call(s->patch, &s->request->settings, &s->call, s->error));
+
     TRY(cloud_map_create(&s->map, s->patch->domain, s->error));
     TRY(balancer_create(&s->balancer, &s->map, s->team->size, s->error));
     TRY(ALLOCATE(s->all, s->team->size, s->error));
@@ -271,7 +272,7 @@ pileus_status stepper_run(rank_engine *engine, model_patch *patch, const steppin
     pileus_status status = team_agree(s.team, prepare(&s), error);
     if (status == PILEUS_OK)
         status = run_prepared(&s, report);
-    pileus_wsm5_state_destroy(s.state);
+    microphysics_state_close(&s.state);
     balancer_free(&s.balancer);
     cloud_map_free(&s.map);
     free(s.all);

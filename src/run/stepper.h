@@ -8,10 +8,10 @@
 #include "src/fields/patch.h"
 
 typedef struct stepping_request {
-    pileus_wsm5_settings settings;
+    microphysics_settings settings;
     int steps;
     bool balance;
-    bool diagnostic[WSM5_ARRAYS]; /* to add to the patch after the last step */
+    bool diagnostic[MOST_MP_ARRAYS]; /* to add to the patch after the last step */
 } stepping_request;
 
 typedef struct stepping_report {

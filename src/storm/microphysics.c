@@ -1,9 +1,9 @@
-/* WSM5 on a subdomain's fields. */
+/* The microphysics on a subdomain's fields. */
 #include "base/statistics.h"
-#include "physics/microphysics/wsm5/arguments.h"
+
 #include "src/storm/subdomain.h"
 
-static wsm5_call microphysics_call(const subdomain *sub, const grid_array *fields, bool with_rain) {
+static microphysics_call call_on(const subdomain *sub, const grid_array *fields, bool with_rain) {
     const storm_layout *layout = &sub->layout;
     const pileus_grid grid = {.nx = layout->box.nx,
                               .ny = layout->box.ny,
@@ -13,19 +13,21 @@ static wsm5_call microphysics_call(const subdomain *sub, const grid_array *field
                               .stride_z = layout->stride_z,
                               .surface_stride_x = 1,
                               .surface_stride_y = layout->stride_z};
-    float *array[WSM5_ARRAYS] = {[WSM5_PRECIPITATION] = with_rain ? sub->now[FIELD_RAIN].at : NULL,
-                                 [WSM5_SNOWFALL] = with_rain ? sub->now[FIELD_SNOW].at : NULL};
-    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
-        array[a] = fields[FIELD_THETA + a].at;
+    microphysics_call call = {.scheme = sub->setting.storm->microphysics, .grid = grid};
+    call.array[MP_THETA] = fields[FIELD_THETA].at;
+    call.array[MP_QV] = fields[FIELD_QV].at;
+    for (int f = FIELD_QC; f <= FIELD_QS; f++)
+        call.array[MP_ROWS + f - FIELD_QC] = fields[f].at;
+    call.array[MP_ROWS + 4] = with_rain ? sub->now[FIELD_RAIN].at : NULL;
+    call.array[MP_ROWS + 5] = with_rain ? sub->now[FIELD_SNOW].at : NULL;
     for (int a = 0; a < FIXED_ARRAYS; a++)
-        array[WSM5_DENSITY + a] = sub->fixed[a].at;
-    const pileus_wsm5_fields arrays = wsm5_fields_of(array);
-    const pileus_wsm5_settings settings = {.dt = sub->usual.step,
-                                           .conserve = sub->setting.storm->conserve};
-    wsm5_call call = {0};
+        call.array[a] = sub->fixed[a].at;
+
+    const microphysics_settings settings = {.dt = sub->usual.step,
+                                            .conserve = sub->setting.storm->conserve};
+
     pileus_error cause;
-    executor_note(sub->setting.place, wsm5_call_make(&grid, &arrays, &settings, &call, &cause),
-                  &cause);
+    executor_note(sub->setting.place, microphysics_prepare(&call, &settings, &cause), &cause);
     return call;
 }
 
@@ -66,12 +68,12 @@ void subdomain_run_microphysics(subdomain *sub) {
             add_scaled(sub, &sub->staged[f], &sub->mixed[f], 0.0f);
         subdomain_run_queue(sub);
         const grid_array *fields = repeat > 1 ? sub->staged : sub->mixed;
-        const wsm5_call call = microphysics_call(sub, fields, repeat == 1);
+        const microphysics_call call = call_on(sub, fields, repeat == 1);
         executor_phase(place, PHASE_MICROPHYSICS);
         if (repeat == 1 && box_columns(sub->checked) > 0)
             column_check_run(&sub->column_check, place, &call, sub->checked.x, sub->checked.y);
         else
-            executor_wsm5(place, &call);
+            executor_microphysics(place, &call);
         for (int f = FIELD_QC; f <= FIELD_QS; f++)
             executor_find_clear_air(place, &sub->usual, fields[f].at);
     }
@@ -79,9 +81,9 @@ void subdomain_run_microphysics(subdomain *sub) {
 }
 
 void subdomain_find_reflectivity(subdomain *sub) {
-    wsm5_call call = microphysics_call(sub, sub->now, false);
-    call.array[WSM5_REFLECTIVITY] = sub->scratch[SCRATCH_REPORTED].at;
-    call = wsm5_call_diagnostics(&call);
+    microphysics_call call = call_on(sub, sub->now, false);
+    call.array[MP_REFLECTIVITY] = sub->scratch[SCRATCH_REPORTED].at;
+    call = microphysics_diagnostics(&call);
     executor_phase(sub->setting.place, PHASE_SURVEY);
-    executor_wsm5(sub->setting.place, &call);
+    executor_microphysics(sub->setting.place, &call);
 }

@@ -9,10 +9,10 @@
 
 static float fixed_value(const storm_case *storm, int array, int k) {
     const base_level *level = &storm->level[k];
-    return (float)(array == WSM5_DENSITY    ? level->density
-                   : array == WSM5_PRESSURE ? level->pressure
-                   : array == WSM5_EXNER    ? level->exner
-                                            : cell_width(&storm->z, k));
+    return (float)(array == MP_DENSITY    ? level->density
+                   : array == MP_PRESSURE ? level->pressure
+                   : array == MP_EXNER    ? level->exner
+                                          : cell_width(&storm->z, k));
 }
 
 /* The microphysics takes the base state as whole fields. */
@@ -28,7 +28,7 @@ static pileus_status create_fixed(subdomain *sub) {
         if (grid_array_create(&sub->fixed[a], place, layout, false) != PILEUS_OK)
             break;
         for (size_t at = 0; at < floats; at++)
-            slab[at] = fixed_value(storm, WSM5_DENSITY + a, (int)(at / (size_t)layout->stride_z));
+            slab[at] = fixed_value(storm, a, (int)(at / (size_t)layout->stride_z));
         for (int j = 0; j < layout->box.ny; j++)
             executor_upload(place, sub->fixed[a].at + j * layout->stride_y, slab,
                             floats * sizeof *slab);

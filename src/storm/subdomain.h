@@ -20,7 +20,7 @@ typedef enum scratch_use {
     SCRATCH_ARRAYS = EDDY_FIELDS
 } scratch_use;
 
-enum { SIDES = 4, FIXED_ARRAYS = WSM5_ARRAYS - WSM5_DENSITY, REPORT_PLANES = COLUMN_SUM + 1 };
+enum { SIDES = 4, FIXED_ARRAYS = MP_THICKNESS + 1, REPORT_PLANES = COLUMN_SUM + 1 };
 
 typedef enum exchange_use {
     EXCHANGE_WINDS,

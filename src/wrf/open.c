@@ -39,13 +39,11 @@ static pileus_status find_size(wrf_file *file, pileus_error *error) {
     for (int f = 0; f < COUNT_OF(fields); f++)
         for (int d = 0; d < fields[f]->rank && fields[f]->rank <= WRF_MAX_RANK; d++)
             length[fields[f]->dimension[d].axis] = fields[f]->dimension[d].length;
-    if (length[AXIS_X] > 1 << 30 || length[AXIS_Y] > 1 << 30 ||
-        length[AXIS_LEVEL] > PILEUS_WSM5_MAX_LEVELS)
+    if (length[AXIS_X] > 1 << 30 || length[AXIS_Y] > 1 << 30 || length[AXIS_LEVEL] > MP_MAX_LEVELS)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^30 columns a "
                     "side and %d levels",
-                    file->path, length[AXIS_X], length[AXIS_Y], length[AXIS_LEVEL],
-                    PILEUS_WSM5_MAX_LEVELS);
+                    file->path, length[AXIS_X], length[AXIS_Y], length[AXIS_LEVEL], MP_MAX_LEVELS);
     file->size = (domain_size){(int)length[AXIS_X], (int)length[AXIS_Y], (int)length[AXIS_LEVEL]};
     file->times = length[AXIS_TIME];
     TRY(wrf_check_shape(file, &temperature, SHAPE_CELL, error));
@@ -115,11 +113,11 @@ static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
     const size_t nx = cells_along(length, AXIS_X, AXIS_X_FACE),
                  ny = cells_along(length, AXIS_Y, AXIS_Y_FACE),
                  nz = cells_along(length, AXIS_LEVEL, AXIS_FACE);
-    if ((double)nx * (double)ny > 1 << 29 || nz > PILEUS_WSM5_MAX_LEVELS)
+    if ((double)nx * (double)ny > 1 << 29 || nz > MP_MAX_LEVELS)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^29 columns and "
                     "%d levels",
-                    file->path, nx, ny, nz, PILEUS_WSM5_MAX_LEVELS);
+                    file->path, nx, ny, nz, MP_MAX_LEVELS);
     file->size = (domain_size){(int)nx, (int)ny, (int)nz};
     file->times = length[AXIS_TIME];
     file->temperature = file->spare_temperature = NO_VARIABLE;

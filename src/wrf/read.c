@@ -13,15 +13,7 @@
 #include "src/wrf/units.h"
 #include "src/wrf/water.h"
 
-const char *wrf_species_name(int array) {
-    static const char *const NAMES[] = {[WSM5_QV] = "QVAPOR",
-                                        [WSM5_QC] = "QCLOUD",
-                                        [WSM5_QR] = "QRAIN",
-                                        [WSM5_QI] = "QICE",
-                                        [WSM5_QS] = "QSNOW"};
-    return NAMES[array];
-}
-
+/* WSM3 keeps ice in QCLOUD, and snow in QRAIN. */
 static bool is_wsm3(const wrf_file *file) {
     return wrf_number(file, NC_GLOBAL, "MP_PHYSICS", 0.0) == 3.0;
 }
@@ -46,7 +38,7 @@ static pileus_status read_array(const patch_reader *r, int id, int array) {
         memset(patch->array[array], 0, patch_array_floats(patch, array) * sizeof(float));
         return PILEUS_OK;
     }
-    const wrf_shape shape = wsm5_is_surface(array) ? SHAPE_COLUMN : SHAPE_CELL;
+    const wrf_shape shape = array_is_surface(patch->scheme, array) ? SHAPE_COLUMN : SHAPE_CELL;
     return wrf_read_field(
         r->file, id, (wrf_target){shape, patch->box, &patch->grid, patch->array[array]}, r->error);
 }
@@ -56,9 +48,9 @@ static pileus_status add_variable(const patch_reader *r, const char *name, int a
     const int id = wrf_find(r->file, name);
     if (id == NO_VARIABLE)
         return PILEUS_OK;
-    TRY(read_array(r, id, WSM5_DENSITY));
+    TRY(read_array(r, id, MP_DENSITY));
     FOR_EACH_CELL (at, r->patch)
-        r->patch->array[array][at] += r->patch->array[WSM5_DENSITY][at];
+        r->patch->array[array][at] += r->patch->array[MP_DENSITY][at];
     return PILEUS_OK;
 }
 
@@ -70,7 +62,7 @@ typedef struct valid_range {
 static pileus_status check_range(const patch_reader *r, int array, valid_range range) {
     const model_patch *patch = r->patch;
     FOR_EACH_CELL (at, patch) {
-        if (level > 0 && wsm5_is_surface(array))
+        if (level > 0 && array_is_surface(patch->scheme, array))
             return PILEUS_OK;
         const float value = patch->array[array][at];
         if (value >= range.low && value <= range.high)
@@ -104,80 +96,94 @@ static pileus_status read_thickness(const patch_reader *r) {
     if (status == PILEUS_OK) {
         FOR_EACH_CELL (at, patch) {
             const ptrdiff_t above = at + faces.stride_z;
-            patch->array[WSM5_THICKNESS][at] =
+            patch->array[MP_THICKNESS][at] =
                 (ph[above] + phb[above]) / GRAVITY - (ph[at] + phb[at]) / GRAVITY;
         }
     }
     free(ph);
     TRY(status);
-    return check_range(r, WSM5_THICKNESS,
+    return check_range(r, MP_THICKNESS,
                        (valid_range){"the layer's thickness (from PH + PHB)", "m", 1e-3f, 1e5f});
 }
 
 static pileus_status read_pressure(const patch_reader *r) {
     model_patch *patch = r->patch;
-    TRY(read_array(r, wrf_find(r->file, "P"), WSM5_PRESSURE));
-    TRY(add_variable(r, "PB", WSM5_PRESSURE));
-    TRY(check_range(r, WSM5_PRESSURE, (valid_range){"the pressure (P + PB)", "Pa", 1e-3f, 2e5f}));
+    TRY(read_array(r, wrf_find(r->file, "P"), MP_PRESSURE));
+    TRY(add_variable(r, "PB", MP_PRESSURE));
+    TRY(check_range(r, MP_PRESSURE, (valid_range){"the pressure (P + PB)", "Pa", 1e-3f, 2e5f}));
 #pragma omp parallel for collapse(2) num_threads(r->threads)
     for (int k = 0; k < patch->grid.nz; k++)
         for (size_t column = 0; column < box_columns(patch->box); column++) {
             const size_t at = column + (size_t)(k * patch->grid.stride_z);
-            const float ratio = patch->array[WSM5_PRESSURE][at] / P_REFERENCE;
-            patch->array[WSM5_EXNER][at] =
-                (float)exact_pow((double)ratio, (double)(R_DRY / CP_DRY));
+            const float ratio = patch->array[MP_PRESSURE][at] / P_REFERENCE;
+            patch->array[MP_EXNER][at] = (float)exact_pow((double)ratio, (double)(R_DRY / CP_DRY));
         }
     return PILEUS_OK;
 }
 
-/* Any step replaces these, so a missing value is no reason to refuse. With no step, it stays NaN.
- */
-static pileus_status read_last_step(const patch_reader *r) {
-    static const char *const NAMES[] = {"RAINNCV", "SNOWNCV", "SR"};
-    for (int n = 0; n < COUNT_OF(NAMES); n++) {
-        const int id = wrf_find(r->file, NAMES[n]), array = WSM5_STEP_PRECIPITATION + n;
-        const wrf_target target = {SHAPE_COLUMN, r->patch->box, &r->patch->grid,
-                                   r->patch->array[array]};
-        TRY(id == NO_VARIABLE ? read_array(r, id, array)
-                              : wrf_read_with_gaps(r->file, id, target, r->error));
-    }
+/* Any step replaces an output, so a missing value in one is no reason to refuse. With no step, it
+ * stays NaN. */
+static pileus_status read_row(const patch_reader *r, int array) {
+    const model_patch *patch = r->patch;
+    const field_info *field = array_field(patch->scheme, array);
+    const int id = wrf_find(r->file, field->wrf_name);
+    if (id == NO_VARIABLE || !field_has(field, IS_OUTPUT))
+        return read_array(r, id, array);
+    const wrf_target target = {SHAPE_COLUMN, patch->box, &patch->grid, patch->array[array]};
+    return wrf_read_with_gaps(r->file, id, target, r->error);
+}
+
+static pileus_status check_row(const patch_reader *r, int array) {
+    const field_info *field = array_field(r->patch->scheme, array);
+    if (field_has(field, IS_TOTAL))
+        return check_range(r, array, (valid_range){field->wrf_name, "mm", -10.0f, 1e8f});
+    if (field_has(field, IS_WATER))
+        return check_range(
+            r, array,
+            (valid_range){field->wrf_name, "kg/kg", -0.1f, array == MP_QV ? 0.25f : 0.1f});
     return PILEUS_OK;
 }
 
 static pileus_status read_water(const patch_reader *r) {
-    for (int species = WSM5_QV; species <= WSM5_QS; species++)
-        TRY(read_array(r, wrf_find(r->file, wrf_species_name(species)), species));
+    const microphysics_scheme *scheme = r->patch->scheme;
+    TRY(read_row(r, MP_QV));
+    for (int a = MP_ROWS; a < array_count(scheme); a++)
+        if (array_is_read(scheme, a) || array_is_surface(scheme, a))
+            TRY(read_row(r, a));
     for (int ice = 0; ice < OTHER_ICES; ice++)
-        TRY(add_variable(r, wrf_other_ice(ice), WSM5_QS));
-    for (int species = WSM5_QV; species <= WSM5_QS; species++)
-        TRY(check_range(r, species,
-                        (valid_range){wrf_species_name(species), "kg/kg", -0.1f,
-                                      species == WSM5_QV ? 0.25f : 0.1f}));
-    TRY(read_last_step(r));
-    TRY(read_array(r, wrf_find(r->file, "RAINNC"), WSM5_PRECIPITATION));
-    TRY(read_array(r, wrf_find(r->file, "SNOWNC"), WSM5_SNOWFALL));
-    TRY(check_range(r, WSM5_PRECIPITATION, (valid_range){"RAINNC", "mm", -10.0f, 1e8f}));
-    return check_range(r, WSM5_SNOWFALL, (valid_range){"SNOWNC", "mm", -10.0f, 1e8f});
+        if (wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
+            TRY(add_variable(r, wrf_other_ice(ice), array_of_kind(scheme, FROZEN_PRECIPITATION)));
+    for (int a = 0; a < array_count(scheme); a++)
+        TRY(check_row(r, a));
+    return PILEUS_OK;
 }
 
 /* Leaves the temperature in the density's array. */
 static pileus_status read_theta(const patch_reader *r) {
     float *const *array = r->patch->array;
-    TRY(read_array(r, r->file->temperature, WSM5_THETA));
+    TRY(read_array(r, r->file->temperature, MP_THETA));
     FOR_EACH_CELL (at, r->patch) {
-        array[WSM5_THETA][at] += WRF_BASE_THETA;
+        array[MP_THETA][at] += WRF_BASE_THETA;
         if (r->file->temperature_is_moist)
-            array[WSM5_THETA][at] /= 1.0f + R_VAPOUR / R_DRY * array[WSM5_QV][at];
-        array[WSM5_DENSITY][at] = array[WSM5_THETA][at] * array[WSM5_EXNER][at];
+            array[MP_THETA][at] /= 1.0f + R_VAPOUR / R_DRY * array[MP_QV][at];
+        array[MP_DENSITY][at] = array[MP_THETA][at] * array[MP_EXNER][at];
     }
     return check_range(
-        r, WSM5_DENSITY,
+        r, MP_DENSITY,
         (valid_range){"the temperature (from T + 300 and the pressure)", "K", 50.0f, 450.0f});
 }
 
-static void move_water(float *from, float *to) {
-    *to += *from;
-    *from = 0.0f;
+/* The density's array holds the temperature. */
+static void freeze_where_cold(model_patch *patch, int liquid_kind, int frozen_kind) {
+    const int liquid = array_of_kind(patch->scheme, liquid_kind),
+              frozen = array_of_kind(patch->scheme, frozen_kind);
+    if (liquid == NO_ARRAY || frozen == NO_ARRAY)
+        return;
+    FOR_EACH_CELL (at, patch)
+        if (patch->array[MP_DENSITY][at] < T_MELT) {
+            patch->array[frozen][at] += patch->array[liquid][at];
+            patch->array[liquid][at] = 0.0f;
+        }
 }
 
 pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
@@ -187,16 +193,16 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
     TRY(read_pressure(&reader));
     TRY(read_water(&reader));
     TRY(read_theta(&reader));
+    if (is_wsm3(file)) {
+        freeze_where_cold(patch, LIQUID_CLOUD, FROZEN_CLOUD);
+        freeze_where_cold(patch, LIQUID_PRECIPITATION, FROZEN_PRECIPITATION);
+    }
     float *const *array = patch->array;
-    const bool frozen_as_liquid = is_wsm3(file);
     FOR_EACH_CELL (at, patch) {
-        const float t = array[WSM5_DENSITY][at];
-        if (frozen_as_liquid && t < T_MELT) {
-            move_water(&array[WSM5_QC][at], &array[WSM5_QI][at]);
-            move_water(&array[WSM5_QR][at], &array[WSM5_QS][at]);
-        }
-        array[WSM5_DENSITY][at] =
-            array[WSM5_PRESSURE][at] / (R_DRY * t * (1.0f + R_VAPOUR / R_DRY * array[WSM5_QV][at]));
+        const float t = array[MP_DENSITY][at];
+
+        array[MP_DENSITY][at] =
+            array[MP_PRESSURE][at] / (R_DRY * t * (1.0f + R_VAPOUR / R_DRY * array[MP_QV][at]));
     }
     return PILEUS_OK;
 }
@@ -211,10 +217,9 @@ void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch,
     const ptrdiff_t top = (patch->grid.nz - 1) * patch->grid.stride_z;
     double weight = 0.0;
     for (ptrdiff_t at = 0; at <= top; at += patch->grid.stride_z)
-        weight +=
-            (at == 0 || at == top ? 0.5 : 1.0) *
-            (double)(GRAVITY * patch->array[WSM5_DENSITY][at] * patch->array[WSM5_THICKNESS][at]);
-    const double fall = (double)(patch->array[WSM5_PRESSURE][0] - patch->array[WSM5_PRESSURE][top]);
+        weight += (at == 0 || at == top ? 0.5 : 1.0) *
+                  (double)(GRAVITY * patch->array[MP_DENSITY][at] * patch->array[MP_THICKNESS][at]);
+    const double fall = (double)(patch->array[MP_PRESSURE][0] - patch->array[MP_PRESSURE][top]);
     if (fall > 0.0 && fmax(weight / fall, fall / weight) > MOST_RATIO)
         tell_warning(messages,
                      "%s: the pressure falls by %.4g Pa up the first column, whose air weighs %.4g "
@@ -232,20 +237,24 @@ static void name_conversions(const wrf_file *file, const messenger *messages) {
     }
 }
 
-void wrf_give_notices(const wrf_file *file, const messenger *messages) {
+void wrf_give_notices(const wrf_file *file, const microphysics_scheme *scheme,
+                      const messenger *messages) {
     name_conversions(file, messages);
     wrf_theta_give_notices(file, messages);
     pileus_error absent = {""};
-    for (int species = WSM5_QC; species <= (is_wsm3(file) ? WSM5_QR : WSM5_QS); species++)
-        if (wrf_find(file, wrf_species_name(species)) == NO_VARIABLE)
-            error_append(&absent, "%s%s", absent.message[0] ? ", " : "", wrf_species_name(species));
+    for (const field_info *row = scheme->fields; row < scheme->fields + scheme->field_count; row++)
+        if (field_has(row, IS_CARRIED) && !(is_wsm3(file) && field_has(row, IS_FROZEN)) &&
+            wrf_find(file, row->wrf_name) == NO_VARIABLE)
+            error_append(&absent, "%s%s", absent.message[0] ? ", " : "", row->wrf_name);
     if (absent.message[0])
         tell_notice(messages, "%s has no %s; starting from zero", file->path, absent.message);
+    const int snow = array_of_kind(scheme, FROZEN_PRECIPITATION);
     for (int ice = 0; ice < OTHER_ICES; ice++)
-        if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE)
-            tell_notice(messages, "WSM5 has no class for %s; it is added to the snow, QSNOW",
-                        wrf_other_ice(ice));
-    if (is_wsm3(file))
+        if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE &&
+            wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
+            tell_notice(messages, "%s has no class for %s; it is added to the snow, %s",
+                        scheme->title, wrf_other_ice(ice), array_field(scheme, snow)->wrf_name);
+    if (is_wsm3(file) && snow != NO_ARRAY)
         tell_notice(messages,
                     "%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                     "and its QRAIN as snow",

@@ -1,4 +1,4 @@
-/* From a WRF file's variables to the fields that WSM5 takes. */
+/* From a WRF file's variables to the fields that a scheme takes. */
 #ifndef WRF_READ_H
 #define WRF_READ_H
 
@@ -6,9 +6,6 @@
 #include "src/wrf/file.h"
 
 #define WRF_BASE_THETA 300.0f /* T is theta minus this, whatever T00 says */
-
-/* The names of qv, qc, qr, qi and qs, by wsm5_array. */
-const char *wrf_species_name(int array);
 
 /* Fills the patch's box, and refuses a state that no atmosphere has, naming the cell. */
 pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
@@ -18,7 +15,8 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
 void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch,
                            const messenger *messages);
 
-/* Tells the user how the file's units, theta and water were fitted to WSM5. */
-void wrf_give_notices(const wrf_file *file, const messenger *messages);
+/* Tells the user how the file's units, theta and water were fitted to the scheme. */
+void wrf_give_notices(const wrf_file *file, const microphysics_scheme *scheme,
+                      const messenger *messages);
 
 #endif

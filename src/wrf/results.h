@@ -14,22 +14,26 @@ typedef enum result_form {
 
 typedef struct wrf_result {
     const char *name, *units, *description;
-    wsm5_array array;
+    int array;
     result_form form;
     bool only_if_in_input;
+    bool is_surface, is_diagnostic;
 } wrf_result;
 
-enum { WRF_RESULTS = 21 };
-extern const wrf_result wrf_results[WRF_RESULTS];
+/* In the order in which they are written. */
+typedef struct wrf_results {
+    int count;
+    wrf_result row[MOST_MP_ARRAYS + 6]; /* theta has six forms, and RAINNC two */
+} wrf_results;
+
+wrf_results wrf_results_of(const microphysics_scheme *scheme);
 
 /* The diagnostics are written if they are asked for, and whenever the input holds them, since its
  * values would be out of date. */
 bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool diagnostics);
 
-const wrf_result *wrf_result_named(const char *name); /* NULL if there is none */
-
-/* Whether an input variable is left out of the copy, as it is written anew or no longer holds. */
-bool wrf_is_superseded(const char *name);
+const wrf_result *wrf_result_named(const wrf_results *results,
+                                   const char *name); /* NULL if there is none */
 
 /* The box's values with no gaps between levels. */
 pileus_status wrf_result_values(const wrf_result *result, const wrf_file *input,

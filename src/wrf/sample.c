@@ -76,13 +76,16 @@ static void put_storm(sample_writer *w, const model_patch *storm) {
             w->values[face * COLUMNS + column] =
                 GRAVITY * (float)(face * SAMPLE_STORM_TOP / LEVELS);
     put_values(w, "PHB", "m2 s-2", AXIS_FACE);
-    take_array(w, storm, WSM5_PRESSURE, 0.0f);
+    take_array(w, storm, MP_PRESSURE, 0.0f);
     put_values(w, "PB", "Pa", AXIS_LEVEL);
-    take_array(w, storm, WSM5_THETA, WRF_BASE_THETA);
+    take_array(w, storm, MP_THETA, WRF_BASE_THETA);
     put_values(w, "T", "K", AXIS_LEVEL);
-    for (int species = WSM5_QV; species <= WSM5_QS; species++) {
-        take_array(w, storm, species, 0.0f);
-        put_values(w, wrf_species_name(species), "kg kg-1", AXIS_LEVEL);
+    for (int a = 0; a < array_count(storm->scheme); a++) {
+        const field_info *field = array_field(storm->scheme, a);
+        if (field_has(field, CARRIED_AMOUNT)) {
+            take_array(w, storm, a, 0.0f);
+            put_values(w, field->wrf_name, field->units, AXIS_LEVEL);
+        }
     }
 }
 
@@ -90,7 +93,7 @@ pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error) {
     sample_writer writer = {.result = NC_NOERR};
     model_patch storm;
     *file = (wrf_file){.path = NULL};
-    pileus_status status = patch_create(&storm, (domain_size){SIDE, SIDE, LEVELS},
+    pileus_status status = patch_create(&storm, scheme_at(0), (domain_size){SIDE, SIDE, LEVELS},
                                         (column_box){0, 0, SIDE, SIDE}, error);
     if (status == PILEUS_OK)
         status = ALLOCATE(writer.values, FACES, error);

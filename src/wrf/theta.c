@@ -77,7 +77,7 @@ pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, doub
     if (file->spare_temperature == NO_VARIABLE)
         return PILEUS_OK;
     float *thm = NULL;
-    TRY(ALLOCATE_UNSET(thm, patch_array_floats(patch, WSM5_THETA), error));
+    TRY(ALLOCATE_UNSET(thm, patch_array_floats(patch, MP_THETA), error));
     const pileus_status status =
         wrf_read_with_gaps(file, file->spare_temperature,
                            (wrf_target){SHAPE_CELL, patch->box, &patch->grid, thm}, error);
@@ -85,8 +85,8 @@ pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, doub
     for (int k = 0; k < patch->grid.nz && status == PILEUS_OK; k++)
         for (size_t column = 0; column < box_columns(patch->box); column++) {
             const size_t at = column + (size_t)(k * patch->grid.stride_z);
-            *gap = fmax(*gap, cell_gap(moist, patch->array[WSM5_THETA][at],
-                                       patch->array[WSM5_QV][at], thm[at]));
+            *gap = fmax(*gap, cell_gap(moist, patch->array[MP_THETA][at], patch->array[MP_QV][at],
+                                       thm[at]));
         }
     free(thm);
     return status;

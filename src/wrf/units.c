@@ -12,14 +12,14 @@
 
 typedef enum quantity { THETA, PRESSURE, GEOPOTENTIAL, DEPTH, MIXING_RATIO, QUANTITIES } quantity;
 
-/* Each word of a list has a space on both sides. */
+/* The schemes' own variables are not listed. Each word of a list has a space on both sides. */
 static const struct {
     const char *usual, *variables;
 } OF_QUANTITY[QUANTITIES] = {[THETA] = {"K", " T T_2 THM THM_2 "},
                              [PRESSURE] = {"Pa", " P PB "},
                              [GEOPOTENTIAL] = {"m2 s-2", " PH PH_2 PHB "},
-                             [DEPTH] = {"mm", " RAINNC SNOWNC RAINNCV SNOWNCV RAINC RAINSH "},
-                             [MIXING_RATIO] = {"kg kg-1", " QVAPOR QCLOUD QRAIN QICE QSNOW "}};
+                             [DEPTH] = {"mm", " RAINC RAINSH "},
+                             [MIXING_RATIO] = {"kg kg-1", ""}};
 
 /* As WRF, the CF conventions and Pint spell them, after simplify(). Degrees Celsius are missing
  * on purpose: they suggest a temperature, which T is not. */
@@ -68,11 +68,21 @@ static double factor_of(quantity of, const char *stated) {
     return NAN;
 }
 
+static bool is_of_quantity(const char *name, quantity of) {
+    for (int s = 0; scheme_at(s); s++) {
+        const int array = wrf_array_named(scheme_at(s), name);
+        if (array != NO_ARRAY &&
+            strcmp(array_field(scheme_at(s), array)->units, OF_QUANTITY[of].usual) == 0)
+            return true;
+    }
+    return is_listed(name, OF_QUANTITY[of].variables) ||
+           (of == MIXING_RATIO && wrf_is_other_ice(name));
+}
+
 wrf_units wrf_units_of(const wrf_file *file, const wrf_variable *variable) {
     wrf_units units = {.factor = 1.0};
     for (quantity of = THETA; of < QUANTITIES; of++)
-        if (is_listed(variable->name, OF_QUANTITY[of].variables) ||
-            (of == MIXING_RATIO && wrf_is_other_ice(variable->name))) {
+        if (is_of_quantity(variable->name, of)) {
             wrf_text(file, variable->id, "units", units.stated, sizeof units.stated);
             units.usual = OF_QUANTITY[of].usual;
             units.factor = factor_of(of, units.stated);

@@ -11,20 +11,34 @@
 #include "src/wrf/copy.h"
 #include "src/wrf/results.h"
 #include "src/wrf/theta.h"
+#include "src/wrf/water.h"
 
 static bool is_written(const wrf_output_request *request, const wrf_result *result) {
     return wrf_result_is_written(result, request->input, request->diagnostics);
 }
 
+static wrf_results written_results(const wrf_output_request *request) {
+    const wrf_results all = wrf_results_of(request->scheme);
+    wrf_results written = {0};
+    for (int r = 0; r < all.count; r++)
+        if (is_written(request, &all.row[r]))
+            written.row[written.count++] = all.row[r];
+    return written;
+}
+
 bool wrf_output_needs(const wrf_output_request *request, int array) {
-    for (int r = 0; r < WRF_RESULTS; r++)
-        if ((int)wrf_results[r].array == array && is_written(request, &wrf_results[r]))
+    const wrf_results written = written_results(request);
+    for (int r = 0; r < written.count; r++)
+        if (written.row[r].array == array)
             return true;
     return false;
 }
 
-static bool is_copied(const wrf_variable *variable) {
-    return wrf_can_copy(variable) && !wrf_is_superseded(variable->name);
+/* An input's variable is left out of the copy if it is written anew, or no longer holds. */
+static bool is_copied(const wrf_output_request *request, const wrf_variable *variable) {
+    const wrf_results all = wrf_results_of(request->scheme);
+    return wrf_can_copy(variable) && !wrf_result_named(&all, variable->name) &&
+           !wrf_is_merged_into_snow(request->scheme, variable->name);
 }
 
 static double output_bytes(const wrf_output_request *request) {
@@ -32,12 +46,13 @@ static double output_bytes(const wrf_output_request *request) {
     double bytes = 0.0;
     for (int id = 0; id < input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(input, id);
-        bytes += is_copied(&variable) ? wrf_copy_bytes(&variable) : 0.0;
+        bytes += is_copied(request, &variable) ? wrf_copy_bytes(&variable) : 0.0;
     }
-    for (int r = 0; r < WRF_RESULTS; r++)
-        if (is_written(request, &wrf_results[r]))
-            bytes += sizeof(float) * domain_cells(input->size) /
-                     (wsm5_is_surface((int)wrf_results[r].array) ? input->size.nz : 1);
+    const wrf_results written = written_results(request);
+    for (int r = 0; r < written.count; r++)
+
+        bytes += sizeof(float) * domain_cells(input->size) /
+                 (written.row[r].is_surface ? input->size.nz : 1);
     return bytes;
 }
 
@@ -52,7 +67,8 @@ static void name_what_is_left_out(const wrf_output_request *request, const messe
                         "the output leaves out %s, whose type or rank no WRF variable has",
                         variable.name);
     }
-    for (const wrf_result *result = wrf_results; result < wrf_results + WRF_RESULTS; result++)
+    const wrf_results all = wrf_results_of(request->scheme);
+    for (const wrf_result *result = all.row; result < all.row + all.count; result++)
         if (!is_written(request, result) && wrf_find(input, result->name) != NO_VARIABLE)
             tell_notice(
                 messages,
@@ -63,11 +79,12 @@ static void name_what_is_left_out(const wrf_output_request *request, const messe
 /* The first thing of the input's that the output lacks, or nothing. */
 static pileus_error first_loss(const wrf_output_request *request) {
     const wrf_file *input = request->input;
+    const wrf_results all = wrf_results_of(request->scheme);
     pileus_error loss = {""};
     for (int id = input->variables - 1; id >= 0; id--) {
         const wrf_variable variable = wrf_variable_of(input, id);
-        const wrf_result *result = wrf_result_named(variable.name);
-        if (result ? !is_written(request, result) : !is_copied(&variable))
+        const wrf_result *result = wrf_result_named(&all, variable.name);
+        if (result ? !is_written(request, result) : !is_copied(request, &variable))
             error_set(&loss, "%s", variable.name);
         else if (result && variable.type == NC_DOUBLE)
             error_set(&loss, "the double precision of %s", variable.name);
@@ -100,7 +117,7 @@ static void put_int(const netcdf_output *output, int variable, const char *name,
 static void define_attributes(const wrf_copier *copier, const wrf_output_request *request) {
     const netcdf_output *output = copier->output;
     wrf_copy_attributes(copier, NC_GLOBAL, NC_GLOBAL, false);
-    put_int(output, NC_GLOBAL, "MP_PHYSICS", 4);
+    put_int(output, NC_GLOBAL, "MP_PHYSICS", request->scheme->mp_physics);
     put_int(output, NC_GLOBAL, "PILEUS_FORMAT_VERSION", WRF_OUTPUT_VERSION);
     output_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_must(output, nc_put_att_float(output->nc, NC_GLOBAL, "PILEUS_DT", NC_FLOAT, 1,
@@ -117,8 +134,7 @@ static void define_attributes(const wrf_copier *copier, const wrf_output_request
 static void define_result(const wrf_copier *copier, const wrf_result *result) {
     const wrf_file *input = copier->input;
     netcdf_output *output = copier->output;
-    const bool surface = wsm5_is_surface((int)result->array),
-               counts = result->form == FORM_FULL_BUCKETS;
+    const bool surface = result->is_surface, counts = result->form == FORM_FULL_BUCKETS;
     const int *axis = copier->axis_dimension;
     const int of_cells[] = {axis[AXIS_TIME], axis[AXIS_LEVEL], axis[AXIS_Y], axis[AXIS_X]};
     const int of_columns[] = {axis[AXIS_TIME], axis[AXIS_Y], axis[AXIS_X]};
@@ -147,7 +163,7 @@ static pileus_status write_result(const wrf_copier *copier, const wrf_result *re
                                   const model_patch *patch, pileus_error *error) {
     const netcdf_output *output = copier->output;
     const column_box box = patch->box;
-    const bool surface = wsm5_is_surface((int)result->array);
+    const bool surface = result->is_surface;
     float *values = memory_allocate(surface ? box_columns(box) : grid_cells(&patch->grid),
                                     sizeof *values, error);
     pileus_status status = values ? wrf_result_values(result, copier->input, patch, values, error)
@@ -168,41 +184,45 @@ static pileus_status write_result(const wrf_copier *copier, const wrf_result *re
 }
 
 /* Parallel HDF5 cannot write strings, which xarray makes, so they are copied apart. */
-static int define_copies(const wrf_copier *copier, bool strings) {
+static int define_copies(const wrf_copier *copier, const wrf_output_request *request,
+                         bool strings) {
     int others = 0;
     for (int id = 0; id < copier->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(copier->input, id);
-        if (is_copied(&variable) && (variable.type == NC_STRING) == strings)
+        if (is_copied(request, &variable) && (variable.type == NC_STRING) == strings)
             wrf_copy_definition(copier, &variable);
         else
-            others += is_copied(&variable);
+            others += is_copied(request, &variable);
     }
     return others;
 }
 
-static pileus_status write_copies(const wrf_copier *copier, bool strings, pileus_error *error) {
+static pileus_status write_copies(const wrf_copier *copier, const wrf_output_request *request,
+                                  bool strings, pileus_error *error) {
     for (int id = 0; id < copier->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(copier->input, id);
-        if (is_copied(&variable) && (variable.type == NC_STRING) == strings)
+        if (is_copied(request, &variable) && (variable.type == NC_STRING) == strings)
             TRY(wrf_copy_values(copier, &variable, error));
     }
     return PILEUS_OK;
 }
 
-static pileus_status write_strings_alone(const wrf_copier *copier, pileus_error *error) {
+static pileus_status write_strings_alone(const wrf_copier *copier,
+                                         const wrf_output_request *request, pileus_error *error) {
     output_reopen_alone(copier->output);
-    define_copies(copier, true);
+    define_copies(copier, request, true);
     output_must(copier->output, netcdf_seal(copier->output->nc));
-    return write_copies(copier, true, error);
+    return write_copies(copier, request, true, error);
 }
 
 /* All but the strings, whose number it gives. */
 static int define_contents(const wrf_copier *copier, const wrf_output_request *request) {
     define_attributes(copier, request);
-    const int strings = define_copies(copier, false);
-    for (int r = 0; r < WRF_RESULTS; r++)
-        if (is_written(request, &wrf_results[r]))
-            define_result(copier, &wrf_results[r]);
+    const int strings = define_copies(copier, request, false);
+    const wrf_results written = written_results(request);
+    for (int r = 0; r < written.count; r++)
+
+        define_result(copier, &written.row[r]);
     output_must(copier->output, netcdf_seal(copier->output->nc));
     return strings;
 }
@@ -241,14 +261,15 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
     TRY(wrf_copy_start(&copier, request->input, output, error));
     const int strings = define_contents(&copier, request);
     output_end_definitions(output, copier.axis_dimension[AXIS_TIME]);
-    for (int r = 0; r < WRF_RESULTS; r++)
-        if (is_written(request, &wrf_results[r]))
-            TRY(write_result(&copier, &wrf_results[r], patch, error));
-    TRY(write_copies(&copier, false, error));
+    const wrf_results written = written_results(request);
+    for (int r = 0; r < written.count; r++)
+
+        TRY(write_result(&copier, &written.row[r], patch, error));
+    TRY(write_copies(&copier, request, false, error));
     output_close(output);
     const bool has_more = strings > 0 && output->team->rank == 0;
-    return team_agree(output->team, has_more ? write_strings_alone(&copier, error) : PILEUS_OK,
-                      error);
+    return team_agree(output->team,
+                      has_more ? write_strings_alone(&copier, request, error) : PILEUS_OK, error);
 }
 
 pileus_status wrf_write(const wrf_output_request *request, const model_patch *patch,

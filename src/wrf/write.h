@@ -10,8 +10,9 @@
 typedef struct wrf_output_request {
     const wrf_file *input;
     const char *path;
-    bool diagnostics; /* all four, and not only those that the input holds */
-    pileus_wsm5_settings settings;
+    bool diagnostics; /* all of them, and not only those that the input holds */
+    const microphysics_scheme *scheme;
+    microphysics_settings settings;
     int steps;
     output_abandoner *abandon;
 } wrf_output_request;

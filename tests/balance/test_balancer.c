@@ -12,7 +12,8 @@ enum { MOST = 64 };
 static cloud_map map_of(domain_size size, void (*fill)(model_patch *)) {
     model_patch patch;
     cloud_map map;
-    MUST(patch_create(&patch, size, (column_box){0, 0, size.nx, size.ny}, &test_error));
+    MUST(patch_create(&patch, scheme_at(0), size, (column_box){0, 0, size.nx, size.ny},
+                      &test_error));
     MUST(cloud_map_create(&map, size, &test_error));
     fill(&patch);
     cloud_map_survey(&map, &patch, NULL);

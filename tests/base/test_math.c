@@ -65,8 +65,11 @@ static void the_cosine_is_accurate_and_even(void) {
 
 /* Clear air is skipped on this test's word, so it must never miss saturated air. */
 static void check_cheap_test(pileus_wsm5_constants constants) {
-    wsm5_coefficients co;
-    MUST(wsm5_coefficients_make(&constants, 1.0f, &co, &test_error));
+    microphysics_settings settings = {.dt = 1.0f};
+    microphysics_call call = {.scheme = scheme_numbered(4), .grid = pileus_grid_netcdf(1, 1, 2, 0)};
+    memcpy(settings.parameter, &constants, sizeof constants);
+    MUST(microphysics_prepare(&call, &settings, &test_error));
+    const wsm5_coefficients co = *coefficients_of(&call);
     uint64_t seed = 4;
     int missed = 0, false_alarms = 0;
     for (int i = 0; i < SAMPLES; i++) {

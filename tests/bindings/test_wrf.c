@@ -11,7 +11,27 @@
 
 static glob_t cases;
 
-/* state.bin holds this, then every array in the order of wsm5_array, as [z][y][x]. */
+/* state.bin holds this, then every array in this order, as [z][y][x]. */
+static const int STORED[WSM5_ARRAYS] = {MP_THETA,
+                                        MP_QV,
+                                        WSM5_QC,
+                                        WSM5_QR,
+                                        WSM5_QI,
+                                        WSM5_QS,
+                                        WSM5_PRECIPITATION,
+                                        WSM5_SNOWFALL,
+                                        WSM5_STEP_PRECIPITATION,
+                                        WSM5_STEP_SNOWFALL,
+                                        WSM5_FROZEN_FRACTION,
+                                        MP_REFLECTIVITY,
+                                        WSM5_CLOUD_RADIUS,
+                                        WSM5_ICE_RADIUS,
+                                        WSM5_SNOW_RADIUS,
+                                        MP_DENSITY,
+                                        MP_PRESSURE,
+                                        MP_EXNER,
+                                        MP_THICKNESS};
+
 typedef struct job {
     int32_t nx, ny, nz, steps;
     float dt;
@@ -23,7 +43,8 @@ static void exchange_state(job *header, atmosphere *air, bool reading) {
     REQUIRE(file);
     REQUIRE(reading ? fread(header, sizeof *header, 1, file)
                     : fwrite(header, sizeof *header, 1, file));
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int place = 0; place < WSM5_ARRAYS; place++) {
+        const int a = STORED[place];
         const size_t bytes = air->floats[a] * sizeof(float);
         REQUIRE(reading ? fread(air->array[a], bytes, 1, file)
                         : fwrite(air->array[a], bytes, 1, file));
@@ -46,12 +67,14 @@ static atmosphere read_input(const char *path) {
     model_patch patch;
     MUST(wrf_open(&file, path, -1, &test_error));
     const domain_size size = file.size;
-    MUST(patch_create(&patch, size, (column_box){0, 0, size.nx, size.ny}, &test_error));
+    MUST(patch_create(&patch, scheme_at(0), size, (column_box){0, 0, size.nx, size.ny},
+                      &test_error));
     MUST(wrf_read_patch(&file, &patch, 1, &test_error));
     atmosphere air = atmosphere_random(layout_number(0, size.nx, size.ny, size.nz), 1e4, 0);
     const size_t columns = grid_columns(&air.grid);
     for (int a = 0; a < WSM5_ARRAYS; a++)
-        for (int k = 0; patch.array[a] && k < (wsm5_is_surface(a) ? 1 : size.nz); k++)
+        for (int k = 0; patch.array[a] && k < (array_is_surface(&wsm5_scheme, a) ? 1 : size.nz);
+             k++)
             memcpy(atmosphere_at(&air, a, 0, 0, k), patch.array[a] + k * patch.grid.stride_z,
                    columns * sizeof(float));
     patch_free(&patch);
@@ -64,15 +87,15 @@ static void write_results(const char *expected, atmosphere *air) {
     static const char *const NAMES[] = {"T",     "QVAPOR",    "QCLOUD",   "QRAIN",   "QICE",
                                         "QSNOW", "RAINNC",    "SNOWNC",   "RAINNCV", "SNOWNCV",
                                         "SR",    "REFL_10CM", "RE_CLOUD", "RE_ICE",  "RE_SNOW"};
-    for (size_t i = 0; i < air->floats[WSM5_THETA]; i++)
-        air->array[WSM5_THETA][i] -= WRF_BASE_THETA;
+    for (size_t i = 0; i < air->floats[MP_THETA]; i++)
+        air->array[MP_THETA][i] -= WRF_BASE_THETA;
     setenv("EXPECTED", expected, 1);
     REQUIRE(check_success(shell("cat \"$EXPECTED\" > out.nc")));
     int nc = 0, id = 0;
     MUST(nc_open("out.nc", NC_WRITE, &nc));
     for (int a = 0; a < COUNT_OF(NAMES); a++)
         if (nc_inq_varid(nc, NAMES[a], &id) == NC_NOERR)
-            MUST(nc_put_var_float(nc, id, air->array[a]));
+            MUST(nc_put_var_float(nc, id, air->array[STORED[a]]));
     MUST(nc_close(nc));
 }
 
@@ -125,7 +148,7 @@ static void each_constant_reaches_the_scheme(void) {
 }
 
 static void fields_that_are_absent_or_switched_off_are_left_alone(void) {
-    const unsigned diagnostics = 1U << WSM5_REFLECTIVITY | 1U << WSM5_CLOUD_RADIUS |
+    const unsigned diagnostics = 1U << MP_REFLECTIVITY | 1U << WSM5_CLOUD_RADIUS |
                                  1U << WSM5_ICE_RADIUS | 1U << WSM5_SNOW_RADIUS;
     check_against_c("\"$WRF\" switched_off", WRF_CONSTANTS, diagnostics);
     check_against_c("\"$WRF\" required_only", WRF_CONSTANTS,

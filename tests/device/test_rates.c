@@ -110,10 +110,10 @@ static void settings_fall_back_level_by_level(void) {
 
 static const gpu_backend *true_backend;
 
-static void wsm5_that_skips_work_in_small_blocks(gpu_device *device, const wsm5_call *call,
+static void wsm5_that_skips_work_in_small_blocks(gpu_device *device, const microphysics_call *call,
                                                  const gpu_launch *launch) {
     if (launch->block_threads != 32)
-        true_backend->wsm5(device, call, launch);
+        true_backend->microphysics(device, call, launch);
 }
 
 static void a_fast_but_wrong_candidate_is_ruled_out(void) {
@@ -121,7 +121,7 @@ static void a_fast_but_wrong_candidate_is_ruled_out(void) {
     MUST(pileus_context_create(&(pileus_options){.device = PILEUS_DEVICE_GPU, .threads = 1},
                                &context, &test_error));
     gpu_backend faulty = *(true_backend = context->backend);
-    faulty.wsm5 = wsm5_that_skips_work_in_small_blocks;
+    faulty.microphysics = wsm5_that_skips_work_in_small_blocks;
     context->backend = &faulty;
     device_record fresh = {.identity.is_gpu = true};
     static timing_row rows[MOST_TIMING_ROWS];
@@ -146,7 +146,7 @@ static void records_survive_json(void) {
     json_object_set_new(
         json_array_get(json_object_get(json_object_get(json, "rates"), "wsm5_streamed"), 0),
         "mean_s", json_real(-1.0));
-    json_object_set_new(again, "kernel_version", json_integer(WSM5_KERNEL_VERSION + 1));
+    json_object_set_new(again, "kernel_version", json_integer(MICROPHYSICS_KERNEL_VERSION + 1));
     CHECK(!record_from_json(json, &back) && !record_from_json(again, &back),
           "a negative time, or other kernels, passed");
     json_decref(json);

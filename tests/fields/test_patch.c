@@ -11,15 +11,16 @@ enum { RANKS = 3 };
 static rank_team team;
 
 static float value_at(domain_size size, int array, int x, int y, int k) {
-    return (float)(((k * size.ny + y) * size.nx + x) * WSM5_ARRAYS + array);
+    return (float)(((k * size.ny + y) * size.nx + x) * MOST_MP_ARRAYS + array);
 }
 
 /* Returns how many values of the box were not their cell's own, and makes them so. */
 static long label_cells(model_patch *patch) {
     const column_box box = patch->box;
     long wrong = 0;
-    for (int a = 0; a < WSM5_ARRAYS; a++)
-        for (int k = 0; patch->array[a] && k < (wsm5_is_surface(a) ? 1 : patch->grid.nz); k++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
+        for (int k = 0;
+             patch->array[a] && k < (array_is_surface(patch->scheme, a) ? 1 : patch->grid.nz); k++)
             for (int c = 0; c < box.nx * box.ny; c++) {
                 float *cell = patch->array[a] + c + k * patch->grid.stride_z;
                 const float own =
@@ -41,8 +42,8 @@ static void split(domain_size size, int south, bool across_x, int at, column_box
 
 static model_patch labelled_patch(domain_size size, const column_box *boxes) {
     model_patch patch;
-    MUST(patch_create(&patch, size, boxes[team.rank], &test_error));
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    MUST(patch_create(&patch, scheme_at(0), size, boxes[team.rank], &test_error));
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (patch.array[a])
             memset(patch.array[a], 0, patch_array_floats(&patch, a) * sizeof(float));
     label_cells(&patch);
@@ -58,7 +59,7 @@ static void a_boundary_between_rows_moves_in_place(void) {
     for (int move = 0; move < 2; move++) {
         const model_patch before = patch;
         MUST(patch_migrate(&patch, &team, boxes[move], boxes[1 - move], &test_error));
-        CHECK(patch.array[WSM5_QV] - before.array[WSM5_QV] ==
+        CHECK(patch.array[MP_QV] - before.array[MP_QV] ==
                   (ptrdiff_t)(patch.box.y - before.box.y) * size.nx,
               "the kept rows were copied");
         CHECK(label_cells(&patch) == 0, "move %d", move);

@@ -5,10 +5,14 @@
 #include <stdio.h>
 
 #include "gpu/microphysics/pass.h"
-#include "gpu/microphysics/run.h"
+#include "gpu/microphysics/state.h"
 #include "tests/support/atmosphere.h"
 
 static const pileus_wsm5_settings STEP = {40.0f, false};
+
+static bool is_resident(const pileus_wsm5_state *state) {
+    return microphysics_state_is_resident((const microphysics_state *)state);
+}
 
 static void advance_resident(pileus_wsm5_state *state, int steps) {
     MUST(pileus_wsm5_state_advance(state, steps, &test_error));
@@ -31,7 +35,7 @@ static void same_bits_after_1_100_and_1000_steps(void) {
         atmosphere air = atmosphere_random(layout_number(0, 35, 2, 16), 14000.0, 1),
                    expected = atmosphere_random(air.grid, 14000.0, 1);
         pileus_wsm5_state *state = state_of(&air, gpu, settings);
-        CHECK(wsm5_state_is_resident(state), "the fields are not on the device");
+        CHECK(is_resident(state), "the fields are not on the device");
         for (int s = 0; s < COUNT_OF(steps); s++) {
             advance_resident(state, steps[s]);
             atmosphere_run_on_host(&expected, settings, steps[s]);
@@ -54,8 +58,8 @@ static void check_both_paths(pileus_options options, pileus_grid grid,
         atmosphere_register(&air, gpu);
     MUST(atmosphere_step(&air, gpu, settings));
     pileus_wsm5_state *state = state_of(&air, gpu, settings);
-    CHECK(wsm5_state_is_resident(state) == (options.gpu_memory_limit == 0),
-          "residence under a limit of %zu", options.gpu_memory_limit);
+    CHECK(is_resident(state) == (options.gpu_memory_limit == 0), "residence under a limit of %zu",
+          options.gpu_memory_limit);
     advance_resident(state, 1);
     pileus_wsm5_state_destroy(state);
     atmosphere_run_on_host(&expected, settings, 2);
@@ -97,9 +101,9 @@ static void a_domain_larger_than_the_device_still_runs(void) {
                      layout_number(2, 50, 30, 20), STEP, false);
 }
 
-static void transfer(pileus_context *gpu, wsm5_pass pass) {
+static void transfer(pileus_context *gpu, gpu_pass pass) {
     REQUIRE(context_enter_gpu(gpu));
-    MUST(wsm5_pass_run(gpu, &pass, &test_error));
+    MUST(pass_run(gpu, &pass, &test_error));
     context_leave_gpu(gpu);
 }
 
@@ -108,13 +112,13 @@ static void device_pointers_work_in_place(void) {
     atmosphere air = atmosphere_random(layout_number(2, 41, 6, 14), 14000.0, 3),
                expected = atmosphere_random(air.grid, 14000.0, 3);
     const pileus_wsm5_fields on_host = wsm5_fields_of(air.array);
-    wsm5_call host;
+
     gpu_buffer memory = {0};
-    MUST(wsm5_call_make(&air.grid, &on_host, &STEP, &host, &test_error));
-    REQUIRE(context_reserve(gpu, &memory, wsm5_compact_floats(&host)));
-    const wsm5_call device = wsm5_call_compact(&host, memory.memory);
+    const microphysics_call host = atmosphere_call(&air, STEP);
+    REQUIRE(context_reserve(gpu, &memory, microphysics_compact_floats(&host)));
+    const microphysics_call device = microphysics_compact(&host, memory.memory);
     pileus_wsm5_fields fields = wsm5_fields_of(device.array);
-    transfer(gpu, (wsm5_pass){.host = &host, .resident = &device, .upload = true});
+    transfer(gpu, (gpu_pass){.host = &host, .resident = &device, .upload = true});
 
     CHECK(pileus_wsm5(gpu, &device.grid, &fields, &STEP, &test_error) == PILEUS_ERROR_INPUT,
           "device arrays were taken for host ones");
@@ -130,7 +134,7 @@ static void device_pointers_work_in_place(void) {
           "a host array was taken for a device one");
     CHECK_HAS(test_error.message, "qr is in host memory");
 
-    transfer(gpu, (wsm5_pass){.host = &host, .resident = &device, .download = true});
+    transfer(gpu, (gpu_pass){.host = &host, .resident = &device, .download = true});
     atmosphere_run_on_host(&expected, STEP, 1);
     check_same_bits(&air, &expected, "device pointers");
     context_release(gpu, &memory);
@@ -144,13 +148,15 @@ static void every_output_is_alive_in_rain(void) {
     atmosphere air = atmosphere_random(layout_number(0, 45, 4, 20), 9000.0, 4),
                before = atmosphere_random(air.grid, 9000.0, 4);
     MUST(atmosphere_step(&air, gpu, STEP));
-    for (int a = 0; wsm5_is_written(a); a++) {
+    for (int a = 0; a < WSM5_ARRAYS; a++) {
+        if (!array_is_written(&wsm5_scheme, a))
+            continue;
         size_t varied = 0;
         for (size_t i = 1; i < air.floats[a]; i++)
             varied +=
                 air.array[a][i] != before.array[a][i] && air.array[a][i] != air.array[a][i - 1];
-        CHECK(varied > air.floats[a] / 20, "%s varies in only %zu places", wsm5_array_name(a),
-              varied);
+        CHECK(varied > air.floats[a] / 20, "%s varies in only %zu places",
+              array_field(&wsm5_scheme, a)->name, varied);
     }
     pileus_context_destroy(gpu);
     atmosphere_free(&air);
@@ -168,7 +174,7 @@ static bool keeps_nan(pileus_context *context, int species, int k, pileus_wsm5_s
     atmosphere_run_on_host(&expected, step, 1);
     bool holds = isnan(*atmosphere_at(&air, species, X, 0, k));
     for (int cell = 0; cell < 19 * 6; cell++)
-        for (int a = WSM5_THETA; a <= WSM5_QS && cell % 19 != X; a++)
+        for (int a = MP_THETA; a <= WSM5_QS && cell % 19 != X; a++)
             holds &= *atmosphere_at(&air, a, cell % 19, 0, cell / 19) ==
                      *atmosphere_at(&expected, a, cell % 19, 0, cell / 19);
     atmosphere_free(&air);
@@ -182,11 +188,11 @@ static void nan_never_becomes_a_number(void) {
                                       {.device = PILEUS_DEVICE_CPU, .isa = PILEUS_ISA_PORTABLE}};
     for (int d = 0; d < COUNT_OF(devices); d++) {
         pileus_context *context = context_for(devices[d]);
-        for (int species = WSM5_THETA; species <= WSM5_QS; species++)
+        for (int species = MP_THETA; species <= WSM5_QS; species++)
             for (int trial = 0; trial < 24; trial++) {
                 const pileus_wsm5_settings step = {trial / 12 ? 300.0f : 20.0f, trial / 6 % 2};
                 CHECK(keeps_nan(context, species, trial % 6, step), "device %d, %s, trial %d", d,
-                      wsm5_array_name(species), trial);
+                      array_field(&wsm5_scheme, species)->name, trial);
             }
         pileus_context_destroy(context);
     }

@@ -60,13 +60,12 @@ static void check_device_pointers_fail(const char *fault) {
     simulate("PILEUS_SIM_FAULT", fault);
     pileus_context *context = context_for(options_for(PILEUS_DEVICE_AUTO));
     atmosphere air = small_storm();
-    pileus_wsm5_fields fields = wsm5_fields_of(air.array);
-    wsm5_call call;
+    microphysics_call call = atmosphere_call(&air, STEP);
     gpu_buffer memory = {0};
-    MUST(wsm5_call_make(&air.grid, &fields, &STEP, &call, &test_error));
-    REQUIRE(context_reserve(context, &memory, wsm5_compact_floats(&call)));
-    call = wsm5_call_compact(&call, memory.memory);
-    fields = wsm5_fields_of(call.array);
+
+    REQUIRE(context_reserve(context, &memory, microphysics_compact_floats(&call)));
+    call = microphysics_compact(&call, memory.memory);
+    pileus_wsm5_fields fields = wsm5_fields_of(call.array);
     fields.memory = PILEUS_MEMORY_DEVICE;
     CHECK(pileus_wsm5(context, &call.grid, &fields, &STEP, &test_error) == PILEUS_ERROR_DEVICE &&
               notices == 0,
@@ -132,7 +131,7 @@ static sim_counts counts_of_a_call(pileus_options options, bool registered) {
         atmosphere_register(&air, context);
     sim_reset();
     MUST(atmosphere_step(&air, context, STEP));
-    canary_bytes = 2 * sizeof(float) * wsm5_compact_floats(&context->canary);
+    canary_bytes = 2 * sizeof(float) * microphysics_compact_floats(&context->canaries[0].call);
     pileus_context_destroy(context);
     atmosphere_free(&air);
     return sim_counts_of(0);

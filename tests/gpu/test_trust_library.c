@@ -36,12 +36,13 @@ static void a_gpu_that_goes_wrong_or_hangs_at_any_kernel_costs_no_bit(void) {
 static void one_spoiled_kernel_shows_in_the_samples(void) {
     atmosphere expected = small_storm();
     atmosphere_run_on_host(&expected, STEP, 4);
-    simulate("PILEUS_SIM_FAULT", "0:idle:0:wsm5_launch");
+    simulate("PILEUS_SIM_FAULT", "0:idle:0:microphysics_launch");
     check_result_survives(&expected, false, "no fault");
     const long steps = sim_counts_of(0).targets;
     for (long n = 1; n <= steps; n++) {
         char fault[64];
-        snprintf(fault, sizeof fault, "0:%s:%ld:wsm5_launch:once", n % 4 < 2 ? "wrong" : "nan", n);
+        snprintf(fault, sizeof fault, "0:%s:%ld:microphysics_launch:once",
+                 n % 4 < 2 ? "wrong" : "nan", n);
         check_is_caught(&expected, fault, "wrong numbers");
     }
     atmosphere_free(&expected);
@@ -62,7 +63,7 @@ static pileus_status step_with_nan(atmosphere *air, bool is_the_devices) {
     simulate(NULL, NULL);
     pileus_context *context = context_for(options_for(PILEUS_DEVICE_GPU));
     const pileus_wsm5_fields fields = wsm5_fields_of(air->array);
-    float *value = &air->array[WSM5_THETA][grid_cell(&air->grid, 19, 6, 3)];
+    float *value = &air->array[MP_THETA][grid_cell(&air->grid, 19, 6, 3)];
     const float sound = *value;
     pileus_wsm5_state *state = NULL;
     *value = NAN;

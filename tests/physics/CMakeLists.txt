@@ -1,4 +1,5 @@
-set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/wsm5/kernel.c)
+set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/common/kernel.c
+  "-DSCHEME_KERNEL=\"physics/microphysics/wsm5/kernel.h\"")
 pileus_add_kernel(wsm5_kernel_one_lane ${wsm5_kernel} -w)
 pileus_add_kernel(wsm5_kernel_sixteen_lanes ${wsm5_kernel} ${lane_options_portable} -DLANE_WIDTH=16 -Og -Wno-psabi)
 

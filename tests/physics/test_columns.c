@@ -29,7 +29,7 @@ static int count_bad_values(const atmosphere *air, int first_not_negative) {
     for (int a = 0; a < WSM5_ARRAYS; a++)
         for (size_t i = 0; i < air->floats[a]; i++)
             bad += !isfinite(air->array[a][i]) ||
-                   (a >= first_not_negative && a != WSM5_REFLECTIVITY && air->array[a][i] < 0.0f);
+                   (a >= first_not_negative && a != MP_REFLECTIVITY && air->array[a][i] < 0.0f);
     return bad;
 }
 
@@ -46,8 +46,7 @@ static void conserving_mode_closes_every_column(void) {
                     step_and_find_imbalance(&air, (pileus_wsm5_settings){steps[s / 2], true});
                 CHECK(worst <= 1e-6, "%d levels, dt %g: %g", levels[l], steps[s / 2], worst);
             }
-            CHECK(count_bad_values(&air, WSM5_QV) == 0, "%d levels, dt %g", levels[l],
-                  steps[s / 2]);
+            CHECK(count_bad_values(&air, MP_QV) == 0, "%d levels, dt %g", levels[l], steps[s / 2]);
             atmosphere_free(&air);
         }
 }
@@ -65,12 +64,12 @@ static void compatible_mode_loses_the_top_layers_as_wrf_does(void) {
 static void negative_water_is_filled_from_its_column(void) {
     atmosphere air = atmosphere_random(layout_number(0, NX, NY, 20), 9000.0, 6);
     for (int c = 0; c < NX * NY; c++) /* more than many columns hold of that species */
-        *atmosphere_at(&air, WSM5_QV + c % 5, c % NX, c / NX, c % 20) = -2e-4f;
+        *atmosphere_at(&air, MP_QV + c % 5, c % NX, c / NX, c % 20) = -2e-4f;
     const double worst = step_and_find_imbalance(&air, (pileus_wsm5_settings){10.0f, true});
-    CHECK(worst <= 1e-6 && count_bad_values(&air, WSM5_QV) == 0, "%g", worst);
-    remove_water(&air, WSM5_QV, -1e-6f);
+    CHECK(worst <= 1e-6 && count_bad_values(&air, MP_QV) == 0, "%g", worst);
+    remove_water(&air, MP_QV, -1e-6f);
     atmosphere_run_on_host(&air, (pileus_wsm5_settings){10.0f, true}, 1);
-    CHECK(count_bad_values(&air, WSM5_QV) == 0, "a column with a negative total did not end dry");
+    CHECK(count_bad_values(&air, MP_QV) == 0, "a column with a negative total did not end dry");
     atmosphere_free(&air);
 }
 
@@ -98,7 +97,7 @@ static void odd_amounts_stay_finite_and_totals_never_fall(void) {
     const float amounts[] = {-1e-3f, -1e-30f, 0.0f, 1e-44f, 1e-30f, 1e-15f, 1e-9f, 0.05f};
     for (int a = 0; a < 2 * COUNT_OF(amounts); a++) {
         atmosphere air = atmosphere_random(layout_number(0, NX, NY, 30), 18000.0, 8);
-        remove_water(&air, WSM5_QV, amounts[a / 2]);
+        remove_water(&air, MP_QV, amounts[a / 2]);
         for (int step = 0; step < 3; step++) {
             atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, a % 2}, 1);
             CHECK(count_bad_values(&air, WSM5_QC) == 0, "from %g", amounts[a / 2]);
@@ -112,14 +111,14 @@ static void columns_to_40_km_make_no_cloud_in_dry_air(void) {
     atmosphere air = atmosphere_random(layout_number(0, NX, NY, 80), 44000.0, 9);
     atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, false}, 3);
     CHECK(count_bad_values(&air, WSM5_QC) == 0, "with cloud");
-    remove_water(&air, WSM5_QV, 1e-6f);
+    remove_water(&air, MP_QV, 1e-6f);
     remove_water(&air, WSM5_QC, 0.0f);
-    for (size_t i = 0; i < air.floats[WSM5_THETA]; i++)
-        air.array[WSM5_THETA][i] = 275.0f / air.array[WSM5_EXNER][i];
+    for (size_t i = 0; i < air.floats[MP_THETA]; i++)
+        air.array[MP_THETA][i] = 275.0f / air.array[MP_EXNER][i];
     atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, false}, 1);
     int thin = 0, cloudy = 0;
     for (size_t i = 0; i < air.floats[WSM5_QC]; i++) {
-        thin += air.array[WSM5_PRESSURE][i] < 500.0f;
+        thin += air.array[MP_PRESSURE][i] < 500.0f;
         cloudy += air.array[WSM5_QC][i] != 0.0f;
     }
     CHECK(thin > 100 && cloudy == 0, "%d cells under 5 hPa, %d with cloud", thin, cloudy);

@@ -4,24 +4,27 @@
 #include <pthread.h>
 
 #include "base/isa.h"
-#include "physics/microphysics/wsm5/host.h"
+#include "physics/microphysics/common/host.h"
 #include "tests/support/atmosphere.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
-extern const wsm5_kernel wsm5_kernel_one_lane, wsm5_kernel_sixteen_lanes;
+extern const host_kernel wsm5_kernel_one_lane, wsm5_kernel_sixteen_lanes;
 
 static const pileus_wsm5_settings STEP = {45.0f, false};
 
 /* The two extra widths stand in for a GPU, and for AVX-512 where the processor lacks it. */
 static void every_kernel_gives_the_same_bits(void) {
-    const wsm5_kernel *kernels[5] = {&wsm5_kernel_one_lane, &wsm5_kernel_sixteen_lanes};
+    const host_kernel *kernels[5] = {&wsm5_kernel_one_lane, &wsm5_kernel_sixteen_lanes};
     int count = 2;
+    const host_kernel *const built[] = {[PILEUS_ISA_PORTABLE] = wsm5_scheme.portable,
+                                        [PILEUS_ISA_AVX2] = wsm5_scheme.avx2,
+                                        [PILEUS_ISA_AVX512] = wsm5_scheme.avx512};
     for (pileus_isa isa = PILEUS_ISA_PORTABLE; isa <= PILEUS_ISA_AVX512; isa++)
         if (isa_supported(isa))
-            kernels[count++] = wsm5_kernel_for(isa);
+            kernels[count++] = built[isa];
     for (int trial = 0; trial < 12; trial++) {
         const pileus_wsm5_settings settings = {trial % 3 ? 30.0f : 400.0f, trial % 2};
         const pileus_grid grid = layout_number(0, 37, 3, trial < 4 ? 2 + trial : 33);
@@ -29,12 +32,13 @@ static void every_kernel_gives_the_same_bits(void) {
         atmosphere_run_on_host(&expected, settings, 6);
         for (int k = 0; k < count; k++) {
             atmosphere air = atmosphere_random(grid, 3000.0 + 1500.0 * trial, trial);
-            const pileus_wsm5_fields fields = wsm5_fields_of(air.array);
-            wsm5_call call;
-            MUST(wsm5_call_make(&grid, &fields, &settings, &call, &test_error));
+            microphysics_call call = atmosphere_call(&air, settings);
+            microphysics_scheme with_kernel = wsm5_scheme;
+            with_kernel.portable = kernels[k];
+            call.scheme = &with_kernel;
             call.steps = 6;
-            MUST(
-                wsm5_host_run(&(wsm5_host){kernels[k], 1, 128, 1 + trial % 2}, &call, &test_error));
+            MUST(microphysics_host_run(&(microphysics_host){PILEUS_ISA_PORTABLE, 1, 128}, &call,
+                                       &test_error));
             CHECK(check_same_bits(&air, &expected, "kernels"), "%d lanes, trial %d",
                   kernels[k]->width, trial);
             atmosphere_free(&air);
@@ -172,7 +176,9 @@ static void optional_fields_may_be_left_out(void) {
     atmosphere_run_on_host(&expected, STEP, 1);
     float *required[WSM5_ARRAYS];
     for (int a = 0; a < WSM5_ARRAYS; a++)
-        required[a] = wsm5_is_read(a) && !wsm5_is_surface(a) ? air.array[a] : NULL;
+        required[a] = array_is_read(&wsm5_scheme, a) && !array_is_surface(&wsm5_scheme, a)
+                          ? air.array[a]
+                          : NULL;
     const pileus_wsm5_fields fields = wsm5_fields_of(required);
     const pileus_grid no_surface = {
         .nx = 19, .ny = 3, .nz = 9, .stride_x = 1, .stride_y = 19, .stride_z = 57};

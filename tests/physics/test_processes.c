@@ -256,7 +256,7 @@ static void diagnostics(void) {
 
 static void use_constants(pileus_wsm5_constants constants) {
     given = constants;
-    MUST(wsm5_coefficients_make(&given, (float)H, &co, &test_error));
+    co = wsm5_coefficients_make(given, (float)H);
 }
 
 static void all_of_them_with_other_constants(void) {
@@ -272,15 +272,16 @@ static void all_of_them_with_other_constants(void) {
 }
 
 static void zeros_stand_for_the_constants_of_wrf(void) {
-    wsm5_coefficients by_default;
-    MUST(wsm5_coefficients_make(&(pileus_wsm5_constants){0}, (float)H, &by_default, &test_error));
+    microphysics_call call = {.scheme = &wsm5_scheme, .grid = layout_number(0, 1, 1, 2)};
+    microphysics_settings settings = {.dt = (float)H};
+    MUST(microphysics_prepare(&call, &settings, &test_error));
     float expected[sizeof co / sizeof(float)], found[COUNT_OF(expected)];
     memcpy(expected, &co, sizeof co);
-    memcpy(found, &by_default, sizeof co);
+    memcpy(found, call.coefficients, sizeof co);
     for (int i = 0; i < COUNT_OF(expected); i++)
         CHECK(found[i] == expected[i], "coefficient %d is %a, not %a", i, found[i], expected[i]);
-    CHECK(wsm5_coefficients_make(&(pileus_wsm5_constants){.rho_snow = NAN}, (float)H, &by_default,
-                                 &test_error) == PILEUS_ERROR_INPUT,
+    settings.parameter[offsetof(pileus_wsm5_constants, rho_snow) / sizeof(float)] = NAN;
+    CHECK(microphysics_prepare(&call, &settings, &test_error) == PILEUS_ERROR_INPUT,
           "NaN is taken");
     CHECK_HAS(test_error.message, "rho_snow");
 }

@@ -14,7 +14,7 @@
 
 /* The rates are known by then, so the 22nd step of WSM5 on GPU 1 is in the third minute. The rows
  * of stats.csv after it are wrong until the fault is found. */
-static const char *const FAULTS[] = {"wrong:1:dynamics", "idle:22:wsm5_launch",
+static const char *const FAULTS[] = {"wrong:1:dynamics", "idle:22:microphysics_launch",
                                      "wrong:1900:dynamics", "nan:1900:dynamics",
                                      "hang:1900:dynamics"};
 

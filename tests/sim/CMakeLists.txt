@@ -1,8 +1,10 @@
 # The real sources of the CUDA module, built for the host against the stand-in. Never installed.
 file(GLOB stand_in CONFIGURE_DEPENDS *.c)
-add_library(pileus_cuda_sim SHARED ${stand_in} ${PILEUS_CUDA_SOURCES}
+pileus_cuda_scheme_sources("${PILEUS_SCHEMES}" scheme_sources)
+pileus_list_schemes("${PILEUS_SCHEMES}" ${PROJECT_SOURCE_DIR}/gpu/cuda/schemes.c)
+add_library(pileus_cuda_sim SHARED ${stand_in} ${PILEUS_CUDA_SOURCES} ${scheme_sources}
   ${PROJECT_SOURCE_DIR}/base/memory.c ${PROJECT_SOURCE_DIR}/base/status.c)
-set(kernels ${PILEUS_CUDA_SOURCES})
+set(kernels ${PILEUS_CUDA_SOURCES} ${scheme_sources})
 list(FILTER kernels INCLUDE REGEX "\\.cu$")
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 # AddressSanitizer takes a jump between stacks for a fault.

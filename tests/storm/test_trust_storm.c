@@ -152,15 +152,16 @@ static void the_pressures_solves(void) {
 }
 
 static void the_microphysics(void) {
-    try_family("wsm5_launch", 1);
+    try_family("microphysics_launch", 1);
 }
 
 static void the_reflectivity(void) {
-    try_family("wsm5_call", 0);
+    try_family("microphysics_call", 0);
 }
 
 static void a_wrong_gpu_takes_no_step(void) {
-    const char *const families[] = {"dynamics", "copy", "batch", "wsm5_launch", "wsm5_call"};
+    const char *const families[] = {"dynamics", "copy", "batch", "microphysics_launch",
+                                    "microphysics_call"};
     for (int f = 0; f < COUNT_OF(families); f++) {
         storm_rig rig;
         create(&rig, PILEUS_DEVICE_AUTO, fault_of("wrong", 1, families[f]), "");
@@ -205,10 +206,10 @@ static void a_sound_pressure_stays_far_within_the_allowed_divergence(void) {
 
 /* No trial can see a fault that does not come again. */
 static void each_of_the_other_checks_catches_a_passing_fault(void) {
-    const long wsm5 = sound_run("wsm5_launch").kernels[AFTER_STEP];
-    check_recovers(fault_of("wrong", wsm5, "wsm5_launch:once"), "sample of the columns");
-    check_recovers(fault_of("nan", wsm5 - 1, "wsm5_launch:once"), "ran wild");
-    check_fails(fault_of("nan", wsm5 - 1, "wsm5_launch:once"), "ran wild");
+    const long wsm5 = sound_run("microphysics_launch").kernels[AFTER_STEP];
+    check_recovers(fault_of("wrong", wsm5, "microphysics_launch:once"), "sample of the columns");
+    check_recovers(fault_of("nan", wsm5 - 1, "microphysics_launch:once"), "ran wild");
+    check_fails(fault_of("nan", wsm5 - 1, "microphysics_launch:once"), "ran wild");
     const long batch = sound_run("batch").kernels[AFTER_STEP];
     check_recovers(fault_of("idle", batch, "batch:once"), "divergence");
 }

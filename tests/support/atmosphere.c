@@ -31,8 +31,9 @@ pileus_grid layout_number(int layout, int nx, int ny, int nz) {
 }
 
 float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z) {
-    return air->array[array] + (wsm5_is_surface(array) ? grid_column(&air->grid, x, y)
-                                                       : grid_cell(&air->grid, x, y, z));
+    return air->array[array] + (array_is_surface(&wsm5_scheme, array)
+                                    ? grid_column(&air->grid, x, y)
+                                    : grid_cell(&air->grid, x, y, z));
 }
 
 static float random_amount(uint64_t *seed, double most) {
@@ -58,13 +59,12 @@ static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *see
             fmax(ground_t - 6.5e-3 * middle, 205.0) + 2e-3 * fmax(middle - 20000.0, 0.0);
         const double p = 1e5 * exp(-middle / 7000.0), exner = pow(p / 1e5, 0.2857);
         const double e = fmin(611.0 * exp(17.67 * (t - 273.15) / (t - 29.65)), 0.05 * p);
-        const double values[WSM5_ARRAYS] = {[WSM5_THETA] = t / exner,
-                                            [WSM5_QV] =
-                                                (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
-                                            [WSM5_DENSITY] = p / (287.0 * t),
-                                            [WSM5_PRESSURE] = p,
-                                            [WSM5_EXNER] = exner,
-                                            [WSM5_THICKNESS] = dz};
+        const double values[WSM5_ARRAYS] = {[MP_THETA] = t / exner,
+                                            [MP_QV] = (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
+                                            [MP_DENSITY] = p / (287.0 * t),
+                                            [MP_PRESSURE] = p,
+                                            [MP_EXNER] = exner,
+                                            [MP_THICKNESS] = dz};
         for (int a = 0; a < WSM5_ARRAYS; a++)
             *atmosphere_at(air, a, x, y, k) = (float)values[a];
         for (int species = WSM5_QC; species <= WSM5_QS && !clear; species++) {
@@ -81,7 +81,7 @@ atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
     atmosphere air = {.grid = grid};
     for (int a = 0; a < WSM5_ARRAYS; a++) {
         const int x = grid.nx - 1, y = grid.ny - 1;
-        const ptrdiff_t last = wsm5_is_surface(a)
+        const ptrdiff_t last = array_is_surface(&wsm5_scheme, a)
                                    ? grid_column(&grid, x, y)
                                    : grid_cell(&grid, x, y, grid.stride_z > 0 ? grid.nz - 1 : 0);
         air.floats[a] = (size_t)last + 1;
@@ -103,11 +103,42 @@ void atmosphere_free(atmosphere *air) {
 double atmosphere_water(const atmosphere *air, int x, int y) {
     double water = *atmosphere_at(air, WSM5_PRECIPITATION, x, y, 0);
     for (int k = 0; k < air->grid.nz; k++)
-        for (int species = WSM5_QV; species <= WSM5_QS; species++)
+        for (int species = MP_QV; species <= WSM5_QS; species++)
             water += (double)*atmosphere_at(air, species, x, y, k) *
-                     *atmosphere_at(air, WSM5_DENSITY, x, y, k) *
-                     *atmosphere_at(air, WSM5_THICKNESS, x, y, k);
+                     *atmosphere_at(air, MP_DENSITY, x, y, k) *
+                     *atmosphere_at(air, MP_THICKNESS, x, y, k);
     return water;
+}
+
+pileus_wsm5_fields wsm5_fields_of(float *const *array) {
+    return (pileus_wsm5_fields){.theta = array[MP_THETA],
+                                .qv = array[MP_QV],
+                                .qc = array[WSM5_QC],
+                                .qr = array[WSM5_QR],
+                                .qi = array[WSM5_QI],
+                                .qs = array[WSM5_QS],
+                                .precipitation = array[WSM5_PRECIPITATION],
+                                .snowfall = array[WSM5_SNOWFALL],
+                                .step_precipitation = array[WSM5_STEP_PRECIPITATION],
+                                .step_snowfall = array[WSM5_STEP_SNOWFALL],
+                                .frozen_fraction = array[WSM5_FROZEN_FRACTION],
+                                .reflectivity = array[MP_REFLECTIVITY],
+                                .cloud_radius = array[WSM5_CLOUD_RADIUS],
+                                .ice_radius = array[WSM5_ICE_RADIUS],
+                                .snow_radius = array[WSM5_SNOW_RADIUS],
+                                .density = array[MP_DENSITY],
+                                .pressure = array[MP_PRESSURE],
+                                .exner = array[MP_EXNER],
+                                .thickness = array[MP_THICKNESS]};
+}
+
+microphysics_call atmosphere_call(const atmosphere *air, pileus_wsm5_settings settings) {
+    microphysics_call call = {.scheme = &wsm5_scheme, .grid = air->grid};
+    microphysics_settings step = {settings.dt, settings.conserve};
+    memcpy(call.array, air->array, sizeof air->array);
+    memcpy(step.parameter, &settings.constants, sizeof settings.constants);
+    MUST(microphysics_prepare(&call, &step, &test_error));
+    return call;
 }
 
 pileus_context *context_for(pileus_options options) {
@@ -142,7 +173,8 @@ static uint32_t bits_of(const float *value) {
 
 bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what) {
     for (int array = 0; array < WSM5_ARRAYS; array++) {
-        const size_t count = wsm5_is_surface(array) ? grid_columns(&a->grid) : grid_cells(&a->grid),
+        const size_t count = array_is_surface(&wsm5_scheme, array) ? grid_columns(&a->grid)
+                                                                   : grid_cells(&a->grid),
                      columns = grid_columns(&a->grid);
         size_t written = 0;
         for (size_t i = 0; i < a->floats[array]; i++)
@@ -154,10 +186,10 @@ bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what)
                         *in_b = atmosphere_at(b, array, x, y, z);
             if (bits_of(in_a) != bits_of(in_b) || !isfinite(*in_a))
                 return CHECK(false, "%s: %s is %a, not %a, at x=%d y=%d z=%d", what,
-                             wsm5_array_name(array), *in_a, *in_b, x, y, z);
+                             array_field(&wsm5_scheme, array)->name, *in_a, *in_b, x, y, z);
         }
         if (!CHECK(written == count, "%s: the halo of %s was written", what,
-                   wsm5_array_name(array)))
+                   array_field(&wsm5_scheme, array)->name))
             return false;
     }
     return true;

@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-#include "physics/microphysics/wsm5/arguments.h"
+#include "physics/microphysics/call.h"
+#include "physics/microphysics/wsm5/arrays.h"
+#include "pileus/wsm5.h"
 #include "tests/support/suite.h"
 
 typedef struct atmosphere {
@@ -30,6 +32,10 @@ float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z);
 
 /* In the air and on the ground, kg/m2. */
 double atmosphere_water(const atmosphere *air, int x, int y);
+
+/* The public form of WSM5_ARRAYS host arrays, and one step of them as a call. */
+pileus_wsm5_fields wsm5_fields_of(float *const *array);
+microphysics_call atmosphere_call(const atmosphere *air, pileus_wsm5_settings settings);
 
 pileus_context *context_for(pileus_options options);
 pileus_status atmosphere_step(atmosphere *air, pileus_context *context,

@@ -24,11 +24,11 @@ static pileus_status read_and_write(wrf_file *file, model_patch *patch) {
     TRY(wrf_open(file, "bad.nc", -1, &test_error));
     if (domain_cells(file->size) > MOST_CELLS)
         return PILEUS_OK;
-    TRY(patch_create(patch, file->size, (column_box){0, 0, file->size.nx, file->size.ny},
-                     &test_error));
+    TRY(patch_create(patch, scheme_at(0), file->size,
+                     (column_box){0, 0, file->size.nx, file->size.ny}, &test_error));
     TRY(wrf_read_patch(file, patch, 1, &test_error));
     TRY(wrf_theta_gap(file, patch, &file->theta_gap, &test_error));
-    CHECK(isfinite(patch->array[WSM5_DENSITY][0]) && patch->array[WSM5_DENSITY][0] > 0.0f,
+    CHECK(isfinite(patch->array[MP_DENSITY][0]) && patch->array[MP_DENSITY][0] > 0.0f,
           "an impossible state was accepted");
     const wrf_output_request request = {.input = file, .path = "out.nc", .abandon = team_abandon};
     TRY(wrf_output_check(&request, &team, &test_error));

@@ -3,8 +3,13 @@
 #define WSM5_AIR_H
 
 #include "base/lane_math.h"
+#include "physics/microphysics/call.h"
 #include "physics/microphysics/wsm5/coefficients.h"
 #include "physics/microphysics/wsm5/constants.h"
+
+LANE_FN const wsm5_coefficients *coefficients_of(const microphysics_call *call) {
+    return (const wsm5_coefficients *)call->coefficients;
+}
 
 /* log2(e/e0) at saturation, on the curve with coefficients a and b. */
 LANE_FN lane log_saturation(const wsm5_coefficients *co, lane a, lane b, lane t) {

@@ -1,54 +1,9 @@
 #include "physics/microphysics/wsm5/coefficients.h"
 
-#include <stddef.h>
-#include <string.h>
-
-#include "base/common.h"
 #include "base/exact_math.h"
 #include "base/lane_math.h"
-#include "base/status.h"
+
 #include "physics/microphysics/wsm5/constants.h"
-
-#define CONSTANT(name, usual, low, high)                                                           \
-    { #name, offsetof(pileus_wsm5_constants, name), usual, low, high }
-
-/* The ranges hold the values that models of the Earth use. Within them ice saturates before water
- * does, and snow is porous, both of which the kernels rely on. */
-static const struct {
-    const char *name;
-    size_t offset;
-    float usual, low, high;
-} CONSTANTS[] = {
-    CONSTANT(gas_ratio, R_DRY / R_VAPOUR, 0.6f, 0.65f),
-    CONSTANT(r_vapour, R_VAPOUR, 450.0f, 470.0f),
-    CONSTANT(cp_dry, CP_DRY, 950.0f, 1050.0f),
-    CONSTANT(cp_vapour, CP_VAPOUR, 1800.0f, 2000.0f),
-    CONSTANT(c_liquid, C_LIQUID, 4100.0f, 4250.0f),
-    CONSTANT(c_ice, C_ICE, 2050.0f, 2200.0f),
-    CONSTANT(t_melt, T_MELT, 270.0f, 276.0f),
-    CONSTANT(e_triple, E_TRIPLE, 590.0f, 630.0f),
-    CONSTANT(l_vaporisation, L_VAPORISATION, 2.4e6f, 2.52e6f),
-    CONSTANT(l_sublimation, L_SUBLIMATION, 2.82e6f, 2.9e6f),
-    CONSTANT(l_fusion, L_FUSION, 3e5f, 4e5f),
-    CONSTANT(rho_reference, RHO_REFERENCE, 1.0f, 1.5f),
-    CONSTANT(rho_water, RHO_WATER, 950.0f, 1050.0f),
-    CONSTANT(rho_snow, RHO_SNOW, 10.0f, 800.0f),
-    CONSTANT(q_tiny, Q_TINY, 1e-20f, 1e-10f),
-};
-
-static pileus_status resolve_constants(pileus_wsm5_constants *constants, pileus_error *error) {
-    for (int c = 0; c < COUNT_OF(CONSTANTS); c++) {
-        float *value = (float *)((char *)constants + CONSTANTS[c].offset);
-        if (*value == 0.0f)
-            *value = CONSTANTS[c].usual;
-        if (!(*value >= CONSTANTS[c].low && *value <= CONSTANTS[c].high))
-            return FAIL(error, PILEUS_ERROR_INPUT,
-                        "the constant %s is %g; it must be %g to %g, and is usually %g",
-                        CONSTANTS[c].name, (double)*value, (double)CONSTANTS[c].low,
-                        (double)CONSTANTS[c].high, (double)CONSTANTS[c].usual);
-    }
-    return PILEUS_OK;
-}
 
 static saturation_curve curve_of(const pileus_wsm5_constants *c, float t_triple,
                                  float heat_capacity, float latent_heat) {
@@ -79,12 +34,9 @@ static void set_rates(wsm5_coefficients *co) {
     co->rain_freezing = h * 20.0f * PI_F * PI_F * RAIN_N0 * co->rho_water;
 }
 
-pileus_status wsm5_coefficients_make(const pileus_wsm5_constants *constants, float h,
-                                     wsm5_coefficients *coefficients, pileus_error *error) {
-    pileus_wsm5_constants c = *constants;
-    TRY(resolve_constants(&c, error));
+wsm5_coefficients wsm5_coefficients_make(pileus_wsm5_constants c, float h) {
     const float t_triple = c.t_melt + 0.01f;
-    *coefficients = (wsm5_coefficients){
+    wsm5_coefficients co = {
         .h = h,
         .t_melt = c.t_melt,
         .t_triple = t_triple,
@@ -108,6 +60,6 @@ pileus_status wsm5_coefficients_make(const pileus_wsm5_constants *constants, flo
         .rho_water = c.rho_water,
         .rho_snow = c.rho_snow,
     };
-    set_rates(coefficients);
-    return PILEUS_OK;
+    set_rates(&co);
+    return co;
 }

@@ -33,10 +33,6 @@ typedef struct wsm5_coefficients {
     float rho_water, rho_snow; /* for the diagnostics */
 } wsm5_coefficients;
 
-#ifndef __cplusplus
-/* Refuses a constant that is out of its range. */
-pileus_status wsm5_coefficients_make(const pileus_wsm5_constants *constants, float h,
-                                     wsm5_coefficients *coefficients, pileus_error *error);
-#endif
+wsm5_coefficients wsm5_coefficients_make(pileus_wsm5_constants constants, float h);
 
 #endif

@@ -1,29 +1,71 @@
-/* The host kernel, which is built once for each instruction set. */
+/* One step of a tile. Fall-out touches neither the temperature nor the vapour, so it can come
+ * first, and the rest of a sub-step is then one pass over the cells. */
 #ifndef WSM5_KERNEL_H
 #define WSM5_KERNEL_H
 
-#include "physics/microphysics/wsm5/call.h"
+#include "physics/microphysics/common/fill.h"
+#include "physics/microphysics/wsm5/fallout.h"
+#include "physics/microphysics/wsm5/radar.h"
+#include "physics/microphysics/wsm5/radii.h"
 
-/* A lane or more of columns from (x, y) on, which are consecutive in every array. */
-typedef struct wsm5_strip {
-    ptrdiff_t x, y;
-    int columns;
-    ptrdiff_t to_next; /* elements from here to the strip that is likely to follow */
-} wsm5_strip;
+/* Each has survey_tile() and transform_water(). */
+#if LANE_WIDTH == 1
+#include "physics/microphysics/wsm5/visit_each.h"
+#else
+#include "physics/microphysics/wsm5/visit_packed.h"
+#endif
 
-/* A thread's own memory. */
-typedef struct wsm5_scratch {
-    float *work;       /* wsm5_work_lanes() lanes */
-    wsm5_marks *marks; /* one for each lane of the strip and each level */
-} wsm5_scratch;
+/* What has landed in this step, in mm. */
+typedef struct landed_water {
+    lane all, frozen;
+} landed_water;
 
-typedef struct wsm5_kernel {
-    int width;      /* columns in a lane */
-    int max_groups; /* lanes in a strip */
-    /* All of the call's steps, then its diagnostics. */
-    void (*advance)(const wsm5_call *call, wsm5_strip strip, wsm5_scratch scratch);
-} wsm5_kernel;
+LANE_FN void precipitate(const mp_column *column, occupied_layers *occupied, landed_water *landed) {
+    const lane rain = fall_out(column, WSM5_QR, occupied->rain, &occupied->active);
+    const lane snow = fall_out(column, WSM5_QS, occupied->snow, &occupied->active);
+    const lane frozen = snow + fall_out(column, WSM5_QI, occupied->ice, &occupied->active);
+    landed->all += rain + frozen;
+    landed->frozen += frozen;
+}
 
-extern const wsm5_kernel wsm5_kernel_portable, wsm5_kernel_avx2, wsm5_kernel_avx512;
+LANE_FN void record_precipitation(const mp_column *column, const landed_water *landed) {
+    add_to_surface(column, WSM5_PRECIPITATION, landed->all);
+    add_to_surface(column, WSM5_SNOWFALL, landed->frozen);
+    store_surface(column, WSM5_STEP_PRECIPITATION, landed->all);
+    store_surface(column, WSM5_STEP_SNOWFALL, landed->frozen);
+    store_surface(column, WSM5_FROZEN_FRACTION, landed->frozen / (landed->all + 1e-12f));
+}
+
+LANE_FN void step_tile(const mp_tile *tile) {
+    const microphysics_call *call = tile->first.call;
+    landed_water landed[TILE_GROUPS];
+    for (int group = 0; group < tile->groups; group++) {
+        const mp_column column = tile_column(tile, group);
+        landed[group].all = landed[group].frozen = LANE(0.0f);
+        if (call->conserve)
+            fill_negative_water(&column, WSM5_SPECIES);
+    }
+    if (call->substeps > 1)
+        keep_incoming_state(tile);
+    for (int substep = 0; substep < call->substeps; substep++) {
+        occupied_layers occupied[TILE_GROUPS];
+        survey_tile(tile, occupied);
+        for (int group = 0; group < tile->groups; group++) {
+            const mp_column column = tile_column(tile, group);
+            precipitate(&column, &occupied[group], &landed[group]);
+        }
+        transform_water(tile, occupied);
+    }
+    for (int group = 0; group < tile->groups; group++) {
+        const mp_column column = tile_column(tile, group);
+        record_precipitation(&column, &landed[group]);
+    }
+}
+
+LANE_FN void write_diagnostics(const mp_column *column) {
+    if (column->call->array[MP_REFLECTIVITY])
+        write_reflectivity(column);
+    write_radii(column);
+}
 
 #endif

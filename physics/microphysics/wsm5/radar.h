@@ -3,7 +3,9 @@
 #ifndef WSM5_RADAR_H
 #define WSM5_RADAR_H
 
-#include "physics/microphysics/wsm5/column.h"
+#include "physics/microphysics/common/column.h"
+#include "physics/microphysics/wsm5/air.h"
+#include "physics/microphysics/wsm5/arrays.h"
 #include "physics/microphysics/wsm5/wet_snow.h"
 
 #define Z_OF_NOTHING 1e-4f
@@ -69,8 +71,8 @@ LANE_FN lane rain_echo(const wsm5_coefficients *co, lane content) {
 }
 
 /* The melting layer is the highest one that is warm, has rain, and has snow just above it. */
-LANE_FN void write_reflectivity(const wsm5_column *column) {
-    const wsm5_coefficients *co = &column->call->co;
+LANE_FN void write_reflectivity(const mp_column *column) {
+    const wsm5_coefficients *co = coefficients_of(column->call);
     lane snow_above = LANE(0.0f), unmelted = LANE(0.0f);
     for (int k = column->nz - 1; k >= 0; k--) {
         const lane qr = column_load(column, WSM5_QR, k), qs = column_load(column, WSM5_QS, k);
@@ -78,8 +80,8 @@ LANE_FN void write_reflectivity(const wsm5_column *column) {
         lane dbz = LANE(LEAST_DBZ), snow = LANE(0.0f);
         if (lane_any(rains | snows)) {
             const lane t = column_temperature(column, k);
-            const lane rho = radar_density(t, column_load(column, WSM5_PRESSURE, k),
-                                           column_load(column, WSM5_QV, k));
+            const lane rho = radar_density(t, column_load(column, MP_PRESSURE, k),
+                                           column_load(column, MP_QV, k));
             unmelted = lane_select(lane_eq(unmelted, 0.0f) & rains & lane_gt(t, T_MELT), snow_above,
                                    unmelted);
             snow = lane_keep(snows, rho * qs);
@@ -87,7 +89,7 @@ LANE_FN void write_reflectivity(const wsm5_column *column) {
                 rain_echo(co, lane_keep(rains, rho * qr)) + snow_echo(co, snow, t, unmelted);
             dbz = lane_max(3.01029996f * lane_log2(z), LEAST_DBZ); /* 10 log10 z */
         }
-        column_store(column, WSM5_REFLECTIVITY, k, dbz);
+        column_store(column, MP_REFLECTIVITY, k, dbz);
         snow_above = snow;
     }
 }

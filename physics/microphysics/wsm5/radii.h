@@ -2,7 +2,9 @@
 #ifndef WSM5_RADII_H
 #define WSM5_RADII_H
 
-#include "physics/microphysics/wsm5/column.h"
+#include "physics/microphysics/common/column.h"
+#include "physics/microphysics/wsm5/air.h"
+#include "physics/microphysics/wsm5/arrays.h"
 #include "physics/microphysics/wsm5/particles.h"
 
 #define LEAST_CONTENT 1e-12f /* at or below it, a species has its background radius */
@@ -27,12 +29,12 @@ LANE_FN lane snow_radius(const wsm5_coefficients *co, lane content, lane t) {
     return lane_select(present, lane_clamp(0.5f * size, 25e-6f, 999e-6f), 9.99e-6f);
 }
 
-LANE_FN lane content_of(const wsm5_column *column, int species, int k) {
-    return column_load(column, WSM5_DENSITY, k) * column_load(column, species, k);
+LANE_FN lane content_of(const mp_column *column, int species, int k) {
+    return column_load(column, MP_DENSITY, k) * column_load(column, species, k);
 }
 
-LANE_FN void write_radii(const wsm5_column *column) {
-    const wsm5_coefficients *co = &column->call->co;
+LANE_FN void write_radii(const mp_column *column) {
+    const wsm5_coefficients *co = coefficients_of(column->call);
     float *const *array = column->call->array;
     for (int k = 0; k < column->nz; k++) {
         if (array[WSM5_CLOUD_RADIUS])

@@ -12,21 +12,22 @@ LANE_FN uint16_t lanes_holding(float *const *array, int species, ptrdiff_t at) {
     return (uint16_t)lane_set_nonzero(lane_to_bits(lane_load(array[species] + at)));
 }
 
-LANE_FN uint16_t moist_lanes(const wsm5_call *call, ptrdiff_t at) {
+LANE_FN uint16_t moist_lanes(const microphysics_call *call, ptrdiff_t at) {
     float *const *array = call->array;
-    const lane t = lane_load(array[WSM5_THETA] + at) * lane_load(array[WSM5_EXNER] + at);
+    const lane t = lane_load(array[MP_THETA] + at) * lane_load(array[MP_EXNER] + at);
     const lane_mask saturated = may_be_saturated_at_all(
-        &call->co, t, lane_load(array[WSM5_PRESSURE] + at), lane_load(array[WSM5_QV] + at));
+        coefficients_of(call), t, lane_load(array[MP_PRESSURE] + at), lane_load(array[MP_QV] + at));
     return (uint16_t)(lanes_holding(array, WSM5_QC, at) | lane_set_of(saturated));
 }
 
 /* No branch waits for memory here. Levels lie too far apart for the hardware to see a stream, so
  * the loop asks ahead for them, and on into the next tile. */
-LANE_FN void mark_cells(const wsm5_tile *tile) {
-    const wsm5_column *first = &tile->first;
-    const wsm5_call call = *first->call; /* a copy that no store can change stays in registers */
+LANE_FN void mark_cells(const mp_tile *tile) {
+    const mp_column *first = &tile->first;
+    const microphysics_call call =
+        *first->call; /* a copy that no store can change stays in registers */
     const int last = (tile->groups - 1) * LANE_WIDTH - tile->overlap;
-    wsm5_marks *marks = tile->marks;
+    wsm5_marks *marks = tile_marks(tile);
     for (int k = 0; k < first->nz; k++) {
         const ptrdiff_t level = first->lowest + k * first->stride_z;
         const ptrdiff_t ahead =
@@ -35,7 +36,7 @@ LANE_FN void mark_cells(const wsm5_tile *tile) {
         for (int group = 0; group < tile->groups; group++, marks++) {
             const ptrdiff_t at = level + LESSER(group * LANE_WIDTH, last);
             if (group * LANE_WIDTH % CACHE_LINE_FLOATS == 0)
-                prefetch_state(call.array, at + ahead);
+                prefetch_state(call.array, WSM5_SPECIES, at + ahead);
             marks->moist = moist_lanes(&call, at);
             marks->rain = lanes_holding(call.array, WSM5_QR, at);
             marks->snow = lanes_holding(call.array, WSM5_QS, at);
@@ -44,11 +45,11 @@ LANE_FN void mark_cells(const wsm5_tile *tile) {
     }
 }
 
-LANE_FN occupied_layers marked_layers(const wsm5_tile *tile, int group) {
-    const wsm5_column column = tile_column(tile, group);
+LANE_FN occupied_layers marked_layers(const mp_tile *tile, int group) {
+    const mp_column column = tile_column(tile, group);
     occupied_layers found = no_layers(column.nz);
     for (int k = 0; k < column.nz; k++) {
-        const wsm5_marks marks = tile->marks[k * tile->groups + group];
+        const wsm5_marks marks = tile_marks(tile)[k * tile->groups + group];
         if (!(marks.moist | marks.rain | marks.snow | marks.ice))
             continue;
         prefetch_air_mass(column.call->array, column.lowest + k * column.stride_z + LANE_WIDTH - 1);
@@ -60,7 +61,7 @@ LANE_FN occupied_layers marked_layers(const wsm5_tile *tile, int group) {
     return found;
 }
 
-LANE_FN void survey_tile(const wsm5_tile *tile, occupied_layers *occupied) {
+LANE_FN void survey_tile(const mp_tile *tile, occupied_layers *occupied) {
     mark_cells(tile);
     for (int group = 0; group < TILE_GROUPS; group++)
         occupied[group] =

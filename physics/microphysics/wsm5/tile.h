@@ -1,33 +1,22 @@
-/* A tile: up to TILE_GROUPS lanes of columns that lie side by side in memory. */
+/* What WSM5 keeps about a tile during a step. */
 #ifndef WSM5_TILE_H
 #define WSM5_TILE_H
 
+#include "physics/microphysics/common/fallout.h"
+#include "physics/microphysics/common/tile.h"
+#include "physics/microphysics/wsm5/arrays.h"
 #include "physics/microphysics/wsm5/cell.h"
-#include "physics/microphysics/wsm5/column.h"
 
-enum { TILE_GROUPS = LANE_WIDTH == 1 ? 1 : 128 / LANE_WIDTH };
-
-typedef struct wsm5_tile {
-    wsm5_column first;
-    int groups;
-    wsm5_marks *marks; /* on the host, one for each lane and level */
-    int overlap;       /* columns by which the last lane is moved back, to end with the row */
-    ptrdiff_t to_next; /* elements from here to the tile that is likely to follow */
-} wsm5_tile;
+/* What the host's first look at a lane of cells found, as a bit for each. */
+typedef struct wsm5_marks {
+    uint16_t moist; /* has cloud, or may be saturated */
+    uint16_t rain, snow, ice;
+} wsm5_marks;
 
 /* The layers of a lane of columns that hold each species, and those where any process may act. */
 typedef struct occupied_layers {
     layer_range rain, snow, ice, active;
 } occupied_layers;
-
-/* The columns `group` lanes further along x. They share the workspace. */
-LANE_FN wsm5_column tile_column(const wsm5_tile *tile, int group) {
-    wsm5_column column = tile->first;
-    column.borrowed = group == tile->groups - 1 ? tile->overlap : 0;
-    column.lowest += group * LANE_WIDTH - column.borrowed;
-    column.surface += group * LANE_WIDTH - column.borrowed;
-    return column;
-}
 
 LANE_FN occupied_layers no_layers(int nz) {
     const layer_range none = {nz, -1};
@@ -43,18 +32,31 @@ LANE_FN void raise_range_if(layer_range *range, int k, bool wanted) {
 
 /* With sub-steps, the incoming temperature (0) and vapour (1) of each cell wait in the workspace,
  * after the fall-out's part. */
-LANE_FN lane *incoming_state(const wsm5_tile *tile, int group, int k, int which) {
+LANE_FN lane *incoming_state(const mp_tile *tile, int group, int k, int which) {
     const int slot = 2 * (k * tile->groups + group) + which;
-    return column_work(&tile->first, slot, tile->first.nz + WSM5_WORK_MARGIN);
+    return column_work_lane(&tile->first, FALLOUT_LANES(tile->first.nz) + slot);
 }
 
-LANE_FN void keep_incoming_state(const wsm5_tile *tile) {
+LANE_FN void keep_incoming_state(const mp_tile *tile) {
     for (int k = 0; k < tile->first.nz; k++)
         for (int group = 0; group < tile->groups; group++) {
-            const wsm5_column column = tile_column(tile, group);
+            const mp_column column = tile_column(tile, group);
             *incoming_state(tile, group, k, 0) = column_temperature(&column, k);
-            *incoming_state(tile, group, k, 1) = column_load(&column, WSM5_QV, k);
+            *incoming_state(tile, group, k, 1) = column_load(&column, MP_QV, k);
         }
+}
+
+/* On the host the marks come last in the workspace, one for each level and lane. */
+LANE_FN wsm5_marks *tile_marks(const mp_tile *tile) {
+    const int incoming_levels = tile->first.call->substeps > 1 ? tile->first.nz : 0;
+    return (wsm5_marks *)incoming_state(tile, 0, incoming_levels, 0);
+}
+
+static inline size_t work_lanes(const microphysics_call *call, int groups) {
+    const size_t lanes = (size_t)call->grid.nz * (size_t)groups;
+    const size_t incoming = call->substeps > 1 ? 2 * lanes : 0;
+    const size_t marks = LANE_WIDTH > 1 ? CEIL_DIV(lanes * sizeof(wsm5_marks), sizeof(lane)) : 0;
+    return (size_t)FALLOUT_LANES(call->grid.nz) + incoming + marks;
 }
 
 #endif

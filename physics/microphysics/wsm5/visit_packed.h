@@ -9,14 +9,13 @@
 /* Enough to fill most lanes, and few enough to stay in the first cache beside a batch. */
 enum { PACKED_CELLS = 256, MOST_SOURCES = 64 };
 
-/* The first six are advanced, in the order of wsm5_array. */
+/* The rows of packed cells are numbered as the call's arrays. These two take the places of arrays
+ * that no process reads. */
 enum {
-    PACKED_DENSITY = WSM5_QS + 1,
-    PACKED_PRESSURE,
-    PACKED_EXNER,
-    PACKED_INCOMING_T,
-    PACKED_INCOMING_QV,
-    PACKED_ROWS
+
+    PACKED_INCOMING_T = MP_THICKNESS,
+    PACKED_INCOMING_QV = MP_REFLECTIVITY,
+    PACKED_ROWS = MP_ROWS + WSM5_SPECIES
 };
 
 /* Where some of the packed cells came from. */
@@ -36,23 +35,23 @@ LANE_FN void pack_row(packed_cells *packed, int row, lane value, lane_int order)
 }
 
 /* The fall-out has moved rain, ice and snow since the survey, but nothing else. */
-LANE_FN void pack_active_cells(const wsm5_tile *tile, int group, int k, packed_cells *packed) {
-    const wsm5_column column = tile_column(tile, group);
+LANE_FN void pack_active_cells(const mp_tile *tile, int group, int k, packed_cells *packed) {
+    const mp_column column = tile_column(tile, group);
     const ptrdiff_t at = column.lowest + k * column.stride_z;
     const lane_set wet = lane_set_nonzero(lane_to_bits(column_load(&column, WSM5_QR, k)) |
                                           lane_to_bits(column_load(&column, WSM5_QI, k)) |
                                           lane_to_bits(column_load(&column, WSM5_QS, k)));
     const lane_set chosen =
-        (wet | tile->marks[k * tile->groups + group].moist) & (ALL_LANES << column.borrowed);
+        (wet | tile_marks(tile)[k * tile->groups + group].moist) & (ALL_LANES << column.borrowed);
     if (!chosen)
         return;
     const lane_int order = lane_packing(chosen);
 #pragma GCC unroll 6
-    for (int a = WSM5_THETA; a <= WSM5_QS; a++)
+    for (int a = MP_THETA; a <= WSM5_QS; a++)
         pack_row(packed, a, column_load(&column, a, k), order);
-    pack_row(packed, PACKED_DENSITY, column_load(&column, WSM5_DENSITY, k), order);
-    pack_row(packed, PACKED_PRESSURE, column_load(&column, WSM5_PRESSURE, k), order);
-    pack_row(packed, PACKED_EXNER, column_load(&column, WSM5_EXNER, k), order);
+    pack_row(packed, MP_DENSITY, column_load(&column, MP_DENSITY, k), order);
+    pack_row(packed, MP_PRESSURE, column_load(&column, MP_PRESSURE, k), order);
+    pack_row(packed, MP_EXNER, column_load(&column, MP_EXNER, k), order);
     if (column.call->substeps > 1) {
         pack_row(packed, PACKED_INCOMING_T, *incoming_state(tile, group, k, 0), order);
         pack_row(packed, PACKED_INCOMING_QV, *incoming_state(tile, group, k, 1), order);
@@ -66,7 +65,7 @@ LANE_FN void unpack_cells(const packed_cells *packed, float *const *array) {
         const cell_source source = packed->source[s];
         const lane_int order = lane_unpacking(source.chosen);
 #pragma GCC unroll 6
-        for (int a = WSM5_THETA; a <= WSM5_QS; a++) {
+        for (int a = MP_THETA; a <= WSM5_QS; a++) {
             float *home = array[a] + source.element;
             const lane value = lane_permute(lane_load(packed->row[a] + done), order);
             lane_store(home, lane_select(lane_mask_of(source.chosen), value, lane_load(home)));
@@ -79,23 +78,24 @@ LANE_FN lane *packed_lane(packed_cells *packed, int row, int first) {
     return (lane *)(packed->row[row] + first);
 }
 
-LANE_FN void load_cell(const wsm5_call *call, packed_cells *packed, int first, wsm5_cell *c) {
-    const lane t =
-        *packed_lane(packed, WSM5_THETA, first) * *packed_lane(packed, PACKED_EXNER, first);
-    const lane qv = *packed_lane(packed, WSM5_QV, first);
+LANE_FN void load_cell(const microphysics_call *call, packed_cells *packed, int first,
+                       wsm5_cell *c) {
+    const lane t = *packed_lane(packed, MP_THETA, first) * *packed_lane(packed, MP_EXNER, first);
+    const lane qv = *packed_lane(packed, MP_QV, first);
     c->t = t;
     c->qv = qv;
-    c->p = *packed_lane(packed, PACKED_PRESSURE, first);
-    c->rho = *packed_lane(packed, PACKED_DENSITY, first);
+    c->p = *packed_lane(packed, MP_PRESSURE, first);
+    c->rho = *packed_lane(packed, MP_DENSITY, first);
     c->qc = lane_positive(*packed_lane(packed, WSM5_QC, first));
     c->qr = *packed_lane(packed, WSM5_QR, first);
     c->qi = *packed_lane(packed, WSM5_QI, first);
     c->qs = *packed_lane(packed, WSM5_QS, first);
     if (call->substeps > 1)
-        freeze_heat_constants(&call->co, c, *packed_lane(packed, PACKED_INCOMING_T, first),
+        freeze_heat_constants(coefficients_of(call), c,
+                              *packed_lane(packed, PACKED_INCOMING_T, first),
                               *packed_lane(packed, PACKED_INCOMING_QV, first));
     else
-        freeze_heat_constants(&call->co, c, t, qv);
+        freeze_heat_constants(coefficients_of(call), c, t, qv);
 }
 
 LANE_FN void store_amount(lane *home, lane amount) {
@@ -103,8 +103,8 @@ LANE_FN void store_amount(lane *home, lane amount) {
 }
 
 LANE_FN void store_cell(packed_cells *packed, int first, const wsm5_cell *c) {
-    lane *theta = packed_lane(packed, WSM5_THETA, first), *qv = packed_lane(packed, WSM5_QV, first);
-    *theta = final_theta(c, *theta, *packed_lane(packed, PACKED_EXNER, first));
+    lane *theta = packed_lane(packed, MP_THETA, first), *qv = packed_lane(packed, MP_QV, first);
+    *theta = final_theta(c, *theta, *packed_lane(packed, MP_EXNER, first));
     *qv = final_vapour(c, *qv);
     store_amount(packed_lane(packed, WSM5_QC, first), c->qc);
     store_amount(packed_lane(packed, WSM5_QR, first), c->qr);
@@ -113,23 +113,23 @@ LANE_FN void store_cell(packed_cells *packed, int first, const wsm5_cell *c) {
 }
 
 /* Copies of the last cell fill the last lane. */
-LANE_FN void advance_packed(const wsm5_call *call, packed_cells *packed) {
+LANE_FN void advance_packed(const microphysics_call *call, packed_cells *packed) {
     wsm5_cell cells[BATCH_CELLS];
-    const int rows = call->substeps > 1 ? PACKED_ROWS : PACKED_INCOMING_T;
-    for (int row = 0; row < rows; row++)
-        lane_store(packed->row[row] + packed->count, LANE(packed->row[row][packed->count - 1]));
+    for (int row = 0; row < PACKED_ROWS; row++)
+        if (call->substeps > 1 || (row != PACKED_INCOMING_T && row != PACKED_INCOMING_QV))
+            lane_store(packed->row[row] + packed->count, LANE(packed->row[row][packed->count - 1]));
     for (int first = 0; first < packed->count; first += BATCH_CELLS * LANE_WIDTH) {
         cell_list batch;
         batch.count = LESSER(CEIL_DIV(packed->count - first, LANE_WIDTH), BATCH_CELLS);
         for (int i = 0; i < batch.count; i++)
             load_cell(call, packed, first + i * LANE_WIDTH, batch.cell[i] = &cells[i]);
-        advance_cells(&call->co, &batch, call->conserve);
+        advance_cells(coefficients_of(call), &batch, call->conserve);
         for (int i = 0; i < batch.count; i++)
             store_cell(packed, first + i * LANE_WIDTH, &cells[i]);
     }
 }
 
-LANE_FN void transform_water(const wsm5_tile *tile, const occupied_layers *occupied) {
+LANE_FN void transform_water(const mp_tile *tile, const occupied_layers *occupied) {
     layer_range levels = {tile->first.nz, -1};
     for (int group = 0; group < tile->groups; group++)
         levels = range_covering(levels, occupied[group].active);

@@ -11,7 +11,7 @@
 #include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 
-/* StarPU's size is that of a task's buffers: for WSM5, ten fields of floats. */
+/* StarPU's size is that of a task's buffers: for the microphysics, ten fields of floats. */
 static double unit_bytes(int kernel) {
     return kernel_is_copy(kernel) ? 1.0 : 40.0;
 }
@@ -133,10 +133,10 @@ pileus_status rate_files_import(const char *path, device_inventory *inventory,
             TRY(import_kernel(path, kernel, inventory, error));
     }
     if (!is_folder)
-        console_notice(
-            "the kernel of %s stands in for WSM5, at 40 bytes a cell, so only the ratios between "
-            "devices have meaning; for its own tasks, give --size and --tasks",
-            path);
+        console_notice("the kernel of %s stands in for the microphysics, at 40 bytes a cell, so "
+                       "only the ratios between "
+                       "devices have meaning; for its own tasks, give --size and --tasks",
+                       path);
     int usable = 0;
     for (inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++)

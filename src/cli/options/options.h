@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "physics/microphysics/call.h"
 #include "pileus/lu.h"
 #include "src/device/hardware.h"
 #include "src/io/outputs.h"
@@ -17,7 +18,7 @@ enum {
     FOR_RUN = 1 << 0,
     FOR_MICROPHYSICS = 1 << 1,
     FOR_SOLVE = 1 << 2,
-    FOR_BENCH_WSM5 = 1 << 3,
+    FOR_BENCH_SCHEME = 1 << 3,
     FOR_BENCH_LU = 1 << 4,
     FOR_BENCH_STORM = 1 << 5,
     FOR_BENCH_COMPARE = 1 << 6,
@@ -27,7 +28,7 @@ enum {
     FOR_PLOT = 1 << 10,
 
     FOR_CASES = FOR_RUN | FOR_BENCH_STORM | FOR_PLAN,
-    FOR_WRF_FILES = FOR_MICROPHYSICS | FOR_BENCH_WSM5 | FOR_PLAN,
+    FOR_WRF_FILES = FOR_MICROPHYSICS | FOR_BENCH_SCHEME | FOR_PLAN,
     FOR_MATRICES = FOR_SOLVE | FOR_BENCH_LU,
     FOR_RESULTS = FOR_RUN | FOR_MICROPHYSICS | FOR_SOLVE | FOR_PLOT,
     FOR_COMPUTING = FOR_CASES | FOR_WRF_FILES | FOR_MATRICES | FOR_DEVICES | FOR_TUNE,
@@ -42,7 +43,8 @@ typedef struct cli_options {
     int input_count;
 
     hardware_request hardware;
-    pileus_wsm5_settings settings;
+    const microphysics_scheme *scheme;
+    microphysics_settings settings;
     pileus_lu_options lu;
     plot_options plot;
     const char *sets[MOST_SETS];
@@ -62,6 +64,7 @@ typedef struct cli_command {
     int bit;
     pileus_status (*run)(const cli_options *options, const rank_team *team, pileus_error *error);
     file_kind output_kind; /* of the file that -o names */
+    int scheme;            /* for scheme_at() */
 } cli_command;
 
 /* argv[0] is the last word of the command's name. */

@@ -91,7 +91,7 @@ static pileus_status take_inputs(const cli_command *command, int count, char **w
 
 pileus_status options_parse(const cli_command *command, int argc, char **argv, cli_options *options,
                             pileus_error *error) {
-    *options = (cli_options){.command = command, .tile_y = 1};
+    *options = (cli_options){.command = command, .scheme = scheme_at(command->scheme), .tile_y = 1};
     for (int place = 0; place < OPTION_COUNT; place++)
         option_store(&OPTIONS[place], OPTIONS[place].usual, options);
     bool given[OPTION_COUNT] = {false};

@@ -8,8 +8,6 @@
 #include "src/cli/input.h"
 #include "src/cli/plan/plans.h"
 
-static const double GPU_BYTES_PER_CELL = 40.0;
-
 typedef struct file_plan {
     const cli_options *options;
     const plan_nodes *nodes;
@@ -25,11 +23,12 @@ typedef struct file_plan {
 static pileus_status survey_file(file_plan *plan, pileus_error *error) {
     const rank_team *team = plan->nodes->team;
     domain_size size;
-    wsm5_call call;
+    microphysics_call call;
     TRY(input_open(plan->options, team, &plan->input, error));
     TRY(input_tiled_size(plan->options, &plan->input, &size, error));
-    TRY(input_read(&plan->input, team, &plan->nodes->hardware, 1.0, &plan->patch, error));
-    const pileus_wsm5_settings settings = input_settings(plan->options, &plan->input);
+    TRY(input_read(&plan->input, plan->options->scheme, team, &plan->nodes->hardware, 1.0,
+                   &plan->patch, error));
+    const microphysics_settings settings = input_settings(plan->options, &plan->input);
     TRY(team_agree(team, patch_call(&plan->patch, &settings, &call, error), error));
     plan->substeps = call.substeps;
     TRY(team_agree(team, cloud_map_create(&plan->of_input, plan->input.size, error), error));
@@ -64,13 +63,16 @@ typedef struct split_summary {
 static split_summary summarise(const file_plan *plan, const column_box *boxes) {
     split_summary s = {.step_seconds =
                            partition_makespan(&plan->map, plan->workers, plan->ranks, boxes)};
+    const double gpu_cell_bytes =
+        (double)sizeof(float) * patch_count_arrays(plan->options->scheme, AT_CELLS);
     double busy = 0.0, on_node = 0.0;
     for (int r = 0; r < plan->ranks; r++) {
         const work_load load = load_of_box(&plan->map, boxes[r]);
         const inventory_item *device = plan_device(plan->nodes, r);
         const double seconds = worker_seconds(&plan->workers[r], load);
-        const double bytes = patch_peak_bytes((double)box_columns(boxes[r]), plan->map.size.nz);
-        const double gpu_bytes = device->gpu == NO_GPU ? 0.0 : GPU_BYTES_PER_CELL * load.cells;
+        const double bytes = patch_peak_bytes(plan->options->scheme, (double)box_columns(boxes[r]),
+                                              plan->map.size.nz);
+        const double gpu_bytes = device->gpu == NO_GPU ? 0.0 : gpu_cell_bytes * load.cells;
         busy += seconds;
         on_node = bytes + (r % plan->per_node ? on_node : 0.0);
         s.rank_bytes = fmax(s.rank_bytes, bytes);

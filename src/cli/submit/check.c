@@ -62,10 +62,11 @@ static pileus_status check_files(const cli_options *o, const rank_team *team, pi
     return report_check_path(o, team, error);
 }
 
-static pileus_status check_values(const wrf_file *file, pileus_error *error) {
+static pileus_status check_values(const wrf_file *file, const microphysics_scheme *scheme,
+                                  pileus_error *error) {
     model_patch patch = {0};
-    pileus_status status =
-        patch_create(&patch, file->size, (column_box){0, 0, file->size.nx, file->size.ny}, error);
+    pileus_status status = patch_create(&patch, scheme, file->size,
+                                        (column_box){0, 0, file->size.nx, file->size.ny}, error);
     THEN(status, wrf_read_patch(file, &patch, 1, error));
     patch_free(&patch);
     return status;
@@ -76,13 +77,18 @@ static pileus_status check_wrf(job_check *c, pileus_error *error) {
     const rank_team *team = c->team;
     TRY(check_files(options, team, error));
     wrf_file file = {0};
-    const wrf_output_request output = {
-        &file, options->output, options->diagnostics, options->settings, options->steps, NULL};
+    const wrf_output_request output = {&file,
+                                       options->output,
+                                       options->diagnostics,
+                                       options->scheme,
+                                       options->settings,
+                                       options->steps,
+                                       NULL};
     domain_size tiled;
     pileus_status status = input_open(options, team, &file, error);
     THEN(status, input_tiled_size(options, &file, &tiled, error));
     if (domain_cells(file.size) <= MOST_CELLS_READ)
-        THEN(status, check_values(&file, error));
+        THEN(status, check_values(&file, options->scheme, error));
     if (options->output)
         THEN(status, wrf_output_check(&output, team, error));
     c->need = memory_of_microphysics(c->job, file.size);
@@ -195,12 +201,14 @@ typedef struct command_check {
 
 static command_check check_for(const job_command *job) {
     static const command_check CHECKS[] = {
-        {"run", check_storm, FROM_GRID},        {"bench storm", check_storm, FROM_GRID},
-        {"microphysics", check_wrf, FROM_GRID}, {"bench wsm5", check_wrf, FROM_GRID},
-        {"solve", check_solve, FROM_MATRIX},    {"bench lu", check_bench_lu, FROM_MATRIX},
-        {"plan", check_plan, NO_PREDICTION},    {"plot", check_plot, NO_PREDICTION}};
+        {"run", check_storm, FROM_GRID},           {"bench storm", check_storm, FROM_GRID},
+        {"microphysics", check_wrf, FROM_GRID},    {"solve", check_solve, FROM_MATRIX},
+        {"bench lu", check_bench_lu, FROM_MATRIX}, {"plan", check_plan, NO_PREDICTION},
+        {"plot", check_plot, NO_PREDICTION}};
+    const char *name =
+        job->command->run == command_bench_scheme ? "microphysics" : job->command->name;
     for (int c = 0; c < COUNT_OF(CHECKS); c++)
-        if (strcmp(job->command->name, CHECKS[c].name) == 0)
+        if (strcmp(name, CHECKS[c].name) == 0)
             return CHECKS[c];
     return (command_check){"", check_other, NO_PREDICTION};
 }

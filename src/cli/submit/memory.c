@@ -32,7 +32,8 @@ memory_need memory_of_storm(const job_command *job, const storm_case *storm) {
 
 memory_need memory_of_microphysics(const job_command *job, domain_size size) {
     const cli_options *options = &job->options;
-    const double patch = patch_peak_bytes((double)size.nx * size.ny / job->shape.ranks, size.nz);
+    const double patch =
+        patch_peak_bytes(options->scheme, (double)size.nx * size.ny / job->shape.ranks, size.nz);
     if (options->output) /* the diagnostics add a third */
         return (memory_need){patch, patch * 4.0 / 3.0};
     const double tiles = (double)options->tile_x * options->tile_y;

@@ -6,68 +6,67 @@
 #include "base/timer.h"
 #include "gpu/microphysics/pass.h"
 #include "gpu/microphysics/run.h"
-#include "physics/microphysics/wsm5/arguments.h"
+#include "gpu/microphysics/state.h"
 
 pileus_status measure_register(pileus_context *context, const model_patch *patch,
                                pileus_error *error) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (patch->array[a])
             TRY(pileus_register(context, patch->array[a], patch_array_floats(patch, a), error));
     return PILEUS_OK;
 }
 
 void measure_unregister(pileus_context *context, const model_patch *patch) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < MOST_MP_ARRAYS; a++)
         pileus_unregister(context, patch->array[a]);
 }
 
-static pileus_status time_resident(pileus_context *context, model_patch *patch,
-                                   const pileus_wsm5_settings *settings, double *seconds,
-                                   pileus_error *error) {
-    const pileus_wsm5_fields fields = wsm5_fields_of(patch->array);
-    pileus_wsm5_state *state = NULL;
-    TRY(pileus_wsm5_state_create(context, &patch->grid, &fields, settings, &state, error));
-    const bool streams = pileus_context_uses_gpu(context) && !wsm5_state_is_resident(state);
-    pileus_status status = pileus_wsm5_state_advance(state, 1, error);
-    THEN(status, pileus_wsm5_state_fetch(state, error));
+static pileus_status time_resident(pileus_context *context, const microphysics_call *call,
+                                   double *seconds, pileus_error *error) {
+    microphysics_state state;
+    microphysics_state_open(&state, context, call);
+    const bool streams =
+        pileus_context_uses_gpu(context) && !microphysics_state_is_resident(&state);
+    pileus_status status = microphysics_state_advance(&state, 1, error);
+    THEN(status, microphysics_state_fetch(&state, error));
     if (status == PILEUS_OK && streams)
-        status = FAIL(error, PILEUS_ERROR_MEMORY,
-                      "the fields of %zu cells do not fit in the GPU's memory",
-                      grid_cells(&patch->grid));
-    *seconds = wsm5_state_seconds(state);
-    pileus_wsm5_state_destroy(state);
+        status =
+            FAIL(error, PILEUS_ERROR_MEMORY,
+                 "the fields of %zu cells do not fit in the GPU's memory", grid_cells(&call->grid));
+    *seconds = state.seconds;
+    microphysics_state_close(&state);
     return status;
 }
 
 /* It sends back what it was sent, so the arrays that are only written get no meaning. */
-static pileus_status time_copies_alone(pileus_context *context, const wsm5_call *call,
+static pileus_status time_copies_alone(pileus_context *context, const microphysics_call *call,
                                        double *seconds, pileus_error *error) {
     if (!context_enter_gpu(context))
         return FAIL(error, PILEUS_ERROR_NO_DEVICE, "only a GPU has transfers to time");
-    wsm5_pass pass = {.host = call, .upload = true, .download = true};
-    const pileus_status status = wsm5_pass_run(context, &pass, error);
+    gpu_pass pass = {.host = call, .upload = true, .download = true};
+    const pileus_status status = pass_run(context, &pass, error);
     context_leave_gpu(context);
     *seconds = pass.seconds;
     return status;
 }
 
 pileus_status measure_step(pileus_context *context, step_path path, model_patch *patch,
-                           const pileus_wsm5_settings *settings, double *seconds,
+                           const microphysics_settings *settings, double *seconds,
                            pileus_error *error) {
-    wsm5_call call;
+    microphysics_call call;
     *seconds = 0.0;
     TRY(patch_call(patch, settings, &call, error));
     if (box_columns(patch->box) == 0)
         return PILEUS_OK;
     if (path == PATH_RESIDENT)
-        return time_resident(context, patch, settings, seconds, error);
+        return time_resident(context, &call, seconds, error);
     if (path == PATH_STREAMED)
-        return wsm5_run(context, &call, seconds, error);
+        return microphysics_run(context, &call, seconds, error);
     if (path == PATH_COPIES)
         return time_copies_alone(context, &call, seconds, error);
-    const pileus_wsm5_fields fields = wsm5_fields_of(patch->array);
+
     const double start = timer_now();
-    TRY(pileus_wsm5(context, &patch->grid, &fields, settings, error));
+    TRY(microphysics_run(context, &call, seconds, error));
     *seconds = timer_now() - start;
     return PILEUS_OK;
 }

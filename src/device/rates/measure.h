@@ -6,7 +6,7 @@
 #include "src/device/rates/record.h"
 #include "src/fields/patch.h"
 
-/* The ways in which one WSM5 step on a patch is timed. */
+/* The ways in which one step on a patch is timed. */
 typedef enum step_path {
     PATH_RESIDENT, /* with the fields on the GPU already; on a CPU, simply the step */
     PATH_STREAMED, /* from and to the host's arrays, which are registered */
@@ -16,7 +16,7 @@ typedef enum step_path {
 
 /* Advances the patch by a step. The context must not fall back: PILEUS_DEVICE_CPU or _GPU. */
 pileus_status measure_step(pileus_context *context, step_path path, model_patch *patch,
-                           const pileus_wsm5_settings *settings, double *seconds,
+                           const microphysics_settings *settings, double *seconds,
                            pileus_error *error);
 
 /* PATH_STREAMED and PATH_COPIES need the first, and the second must come before patch_free(). */

@@ -8,8 +8,8 @@
 #include "src/device/rates/rate.h"
 
 typedef enum rate_kernel {
-    KERNEL_CLEAR,    /* a WSM5 step on clear air that is where the device wants it */
-    KERNEL_CLOUDY,   /* the same inside a storm */
+    KERNEL_CLEAR,  /* a step of the default scheme on clear air that is where the device wants it */
+    KERNEL_CLOUDY, /* the same inside a storm */
     KERNEL_STREAMED, /* the storm again, from and to the host's arrays; GPUs only */
     KERNEL_RUN,      /* steps of real runs, scaled to clear air and to a power of two of cells */
 

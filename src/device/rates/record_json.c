@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "physics/dynamics/call.h"
-#include "physics/microphysics/wsm5/call.h"
+#include "physics/microphysics/call.h"
 #include "src/device/rates/solver_rates.h"
 
 static json_t *curve_to_json(const rate_curve *curve) {
@@ -42,7 +42,7 @@ json_t *record_to_json(const device_record *record) {
                         ? json_string("always")
                         : json_integer((json_int_t)record->crossover_cells);
     return json_pack("{si si si sb ss ss ss ss so so so so}", "format_version",
-                     RATES_FORMAT_VERSION, "kernel_version", WSM5_KERNEL_VERSION,
+                     RATES_FORMAT_VERSION, "kernel_version", MICROPHYSICS_KERNEL_VERSION,
                      "dynamics_version", DYNAMICS_KERNEL_VERSION, "is_gpu", who->is_gpu, "name",
                      who->name, "uuid", who->uuid, "vendor", who->vendor, "architecture",
                      who->architecture, "rates", rates, "trials", trials, "host_wins_below_cells",
@@ -94,7 +94,7 @@ bool record_from_json(json_t *json, device_record *record) {
                     "kernel_version", &kernels, "is_gpu", &is_gpu, "name", &name, "uuid", &uuid,
                     "vendor", &vendor, "architecture", &architecture, "rates", &rates, "trials",
                     &trials, "host_wins_below_cells", &crossover) != 0 ||
-        format != RATES_FORMAT_VERSION || kernels != WSM5_KERNEL_VERSION)
+        format != RATES_FORMAT_VERSION || kernels != MICROPHYSICS_KERNEL_VERSION)
         return false;
     *record = (device_record){
         .identity.is_gpu = is_gpu,

@@ -13,7 +13,7 @@
 
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "physics/microphysics/wsm5/call.h"
+#include "physics/microphysics/call.h"
 #include "src/device/rates/record_json.h"
 #include "src/io/pending_file.h"
 
@@ -34,7 +34,7 @@ rate_store store_locate(void) {
 
 static void record_path(const rate_store *store, const device_identity *who, char *path) {
     char key[sizeof who->name + sizeof who->uuid + 32];
-    snprintf(key, sizeof key, "%s|%s|%d", who->name, who->uuid, WSM5_KERNEL_VERSION);
+    snprintf(key, sizeof key, "%s|%s|%d", who->name, who->uuid, MICROPHYSICS_KERNEL_VERSION);
     snprintf(path, RECORD_PATH_MAX, "%s/%s-%016" PRIx64 ".json", store->folder,
              who->is_gpu ? "gpu" : "cpu", hash_text(key));
 }

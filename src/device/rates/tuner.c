@@ -9,7 +9,7 @@
 
 enum { LEVELS = 40, SEED_SIDE = 32, LEAST_SAMPLES = 4 };
 
-static const pileus_wsm5_settings STEP = {.dt = 6.0f};
+static const microphysics_settings STEP = {.dt = 6.0f};
 
 /* Problems are `copies` of one small storm side by side. Sizes grow fourfold until the next would
  * overrun the time allowed. */
@@ -38,7 +38,8 @@ typedef struct test_problem {
 static pileus_status create_patch(model_patch *patch, int copies, pileus_error *error) {
     const int nx = SEED_SIDE * LESSER(copies, 16), ny = SEED_SIDE * CEIL_DIV(copies, 16);
     patch_free(patch);
-    return patch_create(patch, (domain_size){nx, ny, LEVELS}, (column_box){0, 0, nx, ny}, error);
+    return patch_create(patch, scheme_at(0), (domain_size){nx, ny, LEVELS},
+                        (column_box){0, 0, nx, ny}, error);
 }
 
 static void free_problem(pileus_context *context, test_problem *problem) {
@@ -51,7 +52,7 @@ static void free_problem(pileus_context *context, test_problem *problem) {
 
 static pileus_status resize_problem(pileus_context *context, test_problem *problem,
                                     rate_kernel kernel, int copies, pileus_error *error) {
-    if (!problem->seed.array[WSM5_THETA]) {
+    if (!problem->seed.array[MP_THETA]) {
         TRY(create_patch(&problem->seed, 1, error));
         (kernel == KERNEL_CLEAR ? sample_storm_fill_clear
                                 : sample_storm_fill_cloudy)(&problem->seed);
@@ -143,12 +144,12 @@ pileus_status tuner_calibrate(pileus_context *context, device_record *fresh, pil
 /* The right result, from a kernel that has no settings in common with the one being tuned. */
 static pileus_status find_answer(test_problem *problem, int copies, int threads,
                                  pileus_error *error) {
-    const wsm5_host reference = {wsm5_kernel_for(PILEUS_ISA_PORTABLE), threads, 16, 1};
-    wsm5_call call;
+    const microphysics_host reference = {PILEUS_ISA_PORTABLE, threads, 16};
+    microphysics_call call;
     TRY(create_patch(&problem->expected, 1, error));
     patch_repeat(&problem->expected, &problem->seed, 1);
     TRY(patch_call(&problem->expected, &STEP, &call, error));
-    TRY(wsm5_host_run(&reference, &call, error));
+    TRY(microphysics_host_run(&reference, &call, error));
     TRY(create_patch(&problem->answer, copies, error));
     patch_repeat(&problem->answer, &problem->expected, threads);
     return PILEUS_OK;

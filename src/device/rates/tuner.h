@@ -28,8 +28,8 @@ measured_rate rate_of_row(timing_row row, timing_log *log);
 /* A few hundredths of a second's worth: enough for a first split. */
 pileus_status tuner_calibrate(pileus_context *context, device_record *fresh, pileus_error *error);
 
-/* Searches the settings, leaves the best in the context, and measures WSM5 and the copies with
- * them, in about `seconds` at most. It adds up to MOST_TIMING_ROWS rows to the log. */
+/* Searches the settings, leaves the best in the context, and measures the default scheme and the
+ * copies with them, in about `seconds` at most. It adds up to MOST_TIMING_ROWS rows to the log. */
 pileus_status tuner_tune(pileus_context *context, device_record *fresh, double seconds,
                          timing_log *log, const messenger *messages, pileus_error *error);
 

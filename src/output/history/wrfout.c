@@ -8,7 +8,7 @@
 #include "src/output/schedule.h"
 #include "src/wrf/read.h"
 
-enum { FORMAT_VERSION = 2, WSM5_SCHEME = 4, CARTESIAN_MAP = 0 };
+enum { FORMAT_VERSION = 2, CARTESIAN_MAP = 0 };
 enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };
 
 /* For x, y and z: the cells, and the faces. */
@@ -40,28 +40,29 @@ static void put_global_numbers(const wrfout_maker *m) {
         const char *name;
         nc_type type;
         double value;
-    } numbers[] = {{"WEST-EAST_GRID_DIMENSION", NC_INT, history_cells(storm, 0) + 1},
-                   {"SOUTH-NORTH_GRID_DIMENSION", NC_INT, history_cells(storm, 1) + 1},
-                   {"BOTTOM-TOP_GRID_DIMENSION", NC_INT, history_cells(storm, 2) + 1},
-                   {"DX", NC_FLOAT, storm->x.step},
-                   {"DY", NC_FLOAT, storm->y.step},
-                   {"DT", NC_FLOAT, case_dt(storm)},
-                   {"MP_PHYSICS", NC_INT, storm->microphysics ? WSM5_SCHEME : 0},
-                   {"KM_OPT", NC_INT, storm->dynamics.mixing.scheme},
-                   {"USE_THETA_M", NC_INT, 0},
-                   {"GRID_ID", NC_INT, 1},
-                   {"MAP_PROJ", NC_INT, CARTESIAN_MAP},
-                   {"CEN_LAT", NC_FLOAT, storm->latitude},
-                   {"CEN_LON", NC_FLOAT, storm->longitude},
-                   {"TRUELAT1", NC_FLOAT, storm->latitude},
-                   {"TRUELAT2", NC_FLOAT, storm->latitude},
-                   {"MOAD_CEN_LAT", NC_FLOAT, storm->latitude},
-                   {"STAND_LON", NC_FLOAT, storm->longitude},
-                   {"POLE_LAT", NC_FLOAT, 90.0},
-                   {"POLE_LON", NC_FLOAT, 0.0},
-                   {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
-                   {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
-                   {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
+    } numbers[] = {
+        {"WEST-EAST_GRID_DIMENSION", NC_INT, history_cells(storm, 0) + 1},
+        {"SOUTH-NORTH_GRID_DIMENSION", NC_INT, history_cells(storm, 1) + 1},
+        {"BOTTOM-TOP_GRID_DIMENSION", NC_INT, history_cells(storm, 2) + 1},
+        {"DX", NC_FLOAT, storm->x.step},
+        {"DY", NC_FLOAT, storm->y.step},
+        {"DT", NC_FLOAT, case_dt(storm)},
+        {"MP_PHYSICS", NC_INT, storm->microphysics ? storm->microphysics->mp_physics : 0},
+        {"KM_OPT", NC_INT, storm->dynamics.mixing.scheme},
+        {"USE_THETA_M", NC_INT, 0},
+        {"GRID_ID", NC_INT, 1},
+        {"MAP_PROJ", NC_INT, CARTESIAN_MAP},
+        {"CEN_LAT", NC_FLOAT, storm->latitude},
+        {"CEN_LON", NC_FLOAT, storm->longitude},
+        {"TRUELAT1", NC_FLOAT, storm->latitude},
+        {"TRUELAT2", NC_FLOAT, storm->latitude},
+        {"MOAD_CEN_LAT", NC_FLOAT, storm->latitude},
+        {"STAND_LON", NC_FLOAT, storm->longitude},
+        {"POLE_LAT", NC_FLOAT, 90.0},
+        {"POLE_LON", NC_FLOAT, 0.0},
+        {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
+        {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
+        {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
     for (int n = 0; n < COUNT_OF(numbers); n++)
         output_number(m->output, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
 }

@@ -86,13 +86,14 @@ static worker_model measured_worker(const device_record *record, int work, doubl
 
 /* A launch is taken to cost what the smallest copy does. */
 static worker_model guessed_worker(const device_record *record, int work, double size) {
-    const worker_model wsm5 = worker_as_calibrated(record, size);
+    const worker_model calibrated = worker_as_calibrated(record, size);
     const rate_curve *upload = &record->curve[KERNEL_UPLOAD];
     const double latency = upload->sizes > 0 ? curve_fit(upload).fixed : 0.0;
     const double steps = (record->identity.is_gpu ? GPU_STEPS : HOST_STEPS)[work];
     return (worker_model){.fixed = LAUNCHES[work] * latency,
-                          .per_cell = steps * wsm5.per_cell,
-                          .per_cloud = work == WORK_COLUMNS ? CLOUD_FACTOR * wsm5.per_cloud : 0.0};
+                          .per_cell = steps * calibrated.per_cell,
+                          .per_cloud =
+                              work == WORK_COLUMNS ? CLOUD_FACTOR * calibrated.per_cloud : 0.0};
 }
 
 static worker_model standard_worker(const device_record *record, int work, double size) {

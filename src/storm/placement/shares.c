@@ -85,9 +85,10 @@ static void survey_cloud(storm_shares *shares, const host_copy *copy) {
         return;
     cloud_fields cloud = {.box = copy->layout.box,
                           .stride_y = copy->layout.stride_y,
-                          .stride_z = copy->layout.stride_z};
-    for (int species = 0; species < COUNT_OF(cloud.condensate); species++)
-        cloud.condensate[species] = copy->field[FIELD_QC + species].at;
+                          .stride_z = copy->layout.stride_z,
+                          .scheme = scheme_at(0)};
+    for (int species = 0; species <= FIELD_QS - FIELD_QC; species++)
+        cloud.row[species] = copy->field[FIELD_QC + species].at;
     work_balancer *columns = &shares->balancer[WORK_COLUMNS];
     balancer_hold_estimates(columns, shares->seconds);
     cloud_map_count(&shares->map[WORK_COLUMNS], &cloud, shares->engine->team);

@@ -37,8 +37,8 @@ static pileus_status load_standard_case(const rank_team *alone, int side, storm_
 static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
     const column_box box = state->box;
     model_patch patch;
-    const pileus_status status =
-        patch_create(&patch, (domain_size){box.nx, box.ny, STANDARD_LEVELS}, box, error);
+    const pileus_status status = patch_create(
+        &patch, scheme_at(0), (domain_size){box.nx, box.ny, STANDARD_LEVELS}, box, error);
     if (status == PILEUS_OK)
         sample_storm_fill_cloudy(&patch);
     for (int w = 0; w <= FIELD_QS - FIELD_QV && status == PILEUS_OK; w++)
@@ -46,7 +46,7 @@ static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
             for (int k = 0; k < STANDARD_LEVELS; k++)
                 for (int x = 0; x < box.nx; x++)
                     state->field[FIELD_QV + w][x + y * state->stride_y + k * state->stride_z] =
-                        patch.array[WSM5_QV + w][grid_cell(&patch.grid, x, y, k)];
+                        patch.array[MP_QV + w][grid_cell(&patch.grid, x, y, k)];
     patch_free(&patch);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "physics/microphysics/wsm5/host.h"
+#include "physics/microphysics/common/host.h"
 
 #include <fenv.h>
 #include <omp.h>
@@ -8,24 +8,18 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "physics/microphysics/wsm5/arguments.h"
 
-const wsm5_kernel *wsm5_kernel_for(pileus_isa isa) {
-#ifdef __x86_64__
+static const host_kernel *kernel_for(const microphysics_scheme *scheme, pileus_isa isa) {
     if (isa == PILEUS_ISA_AVX512)
-        return &wsm5_kernel_avx512;
-    if (isa == PILEUS_ISA_AVX2)
-        return &wsm5_kernel_avx2;
-#endif
-    (void)isa;
-    return &wsm5_kernel_portable;
+        return scheme->avx512;
+    return isa == PILEUS_ISA_AVX2 ? scheme->avx2 : scheme->portable;
 }
 
 /* How the columns are dealt out. Rows are cut into tiles, which are advanced where they lie. If the
  * rows are strided or shorter than a lane, each tile is instead a packed copy of some columns. */
 typedef struct tiling {
-    const wsm5_host *host;
-    const wsm5_call *call;
+    const host_kernel *kernel;
+    const microphysics_call *call;
     bool in_place;
     ptrdiff_t rows, row_length; /* rows that follow on without a gap count as one */
     ptrdiff_t row_groups, row_tiles;
@@ -33,25 +27,26 @@ typedef struct tiling {
     int tile_groups;
 } tiling;
 
+/* A thread's own memory. */
 typedef struct scratch {
-    wsm5_scratch kernel;
-    float *packed;
+    float *work, *packed;
 } scratch;
 
-static tiling plan_tiles(const wsm5_host *host, const wsm5_call *call) {
+static tiling plan_tiles(const microphysics_host *host, const microphysics_call *call) {
     const pileus_grid *grid = &call->grid;
-    const int width = host->kernel->width;
+    const host_kernel *kernel = kernel_for(call->scheme, host->isa);
+    const int width = kernel->width;
     const bool consecutive = grid->stride_x == 1 && grid->surface_stride_x == 1;
     const bool one_row =
         consecutive && grid->stride_y == grid->nx && grid->surface_stride_y == grid->nx;
-    tiling plan = {.host = host, .call = call, .rows = one_row ? 1 : grid->ny};
+    tiling plan = {.kernel = kernel, .call = call, .rows = one_row ? 1 : grid->ny};
     plan.row_length = (ptrdiff_t)grid_columns(grid) / plan.rows;
     plan.in_place = consecutive && plan.row_length >= width;
     /* Small grids take narrower tiles, so that every thread gets several. */
     const ptrdiff_t columns = (ptrdiff_t)grid_columns(grid);
     const ptrdiff_t fair = columns / ((ptrdiff_t)width * host->threads * 8);
     plan.tile_groups = (int)GREATER(LESSER(fair, CEIL_DIV(host->tile_columns, width)), 2);
-    plan.tile_groups = LESSER(plan.tile_groups, host->kernel->max_groups);
+    plan.tile_groups = LESSER(plan.tile_groups, kernel->max_groups);
     plan.row_groups = CEIL_DIV(plan.row_length, width);
     plan.row_tiles = CEIL_DIV(plan.row_groups, plan.tile_groups);
     plan.tiles = plan.in_place ? plan.rows * plan.row_tiles
@@ -60,9 +55,9 @@ static tiling plan_tiles(const wsm5_host *host, const wsm5_call *call) {
 }
 
 /* The call's work on one compact row of `columns` columns. */
-static wsm5_call packed_call(const wsm5_call *call, int columns, float *memory) {
-    const wsm5_call row = wsm5_call_part(call, (column_box){0, 0, columns, 1});
-    return wsm5_call_compact(&row, memory);
+static microphysics_call packed_call(const microphysics_call *call, int columns, float *memory) {
+    const microphysics_call row = microphysics_part(call, (column_box){0, 0, columns, 1});
+    return microphysics_compact(&row, memory);
 }
 
 /* `count` consecutive columns: where they start in the call's arrays, and in the packed row. */
@@ -79,12 +74,14 @@ static void copy_floats(float *to, ptrdiff_t to_step, const float *from, ptrdiff
             to[i * to_step] = from[i * from_step];
 }
 
-static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch s, bool unpack) {
+static void copy_stretch(const microphysics_call *call, const microphysics_call *packed, stretch s,
+                         bool unpack) {
     const pileus_grid *grid = &call->grid;
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
-        if (!call->array[a] || !(unpack ? wsm5_is_written(a) : wsm5_is_read(a)))
+    for (int a = 0; a < array_count(call->scheme); a++) {
+        if (!call->array[a] ||
+            !(unpack ? array_is_written(call->scheme, a) : array_is_read(call->scheme, a)))
             continue;
-        const bool surface = wsm5_is_surface(a);
+        const bool surface = array_is_surface(call->scheme, a);
         const ptrdiff_t step = surface ? grid->surface_stride_x : grid->stride_x;
         const ptrdiff_t row = surface ? grid->surface_offset + s.y * grid->surface_stride_y
                                       : grid->offset + s.y * grid->stride_y;
@@ -100,23 +97,12 @@ static void copy_stretch(const wsm5_call *call, const wsm5_call *packed, stretch
 }
 
 /* A row's last lane may overlap the one before. Even shares keep those two in one tile. */
-static wsm5_strip strip_of(const tiling *plan, ptrdiff_t tile) {
-    const ptrdiff_t width = plan->host->kernel->width, in_row = tile % plan->row_tiles;
+static column_strip strip_of(const tiling *plan, ptrdiff_t tile) {
+    const ptrdiff_t width = plan->kernel->width, in_row = tile % plan->row_tiles;
     const ptrdiff_t x = in_row * plan->row_groups / plan->row_tiles * width;
     const ptrdiff_t end = (in_row + 1) * plan->row_groups / plan->row_tiles * width;
-    return (wsm5_strip){x, tile / plan->row_tiles, (int)(LESSER(end, plan->row_length) - x),
-                        end < plan->row_length ? end - x : plan->call->grid.stride_y - x};
-}
-
-static void advance_in_place(const tiling *plan, ptrdiff_t tile, scratch memory) {
-    const wsm5_kernel *kernel = plan->host->kernel;
-    const wsm5_strip strip = strip_of(plan, tile);
-    for (int repeat = 1; repeat < plan->host->repeats; repeat++) {
-        const wsm5_call packed = packed_call(plan->call, strip.columns, memory.packed);
-        copy_stretch(plan->call, &packed, (stretch){strip.x, strip.y, 0, strip.columns}, false);
-        kernel->advance(&packed, (wsm5_strip){.columns = strip.columns}, memory.kernel);
-    }
-    kernel->advance(plan->call, strip, memory.kernel);
+    return (column_strip){x, tile / plan->row_tiles, (int)(LESSER(end, plan->row_length) - x),
+                          end < plan->row_length ? end - x : plan->call->grid.stride_y - x};
 }
 
 /* Column number `index`, and as many after it in its row as make at most `most`. */
@@ -126,7 +112,7 @@ static stretch stretch_from(const tiling *plan, ptrdiff_t index, ptrdiff_t packe
     return (stretch){x, index / plan->row_length, packed_x, LESSER(plan->row_length - x, most)};
 }
 
-static void copy_columns(const tiling *plan, const wsm5_call *packed, ptrdiff_t first,
+static void copy_columns(const tiling *plan, const microphysics_call *packed, ptrdiff_t first,
                          ptrdiff_t count, bool unpack) {
     for (ptrdiff_t done = 0; done < count;) {
         const stretch next = stretch_from(plan, first + done, done, count - done);
@@ -138,16 +124,14 @@ static void copy_columns(const tiling *plan, const wsm5_call *packed, ptrdiff_t 
 }
 
 static void advance_copy(const tiling *plan, ptrdiff_t tile, scratch memory) {
-    const wsm5_kernel *kernel = plan->host->kernel;
+    const host_kernel *kernel = plan->kernel;
     const ptrdiff_t capacity = (ptrdiff_t)plan->tile_groups * kernel->width,
                     first = tile * capacity;
     const ptrdiff_t count = LESSER(plan->rows * plan->row_length - first, capacity);
     const int columns = (int)ROUND_UP(count, kernel->width);
-    const wsm5_call packed = packed_call(plan->call, columns, memory.packed);
-    for (int repeat = 0; repeat < plan->host->repeats; repeat++) {
-        copy_columns(plan, &packed, first, count, false);
-        kernel->advance(&packed, (wsm5_strip){.columns = columns}, memory.kernel);
-    }
+    const microphysics_call packed = packed_call(plan->call, columns, memory.packed);
+    copy_columns(plan, &packed, first, count, false);
+    kernel->advance(&packed, (column_strip){.columns = columns}, memory.work);
     copy_columns(plan, &packed, first, count, true);
 }
 
@@ -161,7 +145,7 @@ typedef struct item_queue {
 static void drain_queue(const tiling *plan, item_queue *queue, scratch memory) {
     for (ptrdiff_t item = queue->next++; item < queue->end; item = queue->next++) {
         if (plan->in_place)
-            advance_in_place(plan, item, memory);
+            plan->kernel->advance(plan->call, strip_of(plan, item), memory.work);
         else
             advance_copy(plan, item, memory);
     }
@@ -178,17 +162,17 @@ static void share_out(const tiling *plan, item_queue *queues, int count, scratch
     fesetenv(&callers);
 }
 
-pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus_error *error) {
+pileus_status microphysics_host_run(const microphysics_host *host, const microphysics_call *call,
+                                    pileus_error *error) {
     if (grid_columns(&call->grid) == 0)
         return PILEUS_OK;
     const tiling plan = plan_tiles(host, call);
-    const int width = host->kernel->width;
-    const wsm5_call widest = wsm5_call_part(call, (column_box){0, 0, plan.tile_groups * width, 1});
+    const int width = plan.kernel->width;
+    const microphysics_call widest =
+        microphysics_part(call, (column_box){0, 0, plan.tile_groups * width, 1});
     const size_t work_floats =
-        ROUND_UP(wsm5_work_lanes(call, plan.tile_groups) * (size_t)width, 64);
-    const size_t marks = (size_t)call->grid.nz * (size_t)plan.tile_groups;
-    const size_t mark_floats = ROUND_UP(marks * sizeof(wsm5_marks) / sizeof(float), 64);
-    const size_t thread_floats = work_floats + mark_floats + wsm5_compact_floats(&widest);
+        ROUND_UP(plan.kernel->work_lanes(call, plan.tile_groups) * (size_t)width, 64);
+    const size_t thread_floats = work_floats + microphysics_compact_floats(&widest);
     const ptrdiff_t items = plan.tiles;
     const int threads = (int)LESSER(host->threads, items);
     float *memory = memory_allocate((size_t)threads * thread_floats, sizeof *memory, error);
@@ -202,8 +186,7 @@ pileus_status wsm5_host_run(const wsm5_host *host, const wsm5_call *call, pileus
 #pragma omp parallel num_threads(threads)
         {
             float *own = memory + (size_t)omp_get_thread_num() * thread_floats;
-            const wsm5_scratch kernel = {own, (wsm5_marks *)(own + work_floats)};
-            share_out(&plan, queues, threads, (scratch){kernel, own + work_floats + mark_floats});
+            share_out(&plan, queues, threads, (scratch){own, own + work_floats});
         }
     }
     free(memory);

@@ -1,19 +1,20 @@
-/* Removes negative water from a column without changing the column's total. */
-#ifndef WSM5_FILL_H
-#define WSM5_FILL_H
+/* Removes negative water from a column without changing the column's total. The water is the vapour
+ * and the scheme's first `rows` rows. */
+#ifndef COMMON_FILL_H
+#define COMMON_FILL_H
 
-#include "physics/microphysics/wsm5/column.h"
+#include "physics/microphysics/common/column.h"
 
-LANE_FN bool has_negative_water(const wsm5_column *column) {
+LANE_FN bool has_negative_water(const mp_column *column, int rows) {
     lane least = LANE(0.0f);
     for (int k = 0; k < column->nz; k++)
-        for (int species = WSM5_QV; species <= WSM5_QS; species++)
+        for (int species = MP_QV; species < MP_ROWS + rows; species++)
             least = lane_min(least, column_load(column, species, k));
     return lane_any(lane_lt(least, 0.0f));
 }
 
 /* Where there is a `debt`, clips the species and takes from what is `held` in proportion. */
-LANE_FN void pay_debt(const wsm5_column *column, int species, lane debt, lane held) {
+LANE_FN void pay_debt(const mp_column *column, int species, lane debt, lane held) {
     const lane_mask owes = lane_gt(debt, 0.0f);
     if (!lane_any(owes))
         return;
@@ -27,11 +28,11 @@ LANE_FN void pay_debt(const wsm5_column *column, int species, lane debt, lane he
 
 /* Each species fills its own holes. What it cannot fill is taken from all the water that is left.
  * A column whose total is negative ends up dry. */
-LANE_FN void fill_negative_water(const wsm5_column *column) {
-    if (!has_negative_water(column))
+LANE_FN void fill_negative_water(const mp_column *column, int rows) {
+    if (!has_negative_water(column, rows))
         return;
     lane unpaid = LANE(0.0f), left = LANE(0.0f);
-    for (int species = WSM5_QV; species <= WSM5_QS; species++) {
+    for (int species = MP_QV; species < MP_ROWS + rows; species++) {
         lane debt = LANE(0.0f), held = LANE(0.0f);
         for (int k = 0; k < column->nz; k++) {
             const lane mass = column_load(column, species, k) * column_air_mass(column, k);
@@ -42,7 +43,7 @@ LANE_FN void fill_negative_water(const wsm5_column *column) {
         unpaid += lane_positive(debt - held);
         left += lane_positive(held - debt);
     }
-    for (int species = WSM5_QV; species <= WSM5_QS; species++)
+    for (int species = MP_QV; species < MP_ROWS + rows; species++)
         pay_debt(column, species, unpaid, left);
 }
 

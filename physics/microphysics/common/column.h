@@ -1,28 +1,28 @@
 /* A lane of neighbouring columns in a call's arrays, with its workspace. */
-#ifndef WSM5_COLUMN_H
-#define WSM5_COLUMN_H
+#ifndef COMMON_COLUMN_H
+#define COMMON_COLUMN_H
 
 #include "base/common.h"
-#include "physics/microphysics/wsm5/lookahead.h"
+#include "physics/microphysics/common/lookahead.h"
 
 #if LANE_WIDTH > 1
 #include "base/lane_pack.h"
 #endif
 
-typedef struct wsm5_column {
-    const wsm5_call *call;
+typedef struct mp_column {
+    const microphysics_call *call;
     ptrdiff_t lowest;  /* the first column's element in the arrays of cells */
     ptrdiff_t surface; /* and in the surface arrays */
     ptrdiff_t stride_z;
     int nz;
     int borrowed; /* this many of the first columns are the previous lane's, and are not written */
-    float *work;  /* ordered level, array, lane */
+    float *work;
     tile_lookahead *next; /* on the host */
-} wsm5_column;
+} mp_column;
 
-LANE_FN wsm5_column column_at(const wsm5_call *call, ptrdiff_t x, ptrdiff_t y, float *work) {
+LANE_FN mp_column column_at(const microphysics_call *call, ptrdiff_t x, ptrdiff_t y, float *work) {
     const pileus_grid *grid = &call->grid;
-    wsm5_column column;
+    mp_column column;
     column.call = call;
     column.lowest = grid->offset + x * grid->stride_x + y * grid->stride_y;
     column.surface = grid->surface_offset + x * grid->surface_stride_x + y * grid->surface_stride_y;
@@ -44,15 +44,15 @@ LANE_FN layer_range range_covering(layer_range a, layer_range b) {
     return both;
 }
 
-LANE_FN float *column_cell(const wsm5_column *column, int array, int k) {
+LANE_FN float *column_cell(const mp_column *column, int array, int k) {
     return column->call->array[array] + (column->lowest + k * column->stride_z);
 }
 
-LANE_FN lane column_load(const wsm5_column *column, int array, int k) {
+LANE_FN lane column_load(const mp_column *column, int array, int k) {
     return lane_load(column_cell(column, array, k));
 }
 
-LANE_FN void column_store_at(const wsm5_column *column, float *to, lane value) {
+LANE_FN void column_store_at(const mp_column *column, float *to, lane value) {
 #if LANE_WIDTH > 1
     if (column->borrowed)
         value = lane_select(lane_mask_of(ALL_LANES << column->borrowed), value, lane_load(to));
@@ -61,22 +61,33 @@ LANE_FN void column_store_at(const wsm5_column *column, float *to, lane value) {
     lane_store(to, value);
 }
 
-LANE_FN void column_store(const wsm5_column *column, int array, int k, lane value) {
+LANE_FN void column_store(const mp_column *column, int array, int k, lane value) {
     column_store_at(column, column_cell(column, array, k), value);
 }
 
-LANE_FN lane column_temperature(const wsm5_column *column, int k) {
-    return column_load(column, WSM5_THETA, k) * column_load(column, WSM5_EXNER, k);
+LANE_FN lane column_temperature(const mp_column *column, int k) {
+    return column_load(column, MP_THETA, k) * column_load(column, MP_EXNER, k);
 }
 
 /* Dry air in the layer, kg/m2. */
-LANE_FN lane column_air_mass(const wsm5_column *column, int k) {
-    return column_load(column, WSM5_DENSITY, k) * column_load(column, WSM5_THICKNESS, k);
+LANE_FN lane column_air_mass(const mp_column *column, int k) {
+    return column_load(column, MP_DENSITY, k) * column_load(column, MP_THICKNESS, k);
 }
 
-LANE_FN lane *column_work(const wsm5_column *column, int array, int k) {
-    const ptrdiff_t index = (ptrdiff_t)(k + WSM5_WORK_MARGIN) * WSM5_WORK_ARRAYS + array;
+LANE_FN lane *column_work_lane(const mp_column *column, ptrdiff_t index) {
     return (lane *)(column->work + index * LANE_PITCH);
+}
+
+/* These do nothing where the call lacks the array. */
+LANE_FN void store_surface(const mp_column *column, int array, lane value) {
+    if (column->call->array[array])
+        column_store_at(column, column->call->array[array] + column->surface, value);
+}
+
+LANE_FN void add_to_surface(const mp_column *column, int array, lane value) {
+    if (column->call->array[array])
+        store_surface(column, array,
+                      lane_load(column->call->array[array] + column->surface) + value);
 }
 
 #endif

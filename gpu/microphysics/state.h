@@ -1,0 +1,34 @@
+/* Fields that stay on the device between steps. The host arrays always hold a whole earlier state,
+ * from which the host can repeat the steps if the device fails. */
+#ifndef MICROPHYSICS_STATE_H
+#define MICROPHYSICS_STATE_H
+
+#include "gpu/context.h"
+
+typedef struct microphysics_state {
+    pileus_context *context;
+    microphysics_call host, device;
+    gpu_buffer arrays;     /* empty unless the fields are resident */
+    int steps_ahead;       /* of the host arrays */
+    column_sample sample;  /* keeps up with the device */
+    column_sample fetched; /* the same columns, from the device */
+    double seconds;        /* that its steps have taken so far */
+    double seconds_at_check;
+} microphysics_state;
+
+/* The call's arrays are on the host, and belong to the state until it is closed. */
+void microphysics_state_open(microphysics_state *state, pileus_context *context,
+                             const microphysics_call *call);
+pileus_status microphysics_state_advance(microphysics_state *state, int steps, pileus_error *error);
+
+/* Brings the host arrays up to date. */
+pileus_status microphysics_state_fetch(microphysics_state *state, pileus_error *error);
+
+/* It does not fetch. It accepts a state of all zeros, and leaves one. */
+void microphysics_state_close(microphysics_state *state);
+
+static inline bool microphysics_state_is_resident(const microphysics_state *state) {
+    return state->arrays.memory != NULL;
+}
+
+#endif
