@@ -1,13 +1,13 @@
 #include "src/cli/files.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
-#include "src/case/case.h"
-#include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
+#include "src/run/check.h"
 
 /* Where the models lie in a folder of rates. */
 #define MODELS "/codelets/45/"
@@ -55,6 +55,16 @@ static pileus_status check_output(const cli_options *o, named_output output, pil
     return outputs_check_kind(output, error);
 }
 
+static pileus_status check_apart_from_run(const char *report, const char *folder,
+                                          pileus_error *error) {
+    char target[PATH_MAX];
+    if (run_owns_file(folder, report) ||
+        (realpath(report, target) && run_owns_file(folder, target)))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--json %s would replace a file of the run; name another", report);
+    return PILEUS_OK;
+}
+
 static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
     char model[2 * PATH_MAX] = "";
     if (o->export_folder && o->rates)
@@ -72,6 +82,8 @@ static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
                 TRY(outputs_check_apart(*output, earlier->path, error));
         TRY(check_output(o, *output, error));
     }
+    if (o->json && o->output && o->command->bit == FOR_RUN)
+        TRY(check_apart_from_run(o->json, o->output, error));
     return o->json && o->export_folder
                ? check_apart_from_models(outputs[COUNT_OF(outputs) - 1], o->export_folder, error)
                : PILEUS_OK;
@@ -88,9 +100,9 @@ static pileus_status check_sounding(const cli_options *o, const rank_team *team,
     const case_request request = {o->inputs[0], o->sets, o->set_count, o->minutes};
     storm_case storm;
     pileus_error unused;
-    console_configure(false, true);
-    case_load(&request, team, &storm, &unused);
-    console_configure(team->rank == 0, o->quiet);
+    rank_team silent = *team;
+    silent.messages = NULL;
+    case_load(&request, &silent, &storm, &unused);
     const named_output report = {"--json", o->json, FILE_REPORT};
     const pileus_status status = is_in_doubt && storm.sounding.path
                                      ? outputs_check_apart(report, storm.sounding.path, error)

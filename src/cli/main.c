@@ -126,8 +126,9 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
             options_print_help(command, stdout);
         return PILEUS_OK;
     }
-    /* A run's report may lie in the folder that it has yet to make. */
-    TRY((command->run == command_run ? files_check : report_check_path)(&options, team, error));
+    TRY(files_check(&options, team, error));
+    if (command->run != command_run) /* which has yet to make its folder */
+        TRY(report_probe_path(&options, team, error));
     if ((command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU)
         TRY(team_agree(team, watchdog_start(error), error));
     TRY(command->run(&options, team, error));

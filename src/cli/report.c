@@ -7,12 +7,10 @@
 
 #include "base/common.h"
 #include "base/isa.h"
-#include "src/cli/files.h"
 #include "src/io/pending_file.h"
 
-pileus_status report_check_path(const cli_options *options, const rank_team *team,
+pileus_status report_probe_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error) {
-    TRY(files_check(options, team, error));
     const bool has_report = team->rank == 0 && options->json;
     return team_agree(team, has_report ? pending_probe_text(options->json, error) : PILEUS_OK,
                       error);

@@ -7,8 +7,8 @@
 #include "src/cli/options/options.h"
 #include "src/io/report_file.h"
 
-/* Collective. As files_check(), and it refuses a --json that cannot be written. */
-pileus_status report_check_path(const cli_options *options, const rank_team *team,
+/* Collective. Refuses a --json that cannot be written. */
+pileus_status report_probe_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error);
 
 /* Collective. The keys that every report has: the versions, the build, and `ranks`. Ranks other

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -196,6 +197,22 @@ double folder_free_bytes(const char *folder) {
     return (double)disk.f_bavail * (double)disk.f_frsize;
 }
 
+/* HDF5 locks each file that it opens, unless the environment forbade that when it started. The
+ * program sees to that, but a library leaves the environment alone. */
+static pileus_status check_hdf5_locks(const char *folder, int descriptor, pileus_error *error) {
+    const char *setting = getenv("HDF5_USE_FILE_LOCKING");
+    if (setting && (strcmp(setting, "FALSE") == 0 || strcmp(setting, "0") == 0))
+        return PILEUS_OK;
+    if (flock(descriptor, LOCK_SH | LOCK_NB) == 0)
+        flock(descriptor, LOCK_UN);
+    else if (errno != EWOULDBLOCK && errno != ENOSYS) /* HDF5 passes over the second */
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "HDF5 cannot lock files in %s (%s); start the program with "
+                    "HDF5_USE_FILE_LOCKING=FALSE in its environment",
+                    folder, strerror(errno));
+    return PILEUS_OK;
+}
+
 pileus_status folder_lock(const char *folder, int *lock, const messenger *messages,
                           pileus_error *error) {
     *lock = -1;
@@ -203,7 +220,8 @@ pileus_status folder_lock(const char *folder, int *lock, const messenger *messag
     *lock = open(folder_path(folder, LOCK_NAME).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (*lock < 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot write in %s: %s", folder, strerror(errno));
-    if (fcntl(*lock, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) != 0) {
+    TRY(check_hdf5_locks(folder, *lock, error));
+    if (fcntl(*lock, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) != 0) {
         if (errno == EACCES || errno == EAGAIN)
             return FAIL(error, PILEUS_ERROR_INPUT,
                         "another run is writing to %s; wait for it, or name another folder",
@@ -216,6 +234,20 @@ pileus_status folder_lock(const char *folder, int *lock, const messenger *messag
         unlink(folder_path(folder, partial.entries[p]->d_name).text);
     file_list_free(partial);
     return PILEUS_OK;
+}
+
+/* A child of the process may have the descriptor too, so closing it would not be enough. */
+void folder_unlock(int lock) {
+    if (lock < 0)
+        return;
+    fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET});
+    close(lock);
+}
+
+bool folder_is_locked_by(const char *folder, int lock) {
+    struct stat held, named;
+    return fstat(lock, &held) == 0 && stat(folder_path(folder, LOCK_NAME).text, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
 /* The checkpoints go first, so that a run that is half removed cannot be resumed with gaps. */

@@ -63,10 +63,12 @@ typedef struct folder_contents {
 folder_contents folder_survey(const char *folder);
 double folder_free_bytes(const char *folder);
 
-/* Makes the folder, keeps other runs out of it until *lock is closed, and removes what a killed run
+/* Makes the folder, keeps other runs out of it until folder_unlock(), and removes what a killed run
  * left half written. *lock is -1 if nothing was opened. */
 pileus_status folder_lock(const char *folder, int *lock, const messenger *messages,
                           pileus_error *error);
+void folder_unlock(int lock); /* accepts -1 */
+bool folder_is_locked_by(const char *folder, int lock);
 
 /* Removes the run's checkpoints and output, and no other file. */
 pileus_status folder_clear(const char *folder, pileus_error *error);

@@ -71,7 +71,8 @@ pileus_status kept_case_load(const run_request *request, const rank_team *team, 
     const case_request *input = &request->input;
     *kept = (kept_case){0};
     *storm = (storm_case){0};
-    TRY(record_read(team, request->folder, &kept->found, error));
+    if (request->folder)
+        TRY(record_read(team, request->folder, &kept->found, error));
     const bool wants_folders = request->resume && !input->folder;
     if (wants_folders && kept->found.is_damaged)
         return FAIL(error, PILEUS_ERROR_INPUT,

@@ -11,7 +11,6 @@ typedef struct run_request {
     case_request input;
     const char *folder;
     bool resume, overwrite;
-    const char *report; /* the path of --json, or NULL */
 } run_request;
 
 typedef struct kept_case {

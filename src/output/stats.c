@@ -12,10 +12,9 @@
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
 
-enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12, LINE_BYTES = 2048 };
+enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12 };
 
-/* In the air and on the ground, in kg. */
-static double statistics_water(const storm_statistics *statistics) {
+double statistics_water(const storm_statistics *statistics) {
     double water = statistics->rain_mass;
     for (int species = 0; species < COUNT_OF(statistics->mass); species++)
         water += statistics->mass[species];
@@ -28,12 +27,8 @@ static double stats_water_change(const run_stats *stats, const storm_statistics 
     return first > 0.0 ? (statistics_water(statistics) - first) / first : 0.0;
 }
 
-typedef struct stats_lines {
-    char names[LINE_BYTES], values[LINE_BYTES];
-} stats_lines;
-
-static stats_lines make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
-                              const storm_statistics *s) {
+stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
+                             const storm_statistics *s) {
     const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
     /* clang-format off */
     const struct {
@@ -83,7 +78,7 @@ static stats_lines make_lines(const run_stats *stats, const storm_case *storm, i
 static bool file_agrees(const run_journal *text, size_t first, const char *path) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     bool agrees = descriptor >= 0;
-    char piece[LINE_BYTES];
+    char piece[STATS_LINE_BYTES];
     for (size_t at = first; at < text->length && agrees; at += sizeof piece) {
         const size_t bytes = LESSER(sizeof piece, text->length - at);
         agrees = read_whole(descriptor, piece, bytes, (int64_t)at) == 0 &&
@@ -112,9 +107,8 @@ pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *
                         const storm_statistics *statistics, pileus_error *error) {
     const run_path path = folder_path(folder, STATS_NAME);
     const size_t before = stats->text.length;
-    if (step == 0)
-        stats->first_water = statistics_water(statistics);
-    const stats_lines lines = make_lines(stats, storm, step, statistics);
+
+    const stats_lines lines = stats_make_lines(stats, storm, step, statistics);
     if (before == 0)
         TRY(journal_add(&stats->text, lines.names, strlen(lines.names), error));
     TRY(journal_add(&stats->text, lines.values, strlen(lines.values), error));
@@ -139,8 +133,8 @@ void stats_cut(run_stats *stats, const char *folder, size_t length) {
 pileus_status stats_check_columns(const char *folder, const storm_case *storm,
                                   pileus_error *error) {
     const run_path path = folder_path(folder, STATS_NAME);
-    const stats_lines own = make_lines(&(run_stats){0}, storm, 0, &(storm_statistics){0});
-    char line[LINE_BYTES] = "";
+    const stats_lines own = stats_make_lines(&(run_stats){0}, storm, 0, &(storm_statistics){0});
+    char line[STATS_LINE_BYTES] = "";
     FILE *file = fopen(path.text, "r");
     const bool has_others = file && fgets(line, sizeof line, file) &&
                             strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
@@ -155,7 +149,7 @@ pileus_status stats_check_columns(const char *folder, const storm_case *storm,
 
 double stats_last_minute(const char *folder) {
     FILE *file = fopen(folder_path(folder, STATS_NAME).text, "r");
-    char line[LINE_BYTES];
+    char line[STATS_LINE_BYTES];
     double minute = 0.0;
     while (file && fgets(line, sizeof line, file)) {
         char *end = NULL;

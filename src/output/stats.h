@@ -12,6 +12,19 @@ typedef struct run_stats {
     const messenger *messages;
 } run_stats;
 
+/* In the air and on the ground, in kg. */
+double statistics_water(const storm_statistics *statistics);
+
+enum { STATS_LINE_BYTES = 2048 };
+
+/* The heading and one row, each with its newline. */
+typedef struct stats_lines {
+    char names[STATS_LINE_BYTES], values[STATS_LINE_BYTES];
+} stats_lines;
+
+stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
+                             const storm_statistics *statistics);
+
 /* Adds a row to the text and to the file. */
 pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
                         const storm_statistics *statistics, pileus_error *error);

@@ -1,10 +1,8 @@
 #include "src/run/check.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "src/io/outputs.h"
 #include "src/io/pending_file.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/history/history.h"
@@ -19,11 +17,15 @@ pileus_status run_check_output(const run_request *request, const storm_case *sto
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "restart = .true. keeps the folder's run and --overwrite replaces it; to "
                     "start again, add --set restart=.false.");
+    if (storm->asks_to_resume && !request->folder)
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "the namelist has restart = .true., and the storm has no output folder to resume from");
     variable_list variables;
     return variables_choose(storm, &variables, error);
 }
 
-static bool is_file_of_run(const char *folder, const char *path) {
+bool run_owns_file(const char *folder, const char *path) {
     const char *name = basename(path);
     bool is_one = (folder_is_run_file(name) || strcmp(name, LOCK_NAME) == 0 ||
                    strcmp(name, KEPT_CASE_NAME) == 0) &&
@@ -32,20 +34,6 @@ static bool is_file_of_run(const char *folder, const char *path) {
         is_one = is_one ||
                  paths_are_same(path, kept_case_path(folder, f / CASE_FILES, f % CASE_FILES).text);
     return is_one;
-}
-
-static pileus_status check_report(const run_request *request, const storm_case *storm,
-                                  pileus_error *error) {
-    const named_output report = {"--json", request->report, FILE_REPORT};
-    char target[PATH_MAX];
-    if (is_file_of_run(request->folder, report.path) ||
-        (realpath(report.path, target) && is_file_of_run(request->folder, target)))
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "--json %s would replace a file of the run; name another", report.path);
-    if (storm->namelist.path)
-        TRY(outputs_check_apart(report, storm->namelist.path, error));
-    return storm->sounding.path ? outputs_check_apart(report, storm->sounding.path, error)
-                                : PILEUS_OK;
 }
 
 double run_last_output(const char *folder) {
@@ -150,8 +138,7 @@ pileus_status run_check_folder(const run_request *request, const kept_case *kept
     TRY(folder_check_files(request->folder, resumes, error));
     TRY(stats_check_columns(request->folder, storm, error));
     TRY(kept_case_check(kept, request->folder, storm, error));
-    if (request->report)
-        TRY(check_report(request, storm, error));
+
     const bool has_run = folder_survey(request->folder).files > 0;
     if (resumes)
         return check_resume(request, kept, storm, has_run, error);

@@ -18,6 +18,9 @@ pileus_status run_check_output(const run_request *request, const storm_case *sto
 pileus_status run_check_folder(const run_request *request, const kept_case *kept,
                                const storm_case *storm, pileus_error *error);
 
+/* Whether a run in that folder could write the file, which need not exist. */
+bool run_owns_file(const char *folder, const char *path);
+
 /* By rank 0. The time of the folder's latest output, in minutes. */
 double run_last_output(const char *folder);
 

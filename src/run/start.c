@@ -1,6 +1,6 @@
 /* All that happens before a run's first step. */
 #include <math.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "base/timer.h"
@@ -12,7 +12,7 @@ int64_t run_step(const storm_run *run) {
 }
 
 checkpoint_subject run_subject(storm_run *run) {
-    return (checkpoint_subject){run->team,           &run->storm,
+    return (checkpoint_subject){&run->team,          &run->storm,
                                 run->request.folder, storm_model_state(run->model),
                                 &run->stats,         &run->track};
 }
@@ -55,28 +55,27 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
 /* Of an even split. The model checks again once it knows each rank's share. */
 static pileus_status check_memory(const storm_run *run, pileus_error *error) {
     const storm_case *storm = &run->storm;
-    const double ranks = run->team->size, columns = (double)storm->x.cells * storm->y.cells / ranks;
+    const double ranks = run->team.size, columns = (double)storm->x.cells * storm->y.cells / ranks;
     const double for_output =
         sizeof(float) * columns * storm->z.cells + history_likely_bytes(&run->history) / ranks;
     pileus_error what;
     error_set(&what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
               storm->z.cells);
     const double for_model = storm_host_bytes(storm, columns, storm->z.cells / ranks, false, false);
-    return resources_check_memory(run->team, for_model + for_output, 0.0, what.message, error);
+    return resources_check_memory(&run->team, for_model + for_output, 0.0, what.message, error);
 }
 
 /* The lock comes first, so that nothing changes between the check and the run. */
 static pileus_status take_folder(storm_run *run, pileus_error *error) {
     TRY(folder_check_path(run->request.folder, error));
-    TRY(folder_lock(run->request.folder, &run->lock, run->team->messages, error));
+    TRY(folder_lock(run->request.folder, &run->lock, run->team.messages, error));
     return run_check_folder(&run->request, &run->kept, &run->storm, error);
 }
 
 pileus_status run_open(storm_run *run, pileus_error *error) {
-    const rank_team *team = run->team;
-    run->lock = -1;
+    const rank_team *team = &run->team;
     run->stats.messages = team->messages;
-    run->surveyed_step = run->resumed.step = -1;
+    run->surveyed_step = run->fetched_step = run->resumed.step = -1;
     run->seconds[PART_START] = -timer_now();
     TRY(kept_case_load(&run->request, team, &run->kept, &run->storm, error));
     TRY(run_check_output(&run->request, &run->storm, error));
@@ -85,7 +84,13 @@ pileus_status run_open(storm_run *run, pileus_error *error) {
     run->track = (run_track){.team = team, .storm = &run->storm, .folder = run->request.folder};
     TRY(variables_choose(&run->storm, &run->history.variables, error));
     TRY(team_agree(team, check_memory(run, error), error));
-    return team_agree(team, team->rank == 0 ? take_folder(run, error) : PILEUS_OK, error);
+    const bool takes_folder = team->rank == 0 && run->request.folder;
+    TRY(team_agree(team, takes_folder ? take_folder(run, error) : PILEUS_OK, error));
+    describe_case(&run->storm, team->messages);
+    if (run->kept.is_folders)
+        tell_info(team->messages, "The case is the one in %s, with its --set",
+                  run->storm.namelist.path);
+    return engine_open(&run->engine, team, run->hardware, error);
 }
 
 static double count_to_come(const storm_run *run, int64_t interval, int64_t last_step) {
@@ -118,7 +123,7 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_INPUT, "%s; free some space, or name another folder",
                     need.message);
     if (room < checkpoints + frames * frame)
-        tell_warning(run->team->messages,
+        tell_warning(run->team.messages,
                      "%s; history_interval and history_fields can make that less", need.message);
     return PILEUS_OK;
 }
@@ -128,17 +133,17 @@ static pileus_status change_step(const storm_run *run, pileus_error *error) {
     const double reached = run_last_output(run->request.folder),
                  from = run_minutes(run, run->first_step);
     if (schedule_is_later(reached, from))
-        tell_warning(run->team->messages,
+        tell_warning(run->team.messages,
                      "the time step changes to %.6g s, so the output from %.6g to %.6g minutes "
                      "is made again",
                      case_dt(&run->storm), from, reached);
     else
-        tell_notice(run->team->messages, "the time step changes to %.6g s", case_dt(&run->storm));
+        tell_notice(run->team.messages, "the time step changes to %.6g s", case_dt(&run->storm));
     return history_cut(&run->history, run->resumed, error);
 }
 
 /* The record has the new time step only once nothing is left of the old one's later output. */
-static pileus_status prepare_folder(const storm_run *run, pileus_error *error) {
+pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
     const char *folder = run->request.folder;
     const bool changes_step =
         !run->request.overwrite &&
@@ -154,33 +159,36 @@ static pileus_status prepare_folder(const storm_run *run, pileus_error *error) {
 static void describe_times(const storm_run *run) {
     const case_clock *clock = &run->storm.clock;
     const int64_t steps = run->last_step - run->first_step;
-    tell_info(run->team->messages, "%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
+    tell_info(run->team.messages, "%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
               run_is_resumed(run) ? "Resuming from" : "Running from",
               run_minutes(run, run->first_step), run_minutes(run, run->last_step), (long long)steps,
-              steps == 1 ? "" : "s", case_dt(&run->storm), run->team->size,
-              run->team->size == 1 ? "" : "s");
+              steps == 1 ? "" : "s", case_dt(&run->storm), run->team.size,
+              run->team.size == 1 ? "" : "s");
     if (run->request.resume && !run_is_resumed(run))
-        tell_notice(run->team->messages,
+        tell_notice(run->team.messages,
                     "%s has no checkpoint, so the run starts from the beginning",
                     run->request.folder);
+    if (!run->request.folder)
+        return;
     const int64_t last_frame = schedule_count(clock, clock->history, run->last_step) - 1;
     if (last_frame < 0)
-        tell_notice(run->team->messages,
+        tell_notice(run->team.messages,
                     "no history will be written, as history_interval is not set");
     else if (schedule_frame_step(clock, last_frame) < run->last_step)
-        tell_notice(run->team->messages,
+        tell_notice(run->team.messages,
                     "the last frame of the history will be at %.6g minutes, since the run does "
                     "not end on a multiple of history_interval",
                     schedule_minutes(clock, schedule_frame_step(clock, last_frame)));
 }
 
-pileus_status run_begin(storm_run *run, pileus_error *error) {
-    const rank_team *team = run->team;
-    describe_case(&run->storm, team->messages);
-    if (run->kept.is_folders)
-        tell_info(run->team->messages, "The case is the one in %s, with its --set",
-                  run->storm.namelist.path);
-    TRY(engine_open(&run->engine, team, run->hardware, error));
+static void name_columns(storm_run *run) {
+    run->columns = stats_make_lines(&run->stats, &run->storm, 0, &run->latest);
+    for (char *end = run->columns.names; (end = strpbrk(end, ",\n"));)
+        *end++ = '\0';
+}
+
+pileus_status run_build(storm_run *run, pileus_error *error) {
+    const rank_team *team = &run->team;
     run->history.threads = run->engine.hardware.request.threads;
     TRY(storm_model_create(&run->engine, &run->storm, run->balance, &run->model, error));
     if (run->request.resume || run->storm.asks_to_resume) {
@@ -189,11 +197,14 @@ pileus_status run_begin(storm_run *run, pileus_error *error) {
         run->history.moved_until = run->track.moved_until;
     }
     run->first_step = run->track.written_step = run_step(run);
-    const bool writes = !run_is_resumed(run) || run->first_step < run->last_step;
+    const bool writes =
+        run->request.folder && (!run_is_resumed(run) || run->first_step < run->last_step);
     TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
     describe_times(run);
     TRY(storm_model_begin(run->model, error));
-    TRY(team_agree(team, team->rank == 0 ? prepare_folder(run, error) : PILEUS_OK, error));
+    run->copy_step = run->first_step;
+    run->setbacks = storm_model_state(run->model)->setbacks;
+    name_columns(run);
     run->seconds[PART_START] += timer_now();
     return PILEUS_OK;
 }
@@ -205,6 +216,5 @@ void run_close(storm_run *run) {
     journal_free(&run->track.cells);
     kept_case_free(&run->kept);
     case_free(&run->storm);
-    if (run->lock >= 0)
-        close(run->lock);
+    folder_unlock(run->lock);
 }

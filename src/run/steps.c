@@ -1,4 +1,4 @@
-/* A run's steps, and what it writes between them. */
+/* The time loop: a run's steps, and what it writes between them. */
 #include <math.h>
 #include <stdio.h>
 
@@ -8,18 +8,6 @@
 
 /* However large a checkpoint, those by the wall clock take no more than this share of the time. */
 static const double MOST_SAVING_SHARE = 0.05;
-
-typedef struct run_loop {
-    storm_run *run;
-    int64_t output_step; /* the last whose rows and frames are written */
-    int64_t saved_step;
-    double next_save; /* by the wall clock */
-
-    /* What a fault of a GPU leaves standing: the output up to the model's copy on the host. */
-    int64_t copy_step, sure_step;
-    size_t sure_stats;
-    int setbacks;
-} run_loop;
 
 /* Adds the time since *clock to a part of the run, and restarts it. */
 static void charge(storm_run *run, run_part part, double *clock) {
@@ -36,27 +24,27 @@ static bool is_due(const storm_run *run, int64_t interval, int64_t step) {
                                         schedule_count_by(clock, interval, run->resumed.ticks));
 }
 
-static void trust_output(run_loop *loop) {
-    loop->sure_step = loop->copy_step = storm_model_state(loop->run->model)->copy_step;
-    loop->sure_stats = loop->run->stats.text.length;
+static void trust_output(storm_run *run) {
+    run->written.sure_step = run->copy_step = storm_model_state(run->model)->copy_step;
+    run->written.sure_stats = run->stats.text.length;
 }
 
-static void drop_unsure_output(run_loop *loop) {
-    storm_run *run = loop->run;
-    stats_cut(&run->stats, run->request.folder, loop->sure_stats);
-    loop->output_step = loop->sure_step;
-    run->surveyed_step = -1;
+static void drop_unsure_output(storm_run *run) {
+    if (run->has_begun && run->request.folder)
+        stats_cut(&run->stats, run->request.folder, run->written.sure_stats);
+    run->written.step = run->written.sure_step;
+    run->surveyed_step = run->fetched_step = -1;
 }
 
 /* After each call of the model. It makes its own copies before a step, when the output is whole. */
-static bool has_gone_back(run_loop *loop) {
-    const storm_state *state = storm_model_state(loop->run->model);
-    if (state->copy_step != loop->copy_step)
-        trust_output(loop);
-    if (state->setbacks == loop->setbacks)
+static bool has_gone_back(storm_run *run) {
+    const storm_state *state = storm_model_state(run->model);
+    if (state->copy_step != run->copy_step)
+        trust_output(run);
+    if (state->setbacks == run->setbacks)
         return false;
-    loop->setbacks = state->setbacks;
-    drop_unsure_output(loop);
+    run->setbacks = state->setbacks;
+    drop_unsure_output(run);
     return true;
 }
 
@@ -64,50 +52,63 @@ static pileus_status survey(storm_run *run, pileus_error *error) {
     if (run->surveyed_step != run_step(run))
         TRY(storm_model_survey(run->model, &run->latest, error));
     run->surveyed_step = run_step(run);
+    if (run_step(run) == 0 && !run_is_resumed(run) && (!run->has_begun || run->written.step < 0))
+        run->stats.first_water = statistics_water(&run->latest);
     return PILEUS_OK;
 }
 
 static pileus_status write_row(storm_run *run, pileus_error *error) {
-    return team_agree(run->team,
-                      run->team->rank == 0
-                          ? stats_add(&run->stats, run->request.folder, &run->storm, run_step(run),
-                                      &run->latest, error)
-                          : PILEUS_OK,
+    const char *folder = run->request.folder;
+    return team_agree(&run->team,
+                      run->team.rank == 0 && folder ? stats_add(&run->stats, folder, &run->storm,
+                                                                run_step(run), &run->latest, error)
+                                                    : PILEUS_OK,
                       error);
 }
 
-static pileus_status save(run_loop *loop, pileus_error *error) {
+static pileus_status save(storm_run *run, pileus_error *error) {
     const double began = timer_now();
-    const checkpoint_subject subject = run_subject(loop->run);
+    const checkpoint_subject subject = run_subject(run);
     TRY(checkpoint_write(&subject, error));
     const double now = timer_now();
-    loop->saved_step = subject.state->step;
-    loop->next_save =
-        now + fmax(loop->run->seconds_between_saves, (now - began) / MOST_SAVING_SHARE);
+    run->written.saved = subject.state->step;
+    run->written.next_save =
+        now + fmax(run->seconds_between_saves, (now - began) / MOST_SAVING_SHARE);
+    run->changes.is_unsaved = false;
     return PILEUS_OK;
 }
 
+/* What is to be done between two steps. */
 typedef struct step_output {
-    bool row, frame, checkpoint, is_last;
+    bool survey, row, fetch, reflectivity, frame, checkpoint, is_last;
 } step_output;
 
-static step_output output_due(const run_loop *loop, step_request request) {
-    const storm_run *run = loop->run;
+/* A frame of changed fields comes with a checkpoint, or a resumed run would contradict it. */
+static step_output output_due(const storm_run *run, run_goal goal, step_request request) {
     const case_clock *times = &run->storm.clock;
     const int64_t step = run_step(run);
-    const bool is_new = step > loop->output_step,
-               is_last = request.wants_to_stop || step == run->last_step;
-    const bool saves = is_last || request.wants_to_save ||
-                       (is_new && step > 0 && is_due(run, times->restart, step));
-    return (step_output){is_new && is_due(run, times->stats, step),
-                         is_new && is_due(run, times->history, step),
-                         saves && step != loop->saved_step, is_last};
+    const bool is_there = step == goal.step, is_new = run->has_begun && step > run->written.step;
+    step_output due = {.row = is_new && is_due(run, times->stats, step),
+                       .is_last =
+                           request.wants_to_stop || (goal.advances && step == run->last_step)};
+    if (run->request.folder) {
+        due.frame = is_new && is_due(run, times->history, step);
+        due.checkpoint = (step != run->written.saved || run->changes.is_unsaved) &&
+                         (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
+                          (due.frame && run->changes.is_unsaved) ||
+                          (is_new && step > 0 && is_due(run, times->restart, step)));
+    }
+    due.survey = due.row || due.is_last || (is_there && goal.statistics);
+    due.reflectivity =
+        (due.frame && history_has_reflectivity(&run->history)) || (is_there && goal.reflectivity);
+    due.fetch = due.frame || due.checkpoint || due.reflectivity ||
+                (is_there && goal.fields && run->fetched_step != step);
+    return due;
 }
 
 /* The checkpoint is last, so a run that resumes from it has nothing left to do at that step. */
-static pileus_status write_fetched(run_loop *loop, step_output due, double *clock,
+static pileus_status write_fetched(storm_run *run, step_output due, double *clock,
                                    pileus_error *error) {
-    storm_run *run = loop->run;
     const storm_state *state = storm_model_state(run->model);
     if (due.frame) {
         TRY(history_write(&run->history, state, error));
@@ -116,34 +117,35 @@ static pileus_status write_fetched(run_loop *loop, step_output due, double *cloc
     TRY(track_update(&run->track, state, due.is_last, error));
     charge(run, PART_HISTORY, clock);
     if (due.checkpoint)
-        TRY(save(loop, error));
+        TRY(save(run, error));
     charge(run, PART_CHECKPOINTS, clock);
     return PILEUS_OK;
 }
 
 /* If the model goes back meanwhile, it is not *done. */
-static pileus_status write_output(run_loop *loop, step_output due, bool *done,
+static pileus_status write_output(storm_run *run, step_output due, bool *done,
                                   pileus_error *error) {
-    storm_run *run = loop->run;
     double clock = timer_now();
     *done = false;
-    if (due.row || due.is_last) { /* before the fetch, whose checks vouch for the closing report */
+    if (due.survey) { /* before the fetch, whose checks vouch for the closing report */
         TRY(survey(run, error));
-        if (has_gone_back(loop))
+        if (has_gone_back(run))
             return PILEUS_OK;
     }
     if (due.row)
         TRY(write_row(run, error));
     charge(run, PART_STATS, &clock);
-    if (due.frame || due.checkpoint) {
-        TRY(storm_model_fetch(run->model, due.frame && history_has_reflectivity(&run->history),
-                              error));
-        if (has_gone_back(loop))
+    if (due.fetch) {
+        TRY(storm_model_fetch(run->model, due.reflectivity, error));
+        if (has_gone_back(run))
             return PILEUS_OK;
-        trust_output(loop);
-        TRY(write_fetched(loop, due, &clock, error));
+        trust_output(run);
+        run->fetched_step = run_step(run);
     }
-    loop->output_step = run_step(run);
+    if (due.frame || due.checkpoint)
+        TRY(write_fetched(run, due, &clock, error));
+    if (run->has_begun)
+        run->written.step = run_step(run);
     *done = true;
     return PILEUS_OK;
 }
@@ -157,82 +159,101 @@ static void show_progress(const storm_run *run) {
                  run->latest.w.greatest);
     else
         snprintf(heading + length, sizeof heading - (size_t)length, " step");
-    tell_progress(run->team->messages, heading, (double)run_step(run), (double)run->last_step);
+    tell_progress(&run->messages, heading, (double)run_step(run), (double)run->last_step);
 }
 
-static pileus_status take_step(run_loop *loop, step_request *request, pileus_error *error) {
-    storm_run *run = loop->run;
+static pileus_status take_step(storm_run *run, bool may_stop, step_request *request,
+                               pileus_error *error) {
     const case_clock *times = &run->storm.clock;
     const bool has_no_interval = times->restart == 0 || times->restart >= times->end;
     double clock = timer_now();
     *request = (step_request){.steps_left = run->last_step - run_step(run) - 1,
-                              .wants_to_stop = run->should_stop && run->should_stop(NULL),
-                              .wants_to_save = has_no_interval && clock >= loop->next_save};
+                              .wants_to_stop = may_stop && run->should_stop &&
+                                               run->should_stop(run->messages.data),
+                              .wants_to_save = has_no_interval && clock >= run->written.next_save};
+    run->fetched_step = -1;
     const pileus_status status = storm_model_step(run->model, request, error);
     charge(run, PART_STEPS, &clock);
-    has_gone_back(loop);
+    has_gone_back(run);
     return status;
 }
 
-static pileus_status take_steps(run_loop *loop, pileus_error *error) {
-    storm_run *run = loop->run;
-    show_progress(run);
+static pileus_status take_steps(storm_run *run, run_goal goal, pileus_error *error) {
     for (step_request request = {0};;) {
         for (bool done = false; !done;)
-            TRY(write_output(loop, output_due(loop, request), &done, error));
-        if (run_step(run) > run->first_step)
+            TRY(write_output(run, output_due(run, goal, request), &done, error));
+        if (goal.advances)
             show_progress(run);
-        if (run_step(run) == run->last_step)
+        if (request.wants_to_stop && run_step(run) < run->last_step)
+            return FAIL(error, PILEUS_STOPPED, "stopped on request at %.6g of %.6g minutes",
+                        run_minutes(run, run_step(run)), run_minutes(run, run->last_step));
+        if (run_step(run) == goal.step)
             return PILEUS_OK;
-        if (request.wants_to_stop)
-            return FAIL(error, PILEUS_STOPPED,
-                        "stopped by a signal at %.6g of %.6g minutes, with a checkpoint in %s; "
-                        "go on with --resume",
-                        run_minutes(run, run_step(run)), run_minutes(run, run->last_step),
-                        run->request.folder);
-        TRY(take_step(loop, &request, error));
+        TRY(take_step(run, goal.advances, &request, error));
     }
 }
 
-static run_loop loop_of(storm_run *run) {
-    const storm_state *state = storm_model_state(run->model);
-    return (run_loop){.run = run,
-                      .output_step = run->resumed.step,
-                      .saved_step = run->resumed.step,
-                      .next_save = timer_now() + run->seconds_between_saves,
-                      .copy_step = state->copy_step,
-                      .sure_step = run->resumed.step,
-                      .sure_stats = run->stats.text.length,
-                      .setbacks = state->setbacks};
+static pileus_status begin_output(storm_run *run, pileus_error *error) {
+    double clock = timer_now();
+    const bool prepares = run->team.rank == 0 && run->request.folder;
+    TRY(team_agree(&run->team, prepares ? run_prepare_folder(run, error) : PILEUS_OK, error));
+    charge(run, PART_START, &clock);
+    run->has_begun = true;
+    run->written = (output_marks){.step = run->resumed.step,
+                                  .saved = run->resumed.step,
+                                  .next_save = clock + run->seconds_between_saves,
+                                  .sure_step = run->resumed.step,
+                                  .sure_stats = run->stats.text.length};
+    return PILEUS_OK;
+}
+
+/* A run that was told to stop may have little time left, so its frames are joined later. */
+static void end_output(storm_run *run, pileus_status status) {
+    const case_clock *times = &run->storm.clock;
+    const bool is_finished = status == PILEUS_OK && run_step(run) == run->last_step;
+    double clock = timer_now();
+    const int64_t frames = schedule_count(times, times->history, run->written.step);
+    if (run->team.rank == 0 && (is_finished || status == PILEUS_ERROR_RESULT) &&
+        frames % run->storm.frames_per_file != 0)
+        history_join(&run->history, frames - 1);
+    charge(run, PART_HISTORY, &clock);
+    if (is_finished || status == PILEUS_STOPPED)
+        engine_store_rates(&run->engine);
 }
 
 /* Once a run has begun, a lack of memory is no longer bad input. */
 static pileus_status explain(const storm_run *run, pileus_status status, pileus_error *error) {
+    const char *folder = run->has_begun ? run->request.folder : NULL;
     if (status == PILEUS_OK || status == PILEUS_STOPPED)
         return status;
-    if (status == PILEUS_ERROR_RESULT)
+    if (folder && status == PILEUS_ERROR_RESULT)
         error_append(error,
                      ". The output before that is kept in %s, and with --resume the smaller step "
                      "goes on from its last checkpoint",
-                     run->request.folder);
-    else
+                     folder);
+    else if (folder)
         error_append(error,
                      ". The output so far is kept; once that is mended, go on with --resume");
     return status == PILEUS_ERROR_WRITE ? status : PILEUS_ERROR_RESULT;
 }
 
-/* A run that was told to stop may have little time left, so its frames are joined later. */
-pileus_status run_advance(storm_run *run, pileus_error *error) {
-    const case_clock *times = &run->storm.clock;
-    run_loop loop = loop_of(run);
-    const pileus_status status = take_steps(&loop, error);
+static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) {
+    if (goal.advances && !run->has_begun)
+        TRY(begin_output(run, error));
+    pileus_status status = PILEUS_OK;
+    THEN(status, take_steps(run, goal, error));
     if (status == PILEUS_ERROR_DEVICE)
-        drop_unsure_output(&loop);
-    double clock = timer_now();
-    const int64_t frames = schedule_count(times, times->history, loop.output_step);
-    if (run->team->rank == 0 && (status == PILEUS_OK || status == PILEUS_ERROR_RESULT) &&
-        frames % run->storm.frames_per_file != 0)
-        history_join(&run->history, frames - 1);
-    charge(run, PART_HISTORY, &clock);
+        drop_unsure_output(run);
+    if (goal.advances && run->request.folder)
+        end_output(run, status);
     return explain(run, status, error);
+}
+
+pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error) {
+    const pileus_status status = pursue(run, goal, error);
+    if (status != PILEUS_OK && status != PILEUS_STOPPED) {
+        run->failure = status;
+        run->cause = *error;
+    }
+    return status;
 }

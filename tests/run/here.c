@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/statistics.h"
-#include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
 
 enum { MOST_SETS = 32, HASH_DIGITS = 16 };
@@ -18,7 +17,6 @@ double here_seconds_between_saves = 1e9;
 int here_run_suite(const test_case *tests, int count, int argc, char **argv) {
     enter_scratch_folder();
     team = team_start();
-    console_configure(false, true);
     MUST(mkdir("case", 0777));
     write_text(
         "case/namelist.input",
@@ -35,42 +33,43 @@ int here_run_suite(const test_case *tests, int count, int argc, char **argv) {
     return status;
 }
 
-static run_request request_of(char *words, const char **sets) {
-    run_request request = {.input = {.sets = sets, .minutes = -1.0}};
+static pileus_storm_options options_of(char *words, const char **sets) {
+    pileus_storm_options options = {.overrides = sets,
+                                    .checkpoint_seconds = here_seconds_between_saves,
+                                    .device = PILEUS_DEVICE_CPU,
+                                    .threads = 1};
     for (const char *word = strtok(words, " "); word; word = strtok(NULL, " "))
-        if (strcmp(word, "-o") == 0)
-            request.folder = strtok(NULL, " ");
-        else if (strcmp(word, "--json") == 0)
-            request.report = strtok(NULL, " ");
-        else if (strcmp(word, "--minutes") == 0)
-            request.input.minutes = strtod(strtok(NULL, " "), NULL);
-        else if (strcmp(word, "--resume") == 0)
-            request.resume = true;
-        else if (strcmp(word, "--overwrite") == 0)
-            request.overwrite = true;
-        else if (strchr(word, '='))
-            sets[request.input.set_count++] = word;
-        else
-            request.input.folder = word;
-    return request;
+        if (strcmp(word, "-o") == 0) {
+            options.output = strtok(NULL, " ");
+        } else if (strcmp(word, "--minutes") == 0) {
+            options.minutes = strtod(strtok(NULL, " "), NULL);
+            options.ends_at_start = options.minutes == 0.0;
+        } else if (strcmp(word, "--resume") == 0) {
+            options.resume = true;
+        } else if (strcmp(word, "--overwrite") == 0) {
+            options.overwrite = true;
+        } else if (strchr(word, '=')) {
+            *sets++ = word;
+        } else {
+            options.case_folder = word;
+        }
+    return options;
 }
 
 pileus_status run_here(const char *format, ...) {
     char words[1024];
-    const char *sets[MOST_SETS];
+    const char *sets[MOST_SETS] = {NULL};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
-    storm_run run = {.team = &team,
-                     .request = request_of(words, sets),
-                     .hardware = {.device = PILEUS_DEVICE_CPU, .threads = 1, .slowdown = 1},
-                     .seconds_between_saves = here_seconds_between_saves};
+    const pileus_storm_options options = options_of(words, sets);
+    pileus_storm *storm = NULL;
     test_error = (pileus_error){""};
-    pileus_status status = run_open(&run, &test_error);
-    THEN(status, run_begin(&run, &test_error));
-    THEN(status, run_advance(&run, &test_error));
-    run_close(&run);
+    pileus_status status = pileus_storm_create(team.all, &options, &storm, &test_error);
+    THEN(status,
+         pileus_storm_advance_to(storm, pileus_storm_get_time(storm).last_minutes, &test_error));
+    pileus_storm_destroy(storm);
     return status;
 }
 

@@ -85,14 +85,14 @@ static void a_report_names_no_input_and_no_file_of_the_run(void) {
     RUNS("case --minutes 0 -o told");
     static const char *const CLASHES[] = {"case --json case/namelist.input",
                                           "case --json ./case/input_sounding",
-                                          "case sounding=air --json air",
+                                          "case --set sounding=air --json air",
                                           "keyed --json keyed/air",
                                           "case --json told/../told/namelist.input",
                                           "case --json told/checkpoint.track",
                                           "case --json told/wrfout_d01_2000-01-01_00:16:00",
                                           "case --json link"};
     for (int c = 0; c < COUNT_OF(CLASHES); c++)
-        REFUSES("would replace", "%s --overwrite -o told", CLASHES[c]);
+        check_failure(pileus(1, "run %s --overwrite -o told", CLASHES[c]), 2, "would replace");
 }
 
 static void a_resume_needs_only_the_folder(void) {
@@ -172,7 +172,7 @@ static void a_checkpoint_does_not_grow_with_the_run(void) {
 /* It saves itself after the first step, and then as often as a twentieth of the time allows. */
 static void with_no_interval_a_run_saves_itself_by_the_clock(void) {
     RUNS("case restart_interval=0 -o unsaved");
-    here_seconds_between_saves = 0.0;
+    here_seconds_between_saves = 1e-9;
     RUNS("case restart_interval=0 -o saved");
     here_seconds_between_saves = 1e9;
     check_success(shell(SAME_RUNS "saved unsaved && test -f saved/checkpoint.previous && "

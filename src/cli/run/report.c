@@ -54,7 +54,7 @@ static double minutes_run(const storm_run *run) {
 }
 
 static json_t *make_report(const storm_run *run, const cli_options *options) {
-    const rank_team *team = run->team;
+    const rank_team *team = &run->team;
     const storm_case *storm = &run->storm;
     const storm_usage usage = storm_model_usage(run->model);
     json_t *report = report_begin(team, &run->engine.hardware, run->engine.gpu,
@@ -100,7 +100,7 @@ static void print_times(const storm_run *run, const json_t *report) {
         for (int phase = 0; phase < STORM_PHASES && part == PART_STEPS; phase++) {
             const double seconds =
                 report_number(json_object_get(report, "phases_s"), PHASE_LABELS[phase].key);
-            if (phase < PHASE_WAITING || run->team->size > 1)
+            if (phase < PHASE_WAITING || run->team.size > 1)
                 printf("    %-24s %9.2f %6.1f%%\n", PHASE_LABELS[phase].heading, seconds,
                        100.0 * seconds / total);
         }
@@ -109,7 +109,7 @@ static void print_times(const storm_run *run, const json_t *report) {
 }
 
 static void print_advice(const storm_run *run, double lost) {
-    if (run->team->size > run->storm.z.cells)
+    if (run->team.size > run->storm.z.cells)
         printf("The pressure has one mode for each of the %d levels, so no more ranks than that "
                "share its solves.\n",
                run->storm.z.cells);
@@ -137,7 +137,7 @@ static void print_report(const storm_run *run, const json_t *report) {
 
 pileus_status run_report(const storm_run *run, const cli_options *options, pileus_error *error) {
     json_t *report = make_report(run, options);
-    if (run->team->rank == 0)
+    if (run->team.rank == 0)
         print_report(run, report);
-    return report_finish(report, options, run->team, error);
+    return report_finish(report, options, &run->team, error);
 }

@@ -6,11 +6,8 @@
 #include "src/run/check.h"
 
 static inline run_request run_request_of(const cli_options *o) {
-    return (run_request){{o->inputs[0], o->sets, o->set_count, o->minutes},
-                         o->output,
-                         o->resume,
-                         o->overwrite,
-                         o->json};
+    return (run_request){
+        {o->inputs[0], o->sets, o->set_count, o->minutes}, o->output, o->resume, o->overwrite};
 }
 
 #endif

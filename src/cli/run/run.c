@@ -1,35 +1,53 @@
 /* pileus run */
-#include "src/cli/run/request.h"
+#include <string.h>
 
+#include "pileus/storm.h"
 #include "src/cli/commands.h"
 #include "src/cli/process/signals.h"
 #include "src/cli/run/report.h"
 
-static const double SECONDS_BETWEEN_SAVES = 600.0;
+static pileus_status create(const cli_options *o, const rank_team *team, pileus_storm **storm,
+                            pileus_error *error) {
+    const char *overrides[MOST_SETS + 1] = {NULL};
+    memcpy((void *)overrides, (const void *)o->sets, (size_t)o->set_count * sizeof *overrides);
+    const pileus_storm_options options = {.case_folder = o->inputs[0],
+                                          .overrides = overrides,
+                                          .minutes = o->minutes > 0.0 ? o->minutes : 0.0,
+                                          .ends_at_start = o->minutes == 0.0,
+                                          .output = o->output,
+                                          .resume = o->resume,
+                                          .overwrite = o->overwrite,
+                                          .device = o->hardware.device,
+                                          .threads = o->hardware.threads,
+                                          .isa = o->hardware.isa,
+                                          .slowdown = o->hardware.slowdown,
+                                          .keeps_split = !o->balance,
+                                          .listener = team->messages->listener,
+                                          .should_stop = stop_is_asked};
+    return pileus_storm_create(team->all, &options, storm, error);
+}
 
-static pileus_status run_and_report(storm_run *run, const cli_options *options,
+static pileus_status run_and_report(pileus_storm *storm, const cli_options *options,
                                     pileus_error *error) {
-    TRY(run_open(run, error));
-    TRY(report_check_path(options, run->team, error));
-    TRY(run_begin(run, error));
-    pileus_error ending = {""};
-    const pileus_status status = run_advance(run, &ending);
-    if (status == PILEUS_OK || status == PILEUS_STOPPED) {
-        engine_store_rates(&run->engine);
-        TRY(run_report(run, options, error));
-    }
-    *error = ending;
+    pileus_storm_time now = pileus_storm_get_time(storm);
+    const pileus_status status = pileus_storm_advance(storm, now.last_step - now.step, error);
+    if (status == PILEUS_OK || status == PILEUS_STOPPED)
+        TRY(run_report(storm, options, error));
+    now = pileus_storm_get_time(storm);
+    if (status == PILEUS_STOPPED)
+        error_set(error,
+                  "stopped by a signal at %.6g of %.6g minutes, with a checkpoint in %s; "
+                  "go on with --resume",
+                  now.minutes, now.last_minutes, options->output);
     return status;
 }
 
+/* The report may lie in the folder, which is there only once the storm is. */
 pileus_status command_run(const cli_options *options, const rank_team *team, pileus_error *error) {
-    storm_run run = {.team = team,
-                     .request = run_request_of(options),
-                     .hardware = options->hardware,
-                     .balance = options->balance,
-                     .seconds_between_saves = SECONDS_BETWEEN_SAVES,
-                     .should_stop = stop_is_asked};
-    const pileus_status status = run_and_report(&run, options, error);
-    run_close(&run);
+    pileus_storm *storm = NULL;
+    pileus_status status = create(options, team, &storm, error);
+    THEN(status, report_probe_path(options, team, error));
+    THEN(status, run_and_report(storm, options, error));
+    pileus_storm_destroy(storm);
     return status;
 }

@@ -59,7 +59,8 @@ static pileus_status check_files(const cli_options *o, const rank_team *team, pi
         TRY(check_readable(o->all_inputs[i], error));
     for (int p = 0; p < COUNT_OF(paths); p++)
         TRY(check_readable(paths[p], error));
-    return report_check_path(o, team, error);
+    TRY(files_check(o, team, error));
+    return report_probe_path(o, team, error);
 }
 
 static pileus_status check_values(const wrf_file *file, const microphysics_scheme *scheme,
@@ -168,7 +169,9 @@ static bool report_is_in_folder(const cli_options *options) {
 static pileus_status check_storm(job_check *c, pileus_error *error) {
     const cli_options *options = &c->job->options;
     const rank_team *team = c->team;
-    TRY((report_is_in_folder(options) ? files_check : report_check_path)(options, team, error));
+    TRY(files_check(options, team, error));
+    if (!report_is_in_folder(options))
+        TRY(report_probe_path(options, team, error));
     const run_request request = run_request_of(options);
     storm_case storm = {0};
     pileus_status status = request.folder ? run_check(&request, team, &storm, error)

@@ -145,7 +145,8 @@ static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened
     subject->state->head_start = opened->moment.head_start;
     if (opened->moment.has_other_dt)
         rescale_heating(subject->storm, subject->state, opened->moment);
-    SWAP(run_stats, *subject->stats, opened->header.stats);
+    SWAP(run_journal, subject->stats->text, opened->header.stats.text);
+    subject->stats->first_water = opened->header.stats.first_water;
     SWAP(run_journal, subject->track->cells, opened->track);
     subject->track->moved_until = opened->header.moved_until;
     if (!opened->header.index.has_ground)

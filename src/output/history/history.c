@@ -80,26 +80,20 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status write_file(frame_writer *writer, pileus_error *error) {
+static pileus_status write_file(frame_writer *writer, const char *path, pileus_error *error) {
     const rank_team *team = writer->history->team;
-    const run_path path = history_path(writer->history, writer->frame);
-    TRY(team_agree(team,
-                   team->rank == 0
-                       ? folder_check_file(writer->history->folder, basename(path.text), error)
-                       : PILEUS_OK,
-                   error));
-    TRY(shared_begin(&writer->file, team, path.text, error));
+    TRY(shared_begin(&writer->file, team, path, error));
     TRY(shared_finish(&writer->file, write_chunks(writer, error), error));
     return pending_commit_together(&writer->file.pending, team, error);
 }
 
 static pileus_status write_frame(const run_history *history, const storm_state *state,
-                                 int64_t frame, pileus_error *error) {
+                                 int64_t frame, const char *path, pileus_error *error) {
     const state_spread spread = {.team = history->team, .storm = history->storm, .state = state};
     frame_writer writer = {.history = history, .frame = frame};
     pileus_status status =
         frame_pack(spread, &history->variables, history->threads, &writer.packed, error);
-    THEN(status, write_file(&writer, error));
+    THEN(status, write_file(&writer, path, error));
     frame_free(&writer.packed);
     free(writer.offsets);
     return status;
@@ -110,9 +104,26 @@ pileus_status history_write(const run_history *history, const storm_state *state
     const storm_case *storm = history->storm;
     const bool is_first_rank = history->team->rank == 0;
     const int64_t frame = schedule_count(&storm->clock, storm->clock.history, state->step) - 1;
-    if (team_max(history->team, is_first_rank && history_is_joined(history, frame)) == 0.0)
-        TRY(write_frame(history, state, frame, error));
+    const run_path path = history_path(history, frame);
+    if (team_max(history->team, is_first_rank && history_is_joined(history, frame)) == 0.0) {
+        TRY(team_agree(history->team,
+                       is_first_rank
+                           ? folder_check_file(history->folder, basename(path.text), error)
+                           : PILEUS_OK,
+                       error));
+        TRY(write_frame(history, state, frame, path.text, error));
+    }
     if (is_first_rank && (frame + 1) % storm->frames_per_file == 0)
         history_join(history, frame);
     return PILEUS_OK;
+}
+
+/* It is the frame of a case that has one at every step. */
+pileus_status history_write_apart(const run_history *history, const storm_state *state,
+                                  const char *path, pileus_error *error) {
+    storm_case storm = *history->storm;
+    run_history apart = *history;
+    storm.clock.history = storm.clock.step;
+    apart.storm = &storm;
+    return write_frame(&apart, state, state->step, path, error);
 }

@@ -22,6 +22,10 @@ typedef struct run_history {
 pileus_status history_write(const run_history *history, const storm_state *state,
                             pileus_error *error);
 
+/* Collective. Writes the state, at whichever step, as a file that is no part of the run. */
+pileus_status history_write_apart(const run_history *history, const storm_state *state,
+                                  const char *path, pileus_error *error);
+
 /* By rank 0. Joins the frames up to `frame` that belong in one file with it. If it cannot, they
  * stay as they are, with a notice. */
 void history_join(const run_history *history, int64_t frame);

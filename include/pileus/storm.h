@@ -1,0 +1,100 @@
+/* The storm model. docs/storm-library.md describes it, and examples/storm_step.c uses it.
+ *
+ * The functions that give a status, and pileus_storm_destroy(), are collective: every rank of the
+ * storm calls them, with the same arguments unless a comment says otherwise, and gets the same
+ * status and message. PILEUS_ERROR_INPUT changes nothing. After a step or a checkpoint has failed,
+ * the storm can only be destroyed. Call all storms from one thread at a time, as NetCDF requires.
+ */
+#ifndef PILEUS_STORM_H
+#define PILEUS_STORM_H
+
+#include <mpi.h>
+#include <stdint.h>
+
+#include "pileus/context.h"
+#include "pileus/message.h"
+
+/* All zeros are the defaults. Most are options of `pileus run`, and messages call them so. */
+typedef struct pileus_storm_options {
+    const char *case_folder;      /* NULL for the built-in supercell, or for the one resumed */
+    const char *const *overrides; /* "KEY=VALUE" as for --set; a NULL ends the list */
+    double minutes;               /* the time at which the run ends; 0 for the namelist's */
+    bool ends_at_start;           /* as --minutes 0 */
+
+    const char *output; /* the folder; a storm that has none writes nothing unasked */
+    bool resume, overwrite;
+    double checkpoint_seconds; /* by the wall clock, if there is no restart_interval; 0 for 600 */
+
+    /* These may differ between ranks, and change no result. */
+    pileus_device device;
+    int threads; /* 0 for OMP_NUM_THREADS, or else the rank's share of the cores */
+    pileus_isa isa;
+    int slowdown; /* does the rank's work so many times, to try the balancing */
+
+    bool keeps_split; /* as --balance off */
+
+    /* Either may be NULL. They are called on the calling thread, with `data`, and may use only
+     * the functions that give no status. If should_stop() is true on any rank before a step, the
+     * storm takes that step, writes a checkpoint if it has a folder, and gives PILEUS_STOPPED. */
+    pileus_listener *listener;
+    bool (*should_stop)(void *data);
+    void *data;
+} pileus_storm_options;
+
+typedef struct pileus_storm pileus_storm;
+
+/* MPI must be running, with MPI_THREAD_FUNNELED or more if there are several threads. The storm
+ * keeps a duplicate of `ranks`, and its own copy of the options, which may be NULL. On failure
+ * *storm is NULL. It locks the output folder, but leaves what is there until it first advances. */
+PILEUS_API pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *options,
+                                             pileus_storm **storm, pileus_error *error);
+
+/* The same for a Fortran handle, which is also what mpi4py's Comm.py2f() gives. */
+PILEUS_API pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *options,
+                                               pileus_storm **storm, pileus_error *error);
+
+/* Accepts NULL. It writes nothing. */
+PILEUS_API void pileus_storm_destroy(pileus_storm *storm);
+
+/* Time. Both ways of advancing write the output that falls due, and refuse to pass the end. */
+
+typedef struct pileus_storm_time {
+    int64_t step, last_step; /* the steps done, and the steps of the whole run */
+    double minutes, last_minutes;
+    double step_seconds;
+} pileus_storm_time;
+
+PILEUS_API pileus_storm_time pileus_storm_get_time(const pileus_storm *storm);
+PILEUS_API pileus_status pileus_storm_advance(pileus_storm *storm, int64_t steps,
+                                              pileus_error *error);
+
+/* To the first step that reaches that time, which is counted from the case's start. */
+PILEUS_API pileus_status pileus_storm_advance_to(pileus_storm *storm, double minutes,
+                                                 pileus_error *error);
+
+/* The grid. The storm owns what these point to, and all names below. */
+
+typedef struct pileus_storm_grid {
+    int nx, ny, nz;                            /* cells; ny is 1 in two dimensions */
+    const double *x_faces, *y_faces, *z_faces; /* in m, from 0; each has one more than the cells */
+    double frame_u, frame_v;                   /* the grid's motion over the ground, in m/s */
+} pileus_storm_grid;
+
+PILEUS_API pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm);
+
+/* Statistics, by the names of the columns of stats.csv. The name is NULL past the last. */
+
+PILEUS_API const char *pileus_storm_statistic_name(const pileus_storm *storm, int index);
+PILEUS_API pileus_status pileus_storm_statistic(pileus_storm *storm, const char *name,
+                                                double *value, pileus_error *error);
+
+/* Output besides that which falls due. */
+
+/* Writes the present state as a history file of one frame. It needs no output folder. */
+PILEUS_API pileus_status pileus_storm_write_history(pileus_storm *storm, const char *path,
+                                                    pileus_error *error);
+
+/* Into the output folder, from which a storm or `pileus run` can then resume. */
+PILEUS_API pileus_status pileus_storm_write_checkpoint(pileus_storm *storm, pileus_error *error);
+
+#endif

@@ -1,0 +1,76 @@
+#include "src/run/call.h"
+
+#include <string.h>
+
+#include "base/common.h"
+#include "base/statistics.h"
+
+uint64_t hash_argument(uint64_t hash, const char *text) {
+    return text ? hash_bytes(hash, text, strlen(text) + 1) : ~hash;
+}
+
+void call_set_modes(const storm_run *run, const fenv_t *modes) {
+    const int threads = GREATER(run->engine.hardware.request.threads, 1);
+#pragma omp parallel num_threads(threads)
+    fesetenv(modes);
+}
+
+pileus_status call_check_mpi(pileus_error *error) {
+    int has_started = 0, has_ended = 0;
+    MPI_Initialized(&has_started);
+    MPI_Finalized(&has_ended);
+    if (!has_started || has_ended)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a storm can be used only between MPI_Init_thread() and MPI_Finalize()");
+    return PILEUS_OK;
+}
+
+pileus_status call_check_whole_step(const storm_run *run, pileus_error *error) {
+    if (run_step(run) == run->resumed.step && run->resumed.head_start > 0.0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "the checkpoint lies between two of the new time steps; advance by one first");
+    return PILEUS_OK;
+}
+
+/* Both maxima are a rank's own only if no rank has a greater hash, and none a lesser. */
+static bool is_same_on_all_ranks(const rank_team *team, uint64_t hash) {
+    uint64_t greatest[] = {hash, ~hash};
+    MPI_Allreduce(MPI_IN_PLACE, greatest, COUNT_OF(greatest), MPI_UINT64_T, MPI_MAX, team->all);
+    return greatest[0] == hash && greatest[1] == ~hash;
+}
+
+pileus_status call_begin(public_call *call, storm_run *run, const char *function,
+                         uint64_t arguments) {
+    *call = (public_call){0};
+    pileus_error *error = &call->error;
+    if (!run)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s was given NULL for the storm", function);
+    if (run->is_in_call)
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s was called from the storm's own callback",
+                    function);
+    TRY(call_check_mpi(error));
+    call->run = run;
+    run->is_in_call = true;
+    call->callers_locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    fegetenv(&call->callers_modes);
+    call_set_modes(run, FE_DFL_ENV);
+    if (!is_same_on_all_ranks(&run->team, hash_argument(arguments, function)))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "not every rank has called %s, or not with the same arguments", function);
+    if (run->failure != PILEUS_OK)
+        return FAIL(error, run->failure, "the storm has failed earlier: %s", run->cause.message);
+    return PILEUS_OK;
+}
+
+pileus_status call_end(public_call *call, pileus_status status, pileus_error *error) {
+    if (call->run) {
+        call->run->is_in_call = false;
+        call_set_modes(call->run, &call->callers_modes);
+        const locale_t own = uselocale(call->callers_locale);
+        if (own != call->callers_locale)
+            freelocale(own);
+    }
+    if (error && status != PILEUS_OK)
+        *error = call->error;
+    return status;
+}

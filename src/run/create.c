@@ -1,0 +1,153 @@
+/* Makes a pileus_storm from the caller's options, and destroys it. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "src/run/call.h"
+
+enum { MOST_THREADS = 4096, MOST_SLOWDOWN = 1000 };
+
+static const double USUAL_CHECKPOINT_SECONDS = 600.0;
+
+static pileus_status check_ranks(MPI_Comm ranks, pileus_error *error) {
+    int is_inter = 0;
+    TRY(call_check_mpi(error));
+    if (ranks == (MPI_Comm)0 || ranks == MPI_COMM_NULL)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the storm's communicator is null");
+    MPI_Comm_test_inter(ranks, &is_inter);
+    return is_inter ? FAIL(error, PILEUS_ERROR_INPUT, "a storm cannot take an intercommunicator")
+                    : PILEUS_OK;
+}
+
+static pileus_status check_range(const char *name, double value, double most, pileus_error *error) {
+    if (value >= 0.0 && value <= most)
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT, "the option %s is %g; it must be from 0 to %g", name,
+                value, most);
+}
+
+static pileus_status check_options(const pileus_storm_options *o, pileus_error *error) {
+    TRY(check_range("minutes", o->minutes, o->ends_at_start ? 0.0 : INFINITY, error));
+    TRY(check_range("checkpoint_seconds", o->checkpoint_seconds, INFINITY, error));
+    TRY(check_range("device", (int)o->device, PILEUS_DEVICE_GPU, error));
+    TRY(check_range("threads", o->threads, MOST_THREADS, error));
+    TRY(check_range("isa", (int)o->isa, PILEUS_ISA_AVX512, error));
+    TRY(check_range("slowdown", o->slowdown, MOST_SLOWDOWN, error));
+    if (o->output && !o->output[0])
+        return FAIL(error, PILEUS_ERROR_INPUT, "the output folder's name is empty; NULL is none");
+    if (o->resume && !o->output)
+        return FAIL(error, PILEUS_ERROR_INPUT, "a storm with no output folder cannot resume");
+    return PILEUS_OK;
+}
+
+/* Of the options that every rank must share. */
+static uint64_t hash_options(const pileus_storm_options *o) {
+    const double numbers[] = {o->minutes, o->ends_at_start, o->resume, o->overwrite,
+                              o->keeps_split};
+    uint64_t hash = hash_bytes(HASH_OF_NOTHING, numbers, sizeof numbers);
+    for (int s = 0; o->overrides && o->overrides[s]; s++)
+        hash = hash_argument(hash, o->overrides[s]);
+    return hash_argument(hash_argument(hash, o->case_folder), o->output);
+}
+
+static pileus_status copy_text(const char *text, const char **copy, pileus_error *error) {
+    *copy = text ? strdup(text) : NULL;
+    return *copy || !text ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+}
+
+static pileus_status copy_request(const pileus_storm_options *o, run_request *request,
+                                  pileus_error *error) {
+    case_request *input = &request->input;
+    const char **sets = NULL;
+    int count = 0;
+    while (o->overrides && o->overrides[count])
+        count++;
+    TRY(ALLOCATE(sets, count, error));
+    *input = (case_request){.sets = sets,
+                            .set_count = count,
+                            .minutes = o->minutes > 0.0 || o->ends_at_start ? o->minutes : -1.0};
+    request->resume = o->resume;
+    request->overwrite = o->overwrite;
+    for (int s = 0; s < count; s++)
+        TRY(copy_text(o->overrides[s], &sets[s], error));
+    TRY(copy_text(o->case_folder, &input->folder, error));
+    return copy_text(o->output, &request->folder, error);
+}
+
+static void free_request(const run_request *request) {
+    for (int s = 0; s < request->input.set_count; s++)
+        free((void *)request->input.sets[s]);
+    free((void *)request->input.sets);
+    free((void *)request->input.folder);
+    free((void *)request->folder);
+}
+
+static pileus_status start(storm_run *run, const pileus_storm_options *o, pileus_error *error) {
+    run->hardware = (hardware_request){.device = o->device,
+                                       .threads = o->threads,
+                                       .isa = o->isa,
+                                       .slowdown = GREATER(o->slowdown, 1)};
+    run->balance = !o->keeps_split;
+    run->should_stop = o->should_stop;
+    run->seconds_between_saves =
+        o->checkpoint_seconds > 0.0 ? o->checkpoint_seconds : USUAL_CHECKPOINT_SECONDS;
+    pileus_status status = check_options(o, error);
+    THEN(status, copy_request(o, &run->request, error));
+    TRY(team_agree(&run->team, status, error));
+    TRY(run_open(run, error));
+    call_set_modes(run, FE_DFL_ENV); /* the number of threads is known only now */
+    return run_build(run, error);
+}
+
+pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *options,
+                                  pileus_storm **storm, pileus_error *error) {
+    const pileus_storm_options o = options ? *options : (pileus_storm_options){0};
+    if (storm)
+        *storm = NULL;
+    TRY(check_ranks(ranks, error));
+    rank_team team = team_open(ranks, NULL);
+    public_call call = {0};
+    storm_run *run = NULL;
+    pileus_status status =
+        team_agree(&team,
+                   storm ? ALLOCATE(run, 1, &call.error)
+                         : FAIL(&call.error, PILEUS_ERROR_INPUT, "the place for the storm is NULL"),
+                   &call.error);
+    if (status != PILEUS_OK) {
+        free(run);
+        team_close(&team);
+        return call_end(&call, status, error);
+    }
+    run->messages = (messenger){o.listener, o.data, team.rank == 0};
+    run->team = team;
+    run->team.messages = &run->messages;
+    run->lock = -1;
+    status = call_begin(&call, run, __func__, hash_options(&o));
+    THEN(status, start(run, &o, &call.error));
+    if (call_end(&call, status, error) == PILEUS_OK)
+        *storm = run;
+    else
+        pileus_storm_destroy(run);
+    return status;
+}
+
+pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *options,
+                                    pileus_storm **storm, pileus_error *error) {
+    const bool has_mpi = call_check_mpi(NULL) == PILEUS_OK;
+    return pileus_storm_create(has_mpi ? MPI_Comm_f2c(ranks) : MPI_COMM_NULL, options, storm,
+                               error);
+}
+
+/* A garbage collector may come after MPI's end, which has taken the communicators with it. */
+void pileus_storm_destroy(pileus_storm *storm) {
+    if (!storm || storm->is_in_call)
+        return;
+    run_close(storm);
+    if (call_check_mpi(NULL) == PILEUS_OK)
+        team_close(&storm->team);
+    free_request(&storm->request);
+    free(storm);
+}

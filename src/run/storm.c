@@ -1,0 +1,184 @@
+/* The functions of pileus/storm.h for time, the grid, statistics and output. */
+#include <libgen.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/statistics.h"
+#include "src/io/netcdf_path.h"
+#include "src/io/outputs.h"
+#include "src/io/pending_file.h"
+#include "src/output/schedule.h"
+#include "src/run/call.h"
+
+pileus_storm_time pileus_storm_get_time(const pileus_storm *storm) {
+    if (!storm)
+        return (pileus_storm_time){0};
+    return (pileus_storm_time){run_step(storm), storm->last_step,
+                               run_minutes(storm, run_step(storm)),
+                               run_minutes(storm, storm->last_step), case_dt(&storm->storm)};
+}
+
+pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm) {
+    if (!storm)
+        return (pileus_storm_grid){0};
+    const storm_case *c = &storm->storm;
+    return (pileus_storm_grid){c->x.cells,
+                               c->y.cells,
+                               c->z.cells,
+                               c->x.face,
+                               c->y.face,
+                               c->z.face,
+                               (double)c->dynamics.frame_u,
+                               (double)c->dynamics.frame_v};
+}
+
+/* The caller may have changed its working folder since the last call. */
+static pileus_status check_folder(const storm_run *run, pileus_error *error) {
+    const char *folder = run->request.folder;
+    const bool is_lost = run->lock >= 0 && !folder_is_locked_by(folder, run->lock);
+    return team_agree(&run->team,
+                      is_lost ? FAIL(error, PILEUS_ERROR_INPUT,
+                                     "%s is not the storm's folder any more: it has been moved or "
+                                     "removed, or the working folder has changed",
+                                     folder)
+                              : PILEUS_OK,
+                      error);
+}
+
+static pileus_status advance(storm_run *run, int64_t steps, pileus_error *error) {
+    const int64_t left = run->last_step - run_step(run);
+    if (steps < 0 || steps > left)
+        return FAIL(
+            error, PILEUS_ERROR_INPUT,
+            "the storm cannot advance by %lld steps: it has %lld left, and ends at %.10g minutes",
+            (long long)steps, (long long)left, run_minutes(run, run->last_step));
+    TRY(check_folder(run, error));
+    return run_reach(run, (run_goal){run_step(run) + steps, .advances = true}, error);
+}
+
+pileus_status pileus_storm_advance(pileus_storm *storm, int64_t steps, pileus_error *error) {
+    public_call call;
+    pileus_status status = call_begin(&call, storm, __func__, (uint64_t)steps);
+    THEN(status, advance(storm, steps, &call.error));
+    return call_end(&call, status, error);
+}
+
+/* A time within rounding of a step's is that step's. */
+static pileus_status advance_to(storm_run *run, double minutes, pileus_error *error) {
+    const double nearest = round(60.0 * minutes / case_dt(&run->storm));
+    const pileus_storm_time now = pileus_storm_get_time(run);
+    if (nearest >= 0.0 && nearest <= (double)now.last_step) {
+        const int64_t step =
+            (int64_t)nearest + schedule_is_later(minutes, run_minutes(run, (int64_t)nearest));
+        const int64_t steps = schedule_is_same_time(minutes, now.minutes) ? 0 : step - now.step;
+        if (steps >= 0 && now.step + steps <= now.last_step)
+            return advance(run, steps, error);
+    }
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "the storm cannot advance to %.10g minutes: it is at %.10g, and ends at %.10g",
+                minutes, now.minutes, now.last_minutes);
+}
+
+pileus_status pileus_storm_advance_to(pileus_storm *storm, double minutes, pileus_error *error) {
+    public_call call;
+    pileus_status status =
+        call_begin(&call, storm, __func__, hash_bytes(HASH_OF_NOTHING, &minutes, sizeof minutes));
+    THEN(status, advance_to(storm, minutes, &call.error));
+    return call_end(&call, status, error);
+}
+
+const char *pileus_storm_statistic_name(const pileus_storm *storm, int index) {
+    if (!storm || index < 0)
+        return NULL;
+    const char *name = storm->columns.names;
+    for (int c = 0; c < index && *name; c++)
+        name += strlen(name) + 1;
+    return *name ? name : NULL;
+}
+
+static pileus_status find_column(const storm_run *run, const char *name, int *column,
+                                 pileus_error *error) {
+    error_set(error, "there is no statistic '%.100s'; there are", name ? name : "");
+    for (const char *known; (known = pileus_storm_statistic_name(run, *column)); ++*column) {
+        if (name && strcmp(name, known) == 0)
+            return PILEUS_OK;
+        error_append(error, "%s %s", *column ? "," : "", known);
+    }
+    return PILEUS_ERROR_INPUT;
+}
+
+/* It is read from the row that stats.csv would get, of which rank 0 alone knows all. */
+static pileus_status find_statistic(storm_run *run, const char *name, double *value,
+                                    pileus_error *error) {
+    int column = 0;
+    TRY(team_agree(&run->team,
+                   value ? find_column(run, name, &column, error)
+                         : FAIL(error, PILEUS_ERROR_INPUT, "the place for the statistic is NULL"),
+                   error));
+    TRY(run_reach(run, (run_goal){run_step(run), .statistics = true}, error));
+    stats_lines row = stats_make_lines(&run->stats, &run->storm, run_step(run), &run->latest);
+    char *text = row.values;
+    for (int c = 0; c <= column; c++, text++)
+        *value = strtod(text, &text);
+    MPI_Bcast(value, 1, MPI_DOUBLE, 0, run->team.all);
+    return PILEUS_OK;
+}
+
+pileus_status pileus_storm_statistic(pileus_storm *storm, const char *name, double *value,
+                                     pileus_error *error) {
+    public_call call;
+    pileus_status status = call_begin(&call, storm, __func__, hash_argument(0, name));
+    THEN(status, find_statistic(storm, name, value, &call.error));
+    return call_end(&call, status, error);
+}
+
+static pileus_status check_history_path(const char *path, pileus_error *error) {
+    pending_file file;
+    TRY(outputs_check_kind((named_output){"the history file", path, FILE_RUN_NETCDF}, error));
+    TRY(netcdf_check_path(path, error));
+    TRY(pending_begin(&file, path, error));
+    pending_discard(&file);
+    const char *folder = dirname(file.temporary);
+    if (run_owns_file(folder, file.path) &&
+        (folder_has(folder, LOCK_NAME) || folder_has(folder, RECORD_NAME)))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s would be taken for a file of the run in its folder; name another", path);
+    return PILEUS_OK;
+}
+
+static pileus_status write_history(storm_run *run, const char *path, pileus_error *error) {
+    const rank_team *team = &run->team;
+    if (!path)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the history file's path is NULL");
+    TRY(call_check_whole_step(run, error));
+    TRY(team_agree(team, team->rank == 0 ? check_history_path(path, error) : PILEUS_OK, error));
+    const bool reflectivity = history_has_reflectivity(&run->history);
+    TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .reflectivity = reflectivity},
+                  error));
+    return history_write_apart(&run->history, storm_model_state(run->model), path, error);
+}
+
+pileus_status pileus_storm_write_history(pileus_storm *storm, const char *path,
+                                         pileus_error *error) {
+    public_call call;
+    pileus_status status = call_begin(&call, storm, __func__, hash_argument(0, path));
+    THEN(status, write_history(storm, path, &call.error));
+    return call_end(&call, status, error);
+}
+
+static pileus_status write_checkpoint(storm_run *run, pileus_error *error) {
+    if (!run->request.folder)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "a storm with no output folder can write no checkpoint");
+    TRY(check_folder(run, error));
+    return run_reach(run, (run_goal){run_step(run), .advances = true, .checkpoint = true}, error);
+}
+
+pileus_status pileus_storm_write_checkpoint(pileus_storm *storm, pileus_error *error) {
+    public_call call;
+    pileus_status status = call_begin(&call, storm, __func__, 0);
+    THEN(status, write_checkpoint(storm, &call.error));
+    return call_end(&call, status, error);
+}
