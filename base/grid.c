@@ -70,7 +70,7 @@ pileus_grid grid_compact(const pileus_grid *grid) {
     return compact;
 }
 
-/* Of any two axes, one must step over the whole of the other. */
+/* Cells do not overlap if one axis's stride spans the whole of the other axis. */
 static bool axes_nest(int n_a, ptrdiff_t stride_a, int n_b, ptrdiff_t stride_b) {
     const double a = fabs((double)stride_a), b = fabs((double)stride_b);
     if ((n_a > 1 && stride_a == 0) || (n_b > 1 && stride_b == 0))

@@ -17,7 +17,7 @@ void *memory_allocate(size_t count, size_t size, pileus_error *error) {
                   (double)count * (double)size * 1e-9);
         return NULL;
     }
-    /* A column's cells lie on as many small pages as it has levels and fields. */
+    /* With small pages, each level and field of a column would need a TLB entry of its own. */
     if (alignment == HUGE_PAGE)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;

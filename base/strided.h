@@ -4,8 +4,8 @@
 
 #include "base/grid.h"
 
-/* Three nested loops, innermost first. Neighbours that make one run are merged, so unused axes
- * come last, with a count of 1. Strides are in floats. */
+/* Three nested loops, innermost first. Loops that together cover contiguous memory are merged, and
+ * the unused ones come last, with a count of 1. Strides are in floats. */
 typedef struct strided_copy {
     float *to;
     const float *from;

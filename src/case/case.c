@@ -44,7 +44,7 @@ static pileus_status read_file(const rank_team *team, const char *folder, const 
 
 static pileus_status take_built_in(const char *text, case_source *source, pileus_error *error) {
     *source = (case_source){.bytes = strdup(text), .size = strlen(text)};
-    return source->bytes ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    return source->bytes ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
 static const char *path_or(const case_source *source, const char *otherwise) {

@@ -55,12 +55,12 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
     size_t length = 0;
     FILE *stream = open_memstream(text, &length);
     if (!stream)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     for (const key_rule *rule = RULES; rule < RULES + KEY_COUNT; rule++)
         if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
     fputs(NO_HISTORY_FIELDS "\n", stream);
-    return fclose(stream) == 0 ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
 pileus_status make_identity(const case_settings *s, const sounding *profile, storm_case *storm,
@@ -68,7 +68,7 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     size_t length = 0;
     FILE *text = open_memstream(&storm->identity, &length);
     if (!text)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     for (int k = 0; k < KEY_COUNT; k++)
         if (is_in_identity(s->all[k].rule))
             print_setting(text, &s->all[k]);
@@ -76,5 +76,5 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     for (int f = 0; f < storm->history_field_count; f++)
         fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);
     fprintf(text, "\nsounding = %016llx\n", (unsigned long long)hash_of(profile));
-    return fclose(text) == 0 ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    return fclose(text) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
 }

@@ -12,7 +12,7 @@ pileus_status problems_open(problem_list *problems, const char *path, const mess
                             pileus_error *error) {
     *problems = (problem_list){.path = path, .messages = messages};
     problems->stream = open_memstream(&problems->lines, &problems->length);
-    return problems->stream ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    return problems->stream ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
 void problems_close(problem_list *problems) {
@@ -42,7 +42,7 @@ void problem_add(problem_list *problems, int line, const char *format, ...) {
 static pileus_status tell_all(const problem_list *problems, pileus_error *error) {
     char *whole = NULL;
     if (asprintf(&whole, "in %s:%s%s", shown_path(problems), SEPARATOR, problems->lines) < 0)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     tell(problems->messages, (pileus_message){.kind = PILEUS_MESSAGE_ERROR, .text = whole});
     free(whole);
     return FAIL(error, PILEUS_ERROR_INPUT, "%s has %d problems, which are listed above",
@@ -53,7 +53,7 @@ pileus_status problems_verdict(problem_list *problems, pileus_error *error) {
     if (problems->count == 0)
         return PILEUS_OK;
     if (fflush(problems->stream) != 0 || ferror(problems->stream))
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     if (problems->count == 1)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s, %s", shown_path(problems), problems->lines);
     if (problems->messages && problems->messages->listener &&

@@ -32,4 +32,8 @@ pileus_status command_tune(const cli_options *options, const rank_team *team, pi
 pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error);
 pileus_status command_plot(const cli_options *options, const rank_team *team, pileus_error *error);
 
+/* The grid that bench lu is to take. It has no dimensions if the input is a file. */
+pileus_status bench_lu_grid(const cli_options *options, const rank_team *team, grid_size *grid,
+                            pileus_error *error);
+
 #endif

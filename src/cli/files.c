@@ -27,7 +27,8 @@ static pileus_status check_apart_from_models(named_output output, const char *fo
     return status;
 }
 
-/* A folder stands for the files in it that a command reads. Its NetCDF files have rule 2. */
+/* For a folder, this checks the text files that a command may read in it. NetCDF files are
+ * protected by outputs_check_kind(). */
 static pileus_status check_apart_from_input(named_output output, const char *input,
                                             pileus_error *error) {
     static const char *const MEMBERS[] = {"namelist.input", "input_sounding", "stats.csv"};
@@ -89,7 +90,8 @@ static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
                : PILEUS_OK;
 }
 
-/* A sounding may lie anywhere, and only the case knows where. Its faults are told later. */
+/* The report must not replace the sounding, whose path only the case knows. The case is loaded in
+ * silence here, as the command will load it again and report its faults. */
 static pileus_status check_sounding(const cli_options *o, const rank_team *team,
                                     pileus_error *error) {
     struct stat facts;

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 int netcdf_open(const char *path, int mode, int *nc) {
-    const int descriptor = open(path, O_PATH); /* that shell must inherit it, or it complains */
+    const int descriptor = open(path, O_PATH); /* not O_CLOEXEC: NetCDF's shell needs it too */
     if (descriptor < 0)
         return errno; /* as the library does */
     char alias[32];

@@ -50,7 +50,7 @@ char *netcdf_text(int nc, int variable, const char *name) {
     return text;
 }
 
-/* A sum, since the order means nothing. */
+/* The names' hashes are added up, so that their order does not matter. */
 static netcdf_name seal_of(int nc) {
     char *history = netcdf_text(nc, NC_GLOBAL, "history");
     uint64_t sum = hash_text(history ? history : "");
@@ -112,7 +112,8 @@ static bool is_result_of_version_1(const char *name) {
     return false;
 }
 
-/* Any variable or attribute may be the input's, but only strings were defined after the results. */
+/* Such a file may have any variable or attribute, copied from its input. But Pileus 0.1.0 defined
+ * its results last, except for strings, so any other variable after them was added later. */
 static bool is_unsealed_result_edited(int nc, const char *path) {
     netcdf_name name, last = {.type = NC_NAT};
     for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)

@@ -85,8 +85,8 @@ static file_kind kind_by_name(const char *path) {
 }
 
 typedef struct line_words {
-    int numbers;    /* before any other word */
-    file_kind kind; /* that one of the words gives away */
+    int numbers;    /* how many the line begins with */
+    file_kind kind; /* if a word shows what the file is */
 } line_words;
 
 static line_words read_words(char *line) {

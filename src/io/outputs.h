@@ -1,10 +1,10 @@
 /* What an output may replace. There are two rules, and both are kept here:
  *
  *  1. An output never replaces one of the command's inputs, or another of its outputs. The one
- *     exception is a change in place that loses nothing, and is not to a run's history.
- *  2. A NetCDF file or a table of statistics that Pileus did not write as it is, a namelist, a
- *     sounding or a sparse matrix is never replaced or removed. Data that Pileus did write give way
- * only to data of the same kind.
+ *     exception is a change in place that loses nothing; a run's history is never changed in place.
+ *  2. Namelists, soundings and sparse matrices are never replaced or removed. Nor are NetCDF files
+ *     and tables that another program wrote or changed. Pileus's own data may be replaced only by
+ *     data of the same kind.
  *
  * A file is known by its contents, and links are followed. None of this is collective. */
 #ifndef IO_OUTPUTS_H
@@ -50,7 +50,8 @@ typedef struct named_output {
 /* Rule 1. `other` is an input or another output, which need not exist yet. */
 pileus_status outputs_check_apart(named_output output, const char *other, pileus_error *error);
 
-/* Its exception, for an output that is the input. `loss` names what it would lack, or is empty. */
+/* The exception to rule 1, for an output that is the input. `loss` names what would be lost, or is
+ * "". */
 pileus_status outputs_check_in_place(named_output output, const char *loss, pileus_error *error);
 
 /* Rule 2. */

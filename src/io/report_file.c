@@ -29,7 +29,7 @@ pileus_status report_load(const char *path, json_t **report, pileus_error *error
     return PILEUS_OK;
 }
 
-/* Far beyond any measurement, and yet the ratio of two times is finite. */
+/* Times are kept within this and its inverse, so that the ratio of any two is finite. */
 static const double WIDEST_TIME = 1e100;
 
 static bool is_timing(const json_t *row) {

@@ -1,19 +1,20 @@
-#include "src/matrix/boeing.h"
-
+/* Harwell- and Rutherford-Boeing files. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/matrix/formats.h"
 #include "src/matrix/fortran.h"
 
-/* An elemental matrix is a sum of small dense ones. Its groups are those, and not columns. */
+/* The pointers divide the indices into groups. A group is a column, or in an elemental matrix one
+ * of the small dense matrices that it is the sum of. */
 typedef struct boeing_file {
     line_reader *lines;
     bool is_pattern, is_elemental, has_right_sides;
     int64_t groups, indices, values, right_sides;
     char right_side_kind;
     fortran_format pointer_format, index_format, value_format, right_side_format;
-    int64_t *pointer, *index; /* from 0; the second only for elements */
+    int64_t *pointer, *index; /* from 0; `index` is kept only for elements */
     bool implied_point;
 } boeing_file;
 
@@ -127,7 +128,8 @@ static pileus_status read_pointers(boeing_file *file, pileus_error *error) {
     return PILEUS_OK;
 }
 
-/* A column's indices become entries at once. An element's wait for its values. */
+/* The indices of columns become entries at once. Those of elements are kept until the values come.
+ */
 static pileus_status read_indices(boeing_file *file, entry_list *entries, pileus_error *error) {
     fortran_list list = {file->lines, &file->index_format, "row index", .count = file->indices};
     int64_t capacity = 0;
@@ -161,7 +163,7 @@ static pileus_status read_column_values(fortran_list *list, entry_list *entries,
     return PILEUS_OK;
 }
 
-/* By columns, and only the lower triangle if it has a mirror image. */
+/* An element is stored by columns. If it is symmetric or skew, only its lower triangle is. */
 static pileus_status read_element(fortran_list *list, const int64_t *index, int64_t order,
                                   entry_list *entries, pileus_error *error) {
     const mirror_sign mirror = entries->mirror;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "src/parallel/resources.h"
 
-/* Memory for empty columns is not paid for by the file's length, so their number is limited. */
+/* A short file could claim any number of empty columns, which cost memory, so they are limited. */
 enum { SPARE_COLUMNS = 1 << 20, SPARE_RIGHT_SIDES = 1 << 10, FIRST_CAPACITY = 1 << 10 };
 
 static pileus_status check_proportions(const entry_list *list, const line_reader *lines,
@@ -91,8 +91,15 @@ pileus_status refuse_index(const line_reader *lines, const char *what, int64_t i
                   (long long)index, (long long)count);
 }
 
-/* A counting sort, which keeps the order within a column. Each start serves as its column's cursor,
- * one place to the right. */
+void entries_note_unended(const entry_list *list, const line_reader *lines) {
+    tell_notice(
+        list->messages,
+        "%s stops without ending its last line; if it was cut short, then its last number is wrong",
+        lines->path);
+}
+
+/* Begins a counting sort. column_start[j + 1] holds column j's count, and becomes its start.
+ * place() then advances it, until it is the start of column j + 1. */
 static void counts_to_cursors(int64_t *column_start, int32_t n) {
     int64_t sum = 0;
     for (int32_t j = 0; j < n; j++) {
@@ -128,7 +135,7 @@ static pileus_status bucket(const entry_list *list, mirror_sign mirror, pileus_s
     return PILEUS_OK;
 }
 
-/* Which leaves the rows in order. */
+/* The result has its rows in order. */
 static pileus_status transpose(pileus_sparse *matrix, pileus_error *error) {
     pileus_sparse turned;
     TRY(matrix_allocate(&turned, matrix->n, matrix_entries(matrix), error));
@@ -199,7 +206,8 @@ static pileus_status refuse_mirror_images(const entry_list *list, const pileus_s
     return PILEUS_OK;
 }
 
-/* An entry may be in either triangle. One in both might be meant as a sum or as a repeat. */
+/* A symmetric matrix may give an entry in either triangle, but not in both: that could mean a sum
+ * or a repeat. */
 static pileus_status check_triangles(const entry_list *list, const char *path,
                                      pileus_error *error) {
     bool above = false, below = false;

@@ -14,9 +14,10 @@ typedef struct matrix_entry {
     double value;
 } matrix_entry;
 
+/* The caller sets the first three members. */
 typedef struct entry_list {
-    bool is_right_side; /* or else it must be square. The caller sets these three */
-    int32_t wanted_rows;
+    bool is_right_side;  /* any other matrix must be square */
+    int32_t wanted_rows; /* of a right-hand side */
     const messenger *messages;
 
     int32_t rows, columns;
@@ -29,12 +30,11 @@ typedef struct entry_list {
 /* What a header claims. */
 typedef struct claimed_shape {
     int64_t rows, columns;
-    double entries, least_bytes; /* the last is what the entries would take in the file */
+    double entries, least_bytes; /* the least that so many entries take in a file */
     mirror_sign mirror;
 } claimed_shape;
 
-/* Takes the shape from the current line, unless it is absurd or not the one wanted. It allocates
- * nothing. */
+/* Sets the list's shape, or refuses the current line. It allocates nothing. */
 pileus_status entries_set_shape(entry_list *list, const line_reader *lines, claimed_shape shape,
                                 pileus_error *error);
 
@@ -45,6 +45,9 @@ pileus_status grow_array(void *array_pointer, size_t size, int64_t *capacity, in
 /* Refuses an index, counted from 1, that is not one of `count`. */
 pileus_status refuse_index(const line_reader *lines, const char *what, int64_t index, int64_t count,
                            pileus_error *error);
+
+/* For a number that is the very end of the file, and so may have been cut short. */
+void entries_note_unended(const entry_list *list, const line_reader *lines);
 
 static inline pileus_status entries_add(entry_list *list, const line_reader *lines,
                                         matrix_entry entry, pileus_error *error) {

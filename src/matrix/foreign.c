@@ -1,8 +1,8 @@
-#include "src/matrix/foreign.h"
-
+/* Files in which other programs keep matrices. */
 #include <string.h>
 
 #include "base/common.h"
+#include "src/matrix/formats.h"
 
 /* A zip archive names its first member, and Octave its first variable's type, within this. */
 enum { HEAD_BYTES = 256 };

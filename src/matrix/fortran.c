@@ -10,7 +10,7 @@ enum { DEEPEST_GROUP = 4, LARGEST_COUNT = 9999, MOST_ITEMS = 16 * MOST_FIELDS };
 typedef struct format_parser {
     const char *cursor;
     fortran_format *format;
-    int column, scale, items; /* the last limits the work that nested repeats can ask for */
+    int column, scale, items; /* items are counted to limit the work of nested repeats */
 } format_parser;
 
 /* Blanks and case mean nothing in a format. */
@@ -25,7 +25,7 @@ static bool accept(format_parser *parser, char mark) {
     return found;
 }
 
-/* One that is too large leaves digits behind, on which the format then fails. */
+/* A count that is too large is not read to its end, so the format fails on the digits left over. */
 static int take_count(format_parser *parser, int otherwise) {
     int count = is_digit(peek(parser)) ? 0 : otherwise;
     while (count <= LARGEST_COUNT / 10 && is_digit(peek(parser)))

@@ -22,11 +22,11 @@ typedef struct fortran_format {
 pileus_status fortran_parse(const line_reader *lines, const char **cursor, const char *what,
                             fortran_format *format, pileus_error *error);
 
-/* One READ statement, which begins on the next line. The caller sets the first four. */
+/* One READ statement, which begins on the next line. The caller sets the members up to `count`. */
 typedef struct fortran_list {
     line_reader *lines;
     const fortran_format *format;
-    const char *what; /* one of its numbers, for messages */
+    const char *what; /* the name of one of its numbers, for messages */
     int64_t count;
 
     int64_t done;

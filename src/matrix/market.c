@@ -1,8 +1,7 @@
-#include "src/matrix/market.h"
-
+/* Matrix Market files. */
 #include <string.h>
 
-#include "src/io/numbers.h"
+#include "src/matrix/formats.h"
 
 typedef struct market_kind {
     bool is_array, is_pattern;
@@ -109,10 +108,7 @@ static pileus_status take_entry(const line_reader *lines, market_kind kind, entr
                       : kind.is_array ? "a real array has one value a line, column by column"
                                       : "a real entry is a row, a column and one value");
     if (lines->unended && !*cursor)
-        tell_notice(list->messages,
-                    "%s stops without ending its last line; if it was cut short, then its last "
-                    "number is wrong",
-                    lines->path);
+        entries_note_unended(list, lines);
     return kind.is_array && entry.value == 0.0 ? PILEUS_OK : entries_add(list, lines, entry, error);
 }
 

@@ -59,20 +59,9 @@ static void fill_grid(grid_size grid, const int32_t *stride, const pileus_sparse
 }
 
 pileus_status matrix_of_grid(grid_size grid, pileus_sparse *matrix, pileus_error *error) {
-    int32_t stride[3] = {1, 1, 1};
-    int64_t n = 1;
-    *matrix = (pileus_sparse){0};
-    if (grid.dimensions != 2 && grid.dimensions != 3)
-        return FAIL(error, PILEUS_ERROR_INPUT, "a grid has 2 or 3 dimensions, not %d",
-                    grid.dimensions);
-    for (int axis = 0; axis < grid.dimensions; axis++) {
-        stride[axis] = (int32_t)n;
-        n *= grid.points[axis];
-        if (n < 1 || n > PILEUS_SPARSE_MAX_ORDER)
-            return FAIL(error, PILEUS_ERROR_INPUT, "a grid must have 1 to %d points",
-                        PILEUS_SPARSE_MAX_ORDER);
-    }
-    TRY(matrix_allocate(matrix, (int32_t)n, (2 * grid.dimensions + 1) * n, error));
+    const int32_t stride[3] = {1, grid.points[0], grid.points[0] * grid.points[1]};
+    TRY(matrix_allocate(matrix, (int32_t)grid_points(grid), (int64_t)grid_matrix_entries(grid),
+                        error));
     fill_grid(grid, stride, matrix);
     return PILEUS_OK;
 }

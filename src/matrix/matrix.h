@@ -26,17 +26,27 @@ pileus_status matrix_allocate(pileus_sparse *matrix, int32_t n, int64_t entries,
                               pileus_error *error);
 matrix_arrays matrix_writable(const pileus_sparse *matrix);
 
-/* Accepts one that is all zeros, and leaves it so. */
+/* Zeroes the struct, so it may be freed twice. */
 void matrix_free(pileus_sparse *matrix);
 
 int64_t matrix_entries(const pileus_sparse *matrix);
 double matrix_bytes(double n, double entries);
 
-/* Points along each axis, the first of which varies fastest. `dimensions` is 2 or 3. */
+/* Points along each axis, the first of which varies fastest. There are 2 or 3 dimensions, and from
+ * 1 to PILEUS_SPARSE_MAX_ORDER points in all. */
 typedef struct grid_size {
     int dimensions;
     int32_t points[3];
 } grid_size;
+
+static inline double grid_points(grid_size grid) {
+    return (double)grid.points[0] * grid.points[1] * (grid.dimensions == 3 ? grid.points[2] : 1);
+}
+
+/* An upper bound: points on the sides have fewer neighbours. */
+static inline double grid_matrix_entries(grid_size grid) {
+    return (2.0 * grid.dimensions + 1.0) * grid_points(grid);
+}
 
 /* Convection and diffusion by central differences, with Dirichlet sides: unsymmetric values on a
  * symmetric pattern. The cells' Peclet numbers are 0.4, 0.2 and 0.1. */

@@ -5,12 +5,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "src/io/numbers.h"
 #include "src/io/pending_file.h"
-#include "src/matrix/boeing.h"
-#include "src/matrix/foreign.h"
-#include "src/matrix/market.h"
-#include "src/matrix/table.h"
+#include "src/matrix/formats.h"
 
 enum { BOEING_TYPE_LINE = 3 };
 
@@ -29,7 +25,8 @@ static pileus_status refuse_format(const line_reader *lines, const entry_list *l
 }
 
 /* Comments or a title may stand above a banner, and a Harwell-Boeing title may be anything. A pipe
- * cannot be read twice, so a right-hand side's first lines are taken for a table meanwhile. */
+ * cannot be read twice, so until the format is known, a right-hand side's lines
+ * are also read as a plain table. */
 static pileus_status read_any_format(line_reader *lines, entry_list *list, pileus_error *error) {
     bool after_counts = false, has_right_sides = false, is_table = list->is_right_side;
     plain_table table = {0};
@@ -92,7 +89,7 @@ pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns 
 typedef struct order_list {
     int32_t n, count;
     int32_t *column;
-    bool *seen; /* of 0 to n */
+    bool *seen; /* for each number from 0 to n */
 } order_list;
 
 /* NumPy and MATLAB save whole numbers as 3.0e+00 unless they are told otherwise. */

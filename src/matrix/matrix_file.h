@@ -13,8 +13,8 @@
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
                           const messenger *messages, pileus_error *error);
 
-/* Any number of columns of `rows` values, in the same formats or as a plain table. Of a
- * Harwell-Boeing file that carries right-hand sides, those are read. */
+/* Any number of columns of `rows` values, in the same formats or as a plain table. If a
+ * Harwell-Boeing file carries right-hand sides, those are read. */
 pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
                                   const messenger *messages, pileus_error *error);
 
@@ -22,12 +22,11 @@ pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns 
  * Matrix Market array of them. The result counts from 0, and the caller frees it. */
 pileus_status matrix_read_order(const char *path, int32_t n, int32_t **order, pileus_error *error);
 
-/* A Matrix Market array, with digits that read back to the same bits. It appears only when whole.
- */
+/* Writes a Matrix Market array that reads back to the same bits. It appears only when whole. */
 pileus_status matrix_write_columns(const char *path, const dense_columns *columns,
                                    pileus_error *error);
 
-/* Whether that could be written. It leaves nothing behind. */
+/* Checks that a file of so many values could be written. It leaves nothing behind. */
 pileus_status matrix_probe_columns(const char *path, double values, pileus_error *error);
 
 #endif

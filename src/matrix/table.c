@@ -1,8 +1,7 @@
-#include "src/matrix/table.h"
-
+/* Right-hand sides as a plain table. */
 #include <string.h>
 
-#include "src/io/numbers.h"
+#include "src/matrix/formats.h"
 
 #define DIGITS "0123456789"
 
@@ -31,7 +30,8 @@ static bool might_be_whole(text_span field) {
     return at == field.end;
 }
 
-/* For the comma after a field. In 1,5, 1.234,5 and 1,234,567.5 it might lie within a number. */
+/* Judges the comma after a field. It might lie within a number, as in 1,5 or 1.234,5 or
+ * 1,234,567.5. */
 static void note_comma(plain_table *table, const line_reader *lines, text_span field) {
     const bool follows_comma = field.first > lines->text && field.first[-1] == ',';
     const size_t digits = strspn(field.end + 1, DIGITS);
@@ -57,10 +57,7 @@ static pileus_status take_fields(plain_table *table, const line_reader *lines, e
         if (*field.end == ',')
             note_comma(table, lines, field);
         if (lines->unended && *field.end == '\0')
-            tell_notice(list->messages,
-                        "%s stops without ending its last line; if it was cut short, then its "
-                        "last number is wrong",
-                        lines->path);
+            entries_note_unended(list, lines);
         cursor = past_blanks(field.end);
         cursor = past_blanks(cursor + (*cursor == ',' || *cursor == ';'));
     }
@@ -80,7 +77,7 @@ static pileus_status check_commas(const plain_table *table, const line_reader *l
 pileus_status table_take_line(plain_table *table, const line_reader *lines, entry_list *list,
                               pileus_error *error) {
     int32_t count = 0;
-    if (lines->text[strspn(lines->text, ",; \t")] != '\0') /* or it is a spreadsheet's empty row */
+    if (lines->text[strspn(lines->text, ",; \t")] != '\0') /* skips a spreadsheet's empty row */
         TRY(take_fields(table, lines, list, &count, error));
     if (count == 0)
         return PILEUS_OK;

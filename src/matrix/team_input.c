@@ -66,10 +66,7 @@ pileus_status team_read_order(const char *path, int32_t n, const rank_team *team
 
 pileus_status team_make_grid(grid_size grid, const rank_team *team, pileus_sparse *matrix,
                              pileus_error *error) {
-    double n = 1.0;
-    for (int axis = 0; axis < grid.dimensions; axis++)
-        n *= grid.points[axis];
-    const double bytes = matrix_bytes(n, (2.0 * grid.dimensions + 1.0) * n);
+    const double bytes = matrix_bytes(grid_points(grid), grid_matrix_entries(grid));
     TRY(team_agree(team, resources_check_memory(team, bytes, 0.0, "the matrix", error), error));
     return team_agree(team, matrix_of_grid(grid, matrix, error), error);
 }

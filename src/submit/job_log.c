@@ -29,8 +29,8 @@ static void print_filled_in(const char *pattern, const word_list *options, const
     }
 }
 
-static void fill_in(const word_list *options, const char *name, const char *folder, const char *id,
-                    char *path, size_t size) {
+void job_log_path(const word_list *options, const char *name, const char *folder, const char *id,
+                  char *path, size_t size) {
     const char *pattern = sbatch_value(options, name);
     FILE *out = fmemopen(path, size, "w");
     path[0] = '\0';
@@ -40,11 +40,6 @@ static void fill_in(const word_list *options, const char *name, const char *fold
         fprintf(out, "%s/", folder);
     print_filled_in(pattern, options, id, out);
     fclose(out);
-}
-
-void job_log_path(const word_list *options, const char *folder, const char *id, char *path,
-                  size_t size) {
-    fill_in(options, "output", folder, id, path, size);
 }
 
 /* Slurm looks for patterns in the name of the job's folder too. */
@@ -66,7 +61,7 @@ static pileus_status check_log(word_list *options, const char *name, const char 
     if (sbatch_value(options, name)[0] != '/' && strchr(folder, '%'))
         TRY(escape_folder(options, name, folder, error));
     char path[PATH_MAX];
-    fill_in(options, name, folder, "0", path, sizeof path);
+    job_log_path(options, name, folder, "0", path, sizeof path);
     if (strchr(path, '\\'))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "Slurm drops the backslash from the log's path %s; name another with --%s",

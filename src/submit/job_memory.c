@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "src/cli/process/console.h"
-#include "src/submit/nodes.h"
 #include "src/submit/sbatch_options.h"
 
 /* The arrays' margin is for the allocator and the files' buffers. On several nodes, balancing gives
@@ -28,7 +27,7 @@ void job_memory_withdraw(word_list *options) {
     sbatch_remove(options, "mem-per-cpu");
 }
 
-/* 0 if the option is absent, or is one for sbatch to refuse. */
+/* 0 if the option is absent, or has a unit that sbatch will refuse. */
 static double bytes_in(const word_list *options, const char *name) {
     static const char UNITS[] = "KMGT";
     const char *value = sbatch_value(options, name);
@@ -38,7 +37,7 @@ static double bytes_in(const word_list *options, const char *name) {
     return unit ? number * pow(1024.0, 1.0 + (double)(unit - UNITS)) : 0.0;
 }
 
-/* 0 if it is not known, or is all of the node's. */
+/* The bytes that the options give each rank; 0 if that is unknown, or is all of the node's. */
 static double given_to_a_rank(const word_list *options, job_shape job) {
     const double for_node = bytes_in(options, "mem") / GREATER(job.node_ranks, 1);
     if (for_node > 0.0 || sbatch_has_any(options, "exclusive")) /* it gets all CPUs and GPUs */
@@ -52,13 +51,14 @@ static pileus_status ask_for(word_list *options, const char *name, double bytes,
     return words_add(options, error, "--%s=%.0fM", name, ceil(bytes / MEBIBYTE));
 }
 
-pileus_status job_memory_choose(word_list *options, memory_need need, pileus_error *error) {
+pileus_status job_memory_choose(word_list *options, const node_list *nodes, memory_need need,
+                                pileus_error *error) {
     if (need.ample == 0.0)
         return PILEUS_OK;
     const job_shape job = layout_shape(options);
     const int together = GREATER(job.node_ranks, 1);
-    const double on_node = nodes_ask(options, job.gpus > 0).most_bytes;
-    if (on_node > 0.0 && on_node < RANK_BYTES) /* Slurm's default is 1 MB, and it refuses more */
+    const double on_node = nodes_with(nodes, job.gpus > 0).most_bytes;
+    if (on_node > 0.0 && on_node < RANK_BYTES) /* unconfigured: Slurm assumes 1 MB a node */
         return PILEUS_OK;
     if (on_node > 0.0 && need.least * together > on_node)
         return FAIL(error, PILEUS_ERROR_INPUT,

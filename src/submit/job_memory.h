@@ -13,12 +13,13 @@ typedef struct memory_need {
 /* Whether the options ask for memory, in any of sbatch's ways. */
 bool job_memory_is_given(const word_list *options);
 
-/* Adds --mem, or --mem-per-cpu if Slurm is left to spread the ranks, with a margin. It adds nothing
- * if the options ask for memory already, but warns if that is too little; nor if Slurm has not been
- * told what its nodes have. A job that no node can hold is an error. */
-pileus_status job_memory_choose(word_list *options, memory_need need, pileus_error *error);
+/* Adds --mem with a margin, or --mem-per-cpu if Slurm is left to spread the ranks. If the options
+ * already ask for memory, it only warns if that is too little. It adds nothing if Slurm has not
+ * been told its nodes' memory. A job that no node can hold is an error. */
+pileus_status job_memory_choose(word_list *options, const node_list *nodes, memory_need need,
+                                pileus_error *error);
 
-/* Removes what that added. */
+/* Removes what job_memory_choose() added. */
 void job_memory_withdraw(word_list *options);
 
 #endif

@@ -6,18 +6,17 @@
 
 #include "base/common.h"
 #include "src/cli/process/console.h"
-#include "src/submit/nodes.h"
 #include "src/submit/sbatch_options.h"
 
 enum { MOST_RANK_CORES = 8 };
 
-/* What the options ask for. 0 is not given. */
+/* What the options ask for. A count is 0 if its option is absent. */
 typedef struct job_counts {
     int nodes, ranks, ranks_per_node, ranks_per_gpu, cores_per_rank, cores_per_gpu;
     int gpus, gpus_per_node, gpus_per_rank;
 } job_counts;
 
-/* A GPU's type may come before the count, and the most nodes after the least. */
+/* Reads N, and also TYPE:N,TYPE:N for GPUs and LEAST-MOST for nodes. */
 static pileus_status take_count(const word_list *options, const char *name, int *count,
                                 pileus_error *error) {
     const char *value = sbatch_value(options, name);
@@ -111,7 +110,8 @@ static pileus_status give_cores(word_list *options, node_shape node, int cores,
     return sbatch_default_count(options, "cpus-per-task", GREATER(cores, 1), error);
 }
 
-static pileus_status choose_for_gpus(word_list *options, job_counts job, pileus_error *error) {
+static pileus_status choose_for_gpus(word_list *options, job_counts job, const node_list *nodes,
+                                     pileus_error *error) {
     const int gpus_per_rank = GREATER(job.gpus_per_rank, 1);
     if (!sbatch_has_any(options, "ntasks ntasks-per-node ntasks-per-gpu")) {
         const int gpus = job.gpus ? job.gpus : job.gpus_per_node;
@@ -121,7 +121,7 @@ static pileus_status choose_for_gpus(word_list *options, job_counts job, pileus_
     }
     if (job.cores_per_rank > 0 || sbatch_has_any(options, "cpus-per-gpu"))
         return PILEUS_OK;
-    const node_shape node = nodes_ask(options, GREATER(job.gpus_per_node, gpus_per_rank)).smallest;
+    const node_shape node = nodes_with(nodes, GREATER(job.gpus_per_node, gpus_per_rank)).smallest;
     if (node.gpus == 0)
         return PILEUS_OK;
     const int share = cores_of(node) / node.gpus;
@@ -140,10 +140,11 @@ static int cores_for_a_rank(node_shape node) {
     return cores;
 }
 
-static pileus_status choose_for_cores(word_list *options, job_counts job, pileus_error *error) {
+static pileus_status choose_for_cores(word_list *options, job_counts job, const node_list *nodes,
+                                      pileus_error *error) {
     if (job.ranks > 0 || (job.ranks_per_node > 0 && job.cores_per_rank > 0))
         return PILEUS_OK;
-    const node_shape node = nodes_ask(options, 0).smallest;
+    const node_shape node = nodes_with(nodes, 0).smallest;
     if (cores_of(node) == 0) {
         console_notice("sinfo does not say what cores the nodes have; set --ntasks-per-node and "
                        "--cpus-per-task to choose the ranks and their cores");
@@ -159,9 +160,9 @@ static pileus_status choose_for_cores(word_list *options, job_counts job, pileus
     return give_cores(options, node, cores, error);
 }
 
-/* Beside --cpus-per-task, this option makes Slurm 22.05 book too few cores, and 24.05's srun fail.
- * So it is replaced by the count that follows from it. One that is in conflict is for sbatch to
- * refuse. */
+/* With --cpus-per-task, --ntasks-per-gpu makes Slurm 22.05 book too few cores, and 24.05's srun
+ * fail. So it is replaced by the number of ranks that it implies. If it conflicts with another
+ * option, it is left for sbatch to refuse. */
 static pileus_status replace_ranks_per_gpu(word_list *options, pileus_error *error) {
     job_counts job;
     TRY(take_counts(options, &job, error));
@@ -181,7 +182,7 @@ static pileus_status replace_ranks_per_gpu(word_list *options, pileus_error *err
     return sbatch_default_count(options, "gpus", gpus, error);
 }
 
-pileus_status layout_choose(word_list *options, pileus_error *error) {
+pileus_status layout_choose(word_list *options, const node_list *nodes, pileus_error *error) {
     job_counts job;
     TRY(replace_ranks_per_gpu(options, error));
     TRY(take_counts(options, &job, error));
@@ -194,8 +195,8 @@ pileus_status layout_choose(word_list *options, pileus_error *error) {
         job.ranks_per_node = job.ranks / job.nodes;
         TRY(sbatch_default_count(options, "ntasks-per-node", job.ranks_per_node, error));
     }
-    return layout_has_gpus(options) ? choose_for_gpus(options, job, error)
-                                    : choose_for_cores(options, job, error);
+    return layout_has_gpus(options) ? choose_for_gpus(options, job, nodes, error)
+                                    : choose_for_cores(options, job, nodes, error);
 }
 
 pileus_status layout_choose_serial(word_list *options, pileus_error *error) {

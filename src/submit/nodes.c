@@ -28,28 +28,31 @@ static node_shape shape_in(char *line, bool only_default) {
     return node;
 }
 
-static pileus_status run_sinfo(const char *partition, const char *cluster, process_result *sinfo) {
+void nodes_ask(const word_list *options, node_list *nodes) {
+    const char *given = sbatch_value(options, "partition"),
+               *cluster = sbatch_value(options, "clusters");
+    const char *partition = given ? given : getenv("SBATCH_PARTITION");
     word_list words = {0};
+    process_result sinfo = {0};
     process_forget("SINFO_", NULL); /* a user's filters could hide the partition */
     pileus_status status = words_add_all(
         &words, (char *[]){"sinfo", "--noheader", "--exact", "--format=%P %c %X %Y %Z %G %m", NULL},
         NULL);
     THEN(status, partition ? words_add(&words, NULL, "--partition=%s", partition) : PILEUS_OK);
     THEN(status, cluster ? words_add(&words, NULL, "--clusters=%s", cluster) : PILEUS_OK);
-    THEN(status, process_run(words.word, "", sinfo, NULL));
+    if (status == PILEUS_OK)
+        process_run(words.word, "", &sinfo, NULL);
     words_free(&words);
-    return status;
+    nodes->count = 0;
+    for (char *line = strtok(sinfo.out, "\n"); line && nodes->count < MOST_NODE_KINDS;
+         line = strtok(NULL, "\n"))
+        nodes->kind[nodes->count++] = shape_in(line, !partition);
 }
 
-node_kinds nodes_ask(const word_list *options, int gpus) {
-    const char *partition = sbatch_value(options, "partition");
-    partition = partition ? partition : getenv("SBATCH_PARTITION");
+node_kinds nodes_with(const node_list *nodes, int gpus) {
     node_kinds kinds = {0};
-    process_result sinfo = {0};
-    if (run_sinfo(partition, sbatch_value(options, "clusters"), &sinfo) != PILEUS_OK)
-        return kinds;
-    for (char *line = strtok(sinfo.out, "\n"); line; line = strtok(NULL, "\n")) {
-        const node_shape node = shape_in(line, !partition), least = kinds.smallest;
+    for (int k = 0; k < nodes->count; k++) {
+        const node_shape node = nodes->kind[k], least = kinds.smallest;
         if (cores_of(node) <= 0 || node.gpus < gpus)
             continue;
         kinds.most_bytes = fmax(kinds.most_bytes, node.bytes);

@@ -9,13 +9,12 @@ typedef struct process_result {
     char out[1 << 14], err[1 << 10]; /* without the last newline, and cut short if need be */
 } process_result;
 
-/* Runs it to its end, with `input` on its standard input. It is an error only if it cannot start.
- */
+/* Runs a program to its end, with `input` on its standard input. Fails only if it cannot start. */
 pileus_status process_run(char *const *words, const char *input, process_result *result,
                           pileus_error *error);
 
-/* Removes the variables with that prefix from the environment, but for those that begin as one of
- * `kept` does. That list ends in NULL, or is NULL. */
+/* Removes the environment variables that begin with `prefix`, except those that begin with one of
+ * `kept`. That list ends in NULL, or is NULL. */
 void process_forget(const char *prefix, const char *const *kept);
 
 /* A shell's status for what waitpid() gave. */

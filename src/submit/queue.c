@@ -15,8 +15,9 @@
  * after five minutes, as a rule. */
 static const double SHORTEST_PAUSE = 0.2, LONGEST_PAUSE = 30.0, LONGEST_SILENCE = 1800.0;
 
-/* Slurm would hand these on wherever the new job has no value of its own. Its srun would then take
- * the old job's memory or binding, and its supervisor the old job's array task and restarts. */
+/* A job submitted from within another inherits the variables that it does not set itself. Its srun
+ * would take the old job's memory or binding, and its supervisor the old array task and restarts.
+ */
 void queue_leave_own_job(void) {
     static const char *const SETTINGS[] = {
         "SLURM_CONF", "SLURM_CLUSTERS=", "SLURM_JWT=", "SLURM_UMASK=", "SLURM_MPI_TYPE=", NULL};
@@ -27,18 +28,16 @@ void queue_leave_own_job(void) {
     process_forget("PMIX_", (const char *[]){"PMIX_MCA_", "PMIX_INSTALL_PREFIX=", NULL});
 }
 
-/* The options are given again on the command line, where SBATCH_* variables cannot override them.
- */
+/* The options are repeated on the command line, where SBATCH_* variables cannot override them. */
 static pileus_status run_sbatch(const batch_job *job, process_result *result, pileus_error *error) {
     char *script = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&script, &size);
     if (!out)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     script_print(job, out);
     word_list words = {0};
-    pileus_status status =
-        fclose(out) == 0 ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    pileus_status status = fclose(out) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
     THEN(status, words_add_all(&words, (char *[]){"sbatch", "--parsable", NULL}, error));
     THEN(status, words_add_all(&words, job->options->word, error));
     if (status == PILEUS_OK && (status = process_run(words.word, script, result, error)))
@@ -91,7 +90,7 @@ pileus_status queue_look_up(const queued_job *job, job_state *state, pileus_erro
                state->name, state->reason, status, restarts, preempted) != 5)
         return FAIL(error, PILEUS_ERROR_RESULT, "squeue cannot say how job %s is: %.900s", job->id,
                     squeue.err[0] ? squeue.err : squeue.out);
-    /* It is what waitpid() gave, unless it has Slurm's other form, STATUS:SIGNAL. */
+    /* Slurm gives the exit code either as waitpid() does, or as STATUS:SIGNAL. */
     char *end = NULL;
     const int code = (int)strtol(status, &end, 10);
     const int signal_number = *end == ':' ? (int)strtol(end + 1, NULL, 10) : 0;
@@ -120,7 +119,7 @@ static bool has_ended(const job_state *state) {
     return false;
 }
 
-/* It is opened each time, because only then must a network file system show what is new. */
+/* The log is opened afresh each time, because NFS need not show new text to a file that is open. */
 static void copy_new_text(const char *log, long *copied) {
     FILE *file = fopen(log, "r");
     if (!file)

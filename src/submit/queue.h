@@ -6,7 +6,7 @@
 
 typedef struct queued_job {
     char id[32];
-    char cluster[64]; /* empty for the usual one */
+    char cluster[64]; /* empty for the local cluster */
 } queued_job;
 
 typedef struct job_state {
@@ -17,10 +17,11 @@ typedef struct job_state {
     bool is_forgotten; /* Slurm no longer knows the job, and nothing else here is set */
 } job_state;
 
-/* If this process is in a job, it forgets that job's variables. Call it before all else. */
+/* If this process runs in a job, removes that job's variables from the environment. Call it first.
+ */
 void queue_leave_own_job(void);
 
-/* A refusal has Slurm's own words. The id is empty if sbatch was told only to test. */
+/* If Slurm refuses, the error quotes it. The id is empty if sbatch was told only to test. */
 pileus_status queue_submit(const batch_job *job, queued_job *queued, pileus_error *error);
 
 pileus_status queue_look_up(const queued_job *job, job_state *state, pileus_error *error);

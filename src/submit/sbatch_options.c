@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 
-/* Those that Pileus looks at or sets. */
+/* The options of sbatch that Pileus looks at or sets. */
 static const struct {
     const char *name;
     char letter;
@@ -24,7 +24,7 @@ static const struct {
     /* clang-format on */
 };
 
-/* Ways of saying one thing, of which Slurm takes only one. */
+/* Slurm takes only one option from each of these groups. */
 static const char *const RIVALS[] = {"mem mem-per-cpu mem-per-gpu",
                                      "cpus-per-task cpus-per-gpu",
                                      "gpus-per-node gpus gres gpus-per-task",
@@ -32,7 +32,7 @@ static const char *const RIVALS[] = {"mem mem-per-cpu mem-per-gpu",
                                      "exclusive oversubscribe",
                                      "requeue no-requeue"};
 
-/* Of the word's part that says which option it is. */
+/* The length of --name or -X, without any value. */
 static size_t name_length(const char *option) {
     return option[1] == '-' ? strcspn(option, "=") : 2;
 }
@@ -76,7 +76,7 @@ static const char *full_name(const char *option) {
             matches++;
         }
     }
-    return matches == 1 && !is_named(option, "extra") ? begun : NULL; /* that is another option */
+    return matches == 1 && !is_named(option, "extra") ? begun : NULL; /* --extra is an option too */
 }
 
 static pileus_status add_joined(word_list *options, const char *word, const char *value,
@@ -166,7 +166,7 @@ static bool has_rival(const word_list *options, char *option) {
 }
 
 pileus_status sbatch_default_all(word_list *options, const word_list *others, pileus_error *error) {
-    word_list earlier = *options; /* the others are not one another's rivals */
+    word_list earlier = *options; /* so that the others are not checked against one another */
     for (int i = 0; i < others->count; i++)
         if (find(&earlier, others->word[i]) < 0 && !has_rival(&earlier, others->word[i]))
             TRY(words_add(options, error, "%s", others->word[i]));

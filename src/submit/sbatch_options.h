@@ -17,7 +17,7 @@ const char *sbatch_value(const word_list *options, const char *name);
 /* Whether any of the names, which are separated by spaces, is there. */
 bool sbatch_has_any(const word_list *options, const char *names);
 
-/* Whether it was there. */
+/* Returns whether the option was there. */
 bool sbatch_remove(word_list *options, const char *name);
 
 /* Adds the option unless it is there. Its value may be "". */
@@ -29,14 +29,18 @@ pileus_status sbatch_default_count(word_list *options, const char *name, int cou
 /* Adds the `others` that neither are there nor conflict with one that is. */
 pileus_status sbatch_default_all(word_list *options, const word_list *others, pileus_error *error);
 
-/* Likewise, the GPUs and the memory that sbatch would take from SBATCH_ variables. */
+/* The same for the GPUs and the memory that sbatch would take from SBATCH_ variables. */
 pileus_status sbatch_default_from_environment(word_list *options, pileus_error *error);
 
-/* Of a list such as "nvme:1,gpu:a100:4(S:0-1)" or "cpu=8,gres/gpu=1", which may be NULL. An item
- * with no count has one. */
+/* Adds up the counts of one kind in a list such as "nvme:1,gpu:a100:4(S:0-1)" or
+ * "cpu=8,gres/gpu=1". The list may be NULL. An item with no count counts as one. */
 int sbatch_count_in_list(const char *list, const char *kind);
 
-/* As a line of a script. One that a directive cannot hold becomes a comment. */
+/* Prints an #SBATCH line, or a comment if the option has a character that such a line cannot hold.
+ */
 void sbatch_print_directive(const char *option, FILE *out);
+
+/* Checks --time, and gives how long before that limit a run should start its last checkpoint. */
+pileus_status time_limit_warning(const word_list *options, int *seconds, pileus_error *error);
 
 #endif

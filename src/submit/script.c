@@ -34,9 +34,9 @@ static void print_environment(const batch_job *job, FILE *out) {
               out);
 }
 
-/* Ours come first, so that the site's own options for srun override them. A site's KillOnBadExit
- * would turn the 75 of a stopped run into a kill, so --wait ends the others after a rank's death.
- */
+/* Our options for srun come first, so that the site's override them. KillOnBadExit would turn a
+ * stopped run's status of 75 into a kill, so it is turned off, and --wait ends the other ranks when
+ * one has died. */
 static void print_launcher(const batch_job *job, FILE *out) {
     char *const *launcher = job->site->launcher.word;
     word_print(launcher[0], out);

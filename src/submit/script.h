@@ -10,7 +10,7 @@ typedef struct batch_job {
     const char *folder, *program; /* absolute */
     char *const *command;         /* the program's arguments */
     bool resumable;
-    bool requires_gpus; /* though the command is left at --device auto */
+    bool requires_gpus; /* a rank must use its GPU, even under --device auto */
 } batch_job;
 
 void script_print(const batch_job *job, FILE *out);

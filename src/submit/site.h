@@ -9,7 +9,7 @@ enum { SITE_FORMAT_VERSION = 1 };
 typedef struct site_settings {
     word_list sources, modules;
     word_list launcher;             /* never empty */
-    word_list options, gpu_options; /* for sbatch; the second come first in a job with GPUs */
+    word_list options, gpu_options; /* for sbatch; in a job with GPUs, gpu_options win */
 } site_settings;
 
 /* From $PILEUS_SITE, or else the user's file, or else the system's, if there is one. Free the

@@ -35,9 +35,8 @@ static queued_job this_job(void) {
     return job;
 }
 
-/* Slurm sends SIGTERM to the ranks too, and kills what is left once the batch step has ended. So
- * this process outlasts it. Every signal to stop goes on as SIGUSR1, which launchers hand to their
- * ranks. */
+/* Slurm kills the ranks as soon as the batch step ends, so this process must outlive a SIGTERM. It
+ * passes on every request to stop as SIGUSR1, which launchers hand to their ranks. */
 static pileus_status launch(const supervised_run *run, int *status, pileus_error *error) {
     char *const *words = run->words;
     sigset_t awaited = run->stops, before;

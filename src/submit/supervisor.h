@@ -1,5 +1,4 @@
-/* Stands in for the batch shell while a resumable run goes on, and requeues the job if it should.
- */
+/* Takes the batch shell's place during a run, and requeues the job if the run stops early. */
 #ifndef SUBMIT_SUPERVISOR_H
 #define SUBMIT_SUPERVISOR_H
 
@@ -11,7 +10,7 @@
 typedef struct supervised_run {
     char *const *words; /* the launcher, and the program with its arguments */
     const char *folder;
-    bool starts_afresh;                             /* whatever the folder holds now */
+    bool starts_afresh;                             /* it overwrites what the folder holds */
     int64_t (*checkpoint_step)(const char *folder); /* negative if there is none */
     sigset_t stops;                                 /* the signals that ask it to stop */
 } supervised_run;
@@ -19,7 +18,7 @@ typedef struct supervised_run {
 /* Whether this job has been requeued before. */
 bool supervisor_is_restart(void);
 
-/* Gives the launcher's exit status. */
+/* Runs the launcher, and sets *status to its exit status. */
 pileus_status supervise(const supervised_run *run, int *status, pileus_error *error);
 
 #endif

@@ -1,5 +1,4 @@
-#include "src/submit/time_limit.h"
-
+/* A job's --time. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 
 enum { LONGEST_WARNING = 300, USUAL_WARNING = 120 };
 
-/* Negative if it has none of sbatch's forms, and 0 for no limit. */
+/* Returns 0 for no limit, and -1 if the text has none of sbatch's forms. */
 static double seconds_in(const char *text) {
     if (strcasecmp(text, "unlimited") == 0 || strcasecmp(text, "infinite") == 0)
         return 0.0;

@@ -14,7 +14,7 @@ pileus_status words_add(word_list *list, pileus_error *error, const char *format
     const int length = vasprintf(&word, format, arguments);
     va_end(arguments);
     if (length < 0)
-        return FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     list->word[list->count++] = word;
     list->word[list->count] = NULL;
     return PILEUS_OK;
@@ -45,7 +45,8 @@ static bool is_plain(const char *word) {
     return c > word && *c == '\0';
 }
 
-/* sbatch refuses a script with a CRLF in it, and a line could pass for one of its directives. */
+/* Control characters are escaped: sbatch refuses a CRLF, and a new line could pass for a directive.
+ */
 static void print_escaped(const char *word, FILE *out) {
     fputs("$'", out);
     for (const char *c = word; *c; c++)

@@ -7,7 +7,6 @@
 #include "src/submit/job_memory.h"
 #include "src/submit/sbatch_options.h"
 #include "src/submit/script.h"
-#include "src/submit/time_limit.h"
 #include "tests/support/mutate.h"
 #include "tests/support/program.h"
 
@@ -62,8 +61,10 @@ static pileus_status make_job(word_list *options, site_settings *site, int *warn
     TRY(sbatch_default_all(options, &site->gpu_options, error));
     TRY(sbatch_default_all(options, &site->options, error));
     TRY(time_limit_warning(options, warning, error));
-    TRY(layout_choose(options, error));
-    return job_memory_choose(options, (memory_need){1e6, 2e6}, error);
+    static node_list nodes;
+    nodes_ask(options, &nodes);
+    TRY(layout_choose(options, &nodes, error));
+    return job_memory_choose(options, &nodes, (memory_need){1e6, 2e6}, error);
 }
 
 static pileus_status damage_settings(char *text, word_list *options) {

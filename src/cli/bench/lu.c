@@ -97,19 +97,26 @@ static pileus_status time_backends(lu_benchmark *b, pileus_error *error) {
 }
 
 /* A file that has a grid's name is still a file. */
+pileus_status bench_lu_grid(const cli_options *options, const rank_team *team, grid_size *grid,
+                            pileus_error *error) {
+    const char *input = options->inputs[0];
+    *grid = options->grid.dimensions || input ? options->grid : USUAL_GRID;
+    if (input && grid->dimensions)
+        return FAIL(error, PILEUS_ERROR_INPUT, "give either '%s' or --grid, not both", input);
+    if (!input || team_max(team, team->rank == 0 && access(input, F_OK) == 0) > 0.0 ||
+        !options_is_grid(input))
+        return PILEUS_OK;
+    return options_parse_grid(input, grid, error);
+}
+
 static pileus_status take_matrix(lu_benchmark *b, pileus_error *error) {
     solver_job *job = &b->job;
-    const char *input = job->options->inputs[0];
-    grid_size grid = job->options->grid.dimensions ? job->options->grid : USUAL_GRID;
-    if (input && job->options->grid.dimensions)
-        return FAIL(error, PILEUS_ERROR_INPUT, "give either '%s' or --grid, not both", input);
-    if (input && (team_max(job->team, job->team->rank == 0 && access(input, F_OK) == 0) > 0.0 ||
-                  !options_is_grid(input))) {
-        snprintf(b->source, sizeof b->source, "%s", input);
-        return team_read_matrix(input, job->team, &job->matrix, NULL, error);
+    grid_size grid;
+    TRY(bench_lu_grid(job->options, job->team, &grid, error));
+    if (grid.dimensions == 0) {
+        snprintf(b->source, sizeof b->source, "%s", job->options->inputs[0]);
+        return team_read_matrix(job->options->inputs[0], job->team, &job->matrix, NULL, error);
     }
-    if (input)
-        TRY(options_parse_grid(input, &grid, error));
     snprintf(b->source, sizeof b->source,
              grid.dimensions == 2 ? "a grid of %dx%d" : "a grid of %dx%dx%d", grid.points[0],
              grid.points[1], grid.points[2]);

@@ -6,7 +6,7 @@
 #include "src/device/engine.h"
 #include "src/matrix/matrix.h"
 
-/* Set the first two and zero the rest. Close it whatever happens. */
+/* Set `options` and `team`, and zero the rest. Close the job even after a failure. */
 typedef struct solver_job {
     const cli_options *options;
     const rank_team *team;
@@ -18,7 +18,8 @@ typedef struct solver_job {
     pileus_lu *lu;
 } solver_job;
 
-/* Given the matrix: reads the order, and the right-hand sides or makes A times ones. */
+/* Once the matrix is there, reads the order and the right-hand sides. With no file of those, b is
+ * A times ones. */
 pileus_status solver_job_prepare(solver_job *job, const char *right_sides, pileus_error *error);
 
 /* Opens the engine, and puts its rates in the settings unless --balance is off. */
@@ -37,7 +38,8 @@ pileus_status solver_job_solve(solver_job *job, pileus_error *error);
 
 void solver_job_close(solver_job *job);
 
-/* Of the matrix after scaling, or of its solutions if that is worse. Not collective. */
+/* The condition number of the scaled matrix, or of its solutions if that is worse. Not collective.
+ */
 double solver_job_condition(const solver_job *job);
 
 #endif

@@ -6,7 +6,7 @@
 
 const char *const PHASE_NAMES[PHASES] = {"analyse", "factor", "estimate", "solve", "refine"};
 
-/* With nothing to do, rank 0 has done it all. */
+/* This rank's share of the work. If there was no work, rank 0 is given all of it. */
 static double own_share(const solver_job *job) {
     const pileus_lu_report *own = pileus_lu_get_report(job->lu);
     const double flops = team_sum(job->team, own->rank_flops);
@@ -25,7 +25,7 @@ pileus_lu_phase solver_phase(const solver_job *job, int phase) {
                              team_sum(job->team, phases[phase].gpu_share * own_share(job))};
 }
 
-/* One that is within rounding of all is all. */
+/* The ranks' shares may add up to just under 1. */
 static const char *device_of(double gpu_share) {
     return gpu_share == 0.0 ? "cpu" : gpu_share > 1.0 - 1e-12 ? "gpu" : "cpu+gpu";
 }

@@ -7,15 +7,15 @@
 
 enum { ANALYSE, FACTOR, ESTIMATE, SOLVE, REFINE, PHASES };
 
-/* As in the JSON. */
+/* The phases' keys in the JSON. */
 extern const char *const PHASE_NAMES[PHASES];
 
-/* The rest but the printers are collective. */
+/* All but the printing functions are collective. */
 
 /* The slowest rank's time, and the GPUs' share of all ranks' operations. */
 pileus_lu_phase solver_phase(const solver_job *job, int phase);
 
-/* Of the job's solver, whose work was on `gpu`, and on the matrix from `source`. */
+/* `gpu` is the one that this rank used, and `source` says where the matrix came from. */
 json_t *solver_report(const solver_job *job, int gpu, const char *source);
 
 /* Sets a phase's keys in a report. */

@@ -24,7 +24,7 @@ static pileus_status probe_outputs(const cli_options *options, double values, do
     return pending_probe(options->save_factors, 4096.0 + factor_bytes, error);
 }
 
-/* It is called again as the sizes become known. */
+/* Called again whenever more is known of the outputs' sizes. */
 static pileus_status check_outputs(const solver_job *job, pileus_error *error) {
     const double values = (double)job->b.rows * (double)job->b.count;
     const double entries = job->lu ? (double)pileus_lu_get_report(job->lu)->predicted_entries : 0.0;
@@ -70,7 +70,7 @@ static pileus_status load_factors(solver_job *job, pileus_error *error) {
     return pileus_lu_load(job->lu, &job->matrix, options->factors, error);
 }
 
-/* The library knows only the temporary name. */
+/* The solver's message names the temporary file, which means nothing to the user. */
 static void use_final_name(const pending_file *file, pileus_error *error) {
     const pileus_error cause = *error;
     const char *name = strstr(cause.message, file->temporary);
@@ -115,7 +115,7 @@ static double distance_from_ones(const dense_columns *x) {
     return distance;
 }
 
-/* A solution on standard output must be all that is there. */
+/* If the solution goes to standard output, the report must not be mixed into it. */
 static void print_report(const cli_options *options, const json_t *report) {
     FILE *out = strcmp(options->output, "/dev/stdout") == 0 ? stderr : stdout;
     solver_print_problem(out, report);

@@ -15,7 +15,7 @@
 #include "src/cli/process/session.h"
 #include "src/cli/report.h"
 #include "src/cli/run/request.h"
-#include "src/cli/submit/memory.h"
+#include "src/cli/submit/submit.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/matrix_file.h"
 #include "src/wrf/read.h"
@@ -37,7 +37,7 @@ pileus_status submit_parse_command(char *const *words, job_command *job, pileus_
                          &job->options, error);
 }
 
-/* A check that passes leaves the memory that the job needs, where that can be known. */
+/* A check that passes also sets `need`, if the job's memory can be predicted. */
 typedef struct job_check {
     const job_command *job;
     const rank_team *team;
@@ -97,20 +97,17 @@ static pileus_status check_wrf(job_check *c, pileus_error *error) {
     return status;
 }
 
-/* With no file it is a benchmark's grid. */
-static pileus_status check_system(job_check *c, pileus_error *error) {
+/* `path` is NULL for a benchmark's grid. */
+static pileus_status check_system(job_check *c, const char *path, grid_size grid,
+                                  pileus_error *error) {
     const cli_options *options = &c->job->options;
-    const grid_size grid = options->grid;
-    const double points =
-        (double)grid.points[0] * grid.points[1] * (grid.dimensions == 3 ? grid.points[2] : 1);
-    if (!options->inputs[0] && !memory_can_analyse((2.0 * grid.dimensions + 1.0) * points))
+    if (!path && !memory_can_analyse(grid_matrix_entries(grid)))
         return PILEUS_OK;
     pileus_sparse matrix = {0};
     dense_columns columns = {0};
     int32_t *order = NULL;
-    TRY(options->inputs[0]
-            ? matrix_read(options->inputs[0], &matrix, NULL, console_messenger(), error)
-            : matrix_of_grid(grid, &matrix, error));
+    TRY(path ? matrix_read(path, &matrix, NULL, console_messenger(), error)
+             : matrix_of_grid(grid, &matrix, error));
     pileus_status status = PILEUS_OK;
     if (options->inputs[1])
         THEN(status, matrix_read_columns(options->inputs[1], matrix.n, &columns,
@@ -132,24 +129,18 @@ static pileus_status check_solve(job_check *c, pileus_error *error) {
         TRY(pending_probe_text(options->output, error));
     if (options->save_factors)
         TRY(pending_probe_text(options->save_factors, error));
-    return check_system(c, error);
+    return check_system(c, options->inputs[0], options->grid, error);
 }
 
 static pileus_status check_bench_lu(job_check *c, pileus_error *error) {
-    job_command job = *c->job;
-    cli_options *options = &job.options;
-    const char *input = options->inputs[0];
-    if (input && options_is_grid(input) && access(input, F_OK) != 0) {
-        TRY(options_parse_grid(input, &options->grid, error));
-        options->inputs[0] = NULL;
-        options->input_count = 0;
-    }
-    if (options->grid.dimensions == 0)
-        options->grid = (grid_size){3, {32, 32, 32}}; /* the benchmark's own choice */
-    job_check of_grid = {.job = &job, .team = c->team};
-    TRY(check_solve(&of_grid, error));
-    c->need = of_grid.need;
-    return PILEUS_OK;
+    cli_options options = c->job->options;
+    grid_size grid;
+    TRY(bench_lu_grid(&options, c->team, &grid, error));
+    if (grid.dimensions == 0)
+        return check_solve(c, error);
+    options.input_count = 0; /* a grid's name is no file */
+    TRY(check_files(&options, c->team, error));
+    return check_system(c, NULL, grid, error);
 }
 
 static pileus_status check_plot(job_check *c, pileus_error *error) {
@@ -192,28 +183,25 @@ static pileus_status check_plan(job_check *c, pileus_error *error) {
     return (input && path_is_folder(input) ? check_storm : check_wrf)(&planned, error);
 }
 
-static pileus_status check_other(job_check *c, pileus_error *error) {
-    return check_files(&c->job->options, c->team, error);
-}
-
-typedef struct command_check {
-    const char *name;
-    pileus_status (*run)(job_check *, pileus_error *);
-    enum { NO_PREDICTION, FROM_GRID, FROM_MATRIX } prediction;
-} command_check;
-
-static command_check check_for(const job_command *job) {
-    static const command_check CHECKS[] = {
-        {"run", check_storm, FROM_GRID},           {"bench storm", check_storm, FROM_GRID},
-        {"microphysics", check_wrf, FROM_GRID},    {"solve", check_solve, FROM_MATRIX},
-        {"bench lu", check_bench_lu, FROM_MATRIX}, {"plan", check_plan, NO_PREDICTION},
-        {"plot", check_plot, NO_PREDICTION}};
-    const char *name =
-        job->command->run == command_bench_scheme ? "microphysics" : job->command->name;
-    for (int c = 0; c < COUNT_OF(CHECKS); c++)
-        if (strcmp(name, CHECKS[c].name) == 0)
-            return CHECKS[c];
-    return (command_check){"", check_other, NO_PREDICTION};
+static pileus_status check_command(job_check *c, pileus_error *error) {
+    switch (c->job->command->bit) {
+    case FOR_RUN:
+    case FOR_BENCH_STORM:
+        return check_storm(c, error);
+    case FOR_MICROPHYSICS:
+    case FOR_BENCH_SCHEME:
+        return check_wrf(c, error);
+    case FOR_SOLVE:
+        return check_solve(c, error);
+    case FOR_BENCH_LU:
+        return check_bench_lu(c, error);
+    case FOR_PLAN:
+        return check_plan(c, error);
+    case FOR_PLOT:
+        return check_plot(c, error);
+    default:
+        return check_files(&c->job->options, c->team, error);
+    }
 }
 
 typedef struct verdict {
@@ -231,7 +219,7 @@ static __attribute__((noreturn)) void check_alone(const job_command *job, bool s
     console_configure(speaks, true);
     pileus_error error = {""};
     job_check check = {.job = job, .team = &team};
-    const pileus_status status = check_for(job).run(&check, &error);
+    const pileus_status status = check_command(&check, &error);
     *result = (verdict){status, error, status == PILEUS_OK ? check.need : (memory_need){0.0, 0.0}};
     team_finish(&team);
     _exit(0);
@@ -265,10 +253,11 @@ pileus_status submit_check(const job_command *job, memory_need *need, pileus_err
 }
 
 memory_need submit_predict(const job_command *job) {
-    return check_for(job).prediction == FROM_GRID ? check_apart(job, false).need
-                                                  : (memory_need){0.0, 0.0};
+    return submit_has_prediction(job) && !(job->command->bit & FOR_MATRICES)
+               ? check_apart(job, false).need
+               : (memory_need){0.0, 0.0};
 }
 
 bool submit_has_prediction(const job_command *job) {
-    return check_for(job).prediction != NO_PREDICTION;
+    return job->command->bit & (FOR_CASES | FOR_WRF_FILES | FOR_MATRICES) & ~FOR_PLAN;
 }

@@ -1,9 +1,9 @@
-#include "src/cli/submit/memory.h"
-
+/* Predicts the host memory of a job. */
 #include <math.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
+#include "src/cli/submit/submit.h"
 #include "src/output/history/history.h"
 #include "src/storm/model.h"
 
@@ -45,7 +45,7 @@ bool memory_can_analyse(double entries) {
     return entries <= MOST_ENTRIES_ANALYSED;
 }
 
-/* Of the solver on one rank; 0 if it is not known. */
+/* The solver's memory if it ran on one rank; 0 if that is not known. */
 static double solver_bytes(const cli_options *options, const pileus_sparse *matrix,
                            const int32_t *order) {
     struct stat saved;

@@ -13,18 +13,18 @@
 #include "src/submit/layout.h"
 #include "src/submit/queue.h"
 #include "src/submit/sbatch_options.h"
-#include "src/submit/time_limit.h"
 
 #define USAGE "usage: pileus submit [OPTION]... -- COMMAND..."
 
 typedef struct submission {
     bool dry_run, waits, checks;
-    bool has_spare_ranks; /* which use their cores, while the others require their GPUs */
-    bool chose_memory;    /* which neither the user nor the site asked for */
+    bool has_spare_ranks; /* more ranks than GPUs; the extra ones use their cores */
+    bool chose_memory;    /* Pileus did, as neither the user nor the site had */
     word_list options;    /* for sbatch */
-    word_list command;    /* as typed, but for the device */
+    word_list command;    /* as typed, perhaps with --device gpu added */
     job_command job;
     site_settings site;
+    node_list nodes;
     char folder[PATH_MAX], program[PATH_MAX];
 } submission;
 
@@ -117,7 +117,7 @@ static pileus_status add_defaults(word_list *options, const site_settings *site,
     return sbatch_default_from_environment(options, error);
 }
 
-/* It may be a default that books the GPUs. */
+/* The site's defaults differ for jobs with GPUs, and a default may itself book GPUs. */
 static pileus_status take_defaults(submission *s, pileus_error *error) {
     word_list trial = {0};
     pileus_status status = words_add_all(&trial, s->options.word, error);
@@ -134,7 +134,9 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
     TRY(find_paths(s, error));
     int warning = 0;
     TRY(time_limit_warning(options, &warning, error));
-    TRY(takes_devices(s) ? layout_choose(options, error) : layout_choose_serial(options, error));
+    nodes_ask(options, &s->nodes);
+    TRY(takes_devices(s) ? layout_choose(options, &s->nodes, error)
+                         : layout_choose_serial(options, error));
     char text[64];
     snprintf(text, sizeof text, "pileus-%s", s->command.word[0]);
     TRY(sbatch_default(options, "job-name", text, error));
@@ -147,9 +149,10 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
     return sbatch_default(options, "open-mode", "append", error);
 }
 
-/* --device gpu goes first, where the user's own choice overrides it. If it does, or if the choice
- * is the same, the command stays as it was typed. So it does with ranks to spare, which that option
- * would make share the GPUs; a benchmark's do so in any case. */
+/* Adds --device gpu to a command that gives no --device. To find that out, it puts the option
+ * first, where the user's would override it, and parses the command again. With more ranks than
+ * GPUs it adds nothing, as the ranks would then share the GPUs. A benchmark's ranks always share
+ * them. */
 static pileus_status default_to_gpus(submission *s, pileus_error *error) {
     const int name_words = strchr(s->job.command->name, ' ') ? 2 : 1;
     word_list command = {0};
@@ -207,7 +210,7 @@ static pileus_status check_and_choose_memory(submission *s, pileus_error *error)
     if (need.ample == 0.0 && !was_given && submit_has_prediction(&s->job))
         console_notice("the job's memory cannot be predicted here, so it gets Slurm's default; "
                        "--mem asks for more");
-    const pileus_status status = job_memory_choose(&s->options, need, error);
+    const pileus_status status = job_memory_choose(&s->options, &s->nodes, need, error);
     s->chose_memory = !was_given && job_memory_is_given(&s->options);
     if (status == PILEUS_OK || s->checks)
         return status;
@@ -234,14 +237,14 @@ static pileus_status queue(submission *s, const batch_job *job, int *job_status,
                            pileus_error *error) {
     char log[PATH_MAX];
     struct stat earlier;
-    job_log_path(&s->options, s->folder, "0", log, sizeof log);
+    job_log_path(&s->options, "output", s->folder, "0", log, sizeof log);
     const bool appends = strcmp(sbatch_value(&s->options, "open-mode"), "append") == 0;
     const long log_start = appends && stat(log, &earlier) == 0 ? (long)earlier.st_size : 0;
     queued_job queued;
     TRY(hand_to_slurm(s, job, &queued, error));
     if (!queued.id[0])
         return PILEUS_OK;
-    job_log_path(&s->options, s->folder, queued.id, log, sizeof log);
+    job_log_path(&s->options, "output", s->folder, queued.id, log, sizeof log);
     if (sbatch_has_any(&s->options, "parsable"))
         printf("%s%s%s\n", queued.id, queued.cluster[0] ? ";" : "", queued.cluster);
     else

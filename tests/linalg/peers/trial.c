@@ -27,7 +27,7 @@ static pileus_status read_input(const char *input, pileus_sparse *matrix, pileus
         return matrix_read(input, matrix, NULL, NULL, error);
     char *end = NULL;
     const long side = strtol(input + 2, &end, 10);
-    if (*end || side < 1 || side > INT32_MAX)
+    if (*end || side < 1 || pow((double)side, input[0] - '0') > PILEUS_SPARSE_MAX_ORDER)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s is no grid; write one as 2:512 or 3:40", input);
     const int32_t points = (int32_t)side;
     return matrix_of_grid(
