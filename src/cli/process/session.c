@@ -62,7 +62,9 @@ rank_team team_start(void) {
         start_mpi();
     else
         start_mpi_alone();
-    return team_open(MPI_COMM_WORLD, console_messenger());
+    const rank_team team = team_open(MPI_COMM_WORLD, console_messenger());
+    console_configure(team.rank == 0, false);
+    return team;
 }
 
 void team_finish(rank_team *team) {
