@@ -160,6 +160,11 @@ class Memory(WithStandIns):
         self.site.write_text("sbatch = --mem-per-cpu=2G\n")
         self.assertEqual(self.asked("", *STEP)[0], {"mem-per-cpu": "2G"})
 
+    def test_sinfo_is_asked_once(self):
+        self.stand_in("sinfo", "echo asked >>questions; echo 'small* 8 1 8 1 (null) 60000'")
+        self.assertEqual(self.node_bytes("", *LARGE), 57000 * MIB)
+        self.assertEqual((self.folder / "questions").read_text(), "asked\n")
+
     def test_it_fits_the_partition(self):
         self.stand_in("sinfo", "echo 'small* 8 1 8 1 (null) 60000'")
         self.assertEqual(self.node_bytes("", *LARGE), 57000 * MIB)
