@@ -9,7 +9,7 @@ endfunction()
 read_as_c_string(namelist.input namelist)
 read_as_c_string(input_sounding sounding)
 file(CONFIGURE OUTPUT built_in.c CONTENT [[
-#include "src/case/built_in.h"
+#include "src/case/parts.h"
 const char BUILT_IN_NAMELIST[] = "@namelist@";
 const char BUILT_IN_SOUNDING[] = "@sounding@";
 ]])

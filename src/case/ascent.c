@@ -1,4 +1,5 @@
 /* From an observed ascent, with its gaps, to a sounding. */
+#include "base/common.h"
 #include "src/case/air.h"
 #include "src/case/sounding_formats.h"
 
@@ -6,8 +7,8 @@ static const double ONE_LEVEL = 10.0;     /* rows within so many metres may shar
 static const double PRESSURE_NOISE = 1.0; /* hPa */
 static const double NOTED_GAP = 1000.0;
 
-/* Fills the gaps of one quantity, linearly in another, and below its first value with that value.
- * Returns the last row that had one, or -1. */
+/* Fills the gaps in `which` by interpolating linearly in `along`. Rows below its first value get
+ * that value. Returns the last row that had a value, or -1. */
 static int fill_gaps(ascent *table, int which, int along) {
     int last = -1;
     for (int r = 0; r < table->count; r++) {
@@ -36,11 +37,8 @@ static void turn_upright(ascent *table) {
             rises += (pressure > last) - (pressure < last);
             last = pressure;
         }
-    for (int low = 0, high = table->count - 1; rises > 0 && low < high; low++, high--) {
-        const ascent_row moved = table->rows[low];
-        table->rows[low] = table->rows[high];
-        table->rows[high] = moved;
-    }
+    for (int low = 0, high = table->count - 1; rises > 0 && low < high; low++, high--)
+        SWAP(ascent_row, table->rows[low], table->rows[high]);
 }
 
 static double vapour_at(const ascent_row *row, double hectopascals) {
@@ -48,10 +46,11 @@ static double vapour_at(const ascent_row *row, double hectopascals) {
     return isnan(dew_point) ? NAN : saturation_qv(dew_point + T_MELT_D, 100.0 * hectopascals);
 }
 
-/* Drops the rows with neither pressure nor height, and gives the rest what places them. */
+/* Drops the rows with neither pressure nor height. The others get ln p and a virtual temperature,
+ * which the hypsometric equation needs. */
 static void prepare_rows(ascent *table) {
     int kept = 0;
-    double nearest = P_REFERENCE_D / 100.0; /* a pressure, which the virtual temperature needs */
+    double nearest = P_REFERENCE_D / 100.0; /* the last pressure seen, for rows that have none */
     for (int r = 0; r < table->count; r++) {
         ascent_row row = table->rows[r];
         const bool has_pressure = row_has(&row, OBSERVED_PRESSURE);
@@ -87,7 +86,7 @@ static int find_ground(const ascent *table) {
     return warm;
 }
 
-/* The ground's own, or else what the next full row makes of its height. */
+/* The pressure at the ground. If it is not listed, it is worked out from the next complete row. */
 static double ground_pressure(const ascent *table, int ground) {
     ascent_row row = table->rows[ground];
     for (int r = ground + 1; r < table->count && !row_has(&row, OBSERVED_PRESSURE); r++)

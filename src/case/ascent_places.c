@@ -5,10 +5,11 @@
 
 /* Of 2,142 real ascents, 98% have heights that are within this of their pressures at every row. */
 static const double MOST_MISFIT = 5.0; /* hPa */
-/* High up that is kilometres, so there it is a share of the pressure, and its rounding. */
+/* High up, 5 hPa is kilometres. There the limit is a share of the pressure, plus 2 hPa for
+ * rounding. */
 static const double MOST_SHARE = 0.015, ROUNDING = 2.0;
 static const double MOST_SINKING = 200.0;  /* in metres */
-static const double WITNESS_DEPTH = 500.0; /* of the layer that the ground is checked against */
+static const double WITNESS_DEPTH = 500.0; /* m, of the layer that the ground is checked against */
 static const double CLEARLY = 1.5;         /* K */
 /* In metres. The real ascents with a wrong elevation are out by under 100. */
 static const double MOST_ELEVATION_SLIP = 150.0;
@@ -84,7 +85,7 @@ static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
                 fabs(seen - at_share(low, high, by_pressure, VIRTUAL_TEMPERATURE)));
 }
 
-/* Works out the row's pressure or its height again, from a good row. */
+/* Replaces the row's pressure or its height by one that is worked out from a good row. */
 static void replace_slip(const ascent *table, ascent_row *row, const ascent_row *good,
                          bool keeps_height) {
     const ascent_row listed = *row;
@@ -99,8 +100,8 @@ static void replace_slip(const ascent *table, ascent_row *row, const ascent_row 
                  row->value[wrong], keeps_height ? "hPa" : "m");
 }
 
-/* A row that is at odds with the one below, while the one above is not, has a slip of its own. A
- * row that is only out of order is not at odds. */
+/* If the row disagrees with the one below, and the row above does not, then the error is in this
+ * row. A row that is merely out of order still agrees. */
 static void mend_slip(const ascent *table, const ascent_row *low, ascent_row *row,
                       const ascent_row *high) {
     const double own = misfit_of(low, row), next = misfit_of(low, high);
@@ -134,8 +135,10 @@ static const ascent_row *full_row_above(const ascent *table, const ascent_row *r
     return NULL;
 }
 
-/* How much better, in K, the lapse rate above leads to the ground's temperature at its height than
- * at its pressure. It is infinite if one of the two is out of order, or the height is left at 0. */
+/* Extrapolates the temperature aloft down to the ground's listed height, and to its listed
+ * pressure. Returns how much closer the first comes to the observed temperature, in K. That is
+ * infinite, with either sign, if the height or the pressure is out of order, or the height was left
+ * at 0. */
 static double case_for_height(const ascent_row *ground, const ascent_row *low,
                               const ascent_row *high) {
     const double by_height = share_of(low, ground, high, OBSERVED_HEIGHT);
@@ -154,7 +157,7 @@ pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error)
     const ascent_row *low = is_placed(row) ? full_row_above(table, row + 1, row, 0.0) : NULL;
     if (!low)
         return PILEUS_OK;
-    /* Its own vapour depends on the pressure that is in doubt. */
+    /* The ground's own vapour depends on the pressure that is in doubt, so it is not used. */
     const double warmer = row->value[OBSERVED_TEMPERATURE] - low->value[OBSERVED_TEMPERATURE];
     row->value[VIRTUAL_TEMPERATURE] =
         low->value[VIRTUAL_TEMPERATURE] + (isnan(warmer) ? 0.0 : warmer);
@@ -219,8 +222,8 @@ static pileus_status refuse_descent(const ascent *table, pileus_error *error) {
     return PILEUS_OK;
 }
 
-/* A radiosonde measures pressure and temperature, and its heights are derived, so those give way.
- * They may be in feet, or start from a wrong elevation. */
+/* A radiosonde measures pressure and temperature, so where its heights disagree they are
+ * replaced. They may be in feet, or start from a wrong elevation. */
 static void mend_heights(ascent *table) {
     ascent_row *rows = table->rows;
     int odd = 0;

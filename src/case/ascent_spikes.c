@@ -1,5 +1,5 @@
 /* A temperature or dew point that no air could have between the rows around it, as when a sign is
- * lost. It is made a gap, before it can put the blame on the heights. */
+ * lost. It is marked as missing first, or the heights would later seem to be wrong. */
 #include "base/common.h"
 #include "src/case/air.h"
 #include "src/case/sounding_formats.h"
@@ -41,8 +41,8 @@ static double overturn(const ascent_row *low, const ascent_row *high) {
     return depth > 0.0 ? temperature(low) - temperature(high) - GRAVITY_D / CP_DRY_D * depth : 0.0;
 }
 
-/* From the line between its neighbours: the less of that in height and that in ln p. It is 0 for
- * a row whose pressure is out of order. */
+/* How far the row's temperature is from the line between its neighbours, whichever is less of the
+ * lines in height and in ln p. It is 0 for a row whose pressure is out of order. */
 static double departure(const ascent_row *low, const ascent_row *row, const ascent_row *high) {
     const int coordinates[] = {LOG_PRESSURE, OBSERVED_HEIGHT};
     double least = NAN;
@@ -59,8 +59,8 @@ static double departure(const ascent_row *low, const ascent_row *row, const asce
     return isnan(least) ? 0.0 : least;
 }
 
-/* The layer would overturn, or its listed depth is right only without the row. A spike also bends
- * the line at the row below it, but by less. `next` may be NULL. */
+/* A spike is far off that line, and either makes the layer overturn or spoils its depth. The row
+ * below a spike is off its own line too, but by less. `next` may be NULL. */
 static bool is_spike(const ascent_row *low, const ascent_row *row, const ascent_row *high,
                      const ascent_row *next) {
     const double own = departure(low, row, high);
@@ -93,7 +93,8 @@ static void pass_over(const ascent *table, ascent_row *row, observed which, cons
     row->value[which] = NAN;
 }
 
-/* An end has one neighbour, which must itself be in line with the rows beyond it. */
+/* The lowest and highest rows are judged by their one neighbour, if that fits the rows beyond it.
+ */
 static void pass_over_temperatures(const ascent *table, ascent_row *low) {
     static const char CAUSE[] = "is implausible beside the rows next to it";
     const observed which = OBSERVED_TEMPERATURE;
@@ -133,7 +134,7 @@ static bool is_too_moist(const ascent_row *row) {
     return temperature(row) > COLDEST_HYGROMETER && dew_point(row) > temperature(row) + MOST_EXCESS;
 }
 
-/* So many are no slip. */
+/* If many dew points are too high, the column holds something else. */
 static pileus_status refuse_other_column(const ascent *table, pileus_error *error) {
     int moist = 0, warm = 0, line = 0;
     for (const ascent_row *row = table->rows; row < table->rows + table->count; row++) {

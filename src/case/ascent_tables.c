@@ -9,7 +9,8 @@ enum { MOST_COLUMNS = 32 };
 
 static const double KNOT = 1852.0 / 3600.0;
 
-/* Heights are checked against the pressures, and a model gives dry air a dew point of 0 K. */
+/* Two ranges are wide: heights are checked later, against the pressures, and some models give dry
+ * air a dew point of 0 K. */
 static const struct {
     quantity kind;
     const char *wyoming, *csv, *csv_unit;
@@ -84,7 +85,7 @@ static pileus_status add_row(const sounding_text *text, const table_layout *layo
     return PILEUS_OK;
 }
 
-/* Returns how many there are, which may be more than were kept. */
+/* Returns the number of cells, of which only MOST_COLUMNS are kept. */
 static int split_cells(text_span line, const char *separator, text_span cells[MOST_COLUMNS]) {
     int count = 0;
     for (; line.first; count++) {
@@ -97,7 +98,7 @@ static int split_cells(text_span line, const char *separator, text_span cells[MO
     return count;
 }
 
-/* The second ends a table that was copied from a message or from notes. */
+/* The backticks end a table that was copied from a chat or from Markdown. */
 static bool ends_table(text_span line) {
     return span_begins(line, "%END%") || span_begins(line, "```");
 }
@@ -172,7 +173,7 @@ static pileus_status read_wyoming_header(const sounding_text *text, table_layout
     return PILEUS_OK;
 }
 
-/* Returns the first word that has no place, which is empty if all have. */
+/* Puts the line's words into cells. Returns the first that fits no column, or an empty span. */
 static text_span place_words(text_span line, const table_layout *layout, bool is_in_order,
                              text_span cells[MOST_COLUMNS]) {
     for (int c = 0; c < MOST_COLUMNS; c++)
@@ -186,8 +187,8 @@ static text_span place_words(text_span line, const table_layout *layout, bool is
     return word;
 }
 
-/* A number ends where its heading does. If the blanks are lost, a full row can be read in order,
- * and so can one under the ground, which has just its first two. */
+/* A number ends in the same column as its heading. If that alignment is lost, a full row can still
+ * be read in order. So can a row under the ground, which has only a pressure and a height. */
 static pileus_status split_aligned(const sounding_text *text, const table_layout *layout,
                                    text_span cells[MOST_COLUMNS], pileus_error *error) {
     int count = 0;

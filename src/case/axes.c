@@ -41,7 +41,7 @@ static void set_sides(const axis_keys *keys, case_axis *axis, problem_list *prob
                     keys->periodic->rule->name);
 }
 
-/* Widths on this lattice add up exactly, so that a stretched axis is its own mirror image. */
+/* Rounds to a multiple of 2^-20 m. Such widths add up exactly, so a stretched axis is symmetric. */
 static double on_lattice(double width) {
     return floor(width * 0x1p20 + 0.5) * 0x1p-20;
 }

@@ -30,7 +30,7 @@ static double damping_at(const case_settings *s, double z) {
     return s->dampcoef.value * 0.5 * (1.0 - exact_cos_pi(within / s->zdamp.value));
 }
 
-/* False, with a problem, if no air is like that. */
+/* Notes a problem, and returns false, if the temperature there is impossible. */
 static bool set_level(case_settings *s, const sounding *profile, double z, base_level *level) {
     const sounding_level air = sounding_at(profile, z);
     const double temperature = air.theta * air.exner;

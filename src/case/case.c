@@ -6,17 +6,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "src/case/built_in.h"
 #include "src/case/parts.h"
 #include "src/io/lines.h"
 
 typedef struct loading {
     const case_request *request;
-    const char *sounding_path; /* NULL for the settings' */
+    const char *sounding_path; /* NULL for the one that the settings name */
     const rank_team *team;
     char *namelist, *sounding; /* the plain texts */
     case_settings settings;
-    int problems_seen;
     sounding profile;
     bool has_profile;
     pileus_error sounding_fault;
@@ -51,7 +49,7 @@ static const char *path_or(const case_source *source, const char *otherwise) {
     return source->path ? source->path : otherwise;
 }
 
-/* The name is that of the folder itself, even if it is given as ".". */
+/* The case is named after its folder, even if that is given as ".". */
 static pileus_status name_folder(const char *folder, storm_case *storm, pileus_error *error) {
     char whole[PATH_MAX];
     struct stat facts;
@@ -91,7 +89,7 @@ static pileus_status read_sounding(loading *load, case_source *source, pileus_er
     return read_file(load->team, is_in_folder ? load->request->folder : NULL, name, source, error);
 }
 
-/* A fault of the sounding's waits for those of the namelist. */
+/* A fault in the sounding is kept, to be reported together with those in the namelist. */
 static pileus_status read_profile(loading *load, storm_case *storm, pileus_error *error) {
     if (load->settings.sounding.is_faulty)
         return PILEUS_OK;
@@ -104,47 +102,36 @@ static pileus_status read_profile(loading *load, storm_case *storm, pileus_error
     return status == PILEUS_ERROR_MEMORY ? FAIL(error, status, "%s", fault->message) : PILEUS_OK;
 }
 
-/* Whether no problem has been added since the last call. */
-static bool went_well(loading *load) {
-    const int known = load->problems_seen;
-    load->problems_seen = load->settings.problems.count;
-    return load->problems_seen == known;
-}
-
-#define SOUND(first, last) settings_are_sound(s, KEY_##first, KEY_##last)
-
-/* Each step is taken if what it needs is sound, so that one pass finds all that it can. */
+/* A step is taken if its keys and the steps that it needs are good, so one pass finds all it can.
+ */
 static pileus_status work_out(loading *load, storm_case *storm, pileus_error *error) {
     case_settings *s = &load->settings;
-    if (SOUND(frames_per_outfile, frames_per_outfile))
+    if (settings_are_valid(s, PART_OUTPUT))
         TRY(make_output(s, storm, error));
-    if (SOUND(periodic_x, open_ye))
+    if (settings_are_valid(s, PART_SIDES))
         make_sides(s, storm);
-    const bool has_physics =
-        SOUND(mp_physics, pert_coriolis) && SOUND(frame_u, surface_vapour_flux);
+    const bool has_physics = settings_are_valid(s, PART_PHYSICS);
     if (has_physics)
         make_physics(s, storm);
-    went_well(load);
 
-    bool has_clock =
-        SOUND(run_days, time_step_fract_den) && SOUND(stats_interval_s, stats_interval_s);
-    if (has_clock)
+    int known = s->problems.count;
+    if (settings_are_valid(s, PART_CLOCK))
         make_clock(s, load->request->minutes, &storm->clock);
-    has_clock &= went_well(load);
+    const bool has_clock = settings_are_valid(s, PART_CLOCK) && s->problems.count == known;
 
-    if (!SOUND(e_we, ztop) || !SOUND(extend_sounding, z_faces))
+    known = s->problems.count;
+    if (settings_are_valid(s, PART_GRID))
+        TRY(make_axes(s, storm, error));
+    if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
         return PILEUS_OK;
-    TRY(make_axes(s, storm, error));
-    if (!went_well(load))
-        return PILEUS_OK;
-    if (SOUND(ideal_case, ideal_case) && SOUND(bubble_x, tracer_top))
+    if (settings_are_valid(s, PART_START))
         TRY(make_start(s, storm, error));
-    went_well(load);
 
-    if (!load->has_profile || !SOUND(damp_opt, dampcoef))
+    if (!load->has_profile || !settings_are_valid(s, PART_BASE_STATE))
         return PILEUS_OK;
+    known = s->problems.count;
     TRY(make_base_state(s, &load->profile, storm, error));
-    if (went_well(load) && has_clock && has_physics)
+    if (s->problems.count == known && has_clock && has_physics)
         check_time_step(s, storm);
     return PILEUS_OK;
 }

@@ -117,7 +117,7 @@ static inline double case_dt(const storm_case *storm) {
     return (double)storm->clock.step / (double)storm->clock.ticks_per_second;
 }
 
-/* Collective: rank 0 reads the files. It gives the notices, and refuses a time step that the
+/* Collective: rank 0 reads the files. It gives any notices, and refuses a time step that the
  * sounding's wind or the constant mixing already makes unstable. Free the case whatever happens. */
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
@@ -131,5 +131,9 @@ void case_free(storm_case *storm);
 
 /* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error);
+
+/* The identity of a case that gives no key, without the sounding's line. It supplies the keys that
+ * an older run's identity lacks. The caller frees *text. */
+pileus_status identity_of_defaults(char **text, pileus_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The physics, and what is written. */
+/* The case's choices of physics and of output. */
 #include <ctype.h>
 #include <string.h>
 
@@ -52,7 +52,7 @@ void make_physics(case_settings *s, storm_case *storm) {
                     "sounding's wind; use --set pert_coriolis=.true.");
 }
 
-/* A quoted item may hold several names. With no room given, it only counts them. */
+/* A quoted item may hold several names. If `names` is NULL, it only counts them. */
 static int take_field_names(case_settings *s, char (*names)[32]) {
     int count = 0;
     for (int i = 0; i < s->history_fields.count; i++) {

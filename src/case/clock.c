@@ -34,7 +34,7 @@ static void set_step(case_settings *s, case_clock *clock) {
     }
 }
 
-/* Of four settings that follow each other: days, hours, minutes and seconds. */
+/* Adds up four keys that follow each other in the table: days, hours, minutes and seconds. */
 static int64_t seconds_of(const case_settings *s, int days) {
     const setting *part = &s->all[days];
     return (int64_t)(((part[0].value * 24 + part[1].value) * 60 + part[2].value) * 60 +
@@ -47,7 +47,7 @@ static int64_t midnight_of(struct tm *date) {
     return timegm(date);
 }
 
-/* Hours, minutes and seconds may run over, as in WRF's own cases. */
+/* Hours may exceed 23, and minutes and seconds 59, as they do in WRF's own cases. */
 static int64_t start_date(case_settings *s) {
     struct tm date = {.tm_year = (int)s->start_year.value,
                       .tm_mon = (int)s->start_month.value,

@@ -1,12 +1,11 @@
-#include "src/case/commas.h"
-
-#include <string.h>
-
+/* Fortran reads 2,5 and 4,000 as two values each. Their writer may have meant one number, or a list
+ * with a value for each of WRF's domains, each bubble or each tracer. */
+#include "src/case/values.h"
 #include "src/io/numbers.h"
 
 enum { GROUP_DIGITS = 3, MOST_NEST_RATIO = 10 };
 
-/* A whole number, and the digits with which the next value begins. */
+/* A whole number, and the leading digits of the value after it: 4 and 500 in 4,500.25. */
 typedef struct number_pair {
     double before, after; /* without signs */
     ptrdiff_t digits;     /* of `after` */
@@ -21,7 +20,7 @@ static bool read_pair(text_span first, text_span second, number_pair *pair) {
     int64_t before = 0, after = 0;
     if (!parse_whole(first, &before) || span_is_empty(digits) || !parse_whole(digits, &after))
         return false;
-    const bool has_point = span_find(second, ".") != NULL;
+    const bool has_point = span_holds(second, '.');
     *pair = (number_pair){.before = fabs((double)before),
                           .after = (double)after,
                           .digits = digits.end - digits.first,
@@ -32,14 +31,15 @@ static bool read_pair(text_span first, text_span second, number_pair *pair) {
     return true;
 }
 
-/* Nobody lists 4 and 000, nor follows a length of 4 m with one of 500 m. */
+/* Whether the comma separates thousands. As lists, 4,000 and 4,500 would be most unlikely. */
 static bool has_thousands(const key_rule *rule, const number_pair *pair, bool stands_alone) {
     const double most = rule->flags & WHOLE ? 5.0 : 100.0;
     return pair->digits == GROUP_DIGITS && !pair->has_exponent && pair->before >= 1.0 &&
            (pair->is_padded || (stands_alone && pair->before < most));
 }
 
-/* A nest's spacing or viscosity is a whole part of its parent's, and so is a short interval. */
+/* Whether the second value is likely for a nest. A nest's spacing, viscosity or interval is its
+ * parent's, or that divided by a whole number. */
 static bool is_for_a_nest(const key_rule *rule, const number_pair *pair) {
     if (pair->has_exponent)
         return pair->before >= 10.0 || pair->before == 0.0;
@@ -69,7 +69,7 @@ static bool may_have_decimals(const key_rule *rule, const number_pair *pair) {
                               : pair->digits < GROUP_DIGITS;
 }
 
-/* Whether just that character parts value v from the next. */
+/* Whether that one character is all that lies between value v and the next. */
 static bool is_parted_by(const namelist_assignment *assignment, int v, char mark) {
     if (v < 0 || v + 1 >= assignment->count)
         return false;
@@ -132,7 +132,7 @@ void refuse_parted_number(const key_rule *rule, text_span number, int line,
                 may_be_two ? "; if two are meant, put a blank after the comma" : "");
 }
 
-/* The keys of bubbles, and those of tracers, begin alike. */
+/* Whether another key of the same family, such as bubble_*, clearly has as many values. */
 static bool is_borne_out(const case_settings *settings, const setting *key) {
     const size_t stem = strcspn(key->rule->name, "_") + 1;
     for (const setting *other = settings->all; other < settings->all + KEY_COUNT; other++)

@@ -1,4 +1,4 @@
-/* What a sound case asks for in vain: settings that others cancel, and a run with no storm. */
+/* Notices about a valid case: settings that have no effect, and air that nothing will move. */
 #include <string.h>
 
 #include "base/common.h"
@@ -16,7 +16,7 @@ typedef struct idle_list {
     pileus_error text;
 } idle_list;
 
-/* WRF's namelists spell out many defaults, which ask for nothing. */
+/* WRF's namelists spell out many defaults, and those deserve no notice. */
 static bool asks_for_something(const setting *key) {
     return key->line == FROM_ARGUMENT || (key->count > 0 && key->value != key->rule->fallback);
 }
@@ -144,7 +144,7 @@ static bool has_wall(const case_axis *axis) {
     return axis->low == SIDE_WALL || axis->high == SIDE_WALL;
 }
 
-/* Returns whether it does. */
+/* Warns, and returns true, if the sounding's wind blows into a wall. */
 static bool doubt_wind_into_wall(const storm_case *storm, const messenger *messages) {
     for (int k = 0; k < storm->z.cells; k++) {
         const double u = has_wall(&storm->x) ? storm->level[k].u - storm->dynamics.frame_u : 0.0;

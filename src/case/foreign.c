@@ -1,5 +1,4 @@
-#include "src/case/foreign.h"
-
+/* Namelists that no change of a few keys would turn into a case that Pileus can run. */
 #include <string.h>
 
 #include "base/common.h"
@@ -21,9 +20,9 @@ static const struct {
 
 typedef struct other_case {
     const char *name;
-    int ideal_case;       /* 0 if it has none, as none had before WRF 4 */
-    const char *sign;     /* one of LIMITED_KEYS, with a value that only this case has */
-    double value_of_sign; /* or 0 */
+    int ideal_case;       /* 0 if it has none; the key came with WRF 4 */
+    const char *sign;     /* NULL, or a key in LIMITED_KEYS that gives this case away */
+    double value_of_sign; /* by having this value */
     const char *reason;
 } other_case;
 
@@ -96,7 +95,8 @@ static bool has_own_start(const case_settings *settings) {
     return is_given(&settings->ideal_case);
 }
 
-/* A namelist with a start of its own is the user's, whatever it was copied from. */
+/* A namelist that sets its own bubble, cold pool or noise is the user's, whatever it was copied
+ * from. */
 static bool is_of_case(const case_settings *s, const char *folder, const other_case *other) {
     if (has_own_start(s))
         return other->ideal_case > 0 && s->ideal_case.value == other->ideal_case;

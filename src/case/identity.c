@@ -1,6 +1,4 @@
-/* The text by which a resumed run is known to be of the same case. */
-#include "src/case/identity.h"
-
+/* A case's identity: the text that is compared to check that a resumed run has the same case. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +6,8 @@
 #include "base/statistics.h"
 #include "src/case/parts.h"
 
-/* Of the numbers and so not of the way that they were written. Adding 0 makes -0 into 0. */
+/* It hashes the numbers, so the way that they were written does not matter. Adding 0 turns -0 to 0.
+ */
 static uint64_t hash_of(const sounding *profile) {
     uint64_t hash = HASH_OF_NOTHING;
     for (int k = 0; k < profile->count; k++) {
@@ -49,14 +48,11 @@ static bool is_in_identity(const key_rule *rule) {
 }
 
 pileus_status identity_of_defaults(char **text, pileus_error *error) {
-#define DEFAULT_RULE(in_group, key, key_flags, value, ...)                                         \
-    {.name = #key, .flags = (key_flags), .fallback = (value)},
-    static const key_rule RULES[] = {CASE_KEYS(DEFAULT_RULE)};
     size_t length = 0;
     FILE *stream = open_memstream(text, &length);
     if (!stream)
         return OUT_OF_MEMORY(error);
-    for (const key_rule *rule = RULES; rule < RULES + KEY_COUNT; rule++)
+    for (const key_rule *rule = KEY_RULES; rule < KEY_RULES + KEY_COUNT; rule++)
         if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
     fputs(NO_HISTORY_FIELDS "\n", stream);

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
-#include "src/case/stray_keys.h"
 #include "src/case/wrf_keys.h"
 #include "src/io/numbers.h"
 
-/* The places of an array that values go to, from 0. */
+/* The elements of an array that the values go to, counted from 0. */
 typedef struct array_section {
     int64_t next, last, stride;
 } array_section;
@@ -59,7 +58,7 @@ static bool key_follows(namelist_reader ahead) {
     return *ahead.at == '=';
 }
 
-/* Always false, so that a caller can return it. */
+/* Notes a problem and skips the rest of the line. It returns false, for the caller to pass on. */
 static bool abandon_line(namelist_reader *reader, namelist_assignment *assignment,
                          const char *cause) {
     const text_span rest = span_trimmed(rest_of_line(reader->at));
@@ -216,8 +215,8 @@ static bool is_old_group_mark(const char *at) {
     return *at == '$' && is_letter(at[1]) && is_one_of(*name_at(at + 1).end, " \t\n");
 }
 
-/* A name, perhaps after a wrong mark, with a key on a later line; or on the same line, if the name
- * is a group's. The group is then read, for its other faults. */
+/* Recognises a group whose & is missing or mistyped: a name with a key on a later line, or a known
+ * group's name with a key on the same line. The group is then read, to find its other faults. */
 static bool take_unmarked_group(namelist_reader *reader) {
     namelist_reader ahead = *reader;
     while (is_one_of(*ahead.at, "%@*^") || (unsigned char)*ahead.at > '~')

@@ -1,5 +1,5 @@
-/* Fortran namelist input, an assignment at a time. It knows the syntax, and asks about the keys. A
- * fault is noted and the rest of its line skipped, so that one pass finds them all. */
+/* Fortran namelist input, an assignment at a time. It knows only the syntax. A fault is
+ * noted and the rest of its line skipped, so that one pass finds them all. */
 #ifndef CASE_NAMELIST_H
 #define CASE_NAMELIST_H
 
@@ -25,7 +25,8 @@ typedef struct namelist_assignment {
     namelist_value values[MOST_VALUES];
 } namelist_assignment;
 
-/* The group of a key that matters, or NULL for any other word. It is "" if it is not known. */
+/* Returns the group of a key that Pileus uses, "" for one that it only checks, and otherwise NULL.
+ */
 typedef const char *group_finder(text_span key);
 
 typedef struct namelist_reader {
@@ -33,7 +34,7 @@ typedef struct namelist_reader {
     int line;
     bool in_group;
     text_span group;
-    int group_line; /* of the last mark that began or ended one */
+    int group_line; /* where the last group began or ended */
     group_finder *group_of;
     problem_list *problems;
 } namelist_reader;
@@ -45,8 +46,12 @@ namelist_reader namelist_open(const char *text, group_finder *group_of, problem_
 bool namelist_next(namelist_reader *reader, namelist_assignment *assignment);
 
 /* [GROUP.]KEY[(SUBSCRIPT)]=VALUES from the command line, where the shell has taken the quotes: so
- * only commas part the values. False if it is not of that form. */
+ * only commas separate the values. False if it is not of that form. */
 bool namelist_read_argument(const char *argument, problem_list *problems,
                             namelist_assignment *assignment);
+
+/* For a line outside any group that begins with KEY =. It is a problem if it sets a key that
+ * matters, unless it reads as prose. Otherwise it gets a warning. */
+void note_stray_keys(const namelist_reader *reader, text_span line);
 
 #endif

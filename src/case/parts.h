@@ -1,5 +1,5 @@
-/* The steps from settings to a case, in their order. A fault of the user's is added to the
- * settings' problems; the status is for a lack of memory. */
+/* The steps from settings to a case, in their order. They add the user's mistakes to the settings'
+ * problems, and fail only for a lack of memory. */
 #ifndef CASE_PARTS_H
 #define CASE_PARTS_H
 
@@ -28,5 +28,8 @@ pileus_status make_identity(const case_settings *settings, const sounding *profi
 static inline double cell_middle(const case_axis *axis, int cell) {
     return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
 }
+
+/* The files of input/supercell, as they were when the program was built. */
+extern const char BUILT_IN_NAMELIST[], BUILT_IN_SOUNDING[];
 
 #endif

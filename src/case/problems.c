@@ -22,7 +22,7 @@ void problems_close(problem_list *problems) {
     *problems = (problem_list){0};
 }
 
-/* The end of a long path says the most. */
+/* Of a long path, only the end is shown. */
 static const char *shown_path(const problem_list *problems) {
     const size_t length = strlen(problems->path);
     return problems->path + (length > SHOWN_PATH ? length - SHOWN_PATH : 0);

@@ -14,12 +14,12 @@ typedef struct problem_list {
     const char *path;
     const messenger *messages; /* also for the settings' notices */
     int count;
-    FILE *stream; /* into the lines */
+    FILE *stream; /* writes to `lines` */
     char *lines;
     size_t length;
 } problem_list;
 
-/* The list must not move. Close it whatever happens. */
+/* The list must not be copied or moved. Close it even after a failure. */
 pileus_status problems_open(problem_list *problems, const char *path, const messenger *messages,
                             pileus_error *error);
 void problems_close(problem_list *problems);

@@ -8,7 +8,7 @@
 
 static const double EXTENSION_STEP = 100.0;
 
-/* All but the exner function, which is not linear. */
+/* Interpolates all but the Exner function, which is not linear in height. */
 static sounding_level between(const sounding_level *low, const sounding_level *high, double z) {
     const double reach = (z - low->z) / (high->z - low->z), share = fmin(reach, 1.0);
     const double rise = high->theta - low->theta;

@@ -5,8 +5,6 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/case/commas.h"
-#include "src/case/foreign.h"
 #include "src/case/spelling.h"
 #include "src/case/values.h"
 #include "src/case/wrf_keys.h"
@@ -15,13 +13,13 @@ enum { MOST_UNUSED = 2048 }; /* WRF has fewer keys */
 enum { LONGEST_LIST = 960 };
 enum { LARGE_EDDIES = 9 }; /* WRF's ideal_case */
 
-#define KEY_RULE(group, name, ...) {#group, #name, __VA_ARGS__},
-static const key_rule RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
+#define KEY_RULE(group, name, part, ...) {#group, #name, PART_##part, __VA_ARGS__},
+const key_rule KEY_RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
 
 typedef struct unused_key {
     text_span group, key;
     int line;
-    bool is_idle; /* otherwise it is unknown */
+    bool is_idle; /* a key of WRF's that means nothing here; otherwise it is unknown */
 } unused_key;
 
 typedef struct reading {
@@ -36,7 +34,7 @@ static bool is_same_word(text_span a, text_span b) {
            strncasecmp(a.first, b.first, (size_t)(a.end - a.first)) == 0;
 }
 
-/* True if it is one of LIMITED_KEYS. */
+/* Keeps the assignment's first value, and returns true, if its key is in LIMITED_KEYS. */
 static bool keep_limited(reading *read) {
     const namelist_assignment *assignment = &read->assignment;
     for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
@@ -77,12 +75,12 @@ static pileus_status apply(reading *read, pileus_error *error) {
     problem_list *problems = &read->settings->problems;
     const bool is_limited = keep_limited(read);
     for (int k = 0; k < KEY_COUNT; k++) {
-        if (!span_is(assignment->key, RULES[k].name))
+        if (!span_is(assignment->key, KEY_RULES[k].name))
             continue;
         if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
-            !span_is(assignment->group, RULES[k].group))
-            problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", RULES[k].name,
-                        RULES[k].group, SHOWN(assignment->group));
+            !span_is(assignment->group, KEY_RULES[k].group))
+            problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", KEY_RULES[k].name,
+                        KEY_RULES[k].group, SHOWN(assignment->group));
         return setting_assign(&read->settings->all[k], assignment, problems, error);
     }
     if (!is_limited)
@@ -104,12 +102,12 @@ static bool is_allowed(const namelist_value *value, const char *list) {
 /* NULL if Pileus has no use for the value. */
 static setting *setting_named(case_settings *settings, const char *name) {
     for (int k = 0; k < KEY_COUNT; k++)
-        if (strcmp(RULES[k].name, name) == 0)
+        if (strcmp(KEY_RULES[k].name, name) == 0)
             return &settings->all[k];
     return NULL;
 }
 
-/* Returns what else the advice must set, for the case to do what was meant. */
+/* Gives the key the advised value. Returns any further --set that the advice must include. */
 static const char *follow_advice(case_settings *settings, setting *key, const char *advised) {
     const double asked = key->value;
     value_parse(&(namelist_value){.text = next_word(&advised)}, REAL | LOGICAL, &key->value);
@@ -121,7 +119,8 @@ static const char *follow_advice(case_settings *settings, setting *key, const ch
                                                                  : "";
 }
 
-/* The settings go on as if the advice were taken, so that what would follow it is found too. */
+/* After a refusal the key takes the advised value, so that the same pass also finds the problems
+ * that the user would meet next. */
 static void refuse_what_is_lacking(case_settings *settings) {
     for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
         limit_words words;
@@ -141,20 +140,21 @@ static void refuse_what_is_lacking(case_settings *settings) {
 static spelling nearest_key(text_span typed) {
     spelling guess = {.typed = typed};
     for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, RULES[k].name);
+        spelling_offer(&guess, KEY_RULES[k].name);
     for (int k = 0; k < LIMITED_KEY_COUNT; k++)
         spelling_offer(&guess, LIMITED_KEYS[k].name);
     if (guess.best || typed.end - typed.first < 4)
         return guess;
     for (int k = 0; k < KEY_COUNT && !guess.best; k++) /* such as drag, for surface_drag */
-        if (strcmp(RULES[k].group, "pileus") == 0 &&
-            memmem(RULES[k].name, strlen(RULES[k].name), typed.first,
+        if (strcmp(KEY_RULES[k].group, "pileus") == 0 &&
+            memmem(KEY_RULES[k].name, strlen(KEY_RULES[k].name), typed.first,
                    (size_t)(typed.end - typed.first)))
-            guess = (spelling){typed, RULES[k].name, (int)strlen(RULES[k].name)};
+            guess = (spelling){typed, KEY_RULES[k].name, (int)strlen(KEY_RULES[k].name)};
     return guess;
 }
 
-/* WRF has a thousand keys, so one in its groups is refused only if it is one slip from ours. */
+/* Returns whether the key was refused. In WRF's groups an unknown key may well be WRF's, so there
+ * it is refused only if it is one typing error from a key of ours. */
 static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
     const spelling guess = nearest_key(entry->key);
     const bool may_be_wrfs = entry->line != FROM_ARGUMENT && !span_is(entry->group, "pileus");
@@ -196,13 +196,14 @@ static void account_for_unused(const reading *read) {
                      unknown.message);
 }
 
-/* WRF would skip it, but it is as likely to be misspelt as to be set aside. */
+/* WRF would skip an unknown group, but its name is as likely to be a typing error as a way to turn
+ * the group off. */
 static void refuse_unknown_group(const namelist_reader *reader) {
     if (span_is_empty(reader->group) || is_group(reader->group))
         return;
     spelling guess = {.typed = reader->group};
     for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, RULES[k].group);
+        spelling_offer(&guess, KEY_RULES[k].group);
     if (guess.best)
         problem_add(reader->problems, reader->group_line, "&%.*s is not a group; did you mean &%s?",
                     SHOWN(reader->group), guess.best);
@@ -214,8 +215,8 @@ static void refuse_unknown_group(const namelist_reader *reader) {
 
 static const char *group_of(text_span key) {
     for (int k = 0; k < KEY_COUNT; k++)
-        if (span_is(key, RULES[k].name))
-            return RULES[k].group;
+        if (span_is(key, KEY_RULES[k].name))
+            return KEY_RULES[k].group;
     for (int k = 0; k < LIMITED_KEY_COUNT; k++)
         if (span_is(key, LIMITED_KEYS[k].name))
             return "";
@@ -251,7 +252,7 @@ static void check_all(const reading *read) {
 pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
                             case_settings *settings, pileus_error *error) {
     for (int k = 0; k < KEY_COUNT; k++)
-        settings->all[k] = (setting){.rule = &RULES[k], .value = RULES[k].fallback};
+        settings->all[k] = (setting){.rule = &KEY_RULES[k], .value = KEY_RULES[k].fallback};
     TRY(refuse_other_model(settings->problems.path, text, error));
     TRY(ALLOCATE(settings->limited, LIMITED_KEY_COUNT, error));
     reading *read = NULL;
@@ -265,9 +266,9 @@ pileus_status settings_read(const char *text, const case_request *request, const
     return status;
 }
 
-bool settings_are_sound(const case_settings *settings, int first, int last) {
-    for (int k = first; k <= last; k++)
-        if (settings->all[k].is_faulty)
+bool settings_are_valid(const case_settings *settings, case_part part) {
+    for (int k = 0; k < KEY_COUNT; k++)
+        if (KEY_RULES[k].part == part && settings->all[k].is_faulty)
             return false;
     return true;
 }

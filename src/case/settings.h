@@ -9,6 +9,7 @@
 
 typedef struct key_rule {
     const char *group, *name;
+    case_part part;
     int flags;
     double fallback, least, most;
 } key_rule;
@@ -25,12 +26,14 @@ typedef struct setting {
     int count;    /* up to the last item that is given */
     setting_item *items;
     bool is_faulty;    /* a problem with it has been noted, and its value is not to be used */
-    text_span doubted; /* two of its items that may have been meant as one number */
+    text_span doubted; /* two items that may have been meant as one number, as in 2,5 */
 } setting;
 
 #define SETTING_MEMBER(group, name, ...) setting name;
 #define SETTING_NUMBER(group, name, ...) KEY_##name,
 enum { CASE_KEYS(SETTING_NUMBER) KEY_COUNT };
+
+extern const key_rule KEY_RULES[KEY_COUNT];
 
 typedef struct case_settings {
     union {
@@ -40,17 +43,18 @@ typedef struct case_settings {
         setting all[KEY_COUNT];
     };
     namelist_value *limited; /* the first value of each of LIMITED_KEYS */
-    problem_list problems;   /* what is worked out from the settings adds to these */
+    problem_list problems;   /* the steps in parts.h add to these too */
 } case_settings;
 
-/* Into settings that are zero but for their open list of problems. It fails only if the problems
- * are not worth listing. The texts outlive the settings. Free those whatever happens. */
+/* The settings must be zero, but for an open list of problems, to which bad values are added. It
+ * fails at once only for a file that is no case of ours. The settings point into `text` and the
+ * request. Free them even after a failure. */
 pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
                             case_settings *settings, pileus_error *error);
 void settings_free(case_settings *settings);
 
-/* Whether the keys from `first` to `last` all have values that may be used. */
-bool settings_are_sound(const case_settings *settings, int first, int last);
+/* Whether none of the part's keys has a bad value. */
+bool settings_are_valid(const case_settings *settings, case_part part);
 
 /* In the file, most of WRF's keys may have a value for each nest. */
 static inline bool takes_one_value(const key_rule *rule, int line) {
@@ -80,5 +84,11 @@ static inline double item_or(const setting *key, int index, double otherwise) {
 
 /* Copies an item's text, without the blanks that end it. False if there is too little room. */
 bool item_text(const setting_item *item, char *text, size_t room);
+
+/* These refuse, with one message in place of a list of problems, another model's namelist and those
+ * of WRF's idealised cases that Pileus cannot run. `folder` is the name of the case's folder. */
+pileus_status refuse_other_model(const char *path, const char *text, pileus_error *error);
+pileus_status refuse_other_case(const case_settings *settings, const char *folder,
+                                pileus_error *error);
 
 #endif

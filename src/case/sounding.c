@@ -10,7 +10,7 @@
 
 enum { SURFACE_COLUMNS = 3, LEVEL_COLUMNS = 5, SINGLE_COLUMN_MODEL_COLUMNS = 6 };
 
-/* In g/kg. A model's advection leaves such amounts in the profiles that are taken from it. */
+/* In g/kg. Profiles taken from a model may have slightly negative vapour, which is read as 0. */
 #define LEAST_VAPOUR (-0.05)
 
 bool sounding_next_line(sounding_text *text) {
@@ -34,8 +34,7 @@ pileus_status sounding_number(const sounding_text *text, text_span word, const q
     return PILEUS_OK;
 }
 
-/* Blanks and commas separate the numbers, and ! or # begins a comment. Returns how many there are.
- */
+/* Returns the count of numbers. Blanks and commas separate them, and ! or # begins a comment. */
 static int split_row(text_span line, text_span words[LEVEL_COLUMNS]) {
     int count = 0;
     for (text_span rest = span_take(&line, "!#"); rest.first;) {
@@ -69,8 +68,8 @@ static bool is_same_level(const sounding_level *a, const sounding_level *b) {
     return a->z == b->z && a->theta == b->theta && a->qv == b->qv && a->u == b->u && a->v == b->v;
 }
 
-/* The surface's row has no wind, and gives way to a row at a height of 0. Rows under the ground are
- * passed over, and so is one that repeats the last. */
+/* The surface's row has no wind, so it takes the next row's. A row at a height of 0 replaces it.
+ * Rows under the ground are skipped, and so is a row that repeats the one before. */
 static pileus_status add_level(const sounding_text *text, const text_span *words, int *rows,
                                sounding *profile, pileus_error *error) {
     static const quantity PRESSURE = {"surface pressure", "hPa", 300, MOST_PRESSURE};

@@ -39,7 +39,7 @@ typedef enum observed {
     OBSERVED_COUNT
 } observed;
 
-/* What is worked out for a row follows what was observed. It is in SI units. */
+/* A row's further values, which are worked out from the observed ones, in SI units. */
 enum {
     LOG_PRESSURE = OBSERVED_COUNT,
     VIRTUAL_TEMPERATURE,
@@ -60,7 +60,7 @@ typedef struct ascent {
     const messenger *messages;
     int count;
     ascent_row *rows;
-    bool has_odd_mark; /* of a missing value, which has been noted */
+    bool has_odd_mark; /* a notice was given of an unusual mark for a missing value */
 } ascent;
 
 static inline bool row_has(const ascent_row *row, observed which) {
@@ -70,14 +70,14 @@ static inline bool row_has(const ascent_row *row, observed which) {
 /* Whether the current line heads a table of Wyoming's or the SPC's. */
 bool ascent_begins(const sounding_text *text);
 
-/* From that line on, into rows that have room. */
+/* Reads the table that starts at the current line. The caller allocates the rows. */
 pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error);
 
-/* From the row `ground` up, makes a gap of each implausible temperature and dew point. */
+/* From the row `ground` up, marks implausible temperatures and dew points as missing. */
 pileus_status ascent_pass_over_spikes(ascent *table, int ground, pileus_error *error);
 
-/* Mends the ground's pressure or height, if it alone disagrees with the rows above. A great
- * slip that could be in either is refused. */
+/* Corrects the ground's pressure or height, if only that disagrees with the rows above. A large
+ * error that could be in either is refused. */
 pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error);
 
 /* The depth in metres that two rows' pressures give, and whether their heights agree with it. */
@@ -88,10 +88,10 @@ bool ascent_layer_fits(const ascent_row *low, const ascent_row *high);
  * virtual temperature. */
 pileus_status ascent_place_rows(ascent *table, pileus_error *error);
 
-/* Gives a row whichever of the two it lacks. */
+/* Works out a row's missing pressure or height from a row that has both. */
 void ascent_place_from(ascent_row *row, const ascent_row *placed);
 
-/* Into levels that have room. It uses the rows as scratch. */
+/* The caller allocates the levels. The rows are overwritten. */
 pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error);
 
 #endif

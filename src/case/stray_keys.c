@@ -1,6 +1,5 @@
-#include "src/case/stray_keys.h"
-
-#include <string.h>
+/* Assignments that lie outside any group of a namelist. */
+#include "src/case/namelist.h"
 
 enum { LONGEST_LIST = 240 };
 

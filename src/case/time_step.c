@@ -48,7 +48,7 @@ static step_limit find_limit(const storm_case *storm) {
     return limit;
 }
 
-/* The greatest of 1, 2, 3 or 6 times a power of ten that is within it; those divide a minute. */
+/* Rounds down to 1, 2, 3 or 6 times a power of ten, since those divide a minute. */
 static double round_step(double most) {
     static const double FACTORS[] = {6.0, 3.0, 2.0, 1.0};
     double scale = 1000.0;

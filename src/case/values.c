@@ -5,7 +5,6 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/case/commas.h"
 #include "src/io/numbers.h"
 
 static bool parse_logical(text_span word, double *number) {

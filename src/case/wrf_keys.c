@@ -74,8 +74,8 @@ const limited_key LIMITED_KEYS[] = {
 };
 const int LIMITED_KEY_COUNT = COUNT_OF(LIMITED_KEYS);
 
-/* With the groups below, these cover each name in the Registries of WRF 3.6 to 4.7 that is one slip
- * from a key of ours. */
+/* With the groups below, these cover every key of WRF 3.6 to 4.7 that is one typing error
+ * from a key of ours, and so would be refused as misspelt. */
 static const char *const IDLE_KEYS[] = {
     /* Files, ranks and diagnostics */
     "io_form_* aux* frames_per_aux* input_* history_outname rst_* bdy_* iofields_filename",

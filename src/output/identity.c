@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/case/identity.h"
+#include "src/case/case.h"
 
 #define STEP_KEY "time_step"
 #define SEPARATOR " = "
