@@ -75,12 +75,15 @@ static void check_cheap_test(pileus_wsm5_constants constants) {
     for (int i = 0; i < SAMPLES; i++) {
         const float t = (float)(50.0 + 400.0 * random_uniform(&seed)),
                     p = (float)pow(10.0, 5.3 * random_uniform(&seed));
-        const float sw = saturation_mixing_ratio(&co, log_saturation_over_water(&co, t), p),
-                    si = saturation_mixing_ratio(&co, log_saturation_over_ice(&co, t), p);
-        missed += sw < 1.0f && !may_be_saturated_over_water(&co, t, p, sw);
-        missed += fminf(sw, si) < 1.0f && !may_be_saturated_at_all(&co, t, p, fminf(sw, si));
-        false_alarms +=
-            t > 200.0f && t < 310.0f && si < 0.03f && may_be_saturated_at_all(&co, t, p, 0.8f * si);
+        const float sw = saturation_mixing_ratio(&co.saturation,
+                                                 log_saturation_over_water(&co.saturation, t), p),
+                    si = saturation_mixing_ratio(&co.saturation,
+                                                 log_saturation_over_ice(&co.saturation, t), p);
+        missed += sw < 1.0f && !may_be_saturated_over_water(&co.saturation, t, p, sw);
+        missed +=
+            fminf(sw, si) < 1.0f && !may_be_saturated_at_all(&co.saturation, t, p, fminf(sw, si));
+        false_alarms += t > 200.0f && t < 310.0f && si < 0.03f &&
+                        may_be_saturated_at_all(&co.saturation, t, p, 0.8f * si);
     }
     CHECK(missed == 0 && false_alarms == 0, "%d missed, and %d alarms at 80%% humidity", missed,
           false_alarms);

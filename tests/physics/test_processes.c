@@ -95,7 +95,8 @@ static void saturation_and_fall_speeds(void) {
         CHECK_NEAR(ice_speed(ice_log_capped_diameter(ice_crystals_of(c.rho * c.qi))),
                    1.49e4 * pow(fmin(s.d, 5e-4), 1.31), TOLERANCE);
     }
-    CHECK_NEAR(saturation_mixing_ratio(&co, log_saturation_over_water(&co, 280.0f), 300.0f),
+    CHECK_NEAR(saturation_mixing_ratio(&co.saturation,
+                                       log_saturation_over_water(&co.saturation, 280.0f), 300.0f),
                99.0 * given.gas_ratio, TOLERANCE);
 }
 

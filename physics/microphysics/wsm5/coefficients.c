@@ -5,13 +5,6 @@
 
 #include "physics/microphysics/wsm5/constants.h"
 
-static saturation_curve curve_of(const pileus_wsm5_constants *c, float t_triple,
-                                 float heat_capacity, float latent_heat) {
-    const float a = (heat_capacity - c->cp_vapour) / c->r_vapour;
-    const float b = a + latent_heat / (c->r_vapour * t_triple);
-    return (saturation_curve){a, b * LOG2_E, a * LOG2_E / t_triple};
-}
-
 static size_law size_law_of(float particle_density, float intercept, float trace_size) {
     const float per_content = 1.0f / (PI_F * particle_density * intercept);
     return (size_law){per_content, trace_size * trace_size * trace_size * trace_size / per_content};
@@ -39,9 +32,7 @@ wsm5_coefficients wsm5_coefficients_make(pileus_wsm5_constants c, float h) {
     wsm5_coefficients co = {
         .h = h,
         .t_melt = c.t_melt,
-        .t_triple = t_triple,
-        .e_triple = c.e_triple,
-        .gas_ratio = c.gas_ratio,
+
         .r_vapour = c.r_vapour,
         .tiny = c.q_tiny,
         .rho_reference = c.rho_reference,
@@ -51,9 +42,15 @@ wsm5_coefficients wsm5_coefficients_make(pileus_wsm5_constants c, float h) {
         .cp_dry = c.cp_dry,
         .cp_per_vapour = c.cp_vapour - c.cp_dry,
         .lv_per_kelvin = c.cp_vapour - c.c_liquid,
-        .water = curve_of(&c, t_triple, c.c_liquid, c.l_vaporisation),
-        .ice = curve_of(&c, t_triple, c.c_ice, c.l_sublimation),
-        .bound_scale = c.e_triple * c.gas_ratio,
+        .saturation = {.t_triple = t_triple,
+                       .e_triple = c.e_triple,
+                       .gas_ratio = c.gas_ratio,
+                       .bound_scale = c.e_triple * c.gas_ratio,
+                       .tiny = c.q_tiny,
+                       .water = saturation_curve_of(t_triple, c.r_vapour, c.c_liquid - c.cp_vapour,
+                                                    c.l_vaporisation),
+                       .ice = saturation_curve_of(t_triple, c.r_vapour, c.c_ice - c.cp_vapour,
+                                                  c.l_sublimation)},
         .conduction_factor = CONDUCTIVITY_PER_VISCOSITY * c.r_vapour,
         .rain = size_law_of(c.rho_water, RAIN_N0, 1.0f / 8e4f),
         .snow = size_law_of(c.rho_snow, SNOW_N0, 1e-5f),

@@ -2,13 +2,8 @@
 #ifndef WSM5_COEFFICIENTS_H
 #define WSM5_COEFFICIENTS_H
 
+#include "physics/microphysics/common/saturation.h"
 #include "pileus/wsm5.h"
-
-/* log2(e/e0) = a log2(Tt/T) + b (1 - Tt/T) at saturation. */
-typedef struct saturation_curve {
-    float a, b;
-    float a_per_kelvin; /* log2(e) a/Tt, for a cheap bound */
-} saturation_curve;
 
 /* S^4 = per_content rho q/G, except for a mere trace, which counts as `trace_content`. */
 typedef struct size_law {
@@ -17,11 +12,10 @@ typedef struct size_law {
 
 typedef struct wsm5_coefficients {
     float h; /* a sub-step, in seconds */
-    float t_melt, t_triple, e_triple, gas_ratio, r_vapour, tiny, rho_reference;
+    float t_melt, r_vapour, tiny, rho_reference;
     float l_vaporisation, l_sublimation, l_fusion;
     float cp_dry, cp_per_vapour, lv_per_kelvin;
-    saturation_curve water, ice;
-    float bound_scale;       /* e0 Rd/Rv */
+    saturation_law saturation;
     float conduction_factor; /* K Rv/mu */
     size_law rain, snow;
     float cloud_threshold; /* qc0, above which cloud turns to rain */

@@ -10,14 +10,14 @@
 /* Only rain needs sw, which is si from the triple point up. Snow can melt to rain above T0. */
 LANE_FN bool needs_own_water_saturation(const wsm5_coefficients *co, const wsm5_cell *c) {
     return lane_any((lane_gt(c->qr, 0.0f) | lane_gt(c->t, co->t_melt)) &
-                    lane_lt(c->t, co->t_triple));
+                    lane_lt(c->t, co->saturation.t_triple));
 }
 
 LANE_FN void find_water_saturation(const wsm5_coefficients *co, const cell_list *cells) {
     FOR_EACH_CELL (c, *cells)
-        c->log_saturation = log_saturation_over_water(co, c->t);
+        c->log_saturation = log_saturation_over_water(&co->saturation, c->t);
     FOR_EACH_CELL (c, *cells)
-        c->sw = saturation_mixing_ratio(co, c->log_saturation, c->p);
+        c->sw = saturation_mixing_ratio(&co->saturation, c->log_saturation, c->p);
 }
 
 LANE_FN void find_saturation(const wsm5_coefficients *co, const cell_list *cells) {
@@ -25,12 +25,12 @@ LANE_FN void find_saturation(const wsm5_coefficients *co, const cell_list *cells
     supercooled.count = 0;
     FOR_EACH_CELL (c, *cells) {
         c->inverse_rho = 1.0f / c->rho;
-        c->log_saturation = log_saturation_over_ice(co, c->t);
+        c->log_saturation = log_saturation_over_ice(&co->saturation, c->t);
         list_if(&supercooled, c, needs_own_water_saturation(co, c));
     }
     FOR_EACH_CELL (c, *cells) {
         c->factor = density_factor(co, c->inverse_rho);
-        c->sw = c->si = saturation_mixing_ratio(co, c->log_saturation, c->p);
+        c->sw = c->si = saturation_mixing_ratio(&co->saturation, c->log_saturation, c->p);
     }
     find_water_saturation(co, &supercooled);
 }
@@ -177,7 +177,7 @@ LANE_FN void adjust_to_saturation(const wsm5_coefficients *co, const cell_list *
     FOR_EACH_CELL (c, *cells)
         list_if(&condensing, c,
                 lane_any(lane_gt(c->qc, 0.0f)) ||
-                    lane_any(may_be_saturated_over_water(co, c->t, c->p, c->qv)));
+                    lane_any(may_be_saturated_over_water(&co->saturation, c->t, c->p, c->qv)));
     find_water_saturation(co, &condensing);
     FOR_EACH_CELL (c, condensing)
         condense(co, c, c->sw);

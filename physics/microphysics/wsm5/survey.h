@@ -15,8 +15,9 @@ LANE_FN uint16_t lanes_holding(float *const *array, int species, ptrdiff_t at) {
 LANE_FN uint16_t moist_lanes(const microphysics_call *call, ptrdiff_t at) {
     float *const *array = call->array;
     const lane t = lane_load(array[MP_THETA] + at) * lane_load(array[MP_EXNER] + at);
-    const lane_mask saturated = may_be_saturated_at_all(
-        coefficients_of(call), t, lane_load(array[MP_PRESSURE] + at), lane_load(array[MP_QV] + at));
+    const lane_mask saturated =
+        may_be_saturated_at_all(&coefficients_of(call)->saturation, t,
+                                lane_load(array[MP_PRESSURE] + at), lane_load(array[MP_QV] + at));
     return (uint16_t)(lanes_holding(array, WSM5_QC, at) | lane_set_of(saturated));
 }
 

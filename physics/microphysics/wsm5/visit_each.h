@@ -41,7 +41,7 @@ LANE_FN bool load_active_cell(const mp_tile *tile, int k, wsm5_cell *c) {
     const lane qr = column_load(column, WSM5_QR, k), qi = column_load(column, WSM5_QI, k);
     const lane qs = column_load(column, WSM5_QS, k);
     if (!lane_any_bits(lane_to_bits(qc) | lane_to_bits(qr) | lane_to_bits(qi) | lane_to_bits(qs)) &&
-        !lane_any(may_be_saturated_at_all(co, t, p, qv)))
+        !lane_any(may_be_saturated_at_all(&co->saturation, t, p, qv)))
         return false;
     c->t = t;
     c->p = p;

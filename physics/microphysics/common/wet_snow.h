@@ -1,9 +1,9 @@
 /* How strongly a melting snowflake scatters 10 cm radar waves. */
-#ifndef WSM5_WET_SNOW_H
-#define WSM5_WET_SNOW_H
+#ifndef COMMON_WET_SNOW_H
+#define COMMON_WET_SNOW_H
 
+#include "base/constants.h"
 #include "base/lane_math.h"
-#include "physics/microphysics/wsm5/constants.h"
 
 typedef struct complex_lane {
     lane re, im;

@@ -1,0 +1,49 @@
+/* Rayleigh reflectivity at 10 cm, of exponential distributions of sizes. Z is in mm6/m3, and sizes
+ * are in mm, which keeps their seventh powers well inside a float's range. */
+#ifndef COMMON_RADAR_H
+#define COMMON_RADAR_H
+
+#include "base/constants.h"
+#include "base/lane_math.h"
+
+#define Z_OF_NOTHING 1e-4f
+#define LEAST_DBZ (-35.0f)
+
+/* WRF's radar code has its own density of air, whatever constants the caller sets. */
+LANE_FN lane radar_density(lane t, lane p, lane qv) {
+    return 0.622f * p / (R_DRY * t * (lane_max(qv, 1e-10f) + 0.622f));
+}
+
+/* `content` is in kg/m3, and `intercept` per m4. */
+LANE_FN lane mean_size_mm(lane content, float particle_density, lane intercept) {
+    return lane_sqrt(lane_sqrt(content * (1e12f / (PI_F * particle_density)) / intercept));
+}
+
+/* The integral of N0 exp(-D/S) D^6 is 720 N0 S^7. */
+LANE_FN lane sixth_moment(lane size, lane intercept) {
+    const lane cube = size * size * size;
+    return 0.720f * intercept * cube * cube * size;
+}
+
+/* The same by WRF's Simpson rule, over 50 geometric bins from 0.1 to 20 mm. */
+LANE_FN lane binned_sixth_moment(lane size, lane intercept) {
+    const float ratio = 1.11178446f, width_over_middle = 0.106015933f; /* ratio = 200^(1/50) */
+    const lane decay = -LOG2_E / size;
+    float middle = 0.105441190f;
+    lane sum = LANE(0.0f);
+    for (int bin = 1; bin <= 50; bin++) {
+        const float weight = bin == 1 ? 1.0f : bin % 2 == 0 ? 4.0f : 2.0f;
+        const float cube = middle * middle * middle;
+        sum = lane_fma(lane_exp2(lane_max(middle * decay, -80.0f)), weight * cube * cube * middle,
+                       sum);
+        middle *= ratio;
+    }
+    return (1e-3f * width_over_middle / 3.0f) * intercept * sum;
+}
+
+/* 10 log10 Z */
+LANE_FN lane dbz_of(lane z) {
+    return lane_max(3.01029996f * lane_log2(z), LEAST_DBZ);
+}
+
+#endif
