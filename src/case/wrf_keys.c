@@ -129,6 +129,8 @@ limited_key limited_key_at(int index, limit_words *words) {
     for (int s = 0; scheme_at(s); s++) {
         error_append(&words->allowed, "%d ", scheme_at(s)->mp_physics);
         error_append(&words->reason, "%s %s", s ? "," : "", scheme_at(s)->title);
+        if (scheme_at(1))
+            error_append(&words->reason, " (%d)", scheme_at(s)->mp_physics);
     }
     error_append(&words->allowed, "0");
     return (limited_key){LIMITED_KEYS[index].name, words->allowed.message, words->reason.message};
