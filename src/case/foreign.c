@@ -81,11 +81,10 @@ pileus_status refuse_other_model(const char *path, const char *text, pileus_erro
 }
 
 static bool limited_is(const case_settings *settings, const char *name, double wanted) {
+    const namelist_value *given = &settings->limited[limited_key_number(span_of(name))];
     double value = 0.0;
-    for (int k = 0; k < LIMITED_KEY_COUNT; k++)
-        if (strcmp(LIMITED_KEYS[k].name, name) == 0 && settings->limited[k].line != FROM_DEFAULT)
-            return value_parse(&settings->limited[k], REAL | LOGICAL, &value) && value == wanted;
-    return false;
+    return given->line != FROM_DEFAULT && value_parse(given, REAL | LOGICAL, &value) &&
+           value == wanted;
 }
 
 static bool has_own_start(const case_settings *settings) {

@@ -54,4 +54,7 @@ bool namelist_read_argument(const char *argument, problem_list *problems,
  * matters, unless it reads as prose. Otherwise it gets a warning. */
 void note_stray_keys(const namelist_reader *reader, text_span line);
 
+/* Adds a key to a list for a message. Once the list is `longest` bytes long, it ends in dots. */
+void list_key(pileus_error *list, text_span key, size_t longest);
+
 #endif

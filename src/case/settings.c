@@ -30,23 +30,15 @@ typedef struct reading {
 } reading;
 
 static bool is_same_word(text_span a, text_span b) {
-    return a.end - a.first == b.end - b.first &&
-           strncasecmp(a.first, b.first, (size_t)(a.end - a.first)) == 0;
+    return span_length(a) == span_length(b) && strncasecmp(a.first, b.first, span_length(a)) == 0;
 }
 
-/* Keeps the assignment's first value, and returns true, if its key is in LIMITED_KEYS. */
-static bool keep_limited(reading *read) {
-    const namelist_assignment *assignment = &read->assignment;
-    for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
-        if (!span_is(assignment->key, LIMITED_KEYS[k].name))
-            continue;
-        if (assignment->count > 0 && assignment->values[0].index == 0)
-            read->settings->limited[k] = assignment->values[0];
-        else if (assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
-            read->settings->limited[k].line = FROM_DEFAULT;
-        return true;
-    }
-    return false;
+/* The key's place in KEY_RULES, or -1. */
+static int key_number(text_span name) {
+    int k = KEY_COUNT - 1;
+    while (k >= 0 && !span_is(name, KEY_RULES[k].name))
+        k--;
+    return k;
 }
 
 /* `--set KEY=` takes away a key of the file's that Pileus does not know. */
@@ -73,19 +65,20 @@ static void keep_unused(reading *read) {
 static pileus_status apply(reading *read, pileus_error *error) {
     const namelist_assignment *assignment = &read->assignment;
     problem_list *problems = &read->settings->problems;
-    const bool is_limited = keep_limited(read);
-    for (int k = 0; k < KEY_COUNT; k++) {
-        if (!span_is(assignment->key, KEY_RULES[k].name))
-            continue;
-        if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
-            !span_is(assignment->group, KEY_RULES[k].group))
-            problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", KEY_RULES[k].name,
-                        KEY_RULES[k].group, SHOWN(assignment->group));
-        return setting_assign(&read->settings->all[k], assignment, problems, error);
-    }
-    if (!is_limited)
+    const int k = key_number(assignment->key), limit = limited_key_number(assignment->key);
+    if (limit >= 0 && assignment->count > 0 && assignment->values[0].index == 0)
+        read->settings->limited[limit] = assignment->values[0];
+    else if (limit >= 0 && assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
+        read->settings->limited[limit].line = FROM_DEFAULT;
+    if (limit < 0 && k < 0)
         keep_unused(read);
-    return PILEUS_OK;
+    if (k < 0)
+        return PILEUS_OK;
+    if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
+        !span_is(assignment->group, KEY_RULES[k].group))
+        problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", KEY_RULES[k].name,
+                    KEY_RULES[k].group, SHOWN(assignment->group));
+    return setting_assign(&read->settings->all[k], assignment, problems, error);
 }
 
 static bool is_allowed(const namelist_value *value, const char *list) {
@@ -97,14 +90,6 @@ static bool is_allowed(const namelist_value *value, const char *list) {
                                                           : is_same_word(value->text, entry.text))
             return true;
     return false;
-}
-
-/* NULL if Pileus has no use for the value. */
-static setting *setting_named(case_settings *settings, const char *name) {
-    for (int k = 0; k < KEY_COUNT; k++)
-        if (strcmp(KEY_RULES[k].name, name) == 0)
-            return &settings->all[k];
-    return NULL;
 }
 
 /* Gives the key the advised value. Returns any further --set that the advice must include. */
@@ -126,7 +111,8 @@ static void refuse_what_is_lacking(case_settings *settings) {
         limit_words words;
         const limited_key limit = limited_key_at(k, &words);
         const namelist_value *value = &settings->limited[k];
-        setting *key = setting_named(settings, limit.name);
+        const int number = key_number(span_of(limit.name));
+        setting *key = number < 0 ? NULL : &settings->all[number];
         if (value->line == FROM_DEFAULT || is_allowed(value, limit.allowed) ||
             (key && key->is_faulty))
             continue;
@@ -143,12 +129,11 @@ static spelling nearest_key(text_span typed) {
         spelling_offer(&guess, KEY_RULES[k].name);
     for (int k = 0; k < LIMITED_KEY_COUNT; k++)
         spelling_offer(&guess, LIMITED_KEYS[k].name);
-    if (guess.best || typed.end - typed.first < 4)
+    if (guess.best || span_length(typed) < 4)
         return guess;
     for (int k = 0; k < KEY_COUNT && !guess.best; k++) /* such as drag, for surface_drag */
         if (strcmp(KEY_RULES[k].group, "pileus") == 0 &&
-            memmem(KEY_RULES[k].name, strlen(KEY_RULES[k].name), typed.first,
-                   (size_t)(typed.end - typed.first)))
+            memmem(KEY_RULES[k].name, strlen(KEY_RULES[k].name), typed.first, span_length(typed)))
             guess = (spelling){typed, KEY_RULES[k].name, (int)strlen(KEY_RULES[k].name)};
     return guess;
 }
@@ -169,15 +154,6 @@ static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
     return true;
 }
 
-/* A list that is too long to read ends in dots. */
-static void list_key(pileus_error *list, text_span key) {
-    const size_t length = strlen(list->message);
-    if (length < LONGEST_LIST)
-        error_append(list, "%s%.*s", length ? ", " : "", SHOWN(key));
-    else if (list->message[length - 1] != '.')
-        error_append(list, ", ...");
-}
-
 static void account_for_unused(const reading *read) {
     problem_list *problems = &read->settings->problems;
     pileus_error idle = {""}, unknown = {""};
@@ -185,13 +161,13 @@ static void account_for_unused(const reading *read) {
         const unused_key *entry = &read->unused[u];
         if (entry->line == FROM_DEFAULT || (!entry->is_idle && refuse_unknown(entry, problems)))
             continue;
-        list_key(entry->is_idle ? &idle : &unknown, entry->key);
+        list_key(entry->is_idle ? &idle : &unknown, entry->key, LONGEST_LIST);
     }
     if (*idle.message && problems->count == 0)
-        tell_notice(read->settings->problems.messages,
-                    "these settings have no meaning in Pileus: %s", idle.message);
+        tell_notice(problems->messages, "these settings have no meaning in Pileus: %s",
+                    idle.message);
     if (*unknown.message)
-        tell_warning(read->settings->problems.messages,
+        tell_warning(problems->messages,
                      "Pileus does not know these keys of %s, and ignores them: %s", problems->path,
                      unknown.message);
 }
@@ -214,13 +190,8 @@ static void refuse_unknown_group(const namelist_reader *reader) {
 }
 
 static const char *group_of(text_span key) {
-    for (int k = 0; k < KEY_COUNT; k++)
-        if (span_is(key, KEY_RULES[k].name))
-            return KEY_RULES[k].group;
-    for (int k = 0; k < LIMITED_KEY_COUNT; k++)
-        if (span_is(key, LIMITED_KEYS[k].name))
-            return "";
-    return NULL;
+    const int k = key_number(key);
+    return k >= 0 ? KEY_RULES[k].group : limited_key_number(key) >= 0 ? "" : NULL;
 }
 
 static pileus_status read_all(reading *read, const char *text, const case_request *request,

@@ -5,16 +5,16 @@ enum { LONGEST_LIST = 240 };
 
 typedef struct stray_line {
     pileus_error used, unused; /* lists of keys */
-    const char *group;         /* of the first that is used */
+    const char *group;         /* of the first key that Pileus uses */
     bool is_prose;
 } stray_line;
 
-static void list_key(stray_line *stray, text_span key, const char *group) {
-    pileus_error *list = group ? &stray->used : &stray->unused;
-    if (strlen(list->message) < LONGEST_LIST)
-        error_append(list, "%s%.*s", *list->message ? ", " : "", SHOWN(key));
-    if (!stray->group)
-        stray->group = group;
+void list_key(pileus_error *list, text_span key, size_t longest) {
+    const size_t length = strlen(list->message);
+    if (length < longest)
+        error_append(list, "%s%.*s", length ? ", " : "", SHOWN(key));
+    else if (list->message[length - 1] != '.')
+        error_append(list, ", ...");
 }
 
 /* A quoted text, a word or number, or a single mark. */
@@ -41,8 +41,10 @@ static void scan_line(stray_line *stray, text_span rest, group_finder *group_of)
         const bool is_key =
             token.first == start || (is_name && (span_begins(rest, "=") || span_begins(rest, "(")));
         const bool is_word = is_name && !is_key && !word_is_listed(token, "t f true false");
+        const char *group = is_key ? group_of(token) : NULL;
         if (is_key)
-            list_key(stray, token, group_of(token));
+            list_key(group ? &stray->used : &stray->unused, token, LONGEST_LIST);
+        stray->group = stray->group ? stray->group : group;
         stray->is_prose |= is_word && follows_word;
         follows_word = is_word;
     }

@@ -74,6 +74,13 @@ const limited_key LIMITED_KEYS[] = {
 };
 const int LIMITED_KEY_COUNT = COUNT_OF(LIMITED_KEYS);
 
+int limited_key_number(text_span name) {
+    int k = LIMITED_KEY_COUNT - 1;
+    while (k >= 0 && !span_is(name, LIMITED_KEYS[k].name))
+        k--;
+    return k;
+}
+
 /* With the groups below, these cover every key of WRF 3.6 to 4.7 that is one typing error
  * from a key of ours, and so would be refused as misspelt. */
 static const char *const IDLE_KEYS[] = {

@@ -21,6 +21,9 @@ typedef struct limit_words {
 limited_key limited_key_at(int index, limit_words *words);
 extern const int LIMITED_KEY_COUNT;
 
+/* The key's place in LIMITED_KEYS, or -1. */
+int limited_key_number(text_span name);
+
 bool wrf_key_is_idle(text_span key);
 
 /* One of WRF's, or &pileus. */

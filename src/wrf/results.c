@@ -7,6 +7,7 @@
 #include "base/constants.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
+#include "src/wrf/theta.h"
 
 static const char THETA[] = "perturbation potential temperature theta-t0";
 
@@ -55,10 +56,6 @@ wrf_results wrf_results_of(const microphysics_scheme *scheme) {
         if (array_is_diagnostic(scheme, a))
             add_array(&results, scheme, a);
     return results;
-}
-
-static double use_theta_m(const wrf_file *input) {
-    return wrf_number(input, NC_GLOBAL, "USE_THETA_M", -1.0);
 }
 
 bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool diagnostics) {

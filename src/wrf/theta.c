@@ -8,7 +8,7 @@
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 
-static double use_theta_m(const wrf_file *file) {
+double use_theta_m(const wrf_file *file) {
     return wrf_number(file, NC_GLOBAL, "USE_THETA_M", -1.0);
 }
 

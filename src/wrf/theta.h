@@ -9,6 +9,9 @@
 /* In K. It allows for rounding, and for packing into 16 bits. */
 #define WRF_THETA_TOLERANCE 0.02
 
+/* The attribute USE_THETA_M, or -1 if the file has none. */
+double use_theta_m(const wrf_file *file);
+
 /* Sets the file's `temperature`, which is T unless that is absent, and its `spare_temperature`. */
 pileus_status wrf_theta_find(wrf_file *file, pileus_error *error);
 
