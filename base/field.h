@@ -27,6 +27,7 @@ typedef enum field_trait {
     IS_OUTPUT = 1 << 9,   /* no later step reads it, so it is no part of the state */
     IS_FIXED = 1 << 10,   /* no step writes it */
     IS_FROZEN = 1 << 11,  /* of condensate: it is ice, and not liquid */
+    LAST_TRAIT = IS_FROZEN,
 
     CARRIED_AMOUNT = IS_CARRIED | IS_POSITIVE,
     CONDENSATE = CARRIED_AMOUNT | IS_SPARSE | IS_WATER | IS_LOAD

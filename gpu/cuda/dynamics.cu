@@ -24,7 +24,7 @@ DEVICE_FN bool find_point(const dynamics_call &call, grid_point *s) {
 }
 
 /* A warp's row is usual or not as a whole. With no choices left, its loads can all go out first. */
-#define DEFINE_KERNEL(name, work)                                                                  \
+#define DEFINE_KERNEL(name, work, ...)                                                             \
     static __global__ void __launch_bounds__(BLOCK_THREADS)                                        \
         dynamics_##name(const __grid_constant__ dynamics_call call) {                              \
         grid_point s;                                                                              \
@@ -39,7 +39,7 @@ DEVICE_FN bool find_point(const dynamics_call &call, grid_point *s) {
     }
 DYNAMICS_KERNELS(DEFINE_KERNEL)
 
-#define LIST_KERNEL(name, work) dynamics_##name,
+#define LIST_KERNEL(name, work, ...) dynamics_##name,
 static void (*const KERNELS[])(dynamics_call) = {DYNAMICS_KERNELS(LIST_KERNEL)};
 
 void cuda_dynamics(gpu_device *device, const dynamics_call *call, int stream) {

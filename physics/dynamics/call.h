@@ -19,7 +19,7 @@ enum { HALO = 4 };
 /* A thread works out this many modes or levels of a vertical transform at once. */
 enum { TRANSFORM_BLOCK = 8 };
 
-enum { WATER_SPECIES = 5 }; /* vapour, cloud, rain, ice and snow */
+enum { MOST_LOADS = 8 }; /* kinds of condensate that weigh on the air */
 
 /* From low up to, and not with, high. */
 typedef struct cell_box {
@@ -66,16 +66,19 @@ typedef enum base_profile {
 
 /* Every pointer, here and in a call, is to cell 0 of the rank's box. */
 typedef struct dynamics_grid {
-    int ny, nz;
+    int nx, ny, nz;
     ptrdiff_t stride_y, stride_z; /* stride_y is 0 in two dimensions; a plane's rows are stride_z */
     bool owns_x_halos;            /* they only repeat or mirror the row's own cells */
     const float *metric[AXES][GRID_METRICS];
     const float *profile[BASE_PROFILES];
 } dynamics_grid;
 
-/* Water that a case lacks, and energy, are NULL. */
+/* What a case lacks is NULL. */
 typedef struct air_fields {
-    const float *wind[AXES], *theta, *water[WATER_SPECIES], *energy;
+    const float *wind[AXES], *theta, *vapour, *energy;
+    const float *load[MOST_LOADS],
+        *droplets; /* the condensates, and the one that saturates the air */
+    int loads;
 } air_fields;
 
 typedef enum eddy_field {
@@ -98,42 +101,59 @@ typedef enum watch_plane {
     WATCH_PLANES
 } watch_plane;
 
-/* Each kernel, and its work on the cells at `s`. Those before RADIATE do most of the arithmetic,
- * and those from RELIEVE on take whole columns. */
-#define DYNAMICS_KERNELS(KERNEL)                                                                   \
-    KERNEL(FIND_EDDIES, find_eddies(s))                                                            \
-    KERNEL(MIX_SCALAR, mix_scalar(s))                                                              \
-    KERNEL(MIX_U, mix_wind(s, AXIS_X))                                                             \
-    KERNEL(MIX_V, mix_wind(s, AXIS_Y))                                                             \
-    KERNEL(MIX_W, mix_wind(s, AXIS_Z))                                                             \
-    KERNEL(ADVECT_SCALAR, advect_scalar(s))                                                        \
-    KERNEL(FIND_LIMITER, find_limiter(s))                                                          \
-    KERNEL(PREDICT_U, predict_wind(s, AXIS_X))                                                     \
-    KERNEL(PREDICT_V, predict_wind(s, AXIS_Y))                                                     \
-    KERNEL(PREDICT_W, predict_wind(s, AXIS_Z))                                                     \
-    KERNEL(APPLY_LIMITER, apply_limiter(s))                                                        \
-    KERNEL(RADIATE, radiate(s))                                                                    \
-    KERNEL(FIND_DIVERGENCE, find_divergence(s))                                                    \
-    KERNEL(TO_MODES, transform(s, true))                                                           \
-    KERNEL(FROM_MODES, transform(s, false))                                                        \
-    KERNEL(CORRECT, correct(s))                                                                    \
-    KERNEL(ADD_SCALED, add_scaled(s))                                                              \
-    KERNEL(RELIEVE, relieve(s))                                                                    \
-    KERNEL(WATCH_FLOW, watch_flow(s))                                                              \
-    KERNEL(CLEAR_PLANES, clear_planes(s))                                                          \
-    KERNEL(FIND_EXTREMES, find_extremes(s))                                                        \
-    KERNEL(FIND_CLOUD_TOP, find_cloud_top(s))
+/* How far from its own cell a kernel reads an array, along x and y. Along z it may read anywhere.
+ */
+typedef enum input_reach {
+    UNREAD,
+    OWN_CELL,
+    OWN_FACES, /* the high ones too. A rank works those out itself, so they need no message */
+    ONE_AWAY,
+    THREE_AWAY
+} input_reach;
 
-#define LIST_NAME(name, work) name,
+/* clang-format off */
+#define SCALAR_STENCIL .wind = OWN_FACES, .in = THREE_AWAY
+#define WIND_STENCIL .wind = THREE_AWAY, .start = OWN_CELL, .pressure = ONE_AWAY
+
+/* Each kernel, its work on the cells at `s`, and its reach into each member of the call that it
+ * reads. The executor relies on the reaches. The kernels before RADIATE do most of the arithmetic,
+ * and are compiled a second time for the usual rows. */
+#define DYNAMICS_KERNELS(KERNEL)                                                                            \
+    KERNEL(FIND_EDDIES,     find_eddies(s),          .wind = ONE_AWAY, .air = OWN_CELL)                     \
+    KERNEL(MIX_SCALAR,      mix_scalar(s),           .in = ONE_AWAY, .eddies = ONE_AWAY, .source = OWN_CELL) \
+    KERNEL(MIX_U,           mix_wind(s, AXIS_X),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
+    KERNEL(MIX_V,           mix_wind(s, AXIS_Y),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
+    KERNEL(MIX_W,           mix_wind(s, AXIS_Z),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
+    KERNEL(ADVECT_SCALAR,   advect_scalar(s),        SCALAR_STENCIL, .start = OWN_CELL, .source = OWN_CELL) \
+    KERNEL(FIND_LIMITER,    find_limiter(s),         SCALAR_STENCIL, .start = ONE_AWAY)                     \
+    KERNEL(PREDICT_U,       predict_wind(s, AXIS_X), WIND_STENCIL)                                          \
+    KERNEL(PREDICT_V,       predict_wind(s, AXIS_Y), WIND_STENCIL)                                          \
+    KERNEL(PREDICT_W,       predict_wind(s, AXIS_Z), WIND_STENCIL, .air = OWN_CELL)                         \
+    KERNEL(APPLY_LIMITER,   apply_limiter(s),        SCALAR_STENCIL, .start = ONE_AWAY, .factors = ONE_AWAY) \
+    KERNEL(RADIATE,         radiate(s),              .wind = ONE_AWAY, .start = OWN_CELL)                   \
+    KERNEL(FIND_DIVERGENCE, find_divergence(s),      .wind = OWN_FACES)                                     \
+    KERNEL(TO_MODES,        transform(s, true),      .in = OWN_CELL)                                        \
+    KERNEL(FROM_MODES,      transform(s, false),     .in = OWN_CELL)                                        \
+    KERNEL(CORRECT,         correct(s),              .wind = OWN_CELL, .pressure = OWN_CELL,                \
+                                                     .in = ONE_AWAY, .source = ONE_AWAY)                    \
+    KERNEL(ADD_SCALED,      add_scaled(s),           .in = OWN_CELL, .start = OWN_CELL)                     \
+    KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .start = OWN_CELL)                     \
+    KERNEL(WATCH_FLOW,      watch_flow(s),           .wind = ONE_AWAY)                                      \
+    KERNEL(CLEAR_PLANES,    clear_planes(s),         .in = UNREAD)                                          \
+    KERNEL(FIND_EXTREMES,   find_extremes(s),        .in = OWN_CELL)                                        \
+    KERNEL(FIND_CLOUD_TOP,  find_cloud_top(s),       .air = OWN_CELL)
+/* clang-format on */
+
+#define LIST_NAME(name, ...) name,
 typedef enum dynamics_kernel { DYNAMICS_KERNELS(LIST_NAME) DYNAMICS_KERNEL_COUNT } dynamics_kernel;
 #undef LIST_NAME
 
-enum { CALL_OUTPUTS = 5 };
+enum { CALL_OUTPUTS = 8 };
 
 /* What sets one scalar apart from the others. */
 typedef struct scalar_traits {
     bool is_positive; /* and so is zero wherever there is next to none */
-    bool is_sparse;   /* see clear_air.h; it has no source, and no flux from the ground */
+    bool is_sparse;   /* see cpu/clear_air.h; it has no source, and no flux from the ground */
     bool is_damped;
     base_profile base;
     float typical; /* taken off before advecting, which then rounds less */
@@ -141,12 +161,12 @@ typedef struct scalar_traits {
     float diffusivity_scale;
 } scalar_traits;
 
-/* A kernel writes out[] in its range, and nothing else. Its comment says what it reads. */
+/* A kernel writes out[] in its range, and nothing else. */
 typedef struct dynamics_call {
     dynamics_kernel kernel;
     cell_box range;
-    int phase; /* that its time counts for */
-    bool lags; /* see dynamics_host_run() */
+    int phase; /* the executor sets these two: what its time counts for, */
+    bool lags; /* and whether it runs a row behind the others in its pass */
     dynamics_grid grid;
     dynamics_settings settings;
     float step; /* in seconds */
@@ -154,7 +174,6 @@ typedef struct dynamics_call {
     air_fields air;
     const float *in, *start, *source, *factors, *pressure;
     const float *eddies[2]; /* across and up */
-    const float *swath[COURANT];
     scalar_traits scalar;
     int axis, outward; /* -1 on a low side, and 1 on a high one */
     float scale;

@@ -4,7 +4,7 @@
 
 #include "physics/dynamics/call.h"
 
-enum { MOST_COPIED_ARRAYS = 32 };
+enum { MOST_COPIED_ARRAYS = 48 };
 
 /* The source's strides may be 0 or negative, which repeats or mirrors it. */
 typedef struct box_copy {

@@ -32,12 +32,12 @@ LANE_FN cell_budget add_to_budget(cell_budget sum, grid_point s, int along) {
     return sum;
 }
 
-/* out[0] = start + dt advection(in), which stands where no cut is near. out[1] = the cut: the share
- * of its outgoing corrections that the cell cannot afford. */
+/* out[0] = start + dt advection(in), which stands where nothing nearby is limited. out[1] = the
+ * limiter factor: the share of its outgoing corrections that the cell cannot afford. */
 LANE_FN void find_limiter(grid_point s) {
     prefetch_advection(s);
     prefetch(s.call->out[1], s, 0);
-    lane result = LANE(0.0f), cut = LANE(0.0f);
+    lane result = LANE(0.0f), factor = LANE(0.0f);
     if (!is_all_clear(s, bits_within_one(s.call->start, s))) {
         const lane start = value(s.call->start, s);
         cell_budget sum = {LANE(0.0f), LANE(0.0f), LANE(0.0f)};
@@ -50,10 +50,10 @@ LANE_FN void find_limiter(grid_point s) {
         const lane wanted = s.call->dt * sum.corrections_out;
         const lane_mask is_short = lane_gt(wanted, left);
         if (lane_any(is_short))
-            cut = lane_keep(is_short, (wanted - left) / wanted);
+            factor = lane_keep(is_short, (wanted - left) / wanted);
     }
     put(0, s, result);
-    put(1, s, cut);
+    put(1, s, factor);
 }
 
 LANE_FN lane limited_flux(grid_point s, int along, lane flux) {
@@ -68,7 +68,8 @@ LANE_FN lane add_limited(lane rate, grid_point s, int along) {
     return lane_fma(gain, metric(s, along, PER_MASS), rate);
 }
 
-/* Works out[0] out again where `factors` has any. Elsewhere that would give the same. */
+/* Computes out[0] again, with limited fluxes, where any of the nearby `factors` is not 0. Elsewhere
+ * that would give the same. */
 LANE_FN void apply_limiter(grid_point s) {
     prefetch(s.call->factors, s, 1);
     if (!lane_any_bits(bits_within_one(s.call->factors, s)))

@@ -9,23 +9,27 @@
 #define LEAST_CLOUD 1e-5f
 
 LANE_FN lane vapour(grid_point s) {
-    return s.call->air.water[0] ? value(s.call->air.water[0], s) : LANE(0.0f);
+    return s.call->air.vapour ? value(s.call->air.vapour, s) : LANE(0.0f);
+}
+
+/* Summed in pairs, which halves the chain of additions. */
+LANE_FN lane condensate(grid_point s) {
+    const air_fields *air = &s.call->air;
+    lane sum = LANE(0.0f);
+    for (int n = 0; n + 1 < air->loads; n += 2)
+        sum += value(air->load[n], s) + value(air->load[n + 1], s);
+    return air->loads % 2 ? sum + value(air->load[air->loads - 1], s) : sum;
 }
 
 LANE_FN lane all_water(grid_point s) {
-    const float *const *water = s.call->air.water;
-    if (!water[1])
-        return vapour(s);
-    return vapour(s) +
-           ((value(water[1], s) + value(water[2], s)) + (value(water[3], s) + value(water[4], s)));
+    return vapour(s) + condensate(s);
 }
 
 LANE_FN void prefetch_air(grid_point s) {
     prefetch(s.call->air.theta, s, 0);
-    prefetch(s.call->air.water[0], s, 0);
-    if (s.call->air.water[1])
-        for (int species = 1; species < WATER_SPECIES; species++)
-            prefetch(s.call->air.water[species], s, 0);
+    prefetch(s.call->air.vapour, s, 0);
+    for (int n = 0; n < s.call->air.loads; n++)
+        prefetch(s.call->air.load[n], s, 0);
 }
 
 /* The base state's is worked out here too, so that air at rest has no buoyancy at all. */
@@ -52,7 +56,7 @@ LANE_FN lane stability(grid_point s) {
     lane lightening = lane_fma(R_VAPOUR / R_DRY, vapour(high) - vapour(low),
                                (value(air->theta, high) - value(air->theta, low)) / theta);
     const lane_mask cloudy =
-        lane_ge(air->water[1] ? value(air->water[1], s) : LANE(0.0f), LEAST_CLOUD);
+        lane_ge(air->droplets ? value(air->droplets, s) : LANE(0.0f), LEAST_CLOUD);
     if (lane_any(cloudy)) {
         const lane t = theta * profile(s, BASE_EXNER), heat = L_VAPORISATION * vapour(s) / t;
         const lane factor = lane_fma(heat, 1.0f / R_DRY, 1.0f) /

@@ -41,11 +41,11 @@ LANE_FN lane speed_over_ground(grid_point s) {
 }
 
 LANE_FN void extend_swath(grid_point s, int which, lane x) {
-    const lane so_far = value(s.call->swath[which], in_plane(s));
+    const lane so_far = value(s.call->out[which], in_plane(s));
     put(which, in_plane(s), lane_select(lane_gt(x, so_far), x, so_far));
 }
 
-/* out[] = the watch planes, from `air` and `swath`. */
+/* out[] = the watch planes, from `air`. The swaths are extended in place. */
 LANE_FN void watch_flow(grid_point s) {
     lane updraft = LANE(0.0f), helicity = LANE(0.0f);
     column_peak fastest = {LANE(0.0f), LANE(0.0f)};
@@ -94,13 +94,11 @@ LANE_FN void find_extremes(grid_point s) {
     put(COLUMN_SUM, in_plane(s), sum);
 }
 
-/* out[GREATEST] = the highest level with cloud and ice in `air`, or -1. */
+/* out[GREATEST] = the highest level where the loads of `air` make a cloud, or -1. */
 LANE_FN void find_cloud_top(grid_point s) {
-    const float *const *water = s.call->air.water;
     lane top = LANE(-1.0f);
     for (grid_point cell = s; cell.k < s.call->grid.nz; cell = after(cell, AXIS_Z))
-        top = lane_select(lane_gt(value(water[1], cell) + value(water[3], cell), LEAST_CLOUD),
-                          (float)cell.k, top);
+        top = lane_select(lane_gt(condensate(cell), LEAST_CLOUD), (float)cell.k, top);
     put(GREATEST, in_plane(s), top);
 }
 

@@ -7,11 +7,10 @@
 
 #include "physics/dynamics/settings.h"
 #include "physics/microphysics/scheme.h"
+#include "src/parallel/sides.h"
 #include "src/parallel/team.h"
 
 enum { MOST_TRACERS = 16, LEAST_CELLS = 4, MOST_CELLS = 16384, MOST_LEVELS = 1000 };
-
-typedef enum side_kind { SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC } side_kind;
 
 typedef struct case_axis {
     int cells;
@@ -111,6 +110,23 @@ typedef struct case_request {
 
 static inline bool case_is_two_dimensional(const storm_case *storm) {
     return storm->y.cells == 1;
+}
+
+/* x, y or z, as 0, 1 or 2. */
+static inline const case_axis *axis_of(const storm_case *storm, int axis) {
+    return axis == 0 ? &storm->x : axis == 1 ? &storm->y : &storm->z;
+}
+
+static inline axis_sides sides_of(const case_axis *axis) {
+    return (axis_sides){axis->cells, axis->low, axis->high};
+}
+
+static inline double cell_width(const case_axis *axis, int cell) {
+    return axis->face[cell + 1] - axis->face[cell];
+}
+
+static inline double cell_middle(const case_axis *axis, int cell) {
+    return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
 }
 
 static inline double case_dt(const storm_case *storm) {

@@ -25,10 +25,6 @@ void doubt_motion(const storm_case *storm, const messenger *messages);
 pileus_status make_identity(const case_settings *settings, const sounding *profile,
                             storm_case *storm, pileus_error *error);
 
-static inline double cell_middle(const case_axis *axis, int cell) {
-    return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
-}
-
 /* The files of input/supercell, as they were when the program was built. */
 extern const char BUILT_IN_NAMELIST[], BUILT_IN_SOUNDING[];
 

@@ -21,10 +21,6 @@ static case_bubble usual_bubble(const storm_case *storm, int ideal_case) {
     return (case_bubble){{x, y, 1500.0}, {10000.0, 10000.0, 1500.0}, 3.0, false};
 }
 
-static const case_axis *axis_of(const storm_case *storm, int axis) {
-    return axis == 0 ? &storm->x : axis == 1 ? &storm->y : &storm->z;
-}
-
 /* The first cell whose middle is not before `place`; `cells` if there is none. */
 static int first_cell_from(const case_axis *axis, double place) {
     int low = 0, high = axis->cells;

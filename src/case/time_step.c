@@ -31,7 +31,7 @@ static step_limit find_limit(const storm_case *storm) {
     for (int k = 0; k < storm->z.cells; k++) {
         const base_level *air = &storm->level[k];
         const double z = cell_middle(&storm->z, k);
-        const double per_z = 1.0 / (storm->z.face[k + 1] - storm->z.face[k]);
+        const double per_z = 1.0 / cell_width(&storm->z, k);
         const double crossing =
             fabs(air->u - dynamics->frame_u) * per_x + fabs(air->v - dynamics->frame_v) * per_y;
         const double rise = (storm->interface[k + 1].theta - storm->interface[k].theta) * per_z;

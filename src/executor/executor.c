@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "gpu/transfer.h"
-#include "physics/dynamics/cpu/host.h"
 
 enum { STREAM = 0 };
 
@@ -21,15 +20,18 @@ enum { STREAM = 0 };
         context_leave_gpu((place)->context);                                                       \
     } while (0)
 
-void executor_open(executor *place, pileus_context *context, bool on_gpu) {
-    *place = (executor){.context = context, .on_gpu = on_gpu, .phase = EXECUTOR_IDLE};
+void executor_open(executor *place, pileus_context *context) {
+    *place = (executor){.context = context,
+                        .on_gpu = pileus_context_uses_gpu(context),
+                        .host = {context->options.isa, context->options.threads},
+                        .phase = PHASE_IDLE};
 }
 
 void executor_close(executor *place) {
     executor_release(place, &place->microphysics_work);
-    for (int s = 0; s < EXECUTOR_STAMPS && place->stamp[s]; s++)
+    for (int s = 0; s < MOST_STAMPS && place->stamp[s]; s++)
         ON_GPU(place, gpu->destroy_mark(place->stamp[s]));
-    *place = (executor){.phase = EXECUTOR_IDLE};
+    *place = (executor){.phase = PHASE_IDLE};
 }
 
 void executor_note(executor *place, pileus_status status, const pileus_error *cause) {
@@ -37,12 +39,6 @@ void executor_note(executor *place, pileus_status status, const pileus_error *ca
         return;
     place->status = status;
     place->failure = *cause;
-}
-
-void executor_wait(executor *place) {
-    pileus_error cause;
-    if (place->on_gpu)
-        ON_GPU(place, executor_note(place, gpu->wait(device, STREAM, &cause), &cause));
 }
 
 static bool reserve_on_gpu(executor *place, gpu_buffer *buffer, size_t bytes) {
@@ -107,52 +103,33 @@ void executor_download(executor *place, void *to, const void *from, size_t bytes
         memcpy(to, from, bytes);
 }
 
-static dynamics_host host_of(const executor *place) {
-    return (dynamics_host){place->context->options.isa, place->context->options.threads};
-}
-
 /* The calls take turns, so they share the whole time as the first thread's was shared. */
-static void run_on_host(executor *place, const dynamics_call *calls, int count) {
-    double seconds[EXECUTOR_CALLS] = {0}, sum = 0.0;
-    executor_phase(place, EXECUTOR_IDLE);
+static void run_on_host(executor *place, const dynamics_call *const *calls, int count) {
+    double seconds[MOST_PASS_CALLS] = {0}, sum = 0.0;
+    executor_phase(place, PHASE_IDLE);
     const double began = timer_now();
-    dynamics_host_run(host_of(place), calls, count, seconds);
-    const double whole = timer_now() - began;
+    dynamics_host_run(place->host, calls, count, seconds);
+    const double whole = context_slow_down(place->context, timer_now() - began);
     for (int c = 0; c < count; c++)
         sum += seconds[c];
     for (int c = 0; c < count; c++)
-        place->seconds[calls[c].phase] += whole * (sum > 0.0 ? seconds[c] / sum : 1.0 / count);
+        place->seconds[calls[c]->phase] += whole * (sum > 0.0 ? seconds[c] / sum : 1.0 / count);
 }
 
-static void run_once(executor *place, const dynamics_call *calls, int count) {
-    if (!place->on_gpu) {
+void executor_run_pass(executor *place, const dynamics_call *const *calls, int count) {
+    if (!place->on_gpu)
         run_on_host(place, calls, count);
-        return;
+    for (int c = 0; c < count && place->on_gpu; c++) {
+        executor_phase(place, (work_phase)calls[c]->phase);
+        ON_GPU(place, gpu->dynamics(device, calls[c], STREAM));
     }
-    for (int c = 0; c < count; c++) {
-        executor_phase(place, calls[c].phase);
-        ON_GPU(place, gpu->dynamics(device, &calls[c], STREAM));
-    }
-}
-
-static void rehearse(executor *place, dynamics_call call) {
-    for (int o = 0; o < CALL_OUTPUTS; o++)
-        call.out[o] = call.out[o] ? place->rehearsal : NULL;
-    for (int repeat = 1; repeat < place->context->repeats && !call.copies; repeat++)
-        run_once(place, &call, 1);
-}
-
-void executor_run(executor *place, const dynamics_call *calls, int count) {
-    for (int c = 0; c < count && place->context->repeats > 1; c++)
-        rehearse(place, calls[c]);
-    run_once(place, calls, count);
 }
 
 void executor_copy(executor *place, const copy_call *call) {
     if (place->on_gpu)
         ON_GPU(place, gpu->copy_boxes(device, call, STREAM));
     else
-        dynamics_host_copy(place->context->options.threads, call);
+        dynamics_host_copy(place->host.threads, call);
 }
 
 static void microphysics_on_gpu(executor *place, const microphysics_call *call) {
@@ -179,7 +156,12 @@ void executor_microphysics(executor *place, const microphysics_call *call) {
 
 void executor_find_clear_air(executor *place, const dynamics_call *call, float *field) {
     if (!place->on_gpu && call->grid.stride_y != 0)
-        dynamics_host_mark(host_of(place), call, field);
+        dynamics_host_mark(place->host, call, field);
+}
+
+static void charge(executor *place, work_phase phase, double seconds) {
+    const bool is_work = phase < PHASE_WAITING && place->context;
+    place->seconds[phase] += is_work ? context_slow_down(place->context, seconds) : seconds;
 }
 
 /* The last stamp becomes the first. */
@@ -187,8 +169,8 @@ static void read_stamps(executor *place) {
     const gpu_backend *gpu = place->context->backend;
     const int last = place->stamps - 1;
     for (int s = 1; s <= last; s++)
-        place->seconds[place->phase_before[s]] +=
-            gpu->seconds_between(place->context->device, place->stamp[s - 1], place->stamp[s]);
+        charge(place, place->phase_before[s],
+               gpu->seconds_between(place->context->device, place->stamp[s - 1], place->stamp[s]));
     if (last > 0) {
         gpu_mark *first = place->stamp[0];
         place->stamp[0] = place->stamp[last];
@@ -199,7 +181,7 @@ static void read_stamps(executor *place) {
 
 static void add_stamp(executor *place) {
     const gpu_backend *gpu = place->context->backend;
-    if (place->stamps == EXECUTOR_STAMPS)
+    if (place->stamps == MOST_STAMPS)
         read_stamps(place);
     gpu_mark **stamp = &place->stamp[place->stamps];
     if (!*stamp)
@@ -210,21 +192,34 @@ static void add_stamp(executor *place) {
     place->phase_before[place->stamps++] = place->phase;
 }
 
-void executor_phase(executor *place, int phase) {
+void executor_phase(executor *place, work_phase phase) {
     if (phase == place->phase)
         return;
     if (place->on_gpu) {
         ON_GPU(place, add_stamp(place));
     } else {
-        const double now = timer_now();
-        place->seconds[place->phase] += now - place->phase_began;
-        place->phase_began = now;
+        charge(place, place->phase, timer_now() - place->phase_began);
+        place->phase_began = timer_now();
     }
     place->phase = phase;
 }
 
+/* A GPU that imitates a slower one reads its clock at every wait, as that is when it loses time. */
+void executor_wait(executor *place) {
+    if (!place->on_gpu)
+        return;
+    const work_phase phase = place->phase;
+    if (place->context->repeats > 1) {
+        executor_phase(place, PHASE_IDLE);
+        ON_GPU(place, read_stamps(place));
+    }
+    pileus_error cause;
+    ON_GPU(place, executor_note(place, gpu->wait(device, STREAM, &cause), &cause));
+    executor_phase(place, phase);
+}
+
 pileus_status executor_finish(executor *place, pileus_error *error) {
-    executor_phase(place, EXECUTOR_IDLE);
+    executor_phase(place, PHASE_IDLE);
     if (place->on_gpu)
         ON_GPU(place, read_stamps(place));
     executor_wait(place);

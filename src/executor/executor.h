@@ -1,34 +1,55 @@
 /* Where a storm's arrays lie and its kernels run: a context's GPU, or else the host's cores. Work
- * is done in order. The first failure is kept for executor_finish(), and work after it may be left
- * undone, so that ranks can keep in step until they all know. One thread uses an executor. */
+ * is done in the order in which it is handed over. The first failure is kept for executor_finish(),
+ * and later work may be left undone, so that the ranks can keep in step until they all know of it.
+ * One thread uses an executor. */
 #ifndef EXECUTOR_EXECUTOR_H
 #define EXECUTOR_EXECUTOR_H
 
 #include "gpu/context.h"
-#include "physics/dynamics/copies.h"
+#include "physics/dynamics/cpu/host.h"
 
-enum { EXECUTOR_PHASES = 16, EXECUTOR_IDLE = EXECUTOR_PHASES - 1, EXECUTOR_STAMPS = 96 };
+/* What the time is spent on. */
+typedef enum work_phase {
+    PHASE_ADVECTION, /* with buoyancy and the Coriolis force */
+    PHASE_MIXING,
+    PHASE_MICROPHYSICS,
+    PHASE_PROJECTION, /* the pressure's work on columns: divergence, transforms and gradient */
+    PHASE_MODES,      /* and its sparse solves */
+    PHASE_HALOS,      /* packing and boundaries */
+    PHASE_SURVEY,     /* swaths, the check of stability, and statistics */
+    PHASE_WAITING,    /* for messages, and for the slowest rank */
+    PHASE_BALANCING,  /* moves, factoring again, and the host's copies; by the wall clock */
+    STORM_PHASES,
+    PHASE_IDLE = STORM_PHASES
+} work_phase;
 
-enum { EXECUTOR_CALLS = 64 }; /* in one list */
+enum { MOST_STAMPS = 96, MOST_PASS_CALLS = 128 };
 
 typedef struct executor {
-    pileus_context *context;
+    pileus_context *context; /* NULL if it only allocates and copies, on the host */
     bool on_gpu;
+    dynamics_host host;
     pileus_status status;
     pileus_error failure;
-    float *rehearsal; /* an array for the results of the context's repeats */
     gpu_buffer microphysics_work;
     unsigned allocations; /* so far */
 
-    int phase;
+    work_phase phase;
     double phase_began; /* on the host */
-    int stamps, phase_before[EXECUTOR_STAMPS];
-    gpu_mark *stamp[EXECUTOR_STAMPS];
-    double seconds[EXECUTOR_PHASES]; /* by the device's clock, up to the last finish */
+    int stamps;
+    gpu_mark *stamp[MOST_STAMPS]; /* on a GPU, at each change of phase */
+    work_phase phase_before[MOST_STAMPS];
+    double seconds[PHASE_IDLE + 1]; /* by the device's clock, up to the last finish */
 } executor;
 
-void executor_open(executor *place, pileus_context *context, bool on_gpu);
+/* On the context's GPU if it uses one. Closing accepts an executor that is all zeros. */
+void executor_open(executor *place, pileus_context *context);
 void executor_close(executor *place);
+
+/* For arrays and copies in the host's memory. It needs no closing. */
+static inline executor executor_on_host(int threads) {
+    return (executor){.host.threads = threads, .phase = PHASE_IDLE};
+}
 
 /* Zeroed. The host can also reach pinned memory, after a wait. A GPU that lacks the memory has
  * failed. Releasing accepts an empty buffer. */
@@ -39,20 +60,19 @@ void executor_release(executor *place, gpu_buffer *buffer);
 void executor_upload(executor *place, void *to, const void *from, size_t bytes);
 void executor_download(executor *place, void *to, const void *from, size_t bytes);
 
-/* Each call counts for its own phase. See dynamics_host_run() for what it may use of the others'.
- */
-void executor_run(executor *place, const dynamics_call *calls, int count);
+/* Calls that may share a pass, as dynamics_host_run() has it. Each counts for its own phase. */
+void executor_run_pass(executor *place, const dynamics_call *const *calls, int count);
 void executor_copy(executor *place, const copy_call *call);
 void executor_microphysics(executor *place, const microphysics_call *call);
 
-/* After executor_microphysics() has written a sparse scalar, in the range of `call`. */
+/* After anything but a kernel of the dynamics has written a sparse scalar in the call's range. */
 void executor_find_clear_air(executor *place, const dynamics_call *call, float *field);
 
 /* Keeps a failure that was met elsewhere, unless there is one already. */
 void executor_note(executor *place, pileus_status status, const pileus_error *cause);
 
 /* The time from here on counts for `phase`. */
-void executor_phase(executor *place, int phase);
+void executor_phase(executor *place, work_phase phase);
 void executor_wait(executor *place);
 
 /* Waits, and brings `seconds` up to date. A failure of the GPU is PILEUS_ERROR_DEVICE. */

@@ -1,18 +1,10 @@
-/* A rank's rectangle of the domain, with the fields of the microphysics. */
+/* A rank's set of fields for a scheme that runs alone. It has no halos, and has spare rows, so that
+ * most moves of work need not copy it. */
 #ifndef FIELDS_PATCH_H
 #define FIELDS_PATCH_H
 
-#include "base/grid.h"
 #include "physics/microphysics/call.h"
-#include "src/parallel/team.h"
-
-typedef struct domain_size {
-    int nx, ny, nz;
-} domain_size;
-
-static inline double domain_cells(domain_size size) {
-    return (double)size.nx * size.ny * size.nz;
-}
+#include "src/fields/set.h"
 
 /* Each level is one run of the box's columns, so cell (column, k) is at column + k stride_z. */
 typedef struct model_patch {
@@ -20,9 +12,12 @@ typedef struct model_patch {
     domain_size domain;
     column_box box;
     column_box room; /* the box and the spare rows around it, for which the arrays have space */
+    field_table table;
+    field_set fields;
+
+    /* The same fields, as a scheme's call takes them. */
     pileus_grid grid;
     float *array[MOST_MP_ARRAYS]; /* outputs by cell are NULL until they are added */
-    float *memory[MOST_MP_ARRAYS];
 } model_patch;
 
 /* Of the arrays that a new patch has, how many are AT_CELLS or AT_COLUMNS. */
@@ -31,7 +26,7 @@ int patch_count_arrays(const microphysics_scheme *scheme, field_place place);
 /* The most that a rank holds while it reads, moves and writes such a box, without diagnostics. */
 double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz);
 
-/* Surface fields start as zeros, and the others unset. Free the patch even after a failure. */
+/* The fields start as zeros. Do not move the patch, and free it even after a failure. */
 pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
                            domain_size domain, column_box box, pileus_error *error);
 pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error);

@@ -15,16 +15,6 @@ enum { FORMAT_VERSION = 1, CHUNK_SIDE = 64, CHUNK_CELLS = CHUNK_SIDE * CHUNK_SID
 
 static const double OVERHEAD_BYTES = 49152.0;
 
-static const struct {
-    const char *name, *standard_name, *units, *method, *long_name;
-} VARIABLES[COLUMN_FIELDS] = {
-    {"RAINNC", "lwe_thickness_of_precipitation_amount", "mm", "time: sum",
-     "accumulated precipitation"},
-    {"SNOWNC", "lwe_thickness_of_snowfall_amount", "mm", "time: sum", "accumulated snow and ice"},
-    {"W_UP_MAX", "upward_air_velocity", "m s-1", "time: maximum", "greatest updraft"},
-    {"UP_HELI_MAX", NULL, "m2 s-2", "time: maximum", "greatest updraft helicity"},
-    {"WSPD10MAX", "wind_speed", "m s-1", "time: maximum", "greatest lowest-level wind"}};
-
 typedef struct time_span {
     double from, to;
 } time_span;
@@ -130,21 +120,21 @@ static void put_axis(map_writer *w, bool is_x) {
     put_doubles(w, bounds, 2, (int[]){w->dimension[is_x], w->ends}, w->places);
 }
 
-static int define_variable(const map_writer *w, int plane) {
+static int define_variable(const map_writer *w, const field_info *field) {
     const netcdf_output *output = &w->output;
     const size_t chunk[] = {(size_t)LESSER(w->box.ny, CHUNK_SIDE),
                             (size_t)LESSER(w->box.nx, CHUNK_SIDE)};
     int id = 0;
-    output_must(output,
-                nc_def_var(output->nc, VARIABLES[plane].name, NC_FLOAT, 2, w->dimension, &id));
+    output_must(output, nc_def_var(output->nc, field->wrf_name, NC_FLOAT, 2, w->dimension, &id));
     output_must(output, nc_def_var_chunking(output->nc, id, NC_CHUNKED, chunk));
     output_must(output, nc_def_var_deflate(output->nc, id, true, true, 1));
     output_must(output, nc_def_var_fill(output->nc, id, NC_FILL, &(float){NC_FILL_FLOAT}));
-    if (VARIABLES[plane].standard_name)
-        output_text(output, id, "standard_name", VARIABLES[plane].standard_name);
-    output_text(output, id, "long_name", VARIABLES[plane].long_name);
-    output_text(output, id, "units", VARIABLES[plane].units);
-    output_text(output, id, "cell_methods", VARIABLES[plane].method);
+    if (field->standard_name)
+        output_text(output, id, "standard_name", field->standard_name);
+    output_text(output, id, "long_name", field->description);
+    output_text(output, id, "units", field->units);
+    output_text(output, id, "cell_methods",
+                field_has(field, IS_SWATH) ? "time: maximum" : "time: sum");
     output_text(output, id, "coordinates", "time");
     return id;
 }
@@ -173,10 +163,11 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     output_must(output, nc_def_dim(output->nc, "ends", 2, &w->ends));
     put_axis(w, false);
     put_axis(w, true);
-    for (int plane = w->storm->microphysics ? 0 : GROUND_SWATHS; plane < COLUMN_FIELDS; plane++) {
-        const int id = define_variable(w, plane);
+    const field_table table = field_table_of(w->storm);
+    FOR_EACH_FIELD(f, &table, IS_BY_COLUMN) {
+        const int id = define_variable(w, &table.row[f]);
         for (const ground_cell *cell = w->map.cells; cell < w->map.cells + w->map.count;)
-            cell = put_chunk(w, id, plane, cell);
+            cell = put_chunk(w, id, f - table.first_column, cell);
     }
     output_must(output, netcdf_seal(output->nc));
     output_must(output, nc_close(output->nc));
@@ -184,20 +175,22 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
 }
 
 /* As if only the cells off the track could be compressed. */
-static double most_bytes(double cells, column_box box) {
-    return OVERHEAD_BYTES + 1.25 * COLUMN_FIELDS * sizeof(float) * cells + 64.0 * (box.nx + box.ny);
+static double most_bytes(const storm_ground *ground, double cells, column_box box) {
+    return OVERHEAD_BYTES + 1.25 * ground->fields * sizeof(float) * cells +
+           64.0 * (box.nx + box.ny);
 }
 
 double ground_file_bytes(const storm_ground *ground) {
     const column_box window = {0, 0, ground->x.slots, ground->y.slots};
-    return most_bytes((double)box_columns(window), window);
+    return most_bytes(ground, (double)box_columns(window), window);
 }
 
 /* HDF5 does not survive a full disk, so the room is tried first. */
 static pileus_status write_file(map_writer *w, const char *path, pileus_error *error) {
     pending_file *file = &w->output.file;
     TRY(pending_begin(file, path, error));
-    pileus_status status = pending_reserve(file, most_bytes((double)w->map.count, w->box), error);
+    pileus_status status =
+        pending_reserve(file, most_bytes(w->map.ground, (double)w->map.count, w->box), error);
     THEN(status, write_contents(w, error));
     return pending_finish(file, status, error);
 }

@@ -14,63 +14,68 @@
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12 };
 
-double statistics_water(const storm_statistics *statistics) {
-    double water = statistics->rain_mass;
-    for (int species = 0; species < COUNT_OF(statistics->mass); species++)
-        water += statistics->mass[species];
-    return water;
-}
-
 /* Since the first row, as a share. */
 static double stats_water_change(const run_stats *stats, const storm_statistics *statistics) {
     const double first = stats->first_water;
     return first > 0.0 ? (statistics_water(statistics) - first) / first : 0.0;
 }
 
+/* Adding 0 gives a zero one sign. */
+static void add_column(stats_lines *lines, const char *name, const char *suffix, double value,
+                       int digits) {
+    const size_t names = strlen(lines->names), values = strlen(lines->values);
+    snprintf(lines->names + names, STATS_LINE_BYTES - names, "%s%s,", name, suffix);
+    snprintf(lines->values + values, STATS_LINE_BYTES - values, "%.*g,", digits, value + 0.0);
+}
+
+static void add_value(stats_lines *lines, const char *name, double value) {
+    add_column(lines, name, "", value, FLOAT_DIGITS);
+}
+
+/* A dry case has these columns too. */
+static void add_water(stats_lines *lines, const field_table *table, const char *suffix,
+                      const double *values, int digits) {
+    for (int f = 0; f < table->count; f++)
+        if (field_is(table, f, IS_CARRIED | IS_WATER))
+            add_column(lines, table->row[f].name, suffix, values[f], digits);
+}
+
+static void add_air(stats_lines *lines, const storm_statistics *s) {
+    add_value(lines, "w_max_ms", s->w.greatest);
+    add_value(lines, "w_min_ms", s->w.least);
+    add_value(lines, "u_max_ms", s->u.greatest);
+    add_value(lines, "u_min_ms", s->u.least);
+    add_value(lines, "v_max_ms", s->v.greatest);
+    add_value(lines, "v_min_ms", s->v.least);
+    add_value(lines, "thp_max_K", s->theta.greatest);
+    add_value(lines, "thp_min_K", s->theta.least);
+    add_value(lines, "thp_min_lowest_K", s->lowest_theta);
+    add_value(lines, "w_max_x_km", 1e-3 * s->updraft_at[0]);
+    add_value(lines, "w_max_y_km", 1e-3 * s->updraft_at[1]);
+    add_value(lines, "w_max_z_km", 1e-3 * s->updraft_at[2]);
+    add_value(lines, "cloud_top_m", s->cloud_top);
+}
+
 stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
                              const storm_statistics *s) {
     const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
-    /* clang-format off */
-    const struct {
-        const char *name;
-        double value;
-        int digits;
-    } columns[] = {
-        {"time_min", schedule_minutes(&storm->clock, step), SUM_DIGITS},
-        {"step", (double)step, SUM_DIGITS},
-        {"w_max_ms", s->w.greatest, FLOAT_DIGITS},     {"w_min_ms", s->w.least, FLOAT_DIGITS},
-        {"u_max_ms", s->u.greatest, FLOAT_DIGITS},     {"u_min_ms", s->u.least, FLOAT_DIGITS},
-        {"v_max_ms", s->v.greatest, FLOAT_DIGITS},     {"v_min_ms", s->v.least, FLOAT_DIGITS},
-        {"thp_max_K", s->theta.greatest, FLOAT_DIGITS}, {"thp_min_K", s->theta.least, FLOAT_DIGITS},
-        {"thp_min_lowest_K", s->lowest_theta, FLOAT_DIGITS},
-        {"w_max_x_km", 1e-3 * s->updraft_at[0], FLOAT_DIGITS},
-        {"w_max_y_km", 1e-3 * s->updraft_at[1], FLOAT_DIGITS},
-        {"w_max_z_km", 1e-3 * s->updraft_at[2], FLOAT_DIGITS},
-        {"cloud_top_m", s->cloud_top, FLOAT_DIGITS},
-        {"qv_max_kgkg", s->most_q[0], FLOAT_DIGITS},   {"qc_max_kgkg", s->most_q[1], FLOAT_DIGITS},
-        {"qr_max_kgkg", s->most_q[2], FLOAT_DIGITS},   {"qi_max_kgkg", s->most_q[3], FLOAT_DIGITS},
-        {"qs_max_kgkg", s->most_q[4], FLOAT_DIGITS},
-        {"rain_max_mm", s->most_rain, FLOAT_DIGITS},
-        {"rain_mean_mm", s->rain_mass / area, FLOAT_DIGITS},
-        {"qv_mass_kg", s->mass[0], SUM_DIGITS},        {"qc_mass_kg", s->mass[1], SUM_DIGITS},
-        {"qr_mass_kg", s->mass[2], SUM_DIGITS},        {"qi_mass_kg", s->mass[3], SUM_DIGITS},
-        {"qs_mass_kg", s->mass[4], SUM_DIGITS},        {"rain_total_kg", s->rain_mass, SUM_DIGITS},
-        {"water_total_kg", statistics_water(s), SUM_DIGITS},
-        {"water_change", stats_water_change(stats, s), FLOAT_DIGITS},
-        {"courant", s->courant, FLOAT_DIGITS},
-        {"divergence_before", s->divergence_before, FLOAT_DIGITS},
-        {"divergence_after", s->divergence_after, FLOAT_DIGITS},
-        {"divergence_rounding", s->divergence_rounding, FLOAT_DIGITS},
-    };
-    /* clang-format on */
-    stats_lines lines;
-    char *name = lines.names, *value = lines.values;
-    for (int c = 0; c < COUNT_OF(columns); c++) {
-        const char end = c + 1 < COUNT_OF(columns) ? ',' : '\n';
-        name += sprintf(name, "%s%c", columns[c].name, end);
-        value +=
-            sprintf(value, "%.*g%c", columns[c].digits, columns[c].value + 0.0, end); /* no -0 */
-    }
+    const field_table table = field_table_of(storm);
+    stats_lines lines = {"", ""};
+    add_column(&lines, "time_min", "", schedule_minutes(&storm->clock, step), SUM_DIGITS);
+    add_column(&lines, "step", "", (double)step, SUM_DIGITS);
+    add_air(&lines, s);
+    add_water(&lines, &table, "_max_kgkg", s->most, FLOAT_DIGITS);
+    add_value(&lines, "rain_max_mm", s->most_rain);
+    add_value(&lines, "rain_mean_mm", s->rain_mass / area);
+    add_water(&lines, &table, "_mass_kg", s->mass, SUM_DIGITS);
+    add_column(&lines, "rain_total_kg", "", s->rain_mass, SUM_DIGITS);
+    add_column(&lines, "water_total_kg", "", statistics_water(s), SUM_DIGITS);
+    add_value(&lines, "water_change", stats_water_change(stats, s));
+    add_value(&lines, "courant", s->courant);
+    add_value(&lines, "divergence_before", s->divergence_before);
+    add_value(&lines, "divergence_after", s->divergence_after);
+    add_value(&lines, "divergence_rounding", s->divergence_rounding);
+    lines.names[strlen(lines.names) - 1] = lines.values[strlen(lines.values) - 1] = '\n';
     return lines;
 }
 

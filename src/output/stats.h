@@ -12,10 +12,7 @@ typedef struct run_stats {
     const messenger *messages;
 } run_stats;
 
-/* In the air and on the ground, in kg. */
-double statistics_water(const storm_statistics *statistics);
-
-enum { STATS_LINE_BYTES = 2048 };
+enum { STATS_LINE_BYTES = 4096 };
 
 /* The heading and one row, each with its newline. */
 typedef struct stats_lines {

@@ -6,9 +6,14 @@
 #include "base/memory.h"
 #include "src/output/schedule.h"
 
-/* The journal's first line, as long as a cell. */
+/* The journal's first line. See docs/formats.md. */
 static const char HEADING[] = "pileus-checkpoint 2 track      \n";
-_Static_assert(sizeof HEADING - 1 == sizeof(ground_cell), "docs/formats.md gives the layout");
+enum { HEADING_BYTES = sizeof HEADING - 1 };
+
+/* The journal leaves out a cell's unused values. */
+static size_t stored_bytes(const storm_ground *ground) {
+    return offsetof(ground_cell, value) + (size_t)ground->fields * sizeof(float);
+}
 
 /* A track of up to this many windows is always written. A longer one waits until the model has
  * stepped so many cells for each of its own, which keeps the writing to a few percent. */
@@ -55,39 +60,42 @@ static int compare_leaving(const void *first, const void *second) {
 }
 
 /* In an order that depends neither on the ranks nor on when they were taken. */
-static pileus_status add_cells(run_journal *journal, cell_list left, pileus_error *error) {
+static pileus_status add_cells(run_journal *journal, const storm_ground *ground, cell_list left,
+                               pileus_error *error) {
     if (left.count == 0)
         return PILEUS_OK;
     qsort(left.cells, left.count, sizeof *left.cells, compare_leaving);
     if (journal->length == 0)
-        TRY(journal_add(journal, HEADING, sizeof(ground_cell), error));
-    return journal_add(journal, left.cells, left.count * sizeof *left.cells, error);
+        TRY(journal_add(journal, HEADING, HEADING_BYTES, error));
+    for (size_t c = 0; c < left.count; c++)
+        TRY(journal_add(journal, &left.cells[c], stored_bytes(ground), error));
+    return PILEUS_OK;
 }
 
 static pileus_status take_left(run_track *track, storm_ground *ground, pileus_error *error) {
     cell_list left = {0};
     pileus_status status =
         gather(track->team, (cell_list){ground->left, ground->kept.left_count}, &left, error);
-    THEN(status, team_agree(track->team, add_cells(&track->cells, left, error), error));
+    THEN(status, team_agree(track->team, add_cells(&track->cells, ground, left, error), error));
     free(left.cells);
     ground_forget_left(ground);
     return status;
 }
 
-static size_t left_count(const run_track *track) {
-    const size_t records = track->cells.length / sizeof(ground_cell);
-    return records > 0 ? records - 1 : 0;
+static size_t left_count(const run_track *track, const storm_ground *ground) {
+    const size_t bytes = track->cells.length;
+    return bytes > HEADING_BYTES ? (bytes - HEADING_BYTES) / stored_bytes(ground) : 0;
 }
 
 /* Rank 0 adds the cells that were left to its part of the window. */
 static pileus_status list_own(const run_track *track, const storm_ground *ground, cell_list *own,
                               pileus_error *error) {
     const column_box band = ground->band;
-    own->count = left_count(track);
+    own->count = left_count(track, ground);
     TRY(ALLOCATE(own->cells, own->count + box_columns(band), error));
-    if (own->count > 0)
-        memcpy(own->cells, track->cells.bytes + sizeof(ground_cell),
-               own->count * sizeof(ground_cell));
+    for (size_t c = 0; c < own->count; c++)
+        memcpy(&own->cells[c], track->cells.bytes + HEADING_BYTES + c * stored_bytes(ground),
+               stored_bytes(ground));
     for (int y = band.y; y < band.y + band.ny; y++)
         for (int x = 0; x < band.nx; x++)
             own->cells[own->count++] = ground_seen_cell(ground, x, y);
@@ -112,7 +120,7 @@ static pileus_status write_map(const run_track *track, const storm_state *state,
 
 static bool is_worth_writing(const run_track *track, const storm_state *state) {
     const storm_case *storm = track->storm;
-    const double left = (double)left_count(track),
+    const double left = (double)left_count(track, state->ground),
                  stepped = (double)(state->step - track->written_step) * storm->x.cells *
                            storm->y.cells * storm->z.cells;
     return left <= SHORT_TRACK * state->ground->x.slots * state->ground->y.slots ||

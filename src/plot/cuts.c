@@ -86,7 +86,7 @@ static pileus_status open_heights(plot_field *heights, const plot_frame *frame,
     return heights->keeps_faces
                ? PILEUS_OK
                : FAIL(error, PILEUS_ERROR_INPUT, "%s: PH must have the dimension %s",
-                      frame->file.path, wrf_axis_name(AXIS_FACE));
+                      frame->file.path, wrf_axis_name(DIM_FACE));
 }
 
 pileus_status cut_map(plot_field *field, map_cut cut, float **values, pileus_error *error) {

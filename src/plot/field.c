@@ -81,7 +81,7 @@ static pileus_status refuse_missing(const wrf_file *file, const field_recipe *re
 }
 
 static bool has_levels(const grid_variable *variable) {
-    return variable->has[AXIS_LEVEL] || variable->has[AXIS_FACE];
+    return variable->has[DIM_LEVEL] || variable->has[DIM_FACE];
 }
 
 /* One that is absent adds nothing. */
@@ -190,7 +190,7 @@ void field_close(plot_field *field) {
 }
 
 void field_keep_faces(plot_field *field) {
-    field->keeps_faces = field->terms[0].variable.has[AXIS_FACE];
+    field->keeps_faces = field->terms[0].variable.has[DIM_FACE];
     field->levels += field->keeps_faces;
 }
 
@@ -216,7 +216,7 @@ pileus_status field_read_level(plot_field *field, column_box box, int level, flo
     for (size_t c = 0; c < box_columns(box); c++)
         values[c] = start;
     for (field_term *term = field->terms; term < field->terms + field->term_count; term++) {
-        const int faces = term->variable.has[AXIS_FACE] && !field->keeps_faces ? 2 : 1;
+        const int faces = term->variable.has[DIM_FACE] && !field->keeps_faces ? 2 : 1;
         for (int f = 0; f < faces; f++)
             TRY(variable_add_level(&term->variable, box, level + f, term->weight / faces, values,
                                    error));

@@ -52,7 +52,7 @@ static short_text read_date(const wrf_file *file, size_t index) {
     size_t start[WRF_MAX_RANK] = {0}, count[WRF_MAX_RANK] = {0};
     double letters = 1.0;
     for (int d = 0; d < times.rank && times.rank <= WRF_MAX_RANK; d++) {
-        const bool is_time = times.dimension[d].axis == AXIS_TIME;
+        const bool is_time = times.dimension[d].axis == DIM_TIME;
         start[d] = is_time ? index : 0;
         count[d] = is_time ? 1 : times.dimension[d].length;
         letters *= (double)count[d];

@@ -10,18 +10,18 @@ static pileus_status check_dimension(const grid_variable *variable, const wrf_di
                                      pileus_error *error) {
     const wrf_file *file = variable->file;
     const size_t nx = (size_t)file->size.nx, ny = (size_t)file->size.ny, nz = (size_t)file->size.nz;
-    const size_t expected[AXES] = {[AXIS_TIME] = file->times,
-                                   [AXIS_OTHER] = 1,
-                                   [AXIS_LEVEL] = nz,
-                                   [AXIS_FACE] = nz + 1,
-                                   [AXIS_Y] = ny,
-                                   [AXIS_Y_FACE] = ny + 1,
-                                   [AXIS_X] = nx,
-                                   [AXIS_X_FACE] = nx + 1};
+    const size_t expected[WRF_DIMS] = {[DIM_TIME] = file->times,
+                                       [DIM_OTHER] = 1,
+                                       [DIM_LEVEL] = nz,
+                                       [DIM_FACE] = nz + 1,
+                                       [DIM_Y] = ny,
+                                       [DIM_Y_FACE] = ny + 1,
+                                       [DIM_X] = nx,
+                                       [DIM_X_FACE] = nx + 1};
     const wrf_axis axis = dimension->axis;
     if (dimension->length == expected[axis] && !variable->has[axis])
         return PILEUS_OK;
-    if (axis == AXIS_FACE || axis == AXIS_Y_FACE || axis == AXIS_X_FACE)
+    if (axis == DIM_FACE || axis == DIM_Y_FACE || axis == DIM_X_FACE)
         return FAIL(
             error, PILEUS_ERROR_INPUT,
             "%s: %s has %zu faces along %s, but the cells have %zu; cut a dimension and its "
@@ -69,11 +69,11 @@ void variable_close(grid_variable *variable) {
 }
 
 static bool is_along_x(wrf_axis axis) {
-    return axis == AXIS_X || axis == AXIS_X_FACE;
+    return axis == DIM_X || axis == DIM_X_FACE;
 }
 
 static bool is_along_y(wrf_axis axis) {
-    return axis == AXIS_Y || axis == AXIS_Y_FACE;
+    return axis == DIM_Y || axis == DIM_Y_FACE;
 }
 
 column_box variable_chunk(const grid_variable *variable) {
@@ -109,11 +109,11 @@ static void fit_cache(grid_variable *variable, column_box points) {
 
 pileus_status variable_add_level(grid_variable *variable, column_box box, int level, double weight,
                                  float *sums, pileus_error *error) {
-    const column_box points = {box.x, box.y, box.nx + variable->has[AXIS_X_FACE],
-                               box.ny + variable->has[AXIS_Y_FACE]};
+    const column_box points = {box.x, box.y, box.nx + variable->has[DIM_X_FACE],
+                               box.ny + variable->has[DIM_Y_FACE]};
     /* From a cell's low face to its high one. */
     const size_t across =
-        (size_t)variable->has[AXIS_X_FACE] + (size_t)(variable->has[AXIS_Y_FACE] * points.nx);
+        (size_t)variable->has[DIM_X_FACE] + (size_t)(variable->has[DIM_Y_FACE] * points.nx);
     float *values = NULL;
     TRY(ALLOCATE_UNSET(values, box_columns(points), error));
     fit_cache(variable, points);

@@ -7,7 +7,7 @@
 typedef struct grid_variable {
     const wrf_file *file;
     wrf_variable stored;
-    bool has[AXES];             /* with more than one point */
+    bool has[WRF_DIMS];         /* with more than one point */
     size_t chunk[WRF_MAX_RANK]; /* zeros if it is stored in one piece */
     size_t cache_bytes;
 } grid_variable;

@@ -107,8 +107,8 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const storm_state *state = storm_model_state(run->model);
     const bool keeps_two =
         run_is_resumed(run) || schedule_count(clock, clock->restart, run->last_step - 1) > 1;
-    const double checkpoints = (1 + keeps_two) * (double)checkpoint_bytes(&run->storm, state) +
-                               ground_file_bytes(state->ground);
+    const double checkpoints =
+        (1 + keeps_two) * (double)checkpoint_bytes(state) + ground_file_bytes(state->ground);
     const double frames = count_to_come(run, clock->history, run->last_step),
                  frame = history_likely_bytes(&run->history);
     const double room =

@@ -46,9 +46,9 @@ struct storm_model {
     subdomain subdomain;
     storm_shares shares;
 
-    /* Where the run may go back, a fetch fills the second copy, and then they swap. */
-    host_copy copy, second_copy;
-    grid_array reflectivity, on_ground;
+    /* Where the run may go back, a fetch fills this set, which then swaps with the state's. */
+    field_set second_copy;
+    field_table table;
     storm_ground ground;
     double next_copy_at; /* by the wall clock */
     storm_state state;
@@ -87,7 +87,7 @@ bool model_fits_on_hosts(const storm_model *model);
  */
 pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics *statistics,
                                      bool *lost, pileus_error *error);
-pileus_status model_vouch_for_copy(storm_model *model, const host_copy *copy, bool *lost,
+pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bool *lost,
                                    pileus_error *error);
 
 /* trust.c. Before a step, and after it. Either may go back to the host's copy. */
@@ -100,8 +100,7 @@ void model_try_gpu(storm_model *model);
 
 double model_seconds_now(const storm_model *model);
 
-/* These two are not collective. The second leaves only the host's copy and the factors. */
-void model_show_copy(storm_model *model);
+/* Not collective. It leaves only the host's copy and the factors. */
 void model_take_down(storm_model *model);
 
 #endif

@@ -1,43 +1,65 @@
-/* The microphysics on a subdomain's fields. */
+/* The case's scheme on a subdomain's fields. */
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "base/statistics.h"
+#include "src/storm/processes.h"
 
-#include "src/storm/subdomain.h"
+static const int FIXED[FIXED_ARRAYS] = {MP_DENSITY, MP_PRESSURE, MP_EXNER, MP_THICKNESS};
 
-static microphysics_call call_on(const subdomain *sub, const grid_array *fields, bool with_rain) {
-    const storm_layout *layout = &sub->layout;
-    const pileus_grid grid = {.nx = layout->box.nx,
-                              .ny = layout->box.ny,
-                              .nz = sub->usual.grid.nz,
-                              .stride_x = 1,
-                              .stride_y = layout->stride_y,
-                              .stride_z = layout->stride_z,
-                              .surface_stride_x = 1,
-                              .surface_stride_y = layout->stride_z};
-    microphysics_call call = {.scheme = sub->setting.storm->microphysics, .grid = grid};
-    call.array[MP_THETA] = fields[FIELD_THETA].at;
-    call.array[MP_QV] = fields[FIELD_QV].at;
-    for (int f = FIELD_QC; f <= FIELD_QS; f++)
-        call.array[MP_ROWS + f - FIELD_QC] = fields[f].at;
-    call.array[MP_ROWS + 4] = with_rain ? sub->now[FIELD_RAIN].at : NULL;
-    call.array[MP_ROWS + 5] = with_rain ? sub->now[FIELD_SNOW].at : NULL;
+static float fixed_value(const storm_case *storm, int array, int k) {
+    const base_level *level = &storm->level[k];
+    return (float)(array == MP_DENSITY    ? level->density
+                   : array == MP_PRESSURE ? level->pressure
+                   : array == MP_EXNER    ? level->exner
+                                          : cell_width(&storm->z, k));
+}
+
+pileus_status subdomain_create_fixed(subdomain *sub) {
+    const storm_case *storm = sub->setting.storm;
+    executor *place = sub->setting.place;
+    const size_t row = (size_t)sub->layout.cells.stride_z, floats = (size_t)storm->z.cells * row;
+    float *slab = NULL;
+    pileus_error cause;
+    executor_note(place, ALLOCATE(slab, floats, &cause), &cause);
+    for (int a = 0; a < FIXED_ARRAYS && slab; a++) {
+        if (array_create(&sub->fixed[a], place, sub->layout.cells, GPU_MEMORY_DEVICE) != PILEUS_OK)
+            break;
+        for (size_t at = 0; at < floats; at++)
+            slab[at] = fixed_value(storm, FIXED[a], (int)(at / row));
+        for (int j = 0; j < sub->layout.box.ny; j++)
+            executor_upload(place, array_row(&sub->fixed[a], j, 0), slab, floats * sizeof *slab);
+    }
+    free(slab);
+    return place->status;
+}
+
+/* On the carried fields of that set, and the totals of `now`. */
+static microphysics_call call_on(const subdomain *sub, const field_set *carried) {
+    const field_layout *layout = &sub->layout;
+    const microphysics_scheme *scheme = sub->setting.storm->microphysics;
+    microphysics_call call = {.scheme = scheme,
+                              .grid = {.nx = layout->box.nx,
+                                       .ny = layout->box.ny,
+                                       .nz = layout->levels,
+                                       .stride_x = 1,
+                                       .stride_y = layout->cells.stride_y,
+                                       .stride_z = layout->cells.stride_z,
+                                       .surface_stride_x = 1,
+                                       .surface_stride_y = layout->columns.stride_y}};
+    for (int a = 0; a < array_count(scheme); a++)
+        if (array_is_state(scheme, a)) {
+            const int f = field_named(sub->table, array_field(scheme, a)->name);
+            call.array[a] =
+                (field_is(sub->table, f, IS_CARRIED) ? carried : &sub->now)->field[f].at;
+        }
     for (int a = 0; a < FIXED_ARRAYS; a++)
-        call.array[a] = sub->fixed[a].at;
-
+        call.array[FIXED[a]] = sub->fixed[a].at;
     const microphysics_settings settings = {.dt = sub->usual.step,
                                             .conserve = sub->setting.storm->conserve};
-
     pileus_error cause;
     executor_note(sub->setting.place, microphysics_prepare(&call, &settings, &cause), &cause);
     return call;
-}
-
-static void add_scaled(subdomain *sub, const grid_array *to, const grid_array *start, float scale) {
-    dynamics_call call = sub->usual;
-    call.kernel = ADD_SCALED;
-    call.in = call.out[0] = to->at;
-    call.start = start->at;
-    call.scale = scale;
-    subdomain_queue(sub, PHASE_MICROPHYSICS, call);
 }
 
 /* A check takes two launches and some tens of microseconds, so a small box has few. By turns it
@@ -60,28 +82,42 @@ void subdomain_choose_column_check(subdomain *sub, int64_t step, plane_peak fast
     sub->checked = (column_box){x, (int)(random_uniform(&seed) * box.ny), 1, 1};
 }
 
-/* A slowed rank first repeats it on a copy in the staged arrays, which are free by now. */
-void subdomain_run_microphysics(subdomain *sub) {
+static void run_scheme(const task_action *action) {
+    subdomain *sub = action->subject;
     executor *place = sub->setting.place;
-    for (int repeat = place->context->repeats; repeat > 0; repeat--) {
-        for (int f = FIELD_THETA; f <= FIELD_QS && repeat > 1; f++)
-            add_scaled(sub, &sub->staged[f], &sub->mixed[f], 0.0f);
-        subdomain_run_queue(sub);
-        const grid_array *fields = repeat > 1 ? sub->staged : sub->mixed;
-        const microphysics_call call = call_on(sub, fields, repeat == 1);
-        executor_phase(place, PHASE_MICROPHYSICS);
-        if (repeat == 1 && box_columns(sub->checked) > 0)
-            column_check_run(&sub->column_check, place, &call, sub->checked.x, sub->checked.y);
-        else
-            executor_microphysics(place, &call);
-        for (int f = FIELD_QC; f <= FIELD_QS; f++)
-            executor_find_clear_air(place, &sub->usual, fields[f].at);
-    }
-    add_scaled(sub, &sub->now[FIELD_HEATING], &sub->mixed[FIELD_THETA], -1.0f);
+    const microphysics_call *call = &sub->microphysics;
+    executor_phase(place, PHASE_MICROPHYSICS);
+    if (box_columns(sub->checked) > 0)
+        column_check_run(&sub->column_check, place, call, sub->checked.x, sub->checked.y);
+    else
+        executor_microphysics(place, call);
+    for (int a = 0; a < array_count(call->scheme); a++)
+        if (call->array[a] && array_has(call->scheme, a, IS_SPARSE))
+            executor_find_clear_air(place, &sub->usual, call->array[a]);
+}
+
+/* The heating holds theta from before the scheme, and becomes what the scheme added. */
+void apply_microphysics(subdomain *sub) {
+    const microphysics_scheme *scheme = sub->setting.storm->microphysics;
+    if (!scheme)
+        return;
+    sub->microphysics = call_on(sub, &sub->mixed);
+    task_action action = {
+        .kind = TASK_WORK, .run = run_scheme, .subject = sub, .written = ARRAY_CELLS};
+    for (int a = 0, count = 0; a < array_count(scheme); a++)
+        if (array_is_state(scheme, a))
+            action.to[count++] = sub->microphysics.array[a];
+    queue_action(sub->queue, &action);
+
+    dynamics_call heating = subdomain_call(sub, ADD_SCALED);
+    heating.in = heating.out[0] = sub->now.field[sub->table->heating].at;
+    heating.start = sub->mixed.field[FIELD_THETA].at;
+    heating.scale = -1.0f;
+    subdomain_queue(sub, PHASE_MICROPHYSICS, &heating);
 }
 
 void subdomain_find_reflectivity(subdomain *sub) {
-    microphysics_call call = call_on(sub, sub->now, false);
+    microphysics_call call = call_on(sub, &sub->now);
     call.array[MP_REFLECTIVITY] = sub->scratch[SCRATCH_REPORTED].at;
     call = microphysics_diagnostics(&call);
     executor_phase(sub->setting.place, PHASE_SURVEY);

@@ -21,15 +21,16 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     TRY(model_check_memory(model, box, model->shares.balancer[WORK_MODES].boxes[team->rank],
                            error));
     TRY(engine_prepare(engine, model->storm->z.cells, error));
-    executor_open(&model->host, engine->context, false);
+    model->host = executor_on_host(engine->context->options.threads);
     status = pressure_create(&model->solver, model->storm, error);
     model->ground = (storm_ground){.team = team, .threads = engine->context->options.threads};
     THEN(status, ground_create(&model->ground, model->storm, error));
-    host_copy_create(&model->copy, &model->host, model->storm, box);
+    model->state.ground = &model->ground;
+    const field_layout layout = layout_with_halos(model->table.domain, box);
+    field_set_create(&model->state.fields, &model->host, &model->table, &layout, 0);
     THEN(status, executor_finish(&model->host, error));
     TRY(team_agree(team, status, error));
-    host_copy_start_case(&model->copy, model->storm);
-    model_show_copy(model);
+    fields_start_case(&model->state.fields, model->storm);
     return PILEUS_OK;
 }
 
@@ -39,8 +40,9 @@ pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, b
     (*model)->engine = engine;
     (*model)->team = engine->team;
     (*model)->storm = storm;
+    (*model)->table = field_table_of(storm);
     (*model)->balances = balance && engine->team->size > 1;
-    (*model)->place.phase = EXECUTOR_IDLE;
+    (*model)->place.phase = PHASE_IDLE;
     return prepare(*model, error);
 }
 
@@ -49,7 +51,7 @@ void storm_model_destroy(storm_model *model) {
         return;
     model_take_down(model);
     trial_destroy(model->trial);
-    host_copy_free(&model->copy, &model->host);
+    field_set_free(&model->state.fields, &model->host);
     ground_free(&model->ground);
     pressure_free(&model->solver);
     shares_free(&model->shares);
@@ -155,13 +157,14 @@ static bool planes_are_finite(grid_planes planes, column_box box) {
 
 static void lay_on_ground(storm_model *model, double seconds) {
     const double began = timer_now();
-    const grid_planes planes = subdomain_planes(&model->subdomain, NULL, COLUMN_FIELDS);
+    const grid_planes planes =
+        subdomain_planes(&model->subdomain, NULL, column_fields(&model->table));
     model->has_laid_nan =
         model->has_laid_nan || !planes_are_finite(planes, model->subdomain.layout.box);
     pileus_error cause;
     executor_note(&model->host, ground_lay(&model->ground, planes, seconds, &cause), &cause);
     model->usage.seconds[PHASE_SURVEY] += timer_now() - began;
-    subdomain_clear_planes(&model->subdomain, FIELD_RAIN);
+    subdomain_clear_planes(&model->subdomain, 0);
 }
 
 /* This rank's work in a step, and its report. */
@@ -219,12 +222,15 @@ pileus_status storm_model_step(storm_model *model, step_request *request, pileus
     return PILEUS_OK;
 }
 
-static void survey_rain(storm_model *model, storm_statistics *statistics) {
-    ground_look(&model->ground, subdomain_planes(&model->subdomain, NULL, GROUND_RAIN + 1),
-                model_seconds_now(model));
+static pileus_status survey_rain(storm_model *model, storm_statistics *statistics,
+                                 pileus_error *error) {
+    TRY(ground_look(&model->ground,
+                    subdomain_planes(&model->subdomain, NULL, model->ground.rain + 1),
+                    model_seconds_now(model), error));
     const ground_rain rain = ground_total_rain(&model->ground);
     statistics->rain_mass = rain.mass;
     statistics->most_rain = rain.most;
+    return PILEUS_OK;
 }
 
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
@@ -232,7 +238,7 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
     for (bool lost = true; lost;) {
         subdomain_survey(&model->subdomain, statistics);
         if (model->storm->microphysics)
-            survey_rain(model, statistics);
+            TRY(survey_rain(model, statistics, error));
         TRY(model_vouch_for_survey(model, statistics, &lost, error));
         take_times(model, NULL);
         if (lost)
@@ -245,18 +251,21 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error) {
     for (bool lost = true; lost;)
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
-    grid_planes planes = subdomain_planes(&model->subdomain, &model->copy, COLUMN_FIELDS);
-    ground_look(&model->ground, planes, model_seconds_now(model));
-    planes.values = model->on_ground.at;
+    grid_planes planes =
+        subdomain_planes(&model->subdomain, &model->state.fields, column_fields(&model->table));
+    TRY(ground_look(&model->ground, planes, model_seconds_now(model), error));
+    planes.values = model->state.on_ground.at;
     return ground_read_under(&model->ground, planes, model_seconds_now(model), error);
 }
 
 /* A fault here is met at the next step, which goes back to this copy. */
 pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
     (void)error;
-    for (int f = FIELD_UPDRAFT_SWATH; f <= FIELD_WIND_SWATH; f++)
-        memset(model->copy.field[f].at, 0, model->copy.field[f].size * sizeof(float));
-    subdomain_clear_planes(&model->subdomain, FIELD_UPDRAFT_SWATH);
+    FOR_EACH_FIELD(f, &model->table, IS_SWATH) {
+        const grid_array *swath = &model->state.fields.field[f];
+        memset(swath->at, 0, swath->shape.size * sizeof(float));
+    }
+    subdomain_clear_planes(&model->subdomain, IS_SWATH);
     ground_clear_swaths(&model->ground);
     return PILEUS_OK;
 }

@@ -11,19 +11,6 @@
 #include "src/device/engine.h"
 #include "src/storm/state.h"
 
-typedef enum storm_phase {
-    PHASE_ADVECTION, /* with buoyancy and the Coriolis force */
-    PHASE_MIXING,
-    PHASE_MICROPHYSICS,
-    PHASE_PROJECTION, /* the pressure's work on columns: divergence, transforms and gradient */
-    PHASE_MODES,      /* and its sparse solves */
-    PHASE_HALOS,      /* packing and boundaries */
-    PHASE_SURVEY,     /* swaths, the check of stability, and statistics */
-    PHASE_WAITING,    /* for messages, and for the slowest rank */
-    PHASE_BALANCING,  /* moves, factoring again, and the host's copies; by the wall clock */
-    STORM_PHASES
-} storm_phase;
-
 /* This rank's, since the model was made. Work is timed by its device's own clock. */
 typedef struct storm_usage {
     double seconds[STORM_PHASES];
@@ -39,10 +26,11 @@ typedef struct field_range {
 
 /* Of the whole domain, with the same bits for any split. Winds are over the ground. */
 typedef struct storm_statistics {
-    field_range u, v, w, theta;  /* theta's departure from the base state */
-    double lowest_theta;         /* the least of that on the lowest level */
-    double updraft_at[3];        /* the place of the greatest w */
-    double most_q[5], mass[5];   /* of qv, qc, qr, qi and qs; in kg/kg, and in kg */
+    field_range u, v, w, theta; /* theta's departure from the base state */
+    double lowest_theta;        /* the least of that on the lowest level */
+    double updraft_at[3];       /* the place of the greatest w */
+    double most[MOST_FIELDS],
+        mass[MOST_FIELDS];       /* of each carried field that is water; in kg/kg and kg */
     double rain_mass, most_rain; /* on all the ground, with the snow; in kg, and in mm */
     double cloud_top;            /* the highest cell with over 1e-5 of cloud and ice; 0 if none */
     double courant;              /* the greatest along any axis */
@@ -52,6 +40,9 @@ typedef struct storm_statistics {
 } storm_statistics;
 
 typedef struct storm_model storm_model;
+
+/* In the air and on the ground, in kg. */
+double statistics_water(const storm_statistics *statistics);
 
 /* The most that a rank holds where it works, with that many columns and modes. */
 double storm_model_bytes(const storm_case *storm, double columns, double modes);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "src/storm/layout.h"
+#include "src/fields/layout.h"
 
 typedef struct plane_peak {
     float value;
@@ -19,13 +19,13 @@ static inline plane_peak higher_peak(plane_peak a, plane_peak b) {
 
 /* In the rank's box. `levels` gives the level of each value, and from a GPU that has gone
  * wrong may hold anything. NaN counts as infinite. */
-static inline plane_peak peak_of(const storm_layout *layout, const float *values,
+static inline plane_peak peak_of(const field_layout *layout, const float *values,
                                  const float *levels) {
     const column_box box = layout->box;
     plane_peak peak = {.value = -INFINITY};
     for (int j = 0; j < box.ny; j++)
         for (int i = 0; i < box.nx; i++) {
-            const ptrdiff_t at = i + j * layout->stride_z;
+            const ptrdiff_t at = i + j * layout->columns.stride_y;
             const float value = isnan(values[at]) ? INFINITY : values[at];
             if (value > peak.value)
                 peak = (plane_peak){value,

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/exact_math.h"
-#include "src/storm/placement/host_copy.h"
+#include "src/storm/state.h"
 #include "src/storm/tables.h"
 
 typedef struct cell_centre {
@@ -65,34 +65,34 @@ static float first_theta(const storm_case *storm, const cell_centre *point) {
     return (float)(storm->level[point->index[AXIS_Z]].theta + warmth);
 }
 
-static bool is_in_wall(const storm_case *storm, int field, const int *index) {
-    const case_axis *axis = axis_of(storm, field_faces(field));
-    const int face = index[field_faces(field)];
-    return (face == 0 && axis->low == SIDE_WALL) ||
-           (face == axis->cells && axis->high == SIDE_WALL);
+static bool is_in_wall(const storm_case *storm, int along, const int *index) {
+    const case_axis *axis = axis_of(storm, along);
+    return (index[along] == 0 && axis->low == SIDE_WALL) ||
+           (index[along] == axis->cells && axis->high == SIDE_WALL);
 }
 
-static float first_value(const storm_case *storm, int field, cell_centre point) {
-    const int k = point.index[AXIS_Z];
-    if (field <= FIELD_W)
-        return is_in_wall(storm, field, point.index) ? 0.0f : base_value(storm, field, k);
-    if (field != FIELD_THETA && field < FIELD_TRACER)
+static float first_value(const storm_case *storm, const field_table *table, int field,
+                         cell_centre point) {
+    const int k = point.index[AXIS_Z], faces = field_axis(table, field),
+              tracer = field - table->first_tracer;
+    if (faces != CENTRES && is_in_wall(storm, faces, point.index))
+        return 0.0f;
+    if (field != FIELD_THETA && (tracer < 0 || tracer >= storm->tracer_count))
         return base_value(storm, field, k);
     for (int axis = 0; axis < AXES; axis++)
         point.place[axis] = cell_middle(axis_of(storm, axis), point.index[axis]);
     if (field == FIELD_THETA)
         return first_theta(storm, &point);
-    return is_within(storm, &storm->tracers[field - FIELD_TRACER], &point) ? 1.0f : 0.0f;
+    return is_within(storm, &storm->tracers[tracer], &point) ? 1.0f : 0.0f;
 }
 
-void host_copy_start_case(host_copy *copy, const storm_case *storm) {
-    const storm_layout *layout = &copy->layout;
-    for (int f = 0; f < CARRIED_FIELDS; f++) {
-        const column_box box = field_box(storm, f, layout->box);
-        for (int j = 0; j < box.ny && copy->field[f].at; j++)
+void fields_start_case(field_set *fields, const storm_case *storm) {
+    FOR_EACH_FIELD(f, fields->table, IS_CARRIED) {
+        const column_box box = field_box(fields->table, f, fields->layout.box);
+        for (int j = 0; j < box.ny; j++)
             for (int k = 0; k < storm->z.cells; k++)
                 for (int i = 0; i < box.nx; i++)
-                    copy->field[f].at[i + j * layout->stride_y + k * layout->stride_z] =
-                        first_value(storm, f, (cell_centre){.index = {box.x + i, box.y + j, k}});
+                    array_row(&fields->field[f], j, k)[i] = first_value(
+                        storm, fields->table, f, (cell_centre){.index = {box.x + i, box.y + j, k}});
     }
 }

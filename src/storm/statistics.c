@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "src/parallel/exact_sum.h"
-#include "src/storm/peak.h"
 #include "src/storm/subdomain.h"
 
 /* Of weight (field - base), on the lowest `levels`. */
@@ -22,8 +21,8 @@ static void run_on_columns(subdomain *sub, dynamics_call *call) {
     call->range.high[AXIS_Z] = 1;
     for (int p = 0; p < REPORT_PLANES; p++)
         call->out[p] = report(sub, p);
-    subdomain_queue(sub, PHASE_SURVEY, *call);
-    subdomain_run_queue(sub);
+    subdomain_queue(sub, PHASE_SURVEY, call);
+    queue_run(sub->queue);
     executor_wait(sub->setting.place);
 }
 
@@ -32,8 +31,8 @@ static field_range range_of_planes(const subdomain *sub, cell_box range, const f
     float low = INFINITY, high = -INFINITY;
     for (int j = 0; j < range.high[AXIS_Y]; j++)
         for (int i = 0; i < range.high[AXIS_X]; i++) {
-            low = LESSER(low, least[i + j * sub->layout.stride_z]);
-            high = GREATER(high, greatest[i + j * sub->layout.stride_z]);
+            low = LESSER(low, least[i + j * sub->layout.columns.stride_y]);
+            high = GREATER(high, greatest[i + j * sub->layout.columns.stride_y]);
         }
     float ends[] = {-low, high};
     MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_FLOAT, MPI_MAX, sub->setting.team->all);
@@ -43,13 +42,12 @@ static field_range range_of_planes(const subdomain *sub, cell_box range, const f
 /* It leaves the extreme planes in the report. */
 static field_range survey(subdomain *sub, survey_request request) {
     const storm_case *storm = sub->setting.storm;
-    const column_box box = field_box(storm, request.field, sub->layout.box);
-    dynamics_call call = sub->usual;
-    call.kernel = FIND_EXTREMES;
+    const column_box box = field_box(sub->table, request.field, sub->layout.box);
+    dynamics_call call = subdomain_call(sub, FIND_EXTREMES);
     call.range.high[AXIS_X] = box.nx;
     call.range.high[AXIS_Y] = case_is_two_dimensional(storm) ? sub->layout.box.ny : box.ny;
     call.in = request.values;
-    call.levels = request.levels ? request.levels : field_levels(storm, request.field);
+    call.levels = request.levels ? request.levels : field_levels(sub->table, request.field);
     call.scalar.base = request.base;
     call.weight = request.weight ? request.weight : BASE_ONE;
     run_on_columns(sub, &call);
@@ -57,7 +55,7 @@ static field_range survey(subdomain *sub, survey_request request) {
 }
 
 static survey_request whole_field(const subdomain *sub, int field) {
-    return (survey_request){.values = sub->now[field].at, .field = field};
+    return (survey_request){.values = sub->now.field[field].at, .field = field};
 }
 
 static double magnitude(field_range range) {
@@ -72,7 +70,7 @@ static double integral(const subdomain *sub, const float *plane) {
     exact_sum sum = {{0}};
     for (int j = 0; j < box.ny; j++)
         for (int i = 0; i < box.nx; i++) {
-            const float value = plane[i + j * sub->layout.stride_z];
+            const float value = plane[i + j * sub->layout.columns.stride_y];
             if (value != 0.0f)
                 exact_add(&sum, (double)value * cell_width(&storm->x, box.x + i) *
                                     cell_width(&storm->y, box.y + j) / unit);
@@ -113,16 +111,17 @@ static void survey_air(subdomain *sub, storm_statistics *s) {
 }
 
 static void survey_water(subdomain *sub, storm_statistics *s) {
-    for (int w = 0; w < WATER_SPECIES && sub->now[FIELD_QV + w].at; w++) {
-        s->most_q[w] = survey(sub, whole_field(sub, FIELD_QV + w)).greatest;
-        s->mass[w] = integral(sub, report(sub, COLUMN_SUM));
+    FOR_EACH_FIELD(f, sub->table, IS_CARRIED | IS_WATER) {
+        s->most[f] = survey(sub, whole_field(sub, f)).greatest;
+        s->mass[f] = integral(sub, report(sub, COLUMN_SUM));
     }
     if (!sub->setting.storm->microphysics)
         return;
     const float *plane = report(sub, GREATEST);
-    dynamics_call call = sub->usual;
-    call.kernel = FIND_CLOUD_TOP;
-    call.air = air_of(sub->now);
+    dynamics_call call = subdomain_call(sub, FIND_CLOUD_TOP);
+    FOR_EACH_FIELD(f, sub->table, IS_CLOUD) {
+        call.air.load[call.air.loads++] = sub->now.field[f].at;
+    }
     run_on_columns(sub, &call);
     const double top = range_of_planes(sub, call.range, plane, plane).greatest;
     if (top >= 0.0 && top < call.grid.nz)
@@ -153,20 +152,18 @@ static double pressure_rounding(subdomain *sub) {
 
 /* A solve in 32 bits is right to about 1e-4, and a wrong one leaves much of what it found. */
 void subdomain_survey_divergence(subdomain *sub, storm_statistics *s) {
-    dynamics_call call = sub->usual;
-    call.kernel = FIND_DIVERGENCE;
-    call.air = air_of(sub->now);
+    dynamics_call call = subdomain_call(sub, FIND_DIVERGENCE);
+    call.air = air_of(&sub->now);
     call.out[0] = sub->scratch[SCRATCH_REPORTED].at;
-    subdomain_queue(sub, PHASE_SURVEY, call);
-    subdomain_run_queue(sub);
+    subdomain_queue(sub, PHASE_SURVEY, &call);
     survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
     s->divergence_after = magnitude(survey(sub, request));
     request.values = sub->scratch[SCRATCH_DIVERGENCE].at;
     s->divergence_before = magnitude(survey(sub, request));
     double momentum = 0.0;
-    for (int f = FIELD_U; f <= FIELD_W; f++) {
-        request = whole_field(sub, f);
-        request.weight = f == FIELD_W ? BASE_FACE_DENSITY : BASE_DENSITY;
+    for (int axis = 0; axis < AXES; axis++) {
+        request = whole_field(sub, wind_field(axis));
+        request.weight = axis == AXIS_Z ? BASE_FACE_DENSITY : BASE_DENSITY;
         momentum = fmax(momentum, magnitude(survey(sub, request)));
     }
     s->divergence_rounding =
@@ -180,4 +177,11 @@ void subdomain_survey(subdomain *sub, storm_statistics *statistics) {
     survey_air(sub, statistics);
     survey_water(sub, statistics);
     subdomain_survey_divergence(sub, statistics);
+}
+
+double statistics_water(const storm_statistics *statistics) {
+    double water = statistics->rain_mass;
+    for (int f = 0; f < MOST_FIELDS; f++)
+        water += statistics->mass[f];
+    return water;
 }

@@ -7,7 +7,6 @@
 #include "base/exact_math.h"
 #include "base/memory.h"
 #include "physics/dynamics/moist_air.h"
-#include "src/storm/sides.h"
 
 static const double HELICITY_BOTTOM = 2000.0, HELICITY_TOP = 5000.0;
 
@@ -32,7 +31,7 @@ float base_value(const storm_case *storm, int field, int k) {
 /* The domain's cell that any cell of a halo stands for. */
 static int cell_inside(const case_axis *axis, int cell) {
     const int zone = cell < 0 ? ZONE_BELOW : cell < axis->cells ? ZONE_INSIDE : ZONE_ABOVE;
-    const side_rule rule = side_rule_of(axis, zone, false);
+    const side_rule rule = side_rule_of(sides_of(axis), zone, false);
     return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
 }
 
@@ -124,11 +123,12 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
 }
 
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
-                            const storm_case *storm, const storm_layout *layout) {
-    *grid = (dynamics_grid){.ny = layout->box.ny,
+                            const storm_case *storm, const field_layout *layout) {
+    *grid = (dynamics_grid){.nx = layout->box.nx,
+                            .ny = layout->box.ny,
                             .nz = storm->z.cells,
-                            .stride_y = layout->stride_y,
-                            .stride_z = layout->stride_z,
+                            .stride_y = layout->cells.stride_y,
+                            .stride_z = layout->cells.stride_z,
                             .owns_x_halos =
                                 layout->box.nx == storm->x.cells && storm->x.low != SIDE_PERIODIC};
     const size_t floats =

@@ -2,15 +2,24 @@
 #ifndef STORM_TABLES_H
 #define STORM_TABLES_H
 
-#include "src/storm/layout.h"
+#include <math.h>
+
+#include "src/fields/layout.h"
 
 /* Puts them in `buffer`, which the caller releases whatever happens, and points `grid` at them. */
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
-                            const storm_case *storm, const storm_layout *layout);
+                            const storm_case *storm, const field_layout *layout);
 
 /* Of a layer, for each square metre, as the microphysics also reckons it. */
 static inline double layer_mass(const storm_case *storm, int k) {
     return (double)(float)storm->level[k].density * (double)(float)cell_width(&storm->z, k);
+}
+
+/* How far outside an open side the pressure is taken to be the base state's. If that were nearer, a
+ * storm's own pressure would push the whole domain's wind along. If it were further, the mean
+ * pressure would swing more. */
+static inline double relief_distance(const case_axis *axis) {
+    return fmin(8.0 * axis->face[axis->cells], 1e6);
 }
 
 /* The fields' values in undisturbed air. */

@@ -18,7 +18,7 @@ static bool is_one_of(const char *name, const char *const *names, int count) {
 static int output_dimension(const wrf_copier *copier, const wrf_dimension *dimension) {
     int id = 0;
     if (nc_inq_dimid(copier->output->nc, dimension->name, &id) != NC_NOERR) {
-        const size_t length = dimension->axis == AXIS_TIME ? NC_UNLIMITED : dimension->length;
+        const size_t length = dimension->axis == DIM_TIME ? NC_UNLIMITED : dimension->length;
         output_must(copier->output, nc_def_dim(copier->output->nc, dimension->name, length, &id));
     }
     return id;
@@ -44,7 +44,7 @@ pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_o
     int count = input->dimensions, *ids = NULL;
     TRY(team_agree(output->team, ALLOCATE(ids, count, error), error));
     output_must(output, nc_inq_dimids(input->nc, &count, ids, 0));
-    const wrf_axis axes[] = {AXIS_TIME, AXIS_LEVEL, AXIS_Y, AXIS_X};
+    const wrf_axis axes[] = {DIM_TIME, DIM_LEVEL, DIM_Y, DIM_X};
     for (int d = 0; d < count + COUNT_OF(axes); d++) {
         const wrf_dimension dimension =
             d < count ? wrf_dimension_of(input, ids[d]) : field_dimension(input, axes[d - count]);
@@ -102,27 +102,27 @@ static bool wants_time(const wrf_variable *variable) {
     static const char *const CLOCKS[] = {"Time", "Times", "XTIME"};
     bool horizontal = false;
     for (int d = 0; d < variable->rank; d++) {
-        if (variable->dimension[d].axis == AXIS_TIME ||
+        if (variable->dimension[d].axis == DIM_TIME ||
             strcmp(variable->name, variable->dimension[d].name) == 0)
             return false;
-        horizontal |= variable->dimension[d].axis >= AXIS_Y;
+        horizontal |= variable->dimension[d].axis >= DIM_Y;
     }
     return horizontal || is_one_of(variable->name, CLOCKS, COUNT_OF(CLOCKS));
 }
 
 static output_order order_of(const wrf_copier *copier, const wrf_variable *variable) {
-    output_order order = {.added = AXIS_TIME};
+    output_order order = {.added = DIM_TIME};
     const int last = variable->rank - 1;
     /* The characters of a text stay together, at the end. */
     const bool is_text =
-        variable->type == NC_CHAR && last >= 0 && variable->dimension[last].axis == AXIS_OTHER;
+        variable->type == NC_CHAR && last >= 0 && variable->dimension[last].axis == DIM_OTHER;
     /* A scalar that is named after a lost dimension is its coordinate. */
-    for (wrf_axis axis = AXIS_Y; axis <= AXIS_X && variable->rank == 0; axis += AXIS_X - AXIS_Y)
+    for (wrf_axis axis = DIM_Y; axis <= DIM_X && variable->rank == 0; axis += DIM_X - DIM_Y)
         if (copier->is_added[axis] && strcmp(variable->name, wrf_axis_name(axis)) == 0)
             order.added = axis;
-    if (order.added != AXIS_TIME || (copier->is_added[AXIS_TIME] && wants_time(variable)))
+    if (order.added != DIM_TIME || (copier->is_added[DIM_TIME] && wants_time(variable)))
         order.source[order.rank++] = ADDED;
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = 0; axis < WRF_DIMS; axis++)
         for (int d = 0; d < variable->rank - is_text; d++)
             if (variable->dimension[d].axis == (wrf_axis)axis)
                 order.source[order.rank++] = d;
@@ -144,7 +144,7 @@ void wrf_copy_definition(const wrf_copier *copier, const wrf_variable *variable)
 }
 
 static size_t copied_length(const wrf_dimension *dimension) {
-    return dimension->axis == AXIS_TIME ? LESSER(dimension->length, 1) : dimension->length;
+    return dimension->axis == DIM_TIME ? LESSER(dimension->length, 1) : dimension->length;
 }
 
 double wrf_copy_bytes(const wrf_variable *variable) {
@@ -170,8 +170,8 @@ static int dimension_to_cut(const wrf_variable *variable) {
     size_t best_score = 0;
     for (int d = 0; d < variable->rank; d++) {
         const wrf_axis axis = variable->dimension[d].axis;
-        const size_t score = copied_length(&variable->dimension[d]) *
-                             (axis == AXIS_Y || axis == AXIS_Y_FACE ? 8 : 1);
+        const size_t score =
+            copied_length(&variable->dimension[d]) * (axis == DIM_Y || axis == DIM_Y_FACE ? 8 : 1);
         best = score > best_score ? d : best;
         best_score = GREATER(score, best_score);
     }
@@ -193,9 +193,9 @@ static piece piece_of(const wrf_copier *copier, const wrf_variable *variable, si
         start[d] = parts > 1 ? LESSER(index * each, length) : 0;
         p.read_count[d] = LESSER(each, length - start[d]);
         const bool reversed = input->reversed[dimension->axis];
-        p.read_start[d] = dimension->axis == AXIS_TIME ? input->time
-                          : reversed                   ? length - start[d] - p.read_count[d]
-                                                       : start[d];
+        p.read_start[d] = dimension->axis == DIM_TIME ? input->time
+                          : reversed                  ? length - start[d] - p.read_count[d]
+                                                      : start[d];
         stride[d] = reversed ? -(ptrdiff_t)p.values : (ptrdiff_t)p.values;
         p.first += reversed ? (ptrdiff_t)p.values * ((ptrdiff_t)p.read_count[d] - 1) : 0;
         p.values *= p.read_count[d];

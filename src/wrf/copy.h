@@ -9,8 +9,8 @@
 typedef struct wrf_copier {
     const wrf_file *input;
     netcdf_output *output;
-    int axis_dimension[AXES]; /* the output's, for time, levels, y and x */
-    bool is_added[AXES];      /* the input had lost that dimension */
+    int axis_dimension[WRF_DIMS]; /* the output's, for time, levels, y and x */
+    bool is_added[WRF_DIMS];      /* the input had lost that dimension */
 } wrf_copier;
 
 /* Defines the dimensions. */

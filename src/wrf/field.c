@@ -23,16 +23,16 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
         const wrf_dimension *dimension = &variable->dimension[d];
         const ptrdiff_t stride = (ptrdiff_t)part.values;
         part.count[d] = dimension->length;
-        if (dimension->axis == AXIS_TIME) {
+        if (dimension->axis == DIM_TIME) {
             part.start[d] = file->time;
             part.count[d] = 1;
         } else if (dimension->length == 1) { /* the same all along */
             continue;
-        } else if (dimension->axis == AXIS_X || dimension->axis == AXIS_X_FACE) {
+        } else if (dimension->axis == DIM_X || dimension->axis == DIM_X_FACE) {
             part.start[d] = (size_t)box.x;
             part.count[d] = (size_t)box.nx;
             part.grid.stride_x = part.grid.surface_stride_x = stride;
-        } else if (dimension->axis == AXIS_Y || dimension->axis == AXIS_Y_FACE) {
+        } else if (dimension->axis == DIM_Y || dimension->axis == DIM_Y_FACE) {
             part.start[d] = (size_t)box.y;
             part.count[d] = (size_t)box.ny;
             part.grid.stride_y = part.grid.surface_stride_y = stride;

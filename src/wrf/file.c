@@ -8,11 +8,11 @@
 #include "src/io/netcdf_seal.h"
 
 /* WRF's own name first, then those that xarray, xwrf and salem leave. */
-static const char *const AXIS_NAMES[AXES][4] = {
-    [AXIS_TIME] = {"Time", "time", "XTIME", "Times"}, [AXIS_LEVEL] = {"bottom_top", "z"},
-    [AXIS_FACE] = {"bottom_top_stag", "z_stag"},      [AXIS_Y] = {"south_north", "y"},
-    [AXIS_Y_FACE] = {"south_north_stag", "y_stag"},   [AXIS_X] = {"west_east", "x"},
-    [AXIS_X_FACE] = {"west_east_stag", "x_stag"},
+static const char *const AXIS_NAMES[WRF_DIMS][4] = {
+    [DIM_TIME] = {"Time", "time", "XTIME", "Times"}, [DIM_LEVEL] = {"bottom_top", "z"},
+    [DIM_FACE] = {"bottom_top_stag", "z_stag"},      [DIM_Y] = {"south_north", "y"},
+    [DIM_Y_FACE] = {"south_north_stag", "y_stag"},   [DIM_X] = {"west_east", "x"},
+    [DIM_X_FACE] = {"west_east_stag", "x_stag"},
 };
 
 const char *wrf_axis_name(wrf_axis axis) {
@@ -32,10 +32,10 @@ int wrf_find_current(const wrf_file *file, const char *name) {
 }
 
 wrf_dimension wrf_dimension_of(const wrf_file *file, int id) {
-    wrf_dimension dimension = {.id = id, .axis = AXIS_OTHER};
+    wrf_dimension dimension = {.id = id, .axis = DIM_OTHER};
     if (nc_inq_dim(file->nc, id, dimension.name, &dimension.length) != NC_NOERR)
-        return (wrf_dimension){.id = id, .axis = AXIS_OTHER};
-    for (int axis = 0; axis < AXES; axis++)
+        return (wrf_dimension){.id = id, .axis = DIM_OTHER};
+    for (int axis = 0; axis < WRF_DIMS; axis++)
         for (int n = 0; n < COUNT_OF(AXIS_NAMES[0]) && AXIS_NAMES[axis][n]; n++)
             if (strcmp(dimension.name, AXIS_NAMES[axis][n]) == 0)
                 dimension.axis = (wrf_axis)axis;
@@ -120,15 +120,15 @@ pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable
 /* The length that a variable of this shape must have along an axis. */
 static size_t expected_length(const wrf_file *file, wrf_axis axis, wrf_shape shape) {
     switch (axis) {
-    case AXIS_TIME:
+    case DIM_TIME:
         return file->times;
-    case AXIS_LEVEL:
+    case DIM_LEVEL:
         return shape == SHAPE_CELL ? (size_t)file->size.nz : 1;
-    case AXIS_FACE:
+    case DIM_FACE:
         return shape == SHAPE_FACE ? (size_t)file->size.nz + 1 : 1;
-    case AXIS_Y:
+    case DIM_Y:
         return (size_t)file->size.ny;
-    case AXIS_X:
+    case DIM_X:
         return (size_t)file->size.nx;
     default:
         return 1;
@@ -140,7 +140,7 @@ static pileus_status check_dimension(const wrf_file *file, const wrf_variable *v
                                      pileus_error *error) {
     if (dimension->length == expected_length(file, dimension->axis, shape))
         return PILEUS_OK;
-    if (dimension->axis == AXIS_FACE && shape == SHAPE_FACE)
+    if (dimension->axis == DIM_FACE && shape == SHAPE_FACE)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: %s has %zu faces along %s, but %d layers need %d; cut both vertical "
                     "dimensions together, as in ncks -d bottom_top,0,19 -d bottom_top_stag,0,20",
@@ -158,15 +158,15 @@ pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable
         variable->rank > WRF_MAX_RANK)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s is not a field of numbers", file->path,
                     variable->name);
-    bool has[AXES] = {false};
+    bool has[WRF_DIMS] = {false};
     for (int d = 0; d < variable->rank; d++) {
         const wrf_dimension *dimension = &variable->dimension[d];
         if (has[dimension->axis] && dimension->length > 1)
             return FAIL(error, PILEUS_ERROR_INPUT, "%s: %s has the axis %s twice", file->path,
                         variable->name, dimension->name);
-        has[dimension->axis] = dimension->axis != AXIS_OTHER;
+        has[dimension->axis] = dimension->axis != DIM_OTHER;
     }
-    const wrf_axis vertical = shape == SHAPE_CELL ? AXIS_LEVEL : AXIS_FACE;
+    const wrf_axis vertical = shape == SHAPE_CELL ? DIM_LEVEL : DIM_FACE;
     if (shape != SHAPE_COLUMN && !has[vertical])
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: %s %s; it must be a field with the dimension %s", file->path,

@@ -11,15 +11,15 @@ enum { NO_VARIABLE = -1, WRF_MAX_RANK = 8 };
 
 /* In the order in which WRF nests them. */
 typedef enum wrf_axis {
-    AXIS_TIME,
-    AXIS_OTHER,
-    AXIS_LEVEL,
-    AXIS_FACE,
-    AXIS_Y,
-    AXIS_Y_FACE,
-    AXIS_X,
-    AXIS_X_FACE,
-    AXES
+    DIM_TIME,
+    DIM_OTHER,
+    DIM_LEVEL,
+    DIM_FACE,
+    DIM_Y,
+    DIM_Y_FACE,
+    DIM_X,
+    DIM_X_FACE,
+    WRF_DIMS
 } wrf_axis;
 
 typedef struct wrf_dimension {
@@ -48,7 +48,7 @@ typedef struct wrf_file {
     bool has_groups;
     domain_size size;
     size_t time, times;
-    bool reversed[AXES];           /* levels or faces that are stored from the top down */
+    bool reversed[WRF_DIMS];       /* levels or faces that are stored from the top down */
     int temperature, geopotential; /* the variables that hold the current theta and PH */
     bool temperature_is_moist;
     int spare_temperature; /* THM, where T is used */

@@ -35,17 +35,17 @@ static pileus_status find_size(wrf_file *file, pileus_error *error) {
     const wrf_variable vapour = wrf_variable_of(file, wrf_find(file, "QVAPOR"));
     const wrf_variable temperature = wrf_variable_of(file, file->temperature);
     const wrf_variable *const fields[] = {&temperature, &vapour};
-    size_t length[AXES] = {[AXIS_TIME] = 1, [AXIS_LEVEL] = 0, [AXIS_Y] = 1, [AXIS_X] = 1};
+    size_t length[WRF_DIMS] = {[DIM_TIME] = 1, [DIM_LEVEL] = 0, [DIM_Y] = 1, [DIM_X] = 1};
     for (int f = 0; f < COUNT_OF(fields); f++)
         for (int d = 0; d < fields[f]->rank && fields[f]->rank <= WRF_MAX_RANK; d++)
             length[fields[f]->dimension[d].axis] = fields[f]->dimension[d].length;
-    if (length[AXIS_X] > 1 << 30 || length[AXIS_Y] > 1 << 30 || length[AXIS_LEVEL] > MP_MAX_LEVELS)
+    if (length[DIM_X] > 1 << 30 || length[DIM_Y] > 1 << 30 || length[DIM_LEVEL] > MP_MAX_LEVELS)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^30 columns a "
                     "side and %d levels",
-                    file->path, length[AXIS_X], length[AXIS_Y], length[AXIS_LEVEL], MP_MAX_LEVELS);
-    file->size = (domain_size){(int)length[AXIS_X], (int)length[AXIS_Y], (int)length[AXIS_LEVEL]};
-    file->times = length[AXIS_TIME];
+                    file->path, length[DIM_X], length[DIM_Y], length[DIM_LEVEL], MP_MAX_LEVELS);
+    file->size = (domain_size){(int)length[DIM_X], (int)length[DIM_Y], (int)length[DIM_LEVEL]};
+    file->times = length[DIM_TIME];
     TRY(wrf_check_shape(file, &temperature, SHAPE_CELL, error));
     if (file->size.nz < 2 || file->size.nx < 1 || file->size.ny < 1)
         return FAIL(
@@ -81,9 +81,9 @@ static bool is_monotonic(const wrf_file *file, int first, int second, wrf_shape 
 }
 
 static void find_vertical_order(wrf_file *file) {
-    file->reversed[AXIS_LEVEL] =
+    file->reversed[DIM_LEVEL] =
         is_monotonic(file, wrf_find(file, "P"), wrf_find(file, "PB"), SHAPE_CELL, 1.0f);
-    file->reversed[AXIS_FACE] =
+    file->reversed[DIM_FACE] =
         is_monotonic(file, file->geopotential, wrf_find(file, "PHB"), SHAPE_FACE, -1.0f);
 }
 
@@ -102,7 +102,7 @@ static size_t cells_along(const size_t *length, wrf_axis cells, wrf_axis faces) 
 }
 
 static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
-    size_t length[AXES] = {[AXIS_TIME] = 1};
+    size_t length[WRF_DIMS] = {[DIM_TIME] = 1};
     TRY(wrf_read_header(file, error));
     /* The variables' dimensions count, since xarray leaves an empty Time that none of them has. */
     for (int id = 0; id < file->variables; id++) {
@@ -110,16 +110,16 @@ static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
         for (int d = 0; d < variable.rank && variable.rank <= WRF_MAX_RANK; d++)
             length[variable.dimension[d].axis] = variable.dimension[d].length;
     }
-    const size_t nx = cells_along(length, AXIS_X, AXIS_X_FACE),
-                 ny = cells_along(length, AXIS_Y, AXIS_Y_FACE),
-                 nz = cells_along(length, AXIS_LEVEL, AXIS_FACE);
+    const size_t nx = cells_along(length, DIM_X, DIM_X_FACE),
+                 ny = cells_along(length, DIM_Y, DIM_Y_FACE),
+                 nz = cells_along(length, DIM_LEVEL, DIM_FACE);
     if ((double)nx * (double)ny > 1 << 29 || nz > MP_MAX_LEVELS)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s: a grid of %zu x %zu x %zu is too large; the limits are 2^29 columns and "
                     "%d levels",
                     file->path, nx, ny, nz, MP_MAX_LEVELS);
     file->size = (domain_size){(int)nx, (int)ny, (int)nz};
-    file->times = length[AXIS_TIME];
+    file->times = length[DIM_TIME];
     file->temperature = file->spare_temperature = NO_VARIABLE;
     file->geopotential = wrf_find_current(file, "PH");
     TRY(choose_time(file, 0, error));

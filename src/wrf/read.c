@@ -72,7 +72,7 @@ static pileus_status check_range(const patch_reader *r, int array, valid_range r
                     "%s: %s is %g %s at bottom_top=%td, south_north=%td, west_east=%td (counted "
                     "from 0), which is impossible; it must be %g to %g",
                     r->file->path, range.what, (double)value, range.unit,
-                    r->file->reversed[AXIS_LEVEL] ? patch->grid.nz - 1 - level : level,
+                    r->file->reversed[DIM_LEVEL] ? patch->grid.nz - 1 - level : level,
                     patch->box.y + column / patch->box.nx, patch->box.x + column % patch->box.nx,
                     (double)range.low, (double)range.high);
     }
@@ -259,7 +259,7 @@ void wrf_give_notices(const wrf_file *file, const microphysics_scheme *scheme,
                     "%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                     "and its QRAIN as snow",
                     file->path);
-    if (file->reversed[AXIS_LEVEL] || file->reversed[AXIS_FACE])
+    if (file->reversed[DIM_LEVEL] || file->reversed[DIM_FACE])
         tell_notice(messages,
                     "%s stores its levels from the top down; they are turned into WRF's order",
                     file->path);

@@ -19,7 +19,7 @@ enum {
 
 typedef struct sample_writer {
     int nc, result; /* the first error */
-    int dimension[AXES];
+    int dimension[WRF_DIMS];
     float *values;
 } sample_writer;
 
@@ -32,8 +32,8 @@ static void put_text(sample_writer *w, int variable, const char *name, const cha
 }
 
 static void put_values(sample_writer *w, const char *name, const char *units, wrf_axis vertical) {
-    const int dimensions[] = {w->dimension[AXIS_TIME], w->dimension[vertical], w->dimension[AXIS_Y],
-                              w->dimension[AXIS_X]};
+    const int dimensions[] = {w->dimension[DIM_TIME], w->dimension[vertical], w->dimension[DIM_Y],
+                              w->dimension[DIM_X]};
     int id = 0;
     note(w, nc_def_var(w->nc, name, NC_FLOAT, COUNT_OF(dimensions), dimensions, &id));
     put_text(w, id, "units", units);
@@ -47,16 +47,16 @@ static void take_array(sample_writer *w, const model_patch *storm, int array, fl
 }
 
 static void put_frame(sample_writer *w) {
-    const size_t lengths[AXES] = {[AXIS_TIME] = 1,
-                                  [AXIS_LEVEL] = LEVELS,
-                                  [AXIS_FACE] = LEVELS + 1,
-                                  [AXIS_Y] = SIDE,
-                                  [AXIS_X] = SIDE};
-    for (int axis = 0; axis < AXES; axis++)
+    const size_t lengths[WRF_DIMS] = {[DIM_TIME] = 1,
+                                      [DIM_LEVEL] = LEVELS,
+                                      [DIM_FACE] = LEVELS + 1,
+                                      [DIM_Y] = SIDE,
+                                      [DIM_X] = SIDE};
+    for (int axis = 0; axis < WRF_DIMS; axis++)
         if (lengths[axis])
             note(w, nc_def_dim(w->nc, wrf_axis_name((wrf_axis)axis), lengths[axis],
                                &w->dimension[axis]));
-    int date[] = {w->dimension[AXIS_TIME], 0}, times = 0;
+    int date[] = {w->dimension[DIM_TIME], 0}, times = 0;
     note(w, nc_def_dim(w->nc, "DateStrLen", DATE_LENGTH, &date[1]));
     note(w, nc_def_var(w->nc, "Times", NC_CHAR, COUNT_OF(date), date, &times));
     note(w, nc_put_var_text(w->nc, times, "2000-06-01_18:00:00"));
@@ -69,22 +69,22 @@ static void put_frame(sample_writer *w) {
 static void put_storm(sample_writer *w, const model_patch *storm) {
     put_frame(w);
     memset(w->values, 0, FACES * sizeof *w->values);
-    put_values(w, "P", "Pa", AXIS_LEVEL);
-    put_values(w, "PH", "m2 s-2", AXIS_FACE);
+    put_values(w, "P", "Pa", DIM_LEVEL);
+    put_values(w, "PH", "m2 s-2", DIM_FACE);
     for (int face = 0; face <= LEVELS; face++)
         for (int column = 0; column < COLUMNS; column++)
             w->values[face * COLUMNS + column] =
                 GRAVITY * (float)(face * SAMPLE_STORM_TOP / LEVELS);
-    put_values(w, "PHB", "m2 s-2", AXIS_FACE);
+    put_values(w, "PHB", "m2 s-2", DIM_FACE);
     take_array(w, storm, MP_PRESSURE, 0.0f);
-    put_values(w, "PB", "Pa", AXIS_LEVEL);
+    put_values(w, "PB", "Pa", DIM_LEVEL);
     take_array(w, storm, MP_THETA, WRF_BASE_THETA);
-    put_values(w, "T", "K", AXIS_LEVEL);
+    put_values(w, "T", "K", DIM_LEVEL);
     for (int a = 0; a < array_count(storm->scheme); a++) {
         const field_info *field = array_field(storm->scheme, a);
         if (field_has(field, CARRIED_AMOUNT)) {
             take_array(w, storm, a, 0.0f);
-            put_values(w, field->wrf_name, field->units, AXIS_LEVEL);
+            put_values(w, field->wrf_name, field->units, DIM_LEVEL);
         }
     }
 }

@@ -54,7 +54,7 @@ static bool has_same_form(const file_pair *files, const wrf_variable *a, const w
     for (int d = 0; d < a->rank && same; d++) {
         const wrf_dimension *of_a = &a->dimension[d], *of_b = &b->dimension[d];
         same = strcmp(of_a->name, of_b->name) == 0 &&
-               of_a->length == (of_a->axis == AXIS_TIME ? files->count : of_b->length);
+               of_a->length == (of_a->axis == DIM_TIME ? files->count : of_b->length);
     }
     return same;
 }
@@ -62,7 +62,7 @@ static bool has_same_form(const file_pair *files, const wrf_variable *a, const w
 static bool has_same_values(const file_pair *files, const wrf_variable *variable, int in_whole) {
     size_t start[WRF_MAX_RANK] = {0}, count[WRF_MAX_RANK] = {0}, bytes = variable->value_bytes;
     for (int d = 0; d < variable->rank; d++) {
-        start[d] = variable->dimension[d].axis == AXIS_TIME ? files->first : 0;
+        start[d] = variable->dimension[d].axis == DIM_TIME ? files->first : 0;
         count[d] = variable->dimension[d].length;
         bytes *= count[d];
     }

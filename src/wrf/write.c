@@ -136,8 +136,8 @@ static void define_result(const wrf_copier *copier, const wrf_result *result) {
     netcdf_output *output = copier->output;
     const bool surface = result->is_surface, counts = result->form == FORM_FULL_BUCKETS;
     const int *axis = copier->axis_dimension;
-    const int of_cells[] = {axis[AXIS_TIME], axis[AXIS_LEVEL], axis[AXIS_Y], axis[AXIS_X]};
-    const int of_columns[] = {axis[AXIS_TIME], axis[AXIS_Y], axis[AXIS_X]};
+    const int of_cells[] = {axis[DIM_TIME], axis[DIM_LEVEL], axis[DIM_Y], axis[DIM_X]};
+    const int of_columns[] = {axis[DIM_TIME], axis[DIM_Y], axis[DIM_X]};
     const int id = output_define(output, result->name, counts ? NC_INT : NC_FLOAT, surface ? 3 : 4,
                                  surface ? of_columns : of_cells);
     put_int(output, id, "FieldType", counts ? 106 : 104);
@@ -260,7 +260,7 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
     wrf_copier copier;
     TRY(wrf_copy_start(&copier, request->input, output, error));
     const int strings = define_contents(&copier, request);
-    output_end_definitions(output, copier.axis_dimension[AXIS_TIME]);
+    output_end_definitions(output, copier.axis_dimension[DIM_TIME]);
     const wrf_results written = written_results(request);
     for (int r = 0; r < written.count; r++)
 

@@ -1,8 +1,6 @@
 /* Small versions of the cases in input/ do what their comments say. */
 #include "tests/storm/rig.h"
 
-enum { QR = FIELD_QR - FIELD_QV, QS = FIELD_QS - FIELD_QV };
-
 static void the_snow_cloud_snows(void) {
     storm_rig rig;
     rig_load(&rig, &world, "snow_cloud", "e_we=17 e_sn=17 time_step=12");
@@ -10,10 +8,12 @@ static void the_snow_cloud_snows(void) {
     rig_run_to(&rig, 2400.0);
     const storm_statistics end = rig_survey(&rig);
     CHECK(end.cloud_top > 1200.0 && end.cloud_top < 2200.0, "the top is at %g m", end.cloud_top);
-    CHECK(end.most_q[QS] > 1e-4 && end.most_q[QR] < 1e-6, "%g of snow and %g of rain",
-          end.most_q[QS], end.most_q[QR]);
+    CHECK(end.most[rig_field(&rig, "qs")] > 1e-4 && end.most[rig_field(&rig, "qr")] < 1e-6,
+          "%g of snow and %g of rain", end.most[rig_field(&rig, "qs")],
+          end.most[rig_field(&rig, "qr")]);
     rig_fetch(&rig);
-    const float snow = *rig_at(&rig, FIELD_SNOW, 8, 8, 0), all = *rig_at(&rig, FIELD_RAIN, 8, 8, 0);
+    const float snow = *rig_at(&rig, rig_field(&rig, "snow"), 8, 8, 0),
+                all = *rig_at(&rig, rig_field(&rig, "rain"), 8, 8, 0);
     CHECK(snow > 0.01f && snow > 0.99f * all, "%g of %g mm is snow", snow, all);
     rig_close(&rig);
 }

@@ -40,14 +40,9 @@ static void split(domain_size size, int south, bool across_x, int at, column_box
                         : (column_box){0, south + at, size.nx, rest - at};
 }
 
-static model_patch labelled_patch(domain_size size, const column_box *boxes) {
-    model_patch patch;
-    MUST(patch_create(&patch, scheme_at(0), size, boxes[team.rank], &test_error));
-    for (int a = 0; a < MOST_MP_ARRAYS; a++)
-        if (patch.array[a])
-            memset(patch.array[a], 0, patch_array_floats(&patch, a) * sizeof(float));
-    label_cells(&patch);
-    return patch;
+static void create_labelled(model_patch *patch, domain_size size, const column_box *boxes) {
+    MUST(patch_create(patch, scheme_at(0), size, boxes[team.rank], &test_error));
+    label_cells(patch);
 }
 
 static void a_boundary_between_rows_moves_in_place(void) {
@@ -55,7 +50,8 @@ static void a_boundary_between_rows_moves_in_place(void) {
     column_box boxes[2][RANKS];
     split(size, 30, false, 30, boxes[0]);
     split(size, 33, false, 22, boxes[1]);
-    model_patch patch = labelled_patch(size, boxes[0]);
+    model_patch patch;
+    create_labelled(&patch, size, boxes[0]);
     for (int move = 0; move < 2; move++) {
         const model_patch before = patch;
         MUST(patch_migrate(&patch, &team, boxes[move], boxes[1 - move], &test_error));
@@ -71,7 +67,8 @@ static void any_moves_keep_every_value(void) {
     const domain_size size = {21, 40, 3};
     column_box boxes[2][RANKS];
     split(size, 13, false, 13, boxes[0]);
-    model_patch patch = labelled_patch(size, boxes[0]);
+    model_patch patch;
+    create_labelled(&patch, size, boxes[0]);
     uint64_t seed = 1;
     for (int move = 0; move < 60; move++) {
         const bool across_x = random_uniform(&seed) < 0.3;

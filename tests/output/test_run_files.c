@@ -74,7 +74,8 @@ static void check_variable(const storm_case *storm, const char *path, int64_t st
     for (int z = 0, at = 0; z < v.nz; z++)
         for (int y = 0; y < v.ny; y++)
             for (int x = 0; x < v.nx; x++, at++) {
-                const float scale = v.field == FIELD_PRESSURE ? (float)(1.0 / (2 + z)) : 1.0f;
+                const float scale =
+                    v.field == made_up_table.pressure ? (float)(1.0 / (2 + z)) : 1.0f;
                 const float value =
                     made_up_value(v.field, step, x, case_is_two_dimensional(storm) ? 0 : y, z);
                 wrong += read.values[at] != scale * value + v.offset;
@@ -85,16 +86,17 @@ static void check_variable(const storm_case *storm, const char *path, int64_t st
 
 static void check_frame(const storm_case *storm, const char *path, int64_t step) {
     const int nx = storm->x.cells, ny = GREATER(storm->y.cells, 2), nz = storm->z.cells;
-    const expected_variable variables[] = {{"U", FIELD_U, nx + 1, ny, nz, 12.0f},
-                                           {"V", FIELD_V, nx, ny + 1, nz, -3.0f},
-                                           {"W", FIELD_W, nx, ny, nz + 1, 0.0f},
-                                           {"T", FIELD_THETA, nx, ny, nz, -300.0f},
-                                           {"P", FIELD_PRESSURE, nx, ny, nz, 0.0f},
-                                           {"PSFC", FIELD_PRESSURE, nx, ny, 1, 1e5f},
-                                           {"QRAIN", FIELD_QR, nx, ny, nz, 0.0f},
-                                           {"TRACER2", FIELD_TRACER + 1, nx, ny, nz, 0.0f},
-                                           {"REFL_10CM", STORM_FIELDS, nx, ny, nz, 0.0f},
-                                           {"UP_HELI_MAX", FIELD_HELICITY_SWATH, nx, ny, 1, 0.0f}};
+    const expected_variable variables[] = {
+        {"U", FIELD_U, nx + 1, ny, nz, 12.0f},
+        {"V", FIELD_V, nx, ny + 1, nz, -3.0f},
+        {"W", FIELD_W, nx, ny, nz + 1, 0.0f},
+        {"T", FIELD_THETA, nx, ny, nz, -300.0f},
+        {"P", made_up_table.pressure, nx, ny, nz, 0.0f},
+        {"PSFC", made_up_table.pressure, nx, ny, 1, 1e5f},
+        {"QRAIN", field_named(&made_up_table, "qr"), nx, ny, nz, 0.0f},
+        {"TRACER2", made_up_table.first_tracer + 1, nx, ny, nz, 0.0f},
+        {"REFL_10CM", REFLECTIVITY, nx, ny, nz, 0.0f},
+        {"UP_HELI_MAX", made_up_table.helicity_swath, nx, ny, 1, 0.0f}};
     for (int v = 0; v < COUNT_OF(variables); v++)
         check_variable(storm, path, step, variables[v]);
     CHECK_NEAR(field_value(path, "XTIME", 0), (double)step / 3.0, 0.0);
@@ -182,7 +184,7 @@ static int64_t restore(const storm_case *storm, const char *folder) {
                        &moment, &test_error);
     const bool found = moment.step >= 0;
     const char *rows = state.ground->kept.laid_at < 0.0 ? "time_min\n0\n" : ROWS;
-    CHECK(!found || made_up_faults(storm, &state) == 0, "%s gave wrong values", folder);
+    CHECK(!found || made_up_faults(&state) == 0, "%s gave wrong values", folder);
     if (found && team.rank == 0)
         CHECK(stats.first_water == 0.1 && strcmp(stats.text.bytes, rows) == 0, "the stats");
     journal_free(&stats.text);

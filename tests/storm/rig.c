@@ -105,12 +105,16 @@ void rig_fetch(storm_rig *rig) {
     MUST(rig_try_fetch(rig));
 }
 
+int rig_field(const storm_rig *rig, const char *name) {
+    const int field = field_named(rig_table(rig), name);
+    REQUIRE(field >= 0);
+    return field;
+}
+
 float *rig_at(const storm_rig *rig, int field, int x, int y, int z) {
-    const storm_state *state = rig->state;
-    x -= state->box.x, y -= state->box.y;
-    if (field_is_by_column(field))
-        return state->on_ground[field - FIELD_RAIN] + (x + y * state->surface_stride_y);
-    return state->field[field] + (x + y * state->stride_y + z * state->stride_z);
+    const column_box box = rig->state->fields.layout.box;
+    const grid_array array = state_field(rig->state, field);
+    return array_row(&array, y - box.y, z) + (x - box.x);
 }
 
 void rig_visit_ground(const storm_rig *rig, void (*visit)(ground_cell cell, void *sum), void *sum) {
@@ -123,10 +127,10 @@ void rig_visit_ground(const storm_rig *rig, void (*visit)(ground_cell cell, void
 }
 
 int rig_end(const storm_rig *rig, int field, int axis) {
-    const column_box box = field_box(&rig->storm, field, rig->state->box);
+    const column_box box = field_box(rig_table(rig), field, rig->state->fields.layout.box);
     return axis == AXIS_X   ? box.x + box.nx
            : axis == AXIS_Y ? box.y + box.ny
-                            : field_levels(&rig->storm, field);
+                            : field_levels(rig_table(rig), field);
 }
 
 static uint64_t mixed(uint64_t hash, uint64_t word) {
@@ -141,7 +145,7 @@ static uint64_t point_hash(int field, int x, int y, int z, const float *value) {
 }
 
 static void hash_cell(ground_cell cell, void *sum) {
-    for (int p = 0; p < COLUMN_FIELDS; p++)
+    for (int p = 0; p < MOST_COLUMN_FIELDS; p++)
         *(uint64_t *)sum += point_hash(-2 - p, cell.x, cell.y, cell.order, &cell.value[p]);
 }
 
@@ -150,14 +154,14 @@ uint64_t rig_fingerprint(storm_rig *rig) {
     rig_fetch(rig);
     uint64_t sum = 0, words[sizeof statistics / 8];
     const storm_state *state = rig->state;
-    for (int f = 0; f < STORM_FIELDS; f++)
-        if (state->field[f])
-            FOR_EACH_POINT(rig, f, x, y, z) {
-                const float *at = rig_at(rig, f, x, y, z);
-                sum += point_hash(f, x, y, z, at);
-                if (f == FIELD_QR)
-                    sum += point_hash(-1, x, y, z, state->reflectivity + (at - state->field[f]));
-            }
+    FOR_EACH_FIELD(f, rig_table(rig), 0)
+    FOR_EACH_POINT(rig, f, x, y, z) {
+        const float *at = rig_at(rig, f, x, y, z);
+        sum += point_hash(f, x, y, z, at);
+        if (f == FIELD_THETA && state->reflectivity.at)
+            sum +=
+                point_hash(-1, x, y, z, state->reflectivity.at + (at - state->fields.field[f].at));
+    }
     rig_visit_ground(rig, hash_cell, &sum);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, rig->team->all);
     memcpy(words, &statistics, sizeof words);

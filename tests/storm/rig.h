@@ -3,7 +3,6 @@
 #define TESTS_STORM_RIG_H
 
 #include "src/storm/ground/ground.h"
-#include "src/storm/layout.h"
 #include "src/storm/model.h"
 #include "tests/support/suite.h"
 
@@ -41,6 +40,13 @@ storm_statistics rig_survey(storm_rig *rig);
 pileus_status rig_try_fetch(storm_rig *rig);
 void rig_fetch(storm_rig *rig);
 
+static inline const field_table *rig_table(const storm_rig *rig) {
+    return rig->state->fields.table;
+}
+
+/* The row of a field that the case has. */
+int rig_field(const storm_rig *rig, const char *name);
+
 /* In the host's copy, by the domain's indices. A field by column is that on the ground. */
 float *rig_at(const storm_rig *rig, int field, int x, int y, int z);
 
@@ -56,9 +62,9 @@ void team_dissolve(rank_team *team);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): x, y and z are names to declare. */
 #define FOR_EACH_POINT(rig, field, x, y, z)                                                        \
-    for (int y = (rig)->state->box.y; y < rig_end(rig, field, AXIS_Y); y++)                        \
+    for (int y = (rig)->state->fields.layout.box.y; y < rig_end(rig, field, AXIS_Y); y++)          \
         for (int z = 0; z < rig_end(rig, field, AXIS_Z); z++)                                      \
-            for (int x = (rig)->state->box.x; x < rig_end(rig, field, AXIS_X); x++)
+            for (int x = (rig)->state->fields.layout.box.x; x < rig_end(rig, field, AXIS_X); x++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 int rig_end(const storm_rig *rig, int field, int axis);

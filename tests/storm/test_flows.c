@@ -16,14 +16,15 @@ static void a_sounding_with_no_bubble_stays_exactly_as_it_is(void) {
         const storm_statistics last = rig_survey(&rig);
         CHECK(magnitude(last.w) == 0.0 && magnitude(last.theta) == 0.0, "%s: w %g, theta %g",
               GRIDS[g], magnitude(last.w), magnitude(last.theta));
-        CHECK(last.u.greatest == first.u.greatest && last.mass[0] == first.mass[0], "%s", GRIDS[g]);
+        CHECK(last.u.greatest == first.u.greatest && last.mass[FIELD_QV] == first.mass[FIELD_QV],
+              "%s", GRIDS[g]);
         rig_close(&rig);
     }
 }
 
 /* A wave of v, which does not act on a flat flow, goes once around the channel at a Courant number
  * so small that the error is that of space. The same for a tracer. */
-static double error_after_a_lap(int field, int order, int cells) {
+static double error_after_a_lap(const char *name, int order, int cells) {
     char sets[256];
     snprintf(sets, sizeof sets, CHANNEL "e_we=%d dx=%d time_step=1 e_vert=5", cells + 1,
              3200 / cells);
@@ -32,6 +33,7 @@ static double error_after_a_lap(int field, int order, int cells) {
     rig.storm.dynamics.momentum.horizontal = rig.storm.dynamics.scalars.horizontal = order;
     rig.storm.tracer_count = 1;
     rig_create(&rig);
+    const int field = rig_field(&rig, name);
     fill(&rig, FIELD_U, 8.0f);
     FOR_EACH_POINT(&rig, field, x, y, z) {
         *rig_at(&rig, field, x, y, z) = (float)(1.5 + sin(2.0 * M_PI * x / cells));
@@ -47,12 +49,12 @@ static double error_after_a_lap(int field, int order, int cells) {
 }
 
 static void advection_converges_at_its_order(void) {
-    static const int FIELDS[] = {FIELD_V, FIELD_TRACER};
+    static const char *const FIELDS[] = {"v", "tracer1"};
     for (int f = 0; f < COUNT_OF(FIELDS); f++)
         for (int order = 3; order <= 5; order += 2) {
             const double measured = log2(error_after_a_lap(FIELDS[f], order, 16) /
                                          error_after_a_lap(FIELDS[f], order, 32));
-            CHECK(fabs(measured - order) < 0.2, "field %d: %g, not %d", FIELDS[f], measured, order);
+            CHECK(fabs(measured - order) < 0.2, "%s: %g, not %d", FIELDS[f], measured, order);
         }
 }
 
@@ -66,8 +68,8 @@ static void a_tracer_with_sharp_edges_stays_positive_and_whole(void) {
     for (int time = 0; time < 2; time++) {
         rig_run_to(&rig, 900.0 * time);
         rig_fetch(&rig);
-        FOR_EACH_POINT(&rig, FIELD_TRACER, x, y, z) {
-            const double q = *rig_at(&rig, FIELD_TRACER, x, y, z);
+        FOR_EACH_POINT(&rig, rig_field(&rig, "tracer1"), x, y, z) {
+            const double q = *rig_at(&rig, rig_field(&rig, "tracer1"), x, y, z);
             mass[time] += q * rig.storm.level[z].density * cell_width(&rig.storm.z, z);
             least = fmin(least, q);
             highest = q > 0.1 ? fmax(highest, cell_middle(&rig.storm.z, z)) : highest;
@@ -79,7 +81,7 @@ static void a_tracer_with_sharp_edges_stays_positive_and_whole(void) {
 }
 
 static double all_water(const storm_statistics *s) {
-    return s->mass[0] + s->mass[1] + s->mass[2] + s->mass[3] + s->mass[4] + s->rain_mass;
+    return statistics_water(s);
 }
 
 static void check_divergence(const storm_statistics *s, const char *name) {

@@ -31,7 +31,7 @@ static void the_surface_drags_heats_and_moistens_the_lowest_layer(void) {
     CHECK_NEAR(*rig_at(&rig, FIELD_THETA, 2, 0, 0) - 300.0, 0.1 * exposure, 1e-2);
     CHECK_NEAR(*rig_at(&rig, FIELD_QV, 2, 0, 0), 1e-4 * exposure, 1e-4);
     CHECK_NEAR(*rig_at(&rig, FIELD_U, 2, 0, 1), 6.0, 1e-6);
-    CHECK_NEAR(*rig_at(&rig, FIELD_WIND_SWATH, 2, 0, 0), 10.0, 1e-3);
+    CHECK_NEAR(*rig_at(&rig, rig_field(&rig, "wind_swath"), 2, 0, 0), 10.0, 1e-3);
     rig_close(&rig);
 }
 
@@ -51,16 +51,16 @@ static void constant_mixing_wears_a_wave_down_at_its_rate(void) {
              CHANNEL "e_we=65 diff_opt=2 km_opt=1 khdif=200 kvdif=0 prandtl=0.5");
     rig.storm.tracer_count = 1;
     rig_create(&rig);
-    FOR_EACH_POINT(&rig, FIELD_TRACER, x, y, z) {
+    FOR_EACH_POINT(&rig, rig_field(&rig, "tracer1"), x, y, z) {
         *rig_at(&rig, FIELD_V, x, y, z) = (float)cos(2.0 * M_PI * x / 32);
-        *rig_at(&rig, FIELD_TRACER, x, y, z) = 1.0f + *rig_at(&rig, FIELD_V, x, y, z);
+        *rig_at(&rig, rig_field(&rig, "tracer1"), x, y, z) = 1.0f + *rig_at(&rig, FIELD_V, x, y, z);
     }
     rig_begin(&rig);
     rig_run_to(&rig, 400.0);
     rig_fetch(&rig);
     const double decay = 200.0 * pow(2.0 * M_PI / 3200.0, 2.0) * 400.0;
     CHECK_NEAR(*rig_at(&rig, FIELD_V, 0, 0, 2), exp(-decay), 2e-3);
-    CHECK_NEAR(*rig_at(&rig, FIELD_TRACER, 0, 0, 2) - 1.0, exp(-2.0 * decay), 2e-3);
+    CHECK_NEAR(*rig_at(&rig, rig_field(&rig, "tracer1"), 0, 0, 2) - 1.0, exp(-2.0 * decay), 2e-3);
     rig_close(&rig);
 }
 
@@ -76,12 +76,13 @@ static void start_sheared(storm_rig *rig, const char *sets, double shear) {
 static void turbulent_energy_gains_from_shear_and_dissipates(void) {
     storm_rig rig;
     start_sheared(&rig, CHANNEL "dy=100 diff_opt=2 km_opt=2 mix_isotropic=1", 0.05);
-    fill(&rig, FIELD_ENERGY, 0.25f);
+    fill(&rig, rig_field(&rig, "energy"), 0.25f);
     rig_begin(&rig);
     MUST(rig_try_step(&rig));
     rig_fetch(&rig);
     const double production = 0.15 * 100.0 * 0.5 * 0.05 * 0.05, dissipation = 0.93 * 0.125 / 100.0;
-    CHECK_NEAR(*rig_at(&rig, FIELD_ENERGY, 2, 0, 4) - 0.25, 2.0 * (production - dissipation), 1e-3);
+    CHECK_NEAR(*rig_at(&rig, rig_field(&rig, "energy"), 2, 0, 4) - 0.25,
+               2.0 * (production - dissipation), 1e-3);
     rig_close(&rig);
 }
 

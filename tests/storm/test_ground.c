@@ -8,13 +8,14 @@
 #include "tests/storm/rig.h"
 
 enum { MOST_RANKS = 3, MOST_COLUMNS = 400, STEPS = 90, ROUNDS = 60 };
+enum { RAIN = 0, SWATH = 2, PLANES = 5 }; /* as the supercell has them */
 static const double DT = 7.0;
 
 typedef struct ground_rig {
     storm_case storm;
     storm_ground ground;
     column_box boxes[MOST_RANKS], box;
-    float values[COLUMN_FIELDS][MOST_COLUMNS];
+    float values[PLANES][MOST_COLUMNS];
     grid_planes planes;
     double mass; /* that has fallen on the whole grid */
     float strongest;
@@ -28,7 +29,7 @@ static void open_ground(ground_rig *rig, const rank_team *team, const char *sets
                    rig->boxes);
     rig->box = rig->boxes[team->rank];
     REQUIRE(box_columns(rig->box) <= MOST_COLUMNS);
-    rig->planes = (grid_planes){rig->boxes, *rig->values, rig->box.nx, MOST_COLUMNS, COLUMN_FIELDS};
+    rig->planes = (grid_planes){rig->boxes, *rig->values, rig->box.nx, MOST_COLUMNS, PLANES};
     MUST(ground_create(&rig->ground, &rig->storm, &test_error));
 }
 
@@ -43,8 +44,8 @@ static void rain_on(ground_rig *rig, int x, int y, float amount) {
     if (box_columns(box_overlap(rig->box, (column_box){x, y, 1, 1})) == 0)
         return;
     const int at = x - rig->box.x + (y - rig->box.y) * rig->box.nx;
-    rig->values[GROUND_RAIN][at] += amount;
-    rig->values[GROUND_SWATHS][at] = fmaxf(rig->values[GROUND_SWATHS][at], amount);
+    rig->values[RAIN][at] += amount;
+    rig->values[SWATH][at] = fmaxf(rig->values[SWATH][at], amount);
 }
 
 static void end_step(ground_rig *rig, int step) {
@@ -65,11 +66,11 @@ static void add_cell(ground_cell cell, void *sum) {
     ground_summary *s = sum;
     const ground_axis *x = &s->ground->x, *y = &s->ground->y;
     const double mass =
-        (double)cell.value[GROUND_RAIN] * ground_width(x, cell.x) * ground_width(y, cell.y);
+        (double)cell.value[RAIN] * ground_width(x, cell.x) * ground_width(y, cell.y);
     s->mass += mass;
     s->x_moment += mass * (ground_face(x, cell.x) + 0.5 * ground_width(x, cell.x));
     s->y_moment += mass * (ground_face(y, cell.y) + 0.5 * ground_width(y, cell.y));
-    s->strongest = fmaxf(s->strongest, cell.value[GROUND_SWATHS]);
+    s->strongest = fmaxf(s->strongest, cell.value[SWATH]);
     uint64_t words[sizeof cell / 8], seed = 0;
     memcpy(words, &cell, sizeof words);
     for (int w = 0; w < COUNT_OF(words); w++)
@@ -80,7 +81,7 @@ static void add_cell(ground_cell cell, void *sum) {
 static ground_summary summarise(ground_rig *rig, double seconds) {
     const rank_team *team = rig->ground.team;
     ground_keep(&rig->ground);
-    ground_look(&rig->ground, rig->planes, seconds);
+    MUST(ground_look(&rig->ground, rig->planes, seconds, &test_error));
     ground_summary s = {.ground = &rig->ground};
     rig_visit_ground(&(storm_rig){.state = &(storm_state){.ground = &rig->ground}}, add_cell, &s);
     MPI_Allreduce(MPI_IN_PLACE, &s.hash, 1, MPI_UINT64_T, MPI_SUM, team->all);
@@ -135,7 +136,7 @@ static uint64_t rain_at_random(const rank_team *team, const char *sets, bool goe
     uint64_t under = 0;
     for (int j = 0, at = 0; j < rig.box.ny; j++)
         for (int i = 0; i < rig.box.nx; i++, at++)
-            under += (uint64_t)(rig.values[GROUND_RAIN][at] * 0x1p30f) *
+            under += (uint64_t)(rig.values[RAIN][at] * 0x1p30f) *
                      (uint64_t)(1 + rig.box.x + i + 100 * (rig.box.y + j));
     MPI_Allreduce(MPI_IN_PLACE, &under, 1, MPI_UINT64_T, MPI_SUM, team->all);
     close_ground(&rig);
@@ -184,8 +185,8 @@ static void the_grid_sees_the_ground_that_is_under_it(void) {
     for (int j = 0, at = 0; j < rig.box.ny; j++)
         for (int i = 0; i < rig.box.nx; i++, at++) {
             const float right = rig.box.x + i == 4 && rig.box.y + j == 6 ? 5.0f : 0.0f;
-            CHECK(rig.values[GROUND_RAIN][at] == right && rig.values[GROUND_SWATHS][at] == 0.0f,
-                  "at %d, %d", rig.box.x + i, rig.box.y + j);
+            CHECK(rig.values[RAIN][at] == right && rig.values[SWATH][at] == 0.0f, "at %d, %d",
+                  rig.box.x + i, rig.box.y + j);
         }
     close_ground(&rig);
 }

@@ -36,10 +36,10 @@ static void create(storm_rig *rig, pileus_device device, const char *fault, cons
     rig_create(rig);
     rig->engine.context->options.notice = take_notice;
     last_notice.message[0] = '\0';
-    for (int f = FIELD_QC; f <= FIELD_QS; f++)
-        FOR_EACH_POINT(rig, f, x, y, z) {
-            *rig_at(rig, f, x, y, z) = 1e-3f * (float)((x + y + z + f) % 3);
-        }
+    FOR_EACH_FIELD(f, rig_table(rig), CONDENSATE)
+    FOR_EACH_POINT(rig, f, x, y, z) {
+        *rig_at(rig, f, x, y, z) = 1e-3f * (float)((x + y + z + f) % 3);
+    }
     setenv("PILEUS_SIM_FAULT", fault, 1);
     sim_reset();
 }
@@ -226,12 +226,14 @@ static void one_kernels_nan_never_becomes_a_number(void) {
 }
 
 static void nan_on_the_host_is_an_error(void) {
-    for (int f = FIELD_THETA; f <= FIELD_TRACER; f++) {
+    static const char *const SCALARS[] = {"theta", "qv", "qc",     "qr",
+                                          "qi",    "qs", "energy", "tracer1"};
+    for (int f = 0; f < COUNT_OF(SCALARS); f++) {
         storm_rig rig;
         create(&rig, PILEUS_DEVICE_CPU, "", "");
-        *rig_at(&rig, f, 2, 2, 3) = NAN;
+        *rig_at(&rig, rig_field(&rig, SCALARS[f]), 2, 2, 3) = NAN;
         long kernels[MOMENTS];
-        CHECK(run_to_the_end(&rig, kernels) == PILEUS_ERROR_RESULT, "field %d lost its NaN", f);
+        CHECK(run_to_the_end(&rig, kernels) == PILEUS_ERROR_RESULT, "%s lost its NaN", SCALARS[f]);
         rig_close(&rig);
     }
 }

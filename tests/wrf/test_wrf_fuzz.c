@@ -16,13 +16,13 @@
 #include "tests/support/mutate.h"
 #include "tests/support/program.h"
 
-enum { MOST_CELLS = 100000 };
+enum { MOST_READ_CELLS = 100000 };
 
 static rank_team team;
 
 static pileus_status read_and_write(wrf_file *file, model_patch *patch) {
     TRY(wrf_open(file, "bad.nc", -1, &test_error));
-    if (domain_cells(file->size) > MOST_CELLS)
+    if (domain_cells(file->size) > MOST_READ_CELLS)
         return PILEUS_OK;
     TRY(patch_create(patch, scheme_at(0), file->size,
                      (column_box){0, 0, file->size.nx, file->size.ny}, &test_error));

@@ -19,7 +19,9 @@ static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 
 typedef struct call_list {
     const dynamics_sweeps *sweeps;
-    const dynamics_call *first, *end;
+    const dynamics_call *const *call;
+    int count;
+    bool any_lags;
     double *seconds; /* of each call, or NULL */
 } call_list;
 
@@ -65,7 +67,8 @@ static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, 
 
 static void run_band(const call_list *calls, bool lagging, int low, int high) {
     double began = timer_now();
-    for (const dynamics_call *call = calls->first; call < calls->end; call++) {
+    for (int c = 0; c < calls->count; c++) {
+        const dynamics_call *call = calls->call[c];
         cell_box band = call->range;
         band.low[AXIS_Y] = GREATER(band.low[AXIS_Y], low);
         band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], high);
@@ -78,7 +81,7 @@ static void run_band(const call_list *calls, bool lagging, int low, int high) {
         else
             calls->sweeps->sweep(call, band);
         if (calls->seconds)
-            calls->seconds[call - calls->first] += lap(&began);
+            calls->seconds[c] += lap(&began);
     }
 }
 
@@ -90,7 +93,7 @@ static void run_rows(const call_list *calls, int low, int high) {
         run_band(calls, false, first, end);
         run_band(calls, true, GREATER(first - 1, low + 1), end - 1);
     }
-    if (!calls->end[-1].lags)
+    if (!calls->any_lags)
         return;
 #pragma omp barrier
     run_band(calls, true, low, LESSER(low + 1, high));
@@ -98,19 +101,22 @@ static void run_rows(const call_list *calls, int low, int high) {
 }
 
 /* Threads share the rows, or the levels if there are too few rows. */
-void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds) {
+void dynamics_host_run(dynamics_host host, const dynamics_call *const *calls, int count,
+                       double *seconds) {
     int low = 0, high = 0;
+    bool any_lags = false;
     for (int c = 0; c < count; c++) {
-        low = LESSER(low, calls[c].range.low[AXIS_Y]);
-        high = GREATER(high, calls[c].range.high[AXIS_Y]);
+        any_lags = any_lags || calls[c]->lags;
+        low = LESSER(low, calls[c]->range.low[AXIS_Y]);
+        high = GREATER(high, calls[c]->range.high[AXIS_Y]);
     }
     if (host.threads > 1 && high - low < 4 * host.threads) {
         double began = timer_now();
         for (int c = 0; c < count; c++) {
-            if (calls[c].copies)
-                copy_rows(sweeps_for(host.isa), &calls[c], calls[c].range);
+            if (calls[c]->copies)
+                copy_rows(sweeps_for(host.isa), calls[c], calls[c]->range);
             else
-                run_by_levels(host, &calls[c]);
+                run_by_levels(host, calls[c]);
             seconds[c] += lap(&began);
         }
         return;
@@ -118,7 +124,7 @@ void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count
 #pragma omp parallel num_threads(host.threads)
     {
         const int own = omp_get_thread_num(), all = omp_get_num_threads();
-        const call_list list = {sweeps_for(host.isa), calls, calls + count, own ? NULL : seconds};
+        const call_list list = {sweeps_for(host.isa), calls, count, any_lags, own ? NULL : seconds};
         run_rows(&list, part_way(low, high, own, all), part_way(low, high, own + 1, all));
     }
 }

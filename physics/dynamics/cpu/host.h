@@ -30,11 +30,12 @@ typedef struct dynamics_host {
     int threads;
 } dynamics_host;
 
-/* The calls, of which there is at least one, take turns on a band of rows, so that what they share
- * stays in the cache. So one may use what another writes only in the same row of y. A call that
- * lags may also use the rows beside its own, from calls that do not lag, and comes after all of
- * those. The first thread adds its time on each call to `seconds`. */
-void dynamics_host_run(dynamics_host host, const dynamics_call *calls, int count, double *seconds);
+/* One pass. The calls take turns on a band of rows, so that what they share stays in the cache. So
+ * a call may use an earlier one's results only in its own row of y. A call that lags runs a row
+ * behind the rest, and may also use the rows beside its own from calls that do not lag. The first
+ * thread adds its time on each call to `seconds`. */
+void dynamics_host_run(dynamics_host host, const dynamics_call *const *calls, int count,
+                       double *seconds);
 
 /* After anything else has written a sparse scalar in the call's range. */
 void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field);

@@ -90,7 +90,7 @@ LANE_FN void start_trail(dynamics_kernel kernel, const dynamics_call *call, cell
     }
 
 /* No store can change a copy of the call, so its members stay in registers. */
-#define DEFINE_SWEEP(name, work)                                                                   \
+#define DEFINE_SWEEP(name, work, ...)                                                              \
     static void tile_##name(const dynamics_call *original, cell_box tile) {                        \
         const dynamics_call call = *original;                                                      \
         kept_fluxes kept;                                                                          \
@@ -101,7 +101,7 @@ LANE_FN void start_trail(dynamics_kernel kernel, const dynamics_call *call, cell
     }
 DYNAMICS_KERNELS(DEFINE_SWEEP)
 
-#define LIST_SWEEP(name, work) tile_##name,
+#define LIST_SWEEP(name, work, ...) tile_##name,
 static void (*const TILE_SWEEPS[])(const dynamics_call *,
                                    cell_box) = {DYNAMICS_KERNELS(LIST_SWEEP)};
 

@@ -12,7 +12,7 @@ typedef struct storm_trial {
     bool is_done, is_simulated;
     double *step_us[TIMED_PARTS]; /* the step on the slowest rank; its phases, the mean of all */
     double median_us[TIMED_PARTS], low_us, high_us; /* the last two are the step's quartiles */
-    uint64_t digest[STORM_FIELDS];                  /* of the state after the last step */
+    uint64_t digest[MOST_FIELDS];                   /* of the state after the last step */
     double share;
 } storm_trial;
 

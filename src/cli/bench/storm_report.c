@@ -12,9 +12,10 @@ static double ns_per_cell(const storm_benchmark *b, int backend, int part) {
 /* The names of the fields whose bits differ; empty if none do. */
 static pileus_error differing_fields(const storm_benchmark *b) {
     pileus_error names = {""};
-    for (int field = 0; field < STORM_FIELDS && b->trial[ON_GPU].is_done; field++)
+    const field_table table = field_table_of(&b->storm);
+    for (int field = 0; field < table.count && b->trial[ON_GPU].is_done; field++)
         if (b->trial[ON_HOST].digest[field] != b->trial[ON_GPU].digest[field])
-            error_append(&names, "%s%s", names.message[0] ? ", " : "", field_name(field).text);
+            error_append(&names, "%s%s", names.message[0] ? ", " : "", table.row[field].name);
     return names;
 }
 

@@ -28,7 +28,7 @@ double storm_cells(const storm_case *storm) {
 }
 
 double storm_share(const storm_case *storm, const storm_state *state) {
-    return (double)box_columns(state->box) / storm->x.cells / storm->y.cells;
+    return (double)box_columns(state->fields.layout.box) / storm->x.cells / storm->y.cells;
 }
 
 json_t *storm_to_json(const cli_options *options, const storm_case *storm) {

@@ -119,11 +119,9 @@ static pileus_status open_checkpoint(const char *folder, const char *name, const
 /* The heating is that of a whole step, and the next step has another length. */
 static void rescale_heating(const storm_case *storm, storm_state *state, run_moment moment) {
     const float scale = (float)((case_dt(storm) - moment.head_start) / moment.stored_dt);
-    float *heating = state->field[FIELD_HEATING];
-    for (int y = 0; y < state->box.ny && heating; y++)
-        for (int z = 0; z < storm->z.cells; z++)
-            for (int x = 0; x < state->box.nx; x++)
-                heating[x + y * state->stride_y + z * state->stride_z] *= scale;
+    const grid_array *heating = &state->fields.field[state->fields.table->heating];
+    for (size_t at = 0; at < heating->shape.size - heating->shape.before; at++)
+        heating->at[at] *= scale;
 }
 
 /* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */

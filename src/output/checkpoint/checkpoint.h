@@ -33,6 +33,6 @@ pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_
 int64_t checkpoint_step(const char *folder);
 
 /* Of the fields and the ground alone. */
-int64_t checkpoint_bytes(const storm_case *storm, const storm_state *state);
+int64_t checkpoint_bytes(const storm_state *state);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,22 +11,23 @@
 #include "src/output/spread.h"
 
 /* One row along y, with all its levels. */
-static int64_t row_bytes(const storm_case *storm, int field) {
-    return (int64_t)sizeof(float) * field_points(storm, field).nx * field_levels(storm, field);
+static int64_t row_bytes(const field_table *table, int field) {
+    return (int64_t)sizeof(float) * field_points(table, field).nx * field_levels(table, field);
 }
 
-static int64_t field_bytes(const storm_case *storm, int field) {
-    return row_bytes(storm, field) * field_points(storm, field).ny;
+static int64_t field_bytes(const field_table *table, int field) {
+    return row_bytes(table, field) * field_points(table, field).ny;
 }
 
 static int64_t ground_row_bytes(const storm_ground *ground) {
-    return (int64_t)sizeof(float) * GROUND_PLANES * ground->x.slots;
+    return (int64_t)sizeof(float) * ground->planes * ground->x.slots;
 }
 
-int64_t checkpoint_bytes(const storm_case *storm, const storm_state *state) {
+int64_t checkpoint_bytes(const storm_state *state) {
     int64_t bytes = ground_row_bytes(state->ground) * state->ground->y.slots;
-    for (int field = 0; field < STORM_FIELDS; field++)
-        bytes += state->field[field] ? field_bytes(storm, field) : 0;
+    FOR_EACH_FIELD(f, state->fields.table, 0) {
+        bytes += field_bytes(state->fields.table, f);
+    }
     return bytes;
 }
 
@@ -45,14 +47,14 @@ typedef struct byte_range {
 
 /* Shares out the field's rows, and gives this rank's part of its data. */
 static byte_range share_rows(const state_spread *spread, int field) {
-    const column_box all = field_points(spread->storm, field);
+    const column_box all = field_points(spread->state->fields.table, field);
     const int ranks = spread->team->size;
     for (int64_t rank = 0; rank < ranks; rank++) {
         const int first = (int)(all.ny * rank / ranks), end = (int)(all.ny * (rank + 1) / ranks);
         spread->filed[rank] = (column_box){0, first, all.nx, end - first};
     }
     const column_box own = spread->filed[spread->team->rank];
-    const int64_t row = row_bytes(spread->storm, field);
+    const int64_t row = row_bytes(spread->state->fields.table, field);
     return (byte_range){own.y * row, (size_t)(own.ny * row)};
 }
 
@@ -66,14 +68,14 @@ checkpoint_index data_index(const checkpoint_subject *subject) {
     const storm_ground *ground = state->ground;
     checkpoint_index index = {
         .step = state->step,
-        .data_bytes = checkpoint_bytes(subject->storm, state),
+        .data_bytes = checkpoint_bytes(state),
         .has_ground = true,
         .ground = {ground->kept.laid_at, ground->kept.left_rain, ground_digest(ground)}};
-    for (int field = 0; field < STORM_FIELDS; field++)
-        if (state->field[field]) {
-            index.digest[index.count] = field_digest(subject->team, subject->storm, state, field);
-            index.field[index.count++] = field;
-        }
+    FOR_EACH_FIELD(f, state->fields.table, 0) {
+        snprintf(index.name[index.count], sizeof *index.name, "%s",
+                 state->fields.table->row[f].name);
+        index.digest[index.count++] = field_digest(subject->team, &state->fields, f);
+    }
     return index;
 }
 
@@ -82,12 +84,13 @@ pileus_status data_write(const checkpoint_subject *subject, const checkpoint_ind
     const storm_ground *ground = subject->state->ground;
     int64_t offset = index->data_offset;
     state_spread spread;
-    const pileus_status status = create_bands(subject, &spread, error);
+    pileus_status status = create_bands(subject, &spread, error);
     for (int f = 0; f < index->count && status == PILEUS_OK; f++) {
-        const byte_range own = share_rows(&spread, index->field[f]);
-        spread_collect(&spread, state_array_of(subject->storm, subject->state, index->field[f]));
+        const int field = field_named(subject->state->fields.table, index->name[f]);
+        const byte_range own = share_rows(&spread, field);
+        status = spread_collect(&spread, state_array_of(subject->state, field), error);
         shared_write(file, spread.values, own.bytes, offset + own.offset);
-        offset += field_bytes(subject->storm, index->field[f]);
+        offset += field_bytes(subject->state->fields.table, field);
     }
     spread_free(&spread);
     TRY(status);
@@ -96,48 +99,60 @@ pileus_status data_write(const checkpoint_subject *subject, const checkpoint_ind
     return PILEUS_OK;
 }
 
-static pileus_status check_fields(const checkpoint_subject *subject, const char *path,
+static pileus_status check_fields(const field_table *table, const char *path,
                                   const checkpoint_index *index, pileus_error *error) {
-    bool is_stored[STORM_FIELDS] = {false};
-    for (int f = 0; f < index->count; f++)
-        is_stored[index->field[f]] = true;
-    for (int field = 0; field < STORM_FIELDS; field++)
-        if (is_stored[field] != (subject->state->field[field] != NULL))
-            return FAIL(error, PILEUS_ERROR_INPUT, "%s %s the field %s, unlike this case", path,
-                        is_stored[field] ? "has" : "lacks", field_name(field).text);
+    bool is_stored[MOST_FIELDS] = {false};
+    for (int f = 0; f < index->count; f++) {
+        const int field = field_named(table, index->name[f]);
+        if (field < 0)
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s has the field %s, unlike this case", path,
+                        index->name[f]);
+        is_stored[field] = true;
+    }
+    FOR_EACH_FIELD(f, table, 0) {
+        if (!is_stored[f])
+            return FAIL(error, PILEUS_ERROR_INPUT, "%s lacks the field %s, unlike this case", path,
+                        table->row[f].name);
+    }
     return PILEUS_OK;
 }
 
-/* Every field is read, so that the ranks stay in step. Gives errno of the first failure. */
-static int read_fields(const state_spread *spread, const char *path,
-                       const checkpoint_index *index) {
+/* It goes on after a failure to read, so that the ranks stay in step. */
+static pileus_status read_fields(const state_spread *spread, const char *path,
+                                 const checkpoint_index *index, pileus_error *error) {
+    const storm_state *state = spread->state;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     int cause = descriptor < 0 ? errno : 0;
     int64_t offset = index->data_offset;
+    pileus_status status = PILEUS_OK;
     for (int f = 0; f < index->count; f++) {
-        const byte_range own = share_rows(spread, index->field[f]);
+        const int field = field_named(state->fields.table, index->name[f]);
+        const byte_range own = share_rows(spread, field);
         if (cause == 0)
             cause = read_whole(descriptor, spread->values, own.bytes, offset + own.offset);
-        spread_deal(spread, state_array_of(spread->storm, spread->state, index->field[f]));
-        offset += field_bytes(spread->storm, index->field[f]);
+        THEN(status, spread_deal(spread, state_array_of(state, field), error));
+        offset += field_bytes(state->fields.table, field);
     }
-    const storm_ground *ground = spread->state->ground;
-    memset(ground->kept.values, 0, own_ground(ground).bytes);
+    const byte_range own = own_ground(state->ground);
+    memset(state->ground->kept.values, 0, own.bytes);
     if (cause == 0 && index->has_ground)
-        cause = read_whole(descriptor, ground->kept.values, own_ground(ground).bytes,
-                           offset + own_ground(ground).offset);
+        cause = read_whole(descriptor, state->ground->kept.values, own.bytes, offset + own.offset);
     if (descriptor >= 0)
         close(descriptor);
-    return cause;
+    return cause == 0
+               ? status
+               : FAIL(error, cause == EIO ? PILEUS_ERROR_RESULT : PILEUS_ERROR_INPUT,
+                      "rank %d cannot read %s: %s", spread->team->rank, path, strerror(cause));
 }
 
 static pileus_status check_digests(const checkpoint_subject *subject, const char *path,
                                    const checkpoint_index *index, pileus_error *error) {
+    const field_set *fields = &subject->state->fields;
     for (int f = 0; f < index->count; f++)
-        if (field_digest(subject->team, subject->storm, subject->state, index->field[f]) !=
+        if (field_digest(subject->team, fields, field_named(fields->table, index->name[f])) !=
             index->digest[f])
             return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: %s has the wrong checksum",
-                        path, field_name(index->field[f]).text);
+                        path, index->name[f]);
     if (index->has_ground && ground_digest(subject->state->ground) != index->ground.digest)
         return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: the ground has the wrong checksum",
                     path);
@@ -146,14 +161,11 @@ static pileus_status check_digests(const checkpoint_subject *subject, const char
 
 pileus_status data_read(const checkpoint_subject *subject, const checkpoint_index *index,
                         const char *path, pileus_error *error) {
-    TRY(check_fields(subject, path, index, error));
+    TRY(check_fields(subject->state->fields.table, path, index, error));
     state_spread spread;
     pileus_status status = create_bands(subject, &spread, error);
-    const int cause = status == PILEUS_OK ? read_fields(&spread, path, index) : 0;
+    THEN(status, read_fields(&spread, path, index, error));
     spread_free(&spread);
-    if (cause != 0)
-        status = FAIL(error, cause == EIO ? PILEUS_ERROR_RESULT : PILEUS_ERROR_INPUT,
-                      "rank %d cannot read %s: %s", subject->team->rank, path, strerror(cause));
     TRY(team_agree(subject->team, status, error));
     ground_window *window = &subject->state->ground->kept;
     window->laid_at = index->has_ground ? index->ground.laid_at : -1.0;

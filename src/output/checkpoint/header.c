@@ -9,7 +9,6 @@
 
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "src/output/checkpoint/digest.h"
 
 #define MAGIC "pileus-checkpoint "
 enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
@@ -29,8 +28,8 @@ pileus_status header_format(const checkpoint_header *header, char **text, pileus
     const stored_ground *ground = &index->ground;
     json_t *fields = json_array();
     for (int f = 0; f < index->count; f++)
-        json_array_append_new(fields, json_pack("{ss so}", "name", field_name(index->field[f]).text,
-                                                "digest", hexadecimal(index->digest[f])));
+        json_array_append_new(fields, json_pack("{ss so}", "name", index->name[f], "digest",
+                                                hexadecimal(index->digest[f])));
     json_t *json = json_pack(
         "{sI sI ss so ss sf so so s{sf sf sf so}}", "step", (json_int_t)index->step, "data_bytes",
         (json_int_t)index->data_bytes, "written_by", pileus_version(), "fields", fields, "identity",
@@ -52,18 +51,13 @@ pileus_status header_format(const checkpoint_header *header, char **text, pileus
 }
 
 static bool parse_fields(const json_t *fields, checkpoint_index *index) {
-    if (json_array_size(fields) > STORM_FIELDS)
+    if (json_array_size(fields) > MOST_FIELDS)
         return false;
     for (; (size_t)index->count < json_array_size(fields); index->count++) {
         const char *name = "", *digest = "";
         json_unpack(json_array_get(fields, (size_t)index->count), "{ss ss}", "name", &name,
                     "digest", &digest);
-        int field = 0;
-        while (field < STORM_FIELDS && strcmp(field_name(field).text, name) != 0)
-            field++;
-        if (field == STORM_FIELDS)
-            return false;
-        index->field[index->count] = field;
+        snprintf(index->name[index->count], sizeof *index->name, "%s", name);
         index->digest[index->count] = strtoull(digest, NULL, HEXADECIMAL);
     }
     return true;

@@ -16,8 +16,8 @@ typedef struct checkpoint_index {
     int64_t step;
     int64_t data_offset, data_bytes;
     int count; /* of the fields, in the order of their data */
-    int field[STORM_FIELDS];
-    uint64_t digest[STORM_FIELDS];
+    char name[MOST_FIELDS][32];
+    uint64_t digest[MOST_FIELDS];
     bool has_ground; /* version 1 has none */
     stored_ground ground;
 } checkpoint_index;

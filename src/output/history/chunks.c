@@ -115,10 +115,10 @@ static pileus_status pack_variables(const state_spread *spread, const variable_l
         const history_variable *variable = &variables->variable[v];
         const state_array source = variable_source(spread->storm, spread->state, variable);
         const variable_packer packer = {spread, variable, chunk_grid_of(spread->storm, variable),
-                                        source.values != NULL, first};
+                                        source.array.at != NULL, first};
         share_out(spread->storm, &packer.grid, team->size, spread->filed);
         if (packer.has_source)
-            spread_collect(spread, source);
+            TRY(spread_collect(spread, source, error));
         packed = packed && pack_own_chunks(&packer, threads, frame);
         first += chunk_total(&packer.grid);
     }

@@ -25,60 +25,65 @@ static const history_variable OF_THE_GRID[] = {
     {"PHB",      AT_Z_FACES, FROM_THE_CASE, AS_GEOPOTENTIAL,  "m2 s-2", "base-state geopotential"},
     {"PH",       AT_Z_FACES, FROM_THE_CASE, AS_IT_IS,         "m2 s-2", "perturbation geopotential"},
 };
-
-typedef enum variable_use { USUAL, WITH_MICROPHYSICS, WITH_ENERGY, ON_REQUEST } variable_use;
-
-static const struct {
-    variable_use use;
-    history_variable variable;
-} OF_THE_STORM[] = {
-    {USUAL, {"U", AT_X_FACES, FIELD_U, AS_GROUND_U, "m s-1", "x wind over the ground"}},
-    {USUAL, {"V", AT_Y_FACES, FIELD_V, AS_GROUND_V, "m s-1", "y wind over the ground"}},
-    {USUAL, {"W", AT_Z_FACES, FIELD_W, AS_IT_IS, "m s-1", "vertical wind"}},
-    {USUAL, {"T", AT_CELLS, FIELD_THETA, AS_THETA_LESS_300, "K", "potential temperature less 300 K"}},
-    {USUAL, {"P", AT_CELLS, FIELD_PRESSURE, AS_PRESSURE, "Pa", "perturbation pressure"}},
-    {USUAL, {"PSFC", AT_COLUMNS, FIELD_PRESSURE, AS_SURFACE_PRESSURE, "Pa", "surface pressure"}},
-    {USUAL, {"QVAPOR", AT_CELLS, FIELD_QV, AS_IT_IS, "kg kg-1", "water vapour mixing ratio"}},
-    {WITH_MICROPHYSICS, {"QCLOUD", AT_CELLS, FIELD_QC, AS_IT_IS, "kg kg-1", "cloud water mixing ratio"}},
-    {WITH_MICROPHYSICS, {"QRAIN", AT_CELLS, FIELD_QR, AS_IT_IS, "kg kg-1", "rain mixing ratio"}},
-    {WITH_MICROPHYSICS, {"QICE", AT_CELLS, FIELD_QI, AS_IT_IS, "kg kg-1", "cloud ice mixing ratio"}},
-    {WITH_MICROPHYSICS, {"QSNOW", AT_CELLS, FIELD_QS, AS_IT_IS, "kg kg-1", "snow mixing ratio"}},
-    {WITH_MICROPHYSICS, {"REFL_10CM", AT_CELLS, FROM_REFLECTIVITY, AS_IT_IS, "dBZ", "radar reflectivity"}},
-    {WITH_MICROPHYSICS, {"RAINNC", AT_COLUMNS, FIELD_RAIN, AS_IT_IS, "mm", "accumulated precipitation"}},
-    {WITH_MICROPHYSICS, {"SNOWNC", AT_COLUMNS, FIELD_SNOW, AS_IT_IS, "mm", "accumulated snow and ice"}},
-    {WITH_MICROPHYSICS, {"RAINC", AT_COLUMNS, FROM_THE_CASE, AS_IT_IS, "mm", "precipitation of a cumulus scheme"}},
-    {WITH_ENERGY, {"TKE", AT_CELLS, FIELD_ENERGY, AS_IT_IS, "m2 s-2", "turbulent kinetic energy"}},
-    {ON_REQUEST, {"H_DIABATIC", AT_CELLS, FIELD_HEATING, AS_RATE, "K s-1", "latent heating"}},
-    {USUAL, {"W_UP_MAX", AT_COLUMNS, FIELD_UPDRAFT_SWATH, AS_IT_IS, "m s-1", "greatest updraft since the last frame"}},
-    {USUAL, {"UP_HELI_MAX", AT_COLUMNS, FIELD_HELICITY_SWATH, AS_IT_IS, "m2 s-2", "greatest updraft helicity since the last frame"}},
-    {USUAL, {"WSPD10MAX", AT_COLUMNS, FIELD_WIND_SWATH, AS_IT_IS, "m s-1", "greatest lowest-level wind since the last frame"}},
-};
 /* clang-format on */
 
-_Static_assert(COUNT_OF(OF_THE_GRID) + COUNT_OF(OF_THE_STORM) + MOST_TRACERS <= MOST_VARIABLES,
-               "the list holds them all");
-
-static bool case_has(const storm_case *storm, variable_use use) {
-    if (use == WITH_ENERGY)
-        return storm->dynamics.mixing.scheme == MIXING_ENERGY;
-    return use == USUAL || storm->microphysics;
+static bool lists_field(const variable_list *list, int field) {
+    for (int v = 0; v < list->count; v++)
+        if (list->variable[v].source == field)
+            return true;
+    return false;
 }
 
-static variable_list all_of(const storm_case *storm, bool on_request) {
-    variable_list list = {0};
-    for (int v = 0; v < COUNT_OF(OF_THE_GRID); v++)
-        list.variable[list.count++] = OF_THE_GRID[v];
-    for (int v = 0; v < COUNT_OF(OF_THE_STORM); v++)
-        if (case_has(storm, OF_THE_STORM[v].use) &&
-            (on_request || OF_THE_STORM[v].use != ON_REQUEST))
-            list.variable[list.count++] = OF_THE_STORM[v].variable;
-    for (int t = 0; t < storm->tracer_count; t++) {
-        history_variable *tracer = &list.variable[list.count++];
-        *tracer =
-            (history_variable){"", AT_CELLS, FIELD_TRACER + t, AS_IT_IS, "", "passive tracer"};
-        snprintf(tracer->name, sizeof tracer->name, "TRACER%d", (uint8_t)(t + 1));
+static void add(variable_list *list, history_variable variable) {
+    list->variable[list->count++] = variable;
+}
+
+static void add_field(variable_list *list, const field_table *table, int field) {
+    const field_info *row = &table->row[field];
+    history_variable variable = {"", (int)row->place, field, AS_IT_IS, row->units, ""};
+    snprintf(variable.name, sizeof variable.name, "%s", row->wrf_name);
+    snprintf(variable.description, sizeof variable.description, "%s%s", row->description,
+             field_has(row, IS_SWATH) ? " since the last frame" : "");
+    add(list, variable);
+}
+
+/* Those with these traits that are not listed yet. */
+static void add_fields(variable_list *list, const field_table *table, int traits) {
+    FOR_EACH_FIELD(f, table, traits) {
+        if (!lists_field(list, f))
+            add_field(list, table, f);
     }
-    return list;
+}
+
+/* A field needs a line here only if WRF has it in another form. WRF's tools expect QVAPOR even in
+ * dry air, and RAINC beside RAINNC. */
+static variable_list all_of(const storm_case *storm, bool on_request) {
+    const field_table table = field_table_of(storm);
+    variable_list all = {0}, *list = &all;
+    for (int v = 0; v < COUNT_OF(OF_THE_GRID); v++)
+        add(list, OF_THE_GRID[v]);
+    /* clang-format off */
+    add(list, (history_variable){"U", AT_X_FACES, FIELD_U, AS_GROUND_U, "m s-1", "x wind over the ground"});
+    add(list, (history_variable){"V", AT_Y_FACES, FIELD_V, AS_GROUND_V, "m s-1", "y wind over the ground"});
+    add_field(list, &table, FIELD_W);
+    add(list, (history_variable){"T", AT_CELLS, FIELD_THETA, AS_THETA_LESS_300, "K", "potential temperature less 300 K"});
+    add(list, (history_variable){"P", AT_CELLS, table.pressure, AS_PRESSURE, "Pa", "perturbation pressure"});
+    add(list, (history_variable){"PSFC", AT_COLUMNS, table.pressure, AS_SURFACE_PRESSURE, "Pa", "surface pressure"});
+    add_field(list, &table, FIELD_QV);
+    if (storm->microphysics) {
+        add_fields(list, &table, IS_CARRIED | IS_WATER);
+        add(list, (history_variable){"REFL_10CM", AT_CELLS, FROM_REFLECTIVITY, AS_IT_IS, "dBZ", "radar reflectivity"});
+        add_fields(list, &table, IS_TOTAL);
+        add(list, (history_variable){"RAINC", AT_COLUMNS, FROM_THE_CASE, AS_IT_IS, "mm", "precipitation of a cumulus scheme"});
+    }
+    if (table.has[table.energy])
+        add_field(list, &table, table.energy);
+    if (table.has[table.heating] && on_request)
+        add(list, (history_variable){"H_DIABATIC", AT_CELLS, table.heating, AS_RATE, "K s-1", "latent heating"});
+    /* clang-format on */
+    add_fields(list, &table, IS_SWATH);
+    add_fields(list, &table, IS_CARRIED);
+    return all;
 }
 
 static pileus_status refuse_name(const char *name, const variable_list *known,
@@ -111,10 +116,6 @@ pileus_status variables_choose(const storm_case *storm, variable_list *list, pil
     return PILEUS_OK;
 }
 
-static const case_axis *axis_of(const storm_case *storm, int axis) {
-    return axis == 0 ? &storm->x : axis == 1 ? &storm->y : &storm->z;
-}
-
 int history_cells(const storm_case *storm, int axis) {
     return axis == 1 && case_is_two_dimensional(storm) ? 2 : axis_of(storm, axis)->cells;
 }
@@ -140,13 +141,11 @@ static double history_position(const storm_case *storm, int axis, int index, boo
 state_array variable_source(const storm_case *storm, const storm_state *state,
                             const history_variable *variable) {
     const int levels = variable_points(storm, variable, 2);
-    if (field_is_by_column(variable->source))
-        return (state_array){variable->source, levels,
-                             state->on_ground[variable->source - FIELD_RAIN]};
     if (variable->source >= 0)
-        return (state_array){variable->source, levels, state->field[variable->source]};
+        return (state_array){variable->source, levels, state_field(state, variable->source)};
     return (state_array){FIELD_THETA, levels,
-                         variable->source == FROM_REFLECTIVITY ? state->reflectivity : NULL};
+                         variable->source == FROM_REFLECTIVITY ? state->reflectivity
+                                                               : (grid_array){.at = NULL}};
 }
 
 /* The plane is laid on the globe as a small equidistant map around the domain's middle. */

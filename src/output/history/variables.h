@@ -4,7 +4,7 @@
 
 #include "src/output/spread.h"
 
-enum { FROM_THE_CASE = -1, FROM_REFLECTIVITY = -2, MOST_VARIABLES = 64 };
+enum { FROM_THE_CASE = -1, FROM_REFLECTIVITY = -2, MOST_VARIABLES = MOST_FIELDS + 24 };
 
 /* The grid's own variables may also lie on the edges of columns. */
 enum { AT_X_EDGES = AT_COLUMNS + AT_X_FACES, AT_Y_EDGES = AT_COLUMNS + AT_Y_FACES };
@@ -28,9 +28,10 @@ typedef enum variable_form {
 typedef struct history_variable {
     char name[16];
     int place;  /* a field_place, or an edge */
-    int source; /* a storm_field, or one of the FROM_ values */
+    int source; /* a row of the fields' table, or one of the FROM_ values */
     variable_form form;
-    const char *units, *description;
+    const char *units;
+    char description[96];
 } history_variable;
 
 typedef struct variable_list {
@@ -46,7 +47,8 @@ int history_cells(const storm_case *storm, int axis);
 int variable_points(const storm_case *storm, const history_variable *variable, int axis);
 bool variable_is_staggered(const history_variable *variable, int axis);
 
-/* Its values are NULL if the variable is made from the case alone, or the case lacks the field. */
+/* Its array is all zeros if the variable is made from the case alone, or the case lacks the field.
+ */
 state_array variable_source(const storm_case *storm, const storm_state *state,
                             const history_variable *variable);
 

@@ -13,17 +13,17 @@ enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };
 
 /* For x, y and z: the cells, and the faces. */
 static const wrf_axis DIMENSIONS[3][2] = {
-    {AXIS_X, AXIS_X_FACE}, {AXIS_Y, AXIS_Y_FACE}, {AXIS_LEVEL, AXIS_FACE}};
+    {DIM_X, DIM_X_FACE}, {DIM_Y, DIM_Y_FACE}, {DIM_LEVEL, DIM_FACE}};
 
 typedef struct wrfout_maker {
     const netcdf_output *output;
     const storm_case *storm;
-    int nc, dimension[AXES], date_dimension;
+    int nc, dimension[WRF_DIMS], date_dimension;
 } wrfout_maker;
 
 static void define_dimensions(wrfout_maker *m) {
-    output_must(m->output, nc_def_dim(m->nc, wrf_axis_name(AXIS_TIME), NC_UNLIMITED,
-                                      &m->dimension[AXIS_TIME]));
+    output_must(m->output,
+                nc_def_dim(m->nc, wrf_axis_name(DIM_TIME), NC_UNLIMITED, &m->dimension[DIM_TIME]));
     output_must(m->output, nc_def_dim(m->nc, "DateStrLen", DATE_LENGTH, &m->date_dimension));
     for (int face = 0; face < 2; face++)
         for (int axis = 0; axis < 3; axis++) {
@@ -99,7 +99,7 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
                                               "XLONG_V XLAT_V XTIME", "XLONG XLAT XTIME"};
     const chunk_grid grid = chunk_grid_of(m->storm, variable);
     const int axes = variable->place < AT_COLUMNS ? 3 : 2, stagger = variable->place % AT_COLUMNS;
-    int id = 0, dimensions[4] = {m->dimension[AXIS_TIME]};
+    int id = 0, dimensions[4] = {m->dimension[DIM_TIME]};
     size_t chunk[4] = {1};
     for (int axis = 0; axis < axes; axis++) {
         const wrf_axis which = DIMENSIONS[axis][variable_is_staggered(variable, axis)];
@@ -117,7 +117,7 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
 
 static void put_times(const wrfout_maker *m, frame_range frames) {
     const case_clock *clock = &m->storm->clock;
-    const int dimensions[] = {m->dimension[AXIS_TIME], m->date_dimension};
+    const int dimensions[] = {m->dimension[DIM_TIME], m->date_dimension};
     const time_units since = schedule_time_units(clock);
     int dates = 0, minutes = 0, steps = 0;
     output_must(m->output, nc_def_var(m->nc, "Times", NC_CHAR, 2, dimensions, &dates));
@@ -150,7 +150,7 @@ static void put_faces(const wrfout_maker *m, int axis) {
 }
 
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {
-    const int dimensions[] = {m->dimension[AXIS_TIME], m->dimension[AXIS_LEVEL]};
+    const int dimensions[] = {m->dimension[DIM_TIME], m->dimension[DIM_LEVEL]};
     float theta[MOST_LEVELS];
     int id = 0;
     output_must(m->output, nc_def_var(m->nc, "T_BASE", NC_FLOAT, 2, dimensions, &id));

@@ -11,16 +11,24 @@
  * laid where it was half way. */
 static const double MOST_DRIFT = 1.0 / 3.0;
 
-static void set_axes(storm_ground *ground, const storm_case *storm) {
+static void set_sizes(storm_ground *ground, const storm_case *storm) {
     ground->x = ground_axis_of(&storm->x, (double)storm->dynamics.frame_u);
     ground->y = ground_axis_of(&storm->y, (double)storm->dynamics.frame_v);
+    const field_table table = field_table_of(storm);
+    const int swaths = field_count(&table, IS_SWATH);
+    ground->fields = column_fields(&table);
+    ground->totals = ground->fields - swaths;
+    ground->planes = ground->fields + swaths;
+    for (int p = 0; p < ground->totals; p++)
+        if (field_is(&table, table.first_column + p, IS_WATER))
+            ground->rain = p;
 }
 
 /* Three windows, and the rows in passing. */
 double ground_bytes(const storm_case *storm) {
     storm_ground ground;
-    set_axes(&ground, storm);
-    return 4.0 * GROUND_PLANES * sizeof(float) * ground.x.slots * ground.y.slots;
+    set_sizes(&ground, storm);
+    return 4.0 * ground.planes * sizeof(float) * ground.x.slots * ground.y.slots;
 }
 
 static pileus_status create_workspace(storm_ground *ground, pileus_error *error) {
@@ -29,15 +37,13 @@ static pileus_status create_workspace(storm_ground *ground, pileus_error *error)
     TRY(ALLOCATE(ground->y_links, ground->y.slots, error));
     TRY(ALLOCATE(ground->wanted_rows, ranks, error));
     TRY(ALLOCATE(ground->wanted, ranks, error));
-    ground->requests = memory_allocate(2 * (size_t)ranks, sizeof(MPI_Request), error);
-    const size_t row = COLUMN_FIELDS * (size_t)(ground->x.grid->cells + 1);
-    return ground->requests ? ALLOCATE(ground->rows, row * (size_t)ground_most_rows(ground), error)
-                            : PILEUS_ERROR_MEMORY;
+    const size_t row = (size_t)ground->fields * (size_t)(ground->x.grid->cells + 1);
+    return ALLOCATE(ground->rows, row * (size_t)ground_most_rows(ground), error);
 }
 
 pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileus_error *error) {
     const int ranks = ground->team->size;
-    set_axes(ground, storm);
+    set_sizes(ground, storm);
     TRY(ALLOCATE(ground->bands, ranks, error));
     for (int64_t rank = 0; rank < ranks; rank++) {
         const int first = (int)(ground->y.slots * rank / ranks),
@@ -53,10 +59,10 @@ pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileu
 }
 
 void ground_free(storm_ground *ground) {
-    void *const arrays[] = {ground->bands,       ground->now.values, ground->kept.values,
-                            ground->seen,        ground->left,       ground->x_links,
-                            ground->y_links,     ground->wanted,     ground->requests,
-                            ground->wanted_rows, ground->rows};
+    void *const arrays[] = {ground->bands,   ground->now.values, ground->kept.values,
+                            ground->seen,    ground->left,       ground->x_links,
+                            ground->y_links, ground->wanted,     ground->wanted_rows,
+                            ground->rows};
     for (int a = 0; a < COUNT_OF(arrays); a++)
         free(arrays[a]);
 }
@@ -87,11 +93,10 @@ static ground_cell cell_in(const storm_ground *ground, const float *band, int64_
                          ring_index(x, ground->x.slots);
     const ptrdiff_t stride = ground->x.slots;
     ground_cell cell = {.x = (int32_t)x, .y = (int32_t)y};
-    for (int p = 0; p < COLUMN_FIELDS; p++)
+    for (int p = 0; p < ground->fields; p++)
         cell.value[p] = first[p * stride];
-    for (int p = GROUND_SWATHS; p < COLUMN_FIELDS; p++)
-        cell.value[p] =
-            fmaxf(cell.value[p], first[(GROUND_EARLIER_SWATHS + p - GROUND_SWATHS) * stride]);
+    for (int p = ground->totals; p < ground->fields; p++)
+        cell.value[p] = fmaxf(cell.value[p], first[(ground->fields + p - ground->totals) * stride]);
     return cell;
 }
 
@@ -134,7 +139,7 @@ static ground_rain with_left_rain(const storm_ground *ground, rain_tally tally) 
 ground_rain ground_total_rain(const storm_ground *ground) {
     rain_tally tally = {0};
     for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++) {
-        const float *rain = ground->seen + ground_row(ground, y, GROUND_RAIN);
+        const float *rain = ground->seen + ground_row(ground, y, ground->rain);
         for (int x = 0; x < ground->x.slots; x++)
             tally_rain(ground, &tally, rain[x], x, y);
     }
@@ -167,8 +172,8 @@ static bool leave(storm_ground *ground, cell_span xs, cell_span ys, int32_t orde
             ground_cell *cell = &ground->left[ground->now.left_count++];
             *cell = cell_in(ground, ground->now.values, x, y);
             cell->order = order;
-            tally_rain(ground, tally, cell->value[GROUND_RAIN], x_slot, y_slot);
-            for (int p = 0; p < GROUND_PLANES; p++)
+            tally_rain(ground, tally, cell->value[ground->rain], x_slot, y_slot);
+            for (int p = 0; p < ground->planes; p++)
                 ground->now.values[ground_row(ground, y_slot, p) + (size_t)x_slot] = 0.0f;
         }
     }
@@ -205,7 +210,7 @@ pileus_status ground_lay(storm_ground *ground, grid_planes planes, double second
                          pileus_error *error) {
     const double half_way = 0.5 * (ground->now.laid_at + seconds);
     const bool had_room = slide(ground, ground->now.laid_at, half_way);
-    ground_remap(ground, planes, ground->now.values, half_way, half_way);
+    TRY(ground_remap(ground, planes, ground->now.values, half_way, half_way, error));
     const bool has_room = slide(ground, half_way, seconds);
     ground->now.laid_at = seconds;
     return had_room && has_room
@@ -213,20 +218,21 @@ pileus_status ground_lay(storm_ground *ground, grid_planes planes, double second
                : FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for the storm's track");
 }
 
-void ground_look(storm_ground *ground, grid_planes planes, double seconds) {
-    const size_t count = planes.count == COLUMN_FIELDS ? GROUND_PLANES : (size_t)planes.count;
+pileus_status ground_look(storm_ground *ground, grid_planes planes, double seconds,
+                          pileus_error *error) {
+    const size_t count = (size_t)(planes.count == ground->fields ? ground->planes : planes.count);
     for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++)
         memcpy(ground->seen + ground_row(ground, y, 0),
                ground->now.values + ground_row(ground, y, 0),
                count * (size_t)ground->x.slots * sizeof(float));
-    ground_remap(ground, planes, ground->seen, ground->now.laid_at,
-                 0.5 * (ground->now.laid_at + seconds));
+    return ground_remap(ground, planes, ground->seen, ground->now.laid_at,
+                        0.5 * (ground->now.laid_at + seconds), error);
 }
 
 void ground_clear_swaths(storm_ground *ground) {
     for (int y = ground->band.y; y < ground->band.y + ground->band.ny; y++) {
-        const size_t swaths = ground_row(ground, y, GROUND_SWATHS),
-                     earlier = ground_row(ground, y, GROUND_EARLIER_SWATHS);
+        const size_t swaths = ground_row(ground, y, ground->totals),
+                     earlier = ground_row(ground, y, ground->fields);
         float *values = ground->now.values;
         for (size_t at = 0; at < earlier - swaths; at++) {
             values[earlier + at] = fmaxf(values[earlier + at], ground->seen[swaths + at]);

@@ -11,19 +11,10 @@
 #include "src/storm/ground/axis.h"
 #include "src/storm/state.h"
 
-/* The first are the fields by column. The swaths' earlier values are from before their clearing. */
-typedef enum ground_plane {
-    GROUND_RAIN,
-    GROUND_SNOW,
-    GROUND_SWATHS,
-    GROUND_EARLIER_SWATHS = COLUMN_FIELDS,
-    GROUND_PLANES = GROUND_EARLIER_SWATHS + COLUMN_FIELDS - GROUND_SWATHS
-} ground_plane;
-
 typedef struct ground_cell {
     int32_t order; /* rises with the time at which the window left it */
     int32_t x, y;
-    float value[COLUMN_FIELDS]; /* the swaths are the whole run's */
+    float value[MOST_COLUMN_FIELDS]; /* the swaths are the whole run's */
 } ground_cell;
 
 typedef struct ground_rain {
@@ -41,6 +32,12 @@ typedef struct storm_ground {
     const rank_team *team;
     int threads;
     ground_axis x, y;
+
+    /* The first planes are the table's fields by column: the totals, and then the swaths. The rest
+     * hold what the swaths reached before they were last cleared. */
+    int totals, fields, planes;
+    int rain; /* the total of all precipitation */
+
     column_box *bands, band; /* of the slots: each rank's, and this one's */
     ground_window now, kept; /* `kept` belongs to the host's copy */
     float *seen;             /* laid out as those; see ground_look() */
@@ -50,7 +47,6 @@ typedef struct storm_ground {
     ground_link *x_links, *y_links;
     cell_span *wanted_rows; /* by each rank */
     column_box *wanted;
-    MPI_Request *requests;
     float *rows;
 } storm_ground;
 
@@ -75,12 +71,13 @@ void ground_go_back(storm_ground *ground); /* and the reverse */
 /* Whether the fields must be laid before the step that ends at that time. */
 bool ground_is_due(const storm_ground *ground, double next_seconds);
 
-/* Collective. Lays the planes, and moves the window on. A failure is this rank's alone. */
+/* Collective. Lays the planes, and moves the window on. A failure may be this rank's alone. */
 pileus_status ground_lay(storm_ground *ground, grid_planes planes, double seconds,
                          pileus_error *error);
 
 /* Collective. Sets those planes of `seen` to what laying would give, and changes nothing else. */
-void ground_look(storm_ground *ground, grid_planes planes, double seconds);
+pileus_status ground_look(storm_ground *ground, grid_planes planes, double seconds,
+                          pileus_error *error);
 
 /* Collective, after a look. Of all the ground, also that which was left. */
 ground_rain ground_total_rain(const storm_ground *ground);
@@ -94,23 +91,23 @@ ground_cell ground_seen_cell(const storm_ground *ground, int x_slot, int y_slot)
 /* Empties the list of the cells that were left, once the caller has them. */
 void ground_forget_left(storm_ground *ground);
 
-/* ground_remap.c. Collective. Gives each column the mean totals and the greatest swaths of the
+/* remap.c. Collective. Gives each column the mean totals and the greatest swaths of the
  * cells under it. On an even grid that is one cell, so nothing is smoothed. */
 pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double seconds,
                                 pileus_error *error);
 
-/* ground_remap.c. Collective. Adds the totals by their overlaps, which keeps the water, and extends
+/* remap.c. Collective. Adds the totals by their overlaps, which keeps the water, and extends
  * the swaths. The grid is where it was at `seconds`, and the window where it was at `window_at`. */
-void ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
-                  double seconds);
+pileus_status ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
+                           double seconds, pileus_error *error);
 
 static inline size_t ground_band_floats(const storm_ground *ground) {
-    return GROUND_PLANES * box_columns(ground->band);
+    return (size_t)ground->planes * box_columns(ground->band);
 }
 
 /* Where a plane's row begins in a band. */
 static inline size_t ground_row(const storm_ground *ground, int y_slot, int plane) {
-    return ((size_t)(y_slot - ground->band.y) * GROUND_PLANES + (size_t)plane) *
+    return ((size_t)(y_slot - ground->band.y) * (size_t)ground->planes + (size_t)plane) *
            (size_t)ground->x.slots;
 }
 

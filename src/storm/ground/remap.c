@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/parallel/overlaps.h"
+#include "src/parallel/exchange.h"
 #include "src/storm/ground/ground.h"
 
 /* Below this many cells, threads cost more than they save. */
@@ -24,12 +24,14 @@ static const float *row_in(const row_buffer *rows, int64_t row, int plane) {
 }
 
 /* Brings each rank its `wanted_rows`: those up to the ring's end, and then those from its start. */
-static void take_rows(storm_ground *ground, row_buffer *rows, spread_field from) {
+static pileus_status take_rows(storm_ground *ground, row_buffer *rows, grid_planes from,
+                               pileus_error *error) {
     const rank_team *team = ground->team;
-    pileus_grid grid = {.nz = rows->planes,
-                        .stride_x = 1,
-                        .stride_y = rows->planes * rows->stride_plane,
-                        .stride_z = rows->stride_plane};
+    const exchange_request request = {
+        .from = {from.boxes, from.stride_y, from.stride_plane, false},
+        .to = {ground->wanted, rows->planes * rows->stride_plane, rows->stride_plane, false},
+        .levels = rows->planes};
+    float *to = rows->values;
     rows->first = ground->wanted_rows[team->rank].first;
     for (int lap = 0; lap < 2; lap++) {
         for (int rank = 0; rank < team->size; rank++) {
@@ -40,10 +42,10 @@ static void take_rows(storm_ground *ground, row_buffer *rows, spread_field from)
             ground->wanted[rank] = lap == 0 ? (column_box){0, first, rows->width, before_end}
                                             : (column_box){0, 0, rows->width, count - before_end};
         }
-        overlaps_copy(team, (spread_field){ground->wanted, &grid, rows->values}, from, false,
-                      ground->requests);
-        grid.offset += ground->wanted[team->rank].ny * grid.stride_y;
+        TRY(exchange_now(team, request, from.values, to, error));
+        to += ground->wanted[team->rank].ny * request.to.stride_y;
     }
+    return PILEUS_OK;
 }
 
 /* A band's slots meet the grid's rows in their order, around a ring. */
@@ -85,36 +87,34 @@ static void extend_row(const storm_ground *ground, float *to, const float *from)
 
 static void remap_row(const storm_ground *ground, const row_buffer *rows, float *band, int slot) {
     const ground_link *link = &ground->y_links[slot];
-    for (int p = 0; p < LESSER(rows->planes, GROUND_SWATHS); p++)
+    for (int p = 0; p < LESSER(rows->planes, ground->totals); p++)
         for (int end = 0; end < 2; end++)
             if (link->cell[end] != NO_CELL)
                 add_row(ground, band + ground_row(ground, slot, p),
                         row_in(rows, link->cell[end], p), link->share[end]);
-    for (int p = GROUND_SWATHS; p < rows->planes && link->middle != NO_CELL; p++)
+    for (int p = ground->totals; p < rows->planes && link->middle != NO_CELL; p++)
         extend_row(ground, band + ground_row(ground, slot, p), row_in(rows, link->middle, p));
 }
 
 /* Each of the grid's rows has a zero before it, which NO_CELL reads. */
-void ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
-                  double seconds) {
+pileus_status ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
+                           double seconds, pileus_error *error) {
     ground_link_slots(&ground->x, ground_first(&ground->x, window_at), seconds, ground->x_links);
     ground_link_slots(&ground->y, ground_first(&ground->y, window_at), seconds, ground->y_links);
     for (int rank = 0; rank < ground->team->size; rank++)
         ground->wanted_rows[rank] = rows_over(ground, ground->bands[rank]);
     const int width = ground->x.grid->cells;
     row_buffer rows = {ground->rows + 1, width, planes.count, ground->y.grid->cells, width + 1, 0};
-    const pileus_grid grid = {.nz = planes.count,
-                              .stride_x = 1,
-                              .stride_y = planes.stride_y,
-                              .stride_z = planes.stride_plane};
-    take_rows(ground, &rows, (spread_field){planes.boxes, &grid, planes.values});
+    TRY(take_rows(ground, &rows, planes, error));
     const column_box own = ground->band;
 #pragma omp parallel for num_threads(ground->threads) if (box_columns(own) > LEAST_FOR_THREADS)
     for (int slot = own.y; slot < own.y + own.ny; slot++)
         remap_row(ground, &rows, band, slot);
+    return PILEUS_OK;
 }
 
-static float value_under(const row_buffer *rows, cell_span xs, cell_span ys, int plane) {
+static float value_under(const row_buffer *rows, cell_span xs, cell_span ys, int plane,
+                         bool is_total) {
     double sum = 0.0;
     float greatest = 0.0f;
     for (int64_t y = ys.first; y < ys.first + ys.count; y++)
@@ -123,7 +123,7 @@ static float value_under(const row_buffer *rows, cell_span xs, cell_span ys, int
             sum += (double)value;
             greatest = GREATER(greatest, value);
         }
-    return plane < GROUND_SWATHS ? (float)(sum / xs.count / ys.count) : greatest;
+    return is_total ? (float)(sum / xs.count / ys.count) : greatest;
 }
 
 static void read_columns(const storm_ground *ground, const row_buffer *rows, grid_planes planes,
@@ -136,7 +136,7 @@ static void read_columns(const storm_ground *ground, const row_buffer *rows, gri
             const cell_span xs = ground_under(&ground->x, (cell_span){box.x + i, 1}, seconds);
             for (int p = 0; p < planes.count; p++)
                 planes.values[i + j * planes.stride_y + p * planes.stride_plane] =
-                    value_under(rows, xs, ys, p);
+                    value_under(rows, xs, ys, p, p < ground->totals);
         }
     }
 }
@@ -155,15 +155,12 @@ pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double
     row_buffer rows = {NULL, width, planes.count, ground->y.slots, width, 0};
     const size_t floats =
         (size_t)ground->wanted_rows[team->rank].count * (size_t)planes.count * (size_t)width;
-    const pileus_status status = team_agree(team, ALLOCATE(rows.values, floats, error), error);
-    const pileus_grid grid = {.nz = planes.count,
-                              .stride_x = 1,
-                              .stride_y = (ptrdiff_t)GROUND_PLANES * width,
-                              .stride_z = width};
-    if (status == PILEUS_OK) {
-        take_rows(ground, &rows, (spread_field){ground->bands, &grid, ground->seen});
+    const grid_planes seen = {ground->bands, ground->seen, (ptrdiff_t)ground->planes * width, width,
+                              planes.count};
+    pileus_status status = team_agree(team, ALLOCATE(rows.values, floats, error), error);
+    THEN(status, take_rows(ground, &rows, seen, error));
+    if (status == PILEUS_OK)
         read_columns(ground, &rows, planes, seconds);
-    }
     free(rows.values);
     return status;
 }

@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/balance/partition.h"
-#include "src/storm/layout.h"
+#include "src/fields/layout.h"
 #include "src/storm/model.h"
 
 /* In a step. Positive fields pass one more column, before the first stage and for the limiter. */
@@ -74,10 +74,10 @@ static pileus_status split_work(const forecast_request *request, int work, bool 
 
 /* The floats that a step brings across a face of one column. */
 static double halo_floats(const storm_case *storm) {
-    double per_level = STAGES * AXES * (HALO - 0.5);
-    for (int f = FIELD_THETA; f < CARRIED_FIELDS; f++)
-        if (case_has_field(storm, f))
-            per_level += STAGES * (HALO - 1) + (f > FIELD_THETA ? NARROW_EXCHANGES : 0);
+    const field_table table = field_table_of(storm);
+    const double per_level = STAGES * AXES * (HALO - 0.5) +
+                             STAGES * (HALO - 1) * field_count(&table, IS_SCALAR) +
+                             NARROW_EXCHANGES * field_count(&table, CARRIED_AMOUNT);
     return per_level * storm->z.cells;
 }
 

@@ -13,17 +13,12 @@ static double field_bytes(const storm_case *storm, double columns) {
     return (nx + 4 * HALO) * rows * (storm->z.cells + 2) * sizeof(float);
 }
 
-static double state_fields(const storm_case *storm, int end) {
-    double count = 0.0;
-    for (int f = 0; f < end; f++)
-        count += case_has_field(storm, f);
-    return count;
-}
-
 /* A transpose has two buffers on each side. */
 static double subdomain_bytes(const storm_case *storm, double columns, double modes) {
-    const double arrays = state_fields(storm, FIELD_RAIN) +
-                          3.0 * state_fields(storm, CARRIED_FIELDS) - FIELD_QV + SCRATCH_ARRAYS +
+    const field_table table = field_table_of(storm);
+    const double arrays = field_count(&table, 0) - field_count(&table, IS_BY_COLUMN) +
+                          2.0 * field_count(&table, IS_CARRIED) +
+                          field_count(&table, CARRIED_AMOUNT) + SCRATCH_ARRAYS +
                           (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
     const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
     return arrays * field_bytes(storm, columns) + planes;
@@ -36,7 +31,9 @@ double storm_model_bytes(const storm_case *storm, double columns, double modes) 
 
 double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
                         bool may_go_back) {
-    const double copy = state_fields(storm, FIELD_RAIN) * field_bytes(storm, columns),
+    const field_table table = field_table_of(storm);
+    const double copy = (field_count(&table, 0) - field_count(&table, IS_BY_COLUMN)) *
+                        field_bytes(storm, columns),
                  ground = ground_bytes(storm) * columns / storm->x.cells / storm->y.cells;
     if (has_gpu && !may_go_back)
         return ground + 1.5 * copy + pressure_bytes(storm, modes);
@@ -128,28 +125,24 @@ pileus_status model_gather_reports(storm_model *model, bool *lost, pileus_error 
     return failed ? team_agree(model->team, status, error) : PILEUS_OK;
 }
 
-void model_show_copy(storm_model *model) {
-    const storm_layout *layout = &model->copy.layout;
-    storm_state *state = &model->state;
-    state->box = layout->box;
-    state->stride_y = layout->stride_y;
-    state->stride_z = state->surface_stride_y = layout->stride_z;
-    state->ground = &model->ground;
-    state->reflectivity = model->reflectivity.at;
-    for (int f = 0; f < STORM_FIELDS; f++)
-        state->field[f] = model->copy.field[f].at;
-    for (int p = 0; p < COLUMN_FIELDS; p++)
-        state->on_ground[p] = model->on_ground.at && state->field[FIELD_RAIN + p]
-                                  ? model->on_ground.at + (size_t)p * layout->plane_floats
-                                  : NULL;
-}
-
 void model_take_down(storm_model *model) {
     subdomain_free(&model->subdomain);
     executor_close(&model->place);
-    host_copy_free(&model->second_copy, &model->host);
-    grid_array_free(&model->reflectivity, &model->host);
-    grid_array_free(&model->on_ground, &model->host);
+    field_set_free(&model->second_copy, &model->host);
+    array_free(&model->state.reflectivity, &model->host);
+    array_free(&model->state.on_ground, &model->host);
+}
+
+static void create_host_arrays(storm_model *model) {
+    storm_state *state = &model->state;
+    const field_layout *layout = &state->fields.layout;
+    if (model->may_go_back)
+        field_set_create(&model->second_copy, &model->host, &model->table, layout, 0);
+    if (model->storm->microphysics)
+        array_create(&state->reflectivity, &model->host, layout->cells, GPU_MEMORY_DEVICE);
+    array_shape planes = layout->columns;
+    planes.size *= (size_t)column_fields(&model->table);
+    array_create(&state->on_ground, &model->host, planes, GPU_MEMORY_DEVICE);
 }
 
 /* Factoring comes first, because a GPU that has no room for the factors is given up there. */
@@ -160,36 +153,31 @@ static void set_up(storm_model *model) {
     executor_note(&model->host,
                   pressure_take_modes(&model->solver, context, modes.y, modes.ny, &cause), &cause);
     model->usage.modes = modes.ny;
-    executor_open(&model->place, context, pileus_context_uses_gpu(context));
+    executor_open(&model->place, context);
     if (!model->place.on_gpu) {
         trial_destroy(model->trial);
         model->trial = NULL;
     } else if (!model->trial) {
         model_try_gpu(model);
     }
-    if (model->may_go_back)
-        host_copy_create(&model->second_copy, &model->host, model->storm, model->copy.layout.box);
-    if (model->storm->microphysics)
-        grid_array_create(&model->reflectivity, &model->host, &model->copy.layout, false);
-    grid_array_create_planes(&model->on_ground, &model->host, &model->copy.layout, COLUMN_FIELDS);
+    create_host_arrays(model);
     const subdomain_request request = {.storm = model->storm,
                                        .team = model->team,
                                        .place = &model->place,
                                        .solver = &model->solver,
                                        .columns = model->shares.balancer[WORK_COLUMNS].boxes,
                                        .modes = model->shares.balancer[WORK_MODES].boxes,
-                                       .copy = &model->copy,
+                                       .copy = &model->state.fields,
                                        .borrows_copy = !model->place.on_gpu && !model->may_go_back};
     subdomain_create(&model->subdomain, &request);
-    model->is_cold = !model->place.on_gpu && box_columns(model->copy.layout.box) > 0;
-    model_show_copy(model);
+    model->is_cold = !model->place.on_gpu && box_columns(model->state.fields.layout.box) > 0;
 }
 
 static bool should_move(storm_model *model, bool fresh) {
     const case_clock *clock = &model->storm->clock;
     const int64_t steps_left = clock->end / clock->step - model->state.copy_step;
     if (model->balances && fresh)
-        shares_take_stock(&model->shares, &model->copy);
+        shares_take_stock(&model->shares, &model->state.fields);
     if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
         proposal_fits(model))
         return true;
@@ -200,18 +188,18 @@ static bool should_move(storm_model *model, bool fresh) {
 static pileus_status place(storm_model *model, bool moves, pileus_error *error) {
     for (bool lost = true; lost; moves = lost && should_move(model, true)) {
         model_take_down(model);
-        const column_box *const boxes[] = {model->shares.balancer[WORK_COLUMNS].boxes,
-                                           shares_proposed(&model->shares, WORK_COLUMNS)};
-        if (moves && boxes[0] != boxes[1])
-            TRY(host_copy_migrate(&model->copy, &model->host, model->storm, model->team, boxes,
-                                  error));
+        box_move move = {.from = model->shares.balancer[WORK_COLUMNS].boxes,
+                         .to = shares_proposed(&model->shares, WORK_COLUMNS)};
+        move.layout = layout_with_halos(model->table.domain, move.to[model->team->rank]);
+        if (moves && move.from != move.to)
+            TRY(field_set_move(&model->state.fields, &model->host, model->team, move, error));
         shares_settle(&model->shares, moves);
         model->usage.moves += moves;
         set_up(model);
         TRY(model_gather_reports(model, &lost, error));
     }
     subdomain_fill_halos(&model->subdomain);
-    executor_phase(&model->place, EXECUTOR_IDLE);
+    executor_phase(&model->place, PHASE_IDLE);
     model->state.step = model->state.copy_step;
     ground_go_back(&model->ground);
     model->gpus = (int)team_sum(model->team, model->place.on_gpu);
@@ -232,25 +220,24 @@ pileus_status model_rebalance(storm_model *model, pileus_error *error) {
 pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
                                  pileus_error *error) {
     const double began = timer_now();
-    host_copy *copy = model->may_go_back ? &model->second_copy : &model->copy;
+    field_set *copy = model->may_go_back ? &model->second_copy : &model->state.fields;
     if (reflectivity && model->storm->microphysics) {
         subdomain_find_reflectivity(&model->subdomain);
-        grid_array_download(&model->reflectivity, &model->subdomain.scratch[SCRATCH_REPORTED],
-                            &model->place);
+        array_download(&model->state.reflectivity, &model->subdomain.scratch[SCRATCH_REPORTED],
+                       &model->place);
     }
-    executor_phase(&model->place, EXECUTOR_IDLE);
+    executor_phase(&model->place, PHASE_IDLE);
     subdomain_fetch(&model->subdomain, copy);
     TRY(model_vouch_for_copy(model, copy, lost, error));
     if (*lost)
         return PILEUS_OK;
     if (model->may_go_back)
-        SWAP(host_copy, model->copy, model->second_copy);
+        SWAP(field_set, model->state.fields, model->second_copy);
     model->state.copy_step = model->state.step;
     ground_keep(&model->ground);
     const double now = timer_now();
     model->next_copy_at = now + fmax(SECONDS_BETWEEN_COPIES, (now - began) / MOST_COPYING_SHARE);
     model->wants_copy = false;
-    shares_take_stock(&model->shares, &model->copy);
-    model_show_copy(model);
+    shares_take_stock(&model->shares, &model->state.fields);
     return PILEUS_OK;
 }

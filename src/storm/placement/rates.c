@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "src/storm/layout.h"
+#include "src/fields/layout.h"
 
 static const rate_kernel MEASURED[STORM_WORKS] = {KERNEL_STORM_CLEAR, KERNEL_STORM_MODES},
                          FROM_RUNS[STORM_WORKS] = {KERNEL_STORM_RUN, KERNEL_STORM_MODES_RUN};
@@ -34,8 +34,8 @@ domain_size storm_domain(const storm_case *storm, int work) {
 }
 
 static double column_weight(const storm_case *storm) {
-    return 1.0 - VAPOUR_SHARE * !case_has_field(storm, FIELD_QV) -
-           ENERGY_SHARE * !case_has_field(storm, FIELD_ENERGY) -
+    const field_table table = field_table_of(storm);
+    return 1.0 - VAPOUR_SHARE * !table.has[FIELD_QV] - ENERGY_SHARE * !table.has[table.energy] -
            MICROPHYSICS_SHARE * !storm->microphysics + TRACER_SHARE * storm->tracer_count +
            TRANSFORM_SHARE * ((double)storm->z.cells / STANDARD_LEVELS - 1.0);
 }

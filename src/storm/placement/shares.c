@@ -80,22 +80,24 @@ bool shares_want_move(storm_shares *shares, int64_t steps_left) {
     return shares->proposes[WORK_COLUMNS] || shares->proposes[WORK_MODES];
 }
 
-static void survey_cloud(storm_shares *shares, const host_copy *copy) {
-    if (!copy->field[FIELD_QC].at)
+static void survey_cloud(storm_shares *shares, const field_set *copy) {
+    const microphysics_scheme *scheme = shares->storm->microphysics;
+    if (!scheme)
         return;
     cloud_fields cloud = {.box = copy->layout.box,
-                          .stride_y = copy->layout.stride_y,
-                          .stride_z = copy->layout.stride_z,
-                          .scheme = scheme_at(0)};
-    for (int species = 0; species <= FIELD_QS - FIELD_QC; species++)
-        cloud.row[species] = copy->field[FIELD_QC + species].at;
+                          .stride_y = copy->layout.cells.stride_y,
+                          .stride_z = copy->layout.cells.stride_z,
+                          .scheme = scheme};
+    for (int r = 0; r < scheme->field_count; r++)
+        if (field_has(&scheme->fields[r], IS_CARRIED))
+            cloud.row[r] = copy->field[field_named(copy->table, scheme->fields[r].name)].at;
     work_balancer *columns = &shares->balancer[WORK_COLUMNS];
     balancer_hold_estimates(columns, shares->seconds);
     cloud_map_count(&shares->map[WORK_COLUMNS], &cloud, shares->engine->team);
     balancer_restore_estimates(columns, shares->seconds);
 }
 
-void shares_take_stock(storm_shares *shares, const host_copy *copy) {
+void shares_take_stock(storm_shares *shares, const field_set *copy) {
     survey_cloud(shares, copy);
     rank_engine *engine = shares->engine;
     const int count = (int)LESSER(shares->recent_steps, RECENT_STEPS);

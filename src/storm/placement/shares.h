@@ -6,7 +6,7 @@
 
 #include "src/balance/balancer.h"
 #include "src/device/engine.h"
-#include "src/storm/placement/host_copy.h"
+#include "src/fields/set.h"
 #include "src/storm/placement/rates.h"
 
 enum { RECENT_STEPS = 8 };
@@ -40,7 +40,7 @@ void shares_observe(storm_shares *shares, int rank, const double seconds[STORM_W
 bool shares_want_move(storm_shares *shares, int64_t steps_left);
 
 /* Collective. Counts the cloud in the copy, and refines the engine's rates by the latest steps. */
-void shares_take_stock(storm_shares *shares, const host_copy *copy);
+void shares_take_stock(storm_shares *shares, const field_set *copy);
 
 /* After taking stock: whether the proposals still stand. If devices are `fresh`, it proposes from
  * their rates instead. */

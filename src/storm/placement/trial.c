@@ -14,9 +14,9 @@ enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
 
 static const rank_team ALONE = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
 
-/* Hashes of what the steps leave. */
+/* Hashes of what the steps leave. The halos are left out, as they differ between devices. */
 typedef struct trial_outcome {
-    uint64_t field[STORM_FIELDS], reflectivity, statistics;
+    uint64_t field[MOST_FIELDS], reflectivity, statistics;
 } trial_outcome;
 
 typedef struct trial_runner {
@@ -30,10 +30,10 @@ struct storm_trial {
     double z_faces[MOST_NZ + 1];
     base_level level[MOST_NZ], interface[MOST_NZ + 1];
 
+    field_table table;
     column_box columns, modes;
     executor host;
-    host_copy start, result;
-    grid_array reflectivity;
+    field_set start, result;
     trial_outcome expected[TRIAL_STEPS];
     trial_runner on_gpu;
 };
@@ -61,34 +61,36 @@ static void shrink_case(storm_trial *trial, const storm_case *storm) {
 
 /* `r` is from -1 to 1. Gusts cross a twentieth of a cell in a step, and half the cells are clear.
  */
-static float disturbed(const storm_case *storm, int field, float calm, double r) {
-    if (field <= FIELD_W) {
-        const double width = cell_width(axis_of(storm, field_faces(field)), 0);
-        return calm + (float)(r * fmin(2.0, 0.05 * width / case_dt(storm)));
+static float disturbed(const storm_trial *trial, int field, float calm, double r) {
+    const int faces = field_axis(&trial->table, field);
+    if (faces != CENTRES) {
+        const double width = cell_width(axis_of(&trial->storm, faces), 0);
+        return calm + (float)(r * fmin(2.0, 0.05 * width / case_dt(&trial->storm)));
     }
-    if (field == FIELD_THETA)
+    if (!field_is(&trial->table, field, IS_POSITIVE))
         return calm + (float)r;
     if (field == FIELD_QV)
         return calm * (float)(1.2 + 0.8 * r);
-    return (float)(fmax(r, 0.0) * (field < FIELD_ENERGY ? 1e-3 : 1.0));
+    return (float)(fmax(r, 0.0) * (field_is(&trial->table, field, IS_WATER) ? 1e-3 : 1.0));
 }
 
 /* The faces on the sides, the ground and the lid stay calm. */
-static void disturb(host_copy *copy, const storm_case *storm) {
-    const storm_layout *layout = &copy->layout;
+static void disturb(storm_trial *trial) {
+    const domain_size size = trial->table.domain;
     uint64_t seed = 1;
-    for (int f = 0; f < CARRIED_FIELDS; f++)
-        for (int j = f == FIELD_V; j < layout->box.ny && copy->field[f].at; j++)
-            for (int k = f == FIELD_W; k < storm->z.cells; k++)
-                for (int i = f == FIELD_U; i < layout->box.nx; i++) {
-                    float *at = copy->field[f].at + i + j * layout->stride_y + k * layout->stride_z;
-                    *at = disturbed(storm, f, *at, 2.0 * random_uniform(&seed) - 1.0);
+    FOR_EACH_FIELD(f, &trial->table, IS_CARRIED) {
+        for (int j = f == FIELD_V; j < size.ny; j++)
+            for (int k = f == FIELD_W; k < size.nz; k++)
+                for (int i = f == FIELD_U; i < size.nx; i++) {
+                    float *at = array_row(&trial->start.field[f], j, k) + i;
+                    *at = disturbed(trial, f, *at, 2.0 * random_uniform(&seed) - 1.0);
                 }
+    }
 }
 
 static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
                                    pileus_context *context, pileus_error *error) {
-    executor_open(&runner->place, context, pileus_context_uses_gpu(context));
+    executor_open(&runner->place, context);
     TRY(pressure_create(&runner->solver, &trial->storm, error));
     TRY(pressure_take_modes(&runner->solver, context, 0, trial->modes.ny, error));
     if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
@@ -109,24 +111,12 @@ static void runner_free(trial_runner *runner) {
     pressure_free(&runner->solver);
 }
 
-/* Without the halos, which devices leave in different states. */
-static uint64_t hash_of(const storm_trial *trial, const grid_array *values, int field) {
-    const storm_layout *layout = &trial->result.layout;
-    const column_box box = field_box(&trial->storm, field, trial->columns);
-    const ptrdiff_t stride_y = field_is_by_column(field) ? layout->stride_z : layout->stride_y;
-    uint64_t hash = HASH_OF_NOTHING;
-    for (int j = 0; j < box.ny && values->at; j++)
-        for (int k = 0; k < field_levels(&trial->storm, field); k++)
-            hash = hash_bytes(hash, values->at + j * stride_y + k * layout->stride_z,
-                              (size_t)box.nx * sizeof(float));
-    return hash;
-}
-
 static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
-    for (int f = 0; f < FIELD_RAIN; f++)
-        if (sub->now[f].at)
-            grid_array_upload(&sub->now[f], &trial->start.field[f], sub->setting.place);
-    subdomain_clear_planes(sub, FIELD_RAIN);
+    FOR_EACH_FIELD(f, &trial->table, 0) {
+        if (!field_is(&trial->table, f, IS_BY_COLUMN))
+            array_upload(&sub->now.field[f], &trial->start.field[f], sub->setting.place);
+    }
+    subdomain_clear_planes(sub, 0);
     subdomain_fill_halos(sub);
     for (int step = 0; step < steps; step++)
         subdomain_step(sub, false);
@@ -141,15 +131,19 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     storm_statistics statistics;
     subdomain_survey(sub, &statistics);
     statistics.courant = (double)courant.value;
-    if (trial->storm.microphysics) {
-        subdomain_find_reflectivity(sub);
-        grid_array_download(&trial->reflectivity, &sub->scratch[SCRATCH_REPORTED], &runner->place);
-    }
     subdomain_fetch(sub, &trial->result);
     TRY(executor_finish(&runner->place, error));
-    for (int f = 0; f < STORM_FIELDS; f++)
-        outcome->field[f] = hash_of(trial, &trial->result.field[f], f);
-    outcome->reflectivity = hash_of(trial, &trial->reflectivity, FIELD_THETA);
+    *outcome = (trial_outcome){0};
+    FOR_EACH_FIELD(f, &trial->table, 0) {
+        outcome->field[f] = field_set_hash(&trial->result, f);
+    }
+    if (trial->storm.microphysics) { /* theta's array is free by now */
+        subdomain_find_reflectivity(sub);
+        array_download(&trial->result.field[FIELD_THETA], &sub->scratch[SCRATCH_REPORTED],
+                       &runner->place);
+        TRY(executor_finish(&runner->place, error));
+        outcome->reflectivity = field_set_hash(&trial->result, FIELD_THETA);
+    }
     outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
     return PILEUS_OK;
 }
@@ -175,13 +169,14 @@ pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_t
     TRY(ALLOCATE(*made, 1, error));
     storm_trial *trial = *made;
     shrink_case(trial, storm);
-    executor_open(&trial->host, gpu, false);
-    host_copy_create(&trial->start, &trial->host, &trial->storm, trial->columns);
-    host_copy_create(&trial->result, &trial->host, &trial->storm, trial->columns);
-    grid_array_create(&trial->reflectivity, &trial->host, &trial->start.layout, false);
+    trial->table = field_table_of(&trial->storm);
+    trial->host = executor_on_host(1);
+    const field_layout layout = layout_with_halos(trial->table.domain, trial->columns);
+    field_set_create(&trial->start, &trial->host, &trial->table, &layout, 0);
+    field_set_create(&trial->result, &trial->host, &trial->table, &layout, 0);
     TRY(executor_finish(&trial->host, error));
-    host_copy_start_case(&trial->start, &trial->storm);
-    disturb(&trial->start, &trial->storm);
+    fields_start_case(&trial->start, &trial->storm);
+    disturb(trial);
     TRY(work_out_on_host(trial, gpu->options.isa, error));
     return runner_create(&trial->on_gpu, trial, gpu, error);
 }
@@ -190,9 +185,8 @@ void trial_destroy(storm_trial *trial) {
     if (!trial)
         return;
     runner_free(&trial->on_gpu);
-    host_copy_free(&trial->start, &trial->host);
-    host_copy_free(&trial->result, &trial->host);
-    grid_array_free(&trial->reflectivity, &trial->host);
+    field_set_free(&trial->start, &trial->host);
+    field_set_free(&trial->result, &trial->host);
     free(trial);
 }
 

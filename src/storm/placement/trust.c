@@ -1,6 +1,5 @@
 /* The checks on a storm's GPUs, and what is done when one fails. See docs/gpu-checks.md. */
 #include "base/common.h"
-#include "base/finite.h"
 #include "src/storm/inside.h"
 
 /* The scheme is stable to 1.43 or 1.62, by its order. A flow may touch that and recover. */
@@ -27,26 +26,13 @@ static pileus_status check_divergence(const storm_statistics *s, pileus_error *e
                 s->divergence_after, s->divergence_allowed);
 }
 
-static bool is_finite(const storm_model *model, const host_copy *copy, int field) {
-    const column_box box = field_box(model->storm, field, copy->layout.box);
-    const ptrdiff_t stride_z = copy->layout.stride_z,
-                    stride_y = field_is_by_column(field) ? stride_z : copy->layout.stride_y;
-    const int levels = field_levels(model->storm, field);
-    int spoiled = 0;
-#pragma omp parallel for num_threads(model->engine->context->options.threads) reduction(| : spoiled)
-    for (int j = 0; j < box.ny; j++)
-        for (int k = 0; k < levels; k++)
-            spoiled |=
-                !row_is_finite(copy->field[field].at + j * stride_y + k * stride_z, box.nx, 1);
-    return !spoiled;
-}
-
-static pileus_status check_finite(const storm_model *model, const host_copy *copy,
+static pileus_status check_finite(const storm_model *model, const field_set *copy,
                                   pileus_error *error) {
-    for (int f = 0; f < STORM_FIELDS; f++)
-        if (model->has_laid_nan || (copy->field[f].at && !is_finite(model, copy, f)))
+    FOR_EACH_FIELD(f, copy->table, 0) {
+        if (model->has_laid_nan || !field_set_is_finite(copy, f, model->host.host.threads))
             return FAIL(error, PILEUS_ERROR_RESULT, "a field held NaN or an infinity by step %lld",
                         (long long)model->state.step);
+    }
     return PILEUS_OK;
 }
 
@@ -73,7 +59,7 @@ pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics 
     return is_doubted && !*lost ? blame_every_gpu(model, &doubt, lost, error) : PILEUS_OK;
 }
 
-pileus_status model_vouch_for_copy(storm_model *model, const host_copy *copy, bool *lost,
+pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bool *lost,
                                    pileus_error *error) {
     pileus_error doubt = {""};
     pileus_status status = check_finite(model, copy, &doubt);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "base/timer.h"
@@ -35,18 +36,20 @@ static pileus_status load_standard_case(const rank_team *alone, int side, storm_
 }
 
 static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
-    const column_box box = state->box;
+    const column_box box = state->fields.layout.box;
     model_patch patch;
     const pileus_status status = patch_create(
         &patch, scheme_at(0), (domain_size){box.nx, box.ny, STANDARD_LEVELS}, box, error);
     if (status == PILEUS_OK)
         sample_storm_fill_cloudy(&patch);
-    for (int w = 0; w <= FIELD_QS - FIELD_QV && status == PILEUS_OK; w++)
-        for (int y = 0; y < box.ny; y++)
+    FOR_EACH_FIELD(f, state->fields.table, IS_CARRIED | IS_WATER) {
+        const grid_array *from =
+            &patch.fields.field[field_named(&patch.table, state->fields.table->row[f].name)];
+        for (int y = 0; y < box.ny && status == PILEUS_OK; y++)
             for (int k = 0; k < STANDARD_LEVELS; k++)
-                for (int x = 0; x < box.nx; x++)
-                    state->field[FIELD_QV + w][x + y * state->stride_y + k * state->stride_z] =
-                        patch.array[MP_QV + w][grid_cell(&patch.grid, x, y, k)];
+                memcpy(array_row(&state->fields.field[f], y, k), array_row(from, y, k),
+                       (size_t)box.nx * sizeof(float));
+    }
     patch_free(&patch);
     return status;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "src/storm/sides.h"
 #include "src/storm/tables.h"
 
 /* A mode whose condition number may be greater gets 64 bits. */

@@ -1,13 +1,12 @@
-#include "src/storm/exchange_plan.h"
+#include "src/parallel/exchange_plan.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/storm/sides.h"
 
 typedef struct planner {
-    const storm_case *storm;
     const exchange_request *request;
     int rank;
     exchange_plan *plan; /* only counted, while its lists are NULL */
@@ -27,43 +26,40 @@ typedef struct exchange_piece {
     bool keeps_rows;
 } exchange_piece;
 
-static cell_box held_by(const storm_case *storm, storm_spread spread, int rank, int field) {
+static cell_box held_by(const exchange_request *request, box_spread spread, int rank,
+                        field_place place) {
     const column_box box = spread.boxes[rank];
     if (box_columns(box) == 0)
         return (cell_box){{0}, {0}};
-    if (spread.of_modes)
-        return (cell_box){{0, 0, box.y}, {storm->x.cells, storm->y.cells, box.y + box.ny}};
+    if (spread.is_by_levels)
+        return (cell_box){{0, 0, box.y}, {request->x.cells, request->y.cells, box.y + box.ny}};
     cell_box held = {{box.x, box.y, 0},
-                     {box.x + box.nx, box.y + box.ny, field_levels(storm, field)}};
-    const int along = field_faces(field);
-    if (along < AXIS_Z && held.high[along] == axis_of(storm, along)->cells)
-        held.high[along] = axis_points(axis_of(storm, along), true);
+                     {box.x + box.nx, box.y + box.ny, request->levels + (place == AT_Z_FACES)}};
+    if (place == AT_X_FACES && held.high[AXIS_X] == request->x.cells)
+        held.high[AXIS_X] = axis_points(request->x, true);
+    if (place == AT_Y_FACES && held.high[AXIS_Y] == request->y.cells)
+        held.high[AXIS_Y] = axis_points(request->y, true);
     return held;
 }
 
-static cell_box wanted_by(const planner *p, int rank, int field) {
-    const exchange_request *request = p->request;
-    cell_box wanted = held_by(p->storm, request->to, rank, field);
+static cell_box wanted_by(const exchange_request *request, int rank, field_place place) {
+    cell_box wanted = held_by(request, request->to, rank, place);
     const column_box box = request->to.boxes[rank];
     if (box_columns(box) == 0 || request->reach_high == 0)
         return wanted;
     const int ends[] = {box.x + box.nx, box.y + box.ny};
-    for (int axis = AXIS_X; axis < (case_is_two_dimensional(p->storm) ? AXIS_Y : AXIS_Z); axis++) {
+    for (int axis = AXIS_X; axis < (request->y.cells == 1 ? AXIS_Y : AXIS_Z); axis++) {
         wanted.low[axis] -= request->reach_low;
         wanted.high[axis] = ends[axis] + request->reach_high;
     }
     return wanted;
 }
 
-static array_view own_view(const planner *p, storm_spread spread, int field) {
-    const column_box box = spread.boxes[p->rank];
-    const ptrdiff_t nx = p->storm->x.cells;
-    if (spread.of_modes)
-        return (array_view){{0, 0, box.y}, {1, nx, nx * p->storm->y.cells}};
-    const storm_layout layout = layout_of(p->storm, box);
-    return (array_view){
-        {box.x, box.y, 0},
-        {1, field_is_by_column(field) ? layout.stride_z : layout.stride_y, layout.stride_z}};
+static array_view own_view(box_spread spread, int rank) {
+    const column_box box = spread.boxes[rank];
+    if (spread.is_by_levels)
+        return (array_view){{0, 0, box.y}, {1, spread.stride_y, spread.stride_z}};
+    return (array_view){{box.x, box.y, 0}, {1, spread.stride_y, spread.stride_z}};
 }
 
 /* Keeps the points whose sources are held. False if none is left. */
@@ -82,11 +78,10 @@ static bool narrow(exchange_piece *piece, int axis, const cell_box *held) {
 }
 
 static box_copy own_copy(const planner *p, const exchange_piece *piece) {
-    const int field = p->request->fields[piece->array];
-    const array_view to = own_view(p, p->request->to, field),
-                     from = own_view(p, p->request->from, field);
+    const array_view to = own_view(p->request->to, p->rank),
+                     from = own_view(p->request->from, p->rank);
     box_copy copy = {.to_array = piece->array, .from_array = piece->array, .sign = 1.0f};
-    const array_view columns = p->request->to.of_modes ? from : to;
+    const array_view columns = p->request->to.is_by_levels ? from : to;
     copy.first_row = piece->box.low[AXIS_Y] - columns.origin[AXIS_Y];
     for (int axis = 0; axis < AXES; axis++) {
         const side_rule rule = piece->rule[axis];
@@ -132,22 +127,26 @@ static void add_piece(const planner *p, const exchange_piece *piece, int sender,
     half->floats += sender != receiver ? cells : 0;
 }
 
-static void add_field(const planner *p, int array, int sender, int receiver) {
+/* Without halos, every point is its own source. */
+static void add_array(const planner *p, int array, int sender, int receiver) {
+    static const side_rule AS_IT_IS = {0, INT_MAX, 0, 1, 1.0f};
     const exchange_request *request = p->request;
-    const int field = request->fields[array], faces = field_faces(field);
-    const cell_box held = held_by(p->storm, request->from, sender, field),
-                   wanted = wanted_by(p, receiver, field);
-    const bool in_place = sender == receiver && request->from.boxes == request->to.boxes;
+    const field_place place = request->array[array].place;
+    const cell_box held = held_by(request, request->from, sender, place),
+                   wanted = wanted_by(request, receiver, place);
+    const bool has_halos = request->reach_high > 0,
+               stays = sender == receiver && request->is_in_place;
     for (int y = 0; y < AXIS_ZONES; y++)
         for (int x = 0; x < AXIS_ZONES; x++) {
-            exchange_piece piece = {array,
-                                    wanted,
-                                    {side_rule_of(&p->storm->x, x, faces == AXIS_X),
-                                     side_rule_of(&p->storm->y, y, faces == AXIS_Y),
-                                     side_rule_of(&p->storm->z, ZONE_INSIDE, true)},
-                                    y == ZONE_INSIDE};
-            if (!(in_place && x == ZONE_INSIDE && y == ZONE_INSIDE) &&
-                narrow(&piece, AXIS_X, &held) && narrow(&piece, AXIS_Y, &held) &&
+            if (x == ZONE_INSIDE && y == ZONE_INSIDE ? stays : !has_halos)
+                continue;
+            exchange_piece piece = {
+                array, wanted, {AS_IT_IS, AS_IT_IS, AS_IT_IS}, y == ZONE_INSIDE};
+            if (has_halos) {
+                piece.rule[AXIS_X] = side_rule_of(request->x, x, place == AT_X_FACES);
+                piece.rule[AXIS_Y] = side_rule_of(request->y, y, place == AT_Y_FACES);
+            }
+            if (narrow(&piece, AXIS_X, &held) && narrow(&piece, AXIS_Y, &held) &&
                 narrow(&piece, AXIS_Z, &held))
                 add_piece(p, &piece, sender, receiver);
         }
@@ -156,8 +155,8 @@ static void add_field(const planner *p, int array, int sender, int receiver) {
 static void add_message(const planner *p, int sender, int receiver) {
     exchange_half *half = sender == p->rank ? &p->plan->leaving : &p->plan->arriving;
     const size_t at = half->floats;
-    for (int array = 0; array < p->request->field_count; array++)
-        add_field(p, array, sender, receiver);
+    for (int array = 0; array < p->request->array_count; array++)
+        add_array(p, array, sender, receiver);
     if (half->floats == at)
         return;
     half->floats = ROUND_UP(half->floats, MESSAGE_LINE);
@@ -183,11 +182,10 @@ static pileus_status make_room(exchange_half *half, pileus_error *error) {
     return ALLOCATE(half->messages, counted.message_count, error);
 }
 
-pileus_status exchange_plan_create(exchange_plan *plan, const storm_case *storm,
-                                   const rank_team *team, const exchange_request *request,
-                                   pileus_error *error) {
+pileus_status exchange_plan_create(exchange_plan *plan, const rank_team *team,
+                                   const exchange_request *request, pileus_error *error) {
     *plan = (exchange_plan){0};
-    const planner p = {storm, request, team->rank, plan};
+    const planner p = {request, team->rank, plan};
     add_messages(&p, team->size);
     TRY(make_room(&plan->leaving, error));
     TRY(make_room(&plan->arriving, error));

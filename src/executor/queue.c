@@ -1,0 +1,122 @@
+/* Records tasks, and finds from their arrays which must follow which. */
+#include "base/common.h"
+#include "base/memory.h"
+#include "physics/dynamics/inputs.h"
+#include "src/executor/tasks.h"
+
+task_queue *queue_create(executor *place) {
+    task_queue *queue = NULL;
+    pileus_error cause;
+    executor_note(place, ALLOCATE(queue, 1, &cause), &cause);
+    if (queue)
+        queue->place = place;
+    return queue;
+}
+
+/* Its first element is for the cells, and its second for the halos. */
+static access_history *history_of(task_queue *queue, const void *array) {
+    int a = 0;
+    while (a < queue->arrays && queue->array[a] != array)
+        a++;
+    if (a == queue->arrays) {
+        queue->array[queue->arrays++] = array;
+        queue->history[a][0] = queue->history[a][1] = (access_history){.writer = -1};
+    }
+    return queue->history[a];
+}
+
+static void link_task(task_links *links, int task, row_lead lead) {
+    for (int n = SAME_ROW; n <= (int)lead && task >= 0; n++)
+        set_add(&links->by_lead[n], task);
+}
+
+/* By the task that is being added. A reader follows the last writer. */
+static void note_read(task_queue *queue, const void *array, array_part parts, row_lead lead) {
+    access_history *history = history_of(queue, array);
+    for (int p = 0; p < 2; p++)
+        if (parts >> p & 1) {
+            link_task(&queue->task[queue->count].after, history[p].writer, lead);
+            link_task(&history[p].readers, queue->count, lead);
+        }
+}
+
+/* A writer follows the last writer, and all that have read since. */
+static void note_write(task_queue *queue, const void *array, array_part parts) {
+    task_links *after = &queue->task[queue->count].after;
+    access_history *history = history_of(queue, array);
+    for (int p = 0; p < 2; p++)
+        if (parts >> p & 1) {
+            link_task(after, history[p].writer, SAME_ROW);
+            for (int n = 0; n < ROW_LEADS; n++)
+                set_merge(&after->by_lead[n], &history[p].readers.by_lead[n]);
+            history[p] = (access_history){.writer = queue->count};
+        }
+}
+
+static queued_task *begin_task(task_queue *queue, task_kind kind) {
+    if (queue->count == MOST_TASKS || queue->arrays + 2 * MOST_COPIED_ARRAYS >= MOST_ARRAYS)
+        queue_run(queue);
+    queued_task *task = &queue->task[queue->count];
+    task->kind = kind;
+    task->after = (task_links){0};
+    return task;
+}
+
+/* A task that updates an array has come to follow itself. */
+static void end_task(task_queue *queue) {
+    const int own = queue->count++;
+    for (int n = 0; n < ROW_LEADS; n++)
+        queue->task[own].after.by_lead[n].word[own / 64] &= ~((uint64_t)1 << own % 64);
+}
+
+static bool enters_halos(const dynamics_call *call) {
+    const cell_box *range = &call->range;
+    return range->low[AXIS_X] < 0 || range->high[AXIS_X] > call->grid.nx ||
+           range->low[AXIS_Y] < 0 || range->high[AXIS_Y] > call->grid.ny;
+}
+
+static void note_kernel(task_queue *queue, const dynamics_call *call) {
+    const array_part in_range = enters_halos(call) ? WHOLE_ARRAY : ARRAY_CELLS;
+    kernel_input inputs[MOST_INPUTS];
+    const int count = dynamics_inputs(call, inputs);
+    for (int i = 0; i < count; i++) {
+        const input_reach reach = inputs[i].reach;
+        note_read(queue, inputs[i].array, reach >= ONE_AWAY ? WHOLE_ARRAY : in_range,
+                  reach == OWN_CELL     ? SAME_ROW
+                  : reach == THREE_AWAY ? MANY_ROWS
+                                        : ONE_ROW);
+    }
+    for (int o = 0; o < CALL_OUTPUTS; o++)
+        if (call->out[o])
+            note_write(queue, call->out[o], in_range);
+}
+
+void queue_kernel(task_queue *queue, work_phase phase, const dynamics_call *call) {
+    queued_task *task = begin_task(queue, TASK_KERNEL);
+    task->call = *call;
+    task->call.phase = (int)phase;
+    if (call->copies) {
+        note_read(queue, call->in, ARRAY_CELLS, SAME_ROW);
+        note_write(queue, call->out[0], call->out[0] == call->in ? ARRAY_HALOS : WHOLE_ARRAY);
+    } else {
+        note_kernel(queue, call);
+    }
+    end_task(queue);
+}
+
+/* A wait follows every send that was queued before it. So whatever order each rank finds, none can
+ * wait for a message whose sender is held up by a later one. */
+void queue_action(task_queue *queue, const task_action *action) {
+    queued_task *task = begin_task(queue, action->kind);
+    task->action = *action;
+    for (int a = 0; a < MOST_COPIED_ARRAYS && action->from[a]; a++)
+        note_read(queue, action->from[a], ARRAY_CELLS, MANY_ROWS);
+    for (int a = 0; a < MOST_COPIED_ARRAYS && action->to[a]; a++)
+        note_write(queue, action->to[a], action->written);
+    note_write(queue, action->subject, ARRAY_CELLS);
+    if (action->kind == TASK_SEND)
+        set_add(&queue->sends, queue->count);
+    if (action->kind == TASK_WAIT)
+        set_merge(&task->after.by_lead[SAME_ROW], &queue->sends);
+    end_task(queue);
+}

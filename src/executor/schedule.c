@@ -1,0 +1,164 @@
+/* Chooses the order of a queue's tasks. The waits for messages are taken in the order in which
+ * their results are needed. Ahead of each, the rank does what that wait depends on, and then a
+ * share of the work that depends on no message in flight. */
+#include "base/common.h"
+#include "src/executor/tasks.h"
+
+typedef struct schedule {
+    task_queue *queue;
+    task_set undone;
+    int first; /* all before it are done */
+
+    int waits, wait[MOST_TASKS];
+    int due[MOST_TASKS]; /* a task comes before wait[due], or at the end if that is `waits` */
+
+    int sends, sent_as[MOST_TASKS]; /* each send's place among those made */
+} schedule;
+
+static bool is_ready(const schedule *s, int t) {
+    return set_has(&s->undone, t) &&
+           !sets_meet(&s->queue->task[t].after.by_lead[SAME_ROW], &s->undone);
+}
+
+static void mark_done(schedule *s, int t) {
+    s->undone.word[t / 64] &= ~((uint64_t)1 << t % 64);
+    while (s->first < s->queue->count && !set_has(&s->undone, s->first))
+        s->first++;
+}
+
+/* A kernel joins a pass unless it needs more than one row's lead on the pass's first kernels. A
+ * copy of a row's sides is never put off, because the row is in the cache now. */
+static bool run_pass(schedule *s, int due) {
+    const dynamics_call *calls[MOST_PASS_CALLS];
+    task_set all = {0}, lagging = {0};
+    int count = 0;
+    for (int t = s->first; t < s->queue->count && count < MOST_PASS_CALLS; t++) {
+        queued_task *task = &s->queue->task[t];
+        const task_set *after = task->after.by_lead;
+        if (task->kind != TASK_KERNEL || (s->due[t] > due && !task->call.copies) ||
+            !is_ready(s, t) || sets_meet(&after[MANY_ROWS], &all) ||
+            sets_meet(&after[ONE_ROW], &lagging))
+            continue;
+        task->call.lags = sets_meet(&after[ONE_ROW], &all) || sets_meet(&after[SAME_ROW], &lagging);
+        if (task->call.lags)
+            set_add(&lagging, t);
+        set_add(&all, t);
+        calls[count++] = &task->call;
+        mark_done(s, t);
+    }
+    if (count > 0)
+        executor_run_pass(s->queue->place, calls, count);
+    return count > 0;
+}
+
+static void run_action(schedule *s, int t) {
+    const task_action *action = &s->queue->task[t].action;
+    if (action->kind == TASK_SEND)
+        s->sent_as[t] = ++s->sends;
+    action->run(action);
+    mark_done(s, t);
+}
+
+/* A send is never put off either. */
+static bool run_actions(schedule *s, int due) {
+    bool any = false;
+    for (int t = s->first; t < s->queue->count; t++) {
+        const task_kind kind = s->queue->task[t].kind;
+        if ((kind == TASK_SEND || (kind == TASK_WORK && s->due[t] <= due)) && is_ready(s, t)) {
+            run_action(s, t);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* All that is due by then, and needs no further wait. */
+static void run_due(schedule *s, int due) {
+    for (bool more = true; more;) {
+        more = run_pass(s, due);
+        more = run_actions(s, due) || more;
+    }
+}
+
+/* Whatever a wait follows is due by it. */
+static void add_wait(schedule *s, int wait, task_set *listed) {
+    task_set needed = {0};
+    set_add(&needed, wait);
+    for (int t = wait; t >= 0; t--)
+        if (set_has(&needed, t) && !set_has(listed, t)) {
+            set_merge(&needed, &s->queue->task[t].after.by_lead[SAME_ROW]);
+            set_add(listed, t);
+            s->due[t] = s->waits;
+        }
+    s->wait[s->waits++] = wait;
+}
+
+static void list_waits(schedule *s) {
+    const task_queue *queue = s->queue;
+    task_set listed = {0};
+    int unused[MOST_TASKS], count = 0; /* waits that no task has followed so far */
+    for (int t = 0; t <= queue->count; t++) {
+        int kept = 0;
+        for (int w = 0; w < count; w++)
+            if (t == queue->count || set_has(&queue->task[t].after.by_lead[SAME_ROW], unused[w]))
+                add_wait(s, unused[w], &listed);
+            else
+                unused[kept++] = unused[w];
+        count = kept;
+        if (t < queue->count && queue->task[t].kind == TASK_WAIT)
+            unused[count++] = t;
+    }
+    for (int t = 0; t < queue->count; t++)
+        s->due[t] = set_has(&listed, t) ? s->due[t] : s->waits;
+}
+
+/* A wait's send is the task before it, unless the queue was run between them. */
+static int sending_order(const schedule *s, int wait) {
+    return wait > 0 ? s->sent_as[wait - 1] : 0;
+}
+
+/* Messages that left earlier have had longer to arrive, and may free more work. */
+static void take_earlier_messages(schedule *s, int w) {
+    for (int later = w + 1; later < s->waits; later++)
+        if (is_ready(s, s->wait[later]) &&
+            sending_order(s, s->wait[later]) < sending_order(s, s->wait[w]))
+            run_action(s, s->wait[later]);
+}
+
+static int waits_left(const schedule *s, int from, int end) {
+    int count = 0;
+    for (int w = from; w < end; w++)
+        count += set_has(&s->undone, s->wait[w]);
+    return count;
+}
+
+/* Work that is ready is spread evenly over the waits that come before it is due. */
+static void fill_wait(schedule *s, int w) {
+    int ready[MOST_TASKS], count = 0, next = w + 1;
+    for (int t = s->first; t < s->queue->count; t++)
+        if (s->queue->task[t].kind != TASK_WAIT && is_ready(s, t))
+            ready[count++] = t;
+    const int chances = count > 0 ? GREATER(waits_left(s, w, s->due[ready[0]]), 1) : 1;
+    for (int r = 0; r < CEIL_DIV(count, chances); r++)
+        s->due[ready[r]] = w;
+    while (next < s->waits && !set_has(&s->undone, s->wait[next]))
+        next++;
+    run_due(s, next);
+}
+
+void queue_run(task_queue *queue) {
+    schedule s = {.queue = queue};
+    for (int t = 0; t < queue->count; t++)
+        set_add(&s.undone, t);
+    list_waits(&s);
+    for (int w = 0; w < s.waits; w++)
+        if (set_has(&s.undone, s.wait[w])) {
+            run_due(&s, w);
+            take_earlier_messages(&s, w);
+            fill_wait(&s, w);
+            run_action(&s, s.wait[w]);
+        }
+    run_due(&s, s.waits);
+    queue->count = queue->arrays = 0;
+    queue->sends = (task_set){0};
+}

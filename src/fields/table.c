@@ -1,0 +1,96 @@
+#include "src/fields/table.h"
+
+#include <string.h>
+
+/* A row for a field that the case may not have. */
+static int add_if(field_table *table, bool is_present, field_info row) {
+    if (row.place == AT_COLUMNS)
+        row.traits |= IS_BY_COLUMN;
+    if (row.place == AT_CELLS && field_has(&row, IS_CARRIED))
+        row.traits |= IS_SCALAR;
+    table->row[table->count] = row;
+    table->has[table->count] = is_present;
+    return table->count++;
+}
+
+static int add(field_table *table, field_info row) {
+    return add_if(table, true, row);
+}
+
+static void add_scheme(field_table *table, const storm_case *storm, int trait) {
+    const microphysics_scheme *scheme = storm->microphysics ? storm->microphysics : scheme_at(0);
+    for (int f = 0; f < scheme->field_count; f++)
+        if (field_has(&scheme->fields[f], trait))
+            add_if(table, storm->microphysics, scheme->fields[f]);
+}
+
+static void add_tracers(field_table *table, int count) {
+    /* clang-format off */
+#define TRACER(n) {"tracer" #n, "TRACER" #n, "", "passive tracer", AT_CELLS, CARRIED_AMOUNT | IS_SPARSE, NULL}
+    static const field_info TRACERS[MOST_TRACERS] = {
+        TRACER(1), TRACER(2),  TRACER(3),  TRACER(4),  TRACER(5),  TRACER(6),  TRACER(7),  TRACER(8),
+        TRACER(9), TRACER(10), TRACER(11), TRACER(12), TRACER(13), TRACER(14), TRACER(15), TRACER(16)};
+    /* clang-format on */
+    table->first_tracer = table->count;
+    for (int t = 0; t < count; t++)
+        add(table, TRACERS[t]);
+}
+
+static bool has_vapour(const storm_case *storm) {
+    bool any = storm->microphysics || storm->dynamics.surface.vapour_flux != 0.0f;
+    for (int k = 0; k < storm->z.cells; k++)
+        any = any || storm->level[k].qv > 0.0;
+    return any;
+}
+
+/* Checkpoints hold the fields in this order. */
+field_table field_table_of(const storm_case *storm) {
+    field_table table = {.domain = {storm->x.cells, storm->y.cells, storm->z.cells}}, *t = &table;
+    const bool has_energy = storm->dynamics.mixing.scheme == MIXING_ENERGY;
+    /* clang-format off */
+#define ROW(...) (field_info){__VA_ARGS__, .standard_name = NULL}
+#define SWATH(...) (field_info){.place = AT_COLUMNS, .traits = IS_SWATH, .name = __VA_ARGS__}
+    add(t, ROW("u", "U", "m s-1", "x wind relative to the grid", AT_X_FACES, IS_CARRIED));
+    add(t, ROW("v", "V", "m s-1", "y wind relative to the grid", AT_Y_FACES, IS_CARRIED));
+    add(t, ROW("w", "W", "m s-1", "vertical wind", AT_Z_FACES, IS_CARRIED));
+    add(t, ROW("theta", "T", "K", "potential temperature", AT_CELLS, IS_CARRIED));
+    add_if(t, has_vapour(storm), ROW("qv", "QVAPOR", "kg kg-1", "water vapour mixing ratio", AT_CELLS, CARRIED_AMOUNT | IS_WATER));
+    add_scheme(t, storm, IS_CARRIED);
+    t->energy = add_if(t, has_energy, ROW("energy", "TKE", "m2 s-2", "turbulent kinetic energy", AT_CELLS, CARRIED_AMOUNT));
+    add_tracers(t, storm->tracer_count);
+
+    t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", AT_CELLS, 0));
+    t->heating = add_if(t, storm->microphysics, ROW("heating", "H_DIABATIC", "K", "latent heating in the last step", AT_CELLS, 0));
+
+    t->first_column = t->count;
+    add_scheme(t, storm, IS_TOTAL);
+    t->updraft_swath = add(t, SWATH("updraft_swath", "W_UP_MAX", "m s-1", "greatest updraft", .standard_name = "upward_air_velocity"));
+    t->helicity_swath = add(t, SWATH("helicity_swath", "UP_HELI_MAX", "m2 s-2", "greatest updraft helicity"));
+    t->wind_swath = add(t, SWATH("wind_swath", "WSPD10MAX", "m s-1", "greatest lowest-level wind", .standard_name = "wind_speed"));
+    /* clang-format on */
+    return table;
+}
+
+field_table field_table_of_scheme(const microphysics_scheme *scheme, domain_size domain) {
+    field_table table = {.domain = domain};
+    for (int a = 0; a < array_count(scheme); a++)
+        add_if(&table, array_is_read(scheme, a) || array_is_surface(scheme, a),
+               *array_field(scheme, a));
+    return table;
+}
+
+int field_named(const field_table *table, const char *name) {
+    FOR_EACH_FIELD(f, table, 0) {
+        if (strcmp(table->row[f].name, name) == 0)
+            return f;
+    }
+    return -1;
+}
+
+int field_count(const field_table *table, int traits) {
+    int count = 0;
+    FOR_EACH_FIELD(f, table, traits) {
+        count++;
+    }
+    return count;
+}

@@ -1,0 +1,181 @@
+#include "src/parallel/exchange.h"
+
+#include <stdlib.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+
+static pileus_status create_buffers(exchange_buffers *buffers, const exchange_half *half,
+                                    executor *place) {
+    const size_t bytes = (size_t)half->copy_count * sizeof(box_copy);
+    pileus_error cause;
+    buffers->requests = memory_zeroed((size_t)half->message_count, sizeof(MPI_Request), &cause);
+    executor_note(place, buffers->requests ? PILEUS_OK : PILEUS_ERROR_MEMORY, &cause);
+    TRY(executor_allocate(place, &buffers->copies, bytes, GPU_MEMORY_DEVICE));
+    executor_upload(place, buffers->copies.memory, half->copies, bytes);
+    return executor_allocate(place, &buffers->messages, half->floats * sizeof(float),
+                             GPU_MEMORY_PINNED);
+}
+
+pileus_status exchange_create(box_exchange *exchange, executor *place, const rank_team *team,
+                              const exchange_request *request) {
+    *exchange = (box_exchange){.place = place, .team = team, .request = *request};
+    MPI_Type_contiguous(MESSAGE_LINE, MPI_FLOAT, &exchange->line);
+    MPI_Type_commit(&exchange->line);
+    pileus_error cause;
+    executor_note(place, exchange_plan_create(&exchange->plan, team, request, &cause), &cause);
+    TRY(place->status);
+    TRY(create_buffers(&exchange->leaving, &exchange->plan.leaving, place));
+    return create_buffers(&exchange->arriving, &exchange->plan.arriving, place);
+}
+
+static void await_messages(exchange_buffers *buffers, executor *place) {
+    if (buffers->pending == 0)
+        return;
+    executor_phase(place, PHASE_WAITING);
+    MPI_Waitall(buffers->pending, buffers->requests, MPI_STATUSES_IGNORE);
+    buffers->pending = 0;
+}
+
+static void free_buffers(exchange_buffers *buffers, executor *place) {
+    MPI_Waitall(buffers->pending, buffers->requests, MPI_STATUSES_IGNORE);
+    executor_release(place, &buffers->copies);
+    executor_release(place, &buffers->messages);
+    free(buffers->requests);
+}
+
+void exchange_free(box_exchange *exchange) {
+    if (!exchange->place)
+        return;
+    free_buffers(&exchange->leaving, exchange->place);
+    free_buffers(&exchange->arriving, exchange->place);
+    exchange_plan_free(&exchange->plan);
+    MPI_Type_free(&exchange->line);
+    *exchange = (box_exchange){0};
+}
+
+static void run_copies(const exchange_half *half, const exchange_buffers *buffers,
+                       const task_action *action) {
+    const box_exchange *exchange = action->subject;
+    copy_call call = {buffers->copies.memory, half->copy_count, half->cells, {0}, {0}};
+    for (int a = 0; a < exchange->request.array_count; a++) {
+        call.from[a] = action->from[a];
+        call.to[a] = action->to[a];
+    }
+    call.from[MESSAGE_ARRAY] = call.to[MESSAGE_ARRAY] = buffers->messages.memory;
+    executor_phase(exchange->place, PHASE_HALOS);
+    executor_copy(exchange->place, &call);
+}
+
+static bool has_messages(const box_exchange *exchange) {
+    return exchange->plan.leaving.message_count + exchange->plan.arriving.message_count > 0;
+}
+
+static void post_messages(box_exchange *exchange) {
+    const exchange_half *in = &exchange->plan.arriving, *out = &exchange->plan.leaving;
+    exchange_buffers *arriving = &exchange->arriving, *leaving = &exchange->leaving;
+    float *received = arriving->messages.memory;
+    const float *sent = leaving->messages.memory;
+    const int tag = exchange->request.tag;
+    for (const exchange_message *m = in->messages; m < in->messages + in->message_count; m++)
+        MPI_Irecv(received + m->at, (int)(m->floats / MESSAGE_LINE), exchange->line, m->rank, tag,
+                  exchange->team->all, &arriving->requests[arriving->pending++]);
+    for (const exchange_message *m = out->messages; m < out->messages + out->message_count; m++)
+        MPI_Isend(sent + m->at, (int)(m->floats / MESSAGE_LINE), exchange->line, m->rank, tag,
+                  exchange->team->all, &leaving->requests[leaving->pending++]);
+    /* This takes in what faster ranks have sent already, so that they can go on. */
+    int are_all_in = 0;
+    MPI_Testall(arriving->pending, arriving->requests, &are_all_in, MPI_STATUSES_IGNORE);
+}
+
+/* The sends of the time before are awaited only now, when their memory is needed. */
+static void send_boxes(const task_action *action) {
+    box_exchange *exchange = action->subject;
+    await_messages(&exchange->leaving, exchange->place);
+    run_copies(&exchange->plan.leaving, &exchange->leaving, action);
+    if (!has_messages(exchange))
+        return;
+    executor_wait(exchange->place);
+    post_messages(exchange);
+}
+
+/* MPI may move a large message on only while its sender is in a call. So a transpose waits for its
+ * sends too, or another rank might be held up until this one had done its next work. */
+static void receive_boxes(const task_action *action) {
+    box_exchange *exchange = action->subject;
+    await_messages(&exchange->arriving, exchange->place);
+    if (!exchange->request.is_in_place)
+        await_messages(&exchange->leaving, exchange->place);
+    run_copies(&exchange->plan.arriving, &exchange->arriving, action);
+}
+
+/* The copies of one array that keep to their rows of y, which the host does as a kernel. */
+static void queue_own_rows(const box_exchange *exchange, task_queue *queue, dynamics_call call,
+                           int array) {
+    const exchange_half *own = &exchange->plan.own_rows;
+    int *low = &call.range.low[AXIS_Y], *high = &call.range.high[AXIS_Y];
+    *low = *high = 0;
+    for (const box_copy *copy = own->copies; copy < own->copies + own->copy_count; copy++) {
+        if (copy->to_array != array)
+            continue;
+        call.copies = call.copies ? call.copies : copy;
+        call.copy_count++;
+        *low = LESSER(*low, copy->first_row);
+        *high = GREATER(*high, copy->first_row + copy->count[AXIS_Y]);
+    }
+    call.scalar.is_sparse = exchange->request.array[array].is_sparse;
+    if (call.copies)
+        queue_kernel(queue, PHASE_HALOS, &call);
+}
+
+static void queue_all_own_rows(const box_exchange *exchange, task_queue *queue, dynamics_call call,
+                               float *const *from, float *const *to) {
+    for (int a = 0; a < exchange->request.array_count; a++) {
+        call.in = from[a];
+        call.out[0] = to[a];
+        queue_own_rows(exchange, queue, call, a);
+    }
+}
+
+/* The own rows are copied next to the kernels on the columns: those that write the source, or those
+ * that read the result. */
+void exchange_queue(box_exchange *exchange, task_queue *queue, const dynamics_call *on_box,
+                    float *const *from, float *const *to) {
+    const exchange_request *request = &exchange->request;
+    task_action send = {.kind = TASK_SEND,
+                        .run = send_boxes,
+                        .subject = exchange,
+                        .written = request->is_in_place ? ARRAY_HALOS : WHOLE_ARRAY};
+    task_action wait = send;
+    wait.kind = TASK_WAIT;
+    wait.run = receive_boxes;
+    for (int a = 0; a < request->array_count; a++) {
+        send.from[a] = from[a];
+        send.to[a] = wait.to[a] = to[a];
+    }
+    if (!request->from.is_by_levels)
+        queue_all_own_rows(exchange, queue, *on_box, from, to);
+    queue_action(queue, &send);
+    if (has_messages(exchange))
+        queue_action(queue, &wait);
+    if (request->from.is_by_levels)
+        queue_all_own_rows(exchange, queue, *on_box, from, to);
+}
+
+pileus_status exchange_now(const rank_team *team, exchange_request request, float *from, float *to,
+                           pileus_error *error) {
+    executor host = executor_on_host(1);
+    box_exchange exchange;
+    request.array_count = 1;
+    exchange_create(&exchange, &host, team, &request);
+    const pileus_status status = team_agree(team, executor_finish(&host, error), error);
+    task_action action = {.subject = &exchange};
+    action.from[0] = from;
+    action.to[0] = to;
+    if (status == PILEUS_OK) {
+        send_boxes(&action);
+        receive_boxes(&action);
+    }
+    exchange_free(&exchange);
+    return status;
+}

@@ -1,0 +1,140 @@
+/* Mixing and advection, as calls of the dynamics' kernels. */
+#include "src/storm/processes.h"
+
+#include "base/common.h"
+
+static const float TYPICAL_THETA = 300.0f;
+
+static scalar_traits traits_of(const subdomain *sub, int field) {
+    const surface_settings *surface = &sub->usual.settings.surface;
+    scalar_traits traits = {.is_positive = field_is(sub->table, field, IS_POSITIVE),
+                            .is_sparse = field_is(sub->table, field, IS_SPARSE),
+                            .diffusivity_scale = field == sub->table->energy ? 2.0f : 1.0f};
+    if (field == FIELD_THETA) {
+        traits.is_damped = true;
+        traits.base = BASE_THETA;
+        traits.typical = TYPICAL_THETA;
+        traits.surface_flux = surface->heat_flux;
+    } else if (field == FIELD_QV) {
+        traits.base = BASE_QV;
+        traits.surface_flux = surface->vapour_flux;
+    }
+    return traits;
+}
+
+static dynamics_call field_call(const subdomain *sub, dynamics_kernel kernel, const rk_stage *stage,
+                                int field) {
+    dynamics_call call = subdomain_call(sub, kernel);
+    call.dt = stage->dt;
+    call.air = air_of(stage->from);
+    call.in = stage->from->field[field].at;
+    call.start = sub->mixed.field[field].at;
+    call.scalar = traits_of(sub, field);
+    call.out[0] = stage->to->field[field].at;
+    return call;
+}
+
+/* Turbulent energy spreads by the viscosities, as the winds do. */
+static void mix_field(subdomain *sub, int field) {
+    static const dynamics_kernel OF_WIND[] = {MIX_U, MIX_V, MIX_W};
+    const bool is_scalar = field_is(sub->table, field, IS_SCALAR),
+               is_energy = field == sub->table->energy;
+    const rk_stage whole = {.from = &sub->now, .to = &sub->mixed, .dt = sub->usual.step};
+    const int axis = field_axis(sub->table, field);
+    dynamics_call call = field_call(sub, is_scalar ? MIX_SCALAR : OF_WIND[axis], &whole, field);
+    const bool by_viscosity = !is_scalar || is_energy;
+    call.eddies[0] = sub->scratch[by_viscosity ? VISCOSITY_ACROSS : DIFFUSIVITY_ACROSS].at;
+    call.eddies[1] = sub->scratch[by_viscosity ? VISCOSITY_UP : DIFFUSIVITY_UP].at;
+    call.source = is_energy ? sub->scratch[ENERGY_SOURCE].at : NULL;
+    if (!is_scalar)
+        call.range = subdomain_faces(sub, axis, true);
+    subdomain_queue(sub, PHASE_MIXING, &call);
+}
+
+/* The halos are for the limiter. */
+void mix(subdomain *sub) {
+    dynamics_call eddies = subdomain_call(sub, FIND_EDDIES);
+    eddies.range = subdomain_with_ring(sub);
+    eddies.air = air_of(&sub->now);
+    for (int e = 0; e < EDDY_FIELDS; e++)
+        eddies.out[e] = sub->scratch[e].at;
+    subdomain_queue(sub, PHASE_MIXING, &eddies);
+    FOR_EACH_FIELD(f, sub->table, IS_CARRIED) {
+        mix_field(sub, f);
+    }
+    subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->mixed);
+}
+
+void advect_and_force_winds(subdomain *sub, const rk_stage *stage) {
+    static const dynamics_kernel OF_WIND[] = {PREDICT_U, PREDICT_V, PREDICT_W};
+    for (int axis = 0; axis < AXES; axis++) {
+        dynamics_call call = field_call(sub, OF_WIND[axis], stage, wind_field(axis));
+        call.range = subdomain_faces(sub, axis, false);
+        call.pressure = sub->now.field[sub->table->pressure].at;
+        subdomain_queue(sub, PHASE_ADVECTION, &call);
+    }
+    radiate_at_open_sides(sub, stage);
+}
+
+/* The last step's latent heating drives theta in the first two stages, as in WRF. The last stage
+ * puts a copy of theta in its place, from which the microphysics finds this step's. */
+static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
+    dynamics_call call = field_call(sub, ADVECT_SCALAR, stage, field);
+    float *heating = field == FIELD_THETA ? sub->now.field[sub->table->heating].at : NULL;
+    call.source = stage->is_last ? NULL : heating;
+    call.out[1] = stage->is_last ? heating : NULL;
+    call.scale = stage->dt / sub->usual.step;
+    subdomain_queue(sub, PHASE_ADVECTION, &call);
+}
+
+/* These kernels read `mixed` in the cells around their own, so their results go to `staged`. */
+static void queue_limiter(subdomain *sub, dynamics_kernel kernel, const rk_stage *stage) {
+    FOR_EACH_FIELD(f, sub->table, CARRIED_AMOUNT) {
+        dynamics_call call = field_call(sub, kernel, stage, f);
+        call.out[0] = sub->staged.field[f].at;
+        call.factors = sub->factors.field[f].at;
+        call.out[1] = kernel == FIND_LIMITER ? sub->factors.field[f].at : NULL;
+        subdomain_queue(sub, PHASE_ADVECTION, &call);
+    }
+}
+
+static void advect_with_limiter(subdomain *sub, const rk_stage *stage) {
+    queue_limiter(sub, FIND_LIMITER, stage);
+    subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->factors);
+    queue_limiter(sub, APPLY_LIMITER, stage);
+    FOR_EACH_FIELD(f, sub->table, CARRIED_AMOUNT) {
+        SWAP(grid_array, sub->mixed.field[f], sub->staged.field[f]);
+    }
+}
+
+/* The last stage's halos are exchanged after the microphysics. */
+void advect_scalars(subdomain *sub, const rk_stage *stage) {
+    FOR_EACH_FIELD(f, sub->table, IS_SCALAR) {
+        if (!stage->is_last || !field_is(sub->table, f, IS_POSITIVE))
+            advect_freely(sub, stage, f);
+    }
+    if (stage->is_last)
+        advect_with_limiter(sub, stage);
+    else
+        subdomain_exchange_halos(sub, EXCHANGE_SCALARS, stage->to);
+}
+
+void take_mixed_as_now(subdomain *sub) {
+    subdomain_exchange_halos(sub, EXCHANGE_SCALARS, &sub->mixed);
+    FOR_EACH_FIELD(f, sub->table, IS_CARRIED) {
+        SWAP(grid_array, sub->now.field[f], sub->mixed.field[f]);
+    }
+}
+
+void watch_extremes(subdomain *sub) {
+    const field_table *table = sub->table;
+    dynamics_call call = subdomain_call(sub, WATCH_FLOW);
+    call.range.high[AXIS_Z] = 1;
+    call.air = air_of(&sub->now);
+    call.out[UPDRAFT_SWATH] = sub->now.field[table->updraft_swath].at;
+    call.out[HELICITY_SWATH] = sub->now.field[table->helicity_swath].at;
+    call.out[WIND_SWATH] = sub->now.field[table->wind_swath].at;
+    call.out[COURANT] = sub->report[0].at;
+    call.out[LEVEL_OF_COURANT] = sub->report[1].at;
+    subdomain_queue(sub, PHASE_SURVEY, &call);
+}

@@ -1,0 +1,53 @@
+/* The processes of a step. Each queues its kernels, and then the exchange of the halos that later
+ * processes read. */
+#ifndef STORM_PROCESSES_H
+#define STORM_PROCESSES_H
+
+#include "src/storm/subdomain.h"
+
+/* to = mixed + dt A(from) */
+typedef struct rk_stage {
+    const field_set *from, *to;
+    float dt;
+    bool is_last;
+} rk_stage;
+
+/* mixed = now + dt (eddy mixing + surface fluxes + damping + the sources of turbulent energy) */
+void mix(subdomain *sub);
+
+/* With buoyancy, the Coriolis force, the last pressure's gradient, and radiation at open sides. */
+void advect_and_force_winds(subdomain *sub, const rk_stage *stage);
+
+/* The last stage keeps positive scalars positive. */
+void advect_scalars(subdomain *sub, const rk_stage *stage);
+
+/* pressure/projection.c. Takes the divergence out of the winds, and brings the pressure up to date
+ * unless `dt` is 0. It solves for the pressure's change, and its rounding is in proportion to that.
+ * So if the change `is_large`, it solves again for what is left. */
+void project(subdomain *sub, const field_set *winds, float dt, bool is_large);
+
+/* open_sides.c. The winds through the open sides, in a stage. */
+void radiate_at_open_sides(subdomain *sub, const rk_stage *stage);
+
+/* A column's mean pressure times the time for which it acts: `scale` times the sum of `in`, by
+ * `weight` over `levels`. */
+typedef struct column_mean {
+    const float *in;
+    int levels;
+    base_profile weight;
+    float scale;
+} column_mean;
+
+/* open_sides.c. Lets that pressure drive air out. */
+void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean);
+
+/* microphysics.c. On `mixed`, if the case has a scheme. */
+void apply_microphysics(subdomain *sub);
+
+void take_mixed_as_now(subdomain *sub);
+
+/* Extends the swaths, and leaves each column's Courant number and its level in the first two report
+ * planes. */
+void watch_extremes(subdomain *sub);
+
+#endif

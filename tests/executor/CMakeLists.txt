@@ -1,0 +1,1 @@
+pileus_test(queue LINK storm_rig)
