@@ -95,7 +95,7 @@ pileus_status pileus_context_create(const pileus_options *options, pileus_contex
     pileus_context *made = NULL;
     TRY(ALLOCATE(made, 1, error));
     made->options = resolved;
-    made->repeats = 1;
+    made->slowdown = 1;
     for (int s = 0; s < GPU_MAX_STREAMS; s++)
         made->slots[s].staging.kind = made->slots[s].canary_staging.kind = GPU_MEMORY_PINNED;
     made->staging =
@@ -137,11 +137,11 @@ bool pileus_context_uses_gpu(pileus_context *context) {
 }
 
 double context_slow_down(const pileus_context *context, double seconds) {
-    if (context->repeats == 1)
+    if (context->slowdown == 1)
         return seconds;
-    for (const double end = timer_now() + (context->repeats - 1) * seconds; timer_now() < end;)
+    for (const double end = timer_now() + (context->slowdown - 1) * seconds; timer_now() < end;)
         ;
-    return context->repeats * seconds;
+    return context->slowdown * seconds;
 }
 
 microphysics_host context_host(const pileus_context *context) {

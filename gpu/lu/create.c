@@ -8,7 +8,7 @@ pileus_status pileus_lu_create(pileus_context *context, const pileus_lu_options 
     *lu = NULL;
     if (!context)
         return FAIL(error, PILEUS_ERROR_INPUT, "the context is NULL");
-    const lu_host host = {context->options.threads, context->options.isa, context->repeats};
+    const lu_host host = {context->options.threads, context->options.isa, context->slowdown};
     lu_device device;
     TRY(lu_device_create(context, options ? options : &(pileus_lu_options){0}, &device, error));
     return lu_solver_create(host, device, options, lu, error);

@@ -143,7 +143,7 @@ static void mark_stretch(const lu_device_state *state, lu_turn *turn, int level)
 
 void turn_queue_level(const lu_device_state *state, lu_turn *turn, int level) {
     const int blas_groups = state->blas ? CLASSES - rates_first_cublas_class(&state->rates) : 0;
-    for (int repeat = 0; repeat < state->context->repeats; repeat++)
+    for (int repeat = 0; repeat < state->context->slowdown; repeat++)
         if (state->times_fronts)
             time_level(state, turn, level, blas_groups);
         else

@@ -17,30 +17,40 @@ void timeline_free(run_timeline *timeline) {
     timeline->busy = timeline->ends_at = NULL;
 }
 
-static double share_lost(const double *seconds, int ranks, double span) {
-    double sum = 0.0;
-    int working = 0;
-    for (int r = 0; r < ranks; r++) {
-        sum += seconds[r];
+static double share_lost(double worked, double held) {
+    return held > 0.0 ? fmax(1.0 - worked / held, 0.0) : 0.0;
+}
+
+/* The round would take `alone` seconds by itself, and the run so far takes `span`. */
+static void add(run_timeline *timeline, int steps, const double *seconds, double alone, double span) {
+    double worked = 0.0, working = 0.0;
+    for (int r = 0; r < timeline->ranks; r++) {
+        timeline->busy[r] += seconds[r];
+        worked += seconds[r];
         working += seconds[r] > 0.0;
     }
-    return working ? fmax(1.0 - sum / (working * span), 0.0) : 0.0;
+    timeline->worked += worked;
+    timeline->held += working * (span - timeline->span);
+    timeline->span = span;
+    timeline->steps += steps;
+    timeline->last = (round_summary){timeline->steps, share_lost(worked, working * alone), false};
+    if (timeline->rounds < TIMELINE_ROUNDS)
+        timeline->round[timeline->rounds++] = timeline->last;
 }
 
 void timeline_add_round(run_timeline *timeline, int steps, const double *seconds) {
-    const double span_before = timeline->span;
-    double longest = 0.0;
+    double longest = 0.0, span = timeline->span;
     for (int r = 0; r < timeline->ranks; r++) {
-        timeline->busy[r] += seconds[r];
         timeline->ends_at[r] = fmax(timeline->ends_at[r], timeline->released_at) + seconds[r];
-        timeline->span = fmax(timeline->span, timeline->ends_at[r]);
+        span = fmax(span, timeline->ends_at[r]);
         longest = fmax(longest, seconds[r]);
     }
-    timeline->released_at = span_before;
-    timeline->steps += steps;
-    if (timeline->rounds < TIMELINE_ROUNDS)
-        timeline->round[timeline->rounds++] =
-            (round_summary){timeline->steps, share_lost(seconds, timeline->ranks, longest), false};
+    timeline->released_at = timeline->span;
+    add(timeline, steps, seconds, longest, span);
+}
+
+void timeline_add_step(run_timeline *timeline, const double *seconds, double span) {
+    add(timeline, 1, seconds, span, timeline->span + span);
 }
 
 void timeline_add_move(run_timeline *timeline) {
@@ -51,5 +61,5 @@ void timeline_add_move(run_timeline *timeline) {
 }
 
 double timeline_lost(const run_timeline *timeline) {
-    return share_lost(timeline->busy, timeline->ranks, timeline->span);
+    return share_lost(timeline->worked, timeline->held);
 }

@@ -1,5 +1,5 @@
-/* How long each rank worked and waited, rebuilt from the times of the rounds of steps, so that it
- * is all by the devices' own clocks. A rank may be one round ahead of the slowest. */
+/* The accounts of balance: how long each rank worked and waited. They are rebuilt from the times of
+ * the rounds of steps, so that all of it is by the devices' own clocks. */
 #ifndef BALANCE_TIMELINE_H
 #define BALANCE_TIMELINE_H
 
@@ -11,24 +11,30 @@ enum { TIMELINE_ROUNDS = 1000 };
 
 typedef struct round_summary {
     int last_step;
-    double lost; /* 1 - mean/largest of the times of the ranks that had work */
-    bool moved;  /* the columns migrated after it */
+    double lost; /* the share of the working ranks' time that the slowest held them up */
+    bool moved;  /* work moved after it */
 } round_summary;
 
 typedef struct run_timeline {
     int ranks;
     double *busy, *ends_at; /* for each rank, in seconds */
     double span;            /* when the last round ended on every rank */
-    double released_at;     /* the same for the round before */
+    double released_at;     /* when the next round can begin */
+    double worked, held;    /* summed over the ranks that had work; the second with their waits */
     int steps, moves, rounds;
-    round_summary round[TIMELINE_ROUNDS]; /* the first ones */
+    round_summary last, round[TIMELINE_ROUNDS]; /* the list holds the first ones */
 } run_timeline;
 
 /* Free it whatever happens. */
 pileus_status timeline_create(run_timeline *timeline, int ranks, pileus_error *error);
 void timeline_free(run_timeline *timeline);
 
+/* `seconds` is each rank's work, or 0 if it had none. A rank may begin its next round before the
+ * slowest has ended this one. */
 void timeline_add_round(run_timeline *timeline, int steps, const double *seconds);
+
+/* A round of one step, in which the ranks waited for each other, and which took `span` seconds. */
+void timeline_add_step(run_timeline *timeline, const double *seconds, double span);
 void timeline_add_move(run_timeline *timeline);
 
 /* The share of the working ranks' time that was spent waiting. */

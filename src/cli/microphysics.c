@@ -68,16 +68,13 @@ static json_t *make_report(const microphysics_job *job) {
     json_t *report = report_begin(team, &job->engine.hardware, job->engine.gpu,
                                   (double)box_columns(job->patch.box) / size.nx / size.ny);
     report_add_to_ranks(report, team, "work_share", job->stepping.work_share);
-    report_add_to_ranks(report, team, "busy_s", timeline->busy[team->rank]);
-    report_add_to_ranks(report, team, "waiting_s",
-                        fmax(timeline->span - timeline->busy[team->rank], 0.0));
+    report_add_balance(report, team, timeline);
     json_object_update_new(
-        report, json_pack("{so so sf si sb sf sf si so s{so so sf sf}}", "input",
+        report, json_pack("{so so sf si sb sf so s{so so sf sf}}", "input",
                           input_to_json(options, &job->input), "output",
                           report_text(options->output), "dt", (double)options->settings.dt, "steps",
                           options->steps, "conserve", options->settings.conserve, "compute_s",
-                          job->stepping.seconds, "imbalance", timeline_lost(timeline), "moves",
-                          timeline->moves, "rounds", rounds_to_json(timeline), "water", "before",
+                          job->stepping.seconds, "rounds", rounds_to_json(timeline), "water", "before",
                           budget_to_json(job->before), "after", budget_to_json(job->after),
                           "made_mm", water_made(job), "made_share", share_of_water_made(job)));
     return report;

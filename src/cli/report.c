@@ -94,6 +94,14 @@ void report_add_to_ranks(json_t *report, const rank_team *team, const char *key,
     }
 }
 
+void report_add_balance(json_t *report, const rank_team *team, const run_timeline *timeline) {
+    const double busy = timeline->busy[team->rank];
+    report_add_to_ranks(report, team, "busy_s", busy);
+    report_add_to_ranks(report, team, "waiting_s", GREATER(timeline->span - busy, 0.0));
+    json_object_set_new(report, "imbalance", json_real(timeline_lost(timeline)));
+    json_object_set_new(report, "moves", json_integer(timeline->moves));
+}
+
 void report_print_ranks(const json_t *report, const char *heading, const char *share_key) {
     const json_t *ranks = json_object_get(report, "ranks");
     bool simulated = false;

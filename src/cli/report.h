@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "src/balance/timeline.h"
 #include "src/cli/options/options.h"
 #include "src/io/report_file.h"
 
@@ -22,6 +23,9 @@ pileus_status report_finish(json_t *report, const cli_options *options, const ra
 
 /* Collective. Gives each rank's entry in `ranks` the key, with that rank's value. */
 void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value);
+
+/* Collective. Adds `busy_s` and `waiting_s` to the ranks, and adds `imbalance` and `moves`. */
+void report_add_balance(json_t *report, const rank_team *team, const run_timeline *timeline);
 
 /* The table of a run's ranks, with a second share beside that of the columns. */
 void report_print_ranks(const json_t *report, const char *heading, const char *share_key);

@@ -159,7 +159,7 @@ pileus_status hardware_open(const rank_hardware *hardware, int gpu, pileus_conte
                                     .threads = hardware->request.threads,
                                     .isa = hardware->request.isa};
     TRY(pileus_context_create(&options, context, error));
-    (*context)->repeats = hardware->request.slowdown;
+    (*context)->slowdown = hardware->request.slowdown;
     return PILEUS_OK;
 }
 

@@ -209,7 +209,7 @@ void executor_wait(executor *place) {
     if (!place->on_gpu)
         return;
     const work_phase phase = place->phase;
-    if (place->context->repeats > 1) {
+    if (place->context->slowdown > 1) {
         executor_phase(place, PHASE_IDLE);
         ON_GPU(place, read_stamps(place));
     }

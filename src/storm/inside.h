@@ -1,5 +1,4 @@
-/* The inside of a storm model, which model.c, placing.c and trust.c share. All of it is collective.
- */
+/* The inside of a storm model, for model.c and placement/. The functions are collective. */
 #ifndef STORM_INSIDE_H
 #define STORM_INSIDE_H
 
@@ -21,8 +20,8 @@ typedef struct rank_report {
     worker_model worker[STORM_WORKS];
 } rank_report;
 
-/* A flow that ran wild on GPUs may be their fault. It is the time step's only if it does so again,
- * to the bit, when the GPUs repeat the steps before it and the hosts take the last. */
+/* If the flow runs wild on GPUs, either they or the time step are at fault. So the GPUs repeat the
+ * steps before, and the hosts take the last. Only the same bits again put the blame on the step. */
 typedef struct instability {
     int64_t step; /* 0 if none is in question */
     plane_peak peak;
@@ -58,7 +57,7 @@ struct storm_model {
     bool wants_move, wants_copy, wants_to_stop, wants_to_save;
     bool is_cold; /* the next step is the first to touch the host's fresh arrays */
     double courant;
-    double worked_seconds, held_seconds; /* of all ranks that had work; the second with waiting */
+    run_timeline timeline;
     storm_usage usage;
 };
 
@@ -82,9 +81,7 @@ pileus_status model_check_memory(const storm_model *model, column_box columns, c
 /* Whether the present split would fit with every rank on its cores. */
 bool model_fits_on_hosts(const storm_model *model);
 
-/* trust.c. These two check the work that has just been done, and end it as model_gather_reports()
- * does.
- */
+/* trust.c. These two check the work that has just been done, and then gather the reports. */
 pileus_status model_vouch_for_survey(storm_model *model, const storm_statistics *statistics,
                                      bool *lost, pileus_error *error);
 pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bool *lost,

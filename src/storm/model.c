@@ -12,6 +12,8 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     rank_engine *engine = model->engine;
     const rank_team *team = model->team;
     pileus_status status = ALLOCATE(model->reports, team->size, error);
+    THEN(status, timeline_create(&model->timeline, team->size, error));
+    model->usage.timeline = &model->timeline;
     THEN(status, shares_create(&model->shares, model->storm, engine, error));
     TRY(team_agree(team, status, error));
     const bool has_gpu = engine->gpu != NO_GPU,
@@ -54,6 +56,7 @@ void storm_model_destroy(storm_model *model) {
     field_set_free(&model->state.fields, &model->host);
     ground_free(&model->ground);
     pressure_free(&model->solver);
+    timeline_free(&model->timeline);
     shares_free(&model->shares);
     free(model->reports);
     free(model);
@@ -82,7 +85,7 @@ pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
     TRY(model_gather_reports(model, &lost, error));
     TRY(model_place_afresh(model, error));
     model->next_copy_at = timer_now() + SECONDS_BETWEEN_COPIES;
-    model->usage.moves = 0;
+    model->timeline.moves = 0; /* the first split is not one */
     return PILEUS_OK;
 }
 
@@ -97,30 +100,21 @@ static void take_times(storm_model *model, double *seconds) {
     }
 }
 
-/* Ranks that have no work at all are not counted as waiting. */
+/* The ranks wait for each other after each kind of work. */
 static void observe_times(storm_model *model, bool is_typical) {
-    double longest[STORM_WORKS] = {0}, sum = 0.0, working = 0.0;
+    double longest[STORM_WORKS] = {0}, *worked = model->shares.seconds;
     for (int r = 0; r < model->team->size; r++) {
         const double *seconds = model->reports[r].seconds;
-        bool works = false;
+        bool has_work = false;
         if (is_typical)
             shares_observe(&model->shares, r, seconds);
         for (int work = 0; work < STORM_WORKS; work++) {
             longest[work] = fmax(longest[work], seconds[work]);
-            works = works || box_columns(model->shares.balancer[work].boxes[r]) > 0;
+            has_work = has_work || box_columns(model->shares.balancer[work].boxes[r]) > 0;
         }
-        working += works;
-        sum += works ? seconds[WORK_COLUMNS] + seconds[WORK_MODES] : 0.0;
+        worked[r] = has_work ? seconds[WORK_COLUMNS] + seconds[WORK_MODES] : 0.0;
     }
-    const double *own = model->reports[model->team->rank].seconds;
-    const double span = longest[WORK_COLUMNS] + longest[WORK_MODES];
-    storm_usage *usage = &model->usage;
-    usage->busy += own[WORK_COLUMNS] + own[WORK_MODES];
-    usage->waiting += span - own[WORK_COLUMNS] - own[WORK_MODES];
-    model->worked_seconds += sum;
-    model->held_seconds += working * span;
-    usage->last_lost = fmax(1.0 - sum / (working * span), 0.0);
-    usage->lost = fmax(1.0 - model->worked_seconds / model->held_seconds, 0.0);
+    timeline_add_step(&model->timeline, worked, longest[WORK_COLUMNS] + longest[WORK_MODES]);
 }
 
 /* Runs a call, and counts its time on the wall clock for a phase. */

@@ -8,16 +8,15 @@
 #ifndef STORM_MODEL_H
 #define STORM_MODEL_H
 
+#include "src/balance/timeline.h"
 #include "src/device/engine.h"
 #include "src/storm/state.h"
 
 /* This rank's, since the model was made. Work is timed by its device's own clock. */
 typedef struct storm_usage {
     double seconds[STORM_PHASES];
-    double busy, waiting; /* working, and what the slowest rank worked longer, phase by phase */
-    double lost;          /* the share of all ranks' time that went to imbalance */
-    double last_lost;     /* the same for the last step */
-    int modes, moves;     /* those that it solves now; how often columns or modes have moved */
+    int modes; /* those that it solves now */
+    const run_timeline *timeline; /* of all ranks, and up to date for as long as the model lives */
 } storm_usage;
 
 typedef struct field_range {

@@ -82,7 +82,7 @@ static void gather_shares(const storm_rig *rig, rank_share *shares) {
 static double lost_after(storm_rig *rig, int steps, rank_share *shares) {
     run_steps(rig, steps);
     gather_shares(rig, shares);
-    return storm_model_usage(rig->model).last_lost;
+    return storm_model_usage(rig->model).timeline->last.lost;
 }
 
 /* The devices are slow, so that latency hides their speeds no more than on a large grid. */

@@ -60,8 +60,7 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
     json_t *report = report_begin(team, &run->engine.hardware, run->engine.gpu,
                                   storm_share(storm, storm_model_state(run->model)));
     report_add_to_ranks(report, team, "mode_share", (double)usage.modes / storm->z.cells);
-    report_add_to_ranks(report, team, "busy_s", usage.busy);
-    report_add_to_ranks(report, team, "waiting_s", fmax(usage.waiting, 0.0));
+    report_add_balance(report, team, usage.timeline);
     json_t *phases = json_object(), *parts = json_object();
     for (int phase = 0; phase < STORM_PHASES; phase++)
         json_object_set_new(phases, PHASE_LABELS[phase].key,
@@ -69,7 +68,7 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
     for (int part = 0; part < RUN_PARTS; part++)
         json_object_set_new(parts, PART_LABELS[part].key, json_real(run->seconds[part]));
     json_object_update_new(
-        report, json_pack("{so so sf sI sI sf sb sf sf sf so so sf si}", "input",
+        report, json_pack("{so so sf sI sI sf sb sf sf sf so so}", "input",
                           storm_to_json(options, storm), "output", report_text(options->output),
                           "dt", case_dt(storm), "first_step", (json_int_t)run->first_step, "steps",
                           (json_int_t)(run_step(run) - run->first_step), "minutes",
@@ -77,7 +76,7 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
                           run_step(run) >= run->last_step, "compute_s", run->seconds[PART_STEPS],
                           "wall_s", total_seconds(run), "simulated_hours_per_hour",
                           60.0 * minutes_run(run) / total_seconds(run), "parts_s", parts,
-                          "phases_s", phases, "imbalance", usage.lost, "moves", usage.moves));
+                          "phases_s", phases));
     return report;
 }
 
