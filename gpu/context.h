@@ -48,7 +48,7 @@ typedef struct gpu_canary {
 
 struct pileus_context {
     pileus_options options; /* with the defaults resolved */
-    int slowdown; /* above 1, it imitates a device that many times slower */
+    int slowdown;           /* above 1, it imitates a device that many times slower */
     const gpu_backend *backend;
     gpu_device *device; /* NULL if none was opened */
     gpu_info info;

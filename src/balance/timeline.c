@@ -22,7 +22,8 @@ static double share_lost(double worked, double held) {
 }
 
 /* The round would take `alone` seconds by itself, and the run so far takes `span`. */
-static void add(run_timeline *timeline, int steps, const double *seconds, double alone, double span) {
+static void add(run_timeline *timeline, int steps, const double *seconds, double alone,
+                double span) {
     double worked = 0.0, working = 0.0;
     for (int r = 0; r < timeline->ranks; r++) {
         timeline->busy[r] += seconds[r];

@@ -70,13 +70,14 @@ static json_t *make_report(const microphysics_job *job) {
     report_add_to_ranks(report, team, "work_share", job->stepping.work_share);
     report_add_balance(report, team, timeline);
     json_object_update_new(
-        report, json_pack("{so so sf si sb sf so s{so so sf sf}}", "input",
-                          input_to_json(options, &job->input), "output",
-                          report_text(options->output), "dt", (double)options->settings.dt, "steps",
-                          options->steps, "conserve", options->settings.conserve, "compute_s",
-                          job->stepping.seconds, "rounds", rounds_to_json(timeline), "water", "before",
-                          budget_to_json(job->before), "after", budget_to_json(job->after),
-                          "made_mm", water_made(job), "made_share", share_of_water_made(job)));
+        report,
+        json_pack("{so so sf si sb sf so s{so so sf sf}}", "input",
+                  input_to_json(options, &job->input), "output", report_text(options->output), "dt",
+                  (double)options->settings.dt, "steps", options->steps, "conserve",
+                  options->settings.conserve, "compute_s", job->stepping.seconds, "rounds",
+                  rounds_to_json(timeline), "water", "before", budget_to_json(job->before), "after",
+                  budget_to_json(job->after), "made_mm", water_made(job), "made_share",
+                  share_of_water_made(job)));
     return report;
 }
 

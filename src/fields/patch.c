@@ -135,6 +135,7 @@ pileus_status patch_migrate(model_patch *patch, const rank_team *team, const col
     const box_move move = {from, to, layout_in_room(patch->domain.nz, box, patch->room),
                            is_in_place};
     executor host = executor_on_host(1);
+    patch->fields.table = &patch->table; /* a patch may have been copied */
     const pileus_status status = field_set_move(&patch->fields, &host, team, move, error);
     follow_fields(patch);
     return status;

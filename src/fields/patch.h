@@ -26,7 +26,7 @@ int patch_count_arrays(const microphysics_scheme *scheme, field_place place);
 /* The most that a rank holds while it reads, moves and writes such a box, without diagnostics. */
 double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz);
 
-/* The fields start as zeros. Do not move the patch, and free it even after a failure. */
+/* The fields start as zeros. Free the patch even after a failure. */
 pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
                            domain_size domain, column_box box, pileus_error *error);
 pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error);

@@ -56,9 +56,10 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
 static pileus_status check_memory(const storm_run *run, pileus_error *error) {
     const storm_case *storm = &run->storm;
     const double ranks = run->team.size, columns = (double)storm->x.cells * storm->y.cells / ranks;
-    const double copies = ranks > 1.0 ? 3.0 : 1.0; /* of the field that is being written: it has messages */
-    const double for_output =
-        copies * sizeof(float) * columns * storm->z.cells + history_likely_bytes(&run->history) / ranks;
+    const double copies =
+        ranks > 1.0 ? 3.0 : 1.0; /* of the field that is being written: it has messages */
+    const double for_output = copies * sizeof(float) * columns * storm->z.cells +
+                              history_likely_bytes(&run->history) / ranks;
     pileus_error what;
     error_set(&what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
               storm->z.cells);

@@ -15,7 +15,7 @@
 /* This rank's, since the model was made. Work is timed by its device's own clock. */
 typedef struct storm_usage {
     double seconds[STORM_PHASES];
-    int modes; /* those that it solves now */
+    int modes;                    /* those that it solves now */
     const run_timeline *timeline; /* of all ranks, and up to date for as long as the model lives */
 } storm_usage;
 

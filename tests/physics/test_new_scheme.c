@@ -129,7 +129,7 @@ static void the_driver_reads_steps_and_writes_its_fields(void) {
         1, "microphysics in.nc --dt 30 --steps 4 --device cpu -o whole.nc --json whole.json");
     check_success(result);
     CHECK_HAS(result->out, "Drizzle on in.nc");
-    CHECK_HAS(result->err, "has no QDRIZZLE; starting from zero");
+    CHECK_HAS(result->err, "has no QDRIZZLE, DYE; starting from zero");
     CHECK(fabs(json_number_at("whole.json", "water.made_share")) < 1e-6, "the budget is open");
     CHECK_NEAR(attribute_number("whole.nc", "MP_PHYSICS"), 99.0, 0.0);
     CHECK(check_same_variable("in.nc", "whole.nc", "QSNOW") > 0.0, "the input has no snow to keep");

@@ -9,6 +9,9 @@ pileus_test(storm_clear_air LINK storm_rig)
 pileus_test(storm_same_bits LINK storm_rig pileus_cuda_sim RANKS 7 SIMULATED)
 pileus_test(storm_balancing LINK storm_rig pileus_cuda_sim RANKS 8 SIMULATED)
 pileus_test(storm_planning LINK program_support ENV ROOT=${PROJECT_SOURCE_DIR})
+pileus_test(storm_new_fields LINK test_schemes storm_rig)
+pileus_test(storm_new_scheme LINK program_support ENV PILEUS=$<TARGET_FILE:pileus_with_test_schemes>)
+add_dependencies(test_storm_new_scheme pileus_with_test_schemes)
 pileus_test(trust_storm LINK storm_rig pileus_cuda_sim SIMULATED)
 
 # These take minutes under the sanitizers, and reach no code that the others miss.

@@ -20,6 +20,7 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
                                int64_t step, pileus_error *error) {
     const rank_team *team = b->team;
     const storm_usage before = storm_model_usage(model);
+    const double span = before.timeline->span;
     step_request request = {.steps_left = b->steps - 1 - step};
     MPI_Barrier(team->all);
     const double began = timer_now();
@@ -28,7 +29,7 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
     const storm_usage after = storm_model_usage(model);
     if (step < 0)
         return PILEUS_OK;
-    const double by_devices = after.busy + after.waiting - before.busy - before.waiting;
+    const double by_devices = after.timeline->span - span;
     trial->step_us[WHOLE_STEP][step] =
         1e6 * team_max(team, trial->is_simulated ? by_devices : by_wall);
     for (int phase = 0; phase < STORM_PHASES; phase++)

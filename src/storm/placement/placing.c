@@ -195,7 +195,7 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
             TRY(field_set_move(&model->state.fields, &model->host, model->team, move, error));
         shares_settle(&model->shares, moves);
         if (moves)
- timeline_add_move(&model->timeline);
+            timeline_add_move(&model->timeline);
         set_up(model);
         TRY(model_gather_reports(model, &lost, error));
     }

@@ -63,11 +63,13 @@ static pileus_status time_steps(const storm_tuning *tuning, storm_model *model, 
     TRY(storm_model_begin(model, error));
     for (int s = 0; s < MOST_STEPS && (s < LEAST_STEPS || timer_now() < tuning->deadline); s++) {
         const storm_usage before = storm_model_usage(model);
+        const double span = before.timeline->span;
         TRY(storm_model_step(model, &(step_request){0}, error));
         const storm_usage after = storm_model_usage(model);
         const double modes = after.seconds[PHASE_MODES] - before.seconds[PHASE_MODES];
         rows[WORK_MODES].seconds[rows[WORK_MODES].count++] = modes;
-        rows[WORK_COLUMNS].seconds[rows[WORK_COLUMNS].count++] = after.busy - before.busy - modes;
+        rows[WORK_COLUMNS].seconds[rows[WORK_COLUMNS].count++] =
+            after.timeline->span - span - modes;
     }
     return PILEUS_OK;
 }

@@ -1,12 +1,13 @@
 /* A toy scheme, which shows that a scheme is one folder and one line. Vapour condenses to cloud,
- * cloud turns to drizzle and drizzle to rain, and those two fall at fixed speeds. */
+ * cloud turns to drizzle and drizzle to rain, and those two fall at fixed speeds. The dye is
+ * a row and nothing more. */
 #ifndef DRIZZLE_ARRAYS_H
 #define DRIZZLE_ARRAYS_H
 
 #include "physics/microphysics/call.h"
 #include "physics/microphysics/common/saturation.h"
 
-enum { CLOUD = MP_ROWS, DRIZZLE, RAIN, ALL_LANDED, DRIZZLE_LANDED, CONDENSATION };
+enum { CLOUD = MP_ROWS, DRIZZLE, RAIN, DYE, ALL_LANDED, DRIZZLE_LANDED, RAIN_LANDED, CONDENSATION };
 enum { SPECIES = 3 };
 
 typedef struct drizzle_coefficients {

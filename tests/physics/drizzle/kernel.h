@@ -58,7 +58,9 @@ LANE_FN void take_substep(const mp_column *column, bool is_first) {
     const microphysics_call *call = column->call;
     const drizzle_coefficients *co = (const drizzle_coefficients *)call->coefficients;
     const lane drizzle = fall(column, DRIZZLE, co->drizzle_speed);
-    add_to_surface(column, ALL_LANDED, drizzle + fall(column, RAIN, RAIN_SPEED));
+    const lane rain = fall(column, RAIN, RAIN_SPEED);
+    add_to_surface(column, ALL_LANDED, drizzle + rain);
+    add_to_surface(column, RAIN_LANDED, rain);
     add_to_surface(column, DRIZZLE_LANDED, drizzle);
     for (int k = 0; k < column->nz; k++) {
         const lane rate = condense(column, &co->saturation, k) / (call->h * (float)call->substeps);

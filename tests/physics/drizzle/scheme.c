@@ -9,8 +9,10 @@ static const field_info FIELDS[] = {
     {"qc", "QCLOUD", "kg kg-1", "cloud water mixing ratio", AT_CELLS, CONDENSATE | IS_CLOUD | IS_DROPLETS, NULL},
     {"qd", "QDRIZZLE", "kg kg-1", "drizzle mixing ratio", AT_CELLS, CONDENSATE, NULL},
     {"qr", "QRAIN", "kg kg-1", "rain mixing ratio", AT_CELLS, CONDENSATE, NULL},
+    {"dye", "DYE", "1", "a field that only the wind changes", AT_CELLS, CARRIED_AMOUNT | IS_SPARSE, NULL},
     {"rain", "RAINNC", "mm", "accumulated precipitation", AT_COLUMNS, IS_TOTAL | IS_WATER, NULL},
     {"drizzle", "DRIZZLENC", "mm", "accumulated drizzle", AT_COLUMNS, IS_TOTAL, NULL},
+    {"drops", "DROPSNC", "mm", "accumulated rain", AT_COLUMNS, IS_TOTAL, NULL},
 };
 static const field_info RATES[] = {
     {"condensation", "PCOND", "kg kg-1 s-1", "vapour to cloud", AT_CELLS, IS_OUTPUT, NULL},
