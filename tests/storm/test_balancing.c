@@ -133,7 +133,7 @@ static pileus_status try_steps(storm_rig *rig, trial *how) {
             TRY(rig_try_step(rig));
     }
     gather_shares(rig, how->shares);
-    how->moves = storm_model_usage(rig->model).moves;
+    how->moves = storm_model_usage(rig->model).timeline->moves;
     TRY(rig_try_fetch(rig));
     how->calls[TRIAL_STEPS + 2] = sim_counts_of(world.rank).calls;
     return rig_try_step(rig);
