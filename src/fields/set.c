@@ -7,7 +7,7 @@
 pileus_status field_set_create(field_set *set, executor *place, const field_table *table,
                                const field_layout *layout, int traits) {
     *set = (field_set){.table = table, .layout = *layout};
-    FOR_EACH_FIELD(f, table, traits) {
+    FOR_EACH_FIELD (f, table, traits) {
         TRY(array_create(&set->field[f], place, shape_of(layout, &table->row[f]),
                          GPU_MEMORY_DEVICE));
     }

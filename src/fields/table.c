@@ -80,7 +80,7 @@ field_table field_table_of_scheme(const microphysics_scheme *scheme, domain_size
 }
 
 int field_named(const field_table *table, const char *name) {
-    FOR_EACH_FIELD(f, table, 0) {
+    FOR_EACH_FIELD (f, table, 0) {
         if (strcmp(table->row[f].name, name) == 0)
             return f;
     }
@@ -89,7 +89,7 @@ int field_named(const field_table *table, const char *name) {
 
 int field_count(const field_table *table, int traits) {
     int count = 0;
-    FOR_EACH_FIELD(f, table, traits) {
+    FOR_EACH_FIELD (f, table, traits) {
         count++;
     }
     return count;

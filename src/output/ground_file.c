@@ -164,7 +164,7 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     put_axis(w, false);
     put_axis(w, true);
     const field_table table = field_table_of(w->storm);
-    FOR_EACH_FIELD(f, &table, IS_BY_COLUMN) {
+    FOR_EACH_FIELD (f, &table, IS_BY_COLUMN) {
         const int id = define_variable(w, &table.row[f]);
         for (const ground_cell *cell = w->map.cells; cell < w->map.cells + w->map.count;)
             cell = put_chunk(w, id, f - table.first_column, cell);

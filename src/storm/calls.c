@@ -28,7 +28,7 @@ static bool is_exchanged(const field_table *table, exchange_use use, int field) 
 
 int exchanged_fields(const field_table *table, exchange_use use, int *fields) {
     int count = 0;
-    FOR_EACH_FIELD(f, table, 0) {
+    FOR_EACH_FIELD (f, table, 0) {
         if (is_exchanged(table, use, f))
             fields[count++] = f;
     }
@@ -74,7 +74,7 @@ air_fields air_of(const field_set *fields) {
                       .theta = field[FIELD_THETA].at,
                       .vapour = field[FIELD_QV].at,
                       .energy = field[table->energy].at};
-    FOR_EACH_FIELD(f, table, IS_LOAD) {
+    FOR_EACH_FIELD (f, table, IS_LOAD) {
         air.load[air.loads++] = field[f].at;
         air.droplets = field_is(table, f, IS_DROPLETS) ? field[f].at : air.droplets;
     }

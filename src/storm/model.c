@@ -255,7 +255,7 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
 /* A fault here is met at the next step, which goes back to this copy. */
 pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
     (void)error;
-    FOR_EACH_FIELD(f, &model->table, IS_SWATH) {
+    FOR_EACH_FIELD (f, &model->table, IS_SWATH) {
         const grid_array *swath = &model->state.fields.field[f];
         memset(swath->at, 0, swath->shape.size * sizeof(float));
     }

@@ -59,7 +59,7 @@ void mix(subdomain *sub) {
     for (int e = 0; e < EDDY_FIELDS; e++)
         eddies.out[e] = sub->scratch[e].at;
     subdomain_queue(sub, PHASE_MIXING, &eddies);
-    FOR_EACH_FIELD(f, sub->table, IS_CARRIED) {
+    FOR_EACH_FIELD (f, sub->table, IS_CARRIED) {
         mix_field(sub, f);
     }
     subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->mixed);
@@ -89,7 +89,7 @@ static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
 
 /* These kernels read `mixed` in the cells around their own, so their results go to `staged`. */
 static void queue_limiter(subdomain *sub, dynamics_kernel kernel, const rk_stage *stage) {
-    FOR_EACH_FIELD(f, sub->table, CARRIED_AMOUNT) {
+    FOR_EACH_FIELD (f, sub->table, CARRIED_AMOUNT) {
         dynamics_call call = field_call(sub, kernel, stage, f);
         call.out[0] = sub->staged.field[f].at;
         call.factors = sub->factors.field[f].at;
@@ -102,14 +102,14 @@ static void advect_with_limiter(subdomain *sub, const rk_stage *stage) {
     queue_limiter(sub, FIND_LIMITER, stage);
     subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->factors);
     queue_limiter(sub, APPLY_LIMITER, stage);
-    FOR_EACH_FIELD(f, sub->table, CARRIED_AMOUNT) {
+    FOR_EACH_FIELD (f, sub->table, CARRIED_AMOUNT) {
         SWAP(grid_array, sub->mixed.field[f], sub->staged.field[f]);
     }
 }
 
 /* The last stage's halos are exchanged after the microphysics. */
 void advect_scalars(subdomain *sub, const rk_stage *stage) {
-    FOR_EACH_FIELD(f, sub->table, IS_SCALAR) {
+    FOR_EACH_FIELD (f, sub->table, IS_SCALAR) {
         if (!stage->is_last || !field_is(sub->table, f, IS_POSITIVE))
             advect_freely(sub, stage, f);
     }
@@ -121,7 +121,7 @@ void advect_scalars(subdomain *sub, const rk_stage *stage) {
 
 void take_mixed_as_now(subdomain *sub) {
     subdomain_exchange_halos(sub, EXCHANGE_SCALARS, &sub->mixed);
-    FOR_EACH_FIELD(f, sub->table, IS_CARRIED) {
+    FOR_EACH_FIELD (f, sub->table, IS_CARRIED) {
         SWAP(grid_array, sub->now.field[f], sub->mixed.field[f]);
     }
 }

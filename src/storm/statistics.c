@@ -111,7 +111,7 @@ static void survey_air(subdomain *sub, storm_statistics *s) {
 }
 
 static void survey_water(subdomain *sub, storm_statistics *s) {
-    FOR_EACH_FIELD(f, sub->table, IS_CARRIED | IS_WATER) {
+    FOR_EACH_FIELD (f, sub->table, IS_CARRIED | IS_WATER) {
         s->most[f] = survey(sub, whole_field(sub, f)).greatest;
         s->mass[f] = integral(sub, report(sub, COLUMN_SUM));
     }
@@ -119,7 +119,7 @@ static void survey_water(subdomain *sub, storm_statistics *s) {
         return;
     const float *plane = report(sub, GREATEST);
     dynamics_call call = subdomain_call(sub, FIND_CLOUD_TOP);
-    FOR_EACH_FIELD(f, sub->table, IS_CLOUD) {
+    FOR_EACH_FIELD (f, sub->table, IS_CLOUD) {
         call.air.load[call.air.loads++] = sub->now.field[f].at;
     }
     run_on_columns(sub, &call);

@@ -11,7 +11,7 @@ static pileus_status create_fields(subdomain *sub) {
     executor *place = sub->setting.place;
     if (!sub->setting.borrows_copy) {
         TRY(field_set_create(&sub->now, place, sub->table, &sub->layout, 0));
-        FOR_EACH_FIELD(f, sub->table, 0) {
+        FOR_EACH_FIELD (f, sub->table, 0) {
             array_upload(&sub->now.field[f], &sub->setting.copy->field[f], place);
         }
     }
@@ -142,7 +142,7 @@ void subdomain_fetch(subdomain *sub, field_set *copy) {
         *copy = sub->now;
         return;
     }
-    FOR_EACH_FIELD(f, sub->table, 0) {
+    FOR_EACH_FIELD (f, sub->table, 0) {
         array_download(&copy->field[f], &sub->now.field[f], sub->setting.place);
     }
 }
@@ -167,7 +167,7 @@ void subdomain_clear_planes(subdomain *sub, int traits) {
     dynamics_call call = subdomain_call(sub, CLEAR_PLANES);
     call.range.high[AXIS_Z] = 1;
     int count = 0;
-    FOR_EACH_FIELD(f, sub->table, traits | IS_BY_COLUMN) {
+    FOR_EACH_FIELD (f, sub->table, traits | IS_BY_COLUMN) {
         call.out[count++] = sub->now.field[f].at;
     }
     subdomain_queue(sub, PHASE_SURVEY, &call);

@@ -103,7 +103,7 @@ storm_state made_up_state(const storm_case *storm, const rank_team *team, column
         (grid_array){.shape = layout.cells, .at = filled_with_nan(layout.cells.size)};
     visit(&state, REFLECTIVITY, true);
     state.on_ground.at = filled_with_nan(MOST_COLUMN_FIELDS * layout.columns.size);
-    FOR_EACH_FIELD(f, &made_up_table, 0) {
+    FOR_EACH_FIELD (f, &made_up_table, 0) {
         const int plane = f - made_up_table.first_column;
         const array_shape shape = shape_of(&layout, &made_up_table.row[f]);
         state.fields.field[f] =

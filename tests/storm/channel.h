@@ -15,7 +15,7 @@ static inline double magnitude(field_range range) {
 }
 
 static inline void fill(storm_rig *rig, int field, float value) {
-    FOR_EACH_POINT(rig, field, x, y, z) {
+    FOR_EACH_POINT (rig, field, x, y, z) {
         *rig_at(rig, field, x, y, z) = value;
     }
 }

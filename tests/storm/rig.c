@@ -154,14 +154,14 @@ uint64_t rig_fingerprint(storm_rig *rig) {
     rig_fetch(rig);
     uint64_t sum = 0, words[sizeof statistics / 8];
     const storm_state *state = rig->state;
-    FOR_EACH_FIELD(f, rig_table(rig), 0)
-    FOR_EACH_POINT(rig, f, x, y, z) {
-        const float *at = rig_at(rig, f, x, y, z);
-        sum += point_hash(f, x, y, z, at);
-        if (f == FIELD_THETA && state->reflectivity.at)
-            sum +=
-                point_hash(-1, x, y, z, state->reflectivity.at + (at - state->fields.field[f].at));
-    }
+    FOR_EACH_FIELD (f, rig_table(rig), 0)
+        FOR_EACH_POINT (rig, f, x, y, z) {
+            const float *at = rig_at(rig, f, x, y, z);
+            sum += point_hash(f, x, y, z, at);
+            if (f == FIELD_THETA && state->reflectivity.at)
+                sum += point_hash(-1, x, y, z,
+                                  state->reflectivity.at + (at - state->fields.field[f].at));
+        }
     rig_visit_ground(rig, hash_cell, &sum);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, rig->team->all);
     memcpy(words, &statistics, sizeof words);

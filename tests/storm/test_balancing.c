@@ -37,11 +37,11 @@ static void open_rig(storm_rig *rig, const rank_team *team, const char *grid,
 static pileus_status start_storm(storm_rig *rig) {
     TRY(storm_model_create(&rig->engine, &rig->storm, true, &rig->model, &test_error));
     rig->state = storm_model_state(rig->model);
-    FOR_EACH_FIELD(f, rig_table(rig), CONDENSATE)
-    FOR_EACH_POINT(rig, f, x, y, z) {
-        const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
-        *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
-    }
+    FOR_EACH_FIELD (f, rig_table(rig), CONDENSATE)
+        FOR_EACH_POINT (rig, f, x, y, z) {
+            const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
+            *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
+        }
     return storm_model_begin(rig->model, &test_error);
 }
 

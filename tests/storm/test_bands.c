@@ -57,7 +57,7 @@ static void density_current(void) {
 static double asymmetry_of_w(storm_rig *rig) {
     rig_fetch(rig);
     double most = 0.0;
-    FOR_EACH_POINT(rig, FIELD_W, x, y, z) {
+    FOR_EACH_POINT (rig, FIELD_W, x, y, z) {
         most = fmax(most, fabsf(*rig_at(rig, FIELD_W, x, y, z) -
                                 *rig_at(rig, FIELD_W, rig->storm.x.cells - 1 - x, y, z)));
     }
@@ -98,7 +98,7 @@ static void wrf_squall_line(void) {
 static double lowest_mean_u(storm_rig *rig) {
     rig_fetch(rig);
     double sum = 0.0;
-    FOR_EACH_POINT(rig, FIELD_U, x, y, z) {
+    FOR_EACH_POINT (rig, FIELD_U, x, y, z) {
         sum += z == 0 ? *rig_at(rig, FIELD_U, x, y, z) : 0.0f;
     }
     return sum / (rig->storm.x.cells + 1) / rig->storm.y.cells;
@@ -122,7 +122,7 @@ static void wrf_supercell_2km(void) {
 static double left_mover(storm_rig *rig, double right_y) {
     rig_fetch(rig);
     double strongest = 0.0;
-    FOR_EACH_POINT(rig, FIELD_W, x, y, z) {
+    FOR_EACH_POINT (rig, FIELD_W, x, y, z) {
         if (cell_middle(&rig->storm.y, y) > right_y + 20e3)
             strongest = fmax(strongest, *rig_at(rig, FIELD_W, x, y, z));
     }

@@ -35,7 +35,7 @@ static double error_after_a_lap(const char *name, int order, int cells) {
     rig_create(&rig);
     const int field = rig_field(&rig, name);
     fill(&rig, FIELD_U, 8.0f);
-    FOR_EACH_POINT(&rig, field, x, y, z) {
+    FOR_EACH_POINT (&rig, field, x, y, z) {
         *rig_at(&rig, field, x, y, z) = (float)(1.5 + sin(2.0 * M_PI * x / cells));
     }
     rig_begin(&rig);
@@ -68,7 +68,7 @@ static void a_tracer_with_sharp_edges_stays_positive_and_whole(void) {
     for (int time = 0; time < 2; time++) {
         rig_run_to(&rig, 900.0 * time);
         rig_fetch(&rig);
-        FOR_EACH_POINT(&rig, rig_field(&rig, "tracer1"), x, y, z) {
+        FOR_EACH_POINT (&rig, rig_field(&rig, "tracer1"), x, y, z) {
             const double q = *rig_at(&rig, rig_field(&rig, "tracer1"), x, y, z);
             mass[time] += q * rig.storm.level[z].density * cell_width(&rig.storm.z, z);
             least = fmin(least, q);
@@ -206,7 +206,7 @@ static double waves_left(side_kind sides) {
     rig_run_to(&rig, 3600.0);
     rig_fetch(&rig);
     double squares = 0.0;
-    FOR_EACH_POINT(&rig, FIELD_W, x, y, z) {
+    FOR_EACH_POINT (&rig, FIELD_W, x, y, z) {
         squares += pow(*rig_at(&rig, FIELD_W, x, y, z), 2.0);
     }
     rig_close(&rig);

@@ -51,7 +51,7 @@ static void constant_mixing_wears_a_wave_down_at_its_rate(void) {
              CHANNEL "e_we=65 diff_opt=2 km_opt=1 khdif=200 kvdif=0 prandtl=0.5");
     rig.storm.tracer_count = 1;
     rig_create(&rig);
-    FOR_EACH_POINT(&rig, rig_field(&rig, "tracer1"), x, y, z) {
+    FOR_EACH_POINT (&rig, rig_field(&rig, "tracer1"), x, y, z) {
         *rig_at(&rig, FIELD_V, x, y, z) = (float)cos(2.0 * M_PI * x / 32);
         *rig_at(&rig, rig_field(&rig, "tracer1"), x, y, z) = 1.0f + *rig_at(&rig, FIELD_V, x, y, z);
     }
@@ -68,7 +68,7 @@ static void constant_mixing_wears_a_wave_down_at_its_rate(void) {
 static void start_sheared(storm_rig *rig, const char *sets, double shear) {
     rig_load(rig, &world, "dry_bubble", sets);
     rig_create(rig);
-    FOR_EACH_POINT(rig, FIELD_U, x, y, z) {
+    FOR_EACH_POINT (rig, FIELD_U, x, y, z) {
         *rig_at(rig, FIELD_U, x, y, z) = (float)(shear * 100.0 * z);
     }
 }

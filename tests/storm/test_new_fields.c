@@ -35,7 +35,7 @@ static void a_new_row_is_carried_as_a_tracer_is(void) {
     rig_run_to(&rig, 40.0);
     rig_fetch(&rig);
     int unlike = 0;
-    FOR_EACH_POINT(&rig, dye, x, y, z) {
+    FOR_EACH_POINT (&rig, dye, x, y, z) {
         unlike += *rig_at(&rig, dye, x, y, z) != *rig_at(&rig, tracer, x, y, z);
     }
     CHECK(unlike == 0, "%d cells differ", unlike);

@@ -40,11 +40,11 @@ static void load(storm_rig *rig, const rank_team *team, const trial_case *trial)
 
 /* Every species, in one corner, so that it rains and snows from the first step. */
 static void begin_cloudy(storm_rig *rig) {
-    FOR_EACH_FIELD(f, rig_table(rig), CONDENSATE)
-    FOR_EACH_POINT(rig, f, x, y, z) {
-        const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
-        *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
-    }
+    FOR_EACH_FIELD (f, rig_table(rig), CONDENSATE)
+        FOR_EACH_POINT (rig, f, x, y, z) {
+            const bool is_stormy = 3 * x <= rig->storm.x.cells && 3 * y <= rig->storm.y.cells;
+            *rig_at(rig, f, x, y, z) = is_stormy ? 1e-3f * (float)((x + y + z + f) % 3) : 0.0f;
+        }
     rig_begin(rig);
 }
 
@@ -52,14 +52,14 @@ static void begin_cloudy(storm_rig *rig) {
 static void begin_speckled(storm_rig *rig, int specks) {
     const int nx = rig->storm.x.cells, ny = rig->storm.y.cells, nz = rig->storm.z.cells;
     unsigned short seed[] = {1, 2, 3};
-    FOR_EACH_FIELD(f, rig_table(rig), IS_SPARSE)
-    for (int n = 0; n < specks; n++) {
-        const int x = (int)(n % 3 ? nrand48(seed) % nx : (nx - 3 + nrand48(seed) % 6) % nx);
-        const int y = (int)(nrand48(seed) % ny), z = (int)(nrand48(seed) % nz);
-        const column_box box = rig->state->fields.layout.box;
-        if (x >= box.x && x < box.x + box.nx && y >= box.y && y < box.y + box.ny)
-            *rig_at(rig, f, x, y, z) = 1e-3f;
-    }
+    FOR_EACH_FIELD (f, rig_table(rig), IS_SPARSE)
+        for (int n = 0; n < specks; n++) {
+            const int x = (int)(n % 3 ? nrand48(seed) % nx : (nx - 3 + nrand48(seed) % 6) % nx);
+            const int y = (int)(nrand48(seed) % ny), z = (int)(nrand48(seed) % nz);
+            const column_box box = rig->state->fields.layout.box;
+            if (x >= box.x && x < box.x + box.nx && y >= box.y && y < box.y + box.ny)
+                *rig_at(rig, f, x, y, z) = 1e-3f;
+        }
     rig_begin(rig);
 }
 

@@ -36,10 +36,10 @@ static void create(storm_rig *rig, pileus_device device, const char *fault, cons
     rig_create(rig);
     rig->engine.context->options.notice = take_notice;
     last_notice.message[0] = '\0';
-    FOR_EACH_FIELD(f, rig_table(rig), CONDENSATE)
-    FOR_EACH_POINT(rig, f, x, y, z) {
-        *rig_at(rig, f, x, y, z) = 1e-3f * (float)((x + y + z + f) % 3);
-    }
+    FOR_EACH_FIELD (f, rig_table(rig), CONDENSATE)
+        FOR_EACH_POINT (rig, f, x, y, z) {
+            *rig_at(rig, f, x, y, z) = 1e-3f * (float)((x + y + z + f) % 3);
+        }
     setenv("PILEUS_SIM_FAULT", fault, 1);
     sim_reset();
 }

@@ -50,7 +50,7 @@ static pileus_status time_model(const storm_benchmark *b, storm_model *model, st
     }
     TRY(storm_model_fetch(model, false, error));
     const storm_state *state = storm_model_state(model);
-    FOR_EACH_FIELD(f, state->fields.table, 0) {
+    FOR_EACH_FIELD (f, state->fields.table, 0) {
         trial->digest[f] = field_digest(b->team, &state->fields, f);
     }
     trial->share = storm_share(&b->storm, state);

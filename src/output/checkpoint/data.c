@@ -25,7 +25,7 @@ static int64_t ground_row_bytes(const storm_ground *ground) {
 
 int64_t checkpoint_bytes(const storm_state *state) {
     int64_t bytes = ground_row_bytes(state->ground) * state->ground->y.slots;
-    FOR_EACH_FIELD(f, state->fields.table, 0) {
+    FOR_EACH_FIELD (f, state->fields.table, 0) {
         bytes += field_bytes(state->fields.table, f);
     }
     return bytes;
@@ -71,7 +71,7 @@ checkpoint_index data_index(const checkpoint_subject *subject) {
         .data_bytes = checkpoint_bytes(state),
         .has_ground = true,
         .ground = {ground->kept.laid_at, ground->kept.left_rain, ground_digest(ground)}};
-    FOR_EACH_FIELD(f, state->fields.table, 0) {
+    FOR_EACH_FIELD (f, state->fields.table, 0) {
         snprintf(index.name[index.count], sizeof *index.name, "%s",
                  state->fields.table->row[f].name);
         index.digest[index.count++] = field_digest(subject->team, &state->fields, f);
@@ -109,7 +109,7 @@ static pileus_status check_fields(const field_table *table, const char *path,
                         index->name[f]);
         is_stored[field] = true;
     }
-    FOR_EACH_FIELD(f, table, 0) {
+    FOR_EACH_FIELD (f, table, 0) {
         if (!is_stored[f])
             return FAIL(error, PILEUS_ERROR_INPUT, "%s lacks the field %s, unlike this case", path,
                         table->row[f].name);

@@ -49,7 +49,7 @@ static void add_field(variable_list *list, const field_table *table, int field) 
 
 /* Those with these traits that are not listed yet. */
 static void add_fields(variable_list *list, const field_table *table, int traits) {
-    FOR_EACH_FIELD(f, table, traits) {
+    FOR_EACH_FIELD (f, table, traits) {
         if (!lists_field(list, f))
             add_field(list, table, f);
     }

@@ -78,7 +78,7 @@ static float disturbed(const storm_trial *trial, int field, float calm, double r
 static void disturb(storm_trial *trial) {
     const domain_size size = trial->table.domain;
     uint64_t seed = 1;
-    FOR_EACH_FIELD(f, &trial->table, IS_CARRIED) {
+    FOR_EACH_FIELD (f, &trial->table, IS_CARRIED) {
         for (int j = f == FIELD_V; j < size.ny; j++)
             for (int k = f == FIELD_W; k < size.nz; k++)
                 for (int i = f == FIELD_U; i < size.nx; i++) {
@@ -112,7 +112,7 @@ static void runner_free(trial_runner *runner) {
 }
 
 static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
-    FOR_EACH_FIELD(f, &trial->table, 0) {
+    FOR_EACH_FIELD (f, &trial->table, 0) {
         if (!field_is(&trial->table, f, IS_BY_COLUMN))
             array_upload(&sub->now.field[f], &trial->start.field[f], sub->setting.place);
     }
@@ -134,7 +134,7 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     subdomain_fetch(sub, &trial->result);
     TRY(executor_finish(&runner->place, error));
     *outcome = (trial_outcome){0};
-    FOR_EACH_FIELD(f, &trial->table, 0) {
+    FOR_EACH_FIELD (f, &trial->table, 0) {
         outcome->field[f] = field_set_hash(&trial->result, f);
     }
     if (trial->storm.microphysics) { /* theta's array is free by now */

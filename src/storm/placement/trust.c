@@ -28,7 +28,7 @@ static pileus_status check_divergence(const storm_statistics *s, pileus_error *e
 
 static pileus_status check_finite(const storm_model *model, const field_set *copy,
                                   pileus_error *error) {
-    FOR_EACH_FIELD(f, copy->table, 0) {
+    FOR_EACH_FIELD (f, copy->table, 0) {
         if (model->has_laid_nan || !field_set_is_finite(copy, f, model->host.host.threads))
             return FAIL(error, PILEUS_ERROR_RESULT, "a field held NaN or an infinity by step %lld",
                         (long long)model->state.step);

@@ -42,7 +42,7 @@ static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
         &patch, scheme_at(0), (domain_size){box.nx, box.ny, STANDARD_LEVELS}, box, error);
     if (status == PILEUS_OK)
         sample_storm_fill_cloudy(&patch);
-    FOR_EACH_FIELD(f, state->fields.table, IS_CARRIED | IS_WATER) {
+    FOR_EACH_FIELD (f, state->fields.table, IS_CARRIED | IS_WATER) {
         const grid_array *from =
             &patch.fields.field[field_named(&patch.table, state->fields.table->row[f].name)];
         for (int y = 0; y < box.ny && status == PILEUS_OK; y++)
