@@ -6,4 +6,4 @@ target_link_libraries(pileus_dynamics PUBLIC pileus_core PRIVATE pileus_warnings
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set(lean_loops -fno-ivopts -fno-tree-loop-im -fno-move-loop-invariants)
 endif()
-pileus_add_kernels(dynamics_sweeps cpu/kernel.c INTO pileus_dynamics OPTIONS ${lean_loops})
+pileus_add_kernels(dynamics_sweeps cpu/kernel.c INTO pileus_dynamics OPTIONS ${lean_loops} ${unforced_inlining})

@@ -7,4 +7,4 @@ list(APPEND test_environment BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} 
 foreach(name Installed Debian)
   pileus_python_test(install_${name} test_install.py CASES ${name} PROPERTIES LABELS install RESOURCE_LOCK install_manifest)
 endforeach()
-pileus_python_test(install_FromSource test_install.py CASES FromSource PROPERTIES LABELS install)
+pileus_python_test(install_FromSource test_install.py CASES FromSource SECONDS 40 PROPERTIES LABELS install)

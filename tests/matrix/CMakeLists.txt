@@ -3,5 +3,5 @@ add_library(matrix_support STATIC manifest.c samples.c)
 target_link_libraries(matrix_support PUBLIC program_support)
 
 foreach(name files faults fuzz collection)
-  pileus_test(matrix_${name} LINK matrix_support LEAKS)
+  pileus_test(matrix_${name} LINK matrix_support LEAKS SANITIZED)
 endforeach()

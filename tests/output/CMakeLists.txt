@@ -1,4 +1,4 @@
-pileus_test(run_files LINK program_support RANKS 3 ENV VERSION_1=${PROJECT_SOURCE_DIR}/tests/run/version-1
+pileus_test(run_files LINK program_support RANKS 3 SANITIZED ENV VERSION_1=${PROJECT_SOURCE_DIR}/tests/run/version-1
   PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5(-DIAG|: infinite)")
 target_sources(test_run_files PRIVATE made_up.c)
 pileus_test(history_join LINK program_support)

@@ -7,6 +7,15 @@ set(test_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_odls_base_sigkill_timeout=0)
 
+# LD_PRELOAD cannot name a path that has a space or a colon.
+add_library(napping_yield MODULE ${CMAKE_CURRENT_LIST_DIR}/napping_yield.c)
+target_compile_definitions(napping_yield PRIVATE _GNU_SOURCE)
+if(NOT PROJECT_BINARY_DIR MATCHES "[ :]")
+  list(APPEND test_environment LD_PRELOAD=$<TARGET_FILE:napping_yield>)
+endif()
+
+add_custom_target(sanitized_tests)
+
 # pileus_test(NAME ...) builds the program test_NAME, and gives it to CTest as NAME. Its source is
 # test_NAME.c or .cu, where the folder's name may be left out: case_setup is case/test_setup.c.
 #
@@ -16,11 +25,14 @@ set(test_environment
 #   CASES name...          runs only these of the program's cases
 #   RANKS count            starts the program under mpiexec
 #   SIMULATED              makes the program's own GPUs simulated ones, and a skip a failure
+#   SANITIZED              has CI run it under the sanitizers too, by the label `sanitized`
 #   LEAKS                  makes a leak a failure under the sanitizers; Open MPI itself leaks
+#   SECONDS time           is its rough length, if that is over ten seconds; the longest start first
 #   ENV NAME=VALUE...      adds to the environment
 #   PROPERTIES name value  sets CTest's properties
 function(pileus_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATED;LEAKS" "PROGRAM;RANKS" "LINK;COMMAND;CASES;ENV;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATED;SANITIZED;LEAKS" "PROGRAM;RANKS;SECONDS"
+    "LINK;COMMAND;CASES;ENV;PROPERTIES")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "pileus_test(${name}) does not know ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -49,9 +61,15 @@ function(pileus_test name)
   else()
     list(APPEND arg_PROPERTIES SKIP_RETURN_CODE 77)
   endif()
-  if(NOT arg_LEAKS)
-    list(PREPEND arg_ENV ASAN_OPTIONS=detect_leaks=0)
+  if(arg_SECONDS)
+    list(APPEND arg_PROPERTIES COST ${arg_SECONDS})
   endif()
+  if(arg_SANITIZED)
+    add_dependencies(sanitized_tests test_${arg_PROGRAM})
+    list(APPEND arg_PROPERTIES LABELS sanitized)
+  endif()
+  # AddressSanitizer would refuse to be loaded after napping_yield.
+  list(PREPEND arg_ENV ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=$<BOOL:${arg_LEAKS}>)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment};${arg_ENV}" TIMEOUT 900 ${arg_PROPERTIES})
 endfunction()
 

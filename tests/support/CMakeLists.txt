@@ -1,5 +1,6 @@
 add_library(test_support STATIC atmosphere.c mutate.c suite.c)
 target_link_libraries(test_support PUBLIC pileus_core PkgConfig::CUnit)
+add_dependencies(test_support napping_yield)
 
 # For the tests that start the program, or read and write its files.
 add_library(program_support STATIC agreement.c dataset.c disk.c program.c)

@@ -1,2 +1,2 @@
-pileus_test(wrf_contents LINK program_support)
-pileus_test(wrf_fuzz LINK program_support)
+pileus_test(wrf_contents LINK program_support SANITIZED)
+pileus_test(wrf_fuzz LINK program_support SANITIZED)
