@@ -14,8 +14,9 @@ pileus_test(storm_new_scheme LINK program_support ENV PILEUS=$<TARGET_FILE:pileu
 add_dependencies(test_storm_new_scheme pileus_with_test_schemes)
 pileus_test(trust_storm LINK storm_rig pileus_cuda_sim SIMULATED SECONDS 20)
 
-# These take minutes under the sanitizers, and reach no code that the others miss.
-if(NOT PILEUS_SANITIZE)
-  pileus_test(storm_bands LINK storm_rig CASES density_current dry_bubble)
-  pileus_test(storm_bands_shared PROGRAM storm_bands CASES wrf_density_current wrf_squall_line wrf_supercell_2km)
-endif()
+set(storms STORMS=${PROJECT_SOURCE_DIR}/tests/data/storms)
+set(small_cases wrf_density_current wrf_squall_line wrf_supercell_2km)
+pileus_test(storm_bands LINK storm_rig CASES density_current dry_bubble ${small_cases} SECONDS 13 ENV ${storms})
+pileus_test(storm_bands_supercell PROGRAM storm_bands CASES wrf_supercell_1km SECONDS 120 ENV ${storms})
+# The same from WRF's own namelists and soundings.
+pileus_test(storm_bands_shared PROGRAM storm_bands CASES ${small_cases} SECONDS 12 ENV STORMS=${shared}/storm)

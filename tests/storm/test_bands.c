@@ -1,5 +1,5 @@
-/* Published benchmarks, and WRF's idealised cases where those are at hand. Each figure is printed
- * beside its band. The supercell at 1 km takes longest, and runs only when it is named. */
+/* Published benchmarks, and WRF's idealised cases in the folder $STORMS. Each figure is printed
+ * beside its band, as docs/validation.md has them. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,16 +13,45 @@ static void check_band(const char *name, double figure, double low, double high)
     CHECK(figure >= low && figure <= high, "%s is out of its band", name);
 }
 
+static char wrf_folder[4096];
+
 static void start_wrf_case(storm_rig *rig, const char *name) {
-    char folder[4096];
-    snprintf(folder, sizeof folder, "%s/storm/%s", getenv("SHARED"), name);
-    if (access(folder, R_OK) != 0) {
-        printf("skipped: WRF's case is not at %s\n", folder);
+    snprintf(wrf_folder, sizeof wrf_folder, "%s/%s", getenv("STORMS"), name);
+    if (access(wrf_folder, R_OK) != 0) {
+        printf("skipped: there is no case at %s\n", wrf_folder);
         team_finish(&world);
         exit(SKIPPED);
     }
-    rig_load(rig, &world, folder, "");
+    rig_load(rig, &world, wrf_folder, "");
     rig_start(rig);
+}
+
+/* A figure of WRF's own run of the case. `time` is in the unit of the file's first column. */
+static double from_wrf(const char *column, int time) {
+    char path[4200], header[1024], row[1024], *names = header, *values = row;
+    snprintf(path, sizeof path, "%s/wrf_stats.csv", wrf_folder);
+    FILE *file = fopen(path, "r");
+    REQUIRE(file && fgets(header, sizeof header, file));
+    do
+        REQUIRE(fgets(row, sizeof row, file));
+    while (strtod(row, NULL) != time);
+    fclose(file);
+    for (;;) {
+        const char *name = strsep(&names, ",\r\n"), *value = strsep(&values, ",");
+        REQUIRE(name && value);
+        if (strcmp(name, column) == 0)
+            return strtod(value, NULL);
+    }
+}
+
+static void check_beside_wrf(const char *name, double figure, double wrfs, double low,
+                             double high) {
+    check_band(name, figure, low, high);
+    printf("; WRF has %.4g", wrfs);
+}
+
+static void check_within_5_percent(const char *name, double figure, double wrfs) {
+    check_beside_wrf(name, figure, wrfs, 0.95 * wrfs, 1.05 * wrfs);
 }
 
 /* Where theta on the lowest level last rises through 1 K below the surroundings. */
@@ -83,6 +112,8 @@ static void wrf_density_current(void) {
     storm_rig rig;
     start_wrf_case(&rig, "density_current");
     check_density_current(&rig);
+    printf("\n    WRF has %.5g, %.3g, %.3g and %.3g", from_wrf("front_right_m", 900),
+           from_wrf("thp_min_K", 900), from_wrf("w_max_ms", 900), from_wrf("w_min_ms", 900));
 }
 
 static void wrf_squall_line(void) {
@@ -90,7 +121,8 @@ static void wrf_squall_line(void) {
     start_wrf_case(&rig, "squall_line");
     rig_run_to(&rig, 3600.0);
     const double area = rig.storm.x.face[rig.storm.x.cells] * rig.storm.y.face[1];
-    check_band("mean rain at 60 min, mm", rig_survey(&rig).rain_mass / area, 1.1, 2.7);
+    check_beside_wrf("mean rain at 60 min, mm", rig_survey(&rig).rain_mass / area,
+                     from_wrf("rain_mean_mm", 60), 1.1, 2.7);
     rig_close(&rig);
 }
 
@@ -108,11 +140,14 @@ static void wrf_supercell_2km(void) {
     storm_rig rig;
     start_wrf_case(&rig, "supercell_2km");
     rig_run_to(&rig, 1800.0);
-    check_band("greatest w at 30 min, m/s", rig_survey(&rig).w.greatest, 26.0, 43.0);
+    check_beside_wrf("greatest w at 30 min, m/s", rig_survey(&rig).w.greatest,
+                     from_wrf("w_max_ms", 30), 26.0, 43.0);
     rig_run_to(&rig, 3600.0);
     const storm_statistics s = rig_survey(&rig);
-    check_band("rain at 60 min, kg", s.rain_mass, 2.5e9, 5.3e9);
-    check_band("coldest theta on the lowest level, K", s.lowest_theta, -5.0, -2.3);
+    check_beside_wrf("rain at 60 min, kg", s.rain_mass, from_wrf("rain_total_kg", 60), 2.5e9,
+                     5.3e9);
+    check_beside_wrf("coldest theta on the lowest level, K", s.lowest_theta,
+                     from_wrf("thp_min_lowest_K", 60), -5.0, -2.3);
     rig_run_to(&rig, 7200.0);
     check_band("mean u on the lowest level at 120 min, m/s", lowest_mean_u(&rig), -7.9, -3.9);
     rig_close(&rig);
@@ -129,24 +164,30 @@ static double left_mover(storm_rig *rig, double right_y) {
     return strongest;
 }
 
+/* The README promises the two figures that are within 5%. */
 static void wrf_supercell_1km(void) {
     storm_rig rig;
     start_wrf_case(&rig, "supercell_1km");
-    double updrafts = 0.0;
+    double updrafts = 0.0, wrfs_updrafts = 0.0;
     for (int minute = 40; minute <= 120; minute += 10) {
         rig_run_to(&rig, 60.0 * minute);
         const storm_statistics s = rig_survey(&rig);
         updrafts += s.w.greatest;
+        wrfs_updrafts += from_wrf("w_max_ms", minute);
         if (minute == 60)
-            check_band("rain at 60 min, kg", s.rain_mass, 2.5e9, 5.3e9);
+            check_within_5_percent("rain at 60 min, kg", s.rain_mass,
+                                   from_wrf("rain_total_kg", 60));
         if (minute != 90)
             continue;
         printf("\n    the updraft at 90 min is at x %g, y %g m", s.updraft_at[0], s.updraft_at[1]);
         check_band("its distance from WRF's, m",
-                   hypot(s.updraft_at[0] - 83.5e3, s.updraft_at[1] - 43.5e3), 0.0, 8e3);
+                   hypot(s.updraft_at[0] - 1e3 * from_wrf("w_max_x_km", 90),
+                         s.updraft_at[1] - 1e3 * from_wrf("w_max_y_km", 90)),
+                   0.0, 8e3);
         check_band("the left mover's updraft, m/s", left_mover(&rig, s.updraft_at[1]), 15.0, 61.0);
     }
-    check_band("greatest w, mean of 40 to 120 min, m/s", updrafts / 9, 40.0, 61.0);
+    check_within_5_percent("greatest w, mean of 40 to 120 min, m/s", updrafts / 9,
+                           wrfs_updrafts / 9);
     rig_close(&rig);
 }
 
@@ -154,5 +195,5 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(density_current),     TEST(dry_bubble),
                                TEST(wrf_density_current), TEST(wrf_squall_line),
                                TEST(wrf_supercell_2km),   TEST(wrf_supercell_1km)};
-    return rig_run_suite(tests, COUNT_OF(tests) - (argc == 1), argc, argv);
+    return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }
