@@ -23,7 +23,8 @@ DEVICE_FN bool find_point(const dynamics_call &call, grid_point *s) {
     return i < extent(call, AXIS_X) && row / levels < extent(call, AXIS_Y);
 }
 
-/* A warp's row is usual or not as a whole. With no choices left, its loads can all go out first. */
+/* All of a warp takes the same branch. The usual one has no further branches, so all its loads can
+ * be issued first. */
 #define DEFINE_KERNEL(name, work, ...)                                                             \
     static __global__ void __launch_bounds__(BLOCK_THREADS)                                        \
         dynamics_##name(const __grid_constant__ dynamics_call call) {                              \

@@ -44,12 +44,12 @@ static bool is_reachable(const pileus_context *context, const microphysics_call 
                                  data + grid_cell(g, g->nx - 1, g->ny - 1, g->nz - 1));
 }
 
-typedef enum route { NOT_COPIED, DIRECT, STAGED } route;
+typedef enum copy_path { NOT_COPIED, DIRECT, STAGED } copy_path;
 
 typedef struct pipeline {
     pileus_context *context;
     gpu_pass *pass;
-    route up[MOST_MP_ARRAYS], down[MOST_MP_ARRAYS];
+    copy_path up[MOST_MP_ARRAYS], down[MOST_MP_ARRAYS];
     bool stages;
     int streams;
 } pipeline;
@@ -169,8 +169,8 @@ static void start_chunk(const pipeline *line, size_t chunk) {
         sample_advance(sample, context_host(context), v.host.steps);
 }
 
-/* Those of the chunk's results that came by one route. */
-static microphysics_call results_by(const pipeline *line, const chunk_views *v, route way) {
+/* Those of the chunk's results that came by one path. */
+static microphysics_call results_by(const pipeline *line, const chunk_views *v, copy_path way) {
     microphysics_call results = way == STAGED ? v->staging : v->host;
     for (int a = 0; a < MOST_MP_ARRAYS; a++)
         results.array[a] = line->down[a] == way ? results.array[a] : NULL;
@@ -179,7 +179,7 @@ static microphysics_call results_by(const pipeline *line, const chunk_views *v, 
 
 static pileus_status check_sample(const pipeline *line, const chunk_views *v, pileus_error *error) {
     const column_sample *sample = &line->context->slots[v->stream].sample;
-    for (route way = DIRECT; way <= STAGED; way++) {
+    for (copy_path way = DIRECT; way <= STAGED; way++) {
         const microphysics_call results = results_by(line, v, way);
         const microphysics_call part = microphysics_part(&results, sample->box);
         TRY(sample_check(sample, &part, error));

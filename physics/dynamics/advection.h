@@ -76,18 +76,19 @@ LANE_FN lane low_flux(advected q, grid_point s, int along) {
     return is_fifth ? flux_of_order(q, s, along, 5) : flux_of_order(q, s, along, 3);
 }
 
-/* With a trail, this moves it on, and so is for one call a lane and axis. */
+/* The fluxes through both faces. With a cache, this advances the cache, so call it only once for
+ * each lane and axis. */
 LANE_FN face_pair fluxes(advected q, grid_point s, int along) {
     face_pair pair;
-    if (!s.trail) {
+    if (!s.cache) {
         pair.low = low_flux(q, s, along);
         pair.high = low_flux(q, after(s, along), along);
     } else if (along == AXIS_X) {
         pair.high = low_flux(q, after(s, along), along);
-        pair.low = lane_preceding(s.trail->x, pair.high);
-        s.trail->x = pair.high;
+        pair.low = lane_preceding(s.cache->x, pair.high);
+        s.cache->x = pair.high;
     } else {
-        lane *kept = along == AXIS_Y ? s.trail->y++ : s.trail->z++;
+        lane *kept = along == AXIS_Y ? s.cache->y++ : s.cache->z++;
         pair.low = *kept;
         pair.high = *kept = low_flux(q, after(s, along), along);
     }
@@ -127,11 +128,11 @@ LANE_FN void prefetch_advection(grid_point s) {
             prefetch(s.call->air.wind[axis], s, axis == AXIS_Y);
 }
 
-/* Whether `in` has nothing within the fluxes' reach, and there are no `more` bits. A trail cannot
- * skip a lane. */
+/* Whether `in` is zero as far as the fluxes reach, and `more` has no bits either. With a cache of
+ * fluxes it is always false, because the cache must see every lane. */
 LANE_FN bool is_all_clear(grid_point s, lane_bits more) {
     const float *in = s.call->in;
-    if (s.trail || lane_any_bits(more | lane_to_bits(value(in, s))))
+    if (s.cache || lane_any_bits(more | lane_to_bits(value(in, s))))
         return false;
     lane_bits around = bits_around(in, s, 1) | bits_around(in, s, 2) |
                        bits_at_distance(in, s, AXIS_X, 3) | bits_at_distance(in, s, AXIS_Y, 3);

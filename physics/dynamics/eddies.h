@@ -15,7 +15,8 @@ typedef struct across_and_up {
     lane across, up;
 } across_and_up;
 
-/* What mixing sees of a field's rise: in the vertical, perhaps only its departure's. */
+/* The difference that mixing acts on. Along z it is that of the departure from the sounding, unless
+ * full fields are mixed. */
 LANE_FN lane mixed_rise(const float *field, grid_point s, int axis, int base) {
     if (axis != AXIS_Z || s.call->settings.mixing.full_fields)
         return rise(field, s, axis);

@@ -16,9 +16,9 @@ LANE_FN lane buoyancy(grid_point s) {
 
 LANE_FN lane buoyancy_at_face(grid_point s) {
     const lane own = buoyancy(s),
-               below = s.trail ? *s.trail->buoyancy : buoyancy(before(s, AXIS_Z));
-    if (s.trail)
-        *s.trail->buoyancy++ = own;
+               below = s.cache ? *s.cache->buoyancy : buoyancy(before(s, AXIS_Z));
+    if (s.cache)
+        *s.cache->buoyancy++ = own;
     return at_face(s, AXIS_Z, below, own);
 }
 
@@ -64,8 +64,9 @@ LANE_FN void radiate(grid_point s) {
     put(0, s, lane_fma(call->dt * rate, inner - own, value(call->start, s)));
 }
 
-/* A lid lets no net flow in, which radiation does not know. So the column's mean of `in`, a
- * pressure, also drives air out: out[0] = start + scale mean(in), by `weight` over `levels`. */
+/* Under a lid, no net flow may enter the domain, but the radiation condition does not ensure that.
+ * So the column's mean pressure also drives air out: out[0] = start + scale mean(in), where the
+ * mean is by `weight` over `levels`. */
 LANE_FN void relieve(grid_point s) {
     const dynamics_call *call = s.call;
     lane mean = LANE(0.0f);

@@ -5,13 +5,14 @@
 #include "base/lane.h"
 #include "physics/dynamics/call.h"
 
-/* A face's flux serves the cells on both its sides. The host, which visits them in turn, keeps it
- * from one to the other: here are the high faces of the lanes before this one, along each axis. */
-typedef struct flux_trail {
+/* A face's flux serves the cells on both its sides. The host visits those cells in turn, so it
+ * caches the flux. These are the fluxes through the high faces of the previous lanes, along each
+ * axis. */
+typedef struct flux_cache {
     lane x;
     lane *y, *z;
     lane *buoyancy; /* of the cells below */
-} flux_trail;
+} flux_cache;
 
 typedef struct grid_point {
     const dynamics_call *call;
@@ -20,7 +21,7 @@ typedef struct grid_point {
     int i, j, k;
     int first, end;    /* the lanes in the range; the others are read, but never written */
     bool is_usual;     /* see row_is_usual(); where that is known, the compiler drops the choices */
-    flux_trail *trail; /* or NULL */
+    flux_cache *cache; /* or NULL */
 } grid_point;
 
 LANE_FN grid_point point_at(const dynamics_call *call, int i, int j, int k) {
@@ -82,8 +83,8 @@ LANE_FN lane value(const float *field, grid_point s) {
     return lane_load_beside(field + s.at, s.shift);
 }
 
-/* A stencil has more streams than a processor follows. This asks for the one that is new to the
- * cache, `rows` of y further on, some time before it is needed. */
+/* A stencil reads more streams of memory than a processor prefetches by itself. This prefetches the
+ * one that is not yet in the cache, which lies `rows` further along y. */
 LANE_FN void prefetch(const float *field, grid_point s, int rows) {
     enum { FLOATS_AHEAD = 768 };
     lane_prefetch(field, s.at + rows * s.call->grid.stride_y + FLOATS_AHEAD);
@@ -106,7 +107,7 @@ LANE_FN lane metric(grid_point s, int axis, int which) {
     return axis == AXIS_X ? lane_load(table + s.i) : LANE(table[axis == AXIS_Y ? s.j : s.k]);
 }
 
-/* What a field gains across the low face. */
+/* The field's difference across the low face. */
 LANE_FN lane rise(const float *field, grid_point s, int axis) {
     return value(field, s) - value(field, before(s, axis));
 }
@@ -134,7 +135,7 @@ LANE_FN lane crosswind(grid_point s, int axis) {
 /* Less of a positive scalar than this is none. That keeps clear air zero, and quick to skip. */
 #define LEAST_AMOUNT 1e-14f
 
-/* NaN is no trace, and stays. */
+/* Sets a negligible amount to zero. NaN stays NaN. */
 LANE_FN lane without_traces(lane amount) {
     return lane_select(lane_lt(amount, LEAST_AMOUNT), 0.0f, amount);
 }

@@ -68,7 +68,7 @@ LANE_FN void watch_flow(grid_point s) {
     put(LEVEL_OF_COURANT, in_plane(s), fastest.level);
 }
 
-/* Those of out[] that are there = 0. */
+/* Sets each plane of out[] that is not NULL to 0. */
 LANE_FN void clear_planes(grid_point s) {
     for (int plane = 0; plane < CALL_OUTPUTS; plane++)
         if (s.call->out[plane])

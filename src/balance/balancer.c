@@ -19,8 +19,8 @@ static const double PERSISTENCE = 4.0;
 /* Two times in a row this far from the mean, or 3 deviations if that is more, are a new pace. */
 static const double CHANGE_OF_PACE = 0.15;
 
-/* A pace that jumps by this factor, in the same box, ends any wait after moves that gained nothing.
- */
+/* After moves that gained nothing, the balancer waits. The wait ends early if a rank's pace changes
+ * by this factor while its box stays the same. */
 static const double CHANGE_OF_SPEED = 1.3;
 
 /* Measured seconds a cell. A move surveys all of a rank's cloud and passes on the cells that change
@@ -135,7 +135,8 @@ static double uncertainty(const work_balancer *balancer) {
     return measured ? sqrt(variance / measured) : 0.0;
 }
 
-/* What a split as fine as one liked would take: the ranks' times, weighted by their speeds. */
+/* The step time of a perfectly divisible split: the mean of the ranks' times, weighted by their
+ * speeds. */
 static double levelled_seconds(const work_balancer *balancer) {
     const domain_size size = balancer->map->size;
     const work_load whole = load_of_box(balancer->map, (column_box){0, 0, size.nx, size.ny});
@@ -196,7 +197,8 @@ static void judge_last_move(work_balancer *balancer) {
     balancer->before_move = 0.0;
 }
 
-/* A split is only searched for once the cheap bound passes the same tests. */
+/* The search for a split is costly, so it is made only if a perfect split would be worth the move.
+ */
 bool balancer_should_move(work_balancer *balancer, int steps, int steps_left) {
     judge_last_move(balancer);
     const double now = balancer_step_seconds(balancer),
@@ -236,9 +238,9 @@ void balancer_restore_estimates(work_balancer *balancer, const double *seconds) 
     }
 }
 
-/* After a search in vain it waits twice as long each time, up to four rounds. A move can also fail
- * for a cause that the model lacks, such as fields that no longer fit on a GPU. It is undone at
- * once, and if that keeps happening, the next try is put off for ever longer. */
+/* After each search that finds nothing, the wait before the next doubles, up to four rounds. A move
+ * can also prove slower than predicted, as when the fields no longer fit on a GPU. It is then
+ * undone at once, and each such failure lengthens the wait. */
 void balancer_settle(work_balancer *balancer, bool moved) {
     balancer->rounds_to_wait = moved ? 0 : balancer->patience;
     balancer->patience = moved ? 1 : LESSER(2 * balancer->patience, 4);

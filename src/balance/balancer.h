@@ -38,7 +38,8 @@ pileus_status balancer_create(work_balancer *balancer, const cloud_map *map, int
                               pileus_error *error);
 void balancer_free(work_balancer *balancer);
 
-/* For the start, and for a rank whose device has changed. A model needs no time to be believed. */
+/* For the start, and for a rank whose device has changed. The model is used at once, before any
+ * time is observed. */
 void balancer_set_model(work_balancer *balancer, int rank, worker_model model);
 
 void balancer_observe(work_balancer *balancer, int rank, double seconds_per_step);

@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 
-/* Workers this much slower than the fastest get nothing, while together they would add this little.
- */
+/* A worker this much slower than the fastest gets nothing, provided that all such workers together
+ * would add only this little. */
 static const double FAR_SLOWER = 20.0, NEGLIGIBLE_SHARE = 0.01;
 
 /* A split this near to the ideal ends the search. */
@@ -19,7 +19,8 @@ static const double CLOSE_ENOUGH = 0.005;
  * cut across x only if it is this much wider than high. */
 static const double WIDE = 1.5;
 
-/* Two workers that share whole rows give up moving in place only for a split this much faster. */
+/* Two workers that share whole rows can move work without copying their arrays. Another pattern is
+ * taken only if it is this much faster. */
 static const double ACROSS_X_GAIN = 0.02;
 
 typedef struct box_pair {
@@ -68,12 +69,13 @@ typedef struct worker_group {
     int count;
 } worker_group;
 
-/* The whole load in a second, without the fixed cost. */
+/* How many times a second the worker could do the whole load, ignoring its fixed cost. */
 static double speed_on(const worker_model *worker, work_load load) {
     return 1.0 / (worker->per_cell * load.cells + worker->per_cloud * load.cloud);
 }
 
-/* If each took an even sample of the load and all ended at T: the sum of (T - fixed) speed is 1. */
+/* The time T at which a group would end if the load were perfectly divisible. It solves sum((T -
+ * fixed) speed) = 1. */
 static double group_seconds(worker_group group, work_load load) {
     if (load.cells == 0.0)
         return 0.0;
@@ -262,8 +264,9 @@ pileus_status partition_balanced(const cloud_map *map, const worker_model *worke
     return allocated ? PILEUS_OK : PILEUS_ERROR_MEMORY;
 }
 
-/* Each first takes what it can finish by the time that divisible work would end. Fewer tasks than
- * workers are then left, and each goes where it ends first, which is optimal for equal tasks. */
+/* Each worker first takes the tasks that it can finish by the time at which divisible work would
+ * end. That leaves fewer tasks than workers. Each of those goes to the worker that would finish it
+ * first, which is optimal for equal tasks. */
 double partition_tasks(const double *seconds, int count, long tasks, long *given) {
     double speed = 0.0, last = 0.0;
     for (int w = 0; w < count; w++)

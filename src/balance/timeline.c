@@ -21,7 +21,8 @@ static double share_lost(double worked, double held) {
     return held > 0.0 ? fmax(1.0 - worked / held, 0.0) : 0.0;
 }
 
-/* The round would take `alone` seconds by itself, and the run so far takes `span`. */
+/* `alone` is how long the round would take by itself, and `span` how long the run has taken with
+ * it. */
 static void add(run_timeline *timeline, int steps, const double *seconds, double alone,
                 double span) {
     double worked = 0.0, working = 0.0;

@@ -27,7 +27,7 @@ typedef struct run_path {
 run_path folder_path(const char *folder, const char *name);
 bool folder_has(const char *folder, const char *name);
 
-/* By its name alone. The copies of the case are not among them. */
+/* Whether a run's output may have that name. The copies of the case do not count. */
 bool folder_is_run_file(const char *name);
 
 typedef struct file_list {
@@ -43,13 +43,13 @@ void file_list_free(file_list list);
 /* Refuses a file that has the name of one of the run's, but which no run wrote. */
 pileus_status folder_check_file(const char *folder, const char *name, pileus_error *error);
 
-/* The same for all of them. A run that has its record and `resumes` takes what has a checkpoint's
- * name for a damaged one, and later sets it aside under another name. */
+/* The same for every file in the folder. If the run `resumes` and has its record, a foreign file
+ * with a checkpoint's name counts as a damaged checkpoint, which is later renamed. */
 pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error);
 pileus_status folder_set_aside_strays(const char *folder, const messenger *messages,
                                       pileus_error *error);
 
-/* If it is there, and a run wrote it. */
+/* Removes the file if it exists and a run wrote it. */
 pileus_status folder_remove(const char *folder, const char *name, pileus_error *error);
 
 /* Refuses a path that is not a folder and cannot be made one, or that cannot be written. */

@@ -29,8 +29,8 @@ static time_span while_over(const ground_axis *axis, int cell, time_span span) {
     return (time_span){fmax(span.from, fmin(a, b)), fmin(span.to, fmax(a, b))};
 }
 
-/* The window is a little larger than the grid. Gives the box around the cells that stay, whose
- * places are then counted from its corner. */
+/* Drops the cells that the grid never covered, as the window is a little larger than the grid.
+ * Returns the box around the rest, and counts their places from its corner. */
 static column_box keep_covered(ground_map *map) {
     int low[] = {INT_MAX, INT_MAX}, high[] = {INT_MIN, INT_MIN};
     size_t kept = 0;
@@ -174,7 +174,7 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     return output_status(output, error);
 }
 
-/* As if only the cells off the track could be compressed. */
+/* An upper bound, which assumes that the cells on the track do not compress. */
 static double most_bytes(const storm_ground *ground, double cells, column_box box) {
     return OVERHEAD_BYTES + 1.25 * ground->fields * sizeof(float) * cells +
            64.0 * (box.nx + box.ny);

@@ -56,7 +56,7 @@ static void name_difference(setting there, setting here, int *count, pileus_erro
     error_append(error, " here");
 }
 
-/* With its fraction's two keys. */
+/* Whether the line sets time_step, or one of the two keys for its fraction. */
 static bool is_of_the_step(setting line) {
     return strncmp(line.key, STEP_KEY, strlen(STEP_KEY)) == 0;
 }
@@ -92,7 +92,7 @@ pileus_status identity_compare(const char *path, const char *stored, const char 
                 path, list.message);
 }
 
-/* NaN beyond the limits of any release. */
+/* The value of a key, or NaN if no release would have accepted it. */
 static double number_of(const char *identity, const char *key, double otherwise) {
     const setting line =
         find_setting(identity, (setting){.key = key, .key_length = (int)strlen(key)});
@@ -102,7 +102,7 @@ static double number_of(const char *identity, const char *key, double otherwise)
 
 __extension__ typedef __int128 wide_int;
 
-/* In whole numbers, so that a time that both steps reach is found to be so. */
+/* The arithmetic is in integers, so that a time which both time steps reach compares as equal. */
 bool identity_moment(const char *stored, int64_t step, const case_clock *clock,
                      run_moment *moment) {
     static const double MILLION = 1e6, LATEST_SECONDS = 1e10;

@@ -4,9 +4,9 @@
 
 #include "src/case/case.h"
 
-/* Both are a storm_case's identity. The message names each key that differs, with its values. The
- * time step may differ. A key that the stored one lacks came with a later release, and must have
- * its default. */
+/* Compares two cases' identities, and names each key that differs, with its values. The time step
+ * may differ. A key that the stored identity lacks was added by a later release, and must have its
+ * default. */
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error);
 

@@ -1,6 +1,6 @@
 /* Output that only grows: the rows of the statistics, and the ground that the grid has left. A
- * checkpoint holds only a mark of each, and the bytes are added to a file beside it, so that a
- * checkpoint takes no longer late in a run than early. These are for rank 0. */
+ * checkpoint stores only the length and hash of each. The new bytes are appended to a file beside
+ * it, so late checkpoints take no longer than early ones. These functions are for rank 0. */
 #ifndef OUTPUT_JOURNAL_H
 #define OUTPUT_JOURNAL_H
 
@@ -41,8 +41,8 @@ bool journal_load(run_journal *journal, const char *path, journal_mark mark);
 /* Replaces a file with all of it. */
 pileus_status journal_write(const run_journal *journal, const char *path, pileus_error *error);
 
-/* Adds the bytes from `first` on to a file that has only those before. False if it has others, or
- * they do not fit; no part of them stays. */
+/* Appends the bytes from `first` on to a file that holds exactly those before them. Returns false,
+ * and leaves the file as it was, if it holds anything else or the disk is full. */
 bool journal_append(const run_journal *journal, size_t first, const char *path, bool syncs,
                     const messenger *messages);
 void journal_free(run_journal *journal);

@@ -50,7 +50,8 @@ static bool request_repeats(const case_request *input, const char *set) {
     return found;
 }
 
-/* The request's come last, and so win. Its run_minutes, say, also outranks the stored --minutes. */
+/* The request's settings come after the stored ones, and so override them. A run_minutes among them
+ * also overrides the stored --minutes. */
 static pileus_status merge(const case_request *input, kept_case *kept, pileus_error *error) {
     const run_record *found = &kept->found;
     const int stored = kept->is_folders ? found->set_count : 0;
@@ -135,7 +136,7 @@ static copy_state state_of(const run_record *found, const char *path, bool is_ap
                : COPY_FOREIGN;
 }
 
-/* The record's place is tried first. */
+/* The copies stay where the record says that they are, if that place is still free for them. */
 static pileus_status choose_place(const run_record *found, const char *folder,
                                   const storm_case *storm, case_place *place, pileus_error *error) {
     for (int trial = 0; trial < 2; trial++) {
@@ -162,7 +163,8 @@ pileus_status kept_case_check(const kept_case *kept, const char *folder, const s
     return choose_place(&kept->found, folder, storm, &place, error);
 }
 
-/* Whether it resumes is no part of a case, and its sounding is the copy. */
+/* The record leaves out `restart`, which is no part of a case, and `sounding`, as the copy is used.
+ */
 static pileus_status write_record(const kept_case *kept, const char *folder, run_record record,
                                   pileus_error *error) {
     TRY(ALLOCATE(record.sets, kept->set_count, error));
@@ -174,8 +176,9 @@ static pileus_status write_record(const kept_case *kept, const char *folder, run
     return status;
 }
 
-/* In an order that leaves no copy without its record, wherever it is killed. A copy that the user
- * has edited keeps its old hash, and so stays the user's. */
+/* The files are written in an order that never leaves a copy without its record, even if the
+ * process is killed. A copy that the user has edited keeps its old hash in the record, so it is
+ * never overwritten. */
 pileus_status kept_case_write(const kept_case *kept, const char *folder, const storm_case *storm,
                               pileus_error *error) {
     case_place place;

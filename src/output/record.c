@@ -73,7 +73,7 @@ static bool parse_minutes(const char *value, double *minutes) {
     return end > value && !*end && *minutes >= 0.0 && isfinite(*minutes);
 }
 
-/* The minutes come last, and so show that nothing is missing. */
+/* The minutes are a record's last line, so they show that it is complete. */
 static bool parse_line(char *line, run_record *record) {
     for (int f = 0; f < CASE_FILES; f++)
         if (after(line, HASH_KEYS[f])) {
@@ -114,7 +114,7 @@ static pileus_status parse(const char *path, run_record *record, pileus_error *e
     return PILEUS_OK;
 }
 
-/* Without the carriage returns that an editor may add. */
+/* Reads the file, and drops the carriage returns that an editor may have added. */
 static char *read_text(const char *path) {
     FILE *file = file_kind_of(path) == FILE_RUN_RECORD ? fopen(path, "r") : NULL;
     char *text = NULL;

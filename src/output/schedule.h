@@ -1,5 +1,5 @@
-/* When a run writes. What is due at every multiple of an interval comes at the first step that
- * reaches it, and once a step at most. It is all in integers. */
+/* When a run writes its output. Output that is due at each multiple of an interval is written at
+ * the first step that reaches that time, and at most once a step. The arithmetic is in integers. */
 #ifndef OUTPUT_SCHEDULE_H
 #define OUTPUT_SCHEDULE_H
 
@@ -22,7 +22,7 @@ int64_t schedule_frame_step(const case_clock *clock, int64_t frame);
 
 double schedule_minutes(const case_clock *clock, int64_t step);
 
-/* Of times in minutes, as files hold them: with as few as 12 digits. */
+/* Compares times in minutes, allowing for files that hold them with only 12 digits. */
 bool schedule_is_later(double a, double b);
 bool schedule_is_same_time(double a, double b);
 

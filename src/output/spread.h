@@ -4,7 +4,7 @@
 
 #include "src/storm/state.h"
 
-/* The lowest `levels` of an array, which has the points of `field`. */
+/* The lowest `levels` of an array that is staggered as `field` is. */
 typedef struct state_array {
     int field, levels;
     grid_array array;

@@ -123,7 +123,7 @@ pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *
     return is_there ? PILEUS_OK : rewrite(stats, folder, error);
 }
 
-/* If the file goes further, an earlier run had the same rows. */
+/* A file that is longer than the text is left alone, because an earlier run wrote those rows. */
 void stats_cut(run_stats *stats, const char *folder, size_t length) {
     const run_path path = folder_path(folder, STATS_NAME);
     struct stat file;
@@ -134,7 +134,7 @@ void stats_cut(run_stats *stats, const char *folder, size_t length) {
     journal_cut(&stats->text, length);
 }
 
-/* An earlier release may have had fewer. */
+/* An earlier release may have written fewer columns. */
 pileus_status stats_check_columns(const char *folder, const storm_case *storm,
                                   pileus_error *error) {
     const run_path path = folder_path(folder, STATS_NAME);

@@ -26,8 +26,8 @@ stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, in
 pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
                         const storm_statistics *statistics, pileus_error *error);
 
-/* Makes the file begin with the text. Later rows, of a run that got further than its checkpoint,
- * stay for as long as the new ones agree with them, if it `keeps_later_rows`. */
+/* Makes the file begin with the text. A run that got past its checkpoint has left later rows. With
+ * `keeps_later_rows`, those stay for as long as the new rows agree with them. */
 pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_later_rows,
                          pileus_error *error);
 

@@ -15,8 +15,9 @@ static size_t stored_bytes(const storm_ground *ground) {
     return offsetof(ground_cell, value) + (size_t)ground->fields * sizeof(float);
 }
 
-/* A track of up to this many windows is always written. A longer one waits until the model has
- * stepped so many cells for each of its own, which keeps the writing to a few percent. */
+/* ground.nc is written at every chance while the track has at most SHORT_TRACK windows' cells.
+ * After that it is written only once the model has taken CELL_STEPS cell-steps for each cell of the
+ * track, which keeps the writing to a few percent of the time. */
 static const double SHORT_TRACK = 8.0, CELL_STEPS = 100.0;
 
 typedef struct cell_list {
@@ -59,7 +60,8 @@ static int compare_leaving(const void *first, const void *second) {
     return a->y != b->y ? (a->y > b->y) - (a->y < b->y) : (a->x > b->x) - (a->x < b->x);
 }
 
-/* In an order that depends neither on the ranks nor on when they were taken. */
+/* The cells are sorted, so that the journal depends neither on the ranks nor on when this is
+ * called. */
 static pileus_status add_cells(run_journal *journal, const storm_ground *ground, cell_list left,
                                pileus_error *error) {
     if (left.count == 0)

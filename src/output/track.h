@@ -20,7 +20,7 @@ typedef struct run_track {
 pileus_status track_update(run_track *track, const storm_state *state, bool must_write,
                            pileus_error *error);
 
-/* ground_file.c, for rank 0. It puts the cells in another order, and may drop some. */
+/* What ground_file_write() takes, on rank 0. It reorders the cells, and may drop some. */
 typedef struct ground_map {
     const storm_ground *ground;
     double seconds;

@@ -62,8 +62,8 @@ static microphysics_call call_on(const subdomain *sub, const field_set *carried)
     return call;
 }
 
-/* A check takes two launches and some tens of microseconds, so a small box has few. By turns it
- * lies in the fastest air, which is mostly in cloud, and anywhere. */
+/* A check takes two launches and some tens of microseconds, so a small box is checked less often.
+ * The checks alternate between the fastest air, which is mostly in cloud, and a random place. */
 void subdomain_choose_column_check(subdomain *sub, int64_t step, plane_peak fastest) {
     enum { MANY_CELLS = 1 << 22, FEW_CELLS_INTERVAL = 4 };
     const column_box box = sub->layout.box;

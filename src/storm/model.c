@@ -131,7 +131,8 @@ static pileus_status copy_or_go_back(storm_model *model, bool reflectivity, bool
     return *lost ? model_place_afresh(model, error) : PILEUS_OK;
 }
 
-/* A move waits for the next step, so that a survey still finds what the last one left. */
+/* Copies and moves are made just before a step, so that a survey still finds what the last step
+ * left. */
 static pileus_status do_chores(storm_model *model, bool *lost, pileus_error *error) {
     if (model->wants_move || model->wants_copy)
         TRY(copy_or_go_back(model, false, lost, error));
@@ -252,7 +253,7 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
     return ground_read_under(&model->ground, planes, model_seconds_now(model), error);
 }
 
-/* A fault here is met at the next step, which goes back to this copy. */
+/* If the GPU fails here, the next step finds that out, and goes back to this copy. */
 pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
     (void)error;
     FOR_EACH_FIELD (f, &model->table, IS_SWATH) {

@@ -11,7 +11,8 @@ typedef struct plane_peak {
     int cell[AXES];
 } plane_peak;
 
-/* Of equal values the first counts, by rows. So it is the same for any split. */
+/* A tie goes to the first cell in the order of the rows, so the result is the same for any split.
+ */
 static inline plane_peak higher_peak(plane_peak a, plane_peak b) {
     const int axis = a.cell[AXIS_Y] == b.cell[AXIS_Y] ? AXIS_X : AXIS_Y;
     return b.value > a.value || (b.value == a.value && b.cell[axis] < a.cell[axis]) ? b : a;

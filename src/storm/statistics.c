@@ -150,7 +150,8 @@ static double pressure_rounding(subdomain *sub) {
            (departure / (finest * finest) + mean / (across * across));
 }
 
-/* A solve in 32 bits is right to about 1e-4, and a wrong one leaves much of what it found. */
+/* A right solve in 32 bits leaves about 1e-4 of the divergence that it found, and a wrong one
+ * leaves much more. */
 void subdomain_survey_divergence(subdomain *sub, storm_statistics *s) {
     dynamics_call call = subdomain_call(sub, FIND_DIVERGENCE);
     call.air = air_of(&sub->now);

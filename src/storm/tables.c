@@ -54,7 +54,8 @@ static void find_metrics(const storm_case *storm, int along, int cell, double *m
     metric[CUBE_ROOT_WIDTH] = exact_pow(length, 1.0 / 3.0);
 }
 
-/* Level `face` is a copy of the nearest where the domain has none. */
+/* The profiles at a level and its low face. Below the ground and above the lid, they repeat the
+ * nearest level. */
 static void find_profiles(const storm_case *storm, int face, double column_mass, double *profile) {
     const case_axis *z = &storm->z;
     const int k = LESSER(GREATER(face, 0), z->cells - 1);

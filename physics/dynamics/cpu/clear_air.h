@@ -35,7 +35,7 @@ static ptrdiff_t row_at(const block_grid *g, int j, int k) {
     return j * g->grid->stride_y + k * g->grid->stride_z;
 }
 
-/* They follow the level of zeros above the lid. */
+/* The marks lie after the level of zeros above the lid. */
 static ptrdiff_t marks_at(const block_grid *g, int j) {
     return row_at(g, j, g->nz + 1);
 }
@@ -57,8 +57,8 @@ LANE_FN uint32_t filled_cells(const float *line) {
     return cells;
 }
 
-/* Those of the `candidates` that hold anything, and the blocks that a stencil there would reach.
- * The last one may also see some cells of the halo. */
+/* The `candidates` that hold anything, with the neighbouring blocks whose stencils would reach it.
+ * The last block may also count some cells of the halo. */
 LANE_FN block_set find_filled(const block_grid *g, const float *row, block_set candidates) {
     block_set filled = 0;
     for (; candidates; candidates &= candidates - 1) {
@@ -75,7 +75,7 @@ LANE_FN block_set find_filled(const block_grid *g, const float *row, block_set c
     return filled;
 }
 
-/* Most rows have none, and this is the quickest way to tell. */
+/* Most rows hold nothing, and this is the quickest way to tell. */
 LANE_FN bool has_any(const block_grid *g, const float *row) {
     lane_bits bits = {0};
     for (int i = 0; i < g->nx; i += LANE_WIDTH)
@@ -94,9 +94,9 @@ static void mark_clear_air(const dynamics_call *call, float *field, int j) {
         marks[k] = ~survey_row(&g, field + row_at(&g, j, k));
 }
 
-/* Fills a row's halos along x. Where they repeat its own cells, that is needless while those cells
- * and the halos are zeros. The word after the marks is how many of their columns are known to be.
- */
+/* Fills a row's halos along x. If they only repeat the row's own cells, the copy is skipped while
+ * those cells and the halos are all zeros. The word after the marks holds how many columns of the
+ * halos are known to be zeros. */
 static void copy_cloud_sides(const dynamics_call *call, int j) {
     const block_grid g = blocks_of(call);
     if (g.grid->owns_x_halos && j >= 0 && j < g.ny) {
@@ -180,7 +180,8 @@ static void sweep_blocks(const dynamics_call *call, const block_grid *g, cell_bo
     }
 }
 
-/* Marks a row after a sweep of its `busy` blocks. If it `zeroes` the others, that is done here. */
+/* Updates a row's marks after a sweep of its `busy` blocks. With `zeroes`, it also clears the other
+ * blocks that still hold old values. */
 static void settle_row(const block_grid *g, float *field, int j, const block_set *busy,
                        bool zeroes) {
     block_set *marks = (block_set *)(field + marks_at(g, j));
@@ -198,8 +199,9 @@ static void settle_row(const block_grid *g, float *field, int j, const block_set
     }
 }
 
-/* In clear air the kernels give zeros, except APPLY_LIMITER, which does nothing. The levels of a
- * layer share their blocks, because a sweep of few cells is mostly its start. */
+/* In clear air the kernels give zeros, except APPLY_LIMITER, which changes nothing. Several levels
+ * are swept together over the union of their blocks, because starting a sweep costs more than a few
+ * cells do. */
 static void sweep_cloud(const dynamics_call *call, cell_box band) {
     const block_grid g = blocks_of(call);
     block_set busy[MOST_HOST_LEVELS];

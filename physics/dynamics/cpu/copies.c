@@ -5,7 +5,7 @@
 
 enum { CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256 };
 
-/* Short rows lie too far apart for the processor to foresee. */
+/* Short rows lie too far apart for the processor's own prefetching. */
 static inline __attribute__((always_inline)) void prefetch_row(const float *row, int width) {
     for (int i = 0; i < width && width <= SHORT_ROW; i += LINE_FLOATS)
         __builtin_prefetch(row + i, 0, 2);

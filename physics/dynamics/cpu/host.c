@@ -85,7 +85,8 @@ static void run_band(const call_list *calls, bool lagging, int low, int high) {
     }
 }
 
-/* One thread's part. The lagging calls' first and last rows wait for the threads beside it. */
+/* One thread's rows. The calls that lag do their first and last rows after a barrier, because those
+ * need the neighbouring threads' results. */
 static void run_rows(const call_list *calls, int low, int high) {
     const int bands = CEIL_DIV(high - low, BAND_ROWS);
     for (int b = 0; b < bands; b++) {

@@ -16,8 +16,8 @@ LANE_FN bool predicts_wind(dynamics_kernel kernel) {
     return kernel == PREDICT_U || kernel == PREDICT_V || kernel == PREDICT_W;
 }
 
-/* A sparse scalar gains more by skipping lanes. */
-LANE_FN bool has_trail(dynamics_kernel kernel, const dynamics_call *call) {
+/* A sparse scalar has no cache of fluxes, because it gains more by skipping clear lanes. */
+LANE_FN bool has_cache(dynamics_kernel kernel, const dynamics_call *call) {
     if (kernel == ADVECT_SCALAR || kernel == FIND_LIMITER)
         return !call->scalar.is_sparse;
     return predicts_wind(kernel);
@@ -40,15 +40,15 @@ LANE_FN grid_point row_start(const dynamics_call *call, cell_box tile, int j, in
     return s;
 }
 
-/* Returns the end of what it kept. */
+/* Stores the fluxes through a row's low faces, and returns the place after them. */
 LANE_FN lane *keep_low_fluxes(dynamics_kernel kernel, grid_point s, int along, lane *kept) {
     for (; s.end > 0; s = next_lane(s))
         *kept++ = low_flux(advected_by(kernel, s), s, along);
     return kept;
 }
 
-/* Ahead of row j of a tile: the fluxes that no earlier cell has left. */
-LANE_FN void start_trail(dynamics_kernel kernel, const dynamics_call *call, cell_box tile, int j,
+/* Before row j of a tile, fills the cache with the fluxes that no earlier cell has left there. */
+LANE_FN void start_cache(dynamics_kernel kernel, const dynamics_call *call, cell_box tile, int j,
                          kept_fluxes *kept) {
     const grid_point lowest = row_start(call, tile, j, tile.low[AXIS_Z]);
     keep_low_fluxes(kernel, lowest, AXIS_Z, kept->z);
@@ -62,39 +62,40 @@ LANE_FN void start_trail(dynamics_kernel kernel, const dynamics_call *call, cell
         y = keep_low_fluxes(kernel, row_start(call, tile, j, k), AXIS_Y, y);
 }
 
-#define SWEEP_ROW(name, work, with_trail, usual)                                                   \
+#define SWEEP_ROW(name, work, with_cache, usual)                                                   \
     {                                                                                              \
         grid_point s = row_start(&call, tile, j, k);                                               \
         s.is_usual = usual;                                                                        \
-        if (with_trail) {                                                                          \
-            trail.x = LANE(low_flux(advected_by(name, s), s, AXIS_X)[0]);                          \
-            trail.z = kept.z;                                                                      \
-            trail.buoyancy = kept.buoyancy;                                                        \
-            s.trail = &trail;                                                                      \
+        if (with_cache) {                                                                          \
+            cache.x = LANE(low_flux(advected_by(name, s), s, AXIS_X)[0]);                          \
+            cache.z = kept.z;                                                                      \
+            cache.buoyancy = kept.buoyancy;                                                        \
+            s.cache = &cache;                                                                      \
         }                                                                                          \
         for (; s.end > 0; s = next_lane(s))                                                        \
             (work);                                                                                \
     }
 
 /* The portable kernels are not worth the time that it takes to compile them twice. */
-#define SWEEP_TILE(name, work, with_trail)                                                         \
+#define SWEEP_TILE(name, work, with_cache)                                                         \
     for (int j = tile.low[AXIS_Y]; j < tile.high[AXIS_Y]; j++) {                                   \
-        flux_trail trail = {.y = kept.y};                                                          \
-        if (with_trail)                                                                            \
-            start_trail(name, &call, tile, j, &kept);                                              \
+        flux_cache cache = {.y = kept.y};                                                          \
+        if (with_cache)                                                                            \
+            start_cache(name, &call, tile, j, &kept);                                              \
         for (int k = tile.low[AXIS_Z]; k < tile.high[AXIS_Z]; k++)                                 \
             if (LANE_WIDTH >= 8 && (name) < RADIATE && row_is_usual(&call, k))                     \
-                SWEEP_ROW(name, work, with_trail, true)                                            \
+                SWEEP_ROW(name, work, with_cache, true)                                            \
             else                                                                                   \
-                SWEEP_ROW(name, work, with_trail, false)                                           \
+                SWEEP_ROW(name, work, with_cache, false)                                           \
     }
 
-/* No store can change a copy of the call, so its members stay in registers. */
+/* The call is copied, so that the compiler knows that no store changes it, and keeps its members in
+ * registers. */
 #define DEFINE_SWEEP(name, work, ...)                                                              \
     static void tile_##name(const dynamics_call *original, cell_box tile) {                        \
         const dynamics_call call = *original;                                                      \
         kept_fluxes kept;                                                                          \
-        if (has_trail(name, &call))                                                                \
+        if (has_cache(name, &call))                                                                \
             SWEEP_TILE(name, work, true)                                                           \
         else                                                                                       \
             SWEEP_TILE(name, work, false)                                                          \

@@ -86,7 +86,8 @@ typedef struct journal_files {
     const char *saved, *output; /* the output is made from the saved one */
 } journal_files;
 
-/* A checkpoint that was taken elsewhere by itself goes on without them, as nothing is lost then. */
+/* A checkpoint may have been copied to another folder without its journals. The run can go on
+ * without them, because that folder has no earlier output to lose. */
 static pileus_status load_journal(const char *folder, journal_files files, journal_mark mark,
                                   run_journal *journal, bool *is_lacking, pileus_error *error) {
     const run_path saved = folder_path(folder, files.saved);
@@ -191,7 +192,8 @@ static pileus_status refuse_if_damaged(const pileus_error *damage, pileus_error 
                 damage->message);
 }
 
-/* Or the next checkpoint would push the good one out. */
+/* Makes the previous checkpoint the current one. Otherwise the next checkpoint would replace the
+ * only good one. */
 static pileus_status promote_previous(const checkpoint_subject *subject, pileus_error *error) {
     const char *folder = subject->folder;
     TRY(folder_set_aside_strays(folder, subject->team->messages, error));

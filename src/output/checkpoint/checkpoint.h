@@ -29,7 +29,7 @@ pileus_status checkpoint_restore(const checkpoint_subject *subject, run_moment *
 pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_moment *moment,
                                pileus_error *error);
 
-/* Of any case, or -1 if there is none to resume from. It needs no MPI. */
+/* The step of the folder's checkpoint, whatever its case, or -1 if it has none. It needs no MPI. */
 int64_t checkpoint_step(const char *folder);
 
 /* Of the fields and the ground alone. */

@@ -6,13 +6,14 @@
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/checkpoint/header.h"
 
-/* All but the data's offset. */
+/* The index of the present state. The caller fills in the data's offset. */
 checkpoint_index data_index(const checkpoint_subject *subject);
 
 pileus_status data_write(const checkpoint_subject *subject, const checkpoint_index *index,
                          shared_file *file, pileus_error *error);
 
-/* Damage is PILEUS_ERROR_RESULT. Without a ground, the model lays the totals under the grid. */
+/* Damage is PILEUS_ERROR_RESULT. A checkpoint of version 1 has no ground, so the model later lays
+ * its totals on the ground under the grid. */
 pileus_status data_read(const checkpoint_subject *subject, const checkpoint_index *index,
                         const char *path, pileus_error *error);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* One to one in the bits, so that a change of any single value changes the sum. */
+/* Each value gives a different term, so a change of any single value changes the sum. */
 static uint64_t digest_term(uint64_t place, float value) {
     uint32_t bits = 0;
     memcpy(&bits, &value, sizeof bits);

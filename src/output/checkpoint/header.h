@@ -11,7 +11,7 @@ typedef struct stored_ground {
     uint64_t digest;
 } stored_ground;
 
-/* What all ranks need of it. */
+/* The part of the header that every rank needs. */
 typedef struct checkpoint_index {
     int64_t step;
     int64_t data_offset, data_bytes;

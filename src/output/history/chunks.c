@@ -41,7 +41,8 @@ typedef struct variable_packer {
     int first; /* of its chunks in the frame */
 } variable_packer;
 
-/* Gives each rank the points of its rectangle of chunks, of which a flat case has one row. */
+/* Gives each rank the points of its rectangle of chunks. A two-dimensional case has one row of
+ * points. */
 static void share_out(const storm_case *storm, const chunk_grid *grid, int ranks,
                       column_box *boxes) {
     const column_box all = {0, 0, grid->points[0],

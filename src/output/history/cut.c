@@ -32,7 +32,7 @@ static bool read_open_times(int nc, const char *name, frame_times *times) {
            nc_get_var_double(nc, id, times->minutes) == NC_NOERR;
 }
 
-/* None if they cannot be read. The caller frees them. */
+/* The times of a file's frames, or none if they cannot be read. The caller frees them. */
 static frame_times read_times(const char *path, const char *name) {
     frame_times times = {0};
     int nc = 0;
@@ -69,8 +69,8 @@ static herr_t shorten(hid_t file, const char *name, const H5L_info_t *link, void
     return result;
 }
 
-/* Its first `count` frames stay. Unless `steps` is NULL, they get those numbers, of steps of `dt`.
- */
+/* How to shorten a history file. Its first `count` frames stay. Unless `steps` is NULL, they are
+ * given those step numbers and the time step `dt`. */
 typedef struct file_edit {
     hsize_t count;
     const int64_t *steps;
@@ -121,8 +121,8 @@ static pileus_status replace(const char *path, file_edit edit, pileus_error *err
                 "cannot make a copy of %s that ends at the checkpoint; the disk may be full", path);
 }
 
-/* Whether the frames are those that the new step would have given, in a file that is to get more.
- * With the new step's numbers they can then be joined with those. */
+/* Numbers a file's frames by the new time step, so that later frames can be joined to them. False
+ * if the new step would not have written frames at those times, or the file is full. */
 static bool renumber(const run_history *history, frame_times times, run_moment moment,
                      int64_t *steps) {
     const case_clock *clock = &history->storm->clock;

@@ -41,8 +41,8 @@ static void shuffle(const uint8_t *restrict values, size_t count, uint8_t *restr
             planes[plane * count + i] = values[PLANES * i + plane];
 }
 
-/* In noise two bytes are equal once in 256. By that measure, of a sample, this plane would shrink
- * by under a tenth. */
+/* Estimates from a sample whether this plane of bytes would shrink by less than a tenth. In pure
+ * noise, two bytes are equal once in 256 times. */
 static bool is_noise(const uint8_t *plane, size_t count) {
     enum { STRIDE = 7, BYTE_VALUES = 256 };
     size_t seen[BYTE_VALUES] = {0}, samples = 0, pairs = 0, repeats = 0;

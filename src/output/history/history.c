@@ -9,7 +9,7 @@
 #include "src/output/history/wrfout.h"
 #include "src/output/schedule.h"
 
-/* Of the fields that come from the state, in a mature supercell. */
+/* How far a mature supercell's fields compress. */
 static const double LIKELY_COMPRESSION = 0.5;
 
 run_path history_path(const run_history *history, int64_t frame) {
@@ -118,7 +118,7 @@ pileus_status history_write(const run_history *history, const storm_state *state
     return PILEUS_OK;
 }
 
-/* It is the frame of a case that has one at every step. */
+/* The file is written as if the case had a frame at every step. */
 pileus_status history_write_apart(const run_history *history, const storm_state *state,
                                   const char *path, pileus_error *error) {
     storm_case storm = *history->storm;

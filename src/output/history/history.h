@@ -40,7 +40,7 @@ pileus_status history_cut(const run_history *history, run_moment moment, pileus_
 /* The last value of a file's variable of time; 0 if there is none. */
 double history_last_minute(const char *path, const char *name);
 
-/* Of the file that begins with that frame. */
+/* The path of the file that begins with that frame. */
 run_path history_path(const run_history *history, int64_t frame);
 
 bool history_has_reflectivity(const run_history *history);

@@ -36,7 +36,7 @@ static int64_t first_in_file(const run_history *history, int64_t frame) {
     return frame - frame % history->storm->frames_per_file;
 }
 
-/* The frame before it tells most cases apart without opening a file. */
+/* In most cases the name of the frame before gives the answer, and no file is opened. */
 bool history_is_joined(const run_history *history, int64_t frame) {
     const int64_t first = first_in_file(history, frame);
     if (frame - 1 > first && access(history_path(history, frame - 1).text, F_OK) == 0)
@@ -89,7 +89,7 @@ static bool are_alike(hid_t a, hid_t b) {
     return alike;
 }
 
-/* As it is stored, if all of its filters were applied. */
+/* Reads a chunk's compressed bytes. It fails if the chunk skipped one of the dataset's filters. */
 static bool read_chunk(hid_t source, const hsize_t *corner, void *data, size_t bytes) {
     uint32_t skipped_filters = 0;
 #if H5_VERSION_GE(2, 0, 0)
@@ -145,7 +145,8 @@ static int64_t next_file(const history_joiner *joiner, int64_t frame) {
     return frame == 0 ? joiner->held : frame + 1;
 }
 
-/* All but the fields' chunks is made anew, so nothing else may have been changed or added. */
+/* A join copies only the fields' chunks and makes the rest anew. So it is refused if a user has
+ * changed or added anything else. */
 static pileus_status check_nothing_is_lost(const history_joiner *joiner, const char *joined,
                                            pileus_error *error) {
     for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {

@@ -26,7 +26,7 @@ chunk_corner layout_corner(const history_variable *variable, const chunk_grid *g
 file_layout layout_open(const netcdf_output *output);
 pileus_status layout_close(file_layout *layout, pileus_error *error);
 
-/* Takes the variable in hand, and gives it that many frames. */
+/* Selects the variable that the next calls are for, and extends it to that many frames. */
 void layout_select(file_layout *layout, const history_variable *variable, int64_t frames);
 
 void layout_write(const file_layout *layout, chunk_corner corner, const void *data, int64_t bytes);

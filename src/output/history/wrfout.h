@@ -13,7 +13,7 @@ typedef struct frame_range {
 pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
                             pileus_error *error);
 
-/* The most that such a file takes for all but that many chunks' data. */
+/* An upper bound on the bytes of a file with that many chunks, not counting the chunks' data. */
 double wrfout_overhead(const variable_list *variables, double chunks);
 
 #endif

@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "src/parallel/exact_sum.h"
 
-/* The grid moves no further, in cells, while it gathers the fields; unless one step does. They are
- * laid where it was half way. */
+/* The fields by column are laid on the ground before the grid has moved this many cells, or else
+ * after every step. They are laid where the grid was half way through that time. */
 static const double MOST_DRIFT = 1.0 / 3.0;
 
 static void set_sizes(storm_ground *ground, const storm_case *storm) {
@@ -24,7 +24,7 @@ static void set_sizes(storm_ground *ground, const storm_case *storm) {
             ground->rain = p;
 }
 
-/* Three windows, and the rows in passing. */
+/* There are three windows, and about one more for the rows that are being exchanged. */
 double ground_bytes(const storm_case *storm) {
     storm_ground ground;
     set_sizes(&ground, storm);

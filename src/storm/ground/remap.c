@@ -48,7 +48,8 @@ static pileus_status take_rows(storm_ground *ground, row_buffer *rows, grid_plan
     return PILEUS_OK;
 }
 
-/* A band's slots meet the grid's rows in their order, around a ring. */
+/* The grid's rows that lie over a band. They follow each other in the order of the band's slots,
+ * wrapping around at the grid's end. */
 static cell_span rows_over(const storm_ground *ground, column_box band) {
     cell_span span = {0};
     for (int slot = band.y; slot < band.y + band.ny; slot++)
@@ -96,7 +97,7 @@ static void remap_row(const storm_ground *ground, const row_buffer *rows, float 
         extend_row(ground, band + ground_row(ground, slot, p), row_in(rows, link->middle, p));
 }
 
-/* Each of the grid's rows has a zero before it, which NO_CELL reads. */
+/* A zero lies before each of the grid's rows, so the index NO_CELL reads as no rain. */
 pileus_status ground_remap(storm_ground *ground, grid_planes planes, float *band, double window_at,
                            double seconds, pileus_error *error) {
     ground_link_slots(&ground->x, ground_first(&ground->x, window_at), seconds, ground->x_links);

@@ -75,7 +75,7 @@ bool model_fits_on_hosts(const storm_model *model) {
     return team_agree(model->team, status, &ignored) == PILEUS_OK;
 }
 
-/* A GPU that took on more than it can hold would be lost for good. */
+/* A GPU that runs out of memory is given up for good, so such a move is not made. */
 static bool proposal_fits(storm_model *model) {
     const column_box columns = shares_proposed(&model->shares, WORK_COLUMNS)[model->team->rank],
                      modes = shares_proposed(&model->shares, WORK_MODES)[model->team->rank];
@@ -145,7 +145,7 @@ static void create_host_arrays(storm_model *model) {
     array_create(&state->on_ground, &model->host, planes, GPU_MEMORY_DEVICE);
 }
 
-/* Factoring comes first, because a GPU that has no room for the factors is given up there. */
+/* Factoring comes first, because that is where a GPU with no room for the factors is given up. */
 static void set_up(storm_model *model) {
     pileus_context *context = model->engine->context;
     const column_box modes = own_box(model, WORK_MODES);

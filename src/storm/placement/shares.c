@@ -6,8 +6,8 @@
 #include "base/common.h"
 #include "base/memory.h"
 
-/* Wanting a move costs a copy of all the fields to the host, even if it is then given up, as it
- * will be every time if memory is short. So the rests between tries double. */
+/* Considering a move costs a copy of all the fields to the host, even if the move is then given up.
+ * If memory is short, that happens every time. So the wait between tries doubles. */
 enum { SHORTEST_REST = 2, LONGEST_REST = 1024 };
 
 static const double LEAST_GAIN = 0.02;
@@ -55,8 +55,8 @@ static int as_int(int64_t steps) {
     return (int)LESSER(GREATER(steps, 0), INT_MAX);
 }
 
-/* The modes are a small part of a step, and their cost jumps with the groups that they fall into.
- * A gain that counted only beside their own time would have them wander. */
+/* The modes take a small part of a step, and their cost jumps as they fill vector groups. So a move
+ * must gain a share of the whole step, or they would move back and forth. */
 static bool wants_move(work_balancer *balancer, double step_seconds, int64_t steps_left) {
     if (!balancer_should_move(balancer, 1, as_int(steps_left)))
         return false;

@@ -1,6 +1,6 @@
-/* Who has which columns and which modes. The ranks wait for each other between the two kinds of
- * work, so each kind has its own balancer. To that of the modes they are the rows of a domain one
- * column wide. Every rank comes to the same decisions. */
+/* Which rank has which columns and modes. The ranks wait for each other between those two kinds of
+ * work, so each has its own balancer. The second treats the modes as the rows of a domain that is
+ * one column wide. Every rank comes to the same decisions. */
 #ifndef PLACEMENT_SHARES_H
 #define PLACEMENT_SHARES_H
 
@@ -26,7 +26,7 @@ typedef struct storm_shares {
     int64_t recent_steps;
 } storm_shares;
 
-/* Even ones. Free them whatever happens, and do not move them. */
+/* The shares start even. Free them whatever happens, and do not move them in memory. */
 pileus_status shares_create(storm_shares *shares, const storm_case *storm, rank_engine *engine,
                             pileus_error *error);
 void shares_free(storm_shares *shares);

@@ -36,8 +36,8 @@ static pileus_status check_finite(const storm_model *model, const field_set *cop
     return PILEUS_OK;
 }
 
-/* Messages spread one GPU's error to every rank within a step. So if all pass their trials, the one
- * at fault cannot be told, and none is kept. */
+/* Messages spread one GPU's error to every rank within a step. If every GPU still passes its trial,
+ * the faulty one cannot be identified, so all are given up. */
 static pileus_status blame_every_gpu(storm_model *model, const pileus_error *doubt, bool *lost,
                                      pileus_error *error) {
     pileus_error cause;
@@ -96,7 +96,8 @@ static pileus_status explain_instability(const storm_model *model, plane_peak pe
     return PILEUS_ERROR_RESULT;
 }
 
-/* Whichever GPU fails its trial explains it. If none does, the steps are taken again. */
+/* After an instability: a GPU that fails its trial is taken to be the cause. If none fails, the
+ * steps are repeated. */
 static pileus_status open_inquiry(storm_model *model, plane_peak peak, pileus_error *error) {
     bool lost = false;
     model_try_gpu(model);
@@ -125,7 +126,8 @@ pileus_status model_pursue_inquiry(storm_model *model, bool *lost, pileus_error 
     return PILEUS_OK;
 }
 
-/* The GPUs were retired in silence, so this says why they stay so. */
+/* The GPUs were set aside for the inquiry without a notice. This gives the notice, now that they
+ * stay unused. */
 static pileus_status convict_retired_gpus(storm_model *model, bool had_gpu,
                                           const pileus_error *doubt, pileus_error *error) {
     pileus_error cause;
