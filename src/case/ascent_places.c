@@ -5,8 +5,7 @@
 
 /* Of 2,142 real ascents, 98% have heights that are within this of their pressures at every row. */
 static const double MOST_MISFIT = 5.0; /* hPa */
-/* High up, 5 hPa is kilometres. There the limit is a share of the pressure, plus 2 hPa for
- * rounding. */
+/* High up, 5 hPa is kilometres. There the limit is a share of the pressure, plus rounding. */
 static const double MOST_SHARE = 0.015, ROUNDING = 2.0;
 static const double MOST_SINKING = 200.0;  /* in metres */
 static const double WITNESS_DEPTH = 500.0; /* m, of the layer that the ground is checked against */
@@ -136,9 +135,8 @@ static const ascent_row *full_row_above(const ascent *table, const ascent_row *r
 }
 
 /* Extrapolates the temperature aloft down to the ground's listed height, and to its listed
- * pressure. Returns how much closer the first comes to the observed temperature, in K. That is
- * infinite, with either sign, if the height or the pressure is out of order, or the height was left
- * at 0. */
+ * pressure. Returns how much closer the first comes to the observed temperature, in K. It is
+ * infinite, with either sign, if one of the two is out of order or the height was left at 0. */
 static double case_for_height(const ascent_row *ground, const ascent_row *low,
                               const ascent_row *high) {
     const double by_height = share_of(low, ground, high, OBSERVED_HEIGHT);

@@ -93,8 +93,7 @@ static void pass_over(const ascent *table, ascent_row *row, observed which, cons
     row->value[which] = NAN;
 }
 
-/* The lowest and highest rows are judged by their one neighbour, if that fits the rows beyond it.
- */
+/* The first and last rows are judged by their one neighbour, if that fits the rows beyond it. */
 static void pass_over_temperatures(const ascent *table, ascent_row *low) {
     static const char CAUSE[] = "is implausible beside the rows next to it";
     const observed which = OBSERVED_TEMPERATURE;

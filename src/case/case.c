@@ -28,12 +28,12 @@ static pileus_status read_file(const rank_team *team, const char *folder, const 
     if (snprintf(path, sizeof path, "%s%s%s", folder ? folder : "", needs_slash ? "/" : "", name) >=
         PATH_MAX)
         return FAIL(error, PILEUS_ERROR_INPUT, "the path of %.200s is too long", name);
+    source->path = strdup(path);
     TRY(team_agree(
         team, team->rank == 0 ? lines_read_whole(path, &source->bytes, error) : PILEUS_OK, error));
     int size = team->rank == 0 ? (int)strlen(source->bytes) : 0;
     MPI_Bcast(&size, 1, MPI_INT, 0, team->all);
     source->size = (size_t)size;
-    source->path = strdup(path);
     source->bytes = team->rank == 0 ? source->bytes : malloc(source->size + 1);
     TRY(team_agree(team, source->path && source->bytes ? PILEUS_OK : OUT_OF_MEMORY(error), error));
     MPI_Bcast(source->bytes, size + 1, MPI_CHAR, 0, team->all);
@@ -102,8 +102,7 @@ static pileus_status read_profile(loading *load, storm_case *storm, pileus_error
     return status == PILEUS_ERROR_MEMORY ? FAIL(error, status, "%s", fault->message) : PILEUS_OK;
 }
 
-/* A step is taken if its keys and the steps that it needs are good, so one pass finds all it can.
- */
+/* A step is taken whenever what it needs is good, so that one pass finds every problem it can. */
 static pileus_status work_out(loading *load, storm_case *storm, pileus_error *error) {
     case_settings *s = &load->settings;
     if (settings_are_valid(s, PART_OUTPUT))

@@ -1,6 +1,5 @@
 /* The case's choices of physics and of output. */
 #include <ctype.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "src/case/parts.h"

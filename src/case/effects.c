@@ -1,5 +1,4 @@
 /* Notices about a valid case: settings that have no effect, and air that nothing will move. */
-#include <string.h>
 
 #include "base/common.h"
 #include "src/case/parts.h"

@@ -94,8 +94,7 @@ static bool has_own_start(const case_settings *settings) {
     return is_given(&settings->ideal_case);
 }
 
-/* A namelist that sets its own bubble, cold pool or noise is the user's, whatever it was copied
- * from. */
+/* A namelist with its own bubble, cold pool or noise is the user's, wherever it came from. */
 static bool is_of_case(const case_settings *s, const char *folder, const other_case *other) {
     if (has_own_start(s))
         return other->ideal_case > 0 && s->ideal_case.value == other->ideal_case;

@@ -1,13 +1,11 @@
 /* A case's identity: the text that is compared to check that a resumed run has the same case. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/statistics.h"
 #include "src/case/parts.h"
 
-/* It hashes the numbers, so the way that they were written does not matter. Adding 0 turns -0 to 0.
- */
+/* Hashes the numbers, so that their spelling does not matter. Adding 0 turns -0 into 0. */
 static uint64_t hash_of(const sounding *profile) {
     uint64_t hash = HASH_OF_NOTHING;
     for (int k = 0; k < profile->count; k++) {

@@ -25,8 +25,7 @@ typedef struct namelist_assignment {
     namelist_value values[MOST_VALUES];
 } namelist_assignment;
 
-/* Returns the group of a key that Pileus uses, "" for one that it only checks, and otherwise NULL.
- */
+/* Returns the group of a key that Pileus uses, "" for one that it only checks, or NULL. */
 typedef const char *group_finder(text_span key);
 
 typedef struct namelist_reader {

@@ -27,8 +27,7 @@ void problems_close(problem_list *problems);
 void problem_add(problem_list *problems, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* PILEUS_ERROR_INPUT if there are any. If the message has no room for them, the listener gets them.
- */
+/* Fails if there are any problems. A list too long for the message goes to the listener. */
 pileus_status problems_verdict(problem_list *problems, pileus_error *error);
 
 #endif

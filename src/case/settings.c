@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/memory.h"
 #include "src/case/spelling.h"
 #include "src/case/values.h"

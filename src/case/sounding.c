@@ -1,9 +1,7 @@
 /* Telling the formats apart, and WRF's and CM1's input_sounding. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/common.h"
 #include "base/memory.h"
 #include "src/case/sounding_formats.h"
 #include "src/io/numbers.h"

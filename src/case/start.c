@@ -70,8 +70,7 @@ static int line_of_item(const setting *keys, int count, int index) {
     return FROM_DEFAULT;
 }
 
-/* A bubble takes the values that it lacks from the one before. The first takes them from
- * ideal_case. */
+/* A bubble takes any missing values from the one before, and the first from ideal_case's. */
 static pileus_status make_bubbles(case_settings *s, storm_case *storm, pileus_error *error) {
     const setting *keys = &s->all[KEY_bubble_x];
     storm->bubble_count = GREATER(longest_list(keys, BUBBLE_KEYS), is_on(&s->ideal_case));

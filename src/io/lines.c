@@ -77,8 +77,8 @@ static pileus_status open_with_room(line_reader *lines, const char *path, size_t
     if (lines->descriptor < 0 || fstat(lines->descriptor, &facts) != 0)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", lines->path, strerror(errno));
     lines->file_bytes = S_ISREG(facts.st_mode) ? (double)facts.st_size : HUGE_VAL;
-    lines->buffer =
-        malloc(longest + READ_BYTES + 1); /* not on huge pages: little of it is touched */
+    /* Not on huge pages, as little of it is touched. */
+    lines->buffer = malloc(longest + READ_BYTES + 1);
     if (!lines->buffer)
         return OUT_OF_MEMORY(error);
     while (lines->filled < TAR_HEADER && !lines->drained)

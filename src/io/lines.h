@@ -1,7 +1,7 @@
-/* The reader of text files: namelists, soundings, matrices, models and settings. A file or a pipe
- * is read once. Lines may end in LF, CRLF or CR. A byte-order mark and a terminal's colour codes
- * are dropped, and no-break spaces become blanks. Compressed files, UTF-16 and zero bytes are
- * refused. */
+/* The reader of text files: namelists, soundings, matrices, models and settings. It reads pipes
+ * too. Lines may end in LF, CRLF or CR. A byte-order mark and a terminal's colour codes are
+ * dropped, and no-break spaces become blanks. Compressed files, UTF-16 and zero bytes are refused.
+ */
 #ifndef IO_LINES_H
 #define IO_LINES_H
 
@@ -32,8 +32,8 @@ pileus_status lines_open(line_reader *lines, const char *path, pileus_error *err
 void lines_close(line_reader *lines);
 
 /* For a small file that is kept whole. The first gives its bytes as they are, with a zero after
- * them. The second gives the lines of such bytes, with LF between them. Free the results whatever
- * happens. */
+ * them. The second gives the lines of such bytes, with LF between them. The caller always frees
+ * both. */
 pileus_status lines_read_whole(const char *path, char **bytes, pileus_error *error);
 pileus_status lines_join(const char *bytes, char **text, pileus_error *error);
 

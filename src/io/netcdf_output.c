@@ -64,7 +64,7 @@ void output_number(const netcdf_output *output, int variable, const char *name, 
     output_must(output, nc_put_att_double(output->nc, variable, name, type, 1, &value));
 }
 
-/* Chunks are whole along the inner dimensions, and even parts of the next, so little is wasted. */
+/* A chunk spans the inner dimensions, and divides the next evenly, so that little is padding. */
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions) {
     int id = 0;
@@ -114,7 +114,8 @@ static void create_record(const netcdf_output *output, int record_dimension) {
     output_must(output, nc_sync(output->nc));
 }
 
-/* A flush cuts the file to the length of what is allocated, so space is claimed between the two. */
+/* A flush cuts the file to what HDF5 has allocated. So the disk space is reserved after the flush
+ * in nc_enddef(), and the record is allocated before the next. */
 void output_end_definitions(netcdf_output *output, int record_dimension) {
     output_must(output, nc_enddef(output->nc));
     if (!output->parallel)

@@ -18,15 +18,15 @@ struct netcdf_output {
     pending_file file;
     int nc;
     bool open, parallel;
-    double bytes;              /* at most, for what has been defined */
+    double bytes;              /* an upper bound on the file's size so far */
     output_abandoner *abandon; /* for a file from output_create() */
     int *first_failure;        /* for any other, which one rank writes alone */
 };
 
-/* Takes the result of a call into NetCDF. */
+/* Checks the result of a call into NetCDF. A failure is kept, or abandons the output. */
 void output_must(const netcdf_output *output, int result);
 
-/* Of a file that one rank writes alone: whether every result so far was good. */
+/* For a file that one rank writes alone. Fails if any call into NetCDF has failed so far. */
 pileus_status output_status(const netcdf_output *output, pileus_error *error);
 
 /* These are collective. Whatever fails, output_discard() cleans up. */

@@ -50,8 +50,7 @@ typedef struct named_output {
 /* Rule 1. `other` is an input or another output, which need not exist yet. */
 pileus_status outputs_check_apart(named_output output, const char *other, pileus_error *error);
 
-/* The exception to rule 1, for an output that is the input. `loss` names what would be lost, or is
- * "". */
+/* Rule 1's exception, for an output that is the input. `loss` names what would be lost, if any. */
 pileus_status outputs_check_in_place(named_output output, const char *loss, pileus_error *error);
 
 /* Rule 2. */

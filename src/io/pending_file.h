@@ -16,8 +16,7 @@ typedef struct pending_file {
     char temporary[PATH_MAX];
 } pending_file;
 
-/* Makes the temporary file, empty.  A path that could
- * never be written is PILEUS_ERROR_INPUT.  */
+/* Makes an empty temporary file. A path that could never be written is PILEUS_ERROR_INPUT. */
 pileus_status pending_begin(pending_file *file, const char *path, pileus_error *error);
 
 /* Called by each process that is about to write the file. It does nothing, but the program links

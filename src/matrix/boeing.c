@@ -128,8 +128,7 @@ static pileus_status read_pointers(boeing_file *file, pileus_error *error) {
     return PILEUS_OK;
 }
 
-/* The indices of columns become entries at once. Those of elements are kept until the values come.
- */
+/* The indices of columns become entries at once. Those of elements wait for the values. */
 static pileus_status read_indices(boeing_file *file, entry_list *entries, pileus_error *error) {
     fortran_list list = {file->lines, &file->index_format, "row index", .count = file->indices};
     int64_t capacity = 0;

@@ -30,8 +30,7 @@ static bool might_be_whole(text_span field) {
     return at == field.end;
 }
 
-/* Judges the comma after a field. It might lie within a number, as in 1,5 or 1.234,5 or
- * 1,234,567.5. */
+/* Judges the comma after a field. It might lie within a number: 1,5 or 1.234,5 or 1,234,567.5. */
 static void note_comma(plain_table *table, const line_reader *lines, text_span field) {
     const bool follows_comma = field.first > lines->text && field.first[-1] == ',';
     const size_t digits = strspn(field.end + 1, DIGITS);

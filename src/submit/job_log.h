@@ -8,8 +8,7 @@
  * because that job would fail without a word. `folder` is the current one. */
 pileus_status job_log_choose(word_list *options, const char *folder, pileus_error *error);
 
-/* The absolute path in the option `name`, with those of Slurm's patterns filled in that are known
- * at submission. */
+/* The absolute path in the option `name`, with Slurm's patterns filled in as far as is known. */
 void job_log_path(const word_list *options, const char *name, const char *folder, const char *id,
                   char *path, size_t size);
 

@@ -16,8 +16,7 @@
 static const double SHORTEST_PAUSE = 0.2, LONGEST_PAUSE = 30.0, LONGEST_SILENCE = 1800.0;
 
 /* A job submitted from within another inherits the variables that it does not set itself. Its srun
- * would take the old job's memory or binding, and its supervisor the old array task and restarts.
- */
+ * would take the old job's memory or binding, and its supervisor the old array task. */
 void queue_leave_own_job(void) {
     static const char *const SETTINGS[] = {
         "SLURM_CONF", "SLURM_CLUSTERS=", "SLURM_JWT=", "SLURM_UMASK=", "SLURM_MPI_TYPE=", NULL};

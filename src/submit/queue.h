@@ -17,8 +17,7 @@ typedef struct job_state {
     bool is_forgotten; /* Slurm no longer knows the job, and nothing else here is set */
 } job_state;
 
-/* If this process runs in a job, removes that job's variables from the environment. Call it first.
- */
+/* Within a job, removes that job's variables from the environment. Call it first. */
 void queue_leave_own_job(void);
 
 /* If Slurm refuses, the error quotes it. The id is empty if sbatch was told only to test. */

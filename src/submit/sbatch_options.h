@@ -36,8 +36,7 @@ pileus_status sbatch_default_from_environment(word_list *options, pileus_error *
  * "cpu=8,gres/gpu=1". The list may be NULL. An item with no count counts as one. */
 int sbatch_count_in_list(const char *list, const char *kind);
 
-/* Prints an #SBATCH line, or a comment if the option has a character that such a line cannot hold.
- */
+/* Prints an #SBATCH line, or a comment if the option has a control character. */
 void sbatch_print_directive(const char *option, FILE *out);
 
 /* Checks --time, and gives how long before that limit a run should start its last checkpoint. */

@@ -45,8 +45,7 @@ static bool is_plain(const char *word) {
     return c > word && *c == '\0';
 }
 
-/* Control characters are escaped: sbatch refuses a CRLF, and a new line could pass for a directive.
- */
+/* Escapes control characters: sbatch refuses a CRLF, and a new line could pass for a directive. */
 static void print_escaped(const char *word, FILE *out) {
     fputs("$'", out);
     for (const char *c = word; *c; c++)

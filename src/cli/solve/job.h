@@ -38,8 +38,7 @@ pileus_status solver_job_solve(solver_job *job, pileus_error *error);
 
 void solver_job_close(solver_job *job);
 
-/* The condition number of the scaled matrix, or of its solutions if that is worse. Not collective.
- */
+/* The condition of the scaled matrix, or of its solutions if that is worse. Not collective. */
 double solver_job_condition(const solver_job *job);
 
 #endif

@@ -151,8 +151,7 @@ static pileus_status complete_options(submission *s, pileus_error *error) {
 
 /* Adds --device gpu to a command that gives no --device. To find that out, it puts the option
  * first, where the user's would override it, and parses the command again. With more ranks than
- * GPUs it adds nothing, as the ranks would then share the GPUs. A benchmark's ranks always share
- * them. */
+ * GPUs it adds nothing, as the ranks would then share the GPUs. A benchmark's always do. */
 static pileus_status default_to_gpus(submission *s, pileus_error *error) {
     const int name_words = strchr(s->job.command->name, ' ') ? 2 : 1;
     word_list command = {0};
