@@ -29,6 +29,10 @@ if(TARGET pileus_lu_shared)
   pileus_install_library(pileus_lu_shared pileus-lu "Sparse LU on CPUs, GPUs and MPI ranks"
     "pileus = ${PROJECT_VERSION}")
 endif()
+if(TARGET pileus_storm_shared)
+  pileus_install_library(pileus_storm_shared pileus-storm "A storm model on CPUs, GPUs and MPI ranks"
+    "pileus = ${PROJECT_VERSION}")
+endif()
 if(PILEUS_WITH_CUDA)
   pileus_set_run_path(pileus_cuda $ORIGIN ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
   install(TARGETS pileus_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -3,7 +3,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME pileus)
 set(CPACK_PACKAGE_CONTACT "The Pileus contributors" CACHE STRING "The maintainer of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION "An anelastic storm model, with WRF's WSM5 microphysics and a sparse LU
-solver, which are also C libraries. It runs on any mix of CPUs and NVIDIA
+solver. All three are also C libraries. It runs on any mix of CPUs and NVIDIA
 GPUs, across MPI ranks.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)

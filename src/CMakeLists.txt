@@ -10,6 +10,15 @@ add_library(pileus_app STATIC ${sources})
 target_link_libraries(pileus_app
   PUBLIC pileus_dynamics pileus_lu_core MPI::MPI_C NetCDF::Parallel PkgConfig::Jansson
   PRIVATE PkgConfig::Deflate pileus_warnings)
+
+# As with the solver, users link the shared library, which exports only the sources named here, and the
+# program and the tests link the static one.
+add_library(pileus_storm_shared SHARED run/create.c run/fields.c run/storm.c)
+target_link_options(pileus_storm_shared PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(pileus_storm_shared
+  PUBLIC pileus_shared $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE pileus_app pileus_warnings)
+pileus_public_library(pileus_storm_shared storm)
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/physics/dynamics dynamics)
 add_subdirectory(case)
 add_subdirectory(plot)

@@ -1,4 +1,5 @@
-/* The public interface of Pileus, apart from pileus/lu_mpi.h, which needs MPI's header. */
+/* The public interface of Pileus, apart from pileus/lu_mpi.h and pileus/storm.h, which need MPI's
+ * header. */
 #ifndef PILEUS_PILEUS_H
 #define PILEUS_PILEUS_H
 

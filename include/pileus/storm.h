@@ -82,6 +82,39 @@ typedef struct pileus_storm_grid {
 
 PILEUS_API pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm);
 
+/* Fields. The name is NULL past the last. */
+
+/* Of a field's points, counted from 0, with all their levels. */
+typedef struct pileus_box {
+    int x, y, nx, ny;
+} pileus_box;
+
+typedef struct pileus_storm_field {
+    const char *name, *units, *description;
+    int nx, ny, nz;    /* a wind lies on faces, and so has one point more along its axis */
+    bool is_by_column; /* it is of the ground under the grid, and can only be read */
+    pileus_box own;    /* this rank's points. They may be none, and they move as it advances */
+} pileus_storm_field;
+
+PILEUS_API const char *pileus_storm_field_name(const pileus_storm *storm, int index);
+
+/* All zeros if the storm has no such field. */
+PILEUS_API pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char *name);
+
+/* Copies the field into a C array [nz][box->ny][box->nx] of `count` values. Each rank may ask for
+ * any box: NULL is the whole field, and an empty one is nothing. */
+PILEUS_API pileus_status pileus_storm_read(pileus_storm *storm, const char *name,
+                                           const pileus_box *box, float *values, size_t count,
+                                           pileus_error *error);
+
+/* The reverse. Either all ranks give the same box, and each takes its own points from it, or their
+ * boxes do not overlap. It refuses NaN, an infinity, and a negative amount. Winds on a wall, and on
+ * the last face of a periodic axis, are passed over. Written winds are made free of divergence
+ * together, at the next collective call that is not a read or a write. */
+PILEUS_API pileus_status pileus_storm_write(pileus_storm *storm, const char *name,
+                                            const pileus_box *box, const float *values,
+                                            size_t count, pileus_error *error);
+
 /* Statistics, by the names of the columns of stats.csv. The name is NULL past the last. */
 
 PILEUS_API const char *pileus_storm_statistic_name(const pileus_storm *storm, int index);

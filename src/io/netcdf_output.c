@@ -13,7 +13,7 @@ enum { CHUNK_VALUES = 1 << 20 };
 /* Generous allowances for HDF5's own structures. */
 static const double FILE_OVERHEAD = 65536.0, VARIABLE_OVERHEAD = 8192.0, CHUNK_OVERHEAD = 256.0;
 
-static pileus_status failure(const netcdf_output *output, int result, pileus_error *error) {
+pileus_status output_failure(const netcdf_output *output, int result, pileus_error *error) {
     return FAIL(error, PILEUS_ERROR_WRITE, "cannot write %s: %s%s", output->file.path,
                 nc_strerror(result), result == NC_ENOMEM ? "" : "; is the disk full?");
 }
@@ -21,16 +21,11 @@ static pileus_status failure(const netcdf_output *output, int result, pileus_err
 void output_must(const netcdf_output *output, int result) {
     pileus_error error;
     if (result != NC_NOERR && output->abandon) {
-        failure(output, result, &error);
+        output_failure(output, result, &error);
         output->abandon(output, &error);
     } else if (result != NC_NOERR && *output->first_failure == NC_NOERR) {
         *output->first_failure = result;
     }
-}
-
-pileus_status output_status(const netcdf_output *output, pileus_error *error) {
-    return *output->first_failure == NC_NOERR ? PILEUS_OK
-                                              : failure(output, *output->first_failure, error);
 }
 
 pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,

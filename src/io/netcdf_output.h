@@ -21,13 +21,13 @@ struct netcdf_output {
     double bytes;              /* an upper bound on the file's size so far */
     output_abandoner *abandon; /* for a file from output_create() */
     int *first_failure;        /* for any other, which one rank writes alone */
+    int memory;                /* see netcdf_alone.h */
 };
 
-/* Checks the result of a call into NetCDF. A failure is kept, or abandons the output. */
+/* Checks the result of a call into NetCDF, or an errno. A failure is kept, or abandons the output.
+ */
 void output_must(const netcdf_output *output, int result);
-
-/* For a file that one rank writes alone. Fails if any call into NetCDF has failed so far. */
-pileus_status output_status(const netcdf_output *output, pileus_error *error);
+pileus_status output_failure(const netcdf_output *output, int result, pileus_error *error);
 
 /* These are collective. Whatever fails, output_discard() cleans up. */
 pileus_status output_create(netcdf_output *output, const rank_team *team, const char *path,

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/netcdf_output.h"
+#include "src/io/netcdf_alone.h"
 #include "src/io/netcdf_seal.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
@@ -157,7 +157,7 @@ static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
 
 static pileus_status write_contents(map_writer *w, pileus_error *error) {
     netcdf_output *output = &w->output;
-    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
+    output_create_alone(output);
     put_globals(w);
     put_time(w);
     output_must(output, nc_def_dim(output->nc, "ends", 2, &w->ends));
@@ -171,7 +171,7 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     }
     output_must(output, netcdf_seal(output->nc));
     output_must(output, nc_close(output->nc));
-    return output_status(output, error);
+    return output_write_out(output, error);
 }
 
 /* An upper bound, which assumes that the cells on the track do not compress. */
@@ -185,7 +185,6 @@ double ground_file_bytes(const storm_ground *ground) {
     return most_bytes(ground, (double)box_columns(window), window);
 }
 
-/* HDF5 does not survive a full disk, so the room is tried first. */
 static pileus_status write_file(map_writer *w, const char *path, pileus_error *error) {
     pending_file *file = &w->output.file;
     TRY(pending_begin(file, path, error));

@@ -10,8 +10,7 @@ uint64_t hash_argument(uint64_t hash, const char *text) {
 }
 
 void call_set_modes(const storm_run *run, const fenv_t *modes) {
-    const int threads = GREATER(run->engine.hardware.request.threads, 1);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(GREATER(run->engine.hardware.request.threads, 1))
     fesetenv(modes);
 }
 

@@ -141,13 +141,16 @@ pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *
                                error);
 }
 
-/* A garbage collector may come after MPI's end, which has taken the communicators with it. */
+/* A garbage collector may come after MPI's end, when nothing of MPI's can be freed any more. */
 void pileus_storm_destroy(pileus_storm *storm) {
     if (!storm || storm->is_in_call)
         return;
+    if (call_check_mpi(NULL) != PILEUS_OK) {
+        folder_unlock(storm->lock);
+        return;
+    }
     run_close(storm);
-    if (call_check_mpi(NULL) == PILEUS_OK)
-        team_close(&storm->team);
+    team_close(&storm->team);
     free_request(&storm->request);
     free(storm);
 }

@@ -33,7 +33,7 @@ typedef struct output_marks {
 typedef struct field_changes {
     bool is_pending, has_wind; /* the model has yet to take them up */
     bool is_unsaved;           /* no checkpoint has them */
-    bool has_been_made;        /* at any time, and an earlier run's later output is gone */
+    bool has_cut_history;      /* the frames that an earlier run made without them are gone */
 } field_changes;
 
 typedef struct pileus_storm {
@@ -79,8 +79,12 @@ pileus_status run_open(storm_run *run, pileus_error *error);
 /* Makes the model, takes up the checkpoint, and checks the disk. */
 pileus_status run_build(storm_run *run, pileus_error *error);
 
-/* Clears the folder, or takes its output back to the checkpoint. */
+/* These two are for rank 0. The first clears the folder, or takes its output back to the
+ * checkpoint. */
 pileus_status run_prepare_folder(const storm_run *run, pileus_error *error);
+
+/* Removes the frames that an earlier run made after those that this one has written. */
+pileus_status run_cut_later_history(const storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
 
 /* A step, and what is wanted there. */

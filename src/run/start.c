@@ -158,6 +158,21 @@ pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
     return kept_case_write(&run->kept, folder, &run->storm, error);
 }
 
+pileus_status run_cut_later_history(const storm_run *run, pileus_error *error) {
+    const int64_t step = run->written.step;
+    const double reached = run_last_output(run->request.folder),
+                 from = run_minutes(run, run_step(run));
+    if (step >= 0 && !schedule_is_later(reached, from))
+        return PILEUS_OK;
+    if (schedule_is_later(reached, from))
+        tell_warning(&run->messages,
+                     "a field was written, so the output from %.6g to %.6g minutes is made again",
+                     from, reached);
+    return history_cut(
+        &run->history,
+        (run_moment){.step = step, .ticks = GREATER(step, 0) * run->storm.clock.step}, error);
+}
+
 static void describe_times(const storm_run *run) {
     const case_clock *clock = &run->storm.clock;
     const int64_t steps = run->last_step - run->first_step;

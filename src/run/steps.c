@@ -237,10 +237,26 @@ static pileus_status explain(const storm_run *run, pileus_status status, pileus_
     return status == PILEUS_ERROR_WRITE ? status : PILEUS_ERROR_RESULT;
 }
 
+static pileus_status take_up_changes(storm_run *run, pileus_error *error) {
+    field_changes *changes = &run->changes;
+    if (changes->is_unsaved && !changes->has_cut_history && run->has_begun && run->request.folder) {
+        changes->has_cut_history = true;
+        TRY(team_agree(&run->team,
+                       run->team.rank == 0 ? run_cut_later_history(run, error) : PILEUS_OK, error));
+    }
+    if (!changes->is_pending)
+        return PILEUS_OK;
+    TRY(storm_model_take_up(run->model, changes->has_wind, error));
+    has_gone_back(run);
+    changes->is_pending = changes->has_wind = false;
+    run->surveyed_step = run->fetched_step = -1;
+    return PILEUS_OK;
+}
+
 static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) {
     if (goal.advances && !run->has_begun)
         TRY(begin_output(run, error));
-    pileus_status status = PILEUS_OK;
+    pileus_status status = goal.keeps_changes_pending ? PILEUS_OK : take_up_changes(run, error);
     THEN(status, take_steps(run, goal, error));
     if (status == PILEUS_ERROR_DEVICE)
         drop_unsure_output(run);

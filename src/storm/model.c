@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/storm/inside.h"
+#include "src/storm/processes.h"
 
 static pileus_status prepare(storm_model *model, pileus_error *error) {
     rank_engine *engine = model->engine;
@@ -262,6 +263,23 @@ pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) 
     }
     subdomain_clear_planes(&model->subdomain, IS_SWATH);
     ground_clear_swaths(&model->ground);
+    return PILEUS_OK;
+}
+
+/* The projected winds are copied back, since a later fault would return to the host's copy. */
+pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_error *error) {
+    subdomain *sub = &model->subdomain;
+    FOR_EACH_FIELD (f, &model->table, 0) {
+        if (!sub->setting.borrows_copy)
+            array_upload(&sub->now.field[f], &model->state.fields.field[f], &model->place);
+    }
+    subdomain_fill_halos(sub);
+    for (bool lost = projects; lost;) {
+        project(sub, &sub->now, 0.0f, true);
+        queue_run(sub->queue);
+        model->has_projected = true;
+        TRY(copy_or_go_back(model, false, &lost, error));
+    }
     return PILEUS_OK;
 }
 

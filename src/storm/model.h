@@ -84,6 +84,10 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
 /* Straight after a fetch, which stays up to date. */
 pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error);
 
+/* After a fetch, and changes to the host's copy: brings them to where the work is done. If it
+ * `projects`, the winds lose their divergence. A fault loses none of this. */
+pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_error *error);
+
 storm_usage storm_model_usage(const storm_model *model);
 
 #endif

@@ -16,6 +16,7 @@ BUILD, CMAKE, VERSION = Path(os.environ["BUILD"]), os.environ["CMAKE"], os.envir
 ABI = VERSION.rsplit(".", 1)[0]
 # 2.3 g/m3 falls at about 6.5 m/s for a minute, and the middle of the rod is at 1/8.
 ANSWERS = {"wsm5_step": r"0\.[89]\d mm of rain", "lu_solve": r"middle is at 0\.125000"}
+ANSWERS["storm_step"] = r"updraft is [78]\.\d m/s"
 
 
 class WithExamples(InScratchFolder):
@@ -61,7 +62,7 @@ class Installed(WithExamples):
     def test_libraries_are_versioned_and_export_just_the_headers(self):
         headers = "".join(path.read_text() for path in (self.root / "include/pileus").iterdir())
         exported = []
-        for name in ("libpileus.so", "libpileus_lu.so"):
+        for name in ("libpileus.so", "libpileus_lu.so", "libpileus_storm.so"):
             library = self.libraries / name
             self.assertEqual(library.resolve().name, f"{name}.{VERSION}")
             self.assertIn(f"[{name}.{ABI}]", self.start("readelf", "--dynamic", library).stdout)
@@ -74,9 +75,9 @@ class Installed(WithExamples):
 
     def test_each_header_stands_alone(self):
         for header in (self.root / "include/pileus").iterdir():
-            if header.name != "lu_mpi.h":
-                flags = ["-std=c11", "-pedantic-errors", "-fsyntax-only", f"-I{self.root}/include"]
-                self.start(os.environ["CC"], *flags, "-x", "c", header)
+            compiler = os.environ["MPICC" if header.name in ("lu_mpi.h", "storm.h") else "CC"]
+            flags = ["-std=c11", "-pedantic-errors", "-fsyntax-only", f"-I{self.root}/include"]
+            self.start(compiler, *flags, "-x", "c", header)
 
     def test_program_runs_its_built_in_storm_and_a_case(self):
         for case in ([], [self.root / "share/pileus/input/dry_bubble"]):
@@ -101,12 +102,13 @@ class Installed(WithExamples):
 
     def test_pkg_config(self):
         os.environ["PKG_CONFIG_PATH"] = str(self.libraries / "pkgconfig")
-        for name, package in (("wsm5_step", "pileus"), ("lu_solve", "pileus-lu")):
+        for name, package in zip(ANSWERS, ("pileus", "pileus-lu", "pileus-storm")):
             self.assertEqual(
                 self.start("pkg-config", "--modversion", package).stdout, VERSION + "\n"
             )
             flags = shlex.split(self.start("pkg-config", "--cflags", "--libs", package).stdout)
-            self.start(os.environ["CC"], self.examples / f"{name}.c", *flags, "-o", name)
+            compiler = os.environ["MPICC" if name == "storm_step" else "CC"]
+            self.start(compiler, self.examples / f"{name}.c", *flags, "-o", name)
             printed = self.start(f"./{name}", LD_LIBRARY_PATH=self.libraries).stdout
             self.assertRegex(printed, ANSWERS[name])
 

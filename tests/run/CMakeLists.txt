@@ -14,3 +14,5 @@ if(NOT PILEUS_SANITIZE)
   pileus_python_test(no_side_effects test_no_side_effects.py CASES
     $<TARGET_FILE:pileus_process> $<TARGET_FILE:pileus_app> $<TARGET_FILE:pileus_lu_core> $<TARGET_FILE:pileus_core>)
 endif()
+
+add_subdirectory(library)

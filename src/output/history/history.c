@@ -1,7 +1,9 @@
 #include "src/output/history/history.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "src/io/shared_file.h"
@@ -48,12 +50,17 @@ typedef struct frame_writer {
     shared_file file;
 } frame_writer;
 
-/* HDF5 does not survive a full disk, so its part is tried first. */
+/* A limit on the size of files would stop HDF5 even in memory, so the length is tried first. */
 static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
     const run_history *history = writer->history;
     const variable_list *variables = &history->variables;
     netcdf_output output = {.file = writer->file.pending, .first_failure = &(int){NC_NOERR}};
-    TRY(pending_reserve(&output.file, wrfout_overhead(variables, writer->packed.count), error));
+    off_t length = (off_t)wrfout_overhead(variables, writer->packed.count);
+    TRY(pending_reserve(&output.file, (double)length, error));
+    for (int at = 0; at < writer->packed.count; at++)
+        length += writer->packed.bytes[at];
+    if (truncate(output.file.temporary, length) != 0)
+        return output_failure(&output, errno, error);
     TRY(wrfout_create(&output, history, (frame_range){writer->frame, 1}, error));
     file_layout layout = layout_open(&output);
     for (int v = 0, at = 0; v < variables->count; v++) {

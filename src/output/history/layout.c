@@ -1,6 +1,9 @@
 #include "src/output/history/layout.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "src/io/shared_file.h"
 
@@ -53,7 +56,7 @@ static hid_t register_driver(const file_layout *layout, hid_t access) {
     return H5FDregister(&changed);
 }
 
-file_layout layout_open(const netcdf_output *output) {
+file_layout layout_open(netcdf_output *output) {
     file_layout layout = {.output = output};
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     layout.driver = register_driver(&layout, access);
@@ -61,6 +64,9 @@ file_layout layout_open(const netcdf_output *output) {
     layout.file = H5Fopen(output->file.temporary, H5F_ACC_RDWR, access);
     must(&layout, layout.file >= 0);
     H5Pclose(access);
+    output_hold_in_memory(output);
+    layout.disk = open(output->file.temporary, O_WRONLY | O_CLOEXEC);
+    output_must(output, layout.disk < 0 ? errno : 0);
     return layout;
 }
 
@@ -72,7 +78,8 @@ pileus_status layout_close(file_layout *layout, pileus_error *error) {
     close_dataset(layout);
     must(layout, H5Fclose(layout->file) >= 0);
     H5FDunregister(layout->driver);
-    return output_status(layout->output, error);
+    output_must(layout->output, layout->disk >= 0 && close(layout->disk) != 0 ? errno : 0);
+    return output_write_out(layout->output, error);
 }
 
 void layout_select(file_layout *layout, const history_variable *variable, int64_t frames) {
@@ -95,11 +102,6 @@ chunk_corner layout_corner(const history_variable *variable, const chunk_grid *g
     return corner;
 }
 
-void layout_write(const file_layout *layout, chunk_corner corner, const void *data, int64_t bytes) {
-    must(layout,
-         H5Dwrite_chunk(layout->dataset, H5P_DEFAULT, 0, corner.at, (size_t)bytes, data) >= 0);
-}
-
 int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t bytes) {
     reservation room = {calloc((size_t)bytes, 1), -1}, *wanted = &room;
     output_must(layout->output, room.placeholder ? NC_NOERR : NC_ENOMEM);
@@ -112,4 +114,10 @@ int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t b
     H5Pclose(transfer);
     free(room.placeholder);
     return room.offset;
+}
+
+void layout_write(const file_layout *layout, chunk_corner corner, const void *data, int64_t bytes) {
+    const int64_t offset = layout_reserve(layout, corner, bytes);
+    if (offset >= 0)
+        output_must(layout->output, write_whole(layout->disk, data, (size_t)bytes, offset));
 }

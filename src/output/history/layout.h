@@ -7,12 +7,13 @@
 
 #include <hdf5.h>
 
-#include "src/io/netcdf_output.h"
+#include "src/io/netcdf_alone.h"
 #include "src/output/history/chunks.h"
 
 typedef struct file_layout {
-    const netcdf_output *output;
+    netcdf_output *output;
     hid_t driver, file;
+    int disk;      /* the descriptor for chunks */
     hid_t dataset; /* of the variable in hand */
 } file_layout;
 
@@ -23,7 +24,7 @@ typedef struct chunk_corner {
 chunk_corner layout_corner(const history_variable *variable, const chunk_grid *grid, int64_t frame,
                            int chunk);
 
-file_layout layout_open(const netcdf_output *output);
+file_layout layout_open(netcdf_output *output);
 pileus_status layout_close(file_layout *layout, pileus_error *error);
 
 /* Selects the variable that the next calls are for, and extends it to that many frames. */

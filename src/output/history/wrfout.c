@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/common.h"
+#include "src/io/netcdf_alone.h"
 #include "src/io/netcdf_seal.h"
 #include "src/output/history/chunks.h"
 #include "src/output/schedule.h"
@@ -167,7 +168,7 @@ static void put_base_theta(const wrfout_maker *m, frame_range frames) {
 pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
                             pileus_error *error) {
     const variable_list *variables = &history->variables;
-    output_must(output, nc_create(output->file.temporary, NC_NETCDF4, &output->nc));
+    output_create_alone(output);
     wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
@@ -183,7 +184,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_history *history, f
         define_variable(&m, &variables->variable[v]);
     output_must(output, netcdf_seal(m.nc));
     output_must(output, nc_close(m.nc));
-    return output_status(output, error);
+    return output_write_out(output, error);
 }
 
 double wrfout_overhead(const variable_list *variables, double chunks) {

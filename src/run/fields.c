@@ -1,0 +1,254 @@
+/* The functions of pileus/storm.h for fields. They work on the host's copy of the state. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "src/parallel/exchange.h"
+#include "src/run/call.h"
+
+static const field_set *fields_of(const storm_run *run) {
+    return &storm_model_state(run->model)->fields;
+}
+
+const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
+    if (!storm)
+        return NULL;
+    const field_table *table = fields_of(storm)->table;
+    FOR_EACH_FIELD (f, table, 0) {
+        if (index == 0)
+            return table->row[f].name;
+        index -= index > 0;
+    }
+    return NULL;
+}
+
+pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char *name) {
+    const field_table *table = storm ? fields_of(storm)->table : NULL;
+    const int f = table && name ? field_named(table, name) : -1;
+    if (f < 0)
+        return (pileus_storm_field){0};
+    const field_info *row = &table->row[f];
+    const column_box all = field_points(table, f),
+                     own = field_box(table, f, fields_of(storm)->layout.box);
+    return (pileus_storm_field){.name = row->name,
+                                .units = row->units,
+                                .description = row->description,
+                                .nx = all.nx,
+                                .ny = all.ny,
+                                .nz = field_levels(table, f),
+                                .is_by_column = row->place == AT_COLUMNS,
+                                .own = {own.x, own.y, own.nx, own.ny}};
+}
+
+/* A field on its way between the callers' arrays and the state. */
+typedef struct field_transfer {
+    storm_run *run;
+    int field, levels;
+    column_box box; /* of this rank's caller */
+    float *values;
+    column_box *asked, *held; /* each rank's points in its caller's array, and in the state */
+} field_transfer;
+
+typedef struct field_arguments {
+    const char *name;
+    const pileus_box *box;
+    float *values;
+    size_t count;
+} field_arguments;
+
+static void explain_name(const field_table *table, const char *name, pileus_error *error) {
+    error_set(error, "the storm has no field '%.100s'; it has", name ? name : "");
+    FOR_EACH_FIELD (f, table, 0) {
+        error_append(error, "%s %s", f ? "," : "", table->row[f].name);
+    }
+}
+
+static pileus_status take_arguments(field_transfer *t, field_arguments a, pileus_error *error) {
+    const field_table *table = fields_of(t->run)->table;
+    t->field = a.name ? field_named(table, a.name) : -1;
+    if (t->field < 0) {
+        explain_name(table, a.name, error);
+        return PILEUS_ERROR_INPUT;
+    }
+    const column_box all = field_points(table, t->field),
+                     box = a.box ? (column_box){a.box->x, a.box->y, a.box->nx, a.box->ny} : all;
+    if (box.x < 0 || box.y < 0 || box.nx < 0 || box.ny < 0 || box.nx > all.nx - box.x ||
+        box.ny > all.ny - box.y)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "the box of %d x %d columns from (%d, %d) is not within the %d x %d of %s",
+                    box.nx, box.ny, box.x, box.y, all.nx, all.ny, a.name);
+    t->levels = field_levels(table, t->field);
+    t->box = box_columns(box) > 0 ? box : (column_box){0};
+    t->values = a.values;
+    const size_t count = box_columns(box) * (size_t)t->levels;
+    if (a.count != count || (count > 0 && !a.values))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%d x %d x %d points of %s are %zu values, and the array has %zu", box.nx,
+                    box.ny, t->levels, a.name, count, a.values ? a.count : 0);
+    TRY(ALLOCATE(t->asked, t->run->team.size, error));
+    return ALLOCATE(t->held, t->run->team.size, error);
+}
+
+/* Brings the host's copy up to date, which may move the ranks' boxes. */
+static pileus_status open_transfer(field_transfer *t, field_arguments a, pileus_error *error) {
+    storm_run *run = t->run;
+    TRY(team_agree(&run->team, take_arguments(t, a, error), error));
+    TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .keeps_changes_pending = true},
+                  error));
+    const column_box own = field_box(fields_of(run)->table, t->field, fields_of(run)->layout.box);
+    team_gather(&run->team, &own, t->held, sizeof own);
+    team_gather(&run->team, &t->box, t->asked, sizeof t->box);
+    return PILEUS_OK;
+}
+
+/* Of arrays [z][y][x], of which this rank's covers `own`. */
+static box_spread packed(const column_box *boxes, column_box own) {
+    return (box_spread){boxes, own.nx, (ptrdiff_t)box_columns(own), false};
+}
+
+static pileus_status copy_out(const field_transfer *t, const column_box *boxes, float *values,
+                              pileus_error *error) {
+    const grid_array array = state_field(storm_model_state(t->run->model), t->field);
+    const exchange_request request = {
+        .from = {t->held, array.shape.stride_y, array.shape.stride_z, false},
+        .to = packed(boxes, boxes[t->run->team.rank]),
+        .levels = t->levels};
+    return exchange_now(&t->run->team, request, array.at, values, error);
+}
+
+static pileus_status read_field(field_transfer *t, pileus_error *error) {
+    return copy_out(t, t->asked, t->values, error);
+}
+
+/* If all ranks give one box, each takes its own points from its own array. */
+static pileus_status copy_in(const field_transfer *t, float *own, pileus_error *error) {
+    const rank_team *team = &t->run->team;
+    bool is_shared = true, overlaps = false;
+    for (int r = 0; r < team->size; r++) {
+        is_shared = is_shared && memcmp(&t->asked[r], &t->box, sizeof t->box) == 0;
+        overlaps =
+            overlaps || (r != team->rank && box_columns(box_overlap(t->asked[r], t->box)) > 0);
+    }
+    if (!is_shared && team_max(team, overlaps) > 0.0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "the ranks' boxes overlap; to write a field, all give the same box, or each a "
+                    "box apart");
+    for (int r = 0; r < team->size && is_shared; r++)
+        t->asked[r] = box_overlap(t->box, t->held[r]);
+    const column_box given = t->asked[team->rank];
+    float *first = box_columns(given) > 0 ? t->values + given.x - t->box.x +
+                                                (ptrdiff_t)(given.y - t->box.y) * t->box.nx
+                                          : NULL;
+    const exchange_request request = {.from = packed(t->asked, t->box),
+                                      .to = packed(t->held, t->held[team->rank]),
+                                      .levels = t->levels};
+    return exchange_now(team, request, first, own, error);
+}
+
+/* No wind crosses a wall, and the last face of a periodic axis is the first. */
+static bool is_set_by_side(const storm_run *run, int field, const int *point) {
+    const int along = field_axis(fields_of(run)->table, field);
+    if (along == CENTRES)
+        return false;
+    const case_axis *axis = axis_of(&run->storm, along);
+    return point[along] == 0 ? axis->low == SIDE_WALL
+                             : point[along] == axis->cells && axis->high != SIDE_OPEN;
+}
+
+static pileus_status check_value(const field_table *table, int field, const int *point, float value,
+                                 pileus_error *error) {
+    const char *rule = !isfinite(value)                                      ? "a finite number"
+                       : field == FIELD_THETA && value <= 0.0f               ? "above 0 K"
+                       : field_is(table, field, IS_POSITIVE) && value < 0.0f ? "0 or more"
+                                                                             : NULL;
+    return !rule ? PILEUS_OK
+                 : FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s would be %g at the point x = %d, y = %d, z = %d; it must be %s",
+                        table->row[field].name, (double)value, point[AXIS_X], point[AXIS_Y],
+                        point[AXIS_Z], rule);
+}
+
+/* Checks the values that differ from the state's, and takes back those that a side sets. */
+static pileus_status vet(const field_transfer *t, float *value, bool *differs,
+                         pileus_error *error) {
+    const field_set *fields = fields_of(t->run);
+    const column_box box = t->held[t->run->team.rank];
+    for (int k = 0; k < t->levels; k++)
+        for (int j = 0; j < box.ny; j++)
+            for (int i = 0; i < box.nx; i++, value++) {
+                const float present = array_row(&fields->field[t->field], j, k)[i];
+                const int point[] = {[AXIS_X] = box.x + i, [AXIS_Y] = box.y + j, [AXIS_Z] = k};
+                if (*value == present && signbit(*value) == signbit(present))
+                    continue;
+                TRY(check_value(fields->table, t->field, point, *value, error));
+                if (is_set_by_side(t->run, t->field, point))
+                    *value = present;
+                else
+                    *differs = true;
+            }
+    return PILEUS_OK;
+}
+
+/* The array is cleared, since it also holds the host's marks of where the field was zero. In two
+ * dimensions both rows of v are one in memory, so the first is written last. */
+static void put(const field_transfer *t, const float *values) {
+    const grid_array *array = &fields_of(t->run)->field[t->field];
+    const column_box box = t->held[t->run->team.rank];
+    memset(array->at - array->shape.before, 0, array->shape.size * sizeof(float));
+    for (int k = 0; k < t->levels; k++)
+        for (int j = box.ny - 1; j >= 0; j--)
+            memcpy(array_row(array, j, k), values + ((ptrdiff_t)k * box.ny + j) * box.nx,
+                   (size_t)box.nx * sizeof(float));
+}
+
+static pileus_status write_field(field_transfer *t, pileus_error *error) {
+    storm_run *run = t->run;
+    const rank_team *team = &run->team;
+    const field_table *table = fields_of(run)->table;
+    if (field_is(table, t->field, IS_BY_COLUMN))
+        return FAIL(error, PILEUS_ERROR_INPUT, "%s belongs to the ground, and can only be read",
+                    table->row[t->field].name);
+    float *own = NULL;
+    bool differs = false;
+    pileus_status status = call_check_whole_step(run, error);
+    THEN(status,
+         team_agree(
+             team, ALLOCATE_UNSET(own, box_columns(t->held[team->rank]) * (size_t)t->levels, error),
+             error));
+    THEN(status, copy_out(t, t->held, own, error));
+    THEN(status, copy_in(t, own, error));
+    THEN(status, team_agree(team, vet(t, own, &differs, error), error));
+    if (status == PILEUS_OK && team_max(team, differs) > 0.0) {
+        put(t, own);
+        run->changes.is_pending = run->changes.is_unsaved = true;
+        run->changes.has_wind = run->changes.has_wind || field_axis(table, t->field) != CENTRES;
+    }
+    free(own);
+    return status;
+}
+
+static pileus_status transfer(storm_run *run, const char *function,
+                              pileus_status copy(field_transfer *, pileus_error *),
+                              field_arguments arguments, pileus_error *error) {
+    public_call call;
+    field_transfer t = {.run = run};
+    pileus_status status = call_begin(&call, run, function, hash_argument(0, arguments.name));
+    THEN(status, open_transfer(&t, arguments, &call.error));
+    THEN(status, copy(&t, &call.error));
+    free(t.asked);
+    free(t.held);
+    return call_end(&call, status, error);
+}
+
+pileus_status pileus_storm_read(pileus_storm *storm, const char *name, const pileus_box *box,
+                                float *values, size_t count, pileus_error *error) {
+    return transfer(storm, __func__, read_field, (field_arguments){name, box, values, count},
+                    error);
+}
+
+pileus_status pileus_storm_write(pileus_storm *storm, const char *name, const pileus_box *box,
+                                 const float *values, size_t count, pileus_error *error) {
+    return transfer(storm, __func__, write_field,
+                    (field_arguments){name, box, (float *)values, count}, error);
+}
