@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 /* clang-format off */
-static const field_info COMMON[MP_ROWS] = {
+const field_info COMMON_MP_FIELDS[MP_ROWS] = {
     [MP_DENSITY] = {"density", NULL, "kg m-3", "density of dry air", AT_CELLS, IS_FIXED, NULL},
     [MP_PRESSURE] = {"pressure", NULL, "Pa", "pressure", AT_CELLS, IS_FIXED, NULL},
     [MP_EXNER] = {"exner", NULL, "1", "Exner function", AT_CELLS, IS_FIXED, NULL},
@@ -13,12 +13,6 @@ static const field_info COMMON[MP_ROWS] = {
     [MP_QV] = {"qv", "QVAPOR", "kg kg-1", "Water vapor mixing ratio", AT_CELLS, CARRIED_AMOUNT | IS_WATER, NULL},
 };
 /* clang-format on */
-
-const field_info *array_field(const microphysics_scheme *scheme, int array) {
-    if (array_is_rate(scheme, array))
-        return &scheme->rates[array - MP_ROWS - scheme->field_count];
-    return array < MP_ROWS ? &COMMON[array] : &scheme->fields[array - MP_ROWS];
-}
 
 int array_of_kind(const microphysics_scheme *scheme, int kind) {
     for (int a = 0; a < array_count(scheme); a++)

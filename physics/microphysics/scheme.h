@@ -12,7 +12,8 @@
 enum { MOST_SCHEMES = 8, MOST_SCHEME_FIELDS = 24, MOST_SCHEME_PARAMETERS = 32 };
 
 /* The arrays that every scheme works on. Row r of a scheme's fields is array MP_ROWS + r, and its
- * rates follow its fields. */
+ * rates follow its fields. Theta and vapour come last, so that a kernel can loop from them on
+ * through its own species. */
 enum {
     MP_DENSITY, /* of dry air */
     MP_PRESSURE,
@@ -83,7 +84,17 @@ static inline int array_count(const microphysics_scheme *scheme) {
     return MP_ROWS + scheme->field_count + scheme->rate_count;
 }
 
-const field_info *array_field(const microphysics_scheme *scheme, int array);
+static inline bool array_is_rate(const microphysics_scheme *scheme, int array) {
+    return array >= MP_ROWS + scheme->field_count;
+}
+
+extern const field_info COMMON_MP_FIELDS[MP_ROWS];
+
+static inline const field_info *array_field(const microphysics_scheme *scheme, int array) {
+    if (array_is_rate(scheme, array))
+        return &scheme->rates[array - MP_ROWS - scheme->field_count];
+    return array < MP_ROWS ? &COMMON_MP_FIELDS[array] : &scheme->fields[array - MP_ROWS];
+}
 
 static inline bool array_has(const microphysics_scheme *scheme, int array, int traits) {
     return field_has(array_field(scheme, array), traits);
@@ -103,10 +114,6 @@ static inline bool array_is_written(const microphysics_scheme *scheme, int array
 
 static inline bool array_is_state(const microphysics_scheme *scheme, int array) {
     return array_is_read(scheme, array) && array_is_written(scheme, array);
-}
-
-static inline bool array_is_rate(const microphysics_scheme *scheme, int array) {
-    return array >= MP_ROWS + scheme->field_count;
 }
 
 static inline bool array_is_diagnostic(const microphysics_scheme *scheme, int array) {

@@ -79,7 +79,7 @@ static void a_failed_gpu_hands_over_and_the_work_is_split_again(void) {
           "the host has %g of the work", json_number_at("out.json", "ranks.0.work_share"));
 }
 
-static void a_rank_that_repeats_its_kernels_gets_less(void) {
+static void a_slowed_rank_gets_less(void) {
     check_success(launch_unlike_ranks(
         "-u CUDA_VISIBLE_DEVICES PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=2",
         (const char *[]){SWEEP, SWEEP " --slowdown 3", NULL}));
@@ -116,8 +116,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {
         TEST(an_even_split_loses_most_of_the_time),
         TEST(it_settles_within_ten_steps_and_again_after_a_device_halves_its_speed),
-        TEST(a_failed_gpu_hands_over_and_the_work_is_split_again),
-        TEST(a_rank_that_repeats_its_kernels_gets_less),
+        TEST(a_failed_gpu_hands_over_and_the_work_is_split_again), TEST(a_slowed_rank_gets_less),
         TEST(a_device_too_slow_to_help_gets_nothing)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

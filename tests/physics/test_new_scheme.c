@@ -156,6 +156,16 @@ static void it_has_a_benchmark_and_a_number(void) {
                   "one of Drizzle (99), WSM5 (4)");
 }
 
+static void every_record_fits_a_call_and_has_its_own_number(void) {
+    for (int s = 0; scheme_at(s); s++) {
+        const microphysics_scheme *scheme = scheme_at(s);
+        CHECK(array_count(scheme) <= MOST_MP_ARRAYS &&
+                  scheme->parameter_count <= MOST_SCHEME_PARAMETERS &&
+                  scheme_numbered(scheme->mp_physics) == scheme,
+              "%s", scheme->name);
+    }
+}
+
 static void the_product_lacks_it(void) {
     check_failure(pileus(1, "bench drizzle"), 2, "is not a command");
     check_failure(pileus(1, "run --set mp_physics=99 -o storm"), 2,
@@ -165,9 +175,12 @@ static void the_product_lacks_it(void) {
 int main(int argc, char **argv) {
     enter_scratch_folder();
     unsetenv("CUDA_VISIBLE_DEVICES"); /* the GPUs are simulated ones */
-    const test_case tests[] = {
-        TEST(every_device_gives_the_same_bits),  TEST(its_rate_is_the_loss_of_vapour),
-        TEST(its_parameter_acts_and_is_checked), TEST(the_driver_reads_steps_and_writes_its_fields),
-        TEST(it_has_a_benchmark_and_a_number),   TEST(the_product_lacks_it)};
+    const test_case tests[] = {TEST(every_device_gives_the_same_bits),
+                               TEST(its_rate_is_the_loss_of_vapour),
+                               TEST(its_parameter_acts_and_is_checked),
+                               TEST(the_driver_reads_steps_and_writes_its_fields),
+                               TEST(it_has_a_benchmark_and_a_number),
+                               TEST(every_record_fits_a_call_and_has_its_own_number),
+                               TEST(the_product_lacks_it)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }
