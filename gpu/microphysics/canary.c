@@ -22,7 +22,6 @@ static const struct {
 
 /* The columns have mixtures of the carried fields, in dry air and in supersaturated air. */
 static void fill_cell(const microphysics_call *call, int x, int k) {
-
     const ptrdiff_t at = grid_cell(&call->grid, x, 0, k);
     call->array[MP_THETA][at] = AIR[k].t / AIR[k].exner;
     call->array[MP_QV][at] = AIR[k].saturated * (x < GPU_WARP / 2 ? 0.6f : 1.03f);

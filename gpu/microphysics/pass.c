@@ -188,7 +188,6 @@ static pileus_status check_sample(const pipeline *line, const chunk_views *v, pi
 }
 
 static bool stages_all_fields(const pipeline *line) {
-
     for (int a = 0; a < MOST_MP_ARRAYS; a++)
         if (line->down[a] == DIRECT && array_is_state(line->pass->host->scheme, a))
             return false;

@@ -111,7 +111,6 @@ pileus_status microphysics_state_advance(microphysics_state *state, int steps,
 }
 
 pileus_status microphysics_state_fetch(microphysics_state *state, pileus_error *error) {
-
     pileus_context *context = state->context;
     if (state->steps_ahead == 0)
         return PILEUS_OK;

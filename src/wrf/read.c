@@ -200,7 +200,6 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
     float *const *array = patch->array;
     FOR_EACH_CELL (at, patch) {
         const float t = array[MP_DENSITY][at];
-
         array[MP_DENSITY][at] =
             array[MP_PRESSURE][at] / (R_DRY * t * (1.0f + R_VAPOUR / R_DRY * array[MP_QV][at]));
     }

@@ -50,7 +50,6 @@ static double output_bytes(const wrf_output_request *request) {
     }
     const wrf_results written = written_results(request);
     for (int r = 0; r < written.count; r++)
-
         bytes += sizeof(float) * domain_cells(input->size) /
                  (written.row[r].is_surface ? input->size.nz : 1);
     return bytes;
@@ -221,7 +220,6 @@ static int define_contents(const wrf_copier *copier, const wrf_output_request *r
     const int strings = define_copies(copier, request, false);
     const wrf_results written = written_results(request);
     for (int r = 0; r < written.count; r++)
-
         define_result(copier, &written.row[r]);
     output_must(copier->output, netcdf_seal(copier->output->nc));
     return strings;
@@ -263,7 +261,6 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
     output_end_definitions(output, copier.axis_dimension[DIM_TIME]);
     const wrf_results written = written_results(request);
     for (int r = 0; r < written.count; r++)
-
         TRY(write_result(&copier, &written.row[r], patch, error));
     TRY(write_copies(&copier, request, false, error));
     output_close(output);

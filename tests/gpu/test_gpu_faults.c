@@ -62,7 +62,6 @@ static void check_device_pointers_fail(const char *fault) {
     atmosphere air = small_storm();
     microphysics_call call = atmosphere_call(&air, STEP);
     gpu_buffer memory = {0};
-
     REQUIRE(context_reserve(context, &memory, microphysics_compact_floats(&call)));
     call = microphysics_compact(&call, memory.memory);
     pileus_wsm5_fields fields = wsm5_fields_of(call.array);

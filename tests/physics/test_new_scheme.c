@@ -101,8 +101,11 @@ static void its_parameter_acts_and_is_checked(void) {
 }
 
 static const outcome *extended(int ranks, const char *arguments) {
-    char *product = strdup(getenv("PILEUS"));
-    setenv("PILEUS", getenv("EXTENDED"), 1);
+    const char *usual = getenv("PILEUS"), *with_toy = getenv("EXTENDED");
+    REQUIRE(usual && with_toy);
+    char *product = strdup(usual);
+    REQUIRE(product);
+    setenv("PILEUS", with_toy, 1);
     const outcome *result = pileus_with("PILEUS_CUDA_MODULE=\"$SIM\"", ranks, arguments);
     setenv("PILEUS", product, 1);
     free(product);

@@ -9,7 +9,6 @@ typedef struct microphysics_host {
     pileus_isa isa; /* one that this processor has */
     int threads;
     int tile_columns; /* at most */
-
 } microphysics_host;
 
 /* Fails only for want of memory, and then changes nothing. */

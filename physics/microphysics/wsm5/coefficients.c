@@ -32,7 +32,6 @@ wsm5_coefficients wsm5_coefficients_make(pileus_wsm5_constants c, float h) {
     wsm5_coefficients co = {
         .h = h,
         .t_melt = c.t_melt,
-
         .r_vapour = c.r_vapour,
         .tiny = c.q_tiny,
         .rho_reference = c.rho_reference,

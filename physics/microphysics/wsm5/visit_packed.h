@@ -12,7 +12,6 @@ enum { PACKED_CELLS = 256, MOST_SOURCES = 64 };
 /* The rows of packed cells are numbered as the call's arrays. These two take the places of arrays
  * that no process reads. */
 enum {
-
     PACKED_INCOMING_T = MP_THICKNESS,
     PACKED_INCOMING_QV = MP_REFLECTIVITY,
     PACKED_ROWS = MP_ROWS + WSM5_SPECIES

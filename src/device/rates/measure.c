@@ -64,7 +64,6 @@ pileus_status measure_step(pileus_context *context, step_path path, model_patch 
         return microphysics_run(context, &call, seconds, error);
     if (path == PATH_COPIES)
         return time_copies_alone(context, &call, seconds, error);
-
     const double start = timer_now();
     TRY(microphysics_run(context, &call, seconds, error));
     *seconds = timer_now() - start;
