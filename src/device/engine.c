@@ -49,7 +49,7 @@ static pileus_status open_device(rank_engine *engine, int gpu, pileus_error *err
     return PILEUS_OK;
 }
 
-/* One notice for all the ranks that have such a message, which it then clears. */
+/* Gives one notice for all the ranks whose message is not empty, and clears the message. */
 static void give_notice_once(const rank_team *team, pileus_error *message) {
     const int ranks = (int)team_sum(team, message->message[0] != '\0');
     team_first_failure(team, message->message[0] ? PILEUS_ERROR_DEVICE : PILEUS_OK, message);
@@ -68,8 +68,7 @@ pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pile
     return open_device(engine, NO_GPU, error);
 }
 
-/* Ranks share or do without a card that has dropped off the bus, which would otherwise go unseen.
- */
+/* If a GPU drops off the bus, its rank shares another or uses the CPU. This tells the user. */
 static void notice_missing_gpus(const rank_hardware *hardware, const rank_team *team) {
     const char *text = getenv("SLURM_GPUS_ON_NODE");
     const long booked = text ? strtol(text, NULL, 10) : 0;
@@ -139,8 +138,8 @@ static void alert(const char *message, void *engine) {
     tell_line(team->messages, PILEUS_MESSAGE_ALERT, "on rank %d, %s", team->rank, message);
 }
 
-/* One warp's columns, which is the least that a GPU must be able to take. A GPU that cannot is
- * found here, while the ranks can still give one notice together. */
+/* Steps one warp of columns, the least that a GPU must manage. A failure now gives one notice for
+ * all ranks, and not an alert from each. */
 static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error *error) {
     model_patch patch;
     double seconds = 0.0;

@@ -18,7 +18,8 @@ typedef struct rank_engine {
         trouble; /* notices that wait for the other ranks: of the GPU, of the store */
 } rank_engine;
 
-/* These four are collective. Close it whatever happens, and do not move it in between. */
+/* The next four functions are collective. Close the engine whatever happens, and do not move it
+ * while it is open. */
 
 /* Binds and opens the device, with its stored settings. If ranks that wanted a GPU have none, one
  * notice says why. */
@@ -28,25 +29,26 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
 /* Tries the device on columns of that many levels, and calibrates it if it has no good rates. */
 pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error);
 
-/* Stores what is fresh. Trouble with that is a notice. */
+/* Stores the newly measured rates. A failure gives only a notice. */
 void engine_store_rates(rank_engine *engine);
 void engine_close(rank_engine *engine);
 
 /* If the GPU has failed since the last call, takes up the host's rates and sets *changed. */
 pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error);
 
-/* Given how an attempt on the GPU went, turns to the host if that failed and the user allows it. */
+/* `status` is the result of an attempt on the GPU. If it failed, this falls back to the host where
+ * the user allows that. */
 pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error);
 
-/* Collective, and ends a preparation that went as `status` says. From then on the context falls
- * back by itself, if the user allows it, and tells of that at once. */
+/* Collective. Ends the preparation, whose result is `status`. From then on the context falls back
+ * to the host by itself where the user allows that, and sends an alert. */
 pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error *error);
 
 /* Another context, on the rank's cores and with their stored settings. */
 pileus_status engine_open_host(const rank_engine *engine, pileus_context **host,
                                pileus_error *error);
 
-/* On a context of its own, since an engine's may be one that has given its GPU up. */
+/* Calibrates on a new context, because the engine's own may have given up its GPU. */
 pileus_status engine_calibrate_device(const rank_hardware *hardware, int gpu, device_record *record,
                                       pileus_error *error);
 

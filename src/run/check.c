@@ -89,8 +89,8 @@ static pileus_status check_later_history(const char *folder, double minute, pile
     return status;
 }
 
-/* With no case given and none kept, the case is the built-in one, which is right only if it fits.
- */
+/* A resume with no case named and none in the folder gets the built-in case, which must match the
+ * stored run. */
 static pileus_status check_case_is_known(const run_request *request, const kept_case *kept,
                                          const storm_case *storm, pileus_error *error) {
     pileus_error other;
@@ -131,7 +131,8 @@ static pileus_status check_resume(const run_request *request, const kept_case *k
     return PILEUS_OK;
 }
 
-/* What is not the run's comes first, so that no advice can lead to its loss. */
+/* The user's own files are checked first, so that no message advises an --overwrite that would
+ * destroy one. */
 pileus_status run_check_folder(const run_request *request, const kept_case *kept,
                                const storm_case *storm, pileus_error *error) {
     const bool resumes = request->resume || storm->asks_to_resume;

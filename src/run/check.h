@@ -9,7 +9,7 @@
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
 
-/* By every rank. */
+/* By every rank. Refuses options that contradict each other, and unknown history fields. */
 pileus_status run_check_output(const run_request *request, const storm_case *storm,
                                pileus_error *error);
 

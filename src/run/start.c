@@ -52,7 +52,7 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
               lround(storm->cape), lround(storm->cin), storm->shear);
 }
 
-/* Of an even split. The model checks again once it knows each rank's share. */
+/* This assumes an even split. The model checks again once it knows each rank's share. */
 static pileus_status check_memory(const storm_run *run, pileus_error *error) {
     const storm_case *storm = &run->storm;
     const double ranks = run->team.size, columns = (double)storm->x.cells * storm->y.cells / ranks;
@@ -130,7 +130,7 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     return PILEUS_OK;
 }
 
-/* What the other step gave after the checkpoint is of a run that this one replaces. */
+/* Output that the old time step made after the checkpoint is removed, and made again. */
 static pileus_status change_step(const storm_run *run, pileus_error *error) {
     const double reached = run_last_output(run->request.folder),
                  from = run_minutes(run, run->first_step);
@@ -144,7 +144,7 @@ static pileus_status change_step(const storm_run *run, pileus_error *error) {
     return history_cut(&run->history, run->resumed, error);
 }
 
-/* The record has the new time step only once nothing is left of the old one's later output. */
+/* The record gets the new time step last, once the old step's later output is gone. */
 pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
     const char *folder = run->request.folder;
     const bool changes_step =

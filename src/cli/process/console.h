@@ -7,7 +7,7 @@
 /* `quiet` silences progress and notices. */
 void console_configure(bool speaks, bool quiet);
 
-/* Whatever it is told, the console prints. */
+/* A messenger that prints its messages. */
 const messenger *console_messenger(void);
 
 #define console_notice(...) tell_notice(console_messenger(), __VA_ARGS__)

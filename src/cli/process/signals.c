@@ -60,7 +60,7 @@ static void remove_and_die(int number) {
     raise(number); /* SA_RESETHAND has restored the default */
 }
 
-/* It takes the place of the empty one in src/io/pending_file.c. */
+/* The linker prefers this to the weak definition in src/io/pending_file.c. */
 void pending_announce(const pending_file *file) {
     const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2};
     const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = (int)SA_RESETHAND};

@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* SIGTERM and SIGUSR1; and of SIGHUP, SIGPIPE, SIGUSR2 and SIGXCPU those that would kill the
- * process. So a run under nohup outlives its terminal. */
+/* SIGTERM and SIGUSR1 always stop a run. SIGHUP, SIGPIPE, SIGUSR2 and SIGXCPU do unless they are
+ * ignored, so a run under nohup outlives its terminal. */
 sigset_t stop_signals(void);
 
-/* For those, any number of times; and for SIGINT once, so that a second Ctrl-C kills. Call it
- * before MPI starts. */
+/* Catches those signals, and also the first SIGINT, so that a second Ctrl-C kills the process. Call
+ * it before MPI starts. */
 void stop_listen(void);
 bool stop_is_asked(void *unused);
 

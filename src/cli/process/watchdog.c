@@ -13,8 +13,8 @@
 /* A call may start eight GPUs, or compile kernels for a new one, so it gets this many timeouts. */
 static const double TIMEOUTS = 10.0;
 
-/* Time is counted in looks, so that a job which was suspended is not blamed for that. */
-enum { LOOKS = 20 };
+/* The watchdog counts its polls and not the time, so a suspended job does not seem stuck. */
+enum { POLLS = 20 };
 
 typedef struct watchdog {
     const gpu_backend *backend;
@@ -23,13 +23,13 @@ typedef struct watchdog {
 
 static void *watch(void *argument) {
     const watchdog *dog = argument;
-    const double pause = fmin(dog->limit / LOOKS, 1e6);
+    const double pause = fmin(dog->limit / POLLS, 1e6);
     const struct timespec nap = {(time_t)pause, (long)(1e9 * fmod(pause, 1.0))};
     gpu_activity seen = {0};
-    for (int looks = 0; looks < LOOKS;) {
+    for (int polls = 0; polls < POLLS;) {
         nanosleep(&nap, NULL);
         const gpu_activity now = dog->backend->activity();
-        looks = now.call && now.calls == seen.calls ? looks + 1 : 0;
+        polls = now.call && now.calls == seen.calls ? polls + 1 : 0;
         seen = now;
     }
     pileus_error message;

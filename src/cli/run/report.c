@@ -20,7 +20,7 @@ static const phase_label PART_LABELS[RUN_PARTS] = {
     [PART_HISTORY] = {"history", "history"},
     [PART_CHECKPOINTS] = {"checkpoints", "checkpoints"}};
 
-/* Of the ranks' time; above it the report gives advice. */
+/* The report gives advice if more than this share of the ranks' time was lost. */
 static const double NOTABLE_IMBALANCE = 0.05;
 
 double storm_cells(const storm_case *storm) {

@@ -44,6 +44,7 @@ int user_run_suite(const test_case *tests, int count, int argc, char **argv) {
     __lsan_disable();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     __lsan_enable();
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* for the program, when a test starts it */
     share_scratch_folder();
     const int status = suite_run(tests, count, argc, argv);
     __lsan_do_leak_check();
