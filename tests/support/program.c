@@ -25,7 +25,8 @@ void enter_scratch_folder(void) {
     snprintf(cache, sizeof cache, "%s/cache", folder);
     setenv("SCRATCH", folder, 1);
     setenv("PILEUS_CACHE_DIR", cache, 1);
-    setenv("CUDA_VISIBLE_DEVICES", "", 1); /* a real GPU would change what is expected */
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);       /* a real GPU would change what is expected */
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* for the programs that it starts: MPI leaks */
     atexit(remove_scratch_folder);
 }
 

@@ -6,11 +6,12 @@ if(NOT PILEUS_SANITIZE)
 endif()
 list(APPEND test_environment LSAN_OPTIONS=detect_leaks=1:print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/mpi.supp)
 
-pileus_test(library_runs LINK library_support LEAKS)
-pileus_test(library_fields LINK library_support pileus_cuda_sim SIMULATED LEAKS SECONDS 15)
+pileus_test(library_runs LINK library_support SANITIZED LEAKS)
+pileus_test(library_fields LINK library_support pileus_cuda_sim SIMULATED SANITIZED LEAKS SECONDS 15)
 pileus_test(library_ranks LINK library_support RANKS 3 SANITIZED LEAKS)
 pileus_test(library_refusals LINK library_support SANITIZED LEAKS)
-pileus_test(library_disk LINK library_support LEAKS PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5(-DIAG|: infinite)")
+pileus_test(library_disk LINK library_support SANITIZED LEAKS
+  PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5(-DIAG|: infinite)")
 pileus_test(library_leak LINK library_support LEAKS
   PROPERTIES PASS_REGULAR_EXPRESSION "LeakSanitizer: detected memory leaks.*pileus_storm")
 
