@@ -129,8 +129,9 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
     TRY(files_check(&options, team, error));
     if (command->run != command_run) /* which has yet to make its folder */
         TRY(report_probe_path(&options, team, error));
-    if ((command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU)
-        TRY(team_agree(team, watchdog_start(error), error));
+    const bool may_use_gpu = /* which may differ from rank to rank */
+        (command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU;
+    TRY(team_agree(team, may_use_gpu ? watchdog_start(error) : PILEUS_OK, error));
     TRY(command->run(&options, team, error));
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);
     return team_agree(team,
