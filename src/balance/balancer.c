@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/fields/patch.h"
 
 /* A smaller gain is never worth a move. */
 static const double LEAST_GAIN = 0.02;

@@ -31,14 +31,12 @@ void cloud_map_free(cloud_map *map) {
     map->corner_sums = NULL;
 }
 
-static void count_level(const cloud_fields *cloud, ptrdiff_t first, int count, int *eighths) {
+static void count_level(const field_set *fields, ptrdiff_t first, int count, int *eighths) {
     int weight[BLOCK];
     memset(weight, 0, (size_t)count * sizeof *weight);
-    for (int row = 0; row < cloud->scheme->field_count; row++) {
-        const field_info *field = &cloud->scheme->fields[row];
-        if (!field_has(field, CONDENSATE))
-            continue;
-        const float *q = cloud->row[row] + first;
+    FOR_EACH_FIELD (f, fields->table, CONDENSATE) {
+        const field_info *field = &fields->table->row[f];
+        const float *q = fields->field[f].at + first;
         const int cost = 1 + !field_has(field, IS_CLOUD) + field_has(field, IS_FROZEN);
         /* Masks, because the compiler turns products and choices here into branches. */
 #pragma omp simd
@@ -51,37 +49,31 @@ static void count_level(const cloud_fields *cloud, ptrdiff_t first, int count, i
 }
 
 /* Columns are numbered by rows, and these follow each other in memory. */
-static void count_columns(cloud_map *map, const cloud_fields *cloud, size_t first, int count) {
-    const size_t nx = (size_t)cloud->box.nx;
-    const ptrdiff_t at = (ptrdiff_t)(first % nx) + (ptrdiff_t)(first / nx) * cloud->stride_y;
+static void count_columns(cloud_map *map, const field_set *fields, size_t first, int count) {
+    const column_box box = fields->layout.box;
+    const size_t nx = (size_t)box.nx;
+    const ptrdiff_t at =
+        (ptrdiff_t)(first % nx) + (ptrdiff_t)(first / nx) * fields->layout.cells.stride_y;
     int eighths[BLOCK] = {0};
     for (int k = 0; k < map->size.nz; k++)
-        count_level(cloud, at + k * cloud->stride_z, count, eighths);
-    int i = (int)(first % nx), y = cloud->box.y + (int)(first / nx);
+        count_level(fields, at + k * fields->layout.cells.stride_z, count, eighths);
+    int i = (int)(first % nx), y = box.y + (int)(first / nx);
     for (int c = 0; c < count; c++) {
         if (eighths[c] > 0)
-            *corner(map, (cloud->box.x + i) / map->bin_nx + 1, y / map->bin_ny + 1) +=
-                0.125 * eighths[c];
-        y += ++i == cloud->box.nx;
-        i = i == cloud->box.nx ? 0 : i;
+            *corner(map, (box.x + i) / map->bin_nx + 1, y / map->bin_ny + 1) += 0.125 * eighths[c];
+        y += ++i == box.nx;
+        i = i == box.nx ? 0 : i;
     }
 }
 
-void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team) {
-    cloud_fields cloud = {
-        patch->box, patch->grid.stride_y, patch->grid.stride_z, patch->scheme, {NULL}};
-    for (int row = 0; row < patch->scheme->field_count; row++)
-        cloud.row[row] = patch->array[MP_ROWS + row];
-    cloud_map_count(map, &cloud, team);
-}
-
-void cloud_map_count(cloud_map *map, const cloud_fields *cloud, const rank_team *team) {
+void cloud_map_survey(cloud_map *map, const field_set *fields, const rank_team *team) {
     memset(map->corner_sums, 0, (size_t)corner_count(map) * sizeof(double));
-    const size_t columns = box_columns(cloud->box),
-                 run = cloud->stride_y == cloud->box.nx ? columns : (size_t)cloud->box.nx;
+    const column_box box = fields->layout.box;
+    const size_t columns = box_columns(box),
+                 run = fields->layout.cells.stride_y == box.nx ? columns : (size_t)box.nx;
     for (size_t first = 0, count = 0; first < columns; first += count) {
         count = LESSER(run - first % run, BLOCK);
-        count_columns(map, cloud, first, (int)count);
+        count_columns(map, fields, first, (int)count);
     }
     /* Sums of eighths are exact, so every rank gets the same map, and then the same split. */
     if (team)

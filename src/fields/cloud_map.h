@@ -2,7 +2,7 @@
 #ifndef FIELDS_CLOUD_MAP_H
 #define FIELDS_CLOUD_MAP_H
 
-#include "src/fields/patch.h"
+#include "src/fields/set.h"
 
 typedef struct cloud_map {
     domain_size size;
@@ -15,21 +15,10 @@ typedef struct cloud_map {
 pileus_status cloud_map_create(cloud_map *map, domain_size size, pileus_error *error);
 void cloud_map_free(cloud_map *map);
 
-/* Counts the patch's cloud, and that of the other ranks if `team` is not NULL. In eighths, a cell
- * counts 3 for any condensate, and 1, 2, 2 and 3 more for each kind of cloud, rain, ice and snow,
- * which follows the instructions that each adds. */
-void cloud_map_survey(cloud_map *map, const model_patch *patch, const rank_team *team);
-
-/* A rank's fields, whose stride along x is 1. */
-typedef struct cloud_fields {
-    column_box box;
-    ptrdiff_t stride_y, stride_z;
-    const microphysics_scheme *scheme;
-    const float *row[MOST_SCHEME_FIELDS]; /* only those of condensate are read */
-} cloud_fields;
-
-/* The same, on fields that are not a patch's. */
-void cloud_map_count(cloud_map *map, const cloud_fields *cloud, const rank_team *team);
+/* Counts the cloud in a rank's fields, and in those of the other ranks if `team` is not NULL. In
+ * eighths, a cell counts 3 if it has any condensate. Each kind adds 1, 1 more if it falls and 1
+ * more if it is frozen, which follows the instructions that it costs. */
+void cloud_map_survey(cloud_map *map, const field_set *fields, const rank_team *team);
 
 /* Gives it that much cloud for each cell of `box`, and none elsewhere. */
 void cloud_map_assume(cloud_map *map, column_box box, double per_cell);

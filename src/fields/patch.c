@@ -1,9 +1,11 @@
 #include "src/fields/patch.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "base/memory.h"
 #include "base/strided.h"
 
 /* A new room adds an eighth to the box, or 5 MB to a small one. It is kept until twice that is
@@ -68,20 +70,21 @@ pileus_status patch_add_array(model_patch *patch, int array, pileus_error *error
     executor host = executor_on_host(1);
     host.allocations = (unsigned)(MOST_MP_ARRAYS + array); /* which staggers it from the others */
     array_create(&patch->fields.field[array], &host,
-                 shape_of(&patch->fields.layout, &patch->table.row[array]), GPU_MEMORY_DEVICE);
+                 shape_of(&patch->fields.layout, &patch->fields.table->row[array]),
+                 GPU_MEMORY_DEVICE);
     follow_fields(patch);
     return executor_finish(&host, error);
 }
 
 pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
                            domain_size domain, column_box box, pileus_error *error) {
-    *patch = (model_patch){.scheme = scheme,
-                           .domain = domain,
-                           .room = patch_new_room(domain, box),
-                           .table = field_table_of_scheme(scheme, domain)};
+    *patch = (model_patch){.scheme = scheme, .domain = domain, .room = patch_new_room(domain, box)};
+    field_table *table = NULL;
+    TRY(ALLOCATE(table, 1, error));
+    *table = field_table_of_scheme(scheme, domain);
     const field_layout layout = layout_in_room(domain.nz, box, patch->room);
     executor host = executor_on_host(1);
-    field_set_create(&patch->fields, &host, &patch->table, &layout, 0);
+    field_set_create(&patch->fields, &host, table, &layout, 0);
     follow_fields(patch);
     return executor_finish(&host, error);
 }
@@ -89,6 +92,8 @@ pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme
 void patch_free(model_patch *patch) {
     executor host = executor_on_host(1);
     field_set_free(&patch->fields, &host);
+    free((field_table *)patch->fields.table);
+    patch->fields.table = NULL;
     follow_fields(patch);
 }
 
@@ -118,7 +123,7 @@ void patch_repeat(model_patch *to, const model_patch *from, int threads) {
 bool patch_equal(const model_patch *a, const model_patch *b) {
     const size_t level_bytes = box_columns(a->box) * sizeof(float);
     for (int array = 0; array < MOST_MP_ARRAYS; array++)
-        for (int k = 0; a->array[array] && k < field_levels(&a->table, array); k++) {
+        for (int k = 0; a->array[array] && k < field_levels(a->fields.table, array); k++) {
             const ptrdiff_t level = k * a->grid.stride_z;
             if (memcmp(a->array[array] + level, b->array[array] + level, level_bytes) != 0)
                 return false;
@@ -135,7 +140,6 @@ pileus_status patch_migrate(model_patch *patch, const rank_team *team, const col
     const box_move move = {from, to, layout_in_room(patch->domain.nz, box, patch->room),
                            is_in_place};
     executor host = executor_on_host(1);
-    patch->fields.table = &patch->table; /* a patch may have been copied */
     const pileus_status status = field_set_move(&patch->fields, &host, team, move, error);
     follow_fields(patch);
     return status;

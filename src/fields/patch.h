@@ -11,9 +11,8 @@ typedef struct model_patch {
     const microphysics_scheme *scheme;
     domain_size domain;
     column_box box;
-    column_box room; /* the box and the spare rows around it, for which the arrays have space */
-    field_table table;
-    field_set fields;
+    column_box room;  /* the box and the spare rows around it, for which the arrays have space */
+    field_set fields; /* the patch owns its table */
 
     /* The same fields, as a scheme's call takes them. */
     pileus_grid grid;

@@ -159,7 +159,7 @@ static pileus_status rebalance(stepper *s) {
     TRY(exchange_reports_now(s));
     refine_rates(s);
     balancer_hold_estimates(&s->balancer, s->seconds);
-    cloud_map_survey(&s->map, s->patch, s->team);
+    cloud_map_survey(&s->map, &s->patch->fields, s->team);
     balancer_restore_estimates(&s->balancer, s->seconds);
     bool moved = false;
     if (balancer_propose(&s->balancer))
@@ -235,7 +235,7 @@ static pileus_status prepare(stepper *s) {
 
 /* From the rates and the cloud alone. It is part of dealing the input out, and is not timed. */
 static pileus_status make_first_split(stepper *s) {
-    cloud_map_survey(&s->map, s->patch, s->team);
+    cloud_map_survey(&s->map, &s->patch->fields, s->team);
     update_own_model(s);
     TRY(exchange_reports_now(s));
     bool moved = false;

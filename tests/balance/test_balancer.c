@@ -16,7 +16,7 @@ static cloud_map map_of(domain_size size, void (*fill)(model_patch *)) {
                       &test_error));
     MUST(cloud_map_create(&map, size, &test_error));
     fill(&patch);
-    cloud_map_survey(&map, &patch, NULL);
+    cloud_map_survey(&map, &patch.fields, NULL);
     patch_free(&patch);
     return map;
 }

@@ -33,7 +33,7 @@ static pileus_status survey_file(file_plan *plan, pileus_error *error) {
     plan->substeps = call.substeps;
     TRY(team_agree(team, cloud_map_create(&plan->of_input, plan->input.size, error), error));
     TRY(team_agree(team, cloud_map_create(&plan->map, size, error), error));
-    cloud_map_survey(&plan->of_input, &plan->patch, team);
+    cloud_map_survey(&plan->of_input, &plan->patch.fields, team);
     cloud_map_repeat(&plan->map, &plan->of_input);
     return PILEUS_OK;
 }

@@ -81,19 +81,11 @@ bool shares_want_move(storm_shares *shares, int64_t steps_left) {
 }
 
 static void survey_cloud(storm_shares *shares, const field_set *copy) {
-    const microphysics_scheme *scheme = shares->storm->microphysics;
-    if (!scheme)
+    if (!shares->storm->microphysics)
         return;
-    cloud_fields cloud = {.box = copy->layout.box,
-                          .stride_y = copy->layout.cells.stride_y,
-                          .stride_z = copy->layout.cells.stride_z,
-                          .scheme = scheme};
-    for (int r = 0; r < scheme->field_count; r++)
-        if (field_has(&scheme->fields[r], IS_CARRIED))
-            cloud.row[r] = copy->field[field_named(copy->table, scheme->fields[r].name)].at;
     work_balancer *columns = &shares->balancer[WORK_COLUMNS];
     balancer_hold_estimates(columns, shares->seconds);
-    cloud_map_count(&shares->map[WORK_COLUMNS], &cloud, shares->engine->team);
+    cloud_map_survey(&shares->map[WORK_COLUMNS], copy, shares->engine->team);
     balancer_restore_estimates(columns, shares->seconds);
 }
 

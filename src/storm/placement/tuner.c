@@ -40,12 +40,15 @@ static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
     model_patch patch;
     const pileus_status status = patch_create(
         &patch, scheme_at(0), (domain_size){box.nx, box.ny, STANDARD_LEVELS}, box, error);
-    if (status == PILEUS_OK)
-        sample_storm_fill_cloudy(&patch);
+    if (status != PILEUS_OK) {
+        patch_free(&patch);
+        return status;
+    }
+    sample_storm_fill_cloudy(&patch);
     FOR_EACH_FIELD (f, state->fields.table, IS_CARRIED | IS_WATER) {
         const grid_array *from =
-            &patch.fields.field[field_named(&patch.table, state->fields.table->row[f].name)];
-        for (int y = 0; y < box.ny && status == PILEUS_OK; y++)
+            &patch.fields.field[field_named(patch.fields.table, state->fields.table->row[f].name)];
+        for (int y = 0; y < box.ny; y++)
             for (int k = 0; k < STANDARD_LEVELS; k++)
                 memcpy(array_row(&state->fields.field[f], y, k), array_row(from, y, k),
                        (size_t)box.nx * sizeof(float));
