@@ -5,9 +5,8 @@
 #include "base/memory.h"
 #include "src/balance/partition.h"
 #include "src/cli/report.h"
+#include "src/wrf/file.h"
 #include "src/wrf/read.h"
-#include "src/wrf/sample.h"
-#include "src/wrf/theta.h"
 
 pileus_status input_open(const cli_options *options, const rank_team *team, wrf_file *file,
                          pileus_error *error) {

@@ -1,5 +1,4 @@
-#include "src/io/netcdf_alone.h"
-
+/* Keeps HDF5 away from the disk, by giving it a file in memory in place of the one it opened. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "src/io/netcdf_output.h"
 #include "src/io/shared_file.h"
 
 enum { PIECE_BYTES = 1 << 15 };

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/shared_file.h"
 
 enum { CHUNK_VALUES = 1 << 20 };
@@ -50,6 +50,19 @@ pileus_status output_create(netcdf_output *output, const rank_team *team, const 
     return PILEUS_OK;
 }
 
+int output_dimension(const netcdf_output *output, const char *name, size_t length) {
+    int id = 0;
+    output_must(output, nc_def_dim(output->nc, name, length, &id));
+    return id;
+}
+
+int output_variable(const netcdf_output *output, const char *name, nc_type type, int rank,
+                    const int *dimensions) {
+    int id = 0;
+    output_must(output, nc_def_var(output->nc, name, type, rank, dimensions, &id));
+    return id;
+}
+
 void output_text(const netcdf_output *output, int variable, const char *name, const char *text) {
     output_must(output, nc_put_att_text(output->nc, variable, name, strlen(text), text));
 }
@@ -62,10 +75,9 @@ void output_number(const netcdf_output *output, int variable, const char *name, 
 /* A chunk spans the inner dimensions, and divides the next evenly, so that little is padding. */
 int output_define(netcdf_output *output, const char *name, nc_type type, int rank,
                   const int *dimensions) {
-    int id = 0;
+    const int id = output_variable(output, name, type, rank, dimensions);
     size_t chunk[NC_MAX_VAR_DIMS], chunk_values = 1, type_bytes = 0;
     double chunks = 1.0;
-    output_must(output, nc_def_var(output->nc, name, type, rank, dimensions, &id));
     output_must(output, nc_inq_type(output->nc, type, NULL, &type_bytes));
     for (int d = rank - 1; d >= 0; d--) {
         size_t length = 0;
@@ -152,13 +164,11 @@ void output_reopen_alone(netcdf_output *output) {
     output->parallel = false;
 }
 
-pileus_status output_commit(netcdf_output *output, pileus_error *error) {
+pileus_status output_finish(netcdf_output *output, pileus_status status, pileus_error *error) {
     output_close(output);
-    return pending_commit_together(&output->file, output->team, error);
-}
-
-void output_discard(netcdf_output *output) {
-    output_close(output);
+    if (status == PILEUS_OK)
+        return pending_commit_together(&output->file, output->team, error);
     if (output->team->rank == 0 && output->file.temporary[0])
         pending_discard(&output->file);
+    return status;
 }

@@ -1,5 +1,4 @@
-#include "src/io/netcdf_seal.h"
-
+/* Whether a NetCDF file is still as Pileus wrote it. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <netcdf.h>
@@ -7,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
-#include "base/memory.h"
 #include "base/statistics.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/pending_file.h"
 
 #define SEAL "PILEUS_CONTENTS"
@@ -22,32 +20,13 @@ typedef struct netcdf_name {
 /* These two give an empty name past the last. */
 static netcdf_name variable_at(int nc, int id) {
     netcdf_name name = {.type = NC_NAT};
-    return nc_inq_var(nc, id, name.text, &name.type, NULL, NULL, NULL) == NC_NOERR
-               ? name
-               : (netcdf_name){.type = NC_NAT};
+    const int result = nc_inq_var(nc, id, name.text, &name.type, NULL, NULL, NULL);
+    return result == NC_NOERR ? name : (netcdf_name){0};
 }
 
 static netcdf_name attribute_at(int nc, int id) {
     netcdf_name name = {.type = NC_NAT};
-    return nc_inq_attname(nc, NC_GLOBAL, id, name.text) == NC_NOERR ? name
-                                                                    : (netcdf_name){.type = NC_NAT};
-}
-
-char *netcdf_text(int nc, int variable, const char *name) {
-    nc_type type = NC_NAT;
-    size_t length = 0;
-    char *text = NULL, *string = NULL;
-    if (nc_inq_att(nc, variable, name, &type, &length) != NC_NOERR)
-        return NULL;
-    if (type == NC_STRING && length == 1 &&
-        nc_get_att_string(nc, variable, name, &string) == NC_NOERR) {
-        text = strdup(string ? string : "");
-        nc_free_string(1, &string);
-    } else if (type == NC_CHAR && ALLOCATE(text, length + 1, NULL) == PILEUS_OK &&
-               nc_get_att_text(nc, variable, name, text) != NC_NOERR) {
-        text[0] = '\0';
-    }
-    return text;
+    return nc_inq_attname(nc, NC_GLOBAL, id, name.text) == NC_NOERR ? name : (netcdf_name){0};
 }
 
 /* The names' hashes are added up, so that their order does not matter. */
@@ -101,25 +80,16 @@ static bool was_written_by_nco(int nc, const char *path) {
     return was;
 }
 
-static bool is_result_of_version_1(const char *name) {
-    static const char *const NAMES[] = {
-        "T",       "T_1",     "T_2",  "THM",       "THM_1",    "THM_2",    "QVAPOR",
-        "QCLOUD",  "QRAIN",   "QICE", "QSNOW",     "RAINNC",   "I_RAINNC", "SNOWNC",
-        "RAINNCV", "SNOWNCV", "SR",   "REFL_10CM", "RE_CLOUD", "RE_ICE",   "RE_SNOW"};
-    for (int n = 0; n < COUNT_OF(NAMES); n++)
-        if (strcmp(name, NAMES[n]) == 0)
-            return true;
-    return false;
-}
-
 /* Such a file may have any variable or attribute, copied from its input. But Pileus 0.1.0 defined
  * its results last, except for strings, so any other variable after them was added later. */
 static bool is_unsealed_result_edited(int nc, const char *path) {
+    static const char ITS_RESULTS[] = "@(T?(HM)?(_[12])|Q@(VAPOR|CLOUD|RAIN|ICE|SNOW)|RAINNC?(V)|"
+                                      "I_RAINNC|SNOWNC?(V)|SR|REFL_10CM|RE_@(CLOUD|ICE|SNOW))";
     netcdf_name name, last = {.type = NC_NAT};
     for (int id = 0; (name = variable_at(nc, id)).text[0]; id++)
         if (name.type != NC_STRING)
             last = name;
-    return !is_result_of_version_1(last.text) ||
+    return fnmatch(ITS_RESULTS, last.text, FNM_EXTMATCH) != 0 ||
            (has_later_attribute(nc) && was_written_by_nco(nc, path));
 }
 

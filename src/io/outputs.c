@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 
 #include "base/common.h"
-#include "src/io/netcdf_path.h"
-#include "src/io/netcdf_seal.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/pending_file.h"
+#include "src/io/spans.h"
 
 static const char *const KIND_NAMES[] = {
     [FILE_MICROPHYSICS] = "a result of pileus microphysics",
@@ -40,15 +40,6 @@ static const struct {
                   {"%%MatrixMarket matrix array", FILE_OTHER},
                   {"<", FILE_OTHER}};
 
-/* For a file whose start does not tell. */
-static const struct {
-    const char *pattern;
-    file_kind kind;
-} NAMES[] = {{"*.csv", FILE_FOREIGN_TABLE},
-             {"*.tsv", FILE_FOREIGN_TABLE},
-             {"namelist.input", FILE_CASE},
-             {"input_sounding", FILE_CASE}};
-
 enum { START_BYTES = 1 << 16 };
 
 static bool has_attribute(int nc, const char *name) {
@@ -77,11 +68,12 @@ static file_kind kind_of_hdf5(const char *path) {
     return nc_close(nc) == NC_NOERR ? kind : FILE_FOREIGN_NETCDF;
 }
 
+/* For a file whose start does not tell. */
 static file_kind kind_by_name(const char *path) {
-    for (int n = 0; n < COUNT_OF(NAMES); n++)
-        if (fnmatch(NAMES[n].pattern, basename(path), FNM_CASEFOLD) == 0)
-            return NAMES[n].kind;
-    return FILE_OTHER;
+    if (fnmatch("*.[ct]sv", basename(path), FNM_CASEFOLD) == 0)
+        return FILE_FOREIGN_TABLE;
+    return word_is_listed(span_of(basename(path)), "namelist.input input_sounding") ? FILE_CASE
+                                                                                    : FILE_OTHER;
 }
 
 typedef struct line_words {

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
 
@@ -78,10 +78,6 @@ static file_list list_names(const char *folder, int (*selects)(const struct dire
     return list;
 }
 
-file_list folder_list(const char *folder) {
-    return list_names(folder, selects_run_file);
-}
-
 file_list folder_list_history(const char *folder) {
     return list_names(folder, selects_history);
 }
@@ -112,7 +108,7 @@ pileus_status folder_check_file(const char *folder, const char *name, pileus_err
 }
 
 pileus_status folder_check_files(const char *folder, bool resumes, pileus_error *error) {
-    const file_list files = folder_list(folder);
+    const file_list files = list_names(folder, selects_run_file);
     const bool sets_aside = resumes && folder_has(folder, RECORD_NAME);
     pileus_status status = PILEUS_OK;
     for (int f = 0; f < files.count; f++) {
@@ -176,7 +172,7 @@ pileus_status folder_check_path(const char *folder, pileus_error *error) {
 
 folder_contents folder_survey(const char *folder) {
     folder_contents contents = {0};
-    const file_list files = folder_list(folder);
+    const file_list files = list_names(folder, selects_run_file);
     for (int f = 0; f < files.count; f++) {
         const char *name = files.entries[f]->d_name;
         struct stat file;
@@ -252,7 +248,7 @@ bool folder_is_locked_by(const char *folder, int lock) {
 
 /* The checkpoints go first, so that a run that is half removed cannot be resumed with gaps. */
 pileus_status folder_clear(const char *folder, pileus_error *error) {
-    const file_list files = folder_list(folder);
+    const file_list files = list_names(folder, selects_run_file);
     pileus_status status = PILEUS_OK;
     for (int pass = 0; pass < 2; pass++)
         for (int f = 0; f < files.count; f++) {

@@ -35,8 +35,7 @@ typedef struct file_list {
     int count;
 } file_list;
 
-/* In the order of their names, which for the history is that of time. */
-file_list folder_list(const char *folder);
+/* In the order of their names, which is that of time. */
 file_list folder_list_history(const char *folder);
 void file_list_free(file_list list);
 

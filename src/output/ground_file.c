@@ -5,8 +5,8 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/netcdf_alone.h"
-#include "src/io/netcdf_seal.h"
+#include "src/io/netcdf_file.h"
+#include "src/io/netcdf_output.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
 #include "src/output/track.h"
@@ -85,8 +85,7 @@ static void put_globals(const map_writer *w) {
 
 static int put_doubles(const map_writer *w, const char *name, int rank, const int *dimensions,
                        const double *values) {
-    int id = 0;
-    output_must(&w->output, nc_def_var(w->output.nc, name, NC_DOUBLE, rank, dimensions, &id));
+    const int id = output_variable(&w->output, name, NC_DOUBLE, rank, dimensions);
     output_must(&w->output, nc_put_var_double(w->output.nc, id, values));
     return id;
 }
@@ -103,7 +102,7 @@ static void put_axis(map_writer *w, bool is_x) {
     const ground_axis *axis = is_x ? &w->map.ground->x : &w->map.ground->y;
     const int64_t first = is_x ? w->box.x : w->box.y, count = is_x ? w->box.nx : w->box.ny;
     const char *name = is_x ? "x" : "y", *bounds = is_x ? "x_bounds" : "y_bounds";
-    output_must(&w->output, nc_def_dim(w->output.nc, name, (size_t)count, &w->dimension[is_x]));
+    w->dimension[is_x] = output_dimension(&w->output, name, (size_t)count);
     for (int64_t c = 0; c < count; c++)
         w->places[c] = 0.5 * (ground_face(axis, first + c) + ground_face(axis, first + c + 1));
     const int id = put_doubles(w, name, 1, &w->dimension[is_x], w->places);
@@ -124,8 +123,7 @@ static int define_variable(const map_writer *w, const field_info *field) {
     const netcdf_output *output = &w->output;
     const size_t chunk[] = {(size_t)LESSER(w->box.ny, CHUNK_SIDE),
                             (size_t)LESSER(w->box.nx, CHUNK_SIDE)};
-    int id = 0;
-    output_must(output, nc_def_var(output->nc, field->wrf_name, NC_FLOAT, 2, w->dimension, &id));
+    const int id = output_variable(output, field->wrf_name, NC_FLOAT, 2, w->dimension);
     output_must(output, nc_def_var_chunking(output->nc, id, NC_CHUNKED, chunk));
     output_must(output, nc_def_var_deflate(output->nc, id, true, true, 1));
     output_must(output, nc_def_var_fill(output->nc, id, NC_FILL, &(float){NC_FILL_FLOAT}));
@@ -160,7 +158,7 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     output_create_alone(output);
     put_globals(w);
     put_time(w);
-    output_must(output, nc_def_dim(output->nc, "ends", 2, &w->ends));
+    w->ends = output_dimension(output, "ends", 2);
     put_axis(w, false);
     put_axis(w, true);
     const field_table table = field_table_of(w->storm);
@@ -185,15 +183,6 @@ double ground_file_bytes(const storm_ground *ground) {
     return most_bytes(ground, (double)box_columns(window), window);
 }
 
-static pileus_status write_file(map_writer *w, const char *path, pileus_error *error) {
-    pending_file *file = &w->output.file;
-    TRY(pending_begin(file, path, error));
-    pileus_status status =
-        pending_reserve(file, most_bytes(w->map.ground, (double)w->map.count, w->box), error);
-    THEN(status, write_contents(w, error));
-    return pending_finish(file, status, error);
-}
-
 pileus_status ground_file_write(const run_track *track, ground_map map, pileus_error *error) {
     map_writer writer = {.output.first_failure = &(int){NC_NOERR},
                          .storm = track->storm,
@@ -202,9 +191,12 @@ pileus_status ground_file_write(const run_track *track, ground_map map, pileus_e
     writer.box = keep_covered(&writer.map);
     qsort(map.cells, writer.map.count, sizeof *map.cells, compare_chunks);
     TRY(folder_check_file(track->folder, GROUND_NAME, error));
-    TRY(ALLOCATE(writer.places, 2 * (size_t)GREATER(writer.box.nx, writer.box.ny), error));
-    const pileus_status status =
-        write_file(&writer, folder_path(track->folder, GROUND_NAME).text, error);
+    pending_file *file = &writer.output.file;
+    TRY(pending_begin(file, folder_path(track->folder, GROUND_NAME).text, error));
+    pileus_status status =
+        pending_reserve(file, most_bytes(map.ground, (double)writer.map.count, writer.box), error);
+    THEN(status, ALLOCATE(writer.places, 2 * (size_t)GREATER(writer.box.nx, writer.box.ny), error));
+    THEN(status, write_contents(&writer, error));
     free(writer.places);
-    return status;
+    return pending_finish(file, status, error);
 }

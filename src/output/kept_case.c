@@ -163,8 +163,7 @@ pileus_status kept_case_check(const kept_case *kept, const char *folder, const s
     return choose_place(&kept->found, folder, storm, &place, error);
 }
 
-/* The record leaves out `restart`, which is no part of a case, and `sounding`, as the copy is used.
- */
+/* It leaves out `restart`, which is no part of a case, and `sounding`, as the copy is used. */
 static pileus_status write_record(const kept_case *kept, const char *folder, run_record record,
                                   pileus_error *error) {
     TRY(ALLOCATE(record.sets, kept->set_count, error));

@@ -1,5 +1,4 @@
-#include "src/output/record.h"
-
+/* Writes and reads the record of a run. See docs/formats.md. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -9,6 +8,7 @@
 #include "base/memory.h"
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
+#include "src/output/kept_case.h"
 
 #define HEADING "pileus-run "
 #define FOLDER_KEY "case.folder = "

@@ -14,12 +14,6 @@
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12 };
 
-/* Since the first row, as a share. */
-static double stats_water_change(const run_stats *stats, const storm_statistics *statistics) {
-    const double first = stats->first_water;
-    return first > 0.0 ? (statistics_water(statistics) - first) / first : 0.0;
-}
-
 /* Adding 0 gives a zero one sign. */
 static void add_column(stats_lines *lines, const char *name, const char *suffix, double value,
                        int digits) {
@@ -59,6 +53,7 @@ static void add_air(stats_lines *lines, const storm_statistics *s) {
 stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
                              const storm_statistics *s) {
     const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
+    const double first = stats->first_water;
     const field_table table = field_table_of(storm);
     stats_lines lines = {"", ""};
     add_column(&lines, "time_min", "", schedule_minutes(&storm->clock, step), SUM_DIGITS);
@@ -70,7 +65,7 @@ stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, in
     add_water(&lines, &table, "_mass_kg", s->mass, SUM_DIGITS);
     add_column(&lines, "rain_total_kg", "", s->rain_mass, SUM_DIGITS);
     add_column(&lines, "water_total_kg", "", statistics_water(s), SUM_DIGITS);
-    add_value(&lines, "water_change", stats_water_change(stats, s));
+    add_value(&lines, "water_change", first > 0.0 ? (statistics_water(s) - first) / first : 0.0);
     add_value(&lines, "courant", s->courant);
     add_value(&lines, "divergence_before", s->divergence_before);
     add_value(&lines, "divergence_after", s->divergence_after);

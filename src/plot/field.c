@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/plot/recipes.h"
-#include "src/wrf/units.h"
+#include "src/wrf/field.h"
 
 /* Smaller tiles cost a call for each level of each. A worked-out echo holds 50 bytes a cell. */
 enum { LEAST_TILE_COLUMNS = 1 << 14, MOST_ECHO_CELLS = 1 << 22 };

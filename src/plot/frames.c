@@ -11,7 +11,7 @@
 
 #include "base/common.h"
 #include "base/statistics.h"
-#include "src/io/netcdf_seal.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/pending_file.h"
 
 static const char HISTORY_PREFIX[] = "wrfout_d01_";

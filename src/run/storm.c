@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
 #include "src/output/schedule.h"

@@ -1,5 +1,5 @@
-#include "src/wrf/copy.h"
-
+/* Copies an input's variables to the output. */
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,21 +7,14 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/outputs.h"
+#include "src/wrf/write_parts.h"
 
-static bool is_one_of(const char *name, const char *const *names, int count) {
-    for (int n = 0; n < count; n++)
-        if (strcmp(name, names[n]) == 0)
-            return true;
-    return false;
-}
-
-static int output_dimension(const wrf_copier *copier, const wrf_dimension *dimension) {
+static int dimension_in_output(const wrf_copier *copier, const wrf_dimension *dimension) {
+    const size_t length = dimension->axis == DIM_TIME ? NC_UNLIMITED : dimension->length;
     int id = 0;
-    if (nc_inq_dimid(copier->output->nc, dimension->name, &id) != NC_NOERR) {
-        const size_t length = dimension->axis == DIM_TIME ? NC_UNLIMITED : dimension->length;
-        output_must(copier->output, nc_def_dim(copier->output->nc, dimension->name, length, &id));
-    }
-    return id;
+    return nc_inq_dimid(copier->output->nc, dimension->name, &id) == NC_NOERR
+               ? id
+               : output_dimension(copier->output, dimension->name, length);
 }
 
 /* The dimension of QVAPOR, or else of T, along an axis. One that both lack has length 1. */
@@ -48,7 +41,7 @@ pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_o
     for (int d = 0; d < count + COUNT_OF(axes); d++) {
         const wrf_dimension dimension =
             d < count ? wrf_dimension_of(input, ids[d]) : field_dimension(input, axes[d - count]);
-        copier->axis_dimension[dimension.axis] = output_dimension(copier, &dimension);
+        copier->axis_dimension[dimension.axis] = dimension_in_output(copier, &dimension);
         copier->is_added[dimension.axis] = dimension.id < 0;
     }
     free(ids);
@@ -57,11 +50,10 @@ pileus_status wrf_copy_start(wrf_copier *copier, const wrf_file *input, netcdf_o
 
 /* Other names that start with an underscore belong to the library. */
 static bool is_carried_over(const char *name, bool repacked) {
-    static const char *const OF_STORED_VALUES[] = {
-        "_FillValue",    "_Unsigned",    "units",        "_Encoding",
-        "missing_value", "scale_factor", "add_offset",   "valid_range",
-        "valid_min",     "valid_max",    "actual_range", "least_significant_digit"};
-    if (is_one_of(name, OF_STORED_VALUES, COUNT_OF(OF_STORED_VALUES)))
+    static const char OF_STORED_VALUES[] =
+        "@(_FillValue|_Unsigned|_Encoding|units|missing_value|scale_factor|add_offset|valid_range|"
+        "valid_min|valid_max|actual_range|least_significant_digit)";
+    if (fnmatch(OF_STORED_VALUES, name, FNM_EXTMATCH) == 0)
         return !repacked;
     return name[0] != '_' && strcmp(name, IN_PLACE_ATTRIBUTE) != 0;
 }
@@ -99,7 +91,6 @@ typedef struct output_order {
 enum { ADDED = -1 };
 
 static bool wants_time(const wrf_variable *variable) {
-    static const char *const CLOCKS[] = {"Time", "Times", "XTIME"};
     bool horizontal = false;
     for (int d = 0; d < variable->rank; d++) {
         if (variable->dimension[d].axis == DIM_TIME ||
@@ -107,7 +98,7 @@ static bool wants_time(const wrf_variable *variable) {
             return false;
         horizontal |= variable->dimension[d].axis >= DIM_Y;
     }
-    return horizontal || is_one_of(variable->name, CLOCKS, COUNT_OF(CLOCKS));
+    return horizontal || fnmatch("@(Time|Times|XTIME)", variable->name, FNM_EXTMATCH) == 0;
 }
 
 static output_order order_of(const wrf_copier *copier, const wrf_variable *variable) {
@@ -137,7 +128,7 @@ void wrf_copy_definition(const wrf_copier *copier, const wrf_variable *variable)
     for (int d = 0; d < order.rank; d++)
         dimensions[d] = order.source[d] == ADDED
                             ? copier->axis_dimension[order.added]
-                            : output_dimension(copier, &variable->dimension[order.source[d]]);
+                            : dimension_in_output(copier, &variable->dimension[order.source[d]]);
     const int id =
         output_define(copier->output, variable->name, variable->type, order.rank, dimensions);
     wrf_copy_attributes(copier, variable->id, id, false);

@@ -6,13 +6,11 @@
 
 #include "base/memory.h"
 #include "base/strided.h"
-#include "src/wrf/units.h"
 
 /* The part of a variable that is read, and where its cells lie in what the library returns. */
 typedef struct slab {
     size_t start[WRF_MAX_RANK], count[WRF_MAX_RANK], values;
     pileus_grid grid;
-    bool may_have_gaps;
 } slab;
 
 enum { ALL_LEVELS = -1 };
@@ -141,7 +139,7 @@ static bool is_marked(const encoding *code, float stored) {
 }
 
 static pileus_status decode(const wrf_file *file, const wrf_variable *variable, const slab *part,
-                            float *values, pileus_error *error) {
+                            float *values, bool may_have_gaps, pileus_error *error) {
     encoding code;
     TRY(find_encoding(file, variable, &code, error));
     const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
@@ -153,7 +151,7 @@ static pileus_status decode(const wrf_file *file, const wrf_variable *variable, 
                                 code.offset);
         if (!missing && isfinite(values[i]))
             continue;
-        if (!part->may_have_gaps)
+        if (!may_have_gaps)
             return refuse_value(file, variable, part, i,
                                 missing            ? "missing (a fill value)"
                                 : isnan(values[i]) ? "NaN"
@@ -166,14 +164,14 @@ static pileus_status decode(const wrf_file *file, const wrf_variable *variable, 
 
 static pileus_status read_slab(const wrf_file *file, const wrf_variable *variable, const slab *part,
                                wrf_target target, pileus_error *error) {
-    float *values = memory_allocate(part->values, sizeof *values, error);
-    if (!values)
-        return PILEUS_ERROR_MEMORY;
+    float *values = NULL;
+    TRY(ALLOCATE_UNSET(values, part->values, error));
     /* A double too large for a float comes back as an infinity or a fill value, and is named. */
     const int result = nc_get_vara_float(file->nc, variable->id, part->start, part->count, values);
-    const pileus_status status = result == NC_NOERR || result == NC_ERANGE
-                                     ? decode(file, variable, part, values, error)
-                                     : wrf_refuse_read(file, variable, result, error);
+    const pileus_status status =
+        result == NC_NOERR || result == NC_ERANGE
+            ? decode(file, variable, part, values, target.may_have_gaps, error)
+            : wrf_refuse_read(file, variable, result, error);
     if (status == PILEUS_OK) {
         const strided_copy copy = strided_plan(target.values, target.grid, values, &part->grid,
                                                target.shape == SHAPE_COLUMN);
@@ -183,8 +181,7 @@ static pileus_status read_slab(const wrf_file *file, const wrf_variable *variabl
     return status;
 }
 
-static pileus_status read_field(const wrf_file *file, int id, wrf_target target, bool may_have_gaps,
-                                pileus_error *error) {
+pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
     const wrf_variable variable = wrf_variable_of(file, id);
     TRY(wrf_check_shape(file, &variable, target.shape, error));
     const wrf_units units = wrf_units_of(file, &variable);
@@ -195,30 +192,20 @@ static pileus_status read_field(const wrf_file *file, int id, wrf_target target,
                     file->path, variable.name, units.stated, units.usual);
     if (box_columns(target.box) == 0)
         return PILEUS_OK;
-    slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
-    part.may_have_gaps = may_have_gaps;
+    const slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
     return read_slab(file, &variable, &part, target, error);
-}
-
-pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error) {
-    return read_field(file, id, target, false, error);
-}
-
-pileus_status wrf_read_with_gaps(const wrf_file *file, int id, wrf_target target,
-                                 pileus_error *error) {
-    return read_field(file, id, target, true, error);
 }
 
 bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float *values) {
     const pileus_grid grid = pileus_grid_netcdf(1, 1, file->size.nz + (shape == SHAPE_FACE), 0);
-    return wrf_read_field(file, id, (wrf_target){shape, {0, 0, 1, 1}, &grid, values}, NULL) ==
-           PILEUS_OK;
+    return wrf_read_field(file, id, (wrf_target){shape, {0, 0, 1, 1}, &grid, values, false},
+                          NULL) == PILEUS_OK;
 }
 
 pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
                              int level, float *values, pileus_error *error) {
     const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, 1, 0);
-    slab part = slab_of(file, variable, box, level);
-    part.may_have_gaps = true;
-    return read_slab(file, variable, &part, (wrf_target){SHAPE_COLUMN, box, &grid, values}, error);
+    const slab part = slab_of(file, variable, box, level);
+    return read_slab(file, variable, &part, (wrf_target){SHAPE_COLUMN, box, &grid, values, true},
+                     error);
 }

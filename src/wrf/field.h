@@ -4,29 +4,35 @@
 
 #include "src/wrf/file.h"
 
+/* Known only for the variables whose meaning Pileus relies on. */
+typedef struct wrf_units {
+    char stated[64];   /* by the attribute `units` */
+    const char *usual; /* WRF's; NULL for a variable that is not among those */
+    double factor;     /* from the stated to the usual; NaN if they cannot be converted */
+} wrf_units;
+
+/* A variable that states none has WRF's. */
+wrf_units wrf_units_of(const wrf_file *file, const wrf_variable *variable);
+
 /* The columns to read, and the array that receives them. */
 typedef struct wrf_target {
     wrf_shape shape;
     column_box box;
     const pileus_grid *grid;
     float *values;
+    bool may_have_gaps; /* a value that would be refused becomes NaN */
 } wrf_target;
 
 /* Refuses NaN, infinities and fill values, naming the cell. A variable that lacks the time or a
  * horizontal dimension is the same all along it. */
 pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pileus_error *error);
 
-/* The same, with NaN for each such value. */
-pileus_status wrf_read_with_gaps(const wrf_file *file, int id, wrf_target target,
-                                 pileus_error *error);
-
 /* False if wrf_read_field() refuses it. */
 bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float *values);
 
 /* One level, counted from the ground, of a box of the variable's own points, which may be faces.
  * They go to values[y][x], with NaN for those that are missing. The caller checks the dimensions.
- * Units that cannot be converted stay as they are.
- */
+ * Units that cannot be converted stay as they are. */
 pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
                              int level, float *values, pileus_error *error);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "src/io/netcdf_seal.h"
+#include "src/io/netcdf_file.h"
 
 /* WRF's own name first, then those that xarray, xwrf and salem leave. */
 static const char *const AXIS_NAMES[WRF_DIMS][4] = {

@@ -61,6 +61,9 @@ pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error
 /* At its first time, whichever variables it has. An axis that it lacks has one cell. */
 pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error);
 
+/* The built-in storm as a WRF file in memory, so that it takes the same path as any other input. */
+pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error);
+
 /* As wrf_open(), for a dataset that is open already as `nc`, which it takes over. */
 pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error);
 void wrf_close(wrf_file *file);
@@ -94,5 +97,15 @@ pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable
 /* Refuses a variable that is not numeric, or does not lie on the file's grid as `shape` does. */
 pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable, wrf_shape shape,
                               pileus_error *error);
+
+/* A file whose frames are `count` of another's, from `first` on. */
+typedef struct wrf_part {
+    const char *path;
+    size_t first, count;
+} wrf_part;
+
+/* Refuses a part with other variables, types or dimensions than the whole, with an attribute that
+ * the whole lacks, or with other times or coordinates. Fields and PILEUS_ attributes may differ. */
+pileus_status wrf_check_subset(wrf_part part, const char *whole, pileus_error *error);
 
 #endif

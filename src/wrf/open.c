@@ -8,10 +8,9 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/netcdf_path.h"
-#include "src/wrf/classic_length.h"
+#include "src/io/netcdf_file.h"
 #include "src/wrf/field.h"
-#include "src/wrf/theta.h"
+#include "src/wrf/read.h"
 
 static pileus_status find_variables(wrf_file *file, pileus_error *error) {
     TRY(wrf_theta_find(file, error));
@@ -135,8 +134,7 @@ pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pil
     return status;
 }
 
-/* HDF5 locks a file while it writes. Its own test is off, as that fails where there are no locks.
- */
+/* HDF5 locks a file that it writes. Its own test is off, as it fails where there are no locks. */
 static bool is_being_written(const char *path) {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     const bool is_locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;

@@ -9,9 +9,6 @@
 #include "base/exact_math.h"
 #include "base/memory.h"
 #include "src/wrf/field.h"
-#include "src/wrf/theta.h"
-#include "src/wrf/units.h"
-#include "src/wrf/water.h"
 
 /* WSM3 keeps ice in QCLOUD, and snow in QRAIN. */
 static bool is_wsm3(const wrf_file *file) {
@@ -25,22 +22,18 @@ typedef struct patch_reader {
     pileus_error *error;
 } patch_reader;
 
-#define FOR_EACH_CELL(at, patch)                                                                   \
-    for (ptrdiff_t level = 0, columns = (ptrdiff_t)box_columns((patch)->box);                      \
-         level < (patch)->grid.nz; level++)                                                        \
-        for (ptrdiff_t at = level * (patch)->grid.stride_z;                                        \
-             (at) < level * (patch)->grid.stride_z + columns; (at)++)
-
-/* A variable that is absent is zero. */
+/* A variable that is absent is zero. Any step replaces an output, so a missing value in one is no
+ * reason to refuse. With no step, it stays NaN. */
 static pileus_status read_array(const patch_reader *r, int id, int array) {
     model_patch *patch = r->patch;
     if (id == NO_VARIABLE) {
         memset(patch->array[array], 0, patch_array_floats(patch, array) * sizeof(float));
         return PILEUS_OK;
     }
-    const wrf_shape shape = array_is_surface(patch->scheme, array) ? SHAPE_COLUMN : SHAPE_CELL;
-    return wrf_read_field(
-        r->file, id, (wrf_target){shape, patch->box, &patch->grid, patch->array[array]}, r->error);
+    const wrf_target target = {array_is_surface(patch->scheme, array) ? SHAPE_COLUMN : SHAPE_CELL,
+                               patch->box, &patch->grid, patch->array[array],
+                               field_has(array_field(patch->scheme, array), IS_OUTPUT)};
+    return wrf_read_field(r->file, id, target, r->error);
 }
 
 /* The density comes last, so its array serves as a buffer until then. */
@@ -83,16 +76,13 @@ static pileus_status read_thickness(const patch_reader *r) {
     model_patch *patch = r->patch;
     pileus_grid faces = patch->grid;
     faces.nz++;
-    const size_t floats = (size_t)(faces.stride_z * faces.nz);
-    float *ph = memory_allocate(2 * floats, sizeof *ph, r->error);
-    if (!ph)
-        return PILEUS_ERROR_MEMORY;
-    float *phb = ph + floats;
-    pileus_status status = wrf_read_field(
-        r->file, r->file->geopotential, (wrf_target){SHAPE_FACE, patch->box, &faces, ph}, r->error);
-    if (status == PILEUS_OK)
-        status = wrf_read_field(r->file, wrf_find(r->file, "PHB"),
-                                (wrf_target){SHAPE_FACE, patch->box, &faces, phb}, r->error);
+    float *ph = NULL;
+    TRY(ALLOCATE_UNSET(ph, 2 * faces.stride_z * faces.nz, r->error));
+    float *phb = ph + faces.stride_z * faces.nz;
+    wrf_target target = {SHAPE_FACE, patch->box, &faces, ph, false};
+    pileus_status status = wrf_read_field(r->file, r->file->geopotential, target, r->error);
+    target.values = phb;
+    THEN(status, wrf_read_field(r->file, wrf_find(r->file, "PHB"), target, r->error));
     if (status == PILEUS_OK) {
         FOR_EACH_CELL (at, patch) {
             const ptrdiff_t above = at + faces.stride_z;
@@ -121,18 +111,6 @@ static pileus_status read_pressure(const patch_reader *r) {
     return PILEUS_OK;
 }
 
-/* Any step replaces an output, so a missing value in one is no reason to refuse. With no step, it
- * stays NaN. */
-static pileus_status read_row(const patch_reader *r, int array) {
-    const model_patch *patch = r->patch;
-    const field_info *field = array_field(patch->scheme, array);
-    const int id = wrf_find(r->file, field->wrf_name);
-    if (id == NO_VARIABLE || !field_has(field, IS_OUTPUT))
-        return read_array(r, id, array);
-    const wrf_target target = {SHAPE_COLUMN, patch->box, &patch->grid, patch->array[array]};
-    return wrf_read_with_gaps(r->file, id, target, r->error);
-}
-
 static pileus_status check_row(const patch_reader *r, int array) {
     const field_info *field = array_field(r->patch->scheme, array);
     if (field_has(field, IS_TOTAL))
@@ -146,10 +124,10 @@ static pileus_status check_row(const patch_reader *r, int array) {
 
 static pileus_status read_water(const patch_reader *r) {
     const microphysics_scheme *scheme = r->patch->scheme;
-    TRY(read_row(r, MP_QV));
+    TRY(read_array(r, wrf_find(r->file, "QVAPOR"), MP_QV));
     for (int a = MP_ROWS; a < array_count(scheme); a++)
         if (array_is_read(scheme, a) || array_is_surface(scheme, a))
-            TRY(read_row(r, a));
+            TRY(read_array(r, wrf_find(r->file, array_field(scheme, a)->wrf_name), a));
     for (int ice = 0; ice < OTHER_ICES; ice++)
         if (wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
             TRY(add_variable(r, wrf_other_ice(ice), array_of_kind(scheme, FROZEN_PRECIPITATION)));

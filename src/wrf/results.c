@@ -1,5 +1,4 @@
-#include "src/wrf/results.h"
-
+/* Lists the results, and makes their values. */
 #include <math.h>
 #include <string.h>
 
@@ -7,69 +6,64 @@
 #include "base/constants.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
-#include "src/wrf/theta.h"
+#include "src/wrf/write_parts.h"
 
-static const char THETA[] = "perturbation potential temperature theta-t0";
+static bool input_has(const wrf_output_request *request, const char *name) {
+    return wrf_find(request->input, name) != NO_VARIABLE;
+}
 
-static const struct {
-    const char *name;
-    result_form form;
-    bool only_if_in_input;
-} THETAS[] = {{"T", FORM_DRY_THETA, false},      {"T_1", FORM_DRY_THETA, true},
-              {"T_2", FORM_DRY_THETA, true},     {"THM", FORM_MODEL_THETA, true},
-              {"THM_1", FORM_MODEL_THETA, true}, {"THM_2", FORM_MODEL_THETA, true}};
+/* T is always written, and the others if the input has them and says which form THM takes. */
+static void add_thetas(wrf_results *results, const wrf_output_request *request) {
+    static const char *const NAMES[] = {"T", "T_1", "T_2", "THM", "THM_1", "THM_2"};
+    const double moist = use_theta_m(request->input);
+    for (int t = 0; t < COUNT_OF(NAMES); t++) {
+        const bool is_thm = strncmp(NAMES[t], "THM", 3) == 0,
+                   is_known = !is_thm || moist == 0.0 || moist == 1.0;
+        results->row[results->count++] =
+            (wrf_result){NAMES[t],
+                         "K",
+                         "perturbation potential temperature theta-t0",
+                         MP_THETA,
+                         is_thm ? FORM_MODEL_THETA : FORM_DRY_THETA,
+                         .is_written = t == 0 || (is_known && input_has(request, NAMES[t]))};
+    }
+}
 
-static void add_array(wrf_results *results, const microphysics_scheme *scheme, int array) {
+static void add_array(wrf_results *results, const wrf_output_request *request, int array) {
+    const microphysics_scheme *scheme = request->scheme;
     const field_info *field = array_field(scheme, array);
     const char *wrfs = array >= MP_ROWS && scheme->wrf_descriptions
                            ? scheme->wrf_descriptions[array - MP_ROWS]
                            : NULL;
-    const bool diagnostic = array_is_diagnostic(scheme, array),
-               has_buckets = strcmp(field->wrf_name, "RAINNC") == 0;
-    results->row[results->count++] = (wrf_result){.name = field->wrf_name,
-                                                  .units = field->units,
-                                                  .description = wrfs ? wrfs : field->description,
-                                                  .array = array,
-                                                  .form = has_buckets ? FORM_IN_BUCKET : FORM_PLAIN,
-                                                  .only_if_in_input = diagnostic,
-                                                  .is_surface = field->place == AT_COLUMNS,
-                                                  .is_diagnostic = diagnostic};
-    if (has_buckets)
-        results->row[results->count++] = (wrf_result){"I_RAINNC",          "",
-                                                      "BUCKET FOR RAINNC", array,
-                                                      FORM_FULL_BUCKETS,   .only_if_in_input = true,
-                                                      .is_surface = true};
+    wrf_result *result = &results->row[results->count++];
+    *result = (wrf_result){field->wrf_name, field->units, wrfs ? wrfs : field->description, array,
+                           .is_surface = field->place == AT_COLUMNS};
+    result->is_written = !array_is_diagnostic(scheme, array) || request->diagnostics ||
+                         input_has(request, result->name);
+    if (strcmp(result->name, "RAINNC") != 0)
+        return;
+    result->form = FORM_IN_BUCKET;
+    results->row[results->count++] = (wrf_result){"I_RAINNC",
+                                                  "",
+                                                  "BUCKET FOR RAINNC",
+                                                  array,
+                                                  FORM_FULL_BUCKETS,
+                                                  .is_surface = true,
+                                                  .is_written = input_has(request, "I_RAINNC")};
 }
 
-wrf_results wrf_results_of(const microphysics_scheme *scheme) {
+wrf_results wrf_results_of(const wrf_output_request *request) {
+    const microphysics_scheme *scheme = request->scheme;
     wrf_results results = {0};
-    for (int t = 0; t < COUNT_OF(THETAS); t++)
-        results.row[results.count++] =
-            (wrf_result){THETAS[t].name, "K",
-                         THETA,          MP_THETA,
-                         THETAS[t].form, .only_if_in_input = THETAS[t].only_if_in_input};
-    add_array(&results, scheme, MP_QV);
+    add_thetas(&results, request);
+    add_array(&results, request, MP_QV);
     for (int a = MP_ROWS; a < MP_ROWS + scheme->field_count; a++)
         if (!array_is_diagnostic(scheme, a))
-            add_array(&results, scheme, a);
+            add_array(&results, request, a);
     for (int a = 0; a < array_count(scheme); a++)
         if (array_is_diagnostic(scheme, a))
-            add_array(&results, scheme, a);
+            add_array(&results, request, a);
     return results;
-}
-
-bool wrf_result_is_written(const wrf_result *result, const wrf_file *input, bool diagnostics) {
-    if (result->form == FORM_MODEL_THETA && use_theta_m(input) != 0.0 && use_theta_m(input) != 1.0)
-        return false; /* nothing says which of the two it should be */
-    return !result->only_if_in_input || wrf_find(input, result->name) != NO_VARIABLE ||
-           (diagnostics && result->is_diagnostic);
-}
-
-const wrf_result *wrf_result_named(const wrf_results *results, const char *name) {
-    for (int r = 0; r < results->count; r++)
-        if (strcmp(name, results->row[r].name) == 0)
-            return &results->row[r];
-    return NULL;
 }
 
 /* 0 where the file keeps no count of buckets, so that RAINNC just grows. */
@@ -85,7 +79,7 @@ static float left_in_bucket(float total, float bucket) {
 static pileus_status count_buckets(const wrf_file *input, const model_patch *patch,
                                    const float *total, float *counts, pileus_error *error) {
     TRY(wrf_read_field(input, wrf_find(input, "I_RAINNC"),
-                       (wrf_target){SHAPE_COLUMN, patch->box, &patch->grid, counts}, error));
+                       (wrf_target){SHAPE_COLUMN, patch->box, &patch->grid, counts, false}, error));
     const float bucket = bucket_mm(input);
     for (size_t c = 0; c < box_columns(patch->box) && bucket > 0.0f; c++)
         counts[c] += roundf((total[c] - left_in_bucket(total[c], bucket)) / bucket);

@@ -1,43 +1,29 @@
-#include "src/wrf/sample.h"
-
+/* Makes the built-in storm into a WRF file in memory. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "base/constants.h"
 #include "base/memory.h"
 #include "src/fields/sample_storm.h"
+#include "src/io/netcdf_output.h"
 #include "src/wrf/read.h"
 
-enum {
-    SIDE = 96,
-    LEVELS = 40,
-    COLUMNS = SIDE * SIDE,
-    FACES = COLUMNS * (LEVELS + 1),
-    DATE_LENGTH = 19
-};
+enum { SIDE = 96, LEVELS = 40, COLUMNS = SIDE * SIDE, FACES = COLUMNS * (LEVELS + 1) };
+
+static const char DATE[] = "2000-06-01_18:00:00";
 
 typedef struct sample_writer {
-    int nc, result; /* the first error */
+    netcdf_output output;
     int dimension[WRF_DIMS];
     float *values;
 } sample_writer;
 
-static void note(sample_writer *w, int result) {
-    w->result = w->result != NC_NOERR ? w->result : result;
-}
-
-static void put_text(sample_writer *w, int variable, const char *name, const char *text) {
-    note(w, nc_put_att_text(w->nc, variable, name, strlen(text), text));
-}
-
 static void put_values(sample_writer *w, const char *name, const char *units, wrf_axis vertical) {
     const int dimensions[] = {w->dimension[DIM_TIME], w->dimension[vertical], w->dimension[DIM_Y],
                               w->dimension[DIM_X]};
-    int id = 0;
-    note(w, nc_def_var(w->nc, name, NC_FLOAT, COUNT_OF(dimensions), dimensions, &id));
-    put_text(w, id, "units", units);
-    note(w, nc_put_var_float(w->nc, id, w->values));
+    const int id = output_variable(&w->output, name, NC_FLOAT, COUNT_OF(dimensions), dimensions);
+    output_text(&w->output, id, "units", units);
+    output_must(&w->output, nc_put_var_float(w->output.nc, id, w->values));
 }
 
 static void take_array(sample_writer *w, const model_patch *storm, int array, float base) {
@@ -47,29 +33,27 @@ static void take_array(sample_writer *w, const model_patch *storm, int array, fl
 }
 
 static void put_frame(sample_writer *w) {
+    const netcdf_output *output = &w->output;
     const size_t lengths[WRF_DIMS] = {[DIM_TIME] = 1,
                                       [DIM_LEVEL] = LEVELS,
                                       [DIM_FACE] = LEVELS + 1,
                                       [DIM_Y] = SIDE,
                                       [DIM_X] = SIDE};
-    for (int axis = 0; axis < WRF_DIMS; axis++)
+    for (wrf_axis axis = DIM_TIME; axis < WRF_DIMS; axis++)
         if (lengths[axis])
-            note(w, nc_def_dim(w->nc, wrf_axis_name((wrf_axis)axis), lengths[axis],
-                               &w->dimension[axis]));
-    int date[] = {w->dimension[DIM_TIME], 0}, times = 0;
-    note(w, nc_def_dim(w->nc, "DateStrLen", DATE_LENGTH, &date[1]));
-    note(w, nc_def_var(w->nc, "Times", NC_CHAR, COUNT_OF(date), date, &times));
-    note(w, nc_put_var_text(w->nc, times, "2000-06-01_18:00:00"));
-    const float spacing = 1000.0f;
-    note(w, nc_put_att_float(w->nc, NC_GLOBAL, "DX", NC_FLOAT, 1, &spacing));
-    note(w, nc_put_att_float(w->nc, NC_GLOBAL, "DY", NC_FLOAT, 1, &spacing));
-    put_text(w, NC_GLOBAL, "TITLE", "The built-in storm of Pileus, drawn from formulas");
+            w->dimension[axis] = output_dimension(output, wrf_axis_name(axis), lengths[axis]);
+    const int date[] = {w->dimension[DIM_TIME],
+                        output_dimension(output, "DateStrLen", sizeof DATE - 1)};
+    const int times = output_variable(output, "Times", NC_CHAR, COUNT_OF(date), date);
+    output_must(output, nc_put_var_text(output->nc, times, DATE));
+    output_number(output, NC_GLOBAL, "DX", NC_FLOAT, 1000.0);
+    output_number(output, NC_GLOBAL, "DY", NC_FLOAT, 1000.0);
+    output_text(output, NC_GLOBAL, "TITLE", "The built-in storm of Pileus, drawn from formulas");
 }
 
 static void put_storm(sample_writer *w, const model_patch *storm) {
     put_frame(w);
-    memset(w->values, 0, FACES * sizeof *w->values);
-    put_values(w, "P", "Pa", DIM_LEVEL);
+    put_values(w, "P", "Pa", DIM_LEVEL); /* the values start as zeros */
     put_values(w, "PH", "m2 s-2", DIM_FACE);
     for (int face = 0; face <= LEVELS; face++)
         for (int column = 0; column < COLUMNS; column++)
@@ -90,25 +74,25 @@ static void put_storm(sample_writer *w, const model_patch *storm) {
 }
 
 pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error) {
-    sample_writer writer = {.result = NC_NOERR};
+    int result = NC_NOERR;
+    sample_writer writer = {.output.first_failure = &result};
     model_patch storm;
     *file = (wrf_file){.path = NULL};
     pileus_status status = patch_create(&storm, scheme_at(0), (domain_size){SIDE, SIDE, LEVELS},
                                         (column_box){0, 0, SIDE, SIDE}, error);
-    if (status == PILEUS_OK)
-        status = ALLOCATE(writer.values, FACES, error);
+    THEN(status, ALLOCATE(writer.values, FACES, error));
     if (status == PILEUS_OK) {
         sample_storm_fill(&storm);
-        note(&writer, nc_create("pileus-built-in-storm", NC_NETCDF4 | NC_DISKLESS, &writer.nc));
+        result = nc_create("pileus-built-in-storm", NC_NETCDF4 | NC_DISKLESS, &writer.output.nc);
         put_storm(&writer, &storm);
     }
     free(writer.values);
     patch_free(&storm);
     TRY(status);
-    if (writer.result != NC_NOERR)
+    if (result != NC_NOERR)
         return FAIL(error, PILEUS_ERROR_MEMORY, "the built-in storm could not be made: %s",
-                    nc_strerror(writer.result));
-    TRY(wrf_adopt(file, "the built-in storm", writer.nc, time, error));
+                    nc_strerror(result));
+    TRY(wrf_adopt(file, "the built-in storm", writer.output.nc, time, error));
     file->is_built_in = true;
     return PILEUS_OK;
 }

@@ -1,10 +1,9 @@
-#include "src/wrf/subset.h"
-
+/* Whether one history file says nothing that another does not, apart from the fields' values. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/wrf/file.h"
 
 enum { LEAST_FIELD_RANK = 3 };

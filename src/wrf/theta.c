@@ -1,5 +1,4 @@
-#include "src/wrf/theta.h"
-
+/* Chooses between T and THM. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -78,16 +77,13 @@ pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, doub
         return PILEUS_OK;
     float *thm = NULL;
     TRY(ALLOCATE_UNSET(thm, patch_array_floats(patch, MP_THETA), error));
-    const pileus_status status =
-        wrf_read_with_gaps(file, file->spare_temperature,
-                           (wrf_target){SHAPE_CELL, patch->box, &patch->grid, thm}, error);
+    const wrf_target target = {SHAPE_CELL, patch->box, &patch->grid, thm, true};
+    const pileus_status status = wrf_read_field(file, file->spare_temperature, target, error);
     const double moist = use_theta_m(file);
-    for (int k = 0; k < patch->grid.nz && status == PILEUS_OK; k++)
-        for (size_t column = 0; column < box_columns(patch->box); column++) {
-            const size_t at = column + (size_t)(k * patch->grid.stride_z);
+    if (status == PILEUS_OK)
+        FOR_EACH_CELL (at, patch)
             *gap = fmax(*gap, cell_gap(moist, patch->array[MP_THETA][at], patch->array[MP_QV][at],
                                        thm[at]));
-        }
     free(thm);
     return status;
 }

@@ -1,24 +1,23 @@
-#include "src/wrf/units.h"
-
-#include <ctype.h>
+/* Converts the units that a variable states to WRF's. */
+#include <fnmatch.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/constants.h"
+#include "src/io/spans.h"
+#include "src/wrf/field.h"
 #include "src/wrf/read.h"
-#include "src/wrf/water.h"
 
 typedef enum quantity { THETA, PRESSURE, GEOPOTENTIAL, DEPTH, MIXING_RATIO, QUANTITIES } quantity;
 
-/* The schemes' own variables are not listed. Each word of a list has a space on both sides. */
+/* The schemes' own variables are not listed. */
 static const struct {
     const char *usual, *variables;
-} OF_QUANTITY[QUANTITIES] = {[THETA] = {"K", " T T_2 THM THM_2 "},
-                             [PRESSURE] = {"Pa", " P PB "},
-                             [GEOPOTENTIAL] = {"m2 s-2", " PH PH_2 PHB "},
-                             [DEPTH] = {"mm", " RAINC RAINSH "},
+} OF_QUANTITY[QUANTITIES] = {[THETA] = {"K", "@(T|T_2|THM|THM_2)"},
+                             [PRESSURE] = {"Pa", "@(P|PB)"},
+                             [GEOPOTENTIAL] = {"m2 s-2", "@(PH|PH_2|PHB)"},
+                             [DEPTH] = {"mm", "@(RAINC|RAINSH)"},
                              [MIXING_RATIO] = {"kg kg-1", ""}};
 
 /* As WRF, the CF conventions and Pint spell them, after simplify(). Degrees Celsius are missing
@@ -28,42 +27,36 @@ static const struct {
     double factor;
     const char *spellings;
 } UNITS[] = {
-    {THETA, 1.0, " k kelvin kelvins degk degreek degreesk degreekelvin degreeskelvin "},
-    {PRESSURE, 1.0, " pa pascal pascals nm-2 n/m2 "},
-    {PRESSURE, 1e2, " hpa hectopascal hectopascals mb mbar millibar millibars "},
-    {PRESSURE, 1e3, " kpa kilopascal kilopascals "},
-    {GEOPOTENTIAL, 1.0, " m2s-2 m2/s2 jkg-1 j/kg meter2/second2 joule/kilogram "},
-    {GEOPOTENTIAL, (double)GRAVITY, " m gpm meter meters metre metres "},
-    {GEOPOTENTIAL, 1e1 * (double)GRAVITY, " dam gpdam "},
-    {GEOPOTENTIAL, 1e3 * (double)GRAVITY, " km kilometer kilometre "},
-    {DEPTH, 1.0, " mm millimeter millimeters millimetre millimetres kgm-2 kg/m2 kilogram/meter2 "},
-    {DEPTH, 1e1, " cm centimeter centimetre "},
-    {DEPTH, 25.4, " in inch inches "},
-    {DEPTH, 1e3, " m meter meters metre metres "},
-    {MIXING_RATIO, 1.0, " kgkg-1 kg/kg gg-1 g/g 1 dimensionless kilogram/kilogram "},
-    {MIXING_RATIO, 1e-3, " gkg-1 g/kg gram/kilogram "}};
+    {THETA, 1.0, "k kelvin kelvins degk degreek degreesk degreekelvin degreeskelvin"},
+    {PRESSURE, 1.0, "pa pascal pascals nm-2 n/m2"},
+    {PRESSURE, 1e2, "hpa hectopascal hectopascals mb mbar millibar millibars"},
+    {PRESSURE, 1e3, "kpa kilopascal kilopascals"},
+    {GEOPOTENTIAL, 1.0, "m2s-2 m2/s2 jkg-1 j/kg meter2/second2 joule/kilogram"},
+    {GEOPOTENTIAL, (double)GRAVITY, "m gpm meter meters metre metres"},
+    {GEOPOTENTIAL, 1e1 * (double)GRAVITY, "dam gpdam"},
+    {GEOPOTENTIAL, 1e3 * (double)GRAVITY, "km kilometer kilometre"},
+    {DEPTH, 1.0, "mm millimeter millimeters millimetre millimetres kgm-2 kg/m2 kilogram/meter2"},
+    {DEPTH, 1e1, "cm centimeter centimetre"},
+    {DEPTH, 25.4, "in inch inches"},
+    {DEPTH, 1e3, "m meter meters metre metres"},
+    {MIXING_RATIO, 1.0, "kgkg-1 kg/kg gg-1 g/g 1 dimensionless kilogram/kilogram"},
+    {MIXING_RATIO, 1e-3, "gkg-1 g/kg gram/kilogram"}};
 
-static bool is_listed(const char *word, const char *list) {
-    char spaced[NC_MAX_NAME + 3];
-    snprintf(spaced, sizeof spaced, " %s ", word);
-    return !strchr(word, ' ') && strstr(list, spaced);
-}
-
-/* In small letters, without the blanks and marks in which spellings differ, as in kg kg**(-1). */
+/* Without the blanks and marks in which spellings differ, as in kg kg**(-1). */
 static void simplify(const char *text, char *simple) {
     for (; *text; text++)
         if (!strchr(" \t^*(){}[]$_.", *text))
-            *simple++ = (char)tolower((unsigned char)*text);
+            *simple++ = *text;
     *simple = '\0';
 }
 
 static double factor_of(quantity of, const char *stated) {
     char simple[sizeof(wrf_units)];
     simplify(stated, simple);
-    if (!simple[0] || is_listed(simple, " - none unknown "))
+    if (!simple[0] || word_is_listed(span_of(simple), "- none unknown"))
         return 1.0;
     for (int u = 0; u < COUNT_OF(UNITS); u++)
-        if (UNITS[u].of == of && is_listed(simple, UNITS[u].spellings))
+        if (UNITS[u].of == of && word_is_listed(span_of(simple), UNITS[u].spellings))
             return UNITS[u].factor;
     return NAN;
 }
@@ -75,8 +68,8 @@ static bool is_of_quantity(const char *name, quantity of) {
             strcmp(array_field(scheme_at(s), array)->units, OF_QUANTITY[of].usual) == 0)
             return true;
     }
-    return is_listed(name, OF_QUANTITY[of].variables) ||
-           (of == MIXING_RATIO && wrf_is_other_ice(name));
+    return of == MIXING_RATIO ? wrf_is_other_ice(name)
+                              : fnmatch(OF_QUANTITY[of].variables, name, FNM_EXTMATCH) == 0;
 }
 
 wrf_units wrf_units_of(const wrf_file *file, const wrf_variable *variable) {

@@ -1,6 +1,7 @@
-#include "src/wrf/water.h"
-
+/* The names of WRF's classes of ice. */
 #include <string.h>
+
+#include "src/wrf/read.h"
 
 enum { MOST_MOMENTS = 6 };
 

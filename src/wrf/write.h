@@ -7,6 +7,14 @@
 
 #define WRF_OUTPUT_VERSION 1
 
+/* What WRF says of each variable. */
+typedef struct wrf_attributes {
+    enum { WRF_FLOATS = 104, WRF_DOUBLES = 105, WRF_INTEGERS = 106 } type;
+    const char *order, *description, *units, *stagger;
+} wrf_attributes;
+
+void wrf_describe(const netcdf_output *output, int variable, wrf_attributes attributes);
+
 typedef struct wrf_output_request {
     const wrf_file *input;
     const char *path;

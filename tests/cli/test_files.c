@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/wrf/classic_length.h"
+#include "src/io/netcdf_file.h"
 #include "tests/support/dataset.h"
 #include "tests/support/program.h"
 

@@ -9,7 +9,6 @@
 #include "src/cli/process/session.h"
 #include "src/io/outputs.h"
 #include "src/wrf/read.h"
-#include "src/wrf/theta.h"
 #include "src/wrf/write.h"
 #include "tests/support/dataset.h"
 #include "tests/support/hdf5_heap.h"

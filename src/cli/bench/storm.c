@@ -10,7 +10,7 @@
 #include "base/timer.h"
 #include "src/cli/commands.h"
 #include "src/cli/run/request.h"
-#include "src/output/checkpoint/digest.h"
+#include "src/output/checkpoint/checkpoint.h"
 #include "src/output/schedule.h"
 
 enum { WARM_UP_STEPS = 2 };

@@ -1,6 +1,6 @@
 /* The table and the JSON of pileus bench storm. */
 #include "src/cli/bench/storm.h"
-#include "src/output/checkpoint/digest.h"
+#include "src/output/checkpoint/checkpoint.h"
 #include "src/output/schedule.h"
 
 static const char *const BACKEND_NAMES[STORM_BACKENDS] = {"cpu", "cuda"};

@@ -1,37 +1,19 @@
 #include "src/output/checkpoint/checkpoint.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/output/checkpoint/data.h"
+#include "src/output/checkpoint/parts.h"
 #include "src/output/folder.h"
 #include "src/output/schedule.h"
 
 static const char *const NEWEST_FIRST[] = {CHECKPOINT_NAME, PREVIOUS_NAME};
 
-static pileus_status write_header(const checkpoint_subject *subject, shared_file *file,
-                                  checkpoint_index *index, pileus_error *error) {
-    const checkpoint_header header = {.index = *index,
-                                      .identity = subject->storm->identity,
-                                      .stats.first_water = subject->stats->first_water,
-                                      .stats_mark = subject->stats->text.saved,
-                                      .track_mark = subject->track->cells.saved,
-                                      .moved_until = subject->track->moved_until};
-    char *text = NULL;
-    TRY(header_format(&header, &text, error));
-    index->data_offset = (int64_t)strlen(text);
-    shared_write(file, text, strlen(text), 0);
-    free(text);
-    return PILEUS_OK;
-}
-
 static pileus_status write_contents(const checkpoint_subject *subject, shared_file *file,
                                     pileus_error *error) {
     const rank_team *team = subject->team;
     checkpoint_index index = data_index(subject);
-    TRY(team_agree(team, team->rank == 0 ? write_header(subject, file, &index, error) : PILEUS_OK,
+    TRY(team_agree(team, team->rank == 0 ? header_write(subject, &index, file, error) : PILEUS_OK,
                    error));
     MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
     return data_write(subject, &index, file, error);
@@ -69,19 +51,6 @@ pileus_status checkpoint_write(const checkpoint_subject *subject, pileus_error *
                       error);
 }
 
-/* A checkpoint as rank 0 has read it, all but its data. */
-typedef struct opened_checkpoint {
-    checkpoint_header header;
-    run_journal track;
-    run_moment moment;
-    bool lacks_stats, lacks_track;
-} opened_checkpoint;
-
-static void close_checkpoint(opened_checkpoint *opened) {
-    header_free(&opened->header);
-    journal_free(&opened->track);
-}
-
 typedef struct journal_files {
     const char *saved, *output; /* the output is made from the saved one */
 } journal_files;
@@ -102,19 +71,18 @@ static pileus_status load_journal(const char *folder, journal_files files, journ
 }
 
 static pileus_status open_checkpoint(const char *folder, const char *name, const storm_case *storm,
-                                     opened_checkpoint *opened, pileus_error *error) {
+                                     checkpoint_header *header, pileus_error *error) {
     const run_path path = folder_path(folder, name);
-    checkpoint_header *header = &opened->header;
     TRY(header_read(path.text, header, error));
     TRY(identity_compare(path.text, header->identity, storm->identity, error));
-    if (!identity_moment(header->identity, header->index.step, &storm->clock, &opened->moment) ||
+    if (!identity_moment(header->identity, header->index.step, &storm->clock, &header->moment) ||
         schedule_is_later(header->index.ground.laid_at / 60.0,
-                          (double)header->index.step * opened->moment.stored_dt / 60.0))
+                          (double)header->index.step * header->moment.stored_dt / 60.0))
         return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path.text);
     TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
-                     &header->stats.text, &opened->lacks_stats, error));
+                     &header->stats, &header->lacks_stats, error));
     return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
-                        &opened->track, &opened->lacks_track, error);
+                        &header->track, &header->lacks_track, error);
 }
 
 /* The heating is that of a whole step, and the next step has another length. */
@@ -126,9 +94,9 @@ static void rescale_heating(const storm_case *storm, storm_state *state, run_mom
 }
 
 /* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */
-static void note_moved_totals(const checkpoint_subject *subject, const opened_checkpoint *opened) {
+static void note_moved_totals(const checkpoint_subject *subject, const checkpoint_header *header) {
     const storm_case *storm = subject->storm;
-    const double minutes = (double)opened->header.index.step * opened->moment.stored_dt / 60.0;
+    const double minutes = (double)header->index.step * header->moment.stored_dt / 60.0;
     if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
         return;
     subject->track->moved_until = minutes;
@@ -139,21 +107,21 @@ static void note_moved_totals(const checkpoint_subject *subject, const opened_ch
                  minutes);
 }
 
-static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened) {
-    subject->state->step = opened->moment.step;
-    subject->state->head_start = opened->moment.head_start;
-    if (opened->moment.has_other_dt)
-        rescale_heating(subject->storm, subject->state, opened->moment);
-    SWAP(run_journal, subject->stats->text, opened->header.stats.text);
-    subject->stats->first_water = opened->header.stats.first_water;
-    SWAP(run_journal, subject->track->cells, opened->track);
-    subject->track->moved_until = opened->header.moved_until;
-    if (!opened->header.index.has_ground)
-        note_moved_totals(subject, opened);
-    if (opened->lacks_stats)
+static void take_up(const checkpoint_subject *subject, checkpoint_header *header) {
+    subject->state->step = header->moment.step;
+    subject->state->head_start = header->moment.head_start;
+    if (header->moment.has_other_dt)
+        rescale_heating(subject->storm, subject->state, header->moment);
+    SWAP(run_journal, subject->stats->text, header->stats);
+    subject->stats->first_water = header->first_water;
+    SWAP(run_journal, subject->track->cells, header->track);
+    subject->track->moved_until = header->moved_until;
+    if (!header->index.has_ground)
+        note_moved_totals(subject, header);
+    if (header->lacks_stats)
         tell_warning(subject->team->messages, "%s has no %s, so %s begins at the checkpoint",
                      subject->folder, SAVED_STATS_NAME, STATS_NAME);
-    if (opened->lacks_track)
+    if (header->lacks_track)
         tell_warning(subject->team->messages,
                      "%s has no %s, so %s lacks the ground that the grid has left", subject->folder,
                      SAVED_TRACK_NAME, GROUND_NAME);
@@ -162,21 +130,20 @@ static void take_up(const checkpoint_subject *subject, opened_checkpoint *opened
 static pileus_status restore_file(const checkpoint_subject *subject, const char *name,
                                   run_moment *moment, pileus_error *error) {
     const rank_team *team = subject->team;
-    opened_checkpoint opened = {0};
+    checkpoint_header header = {0};
     pileus_status status = team_agree(
         team,
-        team->rank == 0 ? open_checkpoint(subject->folder, name, subject->storm, &opened, error)
+        team->rank == 0 ? open_checkpoint(subject->folder, name, subject->storm, &header, error)
                         : PILEUS_OK,
         error);
-    MPI_Bcast(&opened.header.index, (int)sizeof opened.header.index, MPI_BYTE, 0, team->all);
-    MPI_Bcast(&opened.moment, (int)sizeof opened.moment, MPI_BYTE, 0, team->all);
-    THEN(status,
-         data_read(subject, &opened.header.index, folder_path(subject->folder, name).text, error));
+    MPI_Bcast(&header.index, (int)sizeof header.index, MPI_BYTE, 0, team->all);
+    MPI_Bcast(&header.moment, (int)sizeof header.moment, MPI_BYTE, 0, team->all);
+    THEN(status, data_read(subject, &header.index, folder_path(subject->folder, name).text, error));
     if (status == PILEUS_OK) {
-        take_up(subject, &opened);
-        *moment = opened.moment;
+        take_up(subject, &header);
+        *moment = header.moment;
     }
-    close_checkpoint(&opened);
+    header_free(&header);
     return status;
 }
 
@@ -231,12 +198,12 @@ pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_
     for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
         if (!folder_has(folder, NEWEST_FIRST[n]))
             continue;
-        opened_checkpoint opened = {0};
+        checkpoint_header header = {0};
         const pileus_status status =
-            open_checkpoint(folder, NEWEST_FIRST[n], storm, &opened, error);
+            open_checkpoint(folder, NEWEST_FIRST[n], storm, &header, error);
         if (status == PILEUS_OK)
-            *moment = opened.moment;
-        close_checkpoint(&opened);
+            *moment = header.moment;
+        header_free(&header);
         if (status != PILEUS_ERROR_RESULT)
             return status;
         note_damage(&damage, error);

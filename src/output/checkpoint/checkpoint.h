@@ -35,4 +35,7 @@ int64_t checkpoint_step(const char *folder);
 /* Of the fields and the ground alone. */
 int64_t checkpoint_bytes(const storm_state *state);
 
+/* Collective. A checksum of a field's bits and their places, which is the same for any split. */
+uint64_t field_digest(const rank_team *team, const field_set *fields, int field);
+
 #endif

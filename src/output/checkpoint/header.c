@@ -1,5 +1,4 @@
-#include "src/output/checkpoint/header.h"
-
+/* The text at the start of a checkpoint, which rank 0 writes and reads. */
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
@@ -7,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/memory.h"
 #include "base/statistics.h"
+#include "src/output/checkpoint/parts.h"
 
 #define MAGIC "pileus-checkpoint "
 enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
@@ -23,8 +22,8 @@ static json_t *mark_to_json(journal_mark mark) {
     return json_pack("{sI so}", "bytes", (json_int_t)mark.length, "hash", hexadecimal(mark.hash));
 }
 
-pileus_status header_format(const checkpoint_header *header, char **text, pileus_error *error) {
-    const checkpoint_index *index = &header->index;
+pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *index,
+                           shared_file *file, pileus_error *error) {
     const stored_ground *ground = &index->ground;
     json_t *fields = json_array();
     for (int f = 0; f < index->count; f++)
@@ -33,21 +32,24 @@ pileus_status header_format(const checkpoint_header *header, char **text, pileus
     json_t *json = json_pack(
         "{sI sI ss so ss sf so so s{sf sf sf so}}", "step", (json_int_t)index->step, "data_bytes",
         (json_int_t)index->data_bytes, "written_by", pileus_version(), "fields", fields, "identity",
-        header->identity, "first_water_kg", header->stats.first_water, "saved_stats",
-        mark_to_json(header->stats_mark), "saved_track", mark_to_json(header->track_mark), "ground",
-        "laid_at_s", ground->laid_at, "left_rain_kg", ground->left_rain.mass, "left_most_mm",
-        ground->left_rain.most, "digest", hexadecimal(ground->digest));
-    if (header->moved_until > 0.0)
-        json_object_set_new(json, "moved_until_min", json_real(header->moved_until));
-    char *body = json_dumps(json, JSON_COMPACT);
+        subject->storm->identity, "first_water_kg", subject->stats->first_water, "saved_stats",
+        mark_to_json(subject->stats->text.saved), "saved_track",
+        mark_to_json(subject->track->cells.saved), "ground", "laid_at_s", ground->laid_at,
+        "left_rain_kg", ground->left_rain.mass, "left_most_mm", ground->left_rain.most, "digest",
+        hexadecimal(ground->digest));
+    if (subject->track->moved_until > 0.0)
+        json_object_set_new(json, "moved_until_min", json_real(subject->track->moved_until));
+    char *body = json_dumps(json, JSON_COMPACT), *text = NULL;
     json_decref(json);
-    const bool made = body && asprintf(text, MAGIC "%d %" PRId64 " %016" PRIx64 "\n%s\n", VERSION,
+    const bool made = body && asprintf(&text, MAGIC "%d %" PRId64 " %016" PRIx64 "\n%s\n", VERSION,
                                        index->step, hash_text(body), body) >= 0;
     free(body);
-    if (made)
-        return PILEUS_OK;
-    *text = NULL;
-    return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
+    if (!made)
+        return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
+    index->data_offset = (int64_t)strlen(text);
+    shared_write(file, text, strlen(text), 0);
+    free(text);
+    return PILEUS_OK;
 }
 
 static bool parse_fields(const json_t *fields, checkpoint_index *index) {
@@ -73,7 +75,7 @@ static bool parse_mark(json_t *json, const char *key, journal_mark *mark) {
 
 static bool parse_version_1(json_t *json, checkpoint_header *header) {
     const char *stats = json_string_value(json_object_get(json, "stats"));
-    return stats && journal_add(&header->stats.text, stats, strlen(stats), NULL) == PILEUS_OK;
+    return stats && journal_add(&header->stats, stats, strlen(stats), NULL) == PILEUS_OK;
 }
 
 static bool parse_version_2(json_t *json, checkpoint_header *header) {
@@ -96,8 +98,7 @@ static bool parse_body(const char *body, checkpoint_header *header) {
     const char *identity = "";
     const bool parsed =
         json_unpack(json, "{sI sI so ss sF}", "step", &step, "data_bytes", &data_bytes, "fields",
-                    &fields, "identity", &identity, "first_water_kg",
-                    &header->stats.first_water) == 0 &&
+                    &fields, "identity", &identity, "first_water_kg", &header->first_water) == 0 &&
         step == header->index.step && step >= 0 && data_bytes >= 0 && data_bytes < INT64_MAX / 2 &&
         parse_fields(fields, &header->index) &&
         (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header);
@@ -170,6 +171,6 @@ pileus_status header_read(const char *path, checkpoint_header *header, pileus_er
 
 void header_free(checkpoint_header *header) {
     free(header->identity);
-    header->identity = NULL;
-    journal_free(&header->stats.text);
+    journal_free(&header->stats);
+    journal_free(&header->track);
 }

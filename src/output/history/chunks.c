@@ -6,7 +6,6 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/balance/partition.h"
-#include "src/output/history/deflate.h"
 
 /* A chunk stays in the cache while it is compressed, and a reader of one level unpacks few others.
  * Large grids get wider chunks, as rank 0 has to list them all. */

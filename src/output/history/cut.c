@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/pending_file.h"
 #include "src/output/history/history.h"
 #include "src/output/schedule.h"

@@ -1,10 +1,10 @@
-#include "src/output/history/deflate.h"
-
+/* Shuffles and deflates a chunk. */
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "src/output/history/chunks.h"
 
 enum { PLANES = sizeof(float), LEVEL = 1 };
 

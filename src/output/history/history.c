@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "src/io/shared_file.h"
 #include "src/output/history/layout.h"
-#include "src/output/history/wrfout.h"
 #include "src/output/schedule.h"
 
 /* How far a mature supercell's fields compress. */
@@ -87,20 +86,15 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status write_file(frame_writer *writer, const char *path, pileus_error *error) {
-    const rank_team *team = writer->history->team;
-    TRY(shared_begin(&writer->file, team, path, error));
-    TRY(shared_finish(&writer->file, write_chunks(writer, error), error));
-    return pending_commit_together(&writer->file.pending, team, error);
-}
-
 static pileus_status write_frame(const run_history *history, const storm_state *state,
                                  int64_t frame, const char *path, pileus_error *error) {
     const state_spread spread = {.team = history->team, .storm = history->storm, .state = state};
     frame_writer writer = {.history = history, .frame = frame};
     pileus_status status =
         frame_pack(spread, &history->variables, history->threads, &writer.packed, error);
-    THEN(status, write_file(&writer, path, error));
+    THEN(status, shared_begin(&writer.file, history->team, path, error));
+    THEN(status, shared_finish(&writer.file, write_chunks(&writer, error), error));
+    THEN(status, pending_commit_together(&writer.file.pending, history->team, error));
     frame_free(&writer.packed);
     free(writer.offsets);
     return status;

@@ -7,13 +7,12 @@
 
 #include "base/common.h"
 #include "base/memory.h"
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
 #include "src/output/history/history.h"
 #include "src/output/history/layout.h"
-#include "src/output/history/wrfout.h"
 #include "src/output/schedule.h"
-#include "src/wrf/subset.h"
+#include "src/wrf/file.h"
 
 /* 0 if the file is absent, or its steps are not the run's from that frame on. */
 static int64_t frames_in_file(const run_history *history, int64_t frame) {
@@ -54,8 +53,7 @@ typedef struct history_joiner {
 
 enum { MOST_PARAMETERS = 4 }; /* shuffling and deflating have one each */
 
-/* What the raw bytes of a dataset's chunks mean. It has no padding, so that memcmp() compares it.
- */
+/* What the raw bytes of a dataset's chunks mean. It has no padding, for memcmp(). */
 typedef struct chunk_form {
     hsize_t side[H5S_MAX_RANK];
     H5Z_filter_t filter[H5Z_MAX_NFILTERS];

@@ -12,7 +12,6 @@
 #endif
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
-
 #endif
 
 /* HDF5 cannot allocate a chunk without writing it. So the file is opened with its plain driver, in

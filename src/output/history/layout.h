@@ -1,14 +1,26 @@
-/* Puts chunks that are already compressed into a file from wrfout_create(), or only finds them room
- * there, so that the ranks that hold them can write them. HDF5's own parallel compression uses one
- * thread a rank, can deadlock, and does not report a full disk.
- * One rank does this. A failure waits for layout_close(). */
+/* Makes a history file, and puts chunks that are already compressed into it, or only finds them
+ * room there, so that the ranks that hold them can write them. HDF5's own parallel compression uses
+ * one thread a rank, can deadlock, and does not report a full disk. One rank does this. A failure
+ * waits for layout_close(). */
 #ifndef HISTORY_LAYOUT_H
 #define HISTORY_LAYOUT_H
 
 #include <hdf5.h>
 
-#include "src/io/netcdf_alone.h"
+#include "src/io/netcdf_output.h"
 #include "src/output/history/chunks.h"
+#include "src/output/history/history.h"
+
+typedef struct frame_range {
+    int64_t first, count;
+} frame_range;
+
+/* Makes the output's temporary file, with all but the variables' chunks. */
+pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
+                            pileus_error *error);
+
+/* An upper bound on the bytes of a file with that many chunks, not counting the chunks' data. */
+double wrfout_overhead(const variable_list *variables, double chunks);
 
 typedef struct file_layout {
     netcdf_output *output;

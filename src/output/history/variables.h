@@ -47,8 +47,7 @@ int history_cells(const storm_case *storm, int axis);
 int variable_points(const storm_case *storm, const history_variable *variable, int axis);
 bool variable_is_staggered(const history_variable *variable, int axis);
 
-/* Its array is all zeros if the variable is made from the case alone, or the case lacks the field.
- */
+/* Its array is null if the variable is made from the case alone, or the case lacks the field. */
 state_array variable_source(const storm_case *storm, const storm_state *state,
                             const history_variable *variable);
 

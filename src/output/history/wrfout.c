@@ -1,16 +1,12 @@
-#include "src/output/history/wrfout.h"
-
-#include <stdio.h>
-
+/* The NetCDF side of a history file: WRF's dimensions and attributes, the times and the axes. */
 #include "base/common.h"
-#include "src/io/netcdf_alone.h"
-#include "src/io/netcdf_seal.h"
-#include "src/output/history/chunks.h"
+#include "src/io/netcdf_file.h"
+#include "src/output/history/layout.h"
 #include "src/output/schedule.h"
 #include "src/wrf/read.h"
+#include "src/wrf/write.h"
 
 enum { FORMAT_VERSION = 2, CARTESIAN_MAP = 0 };
-enum { FIELD_OF_FLOATS = 104, FIELD_OF_DOUBLES = 105, FIELD_OF_INTEGERS = 106 };
 
 /* For x, y and z: the cells, and the faces. */
 static const wrf_axis DIMENSIONS[3][2] = {
@@ -23,15 +19,13 @@ typedef struct wrfout_maker {
 } wrfout_maker;
 
 static void define_dimensions(wrfout_maker *m) {
-    output_must(m->output,
-                nc_def_dim(m->nc, wrf_axis_name(DIM_TIME), NC_UNLIMITED, &m->dimension[DIM_TIME]));
-    output_must(m->output, nc_def_dim(m->nc, "DateStrLen", DATE_LENGTH, &m->date_dimension));
+    m->dimension[DIM_TIME] = output_dimension(m->output, wrf_axis_name(DIM_TIME), NC_UNLIMITED);
+    m->date_dimension = output_dimension(m->output, "DateStrLen", DATE_LENGTH);
     for (int face = 0; face < 2; face++)
         for (int axis = 0; axis < 3; axis++) {
             const wrf_axis which = DIMENSIONS[axis][face];
             const int length = history_cells(m->storm, axis) + face;
-            output_must(m->output, nc_def_dim(m->nc, wrf_axis_name(which), (size_t)length,
-                                              &m->dimension[which]));
+            m->dimension[which] = output_dimension(m->output, wrf_axis_name(which), (size_t)length);
         }
 }
 
@@ -81,38 +75,25 @@ static void put_global_texts(const wrfout_maker *m) {
     output_text(m->output, NC_GLOBAL, "PILEUS_CASE", m->storm->identity);
 }
 
-typedef struct field_attributes {
-    int type;
-    const char *order, *description, *units, *stagger;
-} field_attributes;
-
-static void describe(const wrfout_maker *m, int id, field_attributes attributes) {
-    output_number(m->output, id, "FieldType", NC_INT, attributes.type);
-    output_text(m->output, id, "MemoryOrder", attributes.order);
-    output_text(m->output, id, "description", attributes.description);
-    output_text(m->output, id, "units", attributes.units);
-    output_text(m->output, id, "stagger", attributes.stagger);
-}
-
 static void define_variable(const wrfout_maker *m, const history_variable *variable) {
     static const char *const STAGGERS[] = {"", "X", "Y", "Z"};
     static const char *const COORDINATES[] = {"XLONG XLAT XTIME", "XLONG_U XLAT_U XTIME",
                                               "XLONG_V XLAT_V XTIME", "XLONG XLAT XTIME"};
     const chunk_grid grid = chunk_grid_of(m->storm, variable);
     const int axes = variable->place < AT_COLUMNS ? 3 : 2, stagger = variable->place % AT_COLUMNS;
-    int id = 0, dimensions[4] = {m->dimension[DIM_TIME]};
+    int dimensions[4] = {m->dimension[DIM_TIME]};
     size_t chunk[4] = {1};
     for (int axis = 0; axis < axes; axis++) {
         const wrf_axis which = DIMENSIONS[axis][variable_is_staggered(variable, axis)];
         dimensions[axes - axis] = m->dimension[which];
         chunk[axes - axis] = (size_t)grid.side[axis];
     }
-    output_must(m->output, nc_def_var(m->nc, variable->name, NC_FLOAT, axes + 1, dimensions, &id));
+    const int id = output_variable(m->output, variable->name, NC_FLOAT, axes + 1, dimensions);
     output_must(m->output, nc_def_var_chunking(m->nc, id, NC_CHUNKED, chunk));
     output_must(m->output, nc_def_var_deflate(m->nc, id, true, true, 1));
-    describe(m, id,
-             (field_attributes){FIELD_OF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
-                                variable->units, STAGGERS[stagger]});
+    wrf_describe(m->output, id,
+                 (wrf_attributes){WRF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
+                                  variable->units, STAGGERS[stagger]});
     output_text(m->output, id, "coordinates", COORDINATES[stagger]);
 }
 
@@ -120,12 +101,12 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
     const case_clock *clock = &m->storm->clock;
     const int dimensions[] = {m->dimension[DIM_TIME], m->date_dimension};
     const time_units since = schedule_time_units(clock);
-    int dates = 0, minutes = 0, steps = 0;
-    output_must(m->output, nc_def_var(m->nc, "Times", NC_CHAR, 2, dimensions, &dates));
-    output_must(m->output, nc_def_var(m->nc, "XTIME", NC_DOUBLE, 1, dimensions, &minutes));
-    output_must(m->output, nc_def_var(m->nc, "ITIMESTEP", NC_INT64, 1, dimensions, &steps));
-    describe(m, minutes, (field_attributes){FIELD_OF_DOUBLES, "0  ", since.text, since.text, ""});
-    describe(m, steps, (field_attributes){FIELD_OF_INTEGERS, "0  ", "steps done", "", ""});
+    const int dates = output_variable(m->output, "Times", NC_CHAR, 2, dimensions);
+    const int minutes = output_variable(m->output, "XTIME", NC_DOUBLE, 1, dimensions);
+    const int steps = output_variable(m->output, "ITIMESTEP", NC_INT64, 1, dimensions);
+    wrf_describe(m->output, minutes,
+                 (wrf_attributes){WRF_DOUBLES, "0  ", since.text, since.text, ""});
+    wrf_describe(m->output, steps, (wrf_attributes){WRF_INTEGERS, "0  ", "steps done", "", ""});
     for (int64_t f = 0; f < frames.count; f++) {
         const int64_t step = schedule_frame_step(clock, frames.first + f);
         const size_t at[] = {(size_t)f, 0}, count[] = {1, DATE_LENGTH};
@@ -139,12 +120,11 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
 
 /* WRF has only DX and DY, which cannot describe a stretched grid. */
 static void put_faces(const wrfout_maker *m, int axis) {
-    int id = 0;
-    output_must(m->output, nc_def_var(m->nc, axis == 0 ? "X_STAG" : "Y_STAG", NC_DOUBLE, 1,
-                                      &m->dimension[DIMENSIONS[axis][1]], &id));
-    describe(m, id,
-             (field_attributes){FIELD_OF_DOUBLES, axis == 0 ? "X  " : "Y  ",
-                                "position of the cells' faces", "m", axis == 0 ? "X" : "Y"});
+    const int id = output_variable(m->output, axis == 0 ? "X_STAG" : "Y_STAG", NC_DOUBLE, 1,
+                                   &m->dimension[DIMENSIONS[axis][1]]);
+    wrf_describe(m->output, id,
+                 (wrf_attributes){WRF_DOUBLES, axis == 0 ? "X  " : "Y  ",
+                                  "position of the cells' faces", "m", axis == 0 ? "X" : "Y"});
     const double doubled[] = {0.0, 0.5 * m->storm->y.face[1], m->storm->y.face[1]};
     const double *along_y = case_is_two_dimensional(m->storm) ? doubled : m->storm->y.face;
     output_must(m->output, nc_put_var_double(m->nc, id, axis == 0 ? m->storm->x.face : along_y));
@@ -153,11 +133,10 @@ static void put_faces(const wrfout_maker *m, int axis) {
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {
     const int dimensions[] = {m->dimension[DIM_TIME], m->dimension[DIM_LEVEL]};
     float theta[MOST_LEVELS];
-    int id = 0;
-    output_must(m->output, nc_def_var(m->nc, "T_BASE", NC_FLOAT, 2, dimensions, &id));
-    describe(m, id,
-             (field_attributes){FIELD_OF_FLOATS, "Z  ",
-                                "base-state potential temperature less 300 K", "K", ""});
+    const int id = output_variable(m->output, "T_BASE", NC_FLOAT, 2, dimensions);
+    wrf_describe(m->output, id,
+                 (wrf_attributes){WRF_FLOATS, "Z  ", "base-state potential temperature less 300 K",
+                                  "K", ""});
     for (int z = 0; z < m->storm->z.cells; z++)
         theta[z] = (float)m->storm->level[z].theta - WRF_BASE_THETA;
     for (size_t f = 0; f < (size_t)frames.count; f++)

@@ -1,4 +1,4 @@
-#include "src/io/netcdf_path.h"
+#include "src/io/netcdf_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/memory.h"
 
 int netcdf_open(const char *path, int mode, int *nc) {
     const int descriptor = open(path, O_PATH); /* not O_CLOEXEC: NetCDF's shell needs it too */
@@ -33,4 +35,21 @@ pileus_status netcdf_check_path(const char *path, pileus_error *error) {
                     "the NetCDF library cannot take the backslash in %s; use a name without one",
                     whole);
     return PILEUS_OK;
+}
+
+char *netcdf_text(int nc, int variable, const char *name) {
+    nc_type type = NC_NAT;
+    size_t length = 0;
+    char *text = NULL, *string = NULL;
+    if (nc_inq_att(nc, variable, name, &type, &length) != NC_NOERR)
+        return NULL;
+    if (type == NC_STRING && length == 1 &&
+        nc_get_att_string(nc, variable, name, &string) == NC_NOERR) {
+        text = strdup(string ? string : "");
+        nc_free_string(1, &string);
+    } else if (type == NC_CHAR && ALLOCATE(text, length + 1, NULL) == PILEUS_OK &&
+               nc_get_att_text(nc, variable, name, text) != NC_NOERR) {
+        text[0] = '\0';
+    }
+    return text;
 }

@@ -1,15 +1,15 @@
-#include "src/wrf/classic_length.h"
-
+/* The NetCDF library reads a truncated classic file without complaint, and returns wrong values.
+ * So the header is read here, as the format's specification gives it, for the length it implies. */
 #include <errno.h>
 #include <math.h>
 #include <netcdf.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "src/io/netcdf_file.h"
 
 /* Sizes are doubles: exact for any real file, and safe from overflow in a damaged one. */
 typedef struct header_reader {

@@ -1,0 +1,59 @@
+/* A checkpoint's two parts: a header of text, and then the fields and the ground. See
+ * docs/formats.md. */
+#ifndef CHECKPOINT_PARTS_H
+#define CHECKPOINT_PARTS_H
+
+#include "src/io/shared_file.h"
+#include "src/output/checkpoint/checkpoint.h"
+
+typedef struct stored_ground {
+    double laid_at;
+    ground_rain left_rain;
+    uint64_t digest;
+} stored_ground;
+
+/* The part of the header that every rank needs. */
+typedef struct checkpoint_index {
+    int64_t step;
+    int64_t data_offset, data_bytes;
+    int count; /* of the fields, in the order of their data */
+    char name[MOST_FIELDS][32];
+    uint64_t digest[MOST_FIELDS];
+    bool has_ground; /* version 1 has none */
+    stored_ground ground;
+} checkpoint_index;
+
+/* A checkpoint as rank 0 has read it, all but its data. */
+typedef struct checkpoint_header {
+    checkpoint_index index;
+    char *identity;
+    double first_water, moved_until;     /* see run_stats and run_track */
+    journal_mark stats_mark, track_mark; /* version 1 has none, but holds the statistics itself */
+
+    /* What follows from it, for the case and the folder in hand. */
+    run_journal stats, track;
+    bool lacks_stats, lacks_track;
+    run_moment moment;
+} checkpoint_header;
+
+/* Sets the index's data_offset to the end of what it writes. */
+pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *index,
+                           shared_file *file, pileus_error *error);
+
+/* Checks the text's checksum and the file's length. Damage is PILEUS_ERROR_RESULT, and a later
+ * version PILEUS_ERROR_INPUT. Free the header whatever happens. */
+pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error);
+void header_free(checkpoint_header *header);
+
+/* The index of the present state, but for the data's offset. */
+checkpoint_index data_index(const checkpoint_subject *subject);
+
+pileus_status data_write(const checkpoint_subject *subject, const checkpoint_index *index,
+                         shared_file *file, pileus_error *error);
+
+/* Damage is PILEUS_ERROR_RESULT. A checkpoint of version 1 has no ground, so the model later lays
+ * its totals on the ground under the grid. */
+pileus_status data_read(const checkpoint_subject *subject, const checkpoint_index *index,
+                        const char *path, pileus_error *error);
+
+#endif
