@@ -121,18 +121,26 @@ static void create_record(const netcdf_output *output, int record_dimension) {
     output_must(output, nc_sync(output->nc));
 }
 
-/* A flush cuts the file to what HDF5 has allocated. So the disk space is reserved after the flush
- * in nc_enddef(), and the record is allocated before the next. */
-void output_end_definitions(netcdf_output *output, int record_dimension) {
-    output_must(output, nc_enddef(output->nc));
-    if (!output->parallel)
-        return;
+static void reserve_together(const netcdf_output *output) {
     pileus_error error;
     MPI_Barrier(output->team->all);
     if (output->team->rank == 0 &&
         pending_reserve(&output->file, output->bytes, &error) != PILEUS_OK)
         output->abandon(output, &error);
     MPI_Barrier(output->team->all);
+}
+
+/* Open MPI writes scattered pieces by reading the range around them and writing it all back. Past
+ * the file's end, that fills the gaps with whatever was in memory. So the file gets its length
+ * before the flush in nc_enddef(). A flush cuts the file to what HDF5 has allocated, so the space
+ * is reserved again, and the record is allocated before the next flush. */
+void output_end_definitions(netcdf_output *output, int record_dimension) {
+    if (output->parallel)
+        reserve_together(output);
+    output_must(output, nc_enddef(output->nc));
+    if (!output->parallel)
+        return;
+    reserve_together(output);
     create_record(output, record_dimension);
 }
 

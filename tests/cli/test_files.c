@@ -106,6 +106,14 @@ static void hundreds_of_variables_are_written_on_any_ranks(void) {
             CHECK_NEAR(field_value("out.nc", "EXTRA219", 100), 219.0, 0.0);
 }
 
+/* The C library fills fresh memory with a byte that follows from MALLOC_PERTURB_. */
+static void no_byte_of_the_output_comes_from_unset_memory(void) {
+    make_input();
+    check_success(pileus_with("MALLOC_PERTURB_=1", 3, STEP "in.nc -o first.nc"));
+    check_success(pileus_with("MALLOC_PERTURB_=2", 3, STEP "in.nc -o out.nc"));
+    check_success(shell("cmp first.nc out.nc"));
+}
+
 static void diagnostics_change_nothing_else(void) {
     make_input();
     check_success(pileus(1, STEP "in.nc -o plain.nc"));
@@ -269,6 +277,7 @@ int main(int argc, char **argv) {
                                TEST(impossible_values_are_named_with_their_cell),
                                TEST(impossible_rain_totals_are_refused),
                                TEST(hundreds_of_variables_are_written_on_any_ranks),
+                               TEST(no_byte_of_the_output_comes_from_unset_memory),
                                TEST(diagnostics_change_nothing_else),
                                TEST(every_missing_variable_is_named),
                                TEST(a_grid_too_large_is_refused_at_once),
