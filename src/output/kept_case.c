@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "base/memory.h"
 #include "src/io/pending_file.h"
 #include "src/output/journal.h"

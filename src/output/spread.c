@@ -5,16 +5,12 @@
 #include "base/memory.h"
 #include "src/parallel/exchange.h"
 
-static pileus_status allocate(state_spread *spread, size_t floats, pileus_error *error) {
-    const int ranks = spread->team->size;
-    TRY(ALLOCATE(spread->held, ranks, error));
-    TRY(ALLOCATE(spread->points, ranks, error));
-    TRY(ALLOCATE(spread->filed, ranks, error));
-    return ALLOCATE_UNSET(spread->values, floats, error);
-}
-
 pileus_status spread_create(state_spread *spread, size_t floats, pileus_error *error) {
-    TRY(team_agree(spread->team, allocate(spread, floats, error), error));
+    pileus_status status = ALLOCATE(spread->held, spread->team->size, error);
+    THEN(status, ALLOCATE(spread->points, spread->team->size, error));
+    THEN(status, ALLOCATE(spread->filed, spread->team->size, error));
+    THEN(status, ALLOCATE_UNSET(spread->values, floats, error));
+    TRY(team_agree(spread->team, status, error));
     team_gather(spread->team, &spread->state->fields.layout.box, spread->held, sizeof(column_box));
     return PILEUS_OK;
 }

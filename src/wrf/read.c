@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/constants.h"
 #include "base/exact_math.h"
 #include "base/memory.h"

@@ -144,27 +144,21 @@ static pileus_status read_body(FILE *file, const char *path, uint64_t hash,
     return PILEUS_OK;
 }
 
-static pileus_status read_open_file(FILE *file, const char *path, checkpoint_header *header,
-                                    pileus_error *error) {
-    checkpoint_index *index = &header->index;
-    uint64_t hash = 0;
-    TRY(read_first_line(file, path, index, &hash, error));
-    TRY(read_body(file, path, hash, header, error));
-    index->data_offset = ftello(file);
-    struct stat found;
-    if (fstat(fileno(file), &found) == 0 && found.st_size - index->data_offset < index->data_bytes)
-        return FAIL(error, PILEUS_ERROR_RESULT,
-                    "%s is cut short: it has %" PRId64 " of its %" PRId64 " bytes", path,
-                    (int64_t)found.st_size, index->data_offset + index->data_bytes);
-    return PILEUS_OK;
-}
-
 pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error) {
     *header = (checkpoint_header){0};
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(error, PILEUS_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    const pileus_status status = read_open_file(file, path, header, error);
+    checkpoint_index *index = &header->index;
+    uint64_t hash = 0;
+    pileus_status status = read_first_line(file, path, index, &hash, error);
+    THEN(status, read_body(file, path, hash, header, error));
+    index->data_offset = ftello(file);
+    struct stat found;
+    if (fstat(fileno(file), &found) == 0 && found.st_size - index->data_offset < index->data_bytes)
+        THEN(status, FAIL(error, PILEUS_ERROR_RESULT,
+                          "%s is cut short: it has %" PRId64 " of its %" PRId64 " bytes", path,
+                          (int64_t)found.st_size, index->data_offset + index->data_bytes));
     fclose(file);
     return status;
 }

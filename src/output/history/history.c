@@ -22,10 +22,7 @@ run_path history_path(const run_history *history, int64_t frame) {
 }
 
 bool history_has_reflectivity(const run_history *history) {
-    bool has = false;
-    for (int v = 0; v < history->variables.count; v++)
-        has = has || history->variables.variable[v].source == FROM_REFLECTIVITY;
-    return has;
+    return variables_include(&history->variables, FROM_REFLECTIVITY);
 }
 
 double history_likely_bytes(const run_history *history) {

@@ -27,9 +27,9 @@ static const history_variable OF_THE_GRID[] = {
 };
 /* clang-format on */
 
-static bool lists_field(const variable_list *list, int field) {
+bool variables_include(const variable_list *list, int source) {
     for (int v = 0; v < list->count; v++)
-        if (list->variable[v].source == field)
+        if (list->variable[v].source == source)
             return true;
     return false;
 }
@@ -50,7 +50,7 @@ static void add_field(variable_list *list, const field_table *table, int field) 
 /* Those with these traits that are not listed yet. */
 static void add_fields(variable_list *list, const field_table *table, int traits) {
     FOR_EACH_FIELD (f, table, traits) {
-        if (!lists_field(list, f))
+        if (!variables_include(list, f))
             add_field(list, table, f);
     }
 }

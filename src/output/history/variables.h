@@ -41,6 +41,7 @@ typedef struct variable_list {
 
 /* The grid and the base state, with history_fields or else the usual fields of such a case. */
 pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error);
+bool variables_include(const variable_list *list, int source);
 
 /* Along x, y and z. The one row of a two-dimensional case counts twice. */
 int history_cells(const storm_case *storm, int axis);
