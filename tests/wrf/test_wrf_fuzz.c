@@ -29,7 +29,8 @@ static pileus_status read_and_write(wrf_file *file, model_patch *patch) {
     TRY(wrf_theta_gap(file, patch, &file->theta_gap, &test_error));
     CHECK(isfinite(patch->array[MP_DENSITY][0]) && patch->array[MP_DENSITY][0] > 0.0f,
           "an impossible state was accepted");
-    const wrf_output_request request = {.input = file, .path = "out.nc", .abandon = team_abandon};
+    const wrf_output_request request = {
+        .input = file, .path = "out.nc", .scheme = patch->scheme, .abandon = team_abandon};
     TRY(wrf_output_check(&request, &team, &test_error));
     return wrf_write(&request, patch, &team, &test_error);
 }
