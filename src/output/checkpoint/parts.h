@@ -36,7 +36,7 @@ typedef struct checkpoint_header {
     run_moment moment;
 } checkpoint_header;
 
-/* Sets the index's data_offset to the end of what it writes. */
+/* The header is for rank 0. This sets the index's data_offset to the end of what it writes. */
 pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *index,
                            shared_file *file, pileus_error *error);
 
@@ -45,7 +45,7 @@ pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *
 pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error);
 void header_free(checkpoint_header *header);
 
-/* The index of the present state, but for the data's offset. */
+/* The data's functions are collective. This describes the present state, but sets no offset. */
 checkpoint_index data_index(const checkpoint_subject *subject);
 
 pileus_status data_write(const checkpoint_subject *subject, const checkpoint_index *index,

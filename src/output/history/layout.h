@@ -1,7 +1,6 @@
-/* Makes a history file, and puts chunks that are already compressed into it, or only finds them
- * room there, so that the ranks that hold them can write them. HDF5's own parallel compression uses
- * one thread a rank, can deadlock, and does not report a full disk. One rank does this. A failure
- * waits for layout_close(). */
+/* Makes a history file, on one rank. It puts compressed chunks into the file, or only finds room
+ * for them, so that the ranks that hold them can write them. HDF5's own parallel compression uses
+ * one thread a rank, can deadlock, and does not report a full disk. */
 #ifndef HISTORY_LAYOUT_H
 #define HISTORY_LAYOUT_H
 
@@ -36,6 +35,7 @@ typedef struct chunk_corner {
 chunk_corner layout_corner(const history_variable *variable, const chunk_grid *grid, int64_t frame,
                            int chunk);
 
+/* A failure between these two waits for layout_close(). */
 file_layout layout_open(netcdf_output *output);
 pileus_status layout_close(file_layout *layout, pileus_error *error);
 
