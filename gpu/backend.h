@@ -115,6 +115,11 @@ typedef struct gpu_backend {
     void (*copy_boxes)(gpu_device *device, const copy_call *call, int stream);
 } gpu_backend;
 
-#define GPU_BACKEND_SYMBOL "pileus_gpu_backend"
+/* Loads the module that PILEUS_CUDA_MODULE names, or else the one beside the library, and asks the
+ * driver nothing. The module stays loaded. A failure is PILEUS_ERROR_NO_DEVICE. */
+pileus_status gpu_module_open(const gpu_backend **backend, pileus_error *error);
+
+/* How long a GPU may keep the host waiting, from PILEUS_GPU_TIMEOUT. */
+pileus_status gpu_timeout(double *seconds, pileus_error *error);
 
 #endif

@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "gpu/microphysics/canary.h"
-#include "gpu/module.h"
 
 enum { MAX_THREADS = 4096 };
 
@@ -55,7 +54,8 @@ static pileus_status resolve_options(pileus_options *options, pileus_error *erro
 static pileus_status open_gpu(pileus_context *context, double timeout, pileus_error *error) {
     const int index = context->options.gpu_index;
     int devices = 0;
-    TRY(gpu_module_load(&context->backend, &devices, error));
+    TRY(gpu_module_open(&context->backend, error));
+    TRY(context->backend->count(&devices, error));
     if (index < 0 || index >= devices)
         return FAIL(error, PILEUS_ERROR_NO_DEVICE,
                     "there is no GPU %d among the %d that are visible", index, devices);
@@ -76,8 +76,10 @@ static pileus_status choose_device(pileus_context *context, pileus_error *error)
     if (context->options.device == PILEUS_DEVICE_CPU)
         return PILEUS_OK;
     TRY(gpu_timeout(&timeout, error));
-    if (open_gpu(context, timeout, &cause) == PILEUS_OK)
-        return context_settle(context, canary_first_check(context, &cause), &cause, error);
+    if (open_gpu(context, timeout, &cause) == PILEUS_OK) {
+        pthread_mutex_lock(&context->lock);
+        return context_leave_after(context, canary_first_check(context, &cause), &cause, error);
+    }
     if (context->options.device == PILEUS_DEVICE_GPU)
         return FAIL(error, PILEUS_ERROR_NO_DEVICE, "no GPU can be used: %s", cause.message);
     error_set(&notice, "no GPU can be used (%s); running on the CPU", cause.message);
@@ -178,8 +180,8 @@ void context_retire_gpu(pileus_context *context) {
     context_leave_gpu(context);
 }
 
-pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
-                                pileus_error *error) {
+static pileus_status fall_back(pileus_context *context, const pileus_error *cause,
+                               pileus_error *error) {
     pileus_error message;
     error_set(&message, "GPU %d (%s) failed: %s", context->options.gpu_index, context->info.name,
               cause->message);
@@ -192,18 +194,19 @@ pileus_status context_fall_back(pileus_context *context, const pileus_error *cau
     return PILEUS_OK;
 }
 
-pileus_status context_give_up_gpu(pileus_context *context, const pileus_error *cause,
-                                  pileus_error *error) {
-    if (!context_enter_gpu(context))
-        return PILEUS_OK;
-    const pileus_status status = context_fall_back(context, cause, error);
+pileus_status context_leave_after(pileus_context *context, pileus_status status,
+                                  const pileus_error *cause, pileus_error *error) {
+    if (status == PILEUS_ERROR_DEVICE)
+        status = fall_back(context, cause, error);
+    else if (status != PILEUS_OK)
+        error_set(error, "%s", cause->message);
     context_leave_gpu(context);
     return status;
 }
 
-pileus_status context_settle(pileus_context *context, pileus_status status,
-                             const pileus_error *cause, pileus_error *error) {
-    if (status == PILEUS_ERROR_DEVICE)
-        return context_fall_back(context, cause, error);
-    return status == PILEUS_OK ? status : FAIL(error, status, "%s", cause->message);
+pileus_status context_give_up_gpu(pileus_context *context, const pileus_error *cause,
+                                  pileus_error *error) {
+    if (!context_enter_gpu(context))
+        return PILEUS_OK;
+    return context_leave_after(context, PILEUS_ERROR_DEVICE, cause, error);
 }

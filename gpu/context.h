@@ -69,30 +69,27 @@ double context_slow_down(const pileus_context *context, double seconds);
 
 microphysics_host context_host(const pileus_context *context);
 
-/* Takes the GPU for this thread, until context_leave_gpu(). False if work is for the host. */
+/* Locks the GPU for this thread, until it leaves. False, with no lock, if no GPU can be used. */
 bool context_enter_gpu(pileus_context *context);
 void context_leave_gpu(pileus_context *context);
 
-/* The same, even if the GPU has failed: to release what is held on it. */
+/* Locks the GPU even if it has failed, so that its memory can be released. */
 void context_lock_gpu(pileus_context *context);
 
-/* Turns the context to the host for good, with no notice. */
-void context_retire_gpu(pileus_context *context);
+/* Leaves the GPU, and passes on the status of the work, with its cause. But a context that is
+ * PILEUS_DEVICE_AUTO answers PILEUS_ERROR_DEVICE by falling back: it gives a notice, moves to the
+ * host for good and returns PILEUS_OK. */
+pileus_status context_leave_after(pileus_context *context, pileus_status status,
+                                  const pileus_error *cause, pileus_error *error);
 
-/* Takes the GPU and falls back, as below. Does nothing if work is for the host already. */
+/* Enters the GPU, if it is in use, and leaves as after its failure. `cause` may be `error`. */
 pileus_status context_give_up_gpu(pileus_context *context, const pileus_error *cause,
                                   pileus_error *error);
 
-/* The rest are for the thread that has the GPU. */
+/* Moves the context to the host for good, with no notice. */
+void context_retire_gpu(pileus_context *context);
 
-/* After a failure of the GPU: under PILEUS_DEVICE_AUTO gives the notice, turns the context to the
- * host for good and returns PILEUS_OK. Otherwise passes `cause` on as the error. */
-pileus_status context_fall_back(pileus_context *context, const pileus_error *cause,
-                                pileus_error *error);
-
-/* Passes on a status with its cause, but for PILEUS_ERROR_DEVICE tries to fall back. */
-pileus_status context_settle(pileus_context *context, pileus_status status,
-                             const pileus_error *cause, pileus_error *error);
+/* The rest are for the thread that has entered the GPU. */
 
 /* Makes the buffer hold at least that much, forgetting its contents. False if memory is short. */
 bool context_reserve_bytes(pileus_context *context, gpu_buffer *buffer, size_t bytes);

@@ -13,7 +13,7 @@ typedef struct transfer {
     span_list list;
     int stream;
     bool is_upload;
-    size_t first, end, piece_bytes, pieces;
+    size_t first, end; /* of the places that the spans cover */
 } transfer;
 
 static size_t first_span_ending_after(span_list list, size_t at) {
@@ -49,9 +49,9 @@ typedef struct piece {
 
 static piece piece_of(const transfer *job, size_t index) {
     const gpu_staging *staging = &job->context->staging;
-    const size_t slot = index % TRANSFER_PIECES, first = job->first + index * job->piece_bytes;
-    return (piece){(char *)staging->buffer.memory + slot * job->piece_bytes, first,
-                   LESSER(job->piece_bytes, job->end - first), staging->copied[slot]};
+    const size_t slot = index % TRANSFER_PIECES, first = job->first + index * staging->piece_bytes;
+    return (piece){(char *)staging->buffer.memory + slot * staging->piece_bytes, first,
+                   LESSER(staging->piece_bytes, job->end - first), staging->copied[slot]};
 }
 
 static void copy_on_host(const transfer *job, piece part) {
@@ -101,14 +101,13 @@ static bool run(transfer job) {
     const host_span *last = &job.list.spans[job.list.count - 1];
     job.first = job.list.spans[0].at;
     job.end = last->at + last->bytes;
-    job.piece_bytes = job.context->staging.piece_bytes;
-    job.pieces = CEIL_DIV(job.end - job.first, job.piece_bytes);
+    const size_t pieces = CEIL_DIV(job.end - job.first, job.context->staging.piece_bytes);
     if (!prepare_staging(job.context, job.end - job.first))
         return false;
-    for (size_t index = 0; index < job.pieces + TRANSFER_PIECES; index++) {
+    for (size_t index = 0; index < pieces + TRANSFER_PIECES; index++) {
         if (index >= TRANSFER_PIECES && !receive(&job, piece_of(&job, index - TRANSFER_PIECES)))
             return false;
-        if (index < job.pieces)
+        if (index < pieces)
             send(&job, piece_of(&job, index));
     }
     return true;

@@ -76,9 +76,7 @@ static pileus_status copy_to_gpu(pileus_batch *batch, pileus_error *error) {
     THEN(status, resident_check(batch->context, &batch->host, &batch->resident, &cause));
     if (status != PILEUS_OK)
         resident_release(batch->context, &batch->resident);
-    status = context_settle(batch->context, status, &cause, error);
-    context_leave_gpu(batch->context);
-    return status;
+    return context_leave_after(batch->context, status, &cause, error);
 }
 
 pileus_status pileus_batch_factor(pileus_batch *batch, const pileus_batch_members *members,
@@ -110,20 +108,12 @@ static pileus_status solve_device_arrays(pileus_batch *batch, const pileus_batch
     pileus_error cause;
     const pileus_status status =
         resident_solve(context, &batch->host, &batch->resident, system, &cause);
-    context_leave_gpu(context);
     if (status != PILEUS_ERROR_DEVICE)
-        return context_settle(batch->context, status, &cause, error);
+        return context_leave_after(context, status, &cause, error);
+    context_leave_gpu(context);
     return FAIL(error, status,
                 "GPU %d (%s) failed, and the host cannot take over vectors that are on it: %s",
                 context->options.gpu_index, context->info.name, cause.message);
-}
-
-/* For a thread that has the GPU. A solution that is not finite is its fault if the host's is. */
-static pileus_status settle_spoilt(pileus_batch *batch, const pileus_batch_system *system,
-                                   const pileus_error *cause, pileus_error *error) {
-    host_solve(&batch->host, system);
-    TRY(batch_check_solutions(&batch->host, error));
-    return context_fall_back(batch->context, cause, error);
 }
 
 static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_system *system,
@@ -134,14 +124,18 @@ static pileus_status solve_host_arrays(pileus_batch *batch, const pileus_batch_s
                            cells < context->options.tuning.host_below_cells;
     if (!too_small && context_enter_gpu(context)) {
         pileus_error cause;
-        const pileus_status tried_on_gpu =
+        const pileus_status on_gpu =
             resident_solve(context, &batch->host, &batch->resident, system, &cause);
-        const pileus_status status = tried_on_gpu == PILEUS_ERROR_RESULT
-                                         ? settle_spoilt(batch, system, &cause, error)
-                                         : context_settle(context, tried_on_gpu, &cause, error);
-        context_leave_gpu(context);
-        if (tried_on_gpu != PILEUS_ERROR_DEVICE || status != PILEUS_OK)
-            return status;
+        if (on_gpu ==
+            PILEUS_ERROR_RESULT) { /* not finite: the GPU is at fault if the host does better */
+            host_solve(&batch->host, system);
+            const pileus_status on_host = batch_check_solutions(&batch->host, &cause);
+            return context_leave_after(
+                context, on_host == PILEUS_OK ? PILEUS_ERROR_DEVICE : on_host, &cause, error);
+        }
+        TRY(context_leave_after(context, on_gpu, &cause, error));
+        if (on_gpu == PILEUS_OK)
+            return PILEUS_OK;
     }
     if (!too_small)
         release_gpu(batch);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "gpu/batch/resident.h"
 #include "gpu/transfer.h"
+#include "linalg/batch/schedule.h"
 
 enum { ALIGNMENT = 256, INDEX_SPANS = 8 };
 
@@ -13,7 +14,37 @@ typedef struct layout {
     size_t bytes, span_count;
     host_span *spans;
     batch_lane *lanes; /* on the host: MOST_LANES for each group */
+    batch_schedule levels;
+    batch_chore *chores; /* on the host */
+    int chore_count;
 } layout;
+
+static int chores_of(const batch_stage *stage, chore_kind kind) {
+    const int order = stage->own + stage->border;
+    if (stage->is_cluster || kind == CHORE_CLUSTER)
+        return stage->is_cluster && kind == CHORE_CLUSTER;
+    if (kind == CHORE_ROWS)
+        return order > BATCH_ONE_BLOCK_ORDER ? CEIL_DIV(order, PANEL) : 0;
+    return kind == CHORE_FRONT ? 1 : CEIL_DIV(stage->own, PANEL);
+}
+
+/* Lists the chores launch by launch. Until `chores` is allocated, it only counts them. */
+static void deal_chores(layout *l, const batch_plan *plan, int *start) {
+    const batch_schedule *levels = &l->levels;
+    l->chore_count = 0;
+    for (int launch = 0; launch < levels->rounds * CHORE_KINDS; launch++) {
+        const int *runs = &levels->round_start[launch / CHORE_KINDS];
+        for (int run = runs[0]; run < runs[1]; run++) {
+            const int stage = levels->runs[run].last;
+            const int count =
+                chores_of(&plan->index.stages[stage], (chore_kind)(launch % CHORE_KINDS));
+            for (int k = 0; k < count && l->chores; k++)
+                l->chores[l->chore_count + k] = (batch_chore){stage, k * PANEL};
+            l->chore_count += count;
+        }
+        start[launch + 1] = l->chore_count;
+    }
+}
 
 /* Takes room for a copy of `from`, or for scratch if that is NULL. */
 static void *place(layout *l, const void *from, int64_t count, size_t size) {
@@ -72,10 +103,10 @@ static void lay_out(layout *l, const batch_host *host, batch_resident *resident)
     l->buffer = resident->factors.memory;
     l->bytes = l->span_count = 0;
     gpu_batch_call *call = &resident->call;
-    call->levels = resident->chores.levels;
-    call->chore_start = resident->chores.start;
+    call->levels = l->levels.rounds;
+    call->chore_start = resident->chore_start;
     call->index = place_index(l, &host->plan);
-    call->chores = PLACE(l, resident->chores.chores, resident->chores.count);
+    call->chores = PLACE(l, l->chores, l->chore_count);
     resident->band_count = 0;
     for (int first = 0; first < host->group_count; resident->band_count++) {
         resident->bands[resident->band_count] = place_band(l, host, first);
@@ -88,7 +119,11 @@ static void lay_out(layout *l, const batch_host *host, batch_resident *resident)
 
 static pileus_status load(pileus_context *context, const batch_host *host, batch_resident *resident,
                           layout *l, pileus_error *error) {
-    TRY(chores_list(&host->plan, &resident->chores, error));
+    TRY(schedule_build(&host->plan, 0, &l->levels, error));
+    TRY(ALLOCATE(resident->chore_start, l->levels.rounds * CHORE_KINDS + 1, error));
+    deal_chores(l, &host->plan, resident->chore_start);
+    TRY(ALLOCATE(l->chores, l->chore_count, error));
+    deal_chores(l, &host->plan, resident->chore_start);
     TRY(ALLOCATE(l->spans, INDEX_SPANS + MOST_BANDS + host->group_count, error));
     TRY(ALLOCATE(l->lanes, (size_t)host->group_count * MOST_LANES, error));
     lay_out(l, host, resident);
@@ -110,6 +145,8 @@ pileus_status resident_load(pileus_context *context, const batch_host *host,
                             batch_resident *resident, pileus_error *error) {
     layout l = {.buffer = NULL};
     const pileus_status status = load(context, host, resident, &l, error);
+    schedule_free(&l.levels);
+    free(l.chores);
     free(l.spans);
     free(l.lanes);
     return status;
@@ -120,5 +157,6 @@ void resident_release(pileus_context *context, batch_resident *resident) {
     context_release(context, &resident->spoilt);
     context_release(context, &resident->vectors);
     context_release(context, &resident->pinned_vectors);
-    chores_free(&resident->chores);
+    free(resident->chore_start);
+    resident->chore_start = NULL;
 }

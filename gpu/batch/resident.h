@@ -3,7 +3,7 @@
 #ifndef GPU_BATCH_RESIDENT_H
 #define GPU_BATCH_RESIDENT_H
 
-#include "gpu/batch/chores.h"
+#include "gpu/batch/kernels.h"
 #include "gpu/context.h"
 #include "linalg/batch/host.h"
 
@@ -14,7 +14,7 @@ typedef struct batch_resident {
     gpu_buffer factors;                 /* with the index and the workspace */
     gpu_buffer spoilt;                  /* pinned */
     gpu_buffer vectors, pinned_vectors; /* through which host arrays pass */
-    chore_list chores;
+    int *chore_start;                   /* see gpu_batch_call */
     gpu_batch_call call;
     int band_count;
     batch_band bands[MOST_BANDS];

@@ -1,5 +1,4 @@
 /* The device interface on the CUDA runtime. */
-#include <nvtx3/nvToolsExt.h>
 #include <stdint.h>
 
 #include "base/common.h"
@@ -167,13 +166,6 @@ static double stop_clock(gpu_device *device) {
     return seconds_between(device, (gpu_mark *)device->clock_start, (gpu_mark *)device->clock_stop);
 }
 
-static void microphysics(gpu_device *device, const microphysics_call *call,
-                         const gpu_launch *launch) {
-    nvtxRangePushA("pileus microphysics");
-    cuda_microphysics(device, call, launch);
-    nvtxRangePop();
-}
-
 PILEUS_API extern const gpu_backend pileus_gpu_backend;
 const gpu_backend pileus_gpu_backend = {
     .version = PILEUS_VERSION,
@@ -203,7 +195,7 @@ const gpu_backend pileus_gpu_backend = {
     .create_timed_mark = create_timed_mark,
     .seconds_between = seconds_between,
     .microphysics_workspace = cuda_microphysics_workspace,
-    .microphysics = microphysics,
+    .microphysics = cuda_microphysics,
     .lu = &cuda_lu_kernels,
     .batch = cuda_batch,
     .dynamics = cuda_dynamics,

@@ -1,4 +1,5 @@
 /* The build defines PILEUS_SCHEMES as SCHEME(name) for each scheme. */
+#include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -37,6 +38,8 @@ size_t cuda_microphysics_workspace(gpu_device *device, const microphysics_call *
 void cuda_microphysics(gpu_device *device, const microphysics_call *call,
                        const gpu_launch *launch) {
     const cuda_scheme *kernels = kernels_of(device, call->scheme);
+    nvtxRangePushA("pileus microphysics");
     if (kernels)
         kernels->queue(device, call, launch);
+    nvtxRangePop();
 }

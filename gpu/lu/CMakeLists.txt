@@ -1,2 +1,2 @@
-target_sources(pileus_linalg PRIVATE create.c held.c rates.c state.c subtrees.c sweep.c sweep_plan.c
-  turn_plan.c turn_queue.c turn_run.c)
+target_sources(pileus_linalg PRIVATE held.c rates.c state.c subtrees.c sweep.c sweep_plan.c turn_plan.c
+  turn_queue.c turn_run.c)

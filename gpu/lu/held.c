@@ -23,7 +23,7 @@ struct held_front {
     int slot;
     bool uses_blas;
     host_span *spans;
-    int span_capacity, queued;
+    int queued;
     queued_target targets[MOST_STRETCHES]; /* each has that stretch's mark */
 };
 
@@ -81,13 +81,10 @@ static bool make_room(lu_device_state *state, const lu_front *front) {
     if (!state->held && ALLOCATE(state->held, 1, NULL) != PILEUS_OK)
         return false;
     held_front *held = state->held;
-    const int spans = GREATER(front->columns, MOST_BLOCK_PIVOTS + 1);
-    if (spans > held->span_capacity) {
-        free(held->spans);
-        held->span_capacity = ALLOCATE_UNSET(held->spans, spans, NULL) == PILEUS_OK ? spans : 0;
-        if (!held->spans)
-            return false;
-    }
+    free(held->spans);
+    if (ALLOCATE_UNSET(held->spans, GREATER(front->columns, MOST_BLOCK_PIVOTS + 1), NULL) !=
+        PILEUS_OK)
+        return false;
     held->stride = sector_stride(front->order);
     held->uses_blas = state_uses_blas(state, front->order);
     const size_t column = (size_t)held->stride * sizeof(double), columns = (size_t)front->columns;

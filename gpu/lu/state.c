@@ -86,9 +86,8 @@ static pileus_status end(lu_device_state *state, bool *redo, pileus_error *error
     if (!*redo && state->gpu->wait(state->device, GPU_ALL_STREAMS, &cause) == PILEUS_OK &&
         state->lacked_memory && !state->has_worked)
         error_set(&cause, "its memory is too small for the matrix's fronts");
-    const pileus_status status =
-        cause.message[0] ? context_fall_back(state->context, &cause, error) : PILEUS_OK;
-    context_leave_gpu(state->context);
+    const pileus_status status = context_leave_after(
+        state->context, cause.message[0] ? PILEUS_ERROR_DEVICE : PILEUS_OK, &cause, error);
     *redo = *redo && status == PILEUS_OK;
     return status;
 }
@@ -145,4 +144,17 @@ pileus_status lu_device_create(pileus_context *context, const pileus_lu_options 
                           .peak_bytes = peak_bytes,
                           .destroy = destroy};
     return PILEUS_OK;
+}
+
+pileus_status pileus_lu_create(pileus_context *context, const pileus_lu_options *options,
+                               pileus_lu **lu, pileus_error *error) {
+    if (!lu)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the place for the solver is NULL");
+    *lu = NULL;
+    if (!context)
+        return FAIL(error, PILEUS_ERROR_INPUT, "the context is NULL");
+    const lu_host host = {context->options.threads, context->options.isa, context->slowdown};
+    lu_device device;
+    TRY(lu_device_create(context, options ? options : &(pileus_lu_options){0}, &device, error));
+    return lu_solver_create(host, device, options, lu, error);
 }

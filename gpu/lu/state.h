@@ -28,8 +28,23 @@ typedef struct kept_factors {
     size_t *block_at; /* bytes into the store, for each block of those segments */
 } kept_factors;
 
+/* The factors as the device sweeps them. The blocks, wherever they were factored, are sorted into
+ * levels by their ids alone. One order serves both sides and both directions. */
+typedef struct sweep_plan {
+    int level_count;
+    sweep_level *levels;
+    gpu_buffer memory;
+    sweep_pass pass[SIDES]; /* for each forward side, without the vectors */
+    int products;
+    const int *outer_ids[SIDES]; /* on the device: those that no block pivots on */
+    int outer_count;
+
+    gpu_buffer vectors; /* y, x and the products */
+    double *results;    /* on the host, until they are known to be whole */
+    size_t result_count;
+} sweep_plan;
+
 typedef struct held_front held_front;
-typedef struct sweep_plan sweep_plan;
 
 struct lu_device_state {
     pileus_context *context;
@@ -62,6 +77,8 @@ static inline bool state_takes_all(const lu_device_state *state) {
 bool state_reserve(lu_device_state *state, gpu_buffer *buffer, size_t bytes);
 void state_release(lu_device_state *state, gpu_buffer *buffer);
 void state_drop_kept(lu_device_state *state);
+void held_free(lu_device_state *state);
+void sweep_free(lu_device_state *state);
 void state_set_mark(const lu_device_state *state, int mark, int stream);
 void state_follow_mark(const lu_device_state *state, int mark, int stream);
 
@@ -70,6 +87,10 @@ bool state_uses_blas(lu_device_state *state, int order);
 
 /* On the main stream, or one of the first BLAS_STREAMS. */
 void state_update_by_blas(const lu_device_state *state, const lu_elimination *work, int stream);
+
+/* Sets the state's plan, unless the host is faster or the factors do not fit. */
+pileus_status sweep_plan_create(lu_device_state *state, const lu_factors *factors, int n,
+                                pileus_error *error);
 
 /* Takes room from the start of a buffer on: gives the place of `bytes` more, on a 256-byte line. */
 static inline size_t take_bytes(size_t *used, size_t bytes) {
@@ -87,8 +108,8 @@ static inline ptrdiff_t sector_stride(int rows) {
     return ROUND_UP((ptrdiff_t)rows, 4);
 }
 
+/* The members of lu_device. */
 pileus_status subtrees_factor(lu_device_state *state, lu_progress *progress, pileus_error *error);
-
 bool held_is_wanted(lu_device_state *state, int order, int pivots);
 bool held_take(lu_device_state *state, const lu_front *front);
 void held_apply_panel(lu_device_state *state, const lu_panel *panel, panel_target target,
@@ -96,13 +117,8 @@ void held_apply_panel(lu_device_state *state, const lu_panel *panel, panel_targe
 void held_fetch_columns(lu_device_state *state, lu_front *front, int first_row, int first,
                         int count);
 void held_release(lu_device_state *state);
-
 pileus_status sweep_on_device(lu_device_state *state, const lu_factors *factors, sweep_kind kind,
                               const lu_vectors *vectors, bool *done, pileus_error *error);
-
-/* These two are for the thread that has the GPU. */
-void held_free(lu_device_state *state);
-void sweep_free(lu_device_state *state);
 
 /* The state is NULL if the context has no GPU. */
 pileus_status lu_device_create(pileus_context *context, const pileus_lu_options *options,

@@ -16,8 +16,8 @@ typedef struct subtree_survey {
     bool is_open;              /* all of it is pending, and none of it delays */
     bool is_best_whole;        /* it fits, and gains more than its parts would */
     size_t arena_bytes, bytes; /* at most: of two levels, and of everything else */
-    double gain, latency,
-        best; /* seconds: of its fronts, of its longest path, of the best choice */
+    double gain, latency;      /* seconds: saved on its fronts, and spent on its longest path */
+    double best;               /* seconds saved by the best choice within it */
     int most_order;
 } subtree_survey;
 
@@ -88,41 +88,16 @@ static int choose_roots(lu_device_state *state, subtree_choice *choice) {
     return pays ? most_order : 0;
 }
 
-typedef enum turn_outcome { TURN_DONE, TURN_DELAYS, TURN_DOES_NOT_FIT } turn_outcome;
-
-static pileus_status try_turn(lu_device_state *state, lu_turn *turn, bool *delays,
-                              turn_outcome *outcome, pileus_error *error) {
-    TRY(turn_plan(turn, error));
-    state_drop_kept(state);
-    *outcome = TURN_DOES_NOT_FIT;
-    if (!state_reserve(state, &turn->work, turn->work_bytes) ||
-        !state_reserve(state, &turn->store, turn->places[turn->count].packed * sizeof(double)))
-        return PILEUS_OK;
-    TRY(turn_fill_tables(turn, state->context->options.threads, error));
-    if (!context_upload(state->context, turn->work.memory, turn->jobs, turn->records_at,
-                        MAIN_STREAM))
-        return transfer_failure(state->context, error);
-    bool has_delays = false;
-    TRY(turn_run(state, turn, delays, &has_delays, error));
-    *outcome = has_delays ? TURN_DELAYS : TURN_DONE;
-    state->has_worked = true;
-    return PILEUS_OK;
-}
-
-static pileus_status take_turn(lu_device_state *state, const subtree_choice *choice, int first,
-                               int end, turn_outcome *outcome, pileus_error *error) {
-    lu_turn turn = {.progress = choice->progress,
-                    .roots = choice->roots + first,
-                    .root_count = end - first,
-                    .job_of_node = choice->job_of_node};
-    const pileus_status status = try_turn(state, &turn, choice->delays, outcome, error);
+static pileus_status take_turn(lu_device_state *state, lu_turn *turn, pileus_error *error) {
+    pileus_status status = turn_plan(turn, error);
+    THEN(status, turn_run(state, turn, error));
     const pileus_status waited =
         state->gpu->wait(state->device, GPU_ALL_STREAMS, status == PILEUS_OK ? error : NULL);
-    state_release(state, &turn.work);
-    state_release(state, &turn.store);
-    free(turn.group_start);
-    free(turn.places);
-    free(turn.jobs);
+    state_release(state, &turn->work);
+    state_release(state, &turn->store);
+    free(turn->group_start);
+    free(turn->places);
+    free(turn->jobs);
     return status != PILEUS_OK ? status : waited;
 }
 
@@ -135,10 +110,14 @@ static pileus_status take_turns(lu_device_state *state, subtree_choice *choice, 
         while (end < choice->root_count &&
                bytes + bytes_of(&choice->survey[choice->roots[end]]) <= choice->room)
             bytes += bytes_of(&choice->survey[choice->roots[end++]]);
-        turn_outcome outcome = TURN_DONE;
-        TRY(take_turn(state, choice, first, end, &outcome, error));
-        *again |= outcome != TURN_DONE;
-        if (outcome == TURN_DOES_NOT_FIT) {
+        lu_turn turn = {.progress = choice->progress,
+                        .roots = choice->roots + first,
+                        .root_count = end - first,
+                        .job_of_node = choice->job_of_node,
+                        .delays = choice->delays};
+        TRY(take_turn(state, &turn, error));
+        *again |= turn.outcome != TURN_DONE;
+        if (turn.outcome == TURN_DOES_NOT_FIT) {
             choice->room = bytes / 2;
             break;
         }
@@ -174,12 +153,10 @@ pileus_status subtrees_factor(lu_device_state *state, lu_progress *progress, pil
         return PILEUS_OK;
     subtree_choice choice = {.progress = progress};
     pileus_error cause;
-    pileus_status status = factor_chosen(state, &choice, &cause);
-    status = context_settle(state->context, status, &cause, error);
-    context_leave_gpu(state->context);
+    const pileus_status status = factor_chosen(state, &choice, &cause);
     free(choice.survey);
     free(choice.delays);
     free(choice.roots);
     free(choice.job_of_node);
-    return status;
+    return context_leave_after(state->context, status, &cause, error);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "gpu/lu/sweep_plan.h"
+#include "gpu/lu/state.h"
 
 static void queue_pass(const lu_device_state *state, const sweep_pass *pass, sweep_kind kind) {
     const gpu_lu_kernels *kernels = state->gpu->lu;
@@ -64,7 +64,5 @@ pileus_status sweep_on_device(lu_device_state *state, const lu_factors *factors,
         status = run_sweep(state, kind, vectors, done, &cause);
     else
         state_drop_kept(state);
-    status = context_settle(state->context, status, &cause, error);
-    context_leave_gpu(state->context);
-    return status;
+    return context_leave_after(state->context, status, &cause, error);
 }

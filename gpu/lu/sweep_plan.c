@@ -1,10 +1,10 @@
-#include "gpu/lu/sweep_plan.h"
-
+/* Sorts the factors' blocks into levels, and uploads the tables that a sweep follows. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "gpu/lu/state.h"
 
 typedef struct listed_block {
     const lu_block *block;

@@ -13,6 +13,10 @@ size_t turn_arena_bytes(const lu_node *node);
 size_t turn_other_bytes(const lu_analysis *analysis, int node);
 enum { TURN_FIXED_BYTES = 2048 };
 
+enum { CLASSES = PILEUS_LU_SIZE_CLASSES };
+
+typedef enum turn_outcome { TURN_DONE, TURN_DELAYS, TURN_DOES_NOT_FIT } turn_outcome;
+
 /* Where a job's parts are: counted in their own elements, and the arena's in bytes. */
 typedef struct job_places {
     int node;
@@ -24,6 +28,8 @@ typedef struct lu_turn {
     const int *roots; /* rising */
     int root_count;
     int *job_of_node; /* the caller's scratch */
+    bool *delays;     /* by node: set where a front would delay a pivot */
+    turn_outcome outcome;
 
     int count, levels;
     int *group_start;   /* of the jobs: by level from the deepest, and then by falling class */
@@ -36,15 +42,15 @@ typedef struct lu_turn {
     int stretches, stretches_downloaded;
     int64_t stretch_launches[MOST_STRETCHES];
     int stretch_end[MOST_STRETCHES]; /* the jobs before these are packed at each stretch's mark */
-    double seconds[PILEUS_LU_SIZE_CLASSES];
+    double seconds[CLASSES];
 } lu_turn;
 
 /* The class of a group is PILEUS_LU_SIZE_CLASSES - 1 - `from_largest`. */
 static inline int turn_group_start(const lu_turn *turn, int level, int from_largest) {
-    return turn->group_start[(size_t)level * PILEUS_LU_SIZE_CLASSES + (size_t)from_largest];
+    return turn->group_start[(size_t)level * CLASSES + (size_t)from_largest];
 }
 
-/* From the first four members, orders the jobs and sizes the buffers. */
+/* From the first five members, orders the jobs and sizes the buffers. */
 pileus_status turn_plan(lu_turn *turn, pileus_error *error);
 
 /* Once the buffers are there, writes the tables. */
@@ -53,11 +59,9 @@ pileus_status turn_fill_tables(lu_turn *turn, int threads, pileus_error *error);
 /* Queues the next level's kernels, and may end a stretch. It waits only to time fronts. */
 void turn_queue_level(const lu_device_state *state, lu_turn *turn, int level);
 
-/* Queues every level, and downloads the results as they come. If a front would delay a pivot, it
- * sets that node's `delays` and *has_delays, and keeps nothing. Otherwise it hands all over to
- * `progress`, and leaves the store with the state. A failure of the device is PILEUS_ERROR_DEVICE,
- * and changes nothing. */
-pileus_status turn_run(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
-                       pileus_error *error);
+/* Queues every level, downloads the results as they come, and sets the outcome. Only TURN_DONE
+ * hands them over to `progress`, and leaves the store with the state. A failure of the device is
+ * PILEUS_ERROR_DEVICE, and changes nothing. */
+pileus_status turn_run(lu_device_state *state, lu_turn *turn, pileus_error *error);
 
 #endif

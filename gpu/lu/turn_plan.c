@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "gpu/lu/turn.h"
 
-enum { CLASSES = PILEUS_LU_SIZE_CLASSES };
-
 static int order_of(const lu_node *node) {
     return node->own + node->border;
 }

@@ -1,9 +1,10 @@
 /* Queues a turn's kernels. The host never learns how a pivot fell until all of them have run. */
 #include "gpu/lu/turn.h"
 
-enum { CLASSES = PILEUS_LU_SIZE_CLASSES };
-
-static job_batch batch_of(const lu_turn *turn, int first, int end) {
+/* A level's jobs from one group up to, and not with, another. */
+static job_batch batch_of(const lu_turn *turn, int level, int first_group, int end_group) {
+    const int first = turn_group_start(turn, level, first_group);
+    const int end = turn_group_start(turn, level, end_group);
     job_batch batch = {.jobs = turn->work.memory,
                        .first = first,
                        .count = end - first,
@@ -95,8 +96,7 @@ static void queue_batch(const lu_device_state *state, lu_turn *turn, const job_b
 /* Each class alone, so that its time is its own. */
 static void time_level(const lu_device_state *state, lu_turn *turn, int level, int blas_groups) {
     for (int group = 0; group < CLASSES; group++) {
-        const job_batch batch = batch_of(turn, turn_group_start(turn, level, group),
-                                         turn_group_start(turn, level, group + 1));
+        const job_batch batch = batch_of(turn, level, group, group + 1);
         if (batch.count == 0)
             continue;
         state->gpu->start_clock(state->device);
@@ -108,15 +108,13 @@ static void time_level(const lu_device_state *state, lu_turn *turn, int level, i
 /* The largest fronts go on the main stream: all that use cuBLAS, or else one class. Each smaller
  * class is a batch on a side stream. */
 static void queue_level(const lu_device_state *state, lu_turn *turn, int level, int blas_groups) {
-    const int first = turn_group_start(turn, level, 0);
     int group = blas_groups, batches = 0;
-    while (turn_group_start(turn, level, group) == first)
+    while (turn_group_start(turn, level, group) == turn_group_start(turn, level, 0))
         group++;
-    const job_batch largest = batch_of(turn, first, turn_group_start(turn, level, group));
+    const job_batch largest = batch_of(turn, level, 0, group);
     const bool uses_blas = group == blas_groups;
     for (; group < CLASSES; group++) {
-        const job_batch batch = batch_of(turn, turn_group_start(turn, level, group),
-                                         turn_group_start(turn, level, group + 1));
+        const job_batch batch = batch_of(turn, level, group, group + 1);
         const int stream = BLAS_STREAMS + batches % BATCH_STREAMS;
         if (batch.count == 0)
             continue;

@@ -202,7 +202,7 @@ static void finish_nodes(const lu_turn *turn, const turn_results *results,
             progress->by_size[size_class_of(order)].gpu_flops +=
                 front_flops(order, nodes[node].own);
         }
-    for (int c = 0; c < PILEUS_LU_SIZE_CLASSES; c++)
+    for (int c = 0; c < CLASSES; c++)
         progress->by_size[c].gpu_seconds += turn->seconds[c];
 }
 
@@ -240,25 +240,36 @@ static pileus_status check_swaps(const lu_turn *turn, const int *records, pileus
     return PILEUS_OK;
 }
 
-static pileus_status collect(lu_device_state *state, lu_turn *turn, turn_results *results,
-                             bool *delays, bool *has_delays, pileus_error *error) {
+static pileus_status factor_turn(lu_device_state *state, lu_turn *turn, turn_results *results,
+                                 pileus_error *error) {
+    TRY(turn_fill_tables(turn, state->context->options.threads, error));
+    if (!context_upload(state->context, turn->work.memory, turn->jobs, turn->records_at,
+                        MAIN_STREAM))
+        return transfer_failure(state->context, error);
     TRY(add_segments(turn, results, error));
     TRY(factor_levels(state, turn, results, error));
     for (const job_places *at = turn->places; at < turn->places + turn->count; at++)
-        if (results->records[at->record + RECORD_DELAYS])
-            *has_delays = delays[at->node] = true;
-    if (*has_delays)
+        if (results->records[at->record + RECORD_DELAYS]) {
+            turn->delays[at->node] = true;
+            turn->outcome = TURN_DELAYS;
+        }
+    if (turn->outcome == TURN_DELAYS)
         return PILEUS_OK;
     TRY(check_swaps(turn, results->records, error));
     TRY(download_updates(state, turn, results, error));
     return hand_over(state, turn, results, error);
 }
 
-pileus_status turn_run(lu_device_state *state, lu_turn *turn, bool *delays, bool *has_delays,
-                       pileus_error *error) {
+pileus_status turn_run(lu_device_state *state, lu_turn *turn, pileus_error *error) {
+    state_drop_kept(state);
+    if (!state_reserve(state, &turn->work, turn->work_bytes) ||
+        !state_reserve(state, &turn->store, turn->places[turn->count].packed * sizeof(double))) {
+        turn->outcome = TURN_DOES_NOT_FIT;
+        return PILEUS_OK;
+    }
     turn_results results = {0};
-    *has_delays = false;
-    const pileus_status status = collect(state, turn, &results, delays, has_delays, error);
+    const pileus_status status = factor_turn(state, turn, &results, error);
+    state->has_worked |= status == PILEUS_OK;
     for (int r = 0; results.updates && r < turn->root_count; r++)
         free(results.updates[r]);
     factors_free(&results.factors);

@@ -68,18 +68,14 @@ static float *on_host(const gpu_canary *canary, int copy) {
     return canary->memory + (size_t)copy * canary_floats(canary);
 }
 
-static pileus_status describe(microphysics_call *call, const microphysics_scheme *scheme,
-                              pileus_error *error) {
-    static const float present; /* stands for each array, since call_on() places them */
-    *call =
+static pileus_status work_out_answers(gpu_canary *canary, const microphysics_scheme *scheme,
+                                      microphysics_host host, pileus_error *error) {
+    static const float present; /* marks an array as wanted; call_on() gives it its address */
+    canary->call =
         (microphysics_call){.scheme = scheme, .grid = pileus_grid_netcdf(GPU_WARP, 1, LEVELS, 0)};
     for (int a = 0; a < array_count(scheme); a++)
-        call->array[a] = (float *)&present;
-    return microphysics_prepare(call, &(microphysics_settings){.dt = STEP_SECONDS}, error);
-}
-
-static pileus_status work_out_answers(gpu_canary *canary, microphysics_host host,
-                                      pileus_error *error) {
+        canary->call.array[a] = (float *)&present;
+    TRY(microphysics_prepare(&canary->call, &(microphysics_settings){.dt = STEP_SECONDS}, error));
     TRY(ALLOCATE(canary->memory, (BEFORE + 1) * canary_floats(canary), error));
     host.threads = 1;
     for (int copy = 0; copy <= BEFORE; copy++) {
@@ -95,8 +91,7 @@ static pileus_status work_out_answers(gpu_canary *canary, microphysics_host host
 pileus_status canary_first_check(pileus_context *context, pileus_error *error) {
     for (int s = 0; scheme_at(s); s++) {
         gpu_canary *canary = &context->canaries[s];
-        TRY(describe(&canary->call, scheme_at(s), error));
-        TRY(work_out_answers(canary, context_host(context), error));
+        TRY(work_out_answers(canary, scheme_at(s), context_host(context), error));
         const microphysics_call plain = call_on(canary, canary->memory, 0);
         const microphysics_call full = call_on(canary, canary->memory, CONSERVES | HAS_DIAGNOSTICS);
         TRY(canary_run(context, &plain, error));

@@ -3,8 +3,20 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "gpu/microphysics/canary.h"
-#include "gpu/microphysics/run.h"
 #include "gpu/transfer.h"
+
+bool microphysics_reserve_workspace(pileus_context *context, const microphysics_call *call,
+                                    int stream) {
+    const size_t floats = context->backend->microphysics_workspace(
+        context->device, call, context->options.tuning.block_threads);
+    return context_reserve(context, &context->slots[stream].workspace, floats);
+}
+
+void microphysics_queue(pileus_context *context, const microphysics_call *call, int stream) {
+    const gpu_launch launch = {stream, context->options.tuning.block_threads,
+                               context->slots[stream].workspace.memory};
+    context->backend->microphysics(context->device, call, &launch);
+}
 
 /* Chunks are whole rows, or parts of one row where a row is too long. */
 static void set_chunk_size(gpu_pass *pass, size_t columns) {
@@ -54,7 +66,7 @@ typedef struct pipeline {
     int streams;
 } pipeline;
 
-static void choose_routes(pipeline *line) {
+static void choose_paths(pipeline *line) {
     const microphysics_call *host = line->pass->host;
     const bool may_fall_back = line->context->options.device != PILEUS_DEVICE_GPU;
     for (int a = 0; a < MOST_MP_ARRAYS; a++) {
@@ -169,19 +181,14 @@ static void start_chunk(const pipeline *line, size_t chunk) {
         sample_advance(sample, context_host(context), v.host.steps);
 }
 
-/* Those of the chunk's results that came by one path. */
-static microphysics_call results_by(const pipeline *line, const chunk_views *v, copy_path way) {
-    microphysics_call results = way == STAGED ? v->staging : v->host;
-    for (int a = 0; a < MOST_MP_ARRAYS; a++)
-        results.array[a] = line->down[a] == way ? results.array[a] : NULL;
-    return results;
-}
-
+/* Each array is read where its download put it. */
 static pileus_status check_sample(const pipeline *line, const chunk_views *v, pileus_error *error) {
     const column_sample *sample = &line->context->slots[v->stream].sample;
-    for (copy_path way = DIRECT; way <= STAGED; way++) {
-        const microphysics_call results = results_by(line, v, way);
-        const microphysics_call part = microphysics_part(&results, sample->box);
+    for (copy_path path = DIRECT; path <= STAGED; path++) {
+        microphysics_call part =
+            microphysics_part(path == STAGED ? &v->staging : &v->host, sample->box);
+        for (int a = 0; a < MOST_MP_ARRAYS; a++)
+            part.array[a] = line->down[a] == path ? part.array[a] : NULL;
         TRY(sample_check(sample, &part, error));
     }
     return PILEUS_OK;
@@ -233,7 +240,7 @@ static pileus_status finish_chunk(const pipeline *line, pileus_error *error) {
 pileus_status pass_run(pileus_context *context, gpu_pass *pass, pileus_error *error) {
     pipeline line = {.context = context, .pass = pass};
     pass->finished = 0;
-    choose_routes(&line);
+    choose_paths(&line);
     TRY(fit_in_memory(&line, error));
     const size_t chunks = chunk_count(pass);
     context->backend->start_clock(context->device);

@@ -8,10 +8,8 @@
 #include "gpu/context.h"
 
 typedef struct gpu_pass {
-    const microphysics_call
-        *host; /* its steps are those that the results are ahead of its arrays */
-    const microphysics_call
-        *resident; /* the whole grid on the device; NULL to use the streams' buffers */
+    const microphysics_call *host;     /* with the steps by which the results are ahead of it */
+    const microphysics_call *resident; /* the whole grid on the device, or NULL for the slots */
     bool upload, compute, download;
 
     /* Set by the run. The first `finished` chunks are wholly done. The host arrays of the rest
@@ -27,5 +25,10 @@ pileus_status pass_run(pileus_context *context, gpu_pass *pass, pileus_error *er
  * does not need the GPU. */
 pileus_status pass_finish_on_host(const pileus_context *context, const gpu_pass *pass,
                                   pileus_error *error);
+
+/* Makes room in a stream's workspace for a call of this size; queues a call on device arrays. */
+bool microphysics_reserve_workspace(pileus_context *context, const microphysics_call *call,
+                                    int stream);
+void microphysics_queue(pileus_context *context, const microphysics_call *call, int stream);
 
 #endif

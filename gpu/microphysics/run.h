@@ -12,17 +12,32 @@ pileus_status microphysics_run(pileus_context *context, const microphysics_call 
 pileus_status microphysics_run_on_device(pileus_context *context, const microphysics_call *call,
                                          pileus_error *error);
 
-/* The same in two halves, for the thread that has the GPU. The first queues it,
- * and the second waits and adds the time. */
-pileus_status microphysics_start_resident(pileus_context *context, const microphysics_call *call,
-                                          pileus_error *error);
-pileus_status microphysics_finish_resident(pileus_context *context, double *seconds,
-                                           pileus_error *error);
+/* Fields that stay on the device between steps. The host arrays always hold a whole earlier state,
+ * from which the host can repeat the steps if the device fails. */
+typedef struct microphysics_state {
+    pileus_context *context;
+    microphysics_call host, device;
+    gpu_buffer arrays;     /* empty unless the fields are resident */
+    int steps_ahead;       /* of the host arrays */
+    column_sample sample;  /* keeps up with the device */
+    column_sample fetched; /* the same columns, from the device */
+    double seconds;        /* that its steps have taken so far */
+    double seconds_at_check;
+} microphysics_state;
 
-/* Also for that thread: makes room in a stream's workspace for a call of this size, and queues one.
- */
-bool microphysics_reserve_workspace(pileus_context *context, const microphysics_call *call,
-                                    int stream);
-void microphysics_queue(pileus_context *context, const microphysics_call *call, int stream);
+/* The call's arrays are on the host, and belong to the state until it is closed. */
+void microphysics_state_open(microphysics_state *state, pileus_context *context,
+                             const microphysics_call *call);
+pileus_status microphysics_state_advance(microphysics_state *state, int steps, pileus_error *error);
+
+/* Brings the host arrays up to date. */
+pileus_status microphysics_state_fetch(microphysics_state *state, pileus_error *error);
+
+/* It does not fetch. It accepts a state of all zeros, and leaves one. */
+void microphysics_state_close(microphysics_state *state);
+
+static inline bool microphysics_state_is_resident(const microphysics_state *state) {
+    return state->arrays.memory != NULL;
+}
 
 #endif

@@ -74,38 +74,26 @@ static const float *element(const microphysics_call *call, int array, int x, int
                                      : grid_cell(&call->grid, x, y, k));
 }
 
-static uint32_t bits_at(const microphysics_call *call, int array, int x, int y, int k) {
-    uint32_t bits;
-    memcpy(&bits, element(call, array, x, y, k), sizeof bits);
-    return bits;
-}
-
-static bool arrays_agree(const microphysics_call *a, const microphysics_call *b, int array) {
-    uint32_t difference = 0;
+static bool have_same_bits(const microphysics_call *a, const microphysics_call *b, int array) {
     for (int k = 0; k < (array_is_surface(a->scheme, array) ? 1 : a->grid.nz); k++)
         for (int y = 0; y < a->grid.ny; y++)
             for (int x = 0; x < a->grid.nx; x++)
-                difference |= bits_at(a, array, x, y, k) ^ bits_at(b, array, x, y, k);
-    return difference == 0;
-}
-
-/* NO_ARRAY if there is none. */
-static int first_difference(const microphysics_call *a, const microphysics_call *b) {
-    for (int array = 0; array < array_count(a->scheme); array++)
-        if (a->array[array] && b->array[array] && array_is_written(a->scheme, array) &&
-            !arrays_agree(a, b, array))
-            return array;
-    return NO_ARRAY;
+                if (memcmp((const void *)element(a, array, x, y, k),
+                           (const void *)element(b, array, x, y, k), sizeof(float)) != 0)
+                    return false;
+    return true;
 }
 
 pileus_status sample_check(const column_sample *sample, const microphysics_call *results,
                            pileus_error *error) {
-    const int array = sample->memory ? first_difference(&sample->call, results) : NO_ARRAY;
-    if (array == NO_ARRAY)
-        return PILEUS_OK;
-    return FAIL(error, PILEUS_ERROR_DEVICE,
+    for (int a = 0; sample->memory && a < array_count(sample->call.scheme); a++)
+        if (sample->call.array[a] && results->array[a] && array_is_written(results->scheme, a) &&
+            !have_same_bits(&sample->call, results, a))
+            return FAIL(
+                error, PILEUS_ERROR_DEVICE,
                 "it gives wrong numbers: its %s differs from the CPU's on a sample of the columns",
-                array_field(results->scheme, array)->name);
+                array_field(results->scheme, a)->name);
+    return PILEUS_OK;
 }
 
 static bool find_in_array(const microphysics_call *call, int array, column_box *column) {

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "gpu/microphysics/run.h"
-#include "gpu/microphysics/state.h"
 #include "physics/microphysics/wsm5/arrays.h"
 
 _Static_assert(PILEUS_WSM5_MAX_LEVELS == MP_MAX_LEVELS, "the header must give the true limit");

@@ -8,7 +8,7 @@
 #include "base/common.h"
 #include "base/isa.h"
 #include "base/memory.h"
-#include "gpu/module.h"
+#include "gpu/backend.h"
 #include "src/device/topology.h"
 
 static bool is_set(const char *variable) {

@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "gpu/microphysics/run.h"
-#include "gpu/microphysics/state.h"
 #include "src/balance/balancer.h"
 
 /* A round lasts long enough for the exchange of its times to cost next to nothing. */

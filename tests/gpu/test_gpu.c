@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "gpu/microphysics/pass.h"
-#include "gpu/microphysics/state.h"
+#include "gpu/microphysics/run.h"
 #include "tests/support/atmosphere.h"
 
 static const pileus_wsm5_settings STEP = {40.0f, false};

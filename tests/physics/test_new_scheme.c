@@ -6,7 +6,6 @@
 
 #include "base/isa.h"
 #include "gpu/microphysics/run.h"
-#include "gpu/microphysics/state.h"
 #include "src/fields/sample_storm.h"
 #include "tests/physics/drizzle/arrays.h"
 #include "tests/support/atmosphere.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/module.h"
+#include "gpu/backend.h"
 #include "tests/sim/sim.h"
 #include "tests/storm/rig.h"
 

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "gpu/module.h"
+#include "gpu/backend.h"
 #include "src/cli/process/console.h"
 
 /* A call may start eight GPUs, or compile kernels for a new one, so it gets this many timeouts. */

@@ -6,7 +6,6 @@
 #include "base/timer.h"
 #include "gpu/microphysics/pass.h"
 #include "gpu/microphysics/run.h"
-#include "gpu/microphysics/state.h"
 
 pileus_status measure_register(pileus_context *context, const model_patch *patch,
                                pileus_error *error) {

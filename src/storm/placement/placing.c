@@ -91,16 +91,11 @@ static bool proposal_fits(storm_model *model) {
            model_check_memory(model, columns, modes, &ignored) == PILEUS_OK;
 }
 
-static pileus_status give_up_gpu(storm_model *model, pileus_error *error) {
-    const pileus_error cause = *error;
-    return context_give_up_gpu(model->engine->context, &cause, error);
-}
-
 pileus_status model_gather_reports(storm_model *model, bool *lost, pileus_error *error) {
     rank_report *own = &model->own;
     pileus_status status = executor_finish(&model->place, error);
     if (status == PILEUS_ERROR_DEVICE && model->place.on_gpu)
-        status = give_up_gpu(model, error);
+        status = context_give_up_gpu(model->engine->context, error, error);
     THEN(status, executor_finish(&model->host, error));
     THEN(status, engine_follow_fallback(model->engine, &own->lost_gpu, error));
     own->has_failed = status != PILEUS_OK;

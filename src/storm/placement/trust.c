@@ -136,8 +136,7 @@ static pileus_status convict_retired_gpus(storm_model *model, bool had_gpu,
     pileus_status status = PILEUS_OK;
     if (had_gpu) {
         context_lock_gpu(context);
-        status = context_fall_back(context, &cause, error);
-        context_leave_gpu(context);
+        status = context_leave_after(context, PILEUS_ERROR_DEVICE, &cause, error);
     }
     return team_agree(model->team, status, error);
 }

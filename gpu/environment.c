@@ -1,5 +1,7 @@
-/* A context for one rank of a program that has no options for it, from the environment. */
+/* What environment variables decide: the GPU's module and timeout, and a rank's whole context. */
+#include <dlfcn.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,7 +10,6 @@
 #include "base/isa.h"
 #include "base/status.h"
 #include "gpu/context.h"
-#include "gpu/module.h"
 
 #define BLANKS " \t\r\n"
 
@@ -19,6 +20,37 @@ static const char *const LOCAL_RANK_VARIABLES[] = {
 
 static bool is_blank(const char *text) {
     return !text || text[strspn(text, BLANKS)] == '\0';
+}
+
+/* Seconds. The longest wait in a storm that fills a GPU is estimated, not measured, at one. */
+static const double USUAL_TIMEOUT = 30.0;
+
+pileus_status gpu_timeout(double *seconds, pileus_error *error) {
+    const char *text = getenv("PILEUS_GPU_TIMEOUT");
+    *seconds = USUAL_TIMEOUT;
+    if (!text || !text[0])
+        return PILEUS_OK;
+    char *end = NULL;
+    *seconds = strtod(text, &end);
+    if (!is_blank(end) || !(*seconds > 0.0) || !isfinite(*seconds))
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "PILEUS_GPU_TIMEOUT is '%s'; it must be a number of seconds above 0", text);
+    return PILEUS_OK;
+}
+
+pileus_status gpu_module_open(const gpu_backend **backend, pileus_error *error) {
+    const char *named = getenv("PILEUS_CUDA_MODULE");
+    const bool is_named = named && named[0];
+    if (!is_named && !PILEUS_WITH_CUDA)
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "Pileus was built without the CUDA Toolkit");
+    void *module = dlopen(is_named ? named : "libpileus_cuda.so", RTLD_NOW | RTLD_LOCAL);
+    *backend = module ? dlsym(module, "pileus_gpu_backend") : NULL;
+    if (!*backend)
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "the CUDA module did not load: %s", dlerror());
+    if (strcmp((*backend)->version, pileus_version()) != 0)
+        return FAIL(error, PILEUS_ERROR_NO_DEVICE, "the CUDA module is of Pileus %s, not %s",
+                    (*backend)->version, pileus_version());
+    return PILEUS_OK;
 }
 
 static pileus_status read_device(pileus_device *device, pileus_error *error) {
@@ -64,7 +96,8 @@ static pileus_status choose_gpu(int *index, pileus_error *error) {
     int devices = 0;
     long rank = 0;
     TRY(read_local_rank(&rank, error));
-    *index = gpu_module_load(&backend, &devices, NULL) == PILEUS_OK ? (int)(rank % devices) : 0;
+    if (gpu_module_open(&backend, NULL) == PILEUS_OK && backend->count(&devices, NULL) == PILEUS_OK)
+        *index = (int)(rank % devices);
     return PILEUS_OK;
 }
 
