@@ -12,11 +12,11 @@ void *memory_allocate(size_t count, size_t size, pileus_error *error);
 /* The same, filled with zeros. */
 void *memory_zeroed(size_t count, size_t size, pileus_error *error);
 
-/* Gives the system back the huge pages that lie wholly between two places in an allocation, whose
- * contents are no longer needed. Returns how many bytes those are. */
+/* Gives back to the system the huge pages that lie wholly between `first` and `end`, whose contents
+ * are lost. Returns their size in bytes. */
 size_t memory_release_pages(const void *first, const void *end);
 
-/* Sets `pointer` to `count` zeroed elements, and has a status for its value. */
+/* Sets `pointer` to `count` zeroed elements, and evaluates to a status. */
 #define ALLOCATE(pointer, count, error)                                                            \
     (((pointer) = memory_zeroed((size_t)(count), sizeof *(pointer), error)) ? PILEUS_OK            \
                                                                             : PILEUS_ERROR_MEMORY)

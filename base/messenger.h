@@ -10,7 +10,7 @@
 typedef struct messenger {
     pileus_listener *listener;
     void *data;
-    bool speaks; /* all ranks say the same, so the others pass on only their alerts */
+    bool speaks; /* set on one rank; the others would repeat it, and pass on only alerts */
 } messenger;
 
 void tell(const messenger *messages, pileus_message message);
@@ -21,7 +21,7 @@ void tell_line(const messenger *messages, pileus_message_kind kind, const char *
 #define tell_notice(messages, ...) tell_line(messages, PILEUS_MESSAGE_NOTICE, __VA_ARGS__)
 #define tell_warning(messages, ...) tell_line(messages, PILEUS_MESSAGE_WARNING, __VA_ARGS__)
 
-/* Tell it once before the work begins, so that a listener can work out the time left. */
+/* Call it once before the work begins too, so that a listener can work out the time left. */
 static inline void tell_progress(const messenger *messages, const char *unit, double done,
                                  double total) {
     tell(messages, (pileus_message){PILEUS_MESSAGE_PROGRESS, unit, done, total});

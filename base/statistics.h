@@ -1,4 +1,4 @@
-/* Summaries of timings. */
+/* Quantiles, random numbers and hashes. */
 #ifndef BASE_STATISTICS_H
 #define BASE_STATISTICS_H
 

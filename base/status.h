@@ -10,7 +10,7 @@ void error_set(pileus_error *error, const char *format, ...) __attribute__((form
 void error_append(pileus_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Sets the message and has the value `status`. */
+/* Sets the message, and evaluates to `status`. */
 #define FAIL(error, status, ...) (error_set(error, __VA_ARGS__), (pileus_status)(status))
 
 #define OUT_OF_MEMORY(error) FAIL(error, PILEUS_ERROR_MEMORY, "out of memory")

@@ -12,7 +12,7 @@
 
 enum { GPU_MAX_STREAMS = 8, GPU_ALL_STREAMS = -1, GPU_WARP = 32, GPU_MAX_BLOCK_THREADS = 256 };
 
-/* One more stream, whose kernels go before those of the others. */
+/* One more stream, whose kernels have priority over those of the others. */
 enum { GPU_URGENT_STREAM = GPU_MAX_STREAMS, GPU_STREAM_COUNT };
 
 typedef struct gpu_info {
@@ -29,7 +29,7 @@ typedef enum gpu_memory { GPU_MEMORY_DEVICE, GPU_MEMORY_PINNED } gpu_memory;
 
 typedef enum gpu_place { GPU_ON_HOST, GPU_ON_DEVICE, GPU_MANAGED, GPU_ON_ANOTHER } gpu_place;
 
-/* The second is for an array of which the program, or another context, has locked some part. */
+/* GPU_PINNED_BY_ANOTHER: the program, or another context, has already locked part of the array. */
 typedef enum gpu_pinning { GPU_PINNED, GPU_PINNED_BY_ANOTHER, GPU_NOT_PINNED } gpu_pinning;
 
 typedef struct gpu_launch {
@@ -80,8 +80,8 @@ typedef struct gpu_backend {
     void (*copy_bytes)(gpu_device *device, void *to, const void *from, size_t bytes, int stream);
     void (*clear)(gpu_device *device, void *memory, size_t bytes, int stream);
 
-    /* A stream that follows a mark, and a host that waits for one, go on once the work is done that
-     * was queued before the mark was last set. Waiting gives false if the device has failed. */
+    /* A mark is a CUDA event. A stream that follows it, or a host that waits for it, is held until
+     * the work queued before it was last set is done. Waiting gives false after a fault. */
     gpu_mark *(*create_mark)(gpu_device *device);
     void (*destroy_mark)(gpu_mark *mark); /* accepts NULL */
     void (*set_mark)(gpu_device *device, gpu_mark *mark, int stream);
@@ -91,11 +91,11 @@ typedef struct gpu_backend {
     /* After a failure, nothing is still running, unless the device has hung. */
     pileus_status (*wait)(gpu_device *device, int stream, pileus_error *error);
 
-    /* The device's own time for the work queued in between, on all streams. Stopping waits. */
+    /* Times the work queued between the two calls, on all streams. Stopping waits for it. */
     void (*start_clock)(gpu_device *device);
     double (*stop_clock)(gpu_device *device);
 
-    /* Marks that also keep the time, and the seconds from one to a later one, which waits. */
+    /* Marks that also record the time. seconds_between() waits for the later one. */
     gpu_mark *(*create_timed_mark)(gpu_device *device);
     double (*seconds_between)(gpu_device *device, gpu_mark *earlier, gpu_mark *later);
 
@@ -110,7 +110,7 @@ typedef struct gpu_backend {
     /* Queues the solve of one band of a batch: see gpu/batch/kernels.h. */
     void (*batch)(gpu_device *device, const gpu_batch_call *call, int stream);
 
-    /* The storm model's. Their arrays are on the device, or pinned by allocate(). */
+    /* The storm's kernels. Their arrays are on the device, or in pinned memory from allocate(). */
     void (*dynamics)(gpu_device *device, const dynamics_call *call, int stream);
     void (*copy_boxes)(gpu_device *device, const copy_call *call, int stream);
 } gpu_backend;

@@ -21,12 +21,12 @@ typedef struct gpu_buffer {
 /* A stream's buffers. They only grow, so that repeated calls allocate nothing. */
 typedef struct gpu_slot {
     gpu_buffer arrays, workspace, staging, canary, canary_staging;
-    column_sample sample; /* of the chunk that it has */
+    column_sample sample; /* of the chunk in this slot */
 } gpu_slot;
 
 typedef enum gpu_shortage { NONE_SHORT, DEVICE_SHORT, PINNED_SHORT } gpu_shortage;
 
-/* The pinned pieces through which gpu/transfer.h copies. */
+/* The pinned pieces through which context_upload() and context_download() copy. */
 enum { TRANSFER_PIECES = 3, TRANSFER_PIECE_BYTES = 16 << 20 };
 typedef struct gpu_staging {
     gpu_buffer buffer;
@@ -63,8 +63,8 @@ struct pileus_context {
     registered_array *registered;
 };
 
-/* For --slowdown. After a piece of work that took `seconds` and is finished, keeps the thread busy
- * for as much longer as the slower device would take, and gives that device's time. */
+/* For --slowdown, after work that took `seconds`: keeps the thread busy until the slower device
+ * would have finished, and returns that device's time. */
 double context_slow_down(const pileus_context *context, double seconds);
 
 microphysics_host context_host(const pileus_context *context);
@@ -102,5 +102,35 @@ size_t context_spare_bytes(pileus_context *context);
 
 /* Whether `first` to `last` lie within one registered array. */
 bool context_is_registered(const pileus_context *context, const float *first, const float *last);
+
+/* Copies of any size between ordinary host memory and the device, through pinned pieces: the host's
+ * threads fill or empty one piece while the others travel.
+ *
+ * A copy comes after the work that is queued on its stream, and is complete when it returns. False
+ * means that the device has failed, or that no memory could be pinned: transfer_failure() says
+ * which. A failed download has written only pieces that arrived whole. */
+bool context_upload(pileus_context *context, void *to, const void *from, size_t bytes, int stream);
+bool context_download(pileus_context *context, void *to, const void *from, size_t bytes,
+                      int stream);
+
+/* Host memory, and its place in bytes from the start of a buffer on the device. */
+typedef struct host_span {
+    void *memory;
+    size_t at, bytes;
+} host_span;
+
+/* The spans are in rising order of `at`, and do not overlap. The gaps between them are copied too,
+ * so an upload leaves rubbish in them. */
+typedef struct span_list {
+    const host_span *spans;
+    size_t count;
+} span_list;
+
+bool context_upload_spans(pileus_context *context, void *buffer, span_list list, int stream);
+bool context_download_spans(pileus_context *context, const void *buffer, span_list list,
+                            int stream);
+
+/* After a copy gave false: waits for the device, and gives PILEUS_ERROR_DEVICE with the cause. */
+pileus_status transfer_failure(pileus_context *context, pileus_error *error);
 
 #endif

@@ -73,7 +73,7 @@ static pileus_status pin_array(pileus_context *context, const float *array, size
     const gpu_pinning outcome = context->backend->pin(context->device, array, count, error);
     if (outcome != GPU_PINNED) {
         free(entry);
-        /* Staging still works, so this is no reason to fail a caller who asked for no GPU. */
+        /* Staging still works, so only a caller who insists on a GPU gets the error. */
         return outcome == GPU_NOT_PINNED && context->options.device == PILEUS_DEVICE_GPU
                    ? PILEUS_ERROR_DEVICE
                    : PILEUS_OK;

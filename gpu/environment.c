@@ -13,7 +13,7 @@
 
 #define BLANKS " \t\r\n"
 
-/* Slurm's is last: every rank that mpirun starts within a job inherits one and the same. */
+/* Slurm's comes last, because all the ranks that mpirun starts in a job inherit the same value. */
 static const char *const LOCAL_RANK_VARIABLES[] = {
     "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
     "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID",        "SLURM_LOCALID"};

@@ -1,9 +1,9 @@
-#include "gpu/transfer.h"
-
+/* Copies between ordinary host memory and the device, through the context's pinned pieces. */
 #include <string.h>
 
 #include "base/common.h"
 #include "base/status.h"
+#include "gpu/context.h"
 
 enum { BYTES_PER_TASK = 256 << 10 };
 
@@ -28,7 +28,7 @@ static size_t first_span_ending_after(span_list list, size_t at) {
     return low;
 }
 
-/* Between the spans and `pinned`, which stands for the places from `first` to before `end`. */
+/* Copies the device's bytes from `first` to before `end`, between the spans and `pinned`. */
 static void copy_range(const transfer *job, char *pinned, size_t first, size_t end) {
     for (size_t s = first_span_ending_after(job->list, first);
          s < job->list.count && job->list.spans[s].at < end; s++) {
@@ -82,7 +82,7 @@ static bool receive(const transfer *job, piece part) {
     return true;
 }
 
-/* Pinning is slow, so the staging grows in few steps. */
+/* Pinning is slow, so the buffer grows eightfold at a time. */
 static bool prepare_staging(pileus_context *context, size_t bytes) {
     gpu_staging *staging = &context->staging;
     for (int slot = 0; slot < TRANSFER_PIECES; slot++)

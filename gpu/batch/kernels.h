@@ -5,15 +5,15 @@
 #include "gpu/backend.h"
 #include "linalg/batch/layout.h"
 
-/* One block of threads takes a front of up to this order forward; more share a larger one. */
+/* In the forward sweep, one block of threads takes a front up to this order. */
 enum { BATCH_ONE_BLOCK_ORDER = 128 };
 
-/* The blocks that bring a group's vectors in and out. */
+/* How many blocks of threads gather and scatter a group's vectors. */
 BATCH_FN int batch_shares(int n) {
     return LESSER(n / 512 + 1, 1024);
 }
 
-/* A level's launches. Each has a block for every chore and group. */
+/* A chore is one block's work. A level launches each kind once, for all chores and groups. */
 typedef enum chore_kind {
     CHORE_CLUSTER,
     CHORE_FRONT,   /* forward: assembles a lone front, and applies it if it is small */
@@ -29,7 +29,7 @@ typedef struct batch_chore {
 
 typedef struct batch_lane {
     int member;
-    bool repeats; /* an earlier lane's member, so its solution is not wanted */
+    bool repeats; /* it only pads the pack, so its solution is not stored */
 } batch_lane;
 
 /* All the groups with one kind of pack. Each array holds one group after another. */

@@ -3,12 +3,11 @@
 
 #include "base/memory.h"
 #include "gpu/batch/resident.h"
-#include "gpu/transfer.h"
 #include "linalg/batch/schedule.h"
 
 enum { ALIGNMENT = 256, INDEX_SPANS = 8 };
 
-/* The first pass has no buffer, and only measures. */
+/* The layout is made twice. The first time `buffer` is NULL, and only the size is found. */
 typedef struct layout {
     char *buffer;
     size_t bytes, span_count;
@@ -70,7 +69,7 @@ static batch_index place_index(layout *l, const batch_plan *plan) {
     return there;
 }
 
-/* A block is a whole number of aligned lines, so a band's blocks touch. */
+/* A group's block is a multiple of ALIGNMENT, so a band's blocks follow on without gaps. */
 static batch_band place_band(layout *l, const batch_host *host, int first) {
     const batch_group *groups = host->groups + first;
     const batch_kernel *kernel = groups->kernel;

@@ -25,11 +25,11 @@ pileus_status resident_load(pileus_context *context, const batch_host *host,
                             batch_resident *resident, pileus_error *error);
 void resident_release(pileus_context *context, batch_resident *resident);
 
-/* Solves one right side for each member, here and on the host. Other bits are the GPU's failure. */
+/* Solves one right side for each member, on the GPU and the host. A difference is a GPU fault. */
 pileus_status resident_check(pileus_context *context, batch_host *host, batch_resident *resident,
                              pileus_error *error);
 
-/* Sets the host's `spoilt`. A failure leaves host arrays as they were. */
+/* Marks solutions that are not finite in `host`. A failure leaves host arrays as they were. */
 pileus_status resident_solve(pileus_context *context, batch_host *host, batch_resident *resident,
                              const pileus_batch_system *system, pileus_error *error);
 

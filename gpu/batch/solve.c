@@ -6,10 +6,9 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "gpu/batch/resident.h"
-#include "gpu/transfer.h"
 #include "linalg/batch/arguments.h"
 
-/* The bands are independent, so each has a stream, and a narrow one hides behind a wide one. */
+/* The bands are independent, so each has its own stream, and they run side by side. */
 static pileus_status solve_on_device(pileus_context *context, batch_host *host,
                                      const batch_resident *resident,
                                      const pileus_batch_system *system, pileus_error *error) {
@@ -66,7 +65,7 @@ static bool all_are_finite(const batch_host *host, batch_vectors planes) {
     return !spoilt;
 }
 
-/* x is written only once all of it has arrived, for the host may yet need b, which may be x. */
+/* x is written only when all of it has arrived: x may be b, which the host needs after a fault. */
 static pileus_status solve_host_arrays(pileus_context *context, batch_host *host,
                                        batch_resident *resident, const pileus_batch_system *system,
                                        pileus_error *error) {

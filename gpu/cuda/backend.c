@@ -19,8 +19,8 @@ static void *allocate(gpu_device *device, size_t bytes, gpu_memory kind) {
     return result == cudaSuccess ? memory : NULL;
 }
 
-/* CUDA may wait before it takes memory back, and does not promise to. A hung device keeps its
- * memory, and so can harm nothing if it wakes up. */
+/* CUDA does not promise to wait for queued work before it frees memory, so this waits first. A hung
+ * device keeps its memory, so that it can harm nothing if it wakes up. */
 static void release(gpu_device *device, void *memory, gpu_memory kind) {
     if (cuda_await_all(device))
         cuda_note(device,
@@ -60,7 +60,7 @@ static void unpin(gpu_device *device, const float *array) {
         cuda_note(device, CUDA_WATCHED(cudaHostUnregister, (void *)array), "cudaHostUnregister");
 }
 
-/* A failed device cannot tell. It answers "managed", which suits any call, and that then fails. */
+/* A failed device answers "managed", which every caller accepts. The caller's work then fails. */
 static gpu_place locate(gpu_device *device, const float *array) {
     struct cudaPointerAttributes attributes = {.type = cudaMemoryTypeManaged};
     CUDA_CALL(device, cudaPointerGetAttributes, &attributes, array);

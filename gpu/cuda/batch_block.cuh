@@ -27,9 +27,9 @@ FOR_PACKS struct lane_array {
     }
 };
 
-/* A thread's member, and its place among the `team` of its block that have that member. A block's
- * `item` is its chore or share. Groups are neighbours in the grid, so they share the index in L2.
- */
+/* A thread works on one member. `team` threads of its block share that member, and `rank` is its
+ * place among them. `item` is the block's chore or share. The groups of one item are neighbouring
+ * blocks, so they share the index in L2. */
 FOR_PACKS struct batch_thread {
     const gpu_batch_call &call;
     const int group, item, lane, rank, team;

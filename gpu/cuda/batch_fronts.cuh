@@ -77,8 +77,7 @@ FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS)
     }
 }
 
-/* Here and below, the compiler would spill a register of the 64-bit kernels to fit one more block.
- */
+/* The bounds here and below stop the 64-bit kernels spilling a register to fit one more block. */
 FOR_PACKS static __global__ void __launch_bounds__(BATCH_THREADS, sizeof(real) == 4 ? 3 : 2)
     batch_forward_rows(const __grid_constant__ gpu_batch_call call) {
     const batch_thread<real, LANES> me(call);

@@ -14,8 +14,8 @@ static const struct timespec NAP = {.tv_nsec = 100000};
 /* A longer gap between two polls means that this process was suspended, and perhaps its GPU too. */
 static const double LONGEST_GAP = 1.0;
 
-/* A call blocks, with no time limit, when its stream holds about a thousand operations. A stream
- * is therefore never more than twice this far behind the host. */
+/* A CUDA call blocks, with no time limit, once its stream holds about a thousand operations. So the
+ * host waits for the stream after this many, and is never more than twice as many ahead. */
 enum { PACE_OPERATIONS = 384 };
 
 static _Atomic(const char *) current_call;
@@ -52,7 +52,7 @@ static void declare_hung(gpu_device *device, double deadline, const char *call) 
     device->failure = device->hang;
 }
 
-/* For the event, or for the stream if that is NULL. */
+/* Waits for the event or, if the event is NULL, for the stream. */
 static void await(gpu_device *device, cudaStream_t stream, cudaEvent_t event) {
     const char *call = event ? "cudaEventQuery" : "cudaStreamQuery";
     const double deadline = deadline_of(device);

@@ -20,7 +20,7 @@ struct gpu_device {
     cudaEvent_t clock_start, clock_stop, all_done;
     cudaError_t error; /* the first */
     const char *failure, *failed_call;
-    bool is_hung; /* then no call may be made that could wait for it, such as one that frees */
+    bool is_hung; /* from then on, no call may wait for it, as freeing memory would */
     char hang[96];
 };
 
@@ -40,7 +40,7 @@ static inline void cuda_note(gpu_device *device, cudaError_t result, const char 
 void cuda_await_stream(gpu_device *device, int stream);
 void cuda_await_event(gpu_device *device, cudaEvent_t event);
 
-/* For the work of every context on the device. False if it has hung. */
+/* Waits for the work of every context on the device. False if the device has hung. */
 bool cuda_await_all(gpu_device *device);
 
 /* The stream's handle, once it has room for one more operation. */
@@ -85,7 +85,7 @@ extern const gpu_lu_kernels cuda_lu_kernels;
 #define CUDA_WATCHED(function, ...)                                                                \
     (cuda_begin_call(#function), (cudaError_t)cuda_end_call((int)function(__VA_ARGS__)))
 
-/* The same unless the device has failed already, and the device keeps its error. */
+/* The same, but skipped if the device has failed. The device records the call's error. */
 #define CUDA_CALL(device, function, ...)                                                           \
     cuda_note(device,                                                                              \
               (device)->error == cudaSuccess ? CUDA_WATCHED(function, __VA_ARGS__) : cudaSuccess,  \

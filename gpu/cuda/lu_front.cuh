@@ -21,8 +21,8 @@ DEVICE_FN int warp_index() {
     return thread_index() / GPU_WARP;
 }
 
-/* The compiler cannot tell this of a pointer from a table. It would use generic loads and stores,
- * and keep them in order with those of shared memory. */
+/* Tells the compiler that a pointer from a table is to global memory. Otherwise it would use
+ * generic loads and stores, and keep them in order with those of shared memory. */
 template <typename T>
 DEVICE_FN T *in_global(T *pointer) {
     __builtin_assume(__isGlobal(pointer));
@@ -126,8 +126,8 @@ DEVICE_FN void subtract_pivot_row(shared_front<SIZE> &front, int k, int order, d
     }
 }
 
-/* Eliminates the first `own` columns, and leaves L to be scaled by `inverse`. The block comes from
- * a barrier, and leaves by one. It gives false in some thread if a pivot failed. */
+/* Eliminates the first `own` columns; L has yet to be scaled by `inverse`. Call it after a barrier;
+ * it ends with one. If a pivot fails, at least one thread gets false. */
 template <int SIZE, int THREADS>
 DEVICE_FN bool eliminate(shared_front<SIZE> &front, int order, int own, double threshold) {
     const int row = thread_index() % SIZE;

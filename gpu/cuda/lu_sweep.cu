@@ -10,7 +10,7 @@ struct sweep_launch {
     const int *ids;
 };
 
-/* Past the last vector the last is done again, by the same thread and to the same result. */
+/* A `v` past the last vector repeats the last, which is harmless: one thread writes both. */
 DEVICE_FN ptrdiff_t vector_at(const sweep_pass &pass, int id, int v) {
     return (ptrdiff_t)id * pass.count + LESSER(pass.first_vector + v, pass.count - 1);
 }

@@ -2,20 +2,18 @@
  * and the copies on another, so the host fetches and factors the next panel while the device still
  * applies the last. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "gpu/lu/state.h"
 
-/* Columns that a panel was applied to. Their rows of U stay in the front until they are downloaded.
- */
+/* Columns that a panel was applied to. Their rows of U wait in the front for the download. */
 typedef struct queued_target {
     panel_target target;
     int first_row, pivots;
 } queued_target;
 
-/* Its memory serves one front after another. Two slots take the panels in turn: each has the swaps,
- * and then the columns. */
+/* The memory is reused from front to front. Panels alternate between two slots, each of which holds
+ * the swaps and then the columns. */
 struct held_front {
     gpu_buffer memory; /* starts with the front */
     ptrdiff_t stride;
@@ -24,7 +22,7 @@ struct held_front {
     bool uses_blas;
     host_span *spans;
     int queued;
-    queued_target targets[MOST_STRETCHES]; /* each has that stretch's mark */
+    queued_target targets[MOST_STRETCHES]; /* target t ends at the mark of stretch t */
 };
 
 enum { SWAP_BYTES = MOST_BLOCK_PIVOTS * sizeof(int), FIRST_SLOT_MARK = 0 };
@@ -44,7 +42,7 @@ bool held_is_wanted(lu_device_state *state, int order, int pivots) {
            (state_takes_all(state) || rates_favour_holding(&state->rates, order, pivots));
 }
 
-/* Takes the GPU, unless the front is lost. */
+/* Enters the GPU, unless a fault has already spoilt the front. */
 static bool enter(lu_device_state *state) {
     if (state->fault.message[0])
         return false;
@@ -76,7 +74,7 @@ static span_list spans_of(host_span *spans, column_layout layout) {
     return (span_list){spans, (size_t)layout.columns};
 }
 
-/* The kept factors only spare the solve an upload, so they give way. */
+/* If memory is short, the kept factors are dropped: they only save the solve an upload. */
 static bool make_room(lu_device_state *state, const lu_front *front) {
     if (!state->held && ALLOCATE(state->held, 1, NULL) != PILEUS_OK)
         return false;

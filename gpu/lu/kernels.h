@@ -23,9 +23,8 @@ typedef struct job_entry {
     int row, column;
 } job_entry;
 
-/* A job's record, which starts as zeros: whether it would delay a pivot, a flag between two
- * kernels, and for each pivot the row that was swapped with it. A swap leaves earlier panels alone.
- */
+/* A job's record, zeroed at the start: whether it would delay a pivot, whether the step must search
+ * for its pivots, and each pivot's swapped row. Swaps leave earlier panels alone. */
 enum { RECORD_DELAYS, RECORD_UNSETTLED, RECORD_SWAPS };
 
 /* One front. */
@@ -93,7 +92,7 @@ HOST_AND_DEVICE lu_elimination job_elimination(const front_job *job, job_stage s
     return made;
 }
 
-/* One stage of each of `count` jobs or, with no jobs, `single`. */
+/* One stage of each of `count` jobs. If `jobs` is NULL, it is the one elimination `single`. */
 typedef struct elimination_set {
     const front_job *jobs;
     int count;
@@ -134,8 +133,8 @@ typedef struct sweep_level {
 
 enum { SWEEP_WIDTH = 4 };
 
-/* A sweep on the vectors from `first_vector` on, SWEEP_WIDTH at most. Going forward, a rectangle
- * stores its products, and whoever pivots on an id collects those for it. */
+/* A sweep of up to SWEEP_WIDTH vectors, from `first_vector` on. Going forward, each rectangle
+ * stores its products, and the block that pivots on an id collects the products for that id. */
 typedef struct sweep_pass {
     const sweep_block *blocks;
     const sweep_strip *strips;

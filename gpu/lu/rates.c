@@ -18,7 +18,7 @@ static const pileus_lu_rates UNMEASURED = {
     .link_bytes_per_second = 1.2e10,
     .launch_seconds = 6e-6};
 
-/* The condition estimate, a solve and its refinement: these repay an upload of the factors. */
+/* The condition estimate, a solve and its refinement share the cost of uploading the factors. */
 enum { EXPECTED_SOLVES = 8 };
 
 static void resolve(double *rate, double usual) {

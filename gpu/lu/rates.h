@@ -6,11 +6,10 @@
 
 #include "pileus/lu_rates.h"
 
-/* Puts the default, for a host with that many threads, in place of each rate that is not positive.
- */
+/* Replaces each rate that is not positive by its default, for a host with that many threads. */
 pileus_lu_rates rates_resolved(pileus_lu_rates given, int threads);
 
-/* The kernels that a front adds to the wait for its ancestors, however idle the GPU is. */
+/* How many kernels a front needs one after another, before its parent can start. */
 int front_launches(int order, int pivots);
 
 /* The rest take resolved rates. */
@@ -18,7 +17,7 @@ int front_launches(int order, int pivots);
 /* From this class on cuBLAS beats our kernel. PILEUS_LU_RATE_CLASSES if it never does. */
 int rates_first_cublas_class(const pileus_lu_rates *rates);
 
-/* The seconds that the GPU saves on a front, among many, with the download of its factors. */
+/* The seconds that the GPU saves on one of many fronts, less the download of its factors. */
 double rates_front_gain(const pileus_lu_rates *rates, int order, int pivots);
 
 /* Whether the GPU should update a front whose panels the host factors. */

@@ -4,8 +4,7 @@
 
 #include "base/memory.h"
 
-/* For each stream: 4 MiB on an H100. cuBLAS uses it to split small products among multiprocessors.
- */
+/* cuBLAS's workspace for each stream, which it uses to split small products: 4 MiB on an H100. */
 enum { BLAS_BYTES_PER_MULTIPROCESSOR = 32 << 10 };
 
 bool state_reserve(lu_device_state *state, gpu_buffer *buffer, size_t bytes) {
@@ -35,7 +34,7 @@ void state_follow_mark(const lu_device_state *state, int mark, int stream) {
     state->gpu->follow_mark(state->device, state->marks[mark], stream);
 }
 
-/* Its workspace must leave most of the memory to the fronts. */
+/* cuBLAS is used only if its workspace leaves most of the memory to the fronts. */
 bool state_uses_blas(lu_device_state *state, int order) {
     if (size_class_of(order) < rates_first_cublas_class(&state->rates))
         return false;
@@ -76,7 +75,7 @@ static bool begin(lu_device_state *state) {
     return pileus_context_uses_gpu(state->context);
 }
 
-/* The host takes whatever does not fit, but a GPU on which nothing fits counts as a failed one. */
+/* The host takes the fronts that do not fit. But if none fits, the GPU counts as failed. */
 static pileus_status end(lu_device_state *state, bool *redo, pileus_error *error) {
     *redo = state->fault.message[0] != '\0';
     if (!context_enter_gpu(state->context))

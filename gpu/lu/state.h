@@ -2,9 +2,9 @@
 #ifndef GPU_LU_STATE_H
 #define GPU_LU_STATE_H
 
+#include "gpu/context.h"
 #include "gpu/lu/kernels.h"
 #include "gpu/lu/rates.h"
-#include "gpu/transfer.h"
 #include "linalg/device.h"
 
 /* The main stream has the critical path. Beside it, the first BLAS_STREAMS have the large updates,
@@ -13,11 +13,10 @@ enum { BLAS_STREAMS = 4, BATCH_STREAMS = 3, SIDE_STREAMS = BLAS_STREAMS + BATCH_
 enum { COPY_STREAM = SIDE_STREAMS, MAIN_STREAM = GPU_URGENT_STREAM };
 _Static_assert((int)COPY_STREAM < (int)GPU_MAX_STREAMS, "the back end has too few streams");
 
-/* What is queued, and not yet awaited, falls into at most this many stretches. */
+/* Queued work is cut into stretches, each ending at a mark, so that its results come in parts. */
 enum { MOST_STRETCHES = 16 };
 
-/* The marks: of each side stream, of the main stream for a level and for a panel, and of stretches.
- */
+/* The marks: one for each side stream, two for the main stream, and one for each stretch. */
 enum { LEVEL_MARK = SIDE_STREAMS, PANEL_MARK, FIRST_STRETCH_MARK };
 enum { MARKS = FIRST_STRETCH_MARK + MOST_STRETCHES };
 
@@ -92,7 +91,7 @@ void state_update_by_blas(const lu_device_state *state, const lu_elimination *wo
 pileus_status sweep_plan_create(lu_device_state *state, const lu_factors *factors, int n,
                                 pileus_error *error);
 
-/* Takes room from the start of a buffer on: gives the place of `bytes` more, on a 256-byte line. */
+/* Reserves `bytes` more after the *used ones, aligned to 256, and returns their offset. */
 static inline size_t take_bytes(size_t *used, size_t bytes) {
     const size_t at = ROUND_UP(*used, 256);
     *used = at + bytes;

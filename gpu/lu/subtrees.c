@@ -101,8 +101,8 @@ static pileus_status take_turn(lu_device_state *state, lu_turn *turn, pileus_err
     return status != PILEUS_OK ? status : waited;
 }
 
-/* Sets *again if some subtrees must be chosen anew. Another process may have taken memory since
- * the room was measured, so a turn that does not fit halves it. */
+/* Sets *again if some subtrees must be chosen anew. If a turn does not fit, another process may
+ * have taken memory since the room was measured, so the room becomes half of that turn's. */
 static pileus_status take_turns(lu_device_state *state, subtree_choice *choice, bool *again,
                                 pileus_error *error) {
     for (int first = 0, end = 0; first < choice->root_count; first = end) {

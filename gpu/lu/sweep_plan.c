@@ -195,7 +195,7 @@ static pileus_status upload_plan(lu_device_state *state, plan_draft *draft, pile
                : transfer_failure(state->context, error);
 }
 
-/* Before the levels are known, this says whether it is worth finding them. */
+/* Before the levels are known they count as none, which shows whether to find them at all. */
 static bool is_worth_it(const lu_device_state *state, const plan_draft *draft) {
     const sweep_cost cost = {(double)draft->factor_bytes, (double)draft->upload_bytes,
                              (double)draft->n * sizeof(double), draft->levels};

@@ -1,14 +1,13 @@
 /* A turn: whole subtrees that are on the device together, and are factored level by level.
  *
- * A front's level follows its depth, so its children are all in the level before. Two levels are
- * alive at a time, at the two ends of one arena, and a parent reads each update where it was made.
- */
+ * Levels go by depth, so a front's children are all in the level before. Two levels are held at a
+ * time, at the two ends of one arena, and a parent reads each update where it was made. */
 #ifndef GPU_LU_TURN_H
 #define GPU_LU_TURN_H
 
 #include "gpu/lu/state.h"
 
-/* Upper bounds, which add up over subtrees. */
+/* A node's memory, at most. A subtree needs no more than the sum over its nodes. */
 size_t turn_arena_bytes(const lu_node *node);
 size_t turn_other_bytes(const lu_analysis *analysis, int node);
 enum { TURN_FIXED_BYTES = 2048 };
@@ -17,7 +16,7 @@ enum { CLASSES = PILEUS_LU_SIZE_CLASSES };
 
 typedef enum turn_outcome { TURN_DONE, TURN_DELAYS, TURN_DOES_NOT_FIT } turn_outcome;
 
-/* Where a job's parts are: counted in their own elements, and the arena's in bytes. */
+/* The offsets of a job's parts: `arena` in bytes, and the others in their own elements. */
 typedef struct job_places {
     int node;
     size_t entries, place, record, arena, packed;
@@ -34,7 +33,7 @@ typedef struct lu_turn {
     int count, levels;
     int *group_start;   /* of the jobs: by level from the deepest, and then by falling class */
     job_places *places; /* for each job, and then the totals */
-    front_job *jobs;    /* at the start of the tables: the host's copy of the work's first part */
+    front_job *jobs;    /* the start of the host's copy of the tables, which begin `work` */
     size_t entries_at, places_at, records_at, arena_at, work_bytes; /* bytes into the work */
 
     gpu_buffer work, store; /* the store has the packed factors */
@@ -45,7 +44,7 @@ typedef struct lu_turn {
     double seconds[CLASSES];
 } lu_turn;
 
-/* The class of a group is PILEUS_LU_SIZE_CLASSES - 1 - `from_largest`. */
+/* The first job of a level's group. Group 0 has the largest size class. */
 static inline int turn_group_start(const lu_turn *turn, int level, int from_largest) {
     return turn->group_start[(size_t)level * CLASSES + (size_t)from_largest];
 }

@@ -1,5 +1,4 @@
 /* Lays a turn out in the device's memory. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"

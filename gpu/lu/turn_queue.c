@@ -1,4 +1,4 @@
-/* Queues a turn's kernels. The host never learns how a pivot fell until all of them have run. */
+/* Queues a turn's kernels. The host learns about the pivots only after all the kernels have run. */
 #include "gpu/lu/turn.h"
 
 /* A level's jobs from one group up to, and not with, another. */

@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "gpu/lu/turn.h"
 
-/* The driver makes the host wait once about a thousand launches are queued. So the host gets this
- * far ahead of a stretch, and then spends its time on the download. */
+/* The driver blocks the host once about a thousand launches are queued. So a stretch is downloaded
+ * when this many launches are queued behind it, which keeps the device busy. */
 enum { LAUNCHES_AHEAD = 512 };
 
-/* It is all the turn's own until every pivot is known to have passed. */
+/* These are handed over only when every pivot is known to have passed. */
 typedef struct turn_results {
     lu_factors factors;
     size_t *first_span; /* for each job, and one more */
@@ -92,7 +92,7 @@ static pileus_status add_segments(const lu_turn *turn, turn_results *results, pi
     return PILEUS_OK;
 }
 
-/* Those after which at least `launches` are queued. */
+/* Downloads each stretch that has at least `launches` more launches queued behind it. */
 static pileus_status download_stretches(const lu_device_state *state, lu_turn *turn,
                                         const turn_results *results, int launches,
                                         pileus_error *error) {
@@ -167,7 +167,7 @@ static pileus_status download_updates(const lu_device_state *state, const lu_tur
                : transfer_failure(state->context, error);
 }
 
-/* Replays a front's swaps. Each block lists the rows as they lay after its own. */
+/* Replays a front's swaps. Each block lists the rows in their order after that block's swaps. */
 static void name_ids(const lu_node *node, const int *swaps, int *rows, lu_block *block) {
     for (int k = 0; k < node->own; k++)
         rows[k] = node->first + k;

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "base/common.h"
 #include "base/constants.h"
 #include "base/memory.h"
-#include "gpu/transfer.h"
 
 /* A thread takes its column's cells in turn, so few levels keep the check short. */
 enum { LEVELS = 5 };
@@ -37,7 +35,7 @@ static void fill_cell(const microphysics_call *call, int x, int k) {
     call->array[MP_THICKNESS][at] = THICKNESS;
 }
 
-/* The host holds the arrays after each variant of the step, and then those before it. */
+/* The host keeps one copy of the arrays for each variant's result, and then one of the inputs. */
 enum { CONSERVES = 1, HAS_DIAGNOSTICS = 2, VARIANTS = 4, BEFORE = VARIANTS };
 
 static int variant_of(const microphysics_call *call) {
@@ -113,7 +111,7 @@ gpu_shortage canary_reserve(pileus_context *context, const microphysics_call *li
     return context_reserve(context, &slot->canary_staging, floats) ? NONE_SHORT : PINNED_SHORT;
 }
 
-/* The results replace the inputs in the staging, so a copy that does nothing shows too. */
+/* The results are downloaded over the inputs, so a download that does nothing is caught too. */
 void canary_upload(pileus_context *context, const microphysics_call *like, int stream) {
     const gpu_canary *canary = canary_for(context, like);
     const gpu_slot *slot = &context->slots[stream];

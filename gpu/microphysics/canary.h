@@ -1,7 +1,6 @@
-/* A warp's worth of cloudy columns whose step the host has worked out, for each scheme. A GPU steps
- * them before it is given any work, and again after each piece of work. A GPU that has gone wrong
- * stays wrong, so the right bits here vouch for what came before. For the thread that has the GPU.
- */
+/* The canary: for each scheme, 32 cloudy columns whose step the host has computed. A GPU steps them
+ * before it gets any work, and again after each piece of work. A faulty GPU stays faulty, so the
+ * right bits vouch for the work before. All is for the thread that has the GPU. */
 #ifndef MICROPHYSICS_CANARY_H
 #define MICROPHYSICS_CANARY_H
 
@@ -13,12 +12,12 @@ pileus_status canary_first_check(pileus_context *context, pileus_error *error);
 /* Makes room in a stream's slot. */
 gpu_shortage canary_reserve(pileus_context *context, const microphysics_call *like, int stream);
 
-/* The first goes with the work's uploads, so that it holds up no other stream's. The second follows
- * the work's kernels, and is the same variant of the same scheme as `like`. */
+/* Call canary_upload() with the work's uploads, so that it delays no other stream. Call
+ * canary_queue() after the work's kernels: it runs the scheme and variant of `like`. */
 void canary_upload(pileus_context *context, const microphysics_call *like, int stream);
 void canary_queue(pileus_context *context, const microphysics_call *like, int stream);
 
-/* Waits for the stream. */
+/* Waits for the stream, and compares the results with the host's. */
 pileus_status canary_check(pileus_context *context, const microphysics_call *like, int stream,
                            pileus_error *error);
 

@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "gpu/microphysics/canary.h"
-#include "gpu/transfer.h"
 
 bool microphysics_reserve_workspace(pileus_context *context, const microphysics_call *call,
                                     int stream) {
@@ -126,7 +125,7 @@ static pileus_status fit_in_memory(pipeline *line, pileus_error *error) {
                 grid->nz);
 }
 
-/* The three places of one chunk. */
+/* One chunk: in the caller's arrays, in the pinned staging, and on the device. */
 typedef struct chunk_views {
     microphysics_call host, staging, device;
     int stream;
@@ -201,8 +200,8 @@ static bool stages_all_fields(const pipeline *line) {
     return line->stages;
 }
 
-/* Resident fields come back seldom enough to be searched whole. A column with NaN is the GPU's
- * fault unless the host makes the same of it. */
+/* Resident fields are downloaded seldom, so all their values are searched for NaN. A column with
+ * NaN is the GPU's fault unless the host's steps give NaN too. */
 static pileus_status check_chunk(const pipeline *line, const chunk_views *v, pileus_error *error) {
     pileus_context *context = line->context;
     if (line->pass->compute) {

@@ -8,7 +8,7 @@
 #include "gpu/context.h"
 
 typedef struct gpu_pass {
-    const microphysics_call *host;     /* with the steps by which the results are ahead of it */
+    const microphysics_call *host;     /* its steps lead from its arrays to the results */
     const microphysics_call *resident; /* the whole grid on the device, or NULL for the slots */
     bool upload, compute, download;
 

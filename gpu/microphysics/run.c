@@ -63,8 +63,8 @@ pileus_status microphysics_run_on_device(pileus_context *context, const microphy
     return status;
 }
 
-/* After this much of its time the device is checked. Where the host may have to take over, it also
- * gets a copy. */
+/* The device is checked after this many seconds of its own work. If the host may have to take over,
+ * the fields are also copied back then. */
 static const double SECONDS_BETWEEN_CHECKS = 10.0;
 enum { MOST_STEPS_AHEAD = 1 << 30 };
 
@@ -131,7 +131,7 @@ static pileus_status check_device(microphysics_state *state, pileus_error *error
     return sample_check(&state->sample, &state->fetched.call, error);
 }
 
-/* Leaves the GPU, and after its failure has the host catch up, if that is allowed. */
+/* Leaves the GPU. If it has failed and the context may fall back, the host repeats its steps. */
 static pileus_status settle(microphysics_state *state, pileus_status status,
                             const pileus_error *cause, pileus_error *error) {
     TRY(context_leave_after(state->context, status, cause, error));

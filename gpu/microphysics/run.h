@@ -4,7 +4,7 @@
 
 #include "gpu/context.h"
 
-/* A call on host arrays. Adds the time that it took, by the clock of what did it, to *seconds. */
+/* A call on host arrays. Adds its time to *seconds: by the GPU's clock if the GPU did it all. */
 pileus_status microphysics_run(pileus_context *context, const microphysics_call *call,
                                double *seconds, pileus_error *error);
 
@@ -19,7 +19,7 @@ typedef struct microphysics_state {
     microphysics_call host, device;
     gpu_buffer arrays;     /* empty unless the fields are resident */
     int steps_ahead;       /* of the host arrays */
-    column_sample sample;  /* keeps up with the device */
+    column_sample sample;  /* stepped on the host, as the device steps */
     column_sample fetched; /* the same columns, from the device */
     double seconds;        /* that its steps have taken so far */
     double seconds_at_check;
@@ -33,7 +33,7 @@ pileus_status microphysics_state_advance(microphysics_state *state, int steps, p
 /* Brings the host arrays up to date. */
 pileus_status microphysics_state_fetch(microphysics_state *state, pileus_error *error);
 
-/* It does not fetch. It accepts a state of all zeros, and leaves one. */
+/* Does not fetch. Accepts a state of all zeros, and leaves the state as zeros. */
 void microphysics_state_close(microphysics_state *state);
 
 static inline bool microphysics_state_is_resident(const microphysics_state *state) {

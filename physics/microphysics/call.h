@@ -13,7 +13,7 @@ enum { MP_MAX_LEVELS = 100000, MOST_COEFFICIENTS = 64 };
 
 typedef struct microphysics_settings {
     float dt;                                /* seconds */
-    bool conserve;                           /* each column's water, where WRF's version does not */
+    bool conserve;                           /* keep each column's water, which WRF does not */
     float parameter[MOST_SCHEME_PARAMETERS]; /* in the scheme's order; 0 takes the usual value */
 } microphysics_settings;
 
@@ -28,8 +28,8 @@ typedef struct microphysics_call {
     float coefficients[MOST_COEFFICIENTS]; /* the scheme's own */
 } microphysics_call;
 
-/* Makes one step of a call whose scheme, arrays and grid are set. Refuses a grid or settings that
- * the scheme cannot take. */
+/* Completes a call whose scheme, arrays and grid are set, so that it takes one step. Refuses a grid
+ * or settings that the scheme cannot take. */
 pileus_status microphysics_prepare(microphysics_call *call, const microphysics_settings *settings,
                                    pileus_error *error);
 
@@ -46,11 +46,11 @@ microphysics_call microphysics_diagnostics(const microphysics_call *call);
 /* The same work, on the columns of `box` alone. */
 microphysics_call microphysics_part(const microphysics_call *call, column_box box);
 
-/* The same work on compact arrays, in the microphysics_compact_floats() from `memory` on. */
+/* The same work on compact arrays, which take microphysics_compact_floats() of `memory`. */
 microphysics_call microphysics_compact(const microphysics_call *call, float *memory);
 size_t microphysics_compact_floats(const microphysics_call *call);
 
-/* One array, between two calls on as many columns. */
+/* Plans the copy of one array between two calls with grids of the same size. */
 strided_copy microphysics_array_copy(const microphysics_call *to, const microphysics_call *from,
                                      int array);
 

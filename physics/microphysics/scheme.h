@@ -40,8 +40,8 @@ typedef struct microphysics_scheme {
     const char *title; /* in messages */
     int mp_physics;    /* its number in WRF */
 
-    /* Those that it adds to theta and vapour: what is carried, its totals and its outputs. An
-     * output by column is of the last step, and one by cell is a diagnostic of the final state. */
+    /* The fields beyond theta and vapour: carried ones, totals and outputs. An output by column
+     * describes the last step, and an output by cell is a diagnostic of the final state. */
     const field_info *fields;
     int field_count;
     const char *const *wrf_descriptions; /* by row, where WRF has other words; may be NULL */
@@ -123,7 +123,7 @@ static inline bool array_is_diagnostic(const microphysics_scheme *scheme, int ar
     return field_has(row, IS_OUTPUT) && row->place == AT_CELLS;
 }
 
-/* Condensate is of four kinds, for whatever must choose among a scheme's without knowing them. */
+/* The four kinds of condensate, by which code can pick a species without knowing the scheme. */
 enum {
     LIQUID_CLOUD = IS_CLOUD,
     FROZEN_CLOUD = IS_CLOUD | IS_FROZEN,

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "base/timer.h"
-#include "gpu/transfer.h"
 
 enum { STREAM = 0 };
 

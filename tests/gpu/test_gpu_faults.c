@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "gpu/transfer.h"
+#include "gpu/context.h"
 #include "tests/gpu/paths.h"
 #include "tests/sim/sim.h"
 

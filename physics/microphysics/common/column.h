@@ -1,4 +1,4 @@
-/* A lane of neighbouring columns in a call's arrays, with its workspace. */
+/* A lane of neighbouring columns in a call's arrays, with its workspace, and a tile of lanes. */
 #ifndef COMMON_COLUMN_H
 #define COMMON_COLUMN_H
 
@@ -31,6 +31,25 @@ LANE_FN mp_column column_at(const microphysics_call *call, ptrdiff_t x, ptrdiff_
     column.borrowed = 0;
     column.work = work;
     column.next = NULL;
+    return column;
+}
+
+enum { TILE_GROUPS = LANE_WIDTH == 1 ? 1 : 128 / LANE_WIDTH };
+
+/* A tile: up to TILE_GROUPS lanes of columns that lie side by side in memory. */
+typedef struct mp_tile {
+    mp_column first;
+    int groups;
+    int overlap;       /* columns by which the last lane is moved back, to end with the row */
+    ptrdiff_t to_next; /* elements from here to the tile that is likely to follow */
+} mp_tile;
+
+/* The columns `group` lanes further along x. They share the workspace. */
+LANE_FN mp_column tile_column(const mp_tile *tile, int group) {
+    mp_column column = tile->first;
+    column.borrowed = group == tile->groups - 1 ? tile->overlap : 0;
+    column.lowest += group * LANE_WIDTH - column.borrowed;
+    column.surface += group * LANE_WIDTH - column.borrowed;
     return column;
 }
 

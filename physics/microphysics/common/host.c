@@ -54,12 +54,6 @@ static tiling plan_tiles(const microphysics_host *host, const microphysics_call 
     return plan;
 }
 
-/* The call's work on one compact row of `columns` columns. */
-static microphysics_call packed_call(const microphysics_call *call, int columns, float *memory) {
-    const microphysics_call row = microphysics_part(call, (column_box){0, 0, columns, 1});
-    return microphysics_compact(&row, memory);
-}
-
 /* `count` consecutive columns: where they start in the call's arrays, and in the packed row. */
 typedef struct stretch {
     ptrdiff_t x, y, packed_x, count;
@@ -96,7 +90,7 @@ static void copy_stretch(const microphysics_call *call, const microphysics_call 
     }
 }
 
-/* A row's last lane may overlap the one before. Even shares keep those two in one tile. */
+/* A row's last lane may overlap the one before. Splitting evenly keeps both in one tile. */
 static column_strip strip_of(const tiling *plan, ptrdiff_t tile) {
     const ptrdiff_t width = plan->kernel->width, in_row = tile % plan->row_tiles;
     const ptrdiff_t x = in_row * plan->row_groups / plan->row_tiles * width;
@@ -105,7 +99,7 @@ static column_strip strip_of(const tiling *plan, ptrdiff_t tile) {
                           end < plan->row_length ? end - x : plan->call->grid.stride_y - x};
 }
 
-/* Column number `index`, and as many after it in its row as make at most `most`. */
+/* Up to `most` columns from number `index` on, as far as the end of its row. */
 static stretch stretch_from(const tiling *plan, ptrdiff_t index, ptrdiff_t packed_x,
                             ptrdiff_t most) {
     const ptrdiff_t x = index % plan->row_length;
@@ -129,36 +123,34 @@ static void advance_copy(const tiling *plan, ptrdiff_t tile, scratch memory) {
                     first = tile * capacity;
     const ptrdiff_t count = LESSER(plan->rows * plan->row_length - first, capacity);
     const int columns = (int)ROUND_UP(count, kernel->width);
-    const microphysics_call packed = packed_call(plan->call, columns, memory.packed);
+    const microphysics_call row = microphysics_part(plan->call, (column_box){0, 0, columns, 1});
+    const microphysics_call packed = microphysics_compact(&row, memory.packed);
     copy_columns(plan, &packed, first, count, false);
     kernel->advance(&packed, (column_strip){.columns = columns}, memory.work);
     copy_columns(plan, &packed, first, count, true);
 }
 
-/* Each thread owns a run of the items, and so finds its columns in its own cache at the next step.
+/* Each thread owns a run of the tiles, and so finds its columns in its own cache at the next step.
  * When it has done those, it helps the others with theirs. */
-typedef struct item_queue {
+typedef struct tile_queue {
     _Alignas(64) atomic_ptrdiff_t next;
     ptrdiff_t end;
-} item_queue;
+} tile_queue;
 
-static void drain_queue(const tiling *plan, item_queue *queue, scratch memory) {
-    for (ptrdiff_t item = queue->next++; item < queue->end; item = queue->next++) {
-        if (plan->in_place)
-            plan->kernel->advance(plan->call, strip_of(plan, item), memory.work);
-        else
-            advance_copy(plan, item, memory);
-    }
-}
-
-/* Called by every thread of a team. The caller may flush denormals, which would change the bits,
- * or trap on exceptions, which lanes that are masked out do raise. */
-static void share_out(const tiling *plan, item_queue *queues, int count, scratch memory) {
+/* Every thread of the team calls it. It sets aside the caller's floating-point modes: flushing
+ * denormals would change the bits, and masked lanes raise exceptions that must not trap. */
+static void share_out(const tiling *plan, tile_queue *queues, int count, scratch memory) {
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    for (int turn = 0; turn < count; turn++)
-        drain_queue(plan, &queues[(omp_get_thread_num() + turn) % count], memory);
+    for (int turn = 0; turn < count; turn++) {
+        tile_queue *queue = &queues[(omp_get_thread_num() + turn) % count];
+        for (ptrdiff_t tile = queue->next++; tile < queue->end; tile = queue->next++)
+            if (plan->in_place)
+                plan->kernel->advance(plan->call, strip_of(plan, tile), memory.work);
+            else
+                advance_copy(plan, tile, memory);
+    }
     fesetenv(&callers);
 }
 
@@ -173,15 +165,14 @@ pileus_status microphysics_host_run(const microphysics_host *host, const microph
     const size_t work_floats =
         ROUND_UP(plan.kernel->work_lanes(call, plan.tile_groups) * (size_t)width, 64);
     const size_t thread_floats = work_floats + microphysics_compact_floats(&widest);
-    const ptrdiff_t items = plan.tiles;
-    const int threads = (int)LESSER(host->threads, items);
+    const int threads = (int)LESSER(host->threads, plan.tiles);
     float *memory = memory_allocate((size_t)threads * thread_floats, sizeof *memory, error);
-    item_queue *queues = memory_allocate((size_t)threads, sizeof *queues, error);
+    tile_queue *queues = memory_allocate((size_t)threads, sizeof *queues, error);
     const bool allocated = memory && queues;
     if (allocated) {
         for (int t = 0; t < threads; t++) {
-            atomic_init(&queues[t].next, items * t / threads);
-            queues[t].end = items * (t + 1) / threads;
+            atomic_init(&queues[t].next, plan.tiles * t / threads);
+            queues[t].end = plan.tiles * (t + 1) / threads;
         }
 #pragma omp parallel num_threads(threads)
         {

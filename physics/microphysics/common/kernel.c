@@ -1,6 +1,6 @@
 /* The build defines the lane type, SCHEME_KERNEL as a scheme's kernel.h, and KERNEL_NAME as the
  * name of this copy. */
-#include "physics/microphysics/common/kernel.h"
+#include "physics/microphysics/common/host.h"
 
 #include SCHEME_KERNEL
 

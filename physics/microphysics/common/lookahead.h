@@ -1,5 +1,5 @@
-/* Arithmetic bounds the fall-out, and memory the first pass over a tile. So on the host the
- * fall-out asks for the next tile, a cache line of each array at a time. */
+/* The fall-out is limited by arithmetic, and the first pass over a tile by memory. So on the host
+ * the fall-out prefetches the next tile, a cache line of each array at a time. */
 #ifndef COMMON_LOOKAHEAD_H
 #define COMMON_LOOKAHEAD_H
 
@@ -13,7 +13,7 @@ typedef struct tile_lookahead {
     int x, columns, levels_left;
 } tile_lookahead;
 
-/* What is read even of clear air, which includes the scheme's first `species` rows. */
+/* Prefetches what is read even in clear air, including the scheme's first `species` rows. */
 LANE_FN void prefetch_state(float *const *array, int species, ptrdiff_t at) {
     lane_prefetch(array[MP_THETA], at);
     lane_prefetch(array[MP_EXNER], at);

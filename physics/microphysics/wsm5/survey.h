@@ -21,12 +21,12 @@ LANE_FN uint16_t moist_lanes(const microphysics_call *call, ptrdiff_t at) {
     return (uint16_t)(lanes_holding(array, WSM5_QC, at) | lane_set_of(saturated));
 }
 
-/* No branch waits for memory here. Levels lie too far apart for the hardware to see a stream, so
- * the loop asks ahead for them, and on into the next tile. */
+/* The loop has no branch that depends on a load. Levels lie too far apart for the hardware to
+ * prefetch them, so the loop does, and goes on into the next tile. */
 LANE_FN void mark_cells(const mp_tile *tile) {
     const mp_column *first = &tile->first;
-    const microphysics_call call =
-        *first->call; /* a copy that no store can change stays in registers */
+    /* No store can change a copy, so it stays in registers. */
+    const microphysics_call call = *first->call;
     const int last = (tile->groups - 1) * LANE_WIDTH - tile->overlap;
     wsm5_marks *marks = tile_marks(tile);
     for (int k = 0; k < first->nz; k++) {

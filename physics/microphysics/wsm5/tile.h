@@ -3,7 +3,6 @@
 #define WSM5_TILE_H
 
 #include "physics/microphysics/common/fallout.h"
-#include "physics/microphysics/common/tile.h"
 #include "physics/microphysics/wsm5/arrays.h"
 #include "physics/microphysics/wsm5/cell.h"
 

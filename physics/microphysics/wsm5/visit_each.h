@@ -5,7 +5,7 @@
 #include "physics/microphysics/wsm5/processes.h"
 #include "physics/microphysics/wsm5/tile.h"
 
-/* A vote waits for its loads, so those of several levels go out before any. */
+/* A warp's vote waits for its loads, so several levels are loaded before the first vote. */
 enum { SURVEYED_LEVELS = 4 };
 
 /* Negative values and -0 count too: the fall-out is what clears them. */

@@ -4,11 +4,11 @@
 
 #include "base/common.h"
 
-/* In cells. Round speeds and spacings put faces exactly on faces and middles, where rounding would
- * otherwise decide. */
+/* A tolerance, in cells. With round speeds and spacings a face falls exactly on a face or a middle,
+ * and rounding must not decide on which side. */
 static const double SLACK = 1e-6;
 
-/* A window that reaches this is refused for its memory. */
+/* Keeps the count within an int. A window this large is refused anyway, for lack of memory. */
 static const double MOST_SLOTS = 1e9;
 
 static double length_of(const case_axis *grid) {

@@ -17,7 +17,7 @@ typedef struct ground_axis {
     bool slides; /* the window follows the grid, and leaves cells behind */
 } ground_axis;
 
-/* From `first` up to, and not with, first + count. */
+/* `count` cells from `first` on. */
 typedef struct cell_span {
     int64_t first;
     int count;
@@ -42,7 +42,7 @@ static inline int ring_index(int64_t cell, int slots) {
     return (int)((cell % slots + slots) % slots);
 }
 
-/* The first cell of the window for that time. It holds the grid until that has moved a cell on. */
+/* The window's first cell at that time. The window covers the grid until it has moved one cell. */
 int64_t ground_first(const ground_axis *axis, double seconds);
 
 /* Gives each slot its link at that time, for the window from `first`. */

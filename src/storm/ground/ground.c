@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "src/parallel/exact_sum.h"
 
-/* The fields by column are laid on the ground before the grid has moved this many cells, or else
- * after every step. They are laid where the grid was half way through that time. */
+/* The fields by column are laid on the ground before the grid has moved this many cells, but at
+ * most once a step. They are laid where the grid was half way since the last time. */
 static const double MOST_DRIFT = 1.0 / 3.0;
 
 static void set_sizes(storm_ground *ground, const storm_case *storm) {
@@ -31,16 +31,6 @@ double ground_bytes(const storm_case *storm) {
     return 4.0 * ground.planes * sizeof(float) * ground.x.slots * ground.y.slots;
 }
 
-static pileus_status create_workspace(storm_ground *ground, pileus_error *error) {
-    const int ranks = ground->team->size;
-    TRY(ALLOCATE(ground->x_links, ground->x.slots, error));
-    TRY(ALLOCATE(ground->y_links, ground->y.slots, error));
-    TRY(ALLOCATE(ground->wanted_rows, ranks, error));
-    TRY(ALLOCATE(ground->wanted, ranks, error));
-    const size_t row = (size_t)ground->fields * (size_t)(ground->x.grid->cells + 1);
-    return ALLOCATE(ground->rows, row * (size_t)ground_most_rows(ground), error);
-}
-
 pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileus_error *error) {
     const int ranks = ground->team->size;
     set_sizes(ground, storm);
@@ -55,7 +45,14 @@ pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileu
     TRY(ALLOCATE(ground->now.values, ground_band_floats(ground), error));
     TRY(ALLOCATE(ground->kept.values, ground_band_floats(ground), error));
     TRY(ALLOCATE(ground->seen, ground_band_floats(ground), error));
-    return create_workspace(ground, error);
+    TRY(ALLOCATE(ground->x_links, ground->x.slots, error));
+    TRY(ALLOCATE(ground->y_links, ground->y.slots, error));
+    TRY(ALLOCATE(ground->wanted_rows, ranks, error));
+    TRY(ALLOCATE(ground->wanted, ranks, error));
+    const size_t row = (size_t)ground->fields * (size_t)(ground->x.grid->cells + 1);
+    const size_t rows =
+        (size_t)ground->band.ny + 4; /* that can lie over the band, and some spare */
+    return ALLOCATE(ground->rows, row * rows, error);
 }
 
 void ground_free(storm_ground *ground) {
@@ -119,7 +116,7 @@ static double unit_area(const storm_ground *ground) {
     return ground->x.grid->step * ground->y.grid->step;
 }
 
-/* A cell is as wide as its slot. */
+/* A slot serves as the cell's number here, since all the cells of a slot are equally wide. */
 static void tally_rain(const storm_ground *ground, rain_tally *tally, float rain, int x_slot,
                        int y_slot) {
     if (rain == 0.0f)

@@ -39,8 +39,8 @@ typedef struct storm_ground {
     int rain; /* the total of all precipitation */
 
     column_box *bands, band; /* of the slots: each rank's, and this one's */
-    ground_window now, kept; /* `kept` belongs to the host's copy */
-    float *seen;             /* laid out as those; see ground_look() */
+    ground_window now, kept; /* `kept` goes with the host's copy of the fields */
+    float *seen;             /* laid out like a window's values; see ground_look() */
     ground_cell *left;
     size_t left_room;
 
@@ -79,10 +79,10 @@ pileus_status ground_lay(storm_ground *ground, grid_planes planes, double second
 pileus_status ground_look(storm_ground *ground, grid_planes planes, double seconds,
                           pileus_error *error);
 
-/* Collective, after a look. Of all the ground, also that which was left. */
+/* Collective, after ground_look(). Counts all the ground, also the cells left behind. */
 ground_rain ground_total_rain(const storm_ground *ground);
 
-/* The rest are for the time straight after ground_keep() and a look at all the planes. */
+/* Call the next three straight after ground_keep() and a ground_look() at all the planes. */
 void ground_clear_swaths(storm_ground *ground);
 
 /* A cell of the band in `seen`. */
@@ -109,11 +109,6 @@ static inline size_t ground_band_floats(const storm_ground *ground) {
 static inline size_t ground_row(const storm_ground *ground, int y_slot, int plane) {
     return ((size_t)(y_slot - ground->band.y) * (size_t)ground->planes + (size_t)plane) *
            (size_t)ground->x.slots;
-}
-
-/* The rows of the grid that can lie over a band, and some to spare. */
-static inline int ground_most_rows(const storm_ground *ground) {
-    return ground->band.ny + 4;
 }
 
 #endif

@@ -23,7 +23,7 @@ static const float *row_in(const row_buffer *rows, int64_t row, int plane) {
                rows->stride_plane;
 }
 
-/* Brings each rank its `wanted_rows`: those up to the ring's end, and then those from its start. */
+/* Brings each rank its `wanted_rows`, in two exchanges, since they may wrap around the ring. */
 static pileus_status take_rows(storm_ground *ground, row_buffer *rows, grid_planes from,
                                pileus_error *error) {
     const rank_team *team = ground->team;
@@ -142,7 +142,7 @@ static void read_columns(const storm_ground *ground, const row_buffer *rows, gri
     }
 }
 
-/* Rounding may give a box's last row one more of the ground's than the box as a whole. */
+/* Each rank asks for one spare row: rounding may put it under the last row of its box. */
 pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double seconds,
                                 pileus_error *error) {
     const rank_team *team = ground->team;

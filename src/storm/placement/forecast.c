@@ -3,13 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/memory.h"
 #include "src/balance/partition.h"
 #include "src/fields/layout.h"
 #include "src/storm/model.h"
 
-/* In a step. Positive fields pass one more column, before the first stage and for the limiter. */
+/* Halo exchanges in a step. The narrow ones pass one more column of the positive fields. */
 enum { STAGES = 3, NARROW_EXCHANGES = 2, EXCHANGES = 2 * STAGES + NARROW_EXCHANGES };
 
 typedef struct splitting {
@@ -91,7 +90,7 @@ static double link_seconds(const forecast_request *request, double floats, doubl
     return floats * sizeof(float) / request->link_speed + messages * FORECAST_MESSAGE_SECONDS;
 }
 
-/* As if none of it hid behind computing. */
+/* It assumes that no exchange overlaps with computing. */
 static double halo_seconds(const forecast_request *request, column_box box, double face_floats) {
     if (box_columns(box) == 0)
         return 0.0;

@@ -20,7 +20,7 @@ typedef struct forecast_request {
     bool may_go_back;  /* the hosts keep what they need to take over from a GPU */
 } forecast_request;
 
-/* The ranks wait for each other after each, so a step takes the sum of the slowest's times. */
+/* The ranks wait for each other after each part, so a step is the sum of the slowest times. */
 typedef enum forecast_part {
     FORECAST_COLUMNS = WORK_COLUMNS,
     FORECAST_MODES = WORK_MODES,
@@ -41,7 +41,7 @@ typedef struct storm_forecast {
     double column_latency; /* the part of the columns' time that is the same for any share */
     double lost;           /* to imbalance, as a run reports it */
     double host_bytes, node_bytes, gpu_bytes; /* the most of any */
-    int idle, with_modes, overfull;           /* ranks; the last are GPUs with too little memory */
+    int idle, with_modes, overfull;           /* ranks; an overfull one's GPU is too small */
 } storm_forecast;
 
 /* A mature storm is taken to fill the middle quarter of the columns. Free the forecast whatever

@@ -1,4 +1,4 @@
-/* Where a storm's work lies: its split, its moves, the host's copy, and the loss of a GPU. */
+/* A storm's placement: its split, its moves, the host's copy, and the loss of a GPU. */
 #include <stdio.h>
 
 #include "base/common.h"
@@ -115,7 +115,7 @@ pileus_status model_gather_reports(storm_model *model, bool *lost, pileus_error 
         if (report->has_new_rates)
             shares_set_rates(&model->shares, r, report->worker);
     }
-    if (*lost) /* which may be all that was wrong */
+    if (*lost) /* the lost GPU may have caused the instability */
         model->inquiry = (instability){0};
     return failed ? team_agree(model->team, status, error) : PILEUS_OK;
 }

@@ -7,15 +7,15 @@
 static const rate_kernel MEASURED[STORM_WORKS] = {KERNEL_STORM_CLEAR, KERNEL_STORM_MODES},
                          FROM_RUNS[STORM_WORKS] = {KERNEL_STORM_RUN, KERNEL_STORM_MODES_RUN};
 
-/* For the guess: a step of each kind of work in steps of the microphysics on clear air, measured on
- * a host and estimated from the bytes moved on a GPU; its launches and waits on a GPU; and what
- * cloud costs a step, over what it costs the microphysics. */
+/* For the guess. The STEPS are the cost of each kind of work, in microphysics steps on clear air:
+ * measured on a host, and estimated from the bytes moved on a GPU. LAUNCHES counts a GPU's launches
+ * and waits. Cloud costs a step CLOUD_FACTOR times what it costs the microphysics. */
 static const double HOST_STEPS[STORM_WORKS] = {120.0, 30.0}, GPU_STEPS[STORM_WORKS] = {40.0, 10.0};
 static const double LAUNCHES[STORM_WORKS] = {120.0, 60.0}, CLOUD_FACTOR = 3.0;
 
-/* Seconds a cell on the host. Fresh arrays for columns take about 40 ns, and the step after them is
- * slow too. Fresh factors take about 400 ns, and count thrice: modes are solved in packs, so a move
- * of one or two gains much less than their number promises. */
+/* Host seconds to move a cell. New arrays for columns take about 40 ns, and slow the next step. New
+ * factors take about 400 ns, which is tripled here: modes are solved in packs, so moving one or two
+ * gains much less than their number suggests. */
 static const double MOVE_PER_CELL[STORM_WORKS] = {80e-9, 1200e-9};
 
 /* Rough shares of a step on the standard storm's clear columns, on a host. The rest goes to the
@@ -33,20 +33,14 @@ domain_size storm_domain(const storm_case *storm, int work) {
     return work == WORK_COLUMNS ? (domain_size){nx, ny, nz} : (domain_size){1, nz, nx * ny};
 }
 
-static double column_weight(const storm_case *storm) {
+/* What one of the case's cells costs, in cells of the standard storm. */
+static double weight_of(const storm_case *storm, int work) {
+    if (work == WORK_MODES) /* the factors grow as the logarithm of the plane's shorter side */
+        return fmax(log2(fmin(storm->x.cells, storm->y.cells)), 3.0) / log2(STANDARD_SIDE);
     const field_table table = field_table_of(storm);
     return 1.0 - VAPOUR_SHARE * !table.has[FIELD_QV] - ENERGY_SHARE * !table.has[table.energy] -
            MICROPHYSICS_SHARE * !storm->microphysics + TRACER_SHARE * storm->tracer_count +
            TRANSFORM_SHARE * ((double)storm->z.cells / STANDARD_LEVELS - 1.0);
-}
-
-/* A solve reads the factors, which grow as the logarithm of the plane's shorter side. */
-static double mode_weight(const storm_case *storm) {
-    return fmax(log2(fmin(storm->x.cells, storm->y.cells)), 3.0) / log2(STANDARD_SIDE);
-}
-
-static double weight_of(const storm_case *storm, int work) {
-    return work == WORK_COLUMNS ? column_weight(storm) : mode_weight(storm);
 }
 
 static double extra_cells(const storm_case *storm, int work) {
@@ -126,7 +120,7 @@ worker_model storm_worker(const device_record *record, const storm_case *storm, 
     return worker;
 }
 
-/* It is kept as the time of clear air, and of a power of two of cells. */
+/* The time is stored as that of clear air, at the nearest power of two of cells. */
 void storm_refine(device_record *fresh, const device_record *known, const storm_case *storm,
                   int work, work_load load, measured_rate step) {
     const worker_model worker = uncorrected_worker(known, storm, work, load.cells);

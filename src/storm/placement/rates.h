@@ -1,6 +1,6 @@
-/* What a storm's two kinds of work cost a device, as its rates predict. Rates are of a standard
- * storm, which is input/supercell on STANDARD_LEVELS, and its modes are sized as if their planes
- * were of one size. Another case's cells count for more or less than those.
+/* What a storm's columns and modes cost a device, as its rates predict. The rates are those of a
+ * standard storm, input/supercell on STANDARD_LEVELS, with modes scaled to one size of plane.
+ * Another case's cells are weighted to count as more or fewer of the standard storm's.
  *
  * Only pileus tune and pileus plan time the standard storm. Without their rates, a run guesses from
  * those of the microphysics, which costs no time, and its own steps then correct the guess. */
@@ -17,7 +17,7 @@ enum { STANDARD_LEVELS = 40 };
 
 typedef enum storm_work { WORK_COLUMNS, WORK_MODES, STORM_WORKS } storm_work;
 
-/* What is split. Its rows are the modes, for those. */
+/* The domain that is split for that work. For the modes it has one column, and a row for each. */
 domain_size storm_domain(const storm_case *storm, int work);
 
 /* The size, as rates count it, of that many of the case's cells on one rank. */

@@ -20,8 +20,8 @@ typedef struct storm_shares {
     double *seconds;                  /* room for a number from each rank */
     int64_t steps_to_rest, next_rest; /* after a move that was wanted and then given up */
 
-    /* This rank's latest times with its present device and boxes, that have not refined its rates.
-     */
+    /* This rank's latest times on its present device and boxes, not yet used to refine its
+     * rates. */
     double recent[STORM_WORKS][RECENT_STEPS];
     int64_t recent_steps;
 } storm_shares;
@@ -42,8 +42,8 @@ bool shares_want_move(storm_shares *shares, int64_t steps_left);
 /* Collective. Counts the cloud in the copy, and refines the engine's rates by the latest steps. */
 void shares_take_stock(storm_shares *shares, const field_set *copy);
 
-/* After taking stock: whether the proposals still stand. If devices are `fresh`, it proposes from
- * their rates instead. */
+/* After shares_take_stock(): whether the proposed moves still pay. If the devices are `fresh`, it
+ * proposes a split from their rates instead. */
 bool shares_propose(storm_shares *shares, bool fresh, int64_t steps_left);
 
 /* The ranks' boxes once the proposals are carried out. */

@@ -35,7 +35,7 @@ struct storm_trial {
     executor host;
     field_set start, result;
     trial_outcome expected[TRIAL_STEPS];
-    trial_runner on_gpu;
+    trial_runner on_host, on_gpu;
 };
 
 /* A corner of the grid, with its layers merged so that it keeps the whole depth. */
@@ -59,8 +59,7 @@ static void shrink_case(storm_trial *trial, const storm_case *storm) {
     trial->modes = (column_box){0, 0, 1, nz};
 }
 
-/* `r` is from -1 to 1. Gusts cross a twentieth of a cell in a step, and half the cells are clear.
- */
+/* `r` is -1 to 1. Gusts cross a twentieth of a cell in a step, and half the cells are clear. */
 static float disturbed(const storm_trial *trial, int field, float calm, double r) {
     const int faces = field_axis(&trial->table, field);
     if (faces != CENTRES) {
@@ -152,14 +151,11 @@ static pileus_status work_out_on_host(storm_trial *trial, pileus_isa isa, pileus
     const pileus_options options = {.device = PILEUS_DEVICE_CPU, .threads = 1, .isa = isa};
     pileus_context *context = NULL;
     TRY(pileus_context_create(&options, &context, error));
-    trial_runner *runner = NULL;
-    pileus_status status = ALLOCATE(runner, 1, error);
-    THEN(status, runner_create(runner, trial, context, error));
+    trial_runner *runner = &trial->on_host;
+    pileus_status status = runner_create(runner, trial, context, error);
     for (int steps = 1; steps <= TRIAL_STEPS; steps++)
         THEN(status, find_outcome(trial, runner, steps, &trial->expected[steps - 1], error));
-    if (runner)
-        runner_free(runner);
-    free(runner);
+    runner_free(runner);
     pileus_context_destroy(context);
     return status;
 }

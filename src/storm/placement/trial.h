@@ -16,8 +16,8 @@ pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_t
                            pileus_error *error);
 void trial_destroy(storm_trial *trial); /* accepts NULL */
 
-/* From the start, with the statistics and the reflectivity at the end. Other bits than the host's
- * are PILEUS_ERROR_DEVICE. */
+/* Takes the steps from the start, and then finds the statistics and the reflectivity. Any
+ * difference from the host's bits is PILEUS_ERROR_DEVICE. */
 pileus_status trial_run(storm_trial *trial, int steps, pileus_error *error);
 
 #endif

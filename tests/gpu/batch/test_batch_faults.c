@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/transfer.h"
+#include "gpu/context.h"
 #include "tests/linalg/batch/trial.h"
 #include "tests/sim/sim.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/transfer.h"
+#include "gpu/context.h"
 #include "tests/linalg/batch/trial.h"
 
 static pileus_context *gpu;

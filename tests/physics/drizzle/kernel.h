@@ -1,10 +1,10 @@
 #ifndef DRIZZLE_KERNEL_H
 #define DRIZZLE_KERNEL_H
 
+#include "physics/microphysics/common/column.h"
 #include "physics/microphysics/common/fallout.h"
 #include "physics/microphysics/common/fill.h"
 #include "physics/microphysics/common/radar.h"
-#include "physics/microphysics/common/tile.h"
 #include "tests/physics/drizzle/arrays.h"
 
 #define RAIN_SPEED 6.0f
