@@ -1,5 +1,4 @@
 /* Records tasks, and finds from their arrays which must follow which. */
-#include "base/common.h"
 #include "base/memory.h"
 #include "physics/dynamics/inputs.h"
 #include "src/executor/tasks.h"

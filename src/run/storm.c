@@ -1,7 +1,6 @@
 /* The functions of pileus/storm.h for time, the grid, statistics and output. */
 #include <libgen.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/common.h"
 #include "physics/dynamics/cpu/host.h"
 
 enum { CELLS_WORTH_THREADS = 1 << 13, SHORT_ROW = 256 };
