@@ -1,6 +1,5 @@
 /* From an observed ascent, with its gaps, to a sounding. */
 #include "base/common.h"
-#include "src/case/air.h"
 #include "src/case/sounding_formats.h"
 
 static const double ONE_LEVEL = 10.0;     /* rows within so many metres may share their values */
@@ -9,17 +8,15 @@ static const double NOTED_GAP = 1000.0;
 
 /* Fills the gaps in `which` by interpolating linearly in `along`. Rows below its first value get
  * that value. Returns the last row that had a value, or -1. */
-static int fill_gaps(ascent *table, int which, int along) {
+static int fill_gaps(ascent *table, row_value which, row_value along) {
     int last = -1;
     for (int r = 0; r < table->count; r++) {
-        const double *high = table->rows[r].value, *low = last < 0 ? high : table->rows[last].value;
-        if (isnan(high[which]))
+        const ascent_row *high = &table->rows[r], *low = last < 0 ? high : &table->rows[last];
+        if (isnan(high->value[which]))
             continue;
-        const double span = high[along] - low[along];
-        for (int gap = last + 1; gap < r; gap++) {
-            double *row = table->rows[gap].value;
-            const double share = span == 0.0 ? 0.0 : (row[along] - low[along]) / span;
-            row[which] = low[which] + fmin(fmax(share, 0.0), 1.0) * (high[which] - low[which]);
+        for (ascent_row *gap = &table->rows[last + 1]; gap < high; gap++) {
+            const double share = fmin(fmax(share_of(low, gap, high, along), 0.0), 1.0);
+            gap->value[which] = at_share(low, high, share, which);
         }
         last = r;
     }
@@ -30,19 +27,17 @@ static int fill_gaps(ascent *table, int which, int along) {
 static void turn_upright(ascent *table) {
     int rises = 0;
     double last = NAN;
-    for (int r = 0; r < table->count; r++)
-        if (row_has(&table->rows[r], OBSERVED_PRESSURE) &&
-            row_has(&table->rows[r], OBSERVED_TEMPERATURE)) {
-            const double pressure = table->rows[r].value[OBSERVED_PRESSURE];
-            rises += (pressure > last) - (pressure < last);
-            last = pressure;
+    for (const ascent_row *row = table->rows; row < table->rows + table->count; row++)
+        if (is_known(row->pressure) && is_known(row->temperature)) {
+            rises += (row->pressure > last) - (row->pressure < last);
+            last = row->pressure;
         }
     for (int low = 0, high = table->count - 1; rises > 0 && low < high; low++, high--)
         SWAP(ascent_row, table->rows[low], table->rows[high]);
 }
 
 static double vapour_at(const ascent_row *row, double hectopascals) {
-    const double dew_point = row->value[OBSERVED_DEW_POINT];
+    const double dew_point = row->dew_point;
     return isnan(dew_point) ? NAN : saturation_qv(dew_point + T_MELT_D, 100.0 * hectopascals);
 }
 
@@ -53,12 +48,12 @@ static void prepare_rows(ascent *table) {
     double nearest = P_REFERENCE_D / 100.0; /* the last pressure seen, for rows that have none */
     for (int r = 0; r < table->count; r++) {
         ascent_row row = table->rows[r];
-        const bool has_pressure = row_has(&row, OBSERVED_PRESSURE);
-        nearest = has_pressure ? row.value[OBSERVED_PRESSURE] : nearest;
-        row.value[LOG_PRESSURE] = has_pressure ? exact_log(100.0 * nearest) : NAN;
-        row.value[VIRTUAL_TEMPERATURE] = (row.value[OBSERVED_TEMPERATURE] + T_MELT_D) *
-                                         virtual_factor(fmax(vapour_at(&row, nearest), 0.0));
-        if (has_pressure || row_has(&row, OBSERVED_HEIGHT))
+        const bool has_pressure = is_known(row.pressure);
+        nearest = has_pressure ? row.pressure : nearest;
+        row.log_pressure = has_pressure ? exact_log(100.0 * nearest) : NAN;
+        row.virtual_temperature =
+            (row.temperature + T_MELT_D) * virtual_factor(fmax(vapour_at(&row, nearest), 0.0));
+        if (has_pressure || is_known(row.height))
             table->rows[kept++] = row;
     }
     table->count = kept;
@@ -73,14 +68,12 @@ static bool is_standard_level(double pressure) {
 static int find_ground(const ascent *table) {
     const ascent_row *rows = table->rows;
     int warm = 0;
-    while (warm < table->count && !row_has(&rows[warm], OBSERVED_TEMPERATURE))
+    while (warm < table->count && isnan(rows[warm].temperature))
         warm++;
     for (int r = 0; r < warm && warm < table->count; r++) {
-        const double pressure = rows[r].value[OBSERVED_PRESSURE];
-        const bool is_observed =
-            row_has(&rows[r], OBSERVED_DEW_POINT) || row_has(&rows[r], OBSERVED_SPEED);
-        if (pressure == rows[warm].value[OBSERVED_PRESSURE] ||
-            (is_observed && !is_standard_level(pressure)))
+        const bool is_observed = is_known(rows[r].dew_point) || is_known(rows[r].speed);
+        if (rows[r].pressure == rows[warm].pressure ||
+            (is_observed && !is_standard_level(rows[r].pressure)))
             return r;
     }
     return warm;
@@ -89,35 +82,31 @@ static int find_ground(const ascent *table) {
 /* The pressure at the ground. If it is not listed, it is worked out from the next complete row. */
 static double ground_pressure(const ascent *table, int ground) {
     ascent_row row = table->rows[ground];
-    for (int r = ground + 1; r < table->count && !row_has(&row, OBSERVED_PRESSURE); r++)
-        if (row_has(&table->rows[r], OBSERVED_TEMPERATURE) &&
-            row_has(&table->rows[r], OBSERVED_HEIGHT) &&
-            row_has(&table->rows[r], OBSERVED_PRESSURE)) {
-            row.value[VIRTUAL_TEMPERATURE] = table->rows[r].value[VIRTUAL_TEMPERATURE];
+    for (int r = ground + 1; r < table->count && isnan(row.pressure); r++)
+        if (is_placed(&table->rows[r]) && is_known(table->rows[r].temperature)) {
+            row.virtual_temperature = table->rows[r].virtual_temperature;
             ascent_place_from(&row, &table->rows[r]);
         }
-    return row.value[OBSERVED_PRESSURE];
+    return row.pressure;
 }
 
 static void drop_rows_under(ascent *table, int ground) {
     const double pressure = ground_pressure(table, ground);
-    const double height = table->rows[ground].value[OBSERVED_HEIGHT];
+    const double height = table->rows[ground].height;
     int kept = 0;
     for (int r = ground; r < table->count; r++) {
         const ascent_row *row = &table->rows[r];
-        const bool is_warm = row_has(row, OBSERVED_TEMPERATURE);
-        const bool is_under =
-            row_has(row, OBSERVED_PRESSURE)
-                ? row->value[OBSERVED_PRESSURE] > pressure + (is_warm ? PRESSURE_NOISE : 0.0)
-                : row->value[OBSERVED_HEIGHT] < height;
+        const bool is_warm = is_known(row->temperature);
+        const bool is_under = is_known(row->pressure)
+                                  ? row->pressure > pressure + (is_warm ? PRESSURE_NOISE : 0.0)
+                                  : row->height < height;
         if (!is_under)
             table->rows[kept++] = *row;
-        else if (is_warm && row->value[OBSERVED_HEIGHT] > height)
+        else if (is_warm && row->height > height)
             tell_warning(table->messages,
                          "%s, line %d: the row is left out, as %g hPa is more than the %g hPa "
                          "of the ground on line %d",
-                         table->path, row->line, row->value[OBSERVED_PRESSURE], pressure,
-                         table->rows[0].line);
+                         table->path, row->line, row->pressure, pressure, table->rows[0].line);
     }
     table->count = kept;
 }
@@ -139,7 +128,7 @@ static pileus_status start_at_ground(ascent *table, pileus_error *error) {
         return FAIL(error, PILEUS_ERROR_INPUT, "%s has no temperature above the ground of line %d",
                     table->path, table->rows[0].line);
     for (int r = last + 1; r < table->count; r++)
-        table->rows[r].value[VIRTUAL_TEMPERATURE] = table->rows[last].value[VIRTUAL_TEMPERATURE];
+        table->rows[r].virtual_temperature = table->rows[last].virtual_temperature;
     return PILEUS_OK;
 }
 
@@ -155,8 +144,8 @@ static void keep_rising_rows(ascent *table) {
     for (int r = 1; r < table->count; r++) {
         const ascent_row *row = &table->rows[r];
         ascent_row *last = &table->rows[kept - 1];
-        const double rise = row->value[OBSERVED_HEIGHT] - last->value[OBSERVED_HEIGHT];
-        const double gain = row->value[OBSERVED_PRESSURE] - last->value[OBSERVED_PRESSURE];
+        const double rise = row->height - last->height;
+        const double gain = row->pressure - last->pressure;
         if (rise > 1e-3)
             table->rows[kept++] = *row;
         else if (rise > -ONE_LEVEL || gain == 0.0)
@@ -166,22 +155,20 @@ static void keep_rising_rows(ascent *table) {
 }
 
 static void convert_row(ascent_row *row) {
-    double *value = row->value;
-    const double pressure = value[OBSERVED_PRESSURE], speed = value[OBSERVED_SPEED];
-    const bool has_wind = row_has(row, OBSERVED_DIRECTION) && !isnan(speed);
-    const double from = has_wind ? value[OBSERVED_DIRECTION] / 180.0 : 0.0;
-    value[THETA] = (value[OBSERVED_TEMPERATURE] + T_MELT_D) / exner_of(100.0 * pressure);
-    value[VAPOUR] = vapour_at(row, pressure);
-    value[WIND_U] = has_wind ? -speed * exact_cos_pi(from - 0.5) : NAN;
-    value[WIND_V] = has_wind ? -speed * exact_cos_pi(from) : NAN;
+    const bool has_wind = is_known(row->direction) && is_known(row->speed);
+    const double from = has_wind ? row->direction / 180.0 : 0.0;
+    row->theta = (row->temperature + T_MELT_D) / exner_of(100.0 * row->pressure);
+    row->qv = vapour_at(row, row->pressure);
+    row->u = has_wind ? -row->speed * exact_cos_pi(from - 0.5) : NAN;
+    row->v = has_wind ? -row->speed * exact_cos_pi(from) : NAN;
 }
 
 /* Below its first value, a quantity is constant. */
-static void note_late_start(const ascent *table, int which, const char *what) {
+static void note_late_start(const ascent *table, row_value which, const char *what) {
     int r = 0;
     while (r < table->count - 1 && isnan(table->rows[r].value[which]))
         r++;
-    const double gap = table->rows[r].value[OBSERVED_HEIGHT] - table->rows->value[OBSERVED_HEIGHT];
+    const double gap = table->rows[r].height - table->rows->height;
     if (gap > ONE_LEVEL && !isnan(table->rows[r].value[which]))
         tell_notice(table->messages,
                     "the %s of %s begin %.0f m above the ground, on line %d; the air below is "
@@ -205,14 +192,10 @@ static pileus_status make_levels(ascent *table, sounding *profile, pileus_error 
                     last_qv < 0 ? "dew point" : "wind");
     profile->count = last_theta + 1;
     for (int r = 0; r < profile->count; r++) {
-        const double *row = table->rows[r].value;
-        const double *wind = table->rows[r < last_wind ? r : last_wind].value;
+        const ascent_row *row = &table->rows[r], *wind = &table->rows[LESSER(r, last_wind)];
+        const double qv = r <= last_qv ? row->qv : fmin(table->rows[last_qv].qv, DRY_QV);
         profile->levels[r] = (sounding_level){
-            .z = row[OBSERVED_HEIGHT] - table->rows[0].value[OBSERVED_HEIGHT],
-            .theta = row[THETA],
-            .qv = r <= last_qv ? row[VAPOUR] : fmin(table->rows[last_qv].value[VAPOUR], DRY_QV),
-            .u = wind[WIND_U],
-            .v = wind[WIND_V]};
+            row->height - table->rows->height, row->theta, qv, wind->u, wind->v, 0.0};
     }
     note_early_end(profile, last_qv, "dew points", "the air is dry");
     note_early_end(profile, last_wind, "winds", "the last one holds");
@@ -223,7 +206,7 @@ pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error 
     TRY(start_at_ground(table, error));
     TRY(ascent_place_rows(table, error));
     keep_rising_rows(table);
-    profile->surface_pressure = 100.0 * table->rows[0].value[OBSERVED_PRESSURE];
+    profile->surface_pressure = 100.0 * table->rows[0].pressure;
     if (profile->surface_pressure < 3e4)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s, line %d: the lowest row is at %g hPa, which is too high for the ground",

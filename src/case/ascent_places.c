@@ -1,6 +1,5 @@
 /* Where an ascent's rows lie. Each may give a pressure, a height or both, and either may be wrong;
  * the hypsometric equation ties the two together. */
-#include "src/case/air.h"
 #include "src/case/sounding_formats.h"
 
 /* Of 2,142 real ascents, 98% have heights that are within this of their pressures at every row. */
@@ -13,63 +12,45 @@ static const double CLEARLY = 1.5;         /* K */
 /* In metres. The real ascents with a wrong elevation are out by under 100. */
 static const double MOST_ELEVATION_SLIP = 150.0;
 
-static bool is_placed(const ascent_row *row) {
-    return row_has(row, OBSERVED_PRESSURE) && row_has(row, OBSERVED_HEIGHT);
-}
-
 static double scale_height(const ascent_row *a, const ascent_row *b) {
-    return R_DRY_D / GRAVITY_D * 0.5 *
-           (a->value[VIRTUAL_TEMPERATURE] + b->value[VIRTUAL_TEMPERATURE]);
+    return R_DRY_D / GRAVITY_D * 0.5 * (a->virtual_temperature + b->virtual_temperature);
 }
 
 /* dz = -(R Tv / g) d ln p */
 double ascent_thickness(const ascent_row *from, const ascent_row *to) {
-    return scale_height(from, to) * (from->value[LOG_PRESSURE] - to->value[LOG_PRESSURE]);
+    return scale_height(from, to) * (from->log_pressure - to->log_pressure);
 }
 
 /* The pressure stays within what a table may hold, even if it comes of a wild height. */
 static void set_log_pressure(ascent_row *row, double log_pressure) {
-    row->value[LOG_PRESSURE] = fmin(fmax(log_pressure, 0.0), exact_log(100.0 * MOST_PRESSURE));
-    row->value[OBSERVED_PRESSURE] = exact_exp(row->value[LOG_PRESSURE]) / 100.0;
+    row->log_pressure = fmin(fmax(log_pressure, 0.0), exact_log(100.0 * MOST_PRESSURE));
+    row->pressure = exact_exp(row->log_pressure) / 100.0;
 }
 
 void ascent_place_from(ascent_row *row, const ascent_row *placed) {
-    const double rise = row->value[OBSERVED_HEIGHT] - placed->value[OBSERVED_HEIGHT];
-    if (!row_has(row, OBSERVED_HEIGHT))
-        row->value[OBSERVED_HEIGHT] =
-            placed->value[OBSERVED_HEIGHT] + ascent_thickness(placed, row);
-    else if (!row_has(row, OBSERVED_PRESSURE))
-        set_log_pressure(row, placed->value[LOG_PRESSURE] - rise / scale_height(placed, row));
+    const double rise = row->height - placed->height;
+    if (isnan(row->height))
+        row->height = placed->height + ascent_thickness(placed, row);
+    else if (isnan(row->pressure))
+        set_log_pressure(row, placed->log_pressure - rise / scale_height(placed, row));
 }
 
 /* How much higher `high` is listed than its pressure puts it. */
 static double misfit_of(const ascent_row *low, const ascent_row *high) {
-    return high->value[OBSERVED_HEIGHT] - low->value[OBSERVED_HEIGHT] - ascent_thickness(low, high);
+    return high->height - low->height - ascent_thickness(low, high);
 }
 
 static bool is_usual(double misfit, const ascent_row *row) {
-    const double pressure = row->value[OBSERVED_PRESSURE];
-    return fabs(misfit) / scale_height(row, row) * pressure <=
-           fmin(MOST_MISFIT, MOST_SHARE * pressure + ROUNDING);
+    return fabs(misfit) / scale_height(row, row) * row->pressure <=
+           fmin(MOST_MISFIT, MOST_SHARE * row->pressure + ROUNDING);
 }
 
 bool ascent_layer_fits(const ascent_row *low, const ascent_row *high) {
     return is_usual(misfit_of(low, high), high);
 }
 
-/* From 0 at `low` to 1 at `high`. */
-static double share_of(const ascent_row *low, const ascent_row *row, const ascent_row *high,
-                       int along) {
-    const double span = high->value[along] - low->value[along];
-    return span == 0.0 ? 0.0 : (row->value[along] - low->value[along]) / span;
-}
-
 static bool is_between(double share) {
     return share >= 0.0 && share <= 1.0;
-}
-
-static double at_share(const ascent_row *low, const ascent_row *high, double share, int which) {
-    return low->value[which] + share * (high->value[which] - low->value[which]);
 }
 
 /* The height is kept if it alone is in order, or if the row's temperature clearly belongs there. */
@@ -77,7 +58,7 @@ static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
                               const ascent_row *high) {
     const double by_height = share_of(low, row, high, OBSERVED_HEIGHT);
     const double by_pressure = share_of(low, row, high, LOG_PRESSURE);
-    const double seen = row->value[VIRTUAL_TEMPERATURE];
+    const double seen = row->virtual_temperature;
     return is_between(by_height) &&
            (!is_between(by_pressure) ||
             fabs(seen - at_share(low, high, by_height, VIRTUAL_TEMPERATURE)) + 0.5 <
@@ -88,15 +69,15 @@ static bool pressure_is_wrong(const ascent_row *low, const ascent_row *row,
 static void replace_slip(const ascent *table, ascent_row *row, const ascent_row *good,
                          bool keeps_height) {
     const ascent_row listed = *row;
-    const observed wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
+    const row_value wrong = keeps_height ? OBSERVED_PRESSURE : OBSERVED_HEIGHT;
     row->value[wrong] = NAN;
     ascent_place_from(row, good);
     tell_warning(table->messages,
                  "%s, line %d: %g hPa at %.0f m disagrees with the rows around it, so its %s is "
                  "taken as %.0f %s",
-                 table->path, row->line, listed.value[OBSERVED_PRESSURE],
-                 listed.value[OBSERVED_HEIGHT], keeps_height ? "pressure" : "height",
-                 row->value[wrong], keeps_height ? "hPa" : "m");
+                 table->path, row->line, listed.pressure, listed.height,
+                 keeps_height ? "pressure" : "height", row->value[wrong],
+                 keeps_height ? "hPa" : "m");
 }
 
 /* If the row disagrees with the one below, and the row above does not, then the error is in this
@@ -126,10 +107,9 @@ static void mend_slips(ascent *table) {
 static const ascent_row *full_row_above(const ascent *table, const ascent_row *row,
                                         const ascent_row *base, double depth) {
     for (; row < table->rows + table->count; row++)
-        if (is_placed(row) && row_has(row, OBSERVED_TEMPERATURE) &&
-            (row->value[OBSERVED_HEIGHT] - base->value[OBSERVED_HEIGHT] >= depth ||
-             scale_height(row, row) * (base->value[LOG_PRESSURE] - row->value[LOG_PRESSURE]) >=
-                 depth))
+        if (is_placed(row) && is_known(row->temperature) &&
+            (row->height - base->height >= depth ||
+             scale_height(row, row) * (base->log_pressure - row->log_pressure) >= depth))
             return row;
     return NULL;
 }
@@ -141,8 +121,8 @@ static double case_for_height(const ascent_row *ground, const ascent_row *low,
                               const ascent_row *high) {
     const double by_height = share_of(low, ground, high, OBSERVED_HEIGHT);
     const double by_pressure = share_of(low, ground, high, LOG_PRESSURE);
-    const double seen = ground->value[OBSERVED_TEMPERATURE];
-    if (by_height >= 0.0 || (by_pressure <= 0.0 && ground->value[OBSERVED_HEIGHT] == 0.0))
+    const double seen = ground->temperature;
+    if (by_height >= 0.0 || (by_pressure <= 0.0 && ground->height == 0.0))
         return -INFINITY;
     if (by_pressure > 0.0)
         return INFINITY;
@@ -156,9 +136,8 @@ pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error)
     if (!low)
         return PILEUS_OK;
     /* The ground's own vapour depends on the pressure that is in doubt, so it is not used. */
-    const double warmer = row->value[OBSERVED_TEMPERATURE] - low->value[OBSERVED_TEMPERATURE];
-    row->value[VIRTUAL_TEMPERATURE] =
-        low->value[VIRTUAL_TEMPERATURE] + (isnan(warmer) ? 0.0 : warmer);
+    const double warmer = row->temperature - low->temperature;
+    row->virtual_temperature = low->virtual_temperature + (isnan(warmer) ? 0.0 : warmer);
     const ascent_row *high = full_row_above(table, low + 1, low, WITNESS_DEPTH);
     if (!high || ascent_layer_fits(row, low) || !ascent_layer_fits(low, high) ||
         fabs(misfit_of(low, high)) > 0.5 * fabs(misfit_of(row, low)))
@@ -170,22 +149,21 @@ pileus_status ascent_mend_ground(ascent *table, int ground, pileus_error *error)
             error, PILEUS_ERROR_INPUT,
             "%s, line %d: the ground's %g hPa at %.0f m disagrees with the rows above it by %.0f "
             "m; correct the pressure or the height, or write -9999 for the one that is wrong",
-            table->path, row->line, row->value[OBSERVED_PRESSURE], row->value[OBSERVED_HEIGHT],
-            fabs(misfit_of(row, low)));
+            table->path, row->line, row->pressure, row->height, fabs(misfit_of(row, low)));
     replace_slip(table, row, low, keeps_height);
     return PILEUS_OK;
 }
 
 /* Height is linear in ln p between two rows that have both. */
 static void place_between(const ascent_row *low, ascent_row *row, const ascent_row *high) {
-    const bool has_height = row_has(row, OBSERVED_HEIGHT);
+    const bool has_height = is_known(row->height);
     const double share = share_of(low, row, high, has_height ? OBSERVED_HEIGHT : LOG_PRESSURE);
     if (!is_between(share))
         ascent_place_from(row, low);
     else if (has_height)
         set_log_pressure(row, at_share(low, high, share, LOG_PRESSURE));
     else
-        row->value[OBSERVED_HEIGHT] = at_share(low, high, share, OBSERVED_HEIGHT);
+        row->height = at_share(low, high, share, OBSERVED_HEIGHT);
 }
 
 static void place_all_from(ascent *table, int first) {
@@ -208,13 +186,12 @@ static void place_all_from(ascent *table, int first) {
 static pileus_status refuse_descent(const ascent *table, pileus_error *error) {
     const ascent_row *top = table->rows;
     for (const ascent_row *row = top; row < table->rows + table->count; row++) {
-        const double gain = row->value[OBSERVED_PRESSURE] - top->value[OBSERVED_PRESSURE];
+        const double gain = row->pressure - top->pressure;
         if (gain > ROUNDING && ascent_thickness(row, top) > MOST_SINKING)
             return FAIL(error, PILEUS_ERROR_INPUT,
                         "%s, line %d: the pressure rises from %g to %g hPa; the rows must be one "
                         "ascent, in order",
-                        table->path, row->line, top->value[OBSERVED_PRESSURE],
-                        row->value[OBSERVED_PRESSURE]);
+                        table->path, row->line, top->pressure, row->pressure);
         top = gain < 0.0 ? row : top;
     }
     return PILEUS_OK;
@@ -234,25 +211,25 @@ static void mend_heights(ascent *table) {
         replace_slip(table, &rows[odd], &rows[odd - 1], false);
         return;
     }
-    const double ground = rows[0].value[OBSERVED_HEIGHT], listed = rows[odd].value[OBSERVED_HEIGHT];
+    const double ground = rows[0].height, listed = rows[odd].height;
     for (int r = 1; r < table->count; r++) {
-        rows[r].value[OBSERVED_HEIGHT] = NAN;
+        rows[r].height = NAN;
         ascent_place_from(&rows[r], &rows[r - 1]);
     }
     tell_warning(table->messages,
                  "%s, line %d: the heights disagree with the pressures and temperatures, which "
                  "put %g hPa %.0f m above the ground of line %d, not %.0f m; all heights are "
                  "worked out from those",
-                 table->path, rows[odd].line, rows[odd].value[OBSERVED_PRESSURE],
-                 rows[odd].value[OBSERVED_HEIGHT] - ground, rows[0].line, listed - ground);
+                 table->path, rows[odd].line, rows[odd].pressure, rows[odd].height - ground,
+                 rows[0].line, listed - ground);
 }
 
 pileus_status ascent_place_rows(ascent *table, pileus_error *error) {
     bool has_heights = false;
     for (int r = 0; r < table->count; r++)
-        has_heights |= row_has(&table->rows[r], OBSERVED_HEIGHT);
+        has_heights |= is_known(table->rows[r].height);
     if (!has_heights)
-        table->rows[0].value[OBSERVED_HEIGHT] = 0.0;
+        table->rows[0].height = 0.0;
     int first = 0;
     while (first < table->count && !is_placed(&table->rows[first]))
         first++;

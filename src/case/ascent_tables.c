@@ -1,7 +1,9 @@
 /* The tables of observed ascents: the University of Wyoming's text, page and CSV, and the SPC's. */
-#include <math.h>
+
+#include <stdlib.h>
 
 #include "base/common.h"
+#include "base/memory.h"
 #include "src/case/sounding_formats.h"
 #include "src/io/numbers.h"
 
@@ -47,7 +49,7 @@ bool ascent_begins(const sounding_text *text) {
 }
 
 /* Such as -99, 999.9 or 99999, where that is no likely value of the quantity. */
-static bool marks_missing(double value, observed which) {
+static bool marks_missing(double value, row_value which) {
     static const double FRACTIONS[] = {0.0, 0.9, 0.99, 0.999};
     bool is_nines = false;
     for (int whole = 99; whole <= 999999; whole = 10 * whole + 9)
@@ -58,7 +60,7 @@ static bool marks_missing(double value, observed which) {
     return is_nines && (value < 0.0 || value > COLUMNS[which].kind.most);
 }
 
-static pileus_status read_value(const sounding_text *text, text_span word, observed which,
+static pileus_status read_value(const sounding_text *text, text_span word, row_value which,
                                 ascent *table, pileus_error *error) {
     ascent_row *row = &table->rows[table->count - 1];
     double *value = &row->value[which];
@@ -80,8 +82,8 @@ static pileus_status add_row(const sounding_text *text, const table_layout *layo
     ascent_row *row = &table->rows[table->count++];
     row->line = (int)text->place.number;
     for (int o = 0; o < OBSERVED_COUNT; o++)
-        TRY(read_value(text, cells[layout->column[o]], (observed)o, table, error));
-    row->value[OBSERVED_SPEED] *= layout->speed_unit;
+        TRY(read_value(text, cells[layout->column[o]], (row_value)o, table, error));
+    row->speed *= layout->speed_unit;
     return PILEUS_OK;
 }
 
@@ -226,7 +228,7 @@ static pileus_status read_wyoming_rows(sounding_text *text, const table_layout *
     return PILEUS_OK;
 }
 
-pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error) {
+static pileus_status read_table(sounding_text *text, ascent *table, pileus_error *error) {
     table_layout layout = {.speed_unit = 1.0};
     if (heads_wyoming(text->line)) {
         TRY(read_wyoming_header(text, &layout, error));
@@ -245,4 +247,13 @@ pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *erro
         tell_notice(table->messages, "%s holds another ascent from line %lld; the first is used",
                     text->place.path, (long long)text->place.number);
     return PILEUS_OK;
+}
+
+pileus_status ascent_read(sounding_text *text, sounding *profile, pileus_error *error) {
+    ascent table = {.path = profile->path, .messages = profile->messages};
+    pileus_status status = ALLOCATE(table.rows, text->row_room, error);
+    THEN(status, read_table(text, &table, error));
+    THEN(status, ascent_to_sounding(&table, profile, error));
+    free(table.rows);
+    return status;
 }

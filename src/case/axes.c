@@ -7,14 +7,27 @@ static const double MOST_GROWTH = 1.3; /* from one layer to the next */
 
 typedef struct axis_keys {
     const setting *faces, *stretch, *even_cells, *greatest;
-    const setting *periodic, *wall[2], *open[2];
+    const setting *periodic, *wall, *open; /* the last two have a key for each end */
     double step;
 } axis_keys;
 
+/* In the table, each key for y follows its twin for x. */
+static axis_keys keys_along(const case_settings *s, int axis) {
+    const setting *key = s->all + axis, *ends = s->all + 2 * axis;
+    return (axis_keys){.faces = key + KEY_e_we,
+                       .stretch = key + KEY_stretch_x,
+                       .even_cells = key + KEY_even_cells_x,
+                       .greatest = key + KEY_dx_greatest,
+                       .periodic = key + KEY_periodic_x,
+                       .wall = ends + KEY_symmetric_xs,
+                       .open = ends + KEY_open_xs,
+                       .step = value_or(key + KEY_dx, s->dx.value)};
+}
+
 /* A choice on the command line outranks the file's. */
 static side_kind choose_side(const axis_keys *keys, int end, problem_list *problems) {
-    const setting *choices[] = {[SIDE_WALL] = keys->wall[end],
-                                [SIDE_OPEN] = keys->open[end],
+    const setting *choices[] = {[SIDE_WALL] = &keys->wall[end],
+                                [SIDE_OPEN] = &keys->open[end],
                                 [SIDE_PERIODIC] = keys->periodic};
     bool is_overridden = false;
     for (int c = 0; c < COUNT_OF(choices); c++)
@@ -28,7 +41,7 @@ static side_kind choose_side(const axis_keys *keys, int end, problem_list *probl
     if (count != 1)
         problem_add(problems, choices[chosen]->line, "%s one of %s, %s and %s must be .true.",
                     count ? "only" : "in &bdy_control,", keys->periodic->rule->name,
-                    keys->open[end]->rule->name, keys->wall[end]->rule->name);
+                    keys->open[end].rule->name, keys->wall[end].rule->name);
     return (side_kind)chosen;
 }
 
@@ -157,41 +170,19 @@ static pileus_status make_flat(const axis_keys *keys, case_axis *y, pileus_error
     return PILEUS_OK;
 }
 
-static axis_keys keys_along_x(const case_settings *s) {
-    return (axis_keys){&s->e_we,
-                       &s->stretch_x,
-                       &s->even_cells_x,
-                       &s->dx_greatest,
-                       &s->periodic_x,
-                       {&s->symmetric_xs, &s->symmetric_xe},
-                       {&s->open_xs, &s->open_xe},
-                       s->dx.value};
-}
-
-static axis_keys keys_along_y(const case_settings *s) {
-    return (axis_keys){&s->e_sn,
-                       &s->stretch_y,
-                       &s->even_cells_y,
-                       &s->dy_greatest,
-                       &s->periodic_y,
-                       {&s->symmetric_ys, &s->symmetric_ye},
-                       {&s->open_ys, &s->open_ye},
-                       value_or(&s->dy, s->dx.value)};
-}
-
 static bool asks_for_flat(const case_settings *s) {
     return s->e_sn.value <= 3.0;
 }
 
 void make_sides(case_settings *s, storm_case *storm) {
-    const axis_keys x = keys_along_x(s), y = keys_along_y(s);
+    const axis_keys x = keys_along(s, 0), y = keys_along(s, 1);
     set_sides(&x, &storm->x, &s->problems);
     if (!asks_for_flat(s))
         set_sides(&y, &storm->y, &s->problems);
 }
 
 pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error) {
-    const axis_keys x = keys_along_x(s), y = keys_along_y(s);
+    const axis_keys x = keys_along(s, 0), y = keys_along(s, 1);
     TRY(make_horizontal(&x, &storm->x, &s->problems, error));
     TRY(asks_for_flat(s) ? make_flat(&y, &storm->y, error)
                          : make_horizontal(&y, &storm->y, &s->problems, error));

@@ -1,6 +1,5 @@
 /* The sounding on the model's levels, and the damping layer. */
 #include "base/memory.h"
-#include "src/case/air.h"
 #include "src/case/parts.h"
 
 static const double MOST_SHORTFALL = 500.0; /* WRF's own squall line lacks 125 m */
@@ -53,18 +52,6 @@ static bool set_level(case_settings *s, const sounding *profile, double z, base_
     return true;
 }
 
-static void note_saturation(const storm_case *storm, const messenger *messages) {
-    for (int k = 0; k < storm->z.cells && storm->microphysics; k++) {
-        const base_level *air = &storm->level[k];
-        if (air->qv > 1.02 * saturation_qv(air->theta * air->exner, air->pressure)) {
-            tell_notice(messages,
-                        "the sounding is supersaturated at %.0f m, so cloud forms there at once",
-                        cell_middle(&storm->z, k));
-            return;
-        }
-    }
-}
-
 pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *storm,
                               pileus_error *error) {
     const case_axis *z = &storm->z;
@@ -78,20 +65,6 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
         if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
             (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
             return PILEUS_OK;
-    const sounding_indices indices = sounding_survey(profile);
-    storm->cape = indices.cape;
-    storm->cin = indices.cin;
-    storm->shear = indices.shear;
+    sounding_survey(profile, storm);
     return PILEUS_OK;
-}
-
-void doubt_base_state(const case_settings *s, const storm_case *storm) {
-    if (!is_given(&s->damp_opt))
-        tell_notice(s->problems.messages,
-                    "damp_opt is not set, so there is no damping layer; WRF would take 3");
-    if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
-        tell_warning(s->problems.messages,
-                     "the damping layer of zdamp = %g m fills over half of ztop = %g m",
-                     s->zdamp.value, s->ztop.value);
-    note_saturation(storm, s->problems.messages);
 }

@@ -1,9 +1,7 @@
 #include "src/case/case.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "src/case/parts.h"
@@ -75,6 +73,19 @@ static pileus_status read_namelist(loading *load, storm_case *storm, pileus_erro
     return read_file(load->team, folder, "namelist.input", &storm->namelist, error);
 }
 
+/* Copies an item's text, without the blanks that end it. False if there is too little room. */
+static bool item_text(const setting_item *item, char *text, size_t room) {
+    const text_span source = span_trimmed(item->source.text);
+    size_t used = 0;
+    for (const char *c = source.first; c < source.end; c += 1 + (*c == item->source.quote)) {
+        if (used + 1 == room)
+            return false;
+        text[used++] = *c;
+    }
+    text[used] = '\0';
+    return true;
+}
+
 /* A path in the namelist starts from the case's folder, and one on the command line does not. */
 static pileus_status read_sounding(loading *load, case_source *source, pileus_error *error) {
     if (load->sounding_path)
@@ -143,9 +154,7 @@ static pileus_status conclude(loading *load, storm_case *storm, pileus_error *er
     if (!load->has_profile && *fault)
         problem_add(&settings->problems, FROM_DEFAULT, "%s", fault);
     TRY(problems_verdict(&settings->problems, error));
-    doubt_base_state(settings, storm);
-    note_idle_settings(settings, storm, load->request->minutes);
-    doubt_motion(storm, load->team->messages);
+    doubt_case(settings, storm, load->request->minutes);
     return make_identity(settings, &load->profile, storm, error);
 }
 

@@ -1,9 +1,15 @@
 /* Fortran reads 2,5 and 4,000 as two values each. Their writer may have meant one number, or a list
  * with a value for each of WRF's domains, each bubble or each tracer. */
-#include "src/case/values.h"
+#include "src/case/settings.h"
 #include "src/io/numbers.h"
 
 enum { GROUP_DIGITS = 3, MOST_NEST_RATIO = 10 };
+
+/* Two neighbouring values that may have been meant as one number, with the mark between them. */
+typedef struct parted_number {
+    text_span text;   /* empty if there are no such two */
+    bool may_be_list; /* they are two after all if another key lists as many bubbles or tracers */
+} parted_number;
 
 /* A whole number, and the leading digits of the value after it: 4 and 500 in 4,500.25. */
 typedef struct number_pair {
@@ -103,8 +109,8 @@ static parted_number judge_pair(const key_rule *rule, const namelist_assignment 
     return (parted_number){0};
 }
 
-parted_number find_parted_number(const key_rule *rule, const namelist_assignment *assignment,
-                                 bool is_single) {
+static parted_number find_parted_number(const key_rule *rule, const namelist_assignment *assignment,
+                                        bool is_single) {
     parted_number found = {0};
     if (!(rule->flags & (REAL | AMOUNT)) && !(is_single && (rule->flags & WHOLE)))
         return found;
@@ -119,8 +125,8 @@ parted_number find_parted_number(const key_rule *rule, const namelist_assignment
     return found;
 }
 
-void refuse_parted_number(const key_rule *rule, text_span number, int line,
-                          problem_list *problems) {
+static void refuse_parted_number(const key_rule *rule, text_span number, int line,
+                                 problem_list *problems) {
     const char *comma = span_find(number, ",");
     const bool may_be_two =
         comma && is_digit(comma[1]) && comma[1] != '0' && !takes_one_value(rule, line);
@@ -130,6 +136,24 @@ void refuse_parted_number(const key_rule *rule, text_span number, int line,
                                    : "a whole number with nothing between thousands",
                 comma ? "comma" : "blank", SHOWN(number),
                 may_be_two ? "; if two are meant, put a blank after the comma" : "");
+}
+
+bool has_right_count(setting *key, const namelist_assignment *assignment, problem_list *problems) {
+    const key_rule *rule = key->rule;
+    const bool is_single = takes_one_value(rule, assignment->line);
+    const parted_number number = find_parted_number(rule, assignment, is_single);
+    if (!span_is_empty(number.text) && !number.may_be_list) {
+        refuse_parted_number(rule, number.text, assignment->line, problems);
+        return false;
+    }
+    if (is_single && assignment->count > 0 && assignment->values[assignment->count - 1].index > 0) {
+        problem_add(problems, assignment->line, "%s takes one value%s", rule->name,
+                    rule->flags & TEXT ? "; put text in quotes" : "");
+        return false;
+    }
+    if (number.may_be_list)
+        key->doubted = number.text;
+    return true;
 }
 
 /* Whether another key of the same family, such as bubble_*, clearly has as many values. */

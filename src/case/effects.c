@@ -1,5 +1,5 @@
-/* Notices about a valid case: settings that have no effect, and air that nothing will move. */
-
+/* Notices about a valid case: an odd base state, settings that have no effect, and air that nothing
+ * will move. */
 #include "base/common.h"
 #include "src/case/parts.h"
 
@@ -9,37 +9,53 @@ typedef struct idle_keys {
     const char *reason;
 } idle_keys;
 
-typedef struct idle_list {
-    const case_settings *settings;
-    bool is_named[KEY_COUNT];
-    pileus_error text;
-} idle_list;
-
 /* WRF's namelists spell out many defaults, and those deserve no notice. */
 static bool asks_for_something(const setting *key) {
     return key->line == FROM_ARGUMENT || (key->count > 0 && key->value != key->rule->fallback);
 }
 
-static void name_idle(idle_list *list, const idle_keys *rows, int count) {
+/* A key is named once, for the first reason that holds. */
+static void name_idle(const case_settings *s, const idle_keys *rows, int count) {
+    bool is_named[KEY_COUNT] = {false};
+    pileus_error list = {""};
     for (const idle_keys *row = rows; row < rows + count; row++) {
         int named = 0;
         for (int k = 0; k < KEY_COUNT && row->are_idle; k++) {
-            const setting *key = &list->settings->all[k];
-            if (list->is_named[k] || !asks_for_something(key) ||
-                !word_is_listed(span_of(key->rule->name), row->names))
+            if (is_named[k] || !asks_for_something(&s->all[k]) ||
+                !word_is_listed(span_of(KEY_RULES[k].name), row->names))
                 continue;
-            list->is_named[k] = true;
-            const char *before = named++ ? ", " : *list->text.message ? "; " : "";
-            error_append(&list->text, "%s%s", before, key->rule->name);
+            is_named[k] = true;
+            const char *before = named++ ? ", " : *list.message ? "; " : "";
+            error_append(&list, "%s%s", before, KEY_RULES[k].name);
         }
         if (named > 0)
-            error_append(&list->text, " (%s)", row->reason);
+            error_append(&list, " (%s)", row->reason);
     }
+    if (*list.message)
+        tell_notice(s->problems.messages, "these settings have no effect: %s", list.message);
 }
 
-static void name_idle_physics(idle_list *list, const storm_case *storm) {
-    const case_settings *s = list->settings;
+static bool has_bubble(const storm_case *storm, bool needs_sides) {
+    for (const case_bubble *bubble = storm->bubbles; bubble < storm->bubbles + storm->bubble_count;
+         bubble++)
+        if (bubble->amplitude != 0.0 &&
+            (!needs_sides || bubble->radius[0] > 0.0 || bubble->radius[1] > 0.0))
+            return true;
+    return false;
+}
+
+static bool any_is_argument(const case_settings *s, int first, int last) {
+    for (int k = first; k <= last; k++)
+        if (s->all[k].line == FROM_ARGUMENT)
+            return true;
+    return false;
+}
+
+static void note_idle_settings(const case_settings *s, const storm_case *storm, double minutes) {
     const mixing_scheme scheme = storm->dynamics.mixing.scheme;
+    const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
+    const bool has_length = is_on(&s->run_days) || is_on(&s->run_hours) || is_on(&s->run_minutes) ||
+                            is_on(&s->run_seconds);
     const idle_keys rows[] = {
         {scheme == MIXING_NONE, "km_opt khdif kvdif c_s c_k mix_* prandtl", "diff_opt is 0"},
         {scheme != MIXING_CONSTANT, "khdif kvdif", "km_opt is not 1"},
@@ -60,22 +76,8 @@ static void name_idle_physics(idle_list *list, const storm_case *storm) {
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
         {!is_on(&s->coriolis) && s->pert_coriolis.line == FROM_ARGUMENT, "pert_coriolis",
          "coriolis is 0"},
-        {!storm->microphysics, "conserve", "mp_physics is 0"}};
-    name_idle(list, rows, COUNT_OF(rows));
-}
+        {!storm->microphysics, "conserve", "mp_physics is 0"},
 
-static bool has_bubble(const storm_case *storm, bool needs_sides) {
-    for (const case_bubble *bubble = storm->bubbles; bubble < storm->bubbles + storm->bubble_count;
-         bubble++)
-        if (bubble->amplitude != 0.0 &&
-            (!needs_sides || bubble->radius[0] > 0.0 || bubble->radius[1] > 0.0))
-            return true;
-    return false;
-}
-
-static void name_idle_setup(idle_list *list, const storm_case *storm) {
-    const case_settings *s = list->settings;
-    const idle_keys rows[] = {
         {case_is_two_dimensional(storm),
          "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y",
          "the case is two-dimensional"},
@@ -90,24 +92,9 @@ static void name_idle_setup(idle_list *list, const storm_case *storm) {
         {!is_on(&s->cold_pool_amplitude),
          "cold_pool_depth cold_pool_west cold_pool_east cold_pool_south cold_pool_north",
          "cold_pool_amplitude is 0"},
-        {!is_on(&s->noise_amplitude), "noise_top noise_seed", "noise_amplitude is 0"}};
-    name_idle(list, rows, COUNT_OF(rows));
-}
+        {!is_on(&s->noise_amplitude), "noise_top noise_seed", "noise_amplitude is 0"},
 
-static bool any_is_argument(const case_settings *s, int first, int last) {
-    for (int k = first; k <= last; k++)
-        if (s->all[k].line == FROM_ARGUMENT)
-            return true;
-    return false;
-}
-
-/* Every namelist of WRF's has an end date and a length, so those count only if --set gives them. */
-static void name_idle_times(idle_list *list, const storm_case *storm, double minutes) {
-    const case_settings *s = list->settings;
-    const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
-    const bool has_length = is_on(&s->run_days) || is_on(&s->run_hours) || is_on(&s->run_minutes) ||
-                            is_on(&s->run_seconds);
-    const idle_keys rows[] = {
+        /* WRF's namelists all have an end date and a length, so only --set's count. */
         {minutes >= 0.0 && any_is_argument(s, KEY_run_days, KEY_run_seconds), "run_*",
          "--minutes gives the length"},
         {minutes >= 0.0 && sets_end, "end_*", "--minutes gives the length"},
@@ -121,17 +108,7 @@ static void name_idle_times(idle_list *list, const storm_case *storm, double min
          "restart_interval", "restart_interval_m takes its place"},
         {storm->clock.history == 0, "frames_per_outfile history_fields latitude longitude",
          "history_interval is 0"}};
-    name_idle(list, rows, COUNT_OF(rows));
-}
-
-void note_idle_settings(const case_settings *settings, const storm_case *storm, double minutes) {
-    idle_list list = {.settings = settings};
-    name_idle_physics(&list, storm);
-    name_idle_setup(&list, storm);
-    name_idle_times(&list, storm, minutes);
-    if (*list.text.message)
-        tell_notice(settings->problems.messages, "these settings have no effect: %s",
-                    list.text.message);
+    name_idle(s, rows, COUNT_OF(rows));
 }
 
 static bool ends_within(const case_region *region, int a, const case_axis *axis) {
@@ -167,7 +144,7 @@ static bool wind_turns_into_wall(const storm_case *storm) {
 }
 
 /* Air that is alike in all columns stays so, however unstable it is or becomes. */
-void doubt_motion(const storm_case *storm, const messenger *messages) {
+static void doubt_motion(const storm_case *storm, const messenger *messages) {
     const case_cold_pool *pool = &storm->cold_pool;
     const bool has_pool = pool->amplitude != 0.0 && (ends_within(&pool->region, 0, &storm->x) ||
                                                      ends_within(&pool->region, 1, &storm->y));
@@ -182,4 +159,29 @@ void doubt_motion(const storm_case *storm, const messenger *messages) {
                             "sides with bubble_radius_x or cold_pool_east"
                           : "; add a bubble with --set bubble_amplitude=3, one of WRF's with "
                             "--set ideal_case=2 (or 4 or 6)");
+}
+
+static void note_saturation(const storm_case *storm, const messenger *messages) {
+    for (int k = 0; k < storm->z.cells && storm->microphysics; k++) {
+        const base_level *air = &storm->level[k];
+        if (air->qv > 1.02 * saturation_qv(air->theta * air->exner, air->pressure)) {
+            tell_notice(messages,
+                        "the sounding is supersaturated at %.0f m, so cloud forms there at once",
+                        cell_middle(&storm->z, k));
+            return;
+        }
+    }
+}
+
+void doubt_case(const case_settings *s, const storm_case *storm, double minutes) {
+    const messenger *messages = s->problems.messages;
+    if (!is_given(&s->damp_opt))
+        tell_notice(messages,
+                    "damp_opt is not set, so there is no damping layer; WRF would take 3");
+    if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
+        tell_warning(messages, "the damping layer of zdamp = %g m fills over half of ztop = %g m",
+                     s->zdamp.value, s->ztop.value);
+    note_saturation(storm, messages);
+    note_idle_settings(s, storm, minutes);
+    doubt_motion(storm, messages);
 }

@@ -1,8 +1,7 @@
 /* Namelists that no change of a few keys would turn into a case that Pileus can run. */
-#include <string.h>
 
 #include "base/common.h"
-#include "src/case/values.h"
+#include "src/case/settings.h"
 #include "src/case/wrf_keys.h"
 
 static const struct {

@@ -1,7 +1,5 @@
 #include "src/case/namelist.h"
 
-#include <string.h>
-
 #include "src/case/wrf_keys.h"
 #include "src/io/numbers.h"
 
@@ -9,10 +7,6 @@
 typedef struct array_section {
     int64_t next, last, stride;
 } array_section;
-
-namelist_reader namelist_open(const char *text, group_finder *group_of, problem_list *problems) {
-    return (namelist_reader){.at = text, .line = 1, .group_of = group_of, .problems = problems};
-}
 
 static bool is_argument(const namelist_reader *reader) {
     return reader->line == FROM_ARGUMENT;
@@ -108,11 +102,6 @@ static bool take_quoted(namelist_reader *reader, namelist_assignment *assignment
     return true;
 }
 
-static bool is_logical_word(text_span word) {
-    return span_is(word, "t") || span_is(word, "f") || span_is(word, "true") ||
-           span_is(word, "false");
-}
-
 static bool take_bare(namelist_reader *reader, namelist_assignment *assignment,
                       namelist_value *value) {
     text_span word = {reader->at, reader->at};
@@ -123,7 +112,8 @@ static bool take_bare(namelist_reader *reader, namelist_assignment *assignment,
             return abandon_line(reader, assignment, "a quote is astray");
         if (span_find(word, "="))
             return abandon_line(reader, assignment, "an = has no key before it");
-        if (reader->line > assignment->line && is_letter(*word.first) && !is_logical_word(word))
+        if (reader->line > assignment->line && is_letter(*word.first) &&
+            !word_is_listed(word, LOGICAL_WORDS))
             return abandon_line(reader, assignment, "the next key lacks its =, or text its quotes");
         if (*word.end == '/' && (is_letter(word.end[1]) || is_digit(word.end[1])))
             return abandon_line(reader, assignment,
@@ -268,8 +258,7 @@ bool namelist_next(namelist_reader *reader, namelist_assignment *assignment) {
 
 bool namelist_read_argument(const char *argument, problem_list *problems,
                             namelist_assignment *assignment) {
-    namelist_reader reader = {.at = past_blanks(argument), .line = FROM_ARGUMENT};
-    reader.problems = problems;
+    namelist_reader reader = {past_blanks(argument), FROM_ARGUMENT, .problems = problems};
     const text_span name = name_at(reader.at);
     if (*name.end == '.') {
         reader.group = name;

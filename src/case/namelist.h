@@ -1,10 +1,37 @@
-/* Fortran namelist input, an assignment at a time. It knows only the syntax. A fault is
- * noted and the rest of its line skipped, so that one pass finds them all. */
+/* Fortran namelist input, an assignment at a time. It knows only the syntax. A fault is noted and
+ * the rest of its line skipped, so that one pass finds them all. */
 #ifndef CASE_NAMELIST_H
 #define CASE_NAMELIST_H
 
-#include "src/case/problems.h"
+#include <stdio.h>
+
+#include "base/messenger.h"
+#include "base/status.h"
 #include "src/io/spans.h"
+
+/* Where a value came from, if not from a line of the file. */
+enum { FROM_DEFAULT = 0, FROM_ARGUMENT = -1 };
+
+/* The faults found in a case's settings, gathered so that all are named together. */
+typedef struct problem_list {
+    const char *path;
+    const messenger *messages; /* also for the settings' notices */
+    int count;
+    FILE *stream; /* writes to `lines` */
+    char *lines;
+    size_t length;
+} problem_list;
+
+/* The list must not be copied or moved. Close it even after a failure. */
+pileus_status problems_open(problem_list *problems, const char *path, const messenger *messages,
+                            pileus_error *error);
+void problems_close(problem_list *problems);
+
+void problem_add(problem_list *problems, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Fails if there are any problems. A list too long for the message goes to the listener. */
+pileus_status problems_verdict(problem_list *problems, pileus_error *error);
 
 enum { MOST_VALUES = 10000 };
 
@@ -25,21 +52,18 @@ typedef struct namelist_assignment {
     namelist_value values[MOST_VALUES];
 } namelist_assignment;
 
-/* Returns the group of a key that Pileus uses, "" for one that it only checks, or NULL. */
-typedef const char *group_finder(text_span key);
+#define LOGICAL_WORDS "t f true false"
 
+/* The caller sets the first three members. The text's lines end in LF. */
 typedef struct namelist_reader {
     const char *at;
     int line;
+    problem_list *problems;
+
     bool in_group;
     text_span group;
     int group_line; /* where the last group began or ended */
-    group_finder *group_of;
-    problem_list *problems;
 } namelist_reader;
-
-/* The text's lines end in LF. */
-namelist_reader namelist_open(const char *text, group_finder *group_of, problem_list *problems);
 
 /* False after the last. */
 bool namelist_next(namelist_reader *reader, namelist_assignment *assignment);
@@ -52,8 +76,5 @@ bool namelist_read_argument(const char *argument, problem_list *problems,
 /* For a line outside any group that begins with KEY =. It is a problem if it sets a key that
  * matters, unless it reads as prose. Otherwise it gets a warning. */
 void note_stray_keys(const namelist_reader *reader, text_span line);
-
-/* Adds a key to a list for a message. Once the list is `longest` bytes long, it ends in dots. */
-void list_key(pileus_error *list, text_span key, size_t longest);
 
 #endif

@@ -1,6 +1,5 @@
 /* CAPE and CIN of the surface parcel, lifted pseudo-adiabatically over water, from its virtual
  * temperature; and the shear. */
-#include "src/case/air.h"
 #include "src/case/sounding.h"
 
 static const double LIFT_STEP = 10.0, SHEAR_TOP = 6000.0;
@@ -36,7 +35,7 @@ static parcel lifted(parcel air, double exner) {
 
 /* The level of free convection is the first at which the parcel is saturated and buoyant. CAPE is
  * the positive area above it, and CIN the negative area below; with no such level both are 0. */
-sounding_indices sounding_survey(const sounding *profile) {
+void sounding_survey(const sounding *profile, storm_case *storm) {
     const sounding_level *ground = profile->levels;
     parcel air = {ground->theta * ground->exner, ground->qv, ground->exner, false};
     double cape = 0.0, cin = 0.0;
@@ -55,5 +54,7 @@ sounding_indices sounding_survey(const sounding *profile) {
     }
     const sounding_level aloft = sounding_at(profile, SHEAR_TOP);
     const double du = aloft.u - ground->u, dv = aloft.v - ground->v;
-    return (sounding_indices){cape, cape > 0.0 ? cin : 0.0, sqrt(du * du + dv * dv)};
+    storm->cape = cape;
+    storm->cin = cape > 0.0 ? cin : 0.0;
+    storm->shear = sqrt(du * du + dv * dv);
 }

@@ -19,9 +19,7 @@ pileus_status make_base_state(case_settings *settings, sounding *profile, storm_
 
 /* These need all of the above. */
 void check_time_step(case_settings *settings, const storm_case *storm);
-void doubt_base_state(const case_settings *settings, const storm_case *storm);
-void note_idle_settings(const case_settings *settings, const storm_case *storm, double minutes);
-void doubt_motion(const storm_case *storm, const messenger *messages);
+void doubt_case(const case_settings *settings, const storm_case *storm, double minutes);
 pileus_status make_identity(const case_settings *settings, const sounding *profile,
                             storm_case *storm, pileus_error *error);
 

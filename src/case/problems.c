@@ -1,8 +1,7 @@
-#include "src/case/problems.h"
-
+/* The list of faults in a case's settings. */
 #include <stdlib.h>
 
-#include "src/io/spans.h"
+#include "src/case/namelist.h"
 
 enum { SHOWN_PATH = 160, FRAME_BYTES = 64 };
 

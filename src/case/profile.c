@@ -1,9 +1,6 @@
 /* A sounding as a function of height, in moist hydrostatic balance. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/memory.h"
-#include "src/case/air.h"
 #include "src/case/sounding.h"
 
 static const double EXTENSION_STEP = 100.0;
@@ -54,10 +51,10 @@ pileus_status sounding_extend(sounding *profile, double height, pileus_error *er
     const sounding_level top = profile->levels[profile->count - 1];
     const int added = (int)ceil((height - top.z) / EXTENSION_STEP);
     const double temperature = fmax(top.theta * top.exner, 100.0);
-    sounding_level *levels = NULL;
-    TRY(ALLOCATE(levels, profile->count + added, error));
-    memcpy(levels, profile->levels, (size_t)profile->count * sizeof *levels);
-    free(profile->levels);
+    sounding_level *levels =
+        reallocarray(profile->levels, (size_t)profile->count + (size_t)added, sizeof top);
+    if (!levels)
+        return OUT_OF_MEMORY(error);
     profile->levels = levels;
     for (int a = 1; a <= added; a++) {
         sounding_level *level = &levels[profile->count++];

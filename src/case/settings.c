@@ -1,64 +1,135 @@
 #include "src/case/settings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "src/case/spelling.h"
-#include "src/case/values.h"
 #include "src/case/wrf_keys.h"
+#include "src/io/numbers.h"
 
-enum { MOST_UNUSED = 2048 }; /* WRF has fewer keys */
-enum { LONGEST_LIST = 960 };
 enum { LARGE_EDDIES = 9 }; /* WRF's ideal_case */
 
 #define KEY_RULE(group, name, part, ...) {#group, #name, PART_##part, __VA_ARGS__},
 const key_rule KEY_RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
 
-typedef struct unused_key {
-    text_span group, key;
-    int line;
-    bool is_idle; /* a key of WRF's that means nothing here; otherwise it is unknown */
-} unused_key;
-
 typedef struct reading {
     case_settings *settings;
     namelist_assignment assignment;
-    unused_key unused[MOST_UNUSED];
-    int unused_count;
+    unused_keys unused;
 } reading;
 
-static bool is_same_word(text_span a, text_span b) {
-    return span_length(a) == span_length(b) && strncasecmp(a.first, b.first, span_length(a)) == 0;
-}
-
-/* The key's place in KEY_RULES, or -1. */
-static int key_number(text_span name) {
+int key_number(text_span name) {
     int k = KEY_COUNT - 1;
     while (k >= 0 && !span_is(name, KEY_RULES[k].name))
         k--;
     return k;
 }
 
-/* `--set KEY=` takes away a key of the file's that Pileus does not know. */
-static void keep_unused(reading *read) {
-    const namelist_assignment *assignment = &read->assignment;
-    const bool is_idle =
-        wrf_group_is_idle(assignment->group) ||
-        (wrf_key_is_idle(assignment->key) && !span_is(assignment->group, "pileus"));
-    const unused_key entry = {assignment->group, assignment->key, assignment->line, is_idle};
-    const bool takes_away = entry.line == FROM_ARGUMENT && assignment->count == 0;
-    for (int u = 0; u < read->unused_count; u++)
-        if (is_same_word(read->unused[u].key, entry.key)) {
-            if (takes_away)
-                read->unused[u].line = FROM_DEFAULT;
-            return;
+static bool parse_logical(text_span word, double *number) {
+    word.first += span_begins(word, ".");
+    word.end -= !span_is_empty(word) && word.end[-1] == '.';
+    const bool is_true = span_is(word, "t") || span_is(word, "true");
+    *number = is_true;
+    return is_true || span_is(word, "f") || span_is(word, "false");
+}
+
+bool value_parse(const namelist_value *value, int flags, double *number) {
+    *number = 0.0;
+    if (flags & TEXT)
+        return true;
+    if (value->quote)
+        return false;
+    if (parse_real(value->text, (number_style){0}, number)) {
+        *number += 0.0; /* -0 is 0 */
+        return (flags & REAL) || ((flags & WHOLE) && *number == floor(*number));
+    }
+    return (flags & LOGICAL) && parse_logical(value->text, number);
+}
+
+static void note_wrong_type(const key_rule *rule, const namelist_value *value,
+                            problem_list *problems) {
+    const char *wanted = rule->flags & LOGICAL ? ".true. or .false."
+                         : rule->flags & WHOLE ? "a whole number"
+                                               : "a number";
+    const char *hint = value->quote                  ? "; leave out the quotes"
+                       : !span_is_plain(value->text) ? ": it holds a character that is not ASCII"
+                       : span_find(value->text, "=") ? "; give each key its own --set"
+                                                     : "";
+    problem_add(problems, value->line, "%s: \"%.*s\" is not %s%s", rule->name, SHOWN(value->text),
+                wanted, hint);
+}
+
+static pileus_status make_room(setting *key, int count, pileus_error *error) {
+    if (count <= key->count)
+        return PILEUS_OK;
+    setting_item *items = NULL;
+    TRY(ALLOCATE(items, count, error));
+    if (key->count > 0)
+        memcpy(items, key->items, (size_t)key->count * sizeof *items);
+    free(key->items);
+    key->items = items;
+    key->count = count;
+    return PILEUS_OK;
+}
+
+static void keep_item(setting *key, setting_item item, const problem_list *problems) {
+    const int index = item.source.index;
+    if (index == 0 && item.source.line > 0 && key->line > 0 && key->value != item.value)
+        tell_notice(problems->messages, "%s sets %s on lines %d and %d; the later holds",
+                    problems->path, key->rule->name, key->line, item.source.line);
+    key->items[index] = item;
+    if (index == 0) {
+        key->value = item.value;
+        key->line = item.source.line;
+    }
+}
+
+/* A --set with no subscript replaces all that the key held. It fails only for a lack of memory. */
+static pileus_status setting_assign(setting *key, const namelist_assignment *assignment,
+                                    problem_list *problems, pileus_error *error) {
+    const key_rule *rule = key->rule;
+    if (assignment->line == FROM_ARGUMENT && !assignment->has_subscript) {
+        free(key->items);
+        *key = (setting){.rule = rule, .value = rule->fallback, .is_faulty = key->is_faulty};
+    }
+    key->is_faulty |= assignment->is_damaged;
+    for (int v = 0; v < assignment->count; v++) {
+        double number = 0.0;
+        if (!value_parse(&assignment->values[v], rule->flags, &number)) {
+            note_wrong_type(rule, &assignment->values[v], problems);
+            key->is_faulty = true;
+            return PILEUS_OK;
         }
-    if (read->unused_count < MOST_UNUSED)
-        read->unused[read->unused_count++] = entry;
-    else
-        problem_add(&read->settings->problems, entry.line, "%.*s: over %d keys have no use here",
-                    SHOWN(entry.key), MOST_UNUSED);
+    }
+    if (!has_right_count(key, assignment, problems)) {
+        key->is_faulty = true;
+        return PILEUS_OK;
+    }
+    for (int v = assignment->count - 1; v >= 0; v--) {
+        setting_item item = {.source = assignment->values[v]};
+        if (item.source.index > 0 && !(rule->flags & LIST))
+            continue;
+        value_parse(&item.source, rule->flags, &item.value);
+        TRY(make_room(key, item.source.index + 1, error));
+        keep_item(key, item, problems);
+    }
+    return PILEUS_OK;
+}
+
+/* Notes a key that is missing or past its limits. */
+static void setting_check(setting *key, problem_list *problems) {
+    const key_rule *rule = key->rule;
+    if (!key->is_faulty && (rule->flags & REQUIRED) && !is_given(key)) {
+        problem_add(problems, FROM_DEFAULT, "%s is missing from &%s", rule->name, rule->group);
+        key->is_faulty = true;
+    }
+    for (int i = 0; i < key->count && !key->is_faulty; i++) {
+        const setting_item *item = &key->items[i];
+        key->is_faulty =
+            has_item(key, i) && (item->value < rule->least || item->value > rule->most);
+        if (key->is_faulty)
+            problem_add(problems, item->source.line, "%s = %.*s is not within %.15g to %.15g",
+                        rule->name, SHOWN(item->source.text), rule->least, rule->most);
+    }
 }
 
 static pileus_status apply(reading *read, pileus_error *error) {
@@ -70,7 +141,7 @@ static pileus_status apply(reading *read, pileus_error *error) {
     else if (limit >= 0 && assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
         read->settings->limited[limit].line = FROM_DEFAULT;
     if (limit < 0 && k < 0)
-        keep_unused(read);
+        keep_unused(&read->unused, assignment, problems);
     if (k < 0)
         return PILEUS_OK;
     if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
@@ -86,7 +157,7 @@ static bool is_allowed(const namelist_value *value, const char *list) {
     for (namelist_value entry = {.text = next_word(&list)}; !span_is_empty(entry.text);
          entry.text = next_word(&list))
         if (value_parse(&entry, REAL | LOGICAL, &allowed) ? is_number && given == allowed
-                                                          : is_same_word(value->text, entry.text))
+                                                          : spans_match(value->text, entry.text))
             return true;
     return false;
 }
@@ -122,81 +193,11 @@ static void refuse_what_is_lacking(case_settings *settings) {
     }
 }
 
-static spelling nearest_key(text_span typed) {
-    spelling guess = {.typed = typed};
-    for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, KEY_RULES[k].name);
-    for (int k = 0; k < LIMITED_KEY_COUNT; k++)
-        spelling_offer(&guess, LIMITED_KEYS[k].name);
-    if (guess.best || span_length(typed) < 4)
-        return guess;
-    for (int k = 0; k < KEY_COUNT && !guess.best; k++) /* such as drag, for surface_drag */
-        if (strcmp(KEY_RULES[k].group, "pileus") == 0 &&
-            memmem(KEY_RULES[k].name, strlen(KEY_RULES[k].name), typed.first, span_length(typed)))
-            guess = (spelling){typed, KEY_RULES[k].name, (int)strlen(KEY_RULES[k].name)};
-    return guess;
-}
-
-/* Returns whether the key was refused. In WRF's groups an unknown key may well be WRF's, so there
- * it is refused only if it is one typing error from a key of ours. */
-static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
-    const spelling guess = nearest_key(entry->key);
-    const bool may_be_wrfs = entry->line != FROM_ARGUMENT && !span_is(entry->group, "pileus");
-    if (may_be_wrfs && (!guess.best || guess.edits > 1))
-        return false;
-    if (guess.best)
-        problem_add(problems, entry->line, "%.*s is not a key; did you mean %s?", SHOWN(entry->key),
-                    guess.best);
-    else
-        problem_add(problems, entry->line, "%.*s is not a key; docs/cases.md lists them",
-                    SHOWN(entry->key));
-    return true;
-}
-
-static void account_for_unused(const reading *read) {
-    problem_list *problems = &read->settings->problems;
-    pileus_error idle = {""}, unknown = {""};
-    for (int u = 0; u < read->unused_count; u++) {
-        const unused_key *entry = &read->unused[u];
-        if (entry->line == FROM_DEFAULT || (!entry->is_idle && refuse_unknown(entry, problems)))
-            continue;
-        list_key(entry->is_idle ? &idle : &unknown, entry->key, LONGEST_LIST);
-    }
-    if (*idle.message && problems->count == 0)
-        tell_notice(problems->messages, "these settings have no meaning in Pileus: %s",
-                    idle.message);
-    if (*unknown.message)
-        tell_warning(problems->messages,
-                     "Pileus does not know these keys of %s, and ignores them: %s", problems->path,
-                     unknown.message);
-}
-
-/* WRF would skip an unknown group, but its name is as likely to be a typing error as a way to turn
- * the group off. */
-static void refuse_unknown_group(const namelist_reader *reader) {
-    if (span_is_empty(reader->group) || is_group(reader->group))
-        return;
-    spelling guess = {.typed = reader->group};
-    for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, KEY_RULES[k].group);
-    if (guess.best)
-        problem_add(reader->problems, reader->group_line, "&%.*s is not a group; did you mean &%s?",
-                    SHOWN(reader->group), guess.best);
-    else
-        problem_add(reader->problems, reader->group_line,
-                    "&%.*s is not a group of WRF's; put a ! before each of its lines",
-                    SHOWN(reader->group));
-}
-
-static const char *group_of(text_span key) {
-    const int k = key_number(key);
-    return k >= 0 ? KEY_RULES[k].group : limited_key_number(key) >= 0 ? "" : NULL;
-}
-
 static pileus_status read_all(reading *read, const char *text, const case_request *request,
-                              pileus_error *error) {
-    problem_list *problems = &read->settings->problems;
-    namelist_reader reader = namelist_open(text, group_of, problems);
+                              const char *folder_name, pileus_error *error) {
+    case_settings *settings = read->settings;
+    problem_list *problems = &settings->problems;
+    namelist_reader reader = {text, 1, .problems = problems};
     const char *last_group = NULL;
     while (namelist_next(&reader, &read->assignment)) {
         if (reader.group.first != last_group)
@@ -207,16 +208,13 @@ static pileus_status read_all(reading *read, const char *text, const case_reques
     for (int s = 0; s < request->set_count; s++)
         if (namelist_read_argument(request->sets[s], problems, &read->assignment))
             TRY(apply(read, error));
-    return PILEUS_OK;
-}
-
-static void check_all(const reading *read) {
-    case_settings *settings = read->settings;
+    TRY(refuse_other_case(settings, folder_name, error));
     settle_parted_numbers(settings);
     refuse_what_is_lacking(settings);
     for (int k = 0; k < KEY_COUNT; k++)
-        setting_check(&settings->all[k], &settings->problems);
-    account_for_unused(read);
+        setting_check(&settings->all[k], problems);
+    account_for_unused(&read->unused, problems);
+    return PILEUS_OK;
 }
 
 pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
@@ -228,10 +226,7 @@ pileus_status settings_read(const char *text, const case_request *request, const
     reading *read = NULL;
     TRY(ALLOCATE(read, 1, error));
     read->settings = settings;
-    pileus_status status = read_all(read, text, request, error);
-    THEN(status, refuse_other_case(settings, folder_name, error));
-    if (status == PILEUS_OK)
-        check_all(read);
+    const pileus_status status = read_all(read, text, request, folder_name, error);
     free(read);
     return status;
 }

@@ -2,8 +2,6 @@
 #ifndef CASE_SETTINGS_H
 #define CASE_SETTINGS_H
 
-#include <string.h>
-
 #include "src/case/keys.h"
 #include "src/case/namelist.h"
 
@@ -34,6 +32,9 @@ typedef struct setting {
 enum { CASE_KEYS(SETTING_NUMBER) KEY_COUNT };
 
 extern const key_rule KEY_RULES[KEY_COUNT];
+
+/* The key's place in KEY_RULES, or -1. */
+int key_number(text_span name);
 
 typedef struct case_settings {
     union {
@@ -82,8 +83,34 @@ static inline double item_or(const setting *key, int index, double otherwise) {
     return has_item(key, index) ? key->items[index].value : otherwise;
 }
 
-/* Copies an item's text, without the blanks that end it. False if there is too little room. */
-bool item_text(const setting_item *item, char *text, size_t room);
+/* False if the value has none of the types in `flags`. A logical gives 0 or 1. */
+bool value_parse(const namelist_value *value, int flags, double *number);
+
+/* Notes a problem, and returns false, if the key is given more values than it takes, or a number
+ * that a comma or a blank has parted. */
+bool has_right_count(setting *key, const namelist_assignment *assignment, problem_list *problems);
+
+/* Once all keys are read, accepts or refuses the parted numbers that may be lists. */
+void settle_parted_numbers(case_settings *settings);
+
+enum { MOST_UNUSED = 2048 }; /* WRF has fewer keys */
+
+typedef struct unused_key {
+    text_span group, key;
+    int line;
+    bool is_idle; /* a key of WRF's that means nothing here; otherwise it is unknown */
+} unused_key;
+
+typedef struct unused_keys {
+    int count;
+    unused_key entry[MOST_UNUSED];
+} unused_keys;
+
+/* Keys that are in neither table are gathered, and at the end refused or named in a notice. */
+void keep_unused(unused_keys *unused, const namelist_assignment *assignment,
+                 problem_list *problems);
+void account_for_unused(const unused_keys *unused, problem_list *problems);
+void refuse_unknown_group(const namelist_reader *reader);
 
 /* These refuse, with one message in place of a list of problems, another model's namelist and those
  * of WRF's idealised cases that Pileus cannot run. `folder` is the name of the case's folder. */

@@ -1,6 +1,4 @@
 /* Telling the formats apart, and WRF's and CM1's input_sounding. */
-#include <math.h>
-#include <stdlib.h>
 
 #include "base/memory.h"
 #include "src/case/sounding_formats.h"
@@ -124,15 +122,6 @@ static pileus_status read_idealised(sounding_text *text, sounding *profile, pile
     return PILEUS_OK;
 }
 
-static pileus_status read_observed(sounding_text *text, sounding *profile, pileus_error *error) {
-    ascent table = {.path = profile->path, .messages = profile->messages};
-    pileus_status status = ALLOCATE(table.rows, text->row_room, error);
-    THEN(status, ascent_read(text, &table, error));
-    THEN(status, ascent_to_sounding(&table, profile, error));
-    free(table.rows);
-    return status;
-}
-
 pileus_status sounding_read(const char *path, const char *whole, const messenger *messages,
                             sounding *profile, pileus_error *error) {
     *profile = (sounding){.path = path, .messages = messages};
@@ -146,7 +135,7 @@ pileus_status sounding_read(const char *path, const char *whole, const messenger
     sounding_text table = start;
     while (sounding_next_line(&table) && !ascent_begins(&table))
         continue;
-    TRY(table.line.first ? read_observed(&table, profile, error)
+    TRY(table.line.first ? ascent_read(&table, profile, error)
                          : read_idealised(&start, profile, error));
     if (profile->count < 2)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s has no level above the ground", path);

@@ -1,8 +1,33 @@
-/* A sounding, in any of the formats that docs/soundings.md describes. */
+/* Moist air in SI units, and a sounding of it in any of the formats of docs/soundings.md. */
 #ifndef CASE_SOUNDING_H
 #define CASE_SOUNDING_H
 
+#include <math.h>
+
+#include "base/constants.h"
+#include "base/exact_math.h"
 #include "src/case/case.h"
+
+static inline double exner_of(double pressure) {
+    return exact_pow(pressure / P_REFERENCE_D, R_DRY_D / CP_DRY_D);
+}
+
+static inline double pressure_of(double exner) {
+    return P_REFERENCE_D * (exner * exner * exner) * sqrt(exner); /* cp / R is 7/2 */
+}
+
+/* Virtual temperature over temperature. */
+static inline double virtual_factor(double qv) {
+    return (1.0 + qv * (R_VAPOUR_D / R_DRY_D)) / (1.0 + qv);
+}
+
+/* The mixing ratio over water (Bolton, 1980). */
+static inline double saturation_qv(double temperature, double pressure) {
+    const double t = fmax(temperature, 100.0);
+    const double vapour = fmin(
+        BOLTON_E0_D * exact_exp(BOLTON_A_D * (t - T_MELT_D) / (t - BOLTON_T1_D)), 0.5 * pressure);
+    return R_DRY_D / R_VAPOUR_D * vapour / (pressure - vapour);
+}
 
 typedef struct sounding_level {
     double z; /* above the ground */
@@ -35,11 +60,8 @@ void sounding_balance(sounding *profile);
 /* Above the top, theta keeps its slope and the rest their values. */
 sounding_level sounding_at(const sounding *profile, double z);
 
-typedef struct sounding_indices {
-    double cape, cin, shear;
-} sounding_indices;
-
-sounding_indices sounding_survey(const sounding *profile);
+/* Sets the case's cape, cin and shear. */
+void sounding_survey(const sounding *profile, storm_case *storm);
 
 #define DRY_QV 4e-6 /* the stratosphere's */
 

@@ -2,8 +2,6 @@
 #ifndef CASE_SOUNDING_FORMATS_H
 #define CASE_SOUNDING_FORMATS_H
 
-#include <math.h>
-
 #include "src/case/sounding.h"
 #include "src/io/lines.h"
 
@@ -28,19 +26,15 @@ typedef struct quantity {
 pileus_status sounding_number(const sounding_text *text, text_span word, const quantity *kind,
                               double *number, pileus_error *error);
 
-/* An ascent's row: hPa, m above the sea, Celsius, degrees and m/s. What is missing is NaN. */
-typedef enum observed {
+/* Places in a row's values, in the order of its members. */
+typedef enum row_value {
     OBSERVED_PRESSURE,
     OBSERVED_HEIGHT,
     OBSERVED_TEMPERATURE,
     OBSERVED_DEW_POINT,
     OBSERVED_DIRECTION,
     OBSERVED_SPEED,
-    OBSERVED_COUNT
-} observed;
-
-/* A row's further values, which are worked out from the observed ones, in SI units. */
-enum {
+    OBSERVED_COUNT,
     LOG_PRESSURE = OBSERVED_COUNT,
     VIRTUAL_TEMPERATURE,
     THETA,
@@ -48,10 +42,18 @@ enum {
     WIND_U,
     WIND_V,
     ROW_VALUES
-};
+} row_value;
 
+/* What is missing is NaN. */
 typedef struct ascent_row {
-    double value[ROW_VALUES];
+    union {
+        struct {
+            /* As observed: hPa, m above the sea, Celsius, degrees and m/s. */
+            double pressure, height, temperature, dew_point, direction, speed;
+            double log_pressure, virtual_temperature, theta, qv, u, v; /* derived, in SI units */
+        };
+        double value[ROW_VALUES];
+    };
     int line;
 } ascent_row;
 
@@ -63,15 +65,31 @@ typedef struct ascent {
     bool has_odd_mark; /* a notice was given of an unusual mark for a missing value */
 } ascent;
 
-static inline bool row_has(const ascent_row *row, observed which) {
-    return !isnan(row->value[which]);
+static inline bool is_known(double value) {
+    return !isnan(value);
+}
+
+static inline bool is_placed(const ascent_row *row) {
+    return is_known(row->pressure) && is_known(row->height);
+}
+
+/* From 0 at `low` to 1 at `high`. */
+static inline double share_of(const ascent_row *low, const ascent_row *row, const ascent_row *high,
+                              row_value along) {
+    const double span = high->value[along] - low->value[along];
+    return span == 0.0 ? 0.0 : (row->value[along] - low->value[along]) / span;
+}
+
+static inline double at_share(const ascent_row *low, const ascent_row *high, double share,
+                              row_value which) {
+    return low->value[which] + share * (high->value[which] - low->value[which]);
 }
 
 /* Whether the current line heads a table of Wyoming's or the SPC's. */
 bool ascent_begins(const sounding_text *text);
 
-/* Reads the table that starts at the current line. The caller allocates the rows. */
-pileus_status ascent_read(sounding_text *text, ascent *table, pileus_error *error);
+/* Reads the table that starts at the current line. The caller allocates the levels. */
+pileus_status ascent_read(sounding_text *text, sounding *profile, pileus_error *error);
 
 /* From the row `ground` up, marks implausible temperatures and dew points as missing. */
 pileus_status ascent_pass_over_spikes(ascent *table, int ground, pileus_error *error);
@@ -91,7 +109,7 @@ pileus_status ascent_place_rows(ascent *table, pileus_error *error);
 /* Works out a row's missing pressure or height from a row that has both. */
 void ascent_place_from(ascent_row *row, const ascent_row *placed);
 
-/* The caller allocates the levels. The rows are overwritten. */
+/* The rows are overwritten. */
 pileus_status ascent_to_sounding(ascent *table, sounding *profile, pileus_error *error);
 
 #endif

@@ -19,7 +19,7 @@ static pileus_status repeat_axis(case_axis *axis, int copies, pileus_error *erro
 
 /* A bubble that has no bound along the axis is in every copy already. */
 static pileus_status repeat_bubbles(storm_case *storm, int axis, int copies, pileus_error *error) {
-    const case_axis *along = axis == 0 ? &storm->x : &storm->y;
+    const case_axis *along = axis_of(storm, axis);
     case_bubble *bubbles = NULL;
     TRY(ALLOCATE(bubbles, (size_t)storm->bubble_count * (size_t)copies, error));
     int count = 0;

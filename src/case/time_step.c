@@ -1,6 +1,5 @@
 /* Whether the step is stable in the undisturbed atmosphere. */
 #include "base/common.h"
-#include "src/case/air.h"
 #include "src/case/parts.h"
 
 /* Third-order Runge-Kutta's limits for advection (Wicker and Skamarock, 2002) and for oscillations,

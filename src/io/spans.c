@@ -18,8 +18,13 @@ bool span_is_plain(text_span span) {
     return span_is_empty(span);
 }
 
+bool spans_match(text_span a, text_span b) {
+    return span_length(a) == span_length(b) &&
+           (span_is_empty(a) || strncasecmp(a.first, b.first, span_length(a)) == 0);
+}
+
 bool span_is(text_span span, const char *word) {
-    return span_length(span) == strlen(word) && span_begins(span, word);
+    return spans_match(span, span_of(word));
 }
 
 text_span span_trimmed(text_span span) {

@@ -61,6 +61,7 @@ static inline bool span_holds(text_span span, char c) {
 bool span_is_plain(text_span span);
 
 /* These ignore the case of letters. span_find() gives NULL if the part is not there. */
+bool spans_match(text_span a, text_span b);
 bool span_is(text_span span, const char *word);
 bool span_begins(text_span span, const char *part);
 const char *span_find(text_span span, const char *part);
