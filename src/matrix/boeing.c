@@ -1,10 +1,8 @@
 /* Harwell- and Rutherford-Boeing files. */
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "src/matrix/formats.h"
-#include "src/matrix/fortran.h"
 
 /* The pointers divide the indices into groups. A group is a column, or in an elemental matrix one
  * of the small dense matrices that it is the sum of. */
@@ -12,7 +10,6 @@ typedef struct boeing_file {
     line_reader *lines;
     bool is_pattern, is_elemental, has_right_sides;
     int64_t groups, indices, values, right_sides;
-    char right_side_kind;
     fortran_format pointer_format, index_format, value_format, right_side_format;
     int64_t *pointer, *index; /* from 0; `index` is kept only for elements */
     bool implied_point;
@@ -96,12 +93,12 @@ static pileus_status read_formats(boeing_file *file, bool wants_right_sides, pil
         return PILEUS_OK;
     TRY(next_header_line(lines, error));
     cursor = lines->text;
-    file->right_side_kind = capital(*next_word(&cursor).first);
-    if (!strchr("FM", file->right_side_kind) || take_numbers(cursor, &file->right_sides, 1) < 1)
+    const char kind = capital(*next_word(&cursor).first);
+    if (!strchr("FM", kind) || take_numbers(cursor, &file->right_sides, 1) < 1)
         return REFUSE(lines, error,
                       "the header counts lines of right-hand sides, so this one must give their "
                       "type, F or M, and their number");
-    if (wants_right_sides && file->right_side_kind != 'F')
+    if (wants_right_sides && kind != 'F')
         return REFUSE(lines, error, "only full right-hand sides, of type F, can be read");
     return PILEUS_OK;
 }

@@ -1,11 +1,11 @@
-#include "src/matrix/entries.h"
-
+/* From the entries that a reader finds to a matrix, or to dense columns. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/matrix/formats.h"
 #include "src/parallel/resources.h"
 
 /* A short file could claim any number of empty columns, which cost memory, so they are limited. */
@@ -91,11 +91,11 @@ pileus_status refuse_index(const line_reader *lines, const char *what, int64_t i
                   (long long)index, (long long)count);
 }
 
-void entries_note_unended(const entry_list *list, const line_reader *lines) {
+void entries_note_unended(const entry_list *list) {
     tell_notice(
         list->messages,
         "%s stops without ending its last line; if it was cut short, then its last number is wrong",
-        lines->path);
+        list->path);
 }
 
 /* Begins a counting sort. column_start[j + 1] holds column j's count, and becomes its start.
@@ -192,7 +192,7 @@ static int compare_rows(const void *a, const void *b) {
 }
 
 static pileus_status refuse_mirror_images(const entry_list *list, const pileus_sparse *given,
-                                          const char *path, pileus_error *error) {
+                                          pileus_error *error) {
     for (int64_t k = 0; k < list->count; k++) {
         const int32_t i = list->entry[k].row, j = list->entry[k].column;
         if (i != j && bsearch(&j, given->row + given->column_start[i],
@@ -201,15 +201,15 @@ static pileus_status refuse_mirror_images(const entry_list *list, const pileus_s
             return FAIL(error, PILEUS_ERROR_INPUT,
                         "%s: the header says that it is %ssymmetric, but both (%d, %d) and "
                         "(%d, %d) are given; keep one triangle, or mark the matrix as general",
-                        path, list->mirror == SKEW ? "skew-" : "", i + 1, j + 1, j + 1, i + 1);
+                        list->path, list->mirror == SKEW ? "skew-" : "", i + 1, j + 1, j + 1,
+                        i + 1);
     }
     return PILEUS_OK;
 }
 
 /* A symmetric matrix may give an entry in either triangle, but not in both: that could mean a sum
  * or a repeat. */
-static pileus_status check_triangles(const entry_list *list, const char *path,
-                                     pileus_error *error) {
+static pileus_status check_triangles(const entry_list *list, pileus_error *error) {
     bool above = false, below = false;
     for (int64_t k = 0; k < list->count && list->mirror != GENERAL; k++) {
         above |= list->entry[k].row < list->entry[k].column;
@@ -220,24 +220,23 @@ static pileus_status check_triangles(const entry_list *list, const char *path,
     pileus_sparse given;
     TRY(bucket(list, GENERAL, &given, error));
     pileus_status status = sort_rows(&given, error);
-    if (status == PILEUS_OK)
-        status = refuse_mirror_images(list, &given, path, error);
+    THEN(status, refuse_mirror_images(list, &given, error));
     matrix_free(&given);
     return status;
 }
 
-pileus_status entries_to_matrix(const entry_list *list, const char *path, pileus_sparse *matrix,
+pileus_status entries_to_matrix(const entry_list *list, pileus_sparse *matrix,
                                 pileus_error *error) {
-    TRY(check_triangles(list, path, error));
+    TRY(check_triangles(list, error));
     TRY(bucket(list, list->mirror, matrix, error));
     TRY(sort_rows(matrix, error));
-    return add_duplicates(matrix, path, error);
+    return add_duplicates(matrix, list->path, error);
 }
 
-pileus_status entries_to_columns(const entry_list *list, const char *path, dense_columns *columns,
+pileus_status entries_to_columns(const entry_list *list, dense_columns *columns,
                                  pileus_error *error) {
     const int64_t rows = list->rows;
-    TRY(check_triangles(list, path, error));
+    TRY(check_triangles(list, error));
     *columns = (dense_columns){.rows = list->rows, .count = list->columns};
     TRY(ALLOCATE(columns->value, rows * list->columns, error));
     for (int64_t k = 0; k < list->count; k++) {
@@ -245,7 +244,7 @@ pileus_status entries_to_columns(const entry_list *list, const char *path, dense
         double *sum = &columns->value[entry.column * rows + entry.row];
         *sum += entry.value;
         if (!isfinite(*sum))
-            return refuse_sum(path, entry.row, entry.column, error);
+            return refuse_sum(list->path, entry.row, entry.column, error);
         if (list->mirror != GENERAL && entry.row != entry.column)
             columns->value[entry.row * rows + entry.column] = (double)list->mirror * *sum;
     }

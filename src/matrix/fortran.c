@@ -1,9 +1,8 @@
-#include "src/matrix/fortran.h"
-
+/* Lists of numbers in the fixed columns of a Fortran format. */
 #include <ctype.h>
-#include <string.h>
 
 #include "base/common.h"
+#include "src/matrix/formats.h"
 
 enum { DEEPEST_GROUP = 4, LARGEST_COUNT = 9999, MOST_ITEMS = 16 * MOST_FIELDS };
 

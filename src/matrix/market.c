@@ -1,5 +1,4 @@
 /* Matrix Market files. */
-#include <string.h>
 
 #include "src/matrix/formats.h"
 
@@ -108,7 +107,7 @@ static pileus_status take_entry(const line_reader *lines, market_kind kind, entr
                       : kind.is_array ? "a real array has one value a line, column by column"
                                       : "a real entry is a row, a column and one value");
     if (lines->unended && !*cursor)
-        entries_note_unended(list, lines);
+        entries_note_unended(list);
     return kind.is_array && entry.value == 0.0 ? PILEUS_OK : entries_add(list, lines, entry, error);
 }
 

@@ -37,8 +37,11 @@ double matrix_bytes(double n, double entries) {
     return (n + 1.0) * sizeof(int64_t) + entries * (sizeof(int32_t) + sizeof(double));
 }
 
-static void fill_grid(grid_size grid, const int32_t *stride, const pileus_sparse *matrix) {
+pileus_status matrix_of_grid(grid_size grid, pileus_sparse *matrix, pileus_error *error) {
     static const double HALF_PECLET[3] = {0.2, 0.1, 0.05};
+    const int32_t stride[3] = {1, grid.points[0], grid.points[0] * grid.points[1]};
+    TRY(matrix_allocate(matrix, (int32_t)grid_points(grid), (int64_t)grid_matrix_entries(grid),
+                        error));
     const matrix_arrays out = matrix_writable(matrix);
     int64_t next = 0;
     for (int32_t j = 0; j < matrix->n; j++) {
@@ -56,13 +59,6 @@ static void fill_grid(grid_size grid, const int32_t *stride, const pileus_sparse
             }
         out.column_start[j + 1] = next;
     }
-}
-
-pileus_status matrix_of_grid(grid_size grid, pileus_sparse *matrix, pileus_error *error) {
-    const int32_t stride[3] = {1, grid.points[0], grid.points[0] * grid.points[1]};
-    TRY(matrix_allocate(matrix, (int32_t)grid_points(grid), (int64_t)grid_matrix_entries(grid),
-                        error));
-    fill_grid(grid, stride, matrix);
     return PILEUS_OK;
 }
 

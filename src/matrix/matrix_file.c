@@ -2,16 +2,57 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/formats.h"
 
 enum { BOEING_TYPE_LINE = 3 };
 
-static pileus_status refuse_format(const line_reader *lines, const entry_list *list,
-                                   const pileus_error *table_fault, pileus_error *error) {
+/* A zip archive names its first member, and Octave its first variable's type, within this. */
+enum { HEAD_BYTES = 256 };
+
+/* A file in which another program keeps matrices. */
+typedef struct foreign_kind {
+    const char *mark;
+    size_t mark_bytes;
+    const char *within; /* the head must hold this too */
+    const char *name, *loader;
+} foreign_kind;
+
+#define MARK(text) text, sizeof(text) - 1
+
+static const foreign_kind KINDS[] = {
+    {MARK("PK\3\4"), ".npy", "NumPy's .npz", "scipy.sparse.load_npz or numpy.load"},
+    {MARK("\x93NUMPY"), "", "NumPy's .npy", "numpy.load"},
+    {MARK("MATLAB 7.3"), "", "MATLAB's .mat", "h5py (or scipy.io.loadmat, after save -v7)"},
+    {MARK("MATLAB 5.0 MAT-file"), "", "MATLAB's .mat", "scipy.io.loadmat"},
+    {MARK("# Created by Octave"), "type: sparse", "Octave's", "scipy.io.loadmat, after save -v7,"},
+    {MARK("Octave-1-"), "", "Octave's", "scipy.io.loadmat, after save -v7,"},
+    {MARK("\x89HDF"), "", "HDF5's", "h5py"},
+    {MARK("\0\x12\x7b"), "", "PETSc's binary", "PETSc's PetscBinaryIO"},
+    {MARK("\x80"), "numpy", "Python's pickle", "pickle.load"},
+    {MARK("\x80"), "scipy", "Python's pickle", "pickle.load"}};
+
+/* As lines_open(), but it knows other programs' binary formats, and says how to convert them. */
+static pileus_status foreign_open(line_reader *lines, const char *path, pileus_error *error) {
+    const pileus_status status = lines_open(lines, path, error);
+    const size_t head = LESSER(lines->filled, HEAD_BYTES);
+    for (const foreign_kind *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++)
+        if (head >= kind->mark_bytes && memcmp(lines->buffer, kind->mark, kind->mark_bytes) == 0 &&
+            memmem(lines->buffer, head, kind->within, strlen(kind->within)))
+            return FAIL(error, PILEUS_ERROR_INPUT,
+                        "%s is in %s format, which is not read; in Python, load it with %s and "
+                        "write it as Matrix Market with scipy.io.mmwrite",
+                        lines->path, kind->name, kind->loader);
+    if (status != PILEUS_OK && head > 0) /* it is compressed, or the like */
+        error_append(error, ", or pipe the text to pileus and name the file -");
+    return status;
+}
+
+static pileus_status refuse_format(const entry_list *list, const pileus_error *table_fault,
+                                   pileus_error *error) {
     if (list->is_right_side)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s; a right-hand side is a plain table of numbers with no heading, or Matrix "
@@ -21,7 +62,7 @@ static pileus_status refuse_format(const line_reader *lines, const entry_list *l
                 "%s, line 1: this is neither Matrix Market, which begins with a banner like "
                 "'%%%%MatrixMarket matrix coordinate real general', nor Harwell- or "
                 "Rutherford-Boeing, which has counts on line 2 and a type like RUA on line 3",
-                lines->path);
+                list->path);
 }
 
 /* Comments or a title may stand above a banner, and a Harwell-Boeing title may be anything. A pipe
@@ -49,40 +90,43 @@ static pileus_status read_any_format(line_reader *lines, entry_list *list, pileu
         is_table = is_table && table_take_line(&table, lines, list, &table_fault) == PILEUS_OK;
     }
     return is_table ? table_finish(&table, lines, list, error)
-                    : refuse_format(lines, list, &table_fault, error);
+                    : refuse_format(list, &table_fault, error);
+}
+
+static pileus_status read_entries(const char *path, entry_list *list, pileus_error *error) {
+    line_reader lines;
+    pileus_status status = foreign_open(&lines, path, error);
+    list->path = lines.path;
+    THEN(status, read_any_format(&lines, list, error));
+    lines_close(&lines);
+    return status;
 }
 
 pileus_status matrix_read(const char *path, pileus_sparse *matrix, bool *carries_right_sides,
                           const messenger *messages, pileus_error *error) {
-    line_reader lines;
     entry_list list = {.messages = messages};
     *matrix = (pileus_sparse){0};
-    pileus_status status = foreign_open(&lines, path, error);
-    THEN(status, read_any_format(&lines, &list, error));
-    THEN(status, entries_to_matrix(&list, lines.path, matrix, error));
+    pileus_status status = read_entries(path, &list, error);
+    THEN(status, entries_to_matrix(&list, matrix, error));
     if (status != PILEUS_OK)
         matrix_free(matrix);
     if (carries_right_sides)
         *carries_right_sides = list.carries_right_sides;
     free(list.entry);
-    lines_close(&lines);
     return status;
 }
 
 pileus_status matrix_read_columns(const char *path, int32_t rows, dense_columns *columns,
                                   const messenger *messages, pileus_error *error) {
-    line_reader lines;
     entry_list list = {.is_right_side = true, .wanted_rows = rows, .messages = messages};
     *columns = (dense_columns){0};
-    pileus_status status = foreign_open(&lines, path, error);
-    THEN(status, read_any_format(&lines, &list, error));
-    THEN(status, entries_to_columns(&list, lines.path, columns, error));
+    pileus_status status = read_entries(path, &list, error);
+    THEN(status, entries_to_columns(&list, columns, error));
     if (status != PILEUS_OK) {
         free(columns->value);
         columns->value = NULL;
     }
     free(list.entry);
-    lines_close(&lines);
     return status;
 }
 

@@ -1,5 +1,4 @@
 /* Right-hand sides as a plain table. */
-#include <string.h>
 
 #include "src/matrix/formats.h"
 
@@ -56,7 +55,7 @@ static pileus_status take_fields(plain_table *table, const line_reader *lines, e
         if (*field.end == ',')
             note_comma(table, lines, field);
         if (lines->unended && *field.end == '\0')
-            entries_note_unended(list, lines);
+            entries_note_unended(list);
         cursor = past_blanks(field.end);
         cursor = past_blanks(cursor + (*cursor == ',' || *cursor == ';'));
     }
