@@ -1,5 +1,4 @@
-#include "src/submit/job_log.h"
-
+/* Where Slurm will write a job's output. */
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -7,7 +6,7 @@
 #include <unistd.h>
 
 #include "src/io/pending_file.h"
-#include "src/submit/sbatch_options.h"
+#include "src/submit/queue.h"
 
 static void print_filled_in(const char *pattern, const word_list *options, const char *id,
                             FILE *out) {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "src/cli/process/console.h"
-#include "src/submit/sbatch_options.h"
 
 /* The arrays' margin is for the allocator and the files' buffers. On several nodes, balancing gives
  * some of them more than an even share. */
@@ -46,11 +45,6 @@ static double given_to_a_rank(const word_list *options, job_shape job) {
            bytes_in(options, "mem-per-gpu") * job.gpus / job.ranks;
 }
 
-static pileus_status ask_for(word_list *options, const char *name, double bytes,
-                             pileus_error *error) {
-    return words_add(options, error, "--%s=%.0fM", name, ceil(bytes / MEBIBYTE));
-}
-
 pileus_status job_memory_choose(word_list *options, const node_list *nodes, memory_need need,
                                 pileus_error *error) {
     if (need.ample == 0.0)
@@ -76,6 +70,7 @@ pileus_status job_memory_choose(word_list *options, const node_list *nodes, memo
                    RANK_BYTES + (job.gpus > 0 ? CUDA_BYTES : 0.0);
     if (on_node > 0.0)
         bytes = fmax(fmin(bytes, USABLE_SHARE * on_node / together), need.least);
-    return job.node_ranks > 0 ? ask_for(options, "mem", bytes * job.node_ranks, error)
-                              : ask_for(options, "mem-per-cpu", bytes / job.rank_cpus, error);
+    const double asked = job.node_ranks > 0 ? bytes * job.node_ranks : bytes / job.rank_cpus;
+    return words_add(options, error, "--%s=%.0fM", job.node_ranks > 0 ? "mem" : "mem-per-cpu",
+                     ceil(asked / MEBIBYTE));
 }

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "src/cli/process/console.h"
-#include "src/submit/sbatch_options.h"
 
 enum { MOST_RANK_CORES = 8 };
 
@@ -53,16 +51,6 @@ static int gpus_in_gres(const char *gres) {
     return GREATER(sbatch_count_in_list(gres, "gpu"), has_part);
 }
 
-static pileus_status take_gpus_of_sockets(const word_list *options, job_counts *job,
-                                          pileus_error *error) {
-    int gpus = 0, sockets = 0;
-    TRY(take_count(options, "gpus-per-socket", &gpus, error));
-    if (gpus > 0)
-        TRY(take_count(options, "sockets-per-node", &sockets, error));
-    job->gpus_per_node = GREATER(job->gpus_per_node, product(gpus, GREATER(sockets, 1)));
-    return PILEUS_OK;
-}
-
 static pileus_status take_counts(const word_list *options, job_counts *job, pileus_error *error) {
     const char *for_each_rank = sbatch_value(options, "tres-per-task");
     *job = (job_counts){.gpus_per_node = gpus_in_gres(sbatch_value(options, "gres")),
@@ -76,7 +64,11 @@ static pileus_status take_counts(const word_list *options, job_counts *job, pile
     TRY(take_count(options, "cpus-per-gpu", &job->cores_per_gpu, error));
     TRY(take_count(options, "gpus", &job->gpus, error));
     TRY(take_count(options, "gpus-per-node", &job->gpus_per_node, error));
-    TRY(take_gpus_of_sockets(options, job, error));
+    int socket_gpus = 0, sockets = 0;
+    TRY(take_count(options, "gpus-per-socket", &socket_gpus, error));
+    if (socket_gpus > 0)
+        TRY(take_count(options, "sockets-per-node", &sockets, error));
+    job->gpus_per_node = GREATER(job->gpus_per_node, product(socket_gpus, GREATER(sockets, 1)));
     return take_count(options, "gpus-per-task", &job->gpus_per_rank, error);
 }
 

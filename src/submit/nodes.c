@@ -1,11 +1,9 @@
-#include "src/submit/nodes.h"
-
+/* What sinfo says of the nodes on which a job may run. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/submit/process.h"
-#include "src/submit/sbatch_options.h"
+#include "src/submit/layout.h"
 
 /* A line is PARTITION CPUS SOCKETS CORES THREADS GRES MEMORY, with a star after the default
  * partition. */

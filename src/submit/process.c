@@ -2,13 +2,42 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { STREAMS = 3 };
+
+pileus_status words_add(word_list *list, pileus_error *error, const char *format, ...) {
+    if (list->count == MOST_WORDS)
+        return FAIL(error, PILEUS_ERROR_INPUT, "a command may have at most %d words", MOST_WORDS);
+    char *word = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&word, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return OUT_OF_MEMORY(error);
+    list->word[list->count++] = word;
+    list->word[list->count] = NULL;
+    return PILEUS_OK;
+}
+
+pileus_status words_add_all(word_list *list, char *const *words, pileus_error *error) {
+    for (; *words; words++)
+        TRY(words_add(list, error, "%s", *words));
+    return PILEUS_OK;
+}
+
+void words_free(word_list *list) {
+    while (list->count > 0)
+        free(list->word[--list->count]);
+    list->word[0] = NULL;
+}
 
 int process_status(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);

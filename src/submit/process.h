@@ -4,6 +4,19 @@
 
 #include "base/status.h"
 
+enum { MOST_WORDS = 1024 };
+
+/* It ends in NULL, as exec takes it. */
+typedef struct word_list {
+    char *word[MOST_WORDS + 1]; /* its own copies */
+    int count;
+} word_list;
+
+pileus_status words_add(word_list *list, pileus_error *error, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+pileus_status words_add_all(word_list *list, char *const *words, pileus_error *error);
+void words_free(word_list *list);
+
 typedef struct process_result {
     int status;                      /* as a shell gives it */
     char out[1 << 14], err[1 << 10]; /* without the last newline, and cut short if need be */

@@ -5,11 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "base/timer.h"
 #include "src/cli/process/console.h"
-#include "src/submit/process.h"
-#include "src/submit/sbatch_options.h"
+#include "src/io/spans.h"
 
 /* The controller serves a whole cluster, so it is asked ever more rarely. It forgets an ended job
  * after five minutes, as a rule. */
@@ -109,13 +107,8 @@ pileus_status queue_again(const queued_job *job, pileus_error *error) {
 }
 
 static bool has_ended(const job_state *state) {
-    static const char *const ENDS[] = {"BOOT_FAIL", "CANCELLED",     "COMPLETED",
-                                       "DEADLINE",  "FAILED",        "NODE_FAIL",
-                                       "PREEMPTED", "OUT_OF_MEMORY", "TIMEOUT"};
-    for (int e = 0; e < COUNT_OF(ENDS); e++)
-        if (strcmp(state->name, ENDS[e]) == 0)
-            return true;
-    return false;
+    return word_is_listed(span_of(state->name), "BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED "
+                                                "NODE_FAIL PREEMPTED OUT_OF_MEMORY TIMEOUT");
 }
 
 /* The log is opened afresh each time, because NFS need not show new text to a file that is open. */

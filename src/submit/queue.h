@@ -17,6 +17,14 @@ typedef struct job_state {
     bool is_forgotten; /* Slurm no longer knows the job, and nothing else here is set */
 } job_state;
 
+/* Gives the options an --output if they have none, and refuses one that Slurm could not write,
+ * because that job would fail without a word. `folder` is the current one. */
+pileus_status job_log_choose(word_list *options, const char *folder, pileus_error *error);
+
+/* The absolute path in the option `name`, with Slurm's patterns filled in as far as is known. */
+void job_log_path(const word_list *options, const char *name, const char *folder, const char *id,
+                  char *path, size_t size);
+
 /* Within a job, removes that job's variables from the environment. Call it first. */
 void queue_leave_own_job(void);
 

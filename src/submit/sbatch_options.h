@@ -3,7 +3,9 @@
 #ifndef SUBMIT_SBATCH_OPTIONS_H
 #define SUBMIT_SBATCH_OPTIONS_H
 
-#include "src/submit/words.h"
+#include <stdbool.h>
+
+#include "src/submit/process.h"
 
 enum { MOST_COUNT = 1000000, MEBIBYTE = 1 << 20 };
 
@@ -35,9 +37,6 @@ pileus_status sbatch_default_from_environment(word_list *options, pileus_error *
 /* Adds up the counts of one kind in a list such as "nvme:1,gpu:a100:4(S:0-1)" or
  * "cpu=8,gres/gpu=1". The list may be NULL. An item with no count counts as one. */
 int sbatch_count_in_list(const char *list, const char *kind);
-
-/* Prints an #SBATCH line, or a comment if the option has a control character. */
-void sbatch_print_directive(const char *option, FILE *out);
 
 /* Checks --time, and gives how long before that limit a run should start its last checkpoint. */
 pileus_status time_limit_warning(const word_list *options, int *seconds, pileus_error *error);

@@ -1,8 +1,75 @@
 #include "src/submit/script.h"
 
+#include <ctype.h>
 #include <string.h>
 
-#include "src/submit/sbatch_options.h"
+static bool word_has_control(const char *word) {
+    while (*word && !iscntrl((unsigned char)*word))
+        word++;
+    return *word != '\0';
+}
+
+static bool is_plain(const char *word) {
+    const char *c = word;
+    while (*c && (isalnum((unsigned char)*c) || strchr("%+,-./:=@_", *c)))
+        c++;
+    return c > word && *c == '\0';
+}
+
+/* Escapes control characters: sbatch refuses a CRLF, and a new line could pass for a directive. */
+static void print_escaped(const char *word, FILE *out) {
+    fputs("$'", out);
+    for (const char *c = word; *c; c++)
+        if (iscntrl((unsigned char)*c) || *c == '\'' || *c == '\\')
+            fprintf(out, "\\%03o", (unsigned)*c);
+        else
+            fputc(*c, out);
+    fputc('\'', out);
+}
+
+static void print_quoted(const char *word, FILE *out) {
+    fputc('\'', out);
+    for (const char *c = word; *c; c++)
+        if (*c == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*c, out);
+    fputc('\'', out);
+}
+
+/* Quoted, if need be, so that bash reads it back as it is. It never takes more than one line. */
+static void word_print(const char *word, FILE *out) {
+    if (is_plain(word))
+        fputs(word, out);
+    else if (word_has_control(word))
+        print_escaped(word, out);
+    else
+        print_quoted(word, out);
+}
+
+/* Each with a space before it. */
+static void words_print(char *const *words, FILE *out) {
+    for (; *words; words++) {
+        fputc(' ', out);
+        word_print(*words, out);
+    }
+}
+
+/* sbatch reads these lines itself, and knows quotes and backslashes but nothing else of a shell. */
+static void print_directive(const char *option, FILE *out) {
+    if (word_has_control(option)) {
+        fputs("# Only on sbatch's command line: ", out);
+        word_print(option, out);
+    } else if (!strpbrk(option, " \"'\\#")) {
+        fprintf(out, "#SBATCH %s", option);
+    } else {
+        fputs("#SBATCH \"", out);
+        for (const char *c = option; *c; c++)
+            fprintf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+        fputc('"', out);
+    }
+    fputc('\n', out);
+}
 
 static void print_environment(const batch_job *job, FILE *out) {
     const site_settings *site = job->site;
@@ -49,7 +116,7 @@ void script_print(const batch_job *job, FILE *out) {
     /* A login shell is where a site defines `module`. */
     fputs(job->site->modules.count > 0 ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
     for (int i = 0; i < job->options->count; i++)
-        sbatch_print_directive(job->options->word[i], out);
+        print_directive(job->options->word[i], out);
     fprintf(out, "# Written by pileus submit %s.\n\n", pileus_version());
     print_environment(job, out);
     if (job->resumable) {

@@ -1,5 +1,4 @@
-#include "src/submit/site.h"
-
+/* The file of a cluster's settings. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,7 +7,7 @@
 
 #include "base/common.h"
 #include "src/io/lines.h"
-#include "src/submit/sbatch_options.h"
+#include "src/submit/script.h"
 
 #define KEYS "version, source, modules, launcher, partition, account, time and sbatch"
 

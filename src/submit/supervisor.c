@@ -1,7 +1,6 @@
 #include "src/submit/supervisor.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 
 #include "base/common.h"
 #include "src/cli/process/console.h"
-#include "src/submit/process.h"
 #include "src/submit/queue.h"
 
 static int restart_count(void) {

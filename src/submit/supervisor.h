@@ -3,9 +3,10 @@
 #define SUBMIT_SUPERVISOR_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-#include "src/submit/words.h"
+#include "base/status.h"
 
 typedef struct supervised_run {
     char *const *words; /* the launcher, and the program with its arguments */

@@ -9,7 +9,6 @@
 
 #include "base/common.h"
 #include "src/cli/process/console.h"
-#include "src/submit/job_log.h"
 #include "src/submit/layout.h"
 #include "src/submit/queue.h"
 #include "src/submit/sbatch_options.h"
