@@ -36,12 +36,13 @@ typedef struct rank_entry {
 } rank_entry;
 
 static json_t *entry_to_json(const rank_entry *entry, int rank) {
-    char label[16];
-    hardware_label(entry->gpu, label, sizeof label);
-    json_t *json = json_pack("{si ss so sf so so si ss}", "rank", rank, "device", label, "name",
-                             report_text(entry->device.name), "share", entry->share, "host",
-                             report_text(entry->host), "cpu", report_text(entry->cpu.name),
-                             "threads", entry->threads, "isa", entry->cpu.architecture);
+
+    json_t *json =
+        json_pack("{si so so sf so so si ss}", "rank", rank, "device",
+                  entry->gpu == NO_GPU ? json_string("cpu") : json_sprintf("cuda:%d", entry->gpu),
+                  "name", report_text(entry->device.name), "share", entry->share, "host",
+                  report_text(entry->host), "cpu", report_text(entry->cpu.name), "threads",
+                  entry->threads, "isa", entry->cpu.architecture);
     const gpu_info *info = &entry->info;
     if (entry->gpu != NO_GPU)
         json_object_update_new(json, json_pack("{ss ss sI si si sb}", "uuid", info->uuid,

@@ -9,7 +9,6 @@
 #include "src/cli/inventory/listing.h"
 #include "src/cli/process/console.h"
 #include "src/cli/report.h"
-#include "src/device/rates/solver_tuner.h"
 #include "src/device/rates/tuner.h"
 #include "src/io/pending_file.h"
 #include "src/storm/placement/tuner.h"
@@ -21,9 +20,8 @@ typedef struct tuning_job {
     const rank_team *team;
     rank_hardware hardware;
     device_inventory inventory;
-    timing_log log; /* of this rank */
-    pileus_error trouble;
-    pileus_status stored;
+    timing_log log;       /* of this rank */
+    pileus_error trouble; /* with the store */
 } tuning_job;
 
 static pileus_status measure_item(tuning_job *job, const inventory_item *item, device_record *fresh,
@@ -63,8 +61,8 @@ static pileus_status tune_item(tuning_job *job, inventory_item *item, const inve
     if (record_merge(&item->record, &fresh))
         console_notice("%s has changed speed, so its old rates are replaced", fresh.identity.name);
     item->settings = settings_choose(&item->record, NULL, 0);
-    if (!item->is_repeat && store_add(&store, &fresh, &job->trouble) != PILEUS_OK)
-        job->stored = PILEUS_ERROR_WRITE;
+    if (!item->is_repeat)
+        store_add(&store, &fresh, &job->trouble);
     progress_say("  done in %.1f s", timer_now() - start);
     return PILEUS_OK;
 }
@@ -133,8 +131,7 @@ static pileus_status run_tuning(tuning_job *job, pileus_error *error) {
                        job->hardware.why_no_gpu.message);
     TRY(inventory_take(&job->inventory, &job->hardware, team, error));
     TRY(team_agree(team, tune_own_items(job, error), error));
-    if (team_first_failure(team, job->stored, &job->trouble) != PILEUS_OK)
-        console_notice("%s", job->trouble.message);
+    engine_tell_trouble(team, &job->trouble);
     TRY(inventory_share(&job->inventory, team, error));
     return report_tuning(job, error);
 }

@@ -1,21 +1,28 @@
 #include "src/device/engine.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/statistics.h"
+#include "src/device/rates/solver_rates.h"
 #include "src/device/rates/tuner.h"
 #include "src/device/rates/worker.h"
 #include "src/fields/sample_storm.h"
 
-pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
-                          pileus_error *error) {
-    const pileus_status status = store_load(store, record, error);
+void engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
+                 pileus_error *trouble) {
+    store_load(store, record, trouble);
     device_record *others = NULL;
     const int count = settings_are_own(record) ? 0 : store_load_all(store, &others);
     *settings = settings_choose(record, others, count);
     free(others);
-    return status;
+}
+
+void engine_tell_trouble(const rank_team *team, pileus_error *trouble) {
+    if (team_first_failure(team, trouble->message[0] ? PILEUS_ERROR_WRITE : PILEUS_OK, trouble) !=
+        PILEUS_OK)
+        tell_notice(team->messages, "%s", trouble->message);
+    trouble->message[0] = '\0';
 }
 
 /* Sets the context's settings to those of the device, and gives its record. */
@@ -60,7 +67,8 @@ static void give_notice_once(const rank_team *team, pileus_error *message) {
     message->message[0] = '\0';
 }
 
-pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
+/* Given how an attempt on the GPU went, turns to the host if that failed and the user allows it. */
+static pileus_status or_use_host(rank_engine *engine, pileus_status status, pileus_error *error) {
     if (status == PILEUS_OK || engine->gpu == NO_GPU ||
         engine->hardware.request.device != PILEUS_DEVICE_AUTO)
         return status;
@@ -91,8 +99,8 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     if (request.device == PILEUS_DEVICE_AUTO && hardware->misses_gpu)
         error_set(&engine->fallback, "no GPU can be used: %s; running on the CPU",
                   hardware->why_no_gpu.message);
-    TRY(team_agree(
-        team, engine_or_use_host(engine, open_device(engine, hardware->gpu, error), error), error));
+    TRY(team_agree(team, or_use_host(engine, open_device(engine, hardware->gpu, error), error),
+                   error));
     give_notice_once(team, &engine->fallback);
     notice_missing_gpus(hardware, team);
     if (hardware->request.threads > hardware->cores.allowed)
@@ -157,10 +165,10 @@ static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error
 pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *error) {
     const int gpu = engine->gpu;
     pileus_status status = gpu != NO_GPU ? try_gpu(engine, levels, error) : PILEUS_OK;
-    status =
-        engine_or_use_host(engine, status == PILEUS_OK ? calibrate(engine, error) : status, error);
-    if (status == PILEUS_OK && engine->gpu != gpu)
-        status = calibrate(engine, error);
+    THEN(status, calibrate(engine, error));
+    status = or_use_host(engine, status, error);
+    if (engine->gpu != gpu)
+        THEN(status, calibrate(engine, error));
     return engine_arm(engine, status, error);
 }
 
@@ -172,6 +180,51 @@ pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error
         options->device = engine->hardware.request.device;
     options->notice = alert;
     options->notice_data = engine;
+    return PILEUS_OK;
+}
+
+static pileus_status find_host_rates(rank_engine *engine, pileus_lu_rates *measured,
+                                     pileus_error *error) {
+    device_record record = {.identity = hardware_identity(&engine->hardware, NO_GPU)};
+    store_load(&engine->store, &record, &engine->trouble);
+    *measured = record.solver;
+    if (solver_rates_has_fronts(measured, false))
+        return PILEUS_OK;
+    pileus_context *host = NULL;
+    TRY(engine_open_host(engine, &host, error));
+    const pileus_status status = solver_calibrate(host, measured, error);
+    pileus_context_destroy(host);
+    return status;
+}
+
+static pileus_status add_gpu_rates(rank_engine *engine, pileus_lu_rates *measured,
+                                   pileus_error *error) {
+    if (engine->gpu == NO_GPU)
+        return PILEUS_OK;
+    solver_rates_merge(measured, &engine->known.solver);
+    return solver_rates_has_fronts(measured, true)
+               ? PILEUS_OK
+               : or_use_host(engine, solver_calibrate(engine->context, measured, error), error);
+}
+
+/* A GPU too small to be calibrated will leave the large fronts to the host. */
+pileus_status engine_lu_rates(rank_engine *engine, pileus_lu_rates *rates, double *rank_rate,
+                              pileus_error *error) {
+    enum { LARGE_CLASS = 8 };
+    pileus_lu_rates measured = {0};
+    pileus_status status = find_host_rates(engine, &measured, error);
+    THEN(status, add_gpu_rates(engine, &measured, error));
+    TRY(engine_arm(engine, status, error));
+    *rates = solver_rates_complete(&measured, engine->hardware.request.threads);
+    const double on_host = rates->host_flops_per_second[LARGE_CLASS],
+                 on_gpu = fmax(rates->gpu_flops_per_second[LARGE_CLASS],
+                               rates->cublas_flops_per_second[LARGE_CLASS]);
+    if (engine->gpu == NO_GPU || !solver_rates_has_fronts(&measured, true))
+        *rank_rate = on_host;
+    else if (engine->hardware.request.device == PILEUS_DEVICE_GPU)
+        *rank_rate = on_gpu;
+    else
+        *rank_rate = fmax(on_host, on_gpu);
     return PILEUS_OK;
 }
 
@@ -210,11 +263,7 @@ void engine_store_rates(rank_engine *engine) {
     if (writes_for_device(engine))
         store_add(&engine->store, &engine->fresh, &engine->trouble);
     engine->fresh = (device_record){.identity = engine->fresh.identity};
-    if (team_first_failure(engine->team,
-                           engine->trouble.message[0] ? PILEUS_ERROR_WRITE : PILEUS_OK,
-                           &engine->trouble) != PILEUS_OK)
-        tell_notice(engine->team->messages, "%s", engine->trouble.message);
-    engine->trouble.message[0] = '\0';
+    engine_tell_trouble(engine->team, &engine->trouble);
 }
 
 void engine_close(rank_engine *engine) {

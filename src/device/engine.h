@@ -14,8 +14,8 @@ typedef struct rank_engine {
     rate_store store;
     device_record known, fresh; /* all its rates, and those of them that are not stored yet */
     bool rates_are_borrowed;    /* from the host, for a GPU too small to be calibrated */
-    pileus_error fallback,
-        trouble; /* notices that wait for the other ranks: of the GPU, of the store */
+    pileus_error fallback;      /* a notice about the GPU, which waits for the other ranks */
+    pileus_error trouble;       /* the same about the store */
 } rank_engine;
 
 /* The next four functions are collective. Close the engine whatever happens, and do not move it
@@ -36,9 +36,12 @@ void engine_close(rank_engine *engine);
 /* If the GPU has failed since the last call, takes up the host's rates and sets *changed. */
 pileus_status engine_follow_fallback(rank_engine *engine, bool *changed, pileus_error *error);
 
-/* `status` is the result of an attempt on the GPU. If it failed, this falls back to the host where
- * the user allows that. */
-pileus_status engine_or_use_host(rank_engine *engine, pileus_status status, pileus_error *error);
+/* Collective, and takes the place of engine_prepare(). It gives the stored rates of the rank's
+ * cores and GPU, or calibrates those that have none. `rank_rate` is the flops a second of the
+ * rank's device on large fronts. It may replace the engine's context, so create solvers after it.
+ */
+pileus_status engine_lu_rates(rank_engine *engine, pileus_lu_rates *rates, double *rank_rate,
+                              pileus_error *error);
 
 /* Collective. Ends the preparation, whose result is `status`. From then on the context falls back
  * to the host by itself where the user allows that, and sends an alert. */
@@ -52,8 +55,11 @@ pileus_status engine_open_host(const rank_engine *engine, pileus_context **host,
 pileus_status engine_calibrate_device(const rank_hardware *hardware, int gpu, device_record *record,
                                       pileus_error *error);
 
-/* The stored record and the settings of any of the rank's devices. */
-pileus_status engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
-                          pileus_error *error);
+/* The stored record and the settings of any of the rank's devices. Damage sets `trouble`. */
+void engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
+                 pileus_error *trouble);
+
+/* Collective. Gives a notice of the first rank's trouble with the store, if any, and clears it. */
+void engine_tell_trouble(const rank_team *team, pileus_error *trouble);
 
 #endif

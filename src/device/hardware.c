@@ -9,7 +9,6 @@
 #include "base/isa.h"
 #include "base/memory.h"
 #include "gpu/backend.h"
-#include "src/device/topology.h"
 
 static bool is_set(const char *variable) {
     const char *value = getenv(variable);
@@ -34,8 +33,8 @@ static pileus_status find_gpus(rank_hardware *hardware, pileus_error *error) {
     pileus_error *why_not = &hardware->why_no_gpu;
     int count = 0;
     if (gpu_module_open(&backend, why_not) == PILEUS_OK) {
-        TRY(gpu_timeout(&(double){0.0},
-                        error)); /* a bad one is refused, and is no fault of a GPU */
+        double timeout = 0.0;
+        TRY(gpu_timeout(&timeout, error)); /* a bad setting is the user's fault, and not a GPU's */
         backend->count(&count, why_not);
     }
     while (hardware->visible < LESSER(count, MOST_VISIBLE_GPUS) &&
@@ -161,11 +160,4 @@ pileus_status hardware_open(const rank_hardware *hardware, int gpu, pileus_conte
     TRY(pileus_context_create(&options, context, error));
     (*context)->slowdown = hardware->request.slowdown;
     return PILEUS_OK;
-}
-
-void hardware_label(int gpu, char *label, size_t size) {
-    if (gpu == NO_GPU)
-        snprintf(label, size, "cpu");
-    else
-        snprintf(label, size, "cuda:%d", gpu);
 }

@@ -38,7 +38,12 @@ device_identity hardware_identity(const rank_hardware *hardware, int gpu);
 pileus_status hardware_open(const rank_hardware *hardware, int gpu, pileus_context **context,
                             pileus_error *error);
 
-/* "cpu" or "cuda:N" */
-void hardware_label(int gpu, char *label, size_t size);
+/* What Linux says of the node's GPUs, with no help from their driver. `sys` is where sysfs is. */
+
+/* The mean NUMA distance from the cores to the card at a PCI address, in hundredths of the
+ * firmware's units, so 1000 for local. 0 if it is not known. */
+int topology_distance(const char *sys, const char *pci, const cpu_set_t *cores);
+
+bool topology_has_nvidia_gpu(const char *sys);
 
 #endif

@@ -1,5 +1,4 @@
-#include "src/device/topology.h"
-
+/* Reads sysfs for where the GPUs are. */
 #include <dirent.h>
 #include <glob.h>
 #include <limits.h>
@@ -7,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "src/device/hardware.h"
 
 enum { NVIDIA = 0x10de, DISPLAY_CLASS = 0x03 }; /* which includes GPUs with no outputs */
 

@@ -52,14 +52,9 @@ static void update_own_model(stepper *s) {
 
 /* Call it before the box or the cloud map changes. */
 static void refine_rates(stepper *s) {
-    if (s->samples > 0 && box_columns(s->patch->box) > 0) {
-        const run_sample as_clear = worker_run_sample(
-            &s->engine->known, load_of_box(&s->map, s->patch->box), s->call.substeps);
-        for (int i = 0; i < s->samples; i++)
-            s->sample[i] *= as_clear.scale;
-        curve_add(&s->engine->fresh.curve[KERNEL_RUN],
-                  rate_of_samples(as_clear.size, s->sample, s->samples));
-    }
+    if (s->samples > 0 && box_columns(s->patch->box) > 0)
+        worker_refine(&s->engine->fresh, &s->engine->known, load_of_box(&s->map, s->patch->box),
+                      s->call.substeps, rate_of_samples(0.0, s->sample, s->samples));
     s->samples = 0;
 }
 

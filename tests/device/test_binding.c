@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "src/device/binding.h"
-#include "src/device/topology.h"
+#include "src/device/hardware.h"
 #include "tests/support/program.h"
 
 /* `seen` has a word for each rank, with a letter for each GPU that it sees, or "-". A "!" first

@@ -3,9 +3,9 @@
 
 #include "base/statistics.h"
 #include "gpu/context.h"
-#include "src/device/rates/compare.h"
-#include "src/device/rates/record_json.h"
+#include "src/device/rates/rate.h"
 #include "src/device/rates/settings.h"
+#include "src/device/rates/store.h"
 #include "src/device/rates/tuner.h"
 #include "tests/support/suite.h"
 

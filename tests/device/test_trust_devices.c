@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "src/device/topology.h"
+#include "src/device/hardware.h"
 #include "tests/support/program.h"
 
 #define SIM "PILEUS_CUDA_MODULE=\"$SIM\" "

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/device/rates/record_json.h"
+#include "src/device/rates/store.h"
 #include "src/matrix/matrix_file.h"
 #include "src/plot/table.h"
 #include "tests/plot/image.h"

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
-#include "src/device/rates/compare.h"
+#include "src/device/rates/rate.h"
 
 typedef struct report_side {
     const char *path;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "src/cli/process/console.h"
 
 static pileus_status gather(device_inventory *inventory, const inventory_item *own, int count,
                             const rank_team *team, pileus_error *error) {
@@ -31,9 +30,8 @@ pileus_status inventory_take(device_inventory *inventory, const rank_hardware *h
                              const rank_team *team, pileus_error *error) {
     const rate_store store = store_locate();
     inventory_item *own = NULL;
-    pileus_error trouble;
-    pileus_status stored = PILEUS_OK,
-                  status = team_agree(team, ALLOCATE(own, hardware->visible + 1, error), error);
+    pileus_error trouble = {""};
+    pileus_status status = team_agree(team, ALLOCATE(own, hardware->visible + 1, error), error);
     int count = 0;
     for (int gpu = NO_GPU; gpu < hardware->visible && status == PILEUS_OK; gpu++) {
         if (gpu != NO_GPU && !hardware->looks_after[gpu])
@@ -45,11 +43,9 @@ pileus_status inventory_take(device_inventory *inventory, const rank_hardware *h
                              .is_worker = gpu != NO_GPU || hardware->gpu == NO_GPU,
                              .gpu_memory = gpu == NO_GPU ? 0.0 : (double)hardware->gpus[gpu].memory,
                              .record.identity = hardware_identity(hardware, gpu)};
-        if (engine_load(&store, &item->record, &item->settings, &trouble) != PILEUS_OK)
-            stored = PILEUS_ERROR_INPUT;
+        engine_load(&store, &item->record, &item->settings, &trouble);
     }
-    if (team_first_failure(team, stored, &trouble) != PILEUS_OK)
-        console_notice("%s", trouble.message);
+    engine_tell_trouble(team, &trouble);
     THEN(status, gather(inventory, own, count, team, error));
     if (status == PILEUS_OK)
         number_items(inventory);

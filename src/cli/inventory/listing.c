@@ -6,8 +6,8 @@
 
 #include "gpu/lu/rates.h"
 #include "src/cli/inventory/rate_files.h"
-#include "src/device/rates/record_json.h"
 #include "src/device/rates/solver_rates.h"
+#include "src/device/rates/store.h"
 
 static void print_curve(int kernel, const rate_curve *curve) {
     for (const measured_rate *rate = curve->at; rate < curve->at + curve->sizes; rate++) {

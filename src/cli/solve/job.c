@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "pileus/lu_mpi.h"
 #include "src/cli/commands.h"
-#include "src/device/engine_lu.h"
+#include "src/device/engine.h"
 #include "src/matrix/team_input.h"
 
 static double held_bytes(const solver_job *job) {

@@ -1,5 +1,6 @@
 #include "src/device/rates/measure.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -111,4 +112,12 @@ pileus_status measure_copies(pileus_context *context, rate_kernel kernel, size_t
     context_release(context, &from);
     context_leave_gpu(context);
     return status;
+}
+
+double measure_spare_bytes(pileus_context *context) {
+    if (!context_enter_gpu(context))
+        return HUGE_VAL;
+    const double spare = (double)context_spare_bytes(context);
+    context_leave_gpu(context);
+    return spare;
 }

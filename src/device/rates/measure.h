@@ -28,4 +28,7 @@ void measure_unregister(pileus_context *context, const model_patch *patch);
 pileus_status measure_copies(pileus_context *context, rate_kernel kernel, size_t bytes,
                              double *seconds, int count, pileus_error *error);
 
+/* Of a GPU's memory. It is infinite for the host. */
+double measure_spare_bytes(pileus_context *context);
+
 #endif

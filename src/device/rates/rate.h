@@ -49,4 +49,17 @@ double curve_seconds(const rate_curve *curve, double size);
 /* The size below which `host` is faster than `device`: 0 for none, infinity for all. */
 double curve_crossover(const rate_curve *host, const rate_curve *device);
 
+typedef struct timing_set {
+    double *values; /* positive */
+    int count;      /* at least 1 */
+} timing_set;
+
+typedef struct timing_ratio {
+    double median_a, median_b;
+    double ratio, low, high; /* B over A, with its 95% confidence interval */
+} timing_ratio;
+
+/* The interval is a seeded bootstrap of the medians. Sorts both sets. */
+timing_ratio compare_timings(timing_set a, timing_set b);
+
 #endif

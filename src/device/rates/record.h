@@ -65,7 +65,7 @@ typedef struct device_record {
     knob_trials trials[KNOBS];
     bool has_crossover;
     double crossover_cells; /* below which the host wins; infinity for always */
-    pileus_lu_rates solver; /* see lu/solver_rates.h */
+    pileus_lu_rates solver; /* see solver_rates.h */
 } device_record;
 
 static inline bool kernel_is_copy(int kernel) {

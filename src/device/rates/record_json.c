@@ -1,11 +1,11 @@
-#include "src/device/rates/record_json.h"
-
+/* A device's record in the stored form of docs/formats.md. */
 #include <math.h>
 #include <stdio.h>
 
 #include "physics/dynamics/call.h"
 #include "physics/microphysics/call.h"
 #include "src/device/rates/solver_rates.h"
+#include "src/device/rates/store.h"
 
 static json_t *curve_to_json(const rate_curve *curve) {
     json_t *list = json_array();
@@ -25,6 +25,23 @@ static json_t *trials_to_json(const knob_trials *trials, int knob) {
                                                   tuning_knobs[knob].candidates[trial], "seconds",
                                                   trials->seconds[trial]));
     return list;
+}
+
+/* A rate that was never measured is left out, or is null among those of other classes. */
+static json_t *solver_rates_to_json(const pileus_lu_rates *rates) {
+    json_t *json = json_pack("{si}", "version", SOLVER_RATES_VERSION);
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
+         field++) {
+        const double *values = rate_values(rates, field);
+        json_auto_t *list = json_array();
+        for (int i = 0; i < field->count; i++) {
+            json_array_append_new(list, values[i] > 0.0 ? json_real(values[i]) : json_null());
+            if (values[i] > 0.0)
+                json_object_set(json, field->key,
+                                field->count > 1 ? list : json_array_get(list, 0));
+        }
+    }
+    return json;
 }
 
 json_t *record_to_json(const device_record *record) {
@@ -82,6 +99,26 @@ static bool trials_from_json(json_t *list, int knob, knob_trials *trials) {
         for (int trial = 0; trial < MOST_TRIALS; trial++)
             if (value != 0 && tuning_knobs[knob].candidates[trial] == value)
                 trials->seconds[trial] = seconds;
+    }
+    return true;
+}
+
+/* Those of another version are passed over. */
+static bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates) {
+    if (json_integer_value(json_object_get(json, "version")) != SOLVER_RATES_VERSION)
+        return true;
+    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
+         field++) {
+        json_t *stored = json_object_get(json, field->key);
+        if (stored && field->count > 1 && json_array_size(stored) != (size_t)field->count)
+            return false;
+        for (int i = 0; stored && i < field->count; i++) {
+            json_t *item = field->count > 1 ? json_array_get(stored, (size_t)i) : stored;
+            const double value = json_number_value(item);
+            if (!json_is_null(item) && !is_within(value, 1e-12, 1e18))
+                return false;
+            rate_values(rates, field)[i] = value;
+        }
     }
     return true;
 }

@@ -61,39 +61,3 @@ pileus_lu_rates solver_rates_complete(const pileus_lu_rates *measured, int threa
     solver_rates_merge(&rates, measured);
     return rates;
 }
-
-json_t *solver_rates_to_json(const pileus_lu_rates *rates) {
-    json_t *json = json_pack("{si}", "version", SOLVER_RATES_VERSION);
-    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
-         field++) {
-        const double *values = rate_values(rates, field);
-        if (field->count == 1 && values[0] > 0.0)
-            json_object_set_new(json, field->key, json_real(values[0]));
-        if (field->count == 1 || nearest_measured(values, 0) < 0)
-            continue;
-        json_t *list = json_array();
-        for (int c = 0; c < CLASSES; c++)
-            json_array_append_new(list, values[c] > 0.0 ? json_real(values[c]) : json_null());
-        json_object_set_new(json, field->key, list);
-    }
-    return json;
-}
-
-bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates) {
-    if (json_integer_value(json_object_get(json, "version")) != SOLVER_RATES_VERSION)
-        return true;
-    for (const rate_field *field = SOLVER_RATES; field < SOLVER_RATES + SOLVER_RATE_COUNT;
-         field++) {
-        json_t *stored = json_object_get(json, field->key);
-        if (stored && field->count > 1 && json_array_size(stored) != CLASSES)
-            return false;
-        for (int i = 0; stored && i < field->count; i++) {
-            json_t *item = field->count > 1 ? json_array_get(stored, (size_t)i) : stored;
-            const double value = json_number_value(item);
-            if (!json_is_null(item) && !(value >= 1e-12 && value <= 1e18))
-                return false;
-            rate_values(rates, field)[i] = value;
-        }
-    }
-    return true;
-}

@@ -7,7 +7,6 @@
 #ifndef RATES_SOLVER_RATES_H
 #define RATES_SOLVER_RATES_H
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -41,10 +40,5 @@ bool solver_rates_has_fronts(const pileus_lu_rates *rates, bool of_gpu);
 
 /* Fills in the rest from the defaults. A class's is scaled as the nearest measured class's is. */
 pileus_lu_rates solver_rates_complete(const pileus_lu_rates *measured, int threads);
-
-json_t *solver_rates_to_json(const pileus_lu_rates *rates);
-
-/* False if it is damaged. NULL, or another version, leaves the rates as they are. */
-bool solver_rates_from_json(json_t *json, pileus_lu_rates *rates);
 
 #endif

@@ -1,5 +1,4 @@
-#include "src/device/rates/solver_tuner.h"
-
+/* Measures the sparse solver's rates, on matrices that are made to have fronts of one order. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,6 +6,7 @@
 #include "base/timer.h"
 #include "gpu/lu/state.h"
 #include "src/device/rates/solver_rates.h"
+#include "src/device/rates/tuner.h"
 
 enum { CLASSES = PILEUS_LU_RATE_CLASSES, FIRST_LARGE_CLASS = 3, CALIBRATED_CLASS = 5 };
 enum { SAMPLES = 3, GROWTH = 4 };
@@ -119,13 +119,9 @@ static pileus_status run_trial(pileus_context *context, front_trial trial, trial
     return status;
 }
 
-/* With room for the fronts, their spare columns, the factors and the sweep's tables. */
-static bool fits_gpu(pileus_context *context, front_trial trial) {
-    if (!context_enter_gpu(context))
-        return true;
-    const double spare = (double)context_spare_bytes(context);
-    context_leave_gpu(context);
-    return 48.0 * trial.blocks * trial.order * (trial.order + 32.0) + 4096.0 < spare;
+/* For the fronts, their spare columns, the factors and the sweep's tables. */
+static double gpu_bytes(front_trial trial) {
+    return 48.0 * trial.blocks * trial.order * (trial.order + 32.0) + 4096.0;
 }
 
 static int most_blocks(pileus_context *context, int order) {
@@ -145,7 +141,8 @@ static pileus_status measure_class(pileus_context *context, int size_class, bool
     double *sweep =
         on_gpu ? &fresh->gpu_sweep_bytes_per_second : &fresh->host_sweep_bytes_per_second;
     front_trial trial = {solver_rates_order(size_class), 1, uses_cublas};
-    for (; trial.blocks <= most_blocks(context, trial.order) && fits_gpu(context, trial);
+    for (; trial.blocks <= most_blocks(context, trial.order) &&
+           gpu_bytes(trial) < measure_spare_bytes(context);
          trial.blocks *= GROWTH) {
         const double start = timer_now();
         trial_result best;

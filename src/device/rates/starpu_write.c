@@ -1,7 +1,6 @@
 /* StarPU reads numbers and comments in a fixed order, so the layout here is the one it writes. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "src/device/rates/starpu.h"
 #include "src/io/pending_file.h"
@@ -41,19 +40,15 @@ static void write_combination(FILE *out, const starpu_combination *combination) 
         write_implementation(out, &combination->implementation[i]);
 }
 
+static bool write_model(FILE *out, const void *data) {
+    const starpu_model *model = data;
+    fprintf(out, "# Performance Model Version\n45\n\n%s# number of combinations\n%d\n",
+            model->is_assumed ? STARPU_ASSUMED ", not measured\n" : "", model->combinations);
+    for (int c = 0; c < model->combinations; c++)
+        write_combination(out, &model->combination[c]);
+    return !ferror(out);
+}
+
 pileus_status starpu_write(const char *path, const starpu_model *model, pileus_error *error) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (out) {
-        fprintf(out, "# Performance Model Version\n45\n\n%s# number of combinations\n%d\n",
-                model->is_assumed ? STARPU_ASSUMED ", not measured\n" : "", model->combinations);
-        for (int c = 0; c < model->combinations; c++)
-            write_combination(out, &model->combination[c]);
-    }
-    const pileus_status status =
-        out && fclose(out) == 0 ? pending_write_text(path, text, error)
-                                : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory for %s", path);
-    free(text);
-    return status;
+    return pending_write_stream(path, write_model, model, error);
 }

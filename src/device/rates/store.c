@@ -14,7 +14,6 @@
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "physics/microphysics/call.h"
-#include "src/device/rates/record_json.h"
 #include "src/io/pending_file.h"
 
 enum { RECORD_PATH_MAX = PATH_MAX + NAME_MAX + 2 };
@@ -54,12 +53,11 @@ pileus_status store_load(const rate_store *store, device_record *record, pileus_
     if (exists && read_record(path, record) && identity_equal(&record->identity, &who))
         return PILEUS_OK;
     *record = (device_record){.identity = who};
-    return exists
-               ? FAIL(
-                     error, PILEUS_ERROR_INPUT,
-                     "the stored rates in %s are damaged or unreadable, and will be measured again",
-                     path)
-               : PILEUS_OK;
+    if (!exists)
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_INPUT,
+                "the stored rates in %s are damaged or unreadable, and will be measured again",
+                path);
 }
 
 /* The lock keeps two jobs from losing each other's updates. Files are replaced whole, so if it
@@ -78,24 +76,24 @@ static int lock_store(const rate_store *store) {
 
 static pileus_status merge_into_file(const rate_store *store, const device_record *fresh,
                                      pileus_error *error) {
+    if (!store->folder[0])
+        return FAIL(error, PILEUS_ERROR_WRITE, "neither PILEUS_CACHE_DIR nor HOME is set");
+    TRY(make_folders(store->folder, error));
     device_record stored = {.identity = fresh->identity};
     char path[RECORD_PATH_MAX];
     record_path(store, &fresh->identity, path);
+    const int lock = lock_store(store);
     store_load(store, &stored, NULL);
     record_merge(&stored, fresh);
-    return pending_write_json(path, record_to_json(&stored), error);
+    const pileus_status status = pending_write_json(path, record_to_json(&stored), error);
+    if (lock >= 0)
+        close(lock);
+    return status;
 }
 
 pileus_status store_add(const rate_store *store, const device_record *fresh, pileus_error *error) {
-    pileus_error cause = {"neither PILEUS_CACHE_DIR nor HOME is set"};
-    pileus_status status =
-        store->folder[0] ? make_folders(store->folder, &cause) : PILEUS_ERROR_WRITE;
-    if (status == PILEUS_OK) {
-        const int lock = lock_store(store);
-        status = merge_into_file(store, fresh, &cause);
-        if (lock >= 0)
-            close(lock);
-    }
+    pileus_error cause;
+    const pileus_status status = merge_into_file(store, fresh, &cause);
     if (status != PILEUS_OK)
         error_set(error,
                   "the measured rates were not stored (%s); set PILEUS_CACHE_DIR to a folder that "

@@ -3,10 +3,19 @@
 #ifndef RATES_STORE_H
 #define RATES_STORE_H
 
+#include <jansson.h>
 #include <limits.h>
 
 #include "base/status.h"
 #include "src/device/rates/record.h"
+
+enum { RATES_FORMAT_VERSION = 1 };
+
+json_t *record_to_json(const device_record *record);
+
+/* False if anything in it is absent, impossible, or of another version of the format or kernels.
+ * The storm's rates are left out if they are of another version of the dynamics. */
+bool record_from_json(json_t *json, device_record *record);
 
 typedef struct rate_store {
     char folder[PATH_MAX]; /* empty if the environment names none */

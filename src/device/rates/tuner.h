@@ -33,4 +33,14 @@ pileus_status tuner_calibrate(pileus_context *context, device_record *fresh, pil
 pileus_status tuner_tune(pileus_context *context, device_record *fresh, double seconds,
                          timing_log *log, const messenger *messages, pileus_error *error);
 
+/* These two measure the sparse solver's rates, through the solver itself. */
+
+/* One class of fronts, in a few hundredths of a second. */
+pileus_status solver_calibrate(pileus_context *context, pileus_lu_rates *fresh,
+                               pileus_error *error);
+
+/* Every rate, and the classes from the smallest up as far as about `seconds` allow. */
+pileus_status solver_tune(pileus_context *context, double seconds, pileus_lu_rates *fresh,
+                          pileus_error *error);
+
 #endif

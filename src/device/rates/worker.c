@@ -63,10 +63,15 @@ bool worker_doubts_calibration(const device_record *record) {
     return runs->sizes > 0;
 }
 
-run_sample worker_run_sample(const device_record *record, work_load load, int substeps) {
-    const double size = exp2(round(log2(load.cells)));
-    const worker_model at_size = worker_as_calibrated(record, size),
-                       at_load = worker_as_calibrated(record, load.cells);
-    return (run_sample){size, worker_seconds(&at_size, (work_load){size, 0.0}) /
-                                  (substeps * worker_seconds(&at_load, load))};
+/* It is kept as the time of clear air, and of a power of two of cells. */
+void worker_refine(device_record *fresh, const device_record *known, work_load load, int substeps,
+                   measured_rate step) {
+    step.size = exp2(round(log2(load.cells)));
+    const worker_model at_size = worker_as_calibrated(known, step.size),
+                       at_load = worker_as_calibrated(known, load.cells);
+    const double scale = worker_seconds(&at_size, (work_load){step.size, 0.0}) /
+                         (substeps * worker_seconds(&at_load, load));
+    step.mean *= scale;
+    step.deviation *= scale;
+    curve_add(&fresh->curve[KERNEL_RUN], step);
 }

@@ -38,12 +38,8 @@ worker_model worker_from_record(const device_record *record, double cells, int s
 /* Whether real runs contradict the calibration threefold, so that it should be repeated. */
 bool worker_doubts_calibration(const device_record *record);
 
-/* What a run's step says about the device, as a sample of KERNEL_RUN: its size, and its time per
- * unit of the step's time. */
-typedef struct run_sample {
-    double size, scale;
-} run_sample;
-
-run_sample worker_run_sample(const device_record *record, work_load load, int substeps);
+/* Adds a real run's time for a step with that load to `fresh`. `known` is the same device's. */
+void worker_refine(device_record *fresh, const device_record *known, work_load load, int substeps,
+                   measured_rate step);
 
 #endif

@@ -97,12 +97,8 @@ static pileus_status measure_case(storm_tuning *tuning, const storm_case *storm,
 
 /* With half as much again, for the microphysics' workspace and what the estimate misses. */
 static bool fits_on_device(pileus_context *context, const storm_case *storm) {
-    if (!context_enter_gpu(context))
-        return true;
-    const double spare = (double)context_spare_bytes(context);
-    context_leave_gpu(context);
     return 1.5 * storm_model_bytes(storm, (double)storm->x.cells * storm->y.cells, storm->z.cells) <
-           spare;
+           measure_spare_bytes(context);
 }
 
 static pileus_status measure_size(storm_tuning *tuning, int side, pileus_error *error) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "src/cli/process/session.h"
-#include "src/device/engine_lu.h"
+#include "src/device/engine.h"
 #include "tests/gpu/lu/checked_run.h"
 #include "tests/gpu/lu/solver_run.h"
 #include "tests/sim/sim.h"
