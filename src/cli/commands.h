@@ -1,5 +1,5 @@
-/* The commands, each in a file or a folder. All are collective, and return the same status on every
- * rank. */
+/* The commands, each in a file or a folder. All are collective. At its end rank 0 may go on alone,
+ * to report, so the caller must share the status among the ranks. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
@@ -8,6 +8,10 @@
 /* The command that argv names after the program. Sets *words to the number in its name. */
 pileus_status command_find(int argc, char **argv, const cli_command **command, int *words,
                            pileus_error *error);
+
+/* Collective. Refuses any output that would replace a file that must be kept. A run looks after
+ * what is inside its folder, and the microphysics after what a change in place would lose. */
+pileus_status files_check(const cli_options *options, const rank_team *team, pileus_error *error);
 
 /* Once the input is accepted, a lack of memory is a failure while computing. */
 static inline pileus_status while_computing(pileus_status status) {

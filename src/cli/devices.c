@@ -3,60 +3,38 @@
 #include <string.h>
 
 #include "src/cli/commands.h"
-#include "src/cli/inventory/listing.h"
-#include "src/cli/inventory/rate_files.h"
-#include "src/cli/report.h"
+#include "src/cli/inventory/inventory.h"
 
-/* What one rank sees, for rank 0 to print. */
-typedef struct rank_view {
-    core_share cores;
-    int visible;
-    char why_none[256];
-    struct {
-        char name[64], uuid[48];
-        double memory;
-    } gpus[MOST_VISIBLE_GPUS];
-} rank_view;
-
-static rank_view own_view(const rank_hardware *hardware) {
-    rank_view view = {.cores = hardware->cores, .visible = hardware->visible};
-    snprintf(view.why_none, sizeof view.why_none, "%.255s",
-             hardware->request.device == PILEUS_DEVICE_CPU ? "--device cpu looks for none"
-                                                           : hardware->why_no_gpu.message);
-    for (int g = 0; g < hardware->visible; g++) {
-        snprintf(view.gpus[g].name, sizeof view.gpus[g].name, "%.63s", hardware->gpus[g].name);
-        memcpy(view.gpus[g].uuid, hardware->gpus[g].uuid, sizeof view.gpus[g].uuid);
-        view.gpus[g].memory = (double)hardware->gpus[g].memory;
-    }
-    return view;
-}
-
-static void show_view(const rank_view *view, json_t *rank) {
+static void show_rank(const rank_hardware *hardware, json_t *rank) {
+    const core_share cores = hardware->cores;
     json_t *visible = json_array();
     printf("rank %.0f on %s takes %s: %s\n", report_number(rank, "rank"),
            report_string(rank, "host"), report_string(rank, "device"), report_string(rank, "name"));
-    printf("  may run on %d core%s, of which its share is %d\n", view->cores.allowed,
-           view->cores.allowed > 1 ? "s" : "", view->cores.fair);
-    if (view->visible == 0)
-        printf("  sees no GPU: %s\n", view->why_none);
-    for (int g = 0; g < view->visible; g++) {
-        printf("  sees cuda:%d  %s  %.1f GB  %s\n", g, view->gpus[g].name,
-               1e-9 * view->gpus[g].memory, view->gpus[g].uuid);
-        json_array_append_new(visible, json_pack("{so ss}", "name", report_text(view->gpus[g].name),
-                                                 "uuid", view->gpus[g].uuid));
+    printf("  may run on %d core%s, of which its share is %d\n", cores.allowed,
+           plural(cores.allowed), cores.fair);
+    if (hardware->visible == 0)
+        printf("  sees no GPU: %.255s\n", hardware->request.device == PILEUS_DEVICE_CPU
+                                              ? "--device cpu looks for none"
+                                              : hardware->why_no_gpu.message);
+    for (int g = 0; g < hardware->visible; g++) {
+        const gpu_info *gpu = &hardware->gpus[g];
+        printf("  sees cuda:%d  %s  %.1f GB  %s\n", g, gpu->name, 1e-9 * (double)gpu->memory,
+               gpu->uuid);
+        json_array_append_new(
+            visible, json_pack("{so ss}", "name", report_text(gpu->name), "uuid", gpu->uuid));
     }
-    json_object_update_new(rank,
-                           json_pack("{si so}", "cores", view->cores.allowed, "visible", visible));
+    json_object_update_new(rank, json_pack("{si so}", "cores", cores.allowed, "visible", visible));
 }
 
 static pileus_status show_ranks(const rank_hardware *hardware, const rank_team *team,
                                 json_t *report, pileus_error *error) {
-    const rank_view own = own_view(hardware);
+
     void *all = NULL;
     int count = 0;
-    const pileus_status status = team_gather_lists(team, &own, 1, sizeof own, &all, &count, error);
+    const pileus_status status =
+        team_gather_lists(team, hardware, 1, sizeof *hardware, &all, &count, error);
     for (int r = 0; r < count && status == PILEUS_OK && team->rank == 0; r++)
-        show_view((const rank_view *)all + r,
+        show_rank((const rank_hardware *)all + r,
                   json_array_get(json_object_get(report, "ranks"), (size_t)r));
     free(all);
     return status;
@@ -107,10 +85,8 @@ static pileus_status show_job(const cli_options *options, const rank_hardware *h
                                                ? store_locate().folder
                                                : "no folder: set PILEUS_CACHE_DIR");
     pileus_status status = inventory_take(&inventory, hardware, team, error);
-    THEN(status, team_agree(team,
-                            team->rank == 0 ? inventory_list(&inventory, options, report, error)
-                                            : PILEUS_OK,
-                            error));
+    if (team->rank == 0)
+        THEN(status, inventory_list(&inventory, options, report, error));
     free(inventory.items);
     return status;
 }
@@ -119,14 +95,12 @@ pileus_status command_devices(const cli_options *options, const rank_team *team,
                               pileus_error *error) {
     rank_hardware hardware;
     TRY(hardware_bind(&hardware, team, options->hardware, error));
-    json_t *report = report_begin(team, &hardware, hardware.gpu, 1.0 / team->size);
-    const pileus_status status =
-        options->rates
-            ? team_agree(team, team->rank == 0 ? show_model(options, report, error) : PILEUS_OK,
-                         error)
-            : show_job(options, &hardware, team, report, error);
-    if (status == PILEUS_OK)
-        return report_finish(report, options, team, error);
-    json_decref(report);
-    return status;
+    json_auto_t *report = report_begin(team, &hardware, hardware.gpu, 1.0 / team->size);
+    if (!options->rates)
+        TRY(show_job(options, &hardware, team, report, error));
+    if (team->rank > 0)
+        return PILEUS_OK;
+    if (options->rates)
+        TRY(show_model(options, report, error));
+    return report_write(report, options, error);
 }

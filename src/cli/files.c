@@ -1,11 +1,11 @@
-#include "src/cli/files.h"
-
+/* The files that a command line names, under the rules of src/io/outputs.h. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
+#include "src/cli/commands.h"
 #include "src/io/pending_file.h"
 #include "src/run/check.h"
 

@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "src/cli/commands.h"
-#include "src/cli/files.h"
 #include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
 #include "src/cli/process/signals.h"
@@ -132,12 +131,10 @@ static pileus_status run(int argc, char **argv, const rank_team *team, pileus_er
     const bool may_use_gpu = /* which may differ from rank to rank */
         (command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU;
     TRY(team_agree(team, may_use_gpu ? watchdog_start(error) : PILEUS_OK, error));
-    TRY(command->run(&options, team, error));
-    const bool printed = fflush(stdout) == 0 && !ferror(stdout);
-    return team_agree(team,
-                      printed ? PILEUS_OK
-                              : FAIL(error, PILEUS_ERROR_WRITE, "cannot write to standard output"),
-                      error);
+    pileus_status status = command->run(&options, team, error);
+    if (status == PILEUS_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = FAIL(error, PILEUS_ERROR_WRITE, "cannot write to standard output");
+    return team_agree(team, status, error);
 }
 
 /* PILEUS_STOPPED has the value of EX_TEMPFAIL. */

@@ -13,8 +13,7 @@ typedef struct microphysics_job {
     const cli_options *options;
     const rank_team *team;
     rank_engine engine;
-    wrf_file input;
-    model_patch patch;
+    wrf_input input;
     stepping_report stepping;
     water_budget before, after;
 } microphysics_job;
@@ -64,29 +63,28 @@ static json_t *make_report(const microphysics_job *job) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
     const run_timeline *timeline = &job->stepping.timeline;
-    const domain_size size = job->input.size;
+    const domain_size size = job->input.file.size;
     json_t *report = report_begin(team, &job->engine.hardware, job->engine.gpu,
-                                  (double)box_columns(job->patch.box) / size.nx / size.ny);
+                                  (double)box_columns(job->input.patch.box) / size.nx / size.ny);
     report_add_to_ranks(report, team, "work_share", job->stepping.work_share);
     report_add_balance(report, team, timeline);
     json_object_update_new(
         report,
-        json_pack("{so so sf si sb sf so s{so so sf sf}}", "input",
-                  input_to_json(options, &job->input), "output", report_text(options->output), "dt",
-                  (double)options->settings.dt, "steps", options->steps, "conserve",
-                  options->settings.conserve, "compute_s", job->stepping.seconds, "rounds",
-                  rounds_to_json(timeline), "water", "before", budget_to_json(job->before), "after",
-                  budget_to_json(job->after), "made_mm", water_made(job), "made_share",
-                  share_of_water_made(job)));
+        json_pack("{so so sf si sb sf so s{so so sf sf}}", "input", input_to_json(&job->input),
+                  "output", report_text(options->output), "dt", (double)options->settings.dt,
+                  "steps", options->steps, "conserve", options->settings.conserve, "compute_s",
+                  job->stepping.seconds, "rounds", rounds_to_json(timeline), "water", "before",
+                  budget_to_json(job->before), "after", budget_to_json(job->after), "made_mm",
+                  water_made(job), "made_share", share_of_water_made(job)));
     return report;
 }
 
 static void print_report(const microphysics_job *job, const json_t *report) {
     const cli_options *options = job->options;
-    const domain_size size = job->input.size;
+    const domain_size size = job->input.file.size;
     printf("%s on %s: %d x %d x %d cells, %d step%s of %g s\n", options->scheme->title,
-           job->input.path, size.nx, size.ny, size.nz, options->steps,
-           options->steps == 1 ? "" : "s", (double)options->settings.dt);
+           job->input.file.path, size.nx, size.ny, size.nz, options->steps, plural(options->steps),
+           (double)options->settings.dt);
     print_budget(job);
     report_print_ranks(report, "work", "work_share");
     printf("\nStepping took %.4f s", job->stepping.seconds);
@@ -99,11 +97,12 @@ static void print_report(const microphysics_job *job, const json_t *report) {
 static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
-    const wrf_output_request output = {&job->input,     options->output,   options->diagnostics,
-                                       options->scheme, options->settings, options->steps,
+    model_patch *patch = &job->input.patch;
+    const wrf_output_request output = {&job->input.file, options->output,   options->diagnostics,
+                                       options->scheme,  options->settings, options->steps,
                                        team_abandon};
     stepping_request stepping = {options->settings, options->steps, options->balance, {false}};
-    TRY(input_open(options, team, &job->input, error));
+    TRY(input_open(&job->input, options, team, error));
     double copies = 1.0;
     for (int a = 0; a < array_count(options->scheme); a++) {
         stepping.diagnostic[a] =
@@ -111,19 +110,19 @@ static pileus_status run_job(microphysics_job *job, pileus_error *error) {
         copies += stepping.diagnostic[a] / 12.0;
     }
     TRY(engine_open(&job->engine, team, options->hardware, error));
-    TRY(input_read(&job->input, options->scheme, team, &job->engine.hardware, copies, &job->patch,
-                   error));
+    TRY(input_read(&job->input, &job->engine.hardware, copies, error));
     TRY(wrf_output_check(&output, team, error));
-    TRY(engine_prepare(&job->engine, job->input.size.nz, error));
-    job->before = budget_measure(&job->patch, team);
-    TRY(while_computing(stepper_run(&job->engine, &job->patch, &stepping, &job->stepping, error)));
-    job->after = budget_measure(&job->patch, team);
-    TRY(while_computing(wrf_write(&output, &job->patch, team, error)));
+    TRY(engine_prepare(&job->engine, job->input.file.size.nz, error));
+    job->before = budget_measure(patch, team);
+    TRY(while_computing(stepper_run(&job->engine, patch, &stepping, &job->stepping, error)));
+    job->after = budget_measure(patch, team);
+    TRY(while_computing(wrf_write(&output, patch, team, error)));
     engine_store_rates(&job->engine);
-    json_t *report = make_report(job);
-    if (team->rank == 0)
-        print_report(job, report);
-    return report_finish(report, options, team, error);
+    json_auto_t *report = make_report(job);
+    if (team->rank > 0)
+        return PILEUS_OK;
+    print_report(job, report);
+    return report_write(report, options, error);
 }
 
 pileus_status command_microphysics(const cli_options *options, const rank_team *team,
@@ -131,8 +130,7 @@ pileus_status command_microphysics(const cli_options *options, const rank_team *
     microphysics_job job = {.options = options, .team = team};
     const pileus_status status = run_job(&job, error);
     timeline_free(&job.stepping.timeline);
-    patch_free(&job.patch);
     engine_close(&job.engine);
-    wrf_close(&job.input);
+    input_close(&job.input);
     return status;
 }

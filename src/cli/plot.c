@@ -1,7 +1,9 @@
 /* pileus plot */
 #include "src/cli/commands.h"
 
-static pileus_status plot(const cli_options *options, pileus_error *error) {
+pileus_status command_plot(const cli_options *options, const rank_team *team, pileus_error *error) {
+    if (team->rank > 0)
+        return PILEUS_OK;
     const plot_request request = {.inputs = options->all_inputs,
                                   .input_count = options->input_count,
                                   .output = options->output,
@@ -12,8 +14,4 @@ static pileus_status plot(const cli_options *options, pileus_error *error) {
     if (!options->quiet)
         printf("Wrote %s\n", options->output);
     return PILEUS_OK;
-}
-
-pileus_status command_plot(const cli_options *options, const rank_team *team, pileus_error *error) {
-    return team_agree(team, team->rank == 0 ? plot(options, error) : PILEUS_OK, error);
 }

@@ -110,7 +110,7 @@ void report_print_ranks(const json_t *report, const char *heading, const char *s
            "waiting s", "name");
     for (size_t r = 0; r < json_array_size(ranks); r++) {
         const json_t *rank = json_array_get(ranks, r);
-        simulated |= json_is_true(json_object_get(rank, "simulated"));
+        simulated |= report_flag(rank, "simulated");
         printf("%5zu  %-8s %7.1f%% %6.1f%% %9.4f %10.4f  %s\n", r, report_string(rank, "device"),
                100.0 * report_number(rank, "share"), 100.0 * report_number(rank, share_key),
                report_number(rank, "busy_s"), report_number(rank, "waiting_s"),
@@ -118,16 +118,12 @@ void report_print_ranks(const json_t *report, const char *heading, const char *s
     }
     const double moves = report_number(report, "moves");
     printf("Lost to imbalance: %.1f%%. Columns moved %.0f time%s during the run.\n",
-           100.0 * report_number(report, "imbalance"), moves, moves == 1.0 ? "" : "s");
+           100.0 * report_number(report, "imbalance"), moves, plural(moves));
     if (simulated)
         puts("The times of simulated devices are not measurements.");
 }
 
-pileus_status report_finish(json_t *report, const cli_options *options, const rank_team *team,
-                            pileus_error *error) {
-    const pileus_status status = team->rank == 0 && options->json
-                                     ? pending_write_json(options->json, json_incref(report), error)
-                                     : PILEUS_OK;
-    json_decref(report);
-    return team_agree(team, status, error);
+pileus_status report_write(json_t *report, const cli_options *options, pileus_error *error) {
+    return options->json ? pending_write_json(options->json, json_incref(report), error)
+                         : PILEUS_OK;
 }

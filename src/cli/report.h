@@ -14,12 +14,11 @@ pileus_status report_probe_path(const cli_options *options, const rank_team *tea
 
 /* Collective. The keys that every report has: the versions, the build, and `ranks`. Ranks other
  * than 0 get NULL, on which Jansson's setters do nothing. `hardware` is NULL for a command that
- * uses no device. */
+ * uses no device. Keep it in a json_auto_t, which frees it. */
 json_t *report_begin(const rank_team *team, const rank_hardware *hardware, int gpu, double share);
 
-/* Collective. Writes it if --json was given, and frees it. */
-pileus_status report_finish(json_t *report, const cli_options *options, const rank_team *team,
-                            pileus_error *error);
+/* For rank 0. Writes it if --json was given. */
+pileus_status report_write(json_t *report, const cli_options *options, pileus_error *error);
 
 /* Collective. Gives each rank's entry in `ranks` the key, with that rank's value. */
 void report_add_to_ranks(json_t *report, const rank_team *team, const char *key, double value);
@@ -32,5 +31,13 @@ void report_print_ranks(const json_t *report, const char *heading, const char *s
 
 /* A JSON string of any bytes: a file's name need not be UTF-8. */
 json_t *report_text(const char *text);
+
+static inline bool report_flag(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static inline const char *plural(double count) {
+    return count == 1.0 ? "" : "s";
+}
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/cli/commands.h"
-#include "src/cli/inventory/listing.h"
+#include "src/cli/inventory/inventory.h"
 #include "src/cli/process/console.h"
 #include "src/cli/report.h"
 #include "src/device/rates/tuner.h"
@@ -87,15 +87,15 @@ static json_t *timings_to_json(const device_inventory *inventory, const timing_r
         const inventory_item *item = &inventory->items[row->device];
         if (item->is_repeat)
             continue;
-        char name[32];
+
         json_t *steps = json_array();
-        inventory_name(item, name, sizeof name);
+
         for (int i = 0; i < row->count; i++)
             json_array_append_new(steps, json_real(1e6 * row->seconds[i]));
         json_array_append_new(
             results,
-            json_pack("{ss ss sI sb so}", "backend", name, "kernel", kernel_names[row->kernel],
-                      "size", (json_int_t)row->size, "simulated",
+            json_pack("{ss ss sI sb so}", "backend", item->name, "kernel",
+                      kernel_names[row->kernel], "size", (json_int_t)row->size, "simulated",
                       strcmp(item->record.identity.vendor, "simulated") == 0, "step_us", steps));
     }
     return results;
@@ -105,18 +105,15 @@ static pileus_status report_tuning(const tuning_job *job, pileus_error *error) {
     const rank_team *team = job->team;
     void *rows = NULL;
     int count = 0;
+    json_auto_t *report = report_begin(team, &job->hardware, job->hardware.gpu, 1.0 / team->size);
     pileus_status status = team_gather_lists(team, job->log.rows, job->log.count,
                                              sizeof(timing_row), &rows, &count, error);
-    json_t *report = report_begin(team, &job->hardware, job->hardware.gpu, 1.0 / team->size);
     if (status == PILEUS_OK && team->rank == 0) {
         status = inventory_list(&job->inventory, job->options, report, error);
         json_object_set_new(report, "results", timings_to_json(&job->inventory, rows, count));
+        THEN(status, report_write(report, job->options, error));
     }
     free(rows);
-    status = team_agree(team, status, error);
-    if (status == PILEUS_OK)
-        return report_finish(report, job->options, team, error);
-    json_decref(report);
     return status;
 }
 

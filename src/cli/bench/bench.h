@@ -3,19 +3,40 @@
 #define CLI_BENCH_BENCH_H
 
 #include "src/cli/report.h"
+#include "src/device/engine.h"
 
 enum { USUAL_STEPS = 20, MOST_STEPS = 100000 };
 
-/* Sets *steps to --steps, or to `usual`. */
-pileus_status bench_count_steps(const cli_options *options, int usual, int most, int *steps,
-                                pileus_error *error);
+/* The microseconds of each step, in a row for each thing that is timed. */
+typedef struct timing_table {
+    int rows, steps, most_steps;
+    double *us, *sorted;
+} timing_table;
+
+/* Collective. The caller sets the three counts, and --steps replaces `steps`. Free `us` whatever
+ * happens. */
+pileus_status timings_create(timing_table *table, const cli_options *options, const rank_team *team,
+                             pileus_error *error);
+double *timings_row(const timing_table *table, int row);
+json_t *timings_to_json(const timing_table *table, int row);
+
+/* Call it once all is timed, before timings_of(). */
+void timings_sort(const timing_table *table);
+
+typedef struct quartiles {
+    double low, median, high;
+} quartiles;
+
+quartiles timings_of(const timing_table *table, int row);
 
 /* Every rank takes a GPU if there is any, since the GPUs are timed only if all have one. */
 hardware_request bench_request(const cli_options *options);
 
-json_t *bench_times_to_json(const double *times, int count);
+/* Names the host and the GPU, or says why no GPU was timed. */
+void bench_print_devices(const rank_engine *engine, bool timed_gpu, bool warns_of_simulation);
 
-/* The line that stands in place of a GPU's name. */
-void bench_print_no_gpu(const rank_hardware *hardware);
+static inline bool bench_is_simulated(const rank_engine *engine) {
+    return engine->gpu != NO_GPU && engine->hardware.gpus[engine->gpu].simulated;
+}
 
 #endif

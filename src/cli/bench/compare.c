@@ -14,6 +14,14 @@ typedef struct report_side {
     char only_backend[64]; /* if set, the other back ends are left out and rows match without it */
 } report_side;
 
+typedef struct comparison {
+    report_side a, b;
+    double percent;         /* of --fail-slower; negative without it */
+    json_t *pairs, *only_a; /* lists in the report */
+    double log_sum;         /* of the pairs' ratios */
+    int slower;
+} comparison;
+
 static pileus_status load_side(report_side *side, pileus_error *error) {
     TRY(report_load(side->path, &side->report, error));
     side->rows = json_object_get(side->report, "results");
@@ -61,7 +69,7 @@ static bool rows_match(const json_t *a, const json_t *b, bool any_backend) {
            (any_backend || strcmp(report_string(a, "backend"), report_string(b, "backend")) == 0);
 }
 
-static pileus_status timings_of(const json_t *row, timing_set *set, pileus_error *error) {
+static pileus_status read_timings(const json_t *row, timing_set *set, pileus_error *error) {
     const json_t *steps = json_object_get(row, "step_us");
     set->count = (int)json_array_size(steps);
     TRY(ALLOCATE(set->values, set->count, error));
@@ -73,50 +81,6 @@ static pileus_status timings_of(const json_t *row, timing_set *set, pileus_error
 static json_t *row_key(const json_t *row) {
     return json_pack("{ss sf ss}", "kernel", report_string(row, "kernel"), "size",
                      report_number(row, "size"), "backend", report_string(row, "backend"));
-}
-
-static pileus_status add_pair(json_t *pairs, const json_t *of_a, const json_t *of_b,
-                              pileus_error *error) {
-    timing_set a = {NULL, 0}, b = {NULL, 0};
-    const bool read =
-        timings_of(of_a, &a, error) == PILEUS_OK && timings_of(of_b, &b, error) == PILEUS_OK;
-    if (read) {
-        const timing_ratio r = compare_timings(a, b);
-        const bool simulated = json_is_true(json_object_get(of_a, "simulated")) ||
-                               json_is_true(json_object_get(of_b, "simulated"));
-        json_t *pair = row_key(of_a);
-        json_object_update_new(
-            pair, json_pack("{ss sf sf sf s[ff] sb}", "backend_b", report_string(of_b, "backend"),
-                            "median_a_us", r.median_a, "median_b_us", r.median_b, "ratio", r.ratio,
-                            "interval", r.low, r.high, "simulated", simulated));
-        json_object_set_new(pair, "few_samples", json_boolean(a.count < 3 || b.count < 3));
-        json_array_append_new(pairs, pair);
-    }
-    free(a.values);
-    free(b.values);
-    return read ? PILEUS_OK : PILEUS_ERROR_MEMORY;
-}
-
-/* Takes the matched rows out of B, which leaves those that only it has. */
-static pileus_status pair_rows(const report_side *a, const report_side *b, json_t *comparison,
-                               pileus_error *error) {
-    for (size_t i = 0; i < json_array_size(a->rows); i++) {
-        const json_t *row = json_array_get(a->rows, i);
-        size_t j = 0;
-        while (j < json_array_size(b->rows) &&
-               !rows_match(row, json_array_get(b->rows, j), a->only_backend[0]))
-            j++;
-        if (j < json_array_size(b->rows))
-            TRY(add_pair(json_object_get(comparison, "rows"), row, json_array_get(b->rows, j),
-                         error));
-        else
-            json_array_append_new(json_object_get(comparison, "only_a"), row_key(row));
-        json_array_remove(b->rows, j);
-    }
-    for (size_t j = 0; j < json_array_size(b->rows); j++)
-        json_array_append_new(json_object_get(comparison, "only_b"),
-                              row_key(json_array_get(b->rows, j)));
-    return PILEUS_OK;
 }
 
 static void print_side(const char *letter, const report_side *side) {
@@ -137,73 +101,97 @@ static void print_unmatched(const json_t *rows, const char *letter) {
     }
 }
 
-/* A row fails the gate if B is more than `percent` slower, and noise cannot explain B being slower.
- */
-static int judge_rows(json_t *comparison, double percent) {
-    const json_t *rows = json_object_get(comparison, "rows");
-    double log_sum = 0.0;
-    int slower = 0;
-    printf("\n%-14s %12s  %-15s %12s %12s %7s  %s\n", "kernel", "size", "back end", "A median us",
-           "B median us", "B/A", "95% interval");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i), *interval = json_object_get(row, "interval");
-        const double ratio = report_number(row, "ratio"),
-                     low = json_number_value(json_array_get(interval, 0));
-        const bool fails = percent >= 0.0 && ratio > 1.0 + 0.01 * percent && low > 1.0;
-        print_key(row);
-        printf(" %12.1f %12.1f %7.3f  %.3f to %.3f%s%s%s\n", report_number(row, "median_a_us"),
-               report_number(row, "median_b_us"), ratio, low,
-               json_number_value(json_array_get(interval, 1)),
-               json_is_true(json_object_get(row, "few_samples")) ? " (too few steps to trust it)"
-                                                                 : "",
-               json_is_true(json_object_get(row, "simulated")) ? "  simulated" : "",
-               fails ? "  SLOWER" : "");
-        log_sum += log(ratio);
-        slower += fails;
-    }
-    print_unmatched(json_object_get(comparison, "only_a"), "A");
-    print_unmatched(json_object_get(comparison, "only_b"), "B");
-    if (json_array_size(rows) > 0) {
-        const double mean = exp(log_sum / (double)json_array_size(rows));
-        json_object_set_new(comparison, "geometric_mean", json_real(mean));
-        printf("\nThe geometric mean of B/A is %.3f; above 1, B is slower.\n", mean);
-    }
-    return slower;
+/* A pair fails the gate if B is slower by more than the limit, and noise cannot explain B being
+ * slower. */
+static void judge_pair(comparison *c, const json_t *of_a, const json_t *of_b, timing_set a,
+                       timing_set b) {
+    const timing_ratio r = compare_timings(a, b);
+    const bool simulated = report_flag(of_a, "simulated") || report_flag(of_b, "simulated");
+    const bool few = a.count < 3 || b.count < 3;
+    const bool fails = c->percent >= 0.0 && r.ratio > 1.0 + 0.01 * c->percent && r.low > 1.0;
+    c->log_sum += log(r.ratio);
+    c->slower += fails;
+    print_key(of_a);
+    printf(" %12.1f %12.1f %7.3f  %.3f to %.3f%s%s%s\n", r.median_a, r.median_b, r.ratio, r.low,
+           r.high, few ? " (too few steps to trust it)" : "", simulated ? "  simulated" : "",
+           fails ? "  SLOWER" : "");
+    json_t *pair = row_key(of_a);
+    json_object_update_new(
+        pair, json_pack("{ss sf sf sf s[ff] sb sb}", "backend_b", report_string(of_b, "backend"),
+                        "median_a_us", r.median_a, "median_b_us", r.median_b, "ratio", r.ratio,
+                        "interval", r.low, r.high, "simulated", simulated, "few_samples", few));
+    json_array_append_new(c->pairs, pair);
 }
 
-static pileus_status compare_sides(const cli_options *options, report_side *a, report_side *b,
-                                   json_t *comparison, pileus_error *error) {
-    TRY(load_side(a, error));
-    TRY(load_side(b, error));
-    TRY(choose_backends(a, b, options->backends, error));
-    json_object_update_new(comparison, json_pack("{s[] s[] s[]}", "rows", "only_a", "only_b"));
-    TRY(pair_rows(a, b, comparison, error));
-    print_side("A", a);
-    print_side("B", b);
-    json_object_set_new(comparison, "slower_rows",
-                        json_integer(judge_rows(comparison, options->fail_slower)));
-    if (options->fail_slower >= 0.0 && json_array_size(json_object_get(comparison, "rows")) == 0)
+/* Takes the row's match out of B, which in the end leaves those that only B has. */
+static pileus_status pair_row(comparison *c, const json_t *row, pileus_error *error) {
+    size_t j = 0;
+    while (j < json_array_size(c->b.rows) &&
+           !rows_match(row, json_array_get(c->b.rows, j), c->a.only_backend[0]))
+        j++;
+    const json_t *match = json_array_get(c->b.rows, j);
+    if (!match) {
+        json_array_append_new(c->only_a, row_key(row));
+        return PILEUS_OK;
+    }
+    timing_set a = {NULL, 0}, b = {NULL, 0};
+    pileus_status status = read_timings(row, &a, error);
+    THEN(status, read_timings(match, &b, error));
+    if (status == PILEUS_OK)
+        judge_pair(c, row, match, a, b);
+    free(a.values);
+    free(b.values);
+    json_array_remove(c->b.rows, j);
+    return status;
+}
+
+static pileus_status compare_rows(comparison *c, json_t *report, pileus_error *error) {
+    c->pairs = json_array();
+    c->only_a = json_array();
+    json_t *only_b = json_array();
+    json_object_update_new(
+        report, json_pack("{so so so}", "rows", c->pairs, "only_a", c->only_a, "only_b", only_b));
+    print_side("A", &c->a);
+    print_side("B", &c->b);
+    printf("\n%-14s %12s  %-15s %12s %12s %7s  %s\n", "kernel", "size", "back end", "A median us",
+           "B median us", "B/A", "95% interval");
+    for (size_t i = 0; i < json_array_size(c->a.rows); i++)
+        TRY(pair_row(c, json_array_get(c->a.rows, i), error));
+    for (size_t j = 0; j < json_array_size(c->b.rows); j++)
+        json_array_append_new(only_b, row_key(json_array_get(c->b.rows, j)));
+    print_unmatched(c->only_a, "A");
+    print_unmatched(only_b, "B");
+    if (json_array_size(c->pairs) > 0) {
+        const double mean = exp(c->log_sum / (double)json_array_size(c->pairs));
+        json_object_set_new(report, "geometric_mean", json_real(mean));
+        printf("\nThe geometric mean of B/A is %.3f; above 1, B is slower.\n", mean);
+    } else if (c->percent >= 0.0) {
         return FAIL(
             error, PILEUS_ERROR_INPUT,
             "%s and %s have no kernel and size in common, so --fail-slower has nothing to check",
-            a->path, b->path);
+            c->a.path, c->b.path);
+    }
+    json_object_set_new(report, "slower_rows", json_integer(c->slower));
     return PILEUS_OK;
 }
 
 pileus_status command_bench_compare(const cli_options *options, const rank_team *team,
                                     pileus_error *error) {
-    report_side a = {.path = options->inputs[0]}, b = {.path = options->inputs[1]};
-    json_t *report = report_begin(team, NULL, NO_GPU, 1.0 / team->size);
-    pileus_status status = team_agree(
-        team, team->rank == 0 ? compare_sides(options, &a, &b, report, error) : PILEUS_OK, error);
-    const double slower = team_max(team, report_number(report, "slower_rows"));
-    THEN(status, report_finish(json_incref(report), options, team, error));
-    if (status == PILEUS_OK && slower > 0.0)
-        status =
-            FAIL(error, PILEUS_ERROR_RESULT, "%s is more than %g%% slower than %s in %.0f row%s",
-                 b.path, options->fail_slower, a.path, slower, slower > 1.0 ? "s" : "");
-    json_decref(report);
-    json_decref(a.report);
-    json_decref(b.report);
+    json_auto_t *report = report_begin(team, NULL, NO_GPU, 1.0 / team->size);
+    if (team->rank > 0)
+        return PILEUS_OK;
+    comparison c = {.a.path = options->inputs[0],
+                    .b.path = options->inputs[1],
+                    .percent = options->fail_slower};
+    pileus_status status = load_side(&c.a, error);
+    THEN(status, load_side(&c.b, error));
+    THEN(status, choose_backends(&c.a, &c.b, options->backends, error));
+    THEN(status, compare_rows(&c, report, error));
+    THEN(status, report_write(report, options, error));
+    json_decref(c.a.report);
+    json_decref(c.b.report);
+    if (status == PILEUS_OK && c.slower > 0)
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is more than %g%% slower than %s in %d row%s",
+                    c.b.path, c.percent, c.a.path, c.slower, plural(c.slower));
     return status;
 }

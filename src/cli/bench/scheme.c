@@ -1,19 +1,23 @@
 /* pileus bench SCHEME: the same step, over and over, on each path from the host to the GPU. Under
  * MPI each rank times its part of the even split, and a step takes as long as the slowest. */
-#include "src/cli/bench/scheme.h"
-
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/statistics.h"
+#include "src/cli/bench/bench.h"
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
 #include "src/cli/process/console.h"
+#include "src/device/rates/measure.h"
 
 enum { BANDWIDTH_SAMPLES = 6 };
 
-const scheme_backend SCHEME_BACKENDS[BACKENDS] = {
+enum { HOST, RESIDENT, STREAMED, CALL, COPIES, BACKENDS };
+
+static const struct {
+    const char *name, *heading;
+    step_path path;
+} SCHEME_BACKENDS[BACKENDS] = {
     [HOST] = {"cpu", "host", PATH_RESIDENT},
     [RESIDENT] = {"cuda", "GPU", PATH_RESIDENT},
     [STREAMED] = {"cuda_transfers", "GPU+transfers", PATH_STREAMED},
@@ -21,36 +25,43 @@ const scheme_backend SCHEME_BACKENDS[BACKENDS] = {
     [COPIES] = {"cuda_copies", "copies alone", PATH_COPIES},
 };
 
+typedef struct scheme_benchmark {
+    const cli_options *options;
+    const rank_team *team;
+    rank_engine engine;
+    pileus_context *host;
+    wrf_input input;
+    model_patch work, answer;
+    timing_table times; /* a row for each back end */
+    bool measured[BACKENDS], identical[BACKENDS];
+    double bandwidth[BACKENDS]; /* of the memory that it works in, in bytes a second; or 0 */
+} scheme_benchmark;
+
 static pileus_context *context_of(const scheme_benchmark *b, int backend) {
     return backend == HOST ? b->host : b->engine.context;
 }
 
 /* Step -1 is a warm-up. Every step's result is checked against the host's first. */
 static pileus_status time_steps(scheme_benchmark *b, int backend, pileus_error *error) {
-    backend_times *times = &b->times[backend];
-    tell_progress(console_messenger(), SCHEME_BACKENDS[backend].heading, 0, b->steps);
+    const int steps = b->times.steps;
+    tell_progress(console_messenger(), SCHEME_BACKENDS[backend].heading, 0, steps);
     bool identical = true;
-    for (int step = -1; step < b->steps; step++) {
+    for (int step = -1; step < steps; step++) {
         model_patch *patch = backend == HOST && step < 0 ? &b->answer : &b->work;
         double seconds = 0.0;
         if (box_columns(patch->box) > 0)
-            patch_repeat(patch, &b->start, b->host->options.threads);
+            patch_repeat(patch, &b->input.patch, b->host->options.threads);
         MPI_Barrier(b->team->all);
         TRY(team_agree(b->team,
                        measure_step(context_of(b, backend), SCHEME_BACKENDS[backend].path, patch,
-                                    &b->settings, &seconds, error),
+                                    &b->input.settings, &seconds, error),
                        error));
         identical = identical && (backend == COPIES || patch_equal(patch, &b->answer));
-        times->step_us[step < 0 ? 0 : step] = 1e6 * team_max(b->team, seconds);
-        tell_progress(console_messenger(), SCHEME_BACKENDS[backend].heading, step + 1, b->steps);
+        timings_row(&b->times, backend)[step < 0 ? 0 : step] = 1e6 * team_max(b->team, seconds);
+        tell_progress(console_messenger(), SCHEME_BACKENDS[backend].heading, step + 1, steps);
     }
-    times->identical = team_max(b->team, !identical) == 0.0;
-    for (int step = 0; step < b->steps; step++)
-        b->sorted[step] = times->step_us[step];
-    times->median_us = median(b->sorted, b->steps);
-    times->low_us = quantile(b->sorted, b->steps, 0.25);
-    times->high_us = quantile(b->sorted, b->steps, 0.75);
-    times->measured = true;
+    b->identical[backend] = team_max(b->team, !identical) == 0.0;
+    b->measured[backend] = true;
     return PILEUS_OK;
 }
 
@@ -76,7 +87,7 @@ static pileus_status time_backend(scheme_benchmark *b, int backend, pileus_error
     THEN(status, time_steps(b, backend, error));
     measure_unregister(b->engine.context, &b->work);
     if (status == PILEUS_OK && backend <= RESIDENT)
-        b->times[backend].bandwidth = measure_bandwidth(b, backend);
+        b->bandwidth[backend] = measure_bandwidth(b, backend);
     if (status == PILEUS_ERROR_MEMORY && backend == RESIDENT) {
         console_notice("%s, so it is timed only with transfers", error->message);
         return PILEUS_OK;
@@ -98,45 +109,125 @@ static pileus_status time_backends(scheme_benchmark *b, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status prepare(scheme_benchmark *b, domain_size tiled, pileus_error *error) {
-    const column_box box = {0, 0, b->start.box.nx * b->options->tile_x,
-                            b->start.box.ny * b->options->tile_y};
-    TRY(patch_create(&b->work, b->options->scheme, tiled, box, error));
-    TRY(patch_create(&b->answer, b->options->scheme, tiled, box, error));
+/* A step reads each of the patch's arrays, and writes those that are carried. */
+static double bytes_per_cell(const microphysics_scheme *scheme) {
+    int passes = patch_count_arrays(scheme, AT_CELLS);
+    for (int a = 0; a < array_count(scheme); a++)
+        passes += array_has(scheme, a, IS_CARRIED);
+    return (double)sizeof(float) * passes;
+}
+
+static double ns_per_cell(const scheme_benchmark *b, int backend) {
+    return 1e3 * timings_of(&b->times, backend).median / domain_cells(b->input.tiled);
+}
+
+/* How many times as long one back end takes as another. */
+static double ratio(const scheme_benchmark *b, int backend, int other) {
+    return timings_of(&b->times, backend).median / timings_of(&b->times, other).median;
+}
+
+static void print_steps(const scheme_benchmark *b) {
+    printf("\n%6s", "step");
     for (int backend = 0; backend < BACKENDS; backend++)
-        TRY(ALLOCATE(b->times[backend].step_us, b->steps, error));
-    TRY(ALLOCATE(b->sorted, b->steps, error));
+        if (b->measured[backend])
+            printf(" %14s us", SCHEME_BACKENDS[backend].heading);
+    for (int step = 0; step < b->times.steps; step++) {
+        printf("\n%6d", step + 1);
+        for (int backend = 0; backend < BACKENDS; backend++)
+            if (b->measured[backend])
+                printf(" %17.1f", timings_row(&b->times, backend)[step]);
+    }
+}
+
+/* Prints the back end's line, and gives its result. */
+static json_t *report_backend(const scheme_benchmark *b, int backend) {
+    const quartiles us = timings_of(&b->times, backend);
+    const double ns = ns_per_cell(b, backend), bandwidth = b->bandwidth[backend];
+    json_t *result = json_pack("{ss ss sI sf sf s[ff] sf sb sb so}", "backend",
+                               SCHEME_BACKENDS[backend].name, "kernel", b->options->scheme->name,
+                               "size", (json_int_t)domain_cells(b->input.tiled), "ns_per_cell", ns,
+                               "median_us", us.median, "quartiles_us", us.low, us.high, "speed_up",
+                               ratio(b, HOST, backend), "identical", b->identical[backend],
+                               "simulated", backend != HOST && bench_is_simulated(&b->engine),
+                               "step_us", timings_to_json(&b->times, backend));
+    printf("%-14s %12.1f %11.1f to %10.1f %10.4g", SCHEME_BACKENDS[backend].heading, us.median,
+           us.low, us.high, ns);
+    if (backend != COPIES)
+        printf(" %8.2fx %10s", ratio(b, HOST, backend), b->identical[backend] ? "yes" : "NO");
+    if (bandwidth > 0.0) {
+        const double share = 1e9 * bytes_per_cell(b->options->scheme) / ns / bandwidth;
+        printf("  %.0f%% of %.1f GB/s", 100.0 * share, 1e-9 * bandwidth);
+        json_object_update_new(result, json_pack("{sf sf}", "bandwidth_bytes_per_s", bandwidth,
+                                                 "bandwidth_share", share));
+    }
+    putchar('\n');
+    return result;
+}
+
+static pileus_status report_benchmark(const scheme_benchmark *b, json_t *report,
+                                      pileus_error *error) {
+    const microphysics_settings *settings = &b->input.settings;
+    timings_sort(&b->times);
+    printf("%s on %s: %.0f cells, steps of %g s, %d rank%s\n", b->options->scheme->title,
+           b->input.file.path, domain_cells(b->input.tiled), (double)settings->dt, b->team->size,
+           plural(b->team->size));
+    bench_print_devices(&b->engine, b->measured[RESIDENT] || b->measured[STREAMED],
+                        bench_is_simulated(&b->engine));
+    print_steps(b);
+    printf("\n\n%-14s %12s %25s %10s %9s %10s  %s\n", "", "median us", "spread (quartiles)",
+           "ns/cell", "speed-up", "identical", "share of memory bandwidth");
+    json_t *results = json_array();
+    bool identical = true;
+    for (int backend = 0; backend < BACKENDS; backend++)
+        if (b->measured[backend]) {
+            json_array_append_new(results, report_backend(b, backend));
+            identical = identical && b->identical[backend];
+        }
+    if (b->measured[COPIES])
+        printf("With transfers, the step takes %.2f times as long as its copies alone.\n",
+               ratio(b, STREAMED, COPIES));
+    json_object_update_new(
+        report, json_pack("{so sf si sb sb so}", "input", input_to_json(&b->input), "dt",
+                          (double)settings->dt, "steps", b->times.steps, "conserve",
+                          settings->conserve, "identical", identical, "results", results));
+    TRY(report_write(report, b->options, error));
+    if (!identical)
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "the results were not identical; this build or device cannot be trusted");
+    return PILEUS_OK;
+}
+
+static pileus_status prepare(scheme_benchmark *b, pileus_error *error) {
+    const column_box own = b->input.patch.box,
+                     box = {0, 0, own.nx * b->options->tile_x, own.ny * b->options->tile_y};
+    TRY(patch_create(&b->work, b->options->scheme, b->input.tiled, box, error));
+    TRY(patch_create(&b->answer, b->options->scheme, b->input.tiled, box, error));
     return engine_open_host(&b->engine, &b->host, error);
 }
 
 static pileus_status run_benchmark(scheme_benchmark *b, pileus_error *error) {
     const cli_options *options = b->options;
-    TRY(bench_count_steps(options, USUAL_STEPS, MOST_STEPS, &b->steps, error));
-    domain_size tiled;
-    TRY(input_open(options, b->team, &b->input, error));
-    TRY(input_tiled_size(options, &b->input, &tiled, error));
+    const rank_hardware *hardware = &b->engine.hardware;
+    TRY(timings_create(&b->times, options, b->team, error));
+    TRY(input_open(&b->input, options, b->team, error));
     TRY(engine_open(&b->engine, b->team, bench_request(options), error));
-    TRY(input_read(&b->input, options->scheme, b->team, &b->engine.hardware,
-                   1.0 + 1.6 * options->tile_x * options->tile_y, &b->start, error));
-    b->settings = input_settings(options, &b->input);
-    b->cells = domain_cells(tiled);
-    TRY(team_agree(b->team, prepare(b, tiled, error), error));
+    TRY(input_read(&b->input, hardware, 1.0 + 1.6 * options->tile_x * options->tile_y, error));
+    TRY(team_agree(b->team, prepare(b, error), error));
     TRY(time_backends(b, error));
-    return scheme_benchmark_report(b, error);
+    const double share = (double)grid_cells(&b->work.grid) / domain_cells(b->input.tiled);
+    json_auto_t *report = report_begin(b->team, hardware, b->engine.gpu, share);
+    return b->team->rank == 0 ? report_benchmark(b, report, error) : PILEUS_OK;
 }
 
 pileus_status command_bench_scheme(const cli_options *options, const rank_team *team,
                                    pileus_error *error) {
-    scheme_benchmark b = {.options = options, .team = team};
+    scheme_benchmark b = {options, team, .times = {BACKENDS, USUAL_STEPS, MOST_STEPS, NULL, NULL}};
     const pileus_status status = run_benchmark(&b, error);
-    for (int backend = 0; backend < BACKENDS; backend++)
-        free(b.times[backend].step_us);
-    free(b.sorted);
-    patch_free(&b.start);
+    free(b.times.us);
     patch_free(&b.work);
     patch_free(&b.answer);
     pileus_context_destroy(b.host);
     engine_close(&b.engine);
-    wrf_close(&b.input);
+    input_close(&b.input);
     return status;
 }

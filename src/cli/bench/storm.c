@@ -1,19 +1,37 @@
 /* pileus bench storm: the same steps of a case on the host and then on the GPU. */
-#include "src/cli/bench/storm.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/common.h"
-#include "base/memory.h"
-#include "base/statistics.h"
 #include "base/timer.h"
+#include "src/cli/bench/bench.h"
 #include "src/cli/commands.h"
+#include "src/cli/run/report.h"
 #include "src/cli/run/request.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/schedule.h"
 
 enum { WARM_UP_STEPS = 2 };
+enum { ON_HOST, ON_GPU, BACKENDS };
+
+/* A phase's time is the mean of the ranks', and the whole step's is that of the slowest. */
+enum { WHOLE_STEP = STORM_PHASES, TIMED_PARTS };
+
+typedef struct storm_trial {
+    rank_engine engine;
+    timing_table times; /* a row for each part */
+    bool is_simulated;
+    uint64_t digest[MOST_FIELDS]; /* of the state after the last step */
+    double share;
+} storm_trial;
+
+typedef struct storm_benchmark {
+    const cli_options *options;
+    const rank_team *team;
+    storm_case storm;
+    int64_t untimed_steps;
+    storm_trial trial[BACKENDS];
+    bool timed_gpu;
+} storm_benchmark;
 
 /* A simulated device's time is only that of its own clock. Steps below 0 are not recorded. */
 static pileus_status time_step(const storm_benchmark *b, storm_model *model, storm_trial *trial,
@@ -21,7 +39,7 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
     const rank_team *team = b->team;
     const storm_usage before = storm_model_usage(model);
     const double span = before.timeline->span;
-    step_request request = {.steps_left = b->steps - 1 - step};
+    step_request request = {.steps_left = trial->times.steps - 1 - step};
     MPI_Barrier(team->all);
     const double began = timer_now();
     TRY(storm_model_step(model, &request, error));
@@ -30,10 +48,10 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
     if (step < 0)
         return PILEUS_OK;
     const double by_devices = after.timeline->span - span;
-    trial->step_us[WHOLE_STEP][step] =
+    timings_row(&trial->times, WHOLE_STEP)[step] =
         1e6 * team_max(team, trial->is_simulated ? by_devices : by_wall);
     for (int phase = 0; phase < STORM_PHASES; phase++)
-        trial->step_us[phase][step] =
+        timings_row(&trial->times, phase)[step] =
             1e6 * team_sum(team, after.seconds[phase] - before.seconds[phase]) / team->size;
     return PILEUS_OK;
 }
@@ -41,10 +59,10 @@ static pileus_status time_step(const storm_benchmark *b, storm_model *model, sto
 static pileus_status time_model(const storm_benchmark *b, storm_model *model, storm_trial *trial,
                                 pileus_error *error) {
     const char *unit = trial == b->trial ? "host: step" : "GPU: step";
-    const double total = (double)(b->untimed_steps + b->steps);
+    const double total = (double)(b->untimed_steps + trial->times.steps);
     tell_progress(b->team->messages, unit, 0, total);
     TRY(storm_model_begin(model, error));
-    for (int64_t step = -b->untimed_steps; step < b->steps; step++) {
+    for (int64_t step = -b->untimed_steps; step < trial->times.steps; step++) {
         TRY(time_step(b, model, trial, step, error));
         tell_progress(b->team->messages, unit, (double)(b->untimed_steps + step + 1), total);
     }
@@ -57,69 +75,153 @@ static pileus_status time_model(const storm_benchmark *b, storm_model *model, st
     return PILEUS_OK;
 }
 
-static pileus_status allocate_times(storm_trial *trial, int steps, pileus_error *error) {
-    for (int part = 0; part < TIMED_PARTS; part++) /* the second half is for sorting */
-        TRY(ALLOCATE(trial->step_us[part], 2 * steps, error));
-    return PILEUS_OK;
-}
-
-static void summarise(storm_trial *trial, int steps) {
-    for (int part = 0; part < TIMED_PARTS; part++) {
-        double *sorted = trial->step_us[part] + steps;
-        memcpy(sorted, trial->step_us[part], (size_t)steps * sizeof *sorted);
-        trial->median_us[part] = median(sorted, steps);
-    }
-    trial->low_us = quantile(trial->step_us[WHOLE_STEP] + steps, steps, 0.25);
-    trial->high_us = quantile(trial->step_us[WHOLE_STEP] + steps, steps, 0.75);
-}
-
-static bool all_have_gpus(const storm_benchmark *b) {
-    return team_max(b->team, b->engine[ON_GPU].gpu == NO_GPU) == 0.0;
-}
-
-static pileus_status run_trial(storm_benchmark *b, int backend, pileus_error *error) {
-    storm_trial *trial = &b->trial[backend];
-    rank_engine *engine = &b->engine[backend];
-    trial->is_simulated = team_max(b->team, engine->gpu != NO_GPU &&
-                                                engine->hardware.gpus[engine->gpu].simulated) > 0.0;
-    TRY(team_agree(b->team, allocate_times(trial, b->steps, error), error));
+static pileus_status run_trial(const storm_benchmark *b, storm_trial *trial, pileus_error *error) {
+    trial->is_simulated = team_max(b->team, bench_is_simulated(&trial->engine)) > 0.0;
     storm_model *model = NULL;
     pileus_status status =
-        storm_model_create(engine, &b->storm, b->options->balance, &model, error);
+        storm_model_create(&trial->engine, &b->storm, b->options->balance, &model, error);
     THEN(status, time_model(b, model, trial, error));
     storm_model_destroy(model);
-    TRY(status);
-    summarise(trial, b->steps);
-    trial->is_done = backend == ON_HOST || all_have_gpus(b);
+    timings_sort(&trial->times);
+    return status;
+}
+
+static double median_us(const storm_benchmark *b, int backend, int part) {
+    return timings_of(&b->trial[backend].times, part).median;
+}
+
+static double ns_per_cell(const storm_benchmark *b, int backend, int part) {
+    return 1e3 * median_us(b, backend, part) / storm_cells(&b->storm);
+}
+
+/* The names of the fields whose bits differ; empty if none do. */
+static pileus_error differing_fields(const storm_benchmark *b) {
+    pileus_error names = {""};
+    const field_table table = field_table_of(&b->storm);
+    for (int field = 0; field < table.count && b->timed_gpu; field++)
+        if (b->trial[ON_HOST].digest[field] != b->trial[ON_GPU].digest[field])
+            error_append(&names, "%s%s", names.message[0] ? ", " : "", table.row[field].name);
+    return names;
+}
+
+static void print_steps(const storm_benchmark *b) {
+    const storm_case *storm = &b->storm;
+    printf("Storm %s: %d x %d x %d = %.0f cells, steps of %g s from %.6g minutes, %d rank%s\n",
+           storm->name, storm->x.cells, storm->y.cells, storm->z.cells, storm_cells(storm),
+           case_dt(storm), schedule_minutes(&storm->clock, b->untimed_steps), b->team->size,
+           plural(b->team->size));
+    bench_print_devices(&b->trial[ON_GPU].engine, b->timed_gpu, b->trial[ON_GPU].is_simulated);
+    printf("\n%6s %14s%s\n", "step", "host us", b->timed_gpu ? "         GPU us" : "");
+    for (int step = 0; step < b->trial->times.steps; step++) {
+        printf("%6d", step + 1);
+        for (int backend = 0; backend <= b->timed_gpu; backend++)
+            printf(" %14.1f", timings_row(&b->trial[backend].times, WHOLE_STEP)[step]);
+        putchar('\n');
+    }
+}
+
+static void print_phases(const storm_benchmark *b) {
+    printf("\n%-24s %12s %9s%s\n", "median of the steps", "host us", "ns/cell",
+           b->timed_gpu ? "       GPU us   ns/cell  speed-up" : "");
+    for (int part = 0; part < TIMED_PARTS; part++) {
+        printf("%-24s", part == WHOLE_STEP ? "whole step" : PHASE_LABELS[part].heading);
+        for (int backend = 0; backend <= b->timed_gpu; backend++)
+            printf(" %12.1f %9.3f", median_us(b, backend, part), ns_per_cell(b, backend, part));
+        if (b->timed_gpu && median_us(b, ON_GPU, part) > 0.0 && part != PHASE_WAITING &&
+            part != PHASE_BALANCING)
+            printf(" %8.2fx", median_us(b, ON_HOST, part) / median_us(b, ON_GPU, part));
+        putchar('\n');
+    }
+    putchar('\n');
+    for (int backend = 0; backend <= b->timed_gpu; backend++) {
+        const quartiles us = timings_of(&b->trial[backend].times, WHOLE_STEP);
+        printf("%s: %.4g million cell-steps a second; half of the steps took %.1f to %.1f us.\n",
+               backend == ON_HOST ? "Host" : "GPU", 1e3 / ns_per_cell(b, backend, WHOLE_STEP),
+               us.low, us.high);
+    }
+}
+
+/* NULL for a part that some step did not have, since times must be positive to be compared. */
+static json_t *result_to_json(const storm_benchmark *b, int backend, int part) {
+    const storm_trial *trial = &b->trial[backend];
+    for (int step = 0; step < trial->times.steps; step++)
+        if (timings_row(&trial->times, part)[step] <= 0.0)
+            return NULL;
+    return json_pack(
+        "{ss so sI sf sf sf sb so}", "backend", backend == ON_HOST ? "cpu" : "cuda", "kernel",
+        part == WHOLE_STEP ? json_string("storm")
+                           : json_sprintf("storm_%s", PHASE_LABELS[part].key),
+        "size", (json_int_t)storm_cells(&b->storm), "ns_per_cell", ns_per_cell(b, backend, part),
+        "median_us", median_us(b, backend, part), "speed_up",
+        median_us(b, ON_HOST, part) / median_us(b, backend, part), "simulated", trial->is_simulated,
+        "step_us", timings_to_json(&trial->times, part));
+}
+
+/* The whole steps come first. */
+static json_t *results_to_json(const storm_benchmark *b) {
+    json_t *results = json_array();
+    for (int row = -1; row < PHASE_WAITING; row++)
+        for (int backend = 0; backend <= b->timed_gpu; backend++)
+            json_array_append_new(results, result_to_json(b, backend, row < 0 ? WHOLE_STEP : row));
+    return results;
+}
+
+static pileus_status report_benchmark(const storm_benchmark *b, json_t *report,
+                                      pileus_error *error) {
+    const pileus_error differing = differing_fields(b);
+    const bool identical = !differing.message[0];
+    const int steps = b->trial->times.steps;
+    const long long all_steps = b->untimed_steps + steps;
+    json_object_update_new(report,
+                           json_pack("{so sf si sI sb so}", "input",
+                                     storm_to_json(b->options, &b->storm), "dt", case_dt(&b->storm),
+                                     "steps", steps, "first_step", (json_int_t)b->untimed_steps,
+                                     "identical", identical, "results", results_to_json(b)));
+    print_steps(b);
+    print_phases(b);
+    if (b->timed_gpu)
+        printf("Identical after %lld steps: %s\n", all_steps, identical ? "yes" : "NO");
+    TRY(report_write(report, b->options, error));
+    if (!identical)
+        return FAIL(error, PILEUS_ERROR_RESULT,
+                    "after %lld steps the host and the GPU differ in %s; this build or "
+                    "device cannot be trusted",
+                    all_steps, differing.message);
     return PILEUS_OK;
 }
 
 static pileus_status run_benchmark(storm_benchmark *b, pileus_error *error) {
     const cli_options *options = b->options;
-    TRY(bench_count_steps(options, USUAL_STEPS, MOST_STEPS, &b->steps, error));
+    storm_trial *host = &b->trial[ON_HOST], *gpu = &b->trial[ON_GPU];
+    host->times = gpu->times = (timing_table){TIMED_PARTS, USUAL_STEPS, MOST_STEPS, NULL, NULL};
+    TRY(timings_create(&host->times, options, b->team, error));
+    TRY(timings_create(&gpu->times, options, b->team, error));
     case_request input = run_request_of(options).input;
     input.minutes = GREATER(input.minutes, 0.0);
     TRY(case_load(&input, b->team, &b->storm, error));
     TRY(team_agree(b->team, case_tile(&b->storm, options->tile_x, options->tile_y, error), error));
     b->untimed_steps = GREATER(schedule_last_step(&b->storm.clock), WARM_UP_STEPS);
     hardware_request request = bench_request(options);
-    TRY(engine_open(&b->engine[ON_GPU], b->team, request, error));
+    TRY(engine_open(&gpu->engine, b->team, request, error));
     request.device = PILEUS_DEVICE_CPU;
-    TRY(engine_open(&b->engine[ON_HOST], b->team, request, error));
-    TRY(run_trial(b, ON_HOST, error));
-    if (all_have_gpus(b))
-        TRY(run_trial(b, ON_GPU, error));
-    return storm_benchmark_report(b, error);
+    TRY(engine_open(&host->engine, b->team, request, error));
+    TRY(run_trial(b, host, error));
+    if (team_max(b->team, gpu->engine.gpu == NO_GPU) == 0.0)
+        TRY(run_trial(b, gpu, error));
+    b->timed_gpu = team_max(b->team, gpu->engine.gpu == NO_GPU) == 0.0; /* one may have failed */
+    const storm_trial *last = b->timed_gpu ? gpu : host;
+    json_auto_t *report =
+        report_begin(b->team, &last->engine.hardware, last->engine.gpu, last->share);
+    return b->team->rank == 0 ? report_benchmark(b, report, error) : PILEUS_OK;
 }
 
 pileus_status command_bench_storm(const cli_options *options, const rank_team *team,
                                   pileus_error *error) {
     storm_benchmark b = {.options = options, .team = team};
     const pileus_status status = run_benchmark(&b, error);
-    for (int backend = 0; backend < STORM_BACKENDS; backend++) {
-        for (int part = 0; part < TIMED_PARTS; part++)
-            free(b.trial[backend].step_us[part]);
-        engine_close(&b.engine[backend]);
+    for (int backend = 0; backend < BACKENDS; backend++) {
+        free(b.trial[backend].times.us);
+        engine_close(&b.trial[backend].engine);
     }
     case_free(&b.storm);
     return status;

@@ -20,6 +20,8 @@ static void number_items(device_inventory *inventory) {
     for (inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++) {
         item->number = counts[item->gpu != NO_GPU]++;
+        snprintf(item->name, sizeof item->name, "%s%d", item->gpu == NO_GPU ? "cpu" : "cuda",
+                 item->number);
         for (const inventory_item *earlier = inventory->items; earlier < item && !item->is_repeat;
              earlier++)
             item->is_repeat = identity_equal(&earlier->record.identity, &item->record.identity);
@@ -61,8 +63,4 @@ pileus_status inventory_share(device_inventory *inventory, const rank_team *team
         count += inventory->items[i].rank == team->rank;
     }
     return gather(inventory, inventory->items + first, count, team, error);
-}
-
-void inventory_name(const inventory_item *item, char *name, size_t size) {
-    snprintf(name, size, "%s%d", item->gpu == NO_GPU ? "cpu" : "cuda", item->number);
 }

@@ -1,11 +1,10 @@
-#include "src/cli/inventory/listing.h"
-
+/* What pileus devices and pileus tune say about the job's devices. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "gpu/lu/rates.h"
-#include "src/cli/inventory/rate_files.h"
+#include "src/cli/inventory/inventory.h"
 #include "src/device/rates/solver_rates.h"
 #include "src/device/rates/store.h"
 
@@ -93,7 +92,7 @@ static void print_speed(const device_record *record) {
 }
 
 static void print_conclusion(const device_inventory *inventory, const json_t *ranks) {
-    json_t *taken = json_object(); /* the set of the GPUs' UUIDs, since ranks may share one */
+    json_auto_t *taken = json_object(); /* the set of the GPUs' UUIDs, since ranks may share one */
     int threads = 0, gpus = 0;
     bool is_tuned = true;
     for (size_t r = 0; r < json_array_size(ranks); r++) {
@@ -105,14 +104,14 @@ static void print_conclusion(const device_inventory *inventory, const json_t *ra
             threads += (int)report_number(rank, "threads");
     }
     const int used = (int)json_object_size(taken);
-    json_decref(taken);
+
     for (const inventory_item *item = inventory->items; item < inventory->items + inventory->count;
          item++) {
         gpus += item->gpu != NO_GPU;
         is_tuned &= !item->is_worker || item->is_repeat || settings_are_own(&item->record);
     }
     printf("\nA run that is started in this way computes on %d GPU%s and %d CPU thread%s.\n", used,
-           used == 1 ? "" : "s", threads, threads == 1 ? "" : "s");
+           plural(used), threads, plural(threads));
     if (used < gpus)
         printf(
             "That leaves %d of the %d GPUs idle, so start a rank for each with mpirun or srun.\n",
@@ -129,10 +128,9 @@ static json_t *item_to_json(const inventory_item *item) {
             json_object_set_new(settings, tuning_knobs[knob].name,
                                 json_pack("{si ss}", "value", *knob_value(&tuning, knob), "level",
                                           settings_level_name(item->settings.level[knob])));
-    char name[32];
-    inventory_name(item, name, sizeof name);
+
     json_object_update_new(
-        json, json_pack("{ss si so}", "id", name, "rank", item->rank, "settings", settings));
+        json, json_pack("{ss si so}", "id", item->name, "rank", item->rank, "settings", settings));
     return json;
 }
 
@@ -146,10 +144,8 @@ pileus_status inventory_list(const device_inventory *inventory, const cli_option
          item++) {
         if (item->is_repeat)
             continue;
-        json_t *device = item_to_json(item);
-        printf("\n%s: %s %s\n", report_string(device, "id"), item->record.identity.name,
-               item->record.identity.uuid);
-        json_array_append_new(devices, device);
+        printf("\n%s: %s %s\n", item->name, item->record.identity.name, item->record.identity.uuid);
+        json_array_append_new(devices, item_to_json(item));
         if (options->kernels)
             print_kernels(item);
         print_speed(&item->record);

@@ -1,5 +1,4 @@
-#include "src/cli/inventory/rate_files.h"
-
+/* The job's rates as a folder of StarPU models, and back. */
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "src/cli/inventory/inventory.h"
 #include "src/cli/process/console.h"
 #include "src/io/pending_file.h"
 
@@ -77,6 +77,7 @@ static inventory_item *item_for(device_inventory *inventory,
                                  .number = worker->id,
                                  .is_worker = true,
                                  .record.identity.is_gpu = gpu != NO_GPU};
+        snprintf(item->name, sizeof item->name, "%s%d", gpu == NO_GPU ? "cpu" : "cuda", worker->id);
         starpu_name(combination, item->record.identity.name, sizeof item->record.identity.name);
     }
     return item;

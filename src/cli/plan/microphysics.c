@@ -6,13 +6,12 @@
 #include "base/timer.h"
 #include "src/balance/partition.h"
 #include "src/cli/input.h"
-#include "src/cli/plan/plans.h"
+#include "src/cli/plan/nodes.h"
 
 typedef struct file_plan {
     const cli_options *options;
     const plan_nodes *nodes;
-    wrf_file input;
-    model_patch patch;
+    wrf_input input;
     cloud_map of_input, map;
     int substeps;
     int per_node, ranks;
@@ -22,18 +21,15 @@ typedef struct file_plan {
 
 static pileus_status survey_file(file_plan *plan, pileus_error *error) {
     const rank_team *team = plan->nodes->team;
-    domain_size size;
+    wrf_input *input = &plan->input;
     microphysics_call call;
-    TRY(input_open(plan->options, team, &plan->input, error));
-    TRY(input_tiled_size(plan->options, &plan->input, &size, error));
-    TRY(input_read(&plan->input, plan->options->scheme, team, &plan->nodes->hardware, 1.0,
-                   &plan->patch, error));
-    const microphysics_settings settings = input_settings(plan->options, &plan->input);
-    TRY(team_agree(team, patch_call(&plan->patch, &settings, &call, error), error));
+    TRY(input_open(input, plan->options, team, error));
+    TRY(input_read(input, &plan->nodes->hardware, 1.0, error));
+    TRY(team_agree(team, patch_call(&input->patch, &input->settings, &call, error), error));
     plan->substeps = call.substeps;
-    TRY(team_agree(team, cloud_map_create(&plan->of_input, plan->input.size, error), error));
-    TRY(team_agree(team, cloud_map_create(&plan->map, size, error), error));
-    cloud_map_survey(&plan->of_input, &plan->patch.fields, team);
+    TRY(team_agree(team, cloud_map_create(&plan->of_input, input->file.size, error), error));
+    TRY(team_agree(team, cloud_map_create(&plan->map, input->tiled, error), error));
+    cloud_map_survey(&plan->of_input, &input->patch.fields, team);
     cloud_map_repeat(&plan->map, &plan->of_input);
     return PILEUS_OK;
 }
@@ -102,19 +98,19 @@ static json_t *report_ranks(const file_plan *plan, const column_box *boxes) {
     printf("\n%6s %5s  %-8s %27s %8s %12s  %s\n", "rank", "node", "device", "columns, from x and y",
            "share", "step s", "name");
     for (int r = 0; r < plan->ranks; r++) {
-        char name[32];
+        const inventory_item *device = plan_device(plan->nodes, r);
         const column_box box = boxes[r];
         const double share = (double)box_columns(box) / plan->map.size.nx / plan->map.size.ny;
         const double seconds = worker_seconds(&plan->workers[r], load_of_box(&plan->map, box));
-        inventory_name(plan_device(plan->nodes, r), name, sizeof name);
+
         if (r < PLAN_ROWS)
             printf("%6d %5d  %-8s %5d x %-5d at %5d %4d %7.2f%% %12.4g  %s\n", r,
-                   r / plan->per_node, name, box.nx, box.ny, box.x, box.y, 100.0 * share, seconds,
-                   plan_device(plan->nodes, r)->record.identity.name);
+                   r / plan->per_node, device->name, box.nx, box.ny, box.x, box.y, 100.0 * share,
+                   seconds, device->record.identity.name);
         if (plan->options->json)
             json_array_append_new(devices,
-                                  json_pack("{ss si sI sf sf s[iiii]}", "name", name, "node",
-                                            r / plan->per_node, "tasks",
+                                  json_pack("{ss si sI sf sf s[iiii]}", "name", device->name,
+                                            "node", r / plan->per_node, "tasks",
                                             (json_int_t)box_columns(box), "share", share, "step_s",
                                             seconds, "box", box.x, box.y, box.nx, box.ny));
     }
@@ -132,7 +128,7 @@ static pileus_status report_file(file_plan *plan, json_t *report, pileus_error *
     const split_summary even = summarise(plan, plan->even),
                         balanced = summarise(plan, plan->balanced);
     const split_summary chosen = plan->options->balance ? balanced : even;
-    plan_print_heading(plan->nodes, plan->input.path, size, steps);
+    plan_print_heading(plan->nodes, plan->input.file.path, size, steps);
     json_object_set_new(report, "devices",
                         report_ranks(plan, plan->options->balance ? plan->balanced : plan->even));
     printf("\n%-9s %12s %12s %11s %10s %12s %12s %12s\n", "split", "step s", "all steps s",
@@ -148,26 +144,24 @@ static pileus_status report_file(file_plan *plan, json_t *report, pileus_error *
             chosen.overfull);
     json_object_update_new(report,
                            json_pack("{sb so si si sf sf sf}", "predicted", true, "input",
-                                     input_to_json(plan->options, &plan->input), "steps", steps,
-                                     "nodes", plan->options->nodes, "makespan_s",
+                                     input_to_json(&plan->input), "steps", steps, "nodes",
+                                     plan->options->nodes, "makespan_s",
                                      chosen.step_seconds * steps, "even_makespan_s",
                                      even.step_seconds * steps, "planning_s", planning_seconds));
     return PILEUS_OK;
 }
 
 pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error *error) {
-    const rank_team *team = nodes->team;
     file_plan plan = {.options = nodes->options, .nodes = nodes};
     pileus_status status = survey_file(&plan, error);
     THEN(status, plan_nodes_find(nodes, error));
-    THEN(status,
-         team_agree(team, team->rank == 0 ? report_file(&plan, report, error) : PILEUS_OK, error));
+    if (nodes->team->rank == 0)
+        THEN(status, report_file(&plan, report, error));
     free(plan.workers);
     free(plan.even);
     free(plan.balanced);
     cloud_map_free(&plan.of_input);
     cloud_map_free(&plan.map);
-    patch_free(&plan.patch);
-    wrf_close(&plan.input);
+    input_close(&plan.input);
     return status;
 }

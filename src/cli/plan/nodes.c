@@ -1,6 +1,5 @@
 #include "src/cli/plan/nodes.h"
 
-#include "src/cli/inventory/rate_files.h"
 #include "src/cli/process/console.h"
 #include "src/storm/placement/tuner.h"
 
@@ -101,6 +100,6 @@ void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size 
     printf(
         "Prediction, not a measurement, for %s: %d x %d x %d cells, %lld step%s, %d rank%s on %d "
         "node%s\n",
-        input, size.nx, size.ny, size.nz, steps, steps == 1 ? "" : "s", nodes->ranks,
-        nodes->ranks > 1 ? "s" : "", count, count > 1 ? "s" : "");
+        input, size.nx, size.ny, size.nz, steps, plural((double)steps), nodes->ranks,
+        plural(nodes->ranks), count, plural(count));
 }

@@ -1,9 +1,9 @@
-/* The devices that a plan is for: this job's or those of --rates, on each of --nodes. */
+/* The three kinds of plan, and the devices that a plan is for: this job's or those of --rates, on
+ * each of --nodes. */
 #ifndef CLI_PLAN_NODES_H
 #define CLI_PLAN_NODES_H
 
 #include "src/cli/inventory/inventory.h"
-#include "src/cli/options/options.h"
 #include "src/fields/patch.h"
 
 enum { PLAN_ROWS = 32 }; /* the most ranks that are printed */
@@ -30,5 +30,13 @@ static inline const inventory_item *plan_device(const plan_nodes *nodes, int ran
 /* Prints the first line of a plan. */
 void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size size,
                         long long steps);
+
+/* Rank 0 prints the plan and adds it to the report, and may fail alone. These two are collective.
+ */
+pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error);
+pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error *error);
+
+/* Equal tasks on the devices of a StarPU model. For rank 0 alone. */
+pileus_status plan_tasks(plan_nodes *nodes, json_t *report, pileus_error *error);
 
 #endif

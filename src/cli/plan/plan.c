@@ -2,8 +2,7 @@
 #include <stdlib.h>
 
 #include "src/cli/commands.h"
-#include "src/cli/plan/plans.h"
-#include "src/cli/report.h"
+#include "src/cli/plan/nodes.h"
 #include "src/io/pending_file.h"
 
 static pileus_status check_options(const cli_options *o, bool for_storm, pileus_error *error) {
@@ -26,8 +25,7 @@ static pileus_status make_plan(plan_nodes *nodes, json_t *report, pileus_error *
     const cli_options *options = nodes->options;
     const rank_team *team = nodes->team;
     if (team_max(team, options->tasks > 0 || options->size > 0) > 0.0)
-        return team_agree(team, team->rank == 0 ? plan_tasks(nodes, report, error) : PILEUS_OK,
-                          error);
+        return team->rank == 0 ? plan_tasks(nodes, report, error) : PILEUS_OK;
     const char *path = options->inputs[0];
     nodes->for_storm = team_max(team, path && path_is_folder(path)) > 0.0;
     TRY(team_agree(team, check_options(options, nodes->for_storm, error), error));
@@ -37,13 +35,13 @@ static pileus_status make_plan(plan_nodes *nodes, json_t *report, pileus_error *
 pileus_status command_plan(const cli_options *options, const rank_team *team, pileus_error *error) {
     plan_nodes nodes = {.options = options, .team = team};
     TRY(hardware_bind(&nodes.hardware, team, options->hardware, error));
-    json_t *report = report_begin(team, &nodes.hardware, nodes.hardware.gpu, 1.0 / team->size);
-    pileus_status status = make_plan(&nodes, report, error);
-    json_object_set_new(report, "assumed_rates", json_boolean(nodes.rates_are_assumed));
-    if (status == PILEUS_OK && team->rank == 0 && nodes.rates_are_assumed)
-        puts("This plan rests on assumed rates, which were not measured.");
-    THEN(status, report_finish(json_incref(report), options, team, error));
-    json_decref(report);
+    json_auto_t *report = report_begin(team, &nodes.hardware, nodes.hardware.gpu, 1.0 / team->size);
+    const pileus_status status = make_plan(&nodes, report, error);
     free(nodes.inventory.items);
-    return status;
+    if (status != PILEUS_OK || team->rank > 0)
+        return status;
+    json_object_set_new(report, "assumed_rates", json_boolean(nodes.rates_are_assumed));
+    if (nodes.rates_are_assumed)
+        puts("This plan rests on assumed rates, which were not measured.");
+    return report_write(report, options, error);
 }

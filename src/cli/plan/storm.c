@@ -4,8 +4,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/timer.h"
-#include "src/cli/plan/plans.h"
-#include "src/cli/report.h"
+#include "src/cli/plan/nodes.h"
 #include "src/cli/run/request.h"
 #include "src/output/schedule.h"
 #include "src/storm/placement/forecast.h"
@@ -18,7 +17,6 @@ static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halo
 typedef struct storm_plan {
     const plan_nodes *nodes;
     storm_case storm;
-    int64_t steps;
     forecast_device *devices;
     forecast_request request;
     storm_forecast even, balanced;
@@ -64,8 +62,7 @@ static json_t *report_ranks(const storm_plan *plan, const storm_forecast *foreca
         const column_box box = rank->box[WORK_COLUMNS];
         const double share = (double)box_columns(box) / plan->storm.x.cells / plan->storm.y.cells;
         const int node = r / nodes->inventory.count;
-        char name[32];
-        inventory_name(plan_device(nodes, r), name, sizeof name);
+        const char *name = plan_device(nodes, r)->name;
         if (r < PLAN_ROWS)
             printf(
                 "%6d %5d  %-8s %5d x %-5d at %5d %4d %7.2f%% %6d %10.3g %10.3g %8.3g %8.3g  %s\n",
@@ -127,7 +124,7 @@ static const char *report_limit(const storm_plan *plan, const storm_forecast *fo
     const plan_limit limit = limit_of(forecast, plan->nodes->ranks >= levels);
     if (forecast->overfull > 0)
         printf("The first limit is memory: on %d GPU%s the share does not fit. Use more nodes.\n",
-               forecast->overfull, forecast->overfull == 1 ? "" : "s");
+               forecast->overfull, plural(forecast->overfull));
     printf("The limit on speed, with %.0f%% of a step, is %s.\n",
            100.0 * limit.seconds / forecast->step_seconds, limit.text);
     printf("Pressure stops scaling at one mode a rank, which here is at %d ranks", levels);
@@ -139,18 +136,20 @@ static const char *report_limit(const storm_plan *plan, const storm_forecast *fo
 
 static pileus_status report_plan(storm_plan *plan, json_t *report, pileus_error *error) {
     const cli_options *options = plan->nodes->options;
+    const int64_t steps =
+        options->steps < 0 ? schedule_last_step(&plan->storm.clock) : options->steps;
     const double start = timer_now();
     TRY(make_forecasts(plan, error));
     const double planning_seconds = timer_now() - start;
     const storm_forecast *chosen = options->balance ? &plan->balanced : &plan->even;
     const domain_size size = storm_domain(&plan->storm, WORK_COLUMNS);
-    plan_print_heading(plan->nodes, plan->storm.name, size, plan->steps);
+    plan_print_heading(plan->nodes, plan->storm.name, size, steps);
     json_object_set_new(report, "devices", report_ranks(plan, chosen));
     printf("\n%-9s %12s %12s %12s %12s %10s %12s %10s %10s %9s\n", "split", "columns s", "modes s",
            "halos s", "transposes s", "step s", "all steps s", "imbalance", "GB a node",
            "GB a GPU");
-    json_object_set_new(report, "even", report_split("even", &plan->even, plan->steps));
-    json_object_set_new(report, "balanced", report_split("balanced", &plan->balanced, plan->steps));
+    json_object_set_new(report, "even", report_split("even", &plan->even, steps));
+    json_object_set_new(report, "balanced", report_split("balanced", &plan->balanced, steps));
     printf("\nBalancing makes it %.2f times as fast. It simulates %.3g hours an hour.\n",
            plan->even.step_seconds / plan->balanced.step_seconds,
            case_dt(&plan->storm) / chosen->step_seconds);
@@ -163,25 +162,21 @@ static pileus_status report_plan(storm_plan *plan, json_t *report, pileus_error 
         report,
         json_pack("{sb s{so si si si} sf sI si sf ss sf sf sf}", "predicted", true, "input", "case",
                   report_text(plan->storm.name), "nx", size.nx, "ny", size.ny, "nz", size.nz, "dt",
-                  case_dt(&plan->storm), "steps", (json_int_t)plan->steps, "nodes", options->nodes,
+                  case_dt(&plan->storm), "steps", (json_int_t)steps, "nodes", options->nodes,
                   "link_bytes_per_s", plan->request.link_speed, "limit", limit, "makespan_s",
-                  chosen->step_seconds * (double)plan->steps, "even_makespan_s",
-                  plan->even.step_seconds * (double)plan->steps, "planning_s", planning_seconds));
+                  chosen->step_seconds * (double)steps, "even_makespan_s",
+                  plan->even.step_seconds * (double)steps, "planning_s", planning_seconds));
     return PILEUS_OK;
 }
 
 pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error) {
     const rank_team *team = nodes->team;
-    const cli_options *options = nodes->options;
-    const case_request input = run_request_of(options).input;
+    const case_request input = run_request_of(nodes->options).input;
     storm_plan plan = {.nodes = nodes};
     pileus_status status = case_load(&input, team, &plan.storm, error);
     THEN(status, plan_nodes_find(nodes, error));
-    if (status == PILEUS_OK) {
-        plan.steps = options->steps < 0 ? schedule_last_step(&plan.storm.clock) : options->steps;
-        status = team_agree(team, team->rank == 0 ? report_plan(&plan, report, error) : PILEUS_OK,
-                            error);
-    }
+    if (team->rank == 0)
+        THEN(status, report_plan(&plan, report, error));
     forecast_free(&plan.even);
     forecast_free(&plan.balanced);
     free(plan.devices);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "src/balance/partition.h"
-#include "src/cli/plan/plans.h"
+#include "src/cli/plan/nodes.h"
 #include "src/device/rates/starpu.h"
 
 typedef struct task_plan {
@@ -15,13 +15,6 @@ typedef struct task_plan {
     long *tasks;       /* the tasks given, for each worker of every node */
     bool is_estimated; /* some device has no measurement of this very size */
 } task_plan;
-
-static bool has_size(const rate_curve *curve, double size) {
-    for (int i = 0; i < curve->sizes; i++)
-        if (curve->at[i].size == size)
-            return true;
-    return false;
-}
 
 /* One CPU worker, which sorts first with the fewest cores, and every other single device. */
 static pileus_status find_workers(task_plan *plan, const cli_options *options,
@@ -37,7 +30,7 @@ static pileus_status find_workers(task_plan *plan, const cli_options *options,
         if (curve.sizes == 0 || combination->workers > 1 ||
             (combination->worker->type == STARPU_CPU && plan->workers > 0))
             continue;
-        plan->is_estimated |= !has_size(&curve, size);
+        plan->is_estimated |= curve_nearest(&curve, size)->size != size;
         plan->combination[plan->workers] = c;
         plan->seconds[plan->workers++] = curve_seconds(&curve, size);
     }

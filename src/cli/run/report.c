@@ -135,8 +135,9 @@ static void print_report(const storm_run *run, const json_t *report) {
 }
 
 pileus_status run_report(const storm_run *run, const cli_options *options, pileus_error *error) {
-    json_t *report = make_report(run, options);
-    if (run->team.rank == 0)
-        print_report(run, report);
-    return report_finish(report, options, &run->team, error);
+    json_auto_t *report = make_report(run, options);
+    if (run->team.rank > 0)
+        return PILEUS_OK;
+    print_report(run, report);
+    return report_write(report, options, error);
 }

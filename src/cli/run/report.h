@@ -19,7 +19,7 @@ double storm_share(const storm_case *storm, const storm_state *state);
 /* The report's `input`. */
 json_t *storm_to_json(const cli_options *options, const storm_case *storm);
 
-/* Collective. Prints the report, and writes it if --json was given. */
+/* Collective. Rank 0 prints the report, writes it if --json was given, and alone can fail. */
 pileus_status run_report(const storm_run *run, const cli_options *options, pileus_error *error);
 
 #endif

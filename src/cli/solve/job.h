@@ -1,8 +1,9 @@
-/* The steps that `solve` and `bench lu` have in common. All collective. */
+/* The steps and the report that `solve` and `bench lu` have in common. All but the printing
+ * functions are collective. */
 #ifndef CLI_SOLVE_JOB_H
 #define CLI_SOLVE_JOB_H
 
-#include "src/cli/options/options.h"
+#include "src/cli/report.h"
 #include "src/device/engine.h"
 #include "src/matrix/matrix.h"
 
@@ -40,5 +41,23 @@ void solver_job_close(solver_job *job);
 
 /* The condition of the scaled matrix, or of its solutions if that is worse. Not collective. */
 double solver_job_condition(const solver_job *job);
+
+enum { ANALYSE, FACTOR, ESTIMATE, SOLVE, REFINE, PHASES };
+
+/* The phases' keys in the JSON. */
+extern const char *const PHASE_NAMES[PHASES];
+
+/* The slowest rank's time, and the GPUs' share of all ranks' operations. */
+pileus_lu_phase solver_phase(const solver_job *job, int phase);
+
+/* `gpu` is the one that this rank used, and `source` says where the matrix came from. */
+json_t *solver_report(const solver_job *job, int gpu, const char *source);
+
+/* Sets a phase's keys in a report. */
+void solver_report_phase(json_t *report, int phase, pileus_lu_phase measured);
+
+void solver_print_problem(FILE *out, const json_t *report);
+void solver_print_phases(FILE *out, const json_t *report);
+void solver_print_outcome(FILE *out, const json_t *report); /* the ranks, and the accuracy */
 
 #endif

@@ -1,8 +1,8 @@
-#include "src/cli/solve/report.h"
-
+/* The sparse solver's report over all ranks, as JSON, and the text that is printed from that. */
 #include <math.h>
 
 #include "base/common.h"
+#include "src/cli/solve/job.h"
 
 const char *const PHASE_NAMES[PHASES] = {"analyse", "factor", "estimate", "solve", "refine"};
 
@@ -39,11 +39,6 @@ void solver_report_phase(json_t *report, int phase, pileus_lu_phase measured) {
                                   device_of(measured.gpu_share), "gpu_share", measured.gpu_share));
 }
 
-/* JSON has no infinity. */
-static json_t *finite_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *factors_to_json(const pileus_lu_report *r, int64_t matrix_entries) {
     static const char *const ORDERINGS[] = {"auto", "amd", "metis", "landmarks", "given"};
     return json_pack("{ss sI sI sI sI sf sf sf sI sb si}", "ordering", ORDERINGS[r->ordering],
@@ -56,19 +51,20 @@ static json_t *factors_to_json(const pileus_lu_report *r, int64_t matrix_entries
                      "ranks_used", r->ranks_used);
 }
 
+/* JSON has no infinity, so json_real() gives NULL for one, which "o?" packs as null. */
 json_t *solver_report(const solver_job *job, int gpu, const char *source) {
     const rank_team *team = job->team;
     const pileus_lu_report *own = pileus_lu_get_report(job->lu);
     const int64_t entries = matrix_entries(&job->matrix);
     json_t *report = report_begin(team, &job->engine.hardware, gpu, own_share(job));
     json_object_update_new(
-        report, json_pack("{s{so si sI} sI sb so so si s{}}", "input", "path", report_text(source),
-                          "n", job->matrix.n, "entries", (json_int_t)entries, "right_hand_sides",
-                          (json_int_t)job->b.count, "transposed", job->options->transpose,
-                          "backward_error", finite_or_null(own->backward_error), "condition",
-                          finite_or_null(solver_job_condition(job)), "refinement_steps",
-                          own->refinement_steps, "phases"));
-    json_object_set_new(report, "componentwise_error", finite_or_null(own->componentwise_error));
+        report,
+        json_pack("{s{so si sI} sI sb so? so? si s{} so?}", "input", "path", report_text(source),
+                  "n", job->matrix.n, "entries", (json_int_t)entries, "right_hand_sides",
+                  (json_int_t)job->b.count, "transposed", job->options->transpose, "backward_error",
+                  json_real(own->backward_error), "condition", json_real(solver_job_condition(job)),
+                  "refinement_steps", own->refinement_steps, "phases", "componentwise_error",
+                  json_real(own->componentwise_error)));
     json_object_update_new(report, factors_to_json(own, entries));
     for (int phase = 0; phase < PHASES; phase++)
         solver_report_phase(report, phase, solver_phase(job, phase));
@@ -83,10 +79,6 @@ json_t *solver_report(const solver_job *job, int gpu, const char *source) {
     return report;
 }
 
-static const char *plural(double count) {
-    return count == 1.0 ? "" : "s";
-}
-
 void solver_print_problem(FILE *out, const json_t *report) {
     const json_t *input = json_object_get(report, "input");
     const double n = report_number(input, "n"), sides = report_number(report, "right_hand_sides");
@@ -94,8 +86,7 @@ void solver_print_problem(FILE *out, const json_t *report) {
     const double delayed = report_number(report, "delayed_pivots");
     fprintf(out, "Sparse LU of %s: %.0f x %.0f with %.0f entries, %.0f right-hand side%s%s\n",
             report_string(input, "path"), n, n, report_number(input, "entries"), sides,
-            plural(sides),
-            json_is_true(json_object_get(report, "transposed")) ? ", transposed" : "");
+            plural(sides), report_flag(report, "transposed") ? ", transposed" : "");
     fprintf(out, "Ordering: %s, with %.0f front%s of order up to %.0f, and %.0f delayed pivot%s\n",
             report_string(report, "ordering"), fronts, plural(fronts),
             report_number(report, "largest_front"), delayed, plural(delayed));
@@ -132,14 +123,14 @@ void solver_print_phases(FILE *out, const json_t *report) {
     }
 }
 
-void solver_print_ranks(FILE *out, const json_t *report) {
+static void print_ranks(FILE *out, const json_t *report) {
     const json_t *ranks = json_object_get(report, "ranks");
     bool simulated = false;
     fprintf(out, "\n%5s  %-8s %7s %14s %10s  %s\n", "rank", "device", "flops", "entries", "peak MB",
             "name");
     for (size_t r = 0; r < json_array_size(ranks); r++) {
         const json_t *rank = json_array_get(ranks, r);
-        simulated |= json_is_true(json_object_get(rank, "simulated"));
+        simulated |= report_flag(rank, "simulated");
         fprintf(out, "%5zu  %-8s %6.1f%% %14.0f %10.2f  %s\n", r, report_string(rank, "device"),
                 100.0 * report_number(rank, "share"), report_number(rank, "factor_entries"),
                 1e-6 * report_number(rank, "peak_bytes"), report_string(rank, "name"));
@@ -150,15 +141,16 @@ void solver_print_ranks(FILE *out, const json_t *report) {
         fputs("The times of simulated devices are not measurements.\n", out);
 }
 
-void solver_print_accuracy(FILE *out, const json_t *report) {
+void solver_print_outcome(FILE *out, const json_t *report) {
     const double steps = report_number(report, "refinement_steps");
     const json_t *condition = json_object_get(report, "condition");
+    print_ranks(out, report);
     fprintf(out, "\nCondition estimate, after scaling: %.2e\n",
             json_is_null(condition) ? HUGE_VAL : json_number_value(condition));
     fprintf(out,
             "Backward error: %.2e, and %.2e in the worst row, after %.0f step%s of refinement\n",
             report_number(report, "backward_error"), report_number(report, "componentwise_error"),
             steps, plural(steps));
-    if (json_is_true(json_object_get(report, "refactored_carefully")))
+    if (report_flag(report, "refactored_carefully"))
         fputs("The first factors were unstable, and were replaced with stricter pivoting.\n", out);
 }

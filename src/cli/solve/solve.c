@@ -5,7 +5,7 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/process/console.h"
-#include "src/cli/solve/report.h"
+#include "src/cli/solve/job.h"
 #include "src/io/shared_file.h"
 #include "src/matrix/matrix_file.h"
 #include "src/matrix/team_input.h"
@@ -16,23 +16,17 @@ static const double DOUBTFUL_CONDITION = 1e12;
 /* Work of more than about a second is announced. */
 static const double LONG_FLOPS = 3e10;
 
-static pileus_status probe_outputs(const cli_options *options, double values, double factor_bytes,
-                                   pileus_error *error) {
-    TRY(matrix_probe_columns(options->output, values, error));
-    if (!options->save_factors)
-        return PILEUS_OK;
-    return pending_probe(options->save_factors, 4096.0 + factor_bytes, error);
-}
-
 /* Called again whenever more is known of the outputs' sizes. */
 static pileus_status check_outputs(const solver_job *job, pileus_error *error) {
     const double values = (double)job->b.rows * (double)job->b.count;
     const double entries = job->lu ? (double)pileus_lu_get_report(job->lu)->predicted_entries : 0.0;
-    return team_agree(job->team,
-                      job->team->rank == 0
-                          ? probe_outputs(job->options, values, entries * sizeof(double), error)
-                          : PILEUS_OK,
-                      error);
+    const char *factors = job->options->save_factors;
+    pileus_status status = PILEUS_OK;
+    if (job->team->rank == 0)
+        status = matrix_probe_columns(job->options->output, values, error);
+    if (job->team->rank == 0 && factors)
+        THEN(status, pending_probe(factors, 4096.0 + entries * sizeof(double), error));
+    return team_agree(job->team, status, error);
 }
 
 static pileus_status read_inputs(solver_job *job, pileus_error *error) {
@@ -120,8 +114,7 @@ static void print_report(const cli_options *options, const json_t *report) {
     FILE *out = strcmp(options->output, "/dev/stdout") == 0 ? stderr : stdout;
     solver_print_problem(out, report);
     solver_print_phases(out, report);
-    solver_print_ranks(out, report);
-    solver_print_accuracy(out, report);
+    solver_print_outcome(out, report);
     if (!options->inputs[1])
         fprintf(out, "With b = %s times ones, x is within %.2e of ones\n",
                 options->transpose ? "A^T" : "A", report_number(report, "error_from_ones"));
@@ -133,7 +126,7 @@ static void print_report(const cli_options *options, const json_t *report) {
 static pileus_status finish_report(const solver_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const int gpu = pileus_context_uses_gpu(job->engine.context) ? job->engine.gpu : NO_GPU;
-    json_t *report = solver_report(job, gpu, options->inputs[0]);
+    json_auto_t *report = solver_report(job, gpu, options->inputs[0]);
     json_object_set_new(report, "output", report_text(options->output));
     if (!options->inputs[1])
         json_object_set_new(report, "error_from_ones", json_real(distance_from_ones(&job->x)));
@@ -142,9 +135,10 @@ static pileus_status finish_report(const solver_job *job, pileus_error *error) {
         json_object_set_new(report, "factors", report_text(options->factors));
         json_object_set_new(report, "load_s", json_real(seconds));
     }
-    if (job->team->rank == 0)
-        print_report(options, report);
-    return report_finish(report, options, job->team, error);
+    if (job->team->rank > 0)
+        return PILEUS_OK;
+    print_report(options, report);
+    return report_write(report, options, error);
 }
 
 static pileus_status run_job(solver_job *job, pileus_error *error) {

@@ -9,7 +9,6 @@
 
 #include "base/common.h"
 #include "src/cli/commands.h"
-#include "src/cli/files.h"
 #include "src/cli/input.h"
 #include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
@@ -63,44 +62,36 @@ static pileus_status check_files(const cli_options *o, const rank_team *team, pi
     return report_probe_path(o, team, error);
 }
 
-static pileus_status check_values(const wrf_file *file, const microphysics_scheme *scheme,
-                                  pileus_error *error) {
-    model_patch patch = {0};
-    pileus_status status = patch_create(&patch, scheme, file->size,
-                                        (column_box){0, 0, file->size.nx, file->size.ny}, error);
-    THEN(status, wrf_read_patch(file, &patch, 1, error));
-    patch_free(&patch);
-    return status;
+static pileus_status check_values(wrf_input *input, pileus_error *error) {
+    const domain_size size = input->file.size;
+    TRY(patch_create(&input->patch, input->options->scheme, size,
+                     (column_box){0, 0, size.nx, size.ny}, error));
+    return wrf_read_patch(&input->file, &input->patch, 1, error);
 }
 
 static pileus_status check_wrf(job_check *c, pileus_error *error) {
-    const cli_options *options = &c->job->options;
-    const rank_team *team = c->team;
-    TRY(check_files(options, team, error));
-    wrf_file file = {0};
-    const wrf_output_request output = {&file,
-                                       options->output,
-                                       options->diagnostics,
-                                       options->scheme,
-                                       options->settings,
-                                       options->steps,
-                                       NULL};
-    domain_size tiled;
-    pileus_status status = input_open(options, team, &file, error);
-    THEN(status, input_tiled_size(options, &file, &tiled, error));
-    if (domain_cells(file.size) <= MOST_CELLS_READ)
-        THEN(status, check_values(&file, options->scheme, error));
-    if (options->output)
-        THEN(status, wrf_output_check(&output, team, error));
-    c->need = memory_of_microphysics(c->job, file.size);
-    wrf_close(&file);
+    const cli_options *o = &c->job->options;
+    wrf_input input;
+    const wrf_output_request output = {
+        &input.file, o->output, o->diagnostics, o->scheme, o->settings, o->steps, NULL};
+    pileus_status status = input_open(&input, o, c->team, error);
+    if (domain_cells(input.file.size) <= MOST_CELLS_READ)
+        THEN(status, check_values(&input, error));
+    if (o->output)
+        THEN(status, wrf_output_check(&output, c->team, error));
+    c->need = memory_of_microphysics(c->job, input.file.size);
+    input_close(&input);
     return status;
 }
 
-/* `path` is NULL for a benchmark's grid. */
-static pileus_status check_system(job_check *c, const char *path, grid_size grid,
-                                  pileus_error *error) {
+/* The grid is a benchmark's, and has no dimensions if the matrix is in a file. */
+static pileus_status check_system(job_check *c, grid_size grid, pileus_error *error) {
     const cli_options *options = &c->job->options;
+    const char *path = grid.dimensions ? NULL : options->inputs[0];
+    if (options->output && strcmp(options->output, "-") != 0)
+        TRY(pending_probe_text(options->output, error));
+    if (options->save_factors)
+        TRY(pending_probe_text(options->save_factors, error));
     if (!path && !memory_can_analyse(grid_matrix_entries(grid)))
         return PILEUS_OK;
     pileus_sparse matrix = {0};
@@ -120,32 +111,6 @@ static pileus_status check_system(job_check *c, const char *path, grid_size grid
     free(columns.value);
     matrix_free(&matrix);
     return status;
-}
-
-static pileus_status check_solve(job_check *c, pileus_error *error) {
-    const cli_options *options = &c->job->options;
-    TRY(check_files(options, c->team, error));
-    if (options->output && strcmp(options->output, "-") != 0)
-        TRY(pending_probe_text(options->output, error));
-    if (options->save_factors)
-        TRY(pending_probe_text(options->save_factors, error));
-    return check_system(c, options->inputs[0], options->grid, error);
-}
-
-static pileus_status check_bench_lu(job_check *c, pileus_error *error) {
-    cli_options options = c->job->options;
-    grid_size grid;
-    TRY(bench_lu_grid(&options, c->team, &grid, error));
-    if (grid.dimensions == 0)
-        return check_solve(c, error);
-    options.input_count = 0; /* a grid's name is no file */
-    TRY(check_files(&options, c->team, error));
-    return check_system(c, NULL, grid, error);
-}
-
-static pileus_status check_plot(job_check *c, pileus_error *error) {
-    TRY(check_files(&c->job->options, c->team, error));
-    return pending_probe_text(c->job->options.output, error);
 }
 
 /* A run's folder does not exist yet, and the report may lie in it. */
@@ -175,33 +140,24 @@ static pileus_status check_storm(job_check *c, pileus_error *error) {
     return status;
 }
 
-/* A plan takes far less memory than what it plans. */
-static pileus_status check_plan(job_check *c, pileus_error *error) {
-    const char *input = c->job->options.inputs[0];
-    job_check planned = *c;
-    TRY(check_files(&c->job->options, c->team, error));
-    return (input && path_is_folder(input) ? check_storm : check_wrf)(&planned, error);
-}
-
 static pileus_status check_command(job_check *c, pileus_error *error) {
-    switch (c->job->command->bit) {
-    case FOR_RUN:
-    case FOR_BENCH_STORM:
+    const int bit = c->job->command->bit;
+    if (bit & (FOR_RUN | FOR_BENCH_STORM))
         return check_storm(c, error);
-    case FOR_MICROPHYSICS:
-    case FOR_BENCH_SCHEME:
+    cli_options options = c->job->options;
+    grid_size grid = {0};
+    if (bit == FOR_BENCH_LU)
+        TRY(bench_lu_grid(&options, c->team, &grid, error));
+    if (grid.dimensions > 0)
+        options.input_count = 0; /* a grid's name is no file */
+    TRY(check_files(&options, c->team, error));
+    if (bit & FOR_MATRICES)
+        return check_system(c, grid, error);
+    if (bit == FOR_PLAN && options.inputs[0] && path_is_folder(options.inputs[0]))
+        return check_storm(c, error);
+    if (bit & FOR_WRF_FILES)
         return check_wrf(c, error);
-    case FOR_SOLVE:
-        return check_solve(c, error);
-    case FOR_BENCH_LU:
-        return check_bench_lu(c, error);
-    case FOR_PLAN:
-        return check_plan(c, error);
-    case FOR_PLOT:
-        return check_plot(c, error);
-    default:
-        return check_files(&c->job->options, c->team, error);
-    }
+    return bit == FOR_PLOT ? pending_probe_text(options.output, error) : PILEUS_OK;
 }
 
 typedef struct verdict {
@@ -220,7 +176,8 @@ static __attribute__((noreturn)) void check_alone(const job_command *job, bool s
     pileus_error error = {""};
     job_check check = {.job = job, .team = &team};
     const pileus_status status = check_command(&check, &error);
-    *result = (verdict){status, error, status == PILEUS_OK ? check.need : (memory_need){0.0, 0.0}};
+    const bool has_need = status == PILEUS_OK && submit_has_prediction(job);
+    *result = (verdict){status, error, has_need ? check.need : (memory_need){0.0, 0.0}};
     team_finish(&team);
     _exit(0);
 }
@@ -258,6 +215,7 @@ memory_need submit_predict(const job_command *job) {
                : (memory_need){0.0, 0.0};
 }
 
+/* A plan takes far less memory than what it plans. */
 bool submit_has_prediction(const job_command *job) {
     return job->command->bit & (FOR_CASES | FOR_WRF_FILES | FOR_MATRICES) & ~FOR_PLAN;
 }

@@ -190,19 +190,15 @@ static pileus_status require_gpus(submission *s, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status check(const submission *s, memory_need *need, pileus_error *error) {
-    if (s->job.options.hardware.device == PILEUS_DEVICE_GPU && s->job.shape.gpus == 0)
-        return FAIL(error, PILEUS_ERROR_INPUT,
-                    "--device gpu, but the job asks for no GPU; add --gpus-per-node, or --no-check "
-                    "if Slurm does not hand out the GPUs here");
-    return submit_check(&s->job, need, error);
-}
-
 static pileus_status check_and_choose_memory(submission *s, pileus_error *error) {
     const bool was_given = job_memory_is_given(&s->options);
     memory_need need = {0.0, 0.0};
+    if (s->checks && s->job.options.hardware.device == PILEUS_DEVICE_GPU && s->job.shape.gpus == 0)
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "--device gpu, but the job asks for no GPU; add --gpus-per-node, or --no-check "
+                    "if Slurm does not hand out the GPUs here");
     if (s->checks)
-        TRY(check(s, &need, error));
+        TRY(submit_check(&s->job, &need, error));
     else if (!was_given)
         need = submit_predict(&s->job);
     if (need.ample == 0.0 && !was_given && submit_has_prediction(&s->job))
