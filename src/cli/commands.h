@@ -1,5 +1,5 @@
-/* The commands, each in a file or a folder. All are collective. At its end rank 0 may go on alone,
- * to report, so the caller must share the status among the ranks. */
+/* The commands, each in a file or a folder. All are collective, but rank 0 may go on alone to
+ * report. So the caller must share the status among the ranks. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 

@@ -9,9 +9,9 @@ pileus_status timings_create(timing_table *table, const cli_options *options, co
                              pileus_error *error) {
     if (options->steps >= 0)
         table->steps = options->steps;
-    if (table->steps < 1 || table->steps > table->most_steps)
+    if (table->steps < 1 || table->steps > table->most)
         return FAIL(error, PILEUS_ERROR_INPUT, "--steps must be 1 to %d in this benchmark",
-                    table->most_steps);
+                    table->most);
     TRY(team_agree(team, ALLOCATE(table->us, 2 * table->rows * table->steps, error), error));
     table->sorted = timings_row(table, table->rows);
     return PILEUS_OK;

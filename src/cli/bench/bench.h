@@ -9,7 +9,8 @@ enum { USUAL_STEPS = 20, MOST_STEPS = 100000 };
 
 /* The microseconds of each step, in a row for each thing that is timed. */
 typedef struct timing_table {
-    int rows, steps, most_steps;
+    int rows, steps;
+    int most; /* the limit of --steps */
     double *us, *sorted;
 } timing_table;
 

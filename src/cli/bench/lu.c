@@ -269,7 +269,8 @@ static pileus_status take_matrix(lu_benchmark *b, pileus_error *error) {
 static pileus_status run_benchmark(lu_benchmark *b, pileus_error *error) {
     solver_job *job = &b->job;
     for (lu_trial *trial = b->trial; trial < b->trial + BACKENDS; trial++) {
-        trial->times = (timing_table){TOTAL + 1, USUAL_REPEATS, MOST_REPEATS, NULL, NULL};
+        trial->times =
+            (timing_table){.rows = TOTAL + 1, .steps = USUAL_REPEATS, .most = MOST_REPEATS};
         TRY(timings_create(&trial->times, job->options, job->team, error));
     }
     TRY(take_matrix(b, error));

@@ -221,7 +221,8 @@ static pileus_status run_benchmark(scheme_benchmark *b, pileus_error *error) {
 
 pileus_status command_bench_scheme(const cli_options *options, const rank_team *team,
                                    pileus_error *error) {
-    scheme_benchmark b = {options, team, .times = {BACKENDS, USUAL_STEPS, MOST_STEPS, NULL, NULL}};
+    scheme_benchmark b = {options, team,
+                          .times = {.rows = BACKENDS, .steps = USUAL_STEPS, .most = MOST_STEPS}};
     const pileus_status status = run_benchmark(&b, error);
     free(b.times.us);
     patch_free(&b.work);

@@ -193,7 +193,8 @@ static pileus_status report_benchmark(const storm_benchmark *b, json_t *report,
 static pileus_status run_benchmark(storm_benchmark *b, pileus_error *error) {
     const cli_options *options = b->options;
     storm_trial *host = &b->trial[ON_HOST], *gpu = &b->trial[ON_GPU];
-    host->times = gpu->times = (timing_table){TIMED_PARTS, USUAL_STEPS, MOST_STEPS, NULL, NULL};
+    host->times = gpu->times =
+        (timing_table){.rows = TIMED_PARTS, .steps = USUAL_STEPS, .most = MOST_STEPS};
     TRY(timings_create(&host->times, options, b->team, error));
     TRY(timings_create(&gpu->times, options, b->team, error));
     case_request input = run_request_of(options).input;

@@ -45,8 +45,7 @@ pileus_status rate_files_write(const starpu_model *model, const char *folder, co
                                pileus_error *error);
 
 /* One node's devices, from such a folder, or from one model of any kernel, which then stands for
- * clear and cloudy air alike. There is one CPU among them at most. Free `items` whatever happens.
- */
+ * clear and cloudy air alike. It has one CPU at most. Free `items` whatever happens. */
 pileus_status rate_files_import(const char *path, device_inventory *inventory, pileus_error *error);
 
 #endif

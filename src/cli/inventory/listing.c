@@ -26,7 +26,7 @@ static void print_settings(const inventory_item *item) {
     for (int knob = 0; knob < KNOBS; knob++)
         if (tuning_knobs[knob].for_gpu == record->identity.is_gpu)
             printf("  setting %s = %d (level: %s)\n", tuning_knobs[knob].name,
-                   *knob_value(&tuning, knob), settings_level_name(item->settings.level[knob]));
+                   *knob_value(&tuning, knob), settings_level_names[item->settings.level[knob]]);
     if (!record->has_crossover)
         return;
     printf("  crossover: with transfers counted, the host is faster ");
@@ -105,8 +105,8 @@ static void print_conclusion(const device_inventory *inventory, const json_t *ra
     }
     const int used = (int)json_object_size(taken);
 
-    for (const inventory_item *item = inventory->items; item < inventory->items + inventory->count;
-         item++) {
+    for (int i = 0; i < inventory->count; i++) {
+        const inventory_item *item = &inventory->items[i];
         gpus += item->gpu != NO_GPU;
         is_tuned &= !item->is_worker || item->is_repeat || settings_are_own(&item->record);
     }
@@ -127,7 +127,7 @@ static json_t *item_to_json(const inventory_item *item) {
         if (tuning_knobs[knob].for_gpu == item->record.identity.is_gpu)
             json_object_set_new(settings, tuning_knobs[knob].name,
                                 json_pack("{si ss}", "value", *knob_value(&tuning, knob), "level",
-                                          settings_level_name(item->settings.level[knob])));
+                                          settings_level_names[item->settings.level[knob]]));
 
     json_object_update_new(
         json, json_pack("{ss si so}", "id", item->name, "rank", item->rank, "settings", settings));
@@ -140,8 +140,8 @@ pileus_status inventory_list(const device_inventory *inventory, const cli_option
     json_object_set_new(report, "devices", devices);
     if (options->export_folder)
         TRY(rate_files_export(inventory, options->export_folder, error));
-    for (const inventory_item *item = inventory->items; item < inventory->items + inventory->count;
-         item++) {
+    for (int i = 0; i < inventory->count; i++) {
+        const inventory_item *item = &inventory->items[i];
         if (item->is_repeat)
             continue;
         printf("\n%s: %s %s\n", item->name, item->record.identity.name, item->record.identity.uuid);

@@ -2,7 +2,6 @@
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -135,8 +134,8 @@ pileus_status rate_files_import(const char *path, device_inventory *inventory,
     }
     if (!is_folder)
         console_notice("the kernel of %s stands in for the microphysics, at 40 bytes a cell, so "
-                       "only the ratios between "
-                       "devices have meaning; for its own tasks, give --size and --tasks",
+                       "only the ratios between devices have meaning; for its own tasks, give "
+                       "--size and --tasks",
                        path);
     int usable = 0;
     for (inventory_item *item = inventory->items; item < inventory->items + inventory->count;

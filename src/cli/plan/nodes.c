@@ -57,17 +57,16 @@ static pileus_status calibrate_own_items(plan_nodes *nodes, pileus_error *error)
     return PILEUS_OK;
 }
 
-static pileus_status find_devices(plan_nodes *nodes, pileus_error *error) {
-    if (nodes->options->rates)
-        return team_agree(
-            nodes->team, rate_files_import(nodes->options->rates, &nodes->inventory, error), error);
-    TRY(inventory_take(&nodes->inventory, &nodes->hardware, nodes->team, error));
-    TRY(team_agree(nodes->team, calibrate_own_items(nodes, error), error));
-    return inventory_share(&nodes->inventory, nodes->team, error);
-}
-
 pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error) {
-    TRY(find_devices(nodes, error));
+    const rank_team *team = nodes->team;
+    if (nodes->options->rates) {
+        TRY(team_agree(team, rate_files_import(nodes->options->rates, &nodes->inventory, error),
+                       error));
+    } else {
+        TRY(inventory_take(&nodes->inventory, &nodes->hardware, team, error));
+        TRY(team_agree(team, calibrate_own_items(nodes, error), error));
+        TRY(inventory_share(&nodes->inventory, team, error));
+    }
     inventory_item *items = nodes->inventory.items;
     int workers = 0, guessed = 0;
     for (int i = 0; i < nodes->inventory.count; i++) {
@@ -97,9 +96,8 @@ pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error) {
 void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size size,
                         long long steps) {
     const int count = nodes->options->nodes;
-    printf(
-        "Prediction, not a measurement, for %s: %d x %d x %d cells, %lld step%s, %d rank%s on %d "
-        "node%s\n",
-        input, size.nx, size.ny, size.nz, steps, plural((double)steps), nodes->ranks,
-        plural(nodes->ranks), count, plural(count));
+    printf("Prediction, not a measurement, for %s: %d x %d x %d cells, %lld step%s, "
+           "%d rank%s on %d node%s\n",
+           input, size.nx, size.ny, size.nz, steps, plural((double)steps), nodes->ranks,
+           plural(nodes->ranks), count, plural(count));
 }

@@ -31,8 +31,7 @@ static inline const inventory_item *plan_device(const plan_nodes *nodes, int ran
 void plan_print_heading(const plan_nodes *nodes, const char *input, domain_size size,
                         long long steps);
 
-/* Rank 0 prints the plan and adds it to the report, and may fail alone. These two are collective.
- */
+/* Collective. Rank 0 then prints the plan and adds it to the report, and may fail alone. */
 pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error);
 pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error *error);
 

@@ -6,11 +6,8 @@
 
 #include "gpu/context.h"
 
-const char *settings_level_name(settings_level level) {
-    static const char *const NAMES[] = {"device", "architecture", "vendor and type",
-                                        "global default, unmeasured"};
-    return NAMES[level];
-}
+const char *const settings_level_names[] = {"device", "architecture", "vendor and type",
+                                            "global default, unmeasured"};
 
 static bool is_in_group(const device_identity *own, const device_identity *other,
                         settings_level level) {

@@ -24,6 +24,6 @@ chosen_settings settings_choose(const device_record *own, const device_record *k
 /* Whether `known` would make no difference. */
 bool settings_are_own(const device_record *own);
 
-const char *settings_level_name(settings_level level);
+extern const char *const settings_level_names[];
 
 #endif

@@ -11,6 +11,7 @@
 
 enum { RATES_FORMAT_VERSION = 1 };
 
+/* The stored form of docs/formats.md. */
 json_t *record_to_json(const device_record *record);
 
 /* False if anything in it is absent, impossible, or of another version of the format or kernels.
