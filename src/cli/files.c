@@ -7,7 +7,7 @@
 #include "base/common.h"
 #include "src/cli/commands.h"
 #include "src/io/pending_file.h"
-#include "src/run/check.h"
+#include "src/run/run.h"
 
 /* Where the models lie in a folder of rates. */
 #define MODELS "/codelets/45/"

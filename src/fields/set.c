@@ -1,7 +1,8 @@
 #include "src/fields/set.h"
 
+#include <string.h>
+
 #include "base/finite.h"
-#include "base/statistics.h"
 #include "src/parallel/exchange.h"
 
 pileus_status field_set_create(field_set *set, executor *place, const field_table *table,
@@ -66,12 +67,28 @@ bool field_set_is_finite(const field_set *set, int field, int threads) {
     return !spoiled;
 }
 
-uint64_t field_set_hash(const field_set *set, int field) {
+/* Each value gives a different term, so a change of any single value changes the sum. */
+uint64_t digest_floats(int64_t first, const float *values, size_t count) {
+    uint64_t sum = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &values[at], sizeof bits);
+        uint64_t mixed = ((uint64_t)first + at + 1) * 0x9e3779b97f4a7c15U + bits;
+        mixed = (mixed ^ (mixed >> 32)) * 0xbf58476d1ce4e5b9U;
+        sum += mixed ^ (mixed >> 32);
+    }
+    return sum;
+}
+
+uint64_t field_digest(const rank_team *team, const field_set *set, int field) {
     const column_box box = field_box(set->table, field, set->layout.box);
-    uint64_t hash = HASH_OF_NOTHING;
-    for (int j = 0; j < box.ny; j++)
-        for (int k = 0; k < field_levels(set->table, field); k++)
-            hash = hash_bytes(hash, array_row(&set->field[field], j, k),
-                              (size_t)box.nx * sizeof(float));
-    return hash;
+    const int levels = field_levels(set->table, field);
+    const int64_t width = field_points(set->table, field).nx;
+    uint64_t sum = 0;
+    for (int y = 0; y < box.ny; y++)
+        for (int z = 0; z < levels; z++)
+            sum += digest_floats(((int64_t)(box.y + y) * levels + z) * width + box.x,
+                                 array_row(&set->field[field], y, z), (size_t)box.nx);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, team->all);
+    return sum;
 }

@@ -31,7 +31,9 @@ pileus_status field_set_move(field_set *set, executor *host, const rank_team *te
 /* Whether the field's own points hold no NaN and no infinity. */
 bool field_set_is_finite(const field_set *set, int field, int threads);
 
-/* Of the field's own points. */
-uint64_t field_set_hash(const field_set *set, int field);
+/* Collective. A checksum of a field's bits and their places, which is the same for any split.
+ * Checkpoints store it. It is the sum of digest_floats() over the rows. */
+uint64_t field_digest(const rank_team *team, const field_set *set, int field);
+uint64_t digest_floats(int64_t first, const float *values, size_t count);
 
 #endif

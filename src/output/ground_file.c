@@ -7,13 +7,23 @@
 #include "base/memory.h"
 #include "src/io/netcdf_file.h"
 #include "src/io/netcdf_output.h"
-#include "src/output/folder.h"
+#include "src/output/output.h"
 #include "src/output/schedule.h"
-#include "src/output/track.h"
 
 enum { FORMAT_VERSION = 1, CHUNK_SIDE = 64, CHUNK_CELLS = CHUNK_SIDE * CHUNK_SIDE };
 
 static const double OVERHEAD_BYTES = 49152.0;
+
+typedef struct map_writer {
+    netcdf_output output;
+    const storm_case *storm;
+    const storm_ground *ground;
+    double seconds, moved_until;
+    cell_list list;
+    column_box box;
+    int dimension[2], ends; /* y and x; and a cell's two bounds */
+    double *places;         /* room for either axis's bounds */
+} map_writer;
 
 typedef struct time_span {
     double from, to;
@@ -31,23 +41,22 @@ static time_span while_over(const ground_axis *axis, int cell, time_span span) {
 
 /* Drops the cells that the grid never covered, as the window is a little larger than the grid.
  * Returns the box around the rest, and counts their places from its corner. */
-static column_box keep_covered(ground_map *map) {
+static column_box keep_covered(map_writer *w) {
     int low[] = {INT_MAX, INT_MAX}, high[] = {INT_MIN, INT_MIN};
     size_t kept = 0;
-    for (size_t c = 0; c < map->count; c++) {
-        const ground_cell cell = map->cells[c];
-        const time_span span =
-            while_over(&map->ground->y, cell.y,
-                       while_over(&map->ground->x, cell.x, (time_span){0.0, map->seconds}));
+    for (size_t c = 0; c < w->list.count; c++) {
+        const ground_cell cell = w->list.cells[c];
+        const time_span span = while_over(
+            &w->ground->y, cell.y, while_over(&w->ground->x, cell.x, (time_span){0.0, w->seconds}));
         if (span.from > span.to)
             continue;
-        map->cells[kept++] = cell;
+        w->list.cells[kept++] = cell;
         low[0] = LESSER(low[0], cell.x), high[0] = GREATER(high[0], cell.x);
         low[1] = LESSER(low[1], cell.y), high[1] = GREATER(high[1], cell.y);
     }
-    map->count = kept;
+    w->list.count = kept;
     for (size_t c = 0; c < kept; c++)
-        map->cells[c].x -= low[0], map->cells[c].y -= low[1];
+        w->list.cells[c].x -= low[0], w->list.cells[c].y -= low[1];
     return kept > 0 ? (column_box){low[0], low[1], high[0] - low[0] + 1, high[1] - low[1] + 1}
                     : (column_box){0, 0, 1, 1};
 }
@@ -57,16 +66,6 @@ static int compare_chunks(const void *first, const void *second) {
     const int along_y = a->y / CHUNK_SIDE - b->y / CHUNK_SIDE;
     return along_y != 0 ? along_y : a->x / CHUNK_SIDE - b->x / CHUNK_SIDE;
 }
-
-typedef struct map_writer {
-    netcdf_output output;
-    const storm_case *storm;
-    double moved_until;
-    ground_map map;
-    column_box box;
-    int dimension[2], ends; /* y and x; and a cell's two bounds */
-    double *places;         /* room for either axis's bounds */
-} map_writer;
 
 static void put_globals(const map_writer *w) {
     output_text(&w->output, NC_GLOBAL, "Conventions", "CF-1.8");
@@ -91,7 +90,7 @@ static int put_doubles(const map_writer *w, const char *name, int rank, const in
 }
 
 static void put_time(const map_writer *w) {
-    const int id = put_doubles(w, "time", 0, NULL, &(double){w->map.seconds / 60.0});
+    const int id = put_doubles(w, "time", 0, NULL, &(double){w->seconds / 60.0});
     output_text(&w->output, id, "standard_name", "time");
     output_text(&w->output, id, "long_name", "end of the totals and the swaths");
     output_text(&w->output, id, "units", schedule_time_units(&w->storm->clock).text);
@@ -99,7 +98,7 @@ static void put_time(const map_writer *w) {
 }
 
 static void put_axis(map_writer *w, bool is_x) {
-    const ground_axis *axis = is_x ? &w->map.ground->x : &w->map.ground->y;
+    const ground_axis *axis = is_x ? &w->ground->x : &w->ground->y;
     const int64_t first = is_x ? w->box.x : w->box.y, count = is_x ? w->box.nx : w->box.ny;
     const char *name = is_x ? "x" : "y", *bounds = is_x ? "x_bounds" : "y_bounds";
     w->dimension[is_x] = output_dimension(&w->output, name, (size_t)count);
@@ -145,7 +144,7 @@ static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
     float values[CHUNK_CELLS];
     for (int at = 0; at < nx * ny; at++)
         values[at] = NC_FILL_FLOAT;
-    const ground_cell *first = cell, *end = w->map.cells + w->map.count;
+    const ground_cell *first = cell, *end = w->list.cells + w->list.count;
     for (; cell < end && compare_chunks(cell, first) == 0; cell++)
         values[cell->x - x + (cell->y - y) * nx] = cell->value[plane];
     output_must(&w->output, nc_put_vara_float(w->output.nc, id, (size_t[]){(size_t)y, (size_t)x},
@@ -164,7 +163,7 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     const field_table table = field_table_of(w->storm);
     FOR_EACH_FIELD (f, &table, IS_BY_COLUMN) {
         const int id = define_variable(w, &table.row[f]);
-        for (const ground_cell *cell = w->map.cells; cell < w->map.cells + w->map.count;)
+        for (const ground_cell *cell = w->list.cells; cell < w->list.cells + w->list.count;)
             cell = put_chunk(w, id, f - table.first_column, cell);
     }
     output_must(output, netcdf_seal(output->nc));
@@ -183,18 +182,21 @@ double ground_file_bytes(const storm_ground *ground) {
     return most_bytes(ground, (double)box_columns(window), window);
 }
 
-pileus_status ground_file_write(const run_track *track, ground_map map, pileus_error *error) {
+pileus_status ground_file_write(const run_output *output, const storm_state *state, cell_list list,
+                                pileus_error *error) {
     map_writer writer = {.output.first_failure = &(int){NC_NOERR},
-                         .storm = track->storm,
-                         .moved_until = track->moved_until,
-                         .map = map};
-    writer.box = keep_covered(&writer.map);
-    qsort(map.cells, writer.map.count, sizeof *map.cells, compare_chunks);
-    TRY(folder_check_file(track->folder, GROUND_NAME, error));
+                         .storm = output->storm,
+                         .ground = state->ground,
+                         .seconds = 60.0 * schedule_minutes(&output->storm->clock, state->step),
+                         .moved_until = output->moved_until,
+                         .list = list};
+    writer.box = keep_covered(&writer);
+    qsort(list.cells, writer.list.count, sizeof *list.cells, compare_chunks);
+    TRY(folder_check_file(output->folder, GROUND_NAME, error));
     pending_file *file = &writer.output.file;
-    TRY(pending_begin(file, folder_path(track->folder, GROUND_NAME).text, error));
-    pileus_status status =
-        pending_reserve(file, most_bytes(map.ground, (double)writer.map.count, writer.box), error);
+    TRY(pending_begin(file, folder_path(output->folder, GROUND_NAME).text, error));
+    pileus_status status = pending_reserve(
+        file, most_bytes(state->ground, (double)writer.list.count, writer.box), error);
     THEN(status, ALLOCATE(writer.places, 2 * (size_t)GREATER(writer.box.nx, writer.box.ny), error));
     THEN(status, write_contents(&writer, error));
     free(writer.places);

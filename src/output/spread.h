@@ -12,14 +12,14 @@ typedef struct state_array {
 
 typedef struct state_spread {
     const rank_team *team;
-    const storm_case *storm;
     const storm_state *state;
     column_box *held, *points; /* each rank's columns; and their points of the field in hand */
     column_box *filed;         /* each rank's points in the file, which the caller sets */
     float *values;             /* this rank's filed points, in the order y, z, x */
 } state_spread;
 
-/* Collective. `floats` is the most that this rank's box will hold. Free it whatever happens. */
+/* Collective. The caller sets the first two members. `floats` is the most that this rank's box will
+ * hold. Free it whatever happens. */
 pileus_status spread_create(state_spread *spread, size_t floats, pileus_error *error);
 void spread_free(state_spread *spread);
 

@@ -1,5 +1,4 @@
-#include "src/output/stats.h"
-
+/* FOLDER/stats.csv */
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 
 #include "base/common.h"
 #include "src/io/shared_file.h"
-#include "src/output/folder.h"
+#include "src/output/output.h"
 #include "src/output/schedule.h"
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12 };
@@ -50,10 +49,10 @@ static void add_air(stats_lines *lines, const storm_statistics *s) {
     add_value(lines, "cloud_top_m", s->cloud_top);
 }
 
-stats_lines stats_make_lines(const run_stats *stats, const storm_case *storm, int64_t step,
-                             const storm_statistics *s) {
+stats_lines stats_make_lines(const run_output *output, int64_t step, const storm_statistics *s) {
+    const storm_case *storm = output->storm;
     const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
-    const double first = stats->first_water;
+    const double first = output->first_water;
     const field_table table = field_table_of(storm);
     stats_lines lines = {"", ""};
     add_column(&lines, "time_min", "", schedule_minutes(&storm->clock, step), SUM_DIGITS);
@@ -89,51 +88,49 @@ static bool file_agrees(const run_journal *text, size_t first, const char *path)
     return agrees;
 }
 
-static pileus_status rewrite(const run_stats *stats, const char *folder, pileus_error *error) {
-    TRY(folder_check_file(folder, STATS_NAME, error));
-    return stats->text.length > 0
-               ? journal_write(&stats->text, folder_path(folder, STATS_NAME).text, error)
-               : folder_remove(folder, STATS_NAME, error);
+static pileus_status rewrite(const run_output *output, pileus_error *error) {
+    TRY(folder_check_file(output->folder, STATS_NAME, error));
+    return output->stats.length > 0
+               ? journal_write(&output->stats, folder_path(output->folder, STATS_NAME).text, error)
+               : folder_remove(output->folder, STATS_NAME, error);
 }
 
-pileus_status stats_mend(const run_stats *stats, const char *folder, bool keeps_later_rows,
-                         pileus_error *error) {
-    return keeps_later_rows && file_agrees(&stats->text, 0, folder_path(folder, STATS_NAME).text)
+pileus_status stats_mend(const run_output *output, bool keeps_later_rows, pileus_error *error) {
+    return keeps_later_rows &&
+                   file_agrees(&output->stats, 0, folder_path(output->folder, STATS_NAME).text)
                ? PILEUS_OK
-               : rewrite(stats, folder, error);
+               : rewrite(output, error);
 }
 
-pileus_status stats_add(run_stats *stats, const char *folder, const storm_case *storm, int64_t step,
-                        const storm_statistics *statistics, pileus_error *error) {
-    const run_path path = folder_path(folder, STATS_NAME);
-    const size_t before = stats->text.length;
-
-    const stats_lines lines = stats_make_lines(stats, storm, step, statistics);
+pileus_status stats_add(run_output *output, int64_t step, const storm_statistics *statistics,
+                        pileus_error *error) {
+    const run_path path = folder_path(output->folder, STATS_NAME);
+    const size_t before = output->stats.length;
+    const stats_lines lines = stats_make_lines(output, step, statistics);
     if (before == 0)
-        TRY(journal_add(&stats->text, lines.names, strlen(lines.names), error));
-    TRY(journal_add(&stats->text, lines.values, strlen(lines.values), error));
-    const bool is_there =
-        (before > 0 && journal_append(&stats->text, before, path.text, false, stats->messages)) ||
-        file_agrees(&stats->text, before, path.text);
-    return is_there ? PILEUS_OK : rewrite(stats, folder, error);
+        TRY(journal_add(&output->stats, lines.names, strlen(lines.names), error));
+    TRY(journal_add(&output->stats, lines.values, strlen(lines.values), error));
+    const bool is_there = (before > 0 && journal_append(&output->stats, before, path.text, false,
+                                                        output->team->messages)) ||
+                          file_agrees(&output->stats, before, path.text);
+    return is_there ? PILEUS_OK : rewrite(output, error);
 }
 
 /* A file that is longer than the text is left alone, because an earlier run wrote those rows. */
-void stats_cut(run_stats *stats, const char *folder, size_t length) {
-    const run_path path = folder_path(folder, STATS_NAME);
+void stats_cut(run_output *output, size_t length) {
+    const run_path path = folder_path(output->folder, STATS_NAME);
     struct stat file;
-    if (length < stats->text.length && stat(path.text, &file) == 0 &&
-        (size_t)file.st_size == stats->text.length && truncate(path.text, (off_t)length) != 0)
-        tell_warning(stats->messages, "the last rows of %s may be wrong, and cannot be removed",
-                     path.text);
-    journal_cut(&stats->text, length);
+    if (length < output->stats.length && stat(path.text, &file) == 0 &&
+        (size_t)file.st_size == output->stats.length && truncate(path.text, (off_t)length) != 0)
+        tell_warning(output->team->messages,
+                     "the last rows of %s may be wrong, and cannot be removed", path.text);
+    journal_cut(&output->stats, length);
 }
 
 /* An earlier release may have written fewer columns. */
-pileus_status stats_check_columns(const char *folder, const storm_case *storm,
-                                  pileus_error *error) {
-    const run_path path = folder_path(folder, STATS_NAME);
-    const stats_lines own = stats_make_lines(&(run_stats){0}, storm, 0, &(storm_statistics){0});
+pileus_status stats_check_columns(const run_output *output, pileus_error *error) {
+    const run_path path = folder_path(output->folder, STATS_NAME);
+    const stats_lines own = stats_make_lines(output, 0, &(storm_statistics){0});
     char line[STATS_LINE_BYTES] = "";
     FILE *file = fopen(path.text, "r");
     const bool has_others = file && fgets(line, sizeof line, file) &&

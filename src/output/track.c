@@ -1,10 +1,9 @@
-#include "src/output/track.h"
-
+/* The ground along the whole of the grid's track, which rank 0 gathers. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "src/output/schedule.h"
+#include "src/output/output.h"
 
 /* The journal's first line. See docs/formats.md. */
 static const char HEADING[] = "pileus-checkpoint 2 track      \n";
@@ -19,11 +18,6 @@ static size_t stored_bytes(const storm_ground *ground) {
  * After that it is written only once the model has taken CELL_STEPS cell-steps for each cell of the
  * track, which keeps the writing to a few percent of the time. */
 static const double SHORT_TRACK = 8.0, CELL_STEPS = 100.0;
-
-typedef struct cell_list {
-    ground_cell *cells;
-    size_t count;
-} cell_list;
 
 static pileus_status gather_counted(const rank_team *team, cell_list own, int *counts,
                                     cell_list *all, pileus_error *error) {
@@ -74,29 +68,29 @@ static pileus_status add_cells(run_journal *journal, const storm_ground *ground,
     return PILEUS_OK;
 }
 
-static pileus_status take_left(run_track *track, storm_ground *ground, pileus_error *error) {
+static pileus_status take_left(run_output *output, storm_ground *ground, pileus_error *error) {
     cell_list left = {0};
     pileus_status status =
-        gather(track->team, (cell_list){ground->left, ground->kept.left_count}, &left, error);
-    THEN(status, team_agree(track->team, add_cells(&track->cells, ground, left, error), error));
+        gather(output->team, (cell_list){ground->left, ground->kept.left_count}, &left, error);
+    THEN(status, team_agree(output->team, add_cells(&output->track, ground, left, error), error));
     free(left.cells);
     ground_forget_left(ground);
     return status;
 }
 
-static size_t left_count(const run_track *track, const storm_ground *ground) {
-    const size_t bytes = track->cells.length;
+static size_t left_count(const run_output *output, const storm_ground *ground) {
+    const size_t bytes = output->track.length;
     return bytes > HEADING_BYTES ? (bytes - HEADING_BYTES) / stored_bytes(ground) : 0;
 }
 
 /* Rank 0 adds the cells that were left to its part of the window. */
-static pileus_status list_own(const run_track *track, const storm_ground *ground, cell_list *own,
+static pileus_status list_own(const run_output *output, const storm_ground *ground, cell_list *own,
                               pileus_error *error) {
     const column_box band = ground->band;
-    own->count = left_count(track, ground);
+    own->count = left_count(output, ground);
     TRY(ALLOCATE(own->cells, own->count + box_columns(band), error));
     for (size_t c = 0; c < own->count; c++)
-        memcpy(&own->cells[c], track->cells.bytes + HEADING_BYTES + c * stored_bytes(ground),
+        memcpy(&own->cells[c], output->track.bytes + HEADING_BYTES + c * stored_bytes(ground),
                stored_bytes(ground));
     for (int y = band.y; y < band.y + band.ny; y++)
         for (int x = 0; x < band.nx; x++)
@@ -104,36 +98,32 @@ static pileus_status list_own(const run_track *track, const storm_ground *ground
     return PILEUS_OK;
 }
 
-static pileus_status write_map(const run_track *track, const storm_state *state,
+static pileus_status write_map(const run_output *output, const storm_state *state,
                                pileus_error *error) {
-    const rank_team *team = track->team;
+    const rank_team *team = output->team;
     cell_list own = {0}, all = {0};
-    pileus_status status = team_agree(team, list_own(track, state->ground, &own, error), error);
+    pileus_status status = team_agree(team, list_own(output, state->ground, &own, error), error);
     THEN(status, gather(team, own, &all, error));
     free(own.cells);
-    const ground_map map = {state->ground,
-                            60.0 * schedule_minutes(&track->storm->clock, state->step), all.cells,
-                            all.count};
     if (team->rank == 0)
-        THEN(status, ground_file_write(track, map, error));
+        THEN(status, ground_file_write(output, state, all, error));
     free(all.cells);
     return team_agree(team, status, error);
 }
 
-static bool is_worth_writing(const run_track *track, const storm_state *state) {
-    const storm_case *storm = track->storm;
-    const double left = (double)left_count(track, state->ground),
-                 stepped = (double)(state->step - track->written_step) * storm->x.cells *
-                           storm->y.cells * storm->z.cells;
+static bool is_worth_writing(const run_output *output, const storm_state *state) {
+    const double left = (double)left_count(output, state->ground),
+                 stepped = (double)(state->step - output->ground_step) *
+                           domain_cells(state->fields.table->domain);
     return left <= SHORT_TRACK * state->ground->x.slots * state->ground->y.slots ||
            stepped >= CELL_STEPS * left;
 }
 
-pileus_status track_update(run_track *track, const storm_state *state, bool must_write,
+pileus_status track_update(run_output *output, const storm_state *state, bool must_write,
                            pileus_error *error) {
-    TRY(take_left(track, state->ground, error));
-    if (team_max(track->team, !must_write && !is_worth_writing(track, state)) > 0.0)
+    TRY(take_left(output, state->ground, error));
+    if (team_max(output->team, !must_write && !is_worth_writing(output, state)) > 0.0)
         return PILEUS_OK;
-    track->written_step = state->step;
-    return write_map(track, state, error);
+    output->ground_step = state->step;
+    return write_map(output, state, error);
 }

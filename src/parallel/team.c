@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+const rank_team TEAM_ALONE = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
+
 rank_team team_open(MPI_Comm ranks, const messenger *messages) {
     rank_team team = {.messages = messages};
     MPI_Comm_dup(ranks, &team.all);

@@ -14,6 +14,9 @@ typedef struct rank_team {
     const messenger *messages;
 } rank_team;
 
+/* This rank by itself, with no messenger. */
+extern const rank_team TEAM_ALONE;
+
 /* On a duplicate of the communicator, so that no message of another team's can be mistaken. */
 rank_team team_open(MPI_Comm ranks, const messenger *messages);
 void team_close(rank_team *team);

@@ -1,9 +1,9 @@
-#include "src/run/call.h"
-
+/* What surrounds each collective function of pileus/storm.h. */
 #include <string.h>
 
 #include "base/common.h"
 #include "base/statistics.h"
+#include "src/run/run.h"
 
 uint64_t hash_argument(uint64_t hash, const char *text) {
     return text ? hash_bytes(hash, text, strlen(text) + 1) : ~hash;
@@ -38,38 +38,31 @@ static bool is_same_on_all_ranks(const rank_team *team, uint64_t hash) {
     return greatest[0] == hash && greatest[1] == ~hash;
 }
 
-pileus_status call_begin(public_call *call, storm_run *run, const char *function,
-                         uint64_t arguments) {
-    *call = (public_call){0};
-    pileus_error *error = &call->error;
+pileus_status call_begin(storm_run *run, const char *function, uint64_t arguments,
+                         pileus_error *error) {
     if (!run)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s was given NULL for the storm", function);
     if (run->is_in_call)
         return FAIL(error, PILEUS_ERROR_INPUT, "%s was called from the storm's own callback",
                     function);
     TRY(call_check_mpi(error));
-    call->run = run;
-    run->is_in_call = true;
-    call->callers_locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-    fegetenv(&call->callers_modes);
-    call_set_modes(run, FE_DFL_ENV);
     if (!is_same_on_all_ranks(&run->team, hash_argument(arguments, function)))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "not every rank has called %s, or not with the same arguments", function);
     if (run->failure != PILEUS_OK)
-        return FAIL(error, run->failure, "the storm has failed earlier: %s", run->cause.message);
+        return FAIL(error, run->failure, "the storm has failed earlier: %s", run->error.message);
+    run->is_in_call = true;
+    run->callers_locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    fegetenv(&run->callers_modes);
+    call_set_modes(run, FE_DFL_ENV);
     return PILEUS_OK;
 }
 
-pileus_status call_end(public_call *call, pileus_status status, pileus_error *error) {
-    if (call->run) {
-        call->run->is_in_call = false;
-        call_set_modes(call->run, &call->callers_modes);
-        const locale_t own = uselocale(call->callers_locale);
-        if (own != call->callers_locale)
-            freelocale(own);
-    }
-    if (error && status != PILEUS_OK)
-        *error = call->error;
-    return status;
+pileus_status call_end(storm_run *run, pileus_status status, pileus_error *error) {
+    run->is_in_call = false;
+    call_set_modes(run, &run->callers_modes);
+    const locale_t own = uselocale(run->callers_locale);
+    if (own != run->callers_locale)
+        freelocale(own);
+    return status == PILEUS_OK ? status : FAIL(error, status, "%s", run->error.message);
 }

@@ -1,15 +1,15 @@
-#include "src/run/check.h"
-
+/* What can be checked of a run before it has its devices. */
 #include <math.h>
 #include <string.h>
 
 #include "src/io/pending_file.h"
-#include "src/output/checkpoint/checkpoint.h"
-#include "src/output/history/history.h"
 #include "src/output/schedule.h"
+#include "src/run/run.h"
 
-pileus_status run_check_output(const run_request *request, const storm_case *storm,
-                               pileus_error *error) {
+pileus_status run_load(storm_run *run, pileus_error *error) {
+    const run_request *request = &run->request;
+    storm_case *storm = &run->storm;
+    TRY(kept_case_load(request, &run->team, &run->kept, storm, error));
     if (request->resume && request->overwrite)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "--resume keeps the folder's run and --overwrite replaces it; give only one");
@@ -21,8 +21,8 @@ pileus_status run_check_output(const run_request *request, const storm_case *sto
         return FAIL(
             error, PILEUS_ERROR_INPUT,
             "the namelist has restart = .true., and the storm has no output folder to resume from");
-    variable_list variables;
-    return variables_choose(storm, &variables, error);
+    run->output = (run_output){.team = &run->team, .storm = storm, .folder = request->folder};
+    return variables_choose(storm, &run->output.variables, error);
 }
 
 bool run_owns_file(const char *folder, const char *path) {
@@ -48,26 +48,26 @@ double run_last_output(const char *folder) {
     return minute;
 }
 
-bool run_changes_step(const kept_case *kept, const storm_case *storm) {
+bool run_changes_step(const storm_run *run) {
     run_moment moment;
-    return kept->found.text && identity_moment(kept->found.identity, 0, &storm->clock, &moment) &&
+    return run->kept.found.text &&
+           identity_moment(run->kept.found.identity, 0, &run->storm.clock, &moment) &&
            moment.has_other_dt;
 }
 
 /* With no checkpoint, a run starts again. That must not replace a finished run by another. */
-static pileus_status check_fresh_start(const run_request *request, const kept_case *kept,
-                                       const storm_case *storm, double reached,
-                                       pileus_error *error) {
-    const char *folder = request->folder;
-    if (!kept->found.text)
+static pileus_status check_fresh_start(const storm_run *run, double reached, pileus_error *error) {
+    const char *folder = run->request.folder;
+    if (!run->kept.found.text)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s holds output, but no checkpoint, nor a %s that says of which case; "
                     "start again with --overwrite, or name another folder",
                     folder, RECORD_NAME);
-    TRY(identity_compare(folder_path(folder, RECORD_NAME).text, kept->found.identity,
-                         storm->identity, error));
-    const double end = (double)storm->clock.end / (60.0 * (double)storm->clock.ticks_per_second);
-    if (run_changes_step(kept, storm) && reached > 0.0 && !schedule_is_later(end, reached))
+    TRY(identity_compare(folder_path(folder, RECORD_NAME).text, run->kept.found.identity,
+                         run->storm.identity, error));
+    const double end =
+        (double)run->storm.clock.end / (60.0 * (double)run->storm.clock.ticks_per_second);
+    if (run_changes_step(run) && reached > 0.0 && !schedule_is_later(end, reached))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s has output up to %.10g minutes but no checkpoint, so another time step "
                     "would replace all of it; start again with --overwrite, or name another folder",
@@ -91,75 +91,74 @@ static pileus_status check_later_history(const char *folder, double minute, pile
 
 /* A resume with no case named and none in the folder gets the built-in case, which must match the
  * stored run. */
-static pileus_status check_case_is_known(const run_request *request, const kept_case *kept,
-                                         const storm_case *storm, pileus_error *error) {
+static pileus_status check_case_is_known(const storm_run *run, pileus_error *error) {
     pileus_error other;
-    if (request->input.folder || kept->is_folders || !kept->found.text ||
-        identity_compare("the run", kept->found.identity, storm->identity, &other) == PILEUS_OK)
+    if (run->request.input.folder || run->kept.is_folders || !run->kept.found.text ||
+        identity_compare("the run", run->kept.found.identity, run->storm.identity, &other) ==
+            PILEUS_OK)
         return PILEUS_OK;
-    const bool has_sets = request->input.set_count > 0;
+    const bool has_sets = run->request.input.set_count > 0;
     return FAIL(
         error, PILEUS_ERROR_INPUT,
         "%s holds no case, as an earlier Pileus wrote it; name the case and its --set once, "
         "as in pileus run CASE --resume, and the folder then keeps them%s%s",
-        request->folder, has_sets ? ". Against the built-in case, " : "",
+        run->request.folder, has_sets ? ". Against the built-in case, " : "",
         has_sets ? other.message : "");
 }
 
-static pileus_status check_resume(const run_request *request, const kept_case *kept,
-                                  const storm_case *storm, bool has_run, pileus_error *error) {
-    const case_clock *clock = &storm->clock;
+static pileus_status check_resume(const storm_run *run, bool has_run, pileus_error *error) {
+    const case_clock *clock = &run->storm.clock;
     run_moment moment;
-    TRY(check_case_is_known(request, kept, storm, error));
-    TRY(checkpoint_check(request->folder, storm, &moment, error));
-    if (moment.step < 0 && !request->resume)
+    TRY(check_case_is_known(run, error));
+    run_output alone = {.team = &TEAM_ALONE, .storm = &run->storm, .folder = run->request.folder};
+    TRY(checkpoint_restore(&alone, NULL, &moment, error));
+    if (moment.step < 0 && !run->request.resume)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the namelist has restart = .true., and %s has no checkpoint; to start from "
                     "the beginning, add --set restart=.false.",
-                    request->folder);
+                    run->request.folder);
     const double from = schedule_minutes(clock, moment.step) + moment.head_start / 60.0;
-    TRY(check_later_history(request->folder, moment.step < 0 ? -1.0 : from, error));
-    const double reached = fmax(run_last_output(request->folder), from),
+    TRY(check_later_history(run->request.folder, moment.step < 0 ? -1.0 : from, error));
+    const double reached = fmax(run_last_output(run->request.folder), from),
                  end = schedule_minutes(clock, schedule_last_step(clock));
     if (moment.step < 0 && has_run)
-        TRY(check_fresh_start(request, kept, storm, reached, error));
+        TRY(check_fresh_start(run, reached, error));
     if (schedule_is_later(reached, end))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the run in %s is at %.10g minutes already, and this one ends at %.10g; "
                     "--minutes is the time at which the run ends",
-                    request->folder, reached, end);
+                    run->request.folder, reached, end);
     return PILEUS_OK;
 }
 
 /* The user's own files are checked first, so that no message advises an --overwrite that would
  * destroy one. */
-pileus_status run_check_folder(const run_request *request, const kept_case *kept,
-                               const storm_case *storm, pileus_error *error) {
-    const bool resumes = request->resume || storm->asks_to_resume;
-    TRY(folder_check_files(request->folder, resumes, error));
-    TRY(stats_check_columns(request->folder, storm, error));
-    TRY(kept_case_check(kept, request->folder, storm, error));
+pileus_status run_check_folder(const storm_run *run, pileus_error *error) {
+    const bool resumes = run->request.resume || run->storm.asks_to_resume;
+    TRY(folder_check_files(run->request.folder, resumes, error));
+    TRY(stats_check_columns(&run->output, error));
+    TRY(kept_case_check(&run->kept, run->request.folder, &run->storm, error));
 
-    const bool has_run = folder_survey(request->folder).files > 0;
+    const bool has_run = folder_survey(run->request.folder).files > 0;
     if (resumes)
-        return check_resume(request, kept, storm, has_run, error);
-    if (has_run && !request->overwrite)
+        return check_resume(run, has_run, error);
+    if (has_run && !run->request.overwrite)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%s holds a run already; go on with it by --resume, replace it by "
                     "--overwrite, or name another folder",
-                    request->folder);
+                    run->request.folder);
     return PILEUS_OK;
 }
 
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error) {
-    kept_case kept;
-    pileus_status status = kept_case_load(request, team, &kept, storm, error);
-    THEN(status, run_check_output(request, storm, error));
+    storm_run run = {.request = *request, .team = *team};
+    pileus_status status = run_load(&run, error);
     if (team->rank == 0) {
         THEN(status, folder_check_path(request->folder, error));
-        THEN(status, run_check_folder(request, &kept, storm, error));
+        THEN(status, run_check_folder(&run, error));
     }
-    kept_case_free(&kept);
+    *storm = run.storm;
+    kept_case_free(&run.kept);
     return team_agree(team, status, error);
 }

@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "src/run/call.h"
+#include "src/run/run.h"
 
 enum { MOST_THREADS = 4096, MOST_SLOWDOWN = 1000 };
 
@@ -55,7 +55,7 @@ static uint64_t hash_options(const pileus_storm_options *o) {
 
 static pileus_status copy_text(const char *text, const char **copy, pileus_error *error) {
     *copy = text ? strdup(text) : NULL;
-    return *copy || !text ? PILEUS_OK : FAIL(error, PILEUS_ERROR_MEMORY, "out of memory");
+    return *copy || !text ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
 static pileus_status copy_request(const pileus_storm_options *o, run_request *request,
@@ -86,7 +86,7 @@ static void free_request(const run_request *request) {
 }
 
 static pileus_status start(storm_run *run, const pileus_storm_options *o, pileus_error *error) {
-    run->hardware = (hardware_request){.device = o->device,
+    const hardware_request hardware = {.device = o->device,
                                        .threads = o->threads,
                                        .isa = o->isa,
                                        .slowdown = GREATER(o->slowdown, 1)};
@@ -97,7 +97,7 @@ static pileus_status start(storm_run *run, const pileus_storm_options *o, pileus
     pileus_status status = check_options(o, error);
     THEN(status, copy_request(o, &run->request, error));
     TRY(team_agree(&run->team, status, error));
-    TRY(run_open(run, error));
+    TRY(run_open(run, hardware, error));
     call_set_modes(run, FE_DFL_ENV); /* the number of threads is known only now */
     return run_build(run, error);
 }
@@ -109,25 +109,25 @@ pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *op
         *storm = NULL;
     TRY(check_ranks(ranks, error));
     rank_team team = team_open(ranks, NULL);
-    public_call call = {0};
+    pileus_error cause;
     storm_run *run = NULL;
     pileus_status status =
         team_agree(&team,
-                   storm ? ALLOCATE(run, 1, &call.error)
-                         : FAIL(&call.error, PILEUS_ERROR_INPUT, "the place for the storm is NULL"),
-                   &call.error);
+                   storm ? ALLOCATE(run, 1, &cause)
+                         : FAIL(&cause, PILEUS_ERROR_INPUT, "the place for the storm is NULL"),
+                   &cause);
     if (status != PILEUS_OK) {
         free(run);
         team_close(&team);
-        return call_end(&call, status, error);
+        return FAIL(error, status, "%s", cause.message);
     }
     run->messages = (messenger){o.listener, o.data, team.rank == 0};
     run->team = team;
     run->team.messages = &run->messages;
     run->lock = -1;
-    status = call_begin(&call, run, __func__, hash_options(&o));
-    THEN(status, start(run, &o, &call.error));
-    if (call_end(&call, status, error) == PILEUS_OK)
+    status = call_begin(run, __func__, hash_options(&o), error);
+    THEN(status, call_end(run, start(run, &o, &run->error), error));
+    if (status == PILEUS_OK)
         *storm = run;
     else
         pileus_storm_destroy(run);

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "src/parallel/exchange.h"
-#include "src/run/call.h"
+#include "src/run/run.h"
 
 static const field_set *fields_of(const storm_run *run) {
     return &storm_model_state(run->model)->fields;
@@ -231,14 +231,13 @@ static pileus_status write_field(field_transfer *t, pileus_error *error) {
 static pileus_status transfer(storm_run *run, const char *function,
                               pileus_status copy(field_transfer *, pileus_error *),
                               field_arguments arguments, pileus_error *error) {
-    public_call call;
+    TRY(call_begin(run, function, hash_argument(0, arguments.name), error));
     field_transfer t = {.run = run};
-    pileus_status status = call_begin(&call, run, function, hash_argument(0, arguments.name));
-    THEN(status, open_transfer(&t, arguments, &call.error));
-    THEN(status, copy(&t, &call.error));
+    pileus_status status = open_transfer(&t, arguments, &run->error);
+    THEN(status, copy(&t, &run->error));
     free(t.asked);
     free(t.held);
-    return call_end(&call, status, error);
+    return call_end(run, status, error);
 }
 
 pileus_status pileus_storm_read(pileus_storm *storm, const char *name, const pileus_box *box,

@@ -3,11 +3,13 @@
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 
+#include <fenv.h>
+#include <locale.h>
+
 #include "pileus/storm.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/history/history.h"
-#include "src/output/track.h"
-#include "src/run/check.h"
+#include "src/output/kept_case.h"
 
 typedef enum run_part {
     PART_START,
@@ -38,7 +40,6 @@ typedef struct field_changes {
 
 typedef struct pileus_storm {
     run_request request; /* it owns its texts. The folder is NULL for a run that writes nothing */
-    hardware_request hardware;
     bool balance;
     double seconds_between_saves; /* by the wall clock, for a case with no restart_interval */
     bool (*should_stop)(void *data);
@@ -49,9 +50,7 @@ typedef struct pileus_storm {
     storm_case storm;
     rank_engine engine;
     storm_model *model;
-    run_history history;
-    run_stats stats;
-    run_track track;
+    run_output output;
     int lock;
 
     int64_t first_step, last_step;
@@ -68,13 +67,36 @@ typedef struct pileus_storm {
     double seconds[RUN_PARTS]; /* by the wall clock */
 
     bool is_in_call;
+    locale_t callers_locale;
+    fenv_t callers_modes;
+    pileus_error error;    /* of the public call in hand, or of the failure */
     pileus_status failure; /* after which the storm cannot go on */
-    pileus_error cause;
 } storm_run;
+
+/* check.c. Loads the case, and makes the two checks below, as on a login node. It creates nothing.
+ * Free the case whatever happens. */
+pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
+                        pileus_error *error);
+
+/* Loads the case. Refuses options that contradict each other, and unknown history fields. */
+pileus_status run_load(storm_run *run, pileus_error *error);
+
+/* By rank 0. Refuses to touch a file that Pileus did not write, or a run that is in the folder
+ * unless that is asked for; and to resume another case, or a run that is past the end. */
+pileus_status run_check_folder(const storm_run *run, pileus_error *error);
+
+/* Whether a run in that folder could write the file, which need not exist. */
+bool run_owns_file(const char *folder, const char *path);
+
+/* By rank 0. The time of the folder's latest output, in minutes. */
+double run_last_output(const char *folder);
+
+/* Whether the folder's output after its checkpoint came from another time step than the case's. */
+bool run_changes_step(const storm_run *run);
 
 /* start.c. Refuses what is wrong with the input, the memory or the folder, which it makes and
  * locks, and opens the devices. Close the run whatever happens. */
-pileus_status run_open(storm_run *run, pileus_error *error);
+pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *error);
 
 /* Makes the model, takes up the checkpoint, and checks the disk. */
 pileus_status run_build(storm_run *run, pileus_error *error);
@@ -96,7 +118,7 @@ typedef struct run_goal {
 } run_goal;
 
 /* steps.c: the time loop. Even a goal at the present step can need steps, since a GPU's fault takes
- * the model back. A failure is the run's last. */
+ * the model back. A failure is the run's last, so `error` is the run's own. */
 pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error);
 
 static inline bool run_is_resumed(const storm_run *run) {
@@ -106,7 +128,31 @@ static inline bool run_is_resumed(const storm_run *run) {
 /* The time of a step, in minutes. The first of a run that has changed its step may lie later. */
 double run_minutes(const storm_run *run, int64_t step);
 
-int64_t run_step(const storm_run *run);
-checkpoint_subject run_subject(storm_run *run);
+static inline int64_t run_step(const storm_run *run) {
+    return storm_model_state(run->model)->step;
+}
+
+/* call.c surrounds each collective function of pileus/storm.h. The caller's locale and
+ * floating-point modes are set aside meanwhile, since they would change the files and the bits.
+ *
+ * This refuses a storm that cannot be used, and ranks that have come with another `function` or
+ * other `arguments`, which is a hash. If it succeeds, end the call. */
+pileus_status call_begin(storm_run *run, const char *function, uint64_t arguments,
+                         pileus_error *error);
+
+/* Gives `status`, and copies the run's message of a failure to `error`, which may be NULL. */
+pileus_status call_end(storm_run *run, pileus_status status, pileus_error *error);
+
+/* On each of the run's threads. */
+void call_set_modes(const storm_run *run, const fenv_t *modes);
+
+pileus_status call_check_mpi(pileus_error *error);
+
+/* Refuses the one moment that no stored file can describe: the start of a run that has resumed
+ * with another time step, if it lies between two of those. */
+pileus_status call_check_whole_step(const storm_run *run, pileus_error *error);
+
+/* The text may be NULL. */
+uint64_t hash_argument(uint64_t hash, const char *text);
 
 #endif

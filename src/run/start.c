@@ -7,16 +7,6 @@
 #include "src/output/schedule.h"
 #include "src/run/run.h"
 
-int64_t run_step(const storm_run *run) {
-    return storm_model_state(run->model)->step;
-}
-
-checkpoint_subject run_subject(storm_run *run) {
-    return (checkpoint_subject){&run->team,          &run->storm,
-                                run->request.folder, storm_model_state(run->model),
-                                &run->stats,         &run->track};
-}
-
 double run_minutes(const storm_run *run, int64_t step) {
     return schedule_minutes(&run->storm.clock, step) +
            (step == run->resumed.step ? run->resumed.head_start / 60.0 : 0.0);
@@ -56,10 +46,9 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
 static pileus_status check_memory(const storm_run *run, pileus_error *error) {
     const storm_case *storm = &run->storm;
     const double ranks = run->team.size, columns = (double)storm->x.cells * storm->y.cells / ranks;
-    const double copies =
-        ranks > 1.0 ? 3.0 : 1.0; /* of the field that is being written: it has messages */
+    const double copies = ranks > 1.0 ? 3.0 : 1.0; /* the field being written, and its messages */
     const double for_output = copies * sizeof(float) * columns * storm->z.cells +
-                              history_likely_bytes(&run->history) / ranks;
+                              history_likely_bytes(&run->output) / ranks;
     pileus_error what;
     error_set(&what, "a storm of %d x %d x %d cells", storm->x.cells, storm->y.cells,
               storm->z.cells);
@@ -71,20 +60,15 @@ static pileus_status check_memory(const storm_run *run, pileus_error *error) {
 static pileus_status take_folder(storm_run *run, pileus_error *error) {
     TRY(folder_check_path(run->request.folder, error));
     TRY(folder_lock(run->request.folder, &run->lock, run->team.messages, error));
-    return run_check_folder(&run->request, &run->kept, &run->storm, error);
+    return run_check_folder(run, error);
 }
 
-pileus_status run_open(storm_run *run, pileus_error *error) {
+pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *error) {
     const rank_team *team = &run->team;
-    run->stats.messages = team->messages;
     run->surveyed_step = run->fetched_step = run->resumed.step = -1;
     run->seconds[PART_START] = -timer_now();
-    TRY(kept_case_load(&run->request, team, &run->kept, &run->storm, error));
-    TRY(run_check_output(&run->request, &run->storm, error));
+    TRY(run_load(run, error));
     run->last_step = schedule_last_step(&run->storm.clock);
-    run->history = (run_history){.team = team, .storm = &run->storm, .folder = run->request.folder};
-    run->track = (run_track){.team = team, .storm = &run->storm, .folder = run->request.folder};
-    TRY(variables_choose(&run->storm, &run->history.variables, error));
     TRY(team_agree(team, check_memory(run, error), error));
     const bool takes_folder = team->rank == 0 && run->request.folder;
     TRY(team_agree(team, takes_folder ? take_folder(run, error) : PILEUS_OK, error));
@@ -92,7 +76,7 @@ pileus_status run_open(storm_run *run, pileus_error *error) {
     if (run->kept.is_folders)
         tell_info(team->messages, "The case is the one in %s, with its --set",
                   run->storm.namelist.path);
-    return engine_open(&run->engine, team, run->hardware, error);
+    return engine_open(&run->engine, team, hardware, error);
 }
 
 static double count_to_come(const storm_run *run, int64_t interval, int64_t last_step) {
@@ -112,7 +96,7 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const double checkpoints =
         (1 + keeps_two) * (double)checkpoint_bytes(state) + ground_file_bytes(state->ground);
     const double frames = count_to_come(run, clock->history, run->last_step),
-                 frame = history_likely_bytes(&run->history);
+                 frame = history_likely_bytes(&run->output);
     const double room =
         folder_free_bytes(folder) + (run->request.overwrite ? there.bytes : there.checkpoint_bytes);
     pileus_error need;
@@ -141,20 +125,19 @@ static pileus_status change_step(const storm_run *run, pileus_error *error) {
                      case_dt(&run->storm), from, reached);
     else
         tell_notice(run->team.messages, "the time step changes to %.6g s", case_dt(&run->storm));
-    return history_cut(&run->history, run->resumed, error);
+    return history_cut(&run->output, run->resumed, error);
 }
 
 /* The record gets the new time step last, once the old step's later output is gone. */
 pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
     const char *folder = run->request.folder;
     const bool changes_step =
-        !run->request.overwrite &&
-        (run->resumed.has_other_dt || run_changes_step(&run->kept, &run->storm));
+        !run->request.overwrite && (run->resumed.has_other_dt || run_changes_step(run));
     if (run->request.overwrite)
         TRY(folder_clear(folder, error));
     if (changes_step)
         TRY(change_step(run, error));
-    TRY(stats_mend(&run->stats, folder, !changes_step, error));
+    TRY(stats_mend(&run->output, !changes_step, error));
     return kept_case_write(&run->kept, folder, &run->storm, error);
 }
 
@@ -169,8 +152,8 @@ pileus_status run_cut_later_history(const storm_run *run, pileus_error *error) {
                      "a field was written, so the output from %.6g to %.6g minutes is made again",
                      from, reached);
     return history_cut(
-        &run->history,
-        (run_moment){.step = step, .ticks = GREATER(step, 0) * run->storm.clock.step}, error);
+        &run->output, (run_moment){.step = step, .ticks = GREATER(step, 0) * run->storm.clock.step},
+        error);
 }
 
 static void describe_times(const storm_run *run) {
@@ -199,21 +182,18 @@ static void describe_times(const storm_run *run) {
 }
 
 static void name_columns(storm_run *run) {
-    run->columns = stats_make_lines(&run->stats, &run->storm, 0, &run->latest);
+    run->columns = stats_make_lines(&run->output, 0, &run->latest);
     for (char *end = run->columns.names; (end = strpbrk(end, ",\n"));)
         *end++ = '\0';
 }
 
 pileus_status run_build(storm_run *run, pileus_error *error) {
     const rank_team *team = &run->team;
-    run->history.threads = run->engine.hardware.request.threads;
+    run->output.threads = run->engine.hardware.request.threads;
     TRY(storm_model_create(&run->engine, &run->storm, run->balance, &run->model, error));
-    if (run->request.resume || run->storm.asks_to_resume) {
-        const checkpoint_subject subject = run_subject(run);
-        TRY(checkpoint_restore(&subject, &run->resumed, error));
-        run->history.moved_until = run->track.moved_until;
-    }
-    run->first_step = run->track.written_step = run_step(run);
+    if (run->request.resume || run->storm.asks_to_resume)
+        TRY(checkpoint_restore(&run->output, storm_model_state(run->model), &run->resumed, error));
+    run->first_step = run->output.ground_step = run_step(run);
     const bool writes =
         run->request.folder && (!run_is_resumed(run) || run->first_step < run->last_step);
     TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
@@ -229,8 +209,8 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
 void run_close(storm_run *run) {
     storm_model_destroy(run->model);
     engine_close(&run->engine);
-    journal_free(&run->stats.text);
-    journal_free(&run->track.cells);
+    journal_free(&run->output.stats);
+    journal_free(&run->output.track);
     kept_case_free(&run->kept);
     case_free(&run->storm);
     folder_unlock(run->lock);

@@ -1,6 +1,5 @@
 /* The time loop: a run's steps, and what it writes between them. */
 #include <math.h>
-#include <stdio.h>
 
 #include "base/timer.h"
 #include "src/output/schedule.h"
@@ -26,12 +25,12 @@ static bool is_due(const storm_run *run, int64_t interval, int64_t step) {
 
 static void trust_output(storm_run *run) {
     run->written.sure_step = run->copy_step = storm_model_state(run->model)->copy_step;
-    run->written.sure_stats = run->stats.text.length;
+    run->written.sure_stats = run->output.stats.length;
 }
 
 static void drop_unsure_output(storm_run *run) {
     if (run->has_begun && run->request.folder)
-        stats_cut(&run->stats, run->request.folder, run->written.sure_stats);
+        stats_cut(&run->output, run->written.sure_stats);
     run->written.step = run->written.sure_step;
     run->surveyed_step = run->fetched_step = -1;
 }
@@ -53,25 +52,15 @@ static pileus_status survey(storm_run *run, pileus_error *error) {
         TRY(storm_model_survey(run->model, &run->latest, error));
     run->surveyed_step = run_step(run);
     if (run_step(run) == 0 && !run_is_resumed(run) && (!run->has_begun || run->written.step < 0))
-        run->stats.first_water = statistics_water(&run->latest);
+        run->output.first_water = statistics_water(&run->latest);
     return PILEUS_OK;
-}
-
-static pileus_status write_row(storm_run *run, pileus_error *error) {
-    const char *folder = run->request.folder;
-    return team_agree(&run->team,
-                      run->team.rank == 0 && folder ? stats_add(&run->stats, folder, &run->storm,
-                                                                run_step(run), &run->latest, error)
-                                                    : PILEUS_OK,
-                      error);
 }
 
 static pileus_status save(storm_run *run, pileus_error *error) {
     const double began = timer_now();
-    const checkpoint_subject subject = run_subject(run);
-    TRY(checkpoint_write(&subject, error));
+    TRY(checkpoint_write(&run->output, storm_model_state(run->model), error));
     const double now = timer_now();
-    run->written.saved = subject.state->step;
+    run->written.saved = run_step(run);
     run->written.next_save =
         now + fmax(run->seconds_between_saves, (now - began) / MOST_SAVING_SHARE);
     run->changes.is_unsaved = false;
@@ -100,7 +89,7 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
     }
     due.survey = due.row || due.is_last || (is_there && goal.statistics);
     due.reflectivity =
-        (due.frame && history_has_reflectivity(&run->history)) || (is_there && goal.reflectivity);
+        (due.frame && history_has_reflectivity(&run->output)) || (is_there && goal.reflectivity);
     due.fetch = due.frame || due.checkpoint || due.reflectivity ||
                 (is_there && goal.fields && run->fetched_step != step);
     return due;
@@ -111,10 +100,10 @@ static pileus_status write_fetched(storm_run *run, step_output due, double *cloc
                                    pileus_error *error) {
     const storm_state *state = storm_model_state(run->model);
     if (due.frame) {
-        TRY(history_write(&run->history, state, error));
-        TRY(storm_model_clear_swaths(run->model, error));
+        TRY(history_write(&run->output, state, error));
+        storm_model_clear_swaths(run->model);
     }
-    TRY(track_update(&run->track, state, due.is_last, error));
+    TRY(track_update(&run->output, state, due.is_last, error));
     charge(run, PART_HISTORY, clock);
     if (due.checkpoint)
         TRY(save(run, error));
@@ -132,8 +121,12 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
         if (has_gone_back(run))
             return PILEUS_OK;
     }
+    const bool has_file = run->team.rank == 0 && run->request.folder;
     if (due.row)
-        TRY(write_row(run, error));
+        TRY(team_agree(&run->team,
+                       has_file ? stats_add(&run->output, run_step(run), &run->latest, error)
+                                : PILEUS_OK,
+                       error));
     charge(run, PART_STATS, &clock);
     if (due.fetch) {
         TRY(storm_model_fetch(run->model, due.reflectivity, error));
@@ -151,15 +144,12 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
 }
 
 static void show_progress(const storm_run *run) {
-    char heading[96];
-    const int length = snprintf(heading, sizeof heading, "%.1f min,",
-                                schedule_minutes(&run->storm.clock, run_step(run)));
+    pileus_error heading;
+    error_set(&heading, "%.1f min,", schedule_minutes(&run->storm.clock, run_step(run)));
     if (run->surveyed_step >= 0)
-        snprintf(heading + length, sizeof heading - (size_t)length, " updraft %.1f m/s, step",
-                 run->latest.w.greatest);
-    else
-        snprintf(heading + length, sizeof heading - (size_t)length, " step");
-    tell_progress(&run->messages, heading, (double)run_step(run), (double)run->last_step);
+        error_append(&heading, " updraft %.1f m/s,", run->latest.w.greatest);
+    error_append(&heading, " step");
+    tell_progress(&run->messages, heading.message, (double)run_step(run), (double)run->last_step);
 }
 
 static pileus_status take_step(storm_run *run, bool may_stop, step_request *request,
@@ -203,7 +193,7 @@ static pileus_status begin_output(storm_run *run, pileus_error *error) {
                                   .saved = run->resumed.step,
                                   .next_save = clock + run->seconds_between_saves,
                                   .sure_step = run->resumed.step,
-                                  .sure_stats = run->stats.text.length};
+                                  .sure_stats = run->output.stats.length};
     return PILEUS_OK;
 }
 
@@ -215,7 +205,7 @@ static void end_output(storm_run *run, pileus_status status) {
     const int64_t frames = schedule_count(times, times->history, run->written.step);
     if (run->team.rank == 0 && (is_finished || status == PILEUS_ERROR_RESULT) &&
         frames % run->storm.frames_per_file != 0)
-        history_join(&run->history, frames - 1);
+        history_join(&run->output, frames - 1);
     charge(run, PART_HISTORY, &clock);
     if (is_finished || status == PILEUS_STOPPED)
         engine_store_rates(&run->engine);
@@ -267,9 +257,7 @@ static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) 
 
 pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error) {
     const pileus_status status = pursue(run, goal, error);
-    if (status != PILEUS_OK && status != PILEUS_STOPPED) {
+    if (status != PILEUS_OK && status != PILEUS_STOPPED)
         run->failure = status;
-        run->cause = *error;
-    }
     return status;
 }

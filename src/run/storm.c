@@ -9,7 +9,7 @@
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
 #include "src/output/schedule.h"
-#include "src/run/call.h"
+#include "src/run/run.h"
 
 pileus_storm_time pileus_storm_get_time(const pileus_storm *storm) {
     if (!storm)
@@ -58,10 +58,8 @@ static pileus_status advance(storm_run *run, int64_t steps, pileus_error *error)
 }
 
 pileus_status pileus_storm_advance(pileus_storm *storm, int64_t steps, pileus_error *error) {
-    public_call call;
-    pileus_status status = call_begin(&call, storm, __func__, (uint64_t)steps);
-    THEN(status, advance(storm, steps, &call.error));
-    return call_end(&call, status, error);
+    TRY(call_begin(storm, __func__, (uint64_t)steps, error));
+    return call_end(storm, advance(storm, steps, &storm->error), error);
 }
 
 /* A time within rounding of a step's is that step's. */
@@ -81,11 +79,8 @@ static pileus_status advance_to(storm_run *run, double minutes, pileus_error *er
 }
 
 pileus_status pileus_storm_advance_to(pileus_storm *storm, double minutes, pileus_error *error) {
-    public_call call;
-    pileus_status status =
-        call_begin(&call, storm, __func__, hash_bytes(HASH_OF_NOTHING, &minutes, sizeof minutes));
-    THEN(status, advance_to(storm, minutes, &call.error));
-    return call_end(&call, status, error);
+    TRY(call_begin(storm, __func__, hash_bytes(HASH_OF_NOTHING, &minutes, sizeof minutes), error));
+    return call_end(storm, advance_to(storm, minutes, &storm->error), error);
 }
 
 const char *pileus_storm_statistic_name(const pileus_storm *storm, int index) {
@@ -117,7 +112,7 @@ static pileus_status find_statistic(storm_run *run, const char *name, double *va
                          : FAIL(error, PILEUS_ERROR_INPUT, "the place for the statistic is NULL"),
                    error));
     TRY(run_reach(run, (run_goal){run_step(run), .statistics = true}, error));
-    stats_lines row = stats_make_lines(&run->stats, &run->storm, run_step(run), &run->latest);
+    stats_lines row = stats_make_lines(&run->output, run_step(run), &run->latest);
     char *text = row.values;
     for (int c = 0; c <= column; c++, text++)
         *value = strtod(text, &text);
@@ -127,10 +122,8 @@ static pileus_status find_statistic(storm_run *run, const char *name, double *va
 
 pileus_status pileus_storm_statistic(pileus_storm *storm, const char *name, double *value,
                                      pileus_error *error) {
-    public_call call;
-    pileus_status status = call_begin(&call, storm, __func__, hash_argument(0, name));
-    THEN(status, find_statistic(storm, name, value, &call.error));
-    return call_end(&call, status, error);
+    TRY(call_begin(storm, __func__, hash_argument(0, name), error));
+    return call_end(storm, find_statistic(storm, name, value, &storm->error), error);
 }
 
 static pileus_status check_history_path(const char *path, pileus_error *error) {
@@ -153,18 +146,16 @@ static pileus_status write_history(storm_run *run, const char *path, pileus_erro
         return FAIL(error, PILEUS_ERROR_INPUT, "the history file's path is NULL");
     TRY(call_check_whole_step(run, error));
     TRY(team_agree(team, team->rank == 0 ? check_history_path(path, error) : PILEUS_OK, error));
-    const bool reflectivity = history_has_reflectivity(&run->history);
+    const bool reflectivity = history_has_reflectivity(&run->output);
     TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .reflectivity = reflectivity},
                   error));
-    return history_write_apart(&run->history, storm_model_state(run->model), path, error);
+    return history_write_apart(&run->output, storm_model_state(run->model), path, error);
 }
 
 pileus_status pileus_storm_write_history(pileus_storm *storm, const char *path,
                                          pileus_error *error) {
-    public_call call;
-    pileus_status status = call_begin(&call, storm, __func__, hash_argument(0, path));
-    THEN(status, write_history(storm, path, &call.error));
-    return call_end(&call, status, error);
+    TRY(call_begin(storm, __func__, hash_argument(0, path), error));
+    return call_end(storm, write_history(storm, path, &storm->error), error);
 }
 
 static pileus_status write_checkpoint(storm_run *run, pileus_error *error) {
@@ -176,8 +167,6 @@ static pileus_status write_checkpoint(storm_run *run, pileus_error *error) {
 }
 
 pileus_status pileus_storm_write_checkpoint(pileus_storm *storm, pileus_error *error) {
-    public_call call;
-    pileus_status status = call_begin(&call, storm, __func__, 0);
-    THEN(status, write_checkpoint(storm, &call.error));
-    return call_end(&call, status, error);
+    TRY(call_begin(storm, __func__, 0, error));
+    return call_end(storm, write_checkpoint(storm, &storm->error), error);
 }

@@ -255,15 +255,13 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
 }
 
 /* If the GPU fails here, the next step finds that out, and goes back to this copy. */
-pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error) {
-    (void)error;
+void storm_model_clear_swaths(storm_model *model) {
     FOR_EACH_FIELD (f, &model->table, IS_SWATH) {
         const grid_array *swath = &model->state.fields.field[f];
         memset(swath->at, 0, swath->shape.size * sizeof(float));
     }
     subdomain_clear_planes(&model->subdomain, IS_SWATH);
     ground_clear_swaths(&model->ground);
-    return PILEUS_OK;
 }
 
 /* The projected winds are copied back, since a later fault would return to the host's copy. */

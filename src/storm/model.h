@@ -82,7 +82,7 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
 
 /* Straight after a fetch, which stays up to date. */
-pileus_status storm_model_clear_swaths(storm_model *model, pileus_error *error);
+void storm_model_clear_swaths(storm_model *model);
 
 /* After a fetch, and changes to the host's copy: brings them to where the work is done. If it
  * `projects`, the winds lose their divergence. A fault loses none of this. */

@@ -19,7 +19,7 @@
 
 #define ROWS "time_min,step,w_max_ms,w_min_ms,u_max_ms,u_min_ms,more\n0\n"
 
-static rank_team team, alone;
+static rank_team team;
 
 /* Rank 0 runs it, while the others wait. */
 static const outcome *on_first_rank(const char *command) {
@@ -43,14 +43,14 @@ static column_box box_of(const storm_case *storm, const rank_team *ranks, int sp
     return place == 0 ? low : place == 1 ? high : (column_box){0};
 }
 
-static run_history history_of(const storm_case *storm, const rank_team *ranks, const char *folder) {
-    run_history history = {ranks, storm, folder, ranks->size, {0}};
+static run_output history_of(const storm_case *storm, const rank_team *ranks, const char *folder) {
+    run_output history = {ranks, storm, folder, .threads = ranks->size};
     MUST(variables_choose(storm, &history.variables, &test_error));
     mkdir(folder, 0777);
     return history;
 }
 
-static void write_frames(const run_history *history, int first, int last) {
+static void write_frames(const run_output *history, int first, int last) {
     for (int frame = first; frame <= last; frame++) {
         storm_state state = made_up_state(history->storm, history->team,
                                           box_of(history->storm, history->team, frame), 3 * frame);
@@ -108,8 +108,8 @@ static void a_frame_has_every_value_and_the_same_bytes_on_any_ranks(void) {
     const int sizes[][3] = {{70, 67, 33}, {131, 1, 9}, {5, 4, 4}};
     for (int s = 0; s < COUNT_OF(sizes); s++) {
         const storm_case *storm = made_up_case(sizes[s][0], sizes[s][1], sizes[s][2]);
-        const run_history together = history_of(storm, &team, "three"),
-                          single = history_of(storm, &alone, "one");
+        const run_output together = history_of(storm, &team, "three"),
+                         single = history_of(storm, &TEAM_ALONE, "one");
         write_frames(&together, 0, 1);
         if (team.rank == 0) {
             write_frames(&single, 0, 1);
@@ -122,8 +122,8 @@ static void a_frame_has_every_value_and_the_same_bytes_on_any_ranks(void) {
 static void frames_are_joined_once_however_the_run_is_broken(void) {
     storm_case *storm = made_up_case(66, 4, 4);
     storm->frames_per_file = 4;
-    const run_history whole = history_of(storm, &team, "whole"),
-                      broken = history_of(storm, &team, "broken");
+    const run_output whole = history_of(storm, &team, "whole"),
+                     broken = history_of(storm, &team, "broken");
     write_frames(&whole, 0, 4);
     write_frames(&broken, 0, 2);
     if (team.rank == 0)
@@ -138,7 +138,7 @@ static void frames_stay_apart_if_one_was_removed_or_added_to(void) {
     storm_case *storm = made_up_case(5, 4, 4);
     storm->frames_per_file = 3;
     for (int left = 2; left <= 3; left++) {
-        const run_history history = history_of(storm, &team, "used");
+        const run_output history = history_of(storm, &team, "used");
         write_frames(&history, 0, 1);
         if (team.rank == 0 && left == 2)
             unlink("used" SECOND_FRAME);
@@ -166,28 +166,26 @@ static void output_lands_on_exact_steps_however_late(void) {
 
 static void save(const storm_case *storm, const rank_team *ranks, const char *folder, int step) {
     storm_state state = made_up_state(storm, ranks, box_of(storm, ranks, step), step);
-    run_stats stats = {.first_water = 0.1};
+    run_output output = {ranks, storm, folder, .first_water = 0.1};
     mkdir(folder, 0777);
-    MUST(journal_add(&stats.text, ROWS, strlen(ROWS), &test_error));
-    MUST(checkpoint_write(
-        &(checkpoint_subject){ranks, storm, folder, &state, &stats, &(run_track){0}}, &test_error));
-    journal_free(&stats.text);
+    MUST(journal_add(&output.stats, ROWS, strlen(ROWS), &test_error));
+    MUST(checkpoint_write(&output, &state, &test_error));
+    journal_free(&output.stats);
     made_up_free(&state);
 }
 
 /* Gives the step, having checked every value; or -1, with the cause in test_error. */
 static int64_t restore(const storm_case *storm, const char *folder) {
     storm_state state = made_up_state(storm, &team, box_of(storm, &team, 0), 99);
-    run_stats stats = {0};
+    run_output output = {.team = &team, .storm = storm, .folder = folder};
     run_moment moment;
-    checkpoint_restore(&(checkpoint_subject){&team, storm, folder, &state, &stats, &(run_track){0}},
-                       &moment, &test_error);
+    checkpoint_restore(&output, &state, &moment, &test_error);
     const bool found = moment.step >= 0;
     const char *rows = state.ground->kept.laid_at < 0.0 ? "time_min\n0\n" : ROWS;
     CHECK(!found || made_up_faults(&state) == 0, "%s gave wrong values", folder);
     if (found && team.rank == 0)
-        CHECK(stats.first_water == 0.1 && strcmp(stats.text.bytes, rows) == 0, "the stats");
-    journal_free(&stats.text);
+        CHECK(output.first_water == 0.1 && strcmp(output.stats.bytes, rows) == 0, "the stats");
+    journal_free(&output.stats);
     made_up_free(&state);
     return found ? state.step : -1;
 }
@@ -198,7 +196,7 @@ static void a_checkpoint_is_the_same_on_any_ranks(void) {
         for (int step = 1; step <= 3; step++) {
             save(storm, &team, "by3", step);
             if (team.rank == 0)
-                save(storm, &alone, "by1", step);
+                save(storm, &TEAM_ALONE, "by1", step);
             check_success(on_first_rank("cmp by1/checkpoint by3/checkpoint"));
             CHECK(restore(storm, "by1") == step && checkpoint_step("by3") == step, "step %d", step);
         }
@@ -251,7 +249,6 @@ static void the_first_version_still_opens(void) {
 int main(int argc, char **argv) {
     char folder[PATH_MAX] = "";
     team = team_start();
-    alone = (rank_team){MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
     REQUIRE(team.size == 3);
     if (team.rank == 0)
         enter_scratch_folder();

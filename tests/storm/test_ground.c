@@ -144,12 +144,11 @@ static uint64_t rain_at_random(const rank_team *team, const char *sets, bool goe
 }
 
 static void water_and_peaks_are_kept_with_the_same_bits_on_any_ranks(void) {
-    const rank_team alone = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
     uint64_t seed = 1;
     for (int round = 0; round < ROUNDS; round++) {
         char sets[256];
         choose_case(&seed, sets, sizeof sets);
-        CHECK(rain_at_random(&world, sets, true) == rain_at_random(&alone, sets, false), "%s",
+        CHECK(rain_at_random(&world, sets, true) == rain_at_random(&TEAM_ALONE, sets, false), "%s",
               sets);
     }
 }

@@ -3,7 +3,7 @@
 #define CLI_RUN_REQUEST_H
 
 #include "src/cli/options/options.h"
-#include "src/run/check.h"
+#include "src/run/run.h"
 
 static inline run_request run_request_of(const cli_options *o) {
     return (run_request){

@@ -11,7 +11,7 @@ static const double MOST_ENTRIES_ANALYSED = 3e7;
 
 /* A rank holds a frame of the history until it is written, and it may not compress. */
 static double frame_bytes(const storm_case *storm) {
-    run_history history = {.storm = storm};
+    run_output history = {.storm = storm};
     return variables_choose(storm, &history.variables, NULL) == PILEUS_OK
                ? 2.0 * history_likely_bytes(&history)
                : 0.0;

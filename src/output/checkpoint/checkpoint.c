@@ -4,31 +4,29 @@
 
 #include "base/common.h"
 #include "src/output/checkpoint/parts.h"
-#include "src/output/folder.h"
 #include "src/output/schedule.h"
 
 static const char *const NEWEST_FIRST[] = {CHECKPOINT_NAME, PREVIOUS_NAME};
 
-static pileus_status write_contents(const checkpoint_subject *subject, shared_file *file,
-                                    pileus_error *error) {
-    const rank_team *team = subject->team;
-    checkpoint_index index = data_index(subject);
-    TRY(team_agree(team, team->rank == 0 ? header_write(subject, &index, file, error) : PILEUS_OK,
+static pileus_status write_contents(const run_output *output, const storm_state *state,
+                                    shared_file *file, pileus_error *error) {
+    const rank_team *team = output->team;
+    checkpoint_index index = data_index(team, state);
+    TRY(team_agree(team, team->rank == 0 ? header_write(output, &index, file, error) : PILEUS_OK,
                    error));
     MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
-    return data_write(subject, &index, file, error);
+    return data_write(team, state, &index, file, error);
 }
 
-static pileus_status make_way(const checkpoint_subject *subject, pileus_error *error) {
-    const char *folder = subject->folder;
-    const messenger *messages = subject->team->messages;
+static pileus_status make_way(run_output *output, pileus_error *error) {
+    const char *folder = output->folder;
+    const messenger *messages = output->team->messages;
     TRY(folder_set_aside_strays(folder, messages, error));
     if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
         unlink(folder_path(folder, PREVIOUS_NAME).text);
-    TRY(journal_save(&subject->stats->text, folder_path(folder, SAVED_STATS_NAME).text, messages,
-                     error));
-    return journal_save(&subject->track->cells, folder_path(folder, SAVED_TRACK_NAME).text,
-                        messages, error);
+    TRY(journal_save(&output->stats, folder_path(folder, SAVED_STATS_NAME).text, messages, error));
+    return journal_save(&output->track, folder_path(folder, SAVED_TRACK_NAME).text, messages,
+                        error);
 }
 
 /* The frames before a checkpoint must be on the disk before it is. */
@@ -40,13 +38,13 @@ static pileus_status take_place(const char *folder, const pending_file *file, pi
     return PILEUS_OK;
 }
 
-pileus_status checkpoint_write(const checkpoint_subject *subject, pileus_error *error) {
-    const rank_team *team = subject->team;
-    const char *folder = subject->folder;
-    TRY(team_agree(team, team->rank == 0 ? make_way(subject, error) : PILEUS_OK, error));
+pileus_status checkpoint_write(run_output *output, const storm_state *state, pileus_error *error) {
+    const rank_team *team = output->team;
+    const char *folder = output->folder;
+    TRY(team_agree(team, team->rank == 0 ? make_way(output, error) : PILEUS_OK, error));
     shared_file file;
     TRY(shared_begin(&file, team, folder_path(folder, CHECKPOINT_NAME).text, error));
-    TRY(shared_finish(&file, write_contents(subject, &file, error), error));
+    TRY(shared_finish(&file, write_contents(output, state, &file, error), error));
     return team_agree(team, team->rank == 0 ? take_place(folder, &file.pending, error) : PILEUS_OK,
                       error);
 }
@@ -70,15 +68,16 @@ static pileus_status load_journal(const char *folder, journal_files files, journ
                 saved.text, folder_has(folder, files.saved) ? "damaged" : "missing", files.output);
 }
 
-static pileus_status open_checkpoint(const char *folder, const char *name, const storm_case *storm,
+static pileus_status open_checkpoint(const run_output *output, const char *path,
                                      checkpoint_header *header, pileus_error *error) {
-    const run_path path = folder_path(folder, name);
-    TRY(header_read(path.text, header, error));
-    TRY(identity_compare(path.text, header->identity, storm->identity, error));
+    const char *folder = output->folder;
+    const storm_case *storm = output->storm;
+    TRY(header_read(path, header, error));
+    TRY(identity_compare(path, header->identity, storm->identity, error));
     if (!identity_moment(header->identity, header->index.step, &storm->clock, &header->moment) ||
         schedule_is_later(header->index.ground.laid_at / 60.0,
                           (double)header->index.step * header->moment.stored_dt / 60.0))
-        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path.text);
+        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path);
     TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
                      &header->stats, &header->lacks_stats, error));
     return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
@@ -94,121 +93,94 @@ static void rescale_heating(const storm_case *storm, storm_state *state, run_mom
 }
 
 /* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */
-static void note_moved_totals(const checkpoint_subject *subject, const checkpoint_header *header) {
-    const storm_case *storm = subject->storm;
+static void note_moved_totals(run_output *output, const checkpoint_header *header) {
+    const storm_case *storm = output->storm;
     const double minutes = (double)header->index.step * header->moment.stored_dt / 60.0;
     if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
         return;
-    subject->track->moved_until = minutes;
-    tell_warning(subject->team->messages,
+    output->moved_until = minutes;
+    tell_warning(output->team->messages,
                  "the checkpoint is of version 1, in which the rain and swaths moved with the "
                  "grid, so those of the first %.6g minutes are not where they were on the "
                  "ground; run the case again for those",
                  minutes);
 }
 
-static void take_up(const checkpoint_subject *subject, checkpoint_header *header) {
-    subject->state->step = header->moment.step;
-    subject->state->head_start = header->moment.head_start;
+static void take_up(run_output *output, storm_state *state, checkpoint_header *header) {
+    state->step = header->moment.step;
+    state->head_start = header->moment.head_start;
     if (header->moment.has_other_dt)
-        rescale_heating(subject->storm, subject->state, header->moment);
-    SWAP(run_journal, subject->stats->text, header->stats);
-    subject->stats->first_water = header->first_water;
-    SWAP(run_journal, subject->track->cells, header->track);
-    subject->track->moved_until = header->moved_until;
+        rescale_heating(output->storm, state, header->moment);
+    SWAP(run_journal, output->stats, header->stats);
+    output->first_water = header->first_water;
+    SWAP(run_journal, output->track, header->track);
+    output->moved_until = header->moved_until;
     if (!header->index.has_ground)
-        note_moved_totals(subject, header);
+        note_moved_totals(output, header);
     if (header->lacks_stats)
-        tell_warning(subject->team->messages, "%s has no %s, so %s begins at the checkpoint",
-                     subject->folder, SAVED_STATS_NAME, STATS_NAME);
+        tell_warning(output->team->messages, "%s has no %s, so %s begins at the checkpoint",
+                     output->folder, SAVED_STATS_NAME, STATS_NAME);
     if (header->lacks_track)
-        tell_warning(subject->team->messages,
-                     "%s has no %s, so %s lacks the ground that the grid has left", subject->folder,
+        tell_warning(output->team->messages,
+                     "%s has no %s, so %s lacks the ground that the grid has left", output->folder,
                      SAVED_TRACK_NAME, GROUND_NAME);
 }
 
-static pileus_status restore_file(const checkpoint_subject *subject, const char *name,
+static pileus_status restore_file(run_output *output, storm_state *state, const char *name,
                                   run_moment *moment, pileus_error *error) {
-    const rank_team *team = subject->team;
+    const rank_team *team = output->team;
+    const run_path path = folder_path(output->folder, name);
     checkpoint_header header = {0};
     pileus_status status = team_agree(
-        team,
-        team->rank == 0 ? open_checkpoint(subject->folder, name, subject->storm, &header, error)
-                        : PILEUS_OK,
+        team, team->rank == 0 ? open_checkpoint(output, path.text, &header, error) : PILEUS_OK,
         error);
     MPI_Bcast(&header.index, (int)sizeof header.index, MPI_BYTE, 0, team->all);
     MPI_Bcast(&header.moment, (int)sizeof header.moment, MPI_BYTE, 0, team->all);
-    THEN(status, data_read(subject, &header.index, folder_path(subject->folder, name).text, error));
-    if (status == PILEUS_OK) {
-        take_up(subject, &header);
+    if (state)
+        THEN(status, data_read(team, state, &header.index, path.text, error));
+    if (state && status == PILEUS_OK)
+        take_up(output, state, &header);
+    if (status == PILEUS_OK)
         *moment = header.moment;
-    }
     header_free(&header);
     return status;
 }
 
-static void note_damage(pileus_error *damage, const pileus_error *error) {
-    error_append(damage, "%s%s", damage->message[0] ? "; " : "", error->message);
-}
-
-static pileus_status refuse_if_damaged(const pileus_error *damage, pileus_error *error) {
-    if (!damage->message[0])
-        return PILEUS_OK;
-    return FAIL(error, PILEUS_ERROR_INPUT,
-                "%s. No checkpoint is whole: copy one back, or start again with --overwrite",
-                damage->message);
-}
-
 /* Makes the previous checkpoint the current one. Otherwise the next checkpoint would replace the
  * only good one. */
-static pileus_status promote_previous(const checkpoint_subject *subject, pileus_error *error) {
-    const char *folder = subject->folder;
-    TRY(folder_set_aside_strays(folder, subject->team->messages, error));
-    rename(folder_path(folder, PREVIOUS_NAME).text, folder_path(folder, CHECKPOINT_NAME).text);
+static pileus_status promote_previous(const run_output *output, const pileus_error *damage,
+                                      pileus_error *error) {
+    const run_path previous = folder_path(output->folder, PREVIOUS_NAME);
+    if (damage->message[0])
+        tell_warning(output->team->messages, "%s; going on from %s", damage->message,
+                     previous.text);
+    TRY(folder_set_aside_strays(output->folder, output->team->messages, error));
+    rename(previous.text, folder_path(output->folder, CHECKPOINT_NAME).text);
     return PILEUS_OK;
 }
 
-pileus_status checkpoint_restore(const checkpoint_subject *subject, run_moment *moment,
+pileus_status checkpoint_restore(run_output *output, storm_state *state, run_moment *moment,
                                  pileus_error *error) {
-    const rank_team *team = subject->team;
-    const char *folder = subject->folder;
+    const rank_team *team = output->team;
     pileus_error damage = {""};
     *moment = (run_moment){.step = -1};
     for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
-        if (team_max(team, team->rank == 0 && folder_has(folder, NEWEST_FIRST[n])) == 0.0)
+        if (team_max(team, team->rank == 0 && folder_has(output->folder, NEWEST_FIRST[n])) == 0.0)
             continue;
-        pileus_status status = restore_file(subject, NEWEST_FIRST[n], moment, error);
-        if (status == PILEUS_OK && damage.message[0])
-            tell_warning(subject->team->messages, "%s; going on from %s", damage.message,
-                         folder_path(folder, NEWEST_FIRST[n]).text);
-        if (status == PILEUS_OK && n > 0)
-            status = team_agree(
-                team, team->rank == 0 ? promote_previous(subject, error) : PILEUS_OK, error);
+        const pileus_status status = restore_file(output, state, NEWEST_FIRST[n], moment, error);
+        if (status == PILEUS_OK && n > 0 && state)
+            return team_agree(
+                team, team->rank == 0 ? promote_previous(output, &damage, error) : PILEUS_OK,
+                error);
         if (status != PILEUS_ERROR_RESULT)
             return status;
-        note_damage(&damage, error);
+        error_append(&damage, "%s%s", damage.message[0] ? "; " : "", error->message);
     }
-    return refuse_if_damaged(&damage, error);
-}
-
-pileus_status checkpoint_check(const char *folder, const storm_case *storm, run_moment *moment,
-                               pileus_error *error) {
-    pileus_error damage = {""};
-    *moment = (run_moment){.step = -1};
-    for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
-        if (!folder_has(folder, NEWEST_FIRST[n]))
-            continue;
-        checkpoint_header header = {0};
-        const pileus_status status =
-            open_checkpoint(folder, NEWEST_FIRST[n], storm, &header, error);
-        if (status == PILEUS_OK)
-            *moment = header.moment;
-        header_free(&header);
-        if (status != PILEUS_ERROR_RESULT)
-            return status;
-        note_damage(&damage, error);
-    }
-    return refuse_if_damaged(&damage, error);
+    if (damage.message[0])
+        return FAIL(error, PILEUS_ERROR_INPUT,
+                    "%s. No checkpoint is whole: copy one back, or start again with --overwrite",
+                    damage.message);
+    return PILEUS_OK;
 }
 
 int64_t checkpoint_step(const char *folder) {

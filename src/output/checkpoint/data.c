@@ -9,37 +9,9 @@
 #include "src/output/checkpoint/parts.h"
 #include "src/output/spread.h"
 
-/* Each value gives a different term, so a change of any single value changes the sum. */
-static uint64_t digest_term(uint64_t place, float value) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    uint64_t mixed = (place + 1) * 0x9e3779b97f4a7c15U + bits;
-    mixed = (mixed ^ (mixed >> 32)) * 0xbf58476d1ce4e5b9U;
-    return mixed ^ (mixed >> 32);
-}
-
-uint64_t field_digest(const rank_team *team, const field_set *fields, int field) {
-    const column_box box = field_box(fields->table, field, fields->layout.box);
-    const int levels = field_levels(fields->table, field);
-    const int64_t width = field_points(fields->table, field).nx;
-    uint64_t sum = 0;
-    for (int y = 0; y < box.ny; y++)
-        for (int z = 0; z < levels; z++) {
-            const float *row = array_row(&fields->field[field], y, z);
-            const int64_t first = ((int64_t)(box.y + y) * levels + z) * width + box.x;
-            for (int x = 0; x < box.nx; x++)
-                sum += digest_term((uint64_t)(first + x), row[x]);
-        }
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, team->all);
-    return sum;
-}
-
 static uint64_t ground_digest(const storm_ground *ground) {
-    const uint64_t first =
-        (uint64_t)ground->band.y * (uint64_t)ground->planes * (uint64_t)ground->x.slots;
-    uint64_t sum = 0;
-    for (size_t at = 0; at < ground_band_floats(ground); at++)
-        sum += digest_term(first + at, ground->kept.values[at]);
+    const int64_t first = (int64_t)ground->band.y * ground->planes * ground->x.slots;
+    uint64_t sum = digest_floats(first, ground->kept.values, ground_band_floats(ground));
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, ground->team->all);
     return sum;
 }
@@ -65,13 +37,10 @@ int64_t checkpoint_bytes(const storm_state *state) {
     return bytes;
 }
 
-static pileus_status create_bands(const checkpoint_subject *subject, state_spread *spread,
-                                  pileus_error *error) {
-    const storm_case *storm = subject->storm;
-    *spread = (state_spread){.team = subject->team, .storm = storm, .state = subject->state};
-    const size_t rows = (size_t)CEIL_DIV(storm->y.cells + 1, subject->team->size);
-    return spread_create(spread, rows * (size_t)(storm->x.cells + 1) * (size_t)(storm->z.cells + 1),
-                         error);
+static pileus_status create_bands(state_spread *spread, pileus_error *error) {
+    const domain_size size = spread->state->fields.table->domain;
+    const size_t rows = (size_t)CEIL_DIV(size.ny + 1, spread->team->size);
+    return spread_create(spread, rows * (size_t)(size.nx + 1) * (size_t)(size.nz + 1), error);
 }
 
 typedef struct byte_range {
@@ -97,8 +66,7 @@ static byte_range own_ground(const storm_ground *ground) {
                         ground_band_floats(ground) * sizeof(float)};
 }
 
-checkpoint_index data_index(const checkpoint_subject *subject) {
-    const storm_state *state = subject->state;
+checkpoint_index data_index(const rank_team *team, const storm_state *state) {
     const storm_ground *ground = state->ground;
     checkpoint_index index = {
         .step = state->step,
@@ -108,23 +76,23 @@ checkpoint_index data_index(const checkpoint_subject *subject) {
     FOR_EACH_FIELD (f, state->fields.table, 0) {
         snprintf(index.name[index.count], sizeof *index.name, "%s",
                  state->fields.table->row[f].name);
-        index.digest[index.count++] = field_digest(subject->team, &state->fields, f);
+        index.digest[index.count++] = field_digest(team, &state->fields, f);
     }
     return index;
 }
 
-pileus_status data_write(const checkpoint_subject *subject, const checkpoint_index *index,
-                         shared_file *file, pileus_error *error) {
-    const storm_ground *ground = subject->state->ground;
+pileus_status data_write(const rank_team *team, const storm_state *state,
+                         const checkpoint_index *index, shared_file *file, pileus_error *error) {
+    const storm_ground *ground = state->ground;
     int64_t offset = index->data_offset;
-    state_spread spread;
-    pileus_status status = create_bands(subject, &spread, error);
+    state_spread spread = {.team = team, .state = state};
+    pileus_status status = create_bands(&spread, error);
     for (int f = 0; f < index->count && status == PILEUS_OK; f++) {
-        const int field = field_named(subject->state->fields.table, index->name[f]);
+        const int field = field_named(state->fields.table, index->name[f]);
         const byte_range own = share_rows(&spread, field);
-        status = spread_collect(&spread, state_array_of(subject->state, field), error);
+        status = spread_collect(&spread, state_array_of(state, field), error);
         shared_write(file, spread.values, own.bytes, offset + own.offset);
-        offset += field_bytes(subject->state->fields.table, field);
+        offset += field_bytes(state->fields.table, field);
     }
     spread_free(&spread);
     TRY(status);
@@ -179,30 +147,31 @@ static pileus_status read_fields(const state_spread *spread, const char *path,
                       "rank %d cannot read %s: %s", spread->team->rank, path, strerror(cause));
 }
 
-static pileus_status check_digests(const checkpoint_subject *subject, const char *path,
-                                   const checkpoint_index *index, pileus_error *error) {
-    const field_set *fields = &subject->state->fields;
+static pileus_status check_digests(const rank_team *team, const storm_state *state,
+                                   const char *path, const checkpoint_index *index,
+                                   pileus_error *error) {
+    const field_set *fields = &state->fields;
     for (int f = 0; f < index->count; f++)
-        if (field_digest(subject->team, fields, field_named(fields->table, index->name[f])) !=
+        if (field_digest(team, fields, field_named(fields->table, index->name[f])) !=
             index->digest[f])
             return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: %s has the wrong checksum",
                         path, index->name[f]);
-    if (index->has_ground && ground_digest(subject->state->ground) != index->ground.digest)
+    if (index->has_ground && ground_digest(state->ground) != index->ground.digest)
         return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: the ground has the wrong checksum",
                     path);
     return PILEUS_OK;
 }
 
-pileus_status data_read(const checkpoint_subject *subject, const checkpoint_index *index,
-                        const char *path, pileus_error *error) {
-    TRY(check_fields(subject->state->fields.table, path, index, error));
-    state_spread spread;
-    pileus_status status = create_bands(subject, &spread, error);
+pileus_status data_read(const rank_team *team, const storm_state *state,
+                        const checkpoint_index *index, const char *path, pileus_error *error) {
+    TRY(check_fields(state->fields.table, path, index, error));
+    state_spread spread = {.team = team, .state = state};
+    pileus_status status = create_bands(&spread, error);
     THEN(status, read_fields(&spread, path, index, error));
     spread_free(&spread);
-    TRY(team_agree(subject->team, status, error));
-    ground_window *window = &subject->state->ground->kept;
+    TRY(team_agree(team, status, error));
+    ground_window *window = &state->ground->kept;
     window->laid_at = index->has_ground ? index->ground.laid_at : -1.0;
     window->left_rain = index->ground.left_rain;
-    return check_digests(subject, path, index, error);
+    return check_digests(team, state, path, index, error);
 }

@@ -22,8 +22,8 @@ static json_t *mark_to_json(journal_mark mark) {
     return json_pack("{sI so}", "bytes", (json_int_t)mark.length, "hash", hexadecimal(mark.hash));
 }
 
-pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *index,
-                           shared_file *file, pileus_error *error) {
+pileus_status header_write(const run_output *output, checkpoint_index *index, shared_file *file,
+                           pileus_error *error) {
     const stored_ground *ground = &index->ground;
     json_t *fields = json_array();
     for (int f = 0; f < index->count; f++)
@@ -32,13 +32,12 @@ pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *
     json_t *json = json_pack(
         "{sI sI ss so ss sf so so s{sf sf sf so}}", "step", (json_int_t)index->step, "data_bytes",
         (json_int_t)index->data_bytes, "written_by", pileus_version(), "fields", fields, "identity",
-        subject->storm->identity, "first_water_kg", subject->stats->first_water, "saved_stats",
-        mark_to_json(subject->stats->text.saved), "saved_track",
-        mark_to_json(subject->track->cells.saved), "ground", "laid_at_s", ground->laid_at,
-        "left_rain_kg", ground->left_rain.mass, "left_most_mm", ground->left_rain.most, "digest",
-        hexadecimal(ground->digest));
-    if (subject->track->moved_until > 0.0)
-        json_object_set_new(json, "moved_until_min", json_real(subject->track->moved_until));
+        output->storm->identity, "first_water_kg", output->first_water, "saved_stats",
+        mark_to_json(output->stats.saved), "saved_track", mark_to_json(output->track.saved),
+        "ground", "laid_at_s", ground->laid_at, "left_rain_kg", ground->left_rain.mass,
+        "left_most_mm", ground->left_rain.most, "digest", hexadecimal(ground->digest));
+    if (output->moved_until > 0.0)
+        json_object_set_new(json, "moved_until_min", json_real(output->moved_until));
     char *body = json_dumps(json, JSON_COMPACT), *text = NULL;
     json_decref(json);
     const bool made = body && asprintf(&text, MAGIC "%d %" PRId64 " %016" PRIx64 "\n%s\n", VERSION,

@@ -27,7 +27,7 @@ typedef struct checkpoint_index {
 typedef struct checkpoint_header {
     checkpoint_index index;
     char *identity;
-    double first_water, moved_until;     /* see run_stats and run_track */
+    double first_water, moved_until;     /* see run_output */
     journal_mark stats_mark, track_mark; /* version 1 has none, but holds the statistics itself */
 
     /* What follows from it, for the case and the folder in hand. */
@@ -37,8 +37,8 @@ typedef struct checkpoint_header {
 } checkpoint_header;
 
 /* The header is for rank 0. This sets the index's data_offset to the end of what it writes. */
-pileus_status header_write(const checkpoint_subject *subject, checkpoint_index *index,
-                           shared_file *file, pileus_error *error);
+pileus_status header_write(const run_output *output, checkpoint_index *index, shared_file *file,
+                           pileus_error *error);
 
 /* Checks the text's checksum and the file's length. Damage is PILEUS_ERROR_RESULT, and a later
  * version PILEUS_ERROR_INPUT. Free the header whatever happens. */
@@ -46,14 +46,14 @@ pileus_status header_read(const char *path, checkpoint_header *header, pileus_er
 void header_free(checkpoint_header *header);
 
 /* The data's functions are collective. This describes the present state, but sets no offset. */
-checkpoint_index data_index(const checkpoint_subject *subject);
+checkpoint_index data_index(const rank_team *team, const storm_state *state);
 
-pileus_status data_write(const checkpoint_subject *subject, const checkpoint_index *index,
-                         shared_file *file, pileus_error *error);
+pileus_status data_write(const rank_team *team, const storm_state *state,
+                         const checkpoint_index *index, shared_file *file, pileus_error *error);
 
 /* Damage is PILEUS_ERROR_RESULT. A checkpoint of version 1 has no ground, so the model later lays
  * its totals on the ground under the grid. */
-pileus_status data_read(const checkpoint_subject *subject, const checkpoint_index *index,
-                        const char *path, pileus_error *error);
+pileus_status data_read(const rank_team *team, const storm_state *state,
+                        const checkpoint_index *index, const char *path, pileus_error *error);
 
 #endif

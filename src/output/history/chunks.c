@@ -1,5 +1,4 @@
-#include "src/output/history/chunks.h"
-
+/* Cuts a frame into chunks, and compresses them. */
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/balance/partition.h"
+#include "src/output/history/parts.h"
 
 /* A chunk stays in the cache while it is compressed, and a reader of one level unpacks few others.
  * Large grids get wider chunks, as rank 0 has to list them all. */
@@ -137,6 +137,7 @@ static void *deflater_run(chunk_deflater *deflater, int64_t *bytes) {
 }
 
 typedef struct variable_packer {
+    const storm_case *storm;
     const state_spread *spread;
     const history_variable *variable;
     chunk_grid grid;
@@ -169,7 +170,7 @@ static bool is_own(const variable_packer *packer, int chunk) {
 /* HDF5 stores whole chunks, so one at the domain's edge is padded with zeros. */
 static void fill_chunk(const variable_packer *packer, int chunk, float *values) {
     const chunk_grid *grid = &packer->grid;
-    const storm_case *storm = packer->spread->storm;
+    const storm_case *storm = packer->storm;
     const column_box box = own_box(packer);
     const int x = chunk_start(grid, chunk, 0), low_y = chunk_start(grid, chunk, 1),
               low_z = chunk_start(grid, chunk, 2);
@@ -211,19 +212,20 @@ static bool pack_own_chunks(const variable_packer *packer, int threads, packed_f
     return failures == 0;
 }
 
-static pileus_status pack_variables(const state_spread *spread, const variable_list *variables,
-                                    int threads, packed_frame *frame, pileus_error *error) {
-    const rank_team *team = spread->team;
+static pileus_status pack_variables(const run_output *history, const state_spread *spread,
+                                    packed_frame *frame, pileus_error *error) {
+    const rank_team *team = history->team;
     bool packed = true;
-    for (int v = 0, first = 0; v < variables->count; v++) {
-        const history_variable *variable = &variables->variable[v];
-        const state_array source = variable_source(spread->storm, spread->state, variable);
-        const variable_packer packer = {spread, variable, chunk_grid_of(spread->storm, variable),
-                                        source.array.at != NULL, first};
-        share_out(spread->storm, &packer.grid, team->size, spread->filed);
+    for (int v = 0, first = 0; v < history->variables.count; v++) {
+        const history_variable *variable = &history->variables.variable[v];
+        const state_array source = variable_source(history->storm, spread->state, variable);
+        const variable_packer packer = {
+            history->storm,          spread, variable, chunk_grid_of(history->storm, variable),
+            source.array.at != NULL, first};
+        share_out(history->storm, &packer.grid, team->size, spread->filed);
         if (packer.has_source)
             TRY(spread_collect(spread, source, error));
-        packed = packed && pack_own_chunks(&packer, threads, frame);
+        packed = packed && pack_own_chunks(&packer, history->threads, frame);
         first += chunk_total(&packer.grid);
     }
     MPI_Allreduce(MPI_IN_PLACE, frame->bytes, frame->count, MPI_INT64_T, MPI_SUM, team->all);
@@ -231,15 +233,15 @@ static pileus_status pack_variables(const state_spread *spread, const variable_l
                   : FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left to compress the history");
 }
 
-static pileus_status create_frame(const state_spread *spread, const variable_list *variables,
-                                  packed_frame *frame, size_t *most_floats, pileus_error *error) {
-    const rank_team *team = spread->team;
+static pileus_status create_frame(const run_output *history, packed_frame *frame,
+                                  size_t *most_floats, pileus_error *error) {
+    const rank_team *team = history->team;
     column_box *boxes = NULL;
     TRY(ALLOCATE(boxes, team->size, error));
     int count = 0;
-    for (int v = 0; v < variables->count; v++) {
-        const chunk_grid grid = chunk_grid_of(spread->storm, &variables->variable[v]);
-        share_out(spread->storm, &grid, team->size, boxes);
+    for (int v = 0; v < history->variables.count; v++) {
+        const chunk_grid grid = chunk_grid_of(history->storm, &history->variables.variable[v]);
+        share_out(history->storm, &grid, team->size, boxes);
         const size_t floats = box_columns(boxes[team->rank]) * (size_t)grid.points[2];
         *most_floats = GREATER(*most_floats, floats);
         count += chunk_total(&grid);
@@ -251,15 +253,15 @@ static pileus_status create_frame(const state_spread *spread, const variable_lis
     return PILEUS_OK;
 }
 
-pileus_status frame_pack(state_spread spread, const variable_list *variables, int threads,
-                         packed_frame *frame, pileus_error *error) {
-    const rank_team *team = spread.team;
+pileus_status frame_pack(const run_output *history, const storm_state *state, packed_frame *frame,
+                         pileus_error *error) {
+    const rank_team *team = history->team;
     size_t floats = 0;
     *frame = (packed_frame){0};
-    TRY(team_agree(team, create_frame(&spread, variables, frame, &floats, error), error));
+    TRY(team_agree(team, create_frame(history, frame, &floats, error), error));
+    state_spread spread = {.team = team, .state = state};
     pileus_status status = spread_create(&spread, floats, error);
-    THEN(status,
-         team_agree(team, pack_variables(&spread, variables, threads, frame, error), error));
+    THEN(status, team_agree(team, pack_variables(history, &spread, frame, error), error));
     spread_free(&spread);
     return status;
 }

@@ -123,7 +123,7 @@ static pileus_status replace(const char *path, file_edit edit, pileus_error *err
 
 /* Numbers a file's frames by the new time step, so that later frames can be joined to them. False
  * if the new step would not have written frames at those times, or the file is full. */
-static bool renumber(const run_history *history, frame_times times, run_moment moment,
+static bool renumber(const run_output *history, frame_times times, run_moment moment,
                      int64_t *steps) {
     const case_clock *clock = &history->storm->clock;
     const int64_t next = schedule_count_by(clock, clock->history, moment.ticks);
@@ -137,7 +137,7 @@ static bool renumber(const run_history *history, frame_times times, run_moment m
     return fits;
 }
 
-static pileus_status keep_first(const run_history *history, const char *path, frame_times times,
+static pileus_status keep_first(const run_output *history, const char *path, frame_times times,
                                 size_t count, run_moment moment, pileus_error *error) {
     int64_t *steps = NULL;
     TRY(ALLOCATE(steps, count, error));
@@ -149,7 +149,7 @@ static pileus_status keep_first(const run_history *history, const char *path, fr
     return status;
 }
 
-static pileus_status cut_file(const run_history *history, const char *name, run_moment moment,
+static pileus_status cut_file(const run_output *history, const char *name, run_moment moment,
                               pileus_error *error) {
     const run_path path = folder_path(history->folder, name);
     const frame_times times = read_times(path.text, "XTIME");
@@ -168,7 +168,7 @@ static pileus_status cut_file(const run_history *history, const char *name, run_
     return status;
 }
 
-pileus_status history_cut(const run_history *history, run_moment moment, pileus_error *error) {
+pileus_status history_cut(const run_output *history, run_moment moment, pileus_error *error) {
     const file_list files = folder_list_history(history->folder);
     pileus_status status = PILEUS_OK;
     for (int f = files.count - 1; f >= 0; f--)

@@ -7,13 +7,13 @@
 
 #include "base/memory.h"
 #include "src/io/shared_file.h"
-#include "src/output/history/layout.h"
+#include "src/output/history/parts.h"
 #include "src/output/schedule.h"
 
 /* How far a mature supercell's fields compress. */
 static const double LIKELY_COMPRESSION = 0.5;
 
-run_path history_path(const run_history *history, int64_t frame) {
+run_path history_path(const run_output *history, int64_t frame) {
     const case_clock *clock = &history->storm->clock;
     char name[sizeof HISTORY_PREFIX + DATE_LENGTH];
     snprintf(name, sizeof name, HISTORY_PREFIX "%s",
@@ -21,11 +21,11 @@ run_path history_path(const run_history *history, int64_t frame) {
     return folder_path(history->folder, name);
 }
 
-bool history_has_reflectivity(const run_history *history) {
+bool history_has_reflectivity(const run_output *history) {
     return variables_include(&history->variables, FROM_REFLECTIVITY);
 }
 
-double history_likely_bytes(const run_history *history) {
+double history_likely_bytes(const run_output *history) {
     double values = 0.0, chunks = 0.0;
     for (int v = 0; v < history->variables.count; v++) {
         const history_variable *variable = &history->variables.variable[v];
@@ -39,7 +39,7 @@ double history_likely_bytes(const run_history *history) {
 }
 
 typedef struct frame_writer {
-    const run_history *history;
+    const run_output *history;
     int64_t frame;
     packed_frame packed;
     int64_t *offsets; /* of the chunks in the file */
@@ -48,7 +48,7 @@ typedef struct frame_writer {
 
 /* A limit on the size of files would stop HDF5 even in memory, so the length is tried first. */
 static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
-    const run_history *history = writer->history;
+    const run_output *history = writer->history;
     const variable_list *variables = &history->variables;
     netcdf_output output = {.file = writer->file.pending, .first_failure = &(int){NC_NOERR}};
     off_t length = (off_t)wrfout_overhead(variables, writer->packed.count);
@@ -83,12 +83,10 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status write_frame(const run_history *history, const storm_state *state,
-                                 int64_t frame, const char *path, pileus_error *error) {
-    const state_spread spread = {.team = history->team, .storm = history->storm, .state = state};
+static pileus_status write_frame(const run_output *history, const storm_state *state, int64_t frame,
+                                 const char *path, pileus_error *error) {
     frame_writer writer = {.history = history, .frame = frame};
-    pileus_status status =
-        frame_pack(spread, &history->variables, history->threads, &writer.packed, error);
+    pileus_status status = frame_pack(history, state, &writer.packed, error);
     THEN(status, shared_begin(&writer.file, history->team, path, error));
     THEN(status, shared_finish(&writer.file, write_chunks(&writer, error), error));
     THEN(status, pending_commit_together(&writer.file.pending, history->team, error));
@@ -97,7 +95,7 @@ static pileus_status write_frame(const run_history *history, const storm_state *
     return status;
 }
 
-pileus_status history_write(const run_history *history, const storm_state *state,
+pileus_status history_write(const run_output *history, const storm_state *state,
                             pileus_error *error) {
     const storm_case *storm = history->storm;
     const bool is_first_rank = history->team->rank == 0;
@@ -117,10 +115,10 @@ pileus_status history_write(const run_history *history, const storm_state *state
 }
 
 /* The file is written as if the case had a frame at every step. */
-pileus_status history_write_apart(const run_history *history, const storm_state *state,
+pileus_status history_write_apart(const run_output *history, const storm_state *state,
                                   const char *path, pileus_error *error) {
     storm_case storm = *history->storm;
-    run_history apart = *history;
+    run_output apart = *history;
     storm.clock.history = storm.clock.step;
     apart.storm = &storm;
     return write_frame(&apart, state, state->step, path, error);

@@ -4,48 +4,38 @@
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
 
-#include "src/output/folder.h"
-#include "src/output/history/variables.h"
 #include "src/output/identity.h"
-
-typedef struct run_history {
-    const rank_team *team;
-    const storm_case *storm;
-    const char *folder;
-    int threads;
-    variable_list variables;
-    double moved_until; /* see run_track */
-} run_history;
+#include "src/output/output.h"
 
 /* Collective. Writes the frame that is due at the state's step, and joins it with the ones before
  * if that fills their file. */
-pileus_status history_write(const run_history *history, const storm_state *state,
+pileus_status history_write(const run_output *history, const storm_state *state,
                             pileus_error *error);
 
 /* Collective. Writes the state, at whichever step, as a file that is no part of the run. */
-pileus_status history_write_apart(const run_history *history, const storm_state *state,
+pileus_status history_write_apart(const run_output *history, const storm_state *state,
                                   const char *path, pileus_error *error);
 
 /* By rank 0. Joins the frames up to `frame` that belong in one file with it. If it cannot, they
  * stay as they are, with a notice. */
-void history_join(const run_history *history, int64_t frame);
+void history_join(const run_output *history, int64_t frame);
 
 /* By rank 0. Whether the frame lies in the file of an earlier one. */
-bool history_is_joined(const run_history *history, int64_t frame);
+bool history_is_joined(const run_output *history, int64_t frame);
 
 /* By rank 0. Removes the frames after that moment, for a run that goes on with another time step.
  * With a step of -1 that is all of them. */
-pileus_status history_cut(const run_history *history, run_moment moment, pileus_error *error);
+pileus_status history_cut(const run_output *history, run_moment moment, pileus_error *error);
 
 /* The last value of a file's variable of time; 0 if there is none. */
 double history_last_minute(const char *path, const char *name);
 
 /* The path of the file that begins with that frame. */
-run_path history_path(const run_history *history, int64_t frame);
+run_path history_path(const run_output *history, int64_t frame);
 
-bool history_has_reflectivity(const run_history *history);
+bool history_has_reflectivity(const run_output *history);
 
 /* What one frame of a mature storm is likely to take. */
-double history_likely_bytes(const run_history *history);
+double history_likely_bytes(const run_output *history);
 
 #endif

@@ -9,13 +9,12 @@
 #include "base/memory.h"
 #include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
-#include "src/output/history/history.h"
-#include "src/output/history/layout.h"
+#include "src/output/history/parts.h"
 #include "src/output/schedule.h"
 #include "src/wrf/file.h"
 
 /* 0 if the file is absent, or its steps are not the run's from that frame on. */
-static int64_t frames_in_file(const run_history *history, int64_t frame) {
+static int64_t frames_in_file(const run_output *history, int64_t frame) {
     int nc = 0, time = 0, steps = 0;
     size_t count = 0;
     long long last = -1;
@@ -31,12 +30,12 @@ static int64_t frames_in_file(const run_history *history, int64_t frame) {
                : 0;
 }
 
-static int64_t first_in_file(const run_history *history, int64_t frame) {
+static int64_t first_in_file(const run_output *history, int64_t frame) {
     return frame - frame % history->storm->frames_per_file;
 }
 
 /* In most cases the name of the frame before gives the answer, and no file is opened. */
-bool history_is_joined(const run_history *history, int64_t frame) {
+bool history_is_joined(const run_output *history, int64_t frame) {
     const int64_t first = first_in_file(history, frame);
     if (frame - 1 > first && access(history_path(history, frame - 1).text, F_OK) == 0)
         return false;
@@ -45,7 +44,7 @@ bool history_is_joined(const run_history *history, int64_t frame) {
 }
 
 typedef struct history_joiner {
-    const run_history *history;
+    const run_output *history;
     frame_range frames;
     int64_t held; /* by the first file */
     file_layout layout;
@@ -115,7 +114,7 @@ static bool copy_chunk(const file_layout *layout, hid_t source, chunk_corner cor
 
 /* A frame at a time, so that the bytes do not depend on how the frames were grouped before. */
 static pileus_status copy_frame(history_joiner *joiner, int64_t frame, pileus_error *error) {
-    const run_history *history = joiner->history;
+    const run_output *history = joiner->history;
     const int64_t frames_before = frame < joiner->held ? 0 : frame;
     const run_path path = history_path(history, joiner->frames.first + frames_before);
     const hid_t file = H5Fopen(path.text, H5F_ACC_RDONLY, H5P_DEFAULT);
@@ -157,7 +156,7 @@ static pileus_status check_nothing_is_lost(const history_joiner *joiner, const c
 
 static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
                                 pileus_error *error) {
-    const run_history *history = joiner->history;
+    const run_output *history = joiner->history;
     TRY(wrfout_create(output, history, joiner->frames, error));
     TRY(check_nothing_is_lost(joiner, output->file.temporary, error));
     joiner->layout = layout_open(output);
@@ -169,7 +168,7 @@ static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
 }
 
 static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
-    const run_history *history = joiner->history;
+    const run_output *history = joiner->history;
     double bytes = 0.0;
     for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
         const run_path path = history_path(history, joiner->frames.first + f);
@@ -187,7 +186,7 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
 
 /* A run that was killed may have left the frame beside the joined file, and a user may have saved
  * something else under its name since. */
-static void remove_if_joined(const run_history *history, int64_t first, int64_t frame) {
+static void remove_if_joined(const run_output *history, int64_t first, int64_t frame) {
     const run_path path = history_path(history, frame);
     const wrf_part part = {path.text, (size_t)(frame - first), 1};
     if (file_began_in_a_run(path.text) &&
@@ -195,7 +194,7 @@ static void remove_if_joined(const run_history *history, int64_t first, int64_t 
         unlink(path.text);
 }
 
-void history_join(const run_history *history, int64_t frame) {
+void history_join(const run_output *history, int64_t frame) {
     const int64_t first = first_in_file(history, frame);
     if (frame <= first)
         return;

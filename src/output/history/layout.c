@@ -1,11 +1,11 @@
-#include "src/output/history/layout.h"
-
+/* Puts compressed chunks into a history file, through HDF5. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "src/io/shared_file.h"
+#include "src/output/history/parts.h"
 
 #if !H5_VERSION_GE(1, 10, 3)
 #error "Pileus needs HDF5 1.10.3 or later, for H5Dwrite_chunk"

@@ -1,7 +1,7 @@
 /* The NetCDF side of a history file: WRF's dimensions and attributes, the times and the axes. */
 #include "base/common.h"
 #include "src/io/netcdf_file.h"
-#include "src/output/history/layout.h"
+#include "src/output/history/parts.h"
 #include "src/output/schedule.h"
 #include "src/wrf/read.h"
 #include "src/wrf/write.h"
@@ -144,7 +144,7 @@ static void put_base_theta(const wrfout_maker *m, frame_range frames) {
                                                  (size_t[]){1, (size_t)m->storm->z.cells}, theta));
 }
 
-pileus_status wrfout_create(netcdf_output *output, const run_history *history, frame_range frames,
+pileus_status wrfout_create(netcdf_output *output, const run_output *history, frame_range frames,
                             pileus_error *error) {
     const variable_list *variables = &history->variables;
     output_create_alone(output);

@@ -12,8 +12,6 @@
 /* Enough levels for the widest stencil, and for two blocks of a transform. */
 enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
 
-static const rank_team ALONE = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
-
 /* Hashes of what the steps leave. The halos are left out, as they differ between devices. */
 typedef struct trial_outcome {
     uint64_t field[MOST_FIELDS], reflectivity, statistics;
@@ -95,7 +93,7 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
     if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
         return FAIL(error, PILEUS_ERROR_DEVICE, "it was given up when it got the trial's factors");
     subdomain_create(&runner->subdomain, &(subdomain_request){.storm = &trial->storm,
-                                                              .team = &ALONE,
+                                                              .team = &TEAM_ALONE,
                                                               .place = &runner->place,
                                                               .solver = &runner->solver,
                                                               .columns = &trial->columns,
@@ -134,14 +132,14 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     TRY(executor_finish(&runner->place, error));
     *outcome = (trial_outcome){0};
     FOR_EACH_FIELD (f, &trial->table, 0) {
-        outcome->field[f] = field_set_hash(&trial->result, f);
+        outcome->field[f] = field_digest(&TEAM_ALONE, &trial->result, f);
     }
     if (trial->storm.microphysics) { /* theta's array is free by now */
         subdomain_find_reflectivity(sub);
         array_download(&trial->result.field[FIELD_THETA], &sub->scratch[SCRATCH_REPORTED],
                        &runner->place);
         TRY(executor_finish(&runner->place, error));
-        outcome->reflectivity = field_set_hash(&trial->result, FIELD_THETA);
+        outcome->reflectivity = field_digest(&TEAM_ALONE, &trial->result, FIELD_THETA);
     }
     outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
     return PILEUS_OK;

@@ -1,0 +1,79 @@
+/* What the files of this folder share. */
+#ifndef HISTORY_PARTS_H
+#define HISTORY_PARTS_H
+
+#include <hdf5.h>
+
+#include "src/io/netcdf_output.h"
+#include "src/output/history/history.h"
+
+/* chunks.c. A frame is stored as HDF5's compressed chunks. Their shape depends on the grid alone,
+ * and each rank compresses a rectangle of them, so the file is the same for any ranks. */
+
+/* Along x, y and z. Chunks are counted with x fastest. */
+typedef struct chunk_grid {
+    int points[3], side[3], count[3];
+} chunk_grid;
+
+chunk_grid chunk_grid_of(const storm_case *storm, const history_variable *variable);
+
+static inline int chunk_total(const chunk_grid *grid) {
+    return grid->count[0] * grid->count[1] * grid->count[2];
+}
+
+/* The first point of a chunk, along an axis. */
+int chunk_start(const chunk_grid *grid, int chunk, int axis);
+
+/* Each variable's chunks follow those of the one before. */
+typedef struct packed_frame {
+    int count;
+    int64_t *bytes; /* of every rank's */
+    void **data;    /* NULL for the other ranks' */
+} packed_frame;
+
+/* Collective. Free the frame whatever happens. */
+pileus_status frame_pack(const run_output *history, const storm_state *state, packed_frame *frame,
+                         pileus_error *error);
+void frame_free(packed_frame *frame);
+
+typedef struct frame_range {
+    int64_t first, count;
+} frame_range;
+
+/* wrfout.c. Makes the output's temporary file, with all but the variables' chunks. */
+pileus_status wrfout_create(netcdf_output *output, const run_output *history, frame_range frames,
+                            pileus_error *error);
+
+/* An upper bound on the bytes of a file with that many chunks, not counting the chunks' data. */
+double wrfout_overhead(const variable_list *variables, double chunks);
+
+/* layout.c, for one rank. It puts compressed chunks into the file, or only finds room
+ * for them, so that the ranks that hold them can write them. HDF5's own parallel compression uses
+ * one thread a rank, can deadlock, and does not report a full disk. */
+typedef struct file_layout {
+    netcdf_output *output;
+    hid_t driver, file;
+    int disk;      /* the descriptor for chunks */
+    hid_t dataset; /* of the variable in hand */
+} file_layout;
+
+typedef struct chunk_corner {
+    hsize_t at[4];
+} chunk_corner;
+
+chunk_corner layout_corner(const history_variable *variable, const chunk_grid *grid, int64_t frame,
+                           int chunk);
+
+/* A failure between these two waits for layout_close(). */
+file_layout layout_open(netcdf_output *output);
+pileus_status layout_close(file_layout *layout, pileus_error *error);
+
+/* Selects the variable that the next calls are for, and extends it to that many frames. */
+void layout_select(file_layout *layout, const history_variable *variable, int64_t frames);
+
+void layout_write(const file_layout *layout, chunk_corner corner, const void *data, int64_t bytes);
+
+/* Gives the offset in the file at which the chunk is to be written, once the layout is closed. */
+int64_t layout_reserve(const file_layout *layout, chunk_corner corner, int64_t bytes);
+
+#endif
