@@ -7,27 +7,34 @@ static const double MOST_GROWTH = 1.3; /* from one layer to the next */
 
 typedef struct axis_keys {
     const setting *faces, *stretch, *even_cells, *greatest;
-    const setting *periodic, *wall, *open; /* the last two have a key for each end */
+    const setting *periodic, *wall[2], *open[2]; /* for the low end and the high one */
     double step;
 } axis_keys;
 
-/* In the table, each key for y follows its twin for x. */
 static axis_keys keys_along(const case_settings *s, int axis) {
-    const setting *key = s->all + axis, *ends = s->all + 2 * axis;
-    return (axis_keys){.faces = key + KEY_e_we,
-                       .stretch = key + KEY_stretch_x,
-                       .even_cells = key + KEY_even_cells_x,
-                       .greatest = key + KEY_dx_greatest,
-                       .periodic = key + KEY_periodic_x,
-                       .wall = ends + KEY_symmetric_xs,
-                       .open = ends + KEY_open_xs,
-                       .step = value_or(key + KEY_dx, s->dx.value)};
+    if (axis == 0)
+        return (axis_keys){&s->e_we,
+                           &s->stretch_x,
+                           &s->even_cells_x,
+                           &s->dx_greatest,
+                           &s->periodic_x,
+                           {&s->symmetric_xs, &s->symmetric_xe},
+                           {&s->open_xs, &s->open_xe},
+                           s->dx.value};
+    return (axis_keys){&s->e_sn,
+                       &s->stretch_y,
+                       &s->even_cells_y,
+                       &s->dy_greatest,
+                       &s->periodic_y,
+                       {&s->symmetric_ys, &s->symmetric_ye},
+                       {&s->open_ys, &s->open_ye},
+                       value_or(&s->dy, s->dx.value)};
 }
 
 /* A choice on the command line outranks the file's. */
 static side_kind choose_side(const axis_keys *keys, int end, problem_list *problems) {
-    const setting *choices[] = {[SIDE_WALL] = &keys->wall[end],
-                                [SIDE_OPEN] = &keys->open[end],
+    const setting *choices[] = {[SIDE_WALL] = keys->wall[end],
+                                [SIDE_OPEN] = keys->open[end],
                                 [SIDE_PERIODIC] = keys->periodic};
     bool is_overridden = false;
     for (int c = 0; c < COUNT_OF(choices); c++)
@@ -41,7 +48,7 @@ static side_kind choose_side(const axis_keys *keys, int end, problem_list *probl
     if (count != 1)
         problem_add(problems, choices[chosen]->line, "%s one of %s, %s and %s must be .true.",
                     count ? "only" : "in &bdy_control,", keys->periodic->rule->name,
-                    keys->open[end].rule->name, keys->wall[end].rule->name);
+                    keys->open[end]->rule->name, keys->wall[end]->rule->name);
     return (side_kind)chosen;
 }
 

@@ -1,9 +1,12 @@
 #include "src/io/numbers.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/common.h"
 
 enum { LONGEST_NUMBER = 4096 }; /* a double written out in full has under 1100 digits */
 
@@ -25,6 +28,34 @@ bool parse_whole(text_span word, int64_t *number) {
     return !span_is_empty(word);
 }
 
+/* digits x 10^exponent, if that is quick to round. With strtod() alone, solving a large matrix of a
+ * two-dimensional grid takes a quarter longer. Both operands are exact in 64 bits, so one operation
+ * errs by half of the last of those. The double is then right unless so small an error could have
+ * carried it over a tie (Clinger, 1990). */
+static bool round_quickly(text_span digits, int64_t exponent, double *value) {
+    static const long double TENS[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    const long double sign = take_sign(&digits) ? -1.0L : 1.0L;
+    uint64_t whole = 0;
+    size_t points = 0;
+    for (const char *c = digits.first; c < digits.end; c++) {
+        if (whole >= UINT64_MAX / 10)
+            return false;
+        whole = *c == '.' ? whole : 10 * whole + (uint64_t)(*c - '0');
+        exponent -= points > 0;
+        points += *c == '.';
+    }
+    if (LDBL_MANT_DIG < 64 || points > 1 || points == span_length(digits) ||
+        llabs(exponent) >= COUNT_OF(TENS))
+        return false;
+    const long double near =
+        exponent < 0 ? sign * whole / TENS[-exponent] : sign * whole * TENS[exponent];
+    *value = (double)(near * (1.0L + 0x1p-63L));
+    return *value == (double)(near * (1.0L - 0x1p-63L));
+}
+
 /* Rewrites Fortran's forms as C's for strtod(), which must not see hexadecimals, inf or nan. */
 static bool parse_any_real(text_span word, number_style style, double *value) {
     text_span power = word;
@@ -42,6 +73,8 @@ static bool parse_any_real(text_span word, number_style style, double *value) {
         return false;
     const int shift =
         (span_holds(digits, '.') ? 0 : style.decimals) + (has_power ? 0 : style.scale);
+    if (llabs(exponent) < LONGEST_NUMBER && round_quickly(digits, exponent - shift, value))
+        return true;
     char text[LONGEST_NUMBER + 32], *end = mempcpy(text, digits.first, span_length(digits));
     if (shift != 0)
         end += sprintf(end, "e%.0f", (double)exponent - shift);
