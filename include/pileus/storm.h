@@ -29,7 +29,7 @@ typedef struct pileus_storm_options {
     pileus_device device;
     int threads; /* 0 for OMP_NUM_THREADS, or else the rank's share of the cores */
     pileus_isa isa;
-    int slowdown; /* does the rank's work so many times, to try the balancing */
+    int slowdown; /* makes the rank so many times slower, to try the balancing */
 
     bool keeps_split; /* as --balance off */
 

@@ -14,10 +14,10 @@
 #include "linalg/ranks/exchange.h"
 
 /* All that the other ranks need of a panel, besides its values. */
-typedef struct panel_news {
+typedef struct panel_message {
     int pivots;
     int swaps[MOST_BLOCK_PIVOTS], column_ids[MOST_BLOCK_PIVOTS];
-} panel_news;
+} panel_message;
 
 /* This rank's part of a panel's rows of U. */
 typedef struct upper_part {
@@ -31,7 +31,7 @@ typedef struct pipeline {
     lu_segment *segments; /* these two have one for each turn */
     upper_part *parts;
     lu_panel panels[2];
-    panel_news news[2];
+    panel_message message[2];
     MPI_Request requests[2];
     double flops;
 } pipeline;
@@ -81,16 +81,16 @@ static void start_broadcast(pipeline *line, int turn) {
     const int offered = offered_in(line, turn), owner = owner_of(line, turn);
     const int width = LESSER(open->panel_width, open->front.summed - turn * open->panel_width);
     lu_panel *panel = &line->panels[turn % 2];
-    panel_news *news = &line->news[turn % 2];
+    panel_message *message = &line->message[turn % 2];
     panel_begin(panel, open, turn);
     panel_factor(panel, open, offered);
-    news->pivots = panel->pivots;
+    message->pivots = panel->pivots;
     for (int k = 0; k < panel->pivots; k++) {
-        news->swaps[k] = panel->swaps[k];
-        news->column_ids[k] = open->front.column_ids[open->tried_columns + panel->chosen[k]];
+        message->swaps[k] = panel->swaps[k];
+        message->column_ids[k] = open->front.column_ids[open->tried_columns + panel->chosen[k]];
     }
     MPI_Comm comm = line->shared->group->comm;
-    MPI_Ibcast(news, (int)sizeof *news, MPI_BYTE, owner, comm, &line->requests[0]);
+    MPI_Ibcast(message, (int)sizeof *message, MPI_BYTE, owner, comm, &line->requests[0]);
     MPI_Ibcast(panel->values, (int)(panel->stride * width), MPI_DOUBLE, owner, comm,
                &line->requests[1]);
 }
@@ -98,12 +98,12 @@ static void start_broadcast(pipeline *line, int turn) {
 static void receive_panel(pipeline *line, int turn) {
     open_front *open = &line->shared->open;
     lu_panel *panel = &line->panels[turn % 2];
-    const panel_news *news = &line->news[turn % 2];
+    const panel_message *message = &line->message[turn % 2];
     lu_segment *segment = &line->segments[turn];
     MPI_Waitall(2, line->requests, MPI_STATUSES_IGNORE);
-    const size_t bytes = (size_t)news->pivots * sizeof(int);
-    segment->pivot_count = panel->pivots = news->pivots;
-    memcpy(panel->swaps, news->swaps, bytes);
+    const size_t bytes = (size_t)message->pivots * sizeof(int);
+    segment->pivot_count = panel->pivots = message->pivots;
+    memcpy(panel->swaps, message->swaps, bytes);
     const int offered = offered_in(line, turn);
     if (panel->pivots < offered)
         trailing_leave_device(open);
@@ -111,7 +111,7 @@ static void receive_panel(pipeline *line, int turn) {
         panel_retire_columns(panel, open, offered);
     panel_retire_rows(panel, open);
     memcpy(segment->pivot_ids[SIDE_L], open->front.row_ids + panel->first_row, bytes);
-    memcpy(segment->pivot_ids[SIDE_U], news->column_ids, bytes);
+    memcpy(segment->pivot_ids[SIDE_U], message->column_ids, bytes);
 }
 
 /* All but U's rectangle and its ids. The ranks' columns come in no common order, so the block lists

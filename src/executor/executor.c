@@ -154,8 +154,8 @@ void executor_microphysics(executor *place, const microphysics_call *call) {
 }
 
 void executor_find_clear_air(executor *place, const dynamics_call *call, float *field) {
-    if (!place->on_gpu && call->grid.stride_y != 0)
-        dynamics_host_mark(place->host, call, field);
+    if (!place->on_gpu)
+        dynamics_host_mark(place->host, call, call->range, field);
 }
 
 static void charge(executor *place, work_phase phase, double seconds) {

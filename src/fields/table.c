@@ -19,9 +19,12 @@ static int add(field_table *table, field_info row) {
 
 static void add_scheme(field_table *table, const storm_case *storm, int trait) {
     const microphysics_scheme *scheme = storm->microphysics ? storm->microphysics : scheme_at(0);
-    for (int f = 0; f < scheme->field_count; f++)
-        if (field_has(&scheme->fields[f], trait))
-            add_if(table, storm->microphysics, scheme->fields[f]);
+    for (int f = 0; f < scheme->field_count; f++) {
+        field_info row = scheme->fields[f];
+        row.traits |= IS_ALWAYS_LISTED;
+        if (field_has(&row, trait))
+            add_if(table, storm->microphysics, row);
+    }
 }
 
 static void add_tracers(field_table *table, int count) {
@@ -54,7 +57,7 @@ field_table field_table_of(const storm_case *storm) {
     add(t, ROW("v", "V", "m s-1", "y wind relative to the grid", AT_Y_FACES, IS_CARRIED));
     add(t, ROW("w", "W", "m s-1", "vertical wind", AT_Z_FACES, IS_CARRIED));
     add(t, ROW("theta", "T", "K", "potential temperature", AT_CELLS, IS_CARRIED));
-    add_if(t, has_vapour(storm), ROW("qv", "QVAPOR", "kg kg-1", "water vapour mixing ratio", AT_CELLS, CARRIED_AMOUNT | IS_WATER));
+    add_if(t, has_vapour(storm), ROW("qv", "QVAPOR", "kg kg-1", "water vapour mixing ratio", AT_CELLS, CARRIED_AMOUNT | IS_WATER | IS_ALWAYS_LISTED));
     add_scheme(t, storm, IS_CARRIED);
     t->energy = add_if(t, has_energy, ROW("energy", "TKE", "m2 s-2", "turbulent kinetic energy", AT_CELLS, CARRIED_AMOUNT));
     add_tracers(t, storm->tracer_count);

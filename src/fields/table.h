@@ -13,6 +13,9 @@ enum { MOST_FIELDS = 16 + MOST_TRACERS + MOST_SCHEME_FIELDS, MOST_COLUMN_FIELDS 
 /* The table adds these traits, which follow from the others. */
 enum { IS_SCALAR = LAST_TRAIT << 1, IS_BY_COLUMN = LAST_TRAIT << 2 };
 
+/* Vapour and the scheme's water have this. They get columns in stats.csv even in a dry case. */
+enum { IS_ALWAYS_LISTED = LAST_TRAIT << 3 };
+
 /* A storm's first rows. Velocities are relative to the grid, and theta is dry and whole. */
 enum { FIELD_U, FIELD_V, FIELD_W, FIELD_THETA, FIELD_QV };
 

@@ -25,11 +25,11 @@ static void add_value(stats_lines *lines, const char *name, double value) {
     add_column(lines, name, "", value, FLOAT_DIGITS);
 }
 
-/* A dry case has these columns too. */
 static void add_water(stats_lines *lines, const field_table *table, const char *suffix,
                       const double *values, int digits) {
     for (int f = 0; f < table->count; f++)
-        if (field_is(table, f, IS_CARRIED | IS_WATER))
+        if (field_is(table, f, IS_CARRIED | IS_WATER) &&
+            (table->has[f] || field_is(table, f, IS_ALWAYS_LISTED)))
             add_column(lines, table->row[f].name, suffix, values[f], digits);
 }
 
@@ -127,16 +127,20 @@ void stats_cut(run_output *output, size_t length) {
     journal_cut(&output->stats, length);
 }
 
-/* An earlier release may have written fewer columns. */
+/* An earlier release may have written fewer columns, and another scheme has other species. */
 pileus_status stats_check_columns(const run_output *output, pileus_error *error) {
     const run_path path = folder_path(output->folder, STATS_NAME);
-    const stats_lines own = stats_make_lines(output, 0, &(storm_statistics){0});
     char line[STATS_LINE_BYTES] = "";
     FILE *file = fopen(path.text, "r");
-    const bool has_others = file && fgets(line, sizeof line, file) &&
-                            strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
+    bool has_others = file && fgets(line, sizeof line, file);
     if (file)
         fclose(file);
+    storm_case other = *output->storm;
+    for (int s = 0; has_others && (other.microphysics = scheme_at(s)); s++) {
+        const stats_lines own =
+            stats_make_lines(&(run_output){.storm = &other}, 0, &(storm_statistics){0});
+        has_others = strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
+    }
     return has_others ? FAIL(error, PILEUS_ERROR_INPUT,
                              "%s has columns that no run of Pileus wrote; name another folder, or "
                              "move that file away",

@@ -8,7 +8,18 @@ dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel) {
     return call;
 }
 
-void subdomain_queue(subdomain *sub, work_phase phase, const dynamics_call *call) {
+static bool is_sparse_array(const subdomain *sub, const float *array) {
+    FOR_EACH_FIELD (f, sub->table, IS_SPARSE) {
+        if (array == sub->now.field[f].at || array == sub->mixed.field[f].at ||
+            array == sub->staged.field[f].at || array == sub->factors.field[f].at)
+            return true;
+    }
+    return false;
+}
+
+void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call) {
+    for (int o = 0; o < CALL_OUTPUTS; o++)
+        call->is_sparse[o] = call->out[o] && is_sparse_array(sub, call->out[o]);
     if (box_columns(sub->layout.box) > 0 && call->range.low[AXIS_Y] < call->range.high[AXIS_Y])
         queue_kernel(sub->queue, phase, call);
 }

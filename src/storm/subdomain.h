@@ -101,7 +101,7 @@ void subdomain_survey_divergence(subdomain *sub, storm_statistics *statistics);
 dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel);
 
 /* Both only queue the work. A rank with no columns drops its calls. */
-void subdomain_queue(subdomain *sub, work_phase phase, const dynamics_call *call);
+void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call);
 void subdomain_exchange_halos(subdomain *sub, exchange_use use, const field_set *fields);
 
 /* The fields of such an exchange. Returns how many. */

@@ -17,13 +17,14 @@
  *                       is off by 1 part in 4000 or less, with no error. With "nan" it is NaN, and
  *                       with "idle" the kernels do nothing. With "hang" the Nth never ends.
  *                       These four take ":FAMILY" and ":once". The first limits them to kernels
- * with that in the type of their argument, such as microphysics, dynamics, copy, batch or cublas,
- * and N counts only those. The second spoils the Nth alone. "DEVICE:stuck:N": its Nth call never
- * returns PILEUS_SIM_MIG      1 makes the devices MIG slices of one card PILEUS_SIM_SLOW
- * "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower PILEUS_SIM_CUBLAS   0 for a
- * machine where cuBLAS does not start PILEUS_SIM_HASTY    1 for the other extreme of what a GPU may
- * do: work is done as soon as it is queued, and threads that happen to be converged carry votes at
- * random */
+ *                       with that in the type of their argument, such as microphysics, dynamics,
+ *                       copy, batch or cublas. N counts only those. The second spoils just the Nth.
+ *                       "DEVICE:stuck:N": its Nth call never returns
+ *   PILEUS_SIM_MIG      1 makes the devices MIG slices of one card
+ *   PILEUS_SIM_SLOW     "DEVICE:N:FACTOR": from its Nth kernel on, it is FACTOR times slower
+ *   PILEUS_SIM_CUBLAS   0 for a machine where cuBLAS does not start
+ *   PILEUS_SIM_HASTY    1 for the other extreme of what a GPU may do: work is done as soon as it is
+ *                       queued, and threads that happen to be converged carry votes at random */
 #ifndef SIM_SIM_H
 #define SIM_SIM_H
 

@@ -23,7 +23,7 @@ static void set_west_side(small_field *field, dynamics_host host, float value, i
                                 .copy_count = 1};
     double seconds = 0.0;
     field->row[0] = value;
-    dynamics_host_mark(host, &call, field->row);
+    dynamics_host_mark(host, &call, call.range, field->row);
     dynamics_host_run(host, (const dynamics_call *[]){&call}, 1, &seconds);
 }
 

@@ -1,4 +1,5 @@
 /* The rows of the toy scheme in tests/physics/drizzle, in dynamics that do not know them. */
+#include "src/storm/inside.h"
 #include "tests/storm/channel.h"
 
 static void create(storm_rig *rig) {
@@ -43,6 +44,26 @@ static void a_new_row_is_carried_as_a_tracer_is(void) {
     rig_close(&rig);
 }
 
+/* By then the host has marked all of the dye as clear air. */
+static void any_kernel_may_be_the_source_of_a_sparse_field(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "supercell", "mp_physics=99 e_we=9 e_sn=9 e_vert=9");
+    rig_start(&rig);
+    rig_run_to(&rig, 18.0);
+    subdomain *sub = &rig.model->subdomain;
+    const int dye = rig_field(&rig, "dye");
+    dynamics_call call = subdomain_call(sub, ADD_SCALED);
+    call.in = sub->now.field[FIELD_THETA].at;
+    call.start = call.out[0] = sub->now.field[dye].at;
+    call.scale = 1.0f;
+    subdomain_queue(sub, PHASE_MIXING, &call);
+    subdomain_fill_halos(sub);
+    MUST(rig_try_step(&rig));
+    rig_fetch(&rig);
+    CHECK_NEAR(*rig_at(&rig, dye, 4, 4, 6), *rig_at(&rig, FIELD_THETA, 4, 4, 6), 0.01);
+    rig_close(&rig);
+}
+
 static void every_scheme_keeps_to_the_limits_of_a_storm(void) {
     storm_rig rig;
     create(&rig);
@@ -63,6 +84,7 @@ static void every_scheme_keeps_to_the_limits_of_a_storm(void) {
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_new_species_weighs_as_rain_does),
                                TEST(a_new_row_is_carried_as_a_tracer_is),
+                               TEST(any_kernel_may_be_the_source_of_a_sparse_field),
                                TEST(every_scheme_keeps_to_the_limits_of_a_storm)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

@@ -55,10 +55,19 @@ static void its_bits_are_the_same_on_ranks_and_gpus_and_across_a_restart(void) {
     CHECK_NEAR(sum_of("whole/ground.nc", "RAINNC"), drizzle + drops, 1e-5);
 }
 
+static void a_run_with_another_scheme_can_replace_it(void) {
+    check_success(pileus(1, OPEN "--minutes 0 --device cpu -o either"));
+    check_success(
+        pileus(1, OPEN "--minutes 0 --device cpu --set mp_physics=4 --overwrite -o either"));
+    CHECK(statistic("either", "qs_max_kgkg") == 0.0 && isnan(statistic("either", "qd_max_kgkg")),
+          "the columns are not WSM5's");
+}
+
 int main(int argc, char **argv) {
     enter_scratch_folder();
     unsetenv("CUDA_VISIBLE_DEVICES"); /* the GPUs are simulated ones */
     const test_case tests[] = {TEST(its_fields_are_in_the_history_the_statistics_and_the_budget),
-                               TEST(its_bits_are_the_same_on_ranks_and_gpus_and_across_a_restart)};
+                               TEST(its_bits_are_the_same_on_ranks_and_gpus_and_across_a_restart),
+                               TEST(a_run_with_another_scheme_can_replace_it)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -26,7 +26,7 @@ typedef struct block_grid {
 } block_grid;
 
 static block_grid blocks_of(const dynamics_call *call) {
-    const int nx = call->range.high[AXIS_X], width = ROUND_UP(CEIL_DIV(nx, BLOCKS), LINE_FLOATS);
+    const int nx = call->grid.nx, width = ROUND_UP(CEIL_DIV(nx, BLOCKS), LINE_FLOATS);
     return (block_grid){&call->grid,   nx,    call->grid.ny,
                         call->grid.nz, width, UINT32_MAX >> (BLOCKS - CEIL_DIV(nx, width))};
 }

@@ -18,7 +18,7 @@ static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
 }
 
 typedef struct call_list {
-    const dynamics_sweeps *sweeps;
+    pileus_isa isa;
     const dynamics_call *const *call;
     int count;
     bool any_lags;
@@ -35,14 +35,28 @@ static double lap(double *began) {
     return *began - earlier;
 }
 
+/* These kernels give zeros in clear air, unless they have a source. */
 static bool skips_clear_air(const dynamics_call *call) {
-    return call->scalar.is_sparse && call->grid.stride_y != 0;
+    const dynamics_kernel kernel = call->kernel;
+    const bool can_skip = kernel == MIX_SCALAR || kernel == ADVECT_SCALAR ||
+                          kernel == FIND_LIMITER || kernel == APPLY_LIMITER;
+    return call->scalar.is_sparse && call->grid.stride_y != 0 &&
+           (call->copies || (can_skip && !call->source));
 }
 
-void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field) {
+void dynamics_host_mark(dynamics_host host, const dynamics_call *call, cell_box rows,
+                        float *field) {
+    const int end = call->grid.stride_y == 0 ? 0 : LESSER(rows.high[AXIS_Y], call->grid.ny);
 #pragma omp parallel for num_threads(host.threads) schedule(static) if (host.threads > 1)
-    for (int j = call->range.low[AXIS_Y]; j < call->range.high[AXIS_Y]; j++)
+    for (int j = GREATER(rows.low[AXIS_Y], 0); j < end; j++)
         sweeps_for(host.isa)->mark_clear_air(call, field, j);
+}
+
+/* After a sweep of those rows that has not kept the marks itself. */
+static void mark_outputs(dynamics_host host, const dynamics_call *call, cell_box rows) {
+    for (int o = 0; o < CALL_OUTPUTS; o++)
+        if (call->is_sparse[o])
+            dynamics_host_mark(host, call, rows, call->out[o]);
 }
 
 static void run_by_levels(dynamics_host host, const dynamics_call *call) {
@@ -55,9 +69,7 @@ static void run_by_levels(dynamics_host host, const dynamics_call *call) {
         layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
         sweeps_for(host.isa)->sweep(call, layer);
     }
-    for (int o = 0; o < CALL_OUTPUTS && skips_clear_air(call); o++)
-        if (call->out[o])
-            dynamics_host_mark(host, call, call->out[o]);
+    mark_outputs(host, call, call->range);
 }
 
 static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, cell_box band) {
@@ -66,6 +78,7 @@ static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_call *call, 
 }
 
 static void run_band(const call_list *calls, bool lagging, int low, int high) {
+    const dynamics_sweeps *sweeps = sweeps_for(calls->isa);
     double began = timer_now();
     for (int c = 0; c < calls->count; c++) {
         const dynamics_call *call = calls->call[c];
@@ -74,12 +87,14 @@ static void run_band(const call_list *calls, bool lagging, int low, int high) {
         band.high[AXIS_Y] = LESSER(band.high[AXIS_Y], high);
         if (call->lags != lagging || band.low[AXIS_Y] >= band.high[AXIS_Y])
             continue;
-        if (call->copies)
-            copy_rows(calls->sweeps, call, band);
-        else if (skips_clear_air(call))
-            calls->sweeps->sweep_cloud(call, band);
-        else
-            calls->sweeps->sweep(call, band);
+        if (call->copies) {
+            copy_rows(sweeps, call, band);
+        } else if (skips_clear_air(call)) {
+            sweeps->sweep_cloud(call, band);
+        } else {
+            sweeps->sweep(call, band);
+            mark_outputs((dynamics_host){calls->isa, 1}, call, band);
+        }
         if (calls->seconds)
             calls->seconds[c] += lap(&began);
     }
@@ -125,7 +140,7 @@ void dynamics_host_run(dynamics_host host, const dynamics_call *const *calls, in
 #pragma omp parallel num_threads(host.threads)
     {
         const int own = omp_get_thread_num(), all = omp_get_num_threads();
-        const call_list list = {sweeps_for(host.isa), calls, count, any_lags, own ? NULL : seconds};
+        const call_list list = {host.isa, calls, count, any_lags, own ? NULL : seconds};
         run_rows(&list, part_way(low, high, own, all), part_way(low, high, own + 1, all));
     }
 }

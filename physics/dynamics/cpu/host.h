@@ -37,8 +37,8 @@ typedef struct dynamics_host {
 void dynamics_host_run(dynamics_host host, const dynamics_call *const *calls, int count,
                        double *seconds);
 
-/* After anything else has written a sparse scalar in the call's range. */
-void dynamics_host_mark(dynamics_host host, const dynamics_call *call, float *field);
+/* After anything else has written a sparse scalar in those rows of y. */
+void dynamics_host_mark(dynamics_host host, const dynamics_call *call, cell_box rows, float *field);
 
 /* What a call's copies do to one row of y. */
 void dynamics_host_copy_row(const dynamics_call *call, int j);

@@ -82,7 +82,7 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
         add(list, (history_variable){"H_DIABATIC", AT_CELLS, table.heating, AS_RATE, "K s-1", "latent heating"});
     /* clang-format on */
     add_fields(list, &table, IS_SWATH);
-    add_fields(list, &table, IS_CARRIED);
+    add_fields(list, &table, on_request ? 0 : IS_CARRIED);
     return all;
 }
 
