@@ -5,8 +5,6 @@
 #include "src/cli/commands.h"
 #include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
-#include "src/cli/process/signals.h"
-#include "src/cli/process/watchdog.h"
 #include "src/cli/report.h"
 #include "src/cli/submit/submit.h"
 

@@ -5,7 +5,7 @@
 #include "src/cli/input.h"
 #include "src/cli/process/session.h"
 #include "src/cli/report.h"
-#include "src/fields/budget.h"
+#include "src/fields/patch.h"
 #include "src/run/stepper.h"
 #include "src/wrf/write.h"
 

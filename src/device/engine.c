@@ -7,7 +7,7 @@
 #include "src/device/rates/solver_rates.h"
 #include "src/device/rates/tuner.h"
 #include "src/device/rates/worker.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 
 void engine_load(const rate_store *store, device_record *record, chosen_settings *settings,
                  pileus_error *trouble) {
@@ -154,7 +154,7 @@ static pileus_status try_gpu(const rank_engine *engine, int levels, pileus_error
     pileus_status status = patch_create(&patch, scheme_at(0), (domain_size){GPU_WARP, 1, levels},
                                         (column_box){0, 0, GPU_WARP, 1}, error);
     if (status == PILEUS_OK) {
-        sample_storm_fill_clear(&patch);
+        sample_storm_fill(&patch, SAMPLE_CLEAR);
         status = measure_step(engine->context, PATH_CALL, &patch,
                               &(microphysics_settings){.dt = 1.0f}, &seconds, error);
     }

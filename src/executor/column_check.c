@@ -1,6 +1,6 @@
-#include "src/executor/column_check.h"
-
+/* Checks a few columns of a GPU's microphysics on the host. */
 #include "base/common.h"
+#include "src/executor/executor.h"
 
 _Static_assert((int)MOST_MP_ARRAYS <= MOST_COPIED_ARRAYS, "one copy must take them all");
 

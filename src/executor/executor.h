@@ -78,4 +78,22 @@ void executor_wait(executor *place);
 /* Waits, and brings `seconds` up to date. A failure of the GPU is PILEUS_ERROR_DEVICE. */
 pileus_status executor_finish(executor *place, pileus_error *error);
 
+/* column_check.c checks the microphysics on arrays that stay on a GPU: a few columns are copied out
+ * before and after a call, and the host steps them again. All zeros hold nothing. */
+typedef struct column_check {
+    gpu_buffer table, columns;       /* pinned */
+    microphysics_call before, after; /* on `columns` */
+    column_sample sample;
+    bool is_pending;
+} column_check;
+
+/* executor_microphysics(), with a check on the columns from (x, y) on. The grid is the same each
+ * time. */
+void column_check_run(column_check *check, executor *place, const microphysics_call *call, int x,
+                      int y);
+
+/* After a wait, and before the next run. A mismatch is the executor's failure. */
+void column_check_finish(column_check *check, executor *place);
+void column_check_free(column_check *check, executor *place);
+
 #endif

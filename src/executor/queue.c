@@ -1,6 +1,5 @@
 /* Records tasks, and finds from their arrays which must follow which. */
 #include "base/memory.h"
-#include "physics/dynamics/inputs.h"
 #include "src/executor/tasks.h"
 
 task_queue *queue_create(executor *place) {
@@ -72,6 +71,42 @@ static bool enters_halos(const dynamics_call *call) {
     const cell_box *range = &call->range;
     return range->low[AXIS_X] < 0 || range->high[AXIS_X] > call->grid.nx ||
            range->low[AXIS_Y] < 0 || range->high[AXIS_Y] > call->grid.ny;
+}
+
+/* For each member of a call. `air` is all of its air but the wind. */
+typedef struct kernel_reach {
+    input_reach wind, air, in, start, source, factors, pressure, eddies;
+} kernel_reach;
+
+#define LIST_REACH(name, work, ...) {__VA_ARGS__},
+static const kernel_reach REACH[] = {DYNAMICS_KERNELS(LIST_REACH)};
+
+static kernel_input *add_input(kernel_input *next, const float *array, input_reach reach) {
+    if (array && reach != UNREAD)
+        *next++ = (kernel_input){array, reach};
+    return next;
+}
+
+int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS]) {
+    const kernel_reach *reach = &REACH[call->kernel];
+    const air_fields *air = &call->air;
+    kernel_input *next = inputs;
+    for (int axis = 0; axis < AXES; axis++)
+        next = add_input(next, air->wind[axis], reach->wind);
+    next = add_input(next, air->theta, reach->air);
+    next = add_input(next, air->vapour, reach->air);
+    next = add_input(next, air->energy, reach->air);
+    next = add_input(next, air->droplets, reach->air);
+    for (int load = 0; load < air->loads; load++)
+        next = add_input(next, air->load[load], reach->air);
+    next = add_input(next, call->in, reach->in);
+    next = add_input(next, call->start, reach->start);
+    next = add_input(next, call->source, reach->source);
+    next = add_input(next, call->factors, reach->factors);
+    next = add_input(next, call->pressure, reach->pressure);
+    next = add_input(next, call->eddies[0], reach->eddies);
+    next = add_input(next, call->eddies[1], reach->eddies);
+    return (int)(next - inputs);
 }
 
 static void note_kernel(task_queue *queue, const dynamics_call *call) {

@@ -39,4 +39,15 @@ void queue_action(task_queue *queue, const task_action *action);
 /* Hands every task to the executor, and ends every exchange. It is collective if there is one. */
 void queue_run(task_queue *queue);
 
+enum { MOST_INPUTS = 16 + MOST_LOADS };
+
+typedef struct kernel_input {
+    const float *array;
+    input_reach reach;
+} kernel_input;
+
+/* The arrays that a call reads, as its kernel's row in DYNAMICS_KERNELS declares them. Returns how
+ * many there are. */
+int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS]);
+
 #endif

@@ -1,6 +1,6 @@
-#include "src/fields/budget.h"
-
+/* A patch's water budget. */
 #include "base/common.h"
+#include "src/fields/patch.h"
 #include "src/parallel/exact_sum.h"
 
 enum { VAPOUR, CONDENSED, GROUND, KINDS, BLOCK = 256 };

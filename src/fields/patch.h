@@ -55,4 +55,24 @@ bool patch_equal(const model_patch *a, const model_patch *b);
 pileus_status patch_migrate(model_patch *patch, const rank_team *team, const column_box *from,
                             const column_box *to, pileus_error *error);
 
+/* budget.c. Where the domain's water is: means over the columns, in kg/m2, which is mm. */
+typedef struct water_budget {
+    double vapour, condensate, ground;
+} water_budget;
+
+/* Collective. The sums are exact, so they do not depend on the split. */
+water_budget budget_measure(const model_patch *patch, const rank_team *team);
+
+/* sample_storm.c. A mature storm drawn from formulas, for demonstrations, tests and calibration: a
+ * cloudy tower, a rain shaft and an anvil, in the sounding of Weisman and Klemp (1982). */
+typedef enum sample_kind { SAMPLE_CLEAR, SAMPLE_IN_SOUTH_WEST, SAMPLE_EVERYWHERE } sample_kind;
+
+#define SAMPLE_STORM_TOP 20000.0 /* metres; the layers are even */
+
+/* The cloud, as cloud_map counts it, per cell of SAMPLE_EVERYWHERE on 40 levels. */
+#define SAMPLE_STORM_CLOUD 0.52
+
+/* Fills the patch's part of the domain. */
+void sample_storm_fill(model_patch *patch, sample_kind kind);
+
 #endif

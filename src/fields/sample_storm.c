@@ -1,9 +1,9 @@
-#include "src/fields/sample_storm.h"
-
+/* A storm that is drawn from formulas. */
 #include <math.h>
 
 #include "base/constants.h"
 #include "base/exact_math.h"
+#include "src/fields/patch.h"
 
 static const double TROPOPAUSE = 12000.0;
 
@@ -56,20 +56,15 @@ static double ellipse(double x, double y, double radius_x, double radius_y) {
     return bump(x * x / (radius_x * radius_x) + y * y / (radius_y * radius_y));
 }
 
-static storm_parts storm_in_corner(double x, double y) {
-    return (storm_parts){ellipse(x - 0.22, y - 0.22, 0.12, 0.12),
-                         ellipse(x - 0.27, y - 0.25, 0.17, 0.15),
-                         ellipse(x - 0.34, y - 0.30, 0.32, 0.27)};
-}
-
-static storm_parts no_storm(double x, double y) {
-    (void)x;
-    (void)y;
-    return (storm_parts){0.0, 0.0, 0.0};
-}
-
-/* In the proportions of a supercell: mostly anvil, with rain under part of it. */
-static storm_parts storm_everywhere(double x, double y) {
+/* x and y are fractions of the domain. A storm that is everywhere has the proportions of a
+ * supercell: mostly anvil, with rain under part of it. */
+static storm_parts parts_at(sample_kind kind, double x, double y) {
+    if (kind == SAMPLE_CLEAR)
+        return (storm_parts){0.0, 0.0, 0.0};
+    if (kind == SAMPLE_IN_SOUTH_WEST)
+        return (storm_parts){ellipse(x - 0.22, y - 0.22, 0.12, 0.12),
+                             ellipse(x - 0.27, y - 0.25, 0.17, 0.15),
+                             ellipse(x - 0.34, y - 0.30, 0.32, 0.27)};
     return (storm_parts){ellipse(x - 0.5, y - 0.5, 0.6, 0.12), ellipse(x - 0.5, y - 0.5, 0.9, 0.25),
                          ellipse(x - 0.5, y - 0.5, 1.0, 1.0)};
 }
@@ -103,28 +98,15 @@ static void fill_cell(model_patch *patch, ptrdiff_t at, const sounding_level *ai
     array[MP_THICKNESS][at] = (float)(SAMPLE_STORM_TOP / patch->domain.nz);
 }
 
-/* `storm` takes x and y as fractions of the domain. */
-static void fill(model_patch *patch, storm_parts (*storm)(double x, double y)) {
+void sample_storm_fill(model_patch *patch, sample_kind kind) {
     const domain_size size = patch->domain;
     sounding_level air = {.theta = 300.0, .exner = 1.0};
     for (int k = 0; k < size.nz; k++) {
         air = level_above(&air, (k + 0.5) * SAMPLE_STORM_TOP / size.nz);
         for (int y = 0; y < patch->box.ny; y++)
             for (int x = 0; x < patch->box.nx; x++)
-                fill_cell(
-                    patch, grid_cell(&patch->grid, x, y, k), &air,
-                    storm((patch->box.x + x + 0.5) / size.nx, (patch->box.y + y + 0.5) / size.ny));
+                fill_cell(patch, grid_cell(&patch->grid, x, y, k), &air,
+                          parts_at(kind, (patch->box.x + x + 0.5) / size.nx,
+                                   (patch->box.y + y + 0.5) / size.ny));
     }
-}
-
-void sample_storm_fill(model_patch *patch) {
-    fill(patch, storm_in_corner);
-}
-
-void sample_storm_fill_clear(model_patch *patch) {
-    fill(patch, no_storm);
-}
-
-void sample_storm_fill_cloudy(model_patch *patch) {
-    fill(patch, storm_everywhere);
 }

@@ -1,11 +1,10 @@
-#include "src/output/identity.h"
-
+/* Whether a stored run is of the case in hand, and how far it is. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
-#include "src/case/case.h"
+#include "src/output/output.h"
 
 #define STEP_KEY "time_step"
 #define SEPARATOR " = "

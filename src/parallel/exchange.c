@@ -3,18 +3,12 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "base/memory.h"
 
-static pileus_status create_buffers(exchange_buffers *buffers, const exchange_half *half,
-                                    executor *place) {
+static pileus_status create_buffers(exchange_half *half, executor *place) {
     const size_t bytes = (size_t)half->copy_count * sizeof(box_copy);
-    pileus_error cause;
-    buffers->requests = memory_zeroed((size_t)half->message_count, sizeof(MPI_Request), &cause);
-    executor_note(place, buffers->requests ? PILEUS_OK : PILEUS_ERROR_MEMORY, &cause);
-    TRY(executor_allocate(place, &buffers->copies, bytes, GPU_MEMORY_DEVICE));
-    executor_upload(place, buffers->copies.memory, half->copies, bytes);
-    return executor_allocate(place, &buffers->messages, half->floats * sizeof(float),
-                             GPU_MEMORY_PINNED);
+    TRY(executor_allocate(place, &half->copy_list, bytes, GPU_MEMORY_DEVICE));
+    executor_upload(place, half->copy_list.memory, half->copies, bytes);
+    return executor_allocate(place, &half->packed, half->floats * sizeof(float), GPU_MEMORY_PINNED);
 }
 
 pileus_status exchange_create(box_exchange *exchange, executor *place, const rank_team *team,
@@ -23,76 +17,76 @@ pileus_status exchange_create(box_exchange *exchange, executor *place, const ran
     MPI_Type_contiguous(MESSAGE_LINE, MPI_FLOAT, &exchange->line);
     MPI_Type_commit(&exchange->line);
     pileus_error cause;
-    executor_note(place, exchange_plan_create(&exchange->plan, team, request, &cause), &cause);
+    executor_note(place, exchange_plan(exchange, &cause), &cause);
     TRY(place->status);
-    TRY(create_buffers(&exchange->leaving, &exchange->plan.leaving, place));
-    return create_buffers(&exchange->arriving, &exchange->plan.arriving, place);
+    TRY(create_buffers(&exchange->leaving, place));
+    return create_buffers(&exchange->arriving, place);
 }
 
-static void await_messages(exchange_buffers *buffers, executor *place) {
-    if (buffers->pending == 0)
+static void await_messages(exchange_half *half, executor *place) {
+    if (half->pending == 0)
         return;
     executor_phase(place, PHASE_WAITING);
-    MPI_Waitall(buffers->pending, buffers->requests, MPI_STATUSES_IGNORE);
-    buffers->pending = 0;
+    MPI_Waitall(half->pending, half->requests, MPI_STATUSES_IGNORE);
+    half->pending = 0;
 }
 
-static void free_buffers(exchange_buffers *buffers, executor *place) {
-    MPI_Waitall(buffers->pending, buffers->requests, MPI_STATUSES_IGNORE);
-    executor_release(place, &buffers->copies);
-    executor_release(place, &buffers->messages);
-    free(buffers->requests);
+static void free_half(exchange_half *half, executor *place) {
+    MPI_Waitall(half->pending, half->requests, MPI_STATUSES_IGNORE);
+    executor_release(place, &half->copy_list);
+    executor_release(place, &half->packed);
+    free(half->copies);
+    free(half->messages);
+    free(half->requests);
 }
 
 void exchange_free(box_exchange *exchange) {
     if (!exchange->place)
         return;
-    free_buffers(&exchange->leaving, exchange->place);
-    free_buffers(&exchange->arriving, exchange->place);
-    exchange_plan_free(&exchange->plan);
+    free_half(&exchange->leaving, exchange->place);
+    free_half(&exchange->arriving, exchange->place);
+    free_half(&exchange->own_rows, exchange->place);
     MPI_Type_free(&exchange->line);
     *exchange = (box_exchange){0};
 }
 
-static void run_copies(const exchange_half *half, const exchange_buffers *buffers,
-                       const task_action *action) {
+static void run_copies(const exchange_half *half, const task_action *action) {
     const box_exchange *exchange = action->subject;
-    copy_call call = {buffers->copies.memory, half->copy_count, half->cells, {0}, {0}};
+    copy_call call = {half->copy_list.memory, half->copy_count, half->cells, {0}, {0}};
     for (int a = 0; a < exchange->request.array_count; a++) {
         call.from[a] = action->from[a];
         call.to[a] = action->to[a];
     }
-    call.from[MESSAGE_ARRAY] = call.to[MESSAGE_ARRAY] = buffers->messages.memory;
+    call.from[MESSAGE_ARRAY] = call.to[MESSAGE_ARRAY] = half->packed.memory;
     executor_phase(exchange->place, PHASE_HALOS);
     executor_copy(exchange->place, &call);
 }
 
 static bool has_messages(const box_exchange *exchange) {
-    return exchange->plan.leaving.message_count + exchange->plan.arriving.message_count > 0;
+    return exchange->leaving.message_count + exchange->arriving.message_count > 0;
 }
 
 static void post_messages(box_exchange *exchange) {
-    const exchange_half *in = &exchange->plan.arriving, *out = &exchange->plan.leaving;
-    exchange_buffers *arriving = &exchange->arriving, *leaving = &exchange->leaving;
-    float *received = arriving->messages.memory;
-    const float *sent = leaving->messages.memory;
+    exchange_half *in = &exchange->arriving, *out = &exchange->leaving;
+    float *received = in->packed.memory;
+    const float *sent = out->packed.memory;
     const int tag = exchange->request.tag;
     for (const exchange_message *m = in->messages; m < in->messages + in->message_count; m++)
         MPI_Irecv(received + m->at, (int)(m->floats / MESSAGE_LINE), exchange->line, m->rank, tag,
-                  exchange->team->all, &arriving->requests[arriving->pending++]);
+                  exchange->team->all, &in->requests[in->pending++]);
     for (const exchange_message *m = out->messages; m < out->messages + out->message_count; m++)
         MPI_Isend(sent + m->at, (int)(m->floats / MESSAGE_LINE), exchange->line, m->rank, tag,
-                  exchange->team->all, &leaving->requests[leaving->pending++]);
+                  exchange->team->all, &out->requests[out->pending++]);
     /* This takes in what faster ranks have sent already, so that they can go on. */
     int are_all_in = 0;
-    MPI_Testall(arriving->pending, arriving->requests, &are_all_in, MPI_STATUSES_IGNORE);
+    MPI_Testall(in->pending, in->requests, &are_all_in, MPI_STATUSES_IGNORE);
 }
 
 /* The sends of the time before are awaited only now, when their memory is needed. */
 static void send_boxes(const task_action *action) {
     box_exchange *exchange = action->subject;
     await_messages(&exchange->leaving, exchange->place);
-    run_copies(&exchange->plan.leaving, &exchange->leaving, action);
+    run_copies(&exchange->leaving, action);
     if (!has_messages(exchange))
         return;
     executor_wait(exchange->place);
@@ -106,34 +100,30 @@ static void receive_boxes(const task_action *action) {
     await_messages(&exchange->arriving, exchange->place);
     if (!exchange->request.is_in_place)
         await_messages(&exchange->leaving, exchange->place);
-    run_copies(&exchange->plan.arriving, &exchange->arriving, action);
+    run_copies(&exchange->arriving, action);
 }
 
-/* The copies of one array that keep to their rows of y, which the host does as a kernel. */
-static void queue_own_rows(const box_exchange *exchange, task_queue *queue, dynamics_call call,
-                           int array) {
-    const exchange_half *own = &exchange->plan.own_rows;
-    int *low = &call.range.low[AXIS_Y], *high = &call.range.high[AXIS_Y];
-    *low = *high = 0;
-    for (const box_copy *copy = own->copies; copy < own->copies + own->copy_count; copy++) {
-        if (copy->to_array != array)
-            continue;
-        call.copies = call.copies ? call.copies : copy;
-        call.copy_count++;
-        *low = LESSER(*low, copy->first_row);
-        *high = GREATER(*high, copy->first_row + copy->count[AXIS_Y]);
-    }
-    call.scalar.is_sparse = exchange->request.array[array].is_sparse;
-    if (call.copies)
-        queue_kernel(queue, PHASE_HALOS, &call);
-}
-
-static void queue_all_own_rows(const box_exchange *exchange, task_queue *queue, dynamics_call call,
-                               float *const *from, float *const *to) {
+/* For each array, the copies that keep to their rows of y, which the host does as a kernel. */
+static void queue_own_rows(const box_exchange *exchange, task_queue *queue,
+                           const dynamics_call *on_box, const task_action *send) {
+    const exchange_half *own = &exchange->own_rows;
     for (int a = 0; a < exchange->request.array_count; a++) {
-        call.in = from[a];
-        call.out[0] = to[a];
-        queue_own_rows(exchange, queue, call, a);
+        dynamics_call call = *on_box;
+        int *low = &call.range.low[AXIS_Y], *high = &call.range.high[AXIS_Y];
+        *low = *high = 0;
+        for (const box_copy *copy = own->copies; copy < own->copies + own->copy_count; copy++) {
+            if (copy->to_array != a)
+                continue;
+            call.copies = call.copies ? call.copies : copy;
+            call.copy_count++;
+            *low = LESSER(*low, copy->first_row);
+            *high = GREATER(*high, copy->first_row + copy->count[AXIS_Y]);
+        }
+        call.in = send->from[a];
+        call.out[0] = send->to[a];
+        call.scalar.is_sparse = exchange->request.array[a].is_sparse;
+        if (call.copies)
+            queue_kernel(queue, PHASE_HALOS, &call);
     }
 }
 
@@ -154,12 +144,12 @@ void exchange_queue(box_exchange *exchange, task_queue *queue, const dynamics_ca
         send.to[a] = wait.to[a] = to[a];
     }
     if (!request->from.is_by_levels)
-        queue_all_own_rows(exchange, queue, *on_box, from, to);
+        queue_own_rows(exchange, queue, on_box, &send);
     queue_action(queue, &send);
     if (has_messages(exchange))
         queue_action(queue, &wait);
     if (request->from.is_by_levels)
-        queue_all_own_rows(exchange, queue, *on_box, from, to);
+        queue_own_rows(exchange, queue, on_box, &send);
 }
 
 pileus_status exchange_now(const rank_team *team, exchange_request request, float *from, float *to,

@@ -1,16 +1,9 @@
-#include "src/parallel/exchange_plan.h"
-
+/* The copies and messages that bring arrays from one spread over the ranks to another. */
 #include <limits.h>
-#include <stdlib.h>
 
 #include "base/common.h"
 #include "base/memory.h"
-
-typedef struct planner {
-    const exchange_request *request;
-    int rank;
-    exchange_plan *plan; /* only counted, while its lists are NULL */
-} planner;
+#include "src/parallel/exchange.h"
 
 /* Where the domain's points lie in one of this rank's arrays. */
 typedef struct array_view {
@@ -77,11 +70,12 @@ static bool narrow(exchange_piece *piece, int axis, const cell_box *held) {
     return low < high && (rule.step != 0 || (first <= rule.offset && rule.offset < end));
 }
 
-static box_copy own_copy(const planner *p, const exchange_piece *piece) {
-    const array_view to = own_view(p->request->to, p->rank),
-                     from = own_view(p->request->from, p->rank);
+static box_copy own_copy(const box_exchange *exchange, const exchange_piece *piece) {
+    const int rank = exchange->team->rank;
+    const array_view to = own_view(exchange->request.to, rank),
+                     from = own_view(exchange->request.from, rank);
     box_copy copy = {.to_array = piece->array, .from_array = piece->array, .sign = 1.0f};
-    const array_view columns = p->request->to.is_by_levels ? from : to;
+    const array_view columns = exchange->request.to.is_by_levels ? from : to;
     copy.first_row = piece->box.low[AXIS_Y] - columns.origin[AXIS_Y];
     for (int axis = 0; axis < AXES; axis++) {
         const side_rule rule = piece->rule[axis];
@@ -103,16 +97,18 @@ static void pack_strides(const box_copy *copy, ptrdiff_t *stride) {
 }
 
 /* The sender applies the rules. */
-static void add_piece(const planner *p, const exchange_piece *piece, int sender, int receiver) {
-    exchange_half *half = sender == p->rank ? &p->plan->leaving : &p->plan->arriving;
-    box_copy copy = own_copy(p, piece);
-    if (sender == receiver && piece->keeps_rows && p->request->keeps_rows_apart)
-        half = &p->plan->own_rows;
-    if (receiver != p->rank) {
+static void add_piece(box_exchange *exchange, const exchange_piece *piece, int sender,
+                      int receiver) {
+    const int rank = exchange->team->rank;
+    exchange_half *half = sender == rank ? &exchange->leaving : &exchange->arriving;
+    box_copy copy = own_copy(exchange, piece);
+    if (sender == receiver && piece->keeps_rows && exchange->request.keeps_rows_apart)
+        half = &exchange->own_rows;
+    if (receiver != rank) {
         copy.to_array = MESSAGE_ARRAY;
         copy.to_at = (ptrdiff_t)half->floats;
         pack_strides(&copy, copy.to_stride);
-    } else if (sender != p->rank) {
+    } else if (sender != rank) {
         copy.from_array = MESSAGE_ARRAY;
         copy.from_at = (ptrdiff_t)half->floats;
         copy.sign = 1.0f;
@@ -128,9 +124,9 @@ static void add_piece(const planner *p, const exchange_piece *piece, int sender,
 }
 
 /* Without halos, every point is its own source. */
-static void add_array(const planner *p, int array, int sender, int receiver) {
+static void add_array(box_exchange *exchange, int array, int sender, int receiver) {
     static const side_rule AS_IT_IS = {0, INT_MAX, 0, 1, 1.0f};
-    const exchange_request *request = p->request;
+    const exchange_request *request = &exchange->request;
     const field_place place = request->array[array].place;
     const cell_box held = held_by(request, request->from, sender, place),
                    wanted = wanted_by(request, receiver, place);
@@ -148,30 +144,32 @@ static void add_array(const planner *p, int array, int sender, int receiver) {
             }
             if (narrow(&piece, AXIS_X, &held) && narrow(&piece, AXIS_Y, &held) &&
                 narrow(&piece, AXIS_Z, &held))
-                add_piece(p, &piece, sender, receiver);
+                add_piece(exchange, &piece, sender, receiver);
         }
 }
 
-static void add_message(const planner *p, int sender, int receiver) {
-    exchange_half *half = sender == p->rank ? &p->plan->leaving : &p->plan->arriving;
+static void add_message(box_exchange *exchange, int sender, int receiver) {
+    const int rank = exchange->team->rank;
+    exchange_half *half = sender == rank ? &exchange->leaving : &exchange->arriving;
     const size_t at = half->floats;
-    for (int array = 0; array < p->request->array_count; array++)
-        add_array(p, array, sender, receiver);
+    for (int array = 0; array < exchange->request.array_count; array++)
+        add_array(exchange, array, sender, receiver);
     if (half->floats == at)
         return;
     half->floats = ROUND_UP(half->floats, MESSAGE_LINE);
     if (half->messages)
         half->messages[half->message_count] =
-            (exchange_message){sender == p->rank ? receiver : sender, at, half->floats - at};
+            (exchange_message){sender == rank ? receiver : sender, at, half->floats - at};
     half->message_count++;
 }
 
 /* Each rank starts with its own neighbour, so that they do not all send to one at once. */
-static void add_messages(const planner *p, int ranks) {
+static void add_messages(box_exchange *exchange) {
+    const int rank = exchange->team->rank, ranks = exchange->team->size;
     for (int distance = 0; distance < ranks; distance++) {
-        add_message(p, p->rank, (p->rank + distance) % ranks);
+        add_message(exchange, rank, (rank + distance) % ranks);
         if (distance > 0)
-            add_message(p, (p->rank + ranks - distance) % ranks, p->rank);
+            add_message(exchange, (rank + ranks - distance) % ranks, rank);
     }
 }
 
@@ -179,29 +177,17 @@ static pileus_status make_room(exchange_half *half, pileus_error *error) {
     const exchange_half counted = *half;
     *half = (exchange_half){0};
     TRY(ALLOCATE(half->copies, counted.copy_count, error));
-    return ALLOCATE(half->messages, counted.message_count, error);
+    TRY(ALLOCATE(half->messages, counted.message_count, error));
+    half->requests = memory_zeroed((size_t)counted.message_count, sizeof(MPI_Request), error);
+    return half->requests ? PILEUS_OK : PILEUS_ERROR_MEMORY;
 }
 
-pileus_status exchange_plan_create(exchange_plan *plan, const rank_team *team,
-                                   const exchange_request *request, pileus_error *error) {
-    *plan = (exchange_plan){0};
-    const planner p = {request, team->rank, plan};
-    add_messages(&p, team->size);
-    TRY(make_room(&plan->leaving, error));
-    TRY(make_room(&plan->arriving, error));
-    TRY(make_room(&plan->own_rows, error));
-    add_messages(&p, team->size);
+/* The first pass only counts, since the lists are NULL. */
+pileus_status exchange_plan(box_exchange *exchange, pileus_error *error) {
+    add_messages(exchange);
+    TRY(make_room(&exchange->leaving, error));
+    TRY(make_room(&exchange->arriving, error));
+    TRY(make_room(&exchange->own_rows, error));
+    add_messages(exchange);
     return PILEUS_OK;
-}
-
-static void free_half(exchange_half *half) {
-    free(half->copies);
-    free(half->messages);
-}
-
-void exchange_plan_free(exchange_plan *plan) {
-    free_half(&plan->leaving);
-    free_half(&plan->arriving);
-    free_half(&plan->own_rows);
-    *plan = (exchange_plan){0};
 }

@@ -60,8 +60,7 @@ static void refine_rates(stepper *s) {
 
 static void check_device(stepper *s) {
     bool changed = false;
-    if (s->status == PILEUS_OK)
-        s->status = engine_follow_fallback(s->engine, &changed, s->error);
+    THEN(s->status, engine_follow_fallback(s->engine, &changed, s->error));
     s->own.failed = s->status != PILEUS_OK;
     if (changed && !s->own.failed) {
         s->samples = 0;
@@ -77,8 +76,7 @@ static void begin_state(stepper *s) {
 
 /* Afterwards the patch is up to date. */
 static void end_state(stepper *s) {
-    if (s->status == PILEUS_OK)
-        s->status = microphysics_state_fetch(&s->state, s->error);
+    THEN(s->status, microphysics_state_fetch(&s->state, s->error));
     microphysics_state_close(&s->state);
 
     check_device(s);
@@ -264,8 +262,7 @@ pileus_status stepper_run(rank_engine *engine, model_patch *patch, const steppin
                  .timeline = &report->timeline,
                  .error = error};
     pileus_status status = team_agree(s.team, prepare(&s), error);
-    if (status == PILEUS_OK)
-        status = run_prepared(&s, report);
+    THEN(status, run_prepared(&s, report));
     microphysics_state_close(&s.state);
     balancer_free(&s.balancer);
     cloud_map_free(&s.map);

@@ -2,9 +2,7 @@
 #ifndef STORM_INSIDE_H
 #define STORM_INSIDE_H
 
-#include "src/storm/peak.h"
 #include "src/storm/placement/shares.h"
-#include "src/storm/placement/trial.h"
 #include "src/storm/subdomain.h"
 
 /* With GPUs, the hosts get a checked copy this often, unless that would take over this share of the
@@ -27,6 +25,23 @@ typedef struct instability {
     plane_peak peak;
     bool is_on_hosts, had_gpu;
 } instability;
+
+/* placement/trial.c. A small cloudy storm with a run's own options, whose first steps the host has
+ * worked out. A GPU takes them before it is given any work, and again whenever its results are
+ * about to be kept. A GPU that has gone wrong stays wrong, so the right bits here vouch for what
+ * came before. */
+typedef struct storm_trial storm_trial;
+
+enum { TRIAL_STEPS = 2 };
+
+/* Both arguments outlive the trial. Destroy it whatever happens. */
+pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_trial **made,
+                           pileus_error *error);
+void trial_destroy(storm_trial *trial); /* accepts NULL */
+
+/* Takes the steps from the start, and then finds the statistics and the reflectivity. Any
+ * difference from the host's bits is PILEUS_ERROR_DEVICE. */
+pileus_status trial_run(storm_trial *trial, int steps, pileus_error *error);
 
 struct storm_model {
     rank_engine *engine;

@@ -1,5 +1,6 @@
 #include "src/storm/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -177,7 +178,7 @@ static void advance_subdomain(storm_model *model) {
     take_times(model, model->own.seconds);
     column_check_finish(&sub->column_check, &model->place);
     model->has_projected = true;
-    model->own.courant = peak_of(&sub->layout, sub->report[0].at, sub->report[1].at);
+    model->own.courant = subdomain_peak(sub, 0);
     model->own.wants_copy = model->place.on_gpu && timer_now() > model->next_copy_at;
     model->own.was_cold = model->is_cold;
     model->is_cold = false;

@@ -26,9 +26,6 @@ void advect_scalars(subdomain *sub, const rk_stage *stage);
  * So if the change `is_large`, it solves again for what is left. */
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large);
 
-/* open_sides.c. The winds through the open sides, in a stage. */
-void radiate_at_open_sides(subdomain *sub, const rk_stage *stage);
-
 /* A column's mean pressure times the time for which it acts: `scale` times the sum of `in`, by
  * `weight` over `levels`. */
 typedef struct column_mean {
@@ -38,7 +35,7 @@ typedef struct column_mean {
     float scale;
 } column_mean;
 
-/* open_sides.c. Lets that pressure drive air out. */
+/* Lets that pressure drive air out through the open sides. */
 void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean);
 
 /* microphysics.c. On `mixed`, if the case has a scheme. */

@@ -1,5 +1,6 @@
 /* The whole domain's extremes and totals. Kernels reduce the columns, and the host the planes. */
 #include <float.h>
+#include <math.h>
 
 #include "base/common.h"
 #include "src/parallel/exact_sum.h"
@@ -78,10 +79,26 @@ static double integral(const subdomain *sub, const float *plane) {
     return unit * exact_total(sum, sub->setting.team);
 }
 
+/* From a GPU that has gone wrong, the levels may hold anything. */
+plane_peak subdomain_peak(const subdomain *sub, int plane) {
+    const column_box box = sub->layout.box;
+    const float *values = report(sub, plane), *levels = report(sub, plane + 1),
+                top = (float)sub->layout.levels;
+    plane_peak peak = {.value = -INFINITY};
+    for (int j = 0; j < box.ny; j++)
+        for (int i = 0; i < box.nx; i++) {
+            const ptrdiff_t at = i + j * sub->layout.columns.stride_y;
+            const float value = isnan(values[at]) ? INFINITY : values[at];
+            if (value > peak.value)
+                peak = (plane_peak){
+                    value, {box.x + i, box.y + j, (int)fmaxf(fminf(levels[at], top), 0.0f)}};
+        }
+    return peak;
+}
+
 static void locate_updraft(const subdomain *sub, storm_statistics *s) {
     const storm_case *storm = sub->setting.storm;
-    const plane_peak own =
-        peak_of(&sub->layout, report(sub, GREATEST), report(sub, LEVEL_OF_GREATEST));
+    const plane_peak own = subdomain_peak(sub, GREATEST);
     const int64_t levels = storm->z.cells + 1;
     const int64_t column = own.cell[AXIS_X] + (int64_t)own.cell[AXIS_Y] * storm->x.cells;
     int64_t first =

@@ -3,12 +3,10 @@
 #ifndef STORM_SUBDOMAIN_H
 #define STORM_SUBDOMAIN_H
 
-#include "src/executor/column_check.h"
 #include "src/fields/set.h"
 #include "src/parallel/exchange.h"
 #include "src/storm/ground/ground.h"
 #include "src/storm/model.h"
-#include "src/storm/peak.h"
 #include "src/storm/pressure/modes.h"
 
 /* The scratch arrays hold the eddy fields, and later in a step these. */
@@ -31,6 +29,12 @@ typedef enum exchange_use {
     EXCHANGE_FROM_MODES,
     EXCHANGE_USES
 } exchange_use;
+
+/* The greatest value of a plane, and where it is. */
+typedef struct plane_peak {
+    float value;
+    int cell[AXES];
+} plane_peak;
 
 typedef struct subdomain_request {
     const storm_case *storm;
@@ -90,6 +94,10 @@ void subdomain_find_reflectivity(subdomain *sub);
 /* On a GPU, decides whether the step will have a column check, and where. `fastest` is the rank's
  * fastest cell in the step before. */
 void subdomain_choose_column_check(subdomain *sub, int64_t step, plane_peak fastest);
+
+/* statistics.c, and not collective. Of a report plane, whose levels are in the next. NaN counts as
+ * infinite. */
+plane_peak subdomain_peak(const subdomain *sub, int plane);
 
 /* statistics.c. All but the rain and the Courant number. */
 void subdomain_survey(subdomain *sub, storm_statistics *statistics);

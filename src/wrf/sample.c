@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "base/constants.h"
 #include "base/memory.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 #include "src/io/netcdf_output.h"
 #include "src/wrf/read.h"
 
@@ -82,7 +82,7 @@ pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error) {
                                         (column_box){0, 0, SIDE, SIDE}, error);
     THEN(status, ALLOCATE(writer.values, FACES, error));
     if (status == PILEUS_OK) {
-        sample_storm_fill(&storm);
+        sample_storm_fill(&storm, SAMPLE_IN_SOUTH_WEST);
         result = nc_create("pileus-built-in-storm", NC_NETCDF4 | NC_DISKLESS, &writer.output.nc);
         put_storm(&writer, &storm);
     }

@@ -4,18 +4,18 @@
 
 #include "base/statistics.h"
 #include "src/balance/balancer.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 #include "tests/support/suite.h"
 
 enum { MOST = 64 };
 
-static cloud_map map_of(domain_size size, void (*fill)(model_patch *)) {
+static cloud_map map_of(domain_size size, sample_kind kind) {
     model_patch patch;
     cloud_map map;
     MUST(patch_create(&patch, scheme_at(0), size, (column_box){0, 0, size.nx, size.ny},
                       &test_error));
     MUST(cloud_map_create(&map, size, &test_error));
-    fill(&patch);
+    sample_storm_fill(&patch, kind);
     cloud_map_survey(&map, &patch.fields, NULL);
     patch_free(&patch);
     return map;
@@ -49,7 +49,7 @@ static void boxes_always_tile_the_domain(void) {
         const domain_size size = {1 + (int)(trial % 5 * 9 * random_uniform(&seed)),
                                   1 + (int)(trial % 7 * 7 * random_uniform(&seed)), 4};
         const int count = 1 + (int)(MOST * pow(random_uniform(&seed), 2.0));
-        cloud_map map = map_of(size, sample_storm_fill);
+        cloud_map map = map_of(size, SAMPLE_IN_SOUTH_WEST);
         worker_model workers[MOST];
         column_box even[MOST], balanced[MOST];
         for (int w = 0; w < count; w++) {
@@ -67,7 +67,7 @@ static void boxes_always_tile_the_domain(void) {
 
 /* The worst of many sets of devices whose speeds span 1 to 4. */
 static double worst_loss(domain_size size, bool mixed) {
-    cloud_map map = map_of(size, sample_storm_fill);
+    cloud_map map = map_of(size, SAMPLE_IN_SOUTH_WEST);
     uint64_t seed = 2;
     double worst = 0.0;
     for (int trial = 0; trial < 100; trial++) {
@@ -93,7 +93,7 @@ static void unlike_devices_finish_together(void) {
 }
 
 static void a_device_too_slow_to_help_gets_nothing(void) {
-    cloud_map map = map_of((domain_size){200, 200, 4}, sample_storm_fill);
+    cloud_map map = map_of((domain_size){200, 200, 4}, SAMPLE_IN_SOUTH_WEST);
     worker_model workers[] = {device_of_speed(1.0, 9.0), device_of_speed(300.0, 9.0),
                               device_of_speed(300.0, 9.0), device_of_speed(20.0, 9.0)};
     column_box boxes[4];
@@ -106,7 +106,7 @@ static void a_device_too_slow_to_help_gets_nothing(void) {
 }
 
 static void coarse_and_repeated_maps_keep_the_cloud(void) {
-    cloud_map tile = map_of((domain_size){32, 32, 40}, sample_storm_fill_cloudy), large;
+    cloud_map tile = map_of((domain_size){32, 32, 40}, SAMPLE_EVERYWHERE), large;
     const double whole = cloud_in_box(&tile, (column_box){0, 0, 32, 32});
     CHECK_NEAR(whole / (32 * 32 * 40), SAMPLE_STORM_CLOUD, 0.01);
     MUST(cloud_map_create(&large, (domain_size){32 * 50, 32 * 3, 40}, &test_error));
@@ -148,7 +148,7 @@ typedef struct rehearsal {
 } rehearsal;
 
 static void start_rehearsal(rehearsal *r, double transfer_per_cell) {
-    r->map = map_of((domain_size){128, 128, 20}, sample_storm_fill);
+    r->map = map_of((domain_size){128, 128, 20}, SAMPLE_IN_SOUTH_WEST);
     MUST(balancer_create(&r->balancer, &r->map, 8, &test_error));
     for (int rank = 0; rank < 8; rank++) {
         r->real[rank] = device_of_speed(1.0, 16.0);

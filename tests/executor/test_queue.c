@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "physics/dynamics/inputs.h"
 #include "src/executor/queue.h"
 #include "src/storm/tables.h"
 #include "tests/storm/rig.h"

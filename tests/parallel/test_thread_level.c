@@ -3,7 +3,7 @@
 #include "tests/support/suite.h"
 
 static void only_one_thread_is_allowed(void) {
-    const rank_team team = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
+    const rank_team team = TEAM_ALONE;
     static rank_hardware hardware;
     hardware_request request = {.device = PILEUS_DEVICE_CPU, .threads = 1};
     MUST(hardware_bind(&hardware, &team, request, &test_error));

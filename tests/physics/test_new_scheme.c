@@ -6,7 +6,7 @@
 
 #include "base/isa.h"
 #include "gpu/microphysics/run.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 #include "tests/physics/drizzle/arrays.h"
 #include "tests/support/atmosphere.h"
 #include "tests/support/dataset.h"
@@ -22,7 +22,7 @@ static model_patch cloudy_patch(void) {
                       (column_box){0, 0, NX, NY}, &test_error));
     MUST(patch_add_array(&patch, MP_REFLECTIVITY, &test_error));
     MUST(patch_add_array(&patch, CONDENSATION, &test_error));
-    sample_storm_fill_cloudy(&patch);
+    sample_storm_fill(&patch, SAMPLE_EVERYWHERE);
     return patch;
 }
 

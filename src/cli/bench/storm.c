@@ -6,7 +6,6 @@
 #include "src/cli/bench/bench.h"
 #include "src/cli/commands.h"
 #include "src/cli/run/report.h"
-#include "src/cli/run/request.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/schedule.h"
 

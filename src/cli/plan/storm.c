@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/cli/plan/nodes.h"
-#include "src/cli/run/request.h"
+#include "src/cli/run/report.h"
 #include "src/output/schedule.h"
 #include "src/storm/placement/forecast.h"
 

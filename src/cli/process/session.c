@@ -55,8 +55,7 @@ rank_team team_start(void) {
     /* Open MPI needs no daemon for a lone rank, and its ROMIO back end writes wrong values. */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     setenv("OMPI_MCA_io", "ompio", 1);
-    /* HDF5's locks fail on many a cluster's disks, and Pileus writes only under names of its own.
-     */
+    /* HDF5's locks fail on many clusters' disks, and Pileus writes only under its own names. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
     if (has_launcher())
         start_mpi();

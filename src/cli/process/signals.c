@@ -1,12 +1,11 @@
-#include "src/cli/process/signals.h"
-
+/* The signals that stop a run, or end another command. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
-#include "src/io/pending_file.h"
+#include "src/cli/process/session.h"
 
 static atomic_bool is_asked; /* any thread may be the one that is told */
 

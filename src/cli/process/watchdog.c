@@ -1,14 +1,13 @@
-#include "src/cli/process/watchdog.h"
-
+/* Ends the process if a GPU's driver does not return. */
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "gpu/backend.h"
 #include "src/cli/process/console.h"
+#include "src/cli/process/session.h"
 
 /* A call may start eight GPUs, or compile kernels for a new one, so it gets this many timeouts. */
 static const double TIMEOUTS = 10.0;

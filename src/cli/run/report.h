@@ -1,4 +1,4 @@
-/* What pileus run says at its end, and shares with pileus bench storm. */
+/* What pileus run says at its end, and shares with the commands that check or time a case. */
 #ifndef CLI_RUN_REPORT_H
 #define CLI_RUN_REPORT_H
 
@@ -10,6 +10,11 @@ typedef struct phase_label {
 } phase_label;
 
 extern const phase_label PHASE_LABELS[STORM_PHASES];
+
+static inline run_request run_request_of(const cli_options *o) {
+    return (run_request){
+        {o->inputs[0], o->sets, o->set_count, o->minutes}, o->output, o->resume, o->overwrite};
+}
 
 double storm_cells(const storm_case *storm);
 

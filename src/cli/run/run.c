@@ -3,7 +3,7 @@
 
 #include "pileus/storm.h"
 #include "src/cli/commands.h"
-#include "src/cli/process/signals.h"
+#include "src/cli/process/session.h"
 #include "src/cli/run/report.h"
 
 static pileus_status create(const cli_options *o, const rank_team *team, pileus_storm **storm,

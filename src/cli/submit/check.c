@@ -13,7 +13,7 @@
 #include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
 #include "src/cli/report.h"
-#include "src/cli/run/request.h"
+#include "src/cli/run/report.h"
 #include "src/cli/submit/submit.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/matrix_file.h"

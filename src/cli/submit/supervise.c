@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "src/cli/process/signals.h"
+#include "src/cli/process/session.h"
 #include "src/cli/submit/submit.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/submit/supervisor.h"

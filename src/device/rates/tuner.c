@@ -5,7 +5,7 @@
 #include "base/common.h"
 #include "base/timer.h"
 #include "src/device/rates/settings.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 
 enum { LEVELS = 40, SEED_SIDE = 32, LEAST_SAMPLES = 4 };
 
@@ -54,8 +54,8 @@ static pileus_status resize_problem(pileus_context *context, test_problem *probl
                                     rate_kernel kernel, int copies, pileus_error *error) {
     if (!problem->seed.array[MP_THETA]) {
         TRY(create_patch(&problem->seed, 1, error));
-        (kernel == KERNEL_CLEAR ? sample_storm_fill_clear
-                                : sample_storm_fill_cloudy)(&problem->seed);
+        sample_storm_fill(&problem->seed,
+                          kernel == KERNEL_CLEAR ? SAMPLE_CLEAR : SAMPLE_EVERYWHERE);
     }
     measure_unregister(context, &problem->work);
     TRY(create_patch(&problem->work, copies, error));

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 
 static const double UPLOADED_BYTES = 40.0, DOWNLOADED_BYTES = 24.0; /* for each cell */
 

@@ -3,7 +3,6 @@
 #ifndef CHECKPOINT_CHECKPOINT_H
 #define CHECKPOINT_CHECKPOINT_H
 
-#include "src/output/identity.h"
 #include "src/output/output.h"
 
 /* Collective. At every moment the newest whole checkpoint is on the disk. */

@@ -4,7 +4,6 @@
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
 
-#include "src/output/identity.h"
 #include "src/output/output.h"
 
 /* Collective. Writes the frame that is due at the state's step, and joins it with the ones before

@@ -1,8 +1,8 @@
-#include "src/storm/ground/axis.h"
-
+/* Where the ground's cells lie under the moving grid, along one axis. */
 #include <math.h>
 
 #include "base/common.h"
+#include "src/storm/ground/ground.h"
 
 /* A tolerance, in cells. With round speeds and spacings a face falls exactly on a face or a middle,
  * and rounding must not decide on which side. */

@@ -59,9 +59,9 @@ static pileus_status split_work(const forecast_request *request, int work, bool 
                                 storm_forecast *forecast, pileus_error *error) {
     splitting split = {0};
     pileus_status status = prepare_split(&split, request, work, error);
-    if (status == PILEUS_OK && balance)
-        status =
-            partition_balanced(&split.map, split.workers, request->ranks, split.balanced, error);
+    if (balance)
+        THEN(status,
+             partition_balanced(&split.map, split.workers, request->ranks, split.balanced, error));
     if (status == PILEUS_OK)
         take_split(&split, request->ranks, work, balance, forecast);
     cloud_map_free(&split.map);

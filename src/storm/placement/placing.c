@@ -1,4 +1,5 @@
 /* A storm's placement: its split, its moves, the host's copy, and the loss of a GPU. */
+#include <math.h>
 #include <stdio.h>
 
 #include "base/common.h"

@@ -1,5 +1,4 @@
-#include "src/storm/placement/trial.h"
-
+/* The small storm with which a GPU is tried. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "src/storm/subdomain.h"
+#include "src/storm/inside.h"
 
 /* Enough levels for the widest stencil, and for two blocks of a transform. */
 enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
@@ -33,7 +32,7 @@ struct storm_trial {
     executor host;
     field_set start, result;
     trial_outcome expected[TRIAL_STEPS];
-    trial_runner on_host, on_gpu;
+    trial_runner on_gpu;
 };
 
 /* A corner of the grid, with its layers merged so that it keeps the whole depth. */
@@ -124,10 +123,10 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
                                   trial_outcome *outcome, pileus_error *error) {
     subdomain *sub = &runner->subdomain;
     take_steps(trial, sub, steps);
-    const plane_peak courant = peak_of(&sub->layout, sub->report[0].at, sub->report[1].at);
+    const float courant = subdomain_peak(sub, 0).value;
     storm_statistics statistics;
     subdomain_survey(sub, &statistics);
-    statistics.courant = (double)courant.value;
+    statistics.courant = (double)courant;
     subdomain_fetch(sub, &trial->result);
     TRY(executor_finish(&runner->place, error));
     *outcome = (trial_outcome){0};
@@ -149,11 +148,11 @@ static pileus_status work_out_on_host(storm_trial *trial, pileus_isa isa, pileus
     const pileus_options options = {.device = PILEUS_DEVICE_CPU, .threads = 1, .isa = isa};
     pileus_context *context = NULL;
     TRY(pileus_context_create(&options, &context, error));
-    trial_runner *runner = &trial->on_host;
-    pileus_status status = runner_create(runner, trial, context, error);
+    trial_runner runner = {0};
+    pileus_status status = runner_create(&runner, trial, context, error);
     for (int steps = 1; steps <= TRIAL_STEPS; steps++)
-        THEN(status, find_outcome(trial, runner, steps, &trial->expected[steps - 1], error));
-    runner_free(runner);
+        THEN(status, find_outcome(trial, &runner, steps, &trial->expected[steps - 1], error));
+    runner_free(&runner);
     pileus_context_destroy(context);
     return status;
 }

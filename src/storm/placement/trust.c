@@ -1,4 +1,6 @@
 /* The checks on a storm's GPUs, and what is done when one fails. See docs/gpu-checks.md. */
+#include <math.h>
+
 #include "base/common.h"
 #include "src/storm/inside.h"
 
@@ -152,6 +154,12 @@ static pileus_status close_inquiry(storm_model *model, pileus_error *error) {
     TRY(inquiry.is_on_hosts ? convict_retired_gpus(model, inquiry.had_gpu, &doubt, error)
                             : blame_every_gpu(model, &doubt, &lost, error));
     return model_place_afresh(model, error);
+}
+
+/* A tie goes to the first cell in the order of the rows, so any split gives the same. */
+static plane_peak higher_peak(plane_peak a, plane_peak b) {
+    const int axis = a.cell[AXIS_Y] == b.cell[AXIS_Y] ? AXIS_X : AXIS_Y;
+    return b.value > a.value || (b.value == a.value && b.cell[axis] < a.cell[axis]) ? b : a;
 }
 
 static bool is_same_peak(plane_peak a, plane_peak b) {

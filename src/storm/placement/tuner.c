@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 #include "base/timer.h"
-#include "src/fields/sample_storm.h"
+#include "src/fields/patch.h"
 #include "src/storm/model.h"
 #include "src/storm/placement/rates.h"
 
@@ -17,22 +17,20 @@ enum { LEAST_STEPS = 2, MOST_STEPS = 7 };
 enum { LEAST_SIDE = LEAST_CELLS, MOST_SIDE = 1024, MOST_COLUMNS_PER_THREAD = 128 * 128 };
 
 typedef struct storm_tuning {
-    rank_team alone;
     rank_engine engine;
     device_record *fresh;
     timing_log *log;
     double deadline;
 } storm_tuning;
 
-static pileus_status load_standard_case(const rank_team *alone, int side, storm_case *storm,
-                                        pileus_error *error) {
+static pileus_status load_standard_case(int side, storm_case *storm, pileus_error *error) {
     char words[4][32];
     snprintf(words[0], sizeof *words, "e_we=%d", side + 1);
     snprintf(words[1], sizeof *words, "e_sn=%d", side + 1);
     snprintf(words[2], sizeof *words, "e_vert=%d", STANDARD_LEVELS + 1);
     snprintf(words[3], sizeof *words, "ztop=%.0f", SAMPLE_STORM_TOP);
     const char *const sets[] = {words[0], words[1], words[2], words[3]};
-    return case_load(&(case_request){NULL, sets, COUNT_OF(sets), -1.0}, alone, storm, error);
+    return case_load(&(case_request){NULL, sets, COUNT_OF(sets), -1.0}, &TEAM_ALONE, storm, error);
 }
 
 static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
@@ -44,7 +42,7 @@ static pileus_status fill_with_cloud(storm_state *state, pileus_error *error) {
         patch_free(&patch);
         return status;
     }
-    sample_storm_fill_cloudy(&patch);
+    sample_storm_fill(&patch, SAMPLE_EVERYWHERE);
     FOR_EACH_FIELD (f, state->fields.table, IS_CARRIED | IS_WATER) {
         const grid_array *from =
             &patch.fields.field[field_named(patch.fields.table, state->fields.table->row[f].name)];
@@ -103,7 +101,7 @@ static bool fits_on_device(pileus_context *context, const storm_case *storm) {
 
 static pileus_status measure_size(storm_tuning *tuning, int side, pileus_error *error) {
     storm_case storm;
-    pileus_status status = load_standard_case(&tuning->alone, side, &storm, error);
+    pileus_status status = load_standard_case(side, &storm, error);
     if (status == PILEUS_OK && !fits_on_device(tuning->engine.context, &storm))
         status = PILEUS_ERROR_MEMORY;
     THEN(status, measure_case(tuning, &storm, false, error));
@@ -116,8 +114,7 @@ pileus_status storm_tune(pileus_context *context, device_record *fresh, double s
                          timing_log *log, pileus_error *error) {
     const pileus_options options = context->options;
     const bool is_gpu = fresh->identity.is_gpu;
-    storm_tuning tuning = {.alone = {MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1},
-                           .engine = {.team = &tuning.alone,
+    storm_tuning tuning = {.engine = {.team = &TEAM_ALONE,
                                       .hardware.request.device = options.device,
                                       .context = context,
                                       .gpu = is_gpu ? options.gpu_index : NO_GPU,
