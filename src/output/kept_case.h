@@ -6,7 +6,6 @@
 
 #include "src/case/case.h"
 #include "src/output/folder.h"
-#include "src/parallel/team.h"
 
 enum { CASE_FILES = 2 }; /* the namelist and the sounding */
 

@@ -109,8 +109,8 @@ static pileus_status check_case_is_known(const storm_run *run, pileus_error *err
 static pileus_status check_resume(const storm_run *run, bool has_run, pileus_error *error) {
     const case_clock *clock = &run->storm.clock;
     run_moment moment;
-    TRY(check_case_is_known(run, error));
     run_output alone = {.team = &TEAM_ALONE, .storm = &run->storm, .folder = run->request.folder};
+    TRY(check_case_is_known(run, error));
     TRY(checkpoint_restore(&alone, NULL, &moment, error));
     if (moment.step < 0 && !run->request.resume)
         return FAIL(error, PILEUS_ERROR_INPUT,

@@ -44,56 +44,49 @@ pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char 
 /* A field on its way between the callers' arrays and the state. */
 typedef struct field_transfer {
     storm_run *run;
-    int field, levels;
-    column_box box; /* of this rank's caller */
+    const char *name; /* these three are as the caller gave them */
     float *values;
+    size_t count;
+
+    int field, levels;
+    column_box box;           /* of this rank's caller */
     column_box *asked, *held; /* each rank's points in its caller's array, and in the state */
 } field_transfer;
 
-typedef struct field_arguments {
-    const char *name;
-    const pileus_box *box;
-    float *values;
-    size_t count;
-} field_arguments;
-
-static void explain_name(const field_table *table, const char *name, pileus_error *error) {
-    error_set(error, "the storm has no field '%.100s'; it has", name ? name : "");
-    FOR_EACH_FIELD (f, table, 0) {
-        error_append(error, "%s %s", f ? "," : "", table->row[f].name);
-    }
-}
-
-static pileus_status take_arguments(field_transfer *t, field_arguments a, pileus_error *error) {
+static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
+                                    pileus_error *error) {
     const field_table *table = fields_of(t->run)->table;
-    t->field = a.name ? field_named(table, a.name) : -1;
+    t->field = t->name ? field_named(table, t->name) : -1;
     if (t->field < 0) {
-        explain_name(table, a.name, error);
+        error_set(error, "the storm has no field '%.100s'; it has", t->name ? t->name : "");
+        FOR_EACH_FIELD (f, table, 0) {
+            error_append(error, "%s %s", f ? "," : "", table->row[f].name);
+        }
         return PILEUS_ERROR_INPUT;
     }
     const column_box all = field_points(table, t->field),
-                     box = a.box ? (column_box){a.box->x, a.box->y, a.box->nx, a.box->ny} : all;
+                     box = given ? (column_box){given->x, given->y, given->nx, given->ny} : all;
     if (box.x < 0 || box.y < 0 || box.nx < 0 || box.ny < 0 || box.nx > all.nx - box.x ||
         box.ny > all.ny - box.y)
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "the box of %d x %d columns from (%d, %d) is not within the %d x %d of %s",
-                    box.nx, box.ny, box.x, box.y, all.nx, all.ny, a.name);
+                    box.nx, box.ny, box.x, box.y, all.nx, all.ny, t->name);
     t->levels = field_levels(table, t->field);
     t->box = box_columns(box) > 0 ? box : (column_box){0};
-    t->values = a.values;
     const size_t count = box_columns(box) * (size_t)t->levels;
-    if (a.count != count || (count > 0 && !a.values))
+    if (t->count != count || (count > 0 && !t->values))
         return FAIL(error, PILEUS_ERROR_INPUT,
                     "%d x %d x %d points of %s are %zu values, and the array has %zu", box.nx,
-                    box.ny, t->levels, a.name, count, a.values ? a.count : 0);
+                    box.ny, t->levels, t->name, count, t->values ? t->count : 0);
     TRY(ALLOCATE(t->asked, t->run->team.size, error));
     return ALLOCATE(t->held, t->run->team.size, error);
 }
 
 /* Brings the host's copy up to date, which may move the ranks' boxes. */
-static pileus_status open_transfer(field_transfer *t, field_arguments a, pileus_error *error) {
+static pileus_status open_transfer(field_transfer *t, const pileus_box *given,
+                                   pileus_error *error) {
     storm_run *run = t->run;
-    TRY(team_agree(&run->team, take_arguments(t, a, error), error));
+    TRY(team_agree(&run->team, take_arguments(t, given, error), error));
     TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .keeps_changes_pending = true},
                   error));
     const column_box own = field_box(fields_of(run)->table, t->field, fields_of(run)->layout.box);
@@ -228,26 +221,25 @@ static pileus_status write_field(field_transfer *t, pileus_error *error) {
     return status;
 }
 
-static pileus_status transfer(storm_run *run, const char *function,
+static pileus_status transfer(field_transfer *t, const char *function,
                               pileus_status copy(field_transfer *, pileus_error *),
-                              field_arguments arguments, pileus_error *error) {
-    TRY(call_begin(run, function, hash_argument(0, arguments.name), error));
-    field_transfer t = {.run = run};
-    pileus_status status = open_transfer(&t, arguments, &run->error);
-    THEN(status, copy(&t, &run->error));
-    free(t.asked);
-    free(t.held);
-    return call_end(run, status, error);
+                              const pileus_box *box, pileus_error *error) {
+    TRY(call_begin(t->run, function, hash_argument(0, t->name), error));
+    pileus_status status = open_transfer(t, box, &t->run->error);
+    THEN(status, copy(t, &t->run->error));
+    free(t->asked);
+    free(t->held);
+    return call_end(t->run, status, error);
 }
 
 pileus_status pileus_storm_read(pileus_storm *storm, const char *name, const pileus_box *box,
                                 float *values, size_t count, pileus_error *error) {
-    return transfer(storm, __func__, read_field, (field_arguments){name, box, values, count},
-                    error);
+    field_transfer t = {storm, name, values, .count = count};
+    return transfer(&t, __func__, read_field, box, error);
 }
 
 pileus_status pileus_storm_write(pileus_storm *storm, const char *name, const pileus_box *box,
                                  const float *values, size_t count, pileus_error *error) {
-    return transfer(storm, __func__, write_field,
-                    (field_arguments){name, box, (float *)values, count}, error);
+    field_transfer t = {storm, name, (float *)values, .count = count};
+    return transfer(&t, __func__, write_field, box, error);
 }

@@ -73,7 +73,7 @@ typedef struct pileus_storm {
     pileus_status failure; /* after which the storm cannot go on */
 } storm_run;
 
-/* check.c. Loads the case, and makes the two checks below, as on a login node. It creates nothing.
+/* check.c. Calls the next two, with no devices, as on a login node. It creates nothing.
  * Free the case whatever happens. */
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
@@ -118,7 +118,7 @@ typedef struct run_goal {
 } run_goal;
 
 /* steps.c: the time loop. Even a goal at the present step can need steps, since a GPU's fault takes
- * the model back. A failure is the run's last, so `error` is the run's own. */
+ * the model back. A failure is the run's last. Pass it run->error, which keeps the cause. */
 pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error);
 
 static inline bool run_is_resumed(const storm_run *run) {

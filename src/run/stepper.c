@@ -78,7 +78,6 @@ static void begin_state(stepper *s) {
 static void end_state(stepper *s) {
     THEN(s->status, microphysics_state_fetch(&s->state, s->error));
     microphysics_state_close(&s->state);
-
     check_device(s);
 }
 

@@ -1,6 +1,5 @@
 /* The parts from which a subdomain's kernel calls and exchanges are made. */
 #include "src/storm/subdomain.h"
-#include "src/storm/tables.h"
 
 dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel) {
     dynamics_call call = sub->usual;

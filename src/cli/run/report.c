@@ -1,7 +1,5 @@
 #include "src/cli/run/report.h"
 
-#include <math.h>
-
 const phase_label PHASE_LABELS[STORM_PHASES] = {
     [PHASE_ADVECTION] = {"advection", "advection and forces"},
     [PHASE_MIXING] = {"mixing", "mixing"},

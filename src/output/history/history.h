@@ -19,18 +19,12 @@ pileus_status history_write_apart(const run_output *history, const storm_state *
  * stay as they are, with a notice. */
 void history_join(const run_output *history, int64_t frame);
 
-/* By rank 0. Whether the frame lies in the file of an earlier one. */
-bool history_is_joined(const run_output *history, int64_t frame);
-
 /* By rank 0. Removes the frames after that moment, for a run that goes on with another time step.
  * With a step of -1 that is all of them. */
 pileus_status history_cut(const run_output *history, run_moment moment, pileus_error *error);
 
 /* The last value of a file's variable of time; 0 if there is none. */
 double history_last_minute(const char *path, const char *name);
-
-/* The path of the file that begins with that frame. */
-run_path history_path(const run_output *history, int64_t frame);
 
 bool history_has_reflectivity(const run_output *history);
 

@@ -7,6 +7,12 @@
 #include "src/io/netcdf_output.h"
 #include "src/output/history/history.h"
 
+/* join.c, for rank 0. Whether the frame lies in the file of an earlier one. */
+bool history_is_joined(const run_output *history, int64_t frame);
+
+/* history.c. The path of the file that begins with that frame. */
+run_path history_path(const run_output *history, int64_t frame);
+
 /* chunks.c. A frame is stored as HDF5's compressed chunks. Their shape depends on the grid alone,
  * and each rank compresses a rectangle of them, so the file is the same for any ranks. */
 

@@ -50,8 +50,7 @@ pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileu
     TRY(ALLOCATE(ground->wanted_rows, ranks, error));
     TRY(ALLOCATE(ground->wanted, ranks, error));
     const size_t row = (size_t)ground->fields * (size_t)(ground->x.grid->cells + 1);
-    const size_t rows =
-        (size_t)ground->band.ny + 4; /* that can lie over the band, and some spare */
+    const size_t rows = (size_t)ground->band.ny + 4; /* those over the band, and some spare */
     return ALLOCATE(ground->rows, row * rows, error);
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "src/balance/partition.h"
-#include "src/fields/layout.h"
+#include "src/fields/table.h"
 #include "src/storm/model.h"
 
 /* Halo exchanges in a step. The narrow ones pass one more column of the positive fields. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "src/fields/layout.h"
+#include "src/fields/table.h"
 
 static const rate_kernel MEASURED[STORM_WORKS] = {KERNEL_STORM_CLEAR, KERNEL_STORM_MODES},
                          FROM_RUNS[STORM_WORKS] = {KERNEL_STORM_RUN, KERNEL_STORM_MODES_RUN};
