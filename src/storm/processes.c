@@ -40,10 +40,9 @@ static dynamics_call field_call(const subdomain *sub, dynamics_kernel kernel, co
 /* Turbulent energy spreads by the viscosities, as the winds do. */
 static void mix_field(subdomain *sub, int field) {
     static const dynamics_kernel OF_WIND[] = {MIX_U, MIX_V, MIX_W};
-    const bool is_scalar = field_is(sub->table, field, IS_SCALAR),
-               is_energy = field == sub->table->energy;
-    const rk_stage whole = {.from = &sub->now, .to = &sub->mixed, .dt = sub->usual.step};
     const int axis = field_axis(sub->table, field);
+    const bool is_scalar = axis == CENTRES, is_energy = field == sub->table->energy;
+    const rk_stage whole = {.from = &sub->now, .to = &sub->mixed, .dt = sub->usual.step};
     dynamics_call call = field_call(sub, is_scalar ? MIX_SCALAR : OF_WIND[axis], &whole, field);
     const bool by_viscosity = !is_scalar || is_energy;
     call.eddies[0] = sub->scratch[by_viscosity ? VISCOSITY_ACROSS : DIFFUSIVITY_ACROSS].at;
