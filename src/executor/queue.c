@@ -11,14 +11,16 @@ task_queue *queue_create(executor *place) {
     return queue;
 }
 
-/* Its first element is for the cells, and its second for the halos. */
+/* It has an element for each part of the array. */
 static access_history *history_of(task_queue *queue, const void *array) {
-    int a = 0;
-    while (a < queue->arrays && queue->array[a] != array)
-        a++;
-    if (a == queue->arrays) {
-        queue->array[queue->arrays++] = array;
-        queue->history[a][0] = queue->history[a][1] = (access_history){.writer = -1};
+    size_t a = ((uintptr_t)array * 0x9e3779b97f4a7c15U >> 32) % MOST_ARRAYS;
+    while (queue->array[a] && queue->array[a] != array)
+        a = (a + 1) % MOST_ARRAYS;
+    if (!queue->array[a]) {
+        queue->array[a] = array;
+        queue->arrays++;
+        for (int p = 0; p < ARRAY_PARTS; p++)
+            queue->history[a][p] = (access_history){.writer = -1};
     }
     return queue->history[a];
 }
@@ -31,7 +33,7 @@ static void link_task(task_links *links, int task, row_lead lead) {
 /* By the task that is being added. A reader follows the last writer. */
 static void note_read(task_queue *queue, const void *array, array_part parts, row_lead lead) {
     access_history *history = history_of(queue, array);
-    for (int p = 0; p < 2; p++)
+    for (int p = 0; p < ARRAY_PARTS; p++)
         if (parts >> p & 1) {
             link_task(&queue->task[queue->count].after, history[p].writer, lead);
             link_task(&history[p].readers, queue->count, lead);
@@ -42,7 +44,7 @@ static void note_read(task_queue *queue, const void *array, array_part parts, ro
 static void note_write(task_queue *queue, const void *array, array_part parts) {
     task_links *after = &queue->task[queue->count].after;
     access_history *history = history_of(queue, array);
-    for (int p = 0; p < 2; p++)
+    for (int p = 0; p < ARRAY_PARTS; p++)
         if (parts >> p & 1) {
             link_task(after, history[p].writer, SAME_ROW);
             for (int n = 0; n < ROW_LEADS; n++)
@@ -52,7 +54,7 @@ static void note_write(task_queue *queue, const void *array, array_part parts) {
 }
 
 static queued_task *begin_task(task_queue *queue, task_kind kind) {
-    if (queue->count == MOST_TASKS || queue->arrays + 2 * MOST_COPIED_ARRAYS >= MOST_ARRAYS)
+    if (queue->count == MOST_TASKS || queue->arrays > MOST_ARRAYS / 2)
         queue_run(queue);
     queued_task *task = &queue->task[queue->count];
     task->kind = kind;
@@ -67,10 +69,12 @@ static void end_task(task_queue *queue) {
         queue->task[own].after.by_lead[n].word[own / 64] &= ~((uint64_t)1 << own % 64);
 }
 
-static bool enters_halos(const dynamics_call *call) {
-    const cell_box *range = &call->range;
-    return range->low[AXIS_X] < 0 || range->high[AXIS_X] > call->grid.nx ||
-           range->low[AXIS_Y] < 0 || range->high[AXIS_Y] > call->grid.ny;
+/* Those that lie within so many cells of the call's range. */
+static array_part parts_near(const dynamics_call *call, int cells) {
+    const int *low = call->range.low, *high = call->range.high;
+    const bool sides = low[AXIS_X] < cells || high[AXIS_X] + cells > call->grid.nx,
+               ends = low[AXIS_Y] < cells || high[AXIS_Y] + cells > call->grid.ny;
+    return (array_part)(ARRAY_CELLS | (sides ? ARRAY_SIDES : 0) | (ends ? ARRAY_ENDS : 0));
 }
 
 /* For each member of a call. `air` is all of its air but the wind. */
@@ -110,32 +114,66 @@ int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS])
 }
 
 static void note_kernel(task_queue *queue, const dynamics_call *call) {
-    const array_part in_range = enters_halos(call) ? WHOLE_ARRAY : ARRAY_CELLS;
+    static const row_lead LEAD[] = {
+        [OWN_FACES] = ONE_ROW, [ONE_AWAY] = ONE_ROW, [THREE_AWAY] = MANY_ROWS};
+    static const int CELLS[] = {[ONE_AWAY] = 1, [THREE_AWAY] = 3};
     kernel_input inputs[MOST_INPUTS];
     const int count = dynamics_inputs(call, inputs);
-    for (int i = 0; i < count; i++) {
-        const input_reach reach = inputs[i].reach;
-        note_read(queue, inputs[i].array, reach >= ONE_AWAY ? WHOLE_ARRAY : in_range,
-                  reach == OWN_CELL     ? SAME_ROW
-                  : reach == THREE_AWAY ? MANY_ROWS
-                                        : ONE_ROW);
-    }
+    for (const kernel_input *input = inputs; input < inputs + count; input++)
+        note_read(queue, input->array, parts_near(call, CELLS[input->reach]), LEAD[input->reach]);
     for (int o = 0; o < CALL_OUTPUTS; o++)
         if (call->out[o])
-            note_write(queue, call->out[o], in_range);
+            note_write(queue, call->out[o], parts_near(call, 0));
 }
 
-void queue_kernel(task_queue *queue, work_phase phase, const dynamics_call *call) {
+/* Adds the call for its rows of y from `low` up to `high`. */
+static void add_kernel(task_queue *queue, work_phase phase, const dynamics_call *whole, int low,
+                       int high) {
     queued_task *task = begin_task(queue, TASK_KERNEL);
-    task->call = *call;
-    task->call.phase = (int)phase;
+    dynamics_call *call = &task->call;
+    *call = *whole;
+    call->phase = (int)phase;
+    call->range.low[AXIS_Y] = low;
+    call->range.high[AXIS_Y] = high;
+    task->is_eager =
+        call->copies || (low > whole->range.low[AXIS_Y] && high < whole->range.high[AXIS_Y]);
     if (call->copies) {
         note_read(queue, call->in, ARRAY_CELLS, SAME_ROW);
-        note_write(queue, call->out[0], call->out[0] == call->in ? ARRAY_HALOS : WHOLE_ARRAY);
+        note_write(queue, call->out[0],
+                   call->out[0] != call->in ? WHOLE_ARRAY
+                                            : ARRAY_SIDES | (parts_near(call, 0) & ARRAY_ENDS));
     } else {
         note_kernel(queue, call);
     }
     end_task(queue);
+}
+
+static bool is_of_last_exchange(const task_queue *queue, int task) {
+    return task >= queue->last_send && queue->task[task].kind != TASK_KERNEL;
+}
+
+/* Whether the call needs the last exchange only for its first and last rows. */
+static bool has_free_inner_rows(task_queue *queue, const dynamics_call *call) {
+    kernel_input inputs[MOST_INPUTS];
+    const int count = call->copies ? 0 : dynamics_inputs(call, inputs);
+    for (const kernel_input *input = inputs; input < inputs + count; input++)
+        if (input->reach == ONE_AWAY) {
+            const access_history *history = history_of(queue, input->array);
+            if (is_of_last_exchange(queue, history[END_HISTORY].writer))
+                return !is_of_last_exchange(queue, history[SIDE_HISTORY].writer);
+        }
+    return false;
+}
+
+void queue_kernel(task_queue *queue, work_phase phase, const dynamics_call *call) {
+    const int low = call->range.low[AXIS_Y], high = call->range.high[AXIS_Y];
+    if (high - low > 2 && has_free_inner_rows(queue, call)) {
+        add_kernel(queue, phase, call, low + 1, high - 1);
+        add_kernel(queue, phase, call, low, low + 1);
+        add_kernel(queue, phase, call, high - 1, high);
+    } else {
+        add_kernel(queue, phase, call, low, high);
+    }
 }
 
 /* A wait follows every send that was queued before it. So whatever order each rank finds, none can
@@ -148,8 +186,10 @@ void queue_action(task_queue *queue, const task_action *action) {
     for (int a = 0; a < MOST_COPIED_ARRAYS && action->to[a]; a++)
         note_write(queue, action->to[a], action->written);
     note_write(queue, action->subject, ARRAY_CELLS);
-    if (action->kind == TASK_SEND)
+    if (action->kind == TASK_SEND) {
         set_add(&queue->sends, queue->count);
+        queue->last_send = queue->count;
+    }
     if (action->kind == TASK_WAIT)
         set_merge(&task->after.by_lead[SAME_ROW], &queue->sends);
     end_task(queue);

@@ -8,7 +8,15 @@
 
 #include "src/executor/executor.h"
 
-typedef enum array_part { ARRAY_CELLS = 1, ARRAY_HALOS = 2, WHOLE_ARRAY = 3 } array_part;
+/* The sides are the halos along x, beside the box's own rows. The ends are the rows beyond those.
+ */
+typedef enum array_part {
+    ARRAY_CELLS = 1 << 0,
+    ARRAY_SIDES = 1 << 1,
+    ARRAY_ENDS = 1 << 2,
+    ARRAY_HALOS = ARRAY_SIDES | ARRAY_ENDS,
+    WHOLE_ARRAY = ARRAY_CELLS | ARRAY_HALOS
+} array_part;
 
 typedef enum task_kind {
     TASK_KERNEL,

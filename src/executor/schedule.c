@@ -1,6 +1,8 @@
 /* Chooses the order of a queue's tasks. The waits for messages are taken in the order in which
  * their results are needed. Ahead of each, the rank does what that wait depends on, and then a
  * share of the work that depends on no message in flight. */
+#include <string.h>
+
 #include "base/common.h"
 #include "src/executor/tasks.h"
 
@@ -26,8 +28,7 @@ static void mark_done(schedule *s, int t) {
         s->first++;
 }
 
-/* A kernel joins a pass unless it needs more than one row's lead on the pass's first kernels. A
- * copy of a row's sides is never put off, because the row is in the cache now. */
+/* A kernel joins a pass unless it needs more than one row's lead on the pass's first kernels. */
 static bool run_pass(schedule *s, int due) {
     const dynamics_call *calls[MOST_PASS_CALLS];
     task_set all = {0}, lagging = {0};
@@ -35,9 +36,8 @@ static bool run_pass(schedule *s, int due) {
     for (int t = s->first; t < s->queue->count && count < MOST_PASS_CALLS; t++) {
         queued_task *task = &s->queue->task[t];
         const task_set *after = task->after.by_lead;
-        if (task->kind != TASK_KERNEL || (s->due[t] > due && !task->call.copies) ||
-            !is_ready(s, t) || sets_meet(&after[MANY_ROWS], &all) ||
-            sets_meet(&after[ONE_ROW], &lagging))
+        if (task->kind != TASK_KERNEL || (s->due[t] > due && !task->is_eager) || !is_ready(s, t) ||
+            sets_meet(&after[MANY_ROWS], &all) || sets_meet(&after[ONE_ROW], &lagging))
             continue;
         task->call.lags = sets_meet(&after[ONE_ROW], &all) || sets_meet(&after[SAME_ROW], &lagging);
         if (task->call.lags)
@@ -59,15 +59,18 @@ static void run_action(schedule *s, int t) {
     mark_done(s, t);
 }
 
-/* A send is never put off either. */
+/* A send is never put off. Other work lets an earlier kernel go first, while its data are cached.
+ */
 static bool run_actions(schedule *s, int due) {
-    bool any = false;
+    bool any = false, has_kernel = false;
     for (int t = s->first; t < s->queue->count; t++) {
         const task_kind kind = s->queue->task[t].kind;
-        if ((kind == TASK_SEND || (kind == TASK_WORK && s->due[t] <= due)) && is_ready(s, t)) {
+        if (kind == TASK_WAIT || (kind != TASK_SEND && s->due[t] > due) || !is_ready(s, t))
+            continue;
+        has_kernel = has_kernel || kind == TASK_KERNEL;
+        if (kind == TASK_SEND || !has_kernel)
             run_action(s, t);
-            any = true;
-        }
+        any = true;
     }
     return any;
 }
@@ -159,6 +162,7 @@ void queue_run(task_queue *queue) {
             run_action(&s, s.wait[w]);
         }
     run_due(&s, s.waits);
-    queue->count = queue->arrays = 0;
+    queue->count = queue->arrays = queue->last_send = 0;
     queue->sends = (task_set){0};
+    memset((void *)queue->array, 0, sizeof queue->array);
 }

@@ -6,7 +6,7 @@
 
 #include "src/executor/queue.h"
 
-enum { MOST_TASKS = 512, MOST_ARRAYS = 512, SET_WORDS = MOST_TASKS / 64 };
+enum { MOST_TASKS = 256, MOST_ARRAYS = 512, SET_WORDS = MOST_TASKS / 64 };
 
 typedef struct task_set {
     uint64_t word[SET_WORDS];
@@ -42,6 +42,8 @@ typedef struct task_links {
 
 typedef struct queued_task {
     task_kind kind;
+    bool is_eager; /* it works on rows that an earlier task has in the cache, so it is never put off
+                    */
     task_links after; /* the earlier tasks that it must follow */
     union {
         dynamics_call call;
@@ -49,7 +51,9 @@ typedef struct queued_task {
     };
 } queued_task;
 
-/* Of an array's cells, or its halos. */
+enum { CELL_HISTORY, SIDE_HISTORY, END_HISTORY, ARRAY_PARTS }; /* in the order of their bits */
+
+/* Of one part of an array. */
 typedef struct access_history {
     int writer;         /* the last, or -1 */
     task_links readers; /* since then */
@@ -58,10 +62,11 @@ typedef struct access_history {
 struct task_queue {
     executor *place;
     int count, arrays;
+    int last_send; /* its task, or 0 */
     queued_task task[MOST_TASKS];
     task_set sends;
-    const void *array[MOST_ARRAYS];
-    access_history history[MOST_ARRAYS][2];
+    const void *array[MOST_ARRAYS]; /* a hash table, with NULL in its free places */
+    access_history history[MOST_ARRAYS][ARRAY_PARTS];
 };
 
 #endif

@@ -132,10 +132,12 @@ static void queue_own_rows(const box_exchange *exchange, task_queue *queue,
 void exchange_queue(box_exchange *exchange, task_queue *queue, const dynamics_call *on_box,
                     float *const *from, float *const *to) {
     const exchange_request *request = &exchange->request;
+    const bool sides_are_own = request->keeps_rows_apart && on_box->grid.nx == request->x.cells;
+    const array_part halos = sides_are_own ? ARRAY_ENDS : ARRAY_HALOS;
     task_action send = {.kind = TASK_SEND,
                         .run = send_boxes,
                         .subject = exchange,
-                        .written = request->is_in_place ? ARRAY_HALOS : WHOLE_ARRAY};
+                        .written = request->is_in_place ? halos : WHOLE_ARRAY};
     task_action wait = send;
     wait.kind = TASK_WAIT;
     wait.run = receive_boxes;

@@ -179,7 +179,7 @@ void watch_extremes(subdomain *sub) {
     const field_table *table = sub->table;
     dynamics_call call = subdomain_call(sub, WATCH_FLOW);
     call.range.high[AXIS_Z] = 1;
-    call.air = air_of(&sub->now);
+    call.air = air_of(&sub->mixed);
     call.out[UPDRAFT_SWATH] = sub->now.field[table->updraft_swath].at;
     call.out[HELICITY_SWATH] = sub->now.field[table->helicity_swath].at;
     call.out[WIND_SWATH] = sub->now.field[table->wind_swath].at;

@@ -43,8 +43,8 @@ void apply_microphysics(subdomain *sub);
 
 void take_mixed_as_now(subdomain *sub);
 
-/* Extends the swaths, and leaves each column's Courant number and its level in the first two report
- * planes. */
+/* From the winds of `mixed`, extends the swaths, and leaves each column's Courant number and its
+ * level in the first two report planes. */
 void watch_extremes(subdomain *sub);
 
 #endif

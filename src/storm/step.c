@@ -25,9 +25,9 @@ void subdomain_step(subdomain *sub, bool is_first) {
         project(sub, stage->to, stage->dt, is_first);
         advect_scalars(sub, stage);
     }
+    watch_extremes(sub);
     apply_microphysics(sub);
 
     take_mixed_as_now(sub);
-    watch_extremes(sub);
     queue_run(sub->queue);
 }

@@ -153,8 +153,10 @@ static void queue_at_random(bench *b, uint64_t *seed) {
         other[n] = b->array[(first + 1 + (int)((CHOICES - 1) * random_uniform(seed))) % CHOICES].at;
     float *out = b->array[first].at;
     if (kind == COUNT_OF(KERNELS)) {
-        queue_action(b->queue,
-                     &(task_action){TASK_SEND, copy_to_halo, b, {out}, {out}, ARRAY_HALOS});
+        queue_action(
+            b->queue,
+            &(task_action){
+                TASK_SEND, copy_to_halo, b, {out}, {out}, first % 2 ? ARRAY_HALOS : ARRAY_ENDS});
         return;
     }
     dynamics_call call = b->usual;

@@ -46,7 +46,9 @@ static bool skips_clear_air(const dynamics_call *call) {
 
 void dynamics_host_mark(dynamics_host host, const dynamics_call *call, cell_box rows,
                         float *field) {
-    const int end = call->grid.stride_y == 0 ? 0 : LESSER(rows.high[AXIS_Y], call->grid.ny);
+    if (call->grid.stride_y == 0) /* two dimensions have no marks */
+        return;
+    const int end = LESSER(rows.high[AXIS_Y], call->grid.ny);
 #pragma omp parallel for num_threads(host.threads) schedule(static) if (host.threads > 1)
     for (int j = GREATER(rows.low[AXIS_Y], 0); j < end; j++)
         sweeps_for(host.isa)->mark_clear_air(call, field, j);
