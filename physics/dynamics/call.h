@@ -180,8 +180,7 @@ typedef struct dynamics_call {
     int levels;
     base_profile weight;
     float *out[CALL_OUTPUTS];
-    bool
-        is_sparse[CALL_OUTPUTS]; /* that output has marks of clear air, which the host keeps true */
+    unsigned sparse_outputs; /* a bit for each whose marks of clear air the host must keep true */
     /* For the host alone: in place of the kernel, these copies from `in` to out[0], for the rows
      * of y in the range. They may write halos. */
     const struct box_copy *copies;

@@ -28,9 +28,18 @@ static void mark_done(schedule *s, int t) {
         s->first++;
 }
 
+/* An eager task comes straight after the last one that it follows. */
+static void add_to_pass(const task_queue *queue, int t, int *pass, int count) {
+    const queued_task *task = &queue->task[t];
+    for (; count > 0 && task->is_eager && !set_has(&task->after.by_lead[SAME_ROW], pass[count - 1]);
+         count--)
+        pass[count] = pass[count - 1];
+    pass[count] = t;
+}
+
 /* A kernel joins a pass unless it needs more than one row's lead on the pass's first kernels. */
 static bool run_pass(schedule *s, int due) {
-    const dynamics_call *calls[MOST_PASS_CALLS];
+    int pass[MOST_PASS_CALLS];
     task_set all = {0}, lagging = {0};
     int count = 0;
     for (int t = s->first; t < s->queue->count && count < MOST_PASS_CALLS; t++) {
@@ -43,9 +52,12 @@ static bool run_pass(schedule *s, int due) {
         if (task->call.lags)
             set_add(&lagging, t);
         set_add(&all, t);
-        calls[count++] = &task->call;
+        add_to_pass(s->queue, t, pass, count++);
         mark_done(s, t);
     }
+    const dynamics_call *calls[MOST_PASS_CALLS];
+    for (int c = 0; c < count; c++)
+        calls[c] = &s->queue->task[pass[c]].call;
     if (count > 0)
         executor_run_pass(s->queue->place, calls, count);
     return count > 0;

@@ -56,8 +56,8 @@ void dynamics_host_mark(dynamics_host host, const dynamics_call *call, cell_box 
 
 /* After a sweep of those rows that has not kept the marks itself. */
 static void mark_outputs(dynamics_host host, const dynamics_call *call, cell_box rows) {
-    for (int o = 0; o < CALL_OUTPUTS; o++)
-        if (call->is_sparse[o])
+    for (int o = 0; call->sparse_outputs >> o; o++)
+        if (call->sparse_outputs >> o & 1)
             dynamics_host_mark(host, call, rows, call->out[o]);
 }
 

@@ -34,6 +34,7 @@ static pileus_status take_rows(storm_ground *ground, row_buffer *rows, grid_plan
     float *to = rows->values;
     rows->first = ground->wanted_rows[team->rank].first;
     for (int lap = 0; lap < 2; lap++) {
+        int wanted = 0;
         for (int rank = 0; rank < team->size; rank++) {
             const cell_span span = ground->wanted_rows[rank];
             const int first = ring_index(span.first, rows->ring);
@@ -41,8 +42,10 @@ static pileus_status take_rows(storm_ground *ground, row_buffer *rows, grid_plan
                       before_end = LESSER(count, rows->ring - first);
             ground->wanted[rank] = lap == 0 ? (column_box){0, first, rows->width, before_end}
                                             : (column_box){0, 0, rows->width, count - before_end};
+            wanted += ground->wanted[rank].ny;
         }
-        TRY(exchange_now(team, request, from.values, to, error));
+        if (wanted > 0)
+            TRY(exchange_now(team, request, from.values, to, error));
         to += ground->wanted[team->rank].ny * request.to.stride_y;
     }
     return PILEUS_OK;
