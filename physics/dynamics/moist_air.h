@@ -12,13 +12,17 @@ LANE_FN lane vapour(grid_point s) {
     return s.call->air.vapour ? value(s.call->air.vapour, s) : LANE(0.0f);
 }
 
-/* Summed in pairs, which halves the chain of additions. */
+/* Summed in pairs, which halves the chain of additions. Unrolled, the pointers stay in registers.
+ */
 LANE_FN lane condensate(grid_point s) {
     const air_fields *air = &s.call->air;
     lane sum = LANE(0.0f);
-    for (int n = 0; n + 1 < air->loads; n += 2)
+    UNROLLED_BLOCK for (int n = 0; n < MOST_LOADS; n += 2) {
+        if (n + 1 >= air->loads)
+            return n < air->loads ? sum + value(air->load[n], s) : sum;
         sum += value(air->load[n], s) + value(air->load[n + 1], s);
-    return air->loads % 2 ? sum + value(air->load[air->loads - 1], s) : sum;
+    }
+    return sum;
 }
 
 LANE_FN lane all_water(grid_point s) {
@@ -28,8 +32,11 @@ LANE_FN lane all_water(grid_point s) {
 LANE_FN void prefetch_air(grid_point s) {
     prefetch(s.call->air.theta, s, 0);
     prefetch(s.call->air.vapour, s, 0);
-    for (int n = 0; n < s.call->air.loads; n++)
+    UNROLLED_BLOCK for (int n = 0; n < MOST_LOADS; n++) {
+        if (n >= s.call->air.loads)
+            return;
         prefetch(s.call->air.load[n], s, 0);
+    }
 }
 
 /* The base state's is worked out here too, so that air at rest has no buoyancy at all. */

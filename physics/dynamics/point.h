@@ -5,6 +5,12 @@
 #include "base/lane.h"
 #include "physics/dynamics/call.h"
 
+#define UNROLLED_BLOCK _Pragma("GCC unroll 8")
+#ifdef __CUDACC__
+#undef UNROLLED_BLOCK
+#define UNROLLED_BLOCK _Pragma("unroll")
+#endif
+
 /* A face's flux serves the cells on both its sides. The host visits those cells in turn, so it
  * caches the flux. These are the fluxes through the high faces of the previous lanes, along each
  * axis. */

@@ -4,12 +4,6 @@
 
 #include "physics/dynamics/advection.h"
 
-#define UNROLLED_BLOCK _Pragma("GCC unroll 8")
-#ifdef __CUDACC__
-#undef UNROLLED_BLOCK
-#define UNROLLED_BLOCK _Pragma("unroll")
-#endif
-
 LANE_FN lane outflow(grid_point s, int axis) {
     return (mass_flux(after(s, axis), axis) - mass_flux(s, axis)) * metric(s, axis, PER_MASS);
 }
