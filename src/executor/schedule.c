@@ -3,7 +3,6 @@
  * share of the work that depends on no message in flight. */
 #include <string.h>
 
-#include "base/common.h"
 #include "src/executor/tasks.h"
 
 typedef struct schedule {
@@ -153,8 +152,8 @@ static void fill_wait(schedule *s, int w) {
     for (int t = s->first; t < s->queue->count; t++)
         if (s->queue->task[t].kind != TASK_WAIT && is_ready(s, t))
             ready[count++] = t;
-    const int chances = count > 0 ? GREATER(waits_left(s, w, s->due[ready[0]]), 1) : 1;
-    for (int r = 0; r < CEIL_DIV(count, chances); r++)
+    const int chances = count > 0 ? waits_left(s, w, s->due[ready[0]]) : 0;
+    for (int r = 0; r < count && r * chances < count; r++)
         s->due[ready[r]] = w;
     while (next < s->waits && !set_has(&s->undone, s->wait[next]))
         next++;
