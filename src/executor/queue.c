@@ -66,7 +66,7 @@ static queued_task *begin_task(task_queue *queue, task_kind kind) {
 static void end_task(task_queue *queue) {
     const int own = queue->count++;
     for (int n = 0; n < ROW_LEADS; n++)
-        queue->task[own].after.by_lead[n].word[own / 64] &= ~((uint64_t)1 << own % 64);
+        set_remove(&queue->task[own].after.by_lead[n], own);
 }
 
 /* Those that lie within so many cells of the call's range. */
@@ -113,13 +113,19 @@ int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS])
     return (int)(next - inputs);
 }
 
-static void note_kernel(task_queue *queue, const dynamics_call *call) {
+/* A call that is about to be queued, whole or in pieces. */
+typedef struct new_kernel {
+    const dynamics_call *call;
+    work_phase phase;
+    int count;
+    kernel_input input[MOST_INPUTS];
+} new_kernel;
+
+static void note_kernel(task_queue *queue, const new_kernel *kernel, const dynamics_call *call) {
     static const row_lead LEAD[] = {
         [OWN_FACES] = ONE_ROW, [ONE_AWAY] = ONE_ROW, [THREE_AWAY] = MANY_ROWS};
     static const int CELLS[] = {[ONE_AWAY] = 1, [THREE_AWAY] = 3};
-    kernel_input inputs[MOST_INPUTS];
-    const int count = dynamics_inputs(call, inputs);
-    for (const kernel_input *input = inputs; input < inputs + count; input++)
+    for (const kernel_input *input = kernel->input; input < kernel->input + kernel->count; input++)
         note_read(queue, input->array, parts_near(call, CELLS[input->reach]), LEAD[input->reach]);
     for (int o = 0; o < CALL_OUTPUTS; o++)
         if (call->out[o])
@@ -127,12 +133,12 @@ static void note_kernel(task_queue *queue, const dynamics_call *call) {
 }
 
 /* Adds the call for its rows of y from `low` up to `high`. */
-static void add_kernel(task_queue *queue, work_phase phase, const dynamics_call *whole, int low,
-                       int high) {
+static void add_kernel(task_queue *queue, const new_kernel *kernel, int low, int high) {
+    const dynamics_call *whole = kernel->call;
     queued_task *task = begin_task(queue, TASK_KERNEL);
     dynamics_call *call = &task->call;
     *call = *whole;
-    call->phase = (int)phase;
+    call->phase = (int)kernel->phase;
     call->range.low[AXIS_Y] = low;
     call->range.high[AXIS_Y] = high;
     task->is_eager =
@@ -143,7 +149,7 @@ static void add_kernel(task_queue *queue, work_phase phase, const dynamics_call 
                    call->out[0] != call->in ? WHOLE_ARRAY
                                             : ARRAY_SIDES | (parts_near(call, 0) & ARRAY_ENDS));
     } else {
-        note_kernel(queue, call);
+        note_kernel(queue, kernel, call);
     }
     end_task(queue);
 }
@@ -153,10 +159,8 @@ static bool is_of_last_exchange(const task_queue *queue, int task) {
 }
 
 /* Whether the call needs the last exchange only for its first and last rows. */
-static bool has_free_inner_rows(task_queue *queue, const dynamics_call *call) {
-    kernel_input inputs[MOST_INPUTS];
-    const int count = call->copies ? 0 : dynamics_inputs(call, inputs);
-    for (const kernel_input *input = inputs; input < inputs + count; input++)
+static bool has_free_inner_rows(task_queue *queue, const new_kernel *kernel) {
+    for (const kernel_input *input = kernel->input; input < kernel->input + kernel->count; input++)
         if (input->reach == ONE_AWAY) {
             const access_history *history = history_of(queue, input->array);
             if (is_of_last_exchange(queue, history[END_HISTORY].writer))
@@ -167,12 +171,14 @@ static bool has_free_inner_rows(task_queue *queue, const dynamics_call *call) {
 
 void queue_kernel(task_queue *queue, work_phase phase, const dynamics_call *call) {
     const int low = call->range.low[AXIS_Y], high = call->range.high[AXIS_Y];
-    if (high - low > 2 && has_free_inner_rows(queue, call)) {
-        add_kernel(queue, phase, call, low + 1, high - 1);
-        add_kernel(queue, phase, call, low, low + 1);
-        add_kernel(queue, phase, call, high - 1, high);
+    new_kernel kernel = {.call = call, .phase = phase};
+    kernel.count = call->copies ? 0 : dynamics_inputs(call, kernel.input);
+    if (high - low > 2 && has_free_inner_rows(queue, &kernel)) {
+        add_kernel(queue, &kernel, low + 1, high - 1);
+        add_kernel(queue, &kernel, low, low + 1);
+        add_kernel(queue, &kernel, high - 1, high);
     } else {
-        add_kernel(queue, phase, call, low, high);
+        add_kernel(queue, &kernel, low, high);
     }
 }
 

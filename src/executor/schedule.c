@@ -22,7 +22,7 @@ static bool is_ready(const schedule *s, int t) {
 }
 
 static void mark_done(schedule *s, int t) {
-    s->undone.word[t / 64] &= ~((uint64_t)1 << t % 64);
+    set_remove(&s->undone, t);
     while (s->first < s->queue->count && !set_has(&s->undone, s->first))
         s->first++;
 }

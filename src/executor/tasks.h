@@ -16,6 +16,10 @@ static inline void set_add(task_set *set, int task) {
     set->word[task / 64] |= (uint64_t)1 << task % 64;
 }
 
+static inline void set_remove(task_set *set, int task) {
+    set->word[task / 64] &= ~((uint64_t)1 << task % 64);
+}
+
 static inline bool set_has(const task_set *set, int task) {
     return set->word[task / 64] >> task % 64 & 1;
 }
@@ -42,8 +46,7 @@ typedef struct task_links {
 
 typedef struct queued_task {
     task_kind kind;
-    bool is_eager; /* it works on rows that an earlier task has in the cache, so it is never put off
-                    */
+    bool is_eager;    /* never put off, as an earlier task has its rows in the cache */
     task_links after; /* the earlier tasks that it must follow */
     union {
         dynamics_call call;

@@ -15,8 +15,8 @@ double run_minutes(const storm_run *run, int64_t step) {
 static pileus_error name_axis(const case_axis *axis) {
     double least = HUGE_VAL, greatest = 0.0;
     for (int i = 0; i < axis->cells; i++) {
-        least = fmin(least, axis->face[i + 1] - axis->face[i]);
-        greatest = fmax(greatest, axis->face[i + 1] - axis->face[i]);
+        least = fmin(least, cell_width(axis, i));
+        greatest = fmax(greatest, cell_width(axis, i));
     }
     pileus_error text;
     error_set(&text, "%.5g", least);

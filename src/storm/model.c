@@ -268,10 +268,7 @@ void storm_model_clear_swaths(storm_model *model) {
 /* The projected winds are copied back, since a later fault would return to the host's copy. */
 pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_error *error) {
     subdomain *sub = &model->subdomain;
-    FOR_EACH_FIELD (f, &model->table, 0) {
-        if (!sub->setting.borrows_copy)
-            array_upload(&sub->now.field[f], &model->state.fields.field[f], &model->place);
-    }
+    subdomain_upload(sub);
     subdomain_fill_halos(sub);
     for (bool lost = projects; lost;) {
         project(sub, &sub->now, 0.0f, true);

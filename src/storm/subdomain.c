@@ -7,14 +7,19 @@
 #include "base/common.h"
 #include "src/storm/tables.h"
 
+void subdomain_upload(subdomain *sub) {
+    if (sub->setting.borrows_copy)
+        return;
+    FOR_EACH_FIELD (f, sub->table, 0) {
+        array_upload(&sub->now.field[f], &sub->setting.copy->field[f], sub->setting.place);
+    }
+}
+
 static pileus_status create_fields(subdomain *sub) {
     executor *place = sub->setting.place;
-    if (!sub->setting.borrows_copy) {
+    if (!sub->setting.borrows_copy)
         TRY(field_set_create(&sub->now, place, sub->table, &sub->layout, 0));
-        FOR_EACH_FIELD (f, sub->table, 0) {
-            array_upload(&sub->now.field[f], &sub->setting.copy->field[f], place);
-        }
-    }
+    subdomain_upload(sub);
     TRY(field_set_create(&sub->factors, place, sub->table, &sub->layout, CARRIED_AMOUNT));
     TRY(field_set_create(&sub->mixed, place, sub->table, &sub->layout, IS_CARRIED));
     return field_set_create(&sub->staged, place, sub->table, &sub->layout, IS_CARRIED);

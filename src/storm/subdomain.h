@@ -71,6 +71,9 @@ typedef struct subdomain {
 pileus_status subdomain_create(subdomain *sub, const subdomain_request *request);
 void subdomain_free(subdomain *sub);
 
+/* Not collective. Takes up the host's copy, which is the reverse of a fetch. */
+void subdomain_upload(subdomain *sub);
+
 /* Once every rank has its subdomain. */
 void subdomain_fill_halos(subdomain *sub);
 
