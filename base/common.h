@@ -8,6 +8,9 @@
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 
+/* Moves the code that the condition guards out of the usual path. */
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 #define SWAP(type, a, b)                                                                           \
     do {                                                                                           \
         const type swapped = (a);                                                                  \

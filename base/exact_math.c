@@ -35,6 +35,16 @@ double exact_pow(double x, double y) {
     return exact_exp(y * exact_log(x));
 }
 
+/* Gamma(x) = Gamma(x + 1)/x raises x to where four terms of Stirling's series are enough. */
+double exact_gamma(double x) {
+    double product = 1.0;
+    while (x < 16.0)
+        product *= x++;
+    const double s = 1.0 / (x * x);
+    const double series = (1.0 / 12.0 - s * (1.0 / 360.0 - s * (1.0 / 1260.0 - s / 1680.0))) / x;
+    return sqrt(2.0 * M_PI / x) * exact_exp(x * (exact_log(x) - 1.0) + series) / product;
+}
+
 /* The Taylor series of cos(a) if `odd` is 0, and of sin(a) / a if it is 1, for |a| <= pi/4. */
 static double alternating_series(double a, int odd) {
     double sum = 1.0;

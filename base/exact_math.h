@@ -6,6 +6,7 @@
 double exact_log(double x); /* x > 0 */
 double exact_exp(double x); /* |x| < 700 */
 double exact_pow(double x, double y);
+double exact_gamma(double x); /* 0 < x < 100, to about 1e-13 */
 
 /* cos(pi x), for finite x. It is even to the bit, and exact at multiples of 1/2. */
 double exact_cos_pi(double x);

@@ -27,10 +27,13 @@ typedef enum field_trait {
     IS_OUTPUT = 1 << 9,   /* no later step reads it, so it is no part of the state */
     IS_FIXED = 1 << 10,   /* no step writes it */
     IS_FROZEN = 1 << 11,  /* of condensate: it is ice, and not liquid */
-    LAST_TRAIT = IS_FROZEN,
+    IS_NUMBER = 1 << 12,  /* of a species' particles, in a kg of air */
+    IS_RATE = 1 << 13,    /* what a process has moved, to which each step adds */
+    LAST_TRAIT = IS_RATE,
 
     CARRIED_AMOUNT = IS_CARRIED | IS_POSITIVE,
-    CONDENSATE = CARRIED_AMOUNT | IS_SPARSE | IS_WATER | IS_LOAD
+    CONDENSATE = CARRIED_AMOUNT | IS_SPARSE | IS_WATER | IS_LOAD,
+    PARTICLE_NUMBER = CARRIED_AMOUNT | IS_SPARSE | IS_NUMBER
 } field_trait;
 
 typedef struct field_info {

@@ -26,6 +26,14 @@
  * before it.
  * lane_store_part(to, x, first, end) stores only those lanes, of which there is at least one. */
 
+/* A short loop of a constant length, so that the arrays which it indexes can be registers.
+ */
+#ifdef __CUDACC__
+#define UNROLLED_FOR _Pragma("unroll") for
+#else
+#define UNROLLED_FOR _Pragma("GCC unroll 32") for
+#endif
+
 /* Like the operators, these take a float wherever they take a lane. */
 #define lane_min(a, b) lane_min_of(LANE(a), LANE(b))
 #define lane_max(a, b) lane_max_of(LANE(a), LANE(b))

@@ -19,8 +19,6 @@ if(PILEUS_WITH_CUDA)
   target_compile_definitions(pileus_cuda PRIVATE CUBLAS_LIBRARY="libcublas.so.${CUDAToolkit_VERSION_MAJOR}"
     DRIVER_LIBRARY="libcuda.so.1")
   set_property(TARGET pileus_cuda APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
-  # At 96 registers a multiprocessor holds 640 threads and nothing spills; at 80 some do.
-  set_source_files_properties(${scheme_sources} PROPERTIES COMPILE_OPTIONS --maxrregcount=96)
   target_compile_options(pileus_cuda PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --ftz=false --prec-div=true --prec-sqrt=true -lineinfo --threads=0
       -Xptxas=--warn-on-spills,--warn-on-local-memory-usage>

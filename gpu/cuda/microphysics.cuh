@@ -12,6 +12,8 @@
 #define STEPS NAMED(SCHEME_NAME, _steps)
 #define DIAGNOSTICS NAMED(SCHEME_NAME, _diagnostics)
 
+static_assert((int)GPU_THREADS >= (int)GPU_MAX_BLOCK_THREADS, "any tuned block must fit");
+
 /* A longer launch could trip the watchdog of a GPU that drives a display. */
 enum { SUBSTEPS_PER_LAUNCH = 16 };
 
@@ -26,6 +28,7 @@ typedef struct microphysics_launch {
     unsigned long long *next_column;
     float *work; /* ordered warp, level, array, lane */
     size_t warp_floats;
+    bool has_rates;
 } microphysics_launch;
 
 DEVICE_FN size_t column_count(const microphysics_call *call) {
@@ -43,7 +46,8 @@ DEVICE_FN size_t global_thread() {
 
 /* Only as many warps run as the GPU holds at once, which bounds the workspace. A stormy column
  * costs ten clear ones, so each warp takes its next columns from a counter when it is free. */
-static __global__ void STEPS(const __grid_constant__ microphysics_launch launch) {
+static __global__ void __launch_bounds__(GPU_THREADS, 1)
+    STEPS(const __grid_constant__ microphysics_launch launch) {
     const unsigned in_warp = threadIdx.x % GPU_WARP;
     float *work = launch.work + global_thread() / GPU_WARP * launch.warp_floats + in_warp;
     for (;;) {
@@ -54,7 +58,8 @@ static __global__ void STEPS(const __grid_constant__ microphysics_launch launch)
         if (first >= column_count(&launch.call))
             return;
         if (first + in_warp < column_count(&launch.call)) {
-            const mp_tile tile = {column_number(&launch.call, first + in_warp, work), 1, 0, 0};
+            mp_tile tile = {column_number(&launch.call, first + in_warp, work), 1, 0, 0};
+            tile.first.has_rates = launch.has_rates;
             for (int step = 0; step < launch.call.steps; step++)
                 step_tile(&tile);
         }
@@ -101,7 +106,7 @@ static void queue(gpu_device *device, const microphysics_call *call, const gpu_l
     const unsigned blocks = blocks_at_once(device, call, launch->block_threads);
     microphysics_launch argument = {*call, (unsigned long long *)launch->workspace,
                                     launch->workspace + COUNTER_FLOATS,
-                                    GPU_WARP * work_lanes(call, 1)};
+                                    GPU_WARP * work_lanes(call, 1), microphysics_has_rates(call)};
     for (int left = call->steps; left > 0; left -= argument.call.steps) {
         argument.call.steps = LESSER(left, CEIL_DIV(SUBSTEPS_PER_LAUNCH, call->substeps));
         cuda_clear(device, argument.next_column, sizeof *argument.next_column, stream);

@@ -17,22 +17,22 @@ static const struct {
     const char *name;
     size_t offset;
     int array;
-} MEMBERS[WSM5_ARRAYS] = {
+} MEMBERS[WSM_ARRAYS] = {
     MEMBER(theta, MP_THETA),
     MEMBER(qv, MP_QV),
-    MEMBER(qc, WSM5_QC),
-    MEMBER(qr, WSM5_QR),
-    MEMBER(qi, WSM5_QI),
-    MEMBER(qs, WSM5_QS),
-    MEMBER(precipitation, WSM5_PRECIPITATION),
-    MEMBER(snowfall, WSM5_SNOWFALL),
-    MEMBER(step_precipitation, WSM5_STEP_PRECIPITATION),
-    MEMBER(step_snowfall, WSM5_STEP_SNOWFALL),
-    MEMBER(frozen_fraction, WSM5_FROZEN_FRACTION),
+    MEMBER(qc, MP_QC),
+    MEMBER(qr, MP_QR),
+    MEMBER(qi, MP_QI),
+    MEMBER(qs, MP_QS),
+    MEMBER(precipitation, MP_RAINNC),
+    MEMBER(snowfall, MP_SNOWNC),
+    MEMBER(step_precipitation, MP_RAINNCV),
+    MEMBER(step_snowfall, MP_SNOWNCV),
+    MEMBER(frozen_fraction, MP_SR),
     MEMBER(reflectivity, MP_REFLECTIVITY),
-    MEMBER(cloud_radius, WSM5_CLOUD_RADIUS),
-    MEMBER(ice_radius, WSM5_ICE_RADIUS),
-    MEMBER(snow_radius, WSM5_SNOW_RADIUS),
+    MEMBER(cloud_radius, MP_RE_CLOUD),
+    MEMBER(ice_radius, MP_RE_ICE),
+    MEMBER(snow_radius, MP_RE_SNOW),
     MEMBER(density, MP_DENSITY),
     MEMBER(pressure, MP_PRESSURE),
     MEMBER(exner, MP_EXNER),
@@ -45,11 +45,11 @@ struct pileus_wsm5_state {
 
 static pileus_status check_arrays(const microphysics_call *call, pileus_error *error) {
     const microphysics_scheme *scheme = call->scheme;
-    for (int m = 0; m < WSM5_ARRAYS; m++) {
+    for (int m = 0; m < WSM_ARRAYS; m++) {
         const int a = MEMBERS[m].array;
-        if (!call->array[a] && array_is_read(scheme, a) && !array_is_surface(scheme, a))
+        if (!call->array[a] && array_is_required(scheme, a))
             return BAD_INPUT(error, "the field %s is required, and is NULL", MEMBERS[m].name);
-        for (int later = m + 1; later < WSM5_ARRAYS && call->array[a]; later++)
+        for (int later = m + 1; later < WSM_ARRAYS && call->array[a]; later++)
             if (call->array[MEMBERS[later].array] == call->array[a] && array_is_written(scheme, a))
                 return BAD_INPUT(error, "the fields %s and %s are the same array", MEMBERS[m].name,
                                  MEMBERS[later].name);
@@ -63,7 +63,7 @@ static pileus_status check_places(const pileus_context *context, const microphys
                                          [GPU_ON_DEVICE] = "on the context's GPU",
                                          [GPU_ON_ANOTHER] = "on another GPU"};
     const gpu_place stated = memory == PILEUS_MEMORY_HOST ? GPU_ON_HOST : GPU_ON_DEVICE;
-    for (int m = 0; m < WSM5_ARRAYS; m++) {
+    for (int m = 0; m < WSM_ARRAYS; m++) {
         const int a = MEMBERS[m].array;
         if (!call->array[a])
             continue;
@@ -89,7 +89,7 @@ static pileus_status make_call(pileus_context *context, const pileus_grid *grid,
         return BAD_INPUT(error, "fields.memory is %d, which is no pileus_memory",
                          (int)fields->memory);
     *call = (microphysics_call){.scheme = &wsm5_scheme, .grid = *grid};
-    for (int m = 0; m < WSM5_ARRAYS; m++)
+    for (int m = 0; m < WSM_ARRAYS; m++)
         memcpy(&call->array[MEMBERS[m].array], (const char *)fields + MEMBERS[m].offset,
                sizeof(float *));
     microphysics_settings step = {.dt = settings->dt, .conserve = settings->conserve};

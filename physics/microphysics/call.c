@@ -6,15 +6,20 @@
 #include "base/common.h"
 #include "base/status.h"
 
-static pileus_status resolve_parameters(const microphysics_scheme *scheme, const float *given,
-                                        float *value, pileus_error *error) {
+static pileus_status resolve_parameters(const microphysics_scheme *scheme,
+                                        const microphysics_settings *settings, float *value,
+                                        pileus_error *error) {
+    const bool hail = microphysics_has_hail(scheme, settings->hail);
+    if (hail && !scheme->hail_key)
+        return BAD_INPUT(error, "%s has no graupel, so it cannot have hail", scheme->title);
     for (int p = 0; p < scheme->parameter_count; p++) {
         const scheme_parameter *about = &scheme->parameters[p];
-        value[p] = given[p] == 0.0f ? about->usual : given[p];
+        const float usual = parameter_default(about, hail);
+        value[p] = settings->parameter[p] == 0.0f ? usual : settings->parameter[p];
         if (!(value[p] >= about->low && value[p] <= about->high))
             return BAD_INPUT(error, "the constant %s is %g; it must be %g to %g, and is usually %g",
                              about->name, (double)value[p], (double)about->low, (double)about->high,
-                             (double)about->usual);
+                             (double)usual);
     }
     return PILEUS_OK;
 }
@@ -51,12 +56,25 @@ pileus_status microphysics_prepare(microphysics_call *call, const microphysics_s
     if (!(settings->dt > 0.0f && settings->dt <= MP_MAX_DT))
         return BAD_INPUT(error, "dt is %g s; it must be above 0 and at most %g",
                          (double)settings->dt, (double)MP_MAX_DT);
-    float parameters[MOST_SCHEME_PARAMETERS];
-    TRY(resolve_parameters(call->scheme, settings->parameter, parameters, error));
+    float parameters[MOST_SCHEME_PARAMETERS] = {0};
+    TRY(resolve_parameters(call->scheme, settings, parameters, error));
     call->steps = 1;
     call->conserve = settings->conserve;
     set_substeps(call, settings->dt, parameters);
     return prepare_grid(call, error);
+}
+
+void microphysics_supply_number(const microphysics_call *call, scheme_number arrays) {
+    const pileus_grid *grid = &call->grid;
+    for (int k = 0; k < grid->nz; k++)
+        for (int y = 0; y < grid->ny; y++)
+            for (int x = 0; x < grid->nx; x++) {
+                const ptrdiff_t at = grid_cell(grid, x, y, k);
+                const float q = call->array[arrays.mass][at], rho = call->array[MP_DENSITY][at];
+                call->array[arrays.number][at] =
+                    q > 0.0f ? call->scheme->likely_number(call->coefficients, arrays.mass, q, rho)
+                             : 0.0f;
+            }
 }
 
 microphysics_call microphysics_diagnostics(const microphysics_call *call) {

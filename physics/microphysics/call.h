@@ -8,18 +8,25 @@
 /* Raise it when the default scheme's speed changes, so that stored rates are measured again. */
 enum { MICROPHYSICS_KERNEL_VERSION = 2 };
 
-enum { MP_MAX_LEVELS = 100000, MOST_COEFFICIENTS = 64 };
+enum { MP_MAX_LEVELS = 100000, MOST_COEFFICIENTS = 96 };
 #define MP_MAX_DT 86400.0f
 
+typedef enum hail_choice { HAIL_AS_USUAL, HAIL_ON, HAIL_OFF } hail_choice;
+
 typedef struct microphysics_settings {
-    float dt;                                /* seconds */
-    bool conserve;                           /* keep each column's water, which WRF does not */
+    float dt;      /* seconds */
+    bool conserve; /* keep each column's water, which WRF does not */
+    hail_choice hail;
     float parameter[MOST_SCHEME_PARAMETERS]; /* in the scheme's order; 0 takes the usual value */
 } microphysics_settings;
 
+static inline bool microphysics_has_hail(const microphysics_scheme *scheme, hail_choice hail) {
+    return hail == HAIL_AS_USUAL ? scheme->usually_hail : hail == HAIL_ON;
+}
+
 typedef struct microphysics_call {
     const microphysics_scheme *scheme; /* on the host, so a GPU's kernel cannot read it */
-    float *array[MOST_MP_ARRAYS];      /* a total or an output may be NULL */
+    float *array[MOST_MP_ARRAYS];      /* a total, an output or a rate may be NULL */
     pileus_grid grid;
     int steps;    /* 0 only from microphysics_diagnostics() */
     int substeps; /* in each step */
@@ -39,6 +46,16 @@ static inline bool microphysics_has_diagnostics(const microphysics_call *call) {
             return true;
     return false;
 }
+
+static inline bool microphysics_has_rates(const microphysics_call *call) {
+    for (int a = MP_ROWS + call->scheme->field_count; a < array_count(call->scheme); a++)
+        if (call->array[a])
+            return true;
+    return false;
+}
+
+/* Sets one of the scheme's numbers from its mass, in the host arrays of a prepared call. */
+void microphysics_supply_number(const microphysics_call *call, scheme_number arrays);
 
 /* No step: only the diagnostics, which leave the surface arrays and the rates alone. */
 microphysics_call microphysics_diagnostics(const microphysics_call *call);

@@ -2,14 +2,20 @@
  * physics/CMakeLists.txt names. The folder NAME holds:
  *
  *   scheme.c  its record, NAME_scheme;
- *   kernel.h  work_lanes(), step_tile() and write_diagnostics(), on the lane type. The build makes
- *             the host's kernels of them (common/kernel.c) and the GPU's (gpu/cuda). */
+ *   kernel.h  work_lanes(), step_tile() and write_diagnostics(), on the lane type, and
+ *             GPU_THREADS, the threads among which a GPU's multiprocessor shares its registers. The
+ *             build makes the host's kernels of them (common/kernel.c) and the GPU's (gpu/cuda). */
 #ifndef MICROPHYSICS_SCHEME_H
 #define MICROPHYSICS_SCHEME_H
 
 #include "base/field.h"
 
-enum { MOST_SCHEMES = 8, MOST_SCHEME_FIELDS = 24, MOST_SCHEME_PARAMETERS = 32 };
+enum {
+    MOST_SCHEMES = 8,
+    MOST_SCHEME_FIELDS = 24,
+    MOST_SCHEME_RATES = 120,
+    MOST_SCHEME_PARAMETERS = 40
+};
 
 /* The arrays that every scheme works on. Row r of a scheme's fields is array MP_ROWS + r, and its
  * rates follow its fields. Theta and vapour come last, so that a kernel can loop from them on
@@ -23,15 +29,32 @@ enum {
     MP_THETA,
     MP_QV,
     MP_ROWS,
-    MOST_MP_ARRAYS = MP_ROWS + MOST_SCHEME_FIELDS,
+    MOST_MP_FIELDS = MP_ROWS + MOST_SCHEME_FIELDS,
+    MOST_MP_ARRAYS = MOST_MP_FIELDS + MOST_SCHEME_RATES,
     NO_ARRAY = -1
 };
 
-/* A physical constant that a caller may set. */
+/* A physical constant that a caller may set. Schemes use one name for one quantity. */
 typedef struct scheme_parameter {
-    const char *name;
-    float usual, low, high;
+    const char *name, *units;
+    float usual, low, high; /* low is above 0 */
+    float with_hail;        /* the usual value where the graupel is hail; 0 if it is the same */
+    bool is_key;            /* false for one that belongs to the model around the scheme */
 } scheme_parameter;
+
+/* What a process takes from one array and gives to another, either of which may be NO_ARRAY. Latent
+ * heating gives to MP_THETA. So an array's change is the sum of the rates to it, less the sum of
+ * those from it. Each step adds its amount, in the units of the arrays. The field's units are those
+ * of the mean rate, which is that sum over the time that has passed. */
+typedef struct scheme_rate {
+    field_info field;
+    int from, to;
+} scheme_rate;
+
+/* The arrays of a species that has two moments. */
+typedef struct scheme_number {
+    int number, mass;
+} scheme_number;
 
 typedef struct host_kernel host_kernel;
 
@@ -46,12 +69,21 @@ typedef struct microphysics_scheme {
     int field_count;
     const char *const *wrf_descriptions; /* by row, where WRF has other words; may be NULL */
 
-    /* Its processes' rates in the last step: outputs by cell, for a caller who passes arrays. */
-    const field_info *rates;
+    /* By cell, for a caller who passes arrays. */
+    const scheme_rate *rates;
     int rate_count;
 
     const scheme_parameter *parameters;
     int parameter_count;
+
+    /* WRF's name for the switch that makes the graupel hail, or NULL, and its default. */
+    const char *hail_key;
+    bool usually_hail;
+
+    const scheme_number *numbers;
+    int number_count;
+    /* A likely number of particles in a kg of air of that density, for q of the array `mass`. */
+    float (*likely_number)(const float *coefficients, int mass, float q, float density);
 
     /* A step is cut into equal sub-steps of about this many seconds. */
     float substep;
@@ -78,6 +110,7 @@ typedef struct microphysics_scheme {
 const microphysics_scheme *scheme_at(int index);
 
 /* NULL if there is none. */
+const microphysics_scheme *scheme_named(const char *name);
 const microphysics_scheme *scheme_numbered(int mp_physics);
 
 static inline int array_count(const microphysics_scheme *scheme) {
@@ -92,7 +125,7 @@ extern const field_info COMMON_MP_FIELDS[MP_ROWS];
 
 static inline const field_info *array_field(const microphysics_scheme *scheme, int array) {
     if (array_is_rate(scheme, array))
-        return &scheme->rates[array - MP_ROWS - scheme->field_count];
+        return &scheme->rates[array - MP_ROWS - scheme->field_count].field;
     return array < MP_ROWS ? &COMMON_MP_FIELDS[array] : &scheme->fields[array - MP_ROWS];
 }
 
@@ -113,7 +146,14 @@ static inline bool array_is_written(const microphysics_scheme *scheme, int array
 }
 
 static inline bool array_is_state(const microphysics_scheme *scheme, int array) {
-    return array_is_read(scheme, array) && array_is_written(scheme, array);
+    return array_is_read(scheme, array) && array_is_written(scheme, array) &&
+           !array_is_rate(scheme, array);
+}
+
+/* A call may lack any other array. */
+static inline bool array_is_required(const microphysics_scheme *scheme, int array) {
+    return array_is_read(scheme, array) && !array_is_surface(scheme, array) &&
+           !array_is_rate(scheme, array);
 }
 
 static inline bool array_is_diagnostic(const microphysics_scheme *scheme, int array) {
@@ -121,6 +161,13 @@ static inline bool array_is_diagnostic(const microphysics_scheme *scheme, int ar
         return array == MP_REFLECTIVITY;
     const field_info *row = &scheme->fields[array - MP_ROWS];
     return field_has(row, IS_OUTPUT) && row->place == AT_CELLS;
+}
+
+/* The parameter's index, or -1. */
+int parameter_named(const microphysics_scheme *scheme, const char *name);
+
+static inline float parameter_default(const scheme_parameter *parameter, bool hail) {
+    return hail && parameter->with_hail > 0.0f ? parameter->with_hail : parameter->usual;
 }
 
 /* The four kinds of condensate, by which code can pick a species without knowing the scheme. */

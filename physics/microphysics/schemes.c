@@ -1,5 +1,6 @@
 /* The list of schemes, and the fields that they all have. */
 #include <stddef.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "physics/microphysics/scheme.h"
@@ -22,6 +23,20 @@ const microphysics_scheme *scheme_numbered(int mp_physics) {
     while (scheme_at(index) && scheme_at(index)->mp_physics != mp_physics)
         index++;
     return scheme_at(index);
+}
+
+const microphysics_scheme *scheme_named(const char *name) {
+    int index = 0;
+    while (scheme_at(index) && strcmp(scheme_at(index)->name, name) != 0)
+        index++;
+    return scheme_at(index);
+}
+
+int parameter_named(const microphysics_scheme *scheme, const char *name) {
+    for (int p = 0; p < scheme->parameter_count; p++)
+        if (strcmp(scheme->parameters[p].name, name) == 0)
+            return p;
+    return -1;
 }
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 #include "base/common.h"
 #include "src/executor/executor.h"
 
-_Static_assert((int)MOST_MP_ARRAYS <= MOST_COPIED_ARRAYS, "one copy must take them all");
+_Static_assert((int)MOST_MP_FIELDS <= MOST_COPIED_ARRAYS, "one copy must take them all");
 
 /* One launch copies all the arrays of one row. */
 static copy_call plan_copy(box_copy *table, const microphysics_call *from,
@@ -36,7 +36,7 @@ void column_check_run(column_check *check, executor *place, const microphysics_c
         microphysics_part(call, (column_box){LESSER(x, call->grid.nx - width), y, width, 1});
     const size_t floats = microphysics_compact_floats(&part);
     if (!check->columns.memory && place->status == PILEUS_OK) {
-        executor_allocate(place, &check->table, MOST_MP_ARRAYS * sizeof(box_copy),
+        executor_allocate(place, &check->table, MOST_MP_FIELDS * sizeof(box_copy),
                           GPU_MEMORY_PINNED);
         executor_allocate(place, &check->columns, 2 * floats * sizeof(float), GPU_MEMORY_PINNED);
     }

@@ -77,7 +77,7 @@ field_table field_table_of(const storm_case *storm) {
 field_table field_table_of_scheme(const microphysics_scheme *scheme, domain_size domain) {
     field_table table = {.domain = domain};
     for (int a = 0; a < array_count(scheme); a++)
-        add_if(&table, array_is_read(scheme, a) || array_is_surface(scheme, a),
+        add_if(&table, array_is_required(scheme, a) || array_is_surface(scheme, a),
                *array_field(scheme, a));
     return table;
 }

@@ -8,7 +8,10 @@
 #include "physics/dynamics/call.h"
 #include "src/case/case.h"
 
-enum { MOST_FIELDS = 16 + MOST_TRACERS + MOST_SCHEME_FIELDS, MOST_COLUMN_FIELDS = 8 };
+enum {
+    MOST_FIELDS = 16 + MOST_TRACERS + MOST_SCHEME_FIELDS + MOST_SCHEME_RATES,
+    MOST_COLUMN_FIELDS = 8
+};
 
 /* The table adds these traits, which follow from the others. */
 enum { IS_SCALAR = LAST_TRAIT << 1, IS_BY_COLUMN = LAST_TRAIT << 2 };

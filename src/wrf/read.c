@@ -121,12 +121,12 @@ static pileus_status read_water(const patch_reader *r) {
     const microphysics_scheme *scheme = r->patch->scheme;
     TRY(read_array(r, wrf_find(r->file, "QVAPOR"), MP_QV));
     for (int a = MP_ROWS; a < array_count(scheme); a++)
-        if (array_is_read(scheme, a) || array_is_surface(scheme, a))
+        if (array_is_required(scheme, a) || array_is_surface(scheme, a))
             TRY(read_array(r, wrf_find(r->file, array_field(scheme, a)->wrf_name), a));
     for (int ice = 0; ice < OTHER_ICES; ice++)
         if (wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
             TRY(add_variable(r, wrf_other_ice(ice), array_of_kind(scheme, FROZEN_PRECIPITATION)));
-    for (int a = 0; a < array_count(scheme); a++)
+    for (int a = 0; a < MP_ROWS + scheme->field_count; a++)
         TRY(check_row(r, a));
     return PILEUS_OK;
 }

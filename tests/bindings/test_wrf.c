@@ -12,25 +12,10 @@
 static glob_t cases;
 
 /* state.bin holds this, then every array in this order, as [z][y][x]. */
-static const int STORED[WSM5_ARRAYS] = {MP_THETA,
-                                        MP_QV,
-                                        WSM5_QC,
-                                        WSM5_QR,
-                                        WSM5_QI,
-                                        WSM5_QS,
-                                        WSM5_PRECIPITATION,
-                                        WSM5_SNOWFALL,
-                                        WSM5_STEP_PRECIPITATION,
-                                        WSM5_STEP_SNOWFALL,
-                                        WSM5_FROZEN_FRACTION,
-                                        MP_REFLECTIVITY,
-                                        WSM5_CLOUD_RADIUS,
-                                        WSM5_ICE_RADIUS,
-                                        WSM5_SNOW_RADIUS,
-                                        MP_DENSITY,
-                                        MP_PRESSURE,
-                                        MP_EXNER,
-                                        MP_THICKNESS};
+static const int STORED[WSM_ARRAYS] = {
+    MP_THETA,   MP_QV,      MP_QC,       MP_QR,    MP_QI,           MP_QS,       MP_RAINNC,
+    MP_SNOWNC,  MP_RAINNCV, MP_SNOWNCV,  MP_SR,    MP_REFLECTIVITY, MP_RE_CLOUD, MP_RE_ICE,
+    MP_RE_SNOW, MP_DENSITY, MP_PRESSURE, MP_EXNER, MP_THICKNESS};
 
 typedef struct job {
     int32_t nx, ny, nz, steps;
@@ -43,7 +28,7 @@ static void exchange_state(job *header, atmosphere *air, bool reading) {
     REQUIRE(file);
     REQUIRE(reading ? fread(header, sizeof *header, 1, file)
                     : fwrite(header, sizeof *header, 1, file));
-    for (int place = 0; place < WSM5_ARRAYS; place++) {
+    for (int place = 0; place < WSM_ARRAYS; place++) {
         const int a = STORED[place];
         const size_t bytes = air->floats[a] * sizeof(float);
         REQUIRE(reading ? fread(air->array[a], bytes, 1, file)
@@ -72,7 +57,7 @@ static atmosphere read_input(const char *path) {
     MUST(wrf_read_patch(&file, &patch, 1, &test_error));
     atmosphere air = atmosphere_random(layout_number(0, size.nx, size.ny, size.nz), 1e4, 0);
     const size_t columns = grid_columns(&air.grid);
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         for (int k = 0; patch.array[a] && k < (array_is_surface(&wsm5_scheme, a) ? 1 : size.nz);
              k++)
             memcpy(atmosphere_at(&air, a, 0, 0, k), patch.array[a] + k * patch.grid.stride_z,
@@ -130,7 +115,7 @@ static const outcome *check_against_c(const char *command, pileus_wsm5_constants
     const pileus_wsm5_settings settings = {200.0f, false, constants};
     atmosphere air = small_patch(), expected = small_patch(), before = small_patch();
     atmosphere_run_on_host(&expected, settings, 2);
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         if (unwanted >> a & 1U)
             memcpy(expected.array[a], before.array[a], before.floats[a] * sizeof(float));
     const outcome *result = run_wrf(command, &air, settings, 2);
@@ -148,11 +133,11 @@ static void each_constant_reaches_the_scheme(void) {
 }
 
 static void fields_that_are_absent_or_switched_off_are_left_alone(void) {
-    const unsigned diagnostics = 1U << MP_REFLECTIVITY | 1U << WSM5_CLOUD_RADIUS |
-                                 1U << WSM5_ICE_RADIUS | 1U << WSM5_SNOW_RADIUS;
+    const unsigned diagnostics =
+        1U << MP_REFLECTIVITY | 1U << MP_RE_CLOUD | 1U << MP_RE_ICE | 1U << MP_RE_SNOW;
     check_against_c("\"$WRF\" switched_off", WRF_CONSTANTS, diagnostics);
     check_against_c("\"$WRF\" required_only", WRF_CONSTANTS,
-                    diagnostics | 1U << WSM5_SNOWFALL | 1U << WSM5_STEP_SNOWFALL);
+                    diagnostics | 1U << MP_SNOWNC | 1U << MP_SNOWNCV);
 }
 
 static void the_environment_picks_the_device(void) {

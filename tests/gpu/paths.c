@@ -46,7 +46,7 @@ pileus_status work_through_every_path(atmosphere *air, pileus_options options, b
     pileus_wsm5_state *state = NULL;
     TRY(pileus_context_create(&options, &context, &test_error));
     pileus_status status = PILEUS_OK;
-    for (int a = 0; a < WSM5_ARRAYS && registered && !status; a++)
+    for (int a = 0; a < WSM_ARRAYS && registered && !status; a++)
         status = pileus_register(context, air->array[a], air->floats[a], &test_error);
     THEN(status, atmosphere_step(air, context, STEP));
     THEN(status,

@@ -148,7 +148,7 @@ static void every_output_is_alive_in_rain(void) {
     atmosphere air = atmosphere_random(layout_number(0, 45, 4, 20), 9000.0, 4),
                before = atmosphere_random(air.grid, 9000.0, 4);
     MUST(atmosphere_step(&air, gpu, STEP));
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int a = 0; a < WSM_ARRAYS; a++) {
         if (!array_is_written(&wsm5_scheme, a))
             continue;
         size_t varied = 0;
@@ -174,7 +174,7 @@ static bool keeps_nan(pileus_context *context, int species, int k, pileus_wsm5_s
     atmosphere_run_on_host(&expected, step, 1);
     bool holds = isnan(*atmosphere_at(&air, species, X, 0, k));
     for (int cell = 0; cell < 19 * 6; cell++)
-        for (int a = MP_THETA; a <= WSM5_QS && cell % 19 != X; a++)
+        for (int a = MP_THETA; a <= MP_QS && cell % 19 != X; a++)
             holds &= *atmosphere_at(&air, a, cell % 19, 0, cell / 19) ==
                      *atmosphere_at(&expected, a, cell % 19, 0, cell / 19);
     atmosphere_free(&air);
@@ -188,7 +188,7 @@ static void nan_never_becomes_a_number(void) {
                                       {.device = PILEUS_DEVICE_CPU, .isa = PILEUS_ISA_PORTABLE}};
     for (int d = 0; d < COUNT_OF(devices); d++) {
         pileus_context *context = context_for(devices[d]);
-        for (int species = MP_THETA; species <= WSM5_QS; species++)
+        for (int species = MP_THETA; species <= MP_QS; species++)
             for (int trial = 0; trial < 24; trial++) {
                 const pileus_wsm5_settings step = {trial / 12 ? 300.0f : 20.0f, trial / 6 % 2};
                 CHECK(keeps_nan(context, species, trial % 6, step), "device %d, %s, trial %d", d,

@@ -6,7 +6,7 @@
 enum { NX = 45, NY = 3 };
 
 static void remove_water(atmosphere *air, int first_species, float value) {
-    for (int species = first_species; species <= WSM5_QS; species++)
+    for (int species = first_species; species <= MP_QS; species++)
         for (size_t i = 0; i < air->floats[species]; i++)
             air->array[species][i] = value;
 }
@@ -26,7 +26,7 @@ static double step_and_find_imbalance(atmosphere *air, pileus_wsm5_settings sett
 
 static int count_bad_values(const atmosphere *air, int first_not_negative) {
     int bad = 0;
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         for (size_t i = 0; i < air->floats[a]; i++)
             bad += !isfinite(air->array[a][i]) ||
                    (a >= first_not_negative && a != MP_REFLECTIVITY && air->array[a][i] < 0.0f);
@@ -53,11 +53,11 @@ static void conserving_mode_closes_every_column(void) {
 
 static void compatible_mode_loses_the_top_layers_as_wrf_does(void) {
     atmosphere air = atmosphere_random(layout_number(0, NX, NY, 12), 3000.0, 5);
-    remove_water(&air, WSM5_QC, 0.0f);
+    remove_water(&air, MP_QC, 0.0f);
     for (int c = 0; c < NX * NY; c++)
-        *atmosphere_at(&air, WSM5_QR, c % NX, c / NX, 11) = 5e-3f;
+        *atmosphere_at(&air, MP_QR, c % NX, c / NX, 11) = 5e-3f;
     const double worst = step_and_find_imbalance(&air, (pileus_wsm5_settings){6.0f, false});
-    CHECK(worst > 1e-2 && *atmosphere_at(&air, WSM5_QR, 7, 1, 11) == 0.0f, "%g", worst);
+    CHECK(worst > 1e-2 && *atmosphere_at(&air, MP_QR, 7, 1, 11) == 0.0f, "%g", worst);
     atmosphere_free(&air);
 }
 
@@ -80,13 +80,10 @@ static void a_step_reports_all_of_its_substeps(void) {
         atmosphere_run_on_host(&air, (pileus_wsm5_settings){steps[s], false}, 1);
         int snowy = 0;
         for (int c = 0; c < NX * NY; c++) {
-            const float all = air.array[WSM5_STEP_PRECIPITATION][c],
-                        snow = air.array[WSM5_STEP_SNOWFALL][c];
-            CHECK(all == air.array[WSM5_PRECIPITATION][c] && snow == air.array[WSM5_SNOWFALL][c] &&
-                      snow <= all,
+            const float all = air.array[MP_RAINNCV][c], snow = air.array[MP_SNOWNCV][c];
+            CHECK(all == air.array[MP_RAINNC][c] && snow == air.array[MP_SNOWNC][c] && snow <= all,
                   "dt %g, column %d", steps[s], c);
-            snowy +=
-                snow > 1e-3f && CHECK_NEAR(air.array[WSM5_FROZEN_FRACTION][c], snow / all, 1e-6);
+            snowy += snow > 1e-3f && CHECK_NEAR(air.array[MP_SR][c], snow / all, 1e-6);
         }
         CHECK(snowy > 10, "only %d columns snow", snowy);
         atmosphere_free(&air);
@@ -100,7 +97,7 @@ static void odd_amounts_stay_finite_and_totals_never_fall(void) {
         remove_water(&air, MP_QV, amounts[a / 2]);
         for (int step = 0; step < 3; step++) {
             atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, a % 2}, 1);
-            CHECK(count_bad_values(&air, WSM5_QC) == 0, "from %g", amounts[a / 2]);
+            CHECK(count_bad_values(&air, MP_QC) == 0, "from %g", amounts[a / 2]);
         }
         atmosphere_free(&air);
     }
@@ -110,16 +107,16 @@ static void odd_amounts_stay_finite_and_totals_never_fall(void) {
 static void columns_to_40_km_make_no_cloud_in_dry_air(void) {
     atmosphere air = atmosphere_random(layout_number(0, NX, NY, 80), 44000.0, 9);
     atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, false}, 3);
-    CHECK(count_bad_values(&air, WSM5_QC) == 0, "with cloud");
+    CHECK(count_bad_values(&air, MP_QC) == 0, "with cloud");
     remove_water(&air, MP_QV, 1e-6f);
-    remove_water(&air, WSM5_QC, 0.0f);
+    remove_water(&air, MP_QC, 0.0f);
     for (size_t i = 0; i < air.floats[MP_THETA]; i++)
         air.array[MP_THETA][i] = 275.0f / air.array[MP_EXNER][i];
     atmosphere_run_on_host(&air, (pileus_wsm5_settings){60.0f, false}, 1);
     int thin = 0, cloudy = 0;
-    for (size_t i = 0; i < air.floats[WSM5_QC]; i++) {
+    for (size_t i = 0; i < air.floats[MP_QC]; i++) {
         thin += air.array[MP_PRESSURE][i] < 500.0f;
-        cloudy += air.array[WSM5_QC][i] != 0.0f;
+        cloudy += air.array[MP_QC][i] != 0.0f;
     }
     CHECK(thin > 100 && cloudy == 0, "%d cells under 5 hPa, %d with cloud", thin, cloudy);
     atmosphere_free(&air);

@@ -174,8 +174,8 @@ static void optional_fields_may_be_left_out(void) {
     atmosphere air = atmosphere_random(layout_number(0, 19, 3, 9), 9000.0, 4),
                expected = atmosphere_random(air.grid, 9000.0, 4);
     atmosphere_run_on_host(&expected, STEP, 1);
-    float *required[WSM5_ARRAYS];
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    float *required[WSM_ARRAYS];
+    for (int a = 0; a < WSM_ARRAYS; a++)
         required[a] = array_is_read(&wsm5_scheme, a) && !array_is_surface(&wsm5_scheme, a)
                           ? air.array[a]
                           : NULL;
@@ -184,7 +184,7 @@ static void optional_fields_may_be_left_out(void) {
         .nx = 19, .ny = 3, .nz = 9, .stride_x = 1, .stride_y = 19, .stride_z = 57};
     pileus_context *context = context_for((pileus_options){.device = PILEUS_DEVICE_CPU});
     MUST(pileus_wsm5(context, &no_surface, &fields, &STEP, &test_error));
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         if (!required[a])
             memcpy(air.array[a], expected.array[a], air.floats[a] * sizeof(float));
     check_same_bits(&air, &expected, "required fields");

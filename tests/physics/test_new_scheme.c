@@ -77,7 +77,7 @@ static void its_rate_is_the_loss_of_vapour(void) {
         const ptrdiff_t at = cell % (NX * NY) + cell / (NX * NY) * after.grid.stride_z;
         const double loss = before.array[MP_QV][at] - after.array[MP_QV][at];
         most = fmax(most, fabs(loss));
-        worst = fmax(worst, fabs(loss - STEP.dt * after.array[CONDENSATION][at]));
+        worst = fmax(worst, fabs(loss - after.array[CONDENSATION][at]));
     }
     CHECK(most > 1e-5 && worst < 2e-9, "off by %g of %g", worst, most);
     patch_free(&before);

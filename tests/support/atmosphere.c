@@ -50,7 +50,7 @@ static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *see
     const double ground_t = 255.0 + 50.0 * random_uniform(seed),
                  wetness = 0.2 + 0.9 * random_uniform(seed);
     const bool clear = (x / 9 + y) % 3 == 0;
-    bool present[WSM5_QS + 1] = {false};
+    bool present[MP_QS + 1] = {false};
     double z = 0.0;
     for (int k = 0; k < nz; k++) {
         const double dz = top / nz * (0.1 + 1.8 * random_uniform(seed)) * (k == 0 ? 0.2 : 1.0),
@@ -59,19 +59,19 @@ static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *see
             fmax(ground_t - 6.5e-3 * middle, 205.0) + 2e-3 * fmax(middle - 20000.0, 0.0);
         const double p = 1e5 * exp(-middle / 7000.0), exner = pow(p / 1e5, 0.2857);
         const double e = fmin(611.0 * exp(17.67 * (t - 273.15) / (t - 29.65)), 0.05 * p);
-        const double values[WSM5_ARRAYS] = {[MP_THETA] = t / exner,
-                                            [MP_QV] = (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
-                                            [MP_DENSITY] = p / (287.0 * t),
-                                            [MP_PRESSURE] = p,
-                                            [MP_EXNER] = exner,
-                                            [MP_THICKNESS] = dz};
-        for (int a = 0; a < WSM5_ARRAYS; a++)
+        const double values[WSM_ARRAYS] = {[MP_THETA] = t / exner,
+                                           [MP_QV] = (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
+                                           [MP_DENSITY] = p / (287.0 * t),
+                                           [MP_PRESSURE] = p,
+                                           [MP_EXNER] = exner,
+                                           [MP_THICKNESS] = dz};
+        for (int a = 0; a < WSM_ARRAYS; a++)
             *atmosphere_at(air, a, x, y, k) = (float)values[a];
-        for (int species = WSM5_QC; species <= WSM5_QS && !clear; species++) {
+        for (int species = MP_QC; species <= MP_QS && !clear; species++) {
             present[species] = random_uniform(seed) < (present[species] ? 0.8 : 0.2);
             if (present[species])
                 *atmosphere_at(air, species, x, y, k) =
-                    random_amount(seed, species == WSM5_QI ? 1e-3 : 1e-2);
+                    random_amount(seed, species == MP_QI ? 1e-3 : 1e-2);
         }
         z += dz;
     }
@@ -79,7 +79,7 @@ static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *see
 
 atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
     atmosphere air = {.grid = grid};
-    for (int a = 0; a < WSM5_ARRAYS; a++) {
+    for (int a = 0; a < WSM_ARRAYS; a++) {
         const int x = grid.nx - 1, y = grid.ny - 1;
         const ptrdiff_t last = array_is_surface(&wsm5_scheme, a)
                                    ? grid_column(&grid, x, y)
@@ -96,14 +96,14 @@ atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
 }
 
 void atmosphere_free(atmosphere *air) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         free(air->array[a]);
 }
 
 double atmosphere_water(const atmosphere *air, int x, int y) {
-    double water = *atmosphere_at(air, WSM5_PRECIPITATION, x, y, 0);
+    double water = *atmosphere_at(air, MP_RAINNC, x, y, 0);
     for (int k = 0; k < air->grid.nz; k++)
-        for (int species = MP_QV; species <= WSM5_QS; species++)
+        for (int species = MP_QV; species <= MP_QS; species++)
             water += (double)*atmosphere_at(air, species, x, y, k) *
                      *atmosphere_at(air, MP_DENSITY, x, y, k) *
                      *atmosphere_at(air, MP_THICKNESS, x, y, k);
@@ -113,19 +113,19 @@ double atmosphere_water(const atmosphere *air, int x, int y) {
 pileus_wsm5_fields wsm5_fields_of(float *const *array) {
     return (pileus_wsm5_fields){.theta = array[MP_THETA],
                                 .qv = array[MP_QV],
-                                .qc = array[WSM5_QC],
-                                .qr = array[WSM5_QR],
-                                .qi = array[WSM5_QI],
-                                .qs = array[WSM5_QS],
-                                .precipitation = array[WSM5_PRECIPITATION],
-                                .snowfall = array[WSM5_SNOWFALL],
-                                .step_precipitation = array[WSM5_STEP_PRECIPITATION],
-                                .step_snowfall = array[WSM5_STEP_SNOWFALL],
-                                .frozen_fraction = array[WSM5_FROZEN_FRACTION],
+                                .qc = array[MP_QC],
+                                .qr = array[MP_QR],
+                                .qi = array[MP_QI],
+                                .qs = array[MP_QS],
+                                .precipitation = array[MP_RAINNC],
+                                .snowfall = array[MP_SNOWNC],
+                                .step_precipitation = array[MP_RAINNCV],
+                                .step_snowfall = array[MP_SNOWNCV],
+                                .frozen_fraction = array[MP_SR],
                                 .reflectivity = array[MP_REFLECTIVITY],
-                                .cloud_radius = array[WSM5_CLOUD_RADIUS],
-                                .ice_radius = array[WSM5_ICE_RADIUS],
-                                .snow_radius = array[WSM5_SNOW_RADIUS],
+                                .cloud_radius = array[MP_RE_CLOUD],
+                                .ice_radius = array[MP_RE_ICE],
+                                .snow_radius = array[MP_RE_SNOW],
                                 .density = array[MP_DENSITY],
                                 .pressure = array[MP_PRESSURE],
                                 .exner = array[MP_EXNER],
@@ -161,7 +161,7 @@ void atmosphere_run_on_host(atmosphere *air, pileus_wsm5_settings settings, int 
 }
 
 void atmosphere_register(const atmosphere *air, pileus_context *context) {
-    for (int a = 0; a < WSM5_ARRAYS; a++)
+    for (int a = 0; a < WSM_ARRAYS; a++)
         MUST(pileus_register(context, air->array[a], air->floats[a], &test_error));
 }
 
@@ -172,7 +172,7 @@ static uint32_t bits_of(const float *value) {
 }
 
 bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what) {
-    for (int array = 0; array < WSM5_ARRAYS; array++) {
+    for (int array = 0; array < WSM_ARRAYS; array++) {
         const size_t count = array_is_surface(&wsm5_scheme, array) ? grid_columns(&a->grid)
                                                                    : grid_cells(&a->grid),
                      columns = grid_columns(&a->grid);

@@ -11,8 +11,8 @@
 
 typedef struct atmosphere {
     pileus_grid grid;
-    size_t floats[WSM5_ARRAYS]; /* with the halos, which hold NaN */
-    float *array[WSM5_ARRAYS];
+    size_t floats[WSM_ARRAYS]; /* with the halos, which hold NaN */
+    float *array[WSM_ARRAYS];
 } atmosphere;
 
 /* What WRF passes, and a set in which every one differs. */
@@ -33,7 +33,7 @@ float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z);
 /* In the air and on the ground, kg/m2. */
 double atmosphere_water(const atmosphere *air, int x, int y);
 
-/* The public form of WSM5_ARRAYS host arrays, and one step of them as a call. */
+/* The public form of WSM_ARRAYS host arrays, and one step of them as a call. */
 pileus_wsm5_fields wsm5_fields_of(float *const *array);
 microphysics_call atmosphere_call(const atmosphere *air, pileus_wsm5_settings settings);
 

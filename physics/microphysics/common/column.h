@@ -16,6 +16,7 @@ typedef struct mp_column {
     ptrdiff_t stride_z;
     int nz;
     int borrowed; /* this many of the first columns are the previous lane's, and are not written */
+    bool has_rates; /* microphysics_has_rates() */
     float *work;
     tile_lookahead *next; /* on the host */
 } mp_column;
@@ -29,6 +30,7 @@ LANE_FN mp_column column_at(const microphysics_call *call, ptrdiff_t x, ptrdiff_
     column.stride_z = grid->stride_z;
     column.nz = grid->nz;
     column.borrowed = 0;
+    column.has_rates = false;
     column.work = work;
     column.next = NULL;
     return column;
@@ -53,10 +55,29 @@ LANE_FN mp_column tile_column(const mp_tile *tile, int group) {
     return column;
 }
 
+/* That lane as a tile of its own. */
+LANE_FN mp_tile tile_part(const mp_tile *tile, int group) {
+    mp_tile part = *tile;
+    part.first.lowest += group * LANE_WIDTH;
+    part.first.surface += group * LANE_WIDTH;
+    part.groups = 1;
+    part.overlap = group == tile->groups - 1 ? tile->overlap : 0;
+    return part;
+}
+
 /* Inclusive. An empty one has low above every layer, and high below. */
 typedef struct layer_range {
     int low, high;
 } layer_range;
+
+LANE_FN layer_range no_layers(int nz) {
+    const layer_range none = {nz, -1};
+    return none;
+}
+
+LANE_FN bool range_is_empty(layer_range range) {
+    return range.low > range.high;
+}
 
 LANE_FN layer_range range_covering(layer_range a, layer_range b) {
     const layer_range both = {LESSER(a.low, b.low), GREATER(a.high, b.high)};

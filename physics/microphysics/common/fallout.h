@@ -12,7 +12,7 @@
 #ifndef COMMON_FALLOUT_H
 #define COMMON_FALLOUT_H
 
-#include "physics/microphysics/common/column.h"
+#include "physics/microphysics/common/rates.h"
 
 /* The workspace starts with these lanes for each level... */
 enum {
@@ -211,18 +211,28 @@ LANE_FN void delete_top_layers(const mp_column *column, layer_range reached) {
     }
 }
 
-/* Moves the species in `array`, and extends `changed` to the layers that it wrote. Meanwhile it
- * prefetches that many species of the next tile. Returns what reaches the ground, in kg/m2. */
-LANE_FN lane finish_fall(const mp_column *column, int array, layer_range range, int prefetched,
-                         layer_range *changed) {
+/* A species' array, and the rates of its fall and of clipping it, which may be NO_ARRAY. */
+typedef struct falling_arrays {
+    int species, fall_rate, fix_rate;
+} falling_arrays;
+
+/* Moves the species, and extends `changed` to the layers that it wrote. Meanwhile it prefetches
+ * that many species of the next tile. Returns what reaches the ground, in kg/m2. */
+LANE_FN lane finish_fall(const mp_column *column, falling_arrays arrays, layer_range range,
+                         int prefetched, layer_range *changed) {
     layer_range reached = range;
     const lane landed = remap_parcels(column, range, prefetched, &reached);
     if (!column->call->conserve)
         delete_top_layers(column, reached);
     for (int k = reached.low; k <= reached.high; k++) {
-        const lane q = *column_work(column, WORK_ARRIVED, k) / column_air_mass(column, k);
-        column_store(column, array, k,
-                     lane_keeping_nan(lane_positive(q), column_load(column, array, k)));
+        const lane q =
+            lane_positive(*column_work(column, WORK_ARRIVED, k) / column_air_mass(column, k));
+        const lane before = column_load(column, arrays.species, k);
+        column_store(column, arrays.species, k, lane_keeping_nan(q, before));
+        if (RARELY(column->has_rates)) {
+            note_in_layer(column, arrays.fall_rate, k, q - lane_positive(before));
+            note_in_layer(column, arrays.fix_rate, k, lane_positive(-before));
+        }
     }
     *changed = range_covering(*changed, reached);
     return landed;

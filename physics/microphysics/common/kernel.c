@@ -10,6 +10,7 @@ static void advance(const microphysics_call *call, column_strip strip, float *wo
                     groups * LANE_WIDTH - strip.columns, strip.to_next};
     tile_lookahead next = {tile.first.lowest + strip.to_next, 0, strip.columns, tile.first.nz};
     tile.first.next = &next;
+    tile.first.has_rates = microphysics_has_rates(call);
     for (int step = 0; step < call->steps; step++)
         step_tile(&tile);
     if (!microphysics_has_diagnostics(call))

@@ -19,10 +19,7 @@ LANE_FN void prefetch_state(float *const *array, int species, ptrdiff_t at) {
     lane_prefetch(array[MP_EXNER], at);
     lane_prefetch(array[MP_PRESSURE], at);
     lane_prefetch(array[MP_QV], at);
-#if LANE_WIDTH > 1
-#pragma GCC unroll 16
-#endif
-    for (int row = 0; row < species; row++)
+    UNROLLED_FOR (int row = 0; row < species; row++)
         lane_prefetch(array[MP_ROWS + row], at);
 }
 

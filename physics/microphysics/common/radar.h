@@ -9,6 +9,12 @@
 #define Z_OF_NOTHING 1e-4f
 #define LEAST_DBZ (-35.0f)
 
+/* Particles with N0 exp(-D/S) of them per m4. Where there are none, any values will do. */
+typedef struct radar_target {
+    lane size, intercept; /* S, in mm, and N0 */
+    float density;
+} radar_target;
+
 /* WRF's radar code has its own density of air, whatever constants the caller sets. */
 LANE_FN lane radar_density(lane t, lane p, lane qv) {
     return 0.622f * p / (R_DRY * t * (lane_max(qv, 1e-10f) + 0.622f));
@@ -25,20 +31,31 @@ LANE_FN lane sixth_moment(lane size, lane intercept) {
     return 0.720f * intercept * cube * cube * size;
 }
 
-/* The same by WRF's Simpson rule, over 50 geometric bins from 0.1 to 20 mm. */
-LANE_FN lane binned_sixth_moment(lane size, lane intercept) {
-    const float ratio = 1.11178446f, width_over_middle = 0.106015933f; /* ratio = 200^(1/50) */
+/* 50 bins of size, spaced geometrically from 0.1 mm. */
+typedef struct size_bins {
+    float ratio, width_over_middle, first_middle;
+} size_bins;
+
+/* The bins reach 20 mm for snow, and 50 mm for graupel. */
+LANE_FN size_bins size_bins_of(bool is_graupel) {
+    const size_bins snow = {1.11178446f, 0.106015933f, 0.105441190f};
+    const size_bins graupel = {1.13234665f, 0.124372183f, 0.106411778f};
+    return is_graupel ? graupel : snow;
+}
+
+/* The same integral by WRF's Simpson rule. */
+LANE_FN lane binned_sixth_moment(lane size, lane intercept, size_bins bins) {
     const lane decay = -LOG2_E / size;
-    float middle = 0.105441190f;
+    float middle = bins.first_middle;
     lane sum = LANE(0.0f);
     for (int bin = 1; bin <= 50; bin++) {
         const float weight = bin == 1 ? 1.0f : bin % 2 == 0 ? 4.0f : 2.0f;
         const float cube = middle * middle * middle;
-        sum = lane_fma(lane_exp2(lane_max(middle * decay, -80.0f)), weight * cube * cube * middle,
+        sum = lane_fma(lane_exp2(lane_max(middle * decay, -100.0f)), weight * cube * cube * middle,
                        sum);
-        middle *= ratio;
+        middle *= bins.ratio;
     }
-    return (1e-3f * width_over_middle / 3.0f) * intercept * sum;
+    return (1e-3f * bins.width_over_middle / 3.0f) * intercept * sum;
 }
 
 /* 10 log10 Z */

@@ -1,26 +1,13 @@
-/* WSM5's rows, as a call's arrays. */
+/* WSM5's fields and rates, as a call's arrays. */
 #ifndef WSM5_ARRAYS_H
 #define WSM5_ARRAYS_H
 
-#include "physics/microphysics/scheme.h"
+#define HAS_GRAUPEL 0
+#include "physics/microphysics/wsm/arrays.h"
 
-enum {
-    WSM5_QC = MP_ROWS,
-    WSM5_QR,
-    WSM5_QI,
-    WSM5_QS,
-    WSM5_PRECIPITATION,
-    WSM5_SNOWFALL,
-    WSM5_STEP_PRECIPITATION,
-    WSM5_STEP_SNOWFALL,
-    WSM5_FROZEN_FRACTION,
-    WSM5_CLOUD_RADIUS,
-    WSM5_ICE_RADIUS,
-    WSM5_SNOW_RADIUS,
-    WSM5_ARRAYS
-};
+#define PROCESSES WSM_PROCESSES
 
-enum { WSM5_SPECIES = 4 }; /* the first rows, which are the condensate */
+enum { LAST_FIELD = WSM_ARRAYS - 1, PROCESSES(MOVE_ARRAY, CHANGE_ARRAYS) };
 
 extern const microphysics_scheme wsm5_scheme;
 

@@ -7,6 +7,8 @@
 #include "physics/microphysics/common/radar.h"
 #include "tests/physics/drizzle/arrays.h"
 
+enum { GPU_THREADS = 640 };
+
 #define RAIN_SPEED 6.0f
 #define RAIN_INTERCEPT 8e6f
 
@@ -17,6 +19,7 @@ static inline size_t work_lanes(const microphysics_call *call, int groups) {
 
 /* Returns what lands, in mm. */
 LANE_FN lane fall(const mp_column *column, int species, float speed) {
+    const falling_arrays arrays = {species, NO_ARRAY, NO_ARRAY};
     layer_range all = {0, column->nz - 1};
     for (int k = 0; k < column->nz; k++) {
         *column_work(column, WORK_THICKNESS, k) = column_load(column, MP_THICKNESS, k);
@@ -27,7 +30,7 @@ LANE_FN lane fall(const mp_column *column, int species, float speed) {
     }
     surround_layers(column, all);
     drop_interfaces(column, all);
-    return finish_fall(column, species, all, SPECIES, &all);
+    return finish_fall(column, arrays, all, SPECIES, &all);
 }
 
 LANE_FN void add_to_cell(const mp_column *column, int array, int k, lane amount) {
@@ -54,7 +57,7 @@ LANE_FN lane condense(const mp_column *column, const saturation_law *law, int k)
     return amount;
 }
 
-LANE_FN void take_substep(const mp_column *column, bool is_first) {
+LANE_FN void take_substep(const mp_column *column) {
     const microphysics_call *call = column->call;
     const drizzle_coefficients *co = (const drizzle_coefficients *)call->coefficients;
     const lane drizzle = fall(column, DRIZZLE, co->drizzle_speed);
@@ -63,10 +66,7 @@ LANE_FN void take_substep(const mp_column *column, bool is_first) {
     add_to_surface(column, RAIN_LANDED, rain);
     add_to_surface(column, DRIZZLE_LANDED, drizzle);
     for (int k = 0; k < column->nz; k++) {
-        const lane rate = condense(column, &co->saturation, k) / (call->h * (float)call->substeps);
-        if (call->array[CONDENSATION])
-            column_store(column, CONDENSATION, k,
-                         is_first ? rate : rate + column_load(column, CONDENSATION, k));
+        note_in_layer(column, CONDENSATION, k, condense(column, &co->saturation, k));
         move_water(column, DRIZZLE, RAIN, k, co->converted * column_load(column, DRIZZLE, k));
         move_water(column, CLOUD, DRIZZLE, k, co->converted * column_load(column, CLOUD, k));
     }
@@ -76,9 +76,9 @@ LANE_FN void step_tile(const mp_tile *tile) {
     for (int group = 0; group < tile->groups; group++) {
         const mp_column column = tile_column(tile, group);
         if (column.call->conserve)
-            fill_negative_water(&column, SPECIES);
+            fill_negative_water(&column, SPECIES, NO_ARRAY);
         for (int substep = 0; substep < column.call->substeps; substep++)
-            take_substep(&column, substep == 0);
+            take_substep(&column);
     }
 }
 

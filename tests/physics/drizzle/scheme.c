@@ -14,12 +14,13 @@ static const field_info FIELDS[] = {
     {"drizzle", "DRIZZLENC", "mm", "accumulated drizzle", AT_COLUMNS, IS_TOTAL, NULL},
     {"drops", "DROPSNC", "mm", "accumulated rain", AT_COLUMNS, IS_TOTAL, NULL},
 };
-static const field_info RATES[] = {
-    {"condensation", "PCOND", "kg kg-1 s-1", "vapour to cloud", AT_CELLS, IS_OUTPUT, NULL},
+static const scheme_rate RATES[] = {
+    {{"RATE_COND", "RATE_COND", "kg kg-1 s-1", "vapour condenses", AT_CELLS, IS_RATE, NULL}, MP_QV, CLOUD},
 };
 /* clang-format on */
 
-static const scheme_parameter PARAMETERS[] = {{"drizzle_speed", 1.0f, 0.1f, 4.0f}};
+static const scheme_parameter PARAMETERS[] = {
+    {"drizzle_speed", "m s-1", 1.0f, 0.1f, 4.0f, .is_key = true}};
 
 static void set_coefficients(const float *parameters, float h, float *coefficients) {
     const saturation_curve water =
