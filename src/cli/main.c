@@ -13,7 +13,7 @@ static const cli_command ROWS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
      FOR_RUN, .run = command_run},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
-     "Run WSM5 on a WRF file, or on the built-in storm.", 0, 1, FOR_MICROPHYSICS,
+     "Run a scheme on a WRF file, or on the built-in storm.", 0, 1, FOR_MICROPHYSICS,
      .run = command_microphysics, .output_kind = FILE_MICROPHYSICS},
     {"solve", "A [B] -o X.mtx", "Solve the sparse system A X = B, or A x = A times ones.", 1, 2,
      FOR_SOLVE, .run = command_solve},

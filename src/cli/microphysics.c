@@ -3,7 +3,6 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/input.h"
-#include "src/cli/process/session.h"
 #include "src/cli/report.h"
 #include "src/fields/patch.h"
 #include "src/run/stepper.h"
@@ -68,20 +67,20 @@ static json_t *make_report(const microphysics_job *job) {
                                   (double)box_columns(job->input.patch.box) / size.nx / size.ny);
     report_add_to_ranks(report, team, "work_share", job->stepping.work_share);
     report_add_balance(report, team, timeline);
-    ADD_MEMBERS(report, "{so so sf si sb sf so s{so so sf sf}}", "input",
-                input_to_json(&job->input), "output", report_text(options->output), "dt",
-                (double)options->settings.dt, "steps", options->steps, "conserve",
-                options->settings.conserve, "compute_s", job->stepping.seconds, "rounds",
-                rounds_to_json(timeline), "water", "before", budget_to_json(job->before), "after",
-                budget_to_json(job->after), "made_mm", water_made(job), "made_share",
-                share_of_water_made(job));
+    input_add_to_report(&job->input, report);
+    ADD_MEMBERS(report, "{so sf si sb sf so s{so so sf sf}}", "output",
+                report_text(options->output), "dt", (double)options->settings.dt, "steps",
+                options->steps, "conserve", options->settings.conserve, "compute_s",
+                job->stepping.seconds, "rounds", rounds_to_json(timeline), "water", "before",
+                budget_to_json(job->before), "after", budget_to_json(job->after), "made_mm",
+                water_made(job), "made_share", share_of_water_made(job));
     return report;
 }
 
 static void print_report(const microphysics_job *job, const json_t *report) {
     const cli_options *options = job->options;
     const domain_size size = job->input.file.size;
-    printf("%s on %s: %d x %d x %d cells, %d step%s of %g s\n", options->scheme->title,
+    printf("%s on %s: %d x %d x %d cells, %d step%s of %g s\n", input_scheme_text(&job->input).text,
            job->input.file.path, size.nx, size.ny, size.nz, options->steps, plural(options->steps),
            (double)options->settings.dt);
     print_budget(job);
@@ -97,19 +96,12 @@ static pileus_status run_job(microphysics_job *job, pileus_error *error) {
     const cli_options *options = job->options;
     const rank_team *team = job->team;
     model_patch *patch = &job->input.patch;
-    const wrf_output_request output = {&job->input.file, options->output,   options->diagnostics,
-                                       options->scheme,  options->settings, options->steps,
-                                       team_abandon};
-    stepping_request stepping = {options->settings, options->steps, options->balance, {false}};
     TRY(input_open(&job->input, options, team, error));
-    double copies = 1.0;
-    for (int a = 0; a < array_count(options->scheme); a++) {
-        stepping.diagnostic[a] =
-            array_is_diagnostic(options->scheme, a) && wrf_output_needs(&output, a);
-        copies += stepping.diagnostic[a] / 12.0;
-    }
+    const wrf_output_request output = input_output_request(&job->input);
+    stepping_request stepping = {output.settings, options->steps, options->balance, {false}};
+    const int extra = wrf_output_extras(&output, stepping.is_added);
     TRY(engine_open(&job->engine, team, options->hardware, error));
-    TRY(input_read(&job->input, &job->engine.hardware, copies, error));
+    TRY(input_read(&job->input, &job->engine.hardware, extra, 1.0, error));
     TRY(wrf_output_check(&output, team, error));
     TRY(engine_prepare(&job->engine, job->input.file.size.nz, error));
     job->before = budget_measure(patch, team);

@@ -18,9 +18,9 @@ int patch_count_arrays(const microphysics_scheme *scheme, field_place place) {
     return place == AT_COLUMNS ? by_column : field_count(&table, 0) - by_column;
 }
 
-double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz) {
-    const double fields = patch_count_arrays(scheme, AT_CELLS) * (1.0 + SPARE_SHARE), buffers = 3.0,
-                 surface_fields = patch_count_arrays(scheme, AT_COLUMNS);
+double patch_peak_bytes(const microphysics_scheme *scheme, int extra, double columns, int nz) {
+    const double fields = (patch_count_arrays(scheme, AT_CELLS) + extra) * (1.0 + SPARE_SHARE),
+                 buffers = 3.0, surface_fields = patch_count_arrays(scheme, AT_COLUMNS);
     return sizeof(float) * columns * ((fields + buffers) * nz + surface_fields + buffers);
 }
 

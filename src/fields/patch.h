@@ -16,14 +16,15 @@ typedef struct model_patch {
 
     /* The same fields, as a scheme's call takes them. */
     pileus_grid grid;
-    float *array[MOST_MP_ARRAYS]; /* outputs by cell are NULL until they are added */
+    float *array[MOST_MP_ARRAYS]; /* diagnostics and rates are NULL until they are added */
 } model_patch;
 
 /* Of the arrays that a new patch has, how many are AT_CELLS or AT_COLUMNS. */
 int patch_count_arrays(const microphysics_scheme *scheme, field_place place);
 
-/* The most that a rank holds while it reads, moves and writes such a box, without diagnostics. */
-double patch_peak_bytes(const microphysics_scheme *scheme, double columns, int nz);
+/* The most that a rank holds while it reads, moves and writes such a box, with `extra` diagnostics
+ * and rates. */
+double patch_peak_bytes(const microphysics_scheme *scheme, int extra, double columns, int nz);
 
 /* The fields start as zeros. Free the patch even after a failure. */
 pileus_status patch_create(model_patch *patch, const microphysics_scheme *scheme,
@@ -72,7 +73,7 @@ typedef enum sample_kind { SAMPLE_CLEAR, SAMPLE_IN_SOUTH_WEST, SAMPLE_EVERYWHERE
 /* The cloud, as cloud_map counts it, per cell of SAMPLE_EVERYWHERE on 40 levels. */
 #define SAMPLE_STORM_CLOUD 0.52
 
-/* Fills the patch's part of the domain. */
+/* Fills the patch's part of the domain. Any numbers are those that the scheme finds likely. */
 void sample_storm_fill(model_patch *patch, sample_kind kind);
 
 #endif

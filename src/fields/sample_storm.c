@@ -83,12 +83,15 @@ static void fill_cell(model_patch *patch, ptrdiff_t at, const sounding_level *ai
     array[MP_THETA][at] = (float)air->theta;
     array[MP_QV][at] = (float)qv;
     const double rain = 6e-3 * parts.shaft * layer(air->z, -4000.0, 6000.0);
-    for (int row = 0; row < patch->scheme->field_count; row++) {
+    /* Frozen precipitation after the first kind is rimed, and so lies in and under the tower. */
+    const double rimed = (7e-3 * parts.tower + 1e-3 * parts.shaft) * layer(air->z, 1500.0, 11500.0);
+    for (int row = 0, frozen = 0; row < patch->scheme->field_count; row++) {
         const field_info *field = &patch->scheme->fields[row];
-        const double amount = field_has(field, FROZEN_CLOUD)           ? 3e-4 * ice
-                              : field_has(field, LIQUID_CLOUD)         ? 2.5e-3 * cloud
-                              : field_has(field, FROZEN_PRECIPITATION) ? 4e-3 * snow
-                                                                       : rain;
+        const double amount = field_has(field, FROZEN_CLOUD)   ? 3e-4 * ice
+                              : field_has(field, LIQUID_CLOUD) ? 2.5e-3 * cloud
+                              : field_has(field, FROZEN_PRECIPITATION)
+                                  ? (frozen++ ? rimed : 4e-3 * snow)
+                                  : rain;
         if (field_has(field, IS_CARRIED))
             array[MP_ROWS + row][at] = field_has(field, CONDENSATE) ? (float)amount : 0.0f;
     }
@@ -109,4 +112,8 @@ void sample_storm_fill(model_patch *patch, sample_kind kind) {
                           parts_at(kind, (patch->box.x + x + 0.5) / size.nx,
                                    (patch->box.y + y + 0.5) / size.ny));
     }
+    microphysics_call call;
+    if (patch_call(patch, &(microphysics_settings){.dt = 1.0f}, &call, NULL) == PILEUS_OK)
+        for (int n = 0; n < patch->scheme->number_count; n++)
+            microphysics_supply_number(&call, patch->scheme->numbers[n]);
 }

@@ -89,6 +89,14 @@ bool parse_real(text_span word, number_style style, double *number) {
     return parse_any_real(word, style, number) && isfinite(*number);
 }
 
+text_value exact_text(float number) {
+    int digits = FLT_DIG;
+    while (digits < FLT_DECIMAL_DIG &&
+           strtof(formatted("%.*g", digits, (double)number).text, NULL) != number)
+        digits++;
+    return formatted("%.*g", digits, (double)number);
+}
+
 pileus_status refuse_number(const line_reader *lines, text_span word, const char *what,
                             pileus_error *error) {
     const char *cut = lines->unended ? "; the file seems to be cut short" : "";

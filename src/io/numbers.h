@@ -3,6 +3,7 @@
 #ifndef IO_NUMBERS_H
 #define IO_NUMBERS_H
 
+#include "base/text.h"
 #include "src/io/lines.h"
 
 /* How a Fortran format changes a number on input. All zeros is a number as it stands. */
@@ -17,6 +18,9 @@ bool parse_whole(text_span word, int64_t *number);
 
 /* The exponent's letter is E, D or Q. False for a number that is not finite. */
 bool parse_real(text_span word, number_style style, double *number);
+
+/* As %g, with more digits if it takes those to read back as the same float. */
+text_value exact_text(float number);
 
 /* Says why `word` is not a number. `what` names it, as in "row index". */
 pileus_status refuse_number(const line_reader *lines, text_span word, const char *what,

@@ -30,6 +30,8 @@ typedef struct stepper {
     const stepping_request *request;
     run_timeline *timeline;
     microphysics_call call; /* one step on the patch */
+    step_cost cost;
+    int rate_count;
     microphysics_state state;
     pileus_status status; /* this rank's; it keeps in step with the others until they all know */
     pileus_error *error;
@@ -44,13 +46,13 @@ typedef struct stepper {
 
 static void update_own_model(stepper *s) {
     const double even_share = domain_cells(s->patch->domain) / s->team->size;
-    s->own.model = worker_from_record(&s->engine->known, even_share, s->call.substeps);
+    s->own.model = worker_from_record(&s->engine->known, even_share, s->cost);
     s->own.has_new_model = true;
 }
 
 /* Call it before the box or the cloud map changes. */
 static void refine_rates(stepper *s) {
-    if (s->samples > 0 && box_columns(s->patch->box) > 0)
+    if (s->cost.is_as_calibrated && s->samples > 0 && box_columns(s->patch->box) > 0)
         worker_refine(&s->engine->fresh, &s->engine->known,
                       load_of_box(&s->balancer.map, s->patch->box), s->call.substeps,
                       rate_of_samples(0.0, s->sample, s->samples));
@@ -131,9 +133,10 @@ static pileus_status carry_out_proposal(stepper *s, bool *moved) {
     const column_box *from = s->balancer.boxes, *to = s->balancer.proposal;
     const int nz = s->patch->domain.nz, rank = s->team->rank;
     const microphysics_scheme *scheme = s->patch->scheme;
-    const double held =
-        (double)box_columns(from[rank]) * nz * patch_count_arrays(scheme, AT_CELLS) * sizeof(float);
-    const double needed = patch_peak_bytes(scheme, (double)box_columns(to[rank]), nz);
+    const double held = (double)box_columns(from[rank]) * nz *
+                        (patch_count_arrays(scheme, AT_CELLS) + s->rate_count) * sizeof(float);
+    const double needed =
+        patch_peak_bytes(scheme, s->rate_count, (double)box_columns(to[rank]), nz);
     pileus_error ignored;
     *moved = resources_check_memory(s->team, needed, held, "", &ignored) == PILEUS_OK;
     if (*moved)
@@ -190,7 +193,7 @@ static pileus_status run_steps(stepper *s) {
 
 static pileus_status add_diagnostics(stepper *s) {
     for (int a = 0; a < MOST_MP_ARRAYS; a++)
-        if (s->request->diagnostic[a])
+        if (s->request->is_added[a] && !s->patch->array[a])
             TRY(patch_add_array(s->patch, a, s->error));
     microphysics_call call;
     double seconds = 0.0;
@@ -212,14 +215,20 @@ static pileus_status check_results(const stepper *s) {
 
 static pileus_status prepare(stepper *s) {
     TRY(timeline_create(s->timeline, s->team->size, s->error));
+    for (int a = 0; a < array_count(s->patch->scheme); a++)
+        if (s->request->is_added[a] && array_is_rate(s->patch->scheme, a)) {
+            TRY(patch_add_array(s->patch, a, s->error));
+            s->rate_count++;
+        }
     TRY(patch_call(s->patch, &s->request->settings, &s->call, s->error));
-
     TRY(balancer_create(&s->balancer, s->patch->domain, s->team->size, s->error));
     return ALLOCATE(s->all, s->team->size, s->error);
 }
 
 /* From the rates and the cloud alone. It is part of dealing the input out, and is not timed. */
 static pileus_status make_first_split(stepper *s) {
+    const step_kind kind = {s->patch->scheme, &s->request->settings, s->rate_count > 0};
+    TRY(step_cost_measure(kind, s->team, &s->cost, s->error));
     balancer_survey(&s->balancer, &s->patch->fields, s->team);
     update_own_model(s);
     TRY(exchange_reports_now(s));

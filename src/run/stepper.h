@@ -11,7 +11,7 @@ typedef struct stepping_request {
     microphysics_settings settings;
     int steps;
     bool balance;
-    bool diagnostic[MOST_MP_ARRAYS]; /* to add to the patch after the last step */
+    bool is_added[MOST_MP_ARRAYS]; /* to the patch: rates before the steps, diagnostics after */
 } stepping_request;
 
 typedef struct stepping_report {

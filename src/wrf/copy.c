@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "src/io/outputs.h"
+#include "src/wrf/scheme.h"
 #include "src/wrf/write_parts.h"
 
 static int dimension_in_output(const wrf_copier *copier, const wrf_dimension *dimension) {
@@ -54,7 +55,8 @@ static bool is_carried_over(const char *name, bool repacked) {
         "valid_min|valid_max|actual_range|least_significant_digit)";
     if (fnmatch(OF_STORED_VALUES, name, FNM_EXTMATCH) == 0)
         return !repacked;
-    return name[0] != '_' && strcmp(name, IN_PLACE_ATTRIBUTE) != 0;
+    return name[0] != '_' && strcmp(name, IN_PLACE_ATTRIBUTE) != 0 &&
+           strcmp(name, PARAMETERS_ATTRIBUTE) != 0;
 }
 
 void wrf_copy_attributes(const wrf_copier *copier, int from, int to, bool repacked) {

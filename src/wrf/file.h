@@ -61,8 +61,10 @@ pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error
 /* At its first time, whichever variables it has. An axis that it lacks has one cell. */
 pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error);
 
-/* The built-in storm as a WRF file in memory, so that it takes the same path as any other input. */
-pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error);
+/* The built-in storm as a WRF file in memory, so that it takes the same path as any other input.
+ * It has the masses of that scheme. */
+pileus_status wrf_open_sample(wrf_file *file, const microphysics_scheme *scheme, long time,
+                              pileus_error *error);
 
 /* As wrf_open(), for a dataset that is open already as `nc`, which it takes over. */
 pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error);

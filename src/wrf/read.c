@@ -110,6 +110,8 @@ static pileus_status check_row(const patch_reader *r, int array) {
     const field_info *field = array_field(r->patch->scheme, array);
     if (field_has(field, IS_TOTAL))
         return check_range(r, array, (valid_range){field->wrf_name, "mm", -10.0f, 1e8f});
+    if (field_has(field, IS_NUMBER))
+        return check_range(r, array, (valid_range){field->wrf_name, "per kg", -1e12f, 1e15f});
     if (field_has(field, IS_WATER))
         return check_range(
             r, array,
@@ -123,9 +125,11 @@ static pileus_status read_water(const patch_reader *r) {
     for (int a = MP_ROWS; a < array_count(scheme); a++)
         if (array_is_required(scheme, a) || array_is_surface(scheme, a))
             TRY(read_array(r, wrf_find(r->file, array_field(scheme, a)->wrf_name), a));
-    for (int ice = 0; ice < OTHER_ICES; ice++)
-        if (wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
-            TRY(add_variable(r, wrf_other_ice(ice), array_of_kind(scheme, FROZEN_PRECIPITATION)));
+    for (int ice = 0; ice < OTHER_ICES; ice++) {
+        const int into = wrf_merged_into(scheme, wrf_other_ice(ice));
+        if (into != NO_ARRAY)
+            TRY(add_variable(r, wrf_other_ice(ice), into));
+    }
     for (int a = 0; a < MP_ROWS + scheme->field_count; a++)
         TRY(check_row(r, a));
     return PILEUS_OK;
@@ -209,24 +213,39 @@ static void name_conversions(const wrf_file *file, const messenger *messages) {
     }
 }
 
+static void name_merged_classes(const wrf_file *file, const microphysics_scheme *scheme,
+                                const messenger *messages) {
+    for (int ice = 0; ice < OTHER_ICES; ice++) {
+        const int into = wrf_merged_into(scheme, wrf_other_ice(ice));
+        if (into != NO_ARRAY && wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE)
+            tell_notice(messages, "%s has no class for %s; it is added to the %s, %s",
+                        scheme->title, wrf_other_ice(ice),
+                        into == array_of_kind(scheme, FROZEN_PRECIPITATION) ? "snow" : "graupel",
+                        array_field(scheme, into)->wrf_name);
+    }
+}
+
+/* Whether the array starts from zero. WSM3's ice and snow come from its other variables. */
+static bool lacks_mass(const wrf_file *file, const microphysics_scheme *scheme, int array) {
+    const bool is_split = is_wsm3(file) && (array == array_of_kind(scheme, FROZEN_CLOUD) ||
+                                            array == array_of_kind(scheme, FROZEN_PRECIPITATION));
+    return array_has(scheme, array, IS_CARRIED) && !array_has(scheme, array, IS_NUMBER) &&
+           !is_split && wrf_find(file, array_field(scheme, array)->wrf_name) == NO_VARIABLE;
+}
+
 void wrf_give_notices(const wrf_file *file, const microphysics_scheme *scheme,
                       const messenger *messages) {
     name_conversions(file, messages);
     wrf_theta_give_notices(file, messages);
     pileus_error absent = {""};
-    for (const field_info *row = scheme->fields; row < scheme->fields + scheme->field_count; row++)
-        if (field_has(row, IS_CARRIED) && !(is_wsm3(file) && field_has(row, IS_FROZEN)) &&
-            wrf_find(file, row->wrf_name) == NO_VARIABLE)
-            error_append(&absent, "%s%s", absent.message[0] ? ", " : "", row->wrf_name);
+    for (int a = MP_ROWS; a < array_count(scheme); a++)
+        if (lacks_mass(file, scheme, a))
+            error_append(&absent, "%s%s", absent.message[0] ? ", " : "",
+                         array_field(scheme, a)->wrf_name);
     if (absent.message[0])
         tell_notice(messages, "%s has no %s; starting from zero", file->path, absent.message);
-    const int snow = array_of_kind(scheme, FROZEN_PRECIPITATION);
-    for (int ice = 0; ice < OTHER_ICES; ice++)
-        if (wrf_find(file, wrf_other_ice(ice)) != NO_VARIABLE &&
-            wrf_is_merged_into_snow(scheme, wrf_other_ice(ice)))
-            tell_notice(messages, "%s has no class for %s; it is added to the snow, %s",
-                        scheme->title, wrf_other_ice(ice), array_field(scheme, snow)->wrf_name);
-    if (is_wsm3(file) && snow != NO_ARRAY)
+    name_merged_classes(file, scheme, messages);
+    if (is_wsm3(file) && array_of_kind(scheme, FROZEN_PRECIPITATION) != NO_ARRAY)
         tell_notice(messages,
                     "%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                     "and its QRAIN as snow",

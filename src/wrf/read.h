@@ -17,6 +17,13 @@
 pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threads,
                              pileus_error *error);
 
+/* After wrf_read_patch(). Makes the numbers that the file lacks from their masses, and adds
+ * particles for any class of ice that was merged into a species with a number. */
+pileus_status wrf_supply_numbers(const wrf_file *file, model_patch *patch,
+                                 const microphysics_settings *settings, pileus_error *error);
+void wrf_name_supplied_numbers(const wrf_file *file, const microphysics_scheme *scheme,
+                               const messenger *messages);
+
 /* Of a first column that is far from hydrostatic, as after a change of units that is not stated. */
 void wrf_warn_of_imbalance(const wrf_file *file, const model_patch *patch,
                            const messenger *messages);
@@ -47,15 +54,19 @@ pileus_status wrf_theta_gap(const wrf_file *file, const model_patch *patch, doub
 
 void wrf_theta_give_notices(const wrf_file *file, const messenger *messages);
 
-/* The classes of ice in WRF's schemes, beyond cloud ice and snow. Where a scheme has snow and lacks
- * such a class, that class's mass is added to the snow. */
+/* The classes of ice in WRF's schemes, beyond cloud ice and snow. Where a scheme lacks such a
+ * class, its mass is added to the snow, or for hail to any graupel. */
 enum { OTHER_ICES = 7 };
 
 const char *wrf_other_ice(int index); /* the variable that holds its mass */
 bool wrf_is_other_ice(const char *name);
 
-/* Whether it is the mass or another moment of a class that is added to the scheme's snow. */
-bool wrf_is_merged_into_snow(const microphysics_scheme *scheme, const char *name);
+/* If it is the mass or another moment of such a class, the array that gets its mass. Otherwise
+ * NO_ARRAY. */
+int wrf_merged_into(const microphysics_scheme *scheme, const char *name);
+
+/* Whether it is another scheme's number or diagnostic, or any rate. A step makes those stale. */
+bool wrf_is_outdated_by(const microphysics_scheme *scheme, const char *name);
 
 /* The scheme's array that WRF calls `name`, or NO_ARRAY. */
 int wrf_array_named(const microphysics_scheme *scheme, const char *name);

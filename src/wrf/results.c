@@ -40,6 +40,8 @@ static void add_array(wrf_results *results, const wrf_output_request *request, i
                            .is_surface = field->place == AT_COLUMNS};
     result->is_written = !array_is_diagnostic(scheme, array) || request->diagnostics ||
                          input_has(request, result->name);
+    if (array_is_rate(scheme, array))
+        result->form = FORM_MEAN_RATE;
     if (strcmp(result->name, "RAINNC") != 0)
         return;
     result->form = FORM_IN_BUCKET;
@@ -63,7 +65,22 @@ wrf_results wrf_results_of(const wrf_output_request *request) {
     for (int a = 0; a < array_count(scheme); a++)
         if (array_is_diagnostic(scheme, a))
             add_array(&results, request, a);
+    for (int a = MP_ROWS + scheme->field_count; a < array_count(scheme) && request->rates; a++)
+        add_array(&results, request, a);
     return results;
+}
+
+int wrf_output_extras(const wrf_output_request *request, bool is_needed[MOST_MP_ARRAYS]) {
+    const wrf_results results = wrf_results_of(request);
+    int count = 0;
+    memset(is_needed, 0, MOST_MP_ARRAYS * sizeof *is_needed);
+    for (const wrf_result *result = results.row; result < results.row + results.count; result++) {
+        is_needed[result->array] =
+            result->is_written &&
+            (result->form == FORM_MEAN_RATE || array_is_diagnostic(request->scheme, result->array));
+        count += is_needed[result->array];
+    }
+    return count;
 }
 
 /* 0 where the file keeps no count of buckets, so that RAINNC just grows. */
@@ -86,8 +103,21 @@ static pileus_status count_buckets(const wrf_file *input, const model_patch *pat
     return PILEUS_OK;
 }
 
-pileus_status wrf_result_values(const wrf_result *result, const wrf_file *input,
+/* With no step, the amounts are zero and so are the rates. */
+static void take_means(const wrf_output_request *request, const model_patch *patch, int array,
+                       float *values) {
+    const double seconds = (double)request->settings.dt * GREATER(request->steps, 1);
+    FOR_EACH_CELL (at, patch)
+        *values++ = (float)((double)patch->array[array][at] / seconds);
+}
+
+pileus_status wrf_result_values(const wrf_result *result, const wrf_output_request *request,
                                 const model_patch *patch, float *values, pileus_error *error) {
+    const wrf_file *input = request->input;
+    if (result->form == FORM_MEAN_RATE) {
+        take_means(request, patch, result->array, values);
+        return PILEUS_OK;
+    }
     if (result->form == FORM_FULL_BUCKETS)
         return count_buckets(input, patch, patch->array[result->array], values, error);
     const size_t columns = box_columns(patch->box);

@@ -65,19 +65,20 @@ static void put_storm(sample_writer *w, const model_patch *storm) {
     put_values(w, "T", "K", DIM_LEVEL);
     for (int a = 0; a < array_count(storm->scheme); a++) {
         const field_info *field = array_field(storm->scheme, a);
-        if (field_has(field, CARRIED_AMOUNT)) {
+        if (field_has(field, CARRIED_AMOUNT) && !field_has(field, IS_NUMBER)) {
             take_array(w, storm, a, 0.0f);
             put_values(w, field->wrf_name, field->units, DIM_LEVEL);
         }
     }
 }
 
-pileus_status wrf_open_sample(wrf_file *file, long time, pileus_error *error) {
+pileus_status wrf_open_sample(wrf_file *file, const microphysics_scheme *scheme, long time,
+                              pileus_error *error) {
     int result = NC_NOERR;
     AUTO(patch_free) model_patch storm = {0};
     AUTO_FREE float *values = NULL;
     *file = (wrf_file){.path = NULL};
-    TRY(patch_create(&storm, scheme_at(0), (domain_size){SIDE, SIDE, LEVELS},
+    TRY(patch_create(&storm, scheme, (domain_size){SIDE, SIDE, LEVELS},
                      (column_box){0, 0, SIDE, SIDE}, error));
     TRY(ALLOCATE(values, FACES, error));
     sample_storm_fill(&storm, SAMPLE_IN_SOUTH_WEST);

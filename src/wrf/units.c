@@ -9,7 +9,15 @@
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 
-typedef enum quantity { THETA, PRESSURE, GEOPOTENTIAL, DEPTH, MIXING_RATIO, QUANTITIES } quantity;
+typedef enum quantity {
+    THETA,
+    PRESSURE,
+    GEOPOTENTIAL,
+    DEPTH,
+    MIXING_RATIO,
+    NUMBER,
+    QUANTITIES
+} quantity;
 
 /* The schemes' own variables are not listed. */
 static const struct {
@@ -18,7 +26,8 @@ static const struct {
                              [PRESSURE] = {"Pa", "@(P|PB)"},
                              [GEOPOTENTIAL] = {"m2 s-2", "@(PH|PH_2|PHB)"},
                              [DEPTH] = {"mm", "@(RAINC|RAINSH)"},
-                             [MIXING_RATIO] = {"kg kg-1", ""}};
+                             [MIXING_RATIO] = {"kg kg-1", ""},
+                             [NUMBER] = {"kg-1", ""}};
 
 /* As WRF, the CF conventions and Pint spell them, after simplify(). Degrees Celsius are missing
  * on purpose: they suggest a temperature, which T is not. */
@@ -40,7 +49,11 @@ static const struct {
     {DEPTH, 25.4, "in inch inches"},
     {DEPTH, 1e3, "m meter meters metre metres"},
     {MIXING_RATIO, 1.0, "kgkg-1 kg/kg gg-1 g/g 1 dimensionless kilogram/kilogram"},
-    {MIXING_RATIO, 1e-3, "gkg-1 g/kg gram/kilogram"}};
+    {MIXING_RATIO, 1e-3, "gkg-1 g/kg gram/kilogram"},
+    {NUMBER, 1.0,
+     "kg-1 /kg 1kg-1 1/kg #kg-1 #/kg numberkg-1 number/kg countkg-1 count/kg 1/kilogram "
+     "count/kilogram"},
+    {NUMBER, 1e3, "g-1 /g 1g-1 1/g #g-1 #/g 1/gram count/gram"}};
 
 /* Without the blanks and marks in which spellings differ, as in kg kg**(-1). */
 static void simplify(const char *text, char *simple) {

@@ -4,6 +4,7 @@
 #include "src/wrf/read.h"
 
 enum { MOST_MOMENTS = 6 };
+enum { GRAUPEL_CLASS, HAIL_CLASS };
 
 /* With vapour, cloud, rain, ice and snow, the masses are all that any `moist` package of WRF's
  * Registry holds. */
@@ -33,10 +34,26 @@ bool wrf_is_other_ice(const char *name) {
     return class_of(name, 1);
 }
 
-bool wrf_is_merged_into_snow(const microphysics_scheme *scheme, const char *name) {
+int wrf_merged_into(const microphysics_scheme *scheme, const char *name) {
     const char *mass = class_of(name, MOST_MOMENTS);
-    return mass && wrf_array_named(scheme, mass) == NO_ARRAY &&
-           array_of_kind(scheme, FROZEN_PRECIPITATION) != NO_ARRAY;
+    if (!mass || wrf_array_named(scheme, mass) != NO_ARRAY)
+        return NO_ARRAY;
+    const int graupel = wrf_array_named(scheme, wrf_other_ice(GRAUPEL_CLASS));
+    return mass == wrf_other_ice(HAIL_CLASS) && graupel != NO_ARRAY
+               ? graupel
+               : array_of_kind(scheme, FROZEN_PRECIPITATION);
+}
+
+bool wrf_is_outdated_by(const microphysics_scheme *scheme, const char *name) {
+    for (int s = 0; scheme_at(s); s++) {
+        const microphysics_scheme *other = scheme_at(s);
+        const int a = wrf_array_named(other, name);
+        if (a != NO_ARRAY && array_is_rate(other, a))
+            return true;
+        if (a != NO_ARRAY && (array_has(other, a, IS_NUMBER) || array_is_diagnostic(other, a)))
+            return wrf_array_named(scheme, name) == NO_ARRAY;
+    }
+    return false;
 }
 
 int wrf_array_named(const microphysics_scheme *scheme, const char *name) {

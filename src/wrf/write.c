@@ -7,15 +7,8 @@
 #include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
 #include "src/wrf/read.h"
+#include "src/wrf/scheme.h"
 #include "src/wrf/write_parts.h"
-
-bool wrf_output_needs(const wrf_output_request *request, int array) {
-    const wrf_results results = wrf_results_of(request);
-    for (int r = 0; r < results.count; r++)
-        if (results.row[r].is_written && results.row[r].array == array)
-            return true;
-    return false;
-}
 
 typedef struct wrf_writer {
     const wrf_output_request *request;
@@ -34,7 +27,8 @@ static const wrf_result *result_named(const wrf_writer *w, const char *name) {
 /* An input's variable is left out of the copy if it is written anew, or no longer holds. */
 static bool is_copied(const wrf_writer *w, const wrf_variable *variable) {
     return wrf_can_copy(variable) && !result_named(w, variable->name) &&
-           !wrf_is_merged_into_snow(w->request->scheme, variable->name);
+           wrf_merged_into(w->request->scheme, variable->name) == NO_ARRAY &&
+           !wrf_is_outdated_by(w->request->scheme, variable->name);
 }
 
 static double output_bytes(const wrf_writer *w) {
@@ -51,7 +45,25 @@ static double output_bytes(const wrf_writer *w) {
     return bytes;
 }
 
+static void name_what_is_outdated(const wrf_writer *w, const messenger *messages) {
+    enum { MOST_NAMED = 7 };
+    pileus_error names = {""};
+    int count = 0;
+    for (int id = 0; id < w->input->variables; id++) {
+        const wrf_variable variable = wrf_variable_of(w->input, id);
+        if (!result_named(w, variable.name) &&
+            wrf_is_outdated_by(w->request->scheme, variable.name) && count++ < MOST_NAMED)
+            error_append(&names, "%s%s", count > 1 ? ", " : "", variable.name);
+    }
+    if (count > MOST_NAMED)
+        error_append(&names, " and %d more", count - MOST_NAMED);
+    if (count > 0)
+        tell_notice(messages, "the output leaves out %s, which this run does not keep up to date",
+                    names.message);
+}
+
 static void name_what_is_left_out(const wrf_writer *w, const messenger *messages) {
+    name_what_is_outdated(w, messages);
     if (w->input->has_groups)
         tell_notice(messages, "the output leaves out the input's NetCDF groups");
     for (int id = 0; id < w->input->variables; id++) {
@@ -115,7 +127,7 @@ void wrf_describe(const netcdf_output *output, int variable, wrf_attributes attr
 static void define_attributes(const wrf_copier *copier, const wrf_output_request *request) {
     const netcdf_output *output = copier->output;
     wrf_copy_attributes(copier, NC_GLOBAL, NC_GLOBAL, false);
-    output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, request->scheme->mp_physics);
+    wrf_record_scheme(output, request->scheme, &request->settings);
     output_number(output, NC_GLOBAL, "PILEUS_FORMAT_VERSION", NC_INT, WRF_OUTPUT_VERSION);
     output_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_number(output, NC_GLOBAL, "PILEUS_DT", NC_FLOAT, (double)request->settings.dt);
@@ -127,8 +139,15 @@ static void define_attributes(const wrf_copier *copier, const wrf_output_request
         output_number(output, NC_GLOBAL, IN_PLACE_ATTRIBUTE, NC_INT, 1);
 }
 
-/* WRF's usual attributes, and over them any that the input gives the variable, but its units. */
-static void define_result(const wrf_copier *copier, const wrf_result *result) {
+static const char *name_or_empty(const microphysics_scheme *scheme, int array) {
+    return array == NO_ARRAY ? "" : array_field(scheme, array)->wrf_name;
+}
+
+/* WRF's usual attributes, and over them any that the input gives the variable, but its units. A
+ * rate takes none of the input's, which may describe another scheme's process. */
+static void define_result(const wrf_writer *w, const wrf_result *result) {
+    const wrf_copier *copier = &w->copier;
+    const microphysics_scheme *scheme = w->request->scheme;
     const wrf_file *input = copier->input;
     netcdf_output *output = copier->output;
     const bool surface = result->is_surface, counts = result->form == FORM_FULL_BUCKETS;
@@ -143,8 +162,13 @@ static void define_result(const wrf_copier *copier, const wrf_result *result) {
     const int vapour = wrf_find(input, "QVAPOR"), original = wrf_find(input, result->name);
     if (nc_inq_attid(input->nc, vapour, "coordinates", NULL) == NC_NOERR)
         output_must(output, nc_copy_att(input->nc, vapour, "coordinates", output->nc, id));
-    if (original != NO_VARIABLE)
+    if (result->form == FORM_MEAN_RATE) {
+        const scheme_rate *rate = &scheme->rates[result->array - MP_ROWS - scheme->field_count];
+        output_text(output, id, "from", name_or_empty(scheme, rate->from));
+        output_text(output, id, "to", name_or_empty(scheme, rate->to));
+    } else if (original != NO_VARIABLE) {
         wrf_copy_attributes(copier, original, id, true);
+    }
 }
 
 static void floats_to_ints(float *values, size_t count) {
@@ -154,15 +178,15 @@ static void floats_to_ints(float *values, size_t count) {
     }
 }
 
-static pileus_status write_result(const wrf_copier *copier, const wrf_result *result,
+static pileus_status write_result(const wrf_writer *w, const wrf_result *result,
                                   const model_patch *patch, pileus_error *error) {
-    const netcdf_output *output = copier->output;
+    const netcdf_output *output = w->copier.output;
     const column_box box = patch->box;
     const bool surface = result->is_surface;
     AUTO_FREE float *values = NULL;
     pileus_status status =
         ALLOCATE_UNSET(values, surface ? box_columns(box) : grid_cells(&patch->grid), error);
-    THEN(status, wrf_result_values(result, copier->input, patch, values, error));
+    THEN(status, wrf_result_values(result, w->request, patch, values, error));
     TRY(team_agree(output->team, status, error));
     if (result->form == FORM_FULL_BUCKETS)
         floats_to_ints(values, box_columns(box));
@@ -208,7 +232,7 @@ static int define_contents(const wrf_writer *w) {
     const int strings = define_copies(w, false);
     for (int r = 0; r < w->results.count; r++)
         if (w->results.row[r].is_written)
-            define_result(&w->copier, &w->results.row[r]);
+            define_result(w, &w->results.row[r]);
     output_must(w->copier.output, netcdf_seal(w->copier.output->nc));
     return strings;
 }
@@ -248,7 +272,7 @@ static pileus_status write_contents(const wrf_output_request *request, const mod
     output_end_definitions(output, w.copier.axis_dimension[DIM_TIME]);
     for (int r = 0; r < w.results.count; r++)
         if (w.results.row[r].is_written)
-            TRY(write_result(&w.copier, &w.results.row[r], patch, error));
+            TRY(write_result(&w, &w.results.row[r], patch, error));
     TRY(write_copies(&w, false, error));
     output_close(output);
     return strings > 0 ? ON_FIRST_RANK(output->team, write_strings_alone(&w, error), error)

@@ -19,14 +19,15 @@ typedef struct wrf_output_request {
     const wrf_file *input;
     const char *path;
     bool diagnostics; /* all of them, and not only those that the input holds */
+    bool rates;
     const microphysics_scheme *scheme;
     microphysics_settings settings;
     int steps;
     output_abandoner *abandon;
 } wrf_output_request;
 
-/* Whether the output needs this array of the patch. */
-bool wrf_output_needs(const wrf_output_request *request, int array);
+/* Marks the diagnostics and rates that the output needs and a new patch lacks, and counts them. */
+int wrf_output_extras(const wrf_output_request *request, bool is_needed[MOST_MP_ARRAYS]);
 
 /* Collective. Before any work is done, refuses a path or a disk that cannot take the output, a
  * header that it cannot hold, and a change in place that would lose something. It names what the

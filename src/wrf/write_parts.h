@@ -36,7 +36,8 @@ typedef enum result_form {
     FORM_DRY_THETA,   /* theta - 300 */
     FORM_MODEL_THETA, /* the same, or moist theta - 300 where USE_THETA_M is 1 */
     FORM_IN_BUCKET,   /* the precipitation that is not in full buckets */
-    FORM_FULL_BUCKETS
+    FORM_FULL_BUCKETS,
+    FORM_MEAN_RATE /* what the steps have added up, over their time */
 } result_form;
 
 typedef struct wrf_result {
@@ -52,12 +53,13 @@ typedef struct wrf_results {
     wrf_result row[MOST_MP_ARRAYS + 6]; /* theta has six forms, and RAINNC two */
 } wrf_results;
 
-/* All that the scheme could write. The diagnostics are written if they are asked for, and whenever
- * the input holds them, since its values would be out of date. */
+/* All that the scheme could write, with the rates if they are asked for. The diagnostics are
+ * written if they are asked for, and whenever the input holds them, since its values would be out
+ * of date. */
 wrf_results wrf_results_of(const wrf_output_request *request);
 
 /* The box's values with no gaps between levels. */
-pileus_status wrf_result_values(const wrf_result *result, const wrf_file *input,
+pileus_status wrf_result_values(const wrf_result *result, const wrf_output_request *request,
                                 const model_patch *patch, float *values, pileus_error *error);
 
 #endif

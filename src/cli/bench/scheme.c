@@ -157,7 +157,7 @@ static json_t *report_backend(const scheme_benchmark *b, int backend) {
 static pileus_status report_benchmark(const scheme_benchmark *b, json_t *report,
                                       pileus_error *error) {
     const microphysics_settings *settings = &b->input.settings;
-    printf("%s on %s: %.0f cells, steps of %g s, %d rank%s\n", b->options->scheme->title,
+    printf("%s on %s: %.0f cells, steps of %g s, %d rank%s\n", input_scheme_text(&b->input).text,
            b->input.file.path, domain_cells(b->input.tiled), (double)settings->dt, b->team->size,
            plural(b->team->size));
     bench_print_devices(&b->engine, b->measured[RESIDENT] || b->measured[STREAMED],
@@ -175,9 +175,9 @@ static pileus_status report_benchmark(const scheme_benchmark *b, json_t *report,
     if (b->measured[COPIES])
         printf("With transfers, the step takes %.2f times as long as its copies alone.\n",
                timings_of(&b->times, STREAMED, 0).median / timings_of(&b->times, COPIES, 0).median);
-    ADD_MEMBERS(report, "{so sf si sb sb so}", "input", input_to_json(&b->input), "dt",
-                (double)settings->dt, "steps", b->times.steps, "conserve", settings->conserve,
-                "identical", identical, "results", results);
+    input_add_to_report(&b->input, report);
+    ADD_MEMBERS(report, "{sf si sb sb so}", "dt", (double)settings->dt, "steps", b->times.steps,
+                "conserve", settings->conserve, "identical", identical, "results", results);
     TRY(report_write(report, b->options, error));
     if (!identical)
         return FAIL(error, PILEUS_ERROR_RESULT,
@@ -199,7 +199,7 @@ static pileus_status run_benchmark(scheme_benchmark *b, pileus_error *error) {
     TRY(timings_create(&b->times, options, b->team, error));
     TRY(input_open(&b->input, options, b->team, error));
     TRY(engine_open(&b->engine, b->team, bench_request(options), error));
-    TRY(input_read(&b->input, hardware, 1.0 + 1.6 * options->tile_x * options->tile_y, error));
+    TRY(input_read(&b->input, hardware, 0, 1.0 + 1.6 * options->tile_x * options->tile_y, error));
     TRY(team_agree(b->team, prepare(b, error), error));
     TRY(time_backends(b, error));
     const double share = (double)grid_cells(&b->work.grid) / domain_cells(b->input.tiled);

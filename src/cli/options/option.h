@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_OPTION_H
 #define CLI_OPTIONS_OPTION_H
 
+#include "base/text.h"
 #include "src/cli/options/options.h"
 
 typedef struct cli_option cli_option;
@@ -32,9 +33,13 @@ struct cli_option {
     option_taker *take; /* NULL for take_by_type() */
 };
 
+/* The value as the help shows it, which for --scheme is the list of schemes. */
+text_value option_value(const cli_option *option);
+
 /* Sets the option's member, if that is a number, a bool or an enum. */
 void option_store(const cli_option *option, double number, cli_options *options);
 
-option_taker take_by_type, take_set, take_tile, take_grid, take_ordering, take_share_above;
+option_taker take_by_type, take_scheme, take_set, take_tile, take_grid, take_ordering,
+    take_share_above;
 
 #endif

@@ -43,7 +43,7 @@ typedef struct cli_options {
     int input_count;
 
     hardware_request hardware;
-    const microphysics_scheme *scheme;
+    const microphysics_scheme *scheme; /* NULL if the input is to decide */
     microphysics_settings settings;
     pileus_lu_options lu;
     plot_options plot;

@@ -31,8 +31,7 @@ void options_print_help(const cli_command *command, FILE *out) {
     fprintf(out, "usage: pileus %s %s\n\n%s\n\n", command->name, command->arguments,
             command->summary);
     for (const cli_option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-        const text_value form =
-            formatted("--%s %s", option->name, option->value ? option->value : "");
+        const text_value form = formatted("--%s %s", option->name, option_value(option).text);
         if (option->commands & command->bit)
             fprintf(out, "  %-28s%s %s\n", form.text,
                     strlen(form.text) > 28 ? "\n                              " : "", option->help);
@@ -91,7 +90,9 @@ static pileus_status take_inputs(const cli_command *command, int count, char **w
 
 pileus_status options_parse(const cli_command *command, int argc, char **argv, cli_options *options,
                             pileus_error *error) {
-    *options = (cli_options){.command = command, .scheme = scheme_at(command->scheme), .tile_y = 1};
+    *options = (cli_options){.command = command, .tile_y = 1};
+    if (command->bit == FOR_BENCH_SCHEME)
+        options->scheme = scheme_at(command->scheme);
     for (int place = 0; place < OPTION_COUNT; place++)
         option_store(&OPTIONS[place], OPTIONS[place].usual, options);
     bool given[OPTION_COUNT] = {false};

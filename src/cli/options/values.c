@@ -75,15 +75,34 @@ pileus_status take_by_type(const cli_option *option, const char *text, cli_optio
     return PILEUS_OK;
 }
 
+text_value option_value(const cli_option *option) {
+    if (option->take != take_scheme)
+        return formatted("%s", option->value ? option->value : "");
+    text_value names = {""};
+    for (int s = 0; scheme_at(s); s++)
+        names = formatted("%s%s%s", names.text, s ? "|" : "", scheme_at(s)->name);
+    return names;
+}
+
+pileus_status take_scheme(const cli_option *option, const char *text, cli_options *options,
+                          pileus_error *error) {
+    int place = 0;
+    TRY(parse_choice(option->name, option_value(option).text, text, &place, error));
+    options->scheme = scheme_at(place);
+    options->scheme_name = options->scheme->name;
+    return PILEUS_OK;
+}
+
 pileus_status take_set(const cli_option *option, const char *text, cli_options *options,
                        pileus_error *error) {
+    const bool is_for_case = options->command->bit & FOR_CASES;
     if (options->set_count == MOST_SETS)
-        return BAD_INPUT(error, "--set may be given %d times at most; put the rest in the namelist",
-                         MOST_SETS);
+        return BAD_INPUT(error, "--set may be given %d times at most%s", MOST_SETS,
+                         is_for_case ? "; put the rest in the namelist" : "");
     TRY(check_text(option, text, error));
     if (!strchr(text, '='))
-        return BAD_INPUT(
-            error, "--set needs KEY=VALUE with no spaces, as in --set dx=500, not '%s'", text);
+        return BAD_INPUT(error, "--set needs KEY=VALUE with no spaces, as in --set %s, not '%s'",
+                         is_for_case ? "dx=500" : "rho_snow=200", text);
     options->sets[options->set_count++] = text;
     return PILEUS_OK;
 }

@@ -7,17 +7,19 @@ pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error 
     const rank_team *team = nodes->team;
     AUTO(input_close) wrf_input input = {0};
     AUTO(cloud_map_free) cloud_map cloud = {0};
-    microphysics_call call;
+    step_cost cost;
     TRY(input_open(&input, options, team, error));
-    TRY(input_read(&input, &nodes->hardware, 1.0, error));
-    TRY(team_agree(team, patch_call(&input.patch, &input.settings, &call, error), error));
+    TRY(input_read(&input, &nodes->hardware, 0, 1.0, error));
+    TRY(step_cost_measure((step_kind){input.scheme, &input.settings, options->process_rates}, team,
+                          &cost, error));
     TRY(team_agree(team, cloud_map_create(&cloud, input.file.size, error), error));
     cloud_map_survey(&cloud, &input.patch.fields, team);
     TRY(plan_nodes_find(nodes, error));
     if (team->rank > 0)
         return PILEUS_OK;
-    nodes->request =
-        (forecast_request){NULL, options->scheme, call.substeps, &cloud, .size = input.tiled};
+    nodes->request = (forecast_request){
+        NULL, input.scheme, options->process_rates ? input.scheme->rate_count : 0,
+        cost, &cloud,       .size = input.tiled};
     TRY(plan_report(nodes, input.file.path, options->steps < 0 ? 1 : options->steps, report,
                     error));
     printf(" Of the slowest rank's step, %.0f%% does not shrink with more ranks.\n",
@@ -26,6 +28,6 @@ pileus_status plan_microphysics(plan_nodes *nodes, json_t *report, pileus_error 
         printf(
             "On %d GPUs the fields do not fit, so every step there would also pay for transfers.\n",
             nodes->chosen->overfull);
-    json_object_set_new(report, "input", input_to_json(&input));
+    input_add_to_report(&input, report);
     return PILEUS_OK;
 }

@@ -9,13 +9,15 @@ static pileus_status check_options(const cli_options *o, bool for_storm, pileus_
     if (for_storm && (o->settings.dt > 0.0f || o->time != -1 || o->tile_x > 1 || o->tile_y > 1))
         return BAD_INPUT(error, "--dt, --time and --tile are for a WRF file; change a case with "
                                 "--set, as in --set time_step=3 --set e_we=513");
+    if (for_storm && (o->scheme || o->settings.hail != HAIL_AS_USUAL || o->process_rates))
+        return BAD_INPUT(error, "--scheme, --hail and --process-rates are for a WRF file; change a "
+                                "case with --set, as in --set mp_physics=6");
     if (for_storm && o->steps >= 0 && o->minutes >= 0.0)
         return BAD_INPUT(error, "--steps and --minutes both give the run's length; give only one");
-    if (!for_storm &&
-        (o->set_count > 0 || o->minutes >= 0.0 || o->link > 0.0 || o->node_link > 0.0))
+    if (!for_storm && (o->minutes >= 0.0 || o->link > 0.0 || o->node_link > 0.0))
         return BAD_INPUT(
             error,
-            "--set, --minutes, --link and --node-link are for a storm, and %s is no case's folder, "
+            "--minutes, --link and --node-link are for a storm, and %s is no case's folder, "
             "such as input/supercell",
             o->inputs[0] ? o->inputs[0] : "the built-in input");
     return PILEUS_OK;

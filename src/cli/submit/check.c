@@ -68,13 +68,12 @@ static pileus_status check_wrf(job_check *c, pileus_error *error) {
     TRY(input_open(&input, o, c->team, error));
     const domain_size size = input.file.size;
     if (domain_cells(size) <= MOST_CELLS_READ) {
-        TRY(patch_create(&input.patch, o->scheme, size, (column_box){0, 0, size.nx, size.ny},
+        TRY(patch_create(&input.patch, input.scheme, size, (column_box){0, 0, size.nx, size.ny},
                          error));
         TRY(wrf_read_patch(&input.file, &input.patch, 1, error));
     }
-    c->need = memory_of_microphysics(c->job, size);
-    const wrf_output_request output = {
-        &input.file, o->output, o->diagnostics, o->scheme, o->settings, o->steps, NULL};
+    const wrf_output_request output = input_output_request(&input);
+    c->need = memory_of_microphysics(c->job, &output);
     return o->output ? wrf_output_check(&output, c->team, error) : PILEUS_OK;
 }
 

@@ -33,11 +33,14 @@ memory_need memory_of_storm(const job_command *job, const storm_case *storm) {
                              for_output};
 }
 
-memory_need memory_of_microphysics(const job_command *job, domain_size size) {
+memory_need memory_of_microphysics(const job_command *job, const wrf_output_request *output) {
     const cli_options *options = &job->options;
+    const domain_size size = output->input->size;
+    bool is_added[MOST_MP_ARRAYS];
     const double patch =
-        patch_peak_bytes(options->scheme, (double)size.nx * size.ny / job->shape.ranks, size.nz);
-    if (options->output) /* the diagnostics add a third */
+        patch_peak_bytes(output->scheme, options->output ? wrf_output_extras(output, is_added) : 0,
+                         (double)size.nx * size.ny / job->shape.ranks, size.nz);
+    if (options->output) /* the balancer may give a rank more than its even share */
         return (memory_need){patch, patch * 4.0 / 3.0};
     const double tiles = (double)options->tile_x * options->tile_y;
     const double bandwidth_test = 256e6 / GREATER(job->shape.node_ranks, 1);

@@ -7,6 +7,7 @@
 #include "src/cli/options/options.h"
 #include "src/fields/patch.h"
 #include "src/submit/job_memory.h"
+#include "src/wrf/write.h"
 
 /* `words` follow the command's name. Sets *job_status if it waited for a job or a run. */
 pileus_status command_submit(char *const *words, int *job_status, pileus_error *error);
@@ -42,7 +43,7 @@ pileus_status submit_supervise(char *const *words, int *run_status, pileus_error
 
 /* The memory that each command takes, by the same sums as plan and the command itself use. */
 memory_need memory_of_storm(const job_command *job, const storm_case *storm);
-memory_need memory_of_microphysics(const job_command *job, domain_size size);
+memory_need memory_of_microphysics(const job_command *job, const wrf_output_request *output);
 
 /* It analyses the matrix, unless that would keep a login node busy. */
 memory_need memory_of_system(const job_command *job, const pileus_sparse *matrix,

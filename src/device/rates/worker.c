@@ -50,9 +50,14 @@ static double run_correction(const device_record *record, double cells) {
     return nearest->mean / worker_seconds(&worker, (work_load){nearest->size, 0.0});
 }
 
-worker_model worker_from_record(const device_record *record, double cells, int substeps) {
-    return worker_scaled(worker_as_calibrated(record, cells),
-                         substeps * run_correction(record, fmax(cells, 1.0)));
+worker_model worker_from_record(const device_record *record, double cells, step_cost cost) {
+    worker_model worker = worker_scaled(worker_as_calibrated(record, cells),
+                                        run_correction(record, fmax(cells, 1.0)));
+    worker.fixed *= record->identity.is_gpu ? cost.per_cloud : cost.per_cell;
+    worker.per_cell *= cost.per_cell;
+    worker.per_cloud *= cost.per_cloud;
+    worker.transfer_per_cell *= cost.transfer;
+    return worker;
 }
 
 bool worker_doubts_calibration(const device_record *record) {

@@ -3,6 +3,7 @@
 #define RATES_WORKER_H
 
 #include "src/device/rates/record.h"
+#include "src/device/rates/step_cost.h"
 #include "src/fields/cloud_map.h"
 
 /* All in seconds. A step takes fixed + per_cell cells + per_cloud cloud. */
@@ -32,8 +33,8 @@ double worker_transfer_per_cell(const device_record *record, double cells);
 /* From a calibrated record, for about that many cells. */
 worker_model worker_as_calibrated(const device_record *record, double cells);
 
-/* The same, corrected by what real runs took. */
-worker_model worker_from_record(const device_record *record, double cells, int substeps);
+/* The same, corrected by what real runs took, for a step of that cost. */
+worker_model worker_from_record(const device_record *record, double cells, step_cost cost);
 
 /* Whether real runs contradict the calibration threefold, so that it should be repeated. */
 bool worker_doubts_calibration(const device_record *record);

@@ -28,7 +28,7 @@ static worker_model worker_of(const forecast_request *request, int work, int ran
     const device_record *record = request->node[rank].record;
     return request->storm ? storm_worker(record, request->storm, work, request->ranks)
                           : worker_from_record(record, domain_cells(request->size) / request->ranks,
-                                               request->substeps);
+                                               request->cost);
 }
 
 static void take_split(const work_balancer *b, const column_box *boxes, int work,
@@ -173,12 +173,14 @@ static void find_memory(const forecast_request *request, bool is_gpu, rank_forec
                  modes = rank->box[WORK_MODES].ny;
     const storm_case *storm = request->storm;
     const int nz = request->size.nz;
-    rank->host_bytes = storm ? storm_host_bytes(storm, columns, modes, is_gpu, request->may_go_back)
-                             : patch_peak_bytes(request->scheme, columns, nz);
+    rank->host_bytes = storm
+                           ? storm_host_bytes(storm, columns, modes, is_gpu, request->may_go_back)
+                           : patch_peak_bytes(request->scheme, request->extra_arrays, columns, nz);
     if (is_gpu)
         rank->gpu_bytes =
             storm ? storm_model_bytes(storm, columns, modes)
-                  : columns * nz * sizeof(float) * patch_count_arrays(request->scheme, AT_CELLS);
+                  : columns * nz * sizeof(float) *
+                        (patch_count_arrays(request->scheme, AT_CELLS) + request->extra_arrays);
 }
 
 static void add_memory(const forecast_request *request, step_forecast *forecast) {

@@ -4,6 +4,7 @@
 #define PLACEMENT_FORECAST_H
 
 #include "base/memory.h"
+#include "src/device/rates/step_cost.h"
 #include "src/storm/placement/rates.h"
 
 /* Seconds that a rank spends on each message, besides its bytes. */
@@ -17,7 +18,8 @@ typedef struct forecast_device {
 typedef struct forecast_request {
     const storm_case *storm; /* NULL for a scheme alone, which has the next three */
     const microphysics_scheme *scheme;
-    int substeps;
+    int extra_arrays;
+    step_cost cost;
     const cloud_map *cloud; /* repeated over the domain */
 
     domain_size size;

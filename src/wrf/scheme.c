@@ -1,0 +1,58 @@
+#include "src/wrf/scheme.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "src/io/numbers.h"
+
+const microphysics_scheme *wrf_own_scheme(const wrf_file *file) {
+    const double number = wrf_number(file, NC_GLOBAL, "MP_PHYSICS", NAN);
+    int s = 0;
+    while (scheme_at(s) && scheme_at(s)->mp_physics != number)
+        s++;
+    return scheme_at(s);
+}
+
+static text_value hail_attribute(const microphysics_scheme *scheme) {
+    text_value name = formatted("%s", scheme->hail_key);
+    for (char *c = name.text; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return name;
+}
+
+pileus_status wrf_read_hail(const wrf_file *file, const microphysics_scheme *scheme,
+                            hail_choice *hail, pileus_error *error) {
+    *hail = HAIL_AS_USUAL;
+    if (!scheme->hail_key)
+        return PILEUS_OK;
+    const text_value name = hail_attribute(scheme);
+    if (nc_inq_attid(file->nc, NC_GLOBAL, name.text, NULL) != NC_NOERR)
+        return PILEUS_OK;
+    const double value = wrf_number(file, NC_GLOBAL, name.text, NAN);
+    if (isnan(value))
+        return BAD_INPUT(error, "%s: the attribute %s is not one number; give --hail on or off",
+                         file->path, name.text);
+    *hail = value == 1.0 ? HAIL_ON : HAIL_OFF;
+    return PILEUS_OK;
+}
+
+text_value wrf_parameters_text(const microphysics_scheme *scheme,
+                               const microphysics_settings *settings) {
+    text_value list = {""};
+    for (int p = 0; p < scheme->parameter_count; p++)
+        if (settings->parameter[p] != 0.0f)
+            list = formatted("%s%s%s=%s", list.text, list.text[0] ? " " : "",
+                             scheme->parameters[p].name, exact_text(settings->parameter[p]).text);
+    return list;
+}
+
+void wrf_record_scheme(const netcdf_output *output, const microphysics_scheme *scheme,
+                       const microphysics_settings *settings) {
+    output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, scheme->mp_physics);
+    if (scheme->hail_key)
+        output_number(output, NC_GLOBAL, hail_attribute(scheme).text, NC_INT,
+                      microphysics_has_hail(scheme, settings->hail));
+    const text_value parameters = wrf_parameters_text(scheme, settings);
+    if (parameters.text[0])
+        output_text(output, NC_GLOBAL, PARAMETERS_ATTRIBUTE, parameters.text);
+}
