@@ -13,7 +13,8 @@ pileus_status canary_first_check(pileus_context *context, pileus_error *error);
 gpu_shortage canary_reserve(pileus_context *context, const microphysics_call *like, int stream);
 
 /* Call canary_upload() with the work's uploads, so that it delays no other stream. Call
- * canary_queue() after the work's kernels: it runs the scheme and variant of `like`. */
+ * canary_queue() after the work's kernels: it runs the scheme of `like`, and conserves water
+ * and writes diagnostics and rates as that does. */
 void canary_upload(pileus_context *context, const microphysics_call *like, int stream);
 void canary_queue(pileus_context *context, const microphysics_call *like, int stream);
 

@@ -32,7 +32,7 @@ static void add_thetas(wrf_results *results, const wrf_output_request *request) 
 static void add_array(wrf_results *results, const wrf_output_request *request, int array) {
     const microphysics_scheme *scheme = request->scheme;
     const field_info *field = array_field(scheme, array);
-    const char *wrfs = array >= MP_ROWS && scheme->wrf_descriptions
+    const char *wrfs = array >= MP_ROWS && !array_is_rate(scheme, array) && scheme->wrf_descriptions
                            ? scheme->wrf_descriptions[array - MP_ROWS]
                            : NULL;
     wrf_result *result = &results->row[results->count++];
