@@ -7,6 +7,7 @@
 #include "pileus/grid.h"
 #include "pileus/lu.h"
 #include "pileus/lu_batch.h"
+#include "pileus/microphysics.h"
 #include "pileus/status.h"
 #include "pileus/wsm5.h"
 

@@ -1,16 +1,15 @@
 /* WSM5, the single-moment five-class microphysics of Hong, Dudhia and Chen (2004) and Hong and
- * Lim (2006), as WRF 4.2.2 to 4.7 computes it. Units are SI, except where stated. */
+ * Lim (2006), as WRF 4.2.2 to 4.7 computes it. Units are SI, except where stated. These are the
+ * functions of pileus/microphysics.h for one scheme, with structs in place of names. */
 #ifndef PILEUS_WSM5_H
 #define PILEUS_WSM5_H
 
 #include <stdbool.h>
 
-#include "pileus/context.h"
-#include "pileus/grid.h"
-#include "pileus/status.h"
+#include "pileus/microphysics.h"
 
-#define PILEUS_WSM5_MAX_LEVELS 100000
-#define PILEUS_WSM5_MAX_DT 86400.0f
+#define PILEUS_WSM5_MAX_LEVELS PILEUS_MICROPHYSICS_MAX_LEVELS
+#define PILEUS_WSM5_MAX_DT PILEUS_MICROPHYSICS_MAX_DT
 
 /* Separate arrays, all laid out by one pileus_grid. Their values are not checked: they must be
  * finite, and the temperature and the four fixed fields positive. A NaN in an advanced field stays.
@@ -64,21 +63,12 @@ typedef struct pileus_wsm5_settings {
     pileus_wsm5_constants constants;
 } pileus_wsm5_settings;
 
-/* One step, finished on return. Threads may call it at once on different columns.
- *
- * Host arrays pass through a GPU in chunks, so they may be larger than its memory. Work on device
- * arrays follows what is queued on CUDA's default stream, and never falls back to the host. A
- * call that uses the GPU makes it the thread's current CUDA device. After PILEUS_ERROR_DEVICE the
- * arrays may be partly advanced; after any other error they are unchanged, except when the host
- * runs out of memory while it takes over from a failed GPU. */
+/* As pileus_microphysics. Messages call precipitation rain, and snowfall snow. */
 PILEUS_API pileus_status pileus_wsm5(pileus_context *context, const pileus_grid *grid,
                                      const pileus_wsm5_fields *fields,
                                      const pileus_wsm5_settings *settings, pileus_error *error);
 
-/* Host arrays whose contents stay on the GPU from step to step, if they fit there. The arrays
- * belong to the state until it is destroyed: read them only after a fetch, and never write them.
- * If the GPU fails under PILEUS_DEVICE_AUTO, the host repeats the steps since the arrays were last
- * whole. One thread at a time may use a state. After an error, destroy it. */
+/* As a pileus_microphysics_state. */
 typedef struct pileus_wsm5_state pileus_wsm5_state;
 
 PILEUS_API pileus_status pileus_wsm5_state_create(pileus_context *context, const pileus_grid *grid,
