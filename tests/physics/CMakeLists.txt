@@ -1,11 +1,18 @@
-set(wsm5_kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/common/kernel.c
-  "-DSCHEME_KERNEL=\"physics/microphysics/wsm5/kernel.h\"")
-pileus_add_kernel(wsm5_kernel_one_lane ${wsm5_kernel} -w)
-pileus_add_kernel(wsm5_kernel_sixteen_lanes ${wsm5_kernel} ${lane_options_portable} -DLANE_WIDTH=16 -Og -Wno-psabi)
+# Sixteen lanes stand in for AVX-512 where the processor lacks it.
+foreach(scheme wsm5 wsm6 morrison)
+  pileus_add_kernel(${scheme}_sixteen_lanes ${PROJECT_SOURCE_DIR}/physics/microphysics/common/kernel.c
+    "-DSCHEME_KERNEL=\"physics/microphysics/${scheme}/kernel.h\"" ${lane_options_portable} -DLANE_WIDTH=16
+    -Og -Dalways_inline=unused -Wno-psabi)
+  list(APPEND wide_kernels ${scheme}_sixteen_lanes)
+endforeach()
 
 pileus_test(processes LEAKS)
-pileus_test(columns SIMULATED LEAKS)
-pileus_test(host LINK wsm5_kernel_one_lane wsm5_kernel_sixteen_lanes SIMULATED LEAKS)
+pileus_test(morrison LEAKS)
+pileus_test(columns LEAKS)
+pileus_test(process_rates LEAKS)
+pileus_test(parameters LEAKS)
+pileus_test(kernels LINK ${wide_kernels} SIMULATED LEAKS)
+pileus_test(host SIMULATED LEAKS)
 
 pileus_test(new_scheme LINK test_schemes program_support SIMULATED
   ENV EXTENDED=$<TARGET_FILE:pileus_with_test_schemes>)

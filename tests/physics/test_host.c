@@ -3,49 +3,13 @@
 #include <math.h>
 #include <pthread.h>
 
-#include "base/isa.h"
-#include "physics/microphysics/common/host.h"
 #include "tests/support/atmosphere.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
-extern const host_kernel wsm5_kernel_one_lane, wsm5_kernel_sixteen_lanes;
-
 static const pileus_wsm5_settings STEP = {45.0f, false};
-
-/* The two extra widths stand in for a GPU, and for AVX-512 where the processor lacks it. */
-static void every_kernel_gives_the_same_bits(void) {
-    const host_kernel *kernels[5] = {&wsm5_kernel_one_lane, &wsm5_kernel_sixteen_lanes};
-    int count = 2;
-    const host_kernel *const built[] = {[PILEUS_ISA_PORTABLE] = wsm5_scheme.portable,
-                                        [PILEUS_ISA_AVX2] = wsm5_scheme.avx2,
-                                        [PILEUS_ISA_AVX512] = wsm5_scheme.avx512};
-    for (pileus_isa isa = PILEUS_ISA_PORTABLE; isa <= PILEUS_ISA_AVX512; isa++)
-        if (isa_supported(isa))
-            kernels[count++] = built[isa];
-    for (int trial = 0; trial < 12; trial++) {
-        const pileus_wsm5_settings settings = {trial % 3 ? 30.0f : 400.0f, trial % 2};
-        const pileus_grid grid = layout_number(0, 37, 3, trial < 4 ? 2 + trial : 33);
-        atmosphere expected = atmosphere_random(grid, 3000.0 + 1500.0 * trial, trial);
-        atmosphere_run_on_host(&expected, settings, 6);
-        for (int k = 0; k < count; k++) {
-            atmosphere air = atmosphere_random(grid, 3000.0 + 1500.0 * trial, trial);
-            microphysics_call call = atmosphere_call(&air, settings);
-            microphysics_scheme with_kernel = wsm5_scheme;
-            with_kernel.portable = kernels[k];
-            call.scheme = &with_kernel;
-            call.steps = 6;
-            MUST(microphysics_host_run(&(microphysics_host){PILEUS_ISA_PORTABLE, 1, 128}, &call,
-                                       &test_error));
-            CHECK(check_same_bits(&air, &expected, "kernels"), "%d lanes, trial %d",
-                  kernels[k]->width, trial);
-            atmosphere_free(&air);
-        }
-        atmosphere_free(&expected);
-    }
-}
 
 static void layouts_threads_and_tiles_change_no_bit(void) {
     const int widths[] = {1, 5, 16, 37, 150};
@@ -194,11 +158,9 @@ static void optional_fields_may_be_left_out(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(every_kernel_gives_the_same_bits),
-                               TEST(layouts_threads_and_tiles_change_no_bit),
-                               TEST(threads_may_share_a_context),
-                               TEST(the_callers_floating_point_modes_do_not_matter),
-                               TEST(bad_arguments_are_named_and_change_nothing),
-                               TEST(optional_fields_may_be_left_out)};
+    const test_case tests[] = {
+        TEST(layouts_threads_and_tiles_change_no_bit), TEST(threads_may_share_a_context),
+        TEST(the_callers_floating_point_modes_do_not_matter),
+        TEST(bad_arguments_are_named_and_change_nothing), TEST(optional_fields_may_be_left_out)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -2,20 +2,29 @@
  * precision, with none of the product's constants or rearrangements. */
 #include <complex.h>
 
-#include "physics/microphysics/wsm5/processes.h"
-#include "physics/microphysics/wsm5/radar.h"
-#include "physics/microphysics/wsm5/radii.h"
+#include "physics/microphysics/wsm5/kernel.h"
 #include "tests/support/atmosphere.h"
 
 /* A step this short keeps every rate clear of its limits. */
 static const double H = 0.5, TOLERANCE = 1e-4;
 
-static pileus_wsm5_constants given; /* what the equations use */
-static wsm5_coefficients co;        /* what the product makes of them */
+/* What the equations use, and what the product makes of it. */
+static pileus_wsm5_constants given;
+static wsm_parameters own;
+static wsm_coefficients co;
+
+/* Gamma(x + b), with the error that WRF's value has at its own b. */
+static double rain_gamma(double x, double per_b, double wrfs) {
+    return wrfs * tgamma(x + per_b * own.rain.b) / tgamma(x + per_b * 0.8);
+}
+
+static double snow_gamma(double x, double per_b, double wrfs) {
+    return wrfs * tgamma(x + per_b * own.snow.b) / tgamma(x + per_b * 0.41);
+}
 
 typedef struct plain {
     double t, p, rho, qv, qc, qr, qi, qs;
-    double u, f, g, lv, cp, sw, si, k, w, aw, ai, sr, ss, cr, cs, ni, d, b;
+    double u, f, g, lv, cp, sw, si, k, w, aw, ai, sr, ss, cr, cs, ni, d, b, vr, vs, vi;
 } plain;
 
 static double plain_saturation(double c, double latent, double t, double p) {
@@ -40,7 +49,7 @@ static plain plain_state(double t, double p, double humidity) {
         t < given.t_melt + 0.01 ? plain_saturation(given.c_ice, given.l_sublimation, t, p) : s.sw;
     s.qv = humidity * s.sw;
     s.f = sqrt(given.rho_reference / s.rho);
-    s.g = fmin(fmax(exp(0.12 * s.u), 1.0), 5e4);
+    s.g = fmin(fmax(exp(0.12 * s.u), 1.0), 1e11 / own.snow.intercept);
     s.lv = given.l_vaporisation + (given.c_liquid - given.cp_vapour) * s.u;
     s.cp = given.cp_dry * (1.0 - s.qv) + given.cp_vapour * s.qv;
     const double mu = 1.496e-6 * pow(t, 1.5) / (t + 120.0), nu = mu / s.rho,
@@ -50,21 +59,26 @@ static plain plain_state(double t, double p, double humidity) {
     s.aw = s.rho * s.lv * s.lv / (s.k * given.r_vapour * t * t) + 1.0 / (s.sw * psi);
     s.ai = s.rho * given.l_sublimation * given.l_sublimation / (s.k * given.r_vapour * t * t) +
            1.0 / (s.si * psi);
-    s.sr = pow(s.rho * s.qr / (M_PI * given.rho_water * 8e6), 0.25);
-    s.ss = pow(s.rho * s.qs / (M_PI * given.rho_snow * 2e6 * s.g), 0.25);
-    s.cr = 2.0 * M_PI * 8e6 *
-           (0.78 * s.sr * s.sr + 0.31 * sqrt(841.9) * 1.8265905 * s.w * pow(s.sr, 2.9));
-    s.cs = 4.0 * 2e6 * s.g *
-           (0.65 * s.ss * s.ss + 0.44 * sqrt(11.72) * 1.5502995 * s.w * pow(s.ss, 2.705));
+    s.sr = pow(s.rho * s.qr / (M_PI * given.rho_water * own.rain.intercept), 0.25);
+    s.ss = pow(s.rho * s.qs / (M_PI * given.rho_snow * own.snow.intercept * s.g), 0.25);
+    s.cr = 2.0 * M_PI * own.rain.intercept *
+           (0.78 * s.sr * s.sr + 0.31 * sqrt(own.rain.a) * rain_gamma(2.5, 0.5, 1.8265905) * s.w *
+                                     pow(s.sr, 2.5 + own.rain.b / 2.0));
+    s.cs = 4.0 * own.snow.intercept * s.g *
+           (0.65 * s.ss * s.ss + 0.44 * sqrt(own.snow.a) * snow_gamma(2.5, 0.5, 1.5502995) * s.w *
+                                     pow(s.ss, 2.5 + own.snow.b / 2.0));
     s.ni = fmin(fmax(5.38e7 * pow(s.rho * s.qi, 0.75), 1e3), 1e6);
     s.d = 11.9 * sqrt(s.rho * s.qi / s.ni);
+    s.vr = own.rain.a * rain_gamma(4.0, 1.0, 17.817297) / 6.0 * pow(s.sr, own.rain.b) * s.f;
+    s.vs = own.snow.a * snow_gamma(4.0, 1.0, 10.265344) / 6.0 * pow(s.ss, own.snow.b) * s.f;
+    s.vi = own.ice_a * pow(fmin(s.d, 5e-4), own.ice_b);
     s.b = 100.0 * (exp(0.66 * fmin(s.u, 50.0)) - 1.0);
     return s;
 }
 
 /* With every amount found, and none applied. */
-static wsm5_cell cell_of(plain s) {
-    wsm5_cell c = {.t = (float)s.t,
+static mp_cell cell_of(plain s) {
+    mp_cell c = {.t = (float)s.t,
                    .p = (float)s.p,
                    .rho = (float)s.rho,
                    .qv = (float)s.qv,
@@ -85,15 +99,13 @@ static wsm5_cell cell_of(plain s) {
 static void saturation_and_fall_speeds(void) {
     for (int i = 0; i < 5; i++) {
         const plain s = plain_state(215.0 + 20.0 * i, 2e4 + 2e4 * i, 0.9);
-        const wsm5_cell c = cell_of(s);
+        const mp_cell c = cell_of(s);
         CHECK_NEAR(c.sw, s.sw, 1e-5);
         CHECK_NEAR(c.si, s.si, 1e-5);
-        CHECK_NEAR(rain_speed(c.rain, c.factor), 841.9 * 17.817297 / 6.0 * pow(s.sr, 0.8) * s.f,
+        CHECK_NEAR(mean_speed(&co.rain, c.rain, c.factor), s.vr, TOLERANCE);
+        CHECK_NEAR(mean_speed(&co.snow, c.snow, c.factor), s.vs, TOLERANCE);
+        CHECK_NEAR(ice_speed(&co, ice_log_capped_diameter(ice_crystals_of(c.rho * c.qi))), s.vi,
                    TOLERANCE);
-        CHECK_NEAR(snow_speed(c.snow, c.factor), 11.72 * 10.265344 / 6.0 * pow(s.ss, 0.41) * s.f,
-                   TOLERANCE);
-        CHECK_NEAR(ice_speed(ice_log_capped_diameter(ice_crystals_of(c.rho * c.qi))),
-                   1.49e4 * pow(fmin(s.d, 5e-4), 1.31), TOLERANCE);
     }
     CHECK_NEAR(saturation_mixing_ratio(&co.saturation,
                                        log_saturation_over_water(&co.saturation, 280.0f), 300.0f),
@@ -101,17 +113,24 @@ static void saturation_and_fall_speeds(void) {
 }
 
 static void warm_rates(void) {
+    CHECK_NEAR(co.cloud_threshold,
+               4.0 / 3.0 * M_PI * given.rho_water * pow(own.autoconversion_radius, 3.0) *
+                   own.droplet_number / given.rho_reference,
+               TOLERANCE);
     for (int i = 0; i < 4; i++) {
         const plain s = plain_state(260.0 + 12.0 * i, 5e4 + 1.5e4 * i, i == 1 ? 1.05 : 0.7);
-        const wsm5_amounts a = cell_of(s).amount;
+        const wsm_amounts a = cell_of(s).amount;
         CHECK_NEAR(a.aut,
                    H * 0.104 * 9.8 * 0.55 * pow(given.rho_reference, 4.0 / 3.0) /
-                       (1.718e-5 * cbrt(3e8 * given.rho_water)) * pow(s.qc, 7.0 / 3.0),
+                       (1.718e-5 * cbrt(own.droplet_number * given.rho_water)) * pow(s.qc, 7.0 / 3.0),
                    TOLERANCE);
-        CHECK_NEAR(a.racw, H * M_PI / 4.0 * 8e6 * 841.9 * 4.6907897 * pow(s.sr, 3.8) * s.qc * s.f,
+        CHECK_NEAR(a.racw,
+                   H * M_PI / 4.0 * own.rain.intercept * own.rain.a * rain_gamma(3.0, 1.0, 4.6907897) *
+                       pow(s.sr, 3.0 + own.rain.b) * s.qc * s.f,
                    TOLERANCE);
         CHECK_NEAR(a.sacw,
-                   H * M_PI / 4.0 * 2e6 * s.g * 11.72 * 3.0115650 * pow(s.ss, 3.41) * s.qc * s.f,
+                   H * M_PI / 4.0 * own.snow.intercept * s.g * own.snow.a * snow_gamma(3.0, 1.0, 3.0115650) *
+                       pow(s.ss, 3.0 + own.snow.b) * s.qc * s.f,
                    TOLERANCE);
         CHECK_NEAR(a.revp, H * (s.qv / s.sw - 1.0) * s.cr / s.aw, TOLERANCE);
     }
@@ -120,23 +139,21 @@ static void warm_rates(void) {
 static void cold_rates(void) {
     for (int i = 0; i < 4; i++) {
         plain s = plain_state(232.0 + 11.0 * i, 3e4 + 1.2e4 * i, i % 2 ? 0.98 : 0.4);
-        const wsm5_amounts a = cell_of(s).amount;
-        const double d = fmin(s.d, 5e-4),
-                     closing = fabs(11.72 * 10.265344 / 6.0 * pow(s.ss, 0.41) * s.f -
-                                    1.49e4 * pow(d, 1.31));
+        const wsm_amounts a = cell_of(s).amount;
+        const double d = fmin(s.d, 5e-4), closing = fabs(s.vs - s.vi);
         CHECK_NEAR(a.saci,
-                   H * M_PI / 4.0 * s.qi * exp(-0.07 * s.u) * 2e6 * s.g * closing *
+                   H * M_PI / 4.0 * s.qi * exp(-0.07 * s.u) * own.snow.intercept * s.g * closing *
                        (2.0 * pow(s.ss, 3.0) + 2.0 * d * s.ss * s.ss + d * d * s.ss),
                    3.0 * TOLERANCE);
         CHECK_NEAR(a.idep, H * 4.0 * s.d * s.ni * (s.qv / s.si - 1.0) / s.ai, TOLERANCE);
         CHECK_NEAR(a.sdep, H * (s.qv / s.si - 1.0) * s.cs / s.ai, TOLERANCE);
-        CHECK_NEAR(a.saut, s.qi - 8.125e-5 / s.rho, TOLERANCE);
+        CHECK_NEAR(a.saut, s.qi - own.ice_threshold / s.rho, TOLERANCE);
         s.qi = 1e-7;
         CHECK_NEAR(cell_of(s).amount.igen,
                    i % 2 ? 4.92e-11 * pow(1e3 * exp(0.1 * s.u), 1.33) / s.rho - s.qi : 0.0,
                    TOLERANCE);
     }
-    const wsm5_amounts warm = cell_of(plain_state(280.0, 8e4, 1.1)).amount;
+    const wsm_amounts warm = cell_of(plain_state(280.0, 8e4, 1.1)).amount;
     CHECK(warm.saci == 0 && warm.idep == 0 && warm.sdep == 0 && warm.igen == 0 && warm.saut == 0,
           "cold processes act in warm air");
 }
@@ -144,7 +161,7 @@ static void cold_rates(void) {
 static void melting(void) {
     plain s = plain_state(278.0, 7e4, 0.9);
     s.qr = 0.0;
-    wsm5_cell c = cell_of(s);
+    mp_cell c = cell_of(s);
     describe_warm_snow(&co, &(cell_list){1, {&c}});
     melt_snow(&co, &c);
     const double melted = M_PI / 2.0 * s.k * -s.u * s.cs * H / (s.rho * given.l_fusion);
@@ -157,11 +174,11 @@ static void melting(void) {
 
 static void freezing(void) {
     plain s = plain_state(259.0, 5e4, 0.9);
-    wsm5_cell c = cell_of(s);
+    mp_cell c = cell_of(s);
     c.qi = c.qs = 0.0f;
     freeze_liquid(&co, &c);
-    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (given.rho_water * 3e8), TOLERANCE);
-    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * 8e6 * given.rho_water / s.rho * pow(s.sr, 7.0) * H,
+    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (given.rho_water * own.droplet_number), TOLERANCE);
+    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * own.rain.intercept * given.rho_water / s.rho * pow(s.sr, 7.0) * H,
                TOLERANCE);
     s = plain_state(230.0, 3e4, 0.9);
     c = cell_of(s);
@@ -174,7 +191,7 @@ static void condensation(void) {
     const double humidities[] = {1.08, 0.95, 0.3};
     for (int i = 0; i < COUNT_OF(humidities); i++) {
         const plain s = plain_state(288.0, 9e4, humidities[i]);
-        wsm5_cell c = cell_of(s);
+        mp_cell c = cell_of(s);
         condense(&co, &c, c.sw);
         const double amount =
             fmax((s.qv - s.sw) / (1.0 + s.lv * s.lv * s.sw / (given.r_vapour * s.cp * s.t * s.t)),
@@ -186,7 +203,7 @@ static void condensation(void) {
 
 /* The cloud can afford a quarter of its losses, and the ice half of its own. */
 static void limits_scale_whole_rows_in_order(void) {
-    wsm5_cell c = {
+    mp_cell c = {
         .t = 250.0f,
         .qv = 1e-3f,
         .qc = 1e-3f,
@@ -233,35 +250,54 @@ static double plain_wet_echo(double f, double size, double intercept) {
            sum;
 }
 
+static float snow_echo(float content, float t, float unmelted) {
+    return frozen_echo(radar_target_at(&co, SNOW, t, content), size_bins_of(false), content,
+                       unmelted);
+}
+
 static void diagnostics(void) {
     const plain s = plain_state(255.0, 5e4, 0.9);
-    const float snow = (float)(s.rho * s.qs);
+    const float snow = (float)(s.rho * s.qs), rain = (float)(s.rho * s.qr);
     CHECK_NEAR(cloud_radius(&co, (float)(s.rho * s.qc)),
-               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * given.rho_water * 3e8)), TOLERANCE);
+               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * given.rho_water * own.droplet_number)), TOLERANCE);
     CHECK_NEAR(ice_radius((float)(s.rho * s.qi)), 0.75 * 0.163 * s.d, TOLERANCE);
     CHECK_NEAR(snow_radius(&co, snow, 255.0f), 0.5 * s.ss, TOLERANCE);
-    CHECK_NEAR(rain_echo(&co, (float)(s.rho * s.qr)), 1e18 * 720.0 * 8e6 * pow(s.sr, 7.0),
-               TOLERANCE);
-    const double dry_intercept = 2e6 * exp(0.12 * (273.15 - 255.0));
-    CHECK_NEAR(snow_echo(&co, snow, 255.0f, 0.0f),
+    CHECK_NEAR(rain_echo(radar_target_at(&co, RAIN, 255.0f, rain), rain),
+               1e18 * 720.0 * own.rain.intercept * pow(s.sr, 7.0), TOLERANCE);
+    const double dry_intercept = own.snow.intercept * exp(0.12 * (273.15 - 255.0));
+    CHECK_NEAR(snow_echo(snow, 255.0f, 0.0f),
                1e18 * 0.176 / 0.93 * pow(given.rho_snow / 900.0, 2.0) * 720.0 * dry_intercept *
                    pow(snow / (M_PI * given.rho_snow * dry_intercept), 1.75),
                TOLERANCE);
-    const double intercept = 2e6 * exp(0.12 * 0.001), melted[] = {0.02, 0.4, 0.85, 0.95};
+    const double intercept = own.snow.intercept * exp(0.12 * 0.001), melted[] = {0.02, 0.4, 0.85, 0.95};
     for (int i = 0; i < COUNT_OF(melted); i++)
-        CHECK_NEAR(snow_echo(&co, snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
+        CHECK_NEAR(snow_echo(snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
                    plain_wet_echo(melted[i], pow(snow / (M_PI * given.rho_snow * intercept), 0.25),
                                   intercept),
                    TOLERANCE);
 }
 
-static void use_constants(pileus_wsm5_constants constants) {
-    given = constants;
-    co = wsm5_coefficients_make(given, (float)H);
+static const wsm_parameters WRF_PARAMETERS = {.rain = {8e6f, 841.9f, 0.8f},
+                                              .snow = {2e6f, 11.72f, 0.41f},
+                                              1.49e4f,
+                                              1.31f,
+                                              3e8f,
+                                              8e-6f,
+                                              8.125e-5f};
+static const wsm_parameters OTHER_PARAMETERS = {
+    .rain = {1e6f, 400.0f, 0.7f}, .snow = {1e7f, 4.84f, 0.25f}, 700.0f, 1.0f, 1e8f, 1e-5f, 5e-5f};
+
+static void use_constants(pileus_wsm5_constants constants, wsm_parameters parameters) {
+    own = parameters;
+    own.model = given = constants;
+    float values[WSM_PARAMETER_COUNT], coefficients[MOST_COEFFICIENTS];
+    memcpy(values, &own, sizeof own);
+    wsm_set_coefficients(values, (float)H, coefficients);
+    memcpy(&co, coefficients, sizeof co);
 }
 
 static void all_of_them_with_other_constants(void) {
-    use_constants(OTHER_CONSTANTS);
+    use_constants(OTHER_CONSTANTS, OTHER_PARAMETERS);
     saturation_and_fall_speeds();
     warm_rates();
     cold_rates();
@@ -269,7 +305,7 @@ static void all_of_them_with_other_constants(void) {
     freezing();
     condensation();
     diagnostics();
-    use_constants(WRF_CONSTANTS);
+    use_constants(WRF_CONSTANTS, WRF_PARAMETERS);
 }
 
 static void zeros_stand_for_the_constants_of_wrf(void) {
@@ -288,7 +324,7 @@ static void zeros_stand_for_the_constants_of_wrf(void) {
 }
 
 int main(int argc, char **argv) {
-    use_constants(WRF_CONSTANTS);
+    use_constants(WRF_CONSTANTS, WRF_PARAMETERS);
     const test_case tests[] = {TEST(saturation_and_fall_speeds),
                                TEST(warm_rates),
                                TEST(cold_rates),

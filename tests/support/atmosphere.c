@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/isa.h"
 #include "base/statistics.h"
+#include "physics/microphysics/common/host.h"
 
 const pileus_wsm5_constants WRF_CONSTANTS = {287.0f / 461.6f, 461.6f,  1004.5f, 1846.4f, 4190.0f,
                                              2106.0f,         273.15f, 610.78f, 2.5e6f,  2.85e6f,
@@ -45,12 +47,18 @@ static float random_amount(uint64_t *seed, double most) {
     return (float)(most * pow(10.0, -4.0 * size));
 }
 
+/* Sizes within a scheme's limits and beyond them, and mass without particles. */
+static float random_number(uint64_t *seed) {
+    const double kind = random_uniform(seed), number = pow(10.0, 7.0 * random_uniform(seed));
+    return kind < 0.03 ? -0.0f : kind < 0.06 ? (float)(-1e-3 * number) : (float)number;
+}
+
 static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *seed) {
     const int nz = air->grid.nz;
     const double ground_t = 255.0 + 50.0 * random_uniform(seed),
                  wetness = 0.2 + 0.9 * random_uniform(seed);
     const bool clear = (x / 9 + y) % 3 == 0;
-    bool present[MP_QS + 1] = {false};
+    bool present[MOST_MP_ARRAYS] = {false};
     double z = 0.0;
     for (int k = 0; k < nz; k++) {
         const double dz = top / nz * (0.1 + 1.8 * random_uniform(seed)) * (k == 0 ? 0.2 : 1.0),
@@ -59,29 +67,37 @@ static void fill_column(atmosphere *air, int x, int y, double top, uint64_t *see
             fmax(ground_t - 6.5e-3 * middle, 205.0) + 2e-3 * fmax(middle - 20000.0, 0.0);
         const double p = 1e5 * exp(-middle / 7000.0), exner = pow(p / 1e5, 0.2857);
         const double e = fmin(611.0 * exp(17.67 * (t - 273.15) / (t - 29.65)), 0.05 * p);
-        const double values[WSM_ARRAYS] = {[MP_THETA] = t / exner,
-                                           [MP_QV] = (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
-                                           [MP_DENSITY] = p / (287.0 * t),
-                                           [MP_PRESSURE] = p,
-                                           [MP_EXNER] = exner,
-                                           [MP_THICKNESS] = dz};
-        for (int a = 0; a < WSM_ARRAYS; a++)
+        const double values[MOST_MP_ARRAYS] = {[MP_THETA] = t / exner,
+                                               [MP_QV] =
+                                                   (clear ? 0.3 : wetness) * 0.622 * e / (p - e),
+                                               [MP_DENSITY] = p / (287.0 * t),
+                                               [MP_PRESSURE] = p,
+                                               [MP_EXNER] = exner,
+                                               [MP_THICKNESS] = dz};
+        for (int a = 0; a < air->arrays; a++)
             *atmosphere_at(air, a, x, y, k) = (float)values[a];
-        for (int species = MP_QC; species <= MP_QS && !clear; species++) {
+        for (int species = MP_ROWS; array_has(air->scheme, species, CONDENSATE) && !clear;
+             species++) {
             present[species] = random_uniform(seed) < (present[species] ? 0.8 : 0.2);
             if (present[species])
                 *atmosphere_at(air, species, x, y, k) =
                     random_amount(seed, species == MP_QI ? 1e-3 : 1e-2);
         }
+        for (int n = 0; n < air->scheme->number_count; n++) {
+            const scheme_number arrays = air->scheme->numbers[n];
+            if (present[arrays.mass] || (!clear && random_uniform(seed) < 0.1))
+                *atmosphere_at(air, arrays.number, x, y, k) = random_number(seed);
+        }
         z += dz;
     }
 }
 
-atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
-    atmosphere air = {.grid = grid};
-    for (int a = 0; a < WSM_ARRAYS; a++) {
+atmosphere atmosphere_of(const microphysics_scheme *scheme, bool with_rates, pileus_grid grid,
+                         double top, uint64_t seed) {
+    atmosphere air = {scheme, array_count(scheme) - (with_rates ? 0 : scheme->rate_count), grid};
+    for (int a = 0; a < air.arrays; a++) {
         const int x = grid.nx - 1, y = grid.ny - 1;
-        const ptrdiff_t last = array_is_surface(&wsm5_scheme, a)
+        const ptrdiff_t last = array_is_surface(scheme, a)
                                    ? grid_column(&grid, x, y)
                                    : grid_cell(&grid, x, y, grid.stride_z > 0 ? grid.nz - 1 : 0);
         air.floats[a] = (size_t)last + 1;
@@ -95,18 +111,25 @@ atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
     return air;
 }
 
+atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed) {
+    return atmosphere_of(&wsm5_scheme, false, grid, top, seed);
+}
+
 void atmosphere_free(atmosphere *air) {
-    for (int a = 0; a < WSM_ARRAYS; a++)
+    for (int a = 0; a < air->arrays; a++)
         free(air->array[a]);
 }
 
 double atmosphere_water(const atmosphere *air, int x, int y) {
-    double water = *atmosphere_at(air, MP_RAINNC, x, y, 0);
-    for (int k = 0; k < air->grid.nz; k++)
-        for (int species = MP_QV; species <= MP_QS; species++)
-            water += (double)*atmosphere_at(air, species, x, y, k) *
+    double water = 0.0;
+    for (int a = 0; a < air->arrays; a++) {
+        if (array_has(air->scheme, a, IS_WATER | IS_TOTAL))
+            water += *atmosphere_at(air, a, x, y, 0);
+        for (int k = 0; k < air->grid.nz && array_has(air->scheme, a, IS_WATER | IS_CARRIED); k++)
+            water += (double)*atmosphere_at(air, a, x, y, k) *
                      *atmosphere_at(air, MP_DENSITY, x, y, k) *
                      *atmosphere_at(air, MP_THICKNESS, x, y, k);
+    }
     return water;
 }
 
@@ -132,13 +155,18 @@ pileus_wsm5_fields wsm5_fields_of(float *const *array) {
                                 .thickness = array[MP_THICKNESS]};
 }
 
-microphysics_call atmosphere_call(const atmosphere *air, pileus_wsm5_settings settings) {
-    microphysics_call call = {.scheme = &wsm5_scheme, .grid = air->grid};
-    microphysics_settings step = {settings.dt, settings.conserve};
+microphysics_call atmosphere_call(const atmosphere *air, microphysics_settings settings) {
+    microphysics_call call = {.scheme = air->scheme, .grid = air->grid};
     memcpy(call.array, air->array, sizeof air->array);
-    memcpy(step.parameter, &settings.constants, sizeof settings.constants);
-    MUST(microphysics_prepare(&call, &step, &test_error));
+    MUST(microphysics_prepare(&call, &settings, &test_error));
     return call;
+}
+
+void atmosphere_advance(atmosphere *air, microphysics_settings settings, int steps) {
+    const pileus_isa isa = isa_supported(PILEUS_ISA_AVX2) ? PILEUS_ISA_AVX2 : PILEUS_ISA_PORTABLE;
+    microphysics_call call = atmosphere_call(air, settings);
+    call.steps = steps;
+    MUST(microphysics_host_run(&(microphysics_host){isa, 1, 128}, &call, &test_error));
 }
 
 pileus_context *context_for(pileus_options options) {
@@ -172,9 +200,9 @@ static uint32_t bits_of(const float *value) {
 }
 
 bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what) {
-    for (int array = 0; array < WSM_ARRAYS; array++) {
-        const size_t count = array_is_surface(&wsm5_scheme, array) ? grid_columns(&a->grid)
-                                                                   : grid_cells(&a->grid),
+    for (int array = 0; array < LESSER(a->arrays, b->arrays); array++) {
+        const size_t count = array_is_surface(a->scheme, array) ? grid_columns(&a->grid)
+                                                                : grid_cells(&a->grid),
                      columns = grid_columns(&a->grid);
         size_t written = 0;
         for (size_t i = 0; i < a->floats[array]; i++)
@@ -186,10 +214,10 @@ bool check_same_bits(const atmosphere *a, const atmosphere *b, const char *what)
                         *in_b = atmosphere_at(b, array, x, y, z);
             if (bits_of(in_a) != bits_of(in_b) || !isfinite(*in_a))
                 return CHECK(false, "%s: %s is %a, not %a, at x=%d y=%d z=%d", what,
-                             array_field(&wsm5_scheme, array)->name, *in_a, *in_b, x, y, z);
+                             array_field(a->scheme, array)->name, *in_a, *in_b, x, y, z);
         }
         if (!CHECK(written == count, "%s: the halo of %s was written", what,
-                   array_field(&wsm5_scheme, array)->name))
+                   array_field(a->scheme, array)->name))
             return false;
     }
     return true;

@@ -10,9 +10,11 @@
 #include "tests/support/suite.h"
 
 typedef struct atmosphere {
+    const microphysics_scheme *scheme;
+    int arrays; /* the scheme's fields, and perhaps its rates */
     pileus_grid grid;
-    size_t floats[WSM_ARRAYS]; /* with the halos, which hold NaN */
-    float *array[WSM_ARRAYS];
+    size_t floats[MOST_MP_ARRAYS]; /* with the halos, which hold NaN */
+    float *array[MOST_MP_ARRAYS];
 } atmosphere;
 
 /* What WRF passes, and a set in which every one differs. */
@@ -25,7 +27,9 @@ pileus_grid layout_number(int layout, int nx, int ny, int nz);
 
 /* Uneven layers up to about `top` metres, with patches of every species, negative values, -0 and
  * denormals. A seed gives the same cells in every layout. */
-atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed);
+atmosphere atmosphere_of(const microphysics_scheme *scheme, bool with_rates, pileus_grid grid,
+                         double top, uint64_t seed);
+atmosphere atmosphere_random(pileus_grid grid, double top, uint64_t seed); /* of WSM5 */
 void atmosphere_free(atmosphere *air);
 
 float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z);
@@ -33,9 +37,12 @@ float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z);
 /* In the air and on the ground, kg/m2. */
 double atmosphere_water(const atmosphere *air, int x, int y);
 
-/* The public form of WSM_ARRAYS host arrays, and one step of them as a call. */
+/* One step of any scheme as a call, and such steps on one of the host's cores. */
+microphysics_call atmosphere_call(const atmosphere *air, microphysics_settings settings);
+void atmosphere_advance(atmosphere *air, microphysics_settings settings, int steps);
+
+/* The public form of WSM5's host arrays. The rest is for WSM5 too, but for check_same_bits(). */
 pileus_wsm5_fields wsm5_fields_of(float *const *array);
-microphysics_call atmosphere_call(const atmosphere *air, pileus_wsm5_settings settings);
 
 pileus_context *context_for(pileus_options options);
 pileus_status atmosphere_step(atmosphere *air, pileus_context *context,

@@ -10,6 +10,8 @@
 #define DROPLET_NUMBER 3e8f
 #define AUTOCONVERSION_RADIUS 8e-6f
 #define SNOW_INTERCEPT 2e6f
+#define RAIN_A 841.9
+#define SNOW_A 11.72
 #define RAIN_B 0.8f
 #define SNOW_B 0.41f
 
@@ -37,10 +39,10 @@ const scheme_parameter WSM_PARAMETERS[] = {
     KEY(model.rho_water, "rho_water", "kg m-3", RHO_WATER, 950.0f, 1050.0f, 0),
     KEY(model.rho_snow, "rho_snow", "kg m-3", 100.0f, 10.0f, 800.0f, 0),
     KEY(rain.intercept, "rain_intercept", "m-4", 8e6f, 1e4f, 1e9f, 0),
-    KEY(rain.a, "rain_speed_a", "m(1-b) s-1", 841.9f, 50.0f, 5000.0f, 0),
+    KEY(rain.a, "rain_speed_a", "m(1-b) s-1", (float)RAIN_A, 50.0f, 5000.0f, 0),
     KEY(rain.b, "rain_speed_b", "1", RAIN_B, 0.4f, 1.0f, 0),
     KEY(snow.intercept, "snow_intercept", "m-4", SNOW_INTERCEPT, 1e4f, 1e9f, 0),
-    KEY(snow.a, "snow_speed_a", "m(1-b) s-1", 11.72f, 1.0f, 100.0f, 0),
+    KEY(snow.a, "snow_speed_a", "m(1-b) s-1", (float)SNOW_A, 1.0f, 100.0f, 0),
     KEY(snow.b, "snow_speed_b", "1", SNOW_B, 0.1f, 0.8f, 0),
     KEY(ice_a, "ice_speed_a", "m(1-b) s-1", 1.49e4f, 100.0f, 5e4f, 0),
     KEY(ice_b, "ice_speed_b", "1", 1.31f, 0.8f, 1.5f, 0),
@@ -57,17 +59,19 @@ const scheme_parameter WSM_PARAMETERS[] = {
                                            1.0f / 2e4f, false},
 };
 
-/* What WRF takes for Gamma(3 + b), Gamma(4 + b) and Gamma(2.5 + b/2) at its own b, and the two
- * factors of the ventilated surface. Its gamma function is a truncated product, up to 0.1% low. */
+/* What WRF takes for Gamma(3 + b), Gamma(4 + b) and Gamma(2.5 + b/2) at its own a and b, and the
+ * two factors of the ventilated surface. Its gamma function is a truncated product, up to 0.1% low.
+ */
 typedef struct particle_shape {
+    double a;
     float b, area, mass, ventilation;
     float surface, still, moving;
 } particle_shape;
 
-static const particle_shape SPHERES = {RAIN_B,      4.6907897f, 17.817297f, 1.8265905f,
-                                       2.0f * PI_F, 0.78f,      0.31f};
-static const particle_shape FLAKES = {SNOW_B, 3.0115650f, 10.265344f, 1.5502995f,
-                                      4.0f,   0.65f,      0.44f};
+static const particle_shape SPHERES = {RAIN_A,     RAIN_B,      4.6907897f, 17.817297f,
+                                       1.8265905f, 2.0f * PI_F, 0.78f,      0.31f};
+static const particle_shape FLAKES = {SNOW_A,     SNOW_B, 3.0115650f, 10.265344f,
+                                      1.5502995f, 4.0f,   0.65f,      0.44f};
 
 /* Gamma(x) with the error that WRF has at a nearby `usual` x, where it takes `wrfs`. */
 static float gamma_like_wrf(float x, float usual, float wrfs) {
@@ -78,13 +82,14 @@ static particle_law law_of(particle_parameters p, particle_shape shape, float de
                            float trace_size, float h) {
     const float per_content = 1.0f / (PI_F * density * p.intercept),
                 surface = shape.surface * p.intercept;
+    const float root_a = (float)sqrt(shape.a * (double)(p.a / (float)shape.a));
     return (particle_law){
         .per_content = per_content,
         .trace_content = trace_size * trace_size * trace_size * trace_size / per_content,
         .b = p.b,
         .speed = p.a * gamma_like_wrf(4.0f + p.b, 4.0f + shape.b, shape.mass) / 6.0f,
         .still = surface * shape.still,
-        .moving = surface * shape.moving * sqrtf(p.a) *
+        .moving = surface * shape.moving * root_a *
                   gamma_like_wrf(2.5f + 0.5f * p.b, 2.5f + 0.5f * shape.b, shape.ventilation),
         .area = h * PI_F / 4.0f * p.intercept,
         .sweep = h * (PI_F / 4.0f * p.intercept * p.a *
