@@ -114,7 +114,7 @@ static void device_pointers_work_in_place(void) {
     const pileus_wsm5_fields on_host = wsm5_fields_of(air.array);
 
     gpu_buffer memory = {0};
-    const microphysics_call host = atmosphere_call(&air, STEP);
+    const microphysics_call host = atmosphere_call(&air, (microphysics_settings){STEP.dt});
     REQUIRE(context_reserve(gpu, &memory, microphysics_compact_floats(&host)));
     const microphysics_call device = microphysics_compact(&host, memory.memory);
     pileus_wsm5_fields fields = wsm5_fields_of(device.array);

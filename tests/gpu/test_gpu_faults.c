@@ -60,7 +60,7 @@ static void check_device_pointers_fail(const char *fault) {
     simulate("PILEUS_SIM_FAULT", fault);
     pileus_context *context = context_for(options_for(PILEUS_DEVICE_AUTO));
     atmosphere air = small_storm();
-    microphysics_call call = atmosphere_call(&air, STEP);
+    microphysics_call call = atmosphere_call(&air, (microphysics_settings){STEP.dt});
     gpu_buffer memory = {0};
     REQUIRE(context_reserve(context, &memory, microphysics_compact_floats(&call)));
     call = microphysics_compact(&call, memory.memory);

@@ -43,8 +43,10 @@ static int count_bad_values(const atmosphere *air, int first_not_negative) {
     int bad = 0;
     for (int a = 0; a < air->arrays; a++)
         for (size_t i = 0; i < air->floats[a]; i++)
-            bad += !isfinite(air->array[a][i]) || (a >= first_not_negative && air->array[a][i] < 0.0f);
-    for (const scheme_number *n = scheme->numbers; n && n < scheme->numbers + scheme->number_count; n++)
+            bad +=
+                !isfinite(air->array[a][i]) || (a >= first_not_negative && air->array[a][i] < 0.0f);
+    for (const scheme_number *n = scheme->numbers; n && n < scheme->numbers + scheme->number_count;
+         n++)
         for (size_t i = 0; i < air->floats[n->mass]; i++)
             bad += (air->array[n->mass][i] > 0.0f) != (air->array[n->number][i] > 0.0f);
     return bad;
@@ -82,7 +84,8 @@ static void compatible_mode_loses_the_top_layers_as_wrf_does(void) {
 static void negative_water_is_filled_from_its_column(void) {
     atmosphere air = air_of(20, 9000.0, 6);
     for (int c = 0; c < NX * NY; c++) /* more than many columns hold of that species */
-        *atmosphere_at(&air, MP_QV + c % (scheme->hail_key ? 6 : 5), c % NX, c / NX, c % 20) = -2e-4f;
+        *atmosphere_at(&air, MP_QV + c % (scheme->hail_key ? 6 : 5), c % NX, c / NX, c % 20) =
+            -2e-4f;
     const double worst = step_and_find_imbalance(&air, 10.0f, true);
     CHECK(worst <= 1e-6 && count_bad_values(&air, MP_QV) == 0, "%g", worst);
     set_water(&air, MP_QV, -1e-6f);
@@ -96,13 +99,15 @@ static void a_step_reports_all_of_its_substeps(void) {
     for (int s = 0; s < COUNT_OF(steps); s++) {
         atmosphere air = air_of(20, 6000.0, 7);
         step_and_find_imbalance(&air, steps[s], false);
-        const float *all = values_of(&air, "RAINNCV"), *snow = values_of(&air, "SNOWNCV"), *graupel = values_of(&air, "GRAUPELNCV");
+        const float *all = values_of(&air, "RAINNCV"), *snow = values_of(&air, "SNOWNCV"),
+                    *graupel = values_of(&air, "GRAUPELNCV");
         int snowy = 0;
         for (int c = 0; c < NX * NY; c++) {
             const float frozen = snow[c] + (graupel ? graupel[c] : 0.0f);
-            CHECK(all[c] == values_of(&air, "RAINNC")[c] && snow[c] == values_of(&air, "SNOWNC")[c] &&
-                      (!graupel || graupel[c] == values_of(&air, "GRAUPELNC")[c]) && frozen <= all[c],
-                  "dt %g, column %d", steps[s], c);
+            CHECK(
+                all[c] == values_of(&air, "RAINNC")[c] && snow[c] == values_of(&air, "SNOWNC")[c] &&
+                    (!graupel || graupel[c] == values_of(&air, "GRAUPELNC")[c]) && frozen <= all[c],
+                "dt %g, column %d", steps[s], c);
             snowy += frozen > 1e-3f && CHECK_NEAR(values_of(&air, "SR")[c], frozen / all[c], 1e-6);
         }
         CHECK(snowy > 10, "only %d columns snow", snowy);

@@ -4,7 +4,8 @@
 #include "tests/support/atmosphere.h"
 
 extern const host_kernel wsm5_sixteen_lanes, wsm6_sixteen_lanes, morrison_sixteen_lanes;
-static const host_kernel *const WIDE[] = {&wsm5_sixteen_lanes, &wsm6_sixteen_lanes, &morrison_sixteen_lanes};
+static const host_kernel *const WIDE[] = {&wsm5_sixteen_lanes, &wsm6_sixteen_lanes,
+                                          &morrison_sixteen_lanes};
 
 enum { TRIALS = 12, STEPS = 4 };
 
@@ -15,21 +16,25 @@ static atmosphere trial_air(int scheme, int trial, int layout) {
 
 static microphysics_settings trial_settings(int scheme, int trial) {
     const bool has_hail = scheme_at(scheme)->hail_key && trial % 5 < 2;
-    return (microphysics_settings){trial % 3 ? 30.0f : 400.0f, trial % 2, has_hail ? HAIL_ON : HAIL_OFF};
+    return (microphysics_settings){trial % 3 ? 30.0f : 400.0f, trial % 2,
+                                   has_hail ? HAIL_ON : HAIL_OFF};
 }
 
 /* With no kernel, it runs on the GPU. */
 static void check_trial(int scheme, int trial, const host_kernel *kernel, pileus_context *gpu) {
-    atmosphere expected = trial_air(scheme, trial, 0), air = trial_air(scheme, trial, trial % LAYOUTS);
+    atmosphere expected = trial_air(scheme, trial, 0),
+               air = trial_air(scheme, trial, trial % LAYOUTS);
     atmosphere_advance(&expected, trial_settings(scheme, trial), STEPS);
     microphysics_call call = atmosphere_call(&air, trial_settings(scheme, trial));
     microphysics_scheme with_kernel = *call.scheme;
     with_kernel.portable = kernel;
     call.scheme = kernel ? &with_kernel : call.scheme;
     call.steps = STEPS;
-    MUST(kernel ? microphysics_host_run(&(microphysics_host){PILEUS_ISA_PORTABLE, 1, 128}, &call, &test_error)
+    MUST(kernel ? microphysics_host_run(&(microphysics_host){PILEUS_ISA_PORTABLE, 1, 128}, &call,
+                                        &test_error)
                 : microphysics_run(gpu, &call, &(double){0.0}, &test_error));
-    CHECK(check_same_bits(&air, &expected, call.scheme->name), "%d lanes, trial %d", kernel ? kernel->width : 1, trial);
+    CHECK(check_same_bits(&air, &expected, call.scheme->name), "%d lanes, trial %d",
+          kernel ? kernel->width : 1, trial);
     atmosphere_free(&air);
     atmosphere_free(&expected);
 }
@@ -37,7 +42,8 @@ static void check_trial(int scheme, int trial, const host_kernel *kernel, pileus
 static void every_vector_width_gives_the_same_bits(void) {
     for (int s = 0; scheme_at(s); s++) {
         REQUIRE(s < COUNT_OF(WIDE));
-        const host_kernel *widest = isa_supported(PILEUS_ISA_AVX512) ? scheme_at(s)->avx512 : WIDE[s];
+        const host_kernel *widest =
+            isa_supported(PILEUS_ISA_AVX512) ? scheme_at(s)->avx512 : WIDE[s];
         for (int trial = 0; trial < TRIALS; trial++) {
             check_trial(s, trial, scheme_at(s)->portable, NULL);
             check_trial(s, trial, widest, NULL);
@@ -54,6 +60,7 @@ static void a_gpu_gives_the_same_bits(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(every_vector_width_gives_the_same_bits), TEST(a_gpu_gives_the_same_bits)};
+    const test_case tests[] = {TEST(every_vector_width_gives_the_same_bits),
+                               TEST(a_gpu_gives_the_same_bits)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

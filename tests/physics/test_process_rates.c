@@ -36,11 +36,13 @@ static void they_add_up_to_the_change_of_each_field(void) {
     for (int trial = 0; scheme_at(trial / 4); trial++) {
         const microphysics_scheme *scheme = scheme_at(trial / 4);
         atmosphere before = air_of(scheme, false), after = air_of(scheme, true);
-        atmosphere_advance(&after, (microphysics_settings){trial & 1 ? 8.0f : 100.0f, trial & 2}, 1);
+        atmosphere_advance(&after, (microphysics_settings){trial & 1 ? 8.0f : 100.0f, trial & 2},
+                           1);
         for (int a = 0; a < before.arrays; a++)
             if (array_has(scheme, a, IS_CARRIED)) {
                 const double worst = worst_gap(&before, &after, a);
-                CHECK(worst < 2e-6, "%s, trial %d: %s is off by %g", scheme->name, trial % 4, array_field(scheme, a)->name, worst);
+                CHECK(worst < 2e-6, "%s, trial %d: %s is off by %g", scheme->name, trial % 4,
+                      array_field(scheme, a)->name, worst);
             }
         atmosphere_free(&before);
         atmosphere_free(&after);
@@ -71,7 +73,8 @@ static void check_heating(const atmosphere *air, int r) {
     const double heats[] = {0.0, 2.5e6, 2.84e6};
     const double heat = heats[phase_of(scheme, rate->to)] - heats[phase_of(scheme, rate->from)];
     const bool has_heating = r + 1 < scheme->rate_count && heating->to == MP_THETA;
-    if (!CHECK(has_heating == (heat != 0.0), "%s: %s", scheme->name, rate->field.name) || !has_heating)
+    if (!CHECK(has_heating == (heat != 0.0), "%s: %s", scheme->name, rate->field.name) ||
+        !has_heating)
         return;
     CHECK(strcmp(heating->field.name + 4, rate->field.name + 4) == 0, "%s", heating->field.name);
     int wrong = 0;
@@ -85,14 +88,16 @@ static void check_heating(const atmosphere *air, int r) {
 static void each_acts_and_each_change_of_phase_has_its_heat(void) {
     for (int s = 0; scheme_at(s); s++) {
         atmosphere air = air_of(scheme_at(s), true);
-        atmosphere_advance(&air, (microphysics_settings){30.0f, true}, STEPS);
+        air.array[MP_QV][CELLS / 2] = -1e-6f; /* to be repaired */
+        atmosphere_advance(&air, (microphysics_settings){30.0f, true}, 1);
         for (int r = 0; r < air.scheme->rate_count; r++) {
             const scheme_rate *rate = &air.scheme->rates[r];
             int acting = 0;
             for (int i = 0; i < CELLS; i++)
                 acting += rate_values(&air, r)[i] != 0.0f;
             CHECK(acting > 0, "%s: %s is 0 everywhere", air.scheme->name, rate->field.name);
-            if (rate->from != NO_ARRAY && rate->to != NO_ARRAY && array_has(air.scheme, rate->to, IS_WATER))
+            if (rate->from != NO_ARRAY && rate->to != NO_ARRAY &&
+                array_has(air.scheme, rate->to, IS_WATER))
                 check_heating(&air, r);
         }
         atmosphere_free(&air);
@@ -118,7 +123,9 @@ static void any_of_them_may_be_asked_for_alone(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(they_add_up_to_the_change_of_each_field), TEST(asking_for_them_changes_no_bit),
-                               TEST(each_acts_and_each_change_of_phase_has_its_heat), TEST(any_of_them_may_be_asked_for_alone)};
+    const test_case tests[] = {TEST(they_add_up_to_the_change_of_each_field),
+                               TEST(asking_for_them_changes_no_bit),
+                               TEST(each_acts_and_each_change_of_phase_has_its_heat),
+                               TEST(any_of_them_may_be_asked_for_alone)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -79,16 +79,16 @@ static plain plain_state(double t, double p, double humidity) {
 /* With every amount found, and none applied. */
 static mp_cell cell_of(plain s) {
     mp_cell c = {.t = (float)s.t,
-                   .p = (float)s.p,
-                   .rho = (float)s.rho,
-                   .qv = (float)s.qv,
-                   .qc = (float)s.qc,
-                   .qr = (float)s.qr,
-                   .qi = (float)s.qi,
-                   .qs = (float)s.qs,
-                   .qr_unmelted = (float)s.qr,
-                   .lv = (float)s.lv,
-                   .inverse_cp = (float)(1.0 / s.cp)};
+                 .p = (float)s.p,
+                 .rho = (float)s.rho,
+                 .qv = (float)s.qv,
+                 .qc = (float)s.qc,
+                 .qr = (float)s.qr,
+                 .qi = (float)s.qi,
+                 .qs = (float)s.qs,
+                 .qr_unmelted = (float)s.qr,
+                 .lv = (float)s.lv,
+                 .inverse_cp = (float)(1.0 / s.cp)};
     const cell_list cells = {1, {&c}};
     c.supercooling = (float)s.u;
     find_saturation(&co, &cells);
@@ -122,15 +122,16 @@ static void warm_rates(void) {
         const wsm_amounts a = cell_of(s).amount;
         CHECK_NEAR(a.aut,
                    H * 0.104 * 9.8 * 0.55 * pow(given.rho_reference, 4.0 / 3.0) /
-                       (1.718e-5 * cbrt(own.droplet_number * given.rho_water)) * pow(s.qc, 7.0 / 3.0),
+                       (1.718e-5 * cbrt(own.droplet_number * given.rho_water)) *
+                       pow(s.qc, 7.0 / 3.0),
                    TOLERANCE);
         CHECK_NEAR(a.racw,
-                   H * M_PI / 4.0 * own.rain.intercept * own.rain.a * rain_gamma(3.0, 1.0, 4.6907897) *
-                       pow(s.sr, 3.0 + own.rain.b) * s.qc * s.f,
+                   H * M_PI / 4.0 * own.rain.intercept * own.rain.a *
+                       rain_gamma(3.0, 1.0, 4.6907897) * pow(s.sr, 3.0 + own.rain.b) * s.qc * s.f,
                    TOLERANCE);
         CHECK_NEAR(a.sacw,
-                   H * M_PI / 4.0 * own.snow.intercept * s.g * own.snow.a * snow_gamma(3.0, 1.0, 3.0115650) *
-                       pow(s.ss, 3.0 + own.snow.b) * s.qc * s.f,
+                   H * M_PI / 4.0 * own.snow.intercept * s.g * own.snow.a *
+                       snow_gamma(3.0, 1.0, 3.0115650) * pow(s.ss, 3.0 + own.snow.b) * s.qc * s.f,
                    TOLERANCE);
         CHECK_NEAR(a.revp, H * (s.qv / s.sw - 1.0) * s.cr / s.aw, TOLERANCE);
     }
@@ -177,8 +178,11 @@ static void freezing(void) {
     mp_cell c = cell_of(s);
     c.qi = c.qs = 0.0f;
     freeze_liquid(&co, &c);
-    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (given.rho_water * own.droplet_number), TOLERANCE);
-    CHECK_NEAR(c.qs, 20.0 * M_PI * M_PI * s.b * own.rain.intercept * given.rho_water / s.rho * pow(s.sr, 7.0) * H,
+    CHECK_NEAR(c.qi, s.b * s.rho * s.qc * s.qc * H / (given.rho_water * own.droplet_number),
+               TOLERANCE);
+    CHECK_NEAR(c.qs,
+               20.0 * M_PI * M_PI * s.b * own.rain.intercept * given.rho_water / s.rho *
+                   pow(s.sr, 7.0) * H,
                TOLERANCE);
     s = plain_state(230.0, 3e4, 0.9);
     c = cell_of(s);
@@ -259,7 +263,8 @@ static void diagnostics(void) {
     const plain s = plain_state(255.0, 5e4, 0.9);
     const float snow = (float)(s.rho * s.qs), rain = (float)(s.rho * s.qr);
     CHECK_NEAR(cloud_radius(&co, (float)(s.rho * s.qc)),
-               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * given.rho_water * own.droplet_number)), TOLERANCE);
+               1.5 * cbrt(6.0 * s.rho * s.qc / (M_PI * given.rho_water * own.droplet_number)),
+               TOLERANCE);
     CHECK_NEAR(ice_radius((float)(s.rho * s.qi)), 0.75 * 0.163 * s.d, TOLERANCE);
     CHECK_NEAR(snow_radius(&co, snow, 255.0f), 0.5 * s.ss, TOLERANCE);
     CHECK_NEAR(rain_echo(radar_target_at(&co, RAIN, 255.0f, rain), rain),
@@ -269,7 +274,8 @@ static void diagnostics(void) {
                1e18 * 0.176 / 0.93 * pow(given.rho_snow / 900.0, 2.0) * 720.0 * dry_intercept *
                    pow(snow / (M_PI * given.rho_snow * dry_intercept), 1.75),
                TOLERANCE);
-    const double intercept = own.snow.intercept * exp(0.12 * 0.001), melted[] = {0.02, 0.4, 0.85, 0.95};
+    const double intercept = own.snow.intercept * exp(0.12 * 0.001),
+                 melted[] = {0.02, 0.4, 0.85, 0.95};
     for (int i = 0; i < COUNT_OF(melted); i++)
         CHECK_NEAR(snow_echo(snow, 276.0f, (float)(snow / (1.0 - melted[i]))),
                    plain_wet_echo(melted[i], pow(snow / (M_PI * given.rho_snow * intercept), 0.25),

@@ -33,7 +33,7 @@ pileus_grid layout_number(int layout, int nx, int ny, int nz) {
 }
 
 float *atmosphere_at(const atmosphere *air, int array, int x, int y, int z) {
-    return air->array[array] + (array_is_surface(&wsm5_scheme, array)
+    return air->array[array] + (array_is_surface(air->scheme, array)
                                     ? grid_column(&air->grid, x, y)
                                     : grid_cell(&air->grid, x, y, z));
 }

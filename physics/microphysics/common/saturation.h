@@ -14,7 +14,8 @@ typedef struct saturation_law {
     float t_triple, e_triple; /* Tt and e0 */
     float gas_ratio;          /* Rd/Rv */
     float bound_scale;        /* e0 Rd/Rv */
-    float tiny;               /* the least mixing ratio that it gives */
+    float t_unbounded; /* in colder air than this, the bound allows any vapour to be saturated */
+    float tiny;        /* the least mixing ratio that it gives */
     saturation_curve water, ice;
 } saturation_law;
 
@@ -55,7 +56,7 @@ LANE_FN lane_mask may_be_saturated(const saturation_law *law, lane a_per_kelvin,
                                    lane qv_times_p) {
     const lane exponent = (t - law->t_triple) * (b / t - a_per_kelvin);
     const lane least = lane_exp2_lower_bound(lane_max(exponent, -110.0f));
-    return lane_gt(qv_times_p, least * law->bound_scale);
+    return lane_gt(qv_times_p, lane_keep(lane_gt(t, law->t_unbounded), least * law->bound_scale));
 }
 
 LANE_FN lane_mask may_be_saturated_over_water(const saturation_law *law, lane t, lane p, lane qv) {

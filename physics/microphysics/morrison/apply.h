@@ -5,7 +5,7 @@
 #define MORRISON_APPLY_H
 
 #include "physics/microphysics/common/air.h"
-#include "physics/microphysics/morrison/particles.h"
+#include "physics/microphysics/morrison/liquid_rates.h"
 
 /* Adding to -0 costs nothing. */
 #define EMPTY_SUM (-LANE(0.0f))
@@ -82,8 +82,8 @@ LANE_FN void melt(const morrison_coefficients *co, mp_cell *c, melting_species m
                                c->amount[m.melting]);
     const lane_mask melts = c->warm & has(c, m.species, Q_TRACE);
     const lane all = lane_keep(melts, heat * warmth * (1.0f / LF));
-    const lane evaporated =
-        lane_keep(melts & lane_lt(c->incoming_qv, c->sw), lane_min(-c->water_drive * surface, all));
+    const lane evaporated = lane_keep(melts & lane_lt(c->incoming_qv, c->sw),
+                                      lane_min(evaporation(co, c, m.species, conserve), all));
     const limited_loss limited = limit_loss(q, q, all);
     c->q[m.species] = limited.left;
     c->amount[m.evaporation] = limited.share * evaporated;

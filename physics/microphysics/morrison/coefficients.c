@@ -101,12 +101,13 @@ static void set_cloud(morrison_coefficients *co, const morrison_parameters *p) {
     co->droplet_log_volume = log2_of(volume);
 }
 
-/* Curves of constant heat capacities, lowered until they are under 0.999 of the scheme's own. */
+/* From 175 K up, the cheap bound on these curves is under 0.999 of the scheme's own saturation. */
 static saturation_law saturation_bound_law(void) {
-    const float t_triple = T_MELT, lowered = 0.97f;
+    const float t_triple = T_MELT;
     return (saturation_law){
         .t_triple = t_triple,
-        .bound_scale = lowered * E_TRIPLE * R_DRY / R_VAPOUR,
+        .bound_scale = E_TRIPLE * R_DRY / R_VAPOUR,
+        .t_unbounded = 175.0f,
         .water = saturation_curve_of(t_triple, R_VAPOUR, C_LIQUID - CP_VAPOUR, L_VAPORISATION),
         .ice = saturation_curve_of(t_triple, R_VAPOUR, C_ICE - CP_VAPOUR, L_SUBLIMATION)};
 }

@@ -43,8 +43,17 @@ LANE_FN void drops_collide(const morrison_coefficients *co, mp_cell *c) {
     count_particles(c, NRATE_SELF, RAIN, NOWHERE, lane_keep(has(c, RAIN, Q_TRACE), merged));
 }
 
-LANE_FN void rain_evaporates(mp_cell *c) {
-    c->amount[REVP] = lane_positive(-c->water_drive * c->of[RAIN].surface);
+/* C Gw (sw - qv). In a long step WRF lets that go far past saturation, and the temperature can then
+ * run away. The surface 1/(rho psi dt) just reaches saturation. */
+LANE_FN lane evaporation(const morrison_coefficients *co, const mp_cell *c, int species,
+                         bool conserve) {
+    const lane surface = c->of[species].surface;
+    return -c->water_drive *
+           (conserve ? lane_min(surface, c->inverse_psi / (co->dt * c->rho)) : surface);
+}
+
+LANE_FN void rain_evaporates(const morrison_coefficients *co, mp_cell *c, bool conserve) {
+    c->amount[REVP] = lane_positive(evaporation(co, c, RAIN, conserve));
 }
 
 #endif

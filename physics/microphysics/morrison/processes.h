@@ -123,14 +123,15 @@ LANE_FN void find_ice_rates(const morrison_coefficients *co, const cell_list *ce
     }
 }
 
-LANE_FN void find_rain_rates(const morrison_coefficients *co, const cell_list *cells) {
+LANE_FN void find_rain_rates(const morrison_coefficients *co, const cell_list *cells,
+                             bool conserve) {
     cell_list rainy;
     fit_species(co, cells, RAIN, &rainy);
     LIST_WHERE(freezing, rainy, freezes(c, RAIN));
     LIST_WHERE(icy, rainy, rain_meets_ice(c));
     FOR_EACH_CELL (c, rainy) {
         drops_collide(co, c);
-        rain_evaporates(c);
+        rain_evaporates(co, c, conserve);
     }
     FOR_EACH_CELL (c, freezing)
         rain_freezes(co, c);
@@ -243,7 +244,7 @@ LANE_FN void advance_cells(const microphysics_call *call, const cell_list *cells
     melt_small_amounts(&busy);
     find_cloud_rates(co, &busy);
     find_ice_rates(co, &busy);
-    find_rain_rates(co, &busy);
+    find_rain_rates(co, &busy, call->conserve);
     find_snow_rates(co, &busy);
     find_graupel_rates(co, &busy);
     find_riming_rates(co, &busy);
