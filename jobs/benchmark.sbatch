@@ -25,5 +25,7 @@ bench() {
         pileus bench "$@" --device gpu --steps "$steps" --json "$reports/$1.json"
 }
 bench wsm5
+bench wsm6
+bench morrison
 bench lu "$grid"
 bench storm "${@:3}"

@@ -65,8 +65,9 @@ bool wrf_is_other_ice(const char *name);
  * NO_ARRAY. */
 int wrf_merged_into(const microphysics_scheme *scheme, const char *name);
 
-/* Whether it is another scheme's number or diagnostic, or any rate. A step makes those stale. */
-bool wrf_is_outdated_by(const microphysics_scheme *scheme, const char *name);
+/* Whether it is a rate, another scheme's diagnostic, or a number that the file's own scheme steps
+ * and this one does not. */
+bool wrf_is_outdated(const wrf_file *file, const microphysics_scheme *scheme, const char *name);
 
 /* The scheme's array that WRF calls `name`, or NO_ARRAY. */
 int wrf_array_named(const microphysics_scheme *scheme, const char *name);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "src/wrf/read.h"
+#include "src/wrf/scheme.h"
 
 enum { MOST_MOMENTS = 6 };
 enum { GRAUPEL_CLASS, HAIL_CLASS };
@@ -44,14 +45,17 @@ int wrf_merged_into(const microphysics_scheme *scheme, const char *name) {
                : array_of_kind(scheme, FROZEN_PRECIPITATION);
 }
 
-bool wrf_is_outdated_by(const microphysics_scheme *scheme, const char *name) {
+bool wrf_is_outdated(const wrf_file *file, const microphysics_scheme *scheme, const char *name) {
+    const bool is_stepped = wrf_array_named(scheme, name) != NO_ARRAY;
     for (int s = 0; scheme_at(s); s++) {
         const microphysics_scheme *other = scheme_at(s);
         const int a = wrf_array_named(other, name);
-        if (a != NO_ARRAY && array_is_rate(other, a))
+        if (a == NO_ARRAY)
+            continue;
+        const bool is_own_number = array_has(other, a, IS_NUMBER) && other == wrf_own_scheme(file);
+        if (array_is_rate(other, a) ||
+            (!is_stepped && (is_own_number || array_is_diagnostic(other, a))))
             return true;
-        if (a != NO_ARRAY && (array_has(other, a, IS_NUMBER) || array_is_diagnostic(other, a)))
-            return wrf_array_named(scheme, name) == NO_ARRAY;
     }
     return false;
 }

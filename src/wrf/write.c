@@ -28,7 +28,7 @@ static const wrf_result *result_named(const wrf_writer *w, const char *name) {
 static bool is_copied(const wrf_writer *w, const wrf_variable *variable) {
     return wrf_can_copy(variable) && !result_named(w, variable->name) &&
            wrf_merged_into(w->request->scheme, variable->name) == NO_ARRAY &&
-           !wrf_is_outdated_by(w->request->scheme, variable->name);
+           !wrf_is_outdated(w->input, w->request->scheme, variable->name);
 }
 
 static double output_bytes(const wrf_writer *w) {
@@ -52,7 +52,7 @@ static void name_what_is_outdated(const wrf_writer *w, const messenger *messages
     for (int id = 0; id < w->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(w->input, id);
         if (!result_named(w, variable.name) &&
-            wrf_is_outdated_by(w->request->scheme, variable.name) && count++ < MOST_NAMED)
+            wrf_is_outdated(w->input, w->request->scheme, variable.name) && count++ < MOST_NAMED)
             error_append(&names, "%s%s", count > 1 ? ", " : "", variable.name);
     }
     if (count > MOST_NAMED)

@@ -1,10 +1,15 @@
 pileus_test(ranks LINK program_support SECONDS 30)
 pileus_test(files LINK program_support SECONDS 20)
-foreach(name outputs full_disk network_disk limits lu_gpu_program)
+foreach(name outputs full_disk network_disk limits lu_gpu_program scheme_choice process_rates)
   pileus_test(${name} LINK program_support)
 endforeach()
 pileus_test(reference LINK program_support ENV CASES=${PROJECT_SOURCE_DIR}/tests/data)
 pileus_test(reference_shared PROGRAM reference ENV CASES=${shared}/wsm5/cases)
+foreach(scheme wsm6 morrison)
+  pileus_test(reference_${scheme} PROGRAM reference ENV CASES=${PROJECT_SOURCE_DIR}/tests/data/${scheme})
+  pileus_test(reference_shared_${scheme} PROGRAM reference CASES every_case_agrees_with_wrf
+    ENV CASES=${shared}/${scheme}/cases)
+endforeach()
 
 add_library(solve_support STATIC residual.c)
 target_link_libraries(solve_support PUBLIC program_support)

@@ -1,4 +1,4 @@
-/* The program against WRF's own WSM5. */
+/* The program against WRF's own schemes. Each input's attributes choose the scheme and its hail. */
 #include <stdlib.h>
 
 #include "tests/support/agreement.h"

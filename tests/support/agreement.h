@@ -1,5 +1,5 @@
-/* Agreement with WRF's own WSM5, whose results are the files *.expected.nc in the folder $CASES. A
- * column agrees when each field is within 0.1% of its largest change there, plus a floor for
+/* Agreement with WRF's own schemes, whose results are the files *.expected.nc in the folder $CASES.
+ * A column agrees when each field is within 0.1% of its largest change there, plus a floor for
  * rounding. */
 #ifndef TESTS_AGREEMENT_H
 #define TESTS_AGREEMENT_H

@@ -33,8 +33,7 @@ static field last_time_of(int nc, int id, size_t *start, size_t *count) {
     return shape;
 }
 
-field field_read(const char *path, const char *name) {
-    const int nc = open_dataset(path, NC_NOWRITE);
+field field_in(int nc, const char *name) {
     int id = 0;
     field read = {NULL, 0, 0};
     if (nc_inq_varid(nc, name, &id) == NC_NOERR) {
@@ -43,6 +42,12 @@ field field_read(const char *path, const char *name) {
         read.values = malloc(read.count * sizeof(double));
         MUST(nc_get_vara_double(nc, id, start, count, read.values));
     }
+    return read;
+}
+
+field field_read(const char *path, const char *name) {
+    const int nc = open_dataset(path, NC_NOWRITE);
+    const field read = field_in(nc, name);
     nc_close(nc);
     return read;
 }
@@ -60,6 +65,26 @@ double attribute_number(const char *path, const char *name) {
     nc_get_att_double(nc, NC_GLOBAL, name, &value);
     nc_close(nc);
     return value;
+}
+
+bool check_same_variables(const char *a, const char *b) {
+    const int of_a = open_dataset(a, NC_NOWRITE), of_b = open_dataset(b, NC_NOWRITE);
+    char name[NC_MAX_NAME + 1] = "";
+    nc_type type = NC_NAT;
+    bool same = true;
+    for (int id = 0; same && nc_inq_var(of_a, id, name, &type, NULL, NULL, NULL) == NC_NOERR;
+         id++) {
+        if (type == NC_CHAR)
+            continue;
+        const field in_a = field_in(of_a, name), in_b = field_in(of_b, name);
+        same = in_a.values && in_b.values && in_a.count == in_b.count &&
+               memcmp(in_a.values, in_b.values, in_a.count * sizeof(double)) == 0;
+        free(in_a.values);
+        free(in_b.values);
+    }
+    nc_close(of_a);
+    nc_close(of_b);
+    return CHECK(same, "%s differs between %s and %s, after %s", name, a, b, getenv("COMMAND"));
 }
 
 bool check_same_results(const char *a, const char *b) {

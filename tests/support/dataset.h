@@ -16,8 +16,14 @@ field field_read(const char *path, const char *name);
 double field_value(const char *path, const char *name, size_t index);
 double attribute_number(const char *path, const char *name);
 
+/* The same as field_read(), in a file that is open. */
+field field_in(int nc, const char *name);
+
 /* Checks that all the results of the microphysics in `a` are in `b`, with the same values. */
 bool check_same_results(const char *a, const char *b);
+
+/* The same for every variable of numbers in `a`. */
+bool check_same_variables(const char *a, const char *b);
 
 /* A copy of tests/data/sweep7.nc, cut to nx x ny columns, in the format `mode` of nc_create(). With
  * `declared_only`, the size may be anything, and no value is written. */

@@ -7,7 +7,7 @@ from spack.package import *
 
 
 class Pileus(CMakePackage, CudaPackage):
-    """A storm model for GPUs and CPUs, with WRF's WSM5 microphysics and a sparse LU solver."""
+    """A storm model for GPUs and CPUs, with WRF's microphysics and a sparse LU solver."""
 
     git = Path(__file__).resolve().parents[5].as_uri()  # the checkout that holds this recipe
 
