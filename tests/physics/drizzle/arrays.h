@@ -7,7 +7,16 @@
 #include "physics/microphysics/call.h"
 #include "physics/microphysics/common/saturation.h"
 
-enum { CLOUD = MP_ROWS, DRIZZLE, RAIN, DYE, ALL_LANDED, DRIZZLE_LANDED, RAIN_LANDED, CONDENSATION };
+enum {
+    TOY_CLOUD = MP_ROWS,
+    DRIZZLE,
+    TOY_RAIN,
+    DYE,
+    ALL_LANDED,
+    DRIZZLE_LANDED,
+    RAIN_LANDED,
+    CONDENSATION
+};
 enum { SPECIES = 3 };
 
 typedef struct drizzle_coefficients {

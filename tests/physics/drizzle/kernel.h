@@ -50,9 +50,9 @@ LANE_FN lane condense(const mp_column *column, const saturation_law *law, int k)
                                                    column_load(column, MP_PRESSURE, k));
     const lane slope = 1.0f + warming * L_VAPORISATION / R_VAPOUR * saturated / (t * t);
     const lane excess = (column_load(column, MP_QV, k) - saturated) / slope,
-               cloud = column_load(column, CLOUD, k);
+               cloud = column_load(column, TOY_CLOUD, k);
     const lane amount = lane_select(lane_lt(excess, -cloud), -cloud, excess);
-    move_water(column, MP_QV, CLOUD, k, amount);
+    move_water(column, MP_QV, TOY_CLOUD, k, amount);
     add_to_cell(column, MP_THETA, k, warming * amount / column_load(column, MP_EXNER, k));
     return amount;
 }
@@ -61,14 +61,15 @@ LANE_FN void take_substep(const mp_column *column) {
     const microphysics_call *call = column->call;
     const drizzle_coefficients *co = (const drizzle_coefficients *)call->coefficients;
     const lane drizzle = fall(column, DRIZZLE, co->drizzle_speed);
-    const lane rain = fall(column, RAIN, RAIN_SPEED);
+    const lane rain = fall(column, TOY_RAIN, RAIN_SPEED);
     add_to_surface(column, ALL_LANDED, drizzle + rain);
     add_to_surface(column, RAIN_LANDED, rain);
     add_to_surface(column, DRIZZLE_LANDED, drizzle);
     for (int k = 0; k < column->nz; k++) {
         note_in_layer(column, CONDENSATION, k, condense(column, &co->saturation, k));
-        move_water(column, DRIZZLE, RAIN, k, co->converted * column_load(column, DRIZZLE, k));
-        move_water(column, CLOUD, DRIZZLE, k, co->converted * column_load(column, CLOUD, k));
+        move_water(column, DRIZZLE, TOY_RAIN, k, co->converted * column_load(column, DRIZZLE, k));
+        move_water(column, TOY_CLOUD, DRIZZLE, k,
+                   co->converted * column_load(column, TOY_CLOUD, k));
     }
 }
 
@@ -85,7 +86,7 @@ LANE_FN void step_tile(const mp_tile *tile) {
 LANE_FN void write_diagnostics(const mp_column *column) {
     for (int k = 0; k < column->nz; k++) {
         const lane rain =
-            lane_positive(column_load(column, RAIN, k)) * column_load(column, MP_DENSITY, k);
+            lane_positive(column_load(column, TOY_RAIN, k)) * column_load(column, MP_DENSITY, k);
         const lane size = mean_size_mm(rain, RHO_WATER, LANE(RAIN_INTERCEPT));
         column_store(column, MP_REFLECTIVITY, k,
                      dbz_of(Z_OF_NOTHING + sixth_moment(size, LANE(RAIN_INTERCEPT))));

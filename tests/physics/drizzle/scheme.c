@@ -15,7 +15,7 @@ static const field_info FIELDS[] = {
     {"drops", "DROPSNC", "mm", "accumulated rain", AT_COLUMNS, IS_TOTAL, NULL},
 };
 static const scheme_rate RATES[] = {
-    {{"RATE_COND", "RATE_COND", "kg kg-1 s-1", "vapour condenses", AT_CELLS, IS_RATE, NULL}, MP_QV, CLOUD},
+    {{"RATE_COND", "RATE_COND", "kg kg-1 s-1", "vapour condenses", AT_CELLS, IS_RATE, NULL}, MP_QV, TOY_CLOUD},
 };
 /* clang-format on */
 
