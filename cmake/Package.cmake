@@ -2,9 +2,9 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME pileus)
 set(CPACK_PACKAGE_CONTACT "The Pileus contributors" CACHE STRING "The maintainer of the .deb")
-set(CPACK_PACKAGE_DESCRIPTION "An anelastic storm model, with WRF's WSM5 microphysics and a sparse LU
-solver. All three are also C libraries. It runs on any mix of CPUs and NVIDIA
-GPUs, across MPI ranks.")
+set(CPACK_PACKAGE_DESCRIPTION "An anelastic storm model, with WRF's WSM5, WSM6 and Morrison
+microphysics and a sparse LU solver. All three parts are also C libraries. It
+runs on any mix of CPUs and NVIDIA GPUs, across MPI ranks.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
