@@ -16,8 +16,10 @@ else()
   find_package(Pileus 0.1 REQUIRED)
 endif()
 
-add_executable(wsm5_step wsm5_step.c)
-target_link_libraries(wsm5_step PRIVATE Pileus::pileus)
+foreach(example hail_shaft wsm5_step)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE Pileus::pileus)
+endforeach()
 
 if(PILEUS_LU)
   add_executable(lu_solve lu_solve.c)

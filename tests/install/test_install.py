@@ -16,6 +16,7 @@ BUILD, CMAKE, VERSION = Path(os.environ["BUILD"]), os.environ["CMAKE"], os.envir
 ABI = VERSION.rsplit(".", 1)[0]
 # 2.3 g/m3 falls at about 6.5 m/s for a minute, and the middle of the rod is at 1/8.
 ANSWERS = {"wsm5_step": r"0\.[89]\d mm of rain", "lu_solve": r"middle is at 0\.125000"}
+ANSWERS["hail_shaft"] = r"of it is hail"
 ANSWERS["storm_step"] = r"updraft is [78]\.\d m/s"
 
 
@@ -57,7 +58,7 @@ class Installed(WithExamples):
         for folder, place in places.items():
             for path in (SOURCE / folder).rglob("*"):
                 copy = self.root / place / path.relative_to(SOURCE / folder)
-                self.assertTrue(copy.exists(), copy)
+                self.assertEqual(copy.exists(), path.suffix != ".inc", copy)
 
     def test_libraries_are_versioned_and_export_just_the_headers(self):
         headers = "".join(path.read_text() for path in (self.root / "include/pileus").iterdir())
