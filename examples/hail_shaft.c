@@ -12,11 +12,24 @@ static float nr[LEVELS], ni[LEVELS], ns[LEVELS], ng[LEVELS];
 static float density[LEVELS], pressure[LEVELS], exner[LEVELS], thickness[LEVELS];
 static float melting[LEVELS], precipitation, hail;
 
-static const pileus_array ARRAYS[] = {
-    {"theta", theta}, {"qv", qv}, {"qc", qc}, {"qr", qr}, {"qi", qi}, {"qs", qs}, {"qg", qg},
-    {"nr", nr}, {"ni", ni}, {"ns", ns}, {"ng", ng}, {"density", density}, {"pressure", pressure},
-    {"exner", exner}, {"thickness", thickness}, {"rain", &precipitation}, {"graupel", &hail},
-    {"HEAT_GMLT", melting}};
+static const pileus_array ARRAYS[] = {{"theta", theta},
+                                      {"qv", qv},
+                                      {"qc", qc},
+                                      {"qr", qr},
+                                      {"qi", qi},
+                                      {"qs", qs},
+                                      {"qg", qg},
+                                      {"nr", nr},
+                                      {"ni", ni},
+                                      {"ns", ns},
+                                      {"ng", ng},
+                                      {"density", density},
+                                      {"pressure", pressure},
+                                      {"exner", exner},
+                                      {"thickness", thickness},
+                                      {"rain", &precipitation},
+                                      {"graupel", &hail},
+                                      {"HEAT_GMLT", melting}};
 
 int main(void) {
     for (int k = 0; k < LEVELS; k++) {
@@ -30,9 +43,14 @@ int main(void) {
     qg[LEVELS - 1] = 0.01f;
 
     const pileus_grid grid = pileus_grid_netcdf(1, 1, LEVELS, 0);
-    const pileus_microphysics_fields fields = {.arrays = ARRAYS, .count = sizeof ARRAYS / sizeof *ARRAYS};
+    const pileus_microphysics_fields fields = {.arrays = ARRAYS,
+                                               .count = sizeof ARRAYS / sizeof *ARRAYS};
     const pileus_parameter lighter = {"rho_graupel", 800.0f};
-    const pileus_microphysics_settings settings = {.scheme = "morrison", .dt = 6.0f, .hail = PILEUS_HAIL_ON, .parameters = &lighter, .parameter_count = 1};
+    const pileus_microphysics_settings settings = {.scheme = "morrison",
+                                                   .dt = 6.0f,
+                                                   .hail = PILEUS_HAIL_ON,
+                                                   .parameters = &lighter,
+                                                   .parameter_count = 1};
 
     pileus_error error;
     pileus_context *context = NULL;

@@ -47,7 +47,8 @@ static pileus_array *entry(named_air *named, const char *name) {
 }
 
 static pileus_status step(pileus_context *context, const named_air *named) {
-    return pileus_microphysics(context, &named->air.grid, &named->fields, &named->settings, &test_error);
+    return pileus_microphysics(context, &named->air.grid, &named->fields, &named->settings,
+                               &test_error);
 }
 
 static void two_steps_on_the_host(named_air *named) {
@@ -60,7 +61,8 @@ static void two_steps_through_the_gpu(named_air *named) {
 
 static void two_resident_steps(named_air *named) {
     pileus_microphysics_state *state = NULL;
-    MUST(pileus_microphysics_state_create(gpu, &named->air.grid, &named->fields, &named->settings, &state, &test_error));
+    MUST(pileus_microphysics_state_create(gpu, &named->air.grid, &named->fields, &named->settings,
+                                          &state, &test_error));
     memset(named->arrays, 0, sizeof named->arrays); /* the list is not kept */
     CHECK(microphysics_state_is_resident((const microphysics_state *)state), "it is on the host");
     MUST(pileus_microphysics_state_advance(state, 2, &test_error));
@@ -90,7 +92,8 @@ static void two_steps_on_device_arrays(named_air *named) {
 
 /* With the defaults, and then with each setting changed. */
 static void check_every_way(const pileus_scheme_info *about, bool changed) {
-    void (*const WAYS[])(named_air *) = {two_steps_on_the_host, two_steps_through_the_gpu, two_resident_steps, two_steps_on_device_arrays};
+    void (*const WAYS[])(named_air *) = {two_steps_on_the_host, two_steps_through_the_gpu,
+                                         two_resident_steps, two_steps_on_device_arrays};
     atmosphere expected = fresh_air(scheme_named(about->name));
     microphysics_settings inner = {.dt = DT, .conserve = !changed};
     pileus_microphysics_settings settings = {about->name, DT, .no_conserve = changed};
@@ -137,29 +140,35 @@ static void the_lists_describe_each_entry(void) {
     CHECK(listed("wsm5", "exner").role == PILEUS_ARRAY_FIXED, "exner");
     CHECK(listed("wsm6", "qg").role == PILEUS_ARRAY_ADVANCED && !listed("wsm6", "qg").mass, "qg");
     CHECK(listed("wsm6", "reflectivity").role == PILEUS_ARRAY_OUTPUT, "reflectivity");
-    const pileus_array_info total = listed("wsm6", "graupel"), rate = listed("morrison", "RATE_GMLT");
+    const pileus_array_info total = listed("wsm6", "graupel"),
+                            rate = listed("morrison", "RATE_GMLT");
     CHECK(total.role == PILEUS_ARRAY_TOTAL && total.by_column, "graupel");
     CHECK_HAS(total.wrf_name, "GRAUPELNC");
     CHECK(rate.role == PILEUS_ARRAY_RATE && !rate.by_column, "a rate");
-    CHECK(!strcmp(rate.from, "qg") && !strcmp(rate.to, "qr") && !strcmp(rate.units, "kg kg-1"), "%s to %s in %s", rate.from, rate.to, rate.units);
+    CHECK(!strcmp(rate.from, "qg") && !strcmp(rate.to, "qr") && !strcmp(rate.units, "kg kg-1"),
+          "%s to %s in %s", rate.from, rate.to, rate.units);
     CHECK(!strcmp(listed("wsm5", "HEAT_COND").units, "K"), "heating is not an amount");
     CHECK(!strcmp(listed("morrison", "NRATE_REVP").units, "kg-1"), "a loss is not an amount");
     CHECK_HAS(listed("morrison", "ns").mass, "qs");
 
     pileus_parameter_info p;
-    REQUIRE(pileus_scheme_parameter("wsm6", parameter_named(scheme_named("wsm6"), "rho_graupel"), &p));
-    CHECK(p.usual == 500.0f && p.usual_with_hail == 700.0f && p.low < 500.0f && p.high > 700.0f, "%s", p.name);
+    REQUIRE(
+        pileus_scheme_parameter("wsm6", parameter_named(scheme_named("wsm6"), "rho_graupel"), &p));
+    CHECK(p.usual == 500.0f && p.usual_with_hail == 700.0f && p.low < 500.0f && p.high > 700.0f,
+          "%s", p.name);
     pileus_array_info array;
     pileus_scheme_info about;
     CHECK(!pileus_scheme_at(-1, &about) && !pileus_scheme_at(0, NULL) &&
               !pileus_scheme_array("wsm7", 0, &array) && !pileus_scheme_array(NULL, 0, &array) &&
-              !pileus_scheme_array("wsm5", -1, &array) && !pileus_scheme_array("wsm5", 999, &array) &&
+              !pileus_scheme_array("wsm5", -1, &array) &&
+              !pileus_scheme_array("wsm5", 999, &array) &&
               !pileus_scheme_parameter("wsm5", -1, &p) && !pileus_scheme_parameter("wsm5", 99, &p),
           "something that does not exist is listed");
 }
 
 static pileus_status supply_numbers(const named_air *named) {
-    return pileus_microphysics_numbers(&named->air.grid, &named->fields, &named->settings, &test_error);
+    return pileus_microphysics_numbers(&named->air.grid, &named->fields, &named->settings,
+                                       &test_error);
 }
 
 static void only_the_numbers_that_are_given_are_made(void) {
@@ -168,7 +177,8 @@ static void only_the_numbers_that_are_given_are_made(void) {
     atmosphere expected = fresh_air(named.air.scheme);
     const microphysics_call call = atmosphere_call(&expected, (microphysics_settings){DT});
     microphysics_supply_number(&call, call.scheme->numbers[0]);
-    const pileus_array rain[] = {*entry(&named, "nr"), *entry(&named, "qr"), *entry(&named, "density")};
+    const pileus_array rain[] = {*entry(&named, "nr"), *entry(&named, "qr"),
+                                 *entry(&named, "density")};
     named.fields = (pileus_microphysics_fields){rain, 1};
     CHECK(supply_numbers(&named) == PILEUS_ERROR_INPUT, "it had no mass");
     CHECK_HAS(test_error.message, "qr is required");
@@ -198,7 +208,11 @@ static void check_refused(named_air *named, const char *cause) {
 }
 
 static void bad_arrays_are_named(void) {
-    static const char *const NAMES[][2] = {{"qh", "Morrison has no field 'qh'"}, {"QGRAUP", "but it has qg"}, {"", "no field ''"}, {"qr", "qr is given twice"}, {NULL, "name of fields.arrays["}};
+    static const char *const NAMES[][2] = {{"qh", "Morrison has no field 'qh'"},
+                                           {"QGRAUP", "but it has qg"},
+                                           {"", "no field ''"},
+                                           {"qr", "qr is given twice"},
+                                           {NULL, "name of fields.arrays["}};
     named_air named;
     open_air(&named, "morrison");
     for (int n = 0; n < COUNT_OF(NAMES); n++) {
@@ -222,21 +236,23 @@ static void bad_settings_are_named(void) {
     const struct {
         pileus_parameter given[2];
         const char *cause;
-    } PARAMETERS[] = {{{SLOWER_RAIN, {"rho_graupel", 500.0f}}, "WSM5 has no parameter 'rho_graupel'"},
-                      {{SLOWER_RAIN, {"rho_snow", 0.0f}}, "rho_snow is 0; it must be"},
-                      {{SLOWER_RAIN, {"rho_snow", 5e3f}}, "rho_snow is 5000; it must be"},
-                      {{SLOWER_RAIN, {"rho_snow", NAN}}, "rho_snow is nan"},
-                      {{SLOWER_RAIN, {NULL, 1.0f}}, "settings.parameters[1] is NULL"},
-                      {{SLOWER_RAIN, SLOWER_RAIN}, "rain_speed_a is given twice"}};
+    } PARAMETERS[] = {
+        {{SLOWER_RAIN, {"rho_graupel", 500.0f}}, "WSM5 has no parameter 'rho_graupel'"},
+        {{SLOWER_RAIN, {"rho_snow", 0.0f}}, "rho_snow is 0; it must be"},
+        {{SLOWER_RAIN, {"rho_snow", 5e3f}}, "rho_snow is 5000; it must be"},
+        {{SLOWER_RAIN, {"rho_snow", NAN}}, "rho_snow is nan"},
+        {{SLOWER_RAIN, {NULL, 1.0f}}, "settings.parameters[1] is NULL"},
+        {{SLOWER_RAIN, SLOWER_RAIN}, "rain_speed_a is given twice"}};
     const struct {
         pileus_microphysics_settings given;
         const char *cause;
-    } SETTINGS[] = {{{"thompson", DT}, "no scheme 'thompson'; the schemes are wsm5, wsm6, morrison"},
-                    {{NULL, DT}, "settings.scheme is NULL"},
-                    {{"wsm5", 0.0f}, "dt is 0"},
-                    {{"wsm5", DT, .hail = PILEUS_HAIL_ON}, "cannot have hail"},
-                    {{"wsm5", DT, .hail = (pileus_hail)3}, "settings.hail is 3"},
-                    {{"wsm5", DT, .parameter_count = 1}, "settings.parameters is NULL"}};
+    } SETTINGS[] = {
+        {{"thompson", DT}, "no scheme 'thompson'; the schemes are wsm5, wsm6, morrison"},
+        {{NULL, DT}, "settings.scheme is NULL"},
+        {{"wsm5", 0.0f}, "dt is 0"},
+        {{"wsm5", DT, .hail = PILEUS_HAIL_ON}, "cannot have hail"},
+        {{"wsm5", DT, .hail = (pileus_hail)3}, "settings.hail is 3"},
+        {{"wsm5", DT, .parameter_count = 1}, "settings.parameters is NULL"}};
     named_air named;
     open_air(&named, "wsm5");
     for (int p = 0; p < COUNT_OF(PARAMETERS); p++) {
@@ -254,7 +270,10 @@ static void bad_settings_are_named(void) {
 int main(int argc, char **argv) {
     host = context_for((pileus_options){.device = PILEUS_DEVICE_CPU, .threads = 1});
     gpu = context_for((pileus_options){.device = PILEUS_DEVICE_GPU, .threads = 1});
-    const test_case tests[] = {TEST(every_way_of_calling_has_the_same_bits), TEST(the_lists_describe_each_entry), TEST(only_the_numbers_that_are_given_are_made), TEST(bad_arrays_are_named), TEST(bad_settings_are_named)};
+    const test_case tests[] = {TEST(every_way_of_calling_has_the_same_bits),
+                               TEST(the_lists_describe_each_entry),
+                               TEST(only_the_numbers_that_are_given_are_made),
+                               TEST(bad_arrays_are_named), TEST(bad_settings_are_named)};
     const int status = suite_run(tests, COUNT_OF(tests), argc, argv);
     pileus_context_destroy(host);
     pileus_context_destroy(gpu);

@@ -29,8 +29,11 @@ typedef struct header {
 } header;
 
 static const char *const BY_CELL[] = {
-    "theta", "qv", "qc", "qr", "qi", "qs", "qg", "nr", "ni", "ns", "ng", "density", "pressure", "exner", "thickness", "reflectivity", "cloud_radius", "ice_radius", "snow_radius"};
-static const char *const BY_COLUMN[] = {"rain", "snow", "graupel", "step_rain", "step_snow", "step_graupel", "frozen_fraction"};
+    "theta",     "qv",           "qc",           "qr",         "qi",         "qs",       "qg",
+    "nr",        "ni",           "ns",           "ng",         "density",    "pressure", "exner",
+    "thickness", "reflectivity", "cloud_radius", "ice_radius", "snow_radius"};
+static const char *const BY_COLUMN[] = {"rain",      "snow",         "graupel",        "step_rain",
+                                        "step_snow", "step_graupel", "frozen_fraction"};
 
 static float *values_named(const atmosphere *air, const char *name) {
     for (int a = 0; a < air->arrays; a++)
@@ -60,7 +63,8 @@ static void exchange_state(header *top, const atmosphere *air, bool reading) {
 
 /* `command` starts the stand-in, which is $WRF. */
 static const outcome *run_wrf(const char *command, const atmosphere *air, job work) {
-    header top = {air->grid.nx, air->grid.ny, air->grid.nz, work.steps, air->scheme->mp_physics, work.hail, work.dt, work.constants};
+    header top = {air->grid.nx, air->grid.ny, air->grid.nz,  work.steps, air->scheme->mp_physics,
+                  work.hail,    work.dt,      work.constants};
     exchange_state(&top, air, false);
     const outcome *result = shell("%s", command);
     exchange_state(&top, air, true);
@@ -74,7 +78,8 @@ static atmosphere read_input(const microphysics_scheme *scheme, const char *path
     const domain_size size = file.size;
     MUST(patch_create(&patch, scheme, size, (column_box){0, 0, size.nx, size.ny}, &test_error));
     MUST(wrf_read_patch(&file, &patch, 1, &test_error));
-    atmosphere air = atmosphere_of(scheme, false, layout_number(0, size.nx, size.ny, size.nz), 1e4, 0);
+    atmosphere air =
+        atmosphere_of(scheme, false, layout_number(0, size.nx, size.ny, size.nz), 1e4, 0);
     const size_t columns = grid_columns(&air.grid);
     for (int a = 0; a < air.arrays; a++)
         for (int k = 0; patch.array[a] && k < (array_is_surface(scheme, a) ? 1 : size.nz); k++)
@@ -105,8 +110,10 @@ static void check_case(const char *expected, const char *command) {
     const char *name = getenv("SCHEME");
     const microphysics_scheme *scheme = scheme_named(name ? name : "wsm5");
     atmosphere air = read_input(scheme, case_input(expected));
-    const job work = {scheme->name, scheme->hail_key && attribute_number(expected, "hail_opt") == 1.0,
-                      (float)attribute_number(expected, "dt"), (int)attribute_number(expected, "steps"), WRF_CONSTANTS};
+    const job work = {scheme->name,
+                      scheme->hail_key && attribute_number(expected, "hail_opt") == 1.0,
+                      (float)attribute_number(expected, "dt"),
+                      (int)attribute_number(expected, "steps"), WRF_CONSTANTS};
     check_success(run_wrf(command, &air, work));
     write_results(expected, &air);
     check_agreement(expected, "out.nc");
@@ -163,7 +170,8 @@ static const outcome *check_against_c(const char *command, job work, const char 
 static void each_constant_reaches_the_scheme(void) {
     check_against_c("\"$WRF\" all", job_with_other_constants("wsm5"), "");
     check_against_c("\"$WRF\" all", job_with_other_constants("wsm6"), "");
-    check_against_c(SIMULATED "PILEUS_DEVICE=gpu \"$WRF\" all", job_with_other_constants("wsm5"), "");
+    check_against_c(SIMULATED "PILEUS_DEVICE=gpu \"$WRF\" all", job_with_other_constants("wsm5"),
+                    "");
 }
 
 /* Since version 4.6, WRF does not call wsm6init. */
@@ -236,7 +244,8 @@ static void errors_stop_wrf_with_their_cause(void) {
     check_fatal("PILEUS_DEVICE=gpus \"$WRF\" all", wsm5, "'gpus'; it must be cpu, gpu or auto");
     check_fatal("PILEUS_DEVICE=gpu SLURM_LOCALID=-1 \"$WRF\" all", wsm5, "SLURM_LOCALID is '-1'");
     check_fatal(SIMULATED "PILEUS_DEVICE=gpu PILEUS_SIM_DEVICES=0 \"$WRF\" all", wsm5, "no GPU");
-    check_fatal(SIMULATED "PILEUS_DEVICE=gpu PILEUS_SIM_FAULT=0:kernel:2 \"$WRF\" all", wsm5, "GPU 0");
+    check_fatal(SIMULATED "PILEUS_DEVICE=gpu PILEUS_SIM_FAULT=0:kernel:2 \"$WRF\" all", wsm5,
+                "GPU 0");
 }
 
 static void what_pileus_cannot_do_stops_wrf(void) {
@@ -260,7 +269,8 @@ static void double_precision_is_refused_when_building(void) {
     const char *const DEFINITIONS[] = {"RWORDSIZE=8", "DOUBLE_PRECISION"};
     for (int m = 0; m < COUNT_OF(MODULES); m++)
         for (int d = 0; d < COUNT_OF(DEFINITIONS); d++) {
-            const outcome *result = shell("\"$FC\" -E -D%s \"$MODULES\"/module_mp_%s.F", DEFINITIONS[d], MODULES[m]);
+            const outcome *result =
+                shell("\"$FC\" -E -D%s \"$MODULES\"/module_mp_%s.F", DEFINITIONS[d], MODULES[m]);
             CHECK(result->status != 0 && !strstr(result->out, "subroutine"), "%s", DEFINITIONS[d]);
             CHECK_HAS(result->err, "single precision");
         }
@@ -283,9 +293,13 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(every_case_agrees_with_wrf),
                                TEST(a_simulated_gpu_agrees_with_wrf),
                                TEST(each_constant_reaches_the_scheme),
-                               TEST(the_hail_switch_reaches_the_scheme), TEST(wrf_chem_runs_without_wet_scavenging), TEST(fields_that_are_absent_or_switched_off_are_left_alone),
+                               TEST(the_hail_switch_reaches_the_scheme),
+                               TEST(wrf_chem_runs_without_wet_scavenging),
+                               TEST(fields_that_are_absent_or_switched_off_are_left_alone),
                                TEST(the_environment_picks_the_device),
                                TEST(errors_stop_wrf_with_their_cause),
-                               TEST(what_pileus_cannot_do_stops_wrf), TEST(double_precision_is_refused_when_building), TEST(each_module_to_be_installed_stands_alone)};
+                               TEST(what_pileus_cannot_do_stops_wrf),
+                               TEST(double_precision_is_refused_when_building),
+                               TEST(each_module_to_be_installed_stands_alone)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }
