@@ -1,5 +1,6 @@
 pileus_test(microphysics_library SIMULATED LEAKS)
-pileus_example_test(example_hail hail_shaft pileus_shared "of it is hail")
+# The column holds 2 mm of hail, of which most melts and some evaporates.
+pileus_example_test(example_hail hail_shaft pileus_shared "1\\.[5-9][0-9] mm has landed, and 0\\.[3-8]")
 
 include(CheckLanguage)
 check_language(Fortran)

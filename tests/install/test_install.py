@@ -16,7 +16,7 @@ BUILD, CMAKE, VERSION = Path(os.environ["BUILD"]), os.environ["CMAKE"], os.envir
 ABI = VERSION.rsplit(".", 1)[0]
 # 2.3 g/m3 falls at about 6.5 m/s for a minute, and the middle of the rod is at 1/8.
 ANSWERS = {"wsm5_step": r"0\.[89]\d mm of rain", "lu_solve": r"middle is at 0\.125000"}
-ANSWERS["hail_shaft"] = r"of it is hail"
+ANSWERS["hail_shaft"] = r"1\.[5-9]\d mm has landed, and 0\.[3-8]"
 ANSWERS["storm_step"] = r"updraft is [78]\.\d m/s"
 
 
