@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "physics/dynamics/settings.h"
-#include "physics/microphysics/scheme.h"
+#include "physics/microphysics/call.h"
 #include "src/parallel/sides.h"
 #include "src/parallel/team.h"
 
@@ -80,7 +80,7 @@ typedef struct storm_case {
     case_clock clock;
     dynamics_settings dynamics;
     const microphysics_scheme *microphysics; /* NULL for none */
-    bool conserve;
+    microphysics_settings scheme_settings;   /* all but the step. Usual values are left at 0 */
 
     int bubble_count;
     case_bubble *bubbles;
@@ -91,14 +91,15 @@ typedef struct storm_case {
 
     int frames_per_file;
     int history_field_count;    /* 0 for the usual ones */
-    char (*history_fields)[32]; /* WRF's names, in capitals; the history checks them */
+    char (*history_fields)[32]; /* in capitals; the history checks them */
     double latitude, longitude; /* of the domain's middle, in degrees, for the history alone */
     bool asks_to_resume;        /* restart = .true. */
 
     double cape, cin, shear; /* of the surface parcel, in J/kg; from 0 to 6 km, in m/s */
 
     /* A line of "key = value" for each setting that the results depend on, with defaults, and a
-     * hash of the sounding. The run's length, restart_interval and restart are not among them. */
+     * hash of the sounding. The run's length, restart_interval and restart are not among them, nor
+     * is a key of a scheme that has its usual value. */
     char *identity;
 
     memory_pool pool; /* of every array but the identity */
@@ -114,6 +115,9 @@ typedef struct case_request {
 static inline bool case_is_two_dimensional(const storm_case *storm) {
     return storm->y.cells == 1;
 }
+
+/* Whether an entry of history_fields stands for the variable of that name. */
+bool history_entry_matches(const char *entry, const char *name, bool is_rate);
 
 /* x, y or z, as 0, 1 or 2. */
 static inline const case_axis *axis_of(const storm_case *storm, int axis) {

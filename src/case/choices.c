@@ -36,7 +36,7 @@ static surface_settings choose_surface(const case_settings *s) {
 
 void make_physics(case_settings *s, storm_case *storm) {
     storm->microphysics = scheme_numbered((int)s->mp_physics.value);
-    storm->conserve = is_on(&s->conserve);
+    storm->scheme_settings = choose_microphysics(s, storm->microphysics);
     storm->dynamics = (dynamics_settings){
         .momentum = {(int)s->h_mom_adv_order.value, (int)s->v_mom_adv_order.value},
         .scalars = {(int)s->h_sca_adv_order.value, (int)s->v_sca_adv_order.value},
@@ -71,6 +71,10 @@ static int take_field_names(case_settings *s, char (*names)[32]) {
         }
     }
     return count;
+}
+
+bool history_entry_matches(const char *entry, const char *name, bool is_rate) {
+    return word_is_listed(span_of(name), entry) || (is_rate && strcmp(entry, "RATES") == 0);
 }
 
 pileus_status make_output(case_settings *s, storm_case *storm, pileus_error *error) {

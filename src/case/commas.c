@@ -167,7 +167,7 @@ static bool is_borne_out(const case_settings *settings, const setting *key) {
 }
 
 void settle_parted_numbers(case_settings *settings) {
-    for (setting *key = settings->all; key < settings->all + KEY_COUNT; key++) {
+    for (setting *key = settings->all; key < settings->all + settings->keys.count; key++) {
         if (span_is_empty(key->doubted) || key->is_faulty)
             continue;
         key->is_faulty = !is_borne_out(settings, key) &&

@@ -1,6 +1,7 @@
 /* Notices about a valid case: an odd base state, settings that have no effect, and air that nothing
  * will move. */
 #include "base/common.h"
+#include "base/text.h"
 #include "src/case/parts.h"
 
 typedef struct idle_keys {
@@ -16,17 +17,17 @@ static bool asks_for_something(const setting *key) {
 
 /* A key is named once, for the first reason that holds. */
 static void name_idle(const case_settings *s, const idle_keys *rows, int count) {
-    bool is_named[KEY_COUNT] = {false};
+    bool is_named[MOST_KEYS] = {false};
     pileus_error list = {""};
     for (const idle_keys *row = rows; row < rows + count; row++) {
         int named = 0;
-        for (int k = 0; k < KEY_COUNT && row->are_idle; k++) {
+        for (int k = 0; k < s->keys.count && row->are_idle; k++) {
             if (is_named[k] || !asks_for_something(&s->all[k]) ||
-                !word_is_listed(span_of(KEY_RULES[k].name), row->names))
+                !word_is_listed(span_of(s->keys.rule[k].name), row->names))
                 continue;
             is_named[k] = true;
             const char *before = named++ ? ", " : *list.message ? "; " : "";
-            error_append(&list, "%s%s", before, KEY_RULES[k].name);
+            error_append(&list, "%s%s", before, s->keys.rule[k].name);
         }
         if (named > 0)
             error_append(&list, " (%s)", row->reason);
@@ -51,11 +52,24 @@ static bool any_is_argument(const case_settings *s, int first, int last) {
     return false;
 }
 
+static bool has_length(const case_settings *s) {
+    return is_on(&s->run_days) || is_on(&s->run_hours) || is_on(&s->run_minutes) ||
+           is_on(&s->run_seconds);
+}
+
+static pileus_error keys_of_other_schemes(const case_settings *s, const storm_case *storm) {
+    pileus_error names = {""};
+    for (int k = KEY_COUNT; k < s->keys.count; k++)
+        if (s->all[k].count > 0 && !scheme_has_key(storm->microphysics, s->keys.rule[k].name))
+            error_append(&names, "%s ", s->keys.rule[k].name);
+    return names;
+}
+
 static void note_idle_settings(const case_settings *s, const storm_case *storm, double minutes) {
+    const pileus_error of_others = keys_of_other_schemes(s, storm);
+    const text_value chosen = formatted("mp_physics is %g", s->mp_physics.value);
     const mixing_scheme scheme = storm->dynamics.mixing.scheme;
     const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
-    const bool has_length = is_on(&s->run_days) || is_on(&s->run_hours) || is_on(&s->run_minutes) ||
-                            is_on(&s->run_seconds);
     const idle_keys rows[] = {
         {scheme == MIXING_NONE, "km_opt khdif kvdif c_s c_k mix_* prandtl", "diff_opt is 0"},
         {scheme != MIXING_CONSTANT, "khdif kvdif", "km_opt is not 1"},
@@ -76,7 +90,8 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
         {!is_on(&s->coriolis) && s->pert_coriolis.line == FROM_ARGUMENT, "pert_coriolis",
          "coriolis is 0"},
-        {!storm->microphysics, "conserve", "mp_physics is 0"},
+        {!storm->microphysics, "conserve", chosen.text},
+        {true, of_others.message, chosen.text},
 
         {case_is_two_dimensional(storm),
          "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y",
@@ -98,7 +113,7 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
         {minutes >= 0.0 && any_is_argument(s, KEY_run_days, KEY_run_seconds), "run_*",
          "--minutes gives the length"},
         {minutes >= 0.0 && sets_end, "end_*", "--minutes gives the length"},
-        {has_length && sets_end, "end_*", "run_days to run_seconds give the length"},
+        {has_length(s) && sets_end, "end_*", "run_days to run_seconds give the length"},
         {!is_on(&s->time_step_fract_num), "time_step_fract_den", "time_step_fract_num is 0"},
         {is_on(&s->history_interval_m) && is_given(&s->history_interval) &&
              s->history_interval.items[0].value != 0.0,

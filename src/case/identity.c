@@ -4,6 +4,7 @@
 
 #include "base/statistics.h"
 #include "src/case/parts.h"
+#include "src/io/numbers.h"
 
 /* Hashes the numbers, so that their spelling does not matter. Adding 0 turns -0 into 0. */
 static uint64_t hash_of(const sounding *profile) {
@@ -50,11 +51,26 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
     FILE *stream = open_memstream(text, &length);
     if (!stream)
         return OUT_OF_MEMORY(error);
-    for (const key_rule *rule = KEY_RULES; rule < KEY_RULES + KEY_COUNT; rule++)
+    key_list keys;
+    list_keys(&keys);
+    for (const key_rule *rule = keys.rule; rule < keys.rule + keys.count; rule++)
         if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
     fputs(NO_HISTORY_FIELDS "\n", stream);
     return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
+}
+
+/* The parameters are floats, so spellings that give one float give one line. */
+static void print_scheme_keys(FILE *text, const storm_case *storm) {
+    const microphysics_scheme *scheme = storm->microphysics;
+    const microphysics_settings *chosen = &storm->scheme_settings;
+    if (chosen->hail != HAIL_AS_USUAL)
+        fprintf(text, "%s = %d\n", scheme->hail_key, chosen->hail == HAIL_ON);
+    for (int p = 0; p < MOST_SCHEME_PARAMETERS; p++) {
+        if (chosen->parameter[p] != 0.0f)
+            fprintf(text, "%s = %s\n", scheme->parameters[p].name,
+                    exact_text(chosen->parameter[p]).text);
+    }
 }
 
 pileus_status make_identity(const case_settings *s, const sounding *profile, storm_case *storm,
@@ -66,6 +82,7 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     for (int k = 0; k < KEY_COUNT; k++)
         if (is_in_identity(s->all[k].rule))
             print_setting(text, &s->all[k]);
+    print_scheme_keys(text, storm);
     fputs(storm->history_field_count ? "history_fields =" : NO_HISTORY_FIELDS, text);
     for (int f = 0; f < storm->history_field_count; f++)
         fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);

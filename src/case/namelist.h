@@ -62,7 +62,8 @@ typedef struct namelist_reader {
 
     bool in_group;
     text_span group;
-    int group_line; /* where the last group began or ended */
+    int group_line;              /* where the last group began or ended */
+    const struct key_list *keys; /* for the messages about lines and groups that set nothing */
 } namelist_reader;
 
 /* False after the last. */

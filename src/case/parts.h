@@ -8,6 +8,8 @@
 
 void make_clock(case_settings *settings, double minutes, case_clock *clock);
 void make_physics(case_settings *settings, storm_case *storm);
+microphysics_settings choose_microphysics(case_settings *settings,
+                                          const microphysics_scheme *scheme);
 pileus_status make_output(case_settings *settings, storm_case *storm, pileus_error *error);
 void make_sides(case_settings *settings, storm_case *storm);
 pileus_status make_axes(case_settings *settings, storm_case *storm, pileus_error *error);

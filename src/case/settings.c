@@ -9,7 +9,7 @@
 enum { LARGE_EDDIES = 9 }; /* WRF's ideal_case */
 
 #define KEY_RULE(group, name, part, ...) {#group, #name, PART_##part, __VA_ARGS__},
-const key_rule KEY_RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
+static const key_rule KEY_RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
 
 typedef struct reading {
     case_settings *settings;
@@ -17,9 +17,15 @@ typedef struct reading {
     unused_keys unused;
 } reading;
 
-int key_number(text_span name) {
-    int k = KEY_COUNT - 1;
-    while (k >= 0 && !span_is(name, KEY_RULES[k].name))
+void list_keys(key_list *keys) {
+    memcpy(keys->rule, KEY_RULES, sizeof KEY_RULES);
+    keys->count = KEY_COUNT;
+    add_scheme_keys(keys);
+}
+
+int key_number(const key_list *keys, text_span name) {
+    int k = keys->count - 1;
+    while (k >= 0 && !span_is(name, keys->rule[k].name))
         k--;
     return k;
 }
@@ -135,7 +141,8 @@ static void setting_check(setting *key, problem_list *problems) {
 static pileus_status apply(reading *read, pileus_error *error) {
     const namelist_assignment *assignment = &read->assignment;
     problem_list *problems = &read->settings->problems;
-    const int k = key_number(assignment->key), limit = limited_key_number(assignment->key);
+    const key_list *keys = &read->settings->keys;
+    const int k = key_number(keys, assignment->key), limit = limited_key_number(assignment->key);
     if (limit >= 0 && assignment->count > 0 && assignment->values[0].index == 0)
         read->settings->limited[limit] = assignment->values[0];
     else if (limit >= 0 && assignment->line == FROM_ARGUMENT && !assignment->has_subscript)
@@ -145,9 +152,9 @@ static pileus_status apply(reading *read, pileus_error *error) {
     if (k < 0)
         return PILEUS_OK;
     if (assignment->line == FROM_ARGUMENT && !span_is_empty(assignment->group) &&
-        !span_is(assignment->group, KEY_RULES[k].group))
-        problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", KEY_RULES[k].name,
-                    KEY_RULES[k].group, SHOWN(assignment->group));
+        !span_is(assignment->group, keys->rule[k].group))
+        problem_add(problems, FROM_ARGUMENT, "%s is in &%s, not &%.*s", keys->rule[k].name,
+                    keys->rule[k].group, SHOWN(assignment->group));
     return setting_assign(&read->settings->all[k], assignment, problems, error);
 }
 
@@ -178,13 +185,16 @@ static const char *follow_advice(case_settings *settings, setting *key, const ch
  * that the user would meet next. */
 static void refuse_what_is_lacking(case_settings *settings) {
     for (int k = 0; k < LIMITED_KEY_COUNT; k++) {
-        limit_words words;
-        const limited_key limit = limited_key_at(k, &words);
         const namelist_value *value = &settings->limited[k];
-        const int number = key_number(span_of(limit.name));
+        if (value->line == FROM_DEFAULT)
+            continue;
+        double asked = 0.0;
+        value_parse(value, REAL, &asked);
+        limit_words words;
+        const limited_key limit = limited_key_at(k, asked, &words);
+        const int number = key_number(&settings->keys, span_of(limit.name));
         setting *key = number < 0 ? NULL : &settings->all[number];
-        if (value->line == FROM_DEFAULT || is_allowed(value, limit.allowed) ||
-            (key && key->is_faulty))
+        if (is_allowed(value, limit.allowed) || (key && key->is_faulty))
             continue;
         problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s%s",
                     limit.name, SHOWN(value->text), limit.reason, limit.name,
@@ -195,15 +205,17 @@ static void refuse_what_is_lacking(case_settings *settings) {
 
 pileus_status settings_read(const char *text, const case_request *request, const char *folder_name,
                             case_settings *settings, pileus_error *error) {
-    for (int k = 0; k < KEY_COUNT; k++)
-        settings->all[k] = (setting){.rule = &KEY_RULES[k], .value = KEY_RULES[k].fallback};
+    const key_list *keys = &settings->keys;
+    list_keys(&settings->keys);
+    for (int k = 0; k < keys->count; k++)
+        settings->all[k] = (setting){.rule = &keys->rule[k], .value = keys->rule[k].fallback};
     TRY(refuse_other_model(settings->problems.path, text, error));
     TRY(ALLOCATE(settings->limited, LIMITED_KEY_COUNT, error));
     AUTO_FREE reading *read = NULL;
     TRY(ALLOCATE(read, 1, error));
     read->settings = settings;
     problem_list *problems = &settings->problems;
-    namelist_reader reader = {text, 1, .problems = problems};
+    namelist_reader reader = {text, 1, .problems = problems, .keys = keys};
     const char *last_group = NULL;
     while (namelist_next(&reader, &read->assignment)) {
         if (reader.group.first != last_group)
@@ -219,19 +231,19 @@ pileus_status settings_read(const char *text, const case_request *request, const
     refuse_what_is_lacking(settings);
     for (int k = 0; k < KEY_COUNT; k++)
         setting_check(&settings->all[k], problems);
-    account_for_unused(&read->unused, problems);
+    account_for_unused(&read->unused, keys, problems);
     return PILEUS_OK;
 }
 
 bool settings_are_valid(const case_settings *settings, case_part part) {
-    for (int k = 0; k < KEY_COUNT; k++)
-        if (KEY_RULES[k].part == part && settings->all[k].is_faulty)
+    for (int k = 0; k < settings->keys.count; k++)
+        if (settings->keys.rule[k].part == part && settings->all[k].is_faulty)
             return false;
     return true;
 }
 
 void settings_free(case_settings *settings) {
-    for (int k = 0; k < KEY_COUNT; k++)
+    for (int k = 0; k < settings->keys.count; k++)
         free(settings->all[k].items);
     free(settings->limited);
     problems_close(&settings->problems);

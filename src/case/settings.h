@@ -31,18 +31,29 @@ typedef struct setting {
 #define SETTING_NUMBER(group, name, ...) KEY_##name,
 enum { CASE_KEYS(SETTING_NUMBER) KEY_COUNT };
 
-extern const key_rule KEY_RULES[KEY_COUNT];
+enum { MOST_KEYS = KEY_COUNT + MOST_SCHEMES * (MOST_SCHEME_PARAMETERS + 1) };
 
-/* The key's place in KEY_RULES, or -1. */
-int key_number(text_span name);
+/* Those of keys.h, and after them those of the microphysics schemes. */
+typedef struct key_list {
+    int count;
+    key_rule rule[MOST_KEYS];
+} key_list;
+
+void list_keys(key_list *keys);
+void add_scheme_keys(key_list *keys);
+bool scheme_has_key(const microphysics_scheme *scheme, const char *name); /* accepts no scheme */
+
+/* The key's place in the list, or -1. */
+int key_number(const key_list *keys, text_span name);
 
 typedef struct case_settings {
     union {
         struct {
             CASE_KEYS(SETTING_MEMBER)
         };
-        setting all[KEY_COUNT];
+        setting all[MOST_KEYS];
     };
+    key_list keys;
     namelist_value *limited; /* the first value of each of LIMITED_KEYS */
     problem_list problems;   /* the steps in parts.h add to these too */
 } case_settings;
@@ -109,7 +120,7 @@ typedef struct unused_keys {
 /* Keys that are in neither table are gathered, and at the end refused or named in a notice. */
 void keep_unused(unused_keys *unused, const namelist_assignment *assignment,
                  problem_list *problems);
-void account_for_unused(const unused_keys *unused, problem_list *problems);
+void account_for_unused(const unused_keys *unused, const key_list *keys, problem_list *problems);
 void refuse_unknown_group(const namelist_reader *reader);
 
 /* These refuse, with one message in place of a list of problems, another model's namelist and those

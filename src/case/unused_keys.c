@@ -75,25 +75,27 @@ void keep_unused(unused_keys *unused, const namelist_assignment *assignment,
                     MOST_UNUSED);
 }
 
-static spelling nearest_key(text_span typed) {
+static spelling nearest_key(const key_list *keys, text_span typed) {
+    const key_rule *end = keys->rule + keys->count;
     spelling guess = {.typed = typed};
-    for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, KEY_RULES[k].name);
+    for (const key_rule *rule = keys->rule; rule < end; rule++)
+        spelling_offer(&guess, rule->name);
     for (int k = 0; k < LIMITED_KEY_COUNT; k++)
         spelling_offer(&guess, LIMITED_KEYS[k].name);
     if (guess.best || span_length(typed) < 4)
         return guess;
-    for (int k = 0; k < KEY_COUNT && !guess.best; k++) /* such as drag, for surface_drag */
-        if (strcmp(KEY_RULES[k].group, "pileus") == 0 &&
-            memmem(KEY_RULES[k].name, strlen(KEY_RULES[k].name), typed.first, span_length(typed)))
-            guess = (spelling){typed, KEY_RULES[k].name, (int)strlen(KEY_RULES[k].name)};
+    /* Such as drag, for surface_drag. */
+    for (const key_rule *rule = keys->rule; rule < end && !guess.best; rule++)
+        if (strcmp(rule->group, "pileus") == 0 &&
+            memmem(rule->name, strlen(rule->name), typed.first, span_length(typed)))
+            guess = (spelling){typed, rule->name, (int)strlen(rule->name)};
     return guess;
 }
 
 /* Returns whether the key was refused. In WRF's groups an unknown key may well be WRF's, so there
  * it is refused only if it is one typing error from a key of ours. */
-static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
-    const spelling guess = nearest_key(entry->key);
+static bool refuse_unknown(const unused_key *entry, const key_list *keys, problem_list *problems) {
+    const spelling guess = nearest_key(keys, entry->key);
     const bool may_be_wrfs = entry->line != FROM_ARGUMENT && !span_is(entry->group, "pileus");
     if (may_be_wrfs && (!guess.best || guess.edits > 1))
         return false;
@@ -106,11 +108,12 @@ static bool refuse_unknown(const unused_key *entry, problem_list *problems) {
     return true;
 }
 
-void account_for_unused(const unused_keys *unused, problem_list *problems) {
+void account_for_unused(const unused_keys *unused, const key_list *keys, problem_list *problems) {
     pileus_error idle = {""}, unknown = {""};
     for (int u = 0; u < unused->count; u++) {
         const unused_key *entry = &unused->entry[u];
-        if (entry->line == FROM_DEFAULT || (!entry->is_idle && refuse_unknown(entry, problems)))
+        if (entry->line == FROM_DEFAULT ||
+            (!entry->is_idle && refuse_unknown(entry, keys, problems)))
             continue;
         list_key(entry->is_idle ? &idle : &unknown, entry->key, LONGEST_LIST);
     }
@@ -129,8 +132,8 @@ void refuse_unknown_group(const namelist_reader *reader) {
     if (span_is_empty(reader->group) || is_group(reader->group))
         return;
     spelling guess = {.typed = reader->group};
-    for (int k = 0; k < KEY_COUNT; k++)
-        spelling_offer(&guess, KEY_RULES[k].group);
+    for (int k = 0; k < reader->keys->count; k++)
+        spelling_offer(&guess, reader->keys->rule[k].group);
     if (guess.best)
         problem_add(reader->problems, reader->group_line, "&%.*s is not a group; did you mean &%s?",
                     SHOWN(reader->group), guess.best);
@@ -141,9 +144,9 @@ void refuse_unknown_group(const namelist_reader *reader) {
 }
 
 /* The group of a key that Pileus uses, "" for one that it only checks, or NULL. */
-static const char *group_of(text_span key) {
-    const int k = key_number(key);
-    return k >= 0 ? KEY_RULES[k].group : limited_key_number(key) >= 0 ? "" : NULL;
+static const char *group_of(const key_list *keys, text_span key) {
+    const int k = key_number(keys, key);
+    return k >= 0 ? keys->rule[k].group : limited_key_number(key) >= 0 ? "" : NULL;
 }
 
 typedef struct stray_line {
@@ -167,7 +170,7 @@ static text_span take_token(text_span *rest) {
 }
 
 /* No list of values has two plain words in a row, and most sentences have. */
-static void scan_line(stray_line *stray, text_span rest) {
+static void scan_line(stray_line *stray, const key_list *keys, text_span rest) {
     const char *start = rest.first;
     bool follows_word = false;
     while (!span_is_empty(rest) && *rest.first != '!' && *rest.first != '#') {
@@ -176,7 +179,7 @@ static void scan_line(stray_line *stray, text_span rest) {
         const bool is_key =
             token.first == start || (is_name && (span_begins(rest, "=") || span_begins(rest, "(")));
         const bool is_word = is_name && !is_key && !word_is_listed(token, LOGICAL_WORDS);
-        const char *group = is_key ? group_of(token) : NULL;
+        const char *group = is_key ? group_of(keys, token) : NULL;
         if (is_key)
             list_key(group ? &stray->used : &stray->unused, token, LONGEST_STRAY_LIST);
         stray->group = stray->group ? stray->group : group;
@@ -187,7 +190,7 @@ static void scan_line(stray_line *stray, text_span rest) {
 
 void note_stray_keys(const namelist_reader *reader, text_span line) {
     stray_line stray = {0};
-    scan_line(&stray, line);
+    scan_line(&stray, reader->keys, line);
     if (!stray.group || stray.is_prose) {
         tell_warning(reader->problems->messages,
                      "%s, line %d: outside any group, %s can have no effect",

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "physics/microphysics/scheme.h"
 
 #define NO "Pileus has no "
@@ -101,7 +102,7 @@ static const char *const IDLE_KEYS[] = {
     /* The settings of schemes that must be off */
     "radt bldt cudt icloud* ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_* ideal_xland",
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
-    "swint_opt bl_mynn_* mp_zero_out_* hail_opt diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
+    "swint_opt bl_mynn_* mp_zero_out_* diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
     "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
     "moist_mix6_off tracer_mix6_off tke_mix6_off kfire spdt",
     "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",
@@ -127,18 +128,30 @@ bool wrf_group_is_idle(text_span group) {
                           "perturbation radar_da namelist_0*");
 }
 
-limited_key limited_key_at(int index, limit_words *words) {
+/* WRF's schemes by what they have: two moments of ice, or one moment with graupel or hail. */
+static const microphysics_scheme *nearest_scheme(double mp_physics) {
+    const text_value number = formatted("%g", mp_physics);
+    const bool has_numbers =
+        word_is_listed(span_of(number.text), "8 9 11 17 18 22 28 29 30 32 38 40 50 51 52 53 55 56");
+    const bool has_graupel =
+        has_numbers || word_is_listed(span_of(number.text), "2 7 13 16 19 21 24 26 27 97");
+    for (int s = 0; scheme_at(s); s++)
+        if ((scheme_at(s)->number_count > 0) == has_numbers &&
+            (scheme_at(s)->hail_key != NULL) == has_graupel)
+            return scheme_at(s);
+    return scheme_at(0);
+}
+
+limited_key limited_key_at(int index, double asked, limit_words *words) {
     if (LIMITED_KEYS[index].allowed)
         return LIMITED_KEYS[index];
-    *words = (limit_words){{""}, {""}};
-    error_set(&words->reason,
-              scheme_at(1) ? "the microphysics is one of" : "the only microphysics is");
+    const microphysics_scheme *nearest = nearest_scheme(asked);
+    error_set(&words->allowed, "%d 0", nearest->mp_physics);
+    error_set(&words->reason, "the microphysics is one of");
     for (int s = 0; scheme_at(s); s++) {
-        error_append(&words->allowed, "%d ", scheme_at(s)->mp_physics);
-        error_append(&words->reason, "%s %s", s ? "," : "", scheme_at(s)->title);
-        if (scheme_at(1))
-            error_append(&words->reason, " (%d)", scheme_at(s)->mp_physics);
+        error_append(&words->allowed, " %d", scheme_at(s)->mp_physics);
+        error_append(&words->reason, " %s (%d),", scheme_at(s)->title, scheme_at(s)->mp_physics);
     }
-    error_append(&words->allowed, "0");
+    error_append(&words->reason, " of which %s is the nearest", nearest->title);
     return (limited_key){LIMITED_KEYS[index].name, words->allowed.message, words->reason.message};
 }

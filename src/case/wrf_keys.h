@@ -17,8 +17,9 @@ typedef struct limit_words {
     pileus_error allowed, reason;
 } limit_words;
 
-/* The row, complete: that of mp_physics follows from the list of schemes, and uses `words`. */
-limited_key limited_key_at(int index, limit_words *words);
+/* The row, complete: that of mp_physics follows from the list of schemes, and uses `words`. Its
+ * remedy is the scheme nearest to the one that was asked for. */
+limited_key limited_key_at(int index, double asked, limit_words *words);
 extern const int LIMITED_KEY_COUNT;
 
 /* The key's place in LIMITED_KEYS, or -1. */

@@ -32,8 +32,11 @@ static copy_call plan_copy(box_copy *table, const microphysics_call *from,
 void column_check_run(column_check *check, executor *place, const microphysics_call *call, int x,
                       int y) {
     const int width = LESSER(call->grid.nx, SAMPLE_COLUMNS);
-    const microphysics_call part =
+    microphysics_call part =
         microphysics_part(call, (column_box){LESSER(x, call->grid.nx - width), y, width, 1});
+    for (int a = 0; a < array_count(part.scheme); a++)
+        if (array_is_rate(part.scheme, a)) /* too many for one copy; the trial storm checks them */
+            part.array[a] = NULL;
     const size_t floats = microphysics_compact_floats(&part);
     if (!check->columns.memory && place->status == PILEUS_OK) {
         executor_allocate(place, &check->table, MOST_MP_FIELDS * sizeof(box_copy),

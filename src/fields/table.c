@@ -27,6 +27,18 @@ static void add_scheme(field_table *table, const storm_case *storm, int trait) {
     }
 }
 
+/* Only those that history_fields asks for. */
+static void add_rates(field_table *table, const storm_case *storm) {
+    for (int r = 0; storm->microphysics && r < storm->microphysics->rate_count; r++) {
+        const field_info *row = &storm->microphysics->rates[r].field;
+        bool is_named = false;
+        for (int f = 0; f < storm->history_field_count && !is_named; f++)
+            is_named = history_entry_matches(storm->history_fields[f], row->wrf_name, true);
+        if (is_named)
+            add(table, *row);
+    }
+}
+
 static void add_tracers(field_table *table, int count) {
     /* clang-format off */
 #define TRACER(n) {"tracer" #n, "TRACER" #n, "", "passive tracer", AT_CELLS, CARRIED_AMOUNT | IS_SPARSE, NULL}
@@ -64,6 +76,7 @@ field_table field_table_of(const storm_case *storm) {
 
     t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", AT_CELLS, 0));
     t->heating = add_if(t, storm->microphysics, ROW("heating", "H_DIABATIC", "K", "latent heating in the last step", AT_CELLS, 0));
+    add_rates(t, storm);
 
     t->first_column = t->count;
     add_scheme(t, storm, IS_TOTAL);

@@ -53,6 +53,11 @@ static bool agrees(setting line, setting other) {
            (other.key.first && spans_match(line.value, other.value));
 }
 
+static setting find_or_default(const char *identity, const char *defaults, text_span key) {
+    const setting found = find_setting(identity, key);
+    return found.key.first ? found : find_setting(defaults, key);
+}
+
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error) {
     pileus_error list = {""};
@@ -61,13 +66,13 @@ pileus_status identity_compare(const char *path, const char *stored, const char 
     TRY(identity_of_defaults(&defaults, error));
     text_span rest = span_of(stored);
     for (setting there = next_setting(&rest); there.key.first; there = next_setting(&rest))
-        if (!agrees(there, find_setting(wanted, there.key)))
-            name_difference(there, find_setting(wanted, there.key), &count, &list);
+        if (!agrees(there, find_or_default(wanted, defaults, there.key)))
+            name_difference(there, find_or_default(wanted, defaults, there.key), &count, &list);
     rest = span_of(wanted);
     for (setting here = next_setting(&rest); here.key.first; here = next_setting(&rest))
         if (!find_setting(stored, here.key).key.first &&
             !agrees(here, find_setting(defaults, here.key)))
-            name_difference((setting){0}, here, &count, &list);
+            name_difference(find_setting(defaults, here.key), here, &count, &list);
     if (count == 0)
         return PILEUS_OK;
     if (count > MOST_NAMED)

@@ -71,8 +71,8 @@ pileus_status ground_file_write(const run_output *output, const storm_state *sta
 double ground_file_bytes(const storm_ground *ground);
 
 /* identity.c. Compares two cases' identities, and names each key that differs, with its values. The
- * time step may differ. A key that the stored identity lacks was added by a later release, and must
- * have its default. */
+ * time step may differ. A key that an identity lacks has its default there: a later release
+ * added it, or it is a scheme's. */
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error);
 

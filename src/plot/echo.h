@@ -1,4 +1,4 @@
-/* The default scheme's radar reflectivity, for a file that does not hold any. */
+/* The radar reflectivity of a file that holds none: by its own scheme, or else the default one. */
 #ifndef PLOT_ECHO_H
 #define PLOT_ECHO_H
 
@@ -7,6 +7,8 @@
 
 typedef struct echo_source {
     wrf_file file;
+    const microphysics_scheme *scheme;
+    microphysics_settings settings;
     pileus_context *context;
     model_patch patch; /* the columns that were last asked for */
 } echo_source;

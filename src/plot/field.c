@@ -45,14 +45,19 @@ static short_text missing_terms(const wrf_file *file, const field_recipe *recipe
     return missing;
 }
 
-static bool has_precipitation(const wrf_file *file) {
-    return wrf_find(file, "QRAIN") != NO_VARIABLE || wrf_find(file, "QSNOW") != NO_VARIABLE;
+/* The first kind that the file has, or NULL. */
+static const char *find_precipitation(const wrf_file *file) {
+    static const char *const KINDS[] = {"QRAIN", "QSNOW", "QGRAUP"};
+    for (int k = 0; k < COUNT_OF(KINDS); k++)
+        if (wrf_find(file, KINDS[k]) != NO_VARIABLE)
+            return KINDS[k];
+    return NULL;
 }
 
 bool field_exists(const plot_frame *frame, const char *name) {
     const field_recipe recipe = recipe_for(name);
     return !missing_terms(&frame->file, &recipe).text[0] ||
-           (is_key(&recipe, "REFL_10CM") && has_precipitation(&frame->file));
+           (is_key(&recipe, "REFL_10CM") && find_precipitation(&frame->file));
 }
 
 static pileus_status refuse_missing(const wrf_file *file, const field_recipe *recipe,
@@ -145,9 +150,9 @@ static pileus_status find_echo(plot_field *field, pileus_error *error) {
     float aloft = 0.0f;
     if (field->term_count > 0)
         TRY(field_read_level(field, (column_box){0, 0, 1, 1}, field->levels - 1, &aloft, error));
-    if (aloft != 0.0f || !has_precipitation(file))
+    if (aloft != 0.0f || !find_precipitation(file))
         return PILEUS_OK;
-    TRY(add_term(field, wrf_find(file, "QRAIN") != NO_VARIABLE ? "QRAIN" : "QSNOW", 0.0, error));
+    TRY(add_term(field, find_precipitation(file), 0.0, error));
     field->is_worked_out = true; /* the term serves only to choose the tiles */
     return echo_open(&field->echo, file, error);
 }

@@ -9,7 +9,7 @@
 #include "src/io/pending_file.h"
 
 bool field_is_on_ground(const char *name) {
-    static const char *const NAMES[] = {"RAIN",     "RAINNC",      "SNOWNC",
+    static const char *const NAMES[] = {"RAIN",     "RAINNC",      "SNOWNC",   "GRAUPELNC",
                                         "W_UP_MAX", "UP_HELI_MAX", "WSPD10MAX"};
     bool found = false;
     for (int n = 0; n < COUNT_OF(NAMES); n++)

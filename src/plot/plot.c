@@ -12,7 +12,7 @@
 
 static pileus_status has_echo(const plot_frame *frame, bool *found, pileus_error *error) {
     const float faintest_dbz = 5.0f, least_grams = 1e-3f;
-    static const char *const SIGNS[] = {"QRAIN", "QSNOW", "REFL_10CM"};
+    static const char *const SIGNS[] = {"QRAIN", "QSNOW", "QGRAUP", "REFL_10CM"};
     *found = false;
     for (int s = 0; s < COUNT_OF(SIGNS) && !*found; s++) {
         if (wrf_find(&frame->file, SIGNS[s]) == NO_VARIABLE)
@@ -62,8 +62,9 @@ static pileus_status draw_frame(const plot_order *order, const plot_frame *frame
     pileus_status status = field_open(&field, frame, name, error);
     if (status == PILEUS_OK && field.is_worked_out) {
         console_notice("%s holds no reflectivity, so it is worked out as %s does", frame->file.path,
-                       scheme_at(0)->title);
-        wrf_give_notices(&field.echo.file, scheme_at(0), console_messenger());
+                       field.echo.scheme->title);
+        wrf_give_notices(&field.echo.file, field.echo.scheme, console_messenger());
+        wrf_name_supplied_numbers(&field.echo.file, field.echo.scheme, console_messenger());
     }
     if (status == PILEUS_OK && field_is_on_ground(name))
         ground_note_frame(frame);

@@ -8,6 +8,7 @@
 
 #define GRAMS .unit = "g kg-1", .factor = 1000.0
 #define CONDENSATE GRAMS, .is_mapped_by_greatest = true
+#define NUMBER .unit = "kg-1", .factor = 1.0, .is_mapped_by_greatest = true
 #define WIND .unit = "m s-1", .factor = 1.0
 
 const field_recipe RECIPES[] = {
@@ -22,15 +23,22 @@ const field_recipe RECIPES[] = {
     {"QRAIN", "Rain water", CONDENSATE},
     {"QICE", "Cloud ice", CONDENSATE},
     {"QSNOW", "Snow", CONDENSATE},
-    {"QGRAUP", "Graupel", CONDENSATE},
+    {"QGRAUP", "Graupel or hail", CONDENSATE},
+    {"QNRAIN", "Number of raindrops", NUMBER},
+    {"QNICE", "Number of ice crystals", NUMBER},
+    {"QNSNOW", "Number of snowflakes", NUMBER},
+    {"QNGRAUPEL", "Number of graupel or hail particles", NUMBER},
     {"RAINNC", "Grid-scale precipitation", "mm", PALETTE_RAIN, .factor = 1.0},
     {"SNOWNC", "Snowfall, as water", "mm", PALETTE_RAIN, .factor = 1.0},
+    {"GRAUPELNC", "Graupel or hail on the ground, as water", "mm", PALETTE_RAIN, .factor = 1.0},
     {"W_UP_MAX", "Updraft swath", WIND},
     {"WSPD10MAX", "Surface wind swath", WIND},
     {"UP_HELI_MAX", "Updraft helicity swath", "m2 s-2", .factor = 1.0},
 
     {"CLOUD", "Cloud water and ice", CONDENSATE, .terms = {"QCLOUD", "QICE"},
      .any_term_will_do = true},
+    {"CONDENSATE", "Cloud and precipitation", CONDENSATE,
+     .terms = {"QCLOUD", "QICE", "QRAIN", "QSNOW", "QGRAUP"}, .any_term_will_do = true},
     {"RAIN", "Accumulated precipitation", "mm", PALETTE_RAIN,
      .terms = {"RAINNC", "RAINC", "RAINSH"}, .any_term_will_do = true, .factor = 1.0},
     {"THETA", "Potential temperature", "K", .terms = {"T"}, .factor = 1.0,

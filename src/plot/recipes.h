@@ -8,7 +8,7 @@ typedef struct field_recipe {
     const char *key, *name, *unit;
     palette colours;
     bool is_mapped_by_greatest;
-    const char *terms[3]; /* the variables to add up, if it is not the one that `key` names */
+    const char *terms[5]; /* the variables to add up, if it is not the one that `key` names */
     bool any_term_will_do;
     double factor, offset;
 } field_recipe;

@@ -35,10 +35,12 @@ static const word_pair NAMES[] = {{"w_max", "Strongest updraft"},
                                   {"qr_mass", "Mass of rain water"},
                                   {"qi_mass", "Mass of cloud ice"},
                                   {"qs_mass", "Mass of snow"},
+                                  {"qg_mass", "Mass of graupel or hail"},
                                   {"qc_max", "Most cloud water"},
                                   {"qr_max", "Most rain water"},
                                   {"qi_max", "Most cloud ice"},
-                                  {"qs_max", "Most snow"}};
+                                  {"qs_max", "Most snow"},
+                                  {"qg_max", "Most graupel or hail"}};
 
 static const char *look_up(const word_pair *pairs, int count, const char *key) {
     for (int p = 0; p < count; p++)

@@ -34,6 +34,7 @@ static const survey SURVEYS[] = {
     GREATEST_OF("qr_max_kgkg", "QRAIN", 1e-3),
     GREATEST_OF("qi_max_kgkg", "QICE", 1e-3),
     GREATEST_OF("qs_max_kgkg", "QSNOW", 1e-3),
+    GREATEST_OF("qg_max_kgkg", "QGRAUP", 1e-3),
 };
 
 static survey survey_for(const char *key) {

@@ -110,7 +110,12 @@ static pileus_status copy_out(const field_transfer *t, const column_box *boxes, 
 }
 
 static pileus_status read_field(field_transfer *t, pileus_error *error) {
-    return copy_out(t, t->asked, t->values, error);
+    const storm_state *state = storm_model_state(t->run->model);
+    TRY(copy_out(t, t->asked, t->values, error));
+    if (field_is(state->fields.table, t->field, IS_RATE))
+        for (size_t at = 0; at < t->count; at++)
+            t->values[at] *= state->rate_scale;
+    return PILEUS_OK;
 }
 
 /* If all ranks give one box, each takes its own points from its own array. */
@@ -200,6 +205,8 @@ static pileus_status write_field(field_transfer *t, pileus_error *error) {
     if (field_is(table, t->field, IS_BY_COLUMN))
         return BAD_INPUT(error, "%s belongs to the ground, and can only be read",
                          table->row[t->field].name);
+    if (field_is(table, t->field, IS_RATE))
+        return BAD_INPUT(error, "%s is a rate, and can only be read", table->row[t->field].name);
     const size_t count = box_columns(t->held[team->rank]) * (size_t)t->levels;
     AUTO_FREE float *own = NULL;
     bool differs = false;

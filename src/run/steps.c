@@ -101,7 +101,7 @@ static pileus_status write_fetched(storm_run *run, step_output due, double *cloc
     const storm_state *state = storm_model_state(run->model);
     if (due.frame) {
         TRY(history_write(&run->output, state, error));
-        storm_model_clear_swaths(run->model);
+        storm_model_end_frame(run->model);
     }
     TRY(track_update(&run->output, state, due.is_last, error));
     charge(run, PART_HISTORY, clock);

@@ -30,7 +30,40 @@ pileus_status subdomain_create_fixed(subdomain *sub) {
     return place->status;
 }
 
-/* On the carried fields of that set, and the totals of `now`. */
+static void supply_number(field_set *fields, const storm_case *storm, const float *coefficients,
+                          scheme_number arrays) {
+    const microphysics_scheme *scheme = storm->microphysics;
+    const grid_array
+        *mass = &fields->field[field_named(fields->table, array_field(scheme, arrays.mass)->name)],
+        *number =
+            &fields->field[field_named(fields->table, array_field(scheme, arrays.number)->name)];
+    for (int j = 0; j < fields->layout.box.ny; j++)
+        for (int k = 0; k < storm->z.cells; k++) {
+            const float *q = array_row(mass, j, k), density = fixed_value(storm, MP_DENSITY, k);
+            float *n = array_row(number, j, k);
+            for (int i = 0; i < fields->layout.box.nx; i++)
+                if (q[i] > 0.0f && n[i] == 0.0f)
+                    n[i] = scheme->likely_number(coefficients, arrays.mass, q[i], density);
+        }
+}
+
+pileus_status fields_supply_numbers(field_set *fields, const storm_case *storm,
+                                    pileus_error *error) {
+    const microphysics_scheme *scheme = storm->microphysics;
+    if (!scheme)
+        return PILEUS_OK;
+    microphysics_settings settings = storm->scheme_settings;
+    settings.dt = (float)case_dt(storm);
+    microphysics_call call = {
+        .scheme = scheme,
+        .grid = {.nx = 1, .ny = 1, .nz = 2, .stride_x = 1, .stride_y = 1, .stride_z = 1}};
+    TRY(microphysics_prepare(&call, &settings, error)); /* only for its coefficients */
+    for (int n = 0; n < scheme->number_count; n++)
+        supply_number(fields, storm, call.coefficients, scheme->numbers[n]);
+    return PILEUS_OK;
+}
+
+/* On the carried fields of that set, and the totals and rates of `now`. */
 static microphysics_call call_on(const subdomain *sub, const field_set *carried) {
     const field_layout *layout = &sub->layout;
     const microphysics_scheme *scheme = sub->setting.storm->microphysics;
@@ -43,16 +76,17 @@ static microphysics_call call_on(const subdomain *sub, const field_set *carried)
                                        .stride_z = layout->cells.stride_z,
                                        .surface_stride_x = 1,
                                        .surface_stride_y = layout->columns.stride_y}};
-    for (int a = 0; a < array_count(scheme); a++)
-        if (array_is_state(scheme, a)) {
-            const int f = field_named(sub->table, array_field(scheme, a)->name);
+    for (int a = 0; a < array_count(scheme); a++) {
+        const bool is_kept = array_is_state(scheme, a) || array_is_rate(scheme, a);
+        const int f = is_kept ? field_named(sub->table, array_field(scheme, a)->name) : -1;
+        if (f >= 0)
             call.array[a] =
                 (field_is(sub->table, f, IS_CARRIED) ? carried : &sub->now)->field[f].at;
-        }
+    }
     for (int a = 0; a < FIXED_ARRAYS; a++)
         call.array[FIXED[a]] = sub->fixed[a].at;
-    const microphysics_settings settings = {.dt = sub->usual.step,
-                                            .conserve = sub->setting.storm->conserve};
+    microphysics_settings settings = sub->setting.storm->scheme_settings;
+    settings.dt = sub->usual.step;
     executor *place = sub->setting.place;
     executor_note(place, microphysics_prepare(&call, &settings, &place->cause));
     return call;
@@ -92,7 +126,8 @@ static void run_scheme(const task_action *action) {
             executor_find_clear_air(place, &sub->grid, call->array[a]);
 }
 
-/* The heating holds theta from before the scheme, and becomes what the scheme added. */
+/* The heating holds theta from before the scheme, and becomes what the scheme added. No other
+ * task touches the rates, so they are not declared. */
 void apply_microphysics(subdomain *sub) {
     const microphysics_scheme *scheme = sub->setting.storm->microphysics;
     if (!scheme)

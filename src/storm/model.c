@@ -212,7 +212,19 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     return model_check_stability(model, error);
 }
 
+/* The host's copy is of this step, as the frame was made from it. */
+static void restart_rates(storm_model *model) {
+    FOR_EACH_FIELD (f, &model->table, IS_RATE) {
+        const grid_array *sums = &model->state.fields.field[f];
+        memset(sums->at - sums->shape.before, 0, sums->shape.size * sizeof(float));
+        array_upload(&model->subdomain.now.field[f], sums, &model->place);
+    }
+    model->state.rates = (rate_period){.began = model_seconds_now(model)};
+}
+
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
+    if (model->state.rates.is_over)
+        restart_rates(model);
     model->wants_to_stop = model->wants_to_save = false;
     model->own.wants_to_stop = request->wants_to_stop;
     model->own.wants_to_save = request->wants_to_save;
@@ -250,6 +262,8 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
         live_ground_look(&sub->ground, model->ground.planes, model_seconds_now(model));
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
     }
+    const double period = model_seconds_now(model) - model->state.rates.began;
+    model->state.rate_scale = period > 0.0 ? (float)(1.0 / period) : 0.0f;
     const array_shape shape = sub->layout.columns;
     const grid_planes planes = {sub->setting.columns, model->state.on_ground.at, shape.stride_y,
                                 (ptrdiff_t)shape.size};
@@ -257,7 +271,8 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
 }
 
 /* If the GPU fails here, the next step finds that out, and goes back to this copy. */
-void storm_model_clear_swaths(storm_model *model) {
+void storm_model_end_frame(storm_model *model) {
+    model->state.rates.is_over = true;
     FOR_EACH_FIELD (f, &model->table, IS_SWATH) {
         const grid_array *swath = &model->state.fields.field[f];
         memset(swath->at, 0, swath->shape.size * sizeof(float));
@@ -270,6 +285,10 @@ void storm_model_clear_swaths(storm_model *model) {
 /* The projected winds are copied back, since a later fault would return to the host's copy. */
 pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_error *error) {
     subdomain *sub = &model->subdomain;
+    TRY(fields_supply_numbers(&model->state.fields, model->storm, error));
+    FOR_EACH_FIELD (f, &model->table, IS_NUMBER) {
+        executor_find_clear_air(&model->place, &sub->grid, model->state.fields.field[f].at);
+    }
     subdomain_upload(sub);
     subdomain_fill_halos(sub);
     for (bool lost = projects; lost;) {

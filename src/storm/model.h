@@ -88,10 +88,11 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
  * the case has microphysics, and looks at the ground. */
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
 
-/* Straight after a fetch, which stays up to date. */
-void storm_model_clear_swaths(storm_model *model);
+/* Straight after a fetch, which stays up to date. The swaths and the rates start afresh. */
+void storm_model_end_frame(storm_model *model);
 
-/* After a fetch, and changes to the host's copy: brings them to where the work is done. If it
+/* After a fetch, and changes to the host's copy: brings them to where the work is done. A mass
+ * that has no number gets one. If it
  * `projects`, the winds lose their divergence. A fault loses none of this. */
 pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_error *error);
 

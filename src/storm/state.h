@@ -4,6 +4,12 @@
 
 #include "src/fields/set.h"
 
+/* The fields that are rates hold sums over this period. */
+typedef struct rate_period {
+    double began; /* in seconds */
+    bool is_over; /* a frame has shown them, so the next step starts them afresh */
+} rate_period;
+
 typedef struct storm_state {
     field_set fields;  /* in the host's memory. Its box may be empty */
     int64_t step;      /* those done */
@@ -17,7 +23,10 @@ typedef struct storm_state {
      * this many seconds past `step`, and the first step is that much shorter. */
     double head_start;
 
+    rate_period rates;
+
     /* These are no part of the state, and are there only after a fetch. */
+    float rate_scale;        /* from the rates' sums to their means; 0 before the first step */
     grid_array reflectivity; /* in dBZ */
     grid_array on_ground;    /* a plane for each field by column, of the ground under the grid */
 } storm_state;
@@ -30,6 +39,11 @@ static inline grid_array state_field(const storm_state *state, int field) {
         array.at = state->on_ground.at + (size_t)(field - table->first_column) * array.shape.size;
     return array;
 }
+
+/* microphysics.c. In a set on the host, gives a likely number of particles to each cell that has
+ * some of a species and no number for it. Halos are not filled. */
+pileus_status fields_supply_numbers(field_set *fields, const storm_case *storm,
+                                    pileus_error *error);
 
 /* start.c. The case's start, in a fresh set. */
 void fields_start_case(field_set *fields, const storm_case *storm);

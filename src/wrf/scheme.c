@@ -46,6 +46,16 @@ text_value wrf_parameters_text(const microphysics_scheme *scheme,
     return list;
 }
 
+static const char *name_or_empty(const microphysics_scheme *scheme, int array) {
+    return array == NO_ARRAY ? "" : array_field(scheme, array)->wrf_name;
+}
+
+void wrf_describe_rate(const netcdf_output *output, int id, const microphysics_scheme *scheme,
+                       const scheme_rate *rate) {
+    output_text(output, id, "from", name_or_empty(scheme, rate->from));
+    output_text(output, id, "to", name_or_empty(scheme, rate->to));
+}
+
 void wrf_record_scheme(const netcdf_output *output, const microphysics_scheme *scheme,
                        const microphysics_settings *settings) {
     output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, scheme->mp_physics);

@@ -24,4 +24,8 @@ text_value wrf_parameters_text(const microphysics_scheme *scheme,
 void wrf_record_scheme(const netcdf_output *output, const microphysics_scheme *scheme,
                        const microphysics_settings *settings);
 
+/* Gives the variable the attributes `from` and `to`, which are empty for no array. */
+void wrf_describe_rate(const netcdf_output *output, int id, const microphysics_scheme *scheme,
+                       const scheme_rate *rate);
+
 #endif

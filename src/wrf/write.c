@@ -139,10 +139,6 @@ static void define_attributes(const wrf_copier *copier, const wrf_output_request
         output_number(output, NC_GLOBAL, IN_PLACE_ATTRIBUTE, NC_INT, 1);
 }
 
-static const char *name_or_empty(const microphysics_scheme *scheme, int array) {
-    return array == NO_ARRAY ? "" : array_field(scheme, array)->wrf_name;
-}
-
 /* WRF's usual attributes, and over them any that the input gives the variable, but its units. A
  * rate takes none of the input's, which may describe another scheme's process. */
 static void define_result(const wrf_writer *w, const wrf_result *result) {
@@ -164,8 +160,7 @@ static void define_result(const wrf_writer *w, const wrf_result *result) {
         output_must(output, nc_copy_att(input->nc, vapour, "coordinates", output->nc, id));
     if (result->form == FORM_MEAN_RATE) {
         const scheme_rate *rate = &scheme->rates[result->array - MP_ROWS - scheme->field_count];
-        output_text(output, id, "from", name_or_empty(scheme, rate->from));
-        output_text(output, id, "to", name_or_empty(scheme, rate->to));
+        wrf_describe_rate(output, id, scheme, rate);
     } else if (original != NO_VARIABLE) {
         wrf_copy_attributes(copier, original, id, true);
     }

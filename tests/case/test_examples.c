@@ -1,6 +1,8 @@
 /* Small versions of the cases in input/ do what their comments say. */
 #include "tests/storm/rig.h"
 
+#include <math.h>
+
 static void the_snow_cloud_snows(void) {
     storm_rig rig;
     rig_load(&rig, &world, "snow_cloud", "e_we=17 e_sn=17 time_step=12");
@@ -30,8 +32,26 @@ static void the_squall_line_rises_at_the_cold_pools_edge(void) {
     rig_close(&rig);
 }
 
+static void the_hailstorm_brings_hail_to_the_ground(void) {
+    storm_rig rig;
+    rig_load(
+        &rig, &world, "hailstorm",
+        "e_we=21 e_sn=21 e_vert=21 dx=2000 dy=2000 bubble_x=20000 bubble_y=20000 time_step=12");
+    rig_start(&rig);
+    rig_run_to(&rig, 2700.0);
+    rig_fetch(&rig);
+    const int hail = rig_field(&rig, "graupel");
+    float most = 0.0f;
+    FOR_EACH_POINT (&rig, hail, x, y, z) {
+        most = fmaxf(most, *rig_at(&rig, hail, x, y, z));
+    }
+    CHECK(most > 0.5f, "%g mm of hail", most);
+    rig_close(&rig);
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(the_snow_cloud_snows),
+                               TEST(the_hailstorm_brings_hail_to_the_ground),
                                TEST(the_squall_line_rises_at_the_cold_pools_edge)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

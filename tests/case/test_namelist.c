@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "src/case/keys.h"
+#include "src/case/settings.h"
 #include "src/case/wrf_keys.h"
 #include "tests/case/loading.h"
 
@@ -192,6 +194,16 @@ static void the_manual_names_every_key(void) {
     }
 }
 
+static void the_manual_names_every_key_of_the_schemes(void) {
+    const char *manual = shell("cd \"$SOURCE/docs\" && cat cases.md schemes.md")->out;
+    key_list keys;
+    list_keys(&keys);
+    REQUIRE(keys.count > KEY_COUNT);
+    for (int k = KEY_COUNT; k < keys.count; k++)
+        CHECK(strstr(manual, formatted("`%s`", keys.rule[k].name).text),
+              "%s is not in docs/schemes.md", keys.rule[k].name);
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(oddities_give_the_plain_result),
                                TEST(all_errors_are_named_with_line_and_key),
@@ -204,6 +216,7 @@ int main(int argc, char **argv) {
                                TEST(what_is_lacking_is_refused_with_its_remedy),
                                TEST(idle_keys_are_listed_once),
                                TEST(files_that_are_no_namelist_are_named),
-                               TEST(the_manual_names_every_key)};
+                               TEST(the_manual_names_every_key),
+                               TEST(the_manual_names_every_key_of_the_schemes)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -121,7 +121,9 @@ static void an_experiment_is_set_up(void) {
               dynamics->surface.vapour_flux == 1e-4f && dynamics->frame_v == 2.0f &&
               dynamics->coriolis == 1e-4f && dynamics->mixing.prandtl == 1.0f / 3.0f,
           "dynamics");
-    CHECK(storm.history_field_count == 4 && !storm.conserve && storm.latitude == 40.0, "the rest");
+    CHECK(storm.history_field_count == 4 && !storm.scheme_settings.conserve &&
+              storm.latitude == 40.0,
+          "the rest");
     REFUSED(SET("tracer_top=17*1000"), "the limit is 16");
     REFUSED(SET("tracer_top=1.5"), "tracer 1 starts in no cell");
     REFUSED(SET("cold_pool_east=5000"), "needs cold_pool_amplitude");
@@ -175,9 +177,9 @@ static void a_case_keeps_what_repeats_it(void) {
 }
 
 static void our_own_cases_load_in_silence(void) {
-    static const char *const FOLDERS[] = {"input/squall_line",     "input/density_current",
-                                          "input/dry_bubble",      "input/snow_cloud",
-                                          "input/supercell_large", "input/supercell/"};
+    static const char *const FOLDERS[] = {
+        "input/squall_line", "input/density_current", "input/dry_bubble", "input/snow_cloud",
+        "input/hailstorm",   "input/supercell_large", "input/supercell/"};
     for (int f = 0; f < COUNT_OF(FOLDERS); f++)
         CHECK(load_folder(path_under("SOURCE", FOLDERS[f]), "", -1.0) && !said[0], "%s", said);
     REQUIRE(storm.identity);

@@ -1,6 +1,11 @@
 /* Pictures of Pileus's own runs: the whole track, several runs, and damaged files. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "src/plot/echo.h"
 #include "tests/plot/history.h"
 #include "tests/plot/image.h"
+#include "tests/support/dataset.h"
 #include "tests/support/hdf5_heap.h"
 #include "tests/support/mutate.h"
 
@@ -83,10 +88,48 @@ static void damaged_files_are_drawn_or_refused(void) {
     CHECK(drawn > 0 && refused > 0, "%ld of %ld were drawn", drawn, rounds);
 }
 
+/* The file's pressure and density are those of the storm, and the run's those of the sounding.
+ * That moves the top of the melting layer in a few columns. */
+static void check_echo_against_the_runs(const char *path) {
+    enum { NX = 12, NY = 10, NZ = 12 };
+    const field own = field_read(path, "REFL_10CM");
+    REQUIRE(own.count == (size_t)NX * NY * NZ);
+    wrf_file file;
+    echo_source echo;
+    MUST(wrf_open(&file, path, 0, &test_error));
+    MUST(echo_open(&echo, &file, &test_error));
+    double most = 0.0;
+    int unlike = 0;
+    for (int k = 0; k < NZ; k++) {
+        float level[NX * NY];
+        MUST(echo_read_level(&echo, (column_box){0, 0, NX, NY}, k, level, &test_error));
+        for (int at = 0; at < NX * NY; at++) {
+            most = fmax(most, level[at]);
+            unlike += fabs(level[at] - own.values[k * NX * NY + at]) > 0.5;
+        }
+    }
+    CHECK(most > 40.0 && unlike < NX * NY * NZ / 50, "up to %g dBZ, and %d cells differ", most,
+          unlike);
+    echo_close(&echo);
+    wrf_close(&file);
+    free(own.values);
+}
+
+static void graupel_is_on_the_track_and_in_an_echo_that_is_worked_out(void) {
+    static const char *const SCHEMES[] = {"6 --set hail_opt=1 --set graupel_intercept=1e3",
+                                          "10 --set morr_rimed_ice=0"};
+    for (int s = 0; s < COUNT_OF(SCHEMES); s++) {
+        MUST(pileus(1, RUN "--set mp_physics=%s --overwrite -o own", SCHEMES[s])->status);
+        check_echo_against_the_runs("own" LAST);
+    }
+    CHECK_NEAR(aspect(draw(REQUEST("own", .field = "GRAUPELNC"))), 48.0 / 26.0, 0.01);
+}
+
 int main(int argc, char **argv) {
-    static const test_case TESTS[] = {TEST(a_folders_rain_and_swaths_show_the_whole_track),
-                                      TEST(two_runs_are_both_drawn_or_refused),
-                                      TEST(damaged_files_are_drawn_or_refused)};
+    static const test_case TESTS[] = {
+        TEST(a_folders_rain_and_swaths_show_the_whole_track),
+        TEST(graupel_is_on_the_track_and_in_an_echo_that_is_worked_out),
+        TEST(two_runs_are_both_drawn_or_refused), TEST(damaged_files_are_drawn_or_refused)};
     enter_scratch_folder();
     MUST(pileus(1, RUN "-o a")->status || shell("cp -r a b")->status);
     return suite_run(TESTS, COUNT_OF(TESTS), argc, argv);

@@ -7,6 +7,8 @@ pileus_test(run_stops LINK program_support)
 pileus_test(run_full_disk LINK program_support SECONDS 12)
 pileus_test(run_folder LINK run_here)
 pileus_test(run_results LINK run_here)
+pileus_test(run_rates LINK run_here)
+pileus_test(run_schemes LINK program_support)
 pileus_test(run_fuzz LINK run_here SANITIZED)
 pileus_test(trust_run LINK program_support SECONDS 25)
 

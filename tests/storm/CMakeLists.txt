@@ -31,6 +31,8 @@ pileus_test(trust_storm LINK storm_rig pileus_cuda_sim SIMULATED SECONDS 20)
 set(storms STORMS=${PROJECT_SOURCE_DIR}/tests/data/storms)
 set(small_cases wrf_density_current wrf_squall_line wrf_supercell_2km)
 pileus_test(storm_bands LINK storm_rig CASES density_current dry_bubble ${small_cases} SECONDS 13 ENV ${storms})
+pileus_test(storm_bands_schemes PROGRAM storm_bands CASES wrf_supercell_with_wsm6 wrf_supercell_with_morrison
+  SECONDS 10 ENV ${storms})
 pileus_test(storm_bands_supercell PROGRAM storm_bands CASES wrf_supercell_1km SECONDS 120 ENV ${storms})
 # The same from WRF's own namelists and soundings.
 pileus_test(storm_bands_shared PROGRAM storm_bands CASES ${small_cases} SECONDS 12 ENV STORMS=${shared}/storm)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "src/cli/process/session.h"
 #include "tests/storm/rig.h"
 
@@ -15,14 +16,14 @@ static void check_band(const char *name, double figure, double low, double high)
 
 static char wrf_folder[4096];
 
-static void start_wrf_case(storm_rig *rig, const char *name) {
+static void start_wrf_case(storm_rig *rig, const char *name, const char *sets) {
     snprintf(wrf_folder, sizeof wrf_folder, "%s/%s", getenv("STORMS"), name);
     if (access(wrf_folder, R_OK) != 0) {
         printf("skipped: there is no case at %s\n", wrf_folder);
         team_finish(&world);
         exit(SKIPPED);
     }
-    rig_load(rig, &world, wrf_folder, "");
+    rig_load(rig, &world, wrf_folder, sets);
     rig_start(rig);
 }
 
@@ -110,7 +111,7 @@ static void dry_bubble(void) {
 
 static void wrf_density_current(void) {
     storm_rig rig;
-    start_wrf_case(&rig, "density_current");
+    start_wrf_case(&rig, "density_current", "");
     check_density_current(&rig);
     printf("\n    WRF has %.5g, %.3g, %.3g and %.3g", from_wrf("front_right_m", 900),
            from_wrf("thp_min_K", 900), from_wrf("w_max_ms", 900), from_wrf("w_min_ms", 900));
@@ -118,7 +119,7 @@ static void wrf_density_current(void) {
 
 static void wrf_squall_line(void) {
     storm_rig rig;
-    start_wrf_case(&rig, "squall_line");
+    start_wrf_case(&rig, "squall_line", "");
     rig_run_to(&rig, 3600.0);
     const double area = rig.storm.x.face[rig.storm.x.cells] * rig.storm.y.face[1];
     check_beside_wrf("mean rain at 60 min, mm", rig_survey(&rig).rain_mass / area,
@@ -138,7 +139,7 @@ static double lowest_mean_u(storm_rig *rig) {
 
 static void wrf_supercell_2km(void) {
     storm_rig rig;
-    start_wrf_case(&rig, "supercell_2km");
+    start_wrf_case(&rig, "supercell_2km", "");
     rig_run_to(&rig, 1800.0);
     check_beside_wrf("greatest w at 30 min, m/s", rig_survey(&rig).w.greatest,
                      from_wrf("w_max_ms", 30), 26.0, 43.0);
@@ -151,6 +152,50 @@ static void wrf_supercell_2km(void) {
     rig_run_to(&rig, 7200.0);
     check_band("mean u on the lowest level at 120 min, m/s", lowest_mean_u(&rig), -7.9, -3.9);
     rig_close(&rig);
+}
+
+typedef struct wrf_band {
+    double wrfs, low, high;
+} wrf_band;
+
+/* With periodic sides no water leaves, so the budget must close. */
+static void check_budget(const char *scheme) {
+    storm_rig rig;
+    rig_load(&rig, &world, wrf_folder,
+             formatted("%s e_we=17 e_sn=17 periodic_x=T periodic_y=T", scheme).text);
+    rig_start(&rig);
+    const storm_statistics first = rig_survey(&rig);
+    rig_run_to(&rig, 3600.0);
+    const storm_statistics last = rig_survey(&rig);
+    check_band("rain with periodic sides, kg", last.rain_mass, 1e8, 1e10);
+    check_band("change of all water", statistics_water(&last) / statistics_water(&first) - 1.0,
+               -1e-6, 1e-6);
+    rig_close(&rig);
+}
+
+static void check_supercell_with(const char *scheme, wrf_band w, wrf_band rain, wrf_band cold) {
+    storm_rig rig;
+    start_wrf_case(&rig, "supercell_2km", scheme);
+    rig_run_to(&rig, 1800.0);
+    check_beside_wrf("greatest w at 30 min, m/s", rig_survey(&rig).w.greatest, w.wrfs, w.low,
+                     w.high);
+    rig_run_to(&rig, 3600.0);
+    const storm_statistics s = rig_survey(&rig);
+    check_beside_wrf("rain at 60 min, kg", s.rain_mass, rain.wrfs, rain.low, rain.high);
+    check_beside_wrf("coldest theta on the lowest level, K", s.lowest_theta, cold.wrfs, cold.low,
+                     cold.high);
+    rig_close(&rig);
+    check_budget(scheme);
+}
+
+static void wrf_supercell_with_wsm6(void) {
+    check_supercell_with("mp_physics=6", (wrf_band){36.0, 27.0, 45.0},
+                         (wrf_band){4.23e9, 2.8e9, 5.9e9}, (wrf_band){-3.4, -5.0, -2.2});
+}
+
+static void wrf_supercell_with_morrison(void) {
+    check_supercell_with("mp_physics=10", (wrf_band){39.6, 30.0, 50.0},
+                         (wrf_band){6.15e9, 4.0e9, 8.6e9}, (wrf_band){-6.1, -8.6, -4.0});
 }
 
 /* The strongest updraft that lies over 20 km north of the right mover's. */
@@ -167,7 +212,7 @@ static double left_mover(storm_rig *rig, double right_y) {
 /* The README promises the two figures that are within 5%. */
 static void wrf_supercell_1km(void) {
     storm_rig rig;
-    start_wrf_case(&rig, "supercell_1km");
+    start_wrf_case(&rig, "supercell_1km", "");
     double updrafts = 0.0, wrfs_updrafts = 0.0;
     for (int minute = 40; minute <= 120; minute += 10) {
         rig_run_to(&rig, 60.0 * minute);
@@ -192,8 +237,9 @@ static void wrf_supercell_1km(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(density_current),     TEST(dry_bubble),
-                               TEST(wrf_density_current), TEST(wrf_squall_line),
-                               TEST(wrf_supercell_2km),   TEST(wrf_supercell_1km)};
+    const test_case tests[] = {TEST(density_current),         TEST(dry_bubble),
+                               TEST(wrf_density_current),     TEST(wrf_squall_line),
+                               TEST(wrf_supercell_2km),       TEST(wrf_supercell_1km),
+                               TEST(wrf_supercell_with_wsm6), TEST(wrf_supercell_with_morrison)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

@@ -38,9 +38,9 @@ static work_counts counts_of_steps(storm_rig *rig, int steps) {
 }
 
 /* The frame moves, so some of the steps lay their rain on the ground. */
-static void a_step_is_one_graph_and_one_wait_and_soon_needs_no_capture(void) {
+static void check_one_graph(const char *sets) {
     storm_rig rig;
-    start(&rig, "e_we=12 e_sn=9 e_vert=9 tracer_top=2000");
+    start(&rig, sets);
     counts_of_steps(&rig, 2 * CYCLE);
     const long captures = sim_counts_of(0).captures;
     const work_counts counts = counts_of_steps(&rig, 3 * CYCLE);
@@ -49,6 +49,11 @@ static void a_step_is_one_graph_and_one_wait_and_soon_needs_no_capture(void) {
     CHECK(captures > 0 && sim_counts_of(0).captures == captures, "%ld captures became %ld",
           captures, sim_counts_of(0).captures);
     rig_close(&rig);
+}
+
+static void a_step_is_one_graph_and_one_wait_and_soon_needs_no_capture(void) {
+    check_one_graph("e_we=12 e_sn=9 e_vert=9 tracer_top=2000");
+    check_one_graph("e_we=7 e_sn=6 e_vert=5 mp_physics=10 history_fields=HEAT_*");
 }
 
 /* The count follows the plane, through the depth of the pressure's tree, and not the levels. */

@@ -68,7 +68,7 @@ static uint64_t finish(storm_rig *rig, int steps) {
     rig_run_to(rig, 2 * case_dt(&rig->storm));
     rig_survey(rig);
     rig_fetch(rig);
-    storm_model_clear_swaths(rig->model);
+    storm_model_end_frame(rig->model);
     rig_run_to(rig, steps * case_dt(&rig->storm));
     return rig_fingerprint(rig);
 }

@@ -108,6 +108,7 @@ static void note_moved_totals(run_output *output, const checkpoint_header *heade
 static void take_up(run_output *output, storm_state *state, checkpoint_header *header) {
     state->step = header->moment.step;
     state->head_start = header->moment.head_start;
+    state->rates = header->index.rates;
     if (header->moment.has_other_dt)
         rescale_heating(output->storm, state, header->moment);
     SWAP(run_journal, output->stats, header->stats);

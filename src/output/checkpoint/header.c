@@ -40,6 +40,11 @@ pileus_status header_write(const run_output *output, checkpoint_index *index, sh
         "left_most_mm", ground->left_rain.most, "digest", hexadecimal(ground->digest));
     if (output->moved_until > 0.0)
         json_object_set_new(json, "moved_until_min", json_real(output->moved_until));
+    const field_table table = field_table_of(output->storm);
+    if (field_count(&table, IS_RATE) > 0)
+        json_object_set_new(
+            json, "rates",
+            json_pack("{sf sb}", "began_s", index->rates.began, "is_over", index->rates.is_over));
     AUTO_FREE char *body = json_dumps(json, JSON_COMPACT);
     if (!body)
         return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
@@ -85,6 +90,9 @@ static bool parse_version_2(json_t *json, checkpoint_header *header) {
                     "left_rain_kg", &ground->left_rain.mass, "left_most_mm",
                     &ground->left_rain.most, "digest", &digest) == 0;
     header->moved_until = json_number_value(json_object_get(json, "moved_until_min"));
+    const json_t *rates = json_object_get(json, "rates");
+    header->index.rates = (rate_period){json_number_value(json_object_get(rates, "began_s")),
+                                        json_is_true(json_object_get(rates, "is_over"))};
     ground->digest = strtoull(digest, NULL, HEXADECIMAL);
     return parsed && ground->laid_at >= 0.0 &&
            parse_mark(json, "saved_stats", &header->stats_mark) &&

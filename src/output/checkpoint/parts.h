@@ -21,6 +21,7 @@ typedef struct checkpoint_index {
     uint64_t digest[MOST_FIELDS];
     bool has_ground; /* version 1 has none */
     stored_ground ground;
+    rate_period rates; /* stored only if there are any */
 } checkpoint_index;
 
 /* A checkpoint as rank 0 has read it, all but its data. */

@@ -40,10 +40,13 @@ static void add(variable_list *list, history_variable variable) {
 
 static void add_field(variable_list *list, const field_table *table, int field) {
     const field_info *row = &table->row[field];
-    history_variable variable = {"", (int)row->place, field, AS_IT_IS, row->units, ""};
+    const variable_form form = field_has(row, IS_RATE) ? AS_MEAN_RATE : AS_IT_IS;
+    history_variable variable = {"", (int)row->place, field, form, row->units, ""};
     snprintf(variable.name, sizeof variable.name, "%s", row->wrf_name);
     snprintf(variable.description, sizeof variable.description, "%s%s", row->description,
-             field_has(row, IS_SWATH) ? " since the last frame" : "");
+             field_has(row, IS_SWATH)  ? " since the last frame"
+             : field_has(row, IS_RATE) ? ", mean since the last frame"
+                                       : "");
     add(list, variable);
 }
 
@@ -53,6 +56,14 @@ static void add_fields(variable_list *list, const field_table *table, int traits
         if (!variables_include(list, f))
             add_field(list, table, f);
     }
+}
+
+const scheme_rate *variable_rate(const storm_case *storm, const history_variable *variable) {
+    const microphysics_scheme *scheme = storm->microphysics;
+    for (int r = 0; scheme && r < scheme->rate_count; r++)
+        if (strcmp(scheme->rates[r].field.wrf_name, variable->name) == 0)
+            return &scheme->rates[r];
+    return NULL;
 }
 
 /* A field needs a line here only if WRF has it in another form. WRF's tools expect QVAPOR even in
@@ -72,6 +83,7 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
     add_field(list, &table, FIELD_QV);
     if (storm->microphysics) {
         add_fields(list, &table, IS_CARRIED | IS_WATER);
+        add_fields(list, &table, IS_NUMBER);
         add(list, (history_variable){"REFL_10CM", AT_CELLS, FROM_REFLECTIVITY, AS_IT_IS, "dBZ", "radar reflectivity"});
         add_fields(list, &table, IS_TOTAL);
         add(list, (history_variable){"RAINC", AT_COLUMNS, FROM_THE_CASE, AS_IT_IS, "mm", "precipitation of a cumulus scheme"});
@@ -86,27 +98,45 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
     return all;
 }
 
-static pileus_status refuse_name(const char *name, const variable_list *known,
-                                 pileus_error *error) {
+static pileus_status refuse_name(const storm_case *storm, const char *name,
+                                 const variable_list *known, pileus_error *error) {
     error_set(error, "history_fields names %s, which this case does not have; its fields are",
               name);
     for (int v = COUNT_OF(OF_THE_GRID); v < known->count; v++)
-        error_append(error, "%s %s", v > COUNT_OF(OF_THE_GRID) ? "," : "", known->variable[v].name);
+        if (known->variable[v].form != AS_MEAN_RATE)
+            error_append(error, "%s %s", v > COUNT_OF(OF_THE_GRID) ? "," : "",
+                         known->variable[v].name);
+    if (storm->microphysics && storm->microphysics->rate_count > 0)
+        error_append(error, ", and the RATES of %s, which docs/schemes.md lists",
+                     storm->microphysics->title);
     return PILEUS_ERROR_INPUT;
 }
 
+static bool is_in(const variable_list *list, const char *name) {
+    for (int v = 0; v < list->count; v++)
+        if (strcmp(list->variable[v].name, name) == 0)
+            return true;
+    return false;
+}
+
 pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error) {
-    *list = all_of(storm, storm->history_field_count > 0);
+    const variable_list usual = *list = all_of(storm, false);
     if (storm->history_field_count == 0)
         return PILEUS_OK;
+    *list = all_of(storm, true);
     bool named[MOST_VARIABLES] = {false};
     for (int f = 0; f < storm->history_field_count; f++) {
-        int v = 0;
-        while (v < list->count && strcmp(list->variable[v].name, storm->history_fields[f]) != 0)
-            v++;
-        if (v == list->count)
-            return refuse_name(storm->history_fields[f], list, error);
-        named[v] = true;
+        const char *entry = storm->history_fields[f];
+        bool is_known = false;
+        for (int v = 0; v < list->count; v++) {
+            const history_variable *variable = &list->variable[v];
+            if (strcmp(entry, "DEFAULT") == 0
+                    ? is_in(&usual, variable->name)
+                    : history_entry_matches(entry, variable->name, variable->form == AS_MEAN_RATE))
+                named[v] = is_known = true;
+        }
+        if (!is_known)
+            return refuse_name(storm, entry, list, error);
     }
     int kept = COUNT_OF(OF_THE_GRID);
     for (int v = kept; v < list->count; v++)
@@ -164,7 +194,8 @@ typedef struct linear_map {
     double scale, offset;
 } linear_map;
 
-static linear_map map_of(const storm_case *storm, variable_form form, int z) {
+static linear_map map_of(const storm_case *storm, variable_form form, variable_row row) {
+    const int z = row.z;
     /* clang-format off */
     switch (form) {
     case AS_GROUND_U:         return (linear_map){1.0, (double)storm->dynamics.frame_u};
@@ -173,6 +204,7 @@ static linear_map map_of(const storm_case *storm, variable_form form, int z) {
     case AS_PRESSURE:         return (linear_map){storm->level[z].density, 0.0};
     case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};
     case AS_RATE:             return (linear_map){1.0 / case_dt(storm), 0.0};
+    case AS_MEAN_RATE:        return (linear_map){(double)row.rate_scale, 0.0};
     case AS_BASE_PRESSURE:    return (linear_map){0.0, storm->level[z].pressure};
     case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)GRAVITY * storm->z.face[z]};
     case AS_CORIOLIS:         return (linear_map){0.0, (double)storm->dynamics.coriolis};
@@ -184,7 +216,7 @@ static linear_map map_of(const storm_case *storm, variable_form form, int z) {
 
 void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,
                    float *values) {
-    const linear_map map = map_of(storm, variable->form, row.z);
+    const linear_map map = map_of(storm, variable->form, row);
     const float scale = (float)map.scale, offset = (float)map.offset;
     if (variable->form == AS_LATITUDE || variable->form == AS_LONGITUDE)
         for (int i = 0; i < row.count; i++)

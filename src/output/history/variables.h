@@ -17,6 +17,7 @@ typedef enum variable_form {
     AS_PRESSURE,
     AS_SURFACE_PRESSURE,
     AS_RATE,
+    AS_MEAN_RATE,
     AS_BASE_PRESSURE,
     AS_GEOPOTENTIAL,
     AS_CORIOLIS,
@@ -26,12 +27,12 @@ typedef enum variable_form {
 } variable_form;
 
 typedef struct history_variable {
-    char name[16];
+    char name[32];
     int place;  /* a field_place, or an edge */
     int source; /* a row of the fields' table, or one of the FROM_ values */
     variable_form form;
     const char *units;
-    char description[96];
+    char description[128];
 } history_variable;
 
 typedef struct variable_list {
@@ -42,6 +43,9 @@ typedef struct variable_list {
 /* The grid and the base state, with history_fields or else the usual fields of such a case. */
 pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error);
 bool variables_include(const variable_list *list, int source);
+
+/* NULL unless the variable is the rate of one of the scheme's processes. */
+const scheme_rate *variable_rate(const storm_case *storm, const history_variable *variable);
 
 /* Along x, y and z. The one row of a two-dimensional case counts twice. */
 int history_cells(const storm_case *storm, int axis);
@@ -55,6 +59,7 @@ state_array variable_source(const storm_case *storm, const storm_state *state,
 typedef struct variable_row {
     int x, y, z, count;
     const float *source; /* NULL stands for zeros */
+    float rate_scale;    /* the state's */
 } variable_row;
 
 void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,

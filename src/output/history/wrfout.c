@@ -4,6 +4,7 @@
 #include "src/output/history/parts.h"
 #include "src/output/schedule.h"
 #include "src/wrf/read.h"
+#include "src/wrf/scheme.h"
 #include "src/wrf/write.h"
 
 enum { FORMAT_VERSION = 2, CARTESIAN_MAP = 0 };
@@ -35,29 +36,27 @@ static void put_global_numbers(const wrfout_maker *m) {
         const char *name;
         nc_type type;
         double value;
-    } numbers[] = {
-        {"WEST-EAST_GRID_DIMENSION", NC_INT, history_cells(storm, 0) + 1},
-        {"SOUTH-NORTH_GRID_DIMENSION", NC_INT, history_cells(storm, 1) + 1},
-        {"BOTTOM-TOP_GRID_DIMENSION", NC_INT, history_cells(storm, 2) + 1},
-        {"DX", NC_FLOAT, storm->x.step},
-        {"DY", NC_FLOAT, storm->y.step},
-        {"DT", NC_FLOAT, case_dt(storm)},
-        {"MP_PHYSICS", NC_INT, storm->microphysics ? storm->microphysics->mp_physics : 0},
-        {"KM_OPT", NC_INT, storm->dynamics.mixing.scheme},
-        {"USE_THETA_M", NC_INT, 0},
-        {"GRID_ID", NC_INT, 1},
-        {"MAP_PROJ", NC_INT, CARTESIAN_MAP},
-        {"CEN_LAT", NC_FLOAT, storm->latitude},
-        {"CEN_LON", NC_FLOAT, storm->longitude},
-        {"TRUELAT1", NC_FLOAT, storm->latitude},
-        {"TRUELAT2", NC_FLOAT, storm->latitude},
-        {"MOAD_CEN_LAT", NC_FLOAT, storm->latitude},
-        {"STAND_LON", NC_FLOAT, storm->longitude},
-        {"POLE_LAT", NC_FLOAT, 90.0},
-        {"POLE_LON", NC_FLOAT, 0.0},
-        {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
-        {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
-        {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
+    } numbers[] = {{"WEST-EAST_GRID_DIMENSION", NC_INT, history_cells(storm, 0) + 1},
+                   {"SOUTH-NORTH_GRID_DIMENSION", NC_INT, history_cells(storm, 1) + 1},
+                   {"BOTTOM-TOP_GRID_DIMENSION", NC_INT, history_cells(storm, 2) + 1},
+                   {"DX", NC_FLOAT, storm->x.step},
+                   {"DY", NC_FLOAT, storm->y.step},
+                   {"DT", NC_FLOAT, case_dt(storm)},
+                   {"KM_OPT", NC_INT, storm->dynamics.mixing.scheme},
+                   {"USE_THETA_M", NC_INT, 0},
+                   {"GRID_ID", NC_INT, 1},
+                   {"MAP_PROJ", NC_INT, CARTESIAN_MAP},
+                   {"CEN_LAT", NC_FLOAT, storm->latitude},
+                   {"CEN_LON", NC_FLOAT, storm->longitude},
+                   {"TRUELAT1", NC_FLOAT, storm->latitude},
+                   {"TRUELAT2", NC_FLOAT, storm->latitude},
+                   {"MOAD_CEN_LAT", NC_FLOAT, storm->latitude},
+                   {"STAND_LON", NC_FLOAT, storm->longitude},
+                   {"POLE_LAT", NC_FLOAT, 90.0},
+                   {"POLE_LON", NC_FLOAT, 0.0},
+                   {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
+                   {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
+                   {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
     for (int n = 0; n < COUNT_OF(numbers); n++)
         output_number(m->output, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
 }
@@ -95,6 +94,9 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
                  (wrf_attributes){WRF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
                                   variable->units, STAGGERS[stagger]});
     output_text(m->output, id, "coordinates", COORDINATES[stagger]);
+    const scheme_rate *rate = variable_rate(m->storm, variable);
+    if (rate)
+        wrf_describe_rate(m->output, id, m->storm->microphysics, rate);
 }
 
 static void put_times(const wrfout_maker *m, frame_range frames) {
@@ -153,6 +155,10 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     define_dimensions(&m);
     put_global_texts(&m);
     put_global_numbers(&m);
+    if (m.storm->microphysics)
+        wrf_record_scheme(output, m.storm->microphysics, &m.storm->scheme_settings);
+    else
+        output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, 0);
     if (history->moved_until > 0.0)
         output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);

@@ -23,6 +23,9 @@ static const double MOVE_PER_CELL[STORM_WORKS] = {80e-9, 1200e-9};
 static const double VAPOUR_SHARE = 0.1, ENERGY_SHARE = 0.1, TRACER_SHARE = 0.06,
                     MICROPHYSICS_SHARE = 0.25, TRANSFORM_SHARE = 0.05;
 
+/* The standard storm's kinds of condensate. Each further species or number costs as a tracer. */
+enum { STANDARD_SPECIES = 4 };
+
 /* A rank that has modes pays for this many more: it reads their index, and a mode that is alone in
  * its group fills few lanes. */
 static const double EXTRA_MODES = 2.0;
@@ -38,8 +41,10 @@ static double weight_of(const storm_case *storm, int work) {
     if (work == WORK_MODES) /* the factors grow as the logarithm of the plane's shorter side */
         return fmax(log2(fmin(storm->x.cells, storm->y.cells)), 3.0) / log2(STANDARD_SIDE);
     const field_table table = field_table_of(storm);
+    const int more_sparse =
+        field_count(&table, IS_SPARSE) - (storm->microphysics ? STANDARD_SPECIES : 0);
     return 1.0 - VAPOUR_SHARE * !table.has[FIELD_QV] - ENERGY_SHARE * !table.has[table.energy] -
-           MICROPHYSICS_SHARE * !storm->microphysics + TRACER_SHARE * storm->tracer_count +
+           MICROPHYSICS_SHARE * !storm->microphysics + TRACER_SHARE * more_sparse +
            TRANSFORM_SHARE * ((double)storm->z.cells / STANDARD_LEVELS - 1.0);
 }
 

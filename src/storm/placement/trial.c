@@ -68,6 +68,8 @@ static float disturbed(const storm_trial *trial, int field, float calm, double r
         return calm + (float)r;
     if (field == FIELD_QV)
         return calm * (float)(1.2 + 0.8 * r);
+    if (field_is(&trial->table, field, IS_NUMBER)) /* none, too few, enough and too many */
+        return (float)(1e4 * pow(fmax(2.0 * r + 1.0, 0.0), 8.0));
     return (float)(fmax(r, 0.0) * (field_is(&trial->table, field, IS_WATER) ? 1e-3 : 1.0));
 }
 

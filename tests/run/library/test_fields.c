@@ -60,6 +60,49 @@ static void writing_back_what_was_read_changes_nothing(void) {
     pileus_storm_destroy(untouched);
 }
 
+/* Clear air lies all around, which the host would skip if it took the number for empty. */
+static void a_written_mass_gets_a_number_unless_it_is_given_one(void) {
+    const char *const *sets = SETS("mp_physics=10");
+    pileus_storm *storm = STORM(.overrides = sets), *told = STORM(.overrides = sets);
+    ADVANCE(storm, 2);
+    ADVANCE(told, 2);
+    add_to_point(storm, "qg", (int[]){10, 8, 4}, 2e-3f);
+    add_to_point(storm, "qr", (int[]){10, 8, 1}, 2e-3f);
+    add_to_point(storm, "nr", (int[]){10, 8, 1}, 5e4f);
+    CHECK(statistic(storm, "qg_max_kgkg") > 1e-3, "the hail is lost");
+    whole_field hail = read_whole_field(storm, "ng"), drops = read_whole_field(storm, "nr");
+    const float stones = *point_of(&hail, 10, 8, 4);
+    CHECK(stones > 10.0f && stones < 1e4f && *point_of(&drops, 10, 8, 1) == 5e4f, "%g stones",
+          stones);
+    add_to_point(told, "ng", (int[]){10, 8, 4}, stones);
+    add_to_point(told, "nr", (int[]){10, 8, 1}, 5e4f);
+    add_to_point(told, "qg", (int[]){10, 8, 4}, 2e-3f);
+    add_to_point(told, "qr", (int[]){10, 8, 1}, 2e-3f);
+    ADVANCE(storm, 2);
+    ADVANCE(told, 2);
+    CHECK(storm_hash(storm) == storm_hash(told), "it differs");
+    pileus_storm_destroy(storm);
+    pileus_storm_destroy(told);
+}
+
+static void a_rate_is_read_as_in_the_frame_and_cannot_be_written(void) {
+    pileus_storm *storm = STORM(.output = "rates", .overrides = SETS("history_fields=RATE_COND"));
+    ADVANCE(storm, 32);
+    whole_field rate = read_whole_field(storm, "RATE_COND");
+    const field framed = field_read("rates/wrfout_d01_2000-01-01_00:08:00", "RATE_COND");
+    REQUIRE(framed.count == rate.count);
+    double sum = 0.0, gap = 0.0;
+    for (size_t at = 0; at < rate.count; at++) {
+        sum += fmax(framed.values[at], 0.0);
+        gap += fabs(framed.values[at] - rate.values[at]);
+    }
+    CHECK(sum > 0.0 && gap == 0.0, "%g condenses, and they differ by %g", sum, gap);
+    REFUSED(write_whole_field(storm, &rate), "can only be read");
+    CHECK(!pileus_storm_get_field(storm, "HEAT_COND").name, "it has a rate that was not named");
+    free(framed.values);
+    pileus_storm_destroy(storm);
+}
+
 /* A resumed storm has only the fields' own points, so stale halos or marks would show. */
 static void check_against_resumed(const char *const *sets, int steps_before) {
     pileus_storm *storm = STORM(.output = "out", .overwrite = true, .overrides = sets),
@@ -192,6 +235,8 @@ static void no_fault_of_a_gpu_loses_what_was_written(void) {
 
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(the_fields_are_described),
+                               TEST(a_written_mass_gets_a_number_unless_it_is_given_one),
+                               TEST(a_rate_is_read_as_in_the_frame_and_cannot_be_written),
                                TEST(writing_back_what_was_read_changes_nothing),
                                TEST(a_written_field_acts_as_one_from_a_checkpoint),
                                TEST(written_winds_keep_the_sides_and_lose_their_divergence),
