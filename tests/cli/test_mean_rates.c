@@ -90,7 +90,7 @@ static void any_ranks_and_devices_give_the_same_rates(void) {
         check_success(pileus_with(gpus[g], 1, RUN "-o out.nc --device gpu"));
         check_same_variables("expected.nc", "out.nc");
     }
-    /* The first check and the trial of the device take seven kernels or more. */
+    /* The device was calibrated above, so the fault comes during the steps. */
     const outcome *result =
         pileus_with(SIM "PILEUS_SIM_DEVICES=2 PILEUS_SIM_FAULT=0:wrong:12", 2, RUN "-o out.nc");
     check_success(result);

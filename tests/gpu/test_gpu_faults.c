@@ -75,10 +75,17 @@ static void check_device_pointers_fail(const char *fault) {
     atmosphere_free(&air);
 }
 
+/* The fault comes with the first kernel after those that check a new context. */
 static void device_pointers_never_fall_back(void) {
-    check_device_pointers_fail("0:kernel:4");
-    check_device_pointers_fail("0:idle:4");
-    check_device_pointers_fail("0:hang:4");
+    simulate(NULL, NULL);
+    pileus_context_destroy(context_for(options_for(PILEUS_DEVICE_AUTO)));
+    const long first = sim_counts_of(0).kernels + 1;
+    const char *const kinds[] = {"kernel", "idle", "hang"};
+    for (int kind = 0; kind < COUNT_OF(kinds); kind++) {
+        char fault[64];
+        snprintf(fault, sizeof fault, "0:%s:%ld", kinds[kind], first);
+        check_device_pointers_fail(fault);
+    }
 }
 
 static void each_of_eight_devices_does_its_own_work(void) {

@@ -15,7 +15,7 @@ static void check_is_caught(const atmosphere *expected, const char *fault, const
     check_is_error("PILEUS_SIM_FAULT", fault, cause);
 }
 
-/* The first three kernels are those of the check before any work. */
+/* The first kernels are those of the check of each scheme, before any work. */
 static void a_gpu_that_goes_wrong_or_hangs_at_any_kernel_costs_no_bit(void) {
     atmosphere expected = small_storm();
     atmosphere_run_on_host(&expected, STEP, 4);

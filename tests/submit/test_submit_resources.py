@@ -135,6 +135,11 @@ class Memory(WithStandIns):
             self.assertEqual(status, 0, command)
             self.assertTrue(peak - 64 * MIB < asked < 4 * peak, f"{asked} for {peak}: {command}")
 
+    def test_a_scheme_and_its_rates_add_their_arrays(self):
+        built_in = ["microphysics", *STEP[2:], "--scheme", "morrison"]
+        plain, with_rates = (self.node_bytes("-n1", *built_in, *o) for o in ([], ["--rates"]))
+        self.assertGreater(with_rates - plain, 100 * 96 * 96 * 40 * 4)
+
     def test_ranks_that_slurm_spreads_ask_for_each_cpu(self):
         on_two = self.node_bytes("-p gpu -N2 --gpus-per-node=4", *LARGE)
         requests, _ = self.asked("-p gpu --gpus=8", *LARGE)
