@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "gpu/context.h"
+#include "gpu/microphysics/canary.h"
 #include "tests/gpu/paths.h"
 #include "tests/sim/sim.h"
 
@@ -127,6 +128,29 @@ static void resident_steps_copy_nothing(void) {
     atmosphere_free(&air);
 }
 
+static size_t bytes_without_rates(microphysics_call call) {
+    for (int a = 0; a < array_count(call.scheme); a++)
+        call.array[a] = array_is_rate(call.scheme, a) ? NULL : call.array[a];
+    return sizeof(float) * microphysics_compact_floats(&call);
+}
+
+static void each_schemes_canary_has_rates_for_a_call_that_has_them(void) {
+    simulate(NULL, NULL);
+    pileus_context *context = context_for(options_for(PILEUS_DEVICE_GPU));
+    REQUIRE(context_enter_gpu(context));
+    for (int s = 0; scheme_at(s); s++) {
+        const microphysics_call *with_rates = &context->canaries[s].call;
+        const size_t before = sim_counts_of(0).downloaded_bytes;
+        CHECK(canary_run(context, with_rates, &test_error) == PILEUS_OK, "%s", test_error.message);
+        const size_t bytes = sim_counts_of(0).downloaded_bytes - before;
+        CHECK(bytes == sizeof(float) * microphysics_compact_floats(with_rates) &&
+                  bytes > bytes_without_rates(*with_rates),
+              "%zu bytes of %s were compared", bytes, scheme_at(s)->title);
+    }
+    context_leave_gpu(context);
+    pileus_context_destroy(context);
+}
+
 static size_t canary_bytes; /* up and down, for each chunk */
 
 static sim_counts counts_of_a_call(pileus_options options, bool registered) {
@@ -137,7 +161,7 @@ static sim_counts counts_of_a_call(pileus_options options, bool registered) {
         atmosphere_register(&air, context);
     sim_reset();
     MUST(atmosphere_step(&air, context, STEP));
-    canary_bytes = 2 * sizeof(float) * microphysics_compact_floats(&context->canaries[0].call);
+    canary_bytes = 2 * bytes_without_rates(context->canaries[0].call);
     pileus_context_destroy(context);
     atmosphere_free(&air);
     return sim_counts_of(0);
@@ -207,6 +231,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_fault_anywhere_costs_one_notice_and_no_bit),
                                TEST(each_lack_is_a_notice_or_an_error),
                                TEST(device_pointers_never_fall_back),
+                               TEST(each_schemes_canary_has_rates_for_a_call_that_has_them),
                                TEST(each_of_eight_devices_does_its_own_work),
                                TEST(resident_steps_copy_nothing),
                                TEST(two_contexts_may_register_the_same_arrays),
