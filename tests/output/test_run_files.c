@@ -235,7 +235,7 @@ static void another_case_or_a_later_version_is_refused(void) {
     storm->identity = (char[]){"e_we = 6\ntime_step = 10\nkhdif = 5\nkvdif = 0\n"};
     CHECK(restore(storm, "other") == -1, "another case was resumed");
     CHECK_HAS(test_error.message,
-              "case: e_sn is 5 there and unknown here; khdif is unknown there and 5 here.");
+              "case: e_sn is 5 there and unknown here; khdif is 0 there and 5 here.");
     on_first_rank("sed -i '1s/checkpoint 2/checkpoint 3/' other/checkpoint");
     CHECK(restore(made_up_case(5, 4, 4), "other") == -1, "a later version was resumed");
     CHECK_HAS(test_error.message, "has version 3 of the format");

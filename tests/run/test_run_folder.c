@@ -126,7 +126,7 @@ static void a_key_that_the_checkpoint_did_not_know_must_have_its_default(void) {
     RUNS("case --minutes 1 -o older");
     check_success(shell("sed -i '2s/coriolis = 0.nprandtl = [0-9.]*.n//' older/checkpoint"));
     here_rehash("older/checkpoint");
-    REFUSES("coriolis is unknown there and 0.0001 here", "case coriolis=1e-4 --resume -o older");
+    REFUSES("coriolis is 0 there and 0.0001 here", "case coriolis=1e-4 --resume -o older");
     RUNS("case --resume --minutes 2 -o older");
 }
 
