@@ -171,7 +171,7 @@ static void every_record_fits_a_call_and_has_its_own_number(void) {
 static void the_product_lacks_it(void) {
     check_failure(pileus(1, "bench drizzle"), 2, "is not a command");
     check_failure(pileus(1, "run --set mp_physics=99 -o storm"), 2,
-                  "the only microphysics is WSM5");
+                  "the microphysics is one of WSM5 (4)");
 }
 
 int main(int argc, char **argv) {
