@@ -80,6 +80,9 @@ static void signs_are_blue_and_red_about_white(void) {
     check_labels(w.levels, "−20 −15 −10 −5 0 5 10 15 20 25 30 35 40 45");
     CHECK(scale_colour(&w, -4.9) == WHITE && scale_colour(&w, 4.9) == WHITE, "zero");
     CHECK(warmth(scale_colour(&w, -12.0)) < -30 && warmth(scale_colour(&w, 12.0)) > 30, "signs");
+    const colour_scale cooling = scale_choose(PALETTE_BY_VALUES, (interval){-1e-3, 0.0}, FREE);
+    CHECK(scale_colour(&cooling, 0.0) == WHITE && warmth(scale_colour(&cooling, -8e-4)) < -30,
+          "a cooling");
     const colour_scale theta = scale_choose(PALETTE_WARMTH, (interval){-38.0, 6.0}, FREE);
     CHECK(theta.shows_below && warmth(scale_colour(&theta, -1.5)) < 0,
           "a cold pool under a cold top");

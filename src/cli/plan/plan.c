@@ -1,9 +1,22 @@
 /* pileus plan: chooses the kind of plan from the input. */
 #include <stdlib.h>
 
+#include "src/case/settings.h"
 #include "src/cli/commands.h"
 #include "src/cli/plan/nodes.h"
 #include "src/io/pending_file.h"
+
+static bool sets_a_storms_key(const cli_options *o) {
+    key_list keys;
+    list_keys(&keys);
+    keys.count = KEY_COUNT; /* a scheme's keys serve a WRF file too */
+    for (int s = 0; s < o->set_count; s++) {
+        text_span rest = span_of(o->sets[s]);
+        if (key_number(&keys, span_trimmed(span_take(&rest, "=("))) >= 0)
+            return true;
+    }
+    return false;
+}
 
 static pileus_status check_options(const cli_options *o, bool for_storm, pileus_error *error) {
     if (for_storm && (o->settings.dt > 0.0f || o->time != -1 || o->tile_x > 1 || o->tile_y > 1))
@@ -14,12 +27,12 @@ static pileus_status check_options(const cli_options *o, bool for_storm, pileus_
                                 "case with --set, as in --set mp_physics=6");
     if (for_storm && o->steps >= 0 && o->minutes >= 0.0)
         return BAD_INPUT(error, "--steps and --minutes both give the run's length; give only one");
-    if (!for_storm && (o->minutes >= 0.0 || o->link > 0.0 || o->node_link > 0.0))
-        return BAD_INPUT(
-            error,
-            "--minutes, --link and --node-link are for a storm, and %s is no case's folder, "
-            "such as input/supercell",
-            o->inputs[0] ? o->inputs[0] : "the built-in input");
+    if (!for_storm &&
+        (o->minutes >= 0.0 || o->link > 0.0 || o->node_link > 0.0 || sets_a_storms_key(o)))
+        return BAD_INPUT(error,
+                         "--minutes, --link, --node-link and the namelist's keys are for a storm, "
+                         "and %s is no case's folder, such as input/supercell",
+                         o->inputs[0] ? o->inputs[0] : "the built-in input");
     return PILEUS_OK;
 }
 
