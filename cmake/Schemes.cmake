@@ -11,8 +11,11 @@ function(pileus_add_host_schemes folders)
     foreach(library ${ARGN})
       target_sources(${library} PRIVATE $<TARGET_OBJECTS:${name}_scheme>)
     endforeach()
-    pileus_add_kernels(${name}_kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/common/kernel.c
-      INTO ${ARGN} OPTIONS "-DSCHEME_KERNEL=\"${folder}/kernel.h\"")
+    set(kernel ${PROJECT_SOURCE_DIR}/physics/microphysics/common/kernel.c)
+    set(header "-DSCHEME_KERNEL=\"${folder}/kernel.h\"")
+    pileus_add_kernels(${name}_kernel ${kernel} INTO ${ARGN} OPTIONS ${header})
+    pileus_add_kernels(${name}_kernel_rates ${kernel} INTO ${ARGN} NOT_PORTABLE X86_SETS avx2
+      OPTIONS ${header} -DWITH_RATES)
   endforeach()
 endfunction()
 

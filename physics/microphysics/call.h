@@ -41,7 +41,7 @@ pileus_status microphysics_prepare(microphysics_call *call, const microphysics_s
                                    pileus_error *error);
 
 static inline bool microphysics_has_diagnostics(const microphysics_call *call) {
-    for (int a = 0; a < array_count(call->scheme); a++)
+    for (int a = 0; a < MP_ROWS + call->scheme->field_count; a++)
         if (call->array[a] && array_is_diagnostic(call->scheme, a))
             return true;
     return false;

@@ -93,15 +93,16 @@ typedef struct microphysics_scheme {
 
     /* HOST_KERNELS(name). The GPU's kernels are in the CUDA module, which is loaded at run time,
      * and knows them by the scheme's name. */
-    const host_kernel *portable, *avx2, *avx512;
+    const host_kernel *portable, *avx2, *avx512, *avx2_with_rates;
 } microphysics_scheme;
 
 #define DECLARE_HOST_KERNELS(name)                                                                 \
-    extern const host_kernel name##_kernel_portable, name##_kernel_avx2, name##_kernel_avx512
+    extern const host_kernel name##_kernel_portable, name##_kernel_avx2, name##_kernel_avx512,     \
+        name##_kernel_rates_avx2
 #ifdef __x86_64__
 #define HOST_KERNELS(name)                                                                         \
     .portable = &name##_kernel_portable, .avx2 = &name##_kernel_avx2,                              \
-    .avx512 = &name##_kernel_avx512
+    .avx512 = &name##_kernel_avx512, .avx2_with_rates = &name##_kernel_rates_avx2
 #else
 #define HOST_KERNELS(name) .portable = &name##_kernel_portable
 #endif

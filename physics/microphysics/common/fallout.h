@@ -229,7 +229,7 @@ LANE_FN lane finish_fall(const mp_column *column, falling_arrays arrays, layer_r
             lane_positive(*column_work(column, WORK_ARRIVED, k) / column_air_mass(column, k));
         const lane before = column_load(column, arrays.species, k);
         column_store(column, arrays.species, k, lane_keeping_nan(q, before));
-        if (RARELY(column->has_rates)) {
+        if (WANTS_RATES(column->has_rates)) {
             note_in_layer(column, arrays.fall_rate, k, q - lane_positive(before));
             note_in_layer(column, arrays.fix_rate, k, lane_positive(-before));
         }

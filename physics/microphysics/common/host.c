@@ -8,10 +8,13 @@
 #include "base/common.h"
 #include "base/memory.h"
 
-static const host_kernel *kernel_for(const microphysics_scheme *scheme, pileus_isa isa) {
-    if (isa == PILEUS_ISA_AVX512)
-        return scheme->avx512;
-    return isa == PILEUS_ISA_AVX2 ? scheme->avx2 : scheme->portable;
+static const host_kernel *kernel_for(const microphysics_call *call, pileus_isa isa) {
+    const microphysics_scheme *scheme = call->scheme;
+    if (isa != PILEUS_ISA_AVX2 && isa != PILEUS_ISA_AVX512)
+        return scheme->portable;
+    if (microphysics_has_rates(call))
+        return scheme->avx2_with_rates;
+    return isa == PILEUS_ISA_AVX2 ? scheme->avx2 : scheme->avx512;
 }
 
 /* How the columns are dealt out. Rows are cut into tiles, which are advanced where they lie. If the
@@ -33,7 +36,7 @@ typedef struct scratch {
 
 static tiling plan_tiles(const microphysics_host *host, const microphysics_call *call) {
     const pileus_grid *grid = &call->grid;
-    const host_kernel *kernel = kernel_for(call->scheme, host->isa);
+    const host_kernel *kernel = kernel_for(call, host->isa);
     const int width = kernel->width;
     const bool consecutive = grid->stride_x == 1 && grid->surface_stride_x == 1;
     const bool one_row =

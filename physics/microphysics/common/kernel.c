@@ -1,6 +1,7 @@
 /* The build defines the lane type, SCHEME_KERNEL as a scheme's kernel.h, and KERNEL_NAME as the
  * name of this copy. */
 #include "physics/microphysics/common/host.h"
+#include "physics/microphysics/common/rates.h"
 
 #include SCHEME_KERNEL
 
@@ -10,7 +11,7 @@ static void advance(const microphysics_call *call, column_strip strip, float *wo
                     groups * LANE_WIDTH - strip.columns, strip.to_next};
     tile_lookahead next = {tile.first.lowest + strip.to_next, 0, strip.columns, tile.first.nz};
     tile.first.next = &next;
-    tile.first.has_rates = microphysics_has_rates(call);
+    tile.first.has_rates = WANTS_RATES(true) && microphysics_has_rates(call);
     for (int step = 0; step < call->steps; step++)
         step_tile(&tile);
     if (!microphysics_has_diagnostics(call))

@@ -1,9 +1,16 @@
-/* Adding to the rates of a scheme's processes. A call that asks for none pays only for one
- * predictable branch at each place. */
+/* Adding to the rates of a scheme's processes. */
 #ifndef COMMON_RATES_H
 #define COMMON_RATES_H
 
 #include "physics/microphysics/common/column.h"
+
+/* Even these branches would cost a few per cent, so the fast kernels of the host have none. A call
+ * with rates takes a copy of the kernel for AVX2 that does. */
+#if (defined(LANE_AVX2) || defined(LANE_AVX512)) && !defined(WITH_RATES)
+#define WANTS_RATES(flag) ((void)(flag), false)
+#else
+#define WANTS_RATES(flag) RARELY(flag)
+#endif
 
 /* Where a lane of cells lies in the call's arrays. */
 typedef struct rate_place {
@@ -21,7 +28,7 @@ LANE_FN rate_place place_in_layer(const mp_column *column, int k) {
 }
 
 LANE_FN void note_amount(const rate_place *place, int rate, lane amount) {
-    if (!RARELY(place->is_wanted) || rate == NO_ARRAY || !place->call->array[rate])
+    if (!WANTS_RATES(place->is_wanted) || rate == NO_ARRAY || !place->call->array[rate])
         return;
     float *sum = place->call->array[rate] + place->element;
 #if LANE_WIDTH > 1
@@ -32,7 +39,7 @@ LANE_FN void note_amount(const rate_place *place, int rate, lane amount) {
 
 /* The rate's heating is the array after it, and is of potential temperature. */
 LANE_FN void note_phase_change(const rate_place *place, int rate, lane amount, lane kelvins) {
-    if (!RARELY(place->is_wanted))
+    if (!WANTS_RATES(place->is_wanted))
         return;
     note_amount(place, rate, amount);
     if (place->call->array[rate + 1])

@@ -44,7 +44,7 @@ LANE_FN void pack_cells(const mp_tile *tile, int group, int k, cell_marks marks,
     if (!chosen)
         return;
     const cell_source source = {column.lowest + k * column.stride_z, chosen,
-                                column.has_rates ? ALL_LANES : chosen, group, k};
+                                WANTS_RATES(column.has_rates) ? ALL_LANES : chosen, group, k};
     const lane_int order = lane_packing(source.packed);
     const int first = packed->count;
     UNROLLED_FOR (int row = 0; row < PACKED_ROWS; row++) {
@@ -77,7 +77,7 @@ LANE_FN void unpack_cells(const mp_tile *tile, const packed_cells *packed) {
 
 LANE_FN void place_cell(const mp_tile *tile, const packed_cells *packed, int index, mp_cell *c) {
     c->place.is_wanted = false;
-    if (RARELY(tile->first.has_rates))
+    if (WANTS_RATES(tile->first.has_rates))
         c->place = (rate_place){tile->first.call, packed->source[index].element,
                                 packed->source[index].chosen, true};
 }

@@ -118,7 +118,7 @@ LANE_FN lane net_freezing(const mp_cell *c) {
 
 /* The numbers may end negative. */
 LANE_FN void apply_vapour_heat_and_numbers(mp_cell *c) {
-    if (RARELY(c->place.is_wanted)) {
+    if (WANTS_RATES(c->place.is_wanted)) {
         LIMITED_PROCESSES(NOTE_MOVE, NOTE_CHANGE)
     }
     const lane condensed = losses_of(c, VAPOUR) - gains_of(c, VAPOUR);

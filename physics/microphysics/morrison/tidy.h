@@ -39,7 +39,7 @@ LANE_FN lane tidy_species(mp_cell *c, int species, lane_mask dry, bool conserve)
     const lane evaporated = conserve ? removed : lane_keep(dry, removed);
     c->q[species] = lane_keep(lane_not(gone), q);
     replace_number(c, species, lane_keep(lane_not(gone), c->n[species]));
-    if (RARELY(c->place.is_wanted))
+    if (WANTS_RATES(c->place.is_wanted))
         note_tidying(c, species, evaporated, removed - evaporated);
     return evaporated;
 }

@@ -67,7 +67,7 @@ LANE_FN void remove_specks(const wsm_coefficients *co, mp_cell *c, bool conserve
     const lane removed = (c->qc - qc) + (c->qi - qi);
     if (conserve)
         c->qv += removed;
-    if (RARELY(c->place.is_wanted)) {
+    if (WANTS_RATES(c->place.is_wanted)) {
         note_amount(&c->place, RATE_FIX_QV, conserve ? removed : LANE(0.0f));
         note_amount(&c->place, RATE_FIX_QC, qc - c->qc);
         note_amount(&c->place, RATE_FIX_QI, qi - c->qi);

@@ -14,7 +14,7 @@ LANE_FN const saturation_law *saturation_bound(const microphysics_call *call) {
 }
 
 /* After the fall-out's own lanes, WSM6 has these for each level. */
-enum { GRAUPEL_MASS, GRAUPEL_SIZE, SNOW_WEIGHT, GRAUPEL_WEIGHT, GRAUPEL_LANES };
+enum { GRAUPEL_MASS, GRAUPEL_SIZE, GRAUPEL_SHARE, MOVING_FACTOR, GRAUPEL_LANES };
 #define COLUMN_LANES(nz) (FALLOUT_LANES(nz) + (ptrdiff_t)HAS_GRAUPEL * GRAUPEL_LANES * (nz))
 
 /* With sub-steps, the incoming temperature and vapour of each cell wait in the workspace. */

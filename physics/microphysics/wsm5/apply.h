@@ -38,7 +38,7 @@ LANE_FN void limit_amounts(const wsm_coefficients *co, mp_cell *c) {
 LANE_FN void apply_amounts(const wsm_coefficients *co, mp_cell *c, bool conserve) {
     const wsm_amounts *a = &c->amount;
     const lane_mask warm = is_warm(co, c);
-    if (RARELY(c->place.is_wanted))
+    if (WANTS_RATES(c->place.is_wanted))
         note_shared_amounts(co, c, a->sacw);
     const lane cloud = apply_loss(c, CLOUD, &c->qc, cloud_loss(a));
     const lane rain = apply_loss(c, RAIN, &c->qr, rain_loss(a, warm));

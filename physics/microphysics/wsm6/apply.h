@@ -54,31 +54,46 @@ LANE_FN lane graupel_loss(const wsm_amounts *a, destinations to) {
     return (a->geml + a->gevp) - (((a->gdep + a->gaut) + (a->gaci + rime(a, to))) + from_rain);
 }
 
-LANE_FN void limit_cloud_and_ice(const wsm_coefficients *co, mp_cell *c) {
+LANE_FN void limit_cloud(const wsm_coefficients *co, mp_cell *c) {
     wsm_amounts *a = &c->amount;
-    const lane of_cloud = affordable_share(c->qc, LANE(co->tiny), cloud_loss(a));
-    const lane of_ice = affordable_share(c->qi, LANE(co->tiny), ice_loss(a));
-    a->aut *= of_cloud, a->racw *= of_cloud, a->sacw *= of_cloud;
-    a->saut *= of_ice, a->raci *= of_ice, a->saci *= of_ice, a->gaci *= of_ice;
-    a->igen *= of_ice, a->idep *= of_ice;
+    const lane share = affordable_share(c->qc, LANE(co->tiny), cloud_loss(a));
+    a->aut *= share, a->racw *= share, a->sacw *= share;
 }
 
-/* Warm rain, and cold graupel, have only one loss, which is limited to what they hold. */
-LANE_FN void limit_precipitation(const wsm_coefficients *co, mp_cell *c, destinations to) {
+LANE_FN void limit_ice(const wsm_coefficients *co, mp_cell *c) {
     wsm_amounts *a = &c->amount;
-    const lane of_rain = affordable_share(c->qr, LANE(co->tiny), rain_loss(a, to));
-    a->iacr *= of_rain, a->sacr *= of_rain, a->gacr *= of_rain;
-    a->aut *= of_rain, a->racw *= of_rain, a->revp *= of_rain;
+    const lane share = affordable_share(c->qi, LANE(co->tiny), ice_loss(a));
+    a->saut *= share, a->raci *= share, a->saci *= share, a->gaci *= share;
+    a->igen *= share, a->idep *= share;
+}
 
-    const lane least = lane_select(to.warm, Q_TRACE, co->tiny);
-    const lane of_snow = affordable_share(c->qs, least, snow_loss(a, to));
-    a->gaut *= of_snow, a->racs *= of_snow, a->sdep *= of_snow, a->saut *= of_snow;
-    a->saci *= of_snow, a->iacr *= of_snow, a->raci *= of_snow, a->sacr *= of_snow;
-    a->seml *= of_snow, a->sevp *= of_snow;
-    a->sacw *= lane_select(to.warm, 1.0f, of_snow);
+/* Warm rain has only one loss, which is limited to what it holds. */
+LANE_FN void limit_rain(const wsm_coefficients *co, mp_cell *c) {
+    wsm_amounts *a = &c->amount;
+    const lane share =
+        affordable_share(c->qr, LANE(co->tiny), rain_loss(a, destinations_of(co, c)));
+    a->iacr *= share, a->sacr *= share, a->gacr *= share;
+    a->aut *= share, a->racw *= share, a->revp *= share;
+}
 
-    const lane of_graupel = affordable_share(c->qg, least, a->geml + a->gevp);
-    a->geml *= of_graupel, a->gevp *= of_graupel;
+/* Snow has so many losses, and so seldom runs out, that it pays to look first. */
+LANE_FN void limit_snow(const wsm_coefficients *co, mp_cell *c) {
+    wsm_amounts *a = &c->amount;
+    const destinations to = destinations_of(co, c);
+    const lane loss = snow_loss(a, to);
+    if (!lane_any(lane_gt(loss, c->qs)))
+        return;
+    const lane share = affordable_share(c->qs, lane_select(to.warm, Q_TRACE, co->tiny), loss);
+    a->gaut *= share, a->racs *= share, a->sdep *= share, a->saut *= share, a->saci *= share;
+    a->iacr *= share, a->raci *= share, a->sacr *= share, a->seml *= share, a->sevp *= share;
+    a->sacw *= lane_select(to.warm, 1.0f, share);
+}
+
+/* Cold graupel has only one loss, like warm rain. */
+LANE_FN void limit_melting_graupel(mp_cell *c) {
+    wsm_amounts *a = &c->amount;
+    const lane share = affordable_share(c->qg, LANE(Q_TRACE), a->geml + a->gevp);
+    a->geml *= share, a->gevp *= share;
 }
 
 LANE_FN void note_amounts(const wsm_coefficients *co, const mp_cell *c, destinations to) {
@@ -107,7 +122,7 @@ LANE_FN void note_amounts(const wsm_coefficients *co, const mp_cell *c, destinat
 LANE_FN void apply_amounts(const wsm_coefficients *co, mp_cell *c, bool conserve) {
     const wsm_amounts *a = &c->amount;
     const destinations to = destinations_of(co, c);
-    if (RARELY(c->place.is_wanted))
+    if (WANTS_RATES(c->place.is_wanted))
         note_amounts(co, c, to);
     const lane cloud = apply_loss(c, CLOUD, &c->qc, cloud_loss(a));
     const lane rain = apply_loss(c, RAIN, &c->qr, rain_loss(a, to));

@@ -13,44 +13,54 @@ LANE_FN lane *graupel_work(const mp_column *column, int array, int k) {
     return column_work_lane(column, FALLOUT_LANES(column->nz) + k * GRAUPEL_LANES + array);
 }
 
-/* Sizes the graupel, and finds each species' weight in the mean speed, for a parcel that holds that
- * much air, in kg/m2. Where there is next to nothing, both weights are 0. */
-LANE_FN void weigh_mixture(const mp_column *column, int k, lane thickness, lane air) {
+/* Sizes the snow and the graupel of a parcel that has that thickness and density. Where there is
+ * next to nothing of both, it does not move. */
+LANE_FN void size_mixture(const mp_column *column, int k, lane inverse_thickness, lane rho) {
     const wsm_coefficients *co = coefficients_of(column->call);
-    const lane snow = *column_work(column, WORK_MASS, k);
-    const lane graupel = *graupel_work(column, GRAUPEL_MASS, k), both = snow + graupel;
-    const lane_mask moves = lane_gt(both, co->tiny * air);
-    const lane per_mass = 1.0f / both;
-    *graupel_work(column, SNOW_WEIGHT, k) = lane_keep(moves, snow * per_mass);
-    *graupel_work(column, GRAUPEL_WEIGHT, k) = lane_keep(moves, graupel * per_mass);
+    const lane snow = *column_work(column, WORK_MASS, k) * inverse_thickness;
+    const lane graupel = *graupel_work(column, GRAUPEL_MASS, k) * inverse_thickness;
+    *graupel_work(column, MOVING_FACTOR, k) = lane_keep(
+        lane_gt(snow + graupel, co->tiny * rho), *column_work(column, WORK_DENSITY_FACTOR, k));
+    *column_work(column, WORK_SIZE, k) = snow_log_size(co, snow, lane_gt(snow, Q_TRACE * rho),
+                                                       *column_work(column, WORK_INTERCEPT, k));
     *graupel_work(column, GRAUPEL_SIZE, k) =
-        log_size(&co->graupel, graupel / thickness, lane_gt(graupel, Q_TRACE * air));
+        log_size(&co->graupel, graupel, lane_gt(graupel, Q_TRACE * rho));
 }
 
-LANE_FN void weigh_graupel(const mp_column *column, layer_range range) {
+/* As weigh_layers(). */
+LANE_FN void weigh_mixture(const mp_column *column, layer_range range) {
+    const wsm_coefficients *co = coefficients_of(column->call);
     for (int k = range.low; k <= range.high; k++) {
-        const lane air = column_air_mass(column, k);
-        *graupel_work(column, GRAUPEL_MASS, k) = lane_positive(column_load(column, MP_QG, k)) * air;
-        weigh_mixture(column, k, layer_thickness(column, k), air);
+        const lane qs = lane_positive(column_load(column, MP_QS, k)),
+                   qg = lane_positive(column_load(column, MP_QG, k));
+        const lane rho = column_load(column, MP_DENSITY, k),
+                   dz = column_load(column, MP_THICKNESS, k);
+        const lane air = rho * dz, inverse_air = 1.0f / air;
+        *column_work(column, WORK_THICKNESS, k) = dz;
+        *column_work(column, WORK_MASS, k) = qs * air;
+        *graupel_work(column, GRAUPEL_MASS, k) = qg * air;
+        *graupel_work(column, GRAUPEL_SHARE, k) = qg / lane_max(qs + qg, 1e-30f);
+        *column_work(column, WORK_INTERCEPT, k) =
+            snow_log_intercept(co, column_temperature(column, k));
+        *column_work(column, WORK_DENSITY_FACTOR, k) = density_factor(co, dz * inverse_air);
+        size_mixture(column, k, rho * inverse_air, rho);
     }
-}
-
-LANE_FN void weigh_arriving_graupel(const mp_column *column, layer_range range) {
-    for (int k = range.low; k <= range.high; k++) {
-        const lane thickness = parcel_thickness(column, k);
-        weigh_mixture(column, k, thickness, column_load(column, MP_DENSITY, k) * thickness);
-    }
+    surround_layers(column, range);
 }
 
 /* As find_speeds(). */
 LANE_FN void find_shared_speeds(const mp_column *column, layer_range range, bool correction) {
+    const wsm_coefficients *co = coefficients_of(column->call);
     for (int k = range.low; k <= range.high; k++) {
         if (correction)
             look_ahead(column->call, CONDENSATES, column->next);
-        const lane snow = fall_speed(column, SNOW, k, *column_work(column, WORK_SIZE, k));
-        const lane graupel = fall_speed(column, GRAUPEL, k, *graupel_work(column, GRAUPEL_SIZE, k));
-        const lane found = lane_fma(*graupel_work(column, SNOW_WEIGHT, k), snow,
-                                    *graupel_work(column, GRAUPEL_WEIGHT, k) * graupel);
+        const lane snow =
+            co->snow.speed * spectrum_of(&co->snow, *column_work(column, WORK_SIZE, k)).size_b;
+        const lane graupel =
+            co->graupel.speed *
+            spectrum_of(&co->graupel, *graupel_work(column, GRAUPEL_SIZE, k)).size_b;
+        const lane found = *graupel_work(column, MOVING_FACTOR, k) *
+                           lane_fma(*graupel_work(column, GRAUPEL_SHARE, k), graupel - snow, snow);
         lane *speed = column_work(column, WORK_SPEED, k);
         *speed = correction ? 0.5f * (*speed + found) : found;
         if (correction)
@@ -74,12 +84,12 @@ LANE_FN snow_and_graupel fall_out_together(const mp_column *column, occupied_lay
     snow_and_graupel landed = {LANE(0.0f), LANE(0.0f)};
     if (range_is_empty(both))
         return landed;
-    weigh_layers(column, SNOW, both);
-    weigh_graupel(column, both);
+    weigh_mixture(column, both);
     find_shared_speeds(column, both, false);
     drop_interfaces(column, both);
-    weigh_arriving_graupel(column, both); /* first, as the snow's sizes replace the drops */
-    weigh_arrivals(column, SNOW, both);
+    for (int k = both.low; k <= both.high; k++)
+        size_mixture(column, k, 1.0f / parcel_thickness(column, k),
+                     column_load(column, MP_DENSITY, k));
     find_shared_speeds(column, both, true);
     drop_interfaces(column, both);
     snow.high = graupel.high = both.high;

@@ -16,9 +16,9 @@ LANE_FN void melt_precipitation(const wsm_coefficients *co, const cell_list *cel
         melt_graupel(co, c);
 }
 
-/* The cells of a batch with graupel, with snow or graupel, and with much snow. */
+/* The cells of a batch with graupel, with snow or graupel, with much snow, and with cloud. */
 typedef struct graupel_lists {
-    cell_list graupel, frozen, converting;
+    cell_list graupel, frozen, converting, cloudy;
 } graupel_lists;
 
 LANE_FN bool holds(lane q) {
@@ -27,9 +27,10 @@ LANE_FN bool holds(lane q) {
 
 LANE_FN void list_graupel(const wsm_coefficients *co, const cell_list *cells,
                           graupel_lists *lists) {
-    lists->graupel.count = lists->frozen.count = lists->converting.count = 0;
+    lists->graupel.count = lists->frozen.count = lists->converting.count = lists->cloudy.count = 0;
     FOR_EACH_CELL (c, *cells) {
         c->frozen_speed = LANE(0.0f);
+        list_if(&lists->cloudy, c, holds(c->qc));
         list_if(&lists->graupel, c, holds(c->qg));
         list_if(&lists->frozen, c, holds(c->qs + c->qg));
         list_if(&lists->converting, c, lane_any(snow_converts(co, c)));
@@ -48,27 +49,34 @@ LANE_FN void find_ice_growth(const wsm_coefficients *co, const species_lists *li
         c->amount.idep = ice_deposition(co, c, c->ice_number * c->ice_diameter);
 }
 
-/* Snow and graupel share their speed and their collection of cloud, as means by mass. */
+/* Snow and graupel share their speed, as a mean by mass. */
 LANE_FN void find_frozen_growth(const wsm_coefficients *co, const species_lists *lists,
                                 const graupel_lists *more) {
     find_snow_growth(co, lists);
-    FOR_EACH_CELL (c, lists->snowy) {
+    FOR_EACH_CELL (c, lists->snowy)
         c->frozen_speed = c->qs * mean_speed(&co->snow, c->snow, c->factor);
-        c->amount.sacw = c->qs * snow_collects_cloud(co, c);
-    }
     FOR_EACH_CELL (c, more->graupel)
         describe_graupel(co, c);
     FOR_EACH_CELL (c, more->graupel) {
         c->frozen_speed += c->qg * mean_speed(&co->graupel, c->graupel, c->factor);
-        c->amount.sacw += c->qg * graupel_collects_cloud(co, c);
         c->amount.gdep = graupel_deposition(co, c);
     }
-    FOR_EACH_CELL (c, more->frozen) {
+    FOR_EACH_CELL (c, more->frozen)
         c->frozen_speed = mean_by_mass(co, c, c->frozen_speed);
-        c->amount.sacw = mean_by_mass(co, c, c->amount.sacw);
-    }
     FOR_EACH_CELL (c, more->converting)
         c->amount.gaut = snow_conversion(co, c);
+}
+
+/* Each of the two collects the mean by mass of what they would collect alone. */
+LANE_FN void find_riming(const wsm_coefficients *co, const graupel_lists *more) {
+    LIST_WHERE(by_snow, more->cloudy, lane_gt(c->qs, Q_TRACE));
+    LIST_WHERE(by_graupel, more->cloudy, lane_gt(c->qg, Q_TRACE));
+    FOR_EACH_CELL (c, by_snow)
+        c->amount.sacw = c->qs * snow_collects_cloud(co, c);
+    FOR_EACH_CELL (c, by_graupel)
+        c->amount.sacw += c->qg * graupel_collects_cloud(co, c);
+    FOR_EACH_CELL (c, more->cloudy)
+        c->amount.sacw = mean_by_mass(co, c, c->amount.sacw);
 }
 
 LANE_FN void find_collisions(const wsm_coefficients *co, const species_lists *lists,
@@ -108,7 +116,21 @@ LANE_FN void find_melting(const wsm_coefficients *co, const graupel_lists *more)
                 co, c, ventilated_surface(&co->snow, c->snow, c->ventilation), c->qs);
         if (holds(c->qg))
             a->gevp = melting_evaporation(co, c, graupel_surface(co, c), c->qg);
+        limit_melting_graupel(c);
     }
+}
+
+/* Only a species that is present can be overdrawn. */
+LANE_FN void limit_amounts(const wsm_coefficients *co, const species_lists *lists,
+                           const graupel_lists *more) {
+    FOR_EACH_CELL (c, more->cloudy)
+        limit_cloud(co, c);
+    FOR_EACH_CELL (c, lists->icy)
+        limit_ice(co, c);
+    FOR_EACH_CELL (c, lists->rainy)
+        limit_rain(co, c);
+    FOR_EACH_CELL (c, lists->snowy)
+        limit_snow(co, c);
 }
 
 LANE_FN void find_amounts(const wsm_coefficients *co, const cell_list *cells) {
@@ -119,9 +141,11 @@ LANE_FN void find_amounts(const wsm_coefficients *co, const cell_list *cells) {
     find_rain_amounts(co, &lists);
     find_ice_growth(co, &lists);
     find_frozen_growth(co, &lists, &more);
+    find_riming(co, &more);
     find_collisions(co, &lists, &more);
     find_melting(co, &more);
     find_new_ice(co, cells);
+    limit_amounts(co, &lists, &more);
 }
 
 LANE_FN void advance_cells(const microphysics_call *call, const cell_list *cells) {
@@ -130,10 +154,6 @@ LANE_FN void advance_cells(const microphysics_call *call, const cell_list *cells
     find_saturation(co, cells);
     melt_and_freeze(co, cells);
     find_amounts(co, cells);
-    FOR_EACH_CELL (c, *cells)
-        limit_cloud_and_ice(co, c);
-    FOR_EACH_CELL (c, *cells)
-        limit_precipitation(co, c, destinations_of(co, c));
     FOR_EACH_CELL (c, *cells)
         apply_amounts(co, c, conserve);
     adjust_to_saturation(co, cells, conserve);
