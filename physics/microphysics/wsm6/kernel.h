@@ -15,9 +15,12 @@ LANE_FN void precipitate(const mp_column *column, occupied_layers *occupied, lan
     const lane rain = fall_out(column, RAIN, occupied);
     const snow_and_graupel fallen = fall_out_together(column, occupied);
     const lane snow = fallen.snow + fall_out(column, ICE, occupied);
-    landed->all += rain + (snow + fallen.graupel);
     landed->snow += snow;
     landed->graupel += fallen.graupel;
+    /* Rounding over the sub-steps must not leave the whole less than its parts. */
+    const lane all = landed->all + (rain + (snow + fallen.graupel)),
+               frozen = landed->snow + landed->graupel;
+    landed->all = lane_select(lane_lt(all, frozen), frozen, all);
 }
 
 #include "physics/microphysics/wsm/kernel.h"
