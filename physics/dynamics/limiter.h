@@ -33,7 +33,8 @@ LANE_FN cell_budget add_to_budget(cell_budget sum, grid_point s, int along) {
 }
 
 /* out[0] = start + dt advection(in), which stands where nothing nearby is limited. out[1] = the
- * limiter factor: the share of its outgoing corrections that the cell cannot afford. */
+ * limiter factor: the share of its outgoing corrections that the cell cannot afford. It holds back
+ * the share `scale` of what the upwind fluxes leave. */
 LANE_FN void find_limiter(grid_point s) {
     prefetch_advection(s);
     prefetch(s.call->out[1], s, 0);
@@ -46,7 +47,8 @@ LANE_FN void find_limiter(grid_point s) {
             sum = add_to_budget(sum, s, AXIS_Y);
         sum = add_to_budget(sum, s, AXIS_Z);
         result = without_traces(lane_fma(s.call->dt, sum.gain, start));
-        const lane left = lane_positive(lane_fma(s.call->dt, sum.upwind_gain, start));
+        const lane left =
+            (1.0f - s.call->scale) * lane_positive(lane_fma(s.call->dt, sum.upwind_gain, start));
         const lane wanted = s.call->dt * sum.corrections_out;
         const lane_mask is_short = lane_gt(wanted, left);
         if (lane_any(is_short))

@@ -6,6 +6,11 @@
 
 static const float TYPICAL_THETA = 300.0f;
 
+/* Numbers vary far more sharply than their masses, so the limiter would empty cells that still have
+ * mass. They keep this share of what first-order fluxes would leave, so that no cell is emptied,
+ * and the mean size is at most 1.6 times what that number would give. */
+static const float KEPT_NUMBERS = 0.25f;
+
 enum { SIDES = 4 };
 
 /* A side has too few columns to keep a GPU busy, so several threads share each. */
@@ -147,6 +152,7 @@ static void queue_limiter(subdomain *sub, dynamics_kernel kernel, const rk_stage
         dynamics_call call = field_call(sub, kernel, stage, f);
         call.out[0] = sub->staged.field[f].at;
         call.factors = sub->factors.field[f].at;
+        call.scale = field_is(sub->table, f, IS_NUMBER) ? KEPT_NUMBERS : 0.0f;
         call.out[1] = kernel == FIND_LIMITER ? sub->factors.field[f].at : NULL;
         subdomain_queue(sub, PHASE_ADVECTION, &call);
     }

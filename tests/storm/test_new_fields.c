@@ -64,6 +64,28 @@ static void any_kernel_may_be_the_source_of_a_sparse_field(void) {
     rig_close(&rig);
 }
 
+/* Beside the spike, fifth-order fluxes undershoot by far more than a cell holds. The scheme would
+ * give an empty cell the least number that it allows, which is 44. */
+static void advection_leaves_no_mass_without_its_number(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble", CHANNEL "mp_physics=10 dx=100 time_step=2");
+    rig_create(&rig);
+    const int number = rig_field(&rig, "ng");
+    fill(&rig, FIELD_U, 10.0f);
+    fill(&rig, rig_field(&rig, "qg"), 1e-3f);
+    fill(&rig, number, 1e3f);
+    for (int z = 0; z < 8; z++)
+        *rig_at(&rig, number, 4, 0, z) = 1e6f;
+    rig_begin(&rig);
+    MUST(rig_try_step(&rig));
+    rig_fetch(&rig);
+    float least = INFINITY;
+    for (int x = 0; x < 8; x++)
+        least = fminf(least, *rig_at(&rig, number, x, 0, 4));
+    CHECK(least > 200.0f && least < 500.0f, "the least number is %g", least);
+    rig_close(&rig);
+}
+
 static void every_scheme_keeps_to_the_limits_of_a_storm(void) {
     storm_rig rig;
     create(&rig);
@@ -85,6 +107,7 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_new_species_weighs_as_rain_does),
                                TEST(a_new_row_is_carried_as_a_tracer_is),
                                TEST(any_kernel_may_be_the_source_of_a_sparse_field),
+                               TEST(advection_leaves_no_mass_without_its_number),
                                TEST(every_scheme_keeps_to_the_limits_of_a_storm)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }
