@@ -65,14 +65,14 @@ static void any_kernel_may_be_the_source_of_a_sparse_field(void) {
 }
 
 /* Beside the spike, fifth-order fluxes undershoot by far more than a cell holds. The scheme would
- * give an empty cell the least number that it allows, which is 44. */
+ * give an empty cell the least number that it allows, which is 15. */
 static void advection_leaves_no_mass_without_its_number(void) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble", CHANNEL "mp_physics=10 dx=100 time_step=2");
     rig_create(&rig);
-    const int number = rig_field(&rig, "ng");
+    const int number = rig_field(&rig, "nr");
     fill(&rig, FIELD_U, 10.0f);
-    fill(&rig, rig_field(&rig, "qg"), 1e-3f);
+    fill(&rig, rig_field(&rig, "qr"), 1e-3f);
     fill(&rig, number, 1e3f);
     for (int z = 0; z < 8; z++)
         *rig_at(&rig, number, 4, 0, z) = 1e6f;
