@@ -1,8 +1,9 @@
 /* Our elementary functions against libm's double precision. */
 #include "base/exact_math.h"
 #include "base/statistics.h"
-#include "physics/microphysics/wsm5/air.h"
-#include "tests/support/suite.h"
+#include "tests/support/atmosphere.h"
+
+#include "physics/microphysics/wsm/particles.h"
 
 enum { SAMPLES = 200000 };
 
@@ -46,6 +47,8 @@ static void double_precision_functions_are_accurate(void) {
                                  fabs(exact_log(exp(x)) / log(exp(x)) - 1.0)));
     }
     CHECK(worst < 1e-15, "error %g", worst);
+    for (int i = 1; i < 1000; i++)
+        CHECK_NEAR(exact_gamma(0.1 * i), tgamma(0.1 * i), 2e-13);
 }
 
 static void the_cosine_is_accurate_and_even(void) {
@@ -69,7 +72,7 @@ static void check_cheap_test(pileus_wsm5_constants constants) {
     microphysics_call call = {.scheme = scheme_numbered(4), .grid = pileus_grid_netcdf(1, 1, 2, 0)};
     memcpy(settings.parameter, &constants, sizeof constants);
     MUST(microphysics_prepare(&call, &settings, &test_error));
-    const wsm5_coefficients co = *coefficients_of(&call);
+    const wsm_coefficients co = *coefficients_of(&call);
     uint64_t seed = 4;
     int missed = 0, false_alarms = 0;
     for (int i = 0; i < SAMPLES; i++) {
