@@ -16,6 +16,14 @@ typedef struct cell_list {
     mp_cell *cell[BATCH_CELLS];
 } cell_list;
 
+/* Starts a list of some of the cells of `all`. A GPU's compiler must see that it can only hold the
+ * one cell, even where `all` is empty, or that cell goes to local memory. */
+LANE_FN void start_list(cell_list *list, const cell_list *all) {
+    list->count = 0;
+    if (BATCH_CELLS == 1)
+        list->cell[0] = all->cell[0];
+}
+
 LANE_FN void list_if(cell_list *list, mp_cell *c, bool wanted) {
     list->cell[BATCH_CELLS > 1 ? list->count : 0] = c; /* a constant keeps one cell in registers */
     list->count += wanted;
@@ -34,7 +42,7 @@ LANE_FN void list_if(cell_list *list, mp_cell *c, bool wanted) {
 /* Declares `found`, with those cells c of `list` in which some lane is `where`. */
 #define LIST_WHERE(found, list, where)                                                             \
     cell_list found;                                                                               \
-    found.count = 0;                                                                               \
+    start_list(&found, &(list));                                                                   \
     FOR_EACH_CELL (c, list)                                                                        \
     list_if(&found, c, lane_any(where))
 /* NOLINTEND(bugprone-macro-parentheses) */

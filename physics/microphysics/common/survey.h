@@ -14,7 +14,8 @@
 enum { MARKS = 1 + EARLY_FALLERS };
 
 LANE_FN int mark_of(int array) {
-    return array >= MP_QR && array < MP_QR + EARLY_FALLERS ? 1 + array - MP_QR : 0;
+    const int mark = 1 + array - MP_QR;
+    return mark >= 0 && mark < MARKS ? mark : 0;
 }
 
 /* A bit for each cell of a lane. On a GPU, whether any thread of the warp has the mark. */

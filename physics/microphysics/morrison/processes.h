@@ -87,7 +87,7 @@ LANE_FN void melt_small_amounts(const cell_list *cells) {
 /* Lists the cells that have the species, and finds its spectrum there. */
 LANE_FN void fit_species(const morrison_coefficients *co, const cell_list *cells, int species,
                          cell_list *holding) {
-    holding->count = 0;
+    start_list(holding, cells);
     FOR_EACH_CELL (c, *cells)
         list_if(holding, c, lane_any(is_fitted(c, species)));
     FOR_EACH_CELL (c, *holding)
