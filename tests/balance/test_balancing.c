@@ -13,7 +13,7 @@
 #define SWEEP                                                                                      \
     "\"$PILEUS\" microphysics \"$DATA/sweep40.nc\" --dt 6 --steps 6 -o slow.nc --json slow.json"
 
-/* Five of a device's kernels are checks and trials by then, so its 18th is that of step 13. */
+/* Eleven of a device's kernels are checks and trials by then, so its 24th is that of step 13. */
 enum { STEPS = 26, CHANGE = 13 };
 
 static const outcome *run_from_stored_rates(const char *environment, const char *arguments) {
@@ -45,7 +45,7 @@ static void an_even_split_loses_most_of_the_time(void) {
 }
 
 static void it_settles_within_ten_steps_and_again_after_a_device_halves_its_speed(void) {
-    const outcome *result = run_from_stored_rates(EIGHT "PILEUS_SIM_SLOW=1:18:2", RUN);
+    const outcome *result = run_from_stored_rates(EIGHT "PILEUS_SIM_SLOW=1:24:2", RUN);
     CHECK(strstr(result->out, "waiting s") && strstr(result->out, "Lost to imbalance"), "%s",
           result->out);
     CHECK(worst_imbalance(1, 1) < 0.25, "the first split loses %g", worst_imbalance(1, 1));
@@ -67,7 +67,7 @@ static void a_failed_gpu_hands_over_and_the_work_is_split_again(void) {
     const char *slow =
         "PILEUS_CUDA_MODULE=\"$SIM\" PILEUS_SIM_DEVICES=3 PILEUS_SIM_SPEEDS=0.0001,0.0001,0.0001";
     char faulty[256];
-    snprintf(faulty, sizeof faulty, "%s PILEUS_SIM_FAULT=0:kernel:14", slow);
+    snprintf(faulty, sizeof faulty, "%s PILEUS_SIM_FAULT=0:kernel:20", slow);
     check_success(pileus_with(slow, 3, "plan"));
     const outcome *result = pileus_with(faulty, 3, RUN);
     CHECK(check_success(result) && count_of_text(result->err, "pileus: notice") == 1, "%s",

@@ -213,7 +213,7 @@ static void the_environment_picks_the_device(void) {
         {"PILEUS_DEVICE=gpu SLURM_LOCALID=0 MPI_LOCALRANKID=2", "runs on GPU 2"},
         {"PILEUS_DEVICE=gpu SLURM_LOCALID=2 CUDA_VISIBLE_DEVICES=2", "runs on GPU 0"},
         {"PILEUS_DEVICE=auto PILEUS_SIM_DEVICES=0", "no GPU can be used"},
-        {"PILEUS_DEVICE=auto PILEUS_SIM_FAULT=0:kernel:4", "going on with the CPU"}};
+        {"PILEUS_DEVICE=auto PILEUS_SIM_FAULT=0:kernel:10", "going on with the CPU"}};
     for (int t = 0; t < COUNT_OF(TRIALS); t++) {
         char command[512];
         snprintf(command, sizeof command, SIMULATED "PILEUS_SIM_DEVICES=3 %s \"$WRF\" all",

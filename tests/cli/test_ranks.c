@@ -103,7 +103,7 @@ static void auto_falls_back_with_one_notice_and_gpu_refuses(void) {
                  {"PILEUS_CUDA_MODULE=/no/such.so", "did not load", 2},
                  {"PILEUS_SIM_FAULT=1:open:1", "unavailable", 2},
                  {"PILEUS_SIM_MEMORY=5000", "too little free memory", 1},
-                 {"PILEUS_SIM_FAULT=1:kernel:5", "launch failure", 1},
+                 {"PILEUS_SIM_FAULT=1:kernel:11", "launch failure", 1},
                  {"PILEUS_SIM_FAULT=2:download:14", "launch failure", 1}};
     for (int l = 0; l < COUNT_OF(lacks); l++) {
         char environment[128];

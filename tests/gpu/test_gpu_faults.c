@@ -44,7 +44,7 @@ static void each_lack_is_a_notice_or_an_error(void) {
         {"PILEUS_SIM_FAULT", "0:open:1",
          "unavailable (in cudaSetDevice); in exclusive-process mode"},
         {"PILEUS_SIM_FAULT", "0:load:1", "; build with -DCMAKE_CUDA_ARCHITECTURES="},
-        {"PILEUS_SIM_FAULT", "0:kernel:9", "launch failure"},
+        {"PILEUS_SIM_FAULT", "0:kernel:15", "launch failure"},
         {"PILEUS_SIM_FAULT", "0:download:20", "launch failure"}};
     atmosphere expected = small_storm();
     atmosphere_run_on_host(&expected, STEP, 4);

@@ -12,6 +12,8 @@ pileus_test(columns LEAKS)
 pileus_test(process_rates LEAKS)
 pileus_test(parameters LEAKS)
 pileus_test(kernels LINK ${wide_kernels} SIMULATED LEAKS)
+pileus_test(kernels_with_stray_votes PROGRAM kernels CASES a_gpu_gives_the_same_bits SIMULATED
+  ENV PILEUS_SIM_HASTY=1)
 pileus_test(host SIMULATED LEAKS)
 
 pileus_test(new_scheme LINK test_schemes program_support SIMULATED

@@ -101,6 +101,8 @@ static void a_step_reports_all_of_its_substeps(void) {
         step_and_find_imbalance(&air, steps[s], false);
         const float *all = values_of(&air, "RAINNCV"), *snow = values_of(&air, "SNOWNCV"),
                     *graupel = values_of(&air, "GRAUPELNCV");
+        REQUIRE(all && snow && values_of(&air, "RAINNC") && values_of(&air, "SNOWNC") &&
+                values_of(&air, "SR"));
         int snowy = 0;
         for (int c = 0; c < NX * NY; c++) {
             const float frozen = snow[c] + (graupel ? graupel[c] : 0.0f);

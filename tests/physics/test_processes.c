@@ -62,11 +62,11 @@ static plain plain_state(double t, double p, double humidity) {
     s.sr = pow(s.rho * s.qr / (M_PI * given.rho_water * own.rain.intercept), 0.25);
     s.ss = pow(s.rho * s.qs / (M_PI * given.rho_snow * own.snow.intercept * s.g), 0.25);
     s.cr = 2.0 * M_PI * own.rain.intercept *
-           (0.78 * s.sr * s.sr + 0.31 * sqrt(own.rain.a) * rain_gamma(2.5, 0.5, 1.8265905) * s.w *
-                                     pow(s.sr, 2.5 + own.rain.b / 2.0));
+           (0.78 * s.sr * s.sr + 0.31 * sqrt((double)own.rain.a) * rain_gamma(2.5, 0.5, 1.8265905) *
+                                     s.w * pow(s.sr, 2.5 + own.rain.b / 2.0));
     s.cs = 4.0 * own.snow.intercept * s.g *
-           (0.65 * s.ss * s.ss + 0.44 * sqrt(own.snow.a) * snow_gamma(2.5, 0.5, 1.5502995) * s.w *
-                                     pow(s.ss, 2.5 + own.snow.b / 2.0));
+           (0.65 * s.ss * s.ss + 0.44 * sqrt((double)own.snow.a) * snow_gamma(2.5, 0.5, 1.5502995) *
+                                     s.w * pow(s.ss, 2.5 + own.snow.b / 2.0));
     s.ni = fmin(fmax(5.38e7 * pow(s.rho * s.qi, 0.75), 1e3), 1e6);
     s.d = 11.9 * sqrt(s.rho * s.qi / s.ni);
     s.vr = own.rain.a * rain_gamma(4.0, 1.0, 17.817297) / 6.0 * pow(s.sr, own.rain.b) * s.f;
@@ -122,7 +122,7 @@ static void warm_rates(void) {
         const wsm_amounts a = cell_of(s).amount;
         CHECK_NEAR(a.aut,
                    H * 0.104 * 9.8 * 0.55 * pow(given.rho_reference, 4.0 / 3.0) /
-                       (1.718e-5 * cbrt(own.droplet_number * given.rho_water)) *
+                       (1.718e-5 * cbrt((double)own.droplet_number * given.rho_water)) *
                        pow(s.qc, 7.0 / 3.0),
                    TOLERANCE);
         CHECK_NEAR(a.racw,

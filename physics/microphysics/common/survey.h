@@ -82,8 +82,8 @@ LANE_FN void occupy_layer(occupied_layers *found, int k, cell_marks marks, int b
 
 /* The lanes of workspace that survey_tile() needs. */
 static inline size_t survey_lanes(int nz, int groups) {
-    const size_t bytes = (size_t)nz * (size_t)groups * sizeof(cell_marks);
-    return LANE_WIDTH > 1 ? CEIL_DIV(bytes, sizeof(lane)) : 0;
+    const size_t stored = LANE_WIDTH > 1 ? (size_t)nz * (size_t)groups : 0;
+    return CEIL_DIV(stored * sizeof(cell_marks), sizeof(lane));
 }
 
 #if LANE_WIDTH == 1

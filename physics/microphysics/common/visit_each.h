@@ -14,7 +14,9 @@ LANE_FN void transform_water(const mp_tile *tile, const occupied_layers *occupie
         if (!has_any_mark(mark_cells(call->array, saturation_bound(call), place.element)))
             continue;
         const cell_view view = {tile, k};
-        mp_cell cell;
+        /* Other threads may vote a process in after an earlier one was skipped, so nothing is
+         * unset. */
+        mp_cell cell = {0};
         const cell_list only = {1, {&cell}};
         cell.place = place;
         load_cell(call, view, &cell);

@@ -154,11 +154,11 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
     put_global_texts(&m);
-    put_global_numbers(&m);
     if (m.storm->microphysics)
         wrf_record_scheme(output, m.storm->microphysics, &m.storm->scheme_settings);
     else
         output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, 0);
+    put_global_numbers(&m);
     if (history->moved_until > 0.0)
         output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);
