@@ -40,7 +40,7 @@ bool pileus_scheme_array(const char *scheme, int index, pileus_array_info *info)
         if (record->numbers[n].number == index)
             info->mass = name_of(record, record->numbers[n].mass);
     if (array_is_rate(record, index)) {
-        const scheme_rate *rate = &record->rates[index - MP_ROWS - record->field_count];
+        const scheme_rate *rate = array_rate(record, index);
         info->from = name_of(record, rate->from);
         info->to = name_of(record, rate->to);
         info->units = array_field(record, info->to ? rate->to : rate->from)->units;

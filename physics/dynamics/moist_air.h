@@ -17,7 +17,7 @@ LANE_FN lane vapour(grid_point s) {
 LANE_FN lane condensate(grid_point s) {
     const air_fields *air = &s.call->air;
     lane sum = LANE(0.0f);
-    UNROLLED_BLOCK for (int n = 0; n < MOST_LOADS; n += 2) {
+    UNROLLED_FOR (int n = 0; n < MOST_LOADS; n += 2) {
         if (n + 1 >= air->loads)
             return n < air->loads ? sum + value(air->load[n], s) : sum;
         sum += value(air->load[n], s) + value(air->load[n + 1], s);
@@ -32,7 +32,7 @@ LANE_FN lane all_water(grid_point s) {
 LANE_FN void prefetch_air(grid_point s) {
     prefetch(s.call->air.theta, s, 0);
     prefetch(s.call->air.vapour, s, 0);
-    UNROLLED_BLOCK for (int n = 0; n < MOST_LOADS; n++) {
+    UNROLLED_FOR (int n = 0; n < MOST_LOADS; n++) {
         if (n >= s.call->air.loads)
             return;
         prefetch(s.call->air.load[n], s, 0);

@@ -5,12 +5,6 @@
 #include "base/lane.h"
 #include "physics/dynamics/call.h"
 
-#define UNROLLED_BLOCK _Pragma("GCC unroll 8")
-#ifdef __CUDACC__
-#undef UNROLLED_BLOCK
-#define UNROLLED_BLOCK _Pragma("unroll")
-#endif
-
 /* With 32 bits, a GPU finds an address in one instruction. */
 #ifdef LANE_CUDA_STENCILS
 typedef int cell_offset;

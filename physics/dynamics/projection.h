@@ -35,7 +35,7 @@ typedef struct matrix_column {
 LANE_FN void put_block(grid_point ground, int first, const lane *sum, bool to_modes) {
     const lane weight =
         to_modes ? -(metric(ground, AXIS_X, WIDTH) * metric(ground, AXIS_Y, WIDTH)) : LANE(1.0f);
-    UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+    UNROLLED_FOR (int row = 0; row < TRANSFORM_BLOCK; row++) {
         const grid_point level = moved(ground, AXIS_Z, first + row);
         prefetch(ground.call->in, level, 1);
         prefetch(ground.call->out[0], level, 1);
@@ -52,14 +52,14 @@ LANE_FN void transform(grid_point s, bool to_modes) {
     const grid_point ground = moved(s, AXIS_Z, -s.k);
     const float *in = s.call->in + ground.at;
     lane sum[TRANSFORM_BLOCK];
-    UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+    UNROLLED_FOR (int row = 0; row < TRANSFORM_BLOCK; row++) {
         sum[row] = LANE(0.0f);
     }
     for (const float *end = matrix + (ptrdiff_t)nz * TRANSFORM_BLOCK; matrix < end;
          matrix += TRANSFORM_BLOCK, in += s.grid->stride_z) {
         const matrix_column column = matrix_column_at(matrix);
         const lane x = lane_load(in);
-        UNROLLED_BLOCK for (int row = 0; row < TRANSFORM_BLOCK; row++) {
+        UNROLLED_FOR (int row = 0; row < TRANSFORM_BLOCK; row++) {
             sum[row] = lane_fma(column.value[row], x, sum[row]);
         }
     }

@@ -122,11 +122,16 @@ static inline bool array_is_rate(const microphysics_scheme *scheme, int array) {
     return array >= MP_ROWS + scheme->field_count;
 }
 
+/* Of an array that is a rate. */
+static inline const scheme_rate *array_rate(const microphysics_scheme *scheme, int array) {
+    return &scheme->rates[array - MP_ROWS - scheme->field_count];
+}
+
 extern const field_info COMMON_MP_FIELDS[MP_ROWS];
 
 static inline const field_info *array_field(const microphysics_scheme *scheme, int array) {
     if (array_is_rate(scheme, array))
-        return &scheme->rates[array - MP_ROWS - scheme->field_count].field;
+        return &array_rate(scheme, array)->field;
     return array < MP_ROWS ? &COMMON_MP_FIELDS[array] : &scheme->fields[array - MP_ROWS];
 }
 

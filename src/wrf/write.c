@@ -159,8 +159,7 @@ static void define_result(const wrf_writer *w, const wrf_result *result) {
     if (nc_inq_attid(input->nc, vapour, "coordinates", NULL) == NC_NOERR)
         output_must(output, nc_copy_att(input->nc, vapour, "coordinates", output->nc, id));
     if (result->form == FORM_MEAN_RATE) {
-        const scheme_rate *rate = &scheme->rates[result->array - MP_ROWS - scheme->field_count];
-        wrf_describe_rate(output, id, scheme, rate);
+        wrf_describe_rate(output, id, scheme, array_rate(scheme, result->array));
     } else if (original != NO_VARIABLE) {
         wrf_copy_attributes(copier, original, id, true);
     }

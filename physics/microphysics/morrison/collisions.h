@@ -2,6 +2,7 @@
 #ifndef MORRISON_COLLISIONS_H
 #define MORRISON_COLLISIONS_H
 
+#include "physics/microphysics/common/collisions.h"
 #include "physics/microphysics/morrison/liquid_rates.h"
 
 /* In a step, and 0 unless there is more than a trace of both. */
@@ -9,11 +10,6 @@ typedef struct rain_collisions {
     lane rain, other; /* the masses that are hit: X and Y */
     lane number;      /* N */
 } rain_collisions;
-
-/* 5 x^2 + 2 x y + y^2/2, for the mass of particles of mean size x that those of size y hit. */
-LANE_FN lane overlap(lane x, lane y) {
-    return lane_fma(x, lane_fma(x, 5.0f, y + y), 0.5f * y * y);
-}
 
 LANE_FN rain_collisions collide_with_rain(const morrison_coefficients *co, const mp_cell *c,
                                           int species) {

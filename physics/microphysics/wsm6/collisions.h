@@ -3,6 +3,7 @@
 #ifndef WSM6_COLLISIONS_H
 #define WSM6_COLLISIONS_H
 
+#include "physics/microphysics/common/collisions.h"
 #include "physics/microphysics/wsm/cold_rates.h"
 
 /* A collector that is scarcer than what it collects is less efficient: min(x/y, 1)^2. */
@@ -28,14 +29,14 @@ LANE_FN lane rain_closing_speed(const wsm_coefficients *co, const mp_cell *c, la
 
 /* The share of the mass of particles of mean size x that collectors of size y hit, at a closing
  * speed of 1 m/s: pi N0 y (5 x^2 + 2 x y + y^2/2). */
-LANE_FN lane overlap(lane area, lane x, lane y) {
-    return 4.0f * area * y * lane_fma(x, lane_fma(x, 5.0f, y + y), 0.5f * y * y);
+LANE_FN lane share_hit(lane area, lane x, lane y) {
+    return 4.0f * area * y * overlap(x, y);
 }
 
 /* For snow or graupel of mixing ratio q. */
 LANE_FN lane frozen_collects_rain(const wsm_coefficients *co, const mp_cell *c, lane area,
                                   spectrum collector, lane q) {
-    const lane share = overlap(area, c->rain.size, collector.size) *
+    const lane share = share_hit(area, c->rain.size, collector.size) *
                        rain_closing_speed(co, c, c->frozen_speed) * efficiency(co, q, c->qr);
     return share_of(lane_gt(q, Q_TRACE) & lane_gt(c->qr, Q_TRACE), share, c->qr);
 }
@@ -49,7 +50,7 @@ LANE_FN lane graupel_collects_rain(const wsm_coefficients *co, const mp_cell *c)
 }
 
 LANE_FN lane rain_collects_snow(const wsm_coefficients *co, const mp_cell *c) {
-    const lane share = overlap(LANE(co->rain.area), c->snow.size, c->rain.size) *
+    const lane share = share_hit(LANE(co->rain.area), c->snow.size, c->rain.size) *
                        rain_closing_speed(co, c, c->frozen_speed) * efficiency(co, c->qr, c->qs);
     return share_of(is_cold(co, c) & lane_gt(c->qs, Q_TRACE) & lane_gt(c->qr, Q_TRACE), share,
                     c->qs);
