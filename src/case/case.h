@@ -57,6 +57,7 @@ typedef struct case_noise {
 typedef struct case_clock {
     int64_t ticks_per_second;
     int64_t step, end; /* the end is counted from the start, and need not be a whole step */
+    int64_t begin;     /* where a replay or a branch takes over from its original, or else 0 */
     int64_t history, restart, stats;
     int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
 } case_clock;

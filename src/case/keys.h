@@ -14,12 +14,14 @@ typedef enum key_flag {
     REAL = 2,
     LOGICAL = 4,
     TEXT = 8,
-    LIST = 16,     /* without this, only the first value is used: that of WRF's outer domain */
-    REQUIRED = 32, /* it has no default */
-    FREE = 64,     /* it may change when a run is resumed */
-    SINGLE = 128,  /* WRF has one value of it for all domains */
-    AMOUNT = 256,  /* a count, which a user may write with a comma between thousands */
-    ACROSS = 512   /* a length along x or y */
+    LIST = 16,      /* without this, only the first value is used: that of WRF's outer domain */
+    REQUIRED = 32,  /* it has no default */
+    FREE = 64,      /* it may change when a run is resumed */
+    SINGLE = 128,   /* WRF has one value of it for all domains */
+    AMOUNT = 256,   /* a count, which a user may write with a comma between thousands */
+    ACROSS = 512,   /* a length along x or y */
+    WATCHES = 1024, /* it cannot change the flow, so a replay may change it */
+    STARTS = 2048   /* it shapes the first state or the sounding, so a branch may not change it */
 } key_flag;
 
 /* The step in parts.h that uses a key. A step is skipped if one of its keys has a bad value. */
