@@ -197,6 +197,7 @@ static pileus_status make_levels(ascent *table, sounding *profile, pileus_error 
         profile->levels[r] = (sounding_level){
             row->height - table->rows->height, row->theta, qv, wind->u, wind->v, 0.0};
     }
+    profile->wind_top = table->rows[last_wind].height - table->rows->height;
     note_early_end(profile, last_qv, "dew points", "the air is dry");
     note_early_end(profile, last_wind, "winds", "the last one holds");
     return PILEUS_OK;

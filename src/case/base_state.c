@@ -65,6 +65,7 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
         if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
             (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
             return PILEUS_OK;
-    sounding_survey(profile, storm);
+    profile->wind_top = INFINITY; /* in a case, the last wind holds all the way up */
+    storm->indices = sounding_survey(profile);
     return PILEUS_OK;
 }

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "physics/dynamics/settings.h"
 #include "physics/microphysics/call.h"
+#include "src/case/indices.h"
 #include "src/parallel/sides.h"
 #include "src/parallel/team.h"
 
@@ -83,6 +84,7 @@ typedef struct storm_case {
     const microphysics_scheme *microphysics; /* NULL for none */
     microphysics_settings scheme_settings;   /* all but the step. Usual values are left at 0 */
 
+    const char *initial_state; /* the path of a file of first fields, or NULL */
     int bubble_count;
     case_bubble *bubbles;
     case_cold_pool cold_pool;
@@ -96,7 +98,7 @@ typedef struct storm_case {
     double latitude, longitude; /* of the domain's middle, in degrees, for the history alone */
     bool asks_to_resume;        /* restart = .true. */
 
-    double cape, cin, shear; /* of the surface parcel, in J/kg; from 0 to 6 km, in m/s */
+    sounding_indices indices; /* of the sounding as the case scales and extends it */
 
     /* A line of "key = value" for each setting that the results depend on, with defaults, and a
      * hash of the sounding. The run's length, restart_interval and restart are not among them, nor

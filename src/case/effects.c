@@ -154,7 +154,7 @@ static bool wind_turns_into_wall(const storm_case *storm) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const base_level *lowest = storm->level;
     const bool is_slowed = (dynamics->surface.drag > 0.0f && hypot(lowest->u, lowest->v) > 0.0) ||
-                           (dynamics->mixing.full_fields && storm->shear > 0.0);
+                           (dynamics->mixing.full_fields && storm->indices.wind.shear_6km > 0.0);
     return is_slowed && dynamics->coriolis != 0.0f && (has_wall(&storm->x) || has_wall(&storm->y));
 }
 

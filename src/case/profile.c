@@ -1,6 +1,7 @@
 /* A sounding as a function of height, in moist hydrostatic balance. */
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "src/case/sounding.h"
 
 static const double EXTENSION_STEP = 100.0;
@@ -36,11 +37,8 @@ void sounding_balance(sounding *profile) {
 }
 
 sounding_level sounding_at(const sounding *profile, double z) {
-    int low = 0, high = profile->count - 1;
-    while (high - low > 1) {
-        const int middle = (low + high) / 2;
-        *(profile->levels[middle].z <= z ? &low : &high) = middle;
-    }
+    const int high = GREATER(LESSER(sounding_level_above(profile, z), profile->count - 1), 1);
+    const int low = high - 1;
     sounding_level level = between(&profile->levels[low], &profile->levels[high], z);
     level.exner = exner_between(&profile->levels[low], &profile->levels[high], z);
     return level;
@@ -65,4 +63,38 @@ pileus_status sounding_extend(sounding *profile, double height, pileus_error *er
     }
     sounding_balance(profile);
     return PILEUS_OK;
+}
+
+int sounding_level_above(const sounding *profile, double z) {
+    int low = 0, high = profile->count;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (profile->levels[middle].z <= z)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+sounding_level sounding_level_up_to(const sounding *profile, int k, double top) {
+    return k < profile->count && profile->levels[k].z <= top ? profile->levels[k]
+                                                             : sounding_at(profile, top);
+}
+
+/* By the trapezoidal rule. It sums departures from the bottom, so a constant is its own mean. */
+sounding_level sounding_mean(const sounding *profile, double bottom, double top) {
+    const sounding_level first = sounding_at(profile, bottom);
+    const double depth = pressure_of(first.exner) - pressure_of(sounding_at(profile, top).exner);
+    sounding_level mean = first, low = first;
+    for (int k = sounding_level_above(profile, bottom); low.z < top; k++) {
+        const sounding_level high = sounding_level_up_to(profile, k, top);
+        const double share = (pressure_of(low.exner) - pressure_of(high.exner)) / depth;
+        mean.theta += share * (0.5 * (low.theta + high.theta) - first.theta);
+        mean.qv += share * (0.5 * (low.qv + high.qv) - first.qv);
+        mean.u += share * (0.5 * (low.u + high.u) - first.u);
+        mean.v += share * (0.5 * (low.v + high.v) - first.v);
+        low = high;
+    }
+    return mean;
 }

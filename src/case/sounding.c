@@ -124,7 +124,7 @@ static pileus_status read_idealised(sounding_text *text, sounding *profile, pile
 
 pileus_status sounding_read(const char *path, const char *whole, const messenger *messages,
                             sounding *profile, pileus_error *error) {
-    *profile = (sounding){.path = path, .messages = messages};
+    *profile = (sounding){.path = path, .messages = messages, .wind_top = INFINITY};
     sounding_text start = {.place.path = path, .rest = span_of(whole), .row_room = 1};
     for (sounding_text counted = start; sounding_next_line(&counted);)
         start.row_room++;
@@ -138,6 +138,7 @@ pileus_status sounding_read(const char *path, const char *whole, const messenger
                          : read_idealised(&start, profile, error));
     if (profile->count < 2)
         return BAD_INPUT(error, "%s has no level above the ground", path);
+    profile->wind_top = fmin(profile->wind_top, sounding_top(profile));
     sounding_balance(profile);
     return PILEUS_OK;
 }

@@ -39,6 +39,7 @@ typedef struct sounding {
     const char *path;
     const messenger *messages;
     double surface_pressure;
+    double wind_top;        /* up to which the wind is known */
     int count;              /* at least 2 */
     sounding_level *levels; /* rising from the ground; every quantity is linear between them */
 } sounding;
@@ -60,8 +61,17 @@ void sounding_balance(sounding *profile);
 /* Above the top, theta keeps its slope and the rest their values. */
 sounding_level sounding_at(const sounding *profile, double z);
 
-/* Sets the case's cape, cin and shear. */
-void sounding_survey(const sounding *profile, storm_case *storm);
+/* The first level above that height; `count` if there is none. */
+int sounding_level_above(const sounding *profile, double z);
+
+/* Level k, or the air at `top` if that is lower or there is no such level. */
+sounding_level sounding_level_up_to(const sounding *profile, int k, double top);
+
+/* A layer's theta, vapour and wind, averaged by mass. */
+sounding_level sounding_mean(const sounding *profile, double bottom, double top);
+
+sounding_indices sounding_survey(const sounding *profile);
+wind_indices sounding_wind_indices(const sounding *profile);
 
 #define DRY_QV 4e-6 /* the stratosphere's */
 

@@ -34,8 +34,7 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
                   storm->name, storm->x.cells, storm->y.cells, storm->z.cells, length,
                   1e-3 * storm->y.face[storm->y.cells], height, name_axis(&storm->x).text,
                   name_axis(&storm->y).text, name_axis(&storm->z).text);
-    tell_info(messages, "Sounding: CAPE %ld J/kg, CIN %ld J/kg, shear %.1f m/s from 0 to 6 km",
-              lround(storm->cape), lround(storm->cin), storm->shear);
+    tell_info(messages, "Sounding: %s", sounding_summary(&storm->indices).text);
 }
 
 /* This assumes an even split. The model checks again once it knows each rank's share. */

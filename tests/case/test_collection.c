@@ -48,8 +48,8 @@ static void real_soundings_are_read(void) {
     for (int f = 0; f < COUNT_OF(FILES); f++)
         if (LOADS(load_sounding(FILES[f].name, "ztop=10000"))) {
             CHECK_NEAR(storm.interface[0].pressure, 100.0 * FILES[f].pressure, 1e-12);
-            CHECK(fabs(storm.cape - FILES[f].cape) < 0.02 * FILES[f].cape + 10.0, "%s: CAPE is %g",
-                  FILES[f].name, storm.cape);
+            CHECK(fabs(storm.indices.surface.cape - FILES[f].cape) < 0.02 * FILES[f].cape + 10.0,
+                  "%s: CAPE is %g", FILES[f].name, storm.indices.surface.cape);
         }
     REFUSED(load_sounding("wrf_scm_other_layout.input_sounding", ""), "single-column model");
     REFUSED(load_sounding("wyoming_oun_19990504_new_ms.csv", ""), "which ends 10160 m");

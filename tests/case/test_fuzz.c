@@ -19,7 +19,9 @@ static bool rises(const case_axis *axis) {
 
 static bool is_sound(void) {
     bool holds = rises(&storm.x) && rises(&storm.y) && rises(&storm.z) && storm.clock.step > 0 &&
-                 storm.clock.end > 0 && isfinite(storm.cape + storm.cin + storm.shear);
+                 storm.clock.end > 0 &&
+                 !isinf(storm.indices.surface.cape + storm.indices.surface.cin) &&
+                 isfinite(storm.indices.wind.shear_6km + storm.indices.wind.mean.u);
     for (int k = 0; k < storm.z.cells; k++) {
         const base_level *air = &storm.level[k];
         holds &= air->density > 0.0 && air->qv >= 0.0 && air->damping >= 0.0 &&

@@ -21,7 +21,7 @@ static void every_format_gives_the_same_air(void) {
         CHECK_NEAR(air[2].qv, 0.8 * air[1].qv + 0.2 * air[6].qv, 1e-13);
         CHECK_NEAR(air[9].v, -0.5 * 37.04 * M_SQRT1_2, 1e-13);
         CHECK_NEAR(air[6].pressure, 46750.0, 1e-3); /* by the hypsometric equation */
-        CHECK_NEAR(storm.shear, hypot(27.78, 9.26), 1e-13);
+        CHECK_NEAR(storm.indices.wind.shear_6km, hypot(27.78, 9.26), 1e-13);
     }
     LOADS(load_texts(NULL, WYOMING_HEADER WYOMING_ROWS "Station\n" WYOMING_HEADER, ""));
     CHECK_HAS(said, "another ascent from line 13");
@@ -84,11 +84,12 @@ static void a_short_sounding_names_both_heights_and_the_remedy(void) {
 /* The values are MetPy's, by the method in docs/soundings.md. */
 static void the_parcel_agrees_with_metpy(void) {
     REQUIRE(load_folder(NULL, "", -1.0));
-    CHECK_NEAR(storm.cape, 1883.0, 0.02);
-    CHECK_NEAR(storm.cin, -47.8, 0.05);
-    CHECK_NEAR(storm.shear, hypot(31.0, 7.0), 1e-9);
+    CHECK_NEAR(storm.indices.surface.cape, 1883.0, 0.02);
+    CHECK_NEAR(storm.indices.surface.cin, -47.8, 0.05);
+    CHECK_NEAR(storm.indices.wind.shear_6km, hypot(31.0, 7.0), 1e-9);
     REQUIRE(load_texts(NULL, NULL, ""));
-    CHECK(storm.cape == 0.0 && storm.cin == 0.0, "dry air has %g and %g", storm.cape, storm.cin);
+    CHECK(storm.indices.surface.cape == 0.0 && storm.indices.surface.cin == 0.0,
+          "dry air has %g and %g", storm.indices.surface.cape, storm.indices.surface.cin);
 }
 
 int main(int argc, char **argv) {

@@ -33,11 +33,12 @@ json_t *storm_to_json(const cli_options *options, const storm_case *storm) {
     json_t *sets = json_array();
     for (int s = 0; s < options->set_count; s++)
         json_array_append_new(sets, report_text(options->sets[s]));
-    return json_pack("{so so si si si s[ii] sf sf sf}", "path",
+    return json_pack("{so so si si si s[ii] so? so? sf}", "path",
                      report_text(options->inputs[0] ? options->inputs[0] : storm->name), "set",
                      sets, "nx", storm->x.cells, "ny", storm->y.cells, "nz", storm->z.cells, "tile",
-                     options->tile_x, options->tile_y, "cape", storm->cape, "cin", storm->cin,
-                     "shear", storm->shear);
+                     options->tile_x, options->tile_y, "cape",
+                     json_real(storm->indices.surface.cape), "cin",
+                     json_real(storm->indices.surface.cin), "shear", storm->indices.wind.shear_6km);
 }
 
 static double total_seconds(const storm_run *run) {
