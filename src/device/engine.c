@@ -101,7 +101,8 @@ pileus_status engine_open(rank_engine *engine, const rank_team *team, hardware_r
     TRY(team_agree(team, or_use_host(engine, open_device(engine, hardware->gpu, error), error),
                    error));
     give_notice_once(team, &engine->fallback);
-    notice_missing_gpus(hardware, team);
+    if (!request.bound)
+        notice_missing_gpus(hardware, team);
     if (hardware->request.threads > hardware->cores.allowed)
         tell_notice(team->messages,
                     "%d threads will share the %d core%s that the rank is bound to; see mpirun "

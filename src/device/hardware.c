@@ -104,6 +104,10 @@ static pileus_status check_request(const rank_hardware *hardware, pileus_error *
 
 pileus_status hardware_bind(rank_hardware *hardware, const rank_team *team,
                             hardware_request request, pileus_error *error) {
+    if (request.bound) {
+        *hardware = *request.bound;
+        return PILEUS_OK;
+    }
     *hardware = (rank_hardware){.request = request, .cores = resources_cores(team), .gpu = NO_GPU};
     if (request.threads == 0)
         hardware->request.threads =

@@ -13,6 +13,10 @@ typedef struct hardware_request {
     pileus_isa isa;
     int slowdown;
     bool shares_gpu; /* even under PILEUS_DEVICE_AUTO */
+
+    /* What the rank was given within a larger team, which it then keeps; or NULL. Only a team with
+     * all of a node's ranks can share out its cores and GPUs. */
+    const struct rank_hardware *bound;
 } hardware_request;
 
 typedef struct rank_hardware {

@@ -72,11 +72,13 @@ static pileus_status copy_request(storm_run *run, const pileus_storm_options *o,
     return copy_text(run, o->output, &run->request.folder, error);
 }
 
-static pileus_status start(storm_run *run, const pileus_storm_options *o, pileus_error *error) {
+static pileus_status start(storm_run *run, const pileus_storm_options *o,
+                           const rank_hardware *bound, pileus_error *error) {
     const hardware_request hardware = {.device = o->device,
                                        .threads = o->threads,
                                        .isa = o->isa,
-                                       .slowdown = GREATER(o->slowdown, 1)};
+                                       .slowdown = GREATER(o->slowdown, 1),
+                                       .bound = bound};
     run->balance = !o->keeps_split;
     run->should_stop = o->should_stop;
     run->seconds_between_saves =
@@ -89,8 +91,8 @@ static pileus_status start(storm_run *run, const pileus_storm_options *o, pileus
     return run_build(run, error);
 }
 
-pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *options,
-                                  pileus_storm **storm, pileus_error *error) {
+pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
+                         const rank_hardware *bound, storm_run **storm, pileus_error *error) {
     const pileus_storm_options o = options ? *options : (pileus_storm_options){0};
     if (storm)
         *storm = NULL;
@@ -111,13 +113,18 @@ pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *op
     run->team = team;
     run->team.messages = &run->messages;
     run->lock = -1;
-    status = call_begin(run, __func__, hash_options(&o), error);
-    THEN(status, call_end(run, start(run, &o, &run->error), error));
+    status = call_begin(run, "pileus_storm_create", hash_options(&o), error);
+    THEN(status, call_end(run, start(run, &o, bound, &run->error), error));
     if (status == PILEUS_OK)
         *storm = run;
     else
         pileus_storm_destroy(run);
     return status;
+}
+
+pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *options,
+                                  pileus_storm **storm, pileus_error *error) {
+    return run_create(ranks, options, NULL, storm, error);
 }
 
 pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *options,

@@ -74,6 +74,10 @@ typedef struct pileus_storm {
     pileus_status failure; /* after which the storm cannot go on */
 } storm_run;
 
+/* create.c. As pileus_storm_create(), on what a larger team has given this rank, if not NULL. */
+pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
+                         const rank_hardware *bound, storm_run **storm, pileus_error *error);
+
 /* check.c. Calls the next two, with no devices, as on a login node. It creates nothing.
  * Free the case whatever happens. */
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,
