@@ -31,7 +31,8 @@ typedef struct cell_box {
 typedef enum grid_metric {
     WIDTH,
     PER_WIDTH,
-    PER_GAP, /* between the centres on either side of the face; 0 at the ground and the lid */
+    PER_GAP,       /* between the centres on either side of the face; 0 at the ground and the lid */
+    PER_INNER_GAP, /* the same, but also 0 at a wall or an open side, and beyond it */
     PER_MASS,
     PER_FACE_MASS,
     LOW_SHARE, /* of the mass around the face, in the cell before it */
@@ -93,6 +94,29 @@ typedef enum eddy_field {
 
 typedef enum extreme_plane { LEAST, GREATEST, LEVEL_OF_GREATEST, COLUMN_SUM } extreme_plane;
 
+typedef enum storm_plane { COLUMN_HELICITY, LOWEST_VORTICITY, COLD_DEPTH } storm_plane;
+
+typedef enum flow_diagnostic {
+    X_VORTICITY,
+    Y_VORTICITY,
+    Z_VORTICITY,
+    AIR_BUOYANCY,
+    VORTICITY_TILTING,
+    VORTICITY_STRETCHING,
+    FLOW_DIAGNOSTICS
+} flow_diagnostic;
+
+/* Together they are all that changes w. */
+typedef enum w_term {
+    W_ADVECTION,
+    W_BUOYANCY,
+    W_PRESSURE,
+    W_MIXING,
+    W_DAMPING,
+    W_NUDGING,
+    W_TERMS
+} w_term;
+
 typedef enum watch_plane {
     UPDRAFT_SWATH,
     HELICITY_SWATH,
@@ -141,6 +165,12 @@ typedef enum input_reach {
     KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .start = OWN_CELL)                     \
     KERNEL(WATCH_FLOW,      watch_flow(s),           .wind = ONE_AWAY)                                      \
     KERNEL(CLEAR_PLANES,    clear_planes(s),         .in = UNREAD)                                          \
+    KERNEL(TALLY_MIXING,    tally_mixing(s),         .in = OWN_CELL, .start = OWN_CELL)                     \
+    KERNEL(TALLY_FORCES,    tally_forces(s),         .wind = THREE_AWAY, .air = OWN_CELL,                   \
+                                                     .pressure = OWN_CELL)                                  \
+    KERNEL(TALLY_CORRECTION, tally_correction(s),    .in = OWN_CELL)                                        \
+    KERNEL(DIAGNOSE,        diagnose(s),             .wind = THREE_AWAY, .air = OWN_CELL)                   \
+    KERNEL(SURVEY_STORM,    survey_storm(s),         .wind = THREE_AWAY, .air = OWN_CELL)                   \
     KERNEL(FIND_EXTREMES,   find_extremes(s),        .in = OWN_CELL)                                        \
     KERNEL(FIND_CLOUD_TOP,  find_cloud_top(s),       .air = OWN_CELL)
 /* clang-format on */

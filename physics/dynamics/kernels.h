@@ -2,6 +2,7 @@
 #ifndef DYNAMICS_KERNELS_H
 #define DYNAMICS_KERNELS_H
 
+#include "physics/dynamics/diagnostics.h"
 #include "physics/dynamics/limiter.h"
 #include "physics/dynamics/mixing.h"
 #include "physics/dynamics/momentum.h"

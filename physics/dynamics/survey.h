@@ -3,9 +3,13 @@
 #define DYNAMICS_SURVEY_H
 
 #include "physics/dynamics/eddies.h"
+#include "physics/dynamics/vorticity.h"
 
 /* Stands for any larger Courant number, and for NaN. */
 #define WILD_COURANT 1e30f
+
+/* Air that is colder than the sounding by more than this, in K, belongs to a cold pool. */
+#define COLD_POOL_DEFICIT 1.0f
 
 typedef struct column_peak {
     lane value, level;
@@ -28,11 +32,15 @@ LANE_FN lane vorticity(grid_point s) {
     return wind_gradient(s, AXIS_Y, AXIS_X) - wind_gradient(s, AXIS_X, AXIS_Y);
 }
 
-LANE_FN lane updraft_helicity(grid_point s) {
+/* Adds the cell's part of the column's updraft helicity (Kain and others 2008). */
+LANE_FN lane with_helicity(lane helicity, grid_point s) {
+    const float depth = profile(s, BASE_HELICITY_DEPTH);
+    if (depth <= 0.0f)
+        return helicity;
     const grid_point north = after(s, AXIS_Y);
     const lane spin = (vorticity(s) + vorticity(after(s, AXIS_X))) +
                       (vorticity(north) + vorticity(after(north, AXIS_X)));
-    return 0.25f * spin * lane_positive(wind_at_centre(s, AXIS_Z));
+    return lane_fma(depth, 0.25f * spin * lane_positive(wind_at_centre(s, AXIS_Z)), helicity);
 }
 
 LANE_FN lane speed_over_ground(grid_point s) {
@@ -57,9 +65,7 @@ LANE_FN void watch_flow(grid_point s) {
             rate = lane_max(rate, cells_per_second(cell, AXIS_Y));
         fastest = with_level(fastest, cell, rate);
         updraft = lane_max(updraft, wind(cell, AXIS_Z));
-        const float depth = profile(cell, BASE_HELICITY_DEPTH);
-        if (depth > 0.0f)
-            helicity = lane_fma(depth, updraft_helicity(cell), helicity);
+        helicity = with_helicity(helicity, cell);
     }
     extend_swath(s, UPDRAFT_SWATH, updraft);
     extend_swath(s, HELICITY_SWATH, helicity);
@@ -92,6 +98,36 @@ LANE_FN void find_extremes(grid_point s) {
     put(GREATEST, in_plane(s), greatest.value + 0.0f);
     put(LEVEL_OF_GREATEST, in_plane(s), greatest.level);
     put(COLUMN_SUM, in_plane(s), sum);
+}
+
+/* Above 0 in a cold pool. */
+LANE_FN lane chill(grid_point s) {
+    return (profile(s, BASE_THETA) - value(s.call->air.theta, s)) - COLD_POOL_DEFICIT;
+}
+
+/* Of the cold air that touches the ground. Its top is interpolated between the cells' centres. */
+LANE_FN lane cold_depth(grid_point s) {
+    lane below = chill(s);
+    lane depth = lane_keep(lane_gt(below, 0.0f), 0.5f * metric(s, AXIS_Z, WIDTH));
+    for (; s.k + 1 < s.grid->nz && lane_any(lane_gt(below, 0.0f)); s = after(s, AXIS_Z)) {
+        const grid_point next = after(s, AXIS_Z);
+        const lane_mask is_cold = lane_gt(below, 0.0f);
+        const lane above = chill(next);
+        const lane share = lane_select(lane_gt(above, 0.0f), 1.0f, below / (below - above));
+        depth += lane_keep(is_cold, share / metric(next, AXIS_Z, PER_GAP));
+        below = lane_keep(is_cold, above);
+    }
+    return depth + lane_keep(lane_gt(below, 0.0f), 0.5f * metric(s, AXIS_Z, WIDTH));
+}
+
+/* out[] = the storm planes of `air`. */
+LANE_FN void survey_storm(grid_point s) {
+    lane helicity = LANE(0.0f);
+    for (grid_point cell = s; cell.k < s.grid->nz; cell = after(cell, AXIS_Z))
+        helicity = with_helicity(helicity, cell);
+    put(COLUMN_HELICITY, in_plane(s), helicity + 0.0f);
+    put(LOWEST_VORTICITY, in_plane(s), vorticity_at_centre(s, AXIS_Z));
+    put(COLD_DEPTH, in_plane(s), cold_depth(s));
 }
 
 /* out[GREATEST] = the highest level where the loads of `air` make a cloud, or -1. */

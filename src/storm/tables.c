@@ -44,6 +44,8 @@ static void find_metrics(const storm_case *storm, int along, int cell, double *m
     metric[WIDTH] = width;
     metric[PER_WIDTH] = 1.0 / width;
     metric[PER_GAP] = is_closed ? 0.0 : 2.0 / (low_width + width);
+    const bool is_inner = axis->low == SIDE_PERIODIC || (cell > 0 && cell < axis->cells);
+    metric[PER_INNER_GAP] = is_inner ? metric[PER_GAP] : 0.0;
     metric[PER_MASS] = 1.0 / mass;
     metric[PER_FACE_MASS] = 2.0 / (low_mass + mass);
     metric[LOW_SHARE] = low_mass / (low_mass + mass);

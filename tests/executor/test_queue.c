@@ -69,7 +69,7 @@ static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
     dynamics_call call = b->usual;
     const bool takes_columns = kernel == TO_MODES || kernel == FROM_MODES || kernel == RELIEVE ||
                                kernel == WATCH_FLOW || kernel == FIND_EXTREMES ||
-                               kernel == FIND_CLOUD_TOP;
+                               kernel == FIND_CLOUD_TOP || kernel == SURVEY_STORM;
     call.kernel = kernel;
     call.range = (cell_box){{CELL_X, CELL_Y, 0}, {CELL_X + 1, CELL_Y + 1, takes_columns ? 1 : NZ}};
     call.levels = NZ;
@@ -128,8 +128,10 @@ static void no_kernel_reads_beyond_its_declared_reach(void) {
         const dynamics_call call = call_on_one_column(&b, (dynamics_kernel)kernel);
         const uint64_t right = run_spoiled(&b, &call, false, 0);
         CHECK(run_spoiled(&b, &call, true, 0) == right, "kernel %d reads further", kernel);
-        CHECK(run_spoiled(&b, &call, true, 1) != right || kernel == CLEAR_PLANES,
-              "kernel %d reads less", kernel);
+        const bool reads_all_here =
+            kernel != CLEAR_PLANES && kernel != SURVEY_STORM; /* only at a side */
+        CHECK(run_spoiled(&b, &call, true, 1) != right || !reads_all_here, "kernel %d reads less",
+              kernel);
     }
     close_bench(&b);
 }

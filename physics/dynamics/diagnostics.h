@@ -1,0 +1,55 @@
+/* Results that no step reads: fields that follow from one moment's flow, and the terms of the
+ * budget of w. */
+#ifndef DYNAMICS_DIAGNOSTICS_H
+#define DYNAMICS_DIAGNOSTICS_H
+
+#include "physics/dynamics/momentum.h"
+#include "physics/dynamics/vorticity.h"
+
+/* Each out[] that is not NULL = that flow_diagnostic of `air`. */
+LANE_FN void diagnose(grid_point s) {
+    float *const *out = s.call->out;
+    UNROLLED_FOR (int axis = 0; axis < AXES; axis++) {
+        if (out[X_VORTICITY + axis])
+            put(X_VORTICITY + axis, s, vorticity_at_centre(s, axis));
+    }
+    if (out[AIR_BUOYANCY])
+        put(AIR_BUOYANCY, s, buoyancy(s));
+    if (out[VORTICITY_TILTING])
+        put(VORTICITY_TILTING, s, vorticity_tilting(s) + 0.0f);
+    if (out[VORTICITY_STRETCHING])
+        put(VORTICITY_STRETCHING, s, vorticity_stretching(s) + 0.0f);
+}
+
+/* In the kernels below, out[] holds the sum of each w_term, or NULL if that is not wanted. */
+LANE_FN void tally(grid_point s, int term, lane change) {
+    if (s.call->out[term])
+        put(term, s, value(s.call->out[term], s) + change);
+}
+
+/* `in` is w before the mixing, and `start` is w after it. Where nothing mixes, mix_wind() gives
+ * exactly the damped value. */
+LANE_FN void tally_mixing(grid_point s) {
+    const lane own = value(s.call->in, s);
+    const lane damped = lane_fma(s.call->dt, -profile(s, BASE_FACE_DAMPING) * own, own);
+    tally(s, W_DAMPING, damped - own);
+    tally(s, W_MIXING, value(s.call->start, s) - damped);
+}
+
+/* The parts of what predict_wind() adds to w. */
+LANE_FN void tally_forces(grid_point s) {
+    const dynamics_call *call = s.call;
+    if (call->out[W_ADVECTION])
+        tally(s, W_ADVECTION, call->dt * with_advection(LANE(0.0f), wind_of(s, AXIS_Z), s));
+    if (call->out[W_BUOYANCY])
+        tally(s, W_BUOYANCY, call->dt * buoyancy_at_face(s));
+    tally(s, W_PRESSURE,
+          -call->dt * (rise(call->pressure, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP)));
+}
+
+/* What correct() adds to w, with the same `in`. */
+LANE_FN void tally_correction(grid_point s) {
+    tally(s, W_PRESSURE, -rise(s.call->in, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
+}
+
+#endif
