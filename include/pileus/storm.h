@@ -59,9 +59,9 @@ PILEUS_API void pileus_storm_destroy(pileus_storm *storm);
 /* Time. Both ways of advancing write the output that falls due, and refuse to pass the end. */
 
 typedef struct pileus_storm_time {
-    int64_t step, last_step; /* the steps done, and the steps of the whole run */
+    int64_t step, last_step; /* the steps done, and those of the whole run if the step stays */
     double minutes, last_minutes;
-    double step_seconds;
+    double step_seconds; /* an adaptive step is at most this long, and changes */
 } pileus_storm_time;
 
 PILEUS_API pileus_storm_time pileus_storm_get_time(const pileus_storm *storm);

@@ -139,7 +139,7 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     known = s->problems.count;
     TRY(make_base_state(s, &load->profile, storm, error));
     if (s->problems.count == known && has_clock && has_physics)
-        check_time_step(s, storm);
+        settle_time_step(s, storm);
     return PILEUS_OK;
 }
 

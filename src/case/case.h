@@ -54,6 +54,14 @@ typedef struct case_noise {
     uint64_t seed;
 } case_noise;
 
+/* How a step follows the flow. Its times are in ticks. */
+typedef struct adaptive_step {
+    int64_t beat; /* a step ends on each multiple of this; 0 if the step is fixed */
+    int64_t least, most;
+    double courant; /* the target */
+    double growth;  /* the greatest ratio of a step to the one before */
+} adaptive_step;
+
 /* Time is counted in ticks, so that it is exact. An interval of 0 is never. */
 typedef struct case_clock {
     int64_t ticks_per_second;
@@ -61,6 +69,7 @@ typedef struct case_clock {
     int64_t begin;     /* where a replay or a branch takes over from its original, or else 0 */
     int64_t history, restart, stats;
     int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
+    adaptive_step adaptive; /* with which `step` is only the first */
 } case_clock;
 
 /* A file as it was read, on every rank. To repeat a case, write its namelist's bytes to
@@ -139,8 +148,27 @@ static inline double cell_middle(const case_axis *axis, int cell) {
     return 0.5 * (axis->face[cell] + axis->face[cell + 1]);
 }
 
+/* Starts a clock whose step is those seconds and that fraction. Gives what is wrong, or NULL. */
+const char *clock_set_step(case_clock *clock, double seconds, int64_t numerator,
+                           int64_t denominator);
+
+static inline bool clock_adapts(const case_clock *clock) {
+    return clock->adaptive.beat > 0;
+}
+
+static inline double clock_seconds(const case_clock *clock, int64_t ticks) {
+    return (double)ticks / (double)clock->ticks_per_second;
+}
+
+/* Those of that length that a run still needs at that time. */
+static inline int64_t clock_steps_left(const case_clock *clock, int64_t ticks, int64_t step) {
+    const int64_t from = clock_adapts(clock) ? ticks : ticks - ticks % step;
+    return ticks < clock->end ? (clock->end - from + step - 1) / step : 0;
+}
+
+/* Of the first step, where steps adapt. */
 static inline double case_dt(const storm_case *storm) {
-    return (double)storm->clock.step / (double)storm->clock.ticks_per_second;
+    return clock_seconds(&storm->clock, storm->clock.step);
 }
 
 /* Collective: rank 0 reads the files. It gives any notices, and refuses a time step that the
@@ -157,6 +185,17 @@ void case_free(storm_case *storm);
 
 /* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error);
+
+/* What a key of an identity governs. */
+typedef enum key_role {
+    ROLE_OUTPUT = 1, /* nothing of the flow */
+    ROLE_STEP = 2,   /* the length of the steps */
+    ROLE_PHYSICS = 4,
+    ROLE_TRACERS = 8,
+    ROLE_START = 16 /* the grid, the sounding or the first state */
+} key_role;
+
+key_role identity_role(const char *key, size_t length);
 
 /* The identity of a case that gives no key, without the sounding's line. It supplies the keys that
  * an older run's identity lacks. The caller frees *text. */

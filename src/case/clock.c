@@ -1,9 +1,13 @@
 /* Whole ticks for the step, the run and the intervals. */
 #include <time.h>
 
+#include "base/common.h"
 #include "src/case/parts.h"
 
 enum { MOST_TICKS_PER_SECOND = 1000000 };
+
+/* Every number up to 16 divides it, so that the adaptive steps of a minute are mostly equal. */
+enum { ADAPTIVE_TICKS_PER_SECOND = 720720 };
 
 static const double LONGEST_RUN = 36500.0 * 86400.0;
 static const int64_t YEAR_10000 = 253402300800;
@@ -13,25 +17,37 @@ static int64_t common_divisor(int64_t a, int64_t b) {
 }
 
 /* time_step may have decimals, which WRF's may not. */
-static void set_step(case_settings *s, case_clock *clock) {
-    const double millionths = s->time_step.value * MOST_TICKS_PER_SECOND;
-    const int64_t numerator = (int64_t)s->time_step_fract_num.value;
-    const int64_t denominator = numerator ? (int64_t)s->time_step_fract_den.value : 1;
-    const int64_t step = llround(millionths) * denominator + numerator * MOST_TICKS_PER_SECOND;
-    const int64_t second = MOST_TICKS_PER_SECOND * denominator;
+const char *clock_set_step(case_clock *clock, double seconds, int64_t numerator,
+                           int64_t denominator) {
+    const double millionths = seconds * MOST_TICKS_PER_SECOND;
+    const int64_t parts = numerator ? denominator : 1, second = MOST_TICKS_PER_SECOND * parts,
+                  step = llround(millionths) * parts + numerator * MOST_TICKS_PER_SECOND;
     *clock = (case_clock){.ticks_per_second = 1, .step = 1};
-    if (denominator == 0) {
-        problem_add(&s->problems, s->time_step_fract_den.line, "time_step_fract_den is 0");
-    } else if (fabs(millionths - round(millionths)) > 1e-5 ||
-               second / common_divisor(step, second) > MOST_TICKS_PER_SECOND) {
-        problem_add(&s->problems, s->time_step.line,
-                    "time_step may have six decimals, or a time_step_fract_den up to a million");
-    } else if (step == 0) {
-        problem_add(&s->problems, s->time_step.line, "time_step and time_step_fract_num are 0");
-    } else {
-        clock->step = step / common_divisor(step, second);
-        clock->ticks_per_second = second / common_divisor(step, second);
-    }
+    if (parts == 0)
+        return "time_step_fract_den is 0";
+    if (fabs(millionths - round(millionths)) > 1e-5 ||
+        second / common_divisor(step, second) > MOST_TICKS_PER_SECOND)
+        return "time_step may have six decimals, or a time_step_fract_den up to a million";
+    if (step == 0)
+        return "time_step and time_step_fract_num are 0";
+    clock->step = step / common_divisor(step, second);
+    clock->ticks_per_second = second / common_divisor(step, second);
+    return NULL;
+}
+
+static void set_step(case_settings *s, case_clock *clock) {
+    const setting *parts = &s->time_step_fract_den;
+    const char *problem = clock_set_step(
+        clock, s->time_step.value, (int64_t)s->time_step_fract_num.value, (int64_t)parts->value);
+    if (problem)
+        problem_add(&s->problems, (is_on(parts) ? &s->time_step : parts)->line, "%s", problem);
+}
+
+/* settle_time_step() later gives the bounds and the beat. */
+static void make_adaptive(case_clock *clock) {
+    clock->step = GREATER(clock->step * ADAPTIVE_TICKS_PER_SECOND / clock->ticks_per_second, 1);
+    clock->ticks_per_second = ADAPTIVE_TICKS_PER_SECOND;
+    clock->adaptive.beat = 60 * clock->ticks_per_second;
 }
 
 /* Adds up four keys that follow each other in the table: days, hours, minutes and seconds. */
@@ -109,7 +125,7 @@ static int64_t interval_seconds(case_settings *s, int name) {
 static int64_t interval_ticks(const case_settings *s, const case_clock *clock, const char *name,
                               int64_t seconds) {
     const int64_t ticks = seconds * clock->ticks_per_second;
-    if (name && ticks % clock->step != 0 && ticks <= clock->end)
+    if (name && !clock_adapts(clock) && ticks % clock->step != 0 && ticks <= clock->end)
         tell_notice(s->problems.messages,
                     "%s of %lld s is no multiple of the step of %g s, so each output comes at "
                     "the first step after its time",
@@ -122,6 +138,8 @@ void make_clock(case_settings *s, double minutes, case_clock *clock) {
     note_sum(s, KEY_time_step, 2);
     note_sum(s, KEY_run_days, 4);
     set_step(s, clock);
+    if (is_on(&s->use_adaptive_time_step))
+        make_adaptive(clock);
     clock->start = start_date(s);
     set_end(s, minutes, clock);
     clock->history =

@@ -46,6 +46,21 @@ static bool is_in_identity(const key_rule *rule) {
     return !(rule->flags & (FREE | TEXT));
 }
 
+key_role identity_role(const char *key, size_t length) {
+    const text_span name = {key, key + length};
+    key_list keys;
+    list_keys(&keys);
+    const int number = key_number(&keys, name);
+    const key_rule *rule = number >= 0 ? &keys.rule[number] : NULL;
+    if (!rule || (rule->flags & STARTS) || rule->part == PART_GRID || rule->part == PART_SIDES)
+        return ROLE_START;
+    if (rule->flags & (WATCHES | PACES))
+        return rule->flags & WATCHES ? ROLE_OUTPUT : ROLE_STEP;
+    if (rule->part == PART_START)
+        return span_begins(name, "tracer_") ? ROLE_TRACERS : ROLE_START;
+    return rule->part == PART_OUTPUT || rule->part == PART_CLOCK ? ROLE_OUTPUT : ROLE_PHYSICS;
+}
+
 pileus_status identity_of_defaults(char **text, pileus_error *error) {
     size_t length = 0;
     FILE *stream = open_memstream(text, &length);

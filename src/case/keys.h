@@ -21,7 +21,8 @@ typedef enum key_flag {
     AMOUNT = 256,   /* a count, which a user may write with a comma between thousands */
     ACROSS = 512,   /* a length along x or y */
     WATCHES = 1024, /* it cannot change the flow, so a replay may change it */
-    STARTS = 2048   /* it shapes the first state or the sounding, so a branch may not change it */
+    STARTS = 2048,  /* it shapes the first state or the sounding, so a branch may not change it */
+    PACES = 4096    /* it sets the length of the steps, which a resumed run may change */
 } key_flag;
 
 /* The step in parts.h that uses a key. A step is skipped if one of its keys has a bad value. */
@@ -68,9 +69,19 @@ typedef enum case_part {
     KEY(time_control, restart_interval_h, CLOCK, WHOLE | FREE | SINGLE, 0, 0, 1e6)                 \
     KEY(time_control, restart_interval_m, CLOCK, WHOLE | FREE | SINGLE, 0, 0, 1e8)                 \
     KEY(time_control, restart_interval_s, CLOCK, WHOLE | FREE | SINGLE, 0, 0, 1e9)                 \
-    KEY(domains, time_step, CLOCK, REAL | REQUIRED | SINGLE, 0, 0, 3600)                           \
-    KEY(domains, time_step_fract_num, CLOCK, WHOLE | SINGLE, 0, 0, 1e6)                            \
-    KEY(domains, time_step_fract_den, CLOCK, WHOLE | SINGLE, 1, 0, 1e6)                            \
+    KEY(domains, time_step, CLOCK, REAL | REQUIRED | SINGLE | PACES, 0, 0, 3600)                   \
+    KEY(domains, time_step_fract_num, CLOCK, WHOLE | SINGLE | PACES, 0, 0, 1e6)                    \
+    KEY(domains, time_step_fract_den, CLOCK, WHOLE | SINGLE | PACES, 1, 0, 1e6)                    \
+    KEY(domains, use_adaptive_time_step, CLOCK, LOGICAL | SINGLE | PACES, 0, 0, 1)                 \
+    KEY(domains, target_cfl, CLOCK, REAL | PACES, 1.2, 0.01, 10)                                   \
+    KEY(domains, target_hcfl, CLOCK, REAL | PACES, 0.84, 0.01, 10)                                 \
+    KEY(domains, max_step_increase_pct, CLOCK, REAL | PACES, 5, 0, 1000)                           \
+    KEY(domains, starting_time_step, CLOCK, REAL | PACES, -1, -1, 1e6)                             \
+    KEY(domains, starting_time_step_den, CLOCK, WHOLE | PACES, 0, 0, 1e6)                          \
+    KEY(domains, max_time_step, CLOCK, REAL | PACES, -1, -1, 1e6)                                  \
+    KEY(domains, max_time_step_den, CLOCK, WHOLE | PACES, 0, 0, 1e6)                               \
+    KEY(domains, min_time_step, CLOCK, REAL | PACES, -1, -1, 1e6)                                  \
+    KEY(domains, min_time_step_den, CLOCK, WHOLE | PACES, 0, 0, 1e6)                               \
     KEY(domains, e_we, GRID, WHOLE | REQUIRED | AMOUNT, 0, 2, MOST_CELLS + 1)                      \
     KEY(domains, e_sn, GRID, WHOLE | REQUIRED | AMOUNT, 0, 2, MOST_CELLS + 1)                      \
     KEY(domains, e_vert, GRID, WHOLE | REQUIRED | AMOUNT, 0, LEAST_CELLS + 1, MOST_LEVELS + 1)     \
@@ -109,8 +120,8 @@ typedef enum case_part {
     KEY(bdy_control, open_ys, SIDES, LOGICAL, 0, 0, 1)                                             \
     KEY(bdy_control, open_ye, SIDES, LOGICAL, 0, 0, 1)                                             \
     KEY(ideal, ideal_case, START, WHOLE, 0, -1e3, 1e3)                                             \
-    KEY(pileus, sounding, BASE_STATE, TEXT | FREE, DERIVED, 0, 0)                                  \
-    KEY(pileus, extend_sounding, BASE_STATE, LOGICAL, 0, 0, 1)                                     \
+    KEY(pileus, sounding, BASE_STATE, TEXT | FREE | STARTS, DERIVED, 0, 0)                         \
+    KEY(pileus, extend_sounding, BASE_STATE, LOGICAL | STARTS, 0, 0, 1)                            \
     KEY(pileus, stretch_x, GRID, REAL, 1, 1, 1.3)                                                  \
     KEY(pileus, stretch_y, GRID, REAL, 1, 1, 1.3)                                                  \
     KEY(pileus, even_cells_x, GRID, WHOLE, 0, 0, MOST_CELLS)                                       \

@@ -20,7 +20,7 @@ pileus_status make_base_state(case_settings *settings, sounding *profile, storm_
                               pileus_error *error);
 
 /* These need all of the above. */
-void check_time_step(case_settings *settings, const storm_case *storm);
+void settle_time_step(case_settings *settings, storm_case *storm);
 void doubt_case(const case_settings *settings, const storm_case *storm, double minutes);
 pileus_status make_identity(const case_settings *settings, const sounding *profile,
                             storm_case *storm, pileus_error *error);

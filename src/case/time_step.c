@@ -1,4 +1,4 @@
-/* Whether the step is stable in the undisturbed atmosphere. */
+/* Whether the step is stable in the undisturbed atmosphere, and the bounds of an adaptive one. */
 #include "base/common.h"
 #include "src/case/parts.h"
 
@@ -59,9 +59,55 @@ static double round_step(double most) {
     return FACTORS[f] * scale;
 }
 
-void check_time_step(case_settings *s, const storm_case *storm) {
+/* NAME_den follows each of these keys. WRF's -1 asks for the default. */
+static double seconds_or(const setting *key, double otherwise) {
+    return key->value > 0.0 ? key->value / fmax(key[1].value, 1.0) : otherwise;
+}
+
+/* The shortest of these minutes that holds two steps. */
+static int64_t beat_of(const case_clock *clock) {
+    static const int64_t MINUTES[] = {1, 5, 15, 60};
+    const int64_t minute = 60 * clock->ticks_per_second;
+    int m = 0;
+    while (m < COUNT_OF(MINUTES) - 1 && MINUTES[m] * minute < 2 * clock->adaptive.most)
+        m++;
+    return MINUTES[m] * minute;
+}
+
+/* The Courant number is all that the steps watch, so they keep well within the other limits. */
+static void bound_adaptive_step(case_settings *s, storm_case *storm, step_limit limit) {
+    static const double SAFE_SHARE = 0.8, WRF_SECONDS_PER_METRE = 8e-3, LEAST_SHARE = 1.0 / 16.0;
+    case_clock *clock = &storm->clock;
+    const double ticks = (double)clock->ticks_per_second, stable = SAFE_SHARE / limit.rate,
+                 usual = fmax(2.0 * case_dt(storm), WRF_SECONDS_PER_METRE * storm->x.step);
+    const double asked =
+                     seconds_or(&s->max_time_step, fmax(usual, seconds_or(&s->min_time_step, 0.0))),
+                 most = fmin(fmin(asked, stable), s->time_step.rule->most),
+                 first = fmin(seconds_or(&s->starting_time_step, case_dt(storm)), most),
+                 least = seconds_or(&s->min_time_step, LEAST_SHARE * first);
+    if (least > most)
+        problem_add(&s->problems, s->min_time_step.line,
+                    "min_time_step is %g s, but %s allows %.3g s", least,
+                    stable < asked ? limit.cause : "max_time_step", most);
+    clock->step = GREATER(llround(fmax(first, least) * ticks), 1);
+    clock->adaptive = (adaptive_step){
+        .least = GREATER(llround(least * ticks), 1),
+        .most = GREATER(llround(most * ticks), 1),
+        .courant = fmin(fmin(s->target_cfl.value, s->target_hcfl.value), FIFTH_ORDER_LIMIT),
+        .growth = 1.0 + 0.01 * s->max_step_increase_pct.value};
+    clock->adaptive.beat = beat_of(clock);
+    if (clock->history % clock->adaptive.beat != 0 && clock->history <= clock->end)
+        tell_notice(s->problems.messages,
+                    "adaptive steps end on each multiple of %g s, and history_interval is none, "
+                    "so a frame comes at the first step after its time",
+                    clock_seconds(clock, clock->adaptive.beat));
+}
+
+void settle_time_step(case_settings *s, storm_case *storm) {
     const step_limit limit = find_limit(storm);
-    if (limit.rate * case_dt(storm) > 1.0)
+    if (clock_adapts(&storm->clock))
+        bound_adaptive_step(s, storm, limit);
+    else if (limit.rate * case_dt(storm) > 1.0)
         problem_add(&s->problems, s->time_step.line,
                     "a time_step of %g s is unstable: %s at %.0f m allows %.3g s, and a storm "
                     "needs less; try --set time_step=%g%s",

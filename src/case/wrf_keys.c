@@ -15,7 +15,6 @@ const limited_key LIMITED_KEYS[] = {
     {"s_sn", "1", "the grid starts at 1"},
     {"s_vert", "1", "the grid starts at 1"},
     {"eta_levels", "-1", "levels are heights, from z_faces in &pileus"},
-    {"use_adaptive_time_step", ".false.", "the step is fixed"},
     {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and those of &pileus, such as noise"},
     {"mp_physics", NULL, NULL}, /* see limited_key_at() */
     {"physics_suite", "none", NO "suites"},
@@ -94,8 +93,7 @@ static const char *const IDLE_KEYS[] = {
     /* Nests, real data and the adaptive step */
     "grid_id parent_* i_parent_start j_parent_start feedback smooth_option num_metgrid_* spec_*",
     "relax_zone p_top_requested sfcp_to_sfcp dzstretch_* dzbot max_dz auto_levels_opt base_*",
-    "iso_temp step_to_output_time target_* max_step_increase_pct starting_time_step*",
-    "max_time_step* min_time_step* adaptation_domain time_step_dfi cycle_x cycle_y",
+    "iso_temp step_to_output_time adaptation_domain time_step_dfi cycle_x cycle_y",
     /* Sound waves, the mass coordinate and the globe */
     "time_step_sound smdiv emdiv epssm hybrid_opt etac use_theta_m top_lid hypsometric_opt",
     "phi_adv_z use_q_diabatic fft_filter_lat do_curvature",

@@ -187,7 +187,7 @@ pileus_status ground_file_write(const run_output *output, const storm_state *sta
     map_writer writer = {.output.first_failure = &(int){NC_NOERR},
                          .storm = output->storm,
                          .ground = state->ground,
-                         .seconds = 60.0 * schedule_minutes(&output->storm->clock, state->step),
+                         .seconds = state_seconds(state, &output->storm->clock),
                          .moved_until = output->moved_until,
                          .list = list};
     writer.box = keep_covered(&writer);

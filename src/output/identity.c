@@ -1,4 +1,4 @@
-/* Whether a stored run is of the case in hand, and how far it is. */
+/* How a stored run differs from the case in hand. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,10 +47,9 @@ static void name_difference(setting there, setting here, int *count, pileus_erro
                      shown_value(here).text);
 }
 
-/* A resumed run may change time_step, and the two keys for its fraction. */
-static bool agrees(setting line, setting other) {
-    return span_begins(line.key, STEP_KEY) ||
-           (other.key.first && spans_match(line.value, other.value));
+static bool agrees(setting line, setting other, int roles) {
+    return (other.key.first && spans_match(line.value, other.value)) ||
+           !((int)identity_role(line.key.first, span_length(line.key)) & roles);
 }
 
 static setting find_or_default(const char *identity, const char *defaults, text_span key) {
@@ -58,25 +57,31 @@ static setting find_or_default(const char *identity, const char *defaults, text_
     return found.key.first ? found : find_setting(defaults, key);
 }
 
-pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
-                               pileus_error *error) {
-    pileus_error list = {""};
+int identity_differences(const char *stored, const char *wanted, int roles, pileus_error *list) {
     int count = 0;
     AUTO_FREE char *defaults = NULL;
-    TRY(identity_of_defaults(&defaults, error));
+    *list = (pileus_error){""};
+    if (identity_of_defaults(&defaults, list) != PILEUS_OK)
+        return 1;
     text_span rest = span_of(stored);
     for (setting there = next_setting(&rest); there.key.first; there = next_setting(&rest))
-        if (!agrees(there, find_or_default(wanted, defaults, there.key)))
-            name_difference(there, find_or_default(wanted, defaults, there.key), &count, &list);
+        if (!agrees(there, find_or_default(wanted, defaults, there.key), roles))
+            name_difference(there, find_or_default(wanted, defaults, there.key), &count, list);
     rest = span_of(wanted);
     for (setting here = next_setting(&rest); here.key.first; here = next_setting(&rest))
         if (!find_setting(stored, here.key).key.first &&
-            !agrees(here, find_setting(defaults, here.key)))
-            name_difference(find_setting(defaults, here.key), here, &count, &list);
-    if (count == 0)
-        return PILEUS_OK;
+            !agrees(here, find_setting(defaults, here.key), roles))
+            name_difference(find_setting(defaults, here.key), here, &count, list);
     if (count > MOST_NAMED)
-        error_append(&list, "; and %d more", count - MOST_NAMED);
+        error_append(list, "; and %d more", count - MOST_NAMED);
+    return count;
+}
+
+pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
+                               pileus_error *error) {
+    pileus_error list;
+    if (identity_differences(stored, wanted, ~ROLE_STEP, &list) == 0)
+        return PILEUS_OK;
     return BAD_INPUT(
         error,
         "%s is of another case:%s. Resume with the same case and --set, or name another folder",
@@ -90,29 +95,21 @@ static double number_of(const char *identity, const char *key, double otherwise)
     return value >= 0.0 && value <= 1e6 ? value : (double)NAN;
 }
 
-__extension__ typedef __int128 wide_int;
-
-/* The arithmetic is in integers, so that a time which both time steps reach compares as equal. */
-bool identity_moment(const char *stored, int64_t step, const case_clock *clock,
-                     run_moment *moment) {
-    static const double MILLION = 1e6, LATEST_SECONDS = 1e10;
+bool identity_step(const char *stored, case_clock *clock) {
     const double whole = number_of(stored, STEP_KEY, NAN),
-                 numerator = round(number_of(stored, STEP_KEY "_fract_num", 0.0)),
-                 denominator =
-                     numerator > 0.0 ? round(number_of(stored, STEP_KEY "_fract_den", 1.0)) : 1.0;
-    const double dt = whole + numerator / denominator;
-    if (!(dt >= 1.0 / MILLION && dt * fmax((double)step, 1.0) <= LATEST_SECONDS))
-        return false;
-    const wide_int per_second = llround(MILLION * denominator),
-                   length = ((wide_int)llround(MILLION * whole) * llround(denominator) +
-                             llround(MILLION * numerator)) *
-                            clock->ticks_per_second;
-    const wide_int time = length * step, new_length = per_second * clock->step;
-    *moment = (run_moment){.step = (int64_t)(time / new_length),
-                           .ticks = (int64_t)(time / per_second),
-                           .head_start = (double)(time % new_length) /
-                                         (double)(per_second * clock->ticks_per_second),
-                           .stored_dt = dt,
-                           .has_other_dt = length != new_length};
-    return true;
+                 numerator = number_of(stored, STEP_KEY "_fract_num", 0.0),
+                 denominator = number_of(stored, STEP_KEY "_fract_den", 1.0);
+    return isfinite(whole + numerator + denominator) &&
+           clock_set_step(clock, whole, llround(numerator), llround(denominator)) == NULL;
+}
+
+/* One fixed step can be written in several ways. */
+bool identity_has_other_step(const char *stored, const storm_case *storm) {
+    const setting adapts = find_setting(stored, span_of("use_adaptive_time_step"));
+    pileus_error list;
+    case_clock old;
+    if (clock_adapts(&storm->clock) || (adapts.key.first && span_begins(adapts.value, ".true.")))
+        return identity_differences(stored, storm->identity, ROLE_STEP, &list) > 0;
+    return identity_step(stored, &old) &&
+           old.step * storm->clock.ticks_per_second != storm->clock.step * old.ticks_per_second;
 }

@@ -32,12 +32,12 @@ typedef struct stats_lines {
     char names[STATS_LINE_BYTES], values[STATS_LINE_BYTES];
 } stats_lines;
 
-stats_lines stats_make_lines(const run_output *output, int64_t step,
+stats_lines stats_make_lines(const run_output *output, const storm_state *state,
                              const storm_statistics *statistics);
 
 /* Adds a row to the text and to the file. */
-pileus_status stats_add(run_output *output, int64_t step, const storm_statistics *statistics,
-                        pileus_error *error);
+pileus_status stats_add(run_output *output, const storm_state *state,
+                        const storm_statistics *statistics, pileus_error *error);
 
 /* Makes the file begin with the text. A run that got past its checkpoint has left later rows. With
  * `keeps_later_rows`, those stay for as long as the new rows agree with them. */
@@ -70,21 +70,25 @@ pileus_status ground_file_write(const run_output *output, const storm_state *sta
 /* The most that the file takes, before the grid has moved. */
 double ground_file_bytes(const storm_ground *ground);
 
-/* identity.c. Compares two cases' identities, and names each key that differs, with its values. The
- * time step may differ. A key that an identity lacks has its default there: a later release
- * added it, or it is a scheme's. */
+/* identity.c. A key that an identity lacks has its default there: a later release added it, or it
+ * is a scheme's. This lists the keys of those roles that differ, with their values, and counts
+ * them. */
+int identity_differences(const char *stored, const char *wanted, int roles, pileus_error *list);
+
+/* Refuses a stored run that differs in more than its time step. */
 pileus_status identity_compare(const char *path, const char *stored, const char *wanted,
                                pileus_error *error);
+
+bool identity_has_other_step(const char *stored, const storm_case *storm);
+
+/* Gives the fixed step in the clock's first two members. False if it has no sound one. */
+bool identity_step(const char *stored, case_clock *clock);
 
 /* A step of a stored run, on the clock of the case in hand. */
 typedef struct run_moment {
     int64_t step, ticks; /* the last of each that it has reached */
-    double head_start;   /* in seconds, past that step */
-    double stored_dt;
+    double head_start;   /* in seconds, past that tick */
     bool has_other_dt;
 } run_moment;
-
-/* False if the stored identity has no sound time step, or no run could get that far. */
-bool identity_moment(const char *stored, int64_t step, const case_clock *clock, run_moment *moment);
 
 #endif

@@ -1,27 +1,31 @@
 /* When a run writes its output. Output that is due at each multiple of an interval is written at
- * the first step that reaches that time, and at most once a step. The arithmetic is in integers. */
+ * the first step that reaches that time, and at most once a step. Times are in ticks. */
 #ifndef OUTPUT_SCHEDULE_H
 #define OUTPUT_SCHEDULE_H
 
 #include "base/text.h"
 #include "src/case/case.h"
 
-int64_t schedule_last_step(const case_clock *clock);
+/* The time of the first step that reaches that time. Where steps adapt, that is not known
+ * beforehand, and this gives the time itself. */
+int64_t schedule_step_at(const case_clock *clock, int64_t ticks);
 
-/* In ticks: the interval, or the step if that is longer. */
+/* The interval, or the fixed step if that is longer. */
 int64_t schedule_period(const case_clock *clock, int64_t interval);
 
-/* How often it has been due by a time in ticks, which is not negative. */
-int64_t schedule_count_by(const case_clock *clock, int64_t interval, int64_t ticks);
+/* How often it has been due from the start, up to and with that time. A negative time gives 0. */
+int64_t schedule_count(const case_clock *clock, int64_t interval, int64_t ticks);
 
-/* How often it has been due, from step 0 up to and with `step`. Step -1 gives 0. */
-int64_t schedule_count(const case_clock *clock, int64_t interval, int64_t step);
-bool schedule_is_due(const case_clock *clock, int64_t interval, int64_t step);
+/* Of a frame of the history, counted from 0 at the case's start, as schedule_step_at() has it. */
+int64_t schedule_frame_time(const case_clock *clock, int64_t frame);
 
-/* The step of a frame of the history, counted from 0. */
-int64_t schedule_frame_step(const case_clock *clock, int64_t frame);
+/* The first that the run writes, which is not 0 for a replay or a branch. */
+int64_t schedule_first_frame(const case_clock *clock);
 
-double schedule_minutes(const case_clock *clock, int64_t step);
+double schedule_minutes(const case_clock *clock, int64_t ticks);
+
+/* The least ticks that reach those minutes. A time within rounding of a tick is that tick's. */
+int64_t schedule_ticks(const case_clock *clock, double minutes);
 
 /* Compares times in minutes, allowing for files that hold them with only 12 digits. */
 bool schedule_is_later(double a, double b);
@@ -31,7 +35,7 @@ enum { DATE_LENGTH = 19 };
 
 /* As WRF writes it: 2000-01-01_00:00:00. A start that NumPy's dates cannot hold, such as WRF's year
  * 1, is moved to the year 2000. */
-text_value schedule_date(const case_clock *clock, int64_t step);
+text_value schedule_date(const case_clock *clock, int64_t ticks);
 
 text_value schedule_time_units(const case_clock *clock); /* minutes since 2000-01-01 00:00:00 */
 

@@ -9,7 +9,6 @@
 #include "base/common.h"
 #include "src/io/shared_file.h"
 #include "src/output/output.h"
-#include "src/output/schedule.h"
 
 enum { FLOAT_DIGITS = 8, SUM_DIGITS = 12 };
 
@@ -49,14 +48,15 @@ static void add_air(stats_lines *lines, const storm_statistics *s) {
     add_value(lines, "cloud_top_m", s->cloud_top);
 }
 
-stats_lines stats_make_lines(const run_output *output, int64_t step, const storm_statistics *s) {
+stats_lines stats_make_lines(const run_output *output, const storm_state *state,
+                             const storm_statistics *s) {
     const storm_case *storm = output->storm;
     const double area = storm->x.face[storm->x.cells] * storm->y.face[storm->y.cells];
     const double first = output->first_water;
     const field_table table = field_table_of(storm);
     stats_lines lines = {"", ""};
-    add_column(&lines, "time_min", "", schedule_minutes(&storm->clock, step), SUM_DIGITS);
-    add_column(&lines, "step", "", (double)step, SUM_DIGITS);
+    add_column(&lines, "time_min", "", state_minutes(state, &storm->clock), SUM_DIGITS);
+    add_column(&lines, "step", "", (double)state->step, SUM_DIGITS);
     add_air(&lines, s);
     add_water(&lines, &table, "_max_kgkg", s->most, FLOAT_DIGITS);
     add_value(&lines, "rain_max_mm", s->most_rain);
@@ -101,11 +101,11 @@ pileus_status stats_mend(const run_output *output, bool keeps_later_rows, pileus
                : rewrite(output, error);
 }
 
-pileus_status stats_add(run_output *output, int64_t step, const storm_statistics *statistics,
-                        pileus_error *error) {
+pileus_status stats_add(run_output *output, const storm_state *state,
+                        const storm_statistics *statistics, pileus_error *error) {
     const text_value path = folder_path(output->folder, STATS_NAME);
     const size_t before = output->stats.length;
-    const stats_lines lines = stats_make_lines(output, step, statistics);
+    const stats_lines lines = stats_make_lines(output, state, statistics);
     if (before == 0)
         TRY(journal_add(&output->stats, lines.names, strlen(lines.names), error));
     TRY(journal_add(&output->stats, lines.values, strlen(lines.values), error));
@@ -134,8 +134,8 @@ pileus_status stats_check_columns(const run_output *output, pileus_error *error)
     bool has_others = file && fgets(line, sizeof line, file);
     storm_case other = *output->storm;
     for (int s = 0; has_others && (other.microphysics = scheme_at(s)); s++) {
-        const stats_lines own =
-            stats_make_lines(&(run_output){.storm = &other}, 0, &(storm_statistics){0});
+        const stats_lines own = stats_make_lines(&(run_output){.storm = &other}, &(storm_state){0},
+                                                 &(storm_statistics){0});
         has_others = strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
     }
     return has_others ? BAD_INPUT(error,

@@ -27,13 +27,6 @@ pileus_status call_check_mpi(pileus_error *error) {
     return PILEUS_OK;
 }
 
-pileus_status call_check_whole_step(const storm_run *run, pileus_error *error) {
-    if (run_step(run) == run->resumed.step && run->resumed.head_start > 0.0)
-        return BAD_INPUT(
-            error, "the checkpoint lies between two of the new time steps; advance by one first");
-    return PILEUS_OK;
-}
-
 /* Both maxima are a rank's own only if no rank has a greater hash, and none a lesser. */
 static bool is_same_on_all_ranks(const rank_team *team, uint64_t hash) {
     uint64_t greatest[] = {hash, ~hash};

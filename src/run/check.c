@@ -47,10 +47,7 @@ double run_last_output(const char *folder) {
 }
 
 bool run_changes_step(const storm_run *run) {
-    run_moment moment;
-    return run->kept.found.text &&
-           identity_moment(run->kept.found.identity, 0, &run->storm.clock, &moment) &&
-           moment.has_other_dt;
+    return run->kept.found.text && identity_has_other_step(run->kept.found.identity, &run->storm);
 }
 
 /* With no checkpoint, a run starts again. That must not replace a finished run by another. */
@@ -63,8 +60,7 @@ static pileus_status check_fresh_start(const storm_run *run, double reached, pil
                          folder, RECORD_NAME);
     TRY(identity_compare(folder_path(folder, RECORD_NAME).text, run->kept.found.identity,
                          run->storm.identity, error));
-    const double end =
-        (double)run->storm.clock.end / (60.0 * (double)run->storm.clock.ticks_per_second);
+    const double end = schedule_minutes(&run->storm.clock, run->storm.clock.end);
     if (run_changes_step(run) && reached > 0.0 && !schedule_is_later(end, reached))
         return BAD_INPUT(
             error,
@@ -113,13 +109,14 @@ static pileus_status check_resume(const storm_run *run, bool has_run, pileus_err
                          "the namelist has restart = .true., and %s has no checkpoint; to start "
                          "from the beginning, add --set restart=.false.",
                          run->request.folder);
-    const double from = schedule_minutes(clock, moment.step) + moment.head_start / 60.0;
+    const double from = schedule_minutes(clock, moment.ticks) + moment.head_start / 60.0;
     TRY(check_later_history(run->request.folder, moment.step < 0 ? -1.0 : from, error));
     const double reached = fmax(run_last_output(run->request.folder), from),
-                 end = schedule_minutes(clock, schedule_last_step(clock));
+                 end = schedule_minutes(clock, schedule_step_at(clock, clock->end));
     if (moment.step < 0 && has_run)
         TRY(check_fresh_start(run, reached, error));
-    if (schedule_is_later(reached, end))
+    /* The last adaptive step may pass the end. */
+    if (schedule_is_later(reached, end + schedule_minutes(clock, clock->adaptive.most)))
         return BAD_INPUT(error,
                          "the run in %s is at %.10g minutes already, and this one ends at %.10g; "
                          "--minutes is the time at which the run ends",

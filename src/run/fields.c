@@ -210,7 +210,6 @@ static pileus_status write_field(field_transfer *t, pileus_error *error) {
     const size_t count = box_columns(t->held[team->rank]) * (size_t)t->levels;
     AUTO_FREE float *own = NULL;
     bool differs = false;
-    TRY(call_check_whole_step(run, error));
     TRY(team_agree(team, ALLOCATE_UNSET(own, count, error), error));
     TRY(copy_out(t, t->held, own, error));
     TRY(copy_in(t, own, error));

@@ -10,6 +10,7 @@
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/output/history/history.h"
 #include "src/output/kept_case.h"
+#include "src/output/schedule.h"
 
 typedef enum run_part {
     PART_START,
@@ -20,14 +21,14 @@ typedef enum run_part {
     RUN_PARTS
 } run_part;
 
-/* How far the output is. A step of -1 is none. */
+/* How far the output is. A time or a step of -1 is none. */
 typedef struct output_marks {
-    int64_t step;     /* the last whose rows and frames are written */
-    int64_t saved;    /* that of the checkpoint */
+    int64_t ticks;    /* up to which the rows and frames are written */
+    int64_t saved;    /* the step of the checkpoint */
     double next_save; /* by the wall clock */
 
     /* What a fault of a GPU leaves standing: the output up to the model's copy on the host. */
-    int64_t sure_step;
+    int64_t sure_ticks;
     size_t sure_stats;
 } output_marks;
 
@@ -54,7 +55,8 @@ typedef struct pileus_storm {
     run_output output;
     int lock;
 
-    int64_t first_step, last_step;
+    int64_t first_step;
+    double first_minutes;
     run_moment resumed; /* its step is -1 for a run from the start */
     bool has_begun;     /* the folder is this run's, and output is being written */
     output_marks written;
@@ -114,9 +116,10 @@ pileus_status run_prepare_folder(const storm_run *run, pileus_error *error);
 pileus_status run_cut_later_history(const storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
 
-/* A step, and what is wanted there. */
+/* The first step that reaches both a count and a time, or else the last; and what is wanted there.
+ */
 typedef struct run_goal {
-    int64_t step;
+    int64_t step, ticks;
     bool advances; /* output is written from now on, and the run may be stopped */
     bool keeps_changes_pending;
     bool statistics, fields, reflectivity, checkpoint;
@@ -130,11 +133,24 @@ static inline bool run_is_resumed(const storm_run *run) {
     return run->resumed.step >= 0;
 }
 
-/* The time of a step, in minutes. The first of a run that has changed its step may lie later. */
-double run_minutes(const storm_run *run, int64_t step);
-
 static inline int64_t run_step(const storm_run *run) {
     return storm_model_state(run->model)->step;
+}
+
+static inline double run_minutes(const storm_run *run) {
+    return state_minutes(storm_model_state(run->model), &run->storm.clock);
+}
+
+/* Where steps adapt, these two are right only at the end. */
+static inline int64_t run_steps_left(const storm_run *run) {
+    const storm_state *state = storm_model_state(run->model);
+    return clock_steps_left(&run->storm.clock, state->ticks, state->pace.wanted);
+}
+
+static inline double run_last_minutes(const storm_run *run) {
+    const case_clock *clock = &run->storm.clock;
+    return run_steps_left(run) > 0 ? schedule_minutes(clock, schedule_step_at(clock, clock->end))
+                                   : run_minutes(run);
 }
 
 /* call.c surrounds each collective function of pileus/storm.h. The caller's locale and
@@ -152,10 +168,6 @@ pileus_status call_end(storm_run *run, pileus_status status, pileus_error *error
 void call_set_modes(const storm_run *run, const fenv_t *modes);
 
 pileus_status call_check_mpi(pileus_error *error);
-
-/* Refuses the one moment that no stored file can describe: the start of a run that has resumed
- * with another time step, if it lies between two of those. */
-pileus_status call_check_whole_step(const storm_run *run, pileus_error *error);
 
 /* The text may be NULL. */
 uint64_t hash_argument(uint64_t hash, const char *text);

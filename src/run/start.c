@@ -7,11 +7,6 @@
 #include "src/output/schedule.h"
 #include "src/run/run.h"
 
-double run_minutes(const storm_run *run, int64_t step) {
-    return schedule_minutes(&run->storm.clock, step) +
-           (step == run->resumed.step ? run->resumed.head_start / 60.0 : 0.0);
-}
-
 static text_value name_axis(const case_axis *axis) {
     double least = HUGE_VAL, greatest = 0.0;
     for (int i = 0; i < axis->cells; i++) {
@@ -58,10 +53,9 @@ static pileus_status take_folder(storm_run *run, pileus_error *error) {
 
 pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *error) {
     const rank_team *team = &run->team;
-    run->surveyed_step = run->fetched_step = run->resumed.step = -1;
+    run->surveyed_step = run->fetched_step = run->resumed.step = run->resumed.ticks = -1;
     run->seconds[PART_START] = -timer_now();
     TRY(run_load(run, error));
-    run->last_step = schedule_last_step(&run->storm.clock);
     TRY(check_memory(run, hardware.device == PILEUS_DEVICE_GPU, error));
     if (run->request.folder)
         TRY(ON_FIRST_RANK(team, take_folder(run, error), error));
@@ -72,10 +66,11 @@ pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *
     return engine_open(&run->engine, team, hardware, error);
 }
 
-static double count_to_come(const storm_run *run, int64_t interval, int64_t last_step) {
+/* Up to and with that time. */
+static double count_to_come(const storm_run *run, int64_t interval, int64_t ticks) {
     const case_clock *clock = &run->storm.clock;
-    return (double)(schedule_count(clock, interval, last_step) -
-                    schedule_count(clock, interval, run_is_resumed(run) ? run->first_step : -1));
+    return (double)(schedule_count(clock, interval, ticks) -
+                    schedule_count(clock, interval, run->resumed.ticks));
 }
 
 /* How well frames compress is not known, so only a run that can hardly begin is refused. */
@@ -84,11 +79,11 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const char *folder = run->request.folder;
     const folder_contents there = folder_survey(folder);
     const storm_state *state = storm_model_state(run->model);
-    const bool keeps_two =
-        run_is_resumed(run) || schedule_count(clock, clock->restart, run->last_step - 1) > 1;
+    const int64_t end = schedule_step_at(clock, clock->end);
+    const bool keeps_two = run_is_resumed(run) || count_to_come(run, clock->restart, end - 1) > 1.0;
     const double checkpoints =
         (1 + keeps_two) * (double)checkpoint_bytes(state) + ground_file_bytes(state->ground);
-    const double frames = count_to_come(run, clock->history, run->last_step),
+    const double frames = count_to_come(run, clock->history, end),
                  frame = history_likely_bytes(&run->output);
     const double room =
         folder_free_bytes(folder) + (run->request.overwrite ? there.bytes : there.checkpoint_bytes);
@@ -107,8 +102,7 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
 
 /* Output that the old time step made after the checkpoint is removed, and made again. */
 static pileus_status change_step(const storm_run *run, pileus_error *error) {
-    const double reached = run_last_output(run->request.folder),
-                 from = run_minutes(run, run->first_step);
+    const double reached = run_last_output(run->request.folder), from = run->first_minutes;
     if (schedule_is_later(reached, from))
         tell_warning(run->team.messages,
                      "the time step changes to %.6g s, so the output from %.6g to %.6g minutes "
@@ -133,27 +127,32 @@ pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
 }
 
 pileus_status run_cut_later_history(const storm_run *run, pileus_error *error) {
-    const int64_t step = run->written.step;
-    const double reached = run_last_output(run->request.folder),
-                 from = run_minutes(run, run_step(run));
-    if (step >= 0 && !schedule_is_later(reached, from))
+    const int64_t ticks = run->written.ticks;
+    const double reached = run_last_output(run->request.folder), from = run_minutes(run);
+    if (ticks >= 0 && !schedule_is_later(reached, from))
         return PILEUS_OK;
     if (schedule_is_later(reached, from))
         tell_warning(&run->messages,
                      "a field was written, so the output from %.6g to %.6g minutes is made again",
                      from, reached);
-    return history_cut(
-        &run->output, (run_moment){.step = step, .ticks = GREATER(step, 0) * run->storm.clock.step},
-        error);
+    return history_cut(&run->output, (run_moment){.ticks = ticks}, error);
+}
+
+static text_value name_steps(const storm_run *run) {
+    const case_clock *clock = &run->storm.clock;
+    const int64_t steps = run_steps_left(run);
+    return clock_adapts(clock)
+               ? formatted("steps of %.3g to %.3g s", clock_seconds(clock, clock->adaptive.least),
+                           clock_seconds(clock, clock->adaptive.most))
+               : formatted("%lld step%s of %.6g s", (long long)steps, steps == 1 ? "" : "s",
+                           case_dt(&run->storm));
 }
 
 static void describe_times(const storm_run *run) {
     const case_clock *clock = &run->storm.clock;
-    const int64_t steps = run->last_step - run->first_step;
-    tell_info(run->team.messages, "%s %.6g to %.6g minutes: %lld step%s of %.6g s, on %d rank%s",
-              run_is_resumed(run) ? "Resuming from" : "Running from",
-              run_minutes(run, run->first_step), run_minutes(run, run->last_step), (long long)steps,
-              steps == 1 ? "" : "s", case_dt(&run->storm), run->team.size,
+    tell_info(run->team.messages, "%s %.6g to %.6g minutes: %s, on %d rank%s",
+              run_is_resumed(run) ? "Resuming from" : "Running from", run_minutes(run),
+              run_last_minutes(run), name_steps(run).text, run->team.size,
               run->team.size == 1 ? "" : "s");
     if (run->request.resume && !run_is_resumed(run))
         tell_notice(run->team.messages,
@@ -161,19 +160,20 @@ static void describe_times(const storm_run *run) {
                     run->request.folder);
     if (!run->request.folder)
         return;
-    const int64_t last_frame = schedule_count(clock, clock->history, run->last_step) - 1;
+    const int64_t end = schedule_step_at(clock, clock->end),
+                  last_frame = schedule_count(clock, clock->history, end) - 1;
     if (last_frame < 0)
         tell_notice(run->team.messages,
                     "no history will be written, as history_interval is not set");
-    else if (schedule_frame_step(clock, last_frame) < run->last_step)
+    else if (schedule_frame_time(clock, last_frame) < end)
         tell_notice(run->team.messages,
                     "the last frame of the history will be at %.6g minutes, since the run does "
                     "not end on a multiple of history_interval",
-                    schedule_minutes(clock, schedule_frame_step(clock, last_frame)));
+                    schedule_minutes(clock, schedule_frame_time(clock, last_frame)));
 }
 
 static void name_columns(storm_run *run) {
-    run->columns = stats_make_lines(&run->output, 0, &run->latest);
+    run->columns = stats_make_lines(&run->output, storm_model_state(run->model), &run->latest);
     for (char *end = run->columns.names; (end = strpbrk(end, ",\n"));)
         *end++ = '\0';
 }
@@ -185,8 +185,8 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
     if (run->request.resume || run->storm.asks_to_resume)
         TRY(checkpoint_restore(&run->output, storm_model_state(run->model), &run->resumed, error));
     run->first_step = run->output.ground_step = run_step(run);
-    const bool writes =
-        run->request.folder && (!run_is_resumed(run) || run->first_step < run->last_step);
+    run->first_minutes = run_minutes(run);
+    const bool writes = run->request.folder && (!run_is_resumed(run) || run_steps_left(run) > 0);
     TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
     describe_times(run);
     TRY(storm_model_begin(run->model, error));

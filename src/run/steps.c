@@ -15,23 +15,27 @@ static void charge(storm_run *run, run_part part, double *clock) {
     *clock = now;
 }
 
-/* After a change of the time step, the old one may have reached that time already. */
-static bool is_due(const storm_run *run, int64_t interval, int64_t step) {
+static bool is_due(const storm_run *run, int64_t interval) {
     const case_clock *clock = &run->storm.clock;
-    return schedule_is_due(clock, interval, step) &&
-           (!run_is_resumed(run) || schedule_count(clock, interval, step) >
-                                        schedule_count_by(clock, interval, run->resumed.ticks));
+    return run->has_begun && schedule_count(clock, interval, storm_model_state(run->model)->ticks) >
+                                 schedule_count(clock, interval, run->written.ticks);
+}
+
+static bool has_reached(const storm_run *run, run_goal goal) {
+    const storm_state *state = storm_model_state(run->model);
+    return (state->step >= goal.step && state->ticks >= goal.ticks) || run_steps_left(run) == 0;
 }
 
 static void trust_output(storm_run *run) {
-    run->written.sure_step = run->copy_step = storm_model_state(run->model)->copy_step;
+    run->copy_step = storm_model_state(run->model)->copy_step;
+    run->written.sure_ticks = storm_model_state(run->model)->copy_ticks;
     run->written.sure_stats = run->output.stats.length;
 }
 
 static void drop_unsure_output(storm_run *run) {
     if (run->has_begun && run->request.folder)
         stats_cut(&run->output, run->written.sure_stats);
-    run->written.step = run->written.sure_step;
+    run->written.ticks = run->written.sure_ticks;
     run->surveyed_step = run->fetched_step = -1;
 }
 
@@ -51,7 +55,7 @@ static pileus_status survey(storm_run *run, pileus_error *error) {
     if (run->surveyed_step != run_step(run))
         TRY(storm_model_survey(run->model, &run->latest, error));
     run->surveyed_step = run_step(run);
-    if (run_step(run) == 0 && !run_is_resumed(run) && (!run->has_begun || run->written.step < 0))
+    if (run_step(run) == 0 && !run_is_resumed(run) && (!run->has_begun || run->written.ticks < 0))
         run->output.first_water = statistics_water(&run->latest);
     return PILEUS_OK;
 }
@@ -76,18 +80,18 @@ typedef struct step_output {
 static step_output output_due(const storm_run *run, run_goal goal, step_request request) {
     const case_clock *times = &run->storm.clock;
     const int64_t step = run_step(run);
-    const bool is_there = step == goal.step, is_new = run->has_begun && step > run->written.step;
-    step_output due = {.row = is_new && is_due(run, times->stats, step),
+    const bool is_there = has_reached(run, goal);
+    step_output due = {.row = is_due(run, times->stats),
                        .is_last =
-                           request.wants_to_stop || (goal.advances && step == run->last_step)};
+                           request.wants_to_stop || (goal.advances && run_steps_left(run) == 0)};
     if (run->request.folder) {
-        due.frame = is_new && is_due(run, times->history, step);
-        due.checkpoint = (step != run->written.saved || run->changes.is_unsaved) &&
-                         (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
-                          (due.frame && run->changes.is_unsaved) ||
-                          (is_new && step > 0 && is_due(run, times->restart, step)));
+        due.frame = is_due(run, times->history);
+        due.checkpoint =
+            (step != run->written.saved || run->changes.is_unsaved) &&
+            (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
+             (due.frame && run->changes.is_unsaved) || (step > 0 && is_due(run, times->restart)));
     }
-    due.survey = due.row || due.is_last || (is_there && goal.statistics);
+    due.survey = due.row || due.is_last || due.checkpoint || (is_there && goal.statistics);
     due.reflectivity =
         (due.frame && history_has_reflectivity(&run->output)) || (is_there && goal.reflectivity);
     due.fetch = due.frame || due.checkpoint || due.reflectivity ||
@@ -122,8 +126,9 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
             return PILEUS_OK;
     }
     if (due.row && run->request.folder)
-        TRY(ON_FIRST_RANK(&run->team, stats_add(&run->output, run_step(run), &run->latest, error),
-                          error));
+        TRY(ON_FIRST_RANK(
+            &run->team, stats_add(&run->output, storm_model_state(run->model), &run->latest, error),
+            error));
     charge(run, PART_STATS, &clock);
     if (due.fetch) {
         TRY(storm_model_fetch(run->model, due.reflectivity, error));
@@ -135,7 +140,7 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
     if (due.frame || due.checkpoint)
         TRY(write_fetched(run, due, &clock, error));
     if (run->has_begun)
-        run->written.step = run_step(run);
+        run->written.ticks = storm_model_state(run->model)->ticks;
     *done = true;
     return PILEUS_OK;
 }
@@ -143,8 +148,9 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
 static void show_progress(const storm_run *run) {
     const text_value heading =
         formatted(run->surveyed_step >= 0 ? "%.1f min, updraft %.1f m/s, step" : "%.1f min, step",
-                  schedule_minutes(&run->storm.clock, run_step(run)), run->latest.w.greatest);
-    tell_progress(&run->messages, heading.text, (double)run_step(run), (double)run->last_step);
+                  run_minutes(run), run->latest.w.greatest);
+    tell_progress(&run->messages, heading.text, (double)run_step(run),
+                  (double)(run_step(run) + run_steps_left(run)));
 }
 
 static pileus_status take_step(storm_run *run, bool may_stop, step_request *request,
@@ -152,7 +158,7 @@ static pileus_status take_step(storm_run *run, bool may_stop, step_request *requ
     const case_clock *times = &run->storm.clock;
     const bool has_no_interval = times->restart == 0 || times->restart >= times->end;
     double clock = timer_now();
-    *request = (step_request){.steps_left = run->last_step - run_step(run) - 1,
+    *request = (step_request){.steps_left = run_steps_left(run) - 1,
                               .wants_to_stop = may_stop && run->should_stop &&
                                                run->should_stop(run->messages.data),
                               .wants_to_save = has_no_interval && clock >= run->written.next_save};
@@ -169,10 +175,10 @@ static pileus_status take_steps(storm_run *run, run_goal goal, pileus_error *err
             TRY(write_output(run, output_due(run, goal, request), &done, error));
         if (goal.advances)
             show_progress(run);
-        if (request.wants_to_stop && run_step(run) < run->last_step)
+        if (request.wants_to_stop && run_steps_left(run) > 0)
             return FAIL(error, PILEUS_STOPPED, "stopped on request at %.6g of %.6g minutes",
-                        run_minutes(run, run_step(run)), run_minutes(run, run->last_step));
-        if (run_step(run) == goal.step)
+                        run_minutes(run), run_last_minutes(run));
+        if (has_reached(run, goal))
             return PILEUS_OK;
         TRY(take_step(run, goal.advances, &request, error));
     }
@@ -184,10 +190,10 @@ static pileus_status begin_output(storm_run *run, pileus_error *error) {
         TRY(ON_FIRST_RANK(&run->team, run_prepare_folder(run, error), error));
     charge(run, PART_START, &clock);
     run->has_begun = true;
-    run->written = (output_marks){.step = run->resumed.step,
+    run->written = (output_marks){.ticks = run->resumed.ticks,
                                   .saved = run->resumed.step,
                                   .next_save = clock + run->seconds_between_saves,
-                                  .sure_step = run->resumed.step,
+                                  .sure_ticks = run->resumed.ticks,
                                   .sure_stats = run->output.stats.length};
     return PILEUS_OK;
 }
@@ -195,11 +201,11 @@ static pileus_status begin_output(storm_run *run, pileus_error *error) {
 /* A run that was told to stop may have little time left, so its frames are joined later. */
 static void end_output(storm_run *run, pileus_status status) {
     const case_clock *times = &run->storm.clock;
-    const bool is_finished = status == PILEUS_OK && run_step(run) == run->last_step;
+    const bool is_finished = status == PILEUS_OK && run_steps_left(run) == 0;
     double clock = timer_now();
-    const int64_t frames = schedule_count(times, times->history, run->written.step);
+    const int64_t frames = schedule_count(times, times->history, run->written.ticks);
     if (run->team.rank == 0 && (is_finished || status == PILEUS_ERROR_RESULT) &&
-        frames % run->storm.frames_per_file != 0)
+        (frames - schedule_first_frame(times)) % run->storm.frames_per_file != 0)
         history_join(&run->output, frames - 1);
     charge(run, PART_HISTORY, &clock);
     if (is_finished || status == PILEUS_STOPPED)

@@ -14,9 +14,10 @@
 pileus_storm_time pileus_storm_get_time(const pileus_storm *storm) {
     if (!storm)
         return (pileus_storm_time){0};
-    return (pileus_storm_time){run_step(storm), storm->last_step,
-                               run_minutes(storm, run_step(storm)),
-                               run_minutes(storm, storm->last_step), case_dt(&storm->storm)};
+    const case_clock *clock = &storm->storm.clock;
+    const storm_state *state = storm_model_state(storm->model);
+    return (pileus_storm_time){state->step, state->step + run_steps_left(storm), run_minutes(storm),
+                               run_last_minutes(storm), clock_seconds(clock, state->pace.wanted)};
 }
 
 pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm) {
@@ -47,12 +48,12 @@ static pileus_status check_folder(const storm_run *run, pileus_error *error) {
 }
 
 static pileus_status advance(storm_run *run, int64_t steps, pileus_error *error) {
-    const int64_t left = run->last_step - run_step(run);
+    const int64_t left = run_steps_left(run);
     if (steps < 0 || steps > left)
         return BAD_INPUT(
             error,
             "the storm cannot advance by %lld steps: it has %lld left, and ends at %.10g minutes",
-            (long long)steps, (long long)left, run_minutes(run, run->last_step));
+            (long long)steps, (long long)left, run_last_minutes(run));
     TRY(check_folder(run, error));
     return run_reach(run, (run_goal){run_step(run) + steps, .advances = true}, error);
 }
@@ -62,20 +63,19 @@ pileus_status pileus_storm_advance(pileus_storm *storm, int64_t steps, pileus_er
     return call_end(storm, advance(storm, steps, &storm->error), error);
 }
 
-/* A time within rounding of a step's is that step's. */
 static pileus_status advance_to(storm_run *run, double minutes, pileus_error *error) {
-    const double nearest = round(60.0 * minutes / case_dt(&run->storm));
-    const pileus_storm_time now = pileus_storm_get_time(run);
-    if (nearest >= 0.0 && nearest <= (double)now.last_step) {
-        const int64_t step =
-            (int64_t)nearest + schedule_is_later(minutes, run_minutes(run, (int64_t)nearest));
-        const int64_t steps = schedule_is_same_time(minutes, now.minutes) ? 0 : step - now.step;
-        if (steps >= 0 && now.step + steps <= now.last_step)
-            return advance(run, steps, error);
-    }
-    return BAD_INPUT(error,
-                     "the storm cannot advance to %.10g minutes: it is at %.10g, and ends at %.10g",
-                     minutes, now.minutes, now.last_minutes);
+    const case_clock *clock = &run->storm.clock;
+    const storm_state *state = storm_model_state(run->model);
+    const double now = run_minutes(run), end = run_last_minutes(run);
+    const bool is_now = schedule_is_same_time(minutes, now),
+               is_past = minutes <= now - state->pace.seconds / 60.0;
+    if (!isfinite(minutes) || minutes < 0.0 || is_past || schedule_is_later(minutes, end))
+        return BAD_INPUT(
+            error, "the storm cannot advance to %.10g minutes: it is at %.10g, and ends at %.10g",
+            minutes, now, end);
+    TRY(check_folder(run, error));
+    const int64_t ticks = is_now || minutes < now ? state->ticks : schedule_ticks(clock, minutes);
+    return run_reach(run, (run_goal){.ticks = ticks, .advances = true}, error);
 }
 
 pileus_status pileus_storm_advance_to(pileus_storm *storm, double minutes, pileus_error *error) {
@@ -112,7 +112,7 @@ static pileus_status find_statistic(storm_run *run, const char *name, double *va
                          : BAD_INPUT(error, "the place for the statistic is NULL"),
                    error));
     TRY(run_reach(run, (run_goal){run_step(run), .statistics = true}, error));
-    stats_lines row = stats_make_lines(&run->output, run_step(run), &run->latest);
+    stats_lines row = stats_make_lines(&run->output, storm_model_state(run->model), &run->latest);
     char *text = row.values;
     for (int c = 0; c <= column; c++, text++)
         *value = strtod(text, &text);
@@ -144,7 +144,6 @@ static pileus_status write_history(storm_run *run, const char *path, pileus_erro
     const rank_team *team = &run->team;
     if (!path)
         return BAD_INPUT(error, "the history file's path is NULL");
-    TRY(call_check_whole_step(run, error));
     TRY(ON_FIRST_RANK(team, check_history_path(path, error), error));
     const bool reflectivity = history_has_reflectivity(&run->output);
     TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .reflectivity = reflectivity},

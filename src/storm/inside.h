@@ -65,12 +65,13 @@ struct storm_model {
     storm_ground ground;
     double next_copy_at; /* by the wall clock */
     storm_state state;
-    int64_t first_step; /* which the state's head start belongs to */
+    step_pace copy_pace; /* these two go with the state's copy_step */
+    double copy_head_start;
+    bool has_fetched; /* at some time */
 
     rank_report own, *reports;
     bool wants_move, wants_copy, wants_to_stop, wants_to_save;
     bool is_cold; /* the next step is the first to touch the host's fresh arrays */
-    double courant;
     run_timeline timeline;
     storm_usage usage;
 };
@@ -108,6 +109,10 @@ pileus_status model_check_stability(storm_model *model, pileus_error *error);
 /* trust.c, and not collective. Puts the rank's GPU on trial, and leaves a failure with its
  * executor. */
 void model_try_gpu(storm_model *model);
+
+/* Not collective. The host's copy is of the state's time from now on, or the reverse. */
+void model_keep_time(storm_model *model);
+void model_take_time_back(storm_model *model);
 
 double model_seconds_now(const storm_model *model);
 

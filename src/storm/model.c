@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "base/timer.h"
 #include "src/storm/inside.h"
@@ -47,6 +48,7 @@ pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, b
     (*model)->table = field_table_of(storm);
     (*model)->balances = balance && engine->team->size > 1;
     (*model)->place.phase = PHASE_IDLE;
+    (*model)->state.pace = (step_pace){.seconds = case_dt(storm), .wanted = storm->clock.step};
     return prepare(*model, error);
 }
 
@@ -68,18 +70,26 @@ storm_state *storm_model_state(storm_model *model) {
     return &model->state;
 }
 
-static double seconds_at(const storm_model *model, int64_t step) {
-    const case_clock *clock = &model->storm->clock;
-    return (double)(step * clock->step) / (double)clock->ticks_per_second +
-           (step == model->first_step ? model->state.head_start : 0.0);
+void model_keep_time(storm_model *model) {
+    model->state.copy_step = model->state.step;
+    model->state.copy_ticks = model->state.ticks;
+    model->copy_pace = model->state.pace;
+    model->copy_head_start = model->state.head_start;
+}
+
+void model_take_time_back(storm_model *model) {
+    model->state.step = model->state.copy_step;
+    model->state.ticks = model->state.copy_ticks;
+    model->state.pace = model->copy_pace;
+    model->state.head_start = model->copy_head_start;
 }
 
 double model_seconds_now(const storm_model *model) {
-    return seconds_at(model, model->state.step);
+    return state_seconds(&model->state, &model->storm->clock);
 }
 
 pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
-    model->first_step = model->state.copy_step = model->state.step;
+    model_keep_time(model);
     if (model->ground.kept.laid_at < 0.0)
         model->ground.kept.laid_at = model_seconds_now(model);
     model->own.has_new_rates = true;
@@ -166,17 +176,24 @@ static void step_on_device(storm_model *model, bool lays, double end) {
     add_counts(&model->usage.counts, before, executor_counts(&model->place));
 }
 
+static double length_of_step(const storm_model *model, int64_t end_ticks) {
+    return clock_seconds(&model->storm->clock, end_ticks - model->state.ticks) -
+           model->state.head_start;
+}
+
 /* This rank's work in a step, and its report. */
-static void advance_subdomain(storm_model *model) {
+static void advance_subdomain(storm_model *model, int64_t end_ticks) {
     subdomain *sub = &model->subdomain;
+    const case_clock *clock = &model->storm->clock;
     const int64_t step = model->state.step;
-    const double head_start = step == model->first_step ? model->state.head_start : 0.0;
-    sub->usual.step = sub->usual.dt = (float)(case_dt(model->storm) - head_start);
+    sub->usual.step = sub->usual.dt = (float)length_of_step(model, end_ticks);
+    sub->step_before = (float)model->state.pace.seconds;
     executor_finish(&model->place, NULL);
     take_times(model, NULL);
     subdomain_choose_column_check(sub, step, model->reports[model->team->rank].courant);
-    const bool lays = ground_is_due(&model->ground, seconds_at(model, step + 2));
-    const double end = seconds_at(model, step + 1);
+    const int64_t longest = GREATER(clock->step, clock->adaptive.most);
+    const bool lays = ground_is_due(&model->ground, clock_seconds(clock, end_ticks + longest));
+    const double end = clock_seconds(clock, end_ticks);
     step_on_device(model, lays, end);
     take_times(model, model->own.seconds);
     column_check_finish(&sub->column_check, &model->place);
@@ -195,12 +212,16 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     TIMED(model, PHASE_BALANCING, do_chores(model, &lost, error));
     if (lost)
         return PILEUS_OK;
-    advance_subdomain(model);
+    const int64_t end = next_step_end(&model->storm->clock, model->state.ticks, &model->state.pace);
+    advance_subdomain(model, end);
     TIMED(model, PHASE_WAITING, model_gather_reports(model, &lost, error));
     if (lost) {
         TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
         return PILEUS_OK;
     }
+    model->state.pace.seconds = length_of_step(model, end);
+    model->state.pace.divergence = model->state.head_start = 0.0;
+    model->state.ticks = end;
     bool is_typical = model->state.step++ > 0; /* the first step has more projections */
     for (int r = 0; r < model->team->size; r++) {
         model->wants_copy = model->wants_copy || model->reports[r].wants_copy;
@@ -212,8 +233,16 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     return model_check_stability(model, error);
 }
 
-/* The host's copy is of this step, as the frame was made from it. */
-static void restart_rates(storm_model *model) {
+/* The host's copy is of this step, as the frame was made from it. If the GPU fails here, the step
+ * finds that out, and goes back to this copy. */
+static void restart_swaths_and_rates(storm_model *model) {
+    FOR_EACH_FIELD (f, &model->table, IS_SWATH) {
+        const grid_array *swath = &model->state.fields.field[f];
+        memset(swath->at, 0, swath->shape.size * sizeof(float));
+    }
+    subdomain_clear_planes(&model->subdomain, IS_SWATH);
+    ground_clear_swaths(&model->ground);
+    live_ground_upload(&model->subdomain.ground);
     FOR_EACH_FIELD (f, &model->table, IS_RATE) {
         const grid_array *sums = &model->state.fields.field[f];
         memset(sums->at - sums->shape.before, 0, sums->shape.size * sizeof(float));
@@ -223,8 +252,10 @@ static void restart_rates(storm_model *model) {
 }
 
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {
+    if (model->state.rates.is_over && !model->has_fetched) /* the frame came before a checkpoint */
+        TRY(storm_model_fetch(model, false, error));
     if (model->state.rates.is_over)
-        restart_rates(model);
+        restart_swaths_and_rates(model);
     model->wants_to_stop = model->wants_to_save = false;
     model->own.wants_to_stop = request->wants_to_stop;
     model->own.wants_to_save = request->wants_to_save;
@@ -252,7 +283,10 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
         if (lost)
             TIMED(model, PHASE_BALANCING, model_place_afresh(model, error));
     }
-    statistics->courant = model->courant;
+    if (model->has_projected) /* otherwise the subdomain is new, and knows nothing of the step */
+        model->state.pace.divergence = statistics->divergence_before;
+    statistics->divergence_before = model->state.pace.divergence;
+    statistics->courant = model->state.pace.courant;
     return PILEUS_OK;
 }
 
@@ -262,6 +296,7 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
         live_ground_look(&sub->ground, model->ground.planes, model_seconds_now(model));
         TRY(copy_or_go_back(model, reflectivity, &lost, error));
     }
+    model->has_fetched = true;
     const double period = model_seconds_now(model) - model->state.rates.began;
     model->state.rate_scale = period > 0.0 ? (float)(1.0 / period) : 0.0f;
     const array_shape shape = sub->layout.columns;
@@ -270,16 +305,8 @@ pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_er
     return ground_read_under(&model->ground, planes, model_seconds_now(model), error);
 }
 
-/* If the GPU fails here, the next step finds that out, and goes back to this copy. */
 void storm_model_end_frame(storm_model *model) {
     model->state.rates.is_over = true;
-    FOR_EACH_FIELD (f, &model->table, IS_SWATH) {
-        const grid_array *swath = &model->state.fields.field[f];
-        memset(swath->at, 0, swath->shape.size * sizeof(float));
-    }
-    subdomain_clear_planes(&model->subdomain, IS_SWATH);
-    ground_clear_swaths(&model->ground);
-    live_ground_upload(&model->subdomain.ground);
 }
 
 /* The projected winds are copied back, since a later fault would return to the host's copy. */

@@ -64,7 +64,8 @@ pileus_status storm_model_create(rank_engine *engine, const storm_case *storm, b
 void storm_model_destroy(storm_model *model); /* accepts NULL */
 
 /* The host's copy. After storm_model_create() it holds the case's start, which the caller may
- * replace, with its step. Later its two steps are always right, and the rest only after a fetch. */
+ * replace, with its time. Later its steps and times are always right, and the rest only after a
+ * fetch. */
 storm_state *storm_model_state(storm_model *model);
 
 /* Takes up the host's copy and factors the pressure's matrices. Call it once. */
@@ -79,8 +80,7 @@ typedef struct step_request {
  * message gives the place, the time and a smaller step. */
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error);
 
-/* Of the step that the state is at on return. Its Courant number and its divergence before the
- * solve are right only straight after a step. */
+/* Of the step that the state is at on return. */
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error);
 
@@ -88,7 +88,7 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
  * the case has microphysics, and looks at the ground. */
 pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
 
-/* Straight after a fetch, which stays up to date. The swaths and the rates start afresh. */
+/* Straight after a fetch. The swaths and the rates start afresh with the next step. */
 void storm_model_end_frame(storm_model *model);
 
 /* After a fetch, and changes to the host's copy: brings them to where the work is done. A mass

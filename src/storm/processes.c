@@ -142,7 +142,7 @@ static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
     float *heating = field == FIELD_THETA ? sub->now.field[sub->table->heating].at : NULL;
     call.source = stage->is_last ? NULL : heating;
     call.out[1] = stage->is_last ? heating : NULL;
-    call.scale = stage->dt / sub->usual.step;
+    call.scale = stage->dt / sub->step_before;
     subdomain_queue(sub, PHASE_ADVECTION, &call);
 }
 

@@ -4,23 +4,34 @@
 
 #include "src/fields/set.h"
 
-/* The fields that are rates hold sums over this period. */
+/* The step that led to a state, and what follows from it for the next. */
+typedef struct step_pace {
+    double seconds;
+    double courant;    /* its greatest, along any axis */
+    double divergence; /* the greatest before its last solve, if a survey has found that */
+    int64_t wanted;    /* the longest next step, in ticks */
+} step_pace;
+
+/* The fields that are rates hold sums over this period, and the swaths hold extremes. */
 typedef struct rate_period {
     double began; /* in seconds */
     bool is_over; /* a frame has shown them, so the next step starts them afresh */
 } rate_period;
 
 typedef struct storm_state {
-    field_set fields;  /* in the host's memory. Its box may be empty */
-    int64_t step;      /* those done */
-    int64_t copy_step; /* that of the host's copy, before which the model never goes back */
-    int setbacks;      /* rises each time that the model starts from that copy */
+    field_set fields; /* in the host's memory. Its box may be empty */
+    int64_t step;     /* those done */
+    int64_t ticks;    /* the time; see case_clock */
+    step_pace pace;
+    int64_t copy_step,
+        copy_ticks; /* those of the host's copy, before which the model never goes back */
+    int setbacks;   /* rises each time that the model starts from that copy */
 
     /* The fields by column hold only what has gathered since they were last laid on this. */
     struct storm_ground *ground;
 
-    /* A first state that was reached with another time step may lie between two steps. It is then
-     * this many seconds past `step`, and the first step is that much shorter. */
+    /* A first state that was reached with another time step may lie between two ticks. It is then
+     * this many seconds past `ticks`. */
     double head_start;
 
     rate_period rates;
@@ -30,6 +41,19 @@ typedef struct storm_state {
     grid_array reflectivity; /* in dBZ */
     grid_array on_ground;    /* a plane for each field by column, of the ground under the grid */
 } storm_state;
+
+static inline double state_seconds(const storm_state *state, const case_clock *clock) {
+    return clock_seconds(clock, state->ticks) + state->head_start;
+}
+
+static inline double state_minutes(const storm_state *state, const case_clock *clock) {
+    return (double)state->ticks / (60.0 * (double)clock->ticks_per_second) +
+           state->head_start / 60.0;
+}
+
+/* pace.c. The time at which the step from that time ends, and then the pace's next `wanted`. */
+int64_t next_step_end(const case_clock *clock, int64_t ticks, const step_pace *pace);
+int64_t next_wanted_step(const case_clock *clock, const step_pace *pace);
 
 /* A field as users see it: one by column is that of the ground. All zeros if the case lacks it. */
 static inline grid_array state_field(const storm_state *state, int field) {

@@ -93,6 +93,7 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
     *sub = (subdomain){.setting = *request,
                        .table = request->copy->table,
                        .layout = request->copy->layout,
+                       .step_before = (float)case_dt(storm),
                        .courier.path = request->path};
     sub->usual = (dynamics_call){.range.high = {box.nx, box.ny, storm->z.cells},
                                  .step = (float)case_dt(storm),

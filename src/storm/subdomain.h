@@ -54,6 +54,7 @@ typedef struct subdomain {
     field_layout layout;
     dynamics_grid grid;
     dynamics_call usual; /* what every call has, on the rank's own cells */
+    float step_before;   /* in seconds: that of the heating */
     task_queue *queue;
 
     field_set now, mixed, staged; /* see step.c; the last two have only the carried fields */

@@ -98,7 +98,10 @@ storm_state made_up_state(const storm_case *storm, const rank_team *team, column
                                  storm->z.cells,
                                  {slab, row, 0, slab * (box.ny + 1)},
                                  {box.nx + 1, 0, 0, (size_t)(box.nx + 1) * box.ny + 1}};
-    storm_state state = {.fields = {&made_up_table, layout}, .step = step};
+    storm_state state = {.fields = {&made_up_table, layout},
+                         .step = step,
+                         .ticks = step * storm->clock.step,
+                         .pace = {.seconds = case_dt(storm), .wanted = storm->clock.step}};
     state.reflectivity =
         (grid_array){.shape = layout.cells, .at = filled_with_nan(layout.cells.size)};
     visit(&state, REFLECTIVITY, true);

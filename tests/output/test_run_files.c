@@ -152,15 +152,18 @@ static void frames_stay_apart_if_one_was_removed_or_added_to(void) {
 }
 
 static void output_lands_on_exact_steps_however_late(void) {
-    const case_clock thirds = {3, 1, 0, 180, 0, 0, -62135596800}; /* from the year 1 */
+    const case_clock thirds = {
+        .ticks_per_second = 3, .step = 1, .start = -62135596800}; /* year 1 */
     const int64_t late = 180 * ((int64_t)1 << 24);
-    for (int64_t step = late - 200; step < late + 200; step++)
-        CHECK(schedule_is_due(&thirds, 180, step) == (step % 180 == 0), "step %ld", step);
+    for (int64_t tick = late - 200; tick < late + 200; tick++)
+        CHECK(schedule_count(&thirds, 180, tick) - schedule_count(&thirds, 180, tick - 1) ==
+                  (tick % 180 == 0),
+              "tick %ld", tick);
     CHECK_HAS(schedule_date(&thirds, late + 180).text, "2031-11-24_20:17:00");
-    const case_clock sevens = {1, 7, 61, 60, 0, 0, 0};
-    CHECK(schedule_frame_step(&sevens, 1) == 9 && schedule_frame_step(&sevens, 7) == 60 &&
-              schedule_count(&sevens, 60, 60) == 8 && schedule_last_step(&sevens) == 9 &&
-              schedule_count(&sevens, 2, 5) == 6 && !schedule_is_due(&sevens, 0, 0),
+    const case_clock sevens = {.ticks_per_second = 1, .step = 7, .end = 61, .history = 60};
+    CHECK(schedule_frame_time(&sevens, 1) == 63 && schedule_frame_time(&sevens, 7) == 420 &&
+              schedule_count(&sevens, 60, 420) == 8 && clock_steps_left(&sevens, 0, 7) == 9 &&
+              schedule_count(&sevens, 2, 35) == 6 && schedule_count(&sevens, 0, 0) == 0,
           "a step that does not divide the interval");
 }
 

@@ -128,8 +128,9 @@ static void the_greatest_rain_is_much_the_same_in_a_moving_frame(void) {
 static void a_head_start_shortens_the_first_step_alone(void) {
     static const struct {
         const char *sets;
+        int64_t ticks;
         double head_start, end;
-    } RUNS[] = {{"time_step=1", 0.0, 9.0}, {"time_step=4", 3.0, 12.0}};
+    } RUNS[] = {{"time_step=0.5", 0, 0.0, 8.5}, {"time_step=4", 3, 0.5, 12.0}};
     double w[2];
     for (int r = 0; r < 2; r++) {
         storm_rig rig;
@@ -137,6 +138,7 @@ static void a_head_start_shortens_the_first_step_alone(void) {
         snprintf(sets, sizeof sets, SMALL_STORM "%s", RUNS[r].sets);
         rig_load(&rig, &world, "supercell", sets);
         rig_create(&rig);
+        rig.state->ticks = RUNS[r].ticks;
         rig.state->head_start = RUNS[r].head_start;
         rig_begin(&rig);
         rig_run_to(&rig, RUNS[r].end);

@@ -124,8 +124,8 @@ static void print_steps(const storm_benchmark *b) {
     const storm_case *storm = &b->storm;
     printf("Storm %s: %d x %d x %d = %.0f cells, steps of %g s from %.6g minutes, %d rank%s\n",
            storm->name, storm->x.cells, storm->y.cells, storm->z.cells, storm_cells(storm),
-           case_dt(storm), schedule_minutes(&storm->clock, b->untimed_steps), b->team->size,
-           plural(b->team->size));
+           case_dt(storm), schedule_minutes(&storm->clock, b->untimed_steps * storm->clock.step),
+           b->team->size, plural(b->team->size));
     bench_print_devices(&b->trial[ON_GPU].engine, b->timed_gpu, b->trial[ON_GPU].is_simulated);
     printf("\n%6s %14s%s\n", "step", "host us", b->timed_gpu ? "         GPU us" : "");
     for (int step = 0; step < b->times.steps; step++) {
@@ -227,7 +227,8 @@ static pileus_status run_benchmark(storm_benchmark *b, pileus_error *error) {
     input.minutes = GREATER(input.minutes, 0.0);
     TRY(case_load(&input, b->team, &b->storm, error));
     TRY(team_agree(b->team, case_tile(&b->storm, options->tile_x, options->tile_y, error), error));
-    b->untimed_steps = GREATER(schedule_last_step(&b->storm.clock), WARM_UP_STEPS);
+    b->untimed_steps =
+        GREATER(clock_steps_left(&b->storm.clock, 0, b->storm.clock.step), WARM_UP_STEPS);
     hardware_request request = bench_request(options);
     TRY(engine_open(&gpu->engine, b->team, request, error));
     request.device = PILEUS_DEVICE_CPU;

@@ -78,8 +78,9 @@ pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error)
                                         .link_speed = 1e9 * link,
                                         .node_link_speed = 1e9 * node_link};
     TRY(plan_report(nodes, storm.name,
-                    options->steps < 0 ? schedule_last_step(&storm.clock) : options->steps, report,
-                    error));
+                    options->steps < 0 ? clock_steps_left(&storm.clock, 0, storm.clock.step)
+                                       : options->steps,
+                    report, error));
     printf(" It simulates %.3g hours an hour.\n", case_dt(&storm) / nodes->chosen->step_seconds);
     const char *limit = report_limit(nodes);
     printf(

@@ -49,7 +49,7 @@ static double total_seconds(const storm_run *run) {
 }
 
 static double minutes_run(const storm_run *run) {
-    return run_minutes(run, run_step(run)) - run_minutes(run, run->first_step);
+    return run_minutes(run) - run->first_minutes;
 }
 
 static json_t *make_report(const storm_run *run, const cli_options *options) {
@@ -69,18 +69,18 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
     ADD_MEMBERS(report, "{so so sf sI sI sf sb sf sf sf so so ss}", "input",
                 storm_to_json(options, storm), "output", report_text(options->output), "dt",
                 case_dt(storm), "first_step", (json_int_t)run->first_step, "steps",
-                (json_int_t)(run_step(run) - run->first_step), "minutes",
-                run_minutes(run, run_step(run)), "finished", run_step(run) >= run->last_step,
-                "compute_s", run->seconds[PART_STEPS], "wall_s", total_seconds(run),
-                "simulated_hours_per_hour", 60.0 * minutes_run(run) / total_seconds(run), "parts_s",
-                parts, "phases_s", phases, "messages", message_path_key(usage.path));
+                (json_int_t)(run_step(run) - run->first_step), "minutes", run_minutes(run),
+                "finished", run_steps_left(run) == 0, "compute_s", run->seconds[PART_STEPS],
+                "wall_s", total_seconds(run), "simulated_hours_per_hour",
+                60.0 * minutes_run(run) / total_seconds(run), "parts_s", parts, "phases_s", phases,
+                "messages", message_path_key(usage.path));
     return report;
 }
 
 static void print_storm(const storm_run *run) {
     const storm_statistics *now = &run->latest;
-    printf("At %.6g minutes w is %.1f to %.1f m/s", run_minutes(run, run_step(run)),
-           now->w.least + 0.0, now->w.greatest + 0.0);
+    printf("At %.6g minutes w is %.1f to %.1f m/s", run_minutes(run), now->w.least + 0.0,
+           now->w.greatest + 0.0);
     if (run->storm.microphysics)
         printf(", the cloud top is at %.1f km, and up to %.3g mm have fallen",
                1e-3 * now->cloud_top, now->most_rain);

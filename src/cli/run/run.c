@@ -27,7 +27,7 @@ static pileus_status create(const cli_options *o, const rank_team *team, pileus_
 static pileus_status run_and_report(pileus_storm *storm, const cli_options *options,
                                     pileus_error *error) {
     pileus_storm_time now = pileus_storm_get_time(storm);
-    const pileus_status status = pileus_storm_advance(storm, now.last_step - now.step, error);
+    const pileus_status status = pileus_storm_advance_to(storm, now.last_minutes, error);
     if (status == PILEUS_OK || status == PILEUS_STOPPED)
         TRY(run_report(storm, options, error));
     now = pileus_storm_get_time(storm);

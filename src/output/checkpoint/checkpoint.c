@@ -1,5 +1,6 @@
 #include "src/output/checkpoint/checkpoint.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -12,6 +13,8 @@ static pileus_status write_contents(const run_output *output, const storm_state 
                                     shared_file *file, pileus_error *error) {
     const rank_team *team = output->team;
     checkpoint_index index = data_index(team, state);
+    index.time =
+        (stored_time){state->ticks, output->storm->clock.ticks_per_second, state->head_start};
     TRY(ON_FIRST_RANK(team, header_write(output, &index, file, error), error));
     MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
     return data_write(team, state, &index, file, error);
@@ -67,34 +70,41 @@ static pileus_status load_journal(const char *folder, journal_files files, journ
                      files.output);
 }
 
+__extension__ typedef __int128 wide_int;
+
+/* The arithmetic is in integers, so that a time which both clocks have compares as equal. */
+static run_moment moment_of(const checkpoint_header *header, const storm_case *storm) {
+    const case_clock *clock = &storm->clock;
+    const stored_time *time = &header->index.time;
+    const wide_int scaled = (wide_int)time->ticks * clock->ticks_per_second;
+    const double past = time->past + clock_seconds(clock, (int64_t)(scaled % time->per_second)) /
+                                         (double)time->per_second;
+    const int64_t more = (int64_t)(past * (double)clock->ticks_per_second),
+                  ticks = (int64_t)(scaled / time->per_second) + more;
+    return (run_moment){.step = clock_adapts(clock) ? header->index.step : ticks / clock->step,
+                        .ticks = ticks,
+                        .head_start = fmax(past - clock_seconds(clock, more), 0.0),
+                        .has_other_dt = identity_has_other_step(header->identity, storm)};
+}
+
 static pileus_status open_checkpoint(const run_output *output, const char *path,
                                      checkpoint_header *header, pileus_error *error) {
     const char *folder = output->folder;
     const storm_case *storm = output->storm;
     TRY(header_read(path, header, error));
     TRY(identity_compare(path, header->identity, storm->identity, error));
-    if (!identity_moment(header->identity, header->index.step, &storm->clock, &header->moment) ||
-        schedule_is_later(header->index.ground.laid_at / 60.0,
-                          (double)header->index.step * header->moment.stored_dt / 60.0))
-        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged, in its time", path);
+    header->moment = moment_of(header, storm);
     TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
                      &header->stats, &header->lacks_stats, error));
     return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
                         &header->track, &header->lacks_track, error);
 }
 
-/* The heating is that of a whole step, and the next step has another length. */
-static void rescale_heating(const storm_case *storm, storm_state *state, run_moment moment) {
-    const float scale = (float)((case_dt(storm) - moment.head_start) / moment.stored_dt);
-    const grid_array *heating = &state->fields.field[state->fields.table->heating];
-    for (size_t at = 0; at < heating->shape.size - heating->shape.before; at++)
-        heating->at[at] *= scale;
-}
-
 /* Version 1 kept the totals on the grid, and where the rain fell cannot be worked out again. */
 static void note_moved_totals(run_output *output, const checkpoint_header *header) {
     const storm_case *storm = output->storm;
-    const double minutes = (double)header->index.step * header->moment.stored_dt / 60.0;
+    const double minutes =
+        schedule_minutes(&storm->clock, header->moment.ticks) + header->moment.head_start / 60.0;
     if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
         return;
     output->moved_until = minutes;
@@ -107,10 +117,12 @@ static void note_moved_totals(run_output *output, const checkpoint_header *heade
 
 static void take_up(run_output *output, storm_state *state, checkpoint_header *header) {
     state->step = header->moment.step;
+    state->ticks = header->moment.ticks;
+    state->pace = header->index.pace;
     state->head_start = header->moment.head_start;
     state->rates = header->index.rates;
     if (header->moment.has_other_dt)
-        rescale_heating(output->storm, state, header->moment);
+        state->pace.wanted = output->storm->clock.step;
     SWAP(run_journal, output->stats, header->stats);
     output->first_water = header->first_water;
     SWAP(run_journal, output->track, header->track);
@@ -159,7 +171,7 @@ pileus_status checkpoint_restore(run_output *output, storm_state *state, run_mom
                                  pileus_error *error) {
     const rank_team *team = output->team;
     pileus_error damage = {""};
-    *moment = (run_moment){.step = -1};
+    *moment = (run_moment){.step = -1, .ticks = -1};
     for (int n = 0; n < COUNT_OF(NEWEST_FIRST); n++) {
         if (!team_any(team, team->rank == 0 && folder_has(output->folder, NEWEST_FIRST[n])))
             continue;

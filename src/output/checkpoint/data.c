@@ -71,6 +71,7 @@ checkpoint_index data_index(const rank_team *team, const storm_state *state) {
         .step = state->step,
         .data_bytes = checkpoint_bytes(state),
         .has_ground = true,
+        .pace = state->pace,
         .rates = state->rates,
         .ground = {ground->kept.laid_at, ground->kept.left_rain, ground_digest(ground)}};
     FOR_EACH_FIELD (f, state->fields.table, 0) {

@@ -10,9 +10,10 @@
 #include "base/statistics.h"
 #include "src/io/report_file.h"
 #include "src/output/checkpoint/parts.h"
+#include "src/output/schedule.h"
 
 #define MAGIC "pileus-checkpoint "
-enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
+enum { VERSION = 3, DECIMAL = 10, HEXADECIMAL = 16 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the data are little-endian");
 
@@ -22,6 +23,16 @@ static json_t *hexadecimal(uint64_t number) {
 
 static json_t *mark_to_json(journal_mark mark) {
     return json_pack("{sI so}", "bytes", (json_int_t)mark.length, "hash", hexadecimal(mark.hash));
+}
+
+static void add_time(json_t *json, const checkpoint_index *index) {
+    const stored_time *time = &index->time;
+    const step_pace *pace = &index->pace;
+    ADD_MEMBERS(json, "{s{sI sI sf} s{sf sf sf sI} s{sf sb}}", "time", "ticks",
+                (json_int_t)time->ticks, "per_second", (json_int_t)time->per_second, "past_s",
+                time->past, "last_step", "seconds", pace->seconds, "courant", pace->courant,
+                "divergence", pace->divergence, "next_ticks", (json_int_t)pace->wanted, "rates",
+                "began_s", index->rates.began, "is_over", index->rates.is_over);
 }
 
 pileus_status header_write(const run_output *output, checkpoint_index *index, shared_file *file,
@@ -40,11 +51,7 @@ pileus_status header_write(const run_output *output, checkpoint_index *index, sh
         "left_most_mm", ground->left_rain.most, "digest", hexadecimal(ground->digest));
     if (output->moved_until > 0.0)
         json_object_set_new(json, "moved_until_min", json_real(output->moved_until));
-    const field_table table = field_table_of(output->storm);
-    if (field_count(&table, IS_RATE) > 0)
-        json_object_set_new(
-            json, "rates",
-            json_pack("{sf sb}", "began_s", index->rates.began, "is_over", index->rates.is_over));
+    add_time(json, index);
     AUTO_FREE char *body = json_dumps(json, JSON_COMPACT);
     if (!body)
         return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
@@ -99,6 +106,40 @@ static bool parse_version_2(json_t *json, checkpoint_header *header) {
            parse_mark(json, "saved_track", &header->track_mark);
 }
 
+static bool parse_time(json_t *json, checkpoint_index *index) {
+    json_int_t ticks = 0, per_second = 0, wanted = 0;
+    step_pace *pace = &index->pace;
+    const bool parsed =
+        json_unpack(json, "{s{sI sI sF} s{sF sF sF sI}}", "time", "ticks", &ticks, "per_second",
+                    &per_second, "past_s", &index->time.past, "last_step", "seconds",
+                    &pace->seconds, "courant", &pace->courant, "divergence", &pace->divergence,
+                    "next_ticks", &wanted) == 0;
+    index->time.ticks = ticks;
+    index->time.per_second = per_second;
+    pace->wanted = wanted;
+    return parsed;
+}
+
+/* Before version 3 every step had the same length. */
+static bool work_out_time(const char *identity, checkpoint_index *index) {
+    case_clock clock;
+    if (!identity_step(identity, &clock) ||
+        __builtin_mul_overflow(index->step, clock.step, &index->time.ticks))
+        return false;
+    index->time.per_second = clock.ticks_per_second;
+    index->pace = (step_pace){.seconds = clock_seconds(&clock, clock.step), .wanted = clock.step};
+    return true;
+}
+
+static bool is_sound_time(const checkpoint_index *index) {
+    static const double LATEST_SECONDS = 1e10;
+    const stored_time *time = &index->time;
+    const double seconds = (double)time->ticks / (double)time->per_second + time->past;
+    return time->ticks >= 0 && time->per_second > 0 && time->past >= 0.0 && time->past < 1.0 &&
+           seconds <= LATEST_SECONDS && index->pace.seconds > 0.0 && index->pace.wanted > 0 &&
+           !schedule_is_later(index->ground.laid_at, seconds);
+}
+
 static bool parse_body(const char *body, checkpoint_header *header) {
     json_auto_t *json = json_loads(body, 0, NULL);
     json_t *fields = NULL;
@@ -109,7 +150,10 @@ static bool parse_body(const char *body, checkpoint_header *header) {
                     &fields, "identity", &identity, "first_water_kg", &header->first_water) == 0 &&
         step == header->index.step && step >= 0 && data_bytes >= 0 && data_bytes < INT64_MAX / 2 &&
         parse_fields(fields, &header->index) &&
-        (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header);
+        (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header) &&
+        (header->index.version > 2 ? parse_time(json, &header->index)
+                                   : work_out_time(identity, &header->index)) &&
+        is_sound_time(&header->index);
     header->index.data_bytes = data_bytes;
     header->identity = strdup(identity);
     return parsed && header->identity;
@@ -129,6 +173,7 @@ static pileus_status read_first_line(FILE *file, const char *path, checkpoint_in
                          "%s has version %ld of the format, and this Pileus reads up to %d; resume "
                          "it with a newer Pileus",
                          path, version, VERSION);
+    index->version = (int)GREATER(version, 1);
     index->has_ground = version > 1;
     index->step = strtoll(rest, &rest, DECIMAL);
     *hash = strtoull(rest, NULL, HEXADECIMAL);

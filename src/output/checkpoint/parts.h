@@ -12,16 +12,25 @@ typedef struct stored_ground {
     uint64_t digest;
 } stored_ground;
 
+/* On the clock of the run that wrote it. */
+typedef struct stored_time {
+    int64_t ticks, per_second;
+    double past; /* in seconds */
+} stored_time;
+
 /* The part of the header that every rank needs. */
 typedef struct checkpoint_index {
+    int version;
     int64_t step;
+    stored_time time;
+    step_pace pace;
     int64_t data_offset, data_bytes;
     int count; /* of the fields, in the order of their data */
     char name[MOST_FIELDS][32];
     uint64_t digest[MOST_FIELDS];
     bool has_ground; /* version 1 has none */
     stored_ground ground;
-    rate_period rates; /* stored only if there are any */
+    rate_period rates;
 } checkpoint_index;
 
 /* A checkpoint as rank 0 has read it, all but its data. */

@@ -176,7 +176,7 @@ static void fill_chunk(const variable_packer *packer, int chunk, float *values) 
               low_z = chunk_start(grid, chunk, 2);
     for (int z = low_z; z < low_z + grid->side[2]; z++)
         for (int y = low_y; y < low_y + grid->side[1]; y++, values += grid->side[0]) {
-            variable_row row = {x, y, z, 0, NULL, packer->spread->state->rate_scale};
+            variable_row row = {x, y, z, 0, NULL, packer->spread->state};
             if (y < grid->points[1] && z < grid->points[2]) {
                 const ptrdiff_t held_y = case_is_two_dimensional(storm) ? 0 : y - box.y;
                 row.count = LESSER(grid->side[0], grid->points[0] - x);

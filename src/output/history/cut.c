@@ -117,13 +117,15 @@ static pileus_status replace(const char *path, file_edit edit, pileus_error *err
 static bool renumber(const run_output *history, frame_values times, run_moment moment,
                      int64_t *steps) {
     const case_clock *clock = &history->storm->clock;
-    const int64_t next = schedule_count_by(clock, clock->history, moment.ticks);
+    const int64_t next = schedule_count(clock, clock->history, moment.ticks);
     const int64_t first = llround(times.at[0] * 60.0 * (double)clock->ticks_per_second /
                                   (double)schedule_period(clock, clock->history));
-    bool fits = first >= next - next % history->storm->frames_per_file && first < next;
+    bool fits =
+        !clock_adapts(clock) && first >= history_first_in_file(history, next) && first < next;
     for (size_t f = 0; f < times.count && fits; f++) {
-        steps[f] = schedule_frame_step(clock, first + (int64_t)f);
-        fits = schedule_is_same_time(schedule_minutes(clock, steps[f]), times.at[f]);
+        const int64_t due = schedule_frame_time(clock, first + (int64_t)f);
+        steps[f] = due / clock->step;
+        fits = schedule_is_same_time(schedule_minutes(clock, due), times.at[f]);
     }
     return fits;
 }
@@ -142,7 +144,7 @@ static pileus_status cut_file(const run_output *history, const char *name, run_m
     const text_value path = folder_path(history->folder, name);
     AUTO(frame_values_free) const frame_values times = frame_values_read(path.text, "XTIME");
     const double minute =
-        schedule_minutes(&history->storm->clock, moment.step) + moment.head_start / 60.0;
+        schedule_minutes(&history->storm->clock, moment.ticks) + moment.head_start / 60.0;
     size_t count = 0;
     while (count < times.count && !schedule_is_later(times.at[count], minute))
         count++;

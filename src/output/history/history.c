@@ -15,7 +15,7 @@ static const double LIKELY_COMPRESSION = 0.5;
 
 text_value history_path(const run_output *history, int64_t frame) {
     const case_clock *clock = &history->storm->clock;
-    const text_value date = schedule_date(clock, schedule_frame_step(clock, frame));
+    const text_value date = schedule_date(clock, schedule_frame_time(clock, frame));
     return folder_path(history->folder, formatted(HISTORY_PREFIX "%s", date.text).text);
 }
 
@@ -38,7 +38,7 @@ double history_likely_bytes(const run_output *history) {
 
 typedef struct frame_writer {
     const run_output *history;
-    int64_t frame;
+    frame_stamp stamp;
     packed_frame packed;
     int64_t *offsets; /* of the chunks in the file */
     shared_file file;
@@ -55,7 +55,8 @@ static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
         length += writer->packed.bytes[at];
     if (truncate(output.file.temporary, length) != 0)
         return output_failure(&output, errno, error);
-    TRY(wrfout_create(&output, history, (frame_range){writer->frame, 1}, error));
+    TRY(wrfout_create(&output, history, (frame_range){.count = 1, .stamps = &writer->stamp},
+                      error));
     file_layout layout = layout_open(&output);
     for (int v = 0, at = 0; v < variables->count; v++) {
         const history_variable *variable = &variables->variable[v];
@@ -81,9 +82,10 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status write_frame(const run_output *history, const storm_state *state, int64_t frame,
-                                 const char *path, pileus_error *error) {
-    frame_writer writer = {.history = history, .frame = frame};
+pileus_status history_write_apart(const run_output *history, const storm_state *state,
+                                  const char *path, pileus_error *error) {
+    frame_writer writer = {.history = history,
+                           .stamp = {state->step, state_minutes(state, &history->storm->clock)}};
     pileus_status status = frame_pack(history, state, &writer.packed, error);
     THEN(status, shared_begin(&writer.file, history->team, path, error));
     THEN(status, shared_finish(&writer.file, write_chunks(&writer, error), error));
@@ -97,24 +99,14 @@ pileus_status history_write(const run_output *history, const storm_state *state,
                             pileus_error *error) {
     const storm_case *storm = history->storm;
     const bool is_first_rank = history->team->rank == 0;
-    const int64_t frame = schedule_count(&storm->clock, storm->clock.history, state->step) - 1;
+    const int64_t frame = schedule_count(&storm->clock, storm->clock.history, state->ticks) - 1;
     const text_value path = history_path(history, frame);
     if (!team_any(history->team, is_first_rank && history_is_joined(history, frame))) {
         TRY(ON_FIRST_RANK(history->team,
                           folder_check_file(history->folder, basename(path.text), error), error));
-        TRY(write_frame(history, state, frame, path.text, error));
+        TRY(history_write_apart(history, state, path.text, error));
     }
-    if (is_first_rank && (frame + 1) % storm->frames_per_file == 0)
+    if (is_first_rank && history_first_in_file(history, frame + 1) > frame)
         history_join(history, frame);
     return PILEUS_OK;
-}
-
-/* The file is written as if the case had a frame at every step. */
-pileus_status history_write_apart(const run_output *history, const storm_state *state,
-                                  const char *path, pileus_error *error) {
-    storm_case storm = *history->storm;
-    run_output apart = *history;
-    storm.clock.history = storm.clock.step;
-    apart.storm = &storm;
-    return write_frame(&apart, state, state->step, path, error);
 }

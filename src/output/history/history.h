@@ -20,7 +20,7 @@ pileus_status history_write_apart(const run_output *history, const storm_state *
 void history_join(const run_output *history, int64_t frame);
 
 /* By rank 0. Removes the frames after that moment, for a run that goes on with another time step.
- * With a step of -1 that is all of them. */
+ * With a time of -1 that is all of them. */
 pileus_status history_cut(const run_output *history, run_moment moment, pileus_error *error);
 
 /* The last value of a file's variable of time; 0 if there is none. */

@@ -1,5 +1,6 @@
 /* Joins history files by copying their compressed chunks. The first file is replaced whole, and
  * only then are the others removed. */
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,22 +12,42 @@
 #include "src/output/schedule.h"
 #include "src/wrf/file.h"
 
-/* 0 if the file is absent, or its steps are not the run's from that frame on. */
-static int64_t frames_in_file(const run_output *history, int64_t frame) {
-    AUTO(frame_values_free)
-    const frame_values steps = frame_values_read(history_path(history, frame).text, "ITIMESTEP");
-    const int64_t count = (int64_t)steps.count,
-                  last = schedule_frame_step(&history->storm->clock, frame + count - 1);
-    return count > 0 && steps.at[count - 1] == (double)last ? count : 0;
+/* Reads the stamps of the file that begins with that frame, up to `room` of them, and gives how
+ * many it has. That is 0 if it is absent, or if they are not the run's from that frame on. */
+static int64_t read_stamps(const run_output *history, int64_t frame, frame_stamp *stamps,
+                           int64_t room) {
+    const case_clock *clock = &history->storm->clock;
+    const text_value path = history_path(history, frame);
+    AUTO(frame_values_free) const frame_values steps = frame_values_read(path.text, "ITIMESTEP");
+    AUTO(frame_values_free) const frame_values times = frame_values_read(path.text, "XTIME");
+    const int64_t count = steps.count == times.count ? (int64_t)steps.count : 0;
+    for (int64_t f = 0; f < count; f++) {
+        const int64_t due = schedule_frame_time(clock, frame + f),
+                      latest = due + clock->adaptive.most;
+        const bool fits = clock_adapts(clock) ? steps.at[f] >= 0.0 && steps.at[f] <= (double)latest
+                                              : steps.at[f] * (double)clock->step == (double)due;
+        if (!fits || !isfinite(times.at[f]) ||
+            schedule_is_later(schedule_minutes(clock, due), times.at[f]) ||
+            schedule_is_later(times.at[f], schedule_minutes(clock, latest)))
+            return 0;
+        if (f < room)
+            stamps[f] = (frame_stamp){(int64_t)steps.at[f], times.at[f]};
+    }
+    return count;
 }
 
-static int64_t first_in_file(const run_output *history, int64_t frame) {
-    return frame - frame % history->storm->frames_per_file;
+static int64_t frames_in_file(const run_output *history, int64_t frame) {
+    return read_stamps(history, frame, NULL, 0);
+}
+
+int64_t history_first_in_file(const run_output *history, int64_t frame) {
+    return frame -
+           (frame - schedule_first_frame(&history->storm->clock)) % history->storm->frames_per_file;
 }
 
 /* In most cases the name of the frame before gives the answer, and no file is opened. */
 bool history_is_joined(const run_output *history, int64_t frame) {
-    const int64_t first = first_in_file(history, frame);
+    const int64_t first = history_first_in_file(history, frame);
     if (frame - 1 > first && access(history_path(history, frame - 1).text, F_OK) == 0)
         return false;
     return history->storm->frames_per_file > 1 &&
@@ -159,10 +180,15 @@ static pileus_status copy_files(history_joiner *joiner, netcdf_output *output,
 static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
     const run_output *history = joiner->history;
     double bytes = 0.0;
+    AUTO_FREE frame_stamp *stamps = NULL;
+    TRY(ALLOCATE(stamps, joiner->frames.count, error));
+    joiner->frames.stamps = stamps;
     for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
         const text_value path = history_path(history, joiner->frames.first + f);
         struct stat file;
-        if (joiner->held == 0 || !file_began_in_a_run(path.text) || stat(path.text, &file) != 0)
+        if (read_stamps(history, joiner->frames.first + f, stamps + f, joiner->frames.count - f) ==
+                0 ||
+            !file_began_in_a_run(path.text) || stat(path.text, &file) != 0)
             return BAD_INPUT(error, "%s is gone or changed", path.text);
         bytes += (double)file.st_size;
     }
@@ -184,8 +210,8 @@ static void remove_if_joined(const run_output *history, int64_t first, int64_t f
 }
 
 void history_join(const run_output *history, int64_t frame) {
-    const int64_t first = first_in_file(history, frame);
-    if (frame <= first)
+    const int64_t first = history_first_in_file(history, frame);
+    if (frame <= first || frame < schedule_first_frame(&history->storm->clock))
         return;
     history_joiner joiner = {.history = history,
                              .frames = {first, frame + 1 - first},

@@ -8,7 +8,10 @@
 #include "src/io/netcdf_output.h"
 #include "src/output/history/history.h"
 
-/* join.c, for rank 0. Whether the frame lies in the file of an earlier one. */
+/* join.c. The frame with which that frame's file begins, once it is joined. */
+int64_t history_first_in_file(const run_output *history, int64_t frame);
+
+/* For rank 0. Whether the frame lies in the file of an earlier one. */
 bool history_is_joined(const run_output *history, int64_t frame);
 
 /* cut.c. A variable's value in each of a file's frames, or none if it cannot be read. */
@@ -55,8 +58,15 @@ pileus_status frame_pack(const run_output *history, const storm_state *state, pa
                          pileus_error *error);
 void frame_free(packed_frame *frame);
 
+/* What a file says of a frame, besides its fields. */
+typedef struct frame_stamp {
+    int64_t step;
+    double minutes;
+} frame_stamp;
+
 typedef struct frame_range {
     int64_t first, count;
+    const frame_stamp *stamps;
 } frame_range;
 
 /* wrfout.c. Makes the output's temporary file, with all but the variables' chunks. */

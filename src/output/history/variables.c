@@ -203,8 +203,8 @@ static linear_map map_of(const storm_case *storm, variable_form form, variable_r
     case AS_THETA_LESS_300:   return (linear_map){1.0, -(double)WRF_BASE_THETA};
     case AS_PRESSURE:         return (linear_map){storm->level[z].density, 0.0};
     case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};
-    case AS_RATE:             return (linear_map){1.0 / case_dt(storm), 0.0};
-    case AS_MEAN_RATE:        return (linear_map){(double)row.rate_scale, 0.0};
+    case AS_RATE:             return (linear_map){1.0 / row.state->pace.seconds, 0.0};
+    case AS_MEAN_RATE:        return (linear_map){(double)row.state->rate_scale, 0.0};
     case AS_BASE_PRESSURE:    return (linear_map){0.0, storm->level[z].pressure};
     case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)GRAVITY * storm->z.face[z]};
     case AS_CORIOLIS:         return (linear_map){0.0, (double)storm->dynamics.coriolis};

@@ -3,6 +3,7 @@
 #define HISTORY_VARIABLES_H
 
 #include "src/output/spread.h"
+#include "src/storm/state.h"
 
 enum { FROM_THE_CASE = -1, FROM_REFLECTIVITY = -2, MOST_VARIABLES = MOST_FIELDS + 24 };
 
@@ -59,7 +60,7 @@ state_array variable_source(const storm_case *storm, const storm_state *state,
 typedef struct variable_row {
     int x, y, z, count;
     const float *source; /* NULL stands for zeros */
-    float rate_scale;    /* the state's */
+    const storm_state *state;
 } variable_row;
 
 void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,

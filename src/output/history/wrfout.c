@@ -110,10 +110,10 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
                  (wrf_attributes){WRF_DOUBLES, "0  ", since.text, since.text, ""});
     wrf_describe(m->output, steps, (wrf_attributes){WRF_INTEGERS, "0  ", "steps done", "", ""});
     for (int64_t f = 0; f < frames.count; f++) {
-        const int64_t step = schedule_frame_step(clock, frames.first + f);
+        const int64_t step = frames.stamps[f].step;
         const size_t at[] = {(size_t)f, 0}, count[] = {1, DATE_LENGTH};
-        const double time = schedule_minutes(clock, step);
-        const text_value date = schedule_date(clock, step);
+        const double time = frames.stamps[f].minutes;
+        const text_value date = schedule_date(clock, schedule_ticks(clock, time));
         output_must(m->output, nc_put_vara_text(m->nc, dates, at, count, date.text));
         output_must(m->output, nc_put_var1(m->nc, minutes, at, &time));
         output_must(m->output, nc_put_var1(m->nc, steps, at, &step));

@@ -185,7 +185,8 @@ static void set_up(storm_model *model) {
 
 static bool should_move(storm_model *model, bool fresh) {
     const case_clock *clock = &model->storm->clock;
-    const int64_t steps_left = clock->end / clock->step - model->state.copy_step;
+    const int64_t steps_left =
+        clock_steps_left(clock, model->state.copy_ticks, model->copy_pace.wanted);
     if (model->balances && fresh)
         shares_take_stock(&model->shares, &model->state.fields);
     if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
@@ -212,7 +213,7 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
     }
     subdomain_fill_halos(&model->subdomain);
     executor_phase(&model->place, PHASE_IDLE);
-    model->state.step = model->state.copy_step;
+    model_take_time_back(model);
     model->gpus = (int)team_sum(model->team, model->place.on_gpu);
     model->wants_move = model->has_projected = false;
     return PILEUS_OK;
@@ -245,7 +246,7 @@ pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lo
         return PILEUS_OK;
     if (model->may_go_back)
         SWAP(field_set, model->state.fields, model->second_copy);
-    model->state.copy_step = model->state.step;
+    model_keep_time(model);
     ground_keep(&model->ground);
     const double now = timer_now();
     model->next_copy_at = now + fmax(SECONDS_BETWEEN_COPIES, (now - began) / MOST_COPYING_SHARE);

@@ -82,7 +82,7 @@ pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bo
 static pileus_status explain_instability(const storm_model *model, plane_peak peak,
                                          pileus_error *error) {
     const storm_case *storm = model->storm;
-    const double dt = case_dt(storm);
+    const double dt = model->state.pace.seconds;
     error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
               model_seconds_now(model), (long long)model->state.step,
               1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
@@ -91,11 +91,16 @@ static pileus_status explain_instability(const storm_model *model, plane_peak pe
     error_append(error, "z = %.4g km, where ",
                  1e-3 * cell_middle(&storm->z, LESSER(peak.cell[AXIS_Z], storm->z.cells - 1)));
     if (peak.value < 1e6f)
-        error_append(error, "the wind crosses %.3g cells in a step of %g s", model->courant, dt);
+        error_append(error, "the wind crosses %.3g cells in a step of %g s", (double)peak.value,
+                     dt);
     else
         error_append(error, "the wind has no bound with a step of %g s", dt);
-    error_append(error, "; try --set time_step=%g, or less",
-                 dt >= 2.0 ? floor(dt / 2.0) : dt / 2.0);
+    const double half = dt >= 2.0 ? floor(dt / 2.0) : dt / 2.0;
+    if (clock_adapts(&storm->clock))
+        error_append(error, "; try --set target_hcfl=%g --set min_time_step=%.3g, or less",
+                     0.5 * storm->clock.adaptive.courant, half / 2.0);
+    else
+        error_append(error, "; try --set time_step=%g, or less", half);
     return PILEUS_ERROR_RESULT;
 }
 
@@ -172,14 +177,16 @@ pileus_status model_check_stability(storm_model *model, pileus_error *error) {
     plane_peak peak = model->reports[0].courant;
     for (int r = 1; r < model->team->size; r++)
         peak = higher_peak(peak, model->reports[r].courant);
-    model->courant = (double)peak.value;
+    model->state.pace.courant = (double)peak.value;
     const instability *inquiry = &model->inquiry;
     const bool is_stable = peak.value >= 0.0f && peak.value <= UNSTABLE_COURANT;
     if (inquiry->step == model->state.step)
         return is_same_peak(peak, inquiry->peak) ? explain_instability(model, peak, error)
                                                  : close_inquiry(model, error);
-    if (is_stable)
+    if (is_stable) {
+        model->state.pace.wanted = next_wanted_step(&model->storm->clock, &model->state.pace);
         return PILEUS_OK;
+    }
     if (inquiry->step > 0)
         return close_inquiry(model, error);
     return model->gpus > 0 ? open_inquiry(model, peak, error)
