@@ -186,10 +186,11 @@ static pileus_status join_files(history_joiner *joiner, pileus_error *error) {
     for (int64_t f = 0; f < joiner->frames.count; f = next_file(joiner, f)) {
         const text_value path = history_path(history, joiner->frames.first + f);
         struct stat file;
-        if (read_stamps(history, joiner->frames.first + f, stamps + f, joiner->frames.count - f) ==
-                0 ||
-            !file_began_in_a_run(path.text) || stat(path.text, &file) != 0)
+        if (!file_began_in_a_run(path.text) || stat(path.text, &file) != 0)
             return BAD_INPUT(error, "%s is gone or changed", path.text);
+        if (!read_stamps(history, joiner->frames.first + f, stamps + f, joiner->frames.count - f))
+            return BAD_INPUT(error, "in %s, ITIMESTEP or XTIME has other values than the run's",
+                             path.text);
         bytes += (double)file.st_size;
     }
     netcdf_output output = {.first_failure = &(int){NC_NOERR}};
