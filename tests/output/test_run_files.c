@@ -239,7 +239,7 @@ static void another_case_or_a_later_version_is_refused(void) {
     CHECK(restore(storm, "other") == -1, "another case was resumed");
     CHECK_HAS(test_error.message,
               "case: e_sn is 5 there and unknown here; khdif is 0 there and 5 here.");
-    on_first_rank("sed -i '1s/checkpoint 2/checkpoint 4/' other/checkpoint");
+    on_first_rank("sed -i '1s/checkpoint 3/checkpoint 4/' other/checkpoint");
     CHECK(restore(made_up_case(5, 4, 4), "other") == -1, "a later version was resumed");
     CHECK_HAS(test_error.message, "has version 4 of the format");
 }
