@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "src/case/parts.h"
 #include "src/io/lines.h"
@@ -10,7 +11,7 @@
 
 typedef struct loading {
     const case_request *request;
-    const char *sounding_path; /* NULL for the one that the settings name */
+    case_copies copies;
     const rank_team *team;
     memory_pool *pool;         /* the case's */
     char *namelist, *sounding; /* the plain texts */
@@ -18,6 +19,7 @@ typedef struct loading {
     sounding profile;
     bool has_profile;
     pileus_error sounding_fault;
+    bool has_axes;
 } loading;
 
 /* Collective: rank 0 reads. `folder` may be empty. */
@@ -28,7 +30,8 @@ static pileus_status read_file(const loading *load, const char *folder, const ch
         return BAD_INPUT(error, "the path of %.200s is too long", name);
     AUTO_FREE char *bytes = NULL;
     source->path = pool_keep(load->pool, strdup(path.text), error);
-    TRY(ON_FIRST_RANK(load->team, lines_read_whole(path.text, &bytes, error), error));
+    TRY(ON_FIRST_RANK(load->team, lines_read_whole(path.text, MOST_WHOLE_BYTES, &bytes, error),
+                      error));
     item_list own = {bytes, bytes ? (int)strlen(bytes) + 1 : 0}, shared = {0};
     const pileus_status status = team_join_lists(load->team, TO_ALL_RANKS, own, 1, &shared, error);
     source->bytes = pool_keep(load->pool, shared.items, error);
@@ -84,17 +87,61 @@ static bool item_text(const setting_item *item, char *text, size_t room) {
 }
 
 /* A path in the namelist starts from the case's folder, and one on the command line does not. */
+static const char *folder_for(const loading *load, const setting *key, const char *name) {
+    const char *folder = load->request->folder;
+    return folder && key->line != FROM_ARGUMENT && name[0] != '/' ? folder : "";
+}
 static pileus_status read_sounding(loading *load, case_source *source, pileus_error *error) {
-    if (load->sounding_path)
-        return read_file(load, "", load->sounding_path, source, error);
+    if (load->copies.sounding)
+        return read_file(load, "", load->copies.sounding, source, error);
     const setting *key = &load->settings.sounding;
     char name[PATH_MAX] = "input_sounding";
     if (is_given(key) && !item_text(&key->items[0], name, sizeof name))
         return BAD_INPUT(error, "the sounding's path is too long");
     if (!is_given(key) && !load->request->folder)
         return take_built_in(BUILT_IN_SOUNDING, source);
-    const bool is_in_folder = load->request->folder && key->line != FROM_ARGUMENT && name[0] != '/';
-    return read_file(load, is_in_folder ? load->request->folder : "", name, source, error);
+    return read_file(load, folder_for(load, key, name), name, source, error);
+}
+
+/* By rank 0. */
+static pileus_status read_parcel_file(const loading *load, const char *path, storm_case *storm,
+                                      item_list *releases, pileus_error *error) {
+    case_source *source = &storm->parcel_file;
+    const char *spare = load->copies.spare_parcels;
+    char *bytes = NULL;
+    source->path =
+        pool_keep(load->pool, strdup(spare && access(path, F_OK) != 0 ? spare : path), error);
+    if (!source->path)
+        return OUT_OF_MEMORY(error);
+    const pileus_status status =
+        lines_read_whole(source->path, MOST_PARCEL_FILE_BYTES, &bytes, error);
+    source->bytes = pool_keep(load->pool, bytes, error);
+    if (status != PILEUS_OK || !source->bytes)
+        return status != PILEUS_OK ? status : OUT_OF_MEMORY(error);
+    source->size = strlen(source->bytes);
+    return read_releases(storm, load->team->messages, releases, error);
+}
+
+/* Collective. The file is read only if the rest is right, since the grid must be known. */
+static pileus_status load_parcels(loading *load, storm_case *storm, pileus_error *error) {
+    const setting *key = &load->settings.parcels;
+    const rank_team *team = load->team;
+    char name[PATH_MAX] = "";
+    if (!load->has_axes || !settings_are_valid(&load->settings, PART_PARCELS))
+        return PILEUS_OK;
+    if (is_given(key) && !item_text(&key->items[0], name, sizeof name))
+        return BAD_INPUT(error, "the path of the parcels' file is too long");
+    const text_value named = folder_path(name[0] ? folder_for(load, key, name) : "", name);
+    const char *path = load->copies.parcels ? load->copies.parcels : named.text;
+    AUTO(item_list_free) item_list own = {0}, shared = {0};
+    if (path[0] && load->settings.problems.count == 0) {
+        TRY(ON_FIRST_RANK(team, read_parcel_file(load, path, storm, &own, error), error));
+        TRY(team_join_lists(team, TO_ALL_RANKS, own, sizeof(parcel_release), &shared, error));
+    }
+    TRY(make_parcels(&load->settings, shared, storm, error));
+    if (storm->parcels.count == 0)
+        storm->clock.parcels = 0;
+    return PILEUS_OK;
 }
 
 /* A fault in the sounding is kept, to be reported together with those in the namelist. */
@@ -131,6 +178,7 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
         TRY(make_axes(s, storm, error));
     if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
         return PILEUS_OK;
+    load->has_axes = true;
     if (settings_are_valid(s, PART_START))
         TRY(make_start(s, storm, error));
 
@@ -155,12 +203,10 @@ static pileus_status conclude(loading *load, storm_case *storm, pileus_error *er
     return make_identity(settings, &load->profile, storm, error);
 }
 
-pileus_status case_load_with_sounding(const case_request *request, const char *sounding_path,
-                                      const rank_team *team, storm_case *storm,
-                                      pileus_error *error) {
+pileus_status case_load_with_copies(const case_request *request, case_copies copies,
+                                    const rank_team *team, storm_case *storm, pileus_error *error) {
     *storm = (storm_case){0};
-    loading load = {
-        .request = request, .sounding_path = sounding_path, .team = team, .pool = &storm->pool};
+    loading load = {.request = request, .copies = copies, .team = team, .pool = &storm->pool};
     pileus_status status = read_namelist(&load, storm, error);
     THEN(status, lines_join(storm->namelist.bytes, &load.namelist, error));
     THEN(status,
@@ -170,6 +216,8 @@ pileus_status case_load_with_sounding(const case_request *request, const char *s
     status = team_agree(team, status, error);
     THEN(status, read_profile(&load, storm, error));
     THEN(status, work_out(&load, storm, error));
+    status = team_agree(team, status, error);
+    THEN(status, load_parcels(&load, storm, error));
     THEN(status, conclude(&load, storm, error));
     settings_free(&load.settings);
     free(load.profile.levels);
@@ -180,7 +228,7 @@ pileus_status case_load_with_sounding(const case_request *request, const char *s
 
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error) {
-    return case_load_with_sounding(request, NULL, team, storm, error);
+    return case_load_with_copies(request, (case_copies){0}, team, storm, error);
 }
 
 void case_free(storm_case *storm) {

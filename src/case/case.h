@@ -9,6 +9,7 @@
 #include "physics/dynamics/settings.h"
 #include "physics/microphysics/call.h"
 #include "src/case/indices.h"
+#include "src/case/releases.h"
 #include "src/parallel/sides.h"
 #include "src/parallel/team.h"
 
@@ -67,14 +68,14 @@ typedef struct case_clock {
     int64_t ticks_per_second;
     int64_t step, end; /* the end is counted from the start, and need not be a whole step */
     int64_t begin;     /* where a replay or a branch takes over from its original, or else 0 */
-    int64_t history, restart, stats;
+    int64_t history, restart, stats, parcels;
     int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
     adaptive_step adaptive; /* with which `step` is only the first */
 } case_clock;
 
-/* A file as it was read, on every rank. To repeat a case, write its namelist's bytes to
- * namelist.input in some folder and its sounding's to any file, and load that folder with the same
- * `sets` by case_load_with_sounding(), which is given that file. */
+/* A file as it was read. To repeat a case, write its namelist's bytes to namelist.input in some
+ * folder and the others' to any files, and load that folder with the same `sets` by
+ * case_load_with_copies(), which is given those files. */
 typedef struct case_source {
     const char *path;  /* as it was opened; NULL for the built-in case's */
     const char *bytes; /* a zero follows them */
@@ -84,6 +85,7 @@ typedef struct case_source {
 typedef struct storm_case {
     char name[256];
     case_source namelist, sounding;
+    case_source parcel_file; /* all zeros if there is none. Only rank 0 has its bytes */
     /* A two-dimensional case has one periodic cell along y, as wide as the namelist's two. Other
      * axes have at least LEAST_CELLS. Both ends of z are walls. */
     case_axis x, y, z;
@@ -100,6 +102,7 @@ typedef struct storm_case {
     case_noise noise;
     int tracer_count;
     case_region tracers[MOST_TRACERS]; /* where each starts as 1 */
+    case_parcels parcels;
 
     int frames_per_file;
     int history_field_count;    /* 0 for the usual ones */
@@ -176,11 +179,16 @@ static inline double case_dt(const storm_case *storm) {
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
 
-/* The same, but it reads the sounding at that path, unless it is NULL, whatever the key `sounding`
- * says in the namelist or in `sets`. */
-pileus_status case_load_with_sounding(const case_request *request, const char *sounding_path,
-                                      const rank_team *team, storm_case *storm,
-                                      pileus_error *error);
+/* Files that stand in for those that the keys name, in the namelist or in `sets`. With NULL, the
+ * key counts. */
+typedef struct case_copies {
+    const char *sounding;
+    const char *parcels;       /* "" for no file */
+    const char *spare_parcels; /* only if the file that the key names is gone */
+} case_copies;
+
+pileus_status case_load_with_copies(const case_request *request, case_copies copies,
+                                    const rank_team *team, storm_case *storm, pileus_error *error);
 void case_free(storm_case *storm);
 
 /* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */

@@ -149,4 +149,7 @@ void make_clock(case_settings *s, double minutes, case_clock *clock) {
     clock->stats =
         interval_ticks(s, clock, is_given(&s->stats_interval_s) ? "stats_interval_s" : NULL,
                        (int64_t)s->stats_interval_s.value);
+    clock->parcels =
+        interval_ticks(s, clock, is_given(&s->parcel_interval_s) ? "parcel_interval_s" : NULL,
+                       (int64_t)s->parcel_interval_s.value);
 }

@@ -71,7 +71,7 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
     for (const key_rule *rule = keys.rule; rule < keys.rule + keys.count; rule++)
         if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
-    fputs(NO_HISTORY_FIELDS "\n", stream);
+    fputs(NO_HISTORY_FIELDS "\nparcels = none\n", stream);
     return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
@@ -98,6 +98,9 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
         if (is_in_identity(s->all[k].rule))
             print_setting(text, &s->all[k]);
     print_scheme_keys(text, storm);
+    if (storm->parcels.count > 0)
+        fprintf(text, "parcels = %d with the hash %016llx\n", storm->parcels.count,
+                (unsigned long long)storm->parcels.hash);
     fputs(storm->history_field_count ? "history_fields =" : NO_HISTORY_FIELDS, text);
     for (int f = 0; f < storm->history_field_count; f++)
         fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);

@@ -33,6 +33,7 @@ typedef enum case_part {
     PART_CLOCK,
     PART_GRID,
     PART_START,
+    PART_PARCELS,
     PART_BASE_STATE
 } case_part;
 
@@ -164,6 +165,21 @@ typedef enum case_part {
     KEY(pileus, tracer_top, START, REAL | LIST, INFINITY, -FAR, FAR)                               \
     KEY(pileus, history_fields, OUTPUT, TEXT | LIST, DERIVED, 0, 0)                                \
     KEY(pileus, stats_interval_s, CLOCK, WHOLE, 60, 0, 1e9)                                        \
+    KEY(pileus, parcels, PARCELS, TEXT | FREE | WATCHES, DERIVED, 0, 0)                            \
+    KEY(pileus, parcel_west, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                             \
+    KEY(pileus, parcel_east, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                             \
+    KEY(pileus, parcel_south, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                            \
+    KEY(pileus, parcel_north, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                            \
+    KEY(pileus, parcel_bottom, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                           \
+    KEY(pileus, parcel_top, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                              \
+    KEY(pileus, parcel_count_x, PARCELS, WHOLE | AMOUNT | WATCHES, DERIVED, 1, MOST_PARCELS)       \
+    KEY(pileus, parcel_count_y, PARCELS, WHOLE | AMOUNT | WATCHES, DERIVED, 1, MOST_PARCELS)       \
+    KEY(pileus, parcel_count_z, PARCELS, WHOLE | AMOUNT | WATCHES, DERIVED, 1, MOST_PARCELS)       \
+    KEY(pileus, parcel_spacing_x, PARCELS, REAL | WATCHES, DERIVED, 0.01, FAR)                     \
+    KEY(pileus, parcel_spacing_y, PARCELS, REAL | WATCHES, DERIVED, 0.01, FAR)                     \
+    KEY(pileus, parcel_spacing_z, PARCELS, REAL | WATCHES, DERIVED, 0.01, FAR)                     \
+    KEY(pileus, parcel_minutes, PARCELS, REAL | LIST | WATCHES, DERIVED, 0, 1e8)                   \
+    KEY(pileus, parcel_interval_s, CLOCK, WHOLE | AMOUNT | WATCHES, 60, 1, 1e9)                    \
     KEY(pileus, latitude, OUTPUT, REAL, 0, -85, 85)                                                \
     KEY(pileus, longitude, OUTPUT, REAL, 0, -180, 180)
 

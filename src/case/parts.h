@@ -19,6 +19,13 @@ pileus_status make_start(case_settings *settings, storm_case *storm, pileus_erro
 pileus_status make_base_state(case_settings *settings, sounding *profile, storm_case *storm,
                               pileus_error *error);
 
+/* From the bytes of the case's parcel_file, which must be this rank's. Free the list of
+ * parcel_release whatever happens. */
+pileus_status read_releases(const storm_case *storm, const messenger *messages, item_list *list,
+                            pileus_error *error);
+pileus_status make_parcels(case_settings *settings, item_list from_file, storm_case *storm,
+                           pileus_error *error);
+
 /* These need all of the above. */
 void settle_time_step(case_settings *settings, storm_case *storm);
 void doubt_case(const case_settings *settings, const storm_case *storm, double minutes);

@@ -72,14 +72,14 @@ static pileus_status open_with_room(line_reader *lines, const char *path, size_t
                                     pileus_error *error) {
     const bool standard = strcmp(path, "-") == 0;
     *lines = (line_reader){.path = standard ? "standard input" : path,
-                           .longest = longest,
                            .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY)};
     struct stat facts;
     if (lines->descriptor < 0 || fstat(lines->descriptor, &facts) != 0)
         return BAD_INPUT(error, "cannot read %s: %s", lines->path, strerror(errno));
     lines->file_bytes = S_ISREG(facts.st_mode) ? (double)facts.st_size : HUGE_VAL;
     /* Not on huge pages, as little of it is touched. */
-    lines->buffer = malloc(longest + READ_BYTES + 1);
+    lines->longest = (size_t)fmin((double)longest, lines->file_bytes + MOST_WHOLE_BYTES);
+    lines->buffer = malloc(lines->longest + READ_BYTES + 1);
     if (!lines->buffer)
         return OUT_OF_MEMORY(error);
     while (lines->filled < TAR_HEADER && !lines->drained)
@@ -174,16 +174,17 @@ pileus_status lines_next_data(line_reader *lines, pileus_error *error) {
     return PILEUS_OK;
 }
 
-pileus_status lines_read_whole(const char *path, char **bytes, pileus_error *error) {
+pileus_status lines_read_whole(const char *path, size_t most, char **bytes, pileus_error *error) {
     AUTO(lines_close) line_reader lines = NO_LINES;
-    TRY(open_with_room(&lines, path, MOST_WHOLE_BYTES, error));
-    while (!lines.drained && lines.filled <= MOST_WHOLE_BYTES)
+    TRY(open_with_room(&lines, path, most, error));
+    const bool is_too_large = isfinite(lines.file_bytes) && lines.file_bytes > (double)most;
+    while (!is_too_large && !lines.drained && lines.filled <= lines.longest)
         TRY(read_more(&lines, error));
     *bytes = lines.buffer;
     lines.buffer = NULL;
-    if (lines.filled > MOST_WHOLE_BYTES)
-        return BAD_INPUT(error, "%s is larger than %d MiB, the limit for a namelist or a sounding",
-                         path, MOST_WHOLE_BYTES >> 20);
+    if (is_too_large || !lines.drained)
+        return BAD_INPUT(error, "%s is larger than %zu MiB, the limit for such a file", path,
+                         most >> 20);
     return strlen(*bytes) < lines.filled ? BAD_INPUT(error, "%s " ZERO_BYTE, path) : PILEUS_OK;
 }
 

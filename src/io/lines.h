@@ -33,10 +33,10 @@ void lines_close(line_reader *lines);
 #define NO_LINES                                                                                   \
     { .descriptor = -1 } /* a reader that is not open yet */
 
-/* For a small file that is kept whole. The first gives its bytes as they are, with a zero after
- * them. The second gives the lines of such bytes, with LF between them. The caller always frees
- * both. */
-pileus_status lines_read_whole(const char *path, char **bytes, pileus_error *error);
+/* For a file that is kept whole, and may have `most` bytes. The first gives its bytes as they are,
+ * with a zero after them. The second gives the lines of such bytes, with LF between them. The
+ * caller always frees both. */
+pileus_status lines_read_whole(const char *path, size_t most, char **bytes, pileus_error *error);
 pileus_status lines_join(const char *bytes, char **text, pileus_error *error);
 
 /* Moves to the next line that is not blank. */

@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "src/io/pending_file.h"
+#include "src/io/spans.h"
 #include "src/output/journal.h"
 
 static text_value place_of(const char *folder, bool is_apart) {
@@ -16,14 +17,15 @@ static text_value place_of(const char *folder, bool is_apart) {
 }
 
 text_value kept_case_path(const char *folder, bool is_apart, int file) {
-    return folder_path(place_of(folder, is_apart).text,
-                       file == 0 ? "namelist.input" : "input_sounding");
+    static const char *const NAMES[CASE_FILES] = {"namelist.input", "input_sounding",
+                                                  "input_parcels.csv"};
+    return folder_path(place_of(folder, is_apart).text, NAMES[file]);
 }
 
 /* Whether [GROUP.]KEY=VALUE sets just one key, which fits the pattern. */
 static bool sets_key(const char *set, const char *pattern) {
     const char *end = strchr(set, '=');
-    if (!end || (strchr(end + 1, '=') && strcmp(pattern, "sounding") != 0))
+    if (!end || (strchr(end + 1, '=') && !word_is_listed(span_of(pattern), "sounding parcels")))
         return false;
     while (end > set && isspace((unsigned char)end[-1]))
         end--;
@@ -78,13 +80,23 @@ pileus_status kept_case_load(const run_request *request, const rank_team *team, 
             folder_path(request->folder, RECORD_NAME).text);
     kept->is_folders = wants_folders && kept->found.has_case;
     TRY(team_agree(team, merge(input, kept, error), error));
-    if (!kept->is_folders)
+    const run_record *found = &kept->found;
+    if (!found->has_case)
         return case_load(input, team, storm, error);
-    const text_value place = place_of(request->folder, kept->found.is_apart),
-                     sounding = kept_case_path(request->folder, kept->found.is_apart, 1);
-    return case_load_with_sounding(
-        &(case_request){place.text, kept->sets, kept->set_count, kept->minutes},
-        request_sets(input, "sounding") ? NULL : sounding.text, team, storm, error);
+    const text_value place = place_of(request->folder, found->is_apart),
+                     sounding = kept_case_path(request->folder, found->is_apart, SOUNDING_FILE),
+                     parcels = kept_case_path(request->folder, found->is_apart, PARCEL_FILE);
+    const bool has_parcels = found->hash[PARCEL_FILE] != 0;
+    case_copies copies = {.spare_parcels = has_parcels && request->resume ? parcels.text : NULL};
+    if (!kept->is_folders)
+        return case_load_with_copies(input, copies, team, storm, error);
+    if (!request_sets(input, "sounding"))
+        copies.sounding = sounding.text;
+    if (!request_sets(input, "parcels"))
+        copies.parcels = has_parcels ? parcels.text : "";
+    return case_load_with_copies(
+        &(case_request){place.text, kept->sets, kept->set_count, kept->minutes}, copies, team,
+        storm, error);
 }
 
 void kept_case_free(kept_case *kept) {
@@ -101,7 +113,9 @@ typedef enum copy_state {
 } copy_state;
 
 static const case_source *source_of(const storm_case *storm, int file) {
-    return file == 0 ? &storm->namelist : &storm->sounding;
+    return file == NAMELIST_FILE   ? &storm->namelist
+           : file == SOUNDING_FILE ? &storm->sounding
+                                   : &storm->parcel_file;
 }
 
 static bool file_has(const char *path, journal_mark mark) {
@@ -119,16 +133,19 @@ static copy_state state_of(const run_record *found, const char *path, bool is_ap
     struct stat there;
     if (lstat(path, &there) != 0)
         return COPY_ABSENT;
+    const copy_state other =
+        source->bytes ? COPY_FOREIGN : COPY_ABSENT; /* it is in no copy's way */
     /* Only Pileus would put the same bytes in its own folder. */
-    const bool is_recorded = found->has_case && found->is_apart == is_apart;
+    const bool is_recorded =
+        found->has_case && found->is_apart == is_apart && found->hash[file] != 0;
     if (!S_ISREG(there.st_mode) || (!is_recorded && !is_apart))
-        return COPY_FOREIGN;
+        return other;
     if ((size_t)there.st_size == source->size &&
         file_has(path, journal_mark_of(source->bytes, source->size)))
         return COPY_RIGHT;
     return is_recorded && file_has(path, (journal_mark){(size_t)there.st_size, found->hash[file]})
                ? COPY_OUTDATED
-               : COPY_FOREIGN;
+               : other;
 }
 
 /* The copies stay where the record says that they are, if that place is still free for them. */
@@ -158,14 +175,16 @@ pileus_status kept_case_check(const kept_case *kept, const char *folder, const s
     return choose_place(&kept->found, folder, storm, &place, error);
 }
 
-/* It leaves out `restart`, which is no part of a case, and `sounding`, as the copy is used. */
+/* It leaves out `restart`, which is no part of a case, and the keys that name files, as the copies
+ * are used. */
 static pileus_status write_record(const kept_case *kept, const char *folder, run_record record,
                                   pileus_error *error) {
     AUTO_FREE const char **sets = NULL;
     TRY(ALLOCATE(sets, kept->set_count, error));
     record.sets = sets;
     for (int s = 0; s < kept->set_count; s++)
-        if (!sets_key(kept->sets[s], "restart") && !sets_key(kept->sets[s], "sounding"))
+        if (!sets_key(kept->sets[s], "restart") && !sets_key(kept->sets[s], "sounding") &&
+            !sets_key(kept->sets[s], "parcels"))
             record.sets[record.set_count++] = kept->sets[s];
     return record_write(folder, &record, error);
 }
@@ -182,9 +201,10 @@ pileus_status kept_case_write(const kept_case *kept, const char *folder, const s
     const bool stays = kept->found.has_case && kept->found.is_apart == place.is_apart;
     for (int f = 0; f < CASE_FILES; f++) {
         const case_source *source = source_of(storm, f);
-        record.hash[f] = stays && place.state[f] == COPY_RIGHT
-                             ? kept->found.hash[f]
-                             : journal_mark_of(source->bytes, source->size).hash;
+        if (source->bytes)
+            record.hash[f] = stays && place.state[f] == COPY_RIGHT && kept->found.hash[f] != 0
+                                 ? kept->found.hash[f]
+                                 : journal_mark_of(source->bytes, source->size).hash;
         if (place.state[f] == COPY_OUTDATED)
             unlink(kept_case_path(folder, place.is_apart, f).text);
     }
@@ -192,7 +212,7 @@ pileus_status kept_case_write(const kept_case *kept, const char *folder, const s
     TRY(make_folders(place_of(folder, place.is_apart).text, error));
     for (int f = 0; f < CASE_FILES; f++) {
         const case_source *source = source_of(storm, f);
-        if (place.state[f] != COPY_RIGHT)
+        if (source->bytes && place.state[f] != COPY_RIGHT)
             TRY(run_file_write(kept_case_path(folder, place.is_apart, f).text, source->bytes,
                                source->size, error));
     }

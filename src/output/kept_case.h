@@ -1,13 +1,14 @@
-/* The case that a run's folder holds: copies of its namelist and sounding, and in the record its
- * --set and --minutes. The copies lie beside the output, unless a file of the user's has either
- * name; then both go into a folder of their own. */
+/* The case that a run's folder holds: copies of its namelist, sounding and parcels, and in the
+ * record its
+ * --set and --minutes. The copies lie beside the output, unless a file of the user's has one of
+ * their names; then all go into a folder of their own. */
 #ifndef OUTPUT_KEPT_CASE_H
 #define OUTPUT_KEPT_CASE_H
 
 #include "src/case/case.h"
 #include "src/output/folder.h"
 
-enum { CASE_FILES = 2 }; /* the namelist and the sounding */
+enum { NAMELIST_FILE, SOUNDING_FILE, PARCEL_FILE, CASE_FILES };
 
 /* FOLDER/pileus-run.txt: the settings of the folder's run, and how to make its case again. */
 typedef struct run_record {
@@ -17,7 +18,7 @@ typedef struct run_record {
     bool is_damaged;
     bool has_case; /* false for version 1; what follows is then unset */
     bool is_apart; /* the case's files are in KEPT_CASE_NAME, and not beside the record */
-    uint64_t hash[CASE_FILES]; /* of each, as Pileus wrote it */
+    uint64_t hash[CASE_FILES]; /* of each, as Pileus wrote it; 0 if the case has no such file */
     double minutes;            /* negative if they were not given */
     const char **sets;
     int set_count;
@@ -59,7 +60,7 @@ pileus_status kept_case_check(const kept_case *kept, const char *folder, const s
 pileus_status kept_case_write(const kept_case *kept, const char *folder, const storm_case *storm,
                               pileus_error *error);
 
-/* Of the namelist's copy (0) or the sounding's (1). */
+/* Of the copy of one of the CASE_FILES. */
 text_value kept_case_path(const char *folder, bool is_apart, int file);
 
 #endif

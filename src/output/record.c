@@ -17,7 +17,8 @@
 
 enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
 
-static const char *const HASH_KEYS[CASE_FILES] = {"case.namelist_hash = ", "case.sounding_hash = "};
+static const char *const HASH_KEYS[CASE_FILES] = {
+    "case.namelist_hash = ", "case.sounding_hash = ", "case.parcels_hash = "};
 
 static void print_set(FILE *stream, const char *set) {
     fputs(SET_KEY, stream);
@@ -31,7 +32,8 @@ static bool print_record(FILE *stream, const void *data) {
     fprintf(stream, HEADING "%d\n%s" FOLDER_KEY "%s\n", VERSION, record->identity,
             record->is_apart ? KEPT_CASE_NAME : ".");
     for (int f = 0; f < CASE_FILES; f++)
-        fprintf(stream, "%s%016" PRIx64 "\n", HASH_KEYS[f], record->hash[f]);
+        if (record->hash[f] != 0)
+            fprintf(stream, "%s%016" PRIx64 "\n", HASH_KEYS[f], record->hash[f]);
     for (int s = 0; s < record->set_count; s++)
         print_set(stream, record->sets[s]);
     if (record->minutes >= 0.0)

@@ -171,7 +171,8 @@ static void a_case_keeps_what_repeats_it(void) {
     write_text("kept", storm.sounding.bytes);
     const case_request request = {".", (const char *[]){"sounding=gone"}, 1, -1.0};
     storm_case again;
-    MUST(case_load_with_sounding(&request, "kept", &team, &again, &test_error));
+    MUST(case_load_with_copies(&request, (case_copies){.sounding = "kept"}, &team, &again,
+                               &test_error));
     CHECK(strcmp(again.identity, storm.identity) == 0, "%s", again.identity);
     case_free(&again);
 }
