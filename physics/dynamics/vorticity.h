@@ -33,7 +33,7 @@ LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
     if (of == along)
         return rise(s.call->air.wind[of], next, of) * metric(s, of, PER_WIDTH);
     const face_slope low = slope_at_face(s, of, along), high = slope_at_face(next, of, along);
-    const lane_mask is_first = lane_eq(low.per_gap, 0.0f), is_last = lane_eq(high.per_gap, 0.0f);
+    const lane_mask is_first = lane_le(low.per_gap, 0.0f), is_last = lane_le(high.per_gap, 0.0f);
     lane slope = low.slope + bend_towards(low, high);
     if (lane_any(is_first)) {
         const face_slope beyond = slope_at_face(after(next, along), of, along);
