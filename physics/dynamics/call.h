@@ -39,6 +39,7 @@ typedef enum grid_metric {
     HIGH_SHARE,
     ROOT_WIDTH, /* these two are for mixing lengths */
     CUBE_ROOT_WIDTH,
+    NUDGING_SQUARE, /* of w's distance from the nudging's centre, in radii */
     GRID_METRICS
 } grid_metric;
 
@@ -58,12 +59,16 @@ typedef enum base_profile {
     BASE_FACE_DENSITY,
     BASE_DAMPING,
     BASE_FACE_DAMPING,
+    BASE_W_DAMPING, /* at the low face, and implicit */
     BASE_MASS,
     BASE_MASS_SHARE,     /* of the column's */
     BASE_PER_SPAN,       /* between the levels below and above, or this one where there is none */
     BASE_HELICITY_DEPTH, /* of the layer, from 2 to 5 km */
     BASE_PROFILES
 } base_profile;
+
+/* These change between steps. They lie in a table, so that a GPU's graphs outlive the change. */
+typedef enum changing_value { FRAME_U, FRAME_V, NUDGING_RATE, CHANGING_VALUES } changing_value;
 
 /* What all of a rank's calls share. Every pointer, here and in a call, is to cell 0 of its box. */
 typedef struct dynamics_grid {
@@ -72,6 +77,7 @@ typedef struct dynamics_grid {
     bool owns_x_halos;            /* they only repeat or mirror the row's own cells */
     const float *metric[AXES][GRID_METRICS];
     const float *profile[BASE_PROFILES];
+    const float *changing;
     dynamics_settings settings;
 } dynamics_grid;
 
@@ -117,6 +123,8 @@ typedef enum w_term {
     W_TERMS
 } w_term;
 
+typedef enum updraft_plane { STRONGEST_UPDRAFT, UPDRAFT_WEIGHT } updraft_plane;
+
 typedef enum watch_plane {
     UPDRAFT_SWATH,
     HELICITY_SWATH,
@@ -156,6 +164,9 @@ typedef enum input_reach {
     KERNEL(PREDICT_W,       predict_wind(s, AXIS_Z), WIND_STENCIL, .air = OWN_CELL)                         \
     KERNEL(APPLY_LIMITER,   apply_limiter(s),        SCALAR_STENCIL, .start = ONE_AWAY, .factors = ONE_AWAY) \
     KERNEL(RADIATE,         radiate(s),              .wind = ONE_AWAY, .start = OWN_CELL)                   \
+    KERNEL(RELAX_W,         relax_w(s),              .start = OWN_CELL)                                     \
+    KERNEL(SHIFT_WIND,      shift_wind(s),           .start = OWN_CELL)                                     \
+    KERNEL(FIND_UPDRAFTS,   find_updrafts(s),        .wind = ONE_AWAY)                                      \
     KERNEL(FIND_DIVERGENCE, find_divergence(s),      .wind = OWN_FACES)                                     \
     KERNEL(TO_MODES,        transform(s, true),      .in = OWN_CELL)                                        \
     KERNEL(FROM_MODES,      transform(s, false),     .in = OWN_CELL)                                        \

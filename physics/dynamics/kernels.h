@@ -7,6 +7,8 @@
 #include "physics/dynamics/mixing.h"
 #include "physics/dynamics/momentum.h"
 #include "physics/dynamics/projection.h"
+#include "physics/dynamics/relaxation.h"
 #include "physics/dynamics/survey.h"
+#include "physics/dynamics/tracking.h"
 
 #endif

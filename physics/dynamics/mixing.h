@@ -68,11 +68,9 @@ LANE_FN lane add_stress(lane rate, grid_point s, int of, int along) {
 
 /* C_d |U| U */
 LANE_FN lane surface_stress(grid_point s, int axis) {
-    const dynamics_settings *settings = &s.grid->settings;
-    const lane own = wind(s, axis) + (axis == AXIS_X ? settings->frame_u : settings->frame_v);
-    const lane cross =
-        crosswind(s, axis) + (axis == AXIS_X ? settings->frame_v : settings->frame_u);
-    return settings->surface.drag * lane_sqrt(squared(own) + squared(cross)) * own;
+    const lane own = wind(s, axis) + changing(s, FRAME_U + axis);
+    const lane cross = crosswind(s, axis) + changing(s, FRAME_V - axis);
+    return s.grid->settings.surface.drag * lane_sqrt(squared(own) + squared(cross)) * own;
 }
 
 /* out[0] = the wind of `air` + dt mixing */

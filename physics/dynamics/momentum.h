@@ -49,6 +49,11 @@ LANE_FN void predict_wind(grid_point s, int axis) {
     put(0, s, lane_fma(call->dt, rate, value(call->start, s)));
 }
 
+/* out[0] = start + scale, as when the grid changes its velocity. */
+LANE_FN void shift_wind(grid_point s) {
+    put(0, s, value(s.call->start, s) + s.call->scale);
+}
+
 /* The cell just inside a face on the domain's side. */
 LANE_FN grid_point inside(grid_point s) {
     return s.call->outward > 0 ? before(s, s.call->axis) : s;

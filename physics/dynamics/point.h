@@ -156,6 +156,10 @@ LANE_FN float profile(grid_point s, int which) {
     return load_fixed(s.grid->profile[which] + s.k);
 }
 
+LANE_FN float changing(grid_point s, int which) {
+    return load_fixed(s.grid->changing + which);
+}
+
 LANE_FN lane metric(grid_point s, int axis, int which) {
     const float *table = s.grid->metric[axis][which];
     return axis == AXIS_X ? lane_load_fixed(table + s.i)

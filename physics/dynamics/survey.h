@@ -44,8 +44,8 @@ LANE_FN lane with_helicity(lane helicity, grid_point s) {
 }
 
 LANE_FN lane speed_over_ground(grid_point s) {
-    return lane_sqrt(squared(wind_at_centre(s, AXIS_X) + s.grid->settings.frame_u) +
-                     squared(wind_at_centre(s, AXIS_Y) + s.grid->settings.frame_v));
+    return lane_sqrt(squared(wind_at_centre(s, AXIS_X) + changing(s, FRAME_U)) +
+                     squared(wind_at_centre(s, AXIS_Y) + changing(s, FRAME_V)));
 }
 
 LANE_FN void extend_swath(grid_point s, int which, lane x) {

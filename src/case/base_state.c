@@ -2,6 +2,8 @@
 #include "base/memory.h"
 #include "src/case/parts.h"
 
+enum { DAMPING_OF_W = 3 }; /* WRF's damp_opt */
+
 static const double MOST_SHORTFALL = 500.0; /* WRF's own squall line lacks 125 m */
 static const double LEAST_TEMPERATURE = 100.0, MOST_TEMPERATURE = 400.0;
 
@@ -47,8 +49,8 @@ static bool set_level(case_settings *s, const sounding *profile, double z, base_
                           .v = air.v,
                           .pressure = pressure,
                           .exner = air.exner,
-                          .density = pressure / (temperature * (R_DRY_D + R_VAPOUR_D * air.qv)),
-                          .damping = damping_at(s, z)};
+                          .density = pressure / (temperature * (R_DRY_D + R_VAPOUR_D * air.qv))};
+    *(s->damp_opt.value == DAMPING_OF_W ? &level->w_damping : &level->damping) = damping_at(s, z);
     return true;
 }
 

@@ -179,14 +179,19 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
         return PILEUS_OK;
     load->has_axes = true;
-    if (settings_are_valid(s, PART_START))
+    if (settings_are_valid(s, PART_START)) {
         TRY(make_start(s, storm, error));
+        make_nudging(s, storm);
+    }
 
     if (!load->has_profile || !settings_are_valid(s, PART_BASE_STATE))
         return PILEUS_OK;
     known = s->problems.count;
     TRY(make_base_state(s, &load->profile, storm, error));
-    if (s->problems.count == known && has_clock && has_physics)
+    if (s->problems.count > known || !has_physics)
+        return PILEUS_OK;
+    make_following(s, storm);
+    if (has_clock)
         settle_time_step(s, storm);
     return PILEUS_OK;
 }

@@ -27,8 +27,9 @@ typedef struct base_level {
     double theta, qv;
     double u, v; /* over the ground */
     double pressure, exner;
-    double density; /* of dry air */
-    double damping; /* the rate of relaxation to this state */
+    double density;   /* of dry air */
+    double damping;   /* the rate of relaxation to this state */
+    double w_damping; /* and that of w alone, which is implicit */
 } base_level;
 
 /* It adds amplitude cos^2(pi r / 2) within r = 1. A radius of 0 is no bound along that axis. */
@@ -62,6 +63,19 @@ typedef struct adaptive_step {
     double courant; /* the target */
     double growth;  /* the greatest ratio of a step to the one before */
 } adaptive_step;
+
+/* w is drawn up to nudged_speed cos^2(pi r / 2) within r = 1, at a rate that falls linearly to 0
+ * between two times. The shape is a bubble's, and repeats at any period that is not 0. */
+typedef struct case_nudging {
+    bool is_on;
+    double centre[3], radius[3], period[3];
+    double rate, fades_at, ends_at;
+} case_nudging;
+
+typedef struct case_following {
+    bool steers[2]; /* along x and y; neither without follow_storm */
+    bool is_left;   /* of a storm that splits, it keeps to the left mover */
+} case_following;
 
 /* Time is counted in ticks, so that it is exact. An interval of 0 is never. */
 typedef struct case_clock {
@@ -100,6 +114,8 @@ typedef struct storm_case {
     case_bubble *bubbles;
     case_cold_pool cold_pool;
     case_noise noise;
+    case_nudging nudging;
+    case_following following;
     int tracer_count;
     case_region tracers[MOST_TRACERS]; /* where each starts as 1 */
     case_parcels parcels;
@@ -133,6 +149,10 @@ static inline bool case_is_two_dimensional(const storm_case *storm) {
 
 /* Whether an entry of history_fields stands for the variable of that name. */
 bool history_entry_matches(const char *entry, const char *name, bool is_rate);
+
+/* The nudging's r^2 is the sum of these along the three axes. */
+double nudging_square(const storm_case *storm, int axis, double place);
+double nudging_rate(const case_nudging *nudging, double seconds);
 
 /* x, y or z, as 0, 1 or 2. */
 static inline const case_axis *axis_of(const storm_case *storm, int axis) {

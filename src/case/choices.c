@@ -44,7 +44,8 @@ void make_physics(case_settings *s, storm_case *storm) {
         .surface = choose_surface(s),
         .coriolis = (float)s->coriolis.value,
         .frame_u = (float)s->frame_u.value,
-        .frame_v = (float)s->frame_v.value};
+        .frame_v = (float)s->frame_v.value,
+        .critical_courant = is_on(&s->w_damping) ? (float)s->w_crit_cfl.value : 0.0f};
     if (is_on(&s->coriolis) && !is_on(&s->pert_coriolis))
         problem_add(&s->problems, s->pert_coriolis.line,
                     "pert_coriolis = .false.: the Coriolis force acts on the departure from the "

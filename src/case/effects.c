@@ -86,7 +86,17 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
         {s->isfflx.value == 1.0, "tke_heat_flux", "isfflx is not 0 or 2"},
         {s->isfflx.value != 0.0, "tke_drag_coefficient", "isfflx is not 0"},
         {!is_on(&s->damp_opt), "zdamp dampcoef", "damp_opt is 0"},
-        {is_on(&s->damp_opt) && storm->level[storm->z.cells - 1].damping == 0.0,
+        {!is_on(&s->w_damping), "w_crit_cfl", "w_damping is 0"},
+        {!is_on(&s->updraft_nudging), "nudging_*", "updraft_nudging is off"},
+        {!is_on(&s->follow_storm), "follow_left_mover follow_start_*", "follow_storm is off"},
+        {storm->following.steers[0], "frame_u", "follow_storm moves the grid"},
+        {storm->following.steers[1], "frame_v", "follow_storm moves the grid"},
+        {!storm->following.steers[0], "follow_start_u", "the grid is not steered along x"},
+        {!storm->following.steers[1], "follow_start_v", "the grid is not steered along y"},
+        {!storm->following.steers[0] && !storm->following.steers[1],
+         "follow_storm follow_left_mover", "walls hold the grid"},
+        {is_on(&s->damp_opt) && storm->level[storm->z.cells - 1].damping == 0.0 &&
+             storm->interface[storm->z.cells - 1].w_damping == 0.0,
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
         {!is_on(&s->coriolis) && s->pert_coriolis.line == FROM_ARGUMENT, "pert_coriolis",
          "coriolis is 0"},
@@ -94,7 +104,8 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
         {true, of_others.message, chosen.text},
 
         {case_is_two_dimensional(storm),
-         "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y",
+         "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y "
+         "nudging_y nudging_radius_y",
          "the case is two-dimensional"},
         {s->stretch_x.value == 1.0, "even_cells_x dx_greatest", "stretch_x is 1"},
         {s->stretch_y.value == 1.0, "even_cells_y dy_greatest", "stretch_y is 1"},
@@ -164,7 +175,7 @@ static void doubt_motion(const storm_case *storm, const messenger *messages) {
     const bool has_pool = pool->amplitude != 0.0 && (ends_within(&pool->region, 0, &storm->x) ||
                                                      ends_within(&pool->region, 1, &storm->y));
     if (doubt_wind_into_wall(storm, messages) || wind_turns_into_wall(storm) ||
-        has_bubble(storm, true) || has_pool || storm->noise.amplitude > 0.0)
+        has_bubble(storm, true) || storm->nudging.is_on || has_pool || storm->noise.amplitude > 0.0)
         return;
     const bool is_layer = has_bubble(storm, false) || pool->amplitude != 0.0;
     tell_warning(messages,
@@ -191,8 +202,11 @@ static void note_saturation(const storm_case *storm, const messenger *messages) 
 void doubt_case(const case_settings *s, const storm_case *storm, double minutes) {
     const messenger *messages = s->problems.messages;
     if (!is_given(&s->damp_opt))
-        tell_notice(messages,
-                    "damp_opt is not set, so there is no damping layer; WRF would take 3");
+        tell_notice(messages, "damp_opt is not set, so there is no damping layer; for WRF's "
+                              "default, use --set damp_opt=3");
+    if (storm->nudging.is_on && has_bubble(storm, false))
+        tell_notice(messages, "the case's bubble acts together with updraft_nudging; for the "
+                              "nudging alone, use --set bubble_amplitude=0");
     if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
         tell_warning(messages, "the damping layer of zdamp = %g m fills over half of ztop = %g m",
                      s->zdamp.value, s->ztop.value);

@@ -105,6 +105,8 @@ typedef enum case_part {
     KEY(dynamics, damp_opt, BASE_STATE, WHOLE, 0, -1e3, 1e3)                                       \
     KEY(dynamics, zdamp, BASE_STATE, REAL, 5000, 0, FAR)                                           \
     KEY(dynamics, dampcoef, BASE_STATE, REAL, 0.2, 0, 100)                                         \
+    KEY(dynamics, w_damping, PHYSICS, WHOLE | SINGLE, 0, 0, 1)                                     \
+    KEY(dynamics, w_crit_cfl, PHYSICS, REAL | SINGLE, 1, 0.1, 10)                                  \
     KEY(dynamics, h_mom_adv_order, PHYSICS, WHOLE, 5, -1e3, 1e3)                                   \
     KEY(dynamics, v_mom_adv_order, PHYSICS, WHOLE, 3, -1e3, 1e3)                                   \
     KEY(dynamics, h_sca_adv_order, PHYSICS, WHOLE, 5, -1e3, 1e3)                                   \
@@ -134,6 +136,21 @@ typedef enum case_part {
     KEY(pileus, z_faces, GRID, REAL | LIST, DERIVED, 0, 5e4)                                       \
     KEY(pileus, frame_u, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, frame_v, PHYSICS, REAL, 0, -200, 200)                                              \
+    KEY(pileus, follow_storm, PHYSICS, LOGICAL, 0, 0, 1)                                           \
+    KEY(pileus, follow_left_mover, PHYSICS, LOGICAL, DERIVED, 0, 1)                                \
+    KEY(pileus, follow_start_u, PHYSICS, REAL, DERIVED, -200, 200)                                 \
+    KEY(pileus, follow_start_v, PHYSICS, REAL, DERIVED, -200, 200)                                 \
+    KEY(pileus, updraft_nudging, START, LOGICAL, 0, 0, 1)                                          \
+    KEY(pileus, nudging_x, START, REAL, DERIVED, -FAR, FAR)                                        \
+    KEY(pileus, nudging_y, START, REAL, DERIVED, -FAR, FAR)                                        \
+    KEY(pileus, nudging_z, START, REAL, 1500, -FAR, FAR)                                           \
+    KEY(pileus, nudging_radius_x, START, REAL, 10000, 0, FAR)                                      \
+    KEY(pileus, nudging_radius_y, START, REAL, 10000, 0, FAR)                                      \
+    KEY(pileus, nudging_radius_z, START, REAL, 1500, 0, FAR)                                       \
+    KEY(pileus, nudging_speed, START, REAL, 10, 0.01, 100)                                         \
+    KEY(pileus, nudging_rate, START, REAL, 0.5, 1e-6, 100)                                         \
+    KEY(pileus, nudging_fade_s, START, REAL, DERIVED, 0, 1e9)                                      \
+    KEY(pileus, nudging_end_s, START, REAL, DERIVED, 0, 1e9)                                       \
     KEY(pileus, coriolis, PHYSICS, REAL, 0, -0.01, 0.01)                                           \
     KEY(pileus, prandtl, PHYSICS, REAL, 1.0 / 3.0, 0.01, 100)                                      \
     KEY(pileus, conserve, PHYSICS, LOGICAL, 1, 0, 1)                                               \

@@ -16,6 +16,7 @@ pileus_status make_axes(case_settings *settings, storm_case *storm, pileus_error
 
 /* These need the axes. */
 pileus_status make_start(case_settings *settings, storm_case *storm, pileus_error *error);
+void make_nudging(case_settings *settings, storm_case *storm);
 pileus_status make_base_state(case_settings *settings, sounding *profile, storm_case *storm,
                               pileus_error *error);
 
@@ -25,6 +26,9 @@ pileus_status read_releases(const storm_case *storm, const messenger *messages, 
                             pileus_error *error);
 pileus_status make_parcels(case_settings *settings, item_list from_file, storm_case *storm,
                            pileus_error *error);
+
+/* This needs the base state too. */
+void make_following(const case_settings *settings, storm_case *storm);
 
 /* These need all of the above. */
 void settle_time_step(case_settings *settings, storm_case *storm);

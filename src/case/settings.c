@@ -173,10 +173,6 @@ static bool is_allowed(const namelist_value *value, const char *list) {
 static const char *follow_advice(case_settings *settings, setting *key, const char *advised) {
     const double asked = key->value;
     value_parse(&(namelist_value){.text = next_word(&advised)}, REAL | LOGICAL, &key->value);
-    if (key == &settings->damp_opt) {
-        settings->dampcoef.value = 0.003;
-        return " --set dampcoef=0.003";
-    }
     return key == &settings->ideal_case && asked == LARGE_EDDIES ? " --set noise_amplitude=0.1"
                                                                  : "";
 }

@@ -11,6 +11,8 @@ static pileus_status repeat_axis(storm_case *storm, case_axis *axis, int copies,
         const int copy = i / axis->cells;
         faces[i] = copy * axis->face[axis->cells] + axis->face[i % axis->cells];
     }
+    if (copies > 1)
+        storm->nudging.period[axis == &storm->y] = axis->face[axis->cells];
     axis->face = faces;
     axis->cells *= copies;
     return PILEUS_OK;

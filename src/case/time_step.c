@@ -39,6 +39,12 @@ static step_limit find_limit(const storm_case *storm) {
         tighten(&limit, crossing / courant, "the sounding's wind", z);
         tighten(&limit, sqrt(GRAVITY_D * fmax(rise, 0.0) / air->theta) / OSCILLATION_LIMIT,
                 "the sounding's buoyancy oscillation", z);
+        if (storm->nudging.is_on && nudging_square(storm, 2, storm->z.face[k]) < 1.0) {
+            const double shape =
+                exact_cos_pi(0.5 * sqrt(nudging_square(storm, 2, storm->z.face[k])));
+            tighten(&limit, dynamics->nudged_speed * shape * shape * per_z / FIFTH_ORDER_LIMIT,
+                    "the nudged updraft", z);
+        }
         tighten(&limit, air->damping / DECAY_LIMIT, "the damping by dampcoef", z);
         if (mixing->scheme == MIXING_CONSTANT)
             tighten(&limit, 4.0 * diffusion / fmin(mixing->prandtl, 1.0) / DECAY_LIMIT,

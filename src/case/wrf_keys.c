@@ -55,8 +55,7 @@ const limited_key LIMITED_KEYS[] = {
     {"tke_mix2_off", ".false.", "all fields are mixed"},
     {"tke_upper_bound", "1000", "turbulent energy has no such limit"},
     {"diff_6th_opt", "0", NO "sixth-order filter"},
-    {"damp_opt", "2 0", "damping relaxes to the sounding, and so more gently"},
-    {"w_damping", "0", "updrafts are never damped"},
+    {"damp_opt", "3 2 0", "the layer under the lid damps w alone (3), or all the flow (2)"},
     {"zadvect_implicit", "0", "advection is explicit"},
     {"h_mom_adv_order", "5 3", ORDERS},
     {"h_sca_adv_order", "5 3", ORDERS},
@@ -100,7 +99,7 @@ static const char *const IDLE_KEYS[] = {
     /* The settings of schemes that must be off */
     "radt bldt cudt icloud* ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_* ideal_xland",
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
-    "swint_opt bl_mynn_* mp_zero_out_* diff_6th_* m_opt w_crit_cfl aer_* nssl_* oml*",
+    "swint_opt bl_mynn_* mp_zero_out_* diff_6th_* m_opt aer_* nssl_* oml*",
     "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
     "moist_mix6_off tracer_mix6_off tke_mix6_off kfire spdt",
     "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",

@@ -24,14 +24,9 @@ pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm) {
     if (!storm)
         return (pileus_storm_grid){0};
     const storm_case *c = &storm->storm;
-    return (pileus_storm_grid){c->x.cells,
-                               c->y.cells,
-                               c->z.cells,
-                               c->x.face,
-                               c->y.face,
-                               c->z.face,
-                               (double)c->dynamics.frame_u,
-                               (double)c->dynamics.frame_v};
+    const float *velocity = storm_model_state(storm->model)->frame.velocity;
+    return (pileus_storm_grid){c->x.cells, c->y.cells, c->z.cells,          c->x.face,
+                               c->y.face,  c->z.face,  (double)velocity[0], (double)velocity[1]};
 }
 
 /* The caller may have changed its working folder since the last call. */

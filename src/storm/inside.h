@@ -65,6 +65,8 @@ struct storm_model {
     storm_ground ground;
     double next_copy_at; /* by the wall clock */
     storm_state state;
+    storm_frame copy_frame; /* these two go with the host's copy */
+    storm_tracker copy_tracker;
     step_pace copy_pace; /* these two go with the state's copy_step */
     double copy_head_start;
     bool has_fetched; /* at some time */

@@ -31,6 +31,7 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     model->ground = (storm_ground){.team = team, .threads = engine->context->options.threads};
     THEN(status, ground_create(&model->ground, model->storm, error));
     model->state.ground = &model->ground;
+    model->state.frame = frame_of_case(model->storm);
     const field_layout layout = layout_with_halos(model->table.domain, box);
     field_set_create(&model->state.fields, &model->host, &model->table, &layout, 0);
     THEN(status, executor_finish(&model->host, error));
@@ -74,6 +75,8 @@ void model_keep_time(storm_model *model) {
     model->state.copy_step = model->state.step;
     model->state.copy_ticks = model->state.ticks;
     model->copy_pace = model->state.pace;
+    model->copy_frame = model->state.frame;
+    model->copy_tracker = model->state.tracker;
     model->copy_head_start = model->state.head_start;
 }
 
@@ -81,6 +84,8 @@ void model_take_time_back(storm_model *model) {
     model->state.step = model->state.copy_step;
     model->state.ticks = model->state.copy_ticks;
     model->state.pace = model->copy_pace;
+    model->state.frame = model->copy_frame;
+    model->state.tracker = model->copy_tracker;
     model->state.head_start = model->copy_head_start;
 }
 
@@ -194,6 +199,8 @@ static void advance_subdomain(storm_model *model, int64_t end_ticks) {
     const int64_t longest = GREATER(clock->step, clock->adaptive.most);
     const bool lays = ground_is_due(&model->ground, clock_seconds(clock, end_ticks + longest));
     const double end = clock_seconds(clock, end_ticks);
+    subdomain_set_nudging(
+        sub, (float)nudging_rate(&model->storm->nudging, 0.5 * (model_seconds_now(model) + end)));
     step_on_device(model, lays, end);
     take_times(model, model->own.seconds);
     column_check_finish(&sub->column_check, &model->place);

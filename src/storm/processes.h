@@ -18,6 +18,9 @@ void mix(subdomain *sub);
 /* With buoyancy, the Coriolis force, the last pressure's gradient, and radiation at open sides. */
 void advect_and_force_winds(subdomain *sub, const rk_stage *stage);
 
+/* relaxation.c. Nudges and damps the predicted w, where the case asks for that. */
+void relax_updrafts(subdomain *sub, const rk_stage *stage);
+
 /* The last stage keeps positive scalars positive. */
 void advect_scalars(subdomain *sub, const rk_stage *stage);
 

@@ -3,6 +3,7 @@
 #define STORM_STATE_H
 
 #include "src/fields/set.h"
+#include "src/storm/frame.h"
 
 /* The step that led to a state, and what follows from it for the next. */
 typedef struct step_pace {
@@ -35,6 +36,10 @@ typedef struct storm_state {
     double head_start;
 
     rate_period rates;
+
+    /* These two are always those of `step`. */
+    storm_frame frame;
+    storm_tracker tracker;
 
     /* These are no part of the state, and are there only after a fetch. */
     float rate_scale;        /* from the rates' sums to their means; 0 before the first step */

@@ -22,6 +22,7 @@ void subdomain_step(subdomain *sub, bool is_first) {
     mix(sub);
     for (const rk_stage *stage = stages; stage < stages + COUNT_OF(stages); stage++) {
         advect_and_force_winds(sub, stage);
+        relax_updrafts(sub, stage);
         project(sub, stage->to, stage->dt, is_first);
         advect_scalars(sub, stage);
     }

@@ -15,6 +15,11 @@ void subdomain_upload(subdomain *sub) {
     }
 }
 
+void subdomain_take_frame(subdomain *sub) {
+    tables_set_frame(&sub->grid, sub->setting.place, sub->setting.storm,
+                     sub->setting.frame->velocity);
+}
+
 static pileus_status create_fields(subdomain *sub) {
     executor *place = sub->setting.place;
     if (!sub->setting.borrows_copy)
@@ -102,6 +107,7 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
         sub->now = *request->copy;
     sub->queue = queue_create(request->place, &sub->grid);
     TRY(tables_create(&sub->tables, &sub->grid, request->place, storm, &sub->layout));
+    subdomain_take_frame(sub);
     TRY(create_fields(sub));
     TRY(create_work_arrays(sub));
     TRY(create_modes(sub));

@@ -44,6 +44,7 @@ typedef struct subdomain_request {
     const column_box *columns, *modes; /* of each rank */
     message_path path;
     storm_ground *ground;
+    const storm_frame *frame;
     field_set *copy;   /* the state, on the host */
     bool borrows_copy; /* works in the copy's own arrays, which are then right only after a fetch */
 } subdomain_request;
@@ -56,6 +57,7 @@ typedef struct subdomain {
     dynamics_call usual; /* what every call has, on the rank's own cells */
     float step_before;   /* in seconds: that of the heating */
     task_queue *queue;
+    float nudging_rate; /* in the coming step */
 
     field_set now, mixed, staged; /* see step.c; the last two have only the carried fields */
     field_set factors;            /* of the limiter */
@@ -89,6 +91,10 @@ void subdomain_fetch(subdomain *sub, field_set *copy);
 
 /* processes.c, and not collective. Sets the fields by column that have those traits to zero. */
 void subdomain_clear_planes(subdomain *sub, int traits);
+
+/* Neither is collective. The second takes the request's frame, and leaves the winds as they are. */
+void subdomain_set_nudging(subdomain *sub, float rate);
+void subdomain_take_frame(subdomain *sub);
 
 /* step.c */
 void subdomain_step(subdomain *sub, bool is_first);

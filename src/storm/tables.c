@@ -11,12 +11,16 @@ static const double HELICITY_BOTTOM = 2000.0, HELICITY_TOP = 5000.0;
 /* Entries around a table's own. They keep it aligned, and serve a lane at the end of a halo. */
 enum { BEFORE = 16, BEYOND = 32 };
 
+static float base_wind(const storm_case *storm, int axis, int k, float frame) {
+    return (float)((axis == AXIS_X ? storm->level[k].u : storm->level[k].v) - (double)frame);
+}
+
 float base_value(const storm_case *storm, int field, int k) {
     switch (field) {
     case FIELD_U:
-        return (float)(storm->level[k].u - (double)storm->dynamics.frame_u);
+        return base_wind(storm, AXIS_X, k, storm->dynamics.frame_u);
     case FIELD_V:
-        return (float)(storm->level[k].v - (double)storm->dynamics.frame_v);
+        return base_wind(storm, AXIS_Y, k, storm->dynamics.frame_v);
     case FIELD_THETA:
         return (float)storm->level[k].theta;
     case FIELD_QV:
@@ -52,6 +56,9 @@ static void find_metrics(const storm_case *storm, int along, int cell, double *m
     metric[HIGH_SHARE] = mass / (low_mass + mass);
     metric[ROOT_WIDTH] = sqrt(length);
     metric[CUBE_ROOT_WIDTH] = exact_pow(length, 1.0 / 3.0);
+    metric[NUDGING_SQUARE] = fmin(
+        nudging_square(storm, along, along == AXIS_Z ? axis->face[own] : cell_middle(axis, own)),
+        1.0);
 }
 
 /* The profiles at a level and its low face. Below the ground and above the lid, they repeat the
@@ -75,6 +82,7 @@ static void find_profiles(const storm_case *storm, int face, double column_mass,
     profile[BASE_FACE_DENSITY] = interface->density;
     profile[BASE_DAMPING] = level->damping;
     profile[BASE_FACE_DAMPING] = interface->damping;
+    profile[BASE_W_DAMPING] = interface->w_damping;
     profile[BASE_MASS] = layer_mass(storm, k);
     profile[BASE_MASS_SHARE] = layer_mass(storm, k) / column_mass;
     profile[BASE_PER_SPAN] =
@@ -121,6 +129,9 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
     fill_profiles(on_host + at, storm);
     for (int p = 0; p < BASE_PROFILES; p++, at += table_length(storm->z.cells))
         grid->profile[p] = in_place + at;
+    on_host[at + FRAME_U] = storm->dynamics.frame_u;
+    on_host[at + FRAME_V] = storm->dynamics.frame_v;
+    grid->changing = in_place + at;
 }
 
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
@@ -135,7 +146,7 @@ pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *p
                             .settings = storm->dynamics};
     const size_t floats =
         GRID_METRICS * (table_length(layout->box.nx) + table_length(layout->box.ny)) +
-        (GRID_METRICS + BASE_PROFILES) * table_length(grid->nz);
+        (GRID_METRICS + BASE_PROFILES) * table_length(grid->nz) + table_length(CHANGING_VALUES);
     TRY(executor_allocate(place, buffer, floats * sizeof(float), GPU_MEMORY_DEVICE));
     AUTO_FREE float *on_host = NULL;
     executor_note(place, ALLOCATE(on_host, floats, &place->cause));
@@ -144,4 +155,25 @@ pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *p
         executor_upload(place, buffer->memory, on_host, floats * sizeof(float));
     }
     return place->status;
+}
+
+void tables_set(const dynamics_grid *grid, executor *place, changing_value which, float value) {
+    executor_upload(place, (float *)grid->changing + which, &value, sizeof value);
+}
+
+void tables_set_frame(dynamics_grid *grid, executor *place, const storm_case *storm,
+                      const float velocity[2]) {
+    float *const held[] = {&grid->settings.frame_u, &grid->settings.frame_v};
+    for (int axis = 0; axis < COUNT_OF(held); axis++) {
+        if (*held[axis] == velocity[axis])
+            continue;
+        *held[axis] = velocity[axis];
+        float winds[MOST_LEVELS + 2];
+        for (int k = -1; k <= grid->nz; k++)
+            winds[k + 1] =
+                base_wind(storm, axis, LESSER(GREATER(k, 0), grid->nz - 1), velocity[axis]);
+        executor_upload(place, (float *)grid->profile[BASE_U + axis] - 1, winds,
+                        (size_t)(grid->nz + 2) * sizeof *winds);
+        tables_set(grid, place, (changing_value)(FRAME_U + axis), velocity[axis]);
+    }
 }

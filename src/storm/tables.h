@@ -10,6 +10,11 @@
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
                             const storm_case *storm, const field_layout *layout);
 
+/* Between steps. The second also makes the sounding's winds relative to that velocity. */
+void tables_set(const dynamics_grid *grid, executor *place, changing_value which, float value);
+void tables_set_frame(dynamics_grid *grid, executor *place, const storm_case *storm,
+                      const float velocity[2]);
+
 /* Of a layer, for each square metre, as the microphysics also reckons it. */
 static inline double layer_mass(const storm_case *storm, int k) {
     return (double)(float)storm->level[k].density * (double)(float)cell_width(&storm->z, k);
@@ -22,7 +27,7 @@ static inline double relief_distance(const case_axis *axis) {
     return fmin(8.0 * axis->face[axis->cells], 1e6);
 }
 
-/* The fields' values in undisturbed air. */
+/* The fields' values in undisturbed air, with the grid's first velocity. */
 float base_value(const storm_case *storm, int field, int k);
 
 #endif

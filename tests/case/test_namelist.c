@@ -63,7 +63,7 @@ static void problems_of_every_step_come_at_once(void) {
     REFUSED(SET("cu_physics=1 time_step=200"), "a time_step of 200 s is unstable");
     REFUSED(SET("cu_physics=1 sounding=absent"), "2 problems");
     CHECK_HAS(said, "cannot read absent");
-    REFUSED(SET("damp_opt=3 time_step=20"), "--set damp_opt=2 --set dampcoef=0.003");
+    REFUSED(SET("damp_opt=1 time_step=20"), "--set damp_opt=3");
     CHECK(!strstr(said, "problems"), "%s", said);
 }
 

@@ -68,8 +68,9 @@ enum { INPUTS = 16, CELL_X = 9, CELL_Y = 8 };
 static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
     dynamics_call call = b->usual;
     const bool takes_columns = kernel == TO_MODES || kernel == FROM_MODES || kernel == RELIEVE ||
-                               kernel == WATCH_FLOW || kernel == FIND_EXTREMES ||
-                               kernel == FIND_CLOUD_TOP || kernel == SURVEY_STORM;
+                               kernel == WATCH_FLOW || kernel == FIND_UPDRAFTS ||
+                               kernel == FIND_EXTREMES || kernel == FIND_CLOUD_TOP ||
+                               kernel == SURVEY_STORM;
     call.kernel = kernel;
     call.range = (cell_box){{CELL_X, CELL_Y, 0}, {CELL_X + 1, CELL_Y + 1, takes_columns ? 1 : NZ}};
     call.levels = NZ;

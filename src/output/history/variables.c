@@ -198,8 +198,8 @@ static linear_map map_of(const storm_case *storm, variable_form form, variable_r
     const int z = row.z;
     /* clang-format off */
     switch (form) {
-    case AS_GROUND_U:         return (linear_map){1.0, (double)storm->dynamics.frame_u};
-    case AS_GROUND_V:         return (linear_map){1.0, (double)storm->dynamics.frame_v};
+    case AS_GROUND_U:         return (linear_map){1.0, (double)row.state->frame.velocity[0]};
+    case AS_GROUND_V:         return (linear_map){1.0, (double)row.state->frame.velocity[1]};
     case AS_THETA_LESS_300:   return (linear_map){1.0, -(double)WRF_BASE_THETA};
     case AS_PRESSURE:         return (linear_map){storm->level[z].density, 0.0};
     case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};

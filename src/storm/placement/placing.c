@@ -177,6 +177,7 @@ static void set_up(storm_model *model) {
                                        .modes = model->shares.balancer[WORK_MODES].boxes,
                                        .path = model->usage.path,
                                        .ground = &model->ground,
+                                       .frame = &model->state.frame,
                                        .copy = &model->state.fields,
                                        .borrows_copy = !model->place.on_gpu && !model->may_go_back};
     subdomain_create(&model->subdomain, &request);
@@ -198,6 +199,7 @@ static bool should_move(storm_model *model, bool fresh) {
 
 static pileus_status place(storm_model *model, bool moves, pileus_error *error) {
     ground_go_back(&model->ground);
+    model_take_time_back(model);
     for (bool lost = true; lost; moves = lost && should_move(model, true)) {
         model_take_down(model);
         box_move move = {.from = model->shares.balancer[WORK_COLUMNS].boxes,
@@ -213,7 +215,6 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
     }
     subdomain_fill_halos(&model->subdomain);
     executor_phase(&model->place, PHASE_IDLE);
-    model_take_time_back(model);
     model->gpus = (int)team_sum(model->team, model->place.on_gpu);
     model->wants_move = model->has_projected = false;
     return PILEUS_OK;

@@ -20,6 +20,7 @@ typedef struct trial_runner {
     executor place;
     pressure_solver solver;
     storm_ground ground;
+    storm_frame frame;
     subdomain subdomain;
 } trial_runner;
 
@@ -35,6 +36,16 @@ struct storm_trial {
     trial_outcome expected[TRIAL_STEPS];
     trial_runner on_gpu;
 };
+
+/* Any nudging fills the corner, and any damping of fast updrafts acts on its gusts. */
+static void bring_in_forcing(storm_case *small) {
+    for (int a = 0; a < AXES; a++) {
+        const case_axis *axis = axis_of(small, a);
+        small->nudging.centre[a] = small->nudging.radius[a] = 0.5 * axis->face[axis->cells];
+    }
+    small->dynamics.nudged_speed = fminf(small->dynamics.nudged_speed, 1.0f);
+    small->dynamics.critical_courant = fminf(small->dynamics.critical_courant, 1e-3f);
+}
 
 /* A corner of the grid, with its layers merged so that it keeps the whole depth. */
 static void shrink_case(storm_trial *trial, const storm_case *storm) {
@@ -53,6 +64,7 @@ static void shrink_case(storm_trial *trial, const storm_case *storm) {
     small->z.face = trial->z_faces;
     small->level = trial->level;
     small->interface = trial->interface;
+    bring_in_forcing(small);
     trial->columns = (column_box){0, 0, small->x.cells, small->y.cells};
     trial->modes = (column_box){0, 0, 1, nz};
 }
@@ -94,6 +106,7 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
     TRY(pressure_take_modes(&runner->solver, context, 0, trial->modes.ny, error));
     if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
         return FAIL(error, PILEUS_ERROR_DEVICE, "it was given up when it got the trial's factors");
+    runner->frame = frame_of_case(&trial->storm);
     runner->ground = (storm_ground){.team = &TEAM_ALONE, .threads = 1};
     TRY(ground_create(&runner->ground, &trial->storm, error));
     runner->ground.kept.laid_at = 0.0;
@@ -104,6 +117,7 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
                                                               .columns = &trial->columns,
                                                               .modes = &trial->modes,
                                                               .ground = &runner->ground,
+                                                              .frame = &runner->frame,
                                                               .copy = &trial->start});
     return executor_finish(&runner->place, error);
 }
@@ -120,6 +134,7 @@ static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
         if (!field_is(&trial->table, f, IS_BY_COLUMN))
             array_upload(&sub->now.field[f], &trial->start.field[f], sub->setting.place);
     }
+    subdomain_set_nudging(sub, (float)trial->storm.nudging.rate);
     subdomain_clear_planes(sub, 0);
     subdomain_fill_halos(sub);
     for (int step = 0; step < steps; step++) {
