@@ -17,9 +17,10 @@ typedef struct run_output {
     int64_t ground_step;     /* that of ground.nc, or at which the run began */
 
     /* Only rank 0 has the rest. */
-    run_journal stats;  /* the text of stats.csv */
-    run_journal track;  /* the cells of the ground that the model's window has left */
-    double first_water; /* in kg, at the first row */
+    run_journal stats;      /* the heading and rows of the statistics, as each was first written */
+    run_journal stats_text; /* of stats.csv, in which all of those have today's columns */
+    run_journal track;      /* the cells of the ground that the model's window has left */
+    double first_water;     /* in kg, at the first row */
     double moved_until; /* the minute up to which version 1 moved the totals with the grid, or 0 */
 } run_output;
 
@@ -39,11 +40,13 @@ stats_lines stats_make_lines(const run_output *output, const storm_state *state,
 pileus_status stats_add(run_output *output, const storm_state *state,
                         const storm_statistics *statistics, pileus_error *error);
 
-/* Makes the file begin with the text. A run that got past its checkpoint has left later rows. With
- * `keeps_later_rows`, those stay for as long as the new rows agree with them. */
-pileus_status stats_mend(const run_output *output, bool keeps_later_rows, pileus_error *error);
+/* Before the first row is added. Makes the file begin with the text, in which the rows of an
+ * earlier release have nan for the columns that it lacked. A run that got past its checkpoint has
+ * left later rows. With `keeps_later_rows`, those stay for as long as the new rows agree with them.
+ */
+pileus_status stats_mend(run_output *output, bool keeps_later_rows, pileus_error *error);
 
-/* Drops the rows after that length of the text. */
+/* Drops the rows after that length of `stats`. */
 void stats_cut(run_output *output, size_t length);
 
 /* Refuses a file to which a user has added columns. */

@@ -48,6 +48,15 @@ static void add_air(stats_lines *lines, const storm_statistics *s) {
     add_value(lines, "cloud_top_m", s->cloud_top);
 }
 
+static void add_storm(stats_lines *lines, const storm_statistics *s) {
+    add_value(lines, "uh_max_m2s2", s->updraft_helicity);
+    add_value(lines, "zvort_max_lowest_s1", s->lowest_vorticity);
+    add_value(lines, "cold_pool_area_km2", 1e-6 * s->cold_pool.area);
+    add_value(lines, "cold_pool_depth_mean_m", s->cold_pool.mean_depth);
+    add_value(lines, "cold_pool_depth_max_m", s->cold_pool.greatest_depth);
+}
+
+/* A new column goes at the end, where the rows of a stored run can be filled up. */
 stats_lines stats_make_lines(const run_output *output, const storm_state *state,
                              const storm_statistics *s) {
     const storm_case *storm = output->storm;
@@ -69,8 +78,44 @@ stats_lines stats_make_lines(const run_output *output, const storm_state *state,
     add_value(&lines, "divergence_before", s->divergence_before);
     add_value(&lines, "divergence_after", s->divergence_after);
     add_value(&lines, "divergence_rounding", s->divergence_rounding);
+    add_storm(&lines, s);
     lines.names[strlen(lines.names) - 1] = lines.values[strlen(lines.values) - 1] = '\n';
     return lines;
+}
+
+static stats_lines heading_of(const storm_case *storm) {
+    return stats_make_lines(&(run_output){.storm = storm}, &(storm_state){0},
+                            &(storm_statistics){0});
+}
+
+static int count_commas(const char *line) {
+    int commas = 0;
+    for (; *line && *line != '\n'; line++)
+        commas += *line == ',';
+    return commas;
+}
+
+static pileus_status add_text(run_journal *journal, const char *text, pileus_error *error) {
+    return journal_add(journal, text, strlen(text), error);
+}
+
+/* The saved rows themselves stay as they are, since the checkpoints hold their hashes. */
+static pileus_status fill_up_rows(run_output *output, pileus_error *error) {
+    run_journal *text = &output->stats_text;
+    journal_cut(text, 0);
+    if (output->stats.length == 0)
+        return PILEUS_OK;
+    const stats_lines heading = heading_of(output->storm);
+    const int commas = count_commas(heading.names);
+    TRY(add_text(text, heading.names, error));
+    for (const char *end = strchr(output->stats.bytes, '\n'); end && end[1];
+         end = strchr(end + 1, '\n')) {
+        TRY(journal_add(text, end + 1, strcspn(end + 1, "\n"), error));
+        for (int comma = count_commas(end + 1); comma < commas; comma++)
+            TRY(add_text(text, ",nan", error));
+        TRY(add_text(text, "\n", error));
+    }
+    return PILEUS_OK;
 }
 
 /* Whether the file has the text's bytes from `first` on, in their place. */
@@ -87,43 +132,53 @@ static bool file_agrees(const run_journal *text, size_t first, const char *path)
 }
 
 static pileus_status rewrite(const run_output *output, pileus_error *error) {
+    const run_journal *text = &output->stats_text;
     TRY(folder_check_file(output->folder, STATS_NAME, error));
-    return output->stats.length > 0
-               ? run_file_write(folder_path(output->folder, STATS_NAME).text, output->stats.bytes,
-                                output->stats.length, error)
-               : folder_remove(output->folder, STATS_NAME, error);
+    return text->length > 0 ? run_file_write(folder_path(output->folder, STATS_NAME).text,
+                                             text->bytes, text->length, error)
+                            : folder_remove(output->folder, STATS_NAME, error);
 }
 
-pileus_status stats_mend(const run_output *output, bool keeps_later_rows, pileus_error *error) {
-    return keeps_later_rows &&
-                   file_agrees(&output->stats, 0, folder_path(output->folder, STATS_NAME).text)
+pileus_status stats_mend(run_output *output, bool keeps_later_rows, pileus_error *error) {
+    const text_value path = folder_path(output->folder, STATS_NAME);
+    TRY(fill_up_rows(output, error));
+    return keeps_later_rows && file_agrees(&output->stats_text, 0, path.text)
                ? PILEUS_OK
                : rewrite(output, error);
+}
+
+static pileus_status add_line(run_output *output, const char *line, pileus_error *error) {
+    TRY(add_text(&output->stats, line, error));
+    return add_text(&output->stats_text, line, error);
 }
 
 pileus_status stats_add(run_output *output, const storm_state *state,
                         const storm_statistics *statistics, pileus_error *error) {
     const text_value path = folder_path(output->folder, STATS_NAME);
-    const size_t before = output->stats.length;
+    const run_journal *text = &output->stats_text;
+    const size_t before = text->length;
     const stats_lines lines = stats_make_lines(output, state, statistics);
     if (before == 0)
-        TRY(journal_add(&output->stats, lines.names, strlen(lines.names), error));
-    TRY(journal_add(&output->stats, lines.values, strlen(lines.values), error));
-    const bool is_there = (before > 0 && journal_append(&output->stats, before, path.text, false,
-                                                        output->team->messages)) ||
-                          file_agrees(&output->stats, before, path.text);
+        TRY(add_line(output, lines.names, error));
+    TRY(add_line(output, lines.values, error));
+    const bool is_there =
+        (before > 0 && journal_append(text, before, path.text, false, output->team->messages)) ||
+        file_agrees(text, before, path.text);
     return is_there ? PILEUS_OK : rewrite(output, error);
 }
 
 /* A file that is longer than the text is left alone, because an earlier run wrote those rows. */
 void stats_cut(run_output *output, size_t length) {
     const text_value path = folder_path(output->folder, STATS_NAME);
+    run_journal *text = &output->stats_text;
+    const size_t kept = text->length - (output->stats.length - length);
     struct stat file;
-    if (length < output->stats.length && stat(path.text, &file) == 0 &&
-        (size_t)file.st_size == output->stats.length && truncate(path.text, (off_t)length) != 0)
+    if (kept < text->length && stat(path.text, &file) == 0 &&
+        (size_t)file.st_size == text->length && truncate(path.text, (off_t)kept) != 0)
         tell_warning(output->team->messages,
                      "the last rows of %s may be wrong, and cannot be removed", path.text);
     journal_cut(&output->stats, length);
+    journal_cut(text, kept);
 }
 
 /* An earlier release may have written fewer columns, and another scheme has other species. */
@@ -134,8 +189,7 @@ pileus_status stats_check_columns(const run_output *output, pileus_error *error)
     bool has_others = file && fgets(line, sizeof line, file);
     storm_case other = *output->storm;
     for (int s = 0; has_others && (other.microphysics = scheme_at(s)); s++) {
-        const stats_lines own = stats_make_lines(&(run_output){.storm = &other}, &(storm_state){0},
-                                                 &(storm_statistics){0});
+        const stats_lines own = heading_of(&other);
         has_others = strncmp(line, own.names, strcspn(line, "\r\n")) != 0;
     }
     return has_others ? BAD_INPUT(error,

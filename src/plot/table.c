@@ -12,9 +12,10 @@ typedef struct word_pair {
     const char *key, *meaning;
 } word_pair;
 
-static const word_pair UNITS[] = {{"ms", "m s⁻¹"}, {"K", "K"},    {"kg", "kg"}, {"kgkg", "kg kg⁻¹"},
-                                  {"mm", "mm"},    {"m", "m"},    {"km", "km"}, {"s", "s"},
-                                  {"min", "min"},  {"dbz", "dBZ"}};
+static const word_pair UNITS[] = {
+    {"ms", "m s⁻¹"}, {"K", "K"},    {"kg", "kg"},      {"kgkg", "kg kg⁻¹"}, {"mm", "mm"},
+    {"m", "m"},      {"km", "km"},  {"s", "s"},        {"min", "min"},      {"dbz", "dBZ"},
+    {"km2", "km²"},  {"s1", "s⁻¹"}, {"m2s2", "m² s⁻²"}};
 
 static const word_pair NAMES[] = {{"w_max", "Strongest updraft"},
                                   {"w_min", "Strongest downdraft"},
@@ -29,6 +30,11 @@ static const word_pair NAMES[] = {{"w_max", "Strongest updraft"},
                                   {"rain_mean", "Mean accumulated rain"},
                                   {"rain_max", "Greatest accumulated rain"},
                                   {"cloud_top", "Cloud top"},
+                                  {"uh_max", "Greatest updraft helicity"},
+                                  {"zvort_max_lowest", "Greatest vorticity on the lowest level"},
+                                  {"cold_pool_area", "Area of the cold pool"},
+                                  {"cold_pool_depth_mean", "Mean depth of the cold pool"},
+                                  {"cold_pool_depth_max", "Greatest depth of the cold pool"},
                                   {"refl_max", "Greatest reflectivity"},
                                   {"qv_mass", "Mass of vapour"},
                                   {"qc_mass", "Mass of cloud water"},

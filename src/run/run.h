@@ -110,7 +110,7 @@ pileus_status run_build(storm_run *run, pileus_error *error);
 
 /* These two are for rank 0. The first clears the folder, or takes its output back to the
  * checkpoint. */
-pileus_status run_prepare_folder(const storm_run *run, pileus_error *error);
+pileus_status run_prepare_folder(storm_run *run, pileus_error *error);
 
 /* Removes the frames that an earlier run made after those that this one has written. */
 pileus_status run_cut_later_history(const storm_run *run, pileus_error *error);

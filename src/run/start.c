@@ -114,7 +114,7 @@ static pileus_status change_step(const storm_run *run, pileus_error *error) {
 }
 
 /* The record gets the new time step last, once the old step's later output is gone. */
-pileus_status run_prepare_folder(const storm_run *run, pileus_error *error) {
+pileus_status run_prepare_folder(storm_run *run, pileus_error *error) {
     const char *folder = run->request.folder;
     const bool changes_step =
         !run->request.overwrite && (run->resumed.has_other_dt || run_changes_step(run));
@@ -201,6 +201,7 @@ void run_close(storm_run *run) {
     storm_model_destroy(run->model);
     engine_close(&run->engine);
     journal_free(&run->output.stats);
+    journal_free(&run->output.stats_text);
     journal_free(&run->output.track);
     kept_case_free(&run->kept);
     case_free(&run->storm);

@@ -26,6 +26,11 @@ typedef struct field_range {
     double least, greatest;
 } field_range;
 
+/* The air on the ground that is over 1 K colder than the sounding. In m2, and m. */
+typedef struct cold_pool_size {
+    double area, mean_depth, greatest_depth;
+} cold_pool_size;
+
 /* Of the whole domain, with the same bits for any split. Winds are over the ground. */
 typedef struct storm_statistics {
     field_range u, v, w, theta; /* theta's departure from the base state */
@@ -39,6 +44,9 @@ typedef struct storm_statistics {
     double divergence_before, divergence_after; /* the greatest, around the step's last solve */
     double divergence_rounding;                 /* 8 eps max(rho |u|) / the smallest spacing */
     double divergence_allowed;                  /* by all rounding, with a wide margin */
+    double updraft_helicity;                    /* the greatest, from 2 to 5 km */
+    double lowest_vorticity;                    /* the greatest vertical one on the lowest level */
+    cold_pool_size cold_pool;
 } storm_statistics;
 
 typedef struct storm_model storm_model;

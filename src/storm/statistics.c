@@ -63,8 +63,8 @@ static double magnitude(field_range range) {
     return fmax(-range.least, range.greatest) + 0.0;
 }
 
-/* The sum of a plane's values times their columns' areas. */
-static double integral(const subdomain *sub, const float *plane) {
+/* The sum of a plane's values times their columns' areas. With `counts`, any value but 0 is 1. */
+static double integral(const subdomain *sub, const float *plane, bool counts) {
     const storm_case *storm = sub->setting.storm;
     const column_box box = sub->layout.box;
     const double unit = storm->x.step * storm->y.step;
@@ -73,10 +73,14 @@ static double integral(const subdomain *sub, const float *plane) {
         for (int i = 0; i < box.nx; i++) {
             const float value = plane[i + j * sub->layout.columns.stride_y];
             if (value != 0.0f)
-                exact_add(&sum, (double)value * cell_width(&storm->x, box.x + i) *
+                exact_add(&sum, (counts ? 1.0 : (double)value) * cell_width(&storm->x, box.x + i) *
                                     cell_width(&storm->y, box.y + j) / unit);
         }
     return unit * exact_total(sum, sub->setting.team);
+}
+
+static double greatest_in(const subdomain *sub, const float *plane) {
+    return range_of_planes(sub, sub->usual.range, plane, plane).greatest;
 }
 
 static peak_call search_of(const subdomain *sub, const grid_array *planes, found_peak *peak) {
@@ -150,19 +154,30 @@ static void survey_air(subdomain *sub, storm_statistics *s) {
 static void survey_water(subdomain *sub, storm_statistics *s) {
     FOR_EACH_FIELD (f, sub->table, IS_CARRIED | IS_WATER) {
         s->most[f] = survey(sub, whole_field(sub, f)).greatest;
-        s->mass[f] = integral(sub, report(sub, COLUMN_SUM));
+        s->mass[f] = integral(sub, report(sub, COLUMN_SUM), false);
     }
     if (!sub->setting.storm->microphysics)
         return;
-    const float *plane = report(sub, GREATEST);
     dynamics_call call = subdomain_call(sub, FIND_CLOUD_TOP);
     FOR_EACH_FIELD (f, sub->table, IS_CLOUD) {
         call.air.load[call.air.loads++] = sub->now.field[f].at;
     }
     run_on_columns(sub, &call);
-    const double top = range_of_planes(sub, call.range, plane, plane).greatest;
+    const double top = greatest_in(sub, report(sub, GREATEST));
     if (top >= 0.0 && top < sub->grid.nz)
         s->cloud_top = cell_middle(&sub->setting.storm->z, (int)top);
+}
+
+static void survey_storm(subdomain *sub, storm_statistics *s) {
+    dynamics_call call = subdomain_call(sub, SURVEY_STORM);
+    call.air = air_of(&sub->now);
+    run_on_columns(sub, &call);
+    s->updraft_helicity = greatest_in(sub, report(sub, COLUMN_HELICITY));
+    s->lowest_vorticity = greatest_in(sub, report(sub, LOWEST_VORTICITY));
+    const float *depth = report(sub, COLD_DEPTH);
+    const double area = integral(sub, depth, true), volume = integral(sub, depth, false);
+    s->cold_pool =
+        (cold_pool_size){area, area > 0.0 ? volume / area : 0.0, greatest_in(sub, depth)};
 }
 
 static double finest_spacing(const storm_case *storm, int axes) {
@@ -214,6 +229,7 @@ void subdomain_survey(subdomain *sub, storm_statistics *statistics) {
     *statistics = (storm_statistics){0};
     survey_air(sub, statistics);
     survey_water(sub, statistics);
+    survey_storm(sub, statistics);
     subdomain_survey_divergence(sub, statistics);
 }
 

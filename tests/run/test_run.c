@@ -116,7 +116,10 @@ static void a_folder_of_version_1_is_resumed(void) {
     CHECK_NEAR(stats_at_end("new", "rain_max_mm"), 1.02, 0.05);
     CHECK_NEAR(stats_at_end("new", "water_total_kg"), stats_at_end("old", "water_total_kg"), 1e-6);
     check_success(pileus(1, "%s --minutes 30", resume));
-    check_success(shell("head -n 5 new/stats.csv | cmp - old/stats.csv"));
+    check_success(shell("head -n 5 new/stats.csv | cut -d, -f-34 | cmp - old/stats.csv"));
+    CHECK_HAS(shell("cut -d, -f35 new/stats.csv | head -n 5 | xargs")->out,
+              "uh_max_m2s2 nan nan nan nan\n");
+    CHECK(stats_at_end("new", "uh_max_m2s2") > 0.0, "the later rows lack the new columns");
     CHECK_HAS(
         shell("ls new | grep -c wrfout; awk -F, '{ print NF }' new/stats.csv | uniq | wc -l")->out,
         "1\n1\n");
