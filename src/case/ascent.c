@@ -177,27 +177,30 @@ static void note_late_start(const ascent *table, row_value which, const char *wh
 }
 
 static void note_early_end(const sounding *profile, int last, const char *what, const char *then) {
-    if (last < profile->count && profile->levels[last].z < sounding_top(profile) - NOTED_GAP)
+    if (last >= 0 && last < profile->count &&
+        profile->levels[last].z < sounding_top(profile) - NOTED_GAP)
         tell_notice(profile->messages, "the %s of %s end %.0f m above the ground; higher up, %s",
                     what, profile->path, profile->levels[last].z, then);
 }
 
 static pileus_status make_levels(ascent *table, sounding *profile, pileus_error *error) {
+    static const ascent_row CALM = {.u = 0.0, .v = 0.0};
     const int last_theta = fill_gaps(table, THETA, OBSERVED_HEIGHT);
     const int last_qv = fill_gaps(table, VAPOUR, OBSERVED_HEIGHT);
     const int last_wind = fill_gaps(table, WIND_U, OBSERVED_HEIGHT);
     fill_gaps(table, WIND_V, OBSERVED_HEIGHT);
-    if (last_qv < 0 || last_wind < 0)
-        return BAD_INPUT(error, "%s has no row with a %s", profile->path,
-                         last_qv < 0 ? "dew point" : "wind");
+    if (last_qv < 0)
+        return BAD_INPUT(error, "%s has no row with a dew point", profile->path);
     profile->count = last_theta + 1;
     for (int r = 0; r < profile->count; r++) {
-        const ascent_row *row = &table->rows[r], *wind = &table->rows[LESSER(r, last_wind)];
+        const ascent_row *row = &table->rows[r],
+                         *wind = last_wind < 0 ? &CALM : &table->rows[LESSER(r, last_wind)];
         const double qv = r <= last_qv ? row->qv : fmin(table->rows[last_qv].qv, DRY_QV);
         profile->levels[r] = (sounding_level){
             row->height - table->rows->height, row->theta, qv, wind->u, wind->v, 0.0};
     }
-    profile->wind_top = table->rows[last_wind].height - table->rows->height;
+    profile->wind_top = last_wind < 0 ? -1.0 : table->rows[last_wind].height - table->rows->height;
+    profile->vapour_top = table->rows[last_qv].height - table->rows->height;
     note_early_end(profile, last_qv, "dew points", "the air is dry");
     note_early_end(profile, last_wind, "winds", "the last one holds");
     return PILEUS_OK;

@@ -211,6 +211,12 @@ pileus_status case_load_with_copies(const case_request *request, case_copies cop
                                     const rank_team *team, storm_case *storm, pileus_error *error);
 void case_free(storm_case *storm);
 
+/* Collective. Of the sounding at that path, or else the case's, on its own levels. It is scaled as
+ * the request says, but not extended. */
+pileus_status case_survey_sounding(const case_request *request, const char *sounding_path,
+                                   const rank_team *team, sounding_report *report,
+                                   pileus_error *error);
+
 /* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error);
 

@@ -18,7 +18,8 @@ static double height_of(const sounding *profile, double pressure) {
 static parcel_indices lift_mixed_layer(const sounding *profile) {
     const double top = height_of(profile, profile->surface_pressure - MIXED_DEPTH);
     if (isnan(top))
-        return (parcel_indices){.cape = NAN, .cin = NAN, .lcl = NAN, .lfc = NAN, .el = NAN};
+        return (parcel_indices){
+            .cape = NAN, .cin = NAN, .reported_cape = NAN, .lcl = NAN, .lfc = NAN, .el = NAN};
     sounding_level start = sounding_mean(profile, 0.0, top);
     start.z = 0.0;
     start.exner = profile->levels->exner;
@@ -50,6 +51,8 @@ static sounding_level most_unstable_level(const sounding *profile) {
 }
 
 static double precipitable_water(const sounding *profile) {
+    if (sounding_at(profile, sounding_top(profile)).exner > exner_of(DEEP_ENOUGH))
+        return NAN;
     double sum = 0.0;
     for (const sounding_level *low = profile->levels;
          low < profile->levels + profile->count - 1 && low[1].exner > 0.0; low++)

@@ -8,10 +8,11 @@
 #include "base/text.h"
 
 typedef struct parcel_indices {
-    double origin;       /* the height from which it is lifted */
-    double cape, cin;    /* both are 0 if it is never free */
-    double lcl, lfc, el; /* its cloud base, level of free convection and equilibrium level */
-    bool is_cut_short;   /* it is still buoyant at the sounding's top, so its CAPE is too small */
+    double origin;        /* the height from which it is lifted */
+    double cape, cin;     /* both are 0 if it is never free */
+    double reported_cape; /* the part of it below the last dew point, at which MetPy stops */
+    double lcl, lfc, el;  /* its cloud base, level of free convection and equilibrium level */
+    bool is_cut_short;    /* it is still buoyant at the sounding's top, so its CAPE is too small */
 } parcel_indices;
 
 typedef struct wind_vector {
@@ -31,6 +32,13 @@ typedef struct sounding_indices {
     wind_indices wind;
     double precipitable_water; /* in kg/m2, which is mm */
 } sounding_indices;
+
+typedef struct sounding_report {
+    text_value path;
+    double surface_pressure, top;
+    bool has_wind;
+    sounding_indices indices;
+} sounding_report;
 
 /* CAPE, CIN and shear, for a run's first lines. */
 text_value sounding_summary(const sounding_indices *indices);

@@ -125,6 +125,9 @@ typedef enum case_part {
     KEY(ideal, ideal_case, START, WHOLE, 0, -1e3, 1e3)                                             \
     KEY(pileus, sounding, BASE_STATE, TEXT | FREE | STARTS, DERIVED, 0, 0)                         \
     KEY(pileus, extend_sounding, BASE_STATE, LOGICAL | STARTS, 0, 0, 1)                            \
+    KEY(pileus, shear_scale, BASE_STATE, REAL | STARTS, 1, 0, 10)                                  \
+    KEY(pileus, vapour_scale, BASE_STATE, REAL | STARTS, 1, 0, 10)                                 \
+    KEY(pileus, initial_state, START, TEXT | STARTS, DERIVED, 0, 0)                                \
     KEY(pileus, stretch_x, GRID, REAL, 1, 1, 1.3)                                                  \
     KEY(pileus, stretch_y, GRID, REAL, 1, 1, 1.3)                                                  \
     KEY(pileus, even_cells_x, GRID, WHOLE, 0, 0, MOST_CELLS)                                       \

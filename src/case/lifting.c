@@ -3,8 +3,8 @@
 
 static const double LEAST_EXNER = 0.35;      /* 25 hPa, which no parcel reaches */
 static const double MOST_EXNER_STEP = 0.002; /* about 60 m */
+static const double NEAR_BASE = 300.0;       /* m */
 static const double NEUTRAL = 1e-6;          /* K; a smaller excess is rounding */
-static const double DEEP_ENOUGH = 5e4;       /* Pa; a parcel not free by then has no CAPE */
 
 /* dT / d ln(exner) on a pseudo-adiabat (Bakhshaii and Stull, 2013). */
 static double moist_lapse(double temperature, double exner) {
@@ -104,13 +104,15 @@ static waypoint crossing(const lifted_parcel *low, const lifted_parcel *high) {
                           0.5 * low->excess * share * depth_between(low->exner, high->exner)};
 }
 
-/* The parcel is free where it first turns buoyant in cloud. If it is buoyant at its cloud base, it
- * is free there, unless a cap above takes more from it than it has gained since. */
+/* The parcel is free where it first turns buoyant in cloud. But if that is at or near its cloud
+ * base, and a cap above takes more than it has gained since, it is free only above the cap. */
 parcel_indices parcel_survey(lifted_parcel air) {
     parcel_indices found = {.origin = air.z, .lcl = parcel_is_cloudy(&air) ? air.z : NAN};
     waypoint freed = {NAN, 0.0}, spent = {NAN, 0.0};
+    lifted_parcel reported = air;
     bool has_turned = false;
     for (lifted_parcel low = air; parcel_rise(&air); low = air) {
+        reported = air.z <= air.profile->vapour_top ? air : reported;
         if (!parcel_is_cloudy(&air))
             continue;
         if (!parcel_is_cloudy(&low)) {
@@ -121,7 +123,7 @@ parcel_indices parcel_survey(lifted_parcel air) {
         } else if (!is_buoyant(&low) && is_buoyant(&air) && !has_turned) {
             const waypoint turn = crossing(&low, &air);
             freed = isnan(freed.z) || turn.work < freed.work ? turn : freed;
-            has_turned = true;
+            has_turned = turn.z > found.lcl + NEAR_BASE;
         }
     }
     found.lfc = freed.z;
@@ -131,5 +133,8 @@ parcel_indices parcel_survey(lifted_parcel air) {
     found.cin = fmin(freed.work, 0.0);
     if (isnan(freed.z) && air.base_exner > 0.0 && pressure_of(air.exner) > DEEP_ENOUGH)
         found.cape = found.cin = NAN;
+    found.reported_cape = reported.z > freed.z && is_buoyant(&reported)
+                              ? fmin(fmax(reported.work - freed.work, 0.0), found.cape)
+                              : found.cape;
     return found;
 }

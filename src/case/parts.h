@@ -32,6 +32,7 @@ void make_following(const case_settings *settings, storm_case *storm);
 
 /* These need all of the above. */
 void settle_time_step(case_settings *settings, storm_case *storm);
+void doubt_cap(const case_settings *settings, const sounding *profile, const storm_case *storm);
 void doubt_case(const case_settings *settings, const storm_case *storm, double minutes);
 pileus_status make_identity(const case_settings *settings, const sounding *profile,
                             storm_case *storm, pileus_error *error);

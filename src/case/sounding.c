@@ -124,7 +124,8 @@ static pileus_status read_idealised(sounding_text *text, sounding *profile, pile
 
 pileus_status sounding_read(const char *path, const char *whole, const messenger *messages,
                             sounding *profile, pileus_error *error) {
-    *profile = (sounding){.path = path, .messages = messages, .wind_top = INFINITY};
+    *profile = (sounding){
+        .path = path, .messages = messages, .wind_top = INFINITY, .vapour_top = INFINITY};
     sounding_text start = {.place.path = path, .rest = span_of(whole), .row_room = 1};
     for (sounding_text counted = start; sounding_next_line(&counted);)
         start.row_room++;

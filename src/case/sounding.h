@@ -39,7 +39,8 @@ typedef struct sounding {
     const char *path;
     const messenger *messages;
     double surface_pressure;
-    double wind_top;        /* up to which the wind is known */
+    double wind_top;        /* up to which the wind is known; negative if it is nowhere */
+    double vapour_top;      /* above which the air is only taken to be dry */
     int count;              /* at least 2 */
     sounding_level *levels; /* rising from the ground; every quantity is linear between them */
 } sounding;
@@ -54,6 +55,12 @@ static inline double sounding_top(const sounding *profile) {
 
 /* Adds levels up to `height` at least, of dry air with the top's temperature and wind. */
 pileus_status sounding_extend(sounding *profile, double height, pileus_error *error);
+
+/* Of the wind's departure from that at the ground. */
+void sounding_scale_shear(sounding *profile, double scale);
+
+/* Theta is kept. It warns if any air had to be kept from saturation. */
+pileus_status sounding_scale_vapour(sounding *profile, double scale, pileus_error *error);
 
 /* Sets each level's exner, from the ground upwards. */
 void sounding_balance(sounding *profile);
@@ -72,6 +79,9 @@ sounding_level sounding_mean(const sounding *profile, double bottom, double top)
 
 sounding_indices sounding_survey(const sounding *profile);
 wind_indices sounding_wind_indices(const sounding *profile);
+
+/* In Pa. Of a sounding that ends lower, the water and any lack of CAPE are not known. */
+#define DEEP_ENOUGH 5e4
 
 #define DRY_QV 4e-6 /* the stratosphere's */
 

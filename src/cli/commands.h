@@ -20,7 +20,7 @@ static inline pileus_status while_computing(pileus_status status) {
 
 command_function command_microphysics, command_run, command_solve, command_bench_scheme,
     command_bench_lu, command_bench_storm, command_bench_compare, command_devices, command_tune,
-    command_plan, command_plot;
+    command_plan, command_plot, command_sounding;
 
 /* The grid that bench lu is to take. It has no dimensions if the input is a file. */
 pileus_status bench_lu_grid(const cli_options *options, const rank_team *team, grid_size *grid,

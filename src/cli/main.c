@@ -12,6 +12,9 @@
 static const cli_command ROWS[] = {
     {"run", "[CASE_FOLDER] -o FOLDER", "Simulate a storm: a case, or the built-in supercell.", 0, 1,
      FOR_RUN, .run = command_run},
+    {"sounding", "FILE|CASE_FOLDER",
+     "Give a sounding's CAPE, CIN, shear, helicity and storm motion.", 1, 1, FOR_SOUNDING,
+     .run = command_sounding},
     {"microphysics", "[WRF_FILE] --dt S --steps N -o OUT.nc",
      "Run a scheme on a WRF file, or on the built-in storm.", 0, 1, FOR_MICROPHYSICS,
      .run = command_microphysics, .output_kind = FILE_MICROPHYSICS},

@@ -102,7 +102,10 @@ pileus_status take_set(const cli_option *option, const char *text, cli_options *
     TRY(check_text(option, text, error));
     if (!strchr(text, '='))
         return BAD_INPUT(error, "--set needs KEY=VALUE with no spaces, as in --set %s, not '%s'",
-                         is_for_case ? "dx=500" : "rho_snow=200", text);
+                         options->command->bit == FOR_SOUNDING ? "shear_scale=1.5"
+                         : is_for_case                         ? "dx=500"
+                                                               : "rho_snow=200",
+                         text);
     options->sets[options->set_count++] = text;
     return PILEUS_OK;
 }
