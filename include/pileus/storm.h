@@ -96,6 +96,8 @@ typedef struct pileus_storm_field {
     pileus_box own;    /* this rank's points. They may be none, and they move as it advances */
 } pileus_storm_field;
 
+/* The list leaves out the diagnostics that history_fields names, such as ZVORT. They too can be
+ * read. */
 PILEUS_API const char *pileus_storm_field_name(const pileus_storm *storm, int index);
 
 /* All zeros if the storm has no such field. */

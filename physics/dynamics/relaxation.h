@@ -3,7 +3,7 @@
 #ifndef DYNAMICS_RELAXATION_H
 #define DYNAMICS_RELAXATION_H
 
-#include "physics/dynamics/point.h"
+#include "physics/dynamics/diagnostics.h"
 
 /* In m/s^2, for each unit of excess Courant number (Skamarock and others 2019, section 4.5). */
 #define COURANT_DAMPING 0.3f
@@ -44,17 +44,20 @@ LANE_FN lane within_courant(grid_point s, lane w) {
     return lane_select(is_fast, relaxed(s, w, target, COURANT_DAMPING * per_speed), w);
 }
 
-/* out[0] = start, which is w as predicted with the last pressure, once it is relaxed. */
+/* out[0] = start, which is w as predicted with the last pressure, once it is relaxed. The changes
+ * are tallied in out[W_NUDGING] and out[W_DAMPING]. */
 LANE_FN void relax_w(grid_point s) {
     const float nudging = changing(s, NUDGING_RATE), damping = profile(s, BASE_W_DAMPING);
-    lane w = value(s.call->start, s);
-    if (nudging > 0.0f)
-        w = nudged(s, w, nudging);
+    const lane predicted = value(s.call->start, s);
+    const lane undamped = nudging > 0.0f ? nudged(s, predicted, nudging) : predicted;
+    lane w = undamped;
     if (damping > 0.0f)
         w = relaxed(s, w, LANE(0.0f), LANE(damping));
     if (s.grid->settings.critical_courant > 0.0f)
         w = within_courant(s, w);
     put(0, s, w);
+    tally(s, W_NUDGING, undamped - predicted);
+    tally(s, W_DAMPING, w - undamped);
 }
 
 #endif

@@ -147,8 +147,9 @@ static inline bool case_is_two_dimensional(const storm_case *storm) {
     return storm->y.cells == 1;
 }
 
-/* Whether an entry of history_fields stands for the variable of that name. */
-bool history_entry_matches(const char *entry, const char *name, bool is_rate);
+/* Whether an entry of history_fields stands for the variable of that name, or is the word for its
+ * group, which may be NULL. */
+bool history_entry_matches(const char *entry, const char *name, const char *group);
 
 /* The nudging's r^2 is the sum of these along the three axes. */
 double nudging_square(const storm_case *storm, int axis, double place);

@@ -74,8 +74,8 @@ static int take_field_names(case_settings *s, char (*names)[32]) {
     return count;
 }
 
-bool history_entry_matches(const char *entry, const char *name, bool is_rate) {
-    return word_is_listed(span_of(name), entry) || (is_rate && strcmp(entry, "RATES") == 0);
+bool history_entry_matches(const char *entry, const char *name, const char *group) {
+    return word_is_listed(span_of(name), entry) || (group && strcmp(entry, group) == 0);
 }
 
 pileus_status make_output(case_settings *s, storm_case *storm, pileus_error *error) {

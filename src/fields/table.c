@@ -27,15 +27,59 @@ static void add_scheme(field_table *table, const storm_case *storm, int trait) {
     }
 }
 
-/* Only those that history_fields asks for. */
+const char *field_group(const field_info *row) {
+    return !field_has(row, IS_RATE) ? NULL : row->place == AT_Z_FACES ? "W_BUDGET" : "RATES";
+}
+
+static bool is_named(const storm_case *storm, const char *name, const char *group) {
+    for (int f = 0; f < storm->history_field_count; f++)
+        if (history_entry_matches(storm->history_fields[f], name, group))
+            return true;
+    return false;
+}
+
+/* Only if history_fields asks for it. Gives its row, or -1. */
+static int add_rate(field_table *table, const storm_case *storm, const field_info *row) {
+    return is_named(storm, row->wrf_name, field_group(row)) ? add(table, *row) : -1;
+}
+
 static void add_rates(field_table *table, const storm_case *storm) {
-    for (int r = 0; storm->microphysics && r < storm->microphysics->rate_count; r++) {
-        const field_info *row = &storm->microphysics->rates[r].field;
-        bool is_named = false;
-        for (int f = 0; f < storm->history_field_count && !is_named; f++)
-            is_named = history_entry_matches(storm->history_fields[f], row->wrf_name, true);
-        if (is_named)
-            add(table, *row);
+    /* clang-format off */
+#define TERM(name, words) {name, name, "m s-2", "change of w by " words, AT_Z_FACES, IS_RATE, NULL}
+    static const field_info TERMS[W_TERMS] = {
+        [W_ADVECTION] = TERM("WB_ADV", "advection"),
+        [W_BUOYANCY]  = TERM("WB_BUOY", "buoyancy"),
+        [W_PRESSURE]  = TERM("WB_PGRAD", "the pressure gradient"),
+        [W_MIXING]    = TERM("WB_MIX", "mixing"),
+        [W_DAMPING]   = TERM("WB_DAMP", "damping"),
+        [W_NUDGING]   = TERM("WB_NUDGE", "updraft nudging")};
+    /* clang-format on */
+    for (int r = 0; storm->microphysics && r < storm->microphysics->rate_count; r++)
+        add_rate(table, storm, &storm->microphysics->rates[r].field);
+    for (int term = 0; term < W_TERMS; term++)
+        table->w_term[term] = add_rate(table, storm, &TERMS[term]);
+}
+
+/* After all the rows of the state. */
+static void add_diagnostics(field_table *table, const storm_case *storm) {
+    /* clang-format off */
+#define DIAGNOSTIC(name, units, words) {name, name, units, words, AT_CELLS, IS_OUTPUT, NULL}
+    static const field_info ROWS[DIAGNOSTICS] = {
+        [X_VORTICITY]          = DIAGNOSTIC("XVORT", "s-1", "vorticity along x"),
+        [Y_VORTICITY]          = DIAGNOSTIC("YVORT", "s-1", "vorticity along y"),
+        [Z_VORTICITY]          = DIAGNOSTIC("ZVORT", "s-1", "vertical vorticity"),
+        [AIR_BUOYANCY]         = DIAGNOSTIC("BUOYANCY", "m s-2", "buoyancy"),
+        [VORTICITY_TILTING]    = DIAGNOSTIC("TILTING", "s-2", "tilting into vertical vorticity"),
+        [VORTICITY_STRETCHING] = DIAGNOSTIC("STRETCHING", "s-2", "stretching of vertical vorticity"),
+        [RADAR_REFLECTIVITY]   = DIAGNOSTIC("REFL_10CM", "dBZ", "radar reflectivity")};
+    /* clang-format on */
+    for (int d = 0; d < DIAGNOSTICS; d++) {
+        const char *name = ROWS[d].wrf_name;
+        table->row[diagnostic_row(table, d)] = ROWS[d];
+        table->has[diagnostic_row(table, d)] =
+            d == RADAR_REFLECTIVITY ? storm->microphysics && (storm->history_field_count == 0 ||
+                                                              is_named(storm, name, "DEFAULT"))
+                                    : is_named(storm, name, NULL);
     }
 }
 
@@ -84,6 +128,7 @@ field_table field_table_of(const storm_case *storm) {
     t->helicity_swath = add(t, SWATH("helicity_swath", "UP_HELI_MAX", "m2 s-2", "greatest updraft helicity"));
     t->wind_swath = add(t, SWATH("wind_swath", "WSPD10MAX", "m s-1", "greatest lowest-level wind", .standard_name = "wind_speed"));
     /* clang-format on */
+    add_diagnostics(t, storm);
     return table;
 }
 
@@ -101,6 +146,21 @@ int field_named(const field_table *table, const char *name) {
             return f;
     }
     return -1;
+}
+
+int diagnostic_named(const field_table *table, const char *name) {
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        if (has_diagnostic(table, d) &&
+            strcmp(table->row[diagnostic_row(table, d)].name, name) == 0)
+            return diagnostic_row(table, d);
+    return -1;
+}
+
+int diagnostic_count(const field_table *table) {
+    int count = 0;
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        count += has_diagnostic(table, d);
+    return count;
 }
 
 int field_count(const field_table *table, int traits) {

@@ -8,8 +8,12 @@
 #include "physics/dynamics/call.h"
 #include "src/case/case.h"
 
+/* A diagnostic follows from the state of one moment. It is a flow_diagnostic, or this. */
+enum { RADAR_REFLECTIVITY = FLOW_DIAGNOSTICS, DIAGNOSTICS };
+
 enum {
-    MOST_FIELDS = 16 + MOST_TRACERS + MOST_SCHEME_FIELDS + MOST_SCHEME_RATES,
+    MOST_FIELDS =
+        16 + MOST_TRACERS + MOST_SCHEME_FIELDS + MOST_SCHEME_RATES + W_TERMS + DIAGNOSTICS,
     MOST_COLUMN_FIELDS = 8
 };
 
@@ -30,14 +34,15 @@ typedef struct domain_size {
  * ground keep a place for it. For that, a dry case has the rows of the default scheme. */
 typedef struct field_table {
     domain_size domain;
-    int count;
+    int count; /* of the state's rows. The diagnostics follow them, with IS_OUTPUT */
     field_info row[MOST_FIELDS];
     bool has[MOST_FIELDS];
 
     /* The other rows that a storm's equations name. */
     int energy, first_tracer, pressure, heating;
     int updraft_swath, helicity_swath, wind_swath;
-    int first_column; /* the rows from here on are by column: the totals, and then the swaths */
+    int w_term[W_TERMS]; /* -1 for one that is not wanted */
+    int first_column;    /* the rows from here on are by column: the totals, and then the swaths */
 } field_table;
 
 field_table field_table_of(const storm_case *storm);
@@ -48,6 +53,23 @@ field_table field_table_of_scheme(const microphysics_scheme *scheme, domain_size
 
 /* Gives -1 if the case has no such field. */
 int field_named(const field_table *table, const char *name);
+
+/* The same among the diagnostics. */
+int diagnostic_named(const field_table *table, const char *name);
+
+int diagnostic_count(const field_table *table);
+
+/* The word of history_fields for all the rates of that one's kind. NULL for any other field. */
+const char *field_group(const field_info *row);
+
+static inline int diagnostic_row(const field_table *table, int diagnostic) {
+    return table->count + diagnostic;
+}
+
+/* A case has those that its history shows. */
+static inline bool has_diagnostic(const field_table *table, int diagnostic) {
+    return table->has[diagnostic_row(table, diagnostic)];
+}
 
 /* Of the fields that the case has, and that have all those traits. */
 int field_count(const field_table *table, int traits);

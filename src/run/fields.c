@@ -11,6 +11,12 @@ static const field_set *fields_of(const storm_run *run) {
     return &storm_model_state(run->model)->fields;
 }
 
+/* Of the state, or a diagnostic. */
+static int row_named(const field_table *table, const char *name) {
+    const int field = field_named(table, name);
+    return field >= 0 ? field : diagnostic_named(table, name);
+}
+
 const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
     if (!storm)
         return NULL;
@@ -25,7 +31,7 @@ const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
 
 pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char *name) {
     const field_table *table = storm ? fields_of(storm)->table : NULL;
-    const int f = table && name ? field_named(table, name) : -1;
+    const int f = table && name ? row_named(table, name) : -1;
     if (f < 0)
         return (pileus_storm_field){0};
     const field_info *row = &table->row[f];
@@ -47,23 +53,35 @@ typedef struct field_transfer {
     const char *name; /* these three are as the caller gave them */
     float *values;
     size_t count;
+    bool writes;
 
     int field, levels;
     column_box box;           /* of this rank's caller */
     column_box *asked, *held; /* each rank's points in its caller's array, and in the state */
 } field_transfer;
 
+static pileus_status check_writable(const field_info *row, pileus_error *error) {
+    const char *reason = field_has(row, IS_BY_COLUMN) ? "belongs to the ground"
+                         : field_has(row, IS_RATE)    ? "is a rate"
+                         : field_has(row, IS_OUTPUT)  ? "is a diagnostic"
+                                                      : NULL;
+    return reason ? BAD_INPUT(error, "%s %s, and can only be read", row->name, reason) : PILEUS_OK;
+}
+
 static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
                                     pileus_error *error) {
     const field_table *table = fields_of(t->run)->table;
-    t->field = t->name ? field_named(table, t->name) : -1;
+    t->field = t->name ? row_named(table, t->name) : -1;
     if (t->field < 0) {
         error_set(error, "the storm has no field '%.100s'; it has", t->name ? t->name : "");
         FOR_EACH_FIELD (f, table, 0) {
             error_append(error, "%s %s", f ? "," : "", table->row[f].name);
         }
+        error_append(error, ", and the diagnostics that history_fields names");
         return PILEUS_ERROR_INPUT;
     }
+    if (t->writes)
+        TRY(check_writable(&table->row[t->field], error));
     const column_box all = field_points(table, t->field),
                      box = given ? (column_box){given->x, given->y, given->nx, given->ny} : all;
     if (box.x < 0 || box.y < 0 || box.nx < 0 || box.ny < 0 || box.nx > all.nx - box.x ||
@@ -81,13 +99,16 @@ static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
     return ALLOCATE(t->held, t->run->team.size, error);
 }
 
-/* Brings the host's copy up to date, which may move the ranks' boxes. */
+/* Brings the host's copy up to date, which may move the ranks' boxes. A diagnostic is of what has
+ * been written. */
 static pileus_status open_transfer(field_transfer *t, const pileus_box *given,
                                    pileus_error *error) {
     storm_run *run = t->run;
     TRY(team_agree(&run->team, take_arguments(t, given, error), error));
-    TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .keeps_changes_pending = true},
-                  error));
+    const bool diagnostics = field_is(fields_of(run)->table, t->field, IS_OUTPUT);
+    const run_goal goal = {run_step(run), .fields = true, .diagnostics = diagnostics,
+                           .keeps_changes_pending = !diagnostics};
+    TRY(run_reach(run, goal, error));
     const column_box own = field_box(fields_of(run)->table, t->field, fields_of(run)->layout.box);
     team_gather(&run->team, &own, t->held, sizeof own);
     team_gather(&run->team, &t->box, t->asked, sizeof t->box);
@@ -202,11 +223,6 @@ static pileus_status write_field(field_transfer *t, pileus_error *error) {
     storm_run *run = t->run;
     const rank_team *team = &run->team;
     const field_table *table = fields_of(run)->table;
-    if (field_is(table, t->field, IS_BY_COLUMN))
-        return BAD_INPUT(error, "%s belongs to the ground, and can only be read",
-                         table->row[t->field].name);
-    if (field_is(table, t->field, IS_RATE))
-        return BAD_INPUT(error, "%s is a rate, and can only be read", table->row[t->field].name);
     const size_t count = box_columns(t->held[team->rank]) * (size_t)t->levels;
     AUTO_FREE float *own = NULL;
     bool differs = false;
@@ -241,6 +257,6 @@ pileus_status pileus_storm_read(pileus_storm *storm, const char *name, const pil
 
 pileus_status pileus_storm_write(pileus_storm *storm, const char *name, const pileus_box *box,
                                  const float *values, size_t count, pileus_error *error) {
-    field_transfer t = {storm, name, (float *)values, .count = count};
+    field_transfer t = {storm, name, (float *)values, .count = count, .writes = true};
     return transfer(&t, __func__, write_field, box, error);
 }

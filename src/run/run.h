@@ -122,7 +122,7 @@ typedef struct run_goal {
     int64_t step, ticks;
     bool advances; /* output is written from now on, and the run may be stopped */
     bool keeps_changes_pending;
-    bool statistics, fields, reflectivity, checkpoint;
+    bool statistics, fields, diagnostics, checkpoint;
 } run_goal;
 
 /* steps.c: the time loop. Even a goal at the present step can need steps, since a GPU's fault takes

@@ -73,7 +73,7 @@ static pileus_status save(storm_run *run, pileus_error *error) {
 
 /* What is to be done between two steps. */
 typedef struct step_output {
-    bool survey, row, fetch, reflectivity, frame, checkpoint, is_last;
+    bool survey, row, fetch, diagnostics, frame, checkpoint, is_last;
 } step_output;
 
 /* A frame of changed fields comes with a checkpoint, or a resumed run would contradict it. */
@@ -92,9 +92,9 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
              (due.frame && run->changes.is_unsaved) || (step > 0 && is_due(run, times->restart)));
     }
     due.survey = due.row || due.is_last || due.checkpoint || (is_there && goal.statistics);
-    due.reflectivity =
-        (due.frame && history_has_reflectivity(&run->output)) || (is_there && goal.reflectivity);
-    due.fetch = due.frame || due.checkpoint || due.reflectivity ||
+    due.diagnostics =
+        (due.frame && history_has_diagnostics(&run->output)) || (is_there && goal.diagnostics);
+    due.fetch = due.frame || due.checkpoint || due.diagnostics ||
                 (is_there && goal.fields && run->fetched_step != step);
     return due;
 }
@@ -131,7 +131,7 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
             error));
     charge(run, PART_STATS, &clock);
     if (due.fetch) {
-        TRY(storm_model_fetch(run->model, due.reflectivity, error));
+        TRY(storm_model_fetch(run->model, due.diagnostics, error));
         if (has_gone_back(run))
             return PILEUS_OK;
         trust_output(run);

@@ -140,8 +140,8 @@ static pileus_status write_history(storm_run *run, const char *path, pileus_erro
     if (!path)
         return BAD_INPUT(error, "the history file's path is NULL");
     TRY(ON_FIRST_RANK(team, check_history_path(path, error), error));
-    const bool reflectivity = history_has_reflectivity(&run->output);
-    TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .reflectivity = reflectivity},
+    const bool diagnostics = history_has_diagnostics(&run->output);
+    TRY(run_reach(run, (run_goal){run_step(run), .fields = true, .diagnostics = diagnostics},
                   error));
     return history_write_apart(&run->output, storm_model_state(run->model), path, error);
 }

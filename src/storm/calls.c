@@ -27,7 +27,7 @@ void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call) {
 static bool is_exchanged(const field_table *table, exchange_use use, int field) {
     switch (use) {
     case EXCHANGE_WINDS:
-        return field_axis(table, field) != CENTRES;
+        return field_is(table, field, IS_CARRIED) && field_axis(table, field) != CENTRES;
     case EXCHANGE_SCALARS:
         return field_is(table, field, IS_SCALAR);
     case EXCHANGE_AMOUNTS:

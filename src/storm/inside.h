@@ -39,7 +39,7 @@ pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_t
                            pileus_error *error);
 void trial_destroy(storm_trial *trial); /* accepts NULL */
 
-/* Takes the steps from the start, and then finds the statistics and the reflectivity. Any
+/* Takes the steps from the start, and then finds the statistics and the diagnostics. Any
  * difference from the host's bits is PILEUS_ERROR_DEVICE. */
 pileus_status trial_run(storm_trial *trial, int steps, pileus_error *error);
 
@@ -89,7 +89,7 @@ pileus_status model_place_afresh(storm_model *model, pileus_error *error);
 pileus_status model_rebalance(storm_model *model, pileus_error *error);
 
 /* Sets *lost as above, and then the host's copy is the earlier one. */
-pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
+pileus_status model_copy_to_host(storm_model *model, bool diagnostics, bool *lost,
                                  pileus_error *error);
 
 pileus_status model_check_memory(const storm_model *model, column_box columns, column_box modes,

@@ -142,9 +142,9 @@ static void observe_times(storm_model *model, bool is_typical) {
         (model)->usage.seconds[phase] += timer_now() - began;                                      \
     } while (0)
 
-static pileus_status copy_or_go_back(storm_model *model, bool reflectivity, bool *lost,
+static pileus_status copy_or_go_back(storm_model *model, bool diagnostics, bool *lost,
                                      pileus_error *error) {
-    TRY(model_copy_to_host(model, reflectivity, lost, error));
+    TRY(model_copy_to_host(model, diagnostics, lost, error));
     return *lost ? model_place_afresh(model, error) : PILEUS_OK;
 }
 
@@ -297,11 +297,11 @@ pileus_status storm_model_survey(storm_model *model, storm_statistics *statistic
     return PILEUS_OK;
 }
 
-pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error) {
+pileus_status storm_model_fetch(storm_model *model, bool diagnostics, pileus_error *error) {
     subdomain *sub = &model->subdomain;
     for (bool lost = true; lost;) {
         live_ground_look(&sub->ground, model->ground.planes, model_seconds_now(model));
-        TRY(copy_or_go_back(model, reflectivity, &lost, error));
+        TRY(copy_or_go_back(model, diagnostics, &lost, error));
     }
     model->has_fetched = true;
     const double period = model_seconds_now(model) - model->state.rates.began;

@@ -92,9 +92,9 @@ pileus_status storm_model_step(storm_model *model, step_request *request, pileus
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error);
 
-/* Brings the host's copy up to date until the next step, with the reflectivity if it is wanted and
- * the case has microphysics, and looks at the ground. */
-pileus_status storm_model_fetch(storm_model *model, bool reflectivity, pileus_error *error);
+/* Brings the host's copy up to date until the next step, with the table's diagnostics if they are
+ * wanted, and looks at the ground. */
+pileus_status storm_model_fetch(storm_model *model, bool diagnostics, pileus_error *error);
 
 /* Straight after a fetch. The swaths and the rates start afresh with the next step. */
 void storm_model_end_frame(storm_model *model);

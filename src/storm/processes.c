@@ -133,6 +133,8 @@ void advect_and_force_winds(subdomain *sub, const rk_stage *stage) {
         subdomain_queue(sub, PHASE_ADVECTION, &call);
     }
     radiate_at_open_sides(sub, stage);
+    if (stage->is_last)
+        tally_w_forces(sub, stage);
 }
 
 /* The last step's latent heating drives theta in the first two stages, as in WRF. The last stage

@@ -41,6 +41,14 @@ typedef struct column_mean {
 /* Lets that pressure drive air out through the open sides. */
 void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean);
 
+/* diagnostics.c. The budget of w has the mixing, and then what the last stage adds, since the other
+ * stages' results are thrown away. These queue nothing unless history_fields names a term. The
+ * first follows the mixing, and the third each correction of the winds. */
+void tally_w_mixing(subdomain *sub);
+void tally_w_forces(subdomain *sub, const rk_stage *stage);
+void tally_w_correction(subdomain *sub);
+float *w_term_sums(const subdomain *sub, w_term term); /* NULL if it is not wanted */
+
 /* microphysics.c. On `mixed`, if the case has a scheme. */
 void apply_microphysics(subdomain *sub);
 

@@ -25,6 +25,10 @@ void relax_updrafts(subdomain *sub, const rk_stage *stage) {
         --*high;
     call.dt = stage->dt;
     call.start = call.out[0] = stage->to->field[FIELD_W].at;
+    if (stage->is_last) {
+        call.out[W_DAMPING] = w_term_sums(sub, W_DAMPING);
+        call.out[W_NUDGING] = w_term_sums(sub, W_NUDGING);
+    }
     if (*low < *high)
         subdomain_queue(sub, PHASE_ADVECTION, &call);
 }

@@ -42,9 +42,9 @@ typedef struct storm_state {
     storm_tracker tracker;
 
     /* These are no part of the state, and are there only after a fetch. */
-    float rate_scale;        /* from the rates' sums to their means; 0 before the first step */
-    grid_array reflectivity; /* in dBZ */
-    grid_array on_ground;    /* a plane for each field by column, of the ground under the grid */
+    float rate_scale; /* from the rates' sums to their means; 0 before the first step */
+    grid_array diagnostic[DIAGNOSTICS];
+    grid_array on_ground; /* a plane for each field by column, of the ground under the grid */
 } storm_state;
 
 static inline double state_seconds(const storm_state *state, const case_clock *clock) {
@@ -63,6 +63,8 @@ int64_t next_wanted_step(const case_clock *clock, const step_pace *pace);
 /* A field as users see it: one by column is that of the ground. All zeros if the case lacks it. */
 static inline grid_array state_field(const storm_state *state, int field) {
     const field_table *table = state->fields.table;
+    if (field_is(table, field, IS_OUTPUT))
+        return state->diagnostic[field - table->count];
     grid_array array = state->fields.field[field];
     if (array.at && field_is(table, field, IS_BY_COLUMN))
         array.at = state->on_ground.at + (size_t)(field - table->first_column) * array.shape.size;

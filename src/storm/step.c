@@ -20,6 +20,7 @@ void subdomain_step(subdomain *sub, bool is_first) {
         project(sub, &sub->now, 0.0f, true);
 
     mix(sub);
+    tally_w_mixing(sub);
     for (const rk_stage *stage = stages; stage < stages + COUNT_OF(stages); stage++) {
         advect_and_force_winds(sub, stage);
         relax_updrafts(sub, stage);

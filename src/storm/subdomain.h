@@ -14,7 +14,7 @@ typedef enum scratch_use {
     SCRATCH_LEVELS,
     SCRATCH_MODES,
     SCRATCH_DIVERGENCE, /* before the last projection; it stays until the next step */
-    SCRATCH_REPORTED,   /* the reflectivity, or the divergence that is left */
+    SCRATCH_REPORTED,   /* a diagnostic, or the divergence that is left */
     SCRATCH_ARRAYS = EDDY_FIELDS
 } scratch_use;
 
@@ -102,6 +102,10 @@ void subdomain_step(subdomain *sub, bool is_first);
 /* microphysics.c, and none is collective. The reflectivity goes from `now` to SCRATCH_REPORTED. */
 pileus_status subdomain_create_fixed(subdomain *sub);
 void subdomain_find_reflectivity(subdomain *sub);
+
+/* diagnostics.c, and not collective. Works a diagnostic out from `now`, and sends it to the host.
+ */
+void subdomain_diagnose(subdomain *sub, int diagnostic, const grid_array *on_host);
 
 /* On a GPU, decides whether the step will have a column check, and where. `fastest` is the rank's
  * fastest cell in the step before. */

@@ -53,8 +53,8 @@ float made_up_value(int field, int64_t step, int x, int y, int z) {
 /* Sets the values of a field, or only counts those that are wrong. */
 static long visit(const storm_state *state, int field, bool sets) {
     const int like = field == REFLECTIVITY ? FIELD_THETA : field;
-    const grid_array *array =
-        field == REFLECTIVITY ? &state->reflectivity : &state->fields.field[field];
+    const grid_array *array = field == REFLECTIVITY ? &state->diagnostic[RADAR_REFLECTIVITY]
+                                                    : &state->fields.field[field];
     const column_box box = field_box(&made_up_table, like, state->fields.layout.box);
     long faults = 0;
     for (int z = 0; z < field_levels(&made_up_table, like); z++)
@@ -102,7 +102,7 @@ storm_state made_up_state(const storm_case *storm, const rank_team *team, column
                          .step = step,
                          .ticks = step * storm->clock.step,
                          .pace = {.seconds = case_dt(storm), .wanted = storm->clock.step}};
-    state.reflectivity =
+    state.diagnostic[RADAR_REFLECTIVITY] =
         (grid_array){.shape = layout.cells, .at = filled_with_nan(layout.cells.size)};
     visit(&state, REFLECTIVITY, true);
     state.on_ground.at = filled_with_nan(MOST_COLUMN_FIELDS * layout.columns.size);
@@ -128,7 +128,7 @@ void made_up_free(storm_state *state) {
     for (int field = 0; field < made_up_table.first_column; field++)
         free(state->fields.field[field].at);
     free(state->on_ground.at);
-    free(state->reflectivity.at);
+    free(state->diagnostic[RADAR_REFLECTIVITY].at);
     ground_free(state->ground);
     free(state->ground);
 }

@@ -159,9 +159,10 @@ uint64_t rig_fingerprint(storm_rig *rig) {
         FOR_EACH_POINT (rig, f, x, y, z) {
             const float *at = rig_at(rig, f, x, y, z);
             sum += point_hash(f, x, y, z, at);
-            if (f == FIELD_THETA && state->reflectivity.at)
-                sum += point_hash(-1, x, y, z,
-                                  state->reflectivity.at + (at - state->fields.field[f].at));
+            for (int d = 0; d < DIAGNOSTICS && f == FIELD_THETA; d++)
+                if (state->diagnostic[d].at)
+                    sum += point_hash(MOST_FIELDS + d, x, y, z,
+                                      state->diagnostic[d].at + (at - state->fields.field[f].at));
         }
     rig_visit_ground(rig, hash_cell, &sum);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, rig->team->all);

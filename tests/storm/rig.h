@@ -53,7 +53,7 @@ float *rig_at(const storm_rig *rig, int field, int x, int y, int z);
 /* After a fetch: this rank's cells of the ground, in the window and behind it. */
 void rig_visit_ground(const storm_rig *rig, void (*visit)(ground_cell cell, void *sum), void *sum);
 
-/* Of all the fields, with the reflectivity and the ground, and of the statistics. It fetches. */
+/* Of all the fields, with the diagnostics and the ground, and of the statistics. It fetches. */
 uint64_t rig_fingerprint(storm_rig *rig);
 
 /* After rig_begin(), for a test that counts: the wall clock then brings no copy to the host. */

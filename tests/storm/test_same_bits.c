@@ -14,13 +14,15 @@ typedef struct trial_case {
     int specks; /* of each sparse field, in place of a cloud */
 } trial_case;
 
+#define WATCHED " history_fields=DEFAULT,XVORT,YVORT,ZVORT,BUOYANCY,TILTING,STRETCHING,W_BUDGET"
+
 static const trial_case CASES[] = {
     {"e_we=38 e_sn=30 e_vert=9 frame_u=40 frame_v=-45",
      {SIDE_OPEN, SIDE_OPEN, SIDE_OPEN, SIDE_OPEN}},
     {"e_we=5 e_sn=8 e_vert=7 km_opt=3 v_sca_adv_order=5 v_mom_adv_order=5 dz_lowest=2000 "
-     "frame_u=-20 frame_v=50",
+     "frame_u=-20 frame_v=50" WATCHED,
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}},
-    {"e_we=19 e_sn=6 e_vert=12 mix_isotropic=1 h_sca_adv_order=3 frame_u=0 frame_v=25",
+    {"e_we=19 e_sn=6 e_vert=12 mix_isotropic=1 h_sca_adv_order=3 frame_u=0 frame_v=25 " WATCHED,
      {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
     {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}}};
 

@@ -19,8 +19,9 @@ text_value history_path(const run_output *history, int64_t frame) {
     return folder_path(history->folder, formatted(HISTORY_PREFIX "%s", date.text).text);
 }
 
-bool history_has_reflectivity(const run_output *history) {
-    return variables_include(&history->variables, FROM_REFLECTIVITY);
+bool history_has_diagnostics(const run_output *history) {
+    const field_table table = field_table_of(history->storm);
+    return diagnostic_count(&table) > 0;
 }
 
 double history_likely_bytes(const run_output *history) {

@@ -26,7 +26,7 @@ pileus_status history_cut(const run_output *history, run_moment moment, pileus_e
 /* The last value of a file's variable of time; 0 if there is none. */
 double history_last_minute(const char *path, const char *name);
 
-bool history_has_reflectivity(const run_output *history);
+bool history_has_diagnostics(const run_output *history);
 
 /* What one frame of a mature storm is likely to take. */
 double history_likely_bytes(const run_output *history);

@@ -27,7 +27,7 @@ static const history_variable OF_THE_GRID[] = {
 };
 /* clang-format on */
 
-bool variables_include(const variable_list *list, int source) {
+static bool variables_include(const variable_list *list, int source) {
     for (int v = 0; v < list->count; v++)
         if (list->variable[v].source == source)
             return true;
@@ -84,7 +84,7 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
     if (storm->microphysics) {
         add_fields(list, &table, IS_CARRIED | IS_WATER);
         add_fields(list, &table, IS_NUMBER);
-        add(list, (history_variable){"REFL_10CM", AT_CELLS, FROM_REFLECTIVITY, AS_IT_IS, "dBZ", "radar reflectivity"});
+        add_field(list, &table, diagnostic_row(&table, RADAR_REFLECTIVITY));
         add_fields(list, &table, IS_TOTAL);
         add(list, (history_variable){"RAINC", AT_COLUMNS, FROM_THE_CASE, AS_IT_IS, "mm", "precipitation of a cumulus scheme"});
     }
@@ -95,6 +95,8 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
     /* clang-format on */
     add_fields(list, &table, IS_SWATH);
     add_fields(list, &table, on_request ? 0 : IS_CARRIED);
+    for (int d = 0; d < FLOW_DIAGNOSTICS && on_request; d++)
+        add_field(list, &table, diagnostic_row(&table, d));
     return all;
 }
 
@@ -106,6 +108,7 @@ static pileus_status refuse_name(const storm_case *storm, const char *name,
         if (known->variable[v].form != AS_MEAN_RATE)
             error_append(error, "%s %s", v > COUNT_OF(OF_THE_GRID) ? "," : "",
                          known->variable[v].name);
+    error_append(error, ", the W_BUDGET");
     if (storm->microphysics && storm->microphysics->rate_count > 0)
         error_append(error, ", and the RATES of %s, which docs/schemes.md lists",
                      storm->microphysics->title);
@@ -124,15 +127,17 @@ pileus_status variables_choose(const storm_case *storm, variable_list *list, pil
     if (storm->history_field_count == 0)
         return PILEUS_OK;
     *list = all_of(storm, true);
+    const field_table table = field_table_of(storm);
     bool named[MOST_VARIABLES] = {false};
     for (int f = 0; f < storm->history_field_count; f++) {
         const char *entry = storm->history_fields[f];
         bool is_known = false;
         for (int v = 0; v < list->count; v++) {
             const history_variable *variable = &list->variable[v];
-            if (strcmp(entry, "DEFAULT") == 0
-                    ? is_in(&usual, variable->name)
-                    : history_entry_matches(entry, variable->name, variable->form == AS_MEAN_RATE))
+            const char *group =
+                variable->source < 0 ? NULL : field_group(&table.row[variable->source]);
+            if (strcmp(entry, "DEFAULT") == 0 ? is_in(&usual, variable->name)
+                                              : history_entry_matches(entry, variable->name, group))
                 named[v] = is_known = true;
         }
         if (!is_known)
@@ -173,9 +178,7 @@ state_array variable_source(const storm_case *storm, const storm_state *state,
     const int levels = variable_points(storm, variable, 2);
     if (variable->source >= 0)
         return (state_array){variable->source, levels, state_field(state, variable->source)};
-    return (state_array){FIELD_THETA, levels,
-                         variable->source == FROM_REFLECTIVITY ? state->reflectivity
-                                                               : (grid_array){.at = NULL}};
+    return (state_array){FIELD_THETA, levels, {.at = NULL}};
 }
 
 /* The plane is laid on the globe as a small equidistant map around the domain's middle. */

@@ -5,7 +5,7 @@
 #include "src/output/spread.h"
 #include "src/storm/state.h"
 
-enum { FROM_THE_CASE = -1, FROM_REFLECTIVITY = -2, MOST_VARIABLES = MOST_FIELDS + 24 };
+enum { FROM_THE_CASE = -1, MOST_VARIABLES = MOST_FIELDS + 24 };
 
 /* The grid's own variables may also lie on the edges of columns. */
 enum { AT_X_EDGES = AT_COLUMNS + AT_X_FACES, AT_Y_EDGES = AT_COLUMNS + AT_Y_FACES };
@@ -30,7 +30,7 @@ typedef enum variable_form {
 typedef struct history_variable {
     char name[32];
     int place;  /* a field_place, or an edge */
-    int source; /* a row of the fields' table, or one of the FROM_ values */
+    int source; /* a row of the fields' table, or FROM_THE_CASE */
     variable_form form;
     const char *units;
     char description[128];
@@ -43,7 +43,6 @@ typedef struct variable_list {
 
 /* The grid and the base state, with history_fields or else the usual fields of such a case. */
 pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error);
-bool variables_include(const variable_list *list, int source);
 
 /* NULL unless the variable is the rate of one of the scheme's processes. */
 const scheme_rate *variable_rate(const storm_case *storm, const history_variable *variable);

@@ -35,23 +35,25 @@ static double window_bytes(const storm_case *storm, double columns) {
 
 double storm_model_bytes(const storm_case *storm, double columns, double modes) {
     return subdomain_bytes(storm, columns, modes) + pressure_bytes(storm, modes) +
-           field_bytes(storm, columns) + WINDOWS_IN_EXECUTOR * window_bytes(storm, columns);
+           WINDOWS_IN_EXECUTOR * window_bytes(storm, columns);
 }
 
-/* Beside its copy, a GPU's host has the reflectivity, and the messages of halos and transposes. */
-enum { BUFFERS_FOR_GPU = 6 };
+/* Beside its copy, a GPU's host has the messages of halos and transposes. */
+enum { BUFFERS_FOR_GPU = 5 };
 
 double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
                         bool may_go_back) {
     const field_table table = field_table_of(storm);
     const double copy = (field_count(&table, 0) - field_count(&table, IS_BY_COLUMN)) *
                         field_bytes(storm, columns),
-                 window = window_bytes(storm, columns), ground = WINDOWS_ON_HOST * window;
+                 window = window_bytes(storm, columns);
+    const double always =
+        WINDOWS_ON_HOST * window + diagnostic_count(&table) * field_bytes(storm, columns);
     if (has_gpu && !may_go_back)
-        return ground + WINDOWS_SHOWN * window + copy +
+        return always + WINDOWS_SHOWN * window + copy +
                BUFFERS_FOR_GPU * field_bytes(storm, columns) +
                pressure_factoring_bytes(storm, modes);
-    return ground + storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
+    return always + storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
 }
 
 static double host_bytes(const storm_model *model, column_box columns, column_box modes) {
@@ -138,7 +140,8 @@ void model_take_down(storm_model *model) {
     subdomain_free(&model->subdomain);
     executor_close(&model->place);
     field_set_free(&model->second_copy, &model->host);
-    array_free(&model->state.reflectivity, &model->host);
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        array_free(&model->state.diagnostic[d], &model->host);
     array_free(&model->state.on_ground, &model->host);
 }
 
@@ -147,8 +150,9 @@ static void create_host_arrays(storm_model *model) {
     const field_layout *layout = &state->fields.layout;
     if (model->may_go_back)
         field_set_create(&model->second_copy, &model->host, &model->table, layout, 0);
-    if (model->storm->microphysics)
-        array_create(&state->reflectivity, &model->host, layout->cells, GPU_MEMORY_DEVICE);
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        if (has_diagnostic(&model->table, d))
+            array_create(&state->diagnostic[d], &model->host, layout->cells, GPU_MEMORY_DEVICE);
     array_shape planes = layout->columns;
     planes.size *= (size_t)column_fields(&model->table);
     array_create(&state->on_ground, &model->host, planes, GPU_MEMORY_DEVICE);
@@ -230,15 +234,13 @@ pileus_status model_rebalance(storm_model *model, pileus_error *error) {
     return should_move(model, false) ? place(model, true, error) : PILEUS_OK;
 }
 
-pileus_status model_copy_to_host(storm_model *model, bool reflectivity, bool *lost,
+pileus_status model_copy_to_host(storm_model *model, bool diagnostics, bool *lost,
                                  pileus_error *error) {
     const double began = timer_now();
     field_set *copy = model->may_go_back ? &model->second_copy : &model->state.fields;
-    if (reflectivity && model->storm->microphysics) {
-        subdomain_find_reflectivity(&model->subdomain);
-        array_download(&model->state.reflectivity, &model->subdomain.scratch[SCRATCH_REPORTED],
-                       &model->place);
-    }
+    for (int d = 0; d < DIAGNOSTICS && diagnostics; d++)
+        if (has_diagnostic(&model->table, d))
+            subdomain_diagnose(&model->subdomain, d, &model->state.diagnostic[d]);
     executor_phase(&model->place, PHASE_IDLE);
     live_ground_download(&model->subdomain.ground);
     subdomain_fetch(&model->subdomain, copy);

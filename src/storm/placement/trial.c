@@ -13,7 +13,7 @@ enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
 
 /* Hashes of what the steps leave. The halos are left out, as they differ between devices. */
 typedef struct trial_outcome {
-    uint64_t field[MOST_FIELDS], reflectivity, statistics, ground;
+    uint64_t field[MOST_FIELDS], statistics, ground;
 } trial_outcome;
 
 typedef struct trial_runner {
@@ -176,13 +176,13 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     FOR_EACH_FIELD (f, &trial->table, 0) {
         outcome->field[f] = field_digest(&TEAM_ALONE, &trial->result, f);
     }
-    if (trial->storm.microphysics) { /* theta's array is free by now */
-        subdomain_find_reflectivity(sub);
-        array_download(&trial->result.field[FIELD_THETA], &sub->scratch[SCRATCH_REPORTED],
-                       &runner->place);
-        TRY(executor_finish(&runner->place, error));
-        outcome->reflectivity = field_digest(&TEAM_ALONE, &trial->result, FIELD_THETA);
-    }
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        if (has_diagnostic(&trial->table, d)) { /* theta's array is free by now */
+            subdomain_diagnose(sub, d, &trial->result.field[FIELD_THETA]);
+            TRY(executor_finish(&runner->place, error));
+            outcome->field[diagnostic_row(&trial->table, d)] =
+                field_digest(&TEAM_ALONE, &trial->result, FIELD_THETA);
+        }
     outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
     return try_ground(runner, &outcome->ground, error);
 }

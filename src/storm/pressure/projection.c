@@ -77,12 +77,15 @@ static void correct_winds(subdomain *sub, const field_set *winds, float dt) {
 }
 
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large) {
+    const bool is_kept = dt == 0.0f || winds == &sub->mixed;
     for (int solves = is_large ? 2 : 1; solves > 0; solves--) {
         find_divergence_of(sub, winds);
         transform_columns(sub, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES);
         (solves_in_place(sub) ? solve_modes_in_place : solve_modes)(sub);
         transform_columns(sub, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
         correct_winds(sub, winds, dt);
+        if (is_kept)
+            tally_w_correction(sub);
     }
     subdomain_exchange_halos(sub, EXCHANGE_WINDS, winds);
 }
