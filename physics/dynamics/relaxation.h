@@ -29,8 +29,8 @@ LANE_FN lane nudged(grid_point s, lane w, float rate) {
                     metric(s, AXIS_Z, NUDGING_SQUARE);
     const lane cosine = quarter_cosine(lane_min(r2, 1.0f));
     const lane target = s.grid->settings.nudged_speed * (cosine * cosine);
-    return lane_select(lane_lt(r2, 1.0f) & lane_lt(w, target), relaxed(s, w, target, LANE(rate)),
-                       w);
+    const lane within = lane_select(lane_lt(w, target), relaxed(s, w, target, LANE(rate)), w);
+    return lane_select(lane_lt(r2, 1.0f), within, w);
 }
 
 /* The target is the speed that has the critical Courant number. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/constants.h"
-#include "tests/storm/rig.h"
+#include "tests/storm/channel.h"
 
 #define ALL_DIAGNOSTICS "history_fields=XVORT,YVORT,ZVORT,BUOYANCY,TILTING,STRETCHING "
 
@@ -205,12 +205,13 @@ static void the_terms_add_up_to_the_change_of_w_and_change_no_bit(void) {
     static const struct {
         const char *sets;
         unsigned terms;
-    } CASES[] = {
-        {"damp_opt=2 open_xs=F open_xe=F symmetric_xs=T symmetric_xe=T", MIXES | DAMPS},
-        {"damp_opt=3 dampcoef=0.2 updraft_nudging=T dz_lowest=200 km_opt=3",
-         MIXES | DAMPS | NUDGES},
-        {"damp_opt=0 diff_opt=0 w_damping=1 w_crit_cfl=0.1 bubble_amplitude=12 use_adaptive_time_step=T", DAMPS},
-        {"damp_opt=0 diff_opt=0 e_sn=3 v_mom_adv_order=5", 0}};
+    } CASES[] = {{"damp_opt=2 open_xs=F open_xe=F symmetric_xs=T symmetric_xe=T", MIXES | DAMPS},
+                 {"damp_opt=3 dampcoef=0.2 updraft_nudging=T dz_lowest=200 km_opt=3",
+                  MIXES | DAMPS | NUDGES},
+                 {"damp_opt=0 diff_opt=0 w_damping=1 w_crit_cfl=0.1 bubble_amplitude=12 "
+                  "use_adaptive_time_step=T",
+                  DAMPS},
+                 {"damp_opt=0 diff_opt=0 e_sn=3 v_mom_adv_order=5", 0}};
     for (int c = 0; c < COUNT_OF(CASES); c++) {
         char sets[256];
         storm_rig rig;
@@ -233,10 +234,7 @@ static void the_terms_add_up_to_the_change_of_w_and_change_no_bit(void) {
 /* A layer that is warm everywhere is held by the pressure alone. */
 static void buoyancy_and_pressure_balance_in_a_warm_layer(void) {
     storm_rig rig;
-    rig_load(&rig, &world, "dry_bubble",
-             "e_we=9 e_vert=9 diff_opt=0 history_fields=WB_BUOY,WB_PGRAD");
-    rig.storm.bubble_count = 0;
-    rig.storm.x.low = rig.storm.x.high = SIDE_PERIODIC;
+    rig_load(&rig, &world, "dry_bubble", CHANNEL "history_fields=WB_BUOY,WB_PGRAD");
     rig_create(&rig);
     FOR_EACH_POINT (&rig, FIELD_THETA, x, y, z)
         *rig_at(&rig, FIELD_THETA, x, y, z) += 3.0f;
