@@ -1,7 +1,8 @@
 #include "src/cli/report.h"
 
-#include <ctype.h>
+#include <libgen.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -15,14 +16,11 @@ pileus_status report_probe_path(const cli_options *options, const rank_team *tea
                       error);
 }
 
-json_t *report_text(const char *text) {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    text_value plain = formatted("%s", text);
-    for (char *c = plain.text; *c; c++)
-        *c = isascii(*c) ? *c : '?';
-    return json_string(plain.text);
+bool report_is_in_folder(const cli_options *options) {
+    text_value path = formatted("%s", options->json ? options->json : ""),
+               folder = formatted("%s/name", options->output ? options->output : "");
+    const char *a = dirname(path.text), *b = dirname(folder.text);
+    return options->output && (strcmp(a, b) == 0 || paths_are_same(a, b));
 }
 
 typedef struct rank_entry {

@@ -14,6 +14,9 @@
 pileus_status report_probe_path(const cli_options *options, const rank_team *team,
                                 pileus_error *error);
 
+/* Whether --json lies in the run's folder, which need not exist yet. */
+bool report_is_in_folder(const cli_options *options);
+
 /* Collective. The keys that every report has: the versions, the build, and `ranks`. Ranks other
  * than 0 get NULL, on which Jansson's setters do nothing. `hardware` is NULL for a command that
  * uses no device. Keep it in a json_auto_t, which frees it. */
@@ -33,9 +36,6 @@ void report_add_balance(json_t *report, const rank_team *team, const run_timelin
 
 /* The table of a run's ranks, with a second share beside that of the columns. */
 void report_print_ranks(const json_t *report, const char *heading, const char *share_key);
-
-/* A JSON string of any bytes: a file's name need not be UTF-8. */
-json_t *report_text(const char *text);
 
 static inline bool report_flag(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));

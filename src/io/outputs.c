@@ -36,6 +36,7 @@ static const struct {
                   {"time_min,step,w_max_ms,w_min_ms,u_max_ms,u_min_ms,", FILE_STATISTICS},
                   {"pileus-checkpoint ", FILE_CHECKPOINT},
                   {"pileus-run ", FILE_RUN_RECORD},
+                  {"pileus-study ", FILE_RUN_RECORD},
                   {"{", FILE_REPORT},
                   {"%%MatrixMarket matrix array", FILE_OTHER},
                   {"<", FILE_OTHER}};

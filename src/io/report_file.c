@@ -1,5 +1,6 @@
 #include "src/io/report_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <string.h>
@@ -49,6 +50,16 @@ pileus_status report_check_results(const char *path, const json_t *report, pileu
                 error, "%s: results[%zu] needs a backend, and step_us as a list of positive times",
                 path, i);
     return PILEUS_OK;
+}
+
+json_t *report_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    text_value plain = formatted("%s", text);
+    for (char *c = plain.text; *c; c++)
+        *c = isascii(*c) ? *c : '?';
+    return json_string(plain.text);
 }
 
 const char *report_string(const json_t *object, const char *key) {

@@ -18,6 +18,9 @@ pileus_status report_check_results(const char *path, const json_t *report, pileu
 #define ADD_MEMBERS(object, ...) json_object_update_new(object, json_pack(__VA_ARGS__))
 #define ADD_ITEM(list, ...) json_array_append_new(list, json_pack(__VA_ARGS__))
 
+/* A JSON string of any bytes: a file's name need not be UTF-8. */
+json_t *report_text(const char *text);
+
 const char *report_string(const json_t *object, const char *key); /* "" if absent */
 double report_number(const json_t *object, const char *key);
 

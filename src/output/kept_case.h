@@ -32,6 +32,10 @@ pileus_status record_read(const rank_team *team, const char *folder, run_record 
 pileus_status record_write(const char *folder, const run_record *record, pileus_error *error);
 void record_free(run_record *record);
 
+/* A record's line of any text, in which % and control characters are %XX; and the text again. */
+void record_print_text(FILE *stream, const char *key, const char *text);
+const char *record_unescape(char *text);
+
 typedef struct run_request {
     case_request input;
     const char *folder;

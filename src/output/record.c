@@ -20,9 +20,9 @@ enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
 static const char *const HASH_KEYS[CASE_FILES] = {
     "case.namelist_hash = ", "case.sounding_hash = ", "case.parcels_hash = "};
 
-static void print_set(FILE *stream, const char *set) {
-    fputs(SET_KEY, stream);
-    for (const unsigned char *c = (const unsigned char *)set; *c; c++)
+void record_print_text(FILE *stream, const char *key, const char *text) {
+    fputs(key, stream);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         fprintf(stream, *c == '%' || iscntrl(*c) ? "%%%02X" : "%c", *c);
     fputc('\n', stream);
 }
@@ -35,7 +35,7 @@ static bool print_record(FILE *stream, const void *data) {
         if (record->hash[f] != 0)
             fprintf(stream, "%s%016" PRIx64 "\n", HASH_KEYS[f], record->hash[f]);
     for (int s = 0; s < record->set_count; s++)
-        print_set(stream, record->sets[s]);
+        record_print_text(stream, SET_KEY, record->sets[s]);
     if (record->minutes >= 0.0)
         fprintf(stream, MINUTES_KEY "%.17g\n", record->minutes);
     else
@@ -52,7 +52,7 @@ static char *after(char *line, const char *key) {
     return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
 }
 
-static const char *unescaped(char *text) {
+const char *record_unescape(char *text) {
     char *to = text;
     for (const char *from = text; *from; to++) {
         const bool is_escape =
@@ -83,7 +83,7 @@ static bool parse_line(char *line, run_record *record) {
             return true;
         }
     if (after(line, SET_KEY)) {
-        record->sets[record->set_count++] = unescaped(after(line, SET_KEY));
+        record->sets[record->set_count++] = record_unescape(after(line, SET_KEY));
         return true;
     }
     if (after(line, MINUTES_KEY))

@@ -81,24 +81,36 @@ double resources_most_memory(void) {
                      group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes")));
 }
 
+static double node_memory(double held) {
+    return fmin(1024.0 * number_after("/proc/meminfo", "MemAvailable") + held,
+                resources_most_memory());
+}
+
+static double address_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? (double)limit.rlim_cur : HUGE_VAL;
+}
+
+double resources_memory_share(const rank_team *team) {
+    return -team_max(team, -fmin(node_memory(0.0) / team->node_size, address_limit()));
+}
+
 static pileus_status check_memory(const rank_team *team, double bytes, double held,
                                   const char *what, pileus_error *error) {
     double sums[] = {bytes, held};
     MPI_Allreduce(MPI_IN_PLACE, sums, COUNT_OF(sums), MPI_DOUBLE, MPI_SUM, team->node);
     const double on_node = sums[0];
-    const double available = fmin(1024.0 * number_after("/proc/meminfo", "MemAvailable") + sums[1],
-                                  resources_most_memory());
+    const double available = node_memory(sums[1]);
     if (on_node > available)
         return FAIL(error, PILEUS_ERROR_MEMORY,
                     "%s needs %.3g GB of memory on this node, and %.3g GB are available; use more "
                     "nodes or a smaller grid",
                     what, on_node * 1e-9, available * 1e-9);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && bytes > (double)limit.rlim_cur)
+    if (bytes > address_limit())
         return FAIL(error, PILEUS_ERROR_MEMORY,
                     "%s needs %.3g GB of memory on a rank, and ulimit -v allows %.3g GB; use more "
                     "ranks or a smaller grid",
-                    what, bytes * 1e-9, (double)limit.rlim_cur * 1e-9);
+                    what, bytes * 1e-9, address_limit() * 1e-9);
     return PILEUS_OK;
 }
 

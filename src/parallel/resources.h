@@ -1,4 +1,4 @@
-/* A rank's fair share of its node's cores and memory. The first two are collective. */
+/* A rank's fair share of its node's cores and memory. The first three are collective. */
 #ifndef PARALLEL_RESOURCES_H
 #define PARALLEL_RESOURCES_H
 
@@ -17,6 +17,9 @@ core_share resources_cores(const rank_team *team);
  * more than its limit. The `bytes` that `what` needs include those `held` already. */
 pileus_status resources_check_memory(const rank_team *team, double bytes, double held,
                                      const char *what, pileus_error *error);
+
+/* The bytes that every rank can have, if those of a node share alike. */
+double resources_memory_share(const rank_team *team);
 
 /* The rest are not collective. */
 cpu_set_t resources_allowed_cores(void);

@@ -147,7 +147,7 @@ pileus_status run_check(const run_request *request, const rank_team *team, storm
                         pileus_error *error) {
     storm_run run = {.request = *request, .team = *team};
     pileus_status status = run_load(&run, error);
-    if (team->rank == 0) {
+    if (team->rank == 0 && request->folder) {
         THEN(status, folder_check_path(request->folder, error));
         THEN(status, run_check_folder(&run, error));
     }

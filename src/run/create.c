@@ -72,6 +72,20 @@ static pileus_status copy_request(storm_run *run, const pileus_storm_options *o,
     return copy_text(run, o->output, &run->request.folder, error);
 }
 
+pileus_storm_options run_options_of(const run_request *request, hardware_request hardware) {
+    return (pileus_storm_options){.case_folder = request->input.folder,
+                                  .overrides = request->input.sets,
+                                  .minutes = fmax(request->input.minutes, 0.0),
+                                  .ends_at_start = request->input.minutes == 0.0,
+                                  .output = request->folder,
+                                  .resume = request->resume,
+                                  .overwrite = request->overwrite,
+                                  .device = hardware.device,
+                                  .threads = hardware.threads,
+                                  .isa = hardware.isa,
+                                  .slowdown = hardware.slowdown};
+}
+
 static pileus_status start(storm_run *run, const pileus_storm_options *o,
                            const rank_hardware *bound, pileus_error *error) {
     const hardware_request hardware = {.device = o->device,

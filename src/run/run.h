@@ -80,6 +80,9 @@ typedef struct pileus_storm {
 pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
                          const rank_hardware *bound, storm_run **storm, pileus_error *error);
 
+/* The options that make the request again. Its `sets` must end with a NULL. */
+pileus_storm_options run_options_of(const run_request *request, hardware_request hardware);
+
 /* check.c. Calls the next two, with no devices, as on a login node. It creates nothing.
  * Free the case whatever happens. */
 pileus_status run_check(const run_request *request, const rank_team *team, storm_case *storm,

@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "base/timer.h"
 #include "src/output/schedule.h"
+#include "src/run/cost.h"
 #include "src/run/run.h"
 
 static text_value name_axis(const case_axis *axis) {
@@ -34,14 +35,8 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
 
 /* This assumes an even split. The model checks again once it knows each rank's share. */
 static pileus_status check_memory(const storm_run *run, bool insists_on_gpu, pileus_error *error) {
-    const storm_case *storm = &run->storm;
-    const double ranks = run->team.size, columns = (double)storm->x.cells * storm->y.cells / ranks;
-    const double copies = ranks > 1.0 ? 3.0 : 1.0; /* the field being written, and its messages */
-    const double for_output = copies * sizeof(float) * columns * storm->z.cells +
-                              history_likely_bytes(&run->output) / ranks;
-    const double for_model =
-        storm_host_bytes(storm, columns, storm->z.cells / ranks, insists_on_gpu, false);
-    return storm_check_memory(storm, &run->team, for_model + for_output, 0.0, error);
+    const double bytes = run_host_bytes(&run->storm, run->team.size, insists_on_gpu, false);
+    return storm_check_memory(&run->storm, &run->team, bytes, 0.0, error);
 }
 
 /* The lock comes first, so that nothing changes between the check and the run. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/text.h"
 #include "src/cli/process/console.h"
 #include "src/submit/queue.h"
 
@@ -60,18 +61,22 @@ static pileus_status launch(const supervised_run *run, int *status, pileus_error
     return PILEUS_OK;
 }
 
+static text_value name_step(const supervised_run *run, int64_t step) {
+    return run->is_study ? formatted("the members' checkpoints") : formatted("step %" PRId64, step);
+}
+
 /* scontrol would revive even a job that its owner has just cancelled, so Slurm is asked first. */
-static pileus_status requeue(const queued_job *job, int64_t step, pileus_error *error) {
+static pileus_status requeue(const queued_job *job, const char *step, pileus_error *error) {
     job_state state;
     TRY(queue_look_up(job, &state, error));
     if (state.restarts > restart_count()) {
-        console_notice("Slurm has requeued the job, which will resume from step %" PRId64, step);
+        console_notice("Slurm has requeued the job, which will resume from %s", step);
         return PILEUS_OK;
     }
     if (strcmp(state.name, "RUNNING") != 0 && strcmp(state.reason, "TimeLimit") != 0 &&
         !state.was_preempted)
         return FAIL(error, PILEUS_ERROR_RESULT, "the job was cancelled");
-    console_notice("requeueing job %s, to resume from step %" PRId64, job->id, step);
+    console_notice("requeueing job %s, to resume from %s", job->id, step);
     return queue_again(job, error);
 }
 
@@ -90,11 +95,11 @@ pileus_status supervise(const supervised_run *run, int *status, pileus_error *er
     const int64_t last = run->checkpoint_step(run->folder);
     pileus_error why;
     if (last <= GREATER(first, 0))
-        console_notice("not requeued: the run made no progress from step %" PRId64
-                       "; it may need a longer --time",
-                       GREATER(first, 0));
-    else if (requeue(&job, last, &why) != PILEUS_OK)
-        console_notice("not requeued: %s. With --resume, the run goes on from step %" PRId64,
-                       why.message, last);
+        console_notice(
+            "not requeued: the run made no progress from %s; it may need a longer --time",
+            name_step(run, GREATER(first, 0)).text);
+    else if (requeue(&job, name_step(run, last).text, &why) != PILEUS_OK)
+        console_notice("not requeued: %s. With --resume, the run goes on from %s", why.message,
+                       name_step(run, last).text);
     return PILEUS_OK;
 }

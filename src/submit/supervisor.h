@@ -14,6 +14,7 @@ typedef struct supervised_run {
     bool starts_afresh;                             /* it overwrites what the folder holds */
     int64_t (*checkpoint_step)(const char *folder); /* negative if there is none */
     sigset_t stops;                                 /* the signals that ask it to stop */
+    bool is_study;                                  /* whose step is the sum of its members' */
 } supervised_run;
 
 /* Whether this job has been requeued before. */

@@ -21,9 +21,9 @@ class Jobs(OnCluster):
         super().setUp()
         write_case(minutes=0)
 
-    def sbatch(self, name, *arguments, options=()):
+    def sbatch(self, name, *arguments, **more):
         script = SOURCE / f"jobs/{name}.sbatch"
-        job = self.start("sbatch", "--parsable", *options, script, *arguments).stdout.strip()
+        job = self.start("sbatch", "--parsable", script, *arguments, **more).stdout.strip()
         self.until(lambda: not self.start("squeue", "-h").stdout)
         logs = "".join(path.read_text() for path in self.folder.glob(f"pileus-{name}-{job}*.log"))
         self.assertEqual(set(self.ask(job, "State").split()), {"COMPLETED"}, logs)
@@ -50,9 +50,9 @@ class Jobs(OnCluster):
             self.assertLessEqual({"cpu", "cuda"}, {row["backend"] for row in results}, name)
 
     def test_members_of_an_ensemble_differ(self):
-        job = self.sbatch("ensemble", "case", "--minutes", 0.2, options=["--array=1-2"])
-        first, second = (Path(f"ensemble-{job}/{n}/stats.csv").read_text() for n in (1, 2))
-        self.assertNotEqual(first, second)
+        job = self.sbatch("ensemble", "case", "--minutes", 0.2, MEMBERS=2)
+        tables = {path.read_text() for path in Path(f"ensemble-{job}").glob("*/stats.csv")}
+        self.assertEqual(len(tables), 2)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.submit.cluster import PILEUS, OnCluster
 from tests.submit.small_case import ENDLESS, write_case
-from tests.support.scratch import SOURCE, main
+from tests.support.scratch import main
 
 WHOLE_NODES = ["--nodes=2", "--ntasks-per-node=1", "--exclusive"]
 
@@ -99,11 +99,21 @@ class Requeue(OnCluster):
         self.warn(job)
         self.assertEqual(self.settled(job), "PENDING", self.log(job))
 
-    def test_a_member_of_an_ensemble_is_requeued_alone(self):
-        script = SOURCE / "jobs/ensemble.sbatch"
-        job = self.start("sbatch", "--parsable", "--array=1-2", script, "case").stdout.strip()
-        for member in (1, 2):
-            self.until_it_advances(f"ensemble-{job}/{member}")
+    def test_a_study_is_requeued(self):
+        study = ["run", "case", "--vary", "khdif=400,500", "--overwrite", "-o", "study"]
+        job = self.queue("-N1", "-n1", "--", *study)
+        self.until_it_advances("study/1_khdif=400")
+        self.warn(job)
+        self.assertEqual(self.settled(job), "PENDING", self.log(job))
+        self.release(job)
+        self.until(lambda: "1_khdif=400: resumed" in self.log(job))
+
+    def test_a_task_of_an_array_is_requeued_alone(self):
+        run = "srun --mpi=pmix pileus run case -o $SLURM_ARRAY_TASK_ID"
+        script = f"--wrap=exec pileus submit --supervise -- {run}"
+        job = self.start("sbatch", "--parsable", "--array=1-2", "--mem=1G", script).stdout.strip()
+        for task in "12":
+            self.until_it_advances(task)
         self.warn(f"{job}_2")  # the last one has the array's own id
         self.assertEqual(self.settled(f"{job}_2"), "PENDING")
         self.assertEqual(self.ask(f"{job}_1", "State"), "RUNNING")

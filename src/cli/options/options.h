@@ -49,6 +49,7 @@ typedef struct cli_options {
     pileus_lu_options lu;
     plot_options plot;
     const char *sets[MOST_SETS + 1]; /* NULL follows the last */
+    const char *varies[MOST_SETS];
     int tile_y;
 
 #define OPTION(type, member, ...) type member;

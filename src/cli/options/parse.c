@@ -106,7 +106,8 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
     options->no_conserve = !options->settings.conserve;
     TRY(take_inputs(command, argc - optind, argv + optind, options, error));
     for (int place = 0; place < OPTION_COUNT; place++)
-        if (OPTIONS[place].required_by & command->bit && !given[place])
+        if (OPTIONS[place].required_by & command->bit && !given[place] &&
+            (!options->dry_run || options->resume))
             return BAD_INPUT(error, "--%s%s is required; usage: pileus %s %s", OPTIONS[place].name,
                              OPTIONS[place].letter == 'o' ? " (or -o)" : "", command->name,
                              command->arguments);
@@ -127,7 +128,9 @@ static uint64_t hash_option(const cli_option *option, const cli_options *options
 
 pileus_status options_check_shared(const cli_options *o, const rank_team *team,
                                    pileus_error *error) {
-    uint64_t sets = 0;
+    uint64_t sets = 0, varies = 0;
+    for (int v = 0; v < o->vary_count; v++)
+        varies = 31 * varies + hash_text(o->varies[v]);
     for (int s = 0; s < o->set_count; s++)
         sets = 31 * sets + hash_text(o->sets[s]);
     /* These come before the rows, whose members hold all the rest. */
@@ -140,6 +143,7 @@ pileus_status options_check_shared(const cli_options *o, const rank_team *team,
                   {"second input", hash_or_zero(o->inputs[1])},
                   {"--conserve or --no-conserve", o->settings.conserve},
                   {"--set", sets},
+                  {"--vary", varies},
                   {"--tile", (uint64_t)o->tile_y},
                   {"--ordering", (uint64_t)o->lu.ordering}};
     enum { OTHERS = COUNT_OF(others), ALL = OTHERS + OPTION_COUNT };

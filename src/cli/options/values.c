@@ -110,6 +110,14 @@ pileus_status take_set(const cli_option *option, const char *text, cli_options *
     return PILEUS_OK;
 }
 
+pileus_status take_vary(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    if (options->vary_count == MOST_SETS)
+        return BAD_INPUT(error, "--vary may be given %d times at most", MOST_SETS);
+    options->varies[options->vary_count++] = text;
+    return check_text(option, text, error);
+}
+
 pileus_status take_tile(const cli_option *option, const char *text, cli_options *options,
                         pileus_error *error) {
     char *end = NULL;

@@ -10,24 +10,27 @@ enum { MOST_RANKS = 1 << 18 };
 
 static const double STORM_CALIBRATION_SECONDS = 2.0;
 
-static pileus_status calibrate_storm(const plan_nodes *nodes, const inventory_item *item,
-                                     device_record *fresh, pileus_error *error) {
-    AUTO(close_context) pileus_context *context = NULL;
-    progress_say("Timing the storm model on %s; pileus tune is more thorough",
-                 fresh->identity.name);
-    TRY(hardware_open(&nodes->hardware, item->gpu, &context, error));
-    context->options.tuning = item->settings.tuning;
-    return storm_tune(context, fresh, STORM_CALIBRATION_SECONDS, NULL, error);
+pileus_status plan_time_device(const rank_hardware *hardware, inventory_item *item, double seconds,
+                               device_record *fresh, pileus_error *error) {
+    TRY(engine_calibrate_device(hardware, item->gpu, fresh, error));
+    if (seconds > 0.0) {
+        AUTO(close_context) pileus_context *context = NULL;
+        progress_say("Timing the storm model on %s; pileus tune is more thorough",
+                     fresh->identity.name);
+        TRY(hardware_open(hardware, item->gpu, &context, error));
+        context->options.tuning = item->settings.tuning;
+        TRY(storm_tune(context, fresh, seconds, NULL, error));
+    }
+    record_merge(&item->record, fresh);
+    return PILEUS_OK;
 }
 
 static pileus_status calibrate_item(const plan_nodes *nodes, inventory_item *item,
                                     pileus_error *error) {
     const rate_store store = store_locate();
     device_record fresh = {.identity = item->record.identity};
-    TRY(engine_calibrate_device(&nodes->hardware, item->gpu, &fresh, error));
-    if (nodes->for_storm)
-        TRY(calibrate_storm(nodes, item, &fresh, error));
-    record_merge(&item->record, &fresh);
+    TRY(plan_time_device(&nodes->hardware, item, nodes->for_storm ? STORM_CALIBRATION_SECONDS : 0.0,
+                         &fresh, error));
     if (!item->is_repeat && store_add(&store, &fresh, error) != PILEUS_OK)
         console_notice("%s", error->message);
     return PILEUS_OK;

@@ -7,6 +7,10 @@
 #include "src/fields/patch.h"
 #include "src/storm/placement/forecast.h"
 
+/* In GB/s. The options have no defaults, so that a plan with no storm can tell that they were
+ * given. The second is about half of what an H100's NVLink offers each way. */
+static const double USUAL_LINK = 10.0, USUAL_NVLINK = 200.0;
+
 typedef struct plan_nodes {
     const cli_options *options;
     const rank_team *team;
@@ -26,6 +30,11 @@ typedef struct plan_nodes {
 /* Collective. The caller sets the first four members. Devices of this job that lack the rates are
  * calibrated. Free the inventory's `items` and the pool whatever happens. */
 pileus_status plan_nodes_find(plan_nodes *nodes, pileus_error *error);
+
+/* Calibrates the item's device, and times the storm model on it for about so many seconds, if any.
+ * The rates go into `fresh`, and into the item's record. */
+pileus_status plan_time_device(const rank_hardware *hardware, inventory_item *item, double seconds,
+                               device_record *fresh, pileus_error *error);
 
 /* For rank 0. Makes the forecasts, prints their tables, and adds them to the report. It leaves its
  * last line open. */

@@ -7,10 +7,6 @@
 #include "src/output/schedule.h"
 #include "src/storm/placement/forecast.h"
 
-/* In GB/s. The options have no defaults, so that a plan with no storm can tell that they were
- * given. The second is about half of what an H100's NVLink offers each way. */
-static const double USUAL_LINK = 10.0, USUAL_NVLINK = 200.0;
-
 /* GPUs use their own links only through a CUDA-aware MPI. Another machine is taken to have one. */
 static double node_link_of(const plan_nodes *nodes, double link) {
     bool are_gpus = nodes->options->rates || mpi_claims_cuda();

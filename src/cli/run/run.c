@@ -3,24 +3,15 @@
 #include "pileus/storm.h"
 #include "src/cli/commands.h"
 #include "src/cli/process/session.h"
-#include "src/cli/run/report.h"
+#include "src/cli/run/ways.h"
 
 static pileus_status create(const cli_options *o, const rank_team *team, pileus_storm **storm,
                             pileus_error *error) {
-    const pileus_storm_options options = {.case_folder = o->inputs[0],
-                                          .overrides = o->sets,
-                                          .minutes = o->minutes > 0.0 ? o->minutes : 0.0,
-                                          .ends_at_start = o->minutes == 0.0,
-                                          .output = o->output,
-                                          .resume = o->resume,
-                                          .overwrite = o->overwrite,
-                                          .device = o->hardware.device,
-                                          .threads = o->hardware.threads,
-                                          .isa = o->hardware.isa,
-                                          .slowdown = o->hardware.slowdown,
-                                          .keeps_split = !o->balance,
-                                          .listener = team->messages->listener,
-                                          .should_stop = stop_is_asked};
+    const run_request request = run_request_of(o);
+    pileus_storm_options options = run_options_of(&request, o->hardware);
+    options.keeps_split = !o->balance;
+    options.listener = team->messages->listener;
+    options.should_stop = stop_is_asked;
     return pileus_storm_create(team->all, &options, storm, error);
 }
 
@@ -41,6 +32,10 @@ static pileus_status run_and_report(pileus_storm *storm, const cli_options *opti
 
 /* The report may lie in the folder, which is there only once the storm is. */
 pileus_status command_run(const cli_options *options, const rank_team *team, pileus_error *error) {
+    if (options->dry_run)
+        return command_dry_run(options, team, error);
+    if (is_of_a_study(options, team))
+        return command_study(options, team, error);
     pileus_storm *storm = NULL;
     pileus_status status = create(options, team, &storm, error);
     THEN(status, report_probe_path(options, team, error));

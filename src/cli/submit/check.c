@@ -1,6 +1,6 @@
 /* What can be known of a command before it waits in the queue. */
 #include <errno.h>
-#include <libgen.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,7 +13,7 @@
 #include "src/cli/process/console.h"
 #include "src/cli/process/session.h"
 #include "src/cli/report.h"
-#include "src/cli/run/report.h"
+#include "src/cli/run/ways.h"
 #include "src/cli/submit/submit.h"
 #include "src/io/pending_file.h"
 #include "src/matrix/matrix_file.h"
@@ -102,12 +102,26 @@ static pileus_status check_system(job_check *c, grid_size grid, pileus_error *er
     return PILEUS_OK;
 }
 
-/* A run's folder does not exist yet, and the report may lie in it. */
-static bool report_is_in_folder(const cli_options *options) {
-    text_value path = formatted("%s", options->json ? options->json : ""),
-               folder = formatted("%s/name", options->output ? options->output : "");
-    const char *a = dirname(path.text), *b = dirname(folder.text);
-    return options->output && (strcmp(a, b) == 0 || paths_are_same(a, b));
+/* A requeued job may have fewer members left, and so more ranks for each, but never fewer. On nodes
+ * with too little memory for one member a rank, the study runs fewer at a time. */
+static pileus_status check_study(job_check *c, pileus_error *error) {
+    const int ranks = c->job->shape.ranks, gpus = c->job->shape.gpus;
+    const study_room room = {ranks, gpus > 0 ? LESSER(gpus, ranks) : ranks, .host_bytes = HUGE_VAL};
+    AUTO(study_close) storm_study study = {.lock = -1};
+    study_survey survey;
+    TRY(open_study(&c->job->options, true, c->team, &study, error));
+    TRY(study_make_survey(&study, c->team, &room, &survey, error));
+    job_command crew = *c->job;
+    crew.shape.ranks = ranks / survey.crews;
+    for (int m = 0; m < study.members; m++) {
+        AUTO(case_free) storm_case storm = {0};
+        if (survey.need[m] >= NEEDS_MENDING)
+            continue;
+        TRY(member_check(&study, m, NULL, &storm, error));
+        c->need = (memory_need){fmax(c->need.least, memory_of_storm(c->job, &storm).least),
+                                fmax(c->need.ample, memory_of_storm(&crew, &storm).ample)};
+    }
+    return PILEUS_OK;
 }
 
 static pileus_status check_storm(job_check *c, pileus_error *error) {
@@ -116,6 +130,8 @@ static pileus_status check_storm(job_check *c, pileus_error *error) {
     TRY(files_check(options, team, error));
     if (!report_is_in_folder(options))
         TRY(report_probe_path(options, team, error));
+    if (is_of_a_study(options, team))
+        return check_study(c, error);
     const run_request request = run_request_of(options);
     AUTO(case_free) storm_case storm = {0};
     TRY(request.folder ? run_check(&request, team, &storm, error)

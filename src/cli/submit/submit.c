@@ -81,8 +81,8 @@ static pileus_status refuse_misfits(const word_list *options, pileus_error *erro
             return BAD_INPUT(error, "--%s needs a value", VALUED[i]);
     }
     if (sbatch_has_any(options, "array"))
-        return BAD_INPUT(error, "the tasks of an --array would all write the same files; copy "
-                                "jobs/ensemble.sbatch, which gives each its own");
+        return BAD_INPUT(error, "the tasks of an --array would all write the same files; for many "
+                                "runs in one job, give pileus run a --vary");
     if (sbatch_has_any(options, "wrap"))
         return BAD_INPUT(error, "--wrap would replace the command; leave it out");
     return PILEUS_OK;
@@ -100,7 +100,7 @@ static pileus_status find_paths(submission *s, pileus_error *error) {
 }
 
 static bool is_resumable(const submission *s) {
-    return s->job.command->bit == FOR_RUN;
+    return s->job.command->bit == FOR_RUN && !s->job.options.dry_run;
 }
 
 static bool takes_devices(const submission *s) {

@@ -3,7 +3,7 @@
 
 #include "src/cli/process/session.h"
 #include "src/cli/submit/submit.h"
-#include "src/output/checkpoint/checkpoint.h"
+#include "src/study/study.h"
 #include "src/submit/supervisor.h"
 
 static bool is_program(const char *word) {
@@ -14,6 +14,12 @@ static bool is_program(const char *word) {
 /* getopt takes any start of an option's name that is not ambiguous. */
 static bool is_overwrite(const char *word) {
     return strlen(word) >= strlen("--ov") && strncmp(word, "--overwrite", strlen(word)) == 0;
+}
+
+static int64_t steps_saved(const char *folder) {
+    if (!folder)
+        return -1;
+    return folder_holds_study(folder) ? study_progress(folder) : checkpoint_step(folder);
 }
 
 /* `name` is the word `run`. */
@@ -44,7 +50,12 @@ pileus_status submit_supervise(char *const *words, int *run_status, pileus_error
         return PILEUS_OK;
     }
     TRY(make_command(words, name, resumes, &command, error));
-    const supervised_run run = {command.word, job.options.output, job.options.overwrite && !resumes,
-                                checkpoint_step, stop_signals()};
+    const cli_options *o = &job.options;
+    const supervised_run run = {command.word,
+                                o->output,
+                                o->overwrite && !resumes,
+                                steps_saved,
+                                stop_signals(),
+                                .is_study = o->vary_count > 0 || folder_holds_study(o->output)};
     return supervise(&run, run_status, error);
 }
