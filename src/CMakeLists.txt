@@ -21,6 +21,7 @@ pileus_public_library(pileus_storm_shared storm)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/physics/dynamics dynamics)
 add_subdirectory(case)
+add_subdirectory(output)
 add_subdirectory(plot)
 add_subdirectory(submit)
 add_subdirectory(cli)

@@ -23,6 +23,8 @@ typedef struct pileus_storm_options {
 
     const char *output; /* the folder; a storm that has none writes nothing unasked */
     bool resume, overwrite;
+    const char *from; /* the folder of a run to replay or to branch from, as --from and --at */
+    double at_minutes;
     double checkpoint_seconds; /* by the wall clock, if there is no restart_interval; 0 for 600 */
 
     /* These may differ between ranks, and change no result. */

@@ -29,7 +29,7 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
 
     int known = s->problems.count;
     if (settings_are_valid(s, PART_CLOCK))
-        make_clock(s, load->request->minutes, &storm->clock);
+        make_clock(s, load->copies.begin, load->request->minutes, &storm->clock);
     const bool has_clock = settings_are_valid(s, PART_CLOCK) && s->problems.count == known;
 
     known = s->problems.count;

@@ -82,7 +82,7 @@ typedef struct case_clock {
     int64_t ticks_per_second;
     int64_t step, end; /* the end is counted from the start, and need not be a whole step */
     int64_t begin;     /* where a replay or a branch takes over from its original, or else 0 */
-    int64_t history, restart, stats, parcels;
+    int64_t history, restart, keep, stats, parcels;
     int64_t start; /* the date, in seconds from 1970-01-01 by the proleptic Gregorian calendar */
     adaptive_step adaptive; /* with which `step` is only the first */
 } case_clock;
@@ -176,6 +176,9 @@ static inline double cell_middle(const case_axis *axis, int cell) {
 const char *clock_set_step(case_clock *clock, double seconds, int64_t numerator,
                            int64_t denominator);
 
+/* The least that reach those minutes. A time within rounding of a tick is that tick's. */
+int64_t clock_ticks(const case_clock *clock, double minutes);
+
 static inline bool clock_adapts(const case_clock *clock) {
     return clock->adaptive.beat > 0;
 }
@@ -206,6 +209,7 @@ typedef struct case_copies {
     const char *sounding;
     const char *parcels;       /* "" for no file */
     const char *spare_parcels; /* only if the file that the key names is gone */
+    double begin;              /* the minutes at which a replay or a branch takes over */
 } case_copies;
 
 pileus_status case_load_with_copies(const case_request *request, case_copies copies,

@@ -50,6 +50,11 @@ static void make_adaptive(case_clock *clock) {
     clock->adaptive.beat = 60 * clock->ticks_per_second;
 }
 
+int64_t clock_ticks(const case_clock *clock, double minutes) {
+    const double ticks = 60.0 * minutes * (double)clock->ticks_per_second;
+    return llround(ticks) + (ticks - round(ticks) > 1e-11 * ticks);
+}
+
 /* Adds up four keys that follow each other in the table: days, hours, minutes and seconds. */
 static int64_t seconds_of(const case_settings *s, int days) {
     const setting *part = &s->all[days];
@@ -134,7 +139,7 @@ static int64_t interval_ticks(const case_settings *s, const case_clock *clock, c
     return ticks;
 }
 
-void make_clock(case_settings *s, double minutes, case_clock *clock) {
+void make_clock(case_settings *s, double begin, double minutes, case_clock *clock) {
     note_sum(s, KEY_time_step, 2);
     note_sum(s, KEY_run_days, 4);
     set_step(s, clock);
@@ -142,6 +147,8 @@ void make_clock(case_settings *s, double minutes, case_clock *clock) {
         make_adaptive(clock);
     clock->start = start_date(s);
     set_end(s, minutes, clock);
+    clock->begin = clock_ticks(clock, fmin(begin, LONGEST_RUN / 60.0));
+    clock->keep = 60 * (int64_t)s->keep_checkpoint_interval.value * clock->ticks_per_second;
     clock->history =
         interval_ticks(s, clock, "history_interval", interval_seconds(s, KEY_history_interval));
     clock->restart =

@@ -184,6 +184,7 @@ typedef enum case_part {
     KEY(pileus, tracer_bottom, START, REAL | LIST, -INFINITY, -FAR, FAR)                           \
     KEY(pileus, tracer_top, START, REAL | LIST, INFINITY, -FAR, FAR)                               \
     KEY(pileus, history_fields, OUTPUT, TEXT | LIST, DERIVED, 0, 0)                                \
+    KEY(pileus, keep_checkpoint_interval, CLOCK, WHOLE | FREE, 0, 0, 1e8)                          \
     KEY(pileus, stats_interval_s, CLOCK, WHOLE, 60, 0, 1e9)                                        \
     KEY(pileus, parcels, PARCELS, TEXT | FREE | WATCHES, DERIVED, 0, 0)                            \
     KEY(pileus, parcel_west, PARCELS, REAL | WATCHES, DERIVED, 0, FAR)                             \

@@ -6,7 +6,7 @@
 #include "src/case/settings.h"
 #include "src/case/sounding.h"
 
-void make_clock(case_settings *settings, double minutes, case_clock *clock);
+void make_clock(case_settings *settings, double begin, double minutes, case_clock *clock);
 void make_physics(case_settings *settings, storm_case *storm);
 microphysics_settings choose_microphysics(case_settings *settings,
                                           const microphysics_scheme *scheme);

@@ -28,12 +28,13 @@ typedef struct run_file {
 static const run_file RUN_FILES[] = {
     {CHECKPOINT_NAME, FILE_CHECKPOINT, true},  {PREVIOUS_NAME, FILE_CHECKPOINT, true},
     {SAVED_STATS_NAME, FILE_STATISTICS, true}, {SAVED_TRACK_NAME, FILE_CHECKPOINT, true},
-    {STATS_NAME, FILE_STATISTICS, false},      {GROUND_NAME, FILE_RUN_NETCDF, false},
+    {STATS_NAME, FILE_STATISTICS, false},      {ORIGIN_NAME, FILE_CHECKPOINT, false},
+    {KEPT_PATTERN, FILE_CHECKPOINT, false},    {GROUND_NAME, FILE_RUN_NETCDF, false},
     {HISTORY_PATTERN, FILE_RUN_NETCDF, false}, {RECORD_NAME, FILE_RUN_RECORD, false}};
 
 static const run_file *run_file_named(const char *name) {
     for (int f = 0; f < COUNT_OF(RUN_FILES); f++)
-        if (fnmatch(RUN_FILES[f].pattern, name, 0) == 0)
+        if (fnmatch(RUN_FILES[f].pattern, name, FNM_EXTMATCH) == 0)
             return &RUN_FILES[f];
     return NULL;
 }
@@ -214,7 +215,8 @@ pileus_status folder_clear(const char *folder, pileus_error *error) {
     for (int pass = 0; pass < 2; pass++)
         for (int f = 0; f < files.count; f++) {
             const char *name = files.entries[f]->d_name;
-            if (is_for_resuming(name) == (pass == 0) && strcmp(name, RECORD_NAME) != 0)
+            if ((strncmp(name, CHECKPOINT_NAME, strlen(CHECKPOINT_NAME)) == 0) == (pass == 0) &&
+                strcmp(name, RECORD_NAME) != 0)
                 TRY(folder_remove(folder, name, error));
         }
     return PILEUS_OK;

@@ -12,6 +12,11 @@
 #define STATS_NAME "stats.csv"
 #define CHECKPOINT_NAME "checkpoint"
 #define PREVIOUS_NAME "checkpoint.previous"
+#define ORIGIN_NAME "checkpoint.origin"
+#define KEPT_PREFIX "checkpoint.minute-"
+#define KEPT_PATTERN KEPT_PREFIX "+([0-9.e-])"
+#define ANY_CHECKPOINT_PATTERN                                                                     \
+    "@(" CHECKPOINT_NAME "|" PREVIOUS_NAME "|" ORIGIN_NAME "|" KEPT_PATTERN ")"
 #define SAVED_STATS_NAME "checkpoint.stats"
 #define SAVED_TRACK_NAME "checkpoint.track"
 #define GROUND_NAME "ground.nc"

@@ -103,6 +103,23 @@ bool identity_step(const char *stored, case_clock *clock) {
            clock_set_step(clock, whole, llround(numerator), llround(denominator)) == NULL;
 }
 
+char *identity_step_set(const char *stored) {
+    AUTO_FREE char *defaults = NULL;
+    char *set = NULL;
+    size_t length = 0;
+    FILE *stream = identity_of_defaults(&defaults, NULL) ? NULL : open_memstream(&set, &length);
+    if (!stream)
+        return NULL;
+    fprintf(stream, STEP_KEY "=%.*s", SHOWN(find_setting(stored, span_of(STEP_KEY)).value));
+    text_span rest = span_of(defaults);
+    for (setting line = next_setting(&rest); line.key.first; line = next_setting(&rest))
+        if (identity_role(line.key.first, span_length(line.key)) == ROLE_STEP)
+            fprintf(stream, " %.*s=%.*s", SHOWN(line.key),
+                    SHOWN(find_or_default(stored, defaults, line.key).value));
+    fclose(stream);
+    return set;
+}
+
 /* One fixed step can be written in several ways. */
 bool identity_has_other_step(const char *stored, const storm_case *storm) {
     const setting adapts = find_setting(stored, span_of("use_adaptive_time_step"));

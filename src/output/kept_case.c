@@ -11,6 +11,7 @@
 #include "src/io/pending_file.h"
 #include "src/io/spans.h"
 #include "src/output/journal.h"
+#include "src/output/schedule.h"
 
 static text_value place_of(const char *folder, bool is_apart) {
     return folder_path(folder, is_apart ? KEPT_CASE_NAME : "");
@@ -49,57 +50,100 @@ static bool request_repeats(const case_request *input, const char *set) {
     return found;
 }
 
+/* The first change of the original's time step after that time, or NULL. */
+static const step_change *next_step_change(const run_lineage *lineage, double minutes) {
+    for (int c = 0; c < lineage->step_change_count; c++)
+        if (schedule_is_later(lineage->step_changes[c].minutes, minutes))
+            return &lineage->step_changes[c];
+    return NULL;
+}
+
 /* The request's settings come after the stored ones, and so override them. A run_minutes among them
- * also overrides the stored --minutes. */
-static pileus_status merge(const case_request *input, kept_case *kept, pileus_error *error) {
-    const run_record *found = &kept->found;
-    const int stored = kept->is_folders ? found->set_count : 0;
-    TRY(ALLOCATE(kept->sets, stored + input->set_count, error));
+ * also overrides the stored --minutes. A replay has the time step that the original had at its
+ * start, and by default it ends where that changed. */
+static pileus_status merge(const run_request *request, const run_record *source, kept_case *kept,
+                           pileus_error *error) {
+    const case_request *input = &request->input;
+    const int stored = kept->is_folders ? source->set_count : 0;
+    const step_change *change =
+        request->from && kept->is_folders ? next_step_change(&source->lineage, request->at) : NULL;
+    kept->step_sets = strdup(change ? change->before : "");
+    if (!kept->step_sets)
+        return OUT_OF_MEMORY(error);
+    TRY(ALLOCATE(kept->sets, (size_t)(stored + input->set_count) + strlen(kept->step_sets), error));
     for (int s = 0; s < stored; s++)
-        if (!request_repeats(input, found->sets[s]))
-            kept->sets[kept->set_count++] = found->sets[s];
+        if (!request_repeats(input, source->sets[s]))
+            kept->sets[kept->set_count++] = source->sets[s];
+    for (char *rest = kept->step_sets, *set; (set = strtok_r(rest, " ", &rest));)
+        kept->sets[kept->set_count++] = set;
     for (int s = 0; s < input->set_count; s++)
         kept->sets[kept->set_count++] = input->sets[s];
     const bool sets_end =
         input->minutes >= 0.0 || request_sets(input, "run_*") || request_sets(input, "end_*");
-    kept->minutes = kept->is_folders && !sets_end ? found->minutes : input->minutes;
+    kept->minutes = !kept->is_folders || sets_end ? input->minutes
+                    : change                      ? change->minutes
+                                                  : source->minutes;
     return PILEUS_OK;
+}
+
+static pileus_status read_original(const run_request *request, const rank_team *team,
+                                   kept_case *kept, pileus_error *error) {
+    TRY(record_read(team, request->from, &kept->original, error));
+    if (!kept->original.text)
+        return BAD_INPUT(error, "--from names the folder of a run, and %s has no %s", request->from,
+                         RECORD_NAME);
+    kept->whole_from = realpath(request->from, NULL);
+    kept->lineage = (run_lineage){.from = kept->whole_from ? kept->whole_from : request->from,
+                                  .at = request->at};
+    return PILEUS_OK;
+}
+
+/* `source` is the record of that folder. */
+static pileus_status load_case(const run_request *request, const char *folder,
+                               const run_record *source, const rank_team *team, kept_case *kept,
+                               storm_case *storm, pileus_error *error) {
+    const case_request *input = &request->input;
+    const bool goes_on = !request->overwrite || request->from;
+    const bool begins_anew = request->from && !request->is_original;
+    const text_value place = place_of(folder ? folder : "", source->is_apart),
+                     sounding = kept_case_path(place.text, false, SOUNDING_FILE),
+                     parcels = kept_case_path(place.text, false, PARCEL_FILE);
+    const bool has_parcels = source->has_case && source->hash[PARCEL_FILE] != 0;
+    case_copies copies = {.spare_parcels = has_parcels && goes_on ? parcels.text : NULL};
+    if (kept->is_folders && !request_sets(input, "sounding"))
+        copies.sounding = sounding.text;
+    if (kept->is_folders && !request_sets(input, "parcels"))
+        copies.parcels = has_parcels ? parcels.text : "";
+    const case_request merged = {kept->is_folders ? place.text : input->folder, kept->sets,
+                                 kept->set_count, kept->minutes};
+    copies.begin = begins_anew ? request->at : goes_on ? source->lineage.at : 0.0;
+    return case_load_with_copies(&merged, copies, team, storm, error);
 }
 
 pileus_status kept_case_load(const run_request *request, const rank_team *team, kept_case *kept,
                              storm_case *storm, pileus_error *error) {
-    const case_request *input = &request->input;
     *kept = (kept_case){0};
     *storm = (storm_case){0};
     if (request->folder)
         TRY(record_read(team, request->folder, &kept->found, error));
-    const bool wants_folders = request->resume && !input->folder;
-    if (wants_folders && kept->found.is_damaged)
+    if (request->from)
+        TRY(read_original(request, team, kept, error));
+    const char *folder = request->from ? request->from : request->folder;
+    const run_record *source = request->from ? &kept->original : &kept->found;
+    const bool wants_folders = (request->resume || request->from) && !request->input.folder;
+    if (wants_folders && source->is_damaged)
         return BAD_INPUT(
             error, "%s is damaged, so the run's case is not known; give its folder and its --set",
-            folder_path(request->folder, RECORD_NAME).text);
-    kept->is_folders = wants_folders && kept->found.has_case;
-    TRY(team_agree(team, merge(input, kept, error), error));
-    const run_record *found = &kept->found;
-    if (!found->has_case)
-        return case_load(input, team, storm, error);
-    const text_value place = place_of(request->folder, found->is_apart),
-                     sounding = kept_case_path(request->folder, found->is_apart, SOUNDING_FILE),
-                     parcels = kept_case_path(request->folder, found->is_apart, PARCEL_FILE);
-    const bool has_parcels = found->hash[PARCEL_FILE] != 0;
-    case_copies copies = {.spare_parcels = has_parcels && request->resume ? parcels.text : NULL};
-    if (!kept->is_folders)
-        return case_load_with_copies(input, copies, team, storm, error);
-    if (!request_sets(input, "sounding"))
-        copies.sounding = sounding.text;
-    if (!request_sets(input, "parcels"))
-        copies.parcels = has_parcels ? parcels.text : "";
-    return case_load_with_copies(
-        &(case_request){place.text, kept->sets, kept->set_count, kept->minutes}, copies, team,
-        storm, error);
+            folder_path(folder, RECORD_NAME).text);
+    kept->is_folders = wants_folders && source->has_case;
+    TRY(team_agree(team, merge(request, source, kept, error), error));
+    return load_case(request, folder, source, team, kept, storm, error);
 }
 
 void kept_case_free(kept_case *kept) {
+    record_free(&kept->original);
+    free(kept->step_sets);
+    free(kept->whole_from);
     record_free(&kept->found);
     free((void *)kept->sets);
     *kept = (kept_case){0};
@@ -196,8 +240,10 @@ pileus_status kept_case_write(const kept_case *kept, const char *folder, const s
                               pileus_error *error) {
     case_place place;
     TRY(choose_place(&kept->found, folder, storm, &place, error));
-    run_record record = {
-        .identity = storm->identity, .is_apart = place.is_apart, .minutes = kept->minutes};
+    run_record record = {.identity = storm->identity,
+                         .is_apart = place.is_apart,
+                         .minutes = kept->minutes,
+                         .lineage = kept->lineage};
     const bool stays = kept->found.has_case && kept->found.is_apart == place.is_apart;
     for (int f = 0; f < CASE_FILES; f++) {
         const case_source *source = source_of(storm, f);

@@ -7,6 +7,7 @@
 
 #include "src/case/case.h"
 #include "src/output/folder.h"
+#include "src/output/lineage.h"
 
 enum { NAMELIST_FILE, SOUNDING_FILE, PARCEL_FILE, CASE_FILES };
 
@@ -22,6 +23,7 @@ typedef struct run_record {
     double minutes;            /* negative if they were not given */
     const char **sets;
     int set_count;
+    run_lineage lineage;
 } run_record;
 
 /* Collective. A file that is no record counts as none. Free it whatever happens. */
@@ -40,18 +42,25 @@ typedef struct run_request {
     case_request input;
     const char *folder;
     bool resume, overwrite;
+    const char *from; /* the run to replay or to branch from, or NULL */
+    double at;
+    bool is_original; /* it is that run's own case, on its quiet way to `at` */
 } run_request;
 
 typedef struct kept_case {
-    run_record found;  /* as the run found it */
-    const char **sets; /* those in force; the record's come first if the case is the folder's */
+    run_record found;    /* as the run found it */
+    run_record original; /* that of the request's `from` */
+    run_lineage lineage; /* to be written */
+    char *step_sets;     /* the text of those that give a replay its time step */
+    char *whole_from;    /* the absolute path of `from` */
+    const char **sets;   /* those in force; the record's come first if the case is the folder's */
     int set_count;
     double minutes;
-    bool is_folders; /* the case came from the folder */
+    bool is_folders; /* the case came from the folder, or from the original's */
 } kept_case;
 
-/* Collective. Loads the request's case, or the folder's for a resume that names none. Free both
- * whatever happens. */
+/* Collective. Loads the request's case. If that names none, a replay has the original's, and a
+ * resume the folder's. Free both whatever happens. */
 pileus_status kept_case_load(const run_request *request, const rank_team *team, kept_case *kept,
                              storm_case *storm, pileus_error *error);
 void kept_case_free(kept_case *kept);

@@ -61,6 +61,19 @@ double stats_last_minute(const char *folder);
 pileus_status track_update(run_output *output, const storm_state *state, bool must_write,
                            pileus_error *error);
 
+/* For each plane of the ground, the same one of a run with other fields, or -1. */
+typedef struct plane_map {
+    int stored_fields, stored_planes;
+    int source[2 * MOST_COLUMN_FIELDS];
+} plane_map;
+
+plane_map ground_plane_map(const storm_ground *ground, const field_table *stored,
+                           const field_table *table);
+
+/* For rank 0. Gives the cells of another run's track this run's planes. */
+pileus_status track_convert(run_journal *track, const storm_ground *ground, plane_map map,
+                            pileus_error *error);
+
 typedef struct cell_list {
     ground_cell *cells;
     size_t count;
@@ -83,6 +96,9 @@ pileus_status identity_compare(const char *path, const char *stored, const char 
                                pileus_error *error);
 
 bool identity_has_other_step(const char *stored, const storm_case *storm);
+
+/* KEY=VALUE for each key of the time step, with blanks between. The caller frees it. */
+char *identity_step_set(const char *stored);
 
 /* Gives the fixed step in the clock's first two members. False if it has no sound one. */
 bool identity_step(const char *stored, case_clock *clock);

@@ -15,16 +15,39 @@
 #define MINUTES_KEY "case.minutes = "
 #define SET_KEY "case.set = "
 
-enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16 };
+#define BUILD_KEY "case.build = "
+#define FROM_KEY "case.from = "
+#define AT_KEY "case.at = "
+#define CHANGES_KEY "case.changes = "
+#define ORIGIN_KEY "case.origin = "
+#define STEP_KEY "case.step_until = "
+
+enum { VERSION = 3, DECIMAL = 10, HEXADECIMAL = 16 };
 
 static const char *const HASH_KEYS[CASE_FILES] = {
     "case.namelist_hash = ", "case.sounding_hash = ", "case.parcels_hash = "};
 
 void record_print_text(FILE *stream, const char *key, const char *text) {
+    if (!text)
+        return;
     fputs(key, stream);
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         fprintf(stream, *c == '%' || iscntrl(*c) ? "%%%02X" : "%c", *c);
     fputc('\n', stream);
+}
+
+static void print_lineage(FILE *stream, const run_lineage *lineage) {
+    record_print_text(stream, BUILD_KEY, lineage->build);
+    record_print_text(stream, FROM_KEY, lineage->from);
+    if (lineage->from)
+        fprintf(stream, AT_KEY "%.17g\n", lineage->at);
+    record_print_text(stream, CHANGES_KEY, lineage->changes);
+    if (lineage->has_origin)
+        fprintf(stream, ORIGIN_KEY "%.17g\n", lineage->origin);
+    for (int c = 0; c < lineage->step_change_count; c++)
+        record_print_text(stream,
+                          formatted(STEP_KEY "%.17g ", lineage->step_changes[c].minutes).text,
+                          lineage->step_changes[c].before);
 }
 
 static bool print_record(FILE *stream, const void *data) {
@@ -36,6 +59,7 @@ static bool print_record(FILE *stream, const void *data) {
             fprintf(stream, "%s%016" PRIx64 "\n", HASH_KEYS[f], record->hash[f]);
     for (int s = 0; s < record->set_count; s++)
         record_print_text(stream, SET_KEY, record->sets[s]);
+    print_lineage(stream, &record->lineage);
     if (record->minutes >= 0.0)
         fprintf(stream, MINUTES_KEY "%.17g\n", record->minutes);
     else
@@ -67,12 +91,34 @@ const char *record_unescape(char *text) {
     return text;
 }
 
-static bool parse_minutes(const char *value, double *minutes) {
+/* They end with that character. */
+static bool parse_minutes(const char *value, char ending, double *minutes) {
     char *end = NULL;
-    if (strcmp(value, "default") == 0)
-        return true;
     *minutes = strtod(value, &end);
-    return end > value && !*end && *minutes >= 0.0 && isfinite(*minutes);
+    return end > value && *end == ending && *minutes >= 0.0 && isfinite(*minutes);
+}
+
+static bool parse_text(char *line, const char *key, const char **text) {
+    if (after(line, key))
+        *text = record_unescape(after(line, key));
+    return after(line, key);
+}
+
+static bool parse_lineage(char *line, run_lineage *lineage) {
+    if (after(line, AT_KEY))
+        return parse_minutes(after(line, AT_KEY), '\0', &lineage->at);
+    if (after(line, ORIGIN_KEY))
+        return lineage->has_origin = parse_minutes(after(line, ORIGIN_KEY), '\0', &lineage->origin);
+    if (!after(line, STEP_KEY))
+        return parse_text(line, BUILD_KEY, &lineage->build) ||
+               parse_text(line, FROM_KEY, &lineage->from) ||
+               parse_text(line, CHANGES_KEY, &lineage->changes);
+    step_change *change = &lineage->step_changes[lineage->step_change_count];
+    if (!parse_minutes(after(line, STEP_KEY), ' ', &change->minutes))
+        return false;
+    change->before = record_unescape(strchr(after(line, STEP_KEY), ' ') + 1);
+    lineage->step_change_count++;
+    return true;
 }
 
 /* The minutes are a record's last line, so they show that it is complete. */
@@ -87,9 +133,9 @@ static bool parse_line(char *line, run_record *record) {
         return true;
     }
     if (after(line, MINUTES_KEY))
-        return record->has_case = parse_minutes(after(line, MINUTES_KEY), &record->minutes);
-    record->is_apart = strcmp(line, FOLDER_KEY KEPT_CASE_NAME) == 0;
-    return record->is_apart || strcmp(line, FOLDER_KEY ".") == 0;
+        return record->has_case = strcmp(line, MINUTES_KEY "default") == 0 ||
+                                  parse_minutes(after(line, MINUTES_KEY), '\0', &record->minutes);
+    return parse_lineage(line, &record->lineage);
 }
 
 static pileus_status parse(const char *path, run_record *record, pileus_error *error) {
@@ -104,7 +150,12 @@ static pileus_status parse(const char *path, run_record *record, pileus_error *e
     char *lines = strstr(record->identity, "\n" FOLDER_KEY);
     bool is_sound = lines != NULL;
     if (is_sound) {
-        *lines++ = '\0';
+        lines[1] = '\0'; /* which ends the identity, and spoils only the folder's key */
+        lines += 1 + strlen(FOLDER_KEY);
+        record->is_apart = after(lines, KEPT_CASE_NAME "\n");
+        is_sound = record->is_apart || after(lines, ".\n");
+        lines += strcspn(lines, "\n");
+        TRY(ALLOCATE(record->lineage.step_changes, strlen(lines) / strlen(STEP_KEY) + 1, error));
         TRY(ALLOCATE(record->sets, strlen(lines) / strlen(SET_KEY), error));
     }
     for (char *line = NULL; is_sound && (line = strtok_r(lines, "\n", &rest)); lines = NULL)
@@ -151,5 +202,6 @@ pileus_status record_read(const rank_team *team, const char *folder, run_record 
 void record_free(run_record *record) {
     free(record->text);
     free((void *)record->sets);
+    free(record->lineage.step_changes);
     *record = (run_record){.minutes = -1.0};
 }

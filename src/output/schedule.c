@@ -35,11 +35,6 @@ double schedule_minutes(const case_clock *clock, int64_t ticks) {
     return (double)ticks / (60.0 * (double)clock->ticks_per_second);
 }
 
-int64_t schedule_ticks(const case_clock *clock, double minutes) {
-    const int64_t nearest = llround(60.0 * minutes * (double)clock->ticks_per_second);
-    return nearest + schedule_is_later(minutes, schedule_minutes(clock, nearest));
-}
-
 bool schedule_is_later(double a, double b) {
     return a - b > 1e-11 * fabs(b);
 }

@@ -24,9 +24,6 @@ int64_t schedule_first_frame(const case_clock *clock);
 
 double schedule_minutes(const case_clock *clock, int64_t ticks);
 
-/* The least ticks that reach those minutes. A time within rounding of a tick is that tick's. */
-int64_t schedule_ticks(const case_clock *clock, double minutes);
-
 /* Compares times in minutes, allowing for files that hold them with only 12 digits. */
 bool schedule_is_later(double a, double b);
 bool schedule_is_same_time(double a, double b);

@@ -49,6 +49,41 @@ static pileus_status take_left(run_output *output, storm_ground *ground, pileus_
     return team_agree(output->team, add_cells(&output->track, ground, left, error), error);
 }
 
+/* Every run has the same swaths, which are its last planes. */
+plane_map ground_plane_map(const storm_ground *ground, const field_table *stored,
+                           const field_table *table) {
+    const int more = column_fields(stored) - ground->fields;
+    plane_map map = {.stored_fields = ground->fields + more,
+                     .stored_planes = ground->planes + more};
+    for (int plane = 0; plane < ground->planes; plane++) {
+        const int there = plane < ground->totals
+                              ? field_named(stored, table->row[table->first_column + plane].name)
+                              : -1;
+        map.source[plane] = plane >= ground->totals ? plane + more
+                            : there >= 0            ? there - stored->first_column
+                                                    : -1;
+    }
+    return map;
+}
+
+pileus_status track_convert(run_journal *track, const storm_ground *ground, plane_map map,
+                            pileus_error *error) {
+    const size_t bytes = offsetof(ground_cell, value) + (size_t)map.stored_fields * sizeof(float);
+    AUTO(journal_free) run_journal stored = *track;
+    *track = (run_journal){0};
+    if (stored.length > 0)
+        TRY(journal_add(track, HEADING, HEADING_BYTES, error));
+    for (size_t at = HEADING_BYTES; at + bytes <= stored.length; at += bytes) {
+        ground_cell there = {0};
+        memcpy(&there, stored.bytes + at, bytes);
+        ground_cell cell = there;
+        for (int plane = 0; plane < ground->fields; plane++)
+            cell.value[plane] = map.source[plane] >= 0 ? there.value[map.source[plane]] : 0.0f;
+        TRY(journal_add(track, &cell, stored_bytes(ground), error));
+    }
+    return PILEUS_OK;
+}
+
 static size_t left_count(const run_output *output, const storm_ground *ground) {
     const size_t bytes = output->track.length;
     return bytes > HEADING_BYTES ? (bytes - HEADING_BYTES) / stored_bytes(ground) : 0;

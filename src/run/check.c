@@ -6,10 +6,38 @@
 #include "src/output/schedule.h"
 #include "src/run/run.h"
 
+/* A job that is started again gives --resume as well, and the replay may have begun by then. */
+static pileus_status settle_replay(run_request *request, const rank_team *team,
+                                   pileus_error *error) {
+    if (team_any(team, team->rank == 0 && paths_are_same(request->from, request->folder)))
+        return BAD_INPUT(error, "--from and -o both name %s; a replay needs a folder of its own",
+                         request->from);
+    if (!request->resume ||
+        !team_any(team, team->rank == 0 && checkpoint_step(request->folder) >= 0))
+        return PILEUS_OK;
+    AUTO(record_free) run_record record = {0};
+    TRY(record_read(team, request->folder, &record, error));
+    const run_lineage *lineage = &record.lineage;
+    if (!lineage->from || lineage->at != request->at ||
+        team_any(team, team->rank == 0 && path_is_folder(lineage->from) &&
+                           !paths_are_same(lineage->from, request->from)))
+        return BAD_INPUT(
+            error,
+            "%s holds a run that did not begin from %s at %.10g minutes; name another folder",
+            request->folder, request->from, request->at);
+    request->from = NULL;
+    return PILEUS_OK;
+}
+
 pileus_status run_load(storm_run *run, pileus_error *error) {
-    const run_request *request = &run->request;
+    run_request *request = &run->request;
     storm_case *storm = &run->storm;
+    if (request->from && request->folder)
+        TRY(settle_replay(request, &run->team, error));
     TRY(kept_case_load(request, &run->team, &run->kept, storm, error));
+    storm->asks_to_resume = storm->asks_to_resume && !request->from;
+    if (request->from && !request->is_original)
+        TRY(replay_check(run, error));
     if (request->resume && request->overwrite)
         return BAD_INPUT(
             error, "--resume keeps the folder's run and --overwrite replaces it; give only one");
@@ -86,7 +114,8 @@ static pileus_status check_later_history(const char *folder, double minute, pile
  * stored run. */
 static pileus_status check_case_is_known(const storm_run *run, pileus_error *error) {
     pileus_error other;
-    if (run->request.input.folder || run->kept.is_folders || !run->kept.found.text ||
+    if (run->request.input.folder || run->request.from || run->kept.is_folders ||
+        !run->kept.found.text ||
         identity_compare("the run", run->kept.found.identity, run->storm.identity, &other) ==
             PILEUS_OK)
         return PILEUS_OK;
@@ -104,6 +133,10 @@ static pileus_status check_resume(const storm_run *run, bool has_run, pileus_err
     run_output alone = {.team = &TEAM_ALONE, .storm = &run->storm, .folder = run->request.folder};
     TRY(check_case_is_known(run, error));
     TRY(checkpoint_restore(&alone, NULL, &moment, error));
+    if (moment.step < 0 && run->kept.found.lineage.from && !run->request.from)
+        return BAD_INPUT(
+            error, "%s has no checkpoint, and began from another run; add --from %s --at %.10g",
+            run->request.folder, run->kept.found.lineage.from, run->kept.found.lineage.at);
     if (moment.step < 0 && !run->request.resume)
         return BAD_INPUT(error,
                          "the namelist has restart = .true., and %s has no checkpoint; to start "
@@ -153,5 +186,6 @@ pileus_status run_check(const run_request *request, const rank_team *team, storm
     }
     *storm = run.storm;
     kept_case_free(&run.kept);
+    pool_free(&run.texts);
     return team_agree(team, status, error);
 }

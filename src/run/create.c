@@ -29,6 +29,7 @@ static pileus_status check_range(const char *name, double value, double most, pi
 
 static pileus_status check_options(const pileus_storm_options *o, pileus_error *error) {
     TRY(check_range("minutes", o->minutes, o->ends_at_start ? 0.0 : INFINITY, error));
+    TRY(check_range("at_minutes", o->at_minutes, o->from ? 1e8 : 0.0, error));
     TRY(check_range("checkpoint_seconds", o->checkpoint_seconds, INFINITY, error));
     TRY(check_range("device", (int)o->device, PILEUS_DEVICE_GPU, error));
     TRY(check_range("threads", o->threads, MOST_THREADS, error));
@@ -36,6 +37,8 @@ static pileus_status check_options(const pileus_storm_options *o, pileus_error *
     TRY(check_range("slowdown", o->slowdown, MOST_SLOWDOWN, error));
     if (o->output && !o->output[0])
         return BAD_INPUT(error, "the output folder's name is empty; NULL is none");
+    if (o->from && !o->output)
+        return BAD_INPUT(error, "a replay or a branch needs an output folder");
     if (o->resume && !o->output)
         return BAD_INPUT(error, "a storm with no output folder cannot resume");
     return PILEUS_OK;
@@ -43,12 +46,12 @@ static pileus_status check_options(const pileus_storm_options *o, pileus_error *
 
 /* Of the options that every rank must share. */
 static uint64_t hash_options(const pileus_storm_options *o) {
-    const double numbers[] = {o->minutes, o->ends_at_start, o->resume, o->overwrite,
-                              o->keeps_split};
+    const double numbers[] = {o->minutes,   o->ends_at_start, o->resume,
+                              o->overwrite, o->keeps_split,   o->at_minutes};
     uint64_t hash = hash_bytes(HASH_OF_NOTHING, numbers, sizeof numbers);
     for (int s = 0; o->overrides && o->overrides[s]; s++)
         hash = hash_argument(hash, o->overrides[s]);
-    return hash_argument(hash_argument(hash, o->case_folder), o->output);
+    return hash_argument(hash_argument(hash_argument(hash, o->case_folder), o->output), o->from);
 }
 
 static pileus_status copy_text(storm_run *run, const char *text, const char **copy,
@@ -65,7 +68,11 @@ static pileus_status copy_request(storm_run *run, const pileus_storm_options *o,
     while (o->overrides && o->overrides[count])
         count++;
     TRY(ALLOCATE_IN(&run->texts, sets, count, error));
-    run->request = (run_request){{NULL, sets, count, minutes}, NULL, o->resume, o->overwrite};
+    run->request = (run_request){.input = {.sets = sets, .set_count = count, .minutes = minutes},
+                                 .resume = o->resume,
+                                 .overwrite = o->overwrite,
+                                 .at = o->at_minutes};
+    TRY(copy_text(run, o->from, &run->request.from, error));
     for (int s = 0; s < count; s++)
         TRY(copy_text(run, o->overrides[s], &sets[s], error));
     TRY(copy_text(run, o->case_folder, &run->request.input.folder, error));
@@ -80,6 +87,8 @@ pileus_storm_options run_options_of(const run_request *request, hardware_request
                                   .output = request->folder,
                                   .resume = request->resume,
                                   .overwrite = request->overwrite,
+                                  .from = request->from,
+                                  .at_minutes = request->from ? request->at : 0.0,
                                   .device = hardware.device,
                                   .threads = hardware.threads,
                                   .isa = hardware.isa,

@@ -49,6 +49,8 @@ typedef struct pileus_storm {
     rank_team team;
 
     kept_case kept;
+    checkpoint_source start; /* of a run with --from. If none is chosen, it has the case's */
+    const char *scratch;     /* the folder of its quiet steps, if it needs those */
     storm_case storm;
     rank_engine engine;
     storm_model *model;
@@ -119,6 +121,18 @@ pileus_status run_prepare_folder(storm_run *run, pileus_error *error);
 pileus_status run_cut_later_history(const storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
 
+/* replay.c. With the case loaded, refuses a replay that cannot be made, and chooses its start. */
+pileus_status replay_check(storm_run *run, pileus_error *error);
+
+/* With the folder locked, brings that start up to the time of --at. Clean up whatever happens. */
+pileus_status replay_prepare(storm_run *run, hardware_request hardware, pileus_error *error);
+void replay_clean_up(const storm_run *run);
+
+/* lineage.c, by rank 0. The first comes before the record is first written, and the second before
+ * a checkpoint of fields that the steps did not make. */
+pileus_status lineage_begin(storm_run *run, bool changes_step, pileus_error *error);
+pileus_status lineage_begin_again(storm_run *run, pileus_error *error);
+
 /* The first step that reaches both a count and a time, or else the last; and what is wanted there.
  */
 typedef struct run_goal {
@@ -134,6 +148,11 @@ pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error);
 
 static inline bool run_is_resumed(const storm_run *run) {
     return run->resumed.step >= 0;
+}
+
+/* The time up to which the output is another run's, or an earlier attempt's. */
+static inline int64_t run_written_before(const storm_run *run) {
+    return run_is_resumed(run) ? run->resumed.ticks : run->storm.clock.begin - 1;
 }
 
 static inline int64_t run_step(const storm_run *run) {

@@ -55,7 +55,9 @@ pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *
     if (run->request.folder)
         TRY(ON_FIRST_RANK(team, take_folder(run, error), error));
     describe_case(&run->storm, team->messages);
-    if (run->kept.is_folders)
+    if (run->request.from && !run->request.is_original)
+        TRY(replay_prepare(run, hardware, error));
+    else if (run->kept.is_folders)
         tell_info(team->messages, "The case is the one in %s, with its --set",
                   run->storm.namelist.path);
     return engine_open(&run->engine, team, hardware, error);
@@ -65,7 +67,7 @@ pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *
 static double count_to_come(const storm_run *run, int64_t interval, int64_t ticks) {
     const case_clock *clock = &run->storm.clock;
     return (double)(schedule_count(clock, interval, ticks) -
-                    schedule_count(clock, interval, run->resumed.ticks));
+                    schedule_count(clock, interval, run_written_before(run)));
 }
 
 /* How well frames compress is not known, so only a run that can hardly begin is refused. */
@@ -77,7 +79,8 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const int64_t end = schedule_step_at(clock, clock->end);
     const bool keeps_two = run_is_resumed(run) || count_to_come(run, clock->restart, end - 1) > 1.0;
     const double checkpoints =
-        (1 + keeps_two) * (double)checkpoint_bytes(state) + ground_file_bytes(state->ground);
+        (1 + keeps_two + count_to_come(run, clock->keep, end)) * (double)checkpoint_bytes(state) +
+        ground_file_bytes(state->ground);
     const double frames = count_to_come(run, clock->history, end),
                  frame = history_likely_bytes(&run->output);
     const double room =
@@ -117,6 +120,7 @@ pileus_status run_prepare_folder(storm_run *run, pileus_error *error) {
         TRY(folder_clear(folder, error));
     if (changes_step)
         TRY(change_step(run, error));
+    TRY(lineage_begin(run, changes_step, error));
     TRY(stats_mend(&run->output, !changes_step, error));
     return kept_case_write(&run->kept, folder, &run->storm, error);
 }
@@ -149,7 +153,7 @@ static void describe_times(const storm_run *run) {
               run_is_resumed(run) ? "Resuming from" : "Running from", run_minutes(run),
               run_last_minutes(run), name_steps(run).text, run->team.size,
               run->team.size == 1 ? "" : "s");
-    if (run->request.resume && !run_is_resumed(run))
+    if (run->request.resume && !run_is_resumed(run) && !run->request.from)
         tell_notice(run->team.messages,
                     "%s has no checkpoint, so the run starts from the beginning",
                     run->request.folder);
@@ -160,6 +164,9 @@ static void describe_times(const storm_run *run) {
     if (last_frame < 0)
         tell_notice(run->team.messages,
                     "no history will be written, as history_interval is not set");
+    else if (last_frame < schedule_first_frame(clock))
+        tell_notice(run->team.messages,
+                    "no frame of the history falls due; set a shorter history_interval");
     else if (schedule_frame_time(clock, last_frame) < end)
         tell_notice(run->team.messages,
                     "the last frame of the history will be at %.6g minutes, since the run does "
@@ -173,15 +180,30 @@ static void name_columns(storm_run *run) {
         *end++ = '\0';
 }
 
+/* The original's own steps go on as in a resumed run. */
+static pileus_status take_over(storm_run *run, pileus_error *error) {
+    storm_state *state = storm_model_state(run->model);
+    TRY(checkpoint_take_over(&run->output, state, &run->start, error));
+    replay_clean_up(run);
+    if (run->request.is_original)
+        run->resumed = (run_moment){.step = state->step, .ticks = state->ticks};
+    else
+        run->changes.is_unsaved = run->changes.has_cut_history = true;
+    return PILEUS_OK;
+}
+
 pileus_status run_build(storm_run *run, pileus_error *error) {
     const rank_team *team = &run->team;
     run->output.threads = run->engine.hardware.request.threads;
     TRY(storm_model_create(&run->engine, &run->storm, run->balance, &run->model, error));
-    if (run->request.resume || run->storm.asks_to_resume)
+    if (run->start.choice.count > 0)
+        TRY(take_over(run, error));
+    else if (run->request.resume || run->storm.asks_to_resume)
         TRY(checkpoint_restore(&run->output, storm_model_state(run->model), &run->resumed, error));
     run->first_step = run->output.ground_step = run_step(run);
     run->first_minutes = run_minutes(run);
-    const bool writes = run->request.folder && (!run_is_resumed(run) || run_steps_left(run) > 0);
+    const bool writes = run->request.folder && !run->request.is_original &&
+                        (!run_is_resumed(run) || run_steps_left(run) > 0);
     TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
     describe_times(run);
     TRY(storm_model_begin(run->model, error));
@@ -193,6 +215,7 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
 }
 
 void run_close(storm_run *run) {
+    replay_clean_up(run);
     storm_model_destroy(run->model);
     engine_close(&run->engine);
     journal_free(&run->output.stats);

@@ -60,9 +60,15 @@ static pileus_status survey(storm_run *run, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status save(storm_run *run, pileus_error *error) {
+static pileus_status save(storm_run *run, bool is_kept, pileus_error *error) {
     const double began = timer_now();
-    TRY(checkpoint_write(&run->output, storm_model_state(run->model), error));
+    const text_value minute = checkpoint_kept_name(run_minutes(run));
+    const char *kept[3] = {is_kept ? minute.text : NULL};
+    if (run->changes.is_unsaved) {
+        kept[is_kept] = ORIGIN_NAME;
+        TRY(ON_FIRST_RANK(&run->team, lineage_begin_again(run, error), error));
+    }
+    TRY(checkpoint_write(&run->output, storm_model_state(run->model), kept, error));
     const double now = timer_now();
     run->written.saved = run_step(run);
     run->written.next_save =
@@ -73,10 +79,11 @@ static pileus_status save(storm_run *run, pileus_error *error) {
 
 /* What is to be done between two steps. */
 typedef struct step_output {
-    bool survey, row, fetch, diagnostics, frame, checkpoint, is_last;
+    bool survey, row, fetch, diagnostics, frame, checkpoint, keep, is_last;
 } step_output;
 
-/* A frame of changed fields comes with a checkpoint, or a resumed run would contradict it. */
+/* A run's first output of changed fields comes with a checkpoint, and so does each frame of them.
+ * Otherwise a resumed run or a replay would contradict that output. */
 static step_output output_due(const storm_run *run, run_goal goal, step_request request) {
     const case_clock *times = &run->storm.clock;
     const int64_t step = run_step(run);
@@ -86,10 +93,13 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
                            request.wants_to_stop || (goal.advances && run_steps_left(run) == 0)};
     if (run->request.folder) {
         due.frame = is_due(run, times->history);
-        due.checkpoint =
-            (step != run->written.saved || run->changes.is_unsaved) &&
-            (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
-             (due.frame && run->changes.is_unsaved) || (step > 0 && is_due(run, times->restart)));
+        const bool is_first = run->has_begun && step == run->first_step;
+        const bool is_periodic = step > run->first_step && !run->request.is_original;
+        due.keep = is_periodic && is_due(run, times->keep);
+        due.checkpoint = (step != run->written.saved || run->changes.is_unsaved) &&
+                         (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
+                          ((due.frame || is_first) && run->changes.is_unsaved) || due.keep ||
+                          (is_periodic && is_due(run, times->restart)));
     }
     due.survey = due.row || due.is_last || due.checkpoint || (is_there && goal.statistics);
     due.diagnostics =
@@ -103,14 +113,16 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
 static pileus_status write_fetched(storm_run *run, step_output due, double *clock,
                                    pileus_error *error) {
     const storm_state *state = storm_model_state(run->model);
-    if (due.frame) {
+    const bool is_quiet = run->request.is_original;
+    if (due.frame && !is_quiet)
         TRY(history_write(&run->output, state, error));
+    if (due.frame)
         storm_model_end_frame(run->model);
-    }
-    TRY(track_update(&run->output, state, due.is_last, error));
+    if (due.checkpoint || !is_quiet)
+        TRY(track_update(&run->output, state, due.is_last, error));
     charge(run, PART_HISTORY, clock);
     if (due.checkpoint)
-        TRY(save(run, error));
+        TRY(save(run, due.keep, error));
     charge(run, PART_CHECKPOINTS, clock);
     return PILEUS_OK;
 }
@@ -125,7 +137,7 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
         if (has_gone_back(run))
             return PILEUS_OK;
     }
-    if (due.row && run->request.folder)
+    if (due.row && run->request.folder && !run->request.is_original)
         TRY(ON_FIRST_RANK(
             &run->team, stats_add(&run->output, storm_model_state(run->model), &run->latest, error),
             error));
@@ -186,14 +198,14 @@ static pileus_status take_steps(storm_run *run, run_goal goal, pileus_error *err
 
 static pileus_status begin_output(storm_run *run, pileus_error *error) {
     double clock = timer_now();
-    if (run->request.folder)
+    if (run->request.folder && !run->request.is_original)
         TRY(ON_FIRST_RANK(&run->team, run_prepare_folder(run, error), error));
     charge(run, PART_START, &clock);
     run->has_begun = true;
-    run->written = (output_marks){.ticks = run->resumed.ticks,
+    run->written = (output_marks){.ticks = run_written_before(run),
                                   .saved = run->resumed.step,
                                   .next_save = clock + run->seconds_between_saves,
-                                  .sure_ticks = run->resumed.ticks,
+                                  .sure_ticks = run_written_before(run),
                                   .sure_stats = run->output.stats.length};
     return PILEUS_OK;
 }
@@ -250,6 +262,8 @@ static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) 
     THEN(status, take_steps(run, goal, error));
     if (status == PILEUS_ERROR_DEVICE)
         drop_unsure_output(run);
+    if (run->request.is_original)
+        return status;
     if (goal.advances && run->request.folder)
         end_output(run, status);
     return explain(run, status, error);

@@ -69,7 +69,7 @@ static pileus_status advance_to(storm_run *run, double minutes, pileus_error *er
             error, "the storm cannot advance to %.10g minutes: it is at %.10g, and ends at %.10g",
             minutes, now, end);
     TRY(check_folder(run, error));
-    const int64_t ticks = is_now || minutes < now ? state->ticks : schedule_ticks(clock, minutes);
+    const int64_t ticks = is_now || minutes < now ? state->ticks : clock_ticks(clock, minutes);
     return run_reach(run, (run_goal){.ticks = ticks, .advances = true}, error);
 }
 

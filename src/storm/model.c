@@ -240,6 +240,14 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     return model_check_stability(model, error);
 }
 
+void state_restart_rates(storm_state *state, const case_clock *clock) {
+    FOR_EACH_FIELD (f, state->fields.table, IS_RATE) {
+        const grid_array *sums = &state->fields.field[f];
+        memset(sums->at - sums->shape.before, 0, sums->shape.size * sizeof(float));
+    }
+    state->rates.began = state_seconds(state, clock);
+}
+
 /* The host's copy is of this step, as the frame was made from it. If the GPU fails here, the step
  * finds that out, and goes back to this copy. */
 static void restart_swaths_and_rates(storm_model *model) {
@@ -250,12 +258,11 @@ static void restart_swaths_and_rates(storm_model *model) {
     subdomain_clear_planes(&model->subdomain, IS_SWATH);
     ground_clear_swaths(&model->ground);
     live_ground_upload(&model->subdomain.ground);
+    state_restart_rates(&model->state, &model->storm->clock);
     FOR_EACH_FIELD (f, &model->table, IS_RATE) {
-        const grid_array *sums = &model->state.fields.field[f];
-        memset(sums->at - sums->shape.before, 0, sums->shape.size * sizeof(float));
-        array_upload(&model->subdomain.now.field[f], sums, &model->place);
+        array_upload(&model->subdomain.now.field[f], &model->state.fields.field[f], &model->place);
     }
-    model->state.rates = (rate_period){.began = model_seconds_now(model)};
+    model->state.rates.is_over = false;
 }
 
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error) {

@@ -71,6 +71,9 @@ static inline grid_array state_field(const storm_state *state, int field) {
     return array;
 }
 
+/* model.c. Empties the rates of the host's copy, whose period then begins at the state's time. */
+void state_restart_rates(storm_state *state, const case_clock *clock);
+
 /* microphysics.c. In a set on the host, gives a likely number of particles to each cell that has
  * some of a species and no number for it. Halos are not filled. */
 pileus_status fields_supply_numbers(field_set *fields, const storm_case *storm,

@@ -172,7 +172,7 @@ static void save(const storm_case *storm, const rank_team *ranks, const char *fo
     run_output output = {ranks, storm, folder, .first_water = 0.1};
     mkdir(folder, 0777);
     MUST(journal_add(&output.stats, ROWS, strlen(ROWS), &test_error));
-    MUST(checkpoint_write(&output, &state, &test_error));
+    MUST(checkpoint_write(&output, &state, NULL, &test_error));
     journal_free(&output.stats);
     made_up_free(&state);
 }

@@ -44,6 +44,10 @@ static pileus_storm_options options_of(char *words, const char **sets) {
         } else if (strcmp(word, "--minutes") == 0) {
             options.minutes = strtod(strtok(NULL, " "), NULL);
             options.ends_at_start = options.minutes == 0.0;
+        } else if (strcmp(word, "--from") == 0) {
+            options.from = strtok(NULL, " ");
+        } else if (strcmp(word, "--at") == 0) {
+            options.at_minutes = strtod(strtok(NULL, " "), NULL);
         } else if (strcmp(word, "--resume") == 0) {
             options.resume = true;
         } else if (strcmp(word, "--overwrite") == 0) {

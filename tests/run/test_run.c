@@ -67,6 +67,14 @@ static void every_file_has_the_same_bytes_on_any_ranks(void) {
     }
 }
 
+static void a_replay_and_adaptive_steps_have_the_same_bytes_on_ranks_and_gpus(void) {
+    check_success(pileus(
+        1, RUN FEW_COLUMNS(
+               13) "--set use_adaptive_time_step=T --set target_cfl=0.3 --minutes 5 -o paced"));
+    check_success(pileus_with(SIMULATED, 3, "run --from paced --at 2.5 --threads 1 -o replayed"));
+    check_success(shell("cmp paced" FRAME_AT("05") " replayed" FRAME_AT("05")));
+}
+
 static void ranks_may_outnumber_the_rows(void) {
     const char *flat = RUN FEW_COLUMNS(9) "--set e_sn=3 --set frames_per_outfile=9 --minutes 10";
     check_success(pileus(1, "%s -o flat1", flat));
@@ -204,16 +212,18 @@ static void the_benchmark_sets_the_host_against_a_gpu(void) {
 
 int main(int argc, char **argv) {
     enter_scratch_folder();
-    const test_case tests[] = {TEST(a_run_tells_what_it_does_and_its_files_agree),
-                               TEST(every_file_has_the_same_bytes_on_any_ranks),
-                               TEST(ranks_may_outnumber_the_rows),
-                               TEST(a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices),
-                               TEST(rows_after_the_hosts_last_copy_do_not_outlive_their_gpu),
-                               TEST(a_folder_of_version_1_is_resumed),
-                               TEST(a_run_is_replaced_only_if_that_is_asked_for),
-                               TEST(a_case_too_large_for_memory_is_refused_before_anything_is_made),
-                               TEST(steps_of_a_third_of_a_second_land_on_their_frames),
-                               TEST(an_unstable_run_keeps_its_output),
-                               TEST(the_benchmark_sets_the_host_against_a_gpu)};
+    const test_case tests[] = {
+        TEST(a_run_tells_what_it_does_and_its_files_agree),
+        TEST(every_file_has_the_same_bytes_on_any_ranks),
+        TEST(a_replay_and_adaptive_steps_have_the_same_bytes_on_ranks_and_gpus),
+        TEST(ranks_may_outnumber_the_rows),
+        TEST(a_run_is_lengthened_in_the_rain_on_other_ranks_and_devices),
+        TEST(rows_after_the_hosts_last_copy_do_not_outlive_their_gpu),
+        TEST(a_folder_of_version_1_is_resumed),
+        TEST(a_run_is_replaced_only_if_that_is_asked_for),
+        TEST(a_case_too_large_for_memory_is_refused_before_anything_is_made),
+        TEST(steps_of_a_third_of_a_second_land_on_their_frames),
+        TEST(an_unstable_run_keeps_its_output),
+        TEST(the_benchmark_sets_the_host_against_a_gpu)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

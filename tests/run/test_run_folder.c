@@ -116,7 +116,7 @@ static void a_released_folder_with_no_case_means_the_built_in_one(void) {
     const char *small = "e_we=6 e_sn=6 e_vert=7";
     RUNS("%s --minutes 1 -o built_in", small);
     check_success(shell("cd built_in && rm namelist.input input_sounding && "
-                        "sed -i '1s/2/1/; /^case\\./d' pileus-run.txt"));
+                        "sed -i '1s/3/1/; /^case\\./d' pileus-run.txt"));
     REFUSES("holds no case", "--resume -o built_in");
     RUNS("%s --minutes 2 --resume -o built_in", small);
     RUNS("--minutes 3 --resume -o built_in");

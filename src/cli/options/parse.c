@@ -102,6 +102,8 @@ pileus_status options_parse(const cli_command *command, int argc, char **argv, c
     if (options->settings.conserve && options->no_conserve)
         return BAD_INPUT(error,
                          "--conserve and --no-conserve contradict each other; give only one");
+    if (!options->from != (options->at < 0.0))
+        return BAD_INPUT(error, "--from FOLDER and --at MINUTE go together; give both");
     options->settings.conserve |= command->bit == FOR_MICROPHYSICS && !options->no_conserve;
     options->no_conserve = !options->settings.conserve;
     TRY(take_inputs(command, argc - optind, argv + optind, options, error));

@@ -12,8 +12,15 @@ typedef struct phase_label {
 extern const phase_label PHASE_LABELS[STORM_PHASES];
 
 static inline run_request run_request_of(const cli_options *o) {
-    return (run_request){
-        {o->inputs[0], o->sets, o->set_count, o->minutes}, o->output, o->resume, o->overwrite};
+    return (run_request){.input = {.folder = o->inputs[0],
+                                   .sets = o->sets,
+                                   .set_count = o->set_count,
+                                   .minutes = o->minutes},
+                         .folder = o->output,
+                         .resume = o->resume,
+                         .overwrite = o->overwrite,
+                         .from = o->from,
+                         .at = o->at};
 }
 
 double storm_cells(const storm_case *storm);

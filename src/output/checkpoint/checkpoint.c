@@ -32,7 +32,14 @@ static pileus_status make_way(run_output *output, pileus_error *error) {
 }
 
 /* The frames before a checkpoint must be on the disk before it is. */
-static pileus_status take_place(const char *folder, const pending_file *file, pileus_error *error) {
+static pileus_status take_place(const run_output *output, const pending_file *file,
+                                const char *const *kept_names, pileus_error *error) {
+    const char *folder = output->folder;
+    pileus_status status = PILEUS_OK;
+    for (const char *const *name = kept_names; name && *name; name++)
+        THEN(status, checkpoint_keep(output, file->temporary, *name, error));
+    if (status != PILEUS_OK)
+        return pending_finish(file, status, error);
     folder_sync(folder);
     rename(folder_path(folder, CHECKPOINT_NAME).text, folder_path(folder, PREVIOUS_NAME).text);
     TRY(pending_commit(file, error));
@@ -40,14 +47,15 @@ static pileus_status take_place(const char *folder, const pending_file *file, pi
     return PILEUS_OK;
 }
 
-pileus_status checkpoint_write(run_output *output, const storm_state *state, pileus_error *error) {
+pileus_status checkpoint_write(run_output *output, const storm_state *state,
+                               const char *const *kept_names, pileus_error *error) {
     const rank_team *team = output->team;
     const char *folder = output->folder;
     TRY(ON_FIRST_RANK(team, make_way(output, error), error));
     shared_file file;
     TRY(shared_begin(&file, team, folder_path(folder, CHECKPOINT_NAME).text, error));
     TRY(shared_finish(&file, write_contents(output, state, &file, error), error));
-    return ON_FIRST_RANK(team, take_place(folder, &file.pending, error), error);
+    return ON_FIRST_RANK(team, take_place(output, &file.pending, kept_names, error), error);
 }
 
 typedef struct journal_files {
@@ -138,16 +146,21 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
                      SAVED_TRACK_NAME, GROUND_NAME);
 }
 
+static void share_header(const rank_team *team, checkpoint_header *header) {
+    MPI_Bcast(&header->index, (int)sizeof header->index, MPI_BYTE, 0, team->all);
+    MPI_Bcast(&header->moment, (int)sizeof header->moment, MPI_BYTE, 0, team->all);
+}
+
 static pileus_status restore_file(run_output *output, storm_state *state, const char *name,
                                   run_moment *moment, pileus_error *error) {
     const rank_team *team = output->team;
     const text_value path = folder_path(output->folder, name);
     AUTO(header_free) checkpoint_header header = {0};
     TRY(ON_FIRST_RANK(team, open_checkpoint(output, path.text, &header, error), error));
-    MPI_Bcast(&header.index, (int)sizeof header.index, MPI_BYTE, 0, team->all);
-    MPI_Bcast(&header.moment, (int)sizeof header.moment, MPI_BYTE, 0, team->all);
+    share_header(team, &header);
     if (state) {
-        TRY(data_read(team, state, &header.index, path.text, error));
+        TRY(data_read(team, state, (stored_data){path.text, &header.index, state->fields.table},
+                      error));
         take_up(output, state, &header);
     }
     *moment = header.moment;
@@ -187,6 +200,59 @@ pileus_status checkpoint_restore(run_output *output, storm_state *state, run_mom
             error, "%s. No checkpoint is whole: copy one back, or start again with --overwrite",
             damage.message);
     return PILEUS_OK;
+}
+
+static pileus_status open_others(const run_output *output, const char *folder, const char *path,
+                                 checkpoint_header *header, pileus_error *error) {
+    TRY(header_read(path, header, error));
+    header->moment = moment_of(header, output->storm);
+    journal_free(&header->stats);
+    return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
+                        &header->track, &header->lacks_track, error);
+}
+
+/* All the rates share one period, so a new one makes them all start afresh. */
+static pileus_status start_new_fields(const storm_case *storm, storm_state *state,
+                                      const field_table *stored, pileus_error *error) {
+    const field_table *table = state->fields.table;
+    bool has_rate = false, has_number = false;
+    FOR_EACH_FIELD (f, table, 0) {
+        const bool is_new = field_named(stored, table->row[f].name) < 0;
+        has_rate = has_rate || (is_new && field_is(table, f, IS_RATE));
+        has_number = has_number || (is_new && field_is(table, f, IS_NUMBER));
+    }
+    if (has_rate)
+        state_restart_rates(state, &storm->clock);
+    return has_number ? fields_supply_numbers(&state->fields, storm, error) : PILEUS_OK;
+}
+
+static pileus_status take_over_file(run_output *output, storm_state *state,
+                                    const checkpoint_source *source, const char *path,
+                                    pileus_error *error) {
+    const rank_team *team = output->team;
+    AUTO(header_free) checkpoint_header header = {0};
+    TRY(ON_FIRST_RANK(team, open_others(output, source->folder, path, &header, error), error));
+    share_header(team, &header);
+    TRY(data_read(team, state, (stored_data){path, &header.index, &source->table}, error));
+    take_up(output, state, &header);
+    const plane_map map = ground_plane_map(state->ground, &source->table, state->fields.table);
+    TRY(ON_FIRST_RANK(team, track_convert(&output->track, state->ground, map, error), error));
+    return team_agree(team, start_new_fields(output->storm, state, &source->table, error), error);
+}
+
+pileus_status checkpoint_take_over(run_output *output, storm_state *state,
+                                   const checkpoint_source *source, pileus_error *error) {
+    for (int c = 0; c < source->choice.count; c++) {
+        if (c > 0)
+            tell_warning(output->team->messages, "%s; going on from %s", error->message,
+                         source->choice.name[c]);
+        const text_value path = folder_path(source->folder, source->choice.name[c]);
+        const pileus_status status = take_over_file(output, state, source, path.text, error);
+        if (status != PILEUS_ERROR_RESULT)
+            return status;
+    }
+    error_append(error, "; copy it back, or move it away to start from an earlier time");
+    return PILEUS_ERROR_INPUT;
 }
 
 int64_t checkpoint_step(const char *folder) {

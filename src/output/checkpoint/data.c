@@ -48,15 +48,15 @@ typedef struct byte_range {
 } byte_range;
 
 /* Shares out the field's rows, and gives this rank's part of its data. */
-static byte_range share_rows(const state_spread *spread, int field) {
-    const column_box all = field_points(spread->state->fields.table, field);
+static byte_range share_rows(const state_spread *spread, const field_table *table, int field) {
+    const column_box all = field_points(table, field);
     const int ranks = spread->team->size;
     for (int64_t rank = 0; rank < ranks; rank++) {
         const int first = (int)(all.ny * rank / ranks), end = (int)(all.ny * (rank + 1) / ranks);
         spread->filed[rank] = (column_box){0, first, all.nx, end - first};
     }
     const column_box own = spread->filed[spread->team->rank];
-    const int64_t row = row_bytes(spread->state->fields.table, field);
+    const int64_t row = row_bytes(table, field);
     return (byte_range){own.y * row, (size_t)(own.ny * row)};
 }
 
@@ -90,7 +90,7 @@ pileus_status data_write(const rank_team *team, const storm_state *state,
     TRY(create_bands(&spread, error));
     for (int f = 0; f < index->count; f++) {
         const int field = field_named(state->fields.table, index->name[f]);
-        const byte_range own = share_rows(&spread, field);
+        const byte_range own = share_rows(&spread, state->fields.table, field);
         TRY(spread_collect(&spread, state_array_of(state, field), error));
         shared_write(file, spread.values, own.bytes, offset + own.offset);
         offset += field_bytes(state->fields.table, field);
@@ -117,54 +117,111 @@ static pileus_status check_fields(const field_table *table, const char *path,
     return PILEUS_OK;
 }
 
-/* It goes on after a failure to read, so that the ranks stay in step. */
-static pileus_status read_fields(const state_spread *spread, const char *path,
-                                 const checkpoint_index *index, pileus_error *error) {
-    const storm_state *state = spread->state;
-    AUTO(close_descriptor) const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    int cause = descriptor < 0 ? errno : 0;
-    int64_t offset = index->data_offset;
-    for (int f = 0; f < index->count; f++) {
-        const int field = field_named(state->fields.table, index->name[f]);
-        const byte_range own = share_rows(spread, field);
-        if (cause == 0)
-            cause = read_whole(descriptor, spread->values, own.bytes, offset + own.offset);
-        TRY(spread_deal(spread, state_array_of(state, field), error));
-        offset += field_bytes(state->fields.table, field);
-    }
-    const byte_range own = own_ground(state->ground);
-    memset(state->ground->kept.values, 0, own.bytes);
-    if (cause == 0 && index->has_ground)
-        cause = read_whole(descriptor, state->ground->kept.values, own.bytes, offset + own.offset);
-    return cause == 0
-               ? PILEUS_OK
-               : FAIL(error, cause == EIO ? PILEUS_ERROR_RESULT : PILEUS_ERROR_INPUT,
-                      "rank %d cannot read %s: %s", spread->team->rank, path, strerror(cause));
+/* After a failure to read it goes on, so that the ranks stay in step. */
+typedef struct data_reader {
+    stored_data data;
+    state_spread spread;
+    int descriptor, cause;
+    int64_t offset;      /* of the part in hand */
+    const char *damaged; /* the first part with a wrong checksum */
+} data_reader;
+
+static void read_part(data_reader *reader, byte_range own, float *values, const char *name,
+                      uint64_t digest) {
+    if (reader->cause == 0)
+        reader->cause =
+            read_whole(reader->descriptor, values, own.bytes, reader->offset + own.offset);
+    uint64_t sum =
+        digest_floats(own.offset / (int64_t)sizeof(float), values, own.bytes / sizeof(float));
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, reader->spread.team->all);
+    if (sum != digest && !reader->damaged)
+        reader->damaged = name;
 }
 
-static pileus_status check_digests(const rank_team *team, const storm_state *state,
-                                   const char *path, const checkpoint_index *index,
-                                   pileus_error *error) {
-    const field_set *fields = &state->fields;
-    for (int f = 0; f < index->count; f++)
-        if (field_digest(team, fields, field_named(fields->table, index->name[f])) !=
-            index->digest[f])
-            return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: %s has the wrong checksum",
-                        path, index->name[f]);
-    if (index->has_ground && ground_digest(state->ground) != index->ground.digest)
-        return FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: the ground has the wrong checksum",
-                    path);
+/* The last species of the same phase that falls, which is snow for graupel. */
+static int heir_of(const field_table *table, const field_info *species) {
+    int heir = -1;
+    FOR_EACH_FIELD (f, table, IS_LOAD) {
+        heir = field_is(table, f, IS_FROZEN) == field_has(species, IS_FROZEN) ? f : heir;
+    }
+    return field_has(species, IS_LOAD) ? heir : -1;
+}
+
+/* Adds the spread's values to a field that has been read before. */
+static pileus_status add_to(const state_spread *spread, int field, size_t count,
+                            pileus_error *error) {
+    AUTO_FREE float *more = NULL;
+    TRY(team_agree(spread->team, ALLOCATE_UNSET(more, count, error), error));
+    memcpy(more, spread->values, count * sizeof *more);
+    TRY(spread_collect(spread, state_array_of(spread->state, field), error));
+    for (size_t at = 0; at < count; at++)
+        spread->values[at] += more[at];
+    return spread_deal(spread, state_array_of(spread->state, field), error);
+}
+
+static pileus_status read_field(data_reader *reader, int place, pileus_error *error) {
+    const state_spread *spread = &reader->spread;
+    const field_table *stored = reader->data.table, *table = spread->state->fields.table;
+    const char *name = reader->data.index->name[place];
+    const int there = field_named(stored, name), here = field_named(table, name),
+              heir = heir_of(table, &stored->row[there]);
+    const byte_range own = share_rows(spread, stored, there);
+    read_part(reader, own, spread->values, name, reader->data.index->digest[place]);
+    reader->offset += field_bytes(stored, there);
+    if (here >= 0)
+        return spread_deal(spread, state_array_of(spread->state, here), error);
+    return heir >= 0 ? add_to(spread, heir, own.bytes / sizeof(float), error) : PILEUS_OK;
+}
+
+static pileus_status read_ground(data_reader *reader, pileus_error *error) {
+    const checkpoint_index *index = reader->data.index;
+    storm_ground *ground = reader->spread.state->ground;
+    const plane_map map =
+        ground_plane_map(ground, reader->data.table, reader->spread.state->fields.table);
+    const size_t slots = (size_t)ground->x.slots, row = slots * (size_t)map.stored_planes;
+    AUTO_FREE float *band = NULL;
+    TRY(team_agree(ground->team, ALLOCATE(band, row * (size_t)ground->band.ny, error), error));
+    const byte_range own = {ground->band.y * (int64_t)(row * sizeof(float)),
+                            (size_t)ground->band.ny * row * sizeof(float)};
+    if (index->has_ground)
+        read_part(reader, own, band, "the ground", index->ground.digest);
+    memset(ground->kept.values, 0, ground_band_floats(ground) * sizeof(float));
+    for (int y = 0; y < ground->band.ny; y++)
+        for (int plane = 0; plane < ground->planes; plane++)
+            if (map.source[plane] >= 0)
+                memcpy(ground->kept.values + ground_row(ground, ground->band.y + y, plane),
+                       band + (size_t)y * row + (size_t)map.source[plane] * slots,
+                       slots * sizeof(float));
+    ground->kept.laid_at = index->has_ground ? index->ground.laid_at : -1.0;
+    ground->kept.left_rain = index->ground.left_rain;
     return PILEUS_OK;
 }
 
-pileus_status data_read(const rank_team *team, const storm_state *state,
-                        const checkpoint_index *index, const char *path, pileus_error *error) {
-    TRY(check_fields(state->fields.table, path, index, error));
+static pileus_status judge(const data_reader *reader, pileus_error *error) {
+    const rank_team *team = reader->spread.team;
+    const int cause = reader->cause;
+    TRY(team_agree(team,
+                   cause == 0 ? PILEUS_OK
+                              : FAIL(error, cause == EIO ? PILEUS_ERROR_RESULT : PILEUS_ERROR_INPUT,
+                                     "rank %d cannot read %s: %s", team->rank, reader->data.path,
+                                     strerror(cause)),
+                   error));
+    return reader->damaged
+               ? FAIL(error, PILEUS_ERROR_RESULT, "%s is damaged: %s has the wrong checksum",
+                      reader->data.path, reader->damaged)
+               : PILEUS_OK;
+}
+
+pileus_status data_read(const rank_team *team, const storm_state *state, stored_data data,
+                        pileus_error *error) {
+    TRY(check_fields(data.table, data.path, data.index, error));
     AUTO(spread_free) state_spread spread = {.team = team, .state = state};
     TRY(create_bands(&spread, error));
-    TRY(team_agree(team, read_fields(&spread, path, index, error), error));
-    ground_window *window = &state->ground->kept;
-    window->laid_at = index->has_ground ? index->ground.laid_at : -1.0;
-    window->left_rain = index->ground.left_rain;
-    return check_digests(team, state, path, index, error);
+    AUTO(close_descriptor) const int descriptor = open(data.path, O_RDONLY | O_CLOEXEC);
+    data_reader reader = {
+        data, spread, descriptor, descriptor < 0 ? errno : 0, data.index->data_offset, NULL};
+    for (int f = 0; f < data.index->count; f++)
+        TRY(read_field(&reader, f, error));
+    TRY(read_ground(&reader, error));
+    return judge(&reader, error);
 }

@@ -134,7 +134,7 @@ static bool work_out_time(const char *identity, checkpoint_index *index) {
 static bool is_sound_time(const checkpoint_index *index) {
     static const double LATEST_SECONDS = 1e10;
     const stored_time *time = &index->time;
-    const double seconds = (double)time->ticks / (double)time->per_second + time->past;
+    const double seconds = stored_seconds(*time);
     return time->ticks >= 0 && time->per_second > 0 && time->past >= 0.0 && time->past < 1.0 &&
            seconds <= LATEST_SECONDS && index->pace.seconds > 0.0 && index->pace.wanted > 0 &&
            !schedule_is_later(index->ground.laid_at, seconds);

@@ -18,6 +18,10 @@ typedef struct stored_time {
     double past; /* in seconds */
 } stored_time;
 
+static inline double stored_seconds(stored_time time) {
+    return (double)time.ticks / (double)time.per_second + time.past;
+}
+
 /* The part of the header that every rank needs. */
 typedef struct checkpoint_index {
     int version;
@@ -61,9 +65,15 @@ checkpoint_index data_index(const rank_team *team, const storm_state *state);
 pileus_status data_write(const rank_team *team, const storm_state *state,
                          const checkpoint_index *index, shared_file *file, pileus_error *error);
 
+typedef struct stored_data {
+    const char *path;
+    const checkpoint_index *index;
+    const field_table *table; /* of the run that wrote it */
+} stored_data;
+
 /* Damage is PILEUS_ERROR_RESULT. A checkpoint of version 1 has no ground, so the model later lays
  * its totals on the ground under the grid. */
-pileus_status data_read(const rank_team *team, const storm_state *state,
-                        const checkpoint_index *index, const char *path, pileus_error *error);
+pileus_status data_read(const rank_team *team, const storm_state *state, stored_data data,
+                        pileus_error *error);
 
 #endif

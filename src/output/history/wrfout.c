@@ -113,7 +113,7 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
         const int64_t step = frames.stamps[f].step;
         const size_t at[] = {(size_t)f, 0}, count[] = {1, DATE_LENGTH};
         const double time = frames.stamps[f].minutes;
-        const text_value date = schedule_date(clock, schedule_ticks(clock, time));
+        const text_value date = schedule_date(clock, clock_ticks(clock, time));
         output_must(m->output, nc_put_vara_text(m->nc, dates, at, count, date.text));
         output_must(m->output, nc_put_var1(m->nc, minutes, at, &time));
         output_must(m->output, nc_put_var1(m->nc, steps, at, &step));

@@ -1,0 +1,217 @@
+/* --from and --at. The original's case takes quiet steps from one of its checkpoints, in a folder
+ * of scratch. The new case then takes over from the checkpoint that those leave. */
+#include <ftw.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "src/run/run.h"
+
+#define SCRATCH_NAME ".pileus-replay"
+
+/* The part of the original around that time in which nothing was changed by hand. */
+static minute_span stretch_of(const run_lineage *lineage, double at) {
+    minute_span stretch = {lineage->has_origin ? lineage->origin : 0.0, HUGE_VAL};
+    for (int c = 0; c < lineage->step_change_count; c++) {
+        const double minutes = lineage->step_changes[c].minutes;
+        if (schedule_is_later(minutes, at))
+            stretch.last = fmin(stretch.last, minutes);
+        else
+            stretch.first = fmax(stretch.first, minutes);
+    }
+    return stretch;
+}
+
+/* A folder of version 1 holds no case, so the one that is named stands for the original's too. */
+static run_request original_request(const storm_run *run) {
+    const run_request *asked = &run->request;
+    run_request request = {.from = asked->from, .at = asked->at, .is_original = true};
+    if (!run->kept.original.has_case)
+        request.input = asked->input;
+    request.input.minutes = asked->at;
+    return request;
+}
+
+static pileus_status check_original(const storm_run *run, const storm_case *original,
+                                    pileus_error *error) {
+    const run_record *record = &run->kept.original;
+    const char *from = run->request.from;
+    pileus_error list;
+    const int roles = record->has_case ? ~ROLE_STEP : ~ROLE_OUTPUT;
+    if (identity_differences(record->identity, original->identity, roles, &list) == 0)
+        return PILEUS_OK;
+    if (record->has_case)
+        return BAD_INPUT(error, "the copy of the case in %s has been changed since the run:%s",
+                         from, list.message);
+    return BAD_INPUT(
+        error,
+        "%s holds no case, as an earlier Pileus wrote it, and this one differs:%s. Name "
+        "its case and its --set. For a branch, first let the folder keep them, as in "
+        "pileus run CASE --resume -o FOLDER",
+        from, list.message);
+}
+
+static pileus_status check_changes(storm_run *run, const storm_case *original,
+                                   pileus_error *error) {
+    const storm_case *storm = &run->storm;
+    pileus_error list;
+    const int fixed = ROLE_START | (original->tracer_count > 0 ? ROLE_TRACERS : 0);
+    if (run->start.choice.count > 0 || run->request.at > 0.0) {
+        if (identity_differences(original->identity, storm->identity, fixed, &list) > 0)
+            return BAD_INPUT(error,
+                             "a branch cannot change the grid, the sounding or the first state of "
+                             "%s:%s. Run the case from its start for that",
+                             run->request.from, list.message);
+        if (original->microphysics && !storm->microphysics)
+            return BAD_INPUT(error,
+                             "a branch with no microphysics would lose the cloud and rain of %s",
+                             run->request.from);
+    }
+    const int physics = ROLE_PHYSICS | ROLE_STEP | ROLE_START;
+    if (identity_differences(original->identity, storm->identity, physics, &list) > 0)
+        run->kept.lineage.changes = pool_keep(&run->texts, strdup(list.message + 1), error);
+    return PILEUS_OK;
+}
+
+static pileus_status choose_start(storm_run *run, const storm_case *original, pileus_error *error) {
+    const run_lineage *lineage = &run->kept.original.lineage;
+    const char *from = run->request.from;
+    const double at = run->request.at, first = stretch_of(lineage, at).first;
+    checkpoint_choice *start = &run->start.choice;
+    *start = checkpoint_choose(from, original, (minute_span){first, at}, run->team.messages);
+    const double reached = fmax(start->latest, run_last_output(from));
+    if (schedule_is_later(at, reached))
+        return BAD_INPUT(error, "--at is %.10g minutes, and the run in %s has only reached %.10g",
+                         at, from, reached);
+    if (start->count > 0 || (first == 0.0 && !lineage->has_origin))
+        return PILEUS_OK;
+    if (!schedule_is_later(first, at))
+        return BAD_INPUT(
+            error,
+            "%s lacks the checkpoint that it kept at %.10g minutes, and its case alone "
+            "does not lead there; copy that back, or give a later --at",
+            from, first);
+    if (lineage->from && schedule_is_later(lineage->at, at))
+        return BAD_INPUT(error, "%s begins at %.10g minutes; for an earlier time, use --from %s",
+                         from, lineage->at, lineage->from);
+    return BAD_INPUT(error,
+                     "a program wrote to the fields of %s, so it can be replayed only from %.10g "
+                     "minutes on",
+                     from, first);
+}
+
+static pileus_status check_against(storm_run *run, const storm_case *original,
+                                   pileus_error *error) {
+    if (run->storm.clock.begin > schedule_step_at(&run->storm.clock, run->storm.clock.end))
+        return BAD_INPUT(
+            error,
+            "--at is %.10g minutes, and the run ends at %.10g; --minutes is the time at "
+            "which it ends",
+            run->request.at, schedule_minutes(&run->storm.clock, run->storm.clock.end));
+    TRY(check_original(run, original, error));
+    TRY(ON_FIRST_RANK(&run->team, choose_start(run, original, error), error));
+    MPI_Bcast(&run->start.choice, (int)sizeof run->start.choice, MPI_BYTE, 0, run->team.all);
+    return check_changes(run, original, error);
+}
+
+pileus_status replay_check(storm_run *run, pileus_error *error) {
+    const run_request request = original_request(run);
+    rank_team silent = run->team;
+    silent.messages = NULL;
+    AUTO(kept_case_free) kept_case kept = {0};
+    AUTO(case_free) storm_case original = {0};
+    TRY(kept_case_load(&request, &silent, &kept, &original, error));
+    run->start =
+        (checkpoint_source){.folder = run->request.from, .table = field_table_of(&original)};
+    return check_against(run, &original, error);
+}
+
+static void describe(const storm_run *run) {
+    const messenger *messages = run->team.messages;
+    const run_lineage *original = &run->kept.original.lineage;
+    const checkpoint_choice *start = &run->start.choice;
+    const char *from = run->request.from, *changes = run->kept.lineage.changes;
+    const double at = run->request.at, change = stretch_of(original, at).last;
+    tell_info(messages, "%s %s at %.6g minutes, by way of its %s%s%s",
+              changes ? "Branching from" : "Replaying", from, at,
+              start->count > 0 ? start->name[0] : "beginning", changes ? ": " : "",
+              changes ? changes : "");
+    if (!original->build || strcmp(original->build, BUILD_ID) != 0)
+        tell_warning(messages, "another build of Pileus made %s, so the replay may differ from it",
+                     from);
+    if (!changes &&
+        schedule_is_later(schedule_minutes(&run->storm.clock, run->storm.clock.end), change))
+        tell_warning(messages,
+                     "%s changed its time step at %.6g minutes and the replay does not, so they "
+                     "differ from there on; --at %.10g repeats the rest",
+                     from, change, change);
+}
+
+/* The quiet steps show their progress and their troubles, but not their banner. */
+static void pass_on(const pileus_message *message, void *data) {
+    const storm_run *run = data;
+    if (message->kind != PILEUS_MESSAGE_INFO && message->kind != PILEUS_MESSAGE_NOTICE)
+        tell(&run->messages, *message);
+}
+
+static bool asks_to_stop(void *data) {
+    const storm_run *run = data;
+    return run->should_stop && run->should_stop(run->messages.data);
+}
+
+static pileus_status step_original(storm_run *original, hardware_request hardware,
+                                   pileus_error *error) {
+    TRY(run_open(original, hardware, error));
+    original->messages.listener = pass_on;
+    call_set_modes(original, FE_DFL_ENV);
+    TRY(run_build(original, error));
+    return run_reach(original, (run_goal){.ticks = original->storm.clock.end, .advances = true},
+                     error);
+}
+
+static pileus_status catch_up(storm_run *run, hardware_request hardware, pileus_error *error) {
+    AUTO_FREE storm_run *original = NULL;
+    pileus_status status = ALLOCATE(original, 1, error);
+    run->scratch =
+        pool_keep(&run->texts, strdup(folder_path(run->request.folder, SCRATCH_NAME).text), error);
+    TRY(team_agree(&run->team, run->scratch ? status : OUT_OF_MEMORY(error), error));
+    replay_clean_up(run);
+    original->request = original_request(run);
+    original->request.folder = run->scratch;
+    original->start = run->start;
+    original->balance = run->balance;
+    original->seconds_between_saves = HUGE_VAL;
+    original->should_stop = asks_to_stop;
+    original->messages = (messenger){NULL, run, run->messages.speaks};
+    original->team = run->team;
+    original->team.messages = &original->messages;
+    original->lock = -1;
+    status = step_original(original, hardware, error);
+    run_close(original);
+    run->start.folder = run->scratch;
+    run->start.choice = (checkpoint_choice){.count = 1, .name = {CHECKPOINT_NAME}};
+    if (status == PILEUS_STOPPED)
+        error_set(error, "stopped on the way to --at %.6g, so nothing has been written",
+                  run->request.at);
+    return status;
+}
+
+pileus_status replay_prepare(storm_run *run, hardware_request hardware, pileus_error *error) {
+    checkpoint_choice *start = &run->start.choice;
+    describe(run);
+    if (schedule_is_later(run->request.at, start->count > 0 ? start->minutes[0] : 0.0))
+        return catch_up(run, hardware, error);
+    start->count = start->count > 0; /* the others are earlier */
+    return PILEUS_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+void replay_clean_up(const storm_run *run) {
+    if (run->team.rank == 0 && run->scratch)
+        nftw(run->scratch, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+}
