@@ -46,10 +46,12 @@ pileus_status lineage_begin(storm_run *run, bool changes_step, pileus_error *err
     *lineage = *found;
     if (run_steps_left(run) > 0 && !is_this_build(found))
         lineage->build = SEVERAL_BUILDS;
-    if (run->kept.found.text)
+    if (run->kept.found.text && !schedule_is_later(found->origin, run->first_minutes))
         return changes_step ? note_step_change(run, error) : PILEUS_OK;
-    /* The checkpoint was copied here without its record, so nothing is known of what came before.
-     */
+    /* The record does not know what led here: the checkpoint was copied without it, or is older
+     * than the origin. */
+    TRY(checkpoint_drop_kept(run->request.folder, run->first_minutes, error));
+    lineage->step_change_count = 0;
     lineage->has_origin = true;
     lineage->origin = run->first_minutes;
     return checkpoint_keep(&run->output, folder_path(run->request.folder, CHECKPOINT_NAME).text,
