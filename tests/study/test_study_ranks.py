@@ -32,12 +32,17 @@ class Ranks(WithCase):
     def test_a_spare_rank_joins_a_gpu(self):
         self.assertEqual(self.on_gpus(1, 2, "1,2"), [[(0, "cuda:0"), (1, "cpu")]] * 2)
 
+    def test_a_member_gets_the_gpus_that_it_needs_to_fit(self):
+        large = ["--set", "e_we=65", "--set", "e_sn=65", "--minutes", 0, "--device", "gpu"]
+        dealt = self.on_gpus(2, 2, "1,2", *large, PILEUS_SIM_MEMORY=14000000)
+        self.assertEqual(dealt, [[(0, "cuda:0"), (1, "cuda:1")]] * 2)
+
     def test_a_broken_gpu_fails_no_member(self):
         dealt = self.on_gpus(2, 2, "1,2,3", "--device", "gpu", PILEUS_SIM_FAULT="1:kernel:10")
         self.assertEqual(dealt, [[(0, "cuda:0")]] * 3)
 
-    def begin(self, *words):
-        run = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    def begin(self, *words, **more):
+        run = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **more)
         self.addCleanup(run.wait)
         self.addCleanup(run.terminate)
         return run
@@ -49,12 +54,18 @@ class Ranks(WithCase):
 
     def test_a_free_rank_takes_the_next_while_the_first_computes(self):
         words = ["case", "--vary", f"run_minutes={ENDLESS},1,2", "-o", "study"]
-        run = self.begin(MPIEXEC, "-np", "2", PILEUS, "run", "--device", "cpu", *words)
+        words += ["--device", "cpu", "--json", "report.json"]
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        launcher = ["taskset", "-c", ",".join(map(str, cores)), MPIEXEC, "--bind-to", "none"]
+        unset = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+        run = self.begin(*launcher, "-np", "2", PILEUS, "run", *words, env=unset)
         self.until(run, lambda: statuses() == ["running", "finished", "finished"])
         self.assertIn("another run", self.pileus("--resume", "-o", "study", status=2).stderr)
         run.send_signal(signal.SIGUSR1)
         self.assertEqual(run.wait(timeout=120), 75)
         self.assertEqual(statuses(), ["stopped", "finished", "finished"])
+        ranks = [row["ranks"] for row in json.loads(Path("report.json").read_text())["members"]]
+        self.assertEqual(ranks, [[{"rank": r, "device": "cpu", "threads": 1}] for r in (0, 1, 1)])
 
     def test_killed_it_goes_on_with_other_ranks(self):
         words = ["case", "--set", "restart_interval=1", "--minutes", str(ENDLESS)]

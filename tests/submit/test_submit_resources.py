@@ -107,6 +107,16 @@ class Memory(WithStandIns):
         self.assertEqual((list(requests), said), (["mem"], ""))
         return int(requests["mem"].removesuffix("M")) * MIB
 
+    def test_a_study_needs_a_whole_member_for_each_rank(self):
+        run = ["run", *supercell(256, 256, 64), "--set", "noise_amplitude=0.1", "-o", "study"]
+        one, pair = (self.node_bytes(f"-p gpu --gpus-per-node={n}", *run) for n in (1, 2))
+        for members, wanted in (("1:9", 4 * one), ("1,2", 2 * pair)):
+            study = [*run, "--vary", f"noise_seed={members}"]
+            asked = self.node_bytes("-p gpu --gpus-per-node=4", *study)
+            self.assertAlmostEqual(asked / wanted, 1, delta=0.01)
+        self.refuses("no member can run", "--", *run, "--vary", "khdif=a,b")
+        self.assertFalse(Path("study").exists())
+
     def test_it_is_what_plan_predicts_with_a_margin(self):
         for nodes in (1, 8):
             rates = ["--rates", SOURCE / "input/assumed-gpu", "--nodes", nodes]
