@@ -92,8 +92,10 @@ DEVICE_FN strip find_strip(const dynamics_launch &launch, const dynamics_call &c
 
 /* Kernels that read the same arrays share a launch, which bears the name of the first. */
 SHARED_FN constexpr dynamics_kernel family_of(dynamics_kernel kernel) {
-    if (kernel == MIX_U || kernel == MIX_V || kernel == MIX_W)
+    if (kernel == MIX_U || kernel == MIX_V || kernel == MIX_W || kernel == MIX_TRACER)
         return MIX_SCALAR;
+    if (kernel == FILTER_MONOTONIC)
+        return FILTER;
     const bool is_wind = kernel == PREDICT_U || kernel == PREDICT_V || kernel == PREDICT_W;
     return is_wind || kernel == FIND_LIMITER ? ADVECT_SCALAR : kernel;
 }
@@ -126,10 +128,12 @@ DEVICE_FN void march(grid_point s, int end) {
         grid_point cell = s;
         cell.has_cache = advects(KERNEL);
         cell.cache = advects(KERNEL) ? &cache : NULL;
-        if (advects(KERNEL) || family_of(KERNEL) == MIX_SCALAR)
-            fetch_ahead(s.call->in, s, advects(KERNEL) ? 3 : 1);
-        if (advects(KERNEL))
-            fetch_ahead(s.call->start, s, 0);
+        if (advects(KERNEL) || family_of(KERNEL) == FILTER)
+            fetch_ahead(s.call->in, s, 3);
+        if (family_of(KERNEL) == MIX_SCALAR)
+            fetch_ahead(s.call->in, s, 1);
+        if (advects(KERNEL) || KERNEL == STEP_UPWIND)
+            fetch_ahead(s.call->start, s, KERNEL == STEP_UPWIND);
         work_on<KERNEL>(cell);
         s = after(s, AXIS_Y);
     }

@@ -40,6 +40,7 @@ typedef enum grid_metric {
     ROOT_WIDTH, /* these two are for mixing lengths */
     CUBE_ROOT_WIDTH,
     NUDGING_SQUARE, /* of w's distance from the nudging's centre, in radii */
+    FILTER_WIDTH, /* of the narrower cell at the face; 0 near an open side */
     GRID_METRICS
 } grid_metric;
 
@@ -146,6 +147,8 @@ typedef enum input_reach {
 
 /* clang-format off */
 #define SCALAR_STENCIL .wind = OWN_FACES, .in = THREE_AWAY
+#define LIMITER_STENCIL SCALAR_STENCIL, .start = ONE_AWAY
+#define MONOTONIC_STENCIL LIMITER_STENCIL, .source = ONE_AWAY
 #define WIND_STENCIL .wind = THREE_AWAY, .start = OWN_CELL, .pressure = ONE_AWAY
 
 /* Each kernel, its work on the cells at `s`, and its reach into each member of the call that it
@@ -154,19 +157,26 @@ typedef enum input_reach {
 #define DYNAMICS_KERNELS(KERNEL)                                                                            \
     KERNEL(FIND_EDDIES,     find_eddies(s),          .wind = ONE_AWAY, .air = OWN_CELL)                     \
     KERNEL(MIX_SCALAR,      mix_scalar(s),           .in = ONE_AWAY, .eddies = ONE_AWAY, .source = OWN_CELL) \
+    KERNEL(MIX_TRACER,      mix_tracer(s),           .in = ONE_AWAY, .eddies = ONE_AWAY)                    \
     KERNEL(MIX_U,           mix_wind(s, AXIS_X),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
     KERNEL(MIX_V,           mix_wind(s, AXIS_Y),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
     KERNEL(MIX_W,           mix_wind(s, AXIS_Z),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
     KERNEL(ADVECT_SCALAR,   advect_scalar(s),        SCALAR_STENCIL, .start = OWN_CELL, .source = OWN_CELL) \
-    KERNEL(FIND_LIMITER,    find_limiter(s),         SCALAR_STENCIL, .start = ONE_AWAY)                     \
+    KERNEL(FIND_LIMITER,    find_limiter(s, POSITIVE), LIMITER_STENCIL)                                     \
+    KERNEL(FIND_MONOTONIC,  find_limiter(s, MONOTONIC), MONOTONIC_STENCIL)                                  \
     KERNEL(PREDICT_U,       predict_wind(s, AXIS_X), WIND_STENCIL)                                          \
     KERNEL(PREDICT_V,       predict_wind(s, AXIS_Y), WIND_STENCIL)                                          \
     KERNEL(PREDICT_W,       predict_wind(s, AXIS_Z), WIND_STENCIL, .air = OWN_CELL)                         \
-    KERNEL(APPLY_LIMITER,   apply_limiter(s),        SCALAR_STENCIL, .start = ONE_AWAY, .factors = ONE_AWAY) \
+    KERNEL(APPLY_LIMITER,   apply_limiter(s, POSITIVE), LIMITER_STENCIL, .factors = ONE_AWAY)               \
+    KERNEL(APPLY_MONOTONIC, apply_limiter(s, MONOTONIC), MONOTONIC_STENCIL, .factors = ONE_AWAY)            \
     KERNEL(RADIATE,         radiate(s),              .wind = ONE_AWAY, .start = OWN_CELL)                   \
     KERNEL(RELAX_W,         relax_w(s),              .start = OWN_CELL)                                     \
     KERNEL(SHIFT_WIND,      shift_wind(s),           .start = OWN_CELL)                                     \
     KERNEL(FIND_UPDRAFTS,   find_updrafts(s),        .wind = ONE_AWAY)                                      \
+    KERNEL(STEP_UPWIND,     step_upwind(s),          .wind = OWN_FACES, .start = ONE_AWAY)                  \
+    KERNEL(FILTER,          filter(s, false),        .in = THREE_AWAY)                                      \
+    KERNEL(FILTER_MONOTONIC, filter(s, true),        .in = THREE_AWAY)                                      \
+    KERNEL(RUB_ON_GROUND,   rub_on_ground(s),        .wind = ONE_AWAY, .start = OWN_CELL)                   \
     KERNEL(FIND_DIVERGENCE, find_divergence(s),      .wind = OWN_FACES)                                     \
     KERNEL(TO_MODES,        transform(s, true),      .in = OWN_CELL)                                        \
     KERNEL(FROM_MODES,      transform(s, false),     .in = OWN_CELL)                                        \

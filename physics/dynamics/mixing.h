@@ -3,6 +3,7 @@
 #define DYNAMICS_MIXING_H
 
 #include "physics/dynamics/eddies.h"
+#include "physics/dynamics/ranges.h"
 
 /* The sum of K in the two cells around the low face. */
 LANE_FN lane eddy_pair(const float *k, grid_point s, int axis) {
@@ -49,6 +50,36 @@ LANE_FN void mix_scalar(grid_point s) {
     put(0, s, traits->is_positive ? without_traces(result) : result);
 }
 
+/* The eddies' caps go by each cell's own depth. Where a thin layer lies on a thick one, this cap on
+ * the share of its air that one face exchanges in a step keeps the thin one within its range. */
+#define MOST_EXCHANGED 0.18f
+
+LANE_FN lane twice_capped_diffusion(grid_point s) {
+    const lane conductance =
+        eddy_pair(s.call->eddies[1], s, AXIS_Z) * by_mass(s, AXIS_Z, metric(s, AXIS_Z, PER_GAP));
+    const lane most = (2.0f * MOST_EXCHANGED / s.call->dt) *
+                      lane_min(profile(s, BASE_MASS), profile(before(s, AXIS_Z), BASE_MASS));
+    const bool is_constant = s.grid->settings.mixing.scheme == MIXING_CONSTANT;
+    return (is_constant ? conductance : lane_min(conductance, most)) * rise(s.call->in, s, AXIS_Z);
+}
+
+/* out[0] = in + dt mixing, within the range around the cell. */
+LANE_FN void mix_tracer(grid_point s) {
+    const dynamics_call *call = s.call;
+    prefetch(call->in, s, 1);
+    prefetch(call->out[0], s, 0);
+    lane result = LANE(0.0f);
+    if (lane_any_bits(bits_within_one(call->in, s))) {
+        const lane across = add_diffusion(add_diffusion(LANE(0.0f), s, AXIS_X), s, AXIS_Y);
+        const lane twice_rate =
+            lane_fma(twice_capped_diffusion(after(s, AXIS_Z)) - twice_capped_diffusion(s),
+                     metric(s, AXIS_Z, PER_MASS), across);
+        result = kept_within(range_around(call->in, s),
+                             lane_fma(0.5f * call->dt, twice_rate, value(call->in, s)));
+    }
+    put(0, s, result);
+}
+
 /* rho K D, on the low side of the volume around the wind's point. */
 LANE_FN lane stress(grid_point s, int of, int along) {
     const float *k = s.call->eddies[of == AXIS_Z || along == AXIS_Z];
@@ -66,11 +97,22 @@ LANE_FN lane add_stress(lane rate, grid_point s, int of, int along) {
                     metric(s, along, of == along ? PER_FACE_MASS : PER_MASS), rate);
 }
 
-/* C_d |U| U */
-LANE_FN lane surface_stress(grid_point s, int axis) {
+typedef struct ground_wind {
+    lane own, speed;
+} ground_wind;
+
+/* Where the wind along `axis` lies. */
+LANE_FN ground_wind wind_over_ground(grid_point s, int axis) {
     const lane own = wind(s, axis) + changing(s, FRAME_U + axis);
     const lane cross = crosswind(s, axis) + changing(s, FRAME_V - axis);
-    return s.grid->settings.surface.drag * lane_sqrt(squared(own) + squared(cross)) * own;
+    const ground_wind air = {own, lane_sqrt(squared(own) + squared(cross))};
+    return air;
+}
+
+/* C_d |U| U */
+LANE_FN lane surface_stress(grid_point s, int axis) {
+    const ground_wind air = wind_over_ground(s, axis);
+    return s.grid->settings.surface.drag * air.speed * air.own;
 }
 
 /* out[0] = the wind of `air` + dt mixing */

@@ -44,15 +44,23 @@ LANE_FN bool predicts_wind(dynamics_kernel kernel) {
     return kernel == PREDICT_U || kernel == PREDICT_V || kernel == PREDICT_W;
 }
 
+LANE_FN bool finds_limiter(dynamics_kernel kernel) {
+    return kernel == FIND_LIMITER || kernel == FIND_MONOTONIC;
+}
+
+LANE_FN bool applies_limiter(dynamics_kernel kernel) {
+    return kernel == APPLY_LIMITER || kernel == APPLY_MONOTONIC;
+}
+
 LANE_FN bool advects(dynamics_kernel kernel) {
-    return predicts_wind(kernel) || kernel == ADVECT_SCALAR || kernel == FIND_LIMITER;
+    return predicts_wind(kernel) || kernel == ADVECT_SCALAR || finds_limiter(kernel);
 }
 
 /* A usual row has three dimensions, fifth-order advection across, and room above and below for the
  * kernel's stencil. This gives its vertical order, or 0 for any other row. */
 LANE_FN int usual_order(const dynamics_grid *grid, dynamics_kernel kernel, int k) {
     advection_orders orders = {5, 3};
-    if (advects(kernel) || kernel == APPLY_LIMITER)
+    if (advects(kernel) || applies_limiter(kernel))
         orders = predicts_wind(kernel) ? grid->settings.momentum : grid->settings.scalars;
     const int reach = (orders.vertical + 1) / 2;
     const bool has_room = k >= reach && k + reach < grid->nz;

@@ -86,7 +86,8 @@ static void make_horizontal(const axis_keys *keys, case_axis *axis, problem_list
     axis->step = keys->step;
     if (axis->cells < LEAST_CELLS)
         problem_add(problems, keys->faces->line,
-                    "%s = %d: an axis needs %d faces, but for e_sn = 3 in a case in x and z",
+                    "%s = %d: an axis needs %d faces, but for e_we = 3 or e_sn = 3, and not both, "
+                    "in two dimensions",
                     keys->faces->rule->name, axis->cells + 1, LEAST_CELLS + 1);
     if (value_or(keys->greatest, axis->step) < axis->step)
         problem_add(problems, keys->greatest->line, "%s is less than the spacing of %g m",
@@ -152,7 +153,11 @@ static void make_vertical(case_settings *s, case_axis *z) {
     z->cells = (int)s->e_vert.value - 1;
     z->step = s->ztop.value / z->cells;
     z->low = z->high = SIDE_WALL;
-    if (s->z_faces.count > 0 && is_given(&s->dz_lowest))
+    if (has_eta_levels(s) && (s->z_faces.count > 0 || is_given(&s->dz_lowest)))
+        problem_add(&s->problems, s->eta_levels.line,
+                    "give eta_levels or %s, not both; --set eta_levels= takes the first away",
+                    s->z_faces.count > 0 ? "z_faces" : "dz_lowest");
+    else if (s->z_faces.count > 0 && is_given(&s->dz_lowest))
         problem_add(&s->problems, s->dz_lowest.line, "give dz_lowest or z_faces, not both");
     else if (is_given(&s->dz_greatest) && !is_given(&s->dz_lowest))
         problem_add(&s->problems, s->dz_greatest.line, "dz_greatest needs dz_lowest");
@@ -164,21 +169,25 @@ static void make_vertical(case_settings *s, case_axis *z) {
         for (int k = 0; k < z->cells; k++)
             z->face[k] = k * z->step;
     z->face[z->cells] = s->ztop.value;
+    if (has_eta_levels(s))
+        check_eta_levels(s);
 }
 
-static void make_one_row(const axis_keys *keys, case_axis *y) {
-    *y = (case_axis){1, y->face, keys->step, SIDE_PERIODIC, SIDE_PERIODIC};
-    y->face[1] = (keys->faces->value - 1.0) * y->step;
+static void make_one_cell(const axis_keys *keys, case_axis *axis) {
+    *axis = (case_axis){1, axis->face, keys->step, SIDE_PERIODIC, SIDE_PERIODIC};
+    axis->face[1] = (keys->faces->value - 1.0) * axis->step;
 }
 
-static bool asks_for_two_dimensions(const case_settings *s) {
-    return s->e_sn.value <= 3.0;
+/* Whether the case is two-dimensional, with nothing varying along that axis. */
+static bool is_uniform_along(const case_settings *s, int axis) {
+    return axis == 0 ? s->e_we.value <= 3.0 && s->e_sn.value > 3.0 : s->e_sn.value <= 3.0;
 }
 
 void make_sides(case_settings *s, storm_case *storm) {
     const axis_keys x = keys_along(s, 0), y = keys_along(s, 1);
-    set_sides(&x, &storm->x, &s->problems);
-    if (!asks_for_two_dimensions(s))
+    if (!is_uniform_along(s, 0))
+        set_sides(&x, &storm->x, &s->problems);
+    if (!is_uniform_along(s, 1))
         set_sides(&y, &storm->y, &s->problems);
 }
 
@@ -187,9 +196,12 @@ pileus_status make_axes(case_settings *s, storm_case *storm, pileus_error *error
     TRY(ALLOCATE_IN(&storm->pool, storm->x.face, s->e_we.value, error));
     TRY(ALLOCATE_IN(&storm->pool, storm->y.face, s->e_sn.value, error));
     TRY(ALLOCATE_IN(&storm->pool, storm->z.face, s->e_vert.value, error));
-    make_horizontal(&x, &storm->x, &s->problems);
-    if (asks_for_two_dimensions(s))
-        make_one_row(&y, &storm->y);
+    if (is_uniform_along(s, 0))
+        make_one_cell(&x, &storm->x);
+    else
+        make_horizontal(&x, &storm->x, &s->problems);
+    if (is_uniform_along(s, 1))
+        make_one_cell(&y, &storm->y);
     else
         make_horizontal(&y, &storm->y, &s->problems);
     if (s->dx.line == FROM_ARGUMENT && s->dy.line > 0 && y.step != x.step &&

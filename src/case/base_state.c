@@ -61,6 +61,8 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
     TRY(ALLOCATE_IN(&storm->pool, storm->level, z->cells, error));
     TRY(ALLOCATE_IN(&storm->pool, storm->interface, z->cells + 1, error));
     TRY(reach_lid(s, profile, error));
+    if (s->problems.count == known && has_eta_levels(s))
+        fit_eta_levels(s, profile, &storm->z);
     if (s->problems.count > known)
         return PILEUS_OK;
     for (int k = 0; k <= z->cells; k++)

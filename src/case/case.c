@@ -24,6 +24,7 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     if (settings_are_valid(s, PART_SIDES))
         make_sides(s, storm);
     const bool has_physics = settings_are_valid(s, PART_PHYSICS);
+    follow_ideal_case(s);
     if (has_physics)
         make_physics(s, storm);
 
@@ -38,16 +39,17 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
         return PILEUS_OK;
     load->has_axes = true;
+
+    bool has_base_state = load->has_profile && settings_are_valid(s, PART_BASE_STATE);
+    if (has_base_state)
+        TRY(make_base_state(s, &load->profile, storm, error));
+    has_base_state = has_base_state && s->problems.count == known;
     if (settings_are_valid(s, PART_START)) {
         TRY(make_start(s, storm, error));
         make_nudging(s, storm);
     }
-
-    if (!load->has_profile || !settings_are_valid(s, PART_BASE_STATE))
-        return PILEUS_OK;
-    known = s->problems.count;
-    TRY(make_base_state(s, &load->profile, storm, error));
-    if (s->problems.count > known || !has_physics)
+    check_surface_layer(s, storm);
+    if (!has_base_state || !has_physics)
         return PILEUS_OK;
     make_following(s, storm);
     if (has_clock)

@@ -77,6 +77,14 @@ typedef struct case_following {
     bool is_left;   /* of a storm that splits, it keeps to the left mover */
 } case_following;
 
+/* WRF has its own keys for the advection and the filtering of each of these. */
+typedef enum amount_kind { OF_WATER, OF_NUMBERS, OF_ENERGY, OF_TRACERS, AMOUNT_KINDS } amount_kind;
+
+typedef struct case_filter {
+    double factor; /* the share of a chequerboard that a step removes; 0 for no filter */
+    bool is_monotonic, spares[AMOUNT_KINDS];
+} case_filter;
+
 /* Time is counted in ticks, so that it is exact. An interval of 0 is never. */
 typedef struct case_clock {
     int64_t ticks_per_second;
@@ -100,12 +108,15 @@ typedef struct storm_case {
     char name[256];
     case_source namelist, sounding;
     case_source parcel_file; /* all zeros if there is none. Only rank 0 has its bytes */
-    /* A two-dimensional case has one periodic cell along y, as wide as the namelist's two. Other
-     * axes have at least LEAST_CELLS. Both ends of z are walls. */
+    /* A two-dimensional case has one periodic cell along x or y, as wide as the namelist's two.
+     * Other axes have at least LEAST_CELLS. Both ends of z are walls. */
     case_axis x, y, z;
     base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
     case_clock clock;
     dynamics_settings dynamics;
+    bool advects_monotonically[AMOUNT_KINDS];
+    case_filter filter;
+    double roughness; /* of the ground under a surface layer, or 0 if there is none */
     const microphysics_scheme *microphysics; /* NULL for none */
     microphysics_settings scheme_settings;   /* all but the step. Usual values are left at 0 */
 
@@ -144,7 +155,7 @@ typedef struct case_request {
 } case_request;
 
 static inline bool case_is_two_dimensional(const storm_case *storm) {
-    return storm->y.cells == 1;
+    return storm->x.cells == 1 || storm->y.cells == 1;
 }
 
 /* Whether an entry of history_fields stands for the variable of that name, or is the word for its
@@ -237,7 +248,8 @@ typedef enum key_role {
 key_role identity_role(const char *key, size_t length);
 
 /* The identity of a case that gives no key, without the sounding's line. It supplies the keys that
- * an older run's identity lacks. The caller frees *text. */
+ * an older run's identity lacks. A key may have ANY_VALUE there. The caller frees *text. */
+#define ANY_VALUE "any"
 pileus_status identity_of_defaults(char **text, pileus_error *error);
 
 #endif

@@ -34,6 +34,30 @@ static surface_settings choose_surface(const case_settings *s) {
                               .vapour_flux = (float)s->surface_vapour_flux.value};
 }
 
+/* WRF's surface layer gives the stress if isfflx is 1 or 2. With 1 it also gives the fluxes of heat
+ * and vapour, from the ground's temperature. */
+static double choose_roughness(case_settings *s) {
+    if (!is_on(&s->sf_sfclay_physics) || !is_on(&s->isfflx) || s->diff_opt.value != 2.0)
+        return 0.0;
+    if (s->isfflx.value == 1.0 && !is_given(&s->surface_heat_flux))
+        problem_add(
+            &s->problems, s->sf_sfclay_physics.line,
+            "sf_sfclay_physics = %g with isfflx = 1: Pileus's ground has no temperature, so "
+            "give its fluxes, as with --set surface_heat_flux=0.1 --set "
+            "surface_vapour_flux=5e-5, or use --set sf_sfclay_physics=0",
+            s->sf_sfclay_physics.value);
+    return is_given(&s->surface_drag) ? 0.0 : s->roughness_length.value;
+}
+
+void check_surface_layer(case_settings *s, const storm_case *storm) {
+    const double lowest = cell_middle(&storm->z, 0);
+    if (lowest < 2.0 * storm->roughness)
+        problem_add(&s->problems, s->roughness_length.line,
+                    "the lowest level, at %g m, must be at least twice as high as roughness_length "
+                    "= %g m",
+                    lowest, storm->roughness);
+}
+
 void make_physics(case_settings *s, storm_case *storm) {
     storm->microphysics = scheme_numbered((int)s->mp_physics.value);
     storm->scheme_settings = choose_microphysics(s, storm->microphysics);
@@ -46,6 +70,8 @@ void make_physics(case_settings *s, storm_case *storm) {
         .frame_u = (float)s->frame_u.value,
         .frame_v = (float)s->frame_v.value,
         .critical_courant = is_on(&s->w_damping) ? (float)s->w_crit_cfl.value : 0.0f};
+    storm->roughness = choose_roughness(s);
+    choose_numerics(s, storm);
     if (is_on(&s->coriolis) && !is_on(&s->pert_coriolis))
         problem_add(&s->problems, s->pert_coriolis.line,
                     "pert_coriolis = .false.: the Coriolis force acts on the departure from the "

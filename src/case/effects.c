@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "src/case/parts.h"
 
+#define SPARING_KEYS "moist_mix6_off scalar_mix6_off tke_mix6_off tracer_mix6_off"
+
 typedef struct idle_keys {
     bool are_idle;
     const char *names; /* between blanks; a * stands for any ending */
@@ -80,11 +82,22 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "prandtl mix_full_fields", "khdif and kvdif are 0"},
         {scheme == MIXING_ENERGY && is_on(&s->mix_isotropic), "prandtl",
          "km_opt is 2 and mix_isotropic is 1"},
-        {s->diff_opt.value != 2.0, "mix_full_fields isfflx tke_*", "diff_opt is not 2"},
+        {s->diff_opt.value != 2.0, "mix_full_fields isfflx tke_drag_coefficient tke_heat_flux",
+         "diff_opt is not 2"},
         {is_given(&s->surface_heat_flux), "tke_heat_flux", "surface_heat_flux takes its place"},
         {is_given(&s->surface_drag), "tke_drag_coefficient", "surface_drag takes its place"},
         {s->isfflx.value == 1.0, "tke_heat_flux", "isfflx is not 0 or 2"},
         {s->isfflx.value != 0.0, "tke_drag_coefficient", "isfflx is not 0"},
+        {s->diff_opt.value != 2.0, "sf_sfclay_physics", "diff_opt is not 2"},
+        {!is_on(&s->isfflx), "sf_sfclay_physics", "isfflx is 0"},
+        {is_given(&s->surface_drag), "sf_sfclay_physics", "surface_drag takes its place"},
+        {storm->roughness == 0.0, "roughness_length", "there is no surface layer"},
+        {!is_on(&s->diff_6th_opt), "diff_6th_factor " SPARING_KEYS, "diff_6th_opt is 0"},
+        {!is_on(&s->diff_6th_factor), "diff_6th_opt " SPARING_KEYS, "diff_6th_factor is 0"},
+        {scheme != MIXING_ENERGY, "tke_adv_opt tke_mix6_off", "km_opt is not 2"},
+        {storm->tracer_count == 0, "tracer_adv_opt tracer_mix6_off", "there are no tracers"},
+        {!storm->microphysics || storm->microphysics->number_count == 0,
+         "scalar_adv_opt scalar_mix6_off", "no numbers of particles are carried"},
         {!is_on(&s->damp_opt), "zdamp dampcoef", "damp_opt is 0"},
         {!is_on(&s->w_damping), "w_crit_cfl", "w_damping is 0"},
         {!is_on(&s->updraft_nudging), "nudging_*", "updraft_nudging is off"},
@@ -103,9 +116,13 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
         {!storm->microphysics, "conserve", chosen.text},
         {true, of_others.message, chosen.text},
 
-        {case_is_two_dimensional(storm),
+        {storm->x.cells == 1,
+         "open_x* symmetric_x* stretch_x even_cells_x dx_greatest bubble_x bubble_radius_x "
+"nudging_x nudging_radius_x",
+         "the case is two-dimensional"},
+        {storm->y.cells == 1,
          "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y "
-         "nudging_y nudging_radius_y",
+"nudging_y nudging_radius_y",
          "the case is two-dimensional"},
         {s->stretch_x.value == 1.0, "even_cells_x dx_greatest", "stretch_x is 1"},
         {s->stretch_y.value == 1.0, "even_cells_y dy_greatest", "stretch_y is 1"},
@@ -133,7 +150,8 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
              s->restart_interval.items[0].value != 0.0,
          "restart_interval", "restart_interval_m takes its place"},
         {storm->clock.history == 0, "frames_per_outfile history_fields latitude longitude",
-         "history_interval is 0"}};
+         "history_interval is 0"}
+    };
     name_idle(s, rows, COUNT_OF(rows));
 }
 
@@ -164,7 +182,8 @@ static bool doubt_wind_into_wall(const storm_case *storm, const messenger *messa
 static bool wind_turns_into_wall(const storm_case *storm) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const base_level *lowest = storm->level;
-    const bool is_slowed = (dynamics->surface.drag > 0.0f && hypot(lowest->u, lowest->v) > 0.0) ||
+    const bool has_drag = dynamics->surface.drag > 0.0f || storm->roughness > 0.0;
+    const bool is_slowed = (has_drag && hypot(lowest->u, lowest->v) > 0.0) ||
                            (dynamics->mixing.full_fields && storm->indices.wind.shear_6km > 0.0);
     return is_slowed && dynamics->coriolis != 0.0f && (has_wall(&storm->x) || has_wall(&storm->y));
 }
@@ -184,7 +203,7 @@ static void doubt_motion(const storm_case *storm, const messenger *messages) {
                  is_layer ? ": a bubble or cold pool as wide as the domain is only a layer; add "
                             "sides with bubble_radius_x or cold_pool_east"
                           : "; add a bubble with --set bubble_amplitude=3, one of WRF's with "
-                            "--set ideal_case=2 (or 4 or 6)");
+                            "--set ideal_case=2 (or 4, 5 or 6)");
 }
 
 static void note_saturation(const storm_case *storm, const messenger *messages) {
@@ -199,6 +218,17 @@ static void note_saturation(const storm_case *storm, const messenger *messages) 
     }
 }
 
+static void note_numerics(const storm_case *storm, const messenger *messages) {
+    if (storm->roughness > 0.0)
+        tell_notice(messages,
+                    "the surface layer gives only the stress, by Monin-Obukhov similarity with "
+                    "roughness_length = %g m and the stability of a heat flux of %g K m/s",
+                    storm->roughness, (double)storm->dynamics.surface.heat_flux);
+    if (storm->tracer_count > 0 && !storm->advects_monotonically[OF_TRACERS])
+        tell_notice(messages,
+                    "tracers may overshoot their first range, as tracer_adv_opt is not 2");
+}
+
 void doubt_case(const case_settings *s, const storm_case *storm, double minutes) {
     const messenger *messages = s->problems.messages;
     if (!is_given(&s->damp_opt))
@@ -211,6 +241,7 @@ void doubt_case(const case_settings *s, const storm_case *storm, double minutes)
         tell_warning(messages, "the damping layer of zdamp = %g m fills over half of ztop = %g m",
                      s->zdamp.value, s->ztop.value);
     note_saturation(storm, messages);
+    note_numerics(storm, messages);
     note_idle_settings(s, storm, minutes);
     doubt_motion(storm, messages);
 }

@@ -28,8 +28,6 @@ typedef struct other_case {
 static const other_case OTHER_CASES[] = {
     {"em_hill2d_x", 1, NULL, 0, "it is the flow over a hill, and Pileus has no terrain"},
     {"em_convrad", 3, NULL, 0, "radiation and a warm sea drive it, and Pileus has neither"},
-    {"em_squall2d_y", 5, NULL, 0,
-     "it lies along y, and a two-dimensional case must lie along x, as em_squall2d_x does"},
     {"em_b_wave", 7, NULL, 0, "it starts from a jet, and Pileus starts from one sounding"},
     {"em_seabreeze2d_x", 8, NULL, 0,
      "the sun on a strip of land drives it, and Pileus has no radiation and no land surface"},

@@ -69,7 +69,9 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
     key_list keys;
     list_keys(&keys);
     for (const key_rule *rule = keys.rule; rule < keys.rule + keys.count; rule++)
-        if (is_in_identity(rule) && !(rule->flags & REQUIRED))
+        if (rule->flags & ADOPTED)
+            fprintf(stream, "%s = " ANY_VALUE "\n", rule->name);
+        else if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
     fputs(NO_HISTORY_FIELDS "\nparcels = none\n", stream);
     return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);

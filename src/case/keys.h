@@ -22,7 +22,10 @@ typedef enum key_flag {
     ACROSS = 512,   /* a length along x or y */
     WATCHES = 1024, /* it cannot change the flow, so a replay may change it */
     STARTS = 2048,  /* it shapes the first state or the sounding, so a branch may not change it */
-    PACES = 4096    /* it sets the length of the steps, which a resumed run may change */
+    PACES = 4096,   /* it sets the length of the steps, which a resumed run may change */
+    /* Runs were stored while it could be given but was not recorded, so they agree with any value.
+     */
+    ADOPTED = 1 << 16
 } key_flag;
 
 /* The step in parts.h that uses a key. A step is skipped if one of its keys has a bad value. */
@@ -89,7 +92,9 @@ typedef enum case_part {
     KEY(domains, dx, GRID, REAL | REQUIRED, 0, 0.1, 1e5)                                           \
     KEY(domains, dy, GRID, REAL, DERIVED, 0.1, 1e5)                                                \
     KEY(domains, ztop, GRID, REAL | REQUIRED, 0, 100, 5e4)                                         \
+    KEY(domains, eta_levels, GRID, REAL | LIST, -1, -1, 1)                                         \
     KEY(physics, mp_physics, PHYSICS, WHOLE | REQUIRED, 0, -1e3, 1e3)                              \
+    KEY(physics, sf_sfclay_physics, PHYSICS, WHOLE, 0, -1e3, 1e3)                                  \
     KEY(physics, isfflx, PHYSICS, WHOLE, 1, 0, 2)                                                  \
     KEY(dynamics, diff_opt, PHYSICS, WHOLE, 2, 0, 2)                                               \
     KEY(dynamics, km_opt, PHYSICS, WHOLE, DERIVED, -1e3, 1e3)                                      \
@@ -111,6 +116,16 @@ typedef enum case_part {
     KEY(dynamics, v_mom_adv_order, PHYSICS, WHOLE, 3, -1e3, 1e3)                                   \
     KEY(dynamics, h_sca_adv_order, PHYSICS, WHOLE, 5, -1e3, 1e3)                                   \
     KEY(dynamics, v_sca_adv_order, PHYSICS, WHOLE, 3, -1e3, 1e3)                                   \
+    KEY(dynamics, moist_adv_opt, PHYSICS, WHOLE, 1, -1e3, 1e3)                                     \
+    KEY(dynamics, scalar_adv_opt, PHYSICS, WHOLE | ADOPTED, 1, 0, 4)                               \
+    KEY(dynamics, tke_adv_opt, PHYSICS, WHOLE, 1, -1e3, 1e3)                                       \
+    KEY(dynamics, tracer_adv_opt, PHYSICS, WHOLE | ADOPTED, 2, -1e3, 1e3)                          \
+    KEY(dynamics, diff_6th_opt, PHYSICS, WHOLE, 0, 0, 2)                                           \
+    KEY(dynamics, diff_6th_factor, PHYSICS, REAL | ADOPTED, 0.12, 0, 1)                            \
+    KEY(dynamics, moist_mix6_off, PHYSICS, LOGICAL | ADOPTED, 0, 0, 1)                             \
+    KEY(dynamics, scalar_mix6_off, PHYSICS, LOGICAL | ADOPTED, 0, 0, 1)                            \
+    KEY(dynamics, tke_mix6_off, PHYSICS, LOGICAL | ADOPTED, 0, 0, 1)                               \
+    KEY(dynamics, tracer_mix6_off, PHYSICS, LOGICAL | ADOPTED, 0, 0, 1)                            \
     KEY(dynamics, pert_coriolis, PHYSICS, LOGICAL, 1, 0, 1)                                        \
     KEY(bdy_control, periodic_x, SIDES, LOGICAL, 0, 0, 1)                                          \
     KEY(bdy_control, periodic_y, SIDES, LOGICAL, 0, 0, 1)                                          \
@@ -158,6 +173,7 @@ typedef enum case_part {
     KEY(pileus, prandtl, PHYSICS, REAL, 1.0 / 3.0, 0.01, 100)                                      \
     KEY(pileus, conserve, PHYSICS, LOGICAL, 1, 0, 1)                                               \
     KEY(pileus, surface_drag, PHYSICS, REAL, DERIVED, 0, 0.1)                                      \
+    KEY(pileus, roughness_length, PHYSICS, REAL, 0.1, 1e-6, 10)                                    \
     KEY(pileus, surface_heat_flux, PHYSICS, REAL, DERIVED, -2, 2)                                  \
     KEY(pileus, surface_vapour_flux, PHYSICS, REAL, 0, -0.002, 0.002)                              \
     KEY(pileus, bubble_x, START, REAL | LIST | ACROSS, DERIVED, -FAR, FAR)                         \

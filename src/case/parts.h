@@ -8,13 +8,24 @@
 
 void make_clock(case_settings *settings, double begin, double minutes, case_clock *clock);
 void make_physics(case_settings *settings, storm_case *storm);
+void choose_numerics(case_settings *settings, storm_case *storm); /* after the microphysics */
 microphysics_settings choose_microphysics(case_settings *settings,
                                           const microphysics_scheme *scheme);
 pileus_status make_output(case_settings *settings, storm_case *storm, pileus_error *error);
 void make_sides(case_settings *settings, storm_case *storm);
 pileus_status make_axes(case_settings *settings, storm_case *storm, pileus_error *error);
 
+/* With eta_levels, make_axes() only checks them, and leaves even layers until make_base_state()
+ * fits them to the sounding. */
+bool has_eta_levels(const case_settings *settings);
+void check_eta_levels(case_settings *settings);
+void fit_eta_levels(case_settings *settings, const sounding *profile, case_axis *z);
+
+/* Gives the keys that are not set the values of WRF's ideal_case. */
+void follow_ideal_case(case_settings *settings);
+
 /* These need the axes. */
+void check_surface_layer(case_settings *settings, const storm_case *storm);
 pileus_status make_start(case_settings *settings, storm_case *storm, pileus_error *error);
 void make_nudging(case_settings *settings, storm_case *storm);
 pileus_status make_base_state(case_settings *settings, sounding *profile, storm_case *storm,

@@ -88,7 +88,7 @@ static pileus_status read_header(release_reader *r, const char *text, const mess
             timelike = csv->cell[c];
     }
     for (int c = COLUMN_X; c <= COLUMN_Z; c++)
-        if (r->column[c] == NO_COLUMN && !(c == COLUMN_Y && case_is_two_dimensional(r->storm)))
+        if (r->column[c] == NO_COLUMN && axis_of(r->storm, c)->cells > 1)
             return REFUSE(&csv->place, error, "there is no column %s, which is in metres",
                           NAMES[c]);
     if (timelike.first && r->column[COLUMN_MINUTE] == NO_COLUMN)

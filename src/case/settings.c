@@ -6,8 +6,6 @@
 #include "src/case/wrf_keys.h"
 #include "src/io/numbers.h"
 
-enum { LARGE_EDDIES = 9 }; /* WRF's ideal_case */
-
 #define KEY_RULE(group, name, part, ...) {#group, #name, PART_##part, __VA_ARGS__},
 static const key_rule KEY_RULES[KEY_COUNT] = {CASE_KEYS(KEY_RULE)};
 
@@ -169,14 +167,6 @@ static bool is_allowed(const namelist_value *value, const char *list) {
     return false;
 }
 
-/* Gives the key the advised value. Returns any further --set that the advice must include. */
-static const char *follow_advice(case_settings *settings, setting *key, const char *advised) {
-    const double asked = key->value;
-    value_parse(&(namelist_value){.text = next_word(&advised)}, REAL | LOGICAL, &key->value);
-    return key == &settings->ideal_case && asked == LARGE_EDDIES ? " --set noise_amplitude=0.1"
-                                                                 : "";
-}
-
 /* After a refusal the key takes the advised value, so that the same pass also finds the problems
  * that the user would meet next. */
 static void refuse_what_is_lacking(case_settings *settings) {
@@ -192,10 +182,13 @@ static void refuse_what_is_lacking(case_settings *settings) {
         setting *key = number < 0 ? NULL : &settings->all[number];
         if (is_allowed(value, limit.allowed) || (key && key->is_faulty))
             continue;
-        problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s%s",
+        problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s",
                     limit.name, SHOWN(value->text), limit.reason, limit.name,
-                    (int)strcspn(limit.allowed, " "), limit.allowed,
-                    key ? follow_advice(settings, key, limit.allowed) : "");
+                    (int)strcspn(limit.allowed, " "), limit.allowed);
+        const char *advised = limit.allowed;
+        if (key)
+            value_parse(&(namelist_value){.text = next_word(&advised)}, REAL | LOGICAL,
+                        &key->value);
     }
 }
 

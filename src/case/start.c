@@ -3,7 +3,12 @@
 #include "base/memory.h"
 #include "src/case/parts.h"
 
-enum { SUPERCELL = 2, SQUALL_LINE = 4, DENSITY_CURRENT = 6 }; /* WRF's ideal_case */
+/* WRF's ideal_case */
+enum { SUPERCELL = 2, SQUALL_LINE_X = 4, SQUALL_LINE_Y = 5, DENSITY_CURRENT = 6, LARGE_EDDIES = 9 };
+
+/* What WRF's convective boundary layer has. */
+static const double EDDIES_CORIOLIS = 1e-4, EDDIES_NOISE = 0.05;
+enum { EDDIES_NOISY_LEVELS = 4 };
 enum { BUBBLE_KEYS = KEY_bubble_is_temperature - KEY_bubble_x + 1, REGION_KEYS = 6 };
 
 /* WRF centres its bubbles on a cell, and so off the domain's middle. */
@@ -14,8 +19,10 @@ static double usual_centre(const case_axis *axis, int ideal_case) {
 
 static case_bubble usual_bubble(const storm_case *storm, int ideal_case) {
     const double x = usual_centre(&storm->x, ideal_case), y = usual_centre(&storm->y, ideal_case);
-    if (ideal_case == SQUALL_LINE)
+    if (ideal_case == SQUALL_LINE_X)
         return (case_bubble){{x, y, 1500.0}, {4000.0, 0.0, 1500.0}, 3.0, false};
+    if (ideal_case == SQUALL_LINE_Y)
+        return (case_bubble){{x, y, 1500.0}, {0.0, 4000.0, 1500.0}, 3.0, false};
     if (ideal_case == DENSITY_CURRENT)
         return (case_bubble){{x, y, 3000.0}, {4000.0, 0.0, 2000.0}, -15.0, true};
     return (case_bubble){{x, y, 1500.0}, {10000.0, 10000.0, 1500.0}, 3.0, false};
@@ -73,15 +80,16 @@ static int line_of_item(const setting *keys, int count, int index) {
 /* A bubble takes any missing values from the one before, and the first from ideal_case's. */
 static pileus_status make_bubbles(case_settings *s, storm_case *storm, pileus_error *error) {
     const setting *keys = &s->all[KEY_bubble_x];
-    storm->bubble_count = GREATER(longest_list(keys, BUBBLE_KEYS), is_on(&s->ideal_case));
+    const int ideal_case = s->ideal_case.value == LARGE_EDDIES ? 0 : (int)s->ideal_case.value;
+    storm->bubble_count = GREATER(longest_list(keys, BUBBLE_KEYS), ideal_case != 0);
     TRY(ALLOCATE_IN(&storm->pool, storm->bubbles, storm->bubble_count, error));
-    case_bubble bubble = usual_bubble(storm, (int)s->ideal_case.value);
+    case_bubble bubble = usual_bubble(storm, ideal_case);
     for (int b = 0; b < storm->bubble_count; b++) {
         for (int a = 0; a < 3; a++) {
             bubble.centre[a] = item_or(&s->all[KEY_bubble_x + a], b, bubble.centre[a]);
             bubble.radius[a] = item_or(&s->all[KEY_bubble_radius_x + a], b, bubble.radius[a]);
+            bubble.radius[a] = axis_of(storm, a)->cells == 1 ? 0.0 : bubble.radius[a];
         }
-        bubble.radius[1] = case_is_two_dimensional(storm) ? 0.0 : bubble.radius[1];
         bubble.amplitude = item_or(&s->bubble_amplitude, b, bubble.amplitude);
         bubble.is_temperature = item_or(&s->bubble_is_temperature, b, bubble.is_temperature) != 0.0;
         storm->bubbles[b] = bubble;
@@ -130,7 +138,16 @@ static void make_tracers(case_settings *s, storm_case *storm) {
     }
 }
 
+void follow_ideal_case(case_settings *s) {
+    if (s->ideal_case.value != LARGE_EDDIES)
+        return;
+    s->coriolis.value = value_or(&s->coriolis, EDDIES_CORIOLIS);
+    s->noise_amplitude.value = value_or(&s->noise_amplitude, EDDIES_NOISE);
+}
+
 pileus_status make_start(case_settings *s, storm_case *storm, pileus_error *error) {
+    if (s->ideal_case.value == LARGE_EDDIES)
+        s->noise_top.value = value_or(&s->noise_top, storm->z.face[EDDIES_NOISY_LEVELS]);
     storm->noise = (case_noise){s->noise_amplitude.value, fmin(s->noise_top.value, s->ztop.value),
                                 (uint64_t)s->noise_seed.value};
     if (is_on(&s->noise_amplitude) && storm->noise.top <= cell_middle(&storm->z, 0))

@@ -37,7 +37,11 @@ static pileus_status repeat_bubbles(storm_case *storm, int axis, int copies, pil
 
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error) {
     const double nx = (double)storm->x.cells * along_x, ny = (double)storm->y.cells * along_y;
-    if (case_is_two_dimensional(storm) && along_y > 1)
+    if (storm->x.cells == 1 && along_x > 1)
+        return BAD_INPUT(error,
+                         "%s is two-dimensional, so it can be tiled only along y: --tile 1x%d",
+                         storm->name, along_y);
+    if (storm->y.cells == 1 && along_y > 1)
         return BAD_INPUT(error,
                          "%s is two-dimensional, so it can be tiled only along x: --tile %dx1",
                          storm->name, along_x);

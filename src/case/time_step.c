@@ -21,8 +21,8 @@ static void tighten(step_limit *limit, double rate, const char *cause, double he
 static step_limit find_limit(const storm_case *storm) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const mixing_settings *mixing = &dynamics->mixing;
-    const double per_x = 1.0 / storm->x.step,
-                 per_y = case_is_two_dimensional(storm) ? 0 : 1.0 / storm->y.step;
+    const double per_x = storm->x.cells == 1 ? 0 : 1.0 / storm->x.step,
+                 per_y = storm->y.cells == 1 ? 0 : 1.0 / storm->y.step;
     const double courant = GREATER(dynamics->momentum.horizontal, dynamics->scalars.horizontal) == 5
                                ? FIFTH_ORDER_LIMIT
                                : THIRD_ORDER_LIMIT;

@@ -7,22 +7,22 @@
 
 #define NO "Pileus has no "
 #define ORDERS "advection is of order 3 or 5"
-#define POSITIVE "advection is positive-definite"
+#define NO_WENO NO "WENO advection"
 
 const limited_key LIMITED_KEYS[] = {
     {"max_dom", "1", NO "nests"},
     {"s_we", "1", "the grid starts at 1"},
     {"s_sn", "1", "the grid starts at 1"},
     {"s_vert", "1", "the grid starts at 1"},
-    {"eta_levels", "-1", "levels are heights, from z_faces in &pileus"},
-    {"ideal_case", "0 2 4 6", "the starts are 2, 4, 6 and those of &pileus, such as noise"},
+    {"ideal_case", "0 2 4 5 6 9",
+     "the starts are 2, 4, 5, 6, 9 and those of &pileus, such as noise"},
     {"mp_physics", NULL, NULL}, /* see limited_key_at() */
     {"physics_suite", "none", NO "suites"},
     {"no_mp_heating", "0", "microphysics always heats"},
     {"mp_zero_out", "0", "small amounts of water are kept"},
     {"ra_lw_physics", "0", NO "radiation"},
     {"ra_sw_physics", "0", NO "radiation"},
-    {"sf_sfclay_physics", "0", NO "surface layer, but see surface_drag"},
+    {"sf_sfclay_physics", "0 1 91", "the only surface layer is Monin and Obukhov's, for 1 or 91"},
     {"sf_surface_physics", "0", NO "land surface"},
     {"sf_urban_physics", "0", NO "urban canopy"},
     {"sf_ocean_physics", "0", NO "ocean"},
@@ -32,7 +32,6 @@ const limited_key LIMITED_KEYS[] = {
     {"shcu_physics", "0", NO "cumulus scheme"},
     {"grav_settling", "0", "cloud droplets do not fall"},
     {"windfarm_opt", "0", NO "wind farms"},
-    {"gwd_opt", "0", NO "terrain"},
     {"grid_fdda", "0", NO "nudging"},
     {"grid_sfdda", "0", NO "nudging"},
     {"obs_nudge_opt", "0", NO "nudging"},
@@ -54,17 +53,16 @@ const limited_key LIMITED_KEYS[] = {
     {"tracer_mix2_off", ".false.", "all fields are mixed"},
     {"tke_mix2_off", ".false.", "all fields are mixed"},
     {"tke_upper_bound", "1000", "turbulent energy has no such limit"},
-    {"diff_6th_opt", "0", NO "sixth-order filter"},
     {"damp_opt", "3 2 0", "the layer under the lid damps w alone (3), or all the flow (2)"},
     {"zadvect_implicit", "0", "advection is explicit"},
     {"h_mom_adv_order", "5 3", ORDERS},
     {"h_sca_adv_order", "5 3", ORDERS},
     {"v_mom_adv_order", "3 5", ORDERS},
     {"v_sca_adv_order", "3 5", ORDERS},
-    {"momentum_adv_opt", "1", NO "WENO advection"},
-    {"moist_adv_opt", "1", POSITIVE},
-    {"tracer_adv_opt", "1", POSITIVE},
-    {"tke_adv_opt", "1", POSITIVE},
+    {"momentum_adv_opt", "1", NO_WENO},
+    {"moist_adv_opt", "2 1 0", NO_WENO},
+    {"tracer_adv_opt", "2 1 0", NO_WENO},
+    {"tke_adv_opt", "2 1 0", NO_WENO},
     {"top_radiation", ".false.", "the lid is rigid"},
     {"specified", ".false.",
      "Pileus runs idealised cases, and reads no wrfinput or boundary files"},
@@ -96,13 +94,14 @@ static const char *const IDLE_KEYS[] = {
     /* Sound waves, the mass coordinate and the globe */
     "time_step_sound smdiv emdiv epssm hybrid_opt etac use_theta_m top_lid hypsometric_opt",
     "phi_adv_z use_q_diabatic fft_filter_lat do_curvature",
+    /* Slopes, of which flat ground has none */
+    "gwd_opt diff_6th_slopeopt diff_6th_thresh slope_rad topo_shading topo_wind",
     /* The settings of schemes that must be off */
     "radt bldt cudt icloud* ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_* ideal_xland",
     "num_land_cat surface_input_source sst_* fractional_seaice isftcflx iz0tlnd o3input ghg_input",
-    "swint_opt bl_mynn_* mp_zero_out_* diff_6th_* m_opt aer_* nssl_* oml*",
-    "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_adv_opt scalar_mix*",
-    "moist_mix6_off tracer_mix6_off tke_mix6_off kfire spdt",
-    "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",
+    "swint_opt bl_mynn_* mp_zero_out_* m_opt aer_* nssl_* oml*",
+    "seaice_* ocean_* windfarm_* ishallow chem_adv_opt chem_mix* scalar_mix2_off",
+    "moist_adv_dfi_opt kfire spdt", "cam_abs_* levsiz paerlev progn ysu_* tracer_pblmix sr_x sr_y",
     "gfdda_* sgfdda_* obs_* dfi_* fire_* scm_*"};
 
 bool wrf_key_is_idle(text_span key) {

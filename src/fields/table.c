@@ -102,6 +102,19 @@ static bool has_vapour(const storm_case *storm) {
     return any;
 }
 
+static int numerical_traits(const field_table *table, const storm_case *storm, int field) {
+    const int filtered = storm->filter.factor > 0.0 ? IS_FILTERED : 0;
+    if (!field_is(table, field, IS_POSITIVE))
+        return filtered;
+    const amount_kind kind = field >= table->first_tracer        ? OF_TRACERS
+                             : field == table->energy            ? OF_ENERGY
+                             : field_is(table, field, IS_NUMBER) ? OF_NUMBERS
+                                                                 : OF_WATER;
+    const int monotonic = IS_MONOTONIC | (kind == OF_TRACERS ? KEEPS_RANGE : 0);
+    return (storm->filter.spares[kind] ? 0 : filtered) |
+           (storm->advects_monotonically[kind] ? monotonic : 0);
+}
+
 /* Checkpoints hold the fields in this order. */
 field_table field_table_of(const storm_case *storm) {
     field_table table = {.domain = {storm->x.cells, storm->y.cells, storm->z.cells}}, *t = &table;
@@ -117,6 +130,9 @@ field_table field_table_of(const storm_case *storm) {
     add_scheme(t, storm, IS_CARRIED);
     t->energy = add_if(t, has_energy, ROW("energy", "TKE", "m2 s-2", "turbulent kinetic energy", AT_CELLS, CARRIED_AMOUNT));
     add_tracers(t, storm->tracer_count);
+    FOR_EACH_FIELD (f, t, IS_CARRIED) {
+        t->row[f].traits |= numerical_traits(t, storm, f);
+    }
 
     t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", AT_CELLS, 0));
     t->heating = add_if(t, storm->microphysics, ROW("heating", "H_DIABATIC", "K", "latent heating in the last step", AT_CELLS, 0));

@@ -23,6 +23,13 @@ enum { IS_SCALAR = LAST_TRAIT << 1, IS_BY_COLUMN = LAST_TRAIT << 2 };
 /* Vapour and the scheme's water have this. They get columns in stats.csv even in a dry case. */
 enum { IS_ALWAYS_LISTED = LAST_TRAIT << 3 };
 
+/* These follow from the case's keys. A monotonic tracer also stays in its range while it mixes. */
+enum {
+    IS_MONOTONIC = LAST_TRAIT << 8,
+    KEEPS_RANGE = LAST_TRAIT << 9,
+    IS_FILTERED = LAST_TRAIT << 10
+};
+
 /* A storm's first rows. Velocities are relative to the grid, and theta is dry and whole. */
 enum { FIELD_U, FIELD_V, FIELD_W, FIELD_THETA, FIELD_QV };
 

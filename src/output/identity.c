@@ -48,7 +48,8 @@ static void name_difference(setting there, setting here, int *count, pileus_erro
 }
 
 static bool agrees(setting line, setting other, int roles) {
-    return (other.key.first && spans_match(line.value, other.value)) ||
+    return (other.key.first &&
+            (spans_match(line.value, other.value) || span_is(other.value, ANY_VALUE))) ||
            !((int)identity_role(line.key.first, span_length(line.key)) & roles);
 }
 

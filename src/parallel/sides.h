@@ -3,6 +3,7 @@
 #ifndef PARALLEL_SIDES_H
 #define PARALLEL_SIDES_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 typedef enum side_kind { SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC } side_kind;
@@ -26,12 +27,14 @@ static inline int axis_points(axis_sides axis, bool faces) {
     return axis.cells + (faces && axis.high != SIDE_PERIODIC);
 }
 
-/* It reaches as far as the axis is long. */
+/* It reaches as far as the axis is long, or any distance if that has one cell. */
 static inline side_rule side_rule_of(axis_sides axis, int zone, bool faces) {
     const int cells = axis.cells, points = axis_points(axis, faces);
     if (zone == ZONE_INSIDE)
         return (side_rule){0, points, 0, 1, 1.0f};
     const bool below = zone == ZONE_BELOW;
+    if (cells == 1)
+        return (side_rule){below ? -SHRT_MAX : points, below ? 0 : SHRT_MAX, 0, 0, 1.0f};
     const int low = below ? -cells : points, high = low + cells;
     switch (below ? axis.low : axis.high) {
     case SIDE_PERIODIC:

@@ -18,12 +18,14 @@ static text_value name_axis(const case_axis *axis) {
 }
 
 static void describe_case(const storm_case *storm, const messenger *messages) {
-    const double length = 1e-3 * storm->x.face[storm->x.cells],
+    const case_axis *along = storm->x.cells > 1 ? &storm->x : &storm->y;
+    const double length = 1e-3 * along->face[along->cells],
                  height = 1e-3 * storm->z.face[storm->z.cells];
     if (case_is_two_dimensional(storm))
-        tell_info(messages, "%s: %d x %d cells in two dimensions, %.5g x %.5g km; dx %s m, dz %s m",
-                  storm->name, storm->x.cells, storm->z.cells, length, height,
-                  name_axis(&storm->x).text, name_axis(&storm->z).text);
+        tell_info(messages, "%s: %d x %d cells in two dimensions, %.5g x %.5g km; %s %s m, dz %s m",
+                  storm->name, along->cells, storm->z.cells, length, height,
+                  along == &storm->x ? "dx" : "dy", name_axis(along).text,
+                  name_axis(&storm->z).text);
     else
         tell_info(messages,
                   "%s: %d x %d x %d cells, %.5g x %.5g x %.5g km; dx %s m, dy %s m, dz %s m",

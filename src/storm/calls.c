@@ -10,7 +10,8 @@ dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel) {
 static bool is_sparse_array(const subdomain *sub, const float *array) {
     FOR_EACH_FIELD (f, sub->table, IS_SPARSE) {
         if (array == sub->now.field[f].at || array == sub->mixed.field[f].at ||
-            array == sub->staged.field[f].at || array == sub->factors.field[f].at)
+            array == sub->staged.field[f].at || array == sub->factors.field[f].at ||
+            array == sub->halfway.field[f].at)
             return true;
     }
     return false;
@@ -32,6 +33,8 @@ static bool is_exchanged(const field_table *table, exchange_use use, int field) 
         return field_is(table, field, IS_SCALAR);
     case EXCHANGE_AMOUNTS:
         return field_is(table, field, CARRIED_AMOUNT);
+    case EXCHANGE_HALFWAY:
+        return field_is(table, field, IS_MONOTONIC);
     default:
         return field == table->pressure;
     }
@@ -59,7 +62,7 @@ cell_box subdomain_faces(const subdomain *sub, int axis, bool with_open) {
     const case_axis *whole = axis_of(sub->setting.storm, axis);
     const int first[] = {sub->layout.box.x, sub->layout.box.y, 0};
     cell_box faces = sub->usual.range;
-    if (whole->cells == 1)
+    if (axis == AXIS_Y && whole->cells == 1)
         return faces;
     const bool stops_low = whole->low == SIDE_WALL || (whole->low == SIDE_OPEN && !with_open),
                stops_high = whole->high == SIDE_WALL || (whole->high == SIDE_OPEN && !with_open);
@@ -69,7 +72,7 @@ cell_box subdomain_faces(const subdomain *sub, int axis, bool with_open) {
 }
 
 cell_box subdomain_with_ring(const subdomain *sub) {
-    const int axes = case_is_two_dimensional(sub->setting.storm) ? 1 : 2;
+    const int axes = sub->setting.storm->y.cells == 1 ? 1 : 2;
     cell_box cells = sub->usual.range;
     for (int axis = AXIS_X; axis < axes; axis++) {
         cells.low[axis]--;

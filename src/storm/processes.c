@@ -46,13 +46,22 @@ static dynamics_call field_call(const subdomain *sub, dynamics_kernel kernel, co
     return call;
 }
 
+/* A field that is filtered next is mixed into `staged`, which is free until the first stage. */
+static rk_stage mixing_stage(subdomain *sub, int field) {
+    return (rk_stage){.from = &sub->now,
+                      .to = field_is(sub->table, field, IS_FILTERED) ? &sub->staged : &sub->mixed,
+                      .dt = sub->usual.step};
+}
+
 /* Turbulent energy spreads by the viscosities, as the winds do. */
 static void mix_field(subdomain *sub, int field) {
     static const dynamics_kernel OF_WIND[] = {MIX_U, MIX_V, MIX_W};
     const int axis = field_axis(sub->table, field);
     const bool is_scalar = axis == CENTRES, is_energy = field == sub->table->energy;
-    const rk_stage whole = {.from = &sub->now, .to = &sub->mixed, .dt = sub->usual.step};
-    dynamics_call call = field_call(sub, is_scalar ? MIX_SCALAR : OF_WIND[axis], &whole, field);
+    const dynamics_kernel of_scalar =
+        field_is(sub->table, field, KEEPS_RANGE) ? MIX_TRACER : MIX_SCALAR;
+    const rk_stage whole = mixing_stage(sub, field);
+    dynamics_call call = field_call(sub, is_scalar ? of_scalar : OF_WIND[axis], &whole, field);
     const bool by_viscosity = !is_scalar || is_energy;
     call.eddies[0] = sub->scratch[by_viscosity ? VISCOSITY_ACROSS : DIFFUSIVITY_ACROSS].at;
     call.eddies[1] = sub->scratch[by_viscosity ? VISCOSITY_UP : DIFFUSIVITY_UP].at;
@@ -60,6 +69,37 @@ static void mix_field(subdomain *sub, int field) {
     if (!is_scalar)
         call.range = subdomain_faces(sub, axis, true);
     subdomain_queue(sub, PHASE_MIXING, &call);
+}
+
+static void apply_surface_layer(subdomain *sub) {
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        const rk_stage whole = mixing_stage(sub, wind_field(axis));
+        dynamics_call call = field_call(sub, RUB_ON_GROUND, &whole, wind_field(axis));
+        call.range = subdomain_faces(sub, axis, true);
+        call.range.high[AXIS_Z] = 1;
+        call.axis = axis;
+        call.start = call.out[0];
+        call.scale = (float)sub->setting.storm->roughness;
+        subdomain_queue(sub, PHASE_MIXING, &call);
+    }
+}
+
+/* It follows the eddies' mixing and does not join it, since each may take most of what a cell can
+ * give. A chequerboard's sixth differences along x and y are 128 times its size. */
+static void apply_filter(subdomain *sub) {
+    const case_filter *filter = &sub->setting.storm->filter;
+    const rk_stage whole = {.from = &sub->staged, .to = &sub->mixed, .dt = sub->usual.step};
+    subdomain_exchange_halos(sub, EXCHANGE_WINDS, &sub->staged);
+    subdomain_exchange_halos(sub, EXCHANGE_SCALARS, &sub->staged);
+    FOR_EACH_FIELD (f, sub->table, IS_FILTERED) {
+        const bool is_monotonic = filter->is_monotonic || field_is(sub->table, f, KEEPS_RANGE);
+        dynamics_call call = field_call(sub, is_monotonic ? FILTER_MONOTONIC : FILTER, &whole, f);
+        call.axis = field_axis(sub->table, f);
+        if (call.axis != CENTRES)
+            call.range = subdomain_faces(sub, call.axis, true);
+        call.scale = (float)(filter->factor / 128.0);
+        subdomain_queue(sub, PHASE_MIXING, &call);
+    }
 }
 
 /* The halos are for the limiter. */
@@ -73,6 +113,10 @@ void mix(subdomain *sub) {
     FOR_EACH_FIELD (f, sub->table, IS_CARRIED) {
         mix_field(sub, f);
     }
+    if (sub->setting.storm->roughness > 0.0)
+        apply_surface_layer(sub);
+    if (sub->setting.storm->filter.factor > 0.0)
+        apply_filter(sub);
     subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->mixed);
 }
 
@@ -148,22 +192,37 @@ static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
     subdomain_queue(sub, PHASE_ADVECTION, &call);
 }
 
+static void step_halfway(subdomain *sub, const rk_stage *stage) {
+    const rk_stage half = {.from = stage->from, .to = &sub->halfway, .dt = 0.5f * stage->dt};
+    FOR_EACH_FIELD (f, sub->table, IS_MONOTONIC) {
+        dynamics_call call = field_call(sub, STEP_UPWIND, &half, f);
+        subdomain_queue(sub, PHASE_ADVECTION, &call);
+    }
+    subdomain_exchange_halos(sub, EXCHANGE_HALFWAY, &sub->halfway);
+}
+
 /* These kernels read `mixed` in the cells around their own, so their results go to `staged`. */
-static void queue_limiter(subdomain *sub, dynamics_kernel kernel, const rk_stage *stage) {
+static void queue_limiter(subdomain *sub, const rk_stage *stage, bool finds) {
+    static const dynamics_kernel KERNELS[2][2] = {{APPLY_LIMITER, FIND_LIMITER},
+                                                  {APPLY_MONOTONIC, FIND_MONOTONIC}};
     FOR_EACH_FIELD (f, sub->table, CARRIED_AMOUNT) {
-        dynamics_call call = field_call(sub, kernel, stage, f);
+        const bool is_monotonic = field_is(sub->table, f, IS_MONOTONIC);
+        dynamics_call call = field_call(sub, KERNELS[is_monotonic][finds], stage, f);
         call.out[0] = sub->staged.field[f].at;
+        call.source = sub->halfway.field[f].at;
         call.factors = sub->factors.field[f].at;
         call.scale = field_is(sub->table, f, IS_NUMBER) ? KEPT_NUMBERS : 0.0f;
-        call.out[1] = kernel == FIND_LIMITER ? sub->factors.field[f].at : NULL;
+        call.out[1] = finds ? sub->factors.field[f].at : NULL;
         subdomain_queue(sub, PHASE_ADVECTION, &call);
     }
 }
 
 static void advect_with_limiter(subdomain *sub, const rk_stage *stage) {
-    queue_limiter(sub, FIND_LIMITER, stage);
+    if (field_count(sub->table, IS_MONOTONIC) > 0)
+        step_halfway(sub, stage);
+    queue_limiter(sub, stage, true);
     subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->factors);
-    queue_limiter(sub, APPLY_LIMITER, stage);
+    queue_limiter(sub, stage, false);
     FOR_EACH_FIELD (f, sub->table, CARRIED_AMOUNT) {
         SWAP(grid_array, sub->mixed.field[f], sub->staged.field[f]);
     }

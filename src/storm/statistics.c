@@ -46,7 +46,7 @@ static field_range survey(subdomain *sub, survey_request request) {
     const column_box box = field_box(sub->table, request.field, sub->layout.box);
     dynamics_call call = subdomain_call(sub, FIND_EXTREMES);
     call.range.high[AXIS_X] = box.nx;
-    call.range.high[AXIS_Y] = case_is_two_dimensional(storm) ? sub->layout.box.ny : box.ny;
+    call.range.high[AXIS_Y] = storm->y.cells == 1 ? sub->layout.box.ny : box.ny;
     call.in = request.values;
     call.levels = request.levels ? request.levels : field_levels(sub->table, request.field);
     call.scalar.base = request.base;

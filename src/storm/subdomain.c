@@ -26,6 +26,7 @@ static pileus_status create_fields(subdomain *sub) {
         TRY(field_set_create(&sub->now, place, sub->table, &sub->layout, 0));
     subdomain_upload(sub);
     TRY(field_set_create(&sub->factors, place, sub->table, &sub->layout, CARRIED_AMOUNT));
+    TRY(field_set_create(&sub->halfway, place, sub->table, &sub->layout, IS_MONOTONIC));
     TRY(field_set_create(&sub->mixed, place, sub->table, &sub->layout, IS_CARRIED));
     return field_set_create(&sub->staged, place, sub->table, &sub->layout, IS_CARRIED);
 }
@@ -62,11 +63,10 @@ static pileus_status create_modes(subdomain *sub) {
 /* A rank predicts the wind on the faces beyond its last cells too, which spares the divergence an
  * exchange. So the winds' halos reach one column further on the high sides. */
 static pileus_status create_exchange(subdomain *sub, exchange_use use) {
-    static const int REACH[EXCHANGE_USES][2] = {[EXCHANGE_WINDS] = {HALO - 1, HALO},
-                                                [EXCHANGE_SCALARS] = {HALO - 1, HALO - 1},
-                                                [EXCHANGE_AMOUNTS] = {1, 1},
-                                                [EXCHANGE_PRESSURE] = {1, 1},
-                                                [EXCHANGE_FROM_MODES] = {1, 1}};
+    static const int REACH[EXCHANGE_USES][2] = {
+        [EXCHANGE_WINDS] = {HALO - 1, HALO}, [EXCHANGE_SCALARS] = {HALO - 1, HALO - 1},
+        [EXCHANGE_AMOUNTS] = {1, 1},         [EXCHANGE_HALFWAY] = {1, 1},
+        [EXCHANGE_PRESSURE] = {1, 1},        [EXCHANGE_FROM_MODES] = {1, 1}};
     const subdomain_request *setting = &sub->setting;
     const domain_size domain = sub->table->domain;
     const array_shape cells = sub->layout.cells;
@@ -142,6 +142,7 @@ void subdomain_free(subdomain *sub) {
     field_set_free(&sub->mixed, place);
     field_set_free(&sub->staged, place);
     field_set_free(&sub->factors, place);
+    field_set_free(&sub->halfway, place);
     free_arrays(sub->scratch, SCRATCH_ARRAYS, place);
     free_arrays(sub->fixed, FIXED_ARRAYS, place);
     free_arrays(sub->report, REPORT_PLANES, place);

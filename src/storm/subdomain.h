@@ -24,6 +24,7 @@ typedef enum exchange_use {
     EXCHANGE_WINDS,
     EXCHANGE_SCALARS,
     EXCHANGE_AMOUNTS, /* one column of the positive scalars, or of their limiter factors */
+    EXCHANGE_HALFWAY, /* one column of the monotonic ones */
     EXCHANGE_PRESSURE,
     EXCHANGE_TO_MODES,
     EXCHANGE_FROM_MODES,
@@ -60,7 +61,7 @@ typedef struct subdomain {
     float nudging_rate; /* in the coming step */
 
     field_set now, mixed, staged; /* see step.c; the last two have only the carried fields */
-    field_set factors;            /* of the limiter */
+    field_set factors, halfway;   /* of the limiter; the second has only the monotonic amounts */
     grid_array scratch[SCRATCH_ARRAYS], report[REPORT_PLANES];
     grid_array fixed[FIXED_ARRAYS]; /* the base state, as the microphysics takes it */
     gpu_buffer tables, transforms, right_sides, solutions;

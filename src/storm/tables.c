@@ -37,6 +37,12 @@ static int cell_inside(const case_axis *axis, int cell) {
     return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
 }
 
+/* Whether the filter's stencil at a cell's low face would reach beyond one. */
+static bool is_near_open_side(const case_axis *axis, int cell) {
+    return (axis->low == SIDE_OPEN && cell < 3) ||
+           (axis->high == SIDE_OPEN && cell > axis->cells - 3);
+}
+
 static void find_metrics(const storm_case *storm, int along, int cell, double *metric) {
     const case_axis *axis = axis_of(storm, along);
     const int own = cell_inside(axis, cell), low = cell_inside(axis, cell - 1);
@@ -59,6 +65,9 @@ static void find_metrics(const storm_case *storm, int along, int cell, double *m
     metric[NUDGING_SQUARE] = fmin(
         nudging_square(storm, along, along == AXIS_Z ? axis->face[own] : cell_middle(axis, own)),
         1.0);
+    metric[FILTER_WIDTH] = is_near_open_side(axis, cell) ? 0.0 : fmin(low_width, width);
+    if (along == AXIS_X && axis->cells == 1) /* nothing moves along it; kernels skip such a y */
+        metric[PER_WIDTH] = metric[PER_MASS] = 0.0;
 }
 
 /* The profiles at a level and its low face. Below the ground and above the lid, they repeat the

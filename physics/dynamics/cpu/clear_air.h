@@ -155,14 +155,18 @@ static void add_field(block_set *busy, const block_grid *g, const float *field, 
 static void find_busy_blocks(block_set *busy, const block_grid *g, const dynamics_call *call,
                              cell_box band) {
     memset(busy, 0, (size_t)g->nz * sizeof *busy);
-    if (call->kernel == APPLY_LIMITER) {
+    const dynamics_kernel kernel = call->kernel;
+    if (applies_limiter(kernel))
         add_field(busy, g, call->factors, band, 1);
-    } else if (call->kernel == MIX_SCALAR) {
-        add_field(busy, g, call->in, band, 1);
-    } else {
-        add_field(busy, g, call->in, band, WIDEST_REACH);
-        add_field(busy, g, call->start, band, call->kernel == FIND_LIMITER);
-    }
+    else if (kernel == STEP_UPWIND)
+        add_field(busy, g, call->start, band, 1);
+    else
+        add_field(busy, g, call->in, band,
+                  kernel == MIX_SCALAR || kernel == MIX_TRACER ? 1 : WIDEST_REACH);
+    if (advects(kernel))
+        add_field(busy, g, call->start, band, finds_limiter(kernel));
+    if (kernel == FIND_MONOTONIC)
+        add_field(busy, g, call->source, band, 1);
     for (int k = 0; k < g->nz; k++)
         busy[k] &= g->all;
 }
@@ -199,9 +203,9 @@ static void settle_row(const block_grid *g, float *field, int j, const block_set
     }
 }
 
-/* In clear air the kernels give zeros, except APPLY_LIMITER, which changes nothing. Several levels
- * are swept together over the union of their blocks, because starting a sweep costs more than a few
- * cells do. */
+/* In clear air the kernels give zeros, except those that apply a limiter, which change nothing.
+ * Several levels are swept together over the union of their blocks, because starting a sweep costs
+ * more than a few cells do. */
 static void sweep_cloud(const dynamics_grid *grid, const dynamics_call *call, cell_box band) {
     const block_grid g = blocks_of(grid);
     block_set busy[MOST_HOST_LEVELS];
@@ -214,9 +218,9 @@ static void sweep_cloud(const dynamics_grid *grid, const dynamics_call *call, ce
         band.high[AXIS_Z] = k + 1;
         sweep_blocks(call, &g, band, any);
     }
-    for (int o = 0; o < (call->kernel == FIND_LIMITER ? 2 : 1); o++)
+    for (int o = 0; o < (finds_limiter(call->kernel) ? 2 : 1); o++)
         for (int j = band.low[AXIS_Y]; j < band.high[AXIS_Y]; j++)
-            settle_row(&g, call->out[o], j, busy, call->kernel != APPLY_LIMITER);
+            settle_row(&g, call->out[o], j, busy, !applies_limiter(call->kernel));
 }
 
 #endif

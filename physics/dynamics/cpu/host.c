@@ -34,13 +34,28 @@ static double lap(double *began) {
     return *began - earlier;
 }
 
-/* These kernels give zeros in clear air, unless they have a source. */
+static bool gives_zeros_in_clear_air(const dynamics_call *call) {
+    switch (call->kernel) {
+    case MIX_SCALAR:
+    case ADVECT_SCALAR:
+        return !call->source;
+    case MIX_TRACER:
+    case FILTER:
+    case FILTER_MONOTONIC:
+    case STEP_UPWIND:
+    case FIND_LIMITER:
+    case FIND_MONOTONIC:
+    case APPLY_LIMITER:
+    case APPLY_MONOTONIC:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static bool skips_clear_air(const dynamics_grid *grid, const dynamics_call *call) {
-    const dynamics_kernel kernel = call->kernel;
-    const bool can_skip = kernel == MIX_SCALAR || kernel == ADVECT_SCALAR ||
-                          kernel == FIND_LIMITER || kernel == APPLY_LIMITER;
     return call->scalar.is_sparse && grid->stride_y != 0 &&
-           (call->copies || (can_skip && !call->source));
+           (call->copies || gives_zeros_in_clear_air(call));
 }
 
 void dynamics_host_mark(dynamics_host host, const dynamics_grid *grid, cell_box rows,

@@ -145,12 +145,12 @@ typedef struct variable_packer {
     int first; /* of its chunks in the frame */
 } variable_packer;
 
-/* Gives each rank the points of its rectangle of chunks. A two-dimensional case has one row of
+/* Gives each rank the points of its rectangle of chunks. A two-dimensional case has one line of
  * points. */
 static void share_out(const storm_case *storm, const chunk_grid *grid, int ranks,
                       column_box *boxes) {
-    const column_box all = {0, 0, grid->points[0],
-                            case_is_two_dimensional(storm) ? 1 : grid->points[1]};
+    const column_box all = {0, 0, storm->x.cells == 1 ? 1 : grid->points[0],
+                            storm->y.cells == 1 ? 1 : grid->points[1]};
     partition_even((domain_size){grid->count[0], grid->count[1], 1}, ranks, boxes);
     for (column_box *box = boxes; box < boxes + ranks; box++)
         *box = box_overlap(all, (column_box){box->x * grid->side[0], box->y * grid->side[1],
@@ -178,7 +178,7 @@ static void fill_chunk(const variable_packer *packer, int chunk, float *values) 
         for (int y = low_y; y < low_y + grid->side[1]; y++, values += grid->side[0]) {
             variable_row row = {x, y, z, 0, NULL, packer->spread->state};
             if (y < grid->points[1] && z < grid->points[2]) {
-                const ptrdiff_t held_y = case_is_two_dimensional(storm) ? 0 : y - box.y;
+                const ptrdiff_t held_y = storm->y.cells == 1 ? 0 : y - box.y;
                 row.count = LESSER(grid->side[0], grid->points[0] - x);
                 if (packer->has_source)
                     row.source = packer->spread->values + (held_y * grid->points[2] + z) * box.nx +

@@ -152,7 +152,7 @@ pileus_status variables_choose(const storm_case *storm, variable_list *list, pil
 }
 
 int history_cells(const storm_case *storm, int axis) {
-    return axis == 1 && case_is_two_dimensional(storm) ? 2 : axis_of(storm, axis)->cells;
+    return axis_of(storm, axis)->cells == 1 ? 2 : axis_of(storm, axis)->cells;
 }
 
 bool variable_is_staggered(const history_variable *variable, int axis) {
@@ -168,7 +168,7 @@ int variable_points(const storm_case *storm, const history_variable *variable, i
 /* Of a cell's middle or its low face, in metres. */
 static double history_position(const storm_case *storm, int axis, int index, bool face) {
     const double *faces = axis_of(storm, axis)->face;
-    if (axis == 1 && case_is_two_dimensional(storm))
+    if (axis_of(storm, axis)->cells == 1)
         return 0.5 * faces[1] * (index + (face ? 0.0 : 0.5));
     return face ? faces[index] : 0.5 * (faces[index] + faces[index + 1]);
 }
@@ -229,5 +229,5 @@ void variable_fill(const storm_case *storm, const history_variable *variable, va
             values[i] = offset;
     else
         for (int i = 0; i < row.count; i++)
-            values[i] = scale * row.source[i] + offset;
+            values[i] = scale * row.source[storm->x.cells == 1 ? 0 : i] + offset;
 }

@@ -127,9 +127,9 @@ static void put_faces(const wrfout_maker *m, int axis) {
     wrf_describe(m->output, id,
                  (wrf_attributes){WRF_DOUBLES, axis == 0 ? "X  " : "Y  ",
                                   "position of the cells' faces", "m", axis == 0 ? "X" : "Y"});
-    const double doubled[] = {0.0, 0.5 * m->storm->y.face[1], m->storm->y.face[1]};
-    const double *along_y = case_is_two_dimensional(m->storm) ? doubled : m->storm->y.face;
-    output_must(m->output, nc_put_var_double(m->nc, id, axis == 0 ? m->storm->x.face : along_y));
+    const case_axis *along = axis_of(m->storm, axis);
+    const double doubled[] = {0.0, 0.5 * along->face[1], along->face[1]};
+    output_must(m->output, nc_put_var_double(m->nc, id, along->cells == 1 ? doubled : along->face));
 }
 
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {

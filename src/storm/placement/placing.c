@@ -8,9 +8,8 @@
 
 /* With its halos and padding. */
 static double field_bytes(const storm_case *storm, double columns) {
-    const double nx =
-        fmin(case_is_two_dimensional(storm) ? columns : sqrt(columns), storm->x.cells);
-    const double rows = case_is_two_dimensional(storm) ? 1.0 : columns / fmax(nx, 1.0) + 2 * HALO;
+    const double nx = fmin(storm->y.cells == 1 ? columns : sqrt(columns), storm->x.cells);
+    const double rows = storm->y.cells == 1 ? 1.0 : columns / fmax(nx, 1.0) + 2 * HALO;
     return (nx + 4 * HALO) * rows * (storm->z.cells + 2) * sizeof(float);
 }
 
@@ -19,8 +18,8 @@ static double subdomain_bytes(const storm_case *storm, double columns, double mo
     const field_table table = field_table_of(storm);
     const double arrays = field_count(&table, 0) - field_count(&table, IS_BY_COLUMN) +
                           2.0 * field_count(&table, IS_CARRIED) +
-                          field_count(&table, CARRIED_AMOUNT) + SCRATCH_ARRAYS +
-                          (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
+                          field_count(&table, CARRIED_AMOUNT) + field_count(&table, IS_MONOTONIC) +
+                          SCRATCH_ARRAYS + (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
     const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
     return arrays * field_bytes(storm, columns) + planes;
 }

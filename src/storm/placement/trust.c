@@ -83,10 +83,11 @@ static pileus_status explain_instability(const storm_model *model, plane_peak pe
                                          pileus_error *error) {
     const storm_case *storm = model->storm;
     const double dt = model->state.pace.seconds;
-    error_set(error, "the flow went unstable at %.6g s (step %lld), at x = %.6g km, ",
-              model_seconds_now(model), (long long)model->state.step,
-              1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
-    if (!case_is_two_dimensional(storm))
+    error_set(error, "the flow went unstable at %.6g s (step %lld), at ", model_seconds_now(model),
+              (long long)model->state.step);
+    if (storm->x.cells > 1)
+        error_append(error, "x = %.6g km, ", 1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
+    if (storm->y.cells > 1)
         error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
     error_append(error, "z = %.4g km, where ",
                  1e-3 * cell_middle(&storm->z, LESSER(peak.cell[AXIS_Z], storm->z.cells - 1)));

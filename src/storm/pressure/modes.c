@@ -118,9 +118,8 @@ static pileus_status analyse(pressure_solver *solver, pileus_context *context,
 
 static pileus_precision precision_for(const pressure_solver *solver, int mode) {
     const storm_case *storm = solver->storm;
-    const double greatest =
-        4.0 / (storm->x.step * storm->x.step) +
-        (case_is_two_dimensional(storm) ? 0.0 : 4.0 / (storm->y.step * storm->y.step));
+    const double greatest = (storm->x.cells == 1 ? 0.0 : 4.0 / (storm->x.step * storm->x.step)) +
+                            (storm->y.cells == 1 ? 0.0 : 4.0 / (storm->y.step * storm->y.step));
     return greatest > MOST_SINGLE_CONDITION * solver->vertical.eigenvalue[mode]
                ? PILEUS_PRECISION_64
                : PILEUS_PRECISION_32;
