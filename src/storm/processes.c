@@ -203,11 +203,11 @@ static void step_halfway(subdomain *sub, const rk_stage *stage) {
 
 /* These kernels read `mixed` in the cells around their own, so their results go to `staged`. */
 static void queue_limiter(subdomain *sub, const rk_stage *stage, bool finds) {
-    static const dynamics_kernel KERNELS[2][2] = {{APPLY_LIMITER, FIND_LIMITER},
+    static const dynamics_kernel OF_KIND[2][2] = {{APPLY_LIMITER, FIND_LIMITER},
                                                   {APPLY_MONOTONIC, FIND_MONOTONIC}};
     FOR_EACH_FIELD (f, sub->table, CARRIED_AMOUNT) {
         const bool is_monotonic = field_is(sub->table, f, IS_MONOTONIC);
-        dynamics_call call = field_call(sub, KERNELS[is_monotonic][finds], stage, f);
+        dynamics_call call = field_call(sub, OF_KIND[is_monotonic][finds], stage, f);
         call.out[0] = sub->staged.field[f].at;
         call.source = sub->halfway.field[f].at;
         call.factors = sub->factors.field[f].at;
