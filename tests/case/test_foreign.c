@@ -27,7 +27,6 @@ static void wrfs_other_cases_get_one_message(void) {
     static const char *const CASES[][2] = {
         {"&ideal ideal_case = 1 /", "em_hill2d_x (ideal_case = 1): it is the flow over a hill"},
         {"&ideal ideal_case = 3 / &physics ra_lw_physics = 4 /", "em_convrad"},
-        {"&ideal ideal_case = 5 /", "em_squall2d_y"},
         {"&ideal ideal_case = 7 /", "em_b_wave"},
         {"&ideal ideal_case = 8 / &physics unheard_of = 1 /", "em_seabreeze2d_x"},
         {"&dynamics rad_nudge = 1 / &physics bl_pbl_physics = 1 /", "em_tropical_cyclone"},
@@ -45,15 +44,6 @@ static void wrfs_other_cases_get_one_message(void) {
     LOADS(load_folder("em_b_wave", "sounding=input_sounding noise_amplitude=0.1", -1.0));
 }
 
-static void the_advice_for_large_eddies_has_their_noise(void) {
-    char namelist[1024], advice[128];
-    snprintf(namelist, sizeof namelist, "%s&ideal ideal_case = 9 /", PLAIN_NAMELIST);
-    REQUIRE(REFUSED(load_texts(namelist, NULL, ""), "use --set "));
-    snprintf(advice, sizeof advice, "%s", strstr(said, "--set "));
-    REQUIRE(load_texts(namelist, NULL, advice));
-    CHECK(storm.noise.amplitude == 0.1 && storm.bubble_count == 0 && !said[0], "%s", said);
-}
-
 static void wrfs_names_are_no_misspellings(void) {
     LOADS(
         load_with("&dynamics moist_mix6_off = f, tracer_mix6_off = f, tke_mix6_off = t, m_opt = 1/"
@@ -62,12 +52,12 @@ static void wrfs_names_are_no_misspellings(void) {
                   "&wrf_cmaq wrf_cmaq_freq = 1 / &perturbation jcdfi_io = f /"));
     CHECK(!strstr(said, "does not know"), "%s", said);
     LOADS(SET("moist_mix6_off=t"));
-    REFUSED(load_with("&dynamics moist_mix3_off = f /"), "did you mean moist_mix2_off?");
+    REFUSED(load_with("&dynamics moist_mix2_of = f /"), "did you mean moist_mix2_off?");
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {
-        TEST(another_models_namelist_gets_one_message), TEST(wrfs_other_cases_get_one_message),
-        TEST(the_advice_for_large_eddies_has_their_noise), TEST(wrfs_names_are_no_misspellings)};
+    const test_case tests[] = {TEST(another_models_namelist_gets_one_message),
+                               TEST(wrfs_other_cases_get_one_message),
+                               TEST(wrfs_names_are_no_misspellings)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }

@@ -11,7 +11,7 @@
 enum { ROOM = TABLE_BYTES };
 
 static bool rises(const case_axis *axis) {
-    bool holds = axis->face[0] == 0.0 && (axis->cells >= LEAST_CELLS || axis == &storm.y);
+    bool holds = axis->face[0] == 0.0 && (axis->cells >= LEAST_CELLS || axis->cells == 1);
     for (int i = 0; i < axis->cells; i++)
         holds &= axis->face[i + 1] > axis->face[i] && isfinite(axis->face[i + 1]);
     return holds;

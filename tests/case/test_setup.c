@@ -56,7 +56,7 @@ static void axes_stretch_as_asked(void) {
     REFUSED(SET("dz_lowest=1001"), "more than the mean layer");
     REFUSED(SET("z_faces=0,10000"), "z_faces has 2 heights");
     REFUSED(SET("e_vert=5 z_faces=0,300,200,4000,10000"), "z_faces(3)");
-    REFUSED(SET("e_we=3"), "an axis needs 5 faces");
+    REFUSED(SET("e_we=4"), "an axis needs 5 faces");
     REFUSED(SET("open_xs=f"), "one of periodic_x, open_xs and symmetric_xs");
     REFUSED(load_with("&bdy_control periodic_y = t /"), "only one of periodic_y");
 }

@@ -5,6 +5,8 @@ target_compile_definitions(storm_rig PRIVATE INPUT_FOLDER="${PROJECT_SOURCE_DIR}
 pileus_test(storm_flows LINK storm_rig)
 pileus_test(storm_forces LINK storm_rig SANITIZED)
 pileus_test(storm_diagnostics LINK storm_rig)
+pileus_test(storm_monotonic LINK storm_rig SANITIZED)
+pileus_test(storm_ideal_cases LINK storm_rig)
 pileus_test(storm_ground LINK storm_rig RANKS 3 SANITIZED)
 pileus_test(storm_clear_air LINK storm_rig SANITIZED)
 pileus_test(storm_same_bits LINK storm_rig pileus_cuda_sim RANKS 7 SIMULATED SECONDS 15)

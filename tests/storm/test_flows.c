@@ -32,6 +32,7 @@ static double error_after_a_lap(const char *name, int order, int cells) {
     rig_load(&rig, &world, "dry_bubble", sets);
     rig.storm.dynamics.momentum.horizontal = rig.storm.dynamics.scalars.horizontal = order;
     rig.storm.tracer_count = 1;
+    rig.storm.advects_monotonically[OF_TRACERS] = false; /* which would clip the crests */
     rig_create(&rig);
     const int field = rig_field(&rig, name);
     fill(&rig, FIELD_U, 8.0f);

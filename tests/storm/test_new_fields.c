@@ -3,7 +3,8 @@
 #include "tests/storm/channel.h"
 
 static void create(storm_rig *rig) {
-    rig_load(rig, &world, "dry_bubble", CHANNEL "mp_physics=99 dx=100 time_step=2 tracer_top=100");
+    rig_load(rig, &world, "dry_bubble",
+             CHANNEL "mp_physics=99 dx=100 time_step=2 tracer_top=100 tracer_adv_opt=1");
     rig_create(rig);
 }
 

@@ -15,6 +15,7 @@ typedef struct trial_case {
 } trial_case;
 
 #define WATCHED " history_fields=DEFAULT,XVORT,YVORT,ZVORT,BUOYANCY,TILTING,STRETCHING,W_BUDGET"
+#define MONOTONIC "moist_adv_opt=2 tke_adv_opt=2 "
 
 static const trial_case CASES[] = {
     {"e_we=38 e_sn=30 e_vert=9 frame_u=40 frame_v=-45",
@@ -22,9 +23,12 @@ static const trial_case CASES[] = {
     {"e_we=5 e_sn=8 e_vert=7 km_opt=3 v_sca_adv_order=5 v_mom_adv_order=5 dz_lowest=2000 "
      "frame_u=-20 frame_v=50" WATCHED,
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}},
-    {"e_we=19 e_sn=6 e_vert=12 mix_isotropic=1 h_sca_adv_order=3 frame_u=0 frame_v=25 " WATCHED,
+    {"e_we=19 e_sn=6 e_vert=12 mix_isotropic=1 h_sca_adv_order=3 frame_u=0 frame_v=25 "
+     "diff_6th_opt=1 tke_mix6_off=t sf_sfclay_physics=1 isfflx=2 tracer_adv_opt=1" WATCHED,
      {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
-    {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}}};
+    {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}},
+    {MONOTONIC "e_we=3 e_sn=14 e_vert=7 diff_6th_opt=2",
+     {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}}};
 
 static void load(storm_rig *rig, const rank_team *team, const trial_case *trial) {
     char sets[256];
@@ -165,6 +169,9 @@ static void where_the_host_skips_clear_air(void) {
         {"e_we=50 e_sn=18 e_vert=7",
          {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC, SIDE_PERIODIC},
          6},
+        {MONOTONIC "e_we=50 e_sn=18 e_vert=9 diff_6th_opt=1",
+         {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC},
+         3},
         {"e_we=1042 e_sn=5 e_vert=10", {SIDE_WALL, SIDE_OPEN, SIDE_WALL, SIDE_WALL}, 40}};
     const hardware_request two_threads = {PILEUS_DEVICE_CPU, .threads = 2, .slowdown = 1};
     simulate("1", NULL, NULL);
