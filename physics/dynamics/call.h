@@ -40,7 +40,7 @@ typedef enum grid_metric {
     ROOT_WIDTH, /* these two are for mixing lengths */
     CUBE_ROOT_WIDTH,
     NUDGING_SQUARE, /* of w's distance from the nudging's centre, in radii */
-    FILTER_WIDTH, /* of the narrower cell at the face; 0 near an open side */
+    FILTER_WIDTH,   /* of the narrower cell at the face; 0 near an open side */
     GRID_METRICS
 } grid_metric;
 

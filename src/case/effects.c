@@ -118,11 +118,11 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
 
         {storm->x.cells == 1,
          "open_x* symmetric_x* stretch_x even_cells_x dx_greatest bubble_x bubble_radius_x "
-"nudging_x nudging_radius_x",
+         "nudging_x nudging_radius_x",
          "the case is two-dimensional"},
         {storm->y.cells == 1,
          "open_y* symmetric_y* stretch_y even_cells_y dy_greatest bubble_y bubble_radius_y "
-"nudging_y nudging_radius_y",
+         "nudging_y nudging_radius_y",
          "the case is two-dimensional"},
         {s->stretch_x.value == 1.0, "even_cells_x dx_greatest", "stretch_x is 1"},
         {s->stretch_y.value == 1.0, "even_cells_y dy_greatest", "stretch_y is 1"},
@@ -150,8 +150,7 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
              s->restart_interval.items[0].value != 0.0,
          "restart_interval", "restart_interval_m takes its place"},
         {storm->clock.history == 0, "frames_per_outfile history_fields latitude longitude",
-         "history_interval is 0"}
-    };
+         "history_interval is 0"}};
     name_idle(s, rows, COUNT_OF(rows));
 }
 

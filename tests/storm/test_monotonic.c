@@ -120,8 +120,8 @@ static void each_key_makes_its_own_amounts_monotonic_and_keeps_them_sharp(void) 
     }
 }
 
-/* What one step leaves of a wave of that length along x, and of two cells along y if `is_chequered`.
- * Nothing else acts on it. */
+/* What one step leaves of a wave of that length along x, and of two cells along y if
+ * `is_chequered`. Nothing else acts on it. */
 static double filtered_wave(const char *name, const char *sets, int length, bool is_chequered) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble",
