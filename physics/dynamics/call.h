@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "physics/dynamics/settings.h"
 
@@ -231,9 +232,9 @@ typedef struct dynamics_call {
     int levels;
     base_profile weight;
 
-    int phase;               /* the executor sets these two: what its time counts for, */
-    int lags;                /* and whether it runs a row behind the others in its pass */
-    unsigned sparse_outputs; /* a bit for each whose marks of clear air the host must keep true */
+    uint8_t phase;           /* the executor sets these two: what its time counts for, */
+    bool lags;               /* and whether it runs a row behind the others in its pass */
+    uint16_t sparse_outputs; /* a bit for each whose marks of clear air the host must keep true */
     /* For the host alone: in place of the kernel, these copies from `in` to out[0], for the rows
      * of y in the range. They may write halos. */
     int copy_count;

@@ -140,7 +140,7 @@ static void add_kernel(task_queue *queue, const new_kernel *kernel, int low, int
     queued_task *task = begin_task(queue, TASK_KERNEL);
     dynamics_call *call = &task->call;
     *call = *whole;
-    call->phase = (int)kernel->phase;
+    call->phase = (uint8_t)kernel->phase;
     call->range.low[AXIS_Y] = low;
     call->range.high[AXIS_Y] = high;
     task->is_eager =

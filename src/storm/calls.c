@@ -20,7 +20,7 @@ static bool is_sparse_array(const subdomain *sub, const float *array) {
 void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call) {
     for (int o = 0; o < CALL_OUTPUTS; o++)
         if (call->out[o] && is_sparse_array(sub, call->out[o]))
-            call->sparse_outputs |= 1U << o;
+            call->sparse_outputs |= (uint16_t)(1U << o);
     if (box_columns(sub->layout.box) > 0 && call->range.low[AXIS_Y] < call->range.high[AXIS_Y])
         queue_kernel(sub->queue, phase, call);
 }

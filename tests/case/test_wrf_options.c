@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/text.h"
+#include "src/io/spans.h"
 #include "src/output/output.h"
 #include "tests/case/loading.h"
 

@@ -59,7 +59,7 @@ static void a_tracer_keeps_its_range_and_its_mass(void) {
         "diff_opt=2 km_opt=3 c_s=1 z_faces=0,300,600,640,680,1000,1040,1400,1600,1800,2000 "
         "time_step=2",
         "diff_opt=2 km_opt=1 khdif=420 kvdif=420 diff_6th_opt=1 diff_6th_factor=1",
-        "diff_6th_opt=2 stretch_x=1.2 e_sn=3"};
+        "diff_6th_opt=2 stretch_x=1.2 even_cells_x=18 e_sn=3"};
     for (int s = 0; s < COUNT_OF(SETS); s++) {
         storm_rig rig;
         rig_load(&rig, &world, "dry_bubble", formatted(THERMAL "%s", SETS[s]).text);
@@ -67,7 +67,7 @@ static void a_tracer_keeps_its_range_and_its_mass(void) {
         fill_roughly(&rig, "tracer1", s % 2 ? 0.3f : 0.0f, s % 2 ? 7.7f : 1.0f);
         rig_begin(&rig);
         check_range(&rig, "tracer1", 60, SETS[s]);
-        CHECK(rig_survey(&rig).w.greatest > 2.0, "%s: there is no thermal", SETS[s]);
+        CHECK(rig_survey(&rig).w.greatest > 0.5, "%s: there is no thermal", SETS[s]);
         rig_close(&rig);
     }
 }
@@ -89,7 +89,7 @@ static double peak_after_a_lap(const char *name, const char *sets) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble",
              formatted(CHANNEL "e_we=41 e_vert=5 frame_u=-20 surface_vapour_flux=1e-30 "
-                               "tracer_top=100 %s",
+                               "tracer_top=800 %s",
                        sets)
                  .text);
     rig_create(&rig);

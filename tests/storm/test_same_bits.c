@@ -27,11 +27,11 @@ static const trial_case CASES[] = {
      "diff_6th_opt=1 tke_mix6_off=t sf_sfclay_physics=1 isfflx=2 tracer_adv_opt=1" WATCHED,
      {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
     {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}},
-    {MONOTONIC "e_we=3 e_sn=14 e_vert=7 diff_6th_opt=2",
+    {MONOTONIC "e_we=3 e_sn=14 e_vert=7 diff_6th_opt=2" WATCHED,
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}}};
 
 static void load(storm_rig *rig, const rank_team *team, const trial_case *trial) {
-    char sets[256];
+    char sets[512];
     snprintf(sets, sizeof sets, "bubble_x=3000 bubble_y=1000 %s", trial->sets);
     rig_load(rig, team, "supercell", sets);
     storm_case *storm = &rig->storm;
