@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,16 @@ pileus_status make_folders(const char *path, pileus_error *error) {
             return BAD_INPUT(error, "cannot make the folder %s: %s", part.text, strerror(errno));
     }
     return PILEUS_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+void remove_scratch(const char *folder) {
+    enum { OPEN_FOLDERS = 8 };
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 bool path_resolve(const char *path, char resolved[PATH_MAX]) {

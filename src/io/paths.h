@@ -14,6 +14,8 @@ bool folder_has(const char *folder, const char *name);
 bool path_is_folder(const char *path);
 pileus_status make_folders(const char *path, pileus_error *error); /* as mkdir -p */
 
+void remove_scratch(const char *folder); /* as rm -rf, so only for one that Pileus alone fills */
+
 /* The absolute path of a file that need not exist, though its folder must. */
 bool path_resolve(const char *path, char resolved[PATH_MAX]);
 

@@ -115,7 +115,7 @@ static pileus_status start(storm_run *run, const pileus_storm_options *o,
 }
 
 pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
-                         const rank_hardware *bound, storm_run **storm, pileus_error *error) {
+                         study_provisions provided, storm_run **storm, pileus_error *error) {
     const pileus_storm_options o = options ? *options : (pileus_storm_options){0};
     if (storm)
         *storm = NULL;
@@ -136,8 +136,9 @@ pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
     run->team = team;
     run->team.messages = &run->messages;
     run->lock = -1;
+    run->shared_start = provided.shared_start;
     status = call_begin(run, "pileus_storm_create", hash_options(&o), error);
-    THEN(status, call_end(run, start(run, &o, bound, &run->error), error));
+    THEN(status, call_end(run, start(run, &o, provided.bound, &run->error), error));
     if (status == PILEUS_OK)
         *storm = run;
     else
@@ -147,7 +148,7 @@ pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
 
 pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *options,
                                   pileus_storm **storm, pileus_error *error) {
-    return run_create(ranks, options, NULL, storm, error);
+    return run_create(ranks, options, (study_provisions){0}, storm, error);
 }
 
 pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *options,

@@ -1,6 +1,5 @@
 /* --from and --at. The original's case takes quiet steps from one of its checkpoints, in a folder
  * of scratch. The new case then takes over from the checkpoint that those leave. */
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -197,21 +196,29 @@ static pileus_status catch_up(storm_run *run, hardware_request hardware, pileus_
     return status;
 }
 
+/* The first of a study's members to get there leaves its checkpoint for the later ones. */
+static pileus_status catch_up_once(storm_run *run, hardware_request hardware, pileus_error *error) {
+    const rank_team *team = &run->team;
+    if (!team_any(team, team->rank == 0 && checkpoint_step(run->shared_start) >= 0)) {
+        TRY(catch_up(run, hardware, error));
+        if (!team_any(team, team->rank == 0 && rename(run->scratch, run->shared_start) == 0))
+            return PILEUS_OK;
+    }
+    run->start.folder = run->shared_start;
+    run->start.choice = (checkpoint_choice){.count = 1, .name = {CHECKPOINT_NAME}};
+    return PILEUS_OK;
+}
+
 pileus_status replay_prepare(storm_run *run, hardware_request hardware, pileus_error *error) {
     checkpoint_choice *start = &run->start.choice;
     describe(run);
     if (schedule_is_later(run->request.at, start->count > 0 ? start->minutes[0] : 0.0))
-        return catch_up(run, hardware, error);
+        return (run->shared_start ? catch_up_once : catch_up)(run, hardware, error);
     start->count = start->count > 0; /* the others are earlier */
     return PILEUS_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 void replay_clean_up(const storm_run *run) {
     if (run->team.rank == 0 && run->scratch)
-        nftw(run->scratch, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+        remove_scratch(run->scratch);
 }

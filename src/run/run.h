@@ -49,8 +49,9 @@ typedef struct pileus_storm {
     rank_team team;
 
     kept_case kept;
-    checkpoint_source start; /* of a run with --from. If none is chosen, it has the case's */
-    const char *scratch;     /* the folder of its quiet steps, if it needs those */
+    checkpoint_source start;  /* of a run with --from. If none is chosen, it has the case's */
+    const char *scratch;      /* the folder of its quiet steps, if it needs those */
+    const char *shared_start; /* see study_provisions */
     storm_case storm;
     rank_engine engine;
     storm_model *model;
@@ -78,9 +79,15 @@ typedef struct pileus_storm {
     pileus_status failure; /* after which the storm cannot go on */
 } storm_run;
 
-/* create.c. As pileus_storm_create(), on what a larger team has given this rank, if not NULL. */
+/* What a study provides for each member. Both outlive the storm, and are NULL in a lone run. */
+typedef struct study_provisions {
+    const rank_hardware *bound; /* what this rank was given among all the job's */
+    const char *shared_start;   /* the place for a folder with the original's checkpoint at --at */
+} study_provisions;
+
+/* create.c. As pileus_storm_create(). */
 pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
-                         const rank_hardware *bound, storm_run **storm, pileus_error *error);
+                         study_provisions provided, storm_run **storm, pileus_error *error);
 
 /* The options that make the request again. Its `sets` must end with a NULL. */
 pileus_storm_options run_options_of(const run_request *request, hardware_request hardware);

@@ -154,20 +154,15 @@ static pileus_status work_through(study_crew *crew, member_queue *queue, int cre
 static void remove_claims(const storm_study *study) {
     const text_value results = folder_path(study->folder, STUDY_RESULTS_NAME);
     AUTO(file_list_free) const file_list jobs = folder_list(results.text, CLAIMS_PREFIX "??????");
-    for (int j = 0; j < jobs.count; j++) {
-        const text_value folder = folder_path(results.text, jobs.entries[j]->d_name);
-        AUTO(file_list_free)
-        const file_list files = folder_list(folder.text, "@(+([0-9])|" STOP_NAME ")");
-        for (int f = 0; f < files.count; f++)
-            unlink(folder_path(folder.text, files.entries[f]->d_name).text);
-        rmdir(folder.text);
-    }
+    for (int j = 0; j < jobs.count; j++)
+        remove_scratch(folder_path(results.text, jobs.entries[j]->d_name).text);
 }
 
 /* Each job's folder has a new name, so that no node's cache can show it an earlier job's claims. */
 static pileus_status make_claims(const storm_study *study, text_value *claims,
                                  pileus_error *error) {
     const text_value results = folder_path(study->folder, STUDY_RESULTS_NAME);
+    remove_claims(study);
     TRY(make_folders(results.text, error));
     *claims = folder_path(results.text, CLAIMS_PREFIX "XXXXXX");
     if (!mkdtemp(claims->text))

@@ -25,6 +25,9 @@ static pileus_status refuse_stray(const char *path, pileus_error *error) {
 static pileus_status check_run(const storm_study *study, const char *folder, pileus_error *error) {
     if (!path_is_folder(folder) || folder_survey(folder).files == 0)
         return PILEUS_OK;
+    if (study->from && paths_are_same(folder, study->from))
+        return BAD_INPUT(
+            error, "the study would replace %s, which --from names; name another folder", folder);
     TRY(folder_check_files(folder, false, error));
     if (!study->overwrites)
         return BAD_INPUT(error,
@@ -52,7 +55,7 @@ static pileus_status check_namelist(const storm_study *study, const storm_study 
         return PILEUS_OK;
     AUTO(case_free) storm_case storm = {0};
     pileus_error ignored;
-    member_check(study, 0, NULL, &storm, &ignored);
+    member_load(study, 0, &storm, &ignored);
     return storm.namelist.bytes && file_has_hash(path.text, hash_text(storm.namelist.bytes))
                ? PILEUS_OK
                : refuse_stray(path.text, error);

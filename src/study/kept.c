@@ -10,10 +10,11 @@
 
 static const char *const KEYS[FILE_KEYS] = {"sounding", "parcels", "initial_state"};
 
-/* As it was read. Either part may be NULL. */
+/* As it was read. Either part may be NULL. A branch has no need of the original's first state. */
 static case_source source_of(const storm_case *storm, int key) {
+    const char *first_state = storm->clock.begin > 0 ? NULL : storm->initial_state;
     const case_source sources[FILE_KEYS] = {
-        storm->sounding, storm->parcel_file, {.path = storm->initial_state}};
+        storm->sounding, storm->parcel_file, {.path = first_state}};
     return sources[key];
 }
 
@@ -100,9 +101,7 @@ static int place_in(const storm_study *study, const kept_files *files, int membe
 static pileus_status copy_members_files(storm_study *study, int member, const char **namelist,
                                         pileus_error *error) {
     AUTO(case_free) storm_case storm = {0};
-    member_request request;
-    member_ask_afresh(study, member, &request);
-    TRY(case_load(&request.run.input, &TEAM_ALONE, &storm, error));
+    TRY(member_load(study, member, &storm, error));
     if (!*namelist)
         TRY(study_keep_text(study, storm.namelist.bytes, namelist, error));
     for (int k = 0; k < FILE_KEYS; k++) {

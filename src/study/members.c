@@ -75,9 +75,13 @@ static void begin_request(const storm_study *study, int member, member_request *
     add_set(request, NULL);
 }
 
-void member_ask_afresh(const storm_study *study, int member, member_request *request) {
+/* A branch that names no case has the original's. */
+static void ask_afresh(const storm_study *study, int member, member_request *request) {
     begin_request(study, member, request);
-    request->run.input.folder = study->kept_case ? study->kept_case : study->case_folder;
+    const bool uses_copy = study->kept_case && (study->case_folder || !study->from);
+    request->run.input.folder = uses_copy ? study->kept_case : study->case_folder;
+    request->run.from = study->from;
+    request->run.at = study->at;
     for (int s = 0; s < study->first_sets; s++)
         add_set(request, study->sets[s]);
     for (int k = 0; k < study->varied_count; k++)
@@ -86,6 +90,15 @@ void member_ask_afresh(const storm_study *study, int member, member_request *req
         add_set(request, study->sets[s]);
     for (const kept_files *f = study->files; study->kept_case && f < study->files + FILE_KEYS; f++)
         add_set(request, f->file[f->varied < 0 ? 0 : member_choice(study, member, f->varied)].set);
+}
+
+pileus_status member_load(const storm_study *study, int member, storm_case *storm,
+                          pileus_error *error) {
+    member_request request;
+    AUTO(kept_case_free) kept_case kept = {0};
+    ask_afresh(study, member, &request);
+    request.run.folder = NULL;
+    return kept_case_load(&request.run, &TEAM_ALONE, &kept, storm, error);
 }
 
 member_stage member_find_stage(const storm_study *study, int member) {
@@ -101,7 +114,7 @@ member_stage member_find_stage(const storm_study *study, int member) {
  * killed before its first checkpoint is resumed too, from the beginning. */
 void member_ask(const storm_study *study, int member, member_stage stage, member_request *request) {
     if (stage != HAS_CHECKPOINT) {
-        member_ask_afresh(study, member, request);
+        ask_afresh(study, member, request);
         request->run.resume = stage == HAS_RECORD;
         return;
     }
@@ -116,7 +129,11 @@ pileus_status member_check(const storm_study *study, int member, const messenger
     member_request request;
     rank_team alone = TEAM_ALONE;
     alone.messages = messages;
-    member_ask(study, member, member_find_stage(study, member), &request);
+    const member_stage stage = member_find_stage(study, member);
+    if (study->has_other_original && stage != HAS_CHECKPOINT)
+        return BAD_INPUT(error, "%s no longer holds the run that the study began from",
+                         study->from);
+    member_ask(study, member, stage, &request);
     return run_check(&request.run, &alone, storm, error);
 }
 

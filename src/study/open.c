@@ -2,6 +2,8 @@
 #include "base/statistics.h"
 #include "src/study/parts.h"
 
+#include <stdlib.h>
+
 void study_close(storm_study *study) {
     folder_unlock(study->lock);
     study->lock = -1;
@@ -13,6 +15,15 @@ static pileus_status add_set(storm_study *study, const char *set, pileus_error *
         return BAD_INPUT(error, "a study may have %d --set at most", MOST_STUDY_SETS - 1);
     study->sets[study->set_count++] = set;
     return PILEUS_OK;
+}
+
+/* 0 if the folder holds no run. */
+static uint64_t hash_original(const char *folder) {
+    AUTO(record_free) run_record record = {0};
+    pileus_error ignored;
+    return record_read(&TEAM_ALONE, folder, &record, &ignored) == PILEUS_OK && record.text
+               ? hash_text(record.identity)
+               : 0;
 }
 
 static pileus_status make_new(const study_request *request, storm_study *study,
@@ -28,6 +39,12 @@ static pileus_status make_new(const study_request *request, storm_study *study,
     for (int s = 0; s < input->set_count; s++)
         TRY(add_set(study, input->sets[s], error));
     study->first_sets = study->set_count;
+    if (request->run.from) {
+        AUTO_FREE char *whole = realpath(request->run.from, NULL);
+        TRY(study_keep_text(study, whole ? whole : request->run.from, &study->from, error));
+        study->at = request->run.at;
+        study->original_hash = hash_original(study->from);
+    }
     return vary_read(study, request->varies, request->vary_count, error);
 }
 
@@ -104,12 +121,9 @@ static pileus_status compare_cases(const storm_study *study, const char *folder,
     for (int m = 0; m < study->members; m++) {
         AUTO(case_free) storm_case kept = {0};
         AUTO(case_free) storm_case other = {0};
-        member_request request;
-        member_ask_afresh(study, m, &request);
-        if (case_load(&request.run.input, &TEAM_ALONE, &kept, error) != PILEUS_OK)
+        if (member_load(study, m, &kept, error) != PILEUS_OK)
             continue;
-        member_ask_afresh(&named, m, &request);
-        TRY(case_load(&request.run.input, &TEAM_ALONE, &other, error));
+        TRY(member_load(&named, m, &other, error));
         *is_edited = hash_text(other.namelist.bytes) != study->namelist_hash;
         return identity_compare(study->folder, kept.identity, other.identity, error);
     }
@@ -133,11 +147,23 @@ static pileus_status check_named_case(const storm_study *study, const char *fold
     return PILEUS_OK;
 }
 
+static pileus_status check_original(const run_request *run, storm_study *study,
+                                    pileus_error *error) {
+    study->has_other_original = study->from && hash_original(study->from) != study->original_hash;
+    if (!run->from || (study->from && run->at == study->at &&
+                       (paths_are_same(run->from, study->from) || !path_is_folder(run->from))))
+        return PILEUS_OK;
+    return BAD_INPUT(error,
+                     "the study in %s did not begin from %s at %.10g minutes; name another folder",
+                     study->folder, run->from, run->at);
+}
+
 static pileus_status take_up(const study_request *request, const rank_team *team,
                              storm_study *study, pileus_error *error) {
     const case_request *input = &request->run.input;
     TRY(study_record_read(study, team, error));
     pileus_status status = check_same_keys(request, study, error);
+    THEN(status, check_original(&request->run, study, error));
     if (team->rank == 0) {
         THEN(status, kept_check(study, error));
         if (input->folder)

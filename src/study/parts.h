@@ -60,8 +60,9 @@ typedef struct member_request {
     text_value folder;
 } member_request;
 
-/* For its case from the beginning. */
-void member_ask_afresh(const storm_study *study, int member, member_request *request);
+/* Its case as it begins, without a look at its folder. Free the case whatever happens. */
+pileus_status member_load(const storm_study *study, int member, storm_case *storm,
+                          pileus_error *error);
 
 typedef enum member_stage { HAS_NOTHING, HAS_RECORD, HAS_CHECKPOINT } member_stage;
 

@@ -29,6 +29,10 @@ static bool print_record(FILE *stream, const void *data) {
         record_print_text(stream, "case = ", study->case_folder);
     if (study->minutes >= 0.0)
         fprintf(stream, "minutes = %.17g\n", study->minutes);
+    if (study->from) {
+        record_print_text(stream, "from = ", study->from);
+        fprintf(stream, "at = %.17g\noriginal = %016" PRIx64 "\n", study->at, study->original_hash);
+    }
     fprintf(stream, "ending = %d\n", study->ending);
     print_keys(stream, study);
     fprintf(stream, "namelist = %016" PRIx64 "\n", study->namelist_hash);
@@ -106,6 +110,12 @@ static pileus_status take_line(record_reader *reader, const char *key, const cha
         study->case_folder = value;
     } else if (strcmp(key, "minutes") == 0) {
         study->minutes = strtod(value, NULL);
+    } else if (strcmp(key, "from") == 0) {
+        study->from = value;
+    } else if (strcmp(key, "at") == 0) {
+        study->at = strtod(value, NULL);
+    } else if (strcmp(key, "original") == 0) {
+        study->original_hash = strtoull(value, NULL, HEXADECIMAL);
     } else if (strcmp(key, "ending") == 0) {
         study->ending = (int)LESSER(number, INT_MAX / 2);
     } else if (strcmp(key, "set") == 0 || strcmp(key, "later_set") == 0) {

@@ -41,11 +41,11 @@ static bool should_stop(void *data) {
     return crew_should_stop(((const member_run *)data)->crew);
 }
 
+/* The run itself would count only its own ranks' use of a node's memory. */
 static pileus_status check_room(const member_run *run, pileus_error *error) {
     AUTO(case_free) storm_case storm = {0};
     int workers = 0;
-    if (member_check(run->crew->study, run->member, NULL, &storm, error) != PILEUS_OK)
-        return PILEUS_OK; /* the run says why, and in full */
+    TRY(member_check(run->crew->study, run->member, NULL, &storm, error));
     return study_least_workers(&run->crew->job->room, &storm, &workers, error);
 }
 
@@ -64,7 +64,9 @@ static pileus_status run_storm(member_run *run, pileus_error *error) {
     options.should_stop = should_stop;
     options.data = run;
     pileus_storm *storm = NULL;
-    TRY(run_create(team->all, &options, crew->job->hardware, &storm, error));
+    const text_value start = folder_path(crew->claims.text, "start");
+    TRY(run_create(team->all, &options, (study_provisions){crew->job->hardware, start.text}, &storm,
+                   error));
     const pileus_status status =
         pileus_storm_advance_to(storm, pileus_storm_get_time(storm).last_minutes, error);
     run->minutes = pileus_storm_get_time(storm).minutes;
@@ -119,8 +121,10 @@ static pileus_status conclude(const member_run *run, pileus_status status,
     if (run->minutes >= 0.0)
         ADD_MEMBERS(result, "{sf}", "minutes", run->minutes);
     if (status == PILEUS_OK || status == PILEUS_STOPPED) {
-        const text_value line = formatted("%s at %.6g minutes, after %.1f s", state, run->minutes,
-                                          report_number(result, "wall_s"));
+        const text_value line = run->minutes < 0.0
+                                    ? formatted("%s on its way to --at", state)
+                                    : formatted("%s at %.6g minutes, after %.1f s", state,
+                                                run->minutes, report_number(result, "wall_s"));
         add_to_log(run, "It ", line.text);
         tell_info(&run->console, "%s: %s%s", run->name.text, line.text,
                   run->notices > 0 ? "; its log has notices" : "");

@@ -41,6 +41,9 @@ typedef struct storm_study {
     const char *folder;      /* NULL in a dry run that names none */
     const char *case_folder; /* as it was named at the start; NULL for the built-in case */
     double minutes;          /* negative if they were not given */
+    const char *from;        /* the run that every member branches from, or NULL */
+    double at;
+    uint64_t original_hash; /* of that run's settings, when the study began */
     const char *sets[MOST_STUDY_SETS];
     int set_count, first_sets; /* those after the first were added by a resume */
     int ending;                /* how often a resume has changed the end */
@@ -51,7 +54,7 @@ typedef struct storm_study {
     uint64_t namelist_hash;
     kept_files files[FILE_KEYS];
 
-    bool overwrites;
+    bool overwrites, has_other_original;
     bool is_changed; /* this resume has other settings than the record */
     int lock;        /* of rank 0, or -1 */
     memory_pool pool;

@@ -50,6 +50,22 @@ class Study(WithCase):
         self.assertEqual(statuses(), ["finished"] * 2)
         self.assertEqual(contents(folders()[1]), finished)
 
+    def test_members_branch_from_one_run(self):
+        self.pileus("case", "--minutes", 2, "--set", "history_interval=1", "-o", "storm")
+        original = contents("storm")
+        branch = ["--from", "storm", "--at", 1]
+        self.pileus(*branch, "--vary", "khdif=100,900,2000", "-o", "study")
+        self.assertEqual(len({member["uh_max_m2s2"] for member in members()}), 3)
+        self.check_as_lone(folders()[2], *branch, "--set", "khdif=2000")
+        self.assertEqual(contents("storm"), original)
+        again = ["--from", folders()[0], "--at", 1, "--vary", "kvdif=1", "--overwrite"]
+        self.assertIn("would replace", self.pileus(*again, "-o", "study", status=2).stderr)
+        shutil.rmtree(folders()[0])
+        self.pileus("case", "--minutes", 2, "--overwrite", "-o", "storm")
+        self.pileus("--resume", "--minutes", 3, "-o", "study", status=1)
+        self.assertEqual([member["minutes"] for member in members()], ["", "3", "3"])
+        self.assertIn("no longer holds the run", members()[0]["message"])
+
     def test_mistakes_are_refused_before_anything_is_made(self):
         huge = " ".join(f"--vary {key}=0:4294967295" for key in ("noise_seed", "e_we", "e_sn"))
         for words, cause in {

@@ -1,6 +1,5 @@
 #include "src/cli/process/session.h"
 
-#include <ftw.h>
 #include <limits.h>
 #include <netcdf.h>
 #include <stdio.h>
@@ -11,8 +10,6 @@
 #include "base/common.h"
 #include "src/cli/process/console.h"
 
-enum { OPEN_FOLDERS = 8 };
-
 static char session_folder[PATH_MAX];
 static bool has_session_folder;
 
@@ -22,11 +19,6 @@ static bool has_launcher(void) {
         if (getenv(SIGNS[s]))
             return true;
     return false;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
 }
 
 static void start_mpi(void) {
@@ -72,7 +64,7 @@ void team_finish(rank_team *team) {
     nc_finalize(); /* HDF5 ends with MPI, and NetCDF would otherwise start it again at the exit */
     MPI_Finalize();
     if (has_session_folder)
-        nftw(session_folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        remove_scratch(session_folder);
 }
 
 /* Several ranks may fail at once. The one that removes the file speaks, and the rest wait. */
