@@ -90,7 +90,7 @@ pileus_status estimate_run(const job_devices *devices, const storm_case *storm, 
     TRY(forecast_make(&request, split, &pool, error));
     const bool has_begun = resumed && checkpoint_step(resumed) >= 0;
     const run_size size = run_size_after(
-        storm, has_begun ? schedule_ticks(&storm->clock, run_last_output(resumed)) : -1);
+        storm, has_begun ? clock_ticks(&storm->clock, run_last_output(resumed)) : -1);
     *estimate = (run_estimate){
         .size = size,
         .host_bytes =
