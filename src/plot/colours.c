@@ -117,7 +117,7 @@ colour_scale scale_choose(palette kind, interval values, interval wanted) {
     const bool has_both_signs = fmin(-span.low, span.high) > 0.02 * (span.high - span.low);
     const bool falls_from_nothing =
         span.low < 0.0 && fabs(span.high) < -0.02 * span.low; /* as a cooling does */
-    const bool is_signed = kind == PALETTE_WARMTH ||
+    const bool is_signed = kind == PALETTE_WARMTH || kind == PALETTE_SIGNED ||
                            (kind == PALETTE_BY_VALUES && (has_both_signs || falls_from_nothing));
     colour_scale scale = {
         .levels = fixed ? ticks_covering(wanted, is_signed ? 2 * BANDS_A_SIGN : MOST_BANDS)

@@ -7,7 +7,8 @@
 
 typedef enum palette {
     PALETTE_BY_VALUES, /* blue and red about a white zero if there are both signs; else one ramp */
-    PALETTE_WARMTH,    /* always blue and red, and only so far that a cold pool still shows */
+    PALETTE_SIGNED,    /* always blue and red */
+    PALETTE_WARMTH,    /* the same, and only so far that a cold pool still shows */
     PALETTE_RADAR,
     PALETTE_RAIN
 } palette;

@@ -11,6 +11,8 @@
 #define NUMBER .unit = "kg-1", .factor = 1.0, .is_mapped_by_greatest = true
 #define WIND .unit = "m s-1", .factor = 1.0
 
+#define SIGNED(units) .unit = (units), .colours = PALETTE_SIGNED, .factor = 1.0
+
 const field_recipe RECIPES[] = {
     {"REFL_10CM", "Reflectivity", "dBZ", PALETTE_RADAR, .is_mapped_by_greatest = true,
      .factor = 1.0},
@@ -34,6 +36,19 @@ const field_recipe RECIPES[] = {
     {"W_UP_MAX", "Updraft swath", WIND},
     {"WSPD10MAX", "Surface wind swath", WIND},
     {"UP_HELI_MAX", "Updraft helicity swath", "m2 s-2", .factor = 1.0},
+
+    {"XVORT", "Vorticity along x", SIGNED("s-1")},
+    {"YVORT", "Vorticity along y", SIGNED("s-1")},
+    {"ZVORT", "Vertical vorticity", SIGNED("s-1")},
+    {"TILTING", "Tilting into vertical vorticity", SIGNED("s-2")},
+    {"STRETCHING", "Stretching of vertical vorticity", SIGNED("s-2")},
+    {"BUOYANCY", "Buoyancy", SIGNED("m s-2")},
+    {"WB_ADV", "Change of w by advection", SIGNED("m s-2")},
+    {"WB_BUOY", "Change of w by buoyancy", SIGNED("m s-2")},
+    {"WB_PGRAD", "Change of w by the pressure gradient", SIGNED("m s-2")},
+    {"WB_MIX", "Change of w by mixing", SIGNED("m s-2")},
+    {"WB_DAMP", "Change of w by damping", SIGNED("m s-2")},
+    {"WB_NUDGE", "Change of w by updraft nudging", SIGNED("m s-2")},
 
     {"CLOUD", "Cloud water and ice", CONDENSATE, .terms = {"QCLOUD", "QICE"},
      .any_term_will_do = true},

@@ -83,6 +83,13 @@ static const char *difference_in(const file_pair *files, const wrf_variable *var
                : "has other values";
 }
 
+/* A later version of the history has more variables. */
+static bool may_lack_variables(const file_pair *files) {
+    static const char VERSION[] = "PILEUS_HISTORY_VERSION";
+    return wrf_number(&files->part, NC_GLOBAL, VERSION, 0.0) <
+           wrf_number(&files->whole, NC_GLOBAL, VERSION, 0.0);
+}
+
 static pileus_status compare(const file_pair *files, pileus_error *error) {
     const wrf_file *part = &files->part;
     for (int id = 0; id < part->variables; id++) {
@@ -92,8 +99,8 @@ static pileus_status compare(const file_pair *files, pileus_error *error) {
             return BAD_INPUT(error, "%s is not as it was written: %s %s", part->path, variable.name,
                              difference);
     }
-    if (part->variables != files->whole.variables || part->has_groups ||
-        !are_attributes_kept(files, (id_pair){NC_GLOBAL, NC_GLOBAL}))
+    if ((part->variables != files->whole.variables && !may_lack_variables(files)) ||
+        part->has_groups || !are_attributes_kept(files, (id_pair){NC_GLOBAL, NC_GLOBAL}))
         return BAD_INPUT(error,
                          "%s is not as it was written: it has other variables or global attributes",
                          part->path);

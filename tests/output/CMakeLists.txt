@@ -3,9 +3,10 @@ pileus_test(run_files LINK program_support RANKS 3 SANITIZED ENV VERSION_1=${PRO
 target_sources(test_run_files PRIVATE made_up.c)
 pileus_test(history_join LINK program_support)
 
-# scripts/setup --dev gives wrf-python an environment of its own, as Debian does not package it.
+# scripts/setup --dev gives wrf-python and MetPy an environment of their own, as Debian does not package the first.
 find_program(PILEUS_WRF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/wrf-python/bin NO_CACHE)
 if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)
   pileus_python_test(history_with_Xarray test_history_peers.py CASES Xarray)
   pileus_test(history_with_WrfPython COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py WrfPython)
+  pileus_test(history_with_MetPy COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py MetPy)
 endif()

@@ -1,4 +1,4 @@
-"""A run's history, as xarray and wrf-python read it.
+"""A run's history, as xarray, wrf-python and MetPy read it.
 
 `scripts/setup --dev` installs these. Each class is a CTest test, which is skipped without them.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.support.scratch import SKIPPED, main
 
 NEEDED = ["numpy", "xarray", "netCDF4"] + ["wrf"] * ("WrfPython" in sys.argv)
+NEEDED += ["metpy", "dask"] * ("MetPy" in sys.argv)
 MISSING = [name for name in NEEDED if not importlib.util.find_spec(name)]
 if MISSING:
     print(f"skipped: there is no {', '.join(MISSING)}")
@@ -29,17 +30,20 @@ SETTINGS = f"""e_we=31 e_sn=28 e_vert=25 dx={SPACING} dy={SPACING} time_step=12 
 
 
 class OnOneRun(unittest.TestCase):
+    minutes = 30
     history_interval = 10
+    more_settings = ()
 
     @classmethod
     def setUpClass(cls):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
-        command = [os.environ["PILEUS"], "run", "--minutes", "30", "--device", "cpu"]
+        command = [os.environ["PILEUS"], "run", "--minutes", str(cls.minutes), "--device", "cpu"]
         command += ["--set", f"history_interval={cls.history_interval}"]
+        command += [f"--set={setting}" for setting in [*SETTINGS, *cls.more_settings]]
         subprocess.run(
-            command + [f"--set={setting}" for setting in SETTINGS] + ["-o", cls.folder],
+            command + ["-o", cls.folder],
             env=dict(os.environ, PILEUS_CACHE_DIR=f"{cls.folder}/cache"),
             check=True,
             timeout=300,
@@ -57,6 +61,18 @@ class Xarray(OnOneRun):
         self.assertEqual(series.U.dims, ("Time", "bottom_top", "south_north", "west_east_stag"))
         self.assertTrue(all(np.isfinite(series[name]).all() for name in set(series) - {"Times"}))
         self.assertTrue(self.last.W.encoding["zlib"])
+
+    def test_the_dimensions_have_coordinates(self):
+        series = xr.combine_by_coords(
+            [xr.load_dataset(path) for path in reversed(self.paths)], combine_attrs="override"
+        )
+        np.testing.assert_array_equal(series.Time, series.XTIME)
+        np.testing.assert_array_equal(series.west_east, SPACING * (np.arange(30) + 0.5))
+        np.testing.assert_array_equal(series.south_north_stag, SPACING * np.arange(28))
+        np.testing.assert_allclose(series.bottom_top_stag, self.last.PHB[:, 0, 0] / 9.81, rtol=1e-6)
+        self.assertEqual(series.X_STAG.dims, ("west_east_stag",))
+        point = series.W.sel(Time="2000-01-01T00:30", west_east=27000, bottom_top_stag=3000)
+        np.testing.assert_array_equal(point, self.last.W[4, :, 13])
 
     def test_the_map_is_centred_and_to_scale(self):
         np.testing.assert_allclose(self.last.XLAT.mean(), 35.2, atol=1e-4)
@@ -132,6 +148,54 @@ class WrfPython(OnOneRun):
         self.assertEqual(self.product("times"), np.datetime64("2000-01-01T00:30"))
         for name in ["uvmet", "helicity", "pvo", "rh", "pw", "ctt", "mdbz", "omega", "theta_e"]:
             self.assertTrue(np.isfinite(self.product(name)).all(), name)
+
+
+class MetPy(OnOneRun):
+    minutes = 3
+    history_interval = 1
+    more_settings = (
+        "stretch_x=1.05",
+        "dz_lowest=200",
+        "mp_physics=10",
+        "history_fields=DEFAULT,XVORT,ZVORT,TILTING,RATE_COND,W_BUDGET",
+    )
+
+    def setUp(self):
+        self.series = xr.open_mfdataset(f"{self.folder}/wrfout*")
+        self.addCleanup(self.series.close)
+
+    def test_it_finds_the_axes_and_the_units(self):
+        import metpy  # noqa: F401
+
+        w = self.series.metpy.parse_cf().metpy.quantify().W.metpy
+        self.assertEqual(
+            [w.time.name, w.vertical.name, w.y.name, w.x.name], list(self.series.W.dims)
+        )
+        self.assertEqual(str(w.units), "meter / second")
+        section = self.series.T.isel(Time=1, south_north=3).metpy
+        self.assertEqual([section.time.name, section.y.name], ["Time", "south_north"])
+        near = self.series.W.sel(x=30000, y=27000, time="2000-01-01T00:03", method="nearest")
+        np.testing.assert_array_equal(
+            near, self.last.W.sel(west_east=30000, south_north=27000, method="nearest")
+        )
+
+    def test_its_vorticity_is_ours_on_a_stretched_grid(self):
+        from metpy.calc import first_derivative, vorticity
+
+        data = self.series.isel(Time=-1).load()
+        u = data.U.interp(west_east_stag=data.west_east)
+        v = data.V.interp(south_north_stag=data.south_north)
+        w = data.W.interp(bottom_top_stag=data.bottom_top)
+        along_x = first_derivative(w, axis="y") - first_derivative(v, axis="vertical")
+        for theirs, ours in (vorticity(u, v), data.ZVORT), (along_x, data.XVORT):
+            self.assertGreater(ours.max(), 1e-4)
+            np.testing.assert_allclose(theirs.metpy.dequantify(), ours, atol=1e-7)
+
+    def test_the_budget_of_w_closes_between_frames(self):
+        terms = [self.series[name] for name in self.series if name.startswith("WB_")]
+        change = self.series.W.diff("Time").values
+        self.assertGreater(change.max(), 0.1)
+        np.testing.assert_allclose(60 * sum(terms)[1:], change, atol=1e-5)
 
 
 if __name__ == "__main__":

@@ -33,8 +33,7 @@ double history_likely_bytes(const run_output *history) {
         if (variable->source != FROM_THE_CASE)
             values += (double)grid.points[0] * grid.points[1] * grid.points[2];
     }
-    return LIKELY_COMPRESSION * sizeof(float) * values +
-           wrfout_overhead(&history->variables, chunks);
+    return LIKELY_COMPRESSION * sizeof(float) * values + wrfout_overhead(history, chunks);
 }
 
 typedef struct frame_writer {
@@ -50,7 +49,7 @@ static pileus_status lay_out(frame_writer *writer, pileus_error *error) {
     const run_output *history = writer->history;
     const variable_list *variables = &history->variables;
     netcdf_output output = {.file = writer->file.pending, .first_failure = &(int){NC_NOERR}};
-    off_t length = (off_t)wrfout_overhead(variables, writer->packed.count);
+    off_t length = (off_t)wrfout_overhead(history, writer->packed.count);
     TRY(pending_reserve(&output.file, (double)length, error));
     for (int at = 0; at < writer->packed.count; at++)
         length += writer->packed.bytes[at];

@@ -165,8 +165,7 @@ int variable_points(const storm_case *storm, const history_variable *variable, i
     return history_cells(storm, axis) + variable_is_staggered(variable, axis);
 }
 
-/* Of a cell's middle or its low face, in metres. */
-static double history_position(const storm_case *storm, int axis, int index, bool face) {
+double history_position(const storm_case *storm, int axis, int index, bool face) {
     const double *faces = axis_of(storm, axis)->face;
     if (axis_of(storm, axis)->cells == 1)
         return 0.5 * faces[1] * (index + (face ? 0.0 : 0.5));

@@ -52,6 +52,9 @@ int history_cells(const storm_case *storm, int axis);
 int variable_points(const storm_case *storm, const history_variable *variable, int axis);
 bool variable_is_staggered(const history_variable *variable, int axis);
 
+/* Of a cell's middle or its low face, in metres. */
+double history_position(const storm_case *storm, int axis, int index, bool face);
+
 /* Its array is null if the variable is made from the case alone, or the case lacks the field. */
 state_array variable_source(const storm_case *storm, const storm_state *state,
                             const history_variable *variable);

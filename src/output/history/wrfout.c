@@ -1,4 +1,4 @@
-/* The NetCDF side of a history file: WRF's dimensions and attributes, the times and the axes. */
+/* The NetCDF side of a history file: WRF's dimensions, attributes and times. */
 #include "base/common.h"
 #include "src/io/netcdf_file.h"
 #include "src/output/history/parts.h"
@@ -7,7 +7,7 @@
 #include "src/wrf/scheme.h"
 #include "src/wrf/write.h"
 
-enum { FORMAT_VERSION = 2, CARTESIAN_MAP = 0 };
+enum { FORMAT_VERSION = 3, CARTESIAN_MAP = 0 };
 
 /* For x, y and z: the cells, and the faces. */
 static const wrf_axis DIMENSIONS[3][2] = {
@@ -94,6 +94,9 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
                  (wrf_attributes){WRF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
                                   variable->units, STAGGERS[stagger]});
     output_text(m->output, id, "coordinates", COORDINATES[stagger]);
+    if (variable->form == AS_LATITUDE || variable->form == AS_LONGITUDE)
+        output_text(m->output, id, METPY_AXIS,
+                    variable->form == AS_LATITUDE ? "latitude" : "longitude");
     const scheme_rate *rate = variable_rate(m->storm, variable);
     if (rate)
         wrf_describe_rate(m->output, id, m->storm->microphysics, rate);
@@ -120,18 +123,6 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
     }
 }
 
-/* WRF has only DX and DY, which cannot describe a stretched grid. */
-static void put_faces(const wrfout_maker *m, int axis) {
-    const int id = output_variable(m->output, axis == 0 ? "X_STAG" : "Y_STAG", NC_DOUBLE, 1,
-                                   &m->dimension[DIMENSIONS[axis][1]]);
-    wrf_describe(m->output, id,
-                 (wrf_attributes){WRF_DOUBLES, axis == 0 ? "X  " : "Y  ",
-                                  "position of the cells' faces", "m", axis == 0 ? "X" : "Y"});
-    const case_axis *along = axis_of(m->storm, axis);
-    const double doubled[] = {0.0, 0.5 * along->face[1], along->face[1]};
-    output_must(m->output, nc_put_var_double(m->nc, id, along->cells == 1 ? doubled : along->face));
-}
-
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {
     const int dimensions[] = {m->dimension[DIM_TIME], m->dimension[DIM_LEVEL]};
     float theta[MOST_LEVELS];
@@ -153,6 +144,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
+    coordinates_define(output, &m.storm->clock);
     put_global_texts(&m);
     if (m.storm->microphysics)
         wrf_record_scheme(output, m.storm->microphysics, &m.storm->scheme_settings);
@@ -162,8 +154,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     if (history->moved_until > 0.0)
         output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);
-    put_faces(&m, 0);
-    put_faces(&m, 1);
+    coordinates_put(output, m.storm, frames);
     put_base_theta(&m, frames);
     for (int v = 0; v < variables->count; v++)
         define_variable(&m, &variables->variable[v]);
@@ -172,6 +163,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     return output_write_out(output, error);
 }
 
-double wrfout_overhead(const variable_list *variables, double chunks) {
-    return 65536.0 + 8192.0 * variables->count + 256.0 * chunks;
+double wrfout_overhead(const run_output *history, double chunks) {
+    return 65536.0 + coordinates_bytes(history->storm) + 8192.0 * history->variables.count +
+           256.0 * chunks;
 }
