@@ -172,8 +172,7 @@ class MetPy(OnOneRun):
             [w.time.name, w.vertical.name, w.y.name, w.x.name], list(self.series.W.dims)
         )
         self.assertEqual(str(w.units), "meter / second")
-        section = self.series.T.isel(Time=1, south_north=3).metpy
-        self.assertEqual([section.time.name, section.y.name], ["Time", "south_north"])
+        self.assertEqual(self.series.W.isel(Time=1).metpy.time.name, "Time")
         near = self.series.W.sel(x=30000, y=27000, time="2000-01-01T00:03", method="nearest")
         np.testing.assert_array_equal(
             near, self.last.W.sel(west_east=30000, south_north=27000, method="nearest")

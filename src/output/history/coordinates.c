@@ -41,10 +41,10 @@ static int define_along(const netcdf_output *output, const char *name, wrf_axis 
 /* Only a dimension's own variable names its axis, so that no reader has to choose between two. */
 static void define_place(const netcdf_output *output, const place_coordinate *place) {
     static const struct {
-        const char *letter, *order, *standard_name, *long_name, *in_metpy;
-    } AXIS[AXES] = {{"X", "X  ", "projection_x_coordinate", "x on the grid", "x"},
-                    {"Y", "Y  ", "projection_y_coordinate", "y on the grid", "y"},
-                    {"Z", "Z  ", "height", "height", "vertical"}};
+        const char *letter, *order, *standard_name, *long_name;
+    } AXIS[AXES] = {{"X", "X  ", "projection_x_coordinate", "x on the grid"},
+                    {"Y", "Y  ", "projection_y_coordinate", "y on the grid"},
+                    {"Z", "Z  ", "height", "height"}};
     const int id = define_along(output, name_of(place), place->dimension), axis = place->axis;
     wrf_describe(output, id,
                  (wrf_attributes){WRF_DOUBLES, AXIS[axis].order,
@@ -58,8 +58,6 @@ static void define_place(const netcdf_output *output, const place_coordinate *pl
     output_text(output, id, "axis", AXIS[axis].letter);
     if (axis == AXIS_Z)
         output_text(output, id, "positive", "up");
-    if (!place->of_faces)
-        output_text(output, id, METPY_AXIS, AXIS[axis].in_metpy);
 }
 
 /* In seconds, since a third of a minute would not be decoded to a round time. */
@@ -73,7 +71,8 @@ static void define_time(const netcdf_output *output, const case_clock *clock, in
         return;
     output_text(output, id, "standard_name", "time");
     output_text(output, id, "axis", "T");
-    output_text(output, id, METPY_AXIS, "time");
+    /* Once one time is selected, MetPy cannot otherwise choose between this and XTIME. */
+    output_text(output, id, "_metpy_axis", "time");
 }
 
 /* The twins are listed in a global attribute, as wrf-python relies on the form of the fields' own.
@@ -112,8 +111,7 @@ static void put_place(const netcdf_output *output, const storm_case *storm,
 void coordinates_put(const netcdf_output *output, const storm_case *storm, frame_range frames) {
     const case_clock *clock = &storm->clock;
     for (size_t f = 0; f < (size_t)frames.count; f++) {
-        const double seconds =
-            clock_seconds(clock, schedule_ticks(clock, frames.stamps[f].minutes));
+        const double seconds = clock_seconds(clock, clock_ticks(clock, frames.stamps[f].minutes));
         for (int t = 0; t < COUNT_OF(TIMES); t++)
             output_put(output, TIMES[t], &f, &(size_t){1}, &seconds);
     }

@@ -73,10 +73,6 @@ typedef struct frame_range {
 pileus_status wrfout_create(netcdf_output *output, const run_output *history, frame_range frames,
                             pileus_error *error);
 
-/* Once one time or one row is selected, MetPy needs this attribute to choose between a coordinate
- * and its twins. The faces lack it, or they would stay the axis of a field moved to the centres. */
-#define METPY_AXIS "_metpy_axis"
-
 /* coordinates.c. Define them straight after the dimensions, before any value is written. */
 void coordinates_define(const netcdf_output *output, const case_clock *clock);
 void coordinates_put(const netcdf_output *output, const storm_case *storm, frame_range frames);

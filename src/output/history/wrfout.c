@@ -94,9 +94,6 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
                  (wrf_attributes){WRF_FLOATS, axes == 3 ? "XYZ" : "XY ", variable->description,
                                   variable->units, STAGGERS[stagger]});
     output_text(m->output, id, "coordinates", COORDINATES[stagger]);
-    if (variable->form == AS_LATITUDE || variable->form == AS_LONGITUDE)
-        output_text(m->output, id, METPY_AXIS,
-                    variable->form == AS_LATITUDE ? "latitude" : "longitude");
     const scheme_rate *rate = variable_rate(m->storm, variable);
     if (rate)
         wrf_describe_rate(m->output, id, m->storm->microphysics, rate);
