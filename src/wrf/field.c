@@ -196,6 +196,14 @@ bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float 
                           NULL) == PILEUS_OK;
 }
 
+pileus_status wrf_read_box(const wrf_file *file, const wrf_variable *variable, column_box box,
+                           int levels, float *values, pileus_error *error) {
+    const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, levels, 0);
+    const slab part = slab_of(file, variable, box, ALL_LEVELS);
+    return read_slab(file, variable, &part, (wrf_target){SHAPE_CELL, box, &grid, values, false},
+                     error);
+}
+
 pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
                              int level, float *values, pileus_error *error) {
     const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, 1, 0);

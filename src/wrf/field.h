@@ -14,6 +14,9 @@ typedef struct wrf_units {
 /* A variable that states none has WRF's. */
 wrf_units wrf_units_of(const wrf_file *file, const wrf_variable *variable);
 
+/* From the units stated, which may be none, to those of a field or "m". NaN if there is no way. */
+double wrf_units_factor(const char *stated, const char *usual);
+
 /* The columns to read, and the array that receives them. */
 typedef struct wrf_target {
     wrf_shape shape;
@@ -35,5 +38,9 @@ bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float 
  * Units that cannot be converted stay as they are. */
 pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
                              int level, float *values, pileus_error *error);
+
+/* All `levels` of such a box go to values[z][y][x]. It refuses values as wrf_read_field() does. */
+pileus_status wrf_read_box(const wrf_file *file, const wrf_variable *variable, column_box box,
+                           int levels, float *values, pileus_error *error);
 
 #endif

@@ -16,6 +16,8 @@ typedef enum quantity {
     DEPTH,
     MIXING_RATIO,
     NUMBER,
+    SPEED,
+    LENGTH,
     QUANTITIES
 } quantity;
 
@@ -27,7 +29,9 @@ static const struct {
                              [GEOPOTENTIAL] = {"m2 s-2", "@(PH|PH_2|PHB)"},
                              [DEPTH] = {"mm", "@(RAINC|RAINSH)"},
                              [MIXING_RATIO] = {"kg kg-1", ""},
-                             [NUMBER] = {"kg-1", ""}};
+                             [NUMBER] = {"kg-1", ""},
+                             [SPEED] = {"m s-1", ""},
+                             [LENGTH] = {"m", ""}};
 
 /* As WRF, the CF conventions and Pint spell them, after simplify(). Degrees Celsius are missing
  * on purpose: they suggest a temperature, which T is not. */
@@ -53,7 +57,11 @@ static const struct {
     {NUMBER, 1.0,
      "kg-1 /kg 1kg-1 1/kg #kg-1 #/kg numberkg-1 number/kg countkg-1 count/kg 1/kilogram "
      "count/kilogram"},
-    {NUMBER, 1e3, "g-1 /g 1g-1 1/g #g-1 #/g 1/gram count/gram"}};
+    {NUMBER, 1e3, "g-1 /g 1g-1 1/g #g-1 #/g 1/gram count/gram"},
+    {SPEED, 1.0,
+     "ms-1 m/s m/sec meter/second meters/second metre/second meterspersecond metrespersecond"},
+    {LENGTH, 1.0, "m meter meters metre metres"},
+    {LENGTH, 1e3, "km kilometer kilometers kilometre kilometres"}};
 
 /* Without the blanks and marks in which spellings differ, as in kg kg**(-1). */
 static void simplify(const char *text, char *simple) {
@@ -72,6 +80,13 @@ static double factor_of(quantity of, const char *stated) {
         if (UNITS[u].of == of && word_is_listed(span_of(simple), UNITS[u].spellings))
             return UNITS[u].factor;
     return NAN;
+}
+
+double wrf_units_factor(const char *stated, const char *usual) {
+    for (quantity of = THETA; of < QUANTITIES; of++)
+        if (strcmp(OF_QUANTITY[of].usual, usual) == 0)
+            return factor_of(of, stated);
+    return !stated[0] || strcmp(stated, usual) == 0 ? 1.0 : (double)NAN;
 }
 
 static bool is_of_quantity(const char *name, quantity of) {
