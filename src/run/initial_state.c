@@ -15,12 +15,14 @@
 enum { MOST_VALUES_AT_ONCE = 1 << 24 }; /* of the check, which may run on a login node */
 
 /* The sum over a field's boxes is the same for any split. */
-static uint64_t hash_of_box(const first_state *first, int field, column_box box, const float *value) {
+static uint64_t hash_of_box(const first_state *first, int field, column_box box,
+                            const float *value) {
     const uint64_t of_field = hash_text(first->table.row[field].name);
     uint64_t sum = 0;
     for (int k = 0; k < field_levels(&first->table, field); k++)
         for (int j = 0; j < box.ny; j++) {
-            const uint64_t of_row = random_bits(random_bits(of_field, (uint64_t)k), (uint64_t)box.y + (uint64_t)j);
+            const uint64_t of_row =
+                random_bits(random_bits(of_field, (uint64_t)k), (uint64_t)box.y + (uint64_t)j);
             for (int i = 0; i < box.nx; i++) {
                 uint32_t bits = 0;
                 memcpy(&bits, value++, sizeof bits);
@@ -39,7 +41,8 @@ static text_value identity_line(const rank_team *team, uint64_t own_hash) {
 /* Reads a box of the field, and adds to the hash. The caller frees the values. */
 static pileus_status read_box(const first_state *first, int field, column_box box, float **values,
                               uint64_t *hash, pileus_error *error) {
-    TRY(ALLOCATE_UNSET(*values, box_columns(box) * (size_t)field_levels(&first->table, field), error));
+    TRY(ALLOCATE_UNSET(*values, box_columns(box) * (size_t)field_levels(&first->table, field),
+                       error));
     TRY(first_state_read(first, field, box, *values, error));
     *hash += hash_of_box(first, field, box, *values);
     return PILEUS_OK;
@@ -78,8 +81,10 @@ static pileus_status check_apart_from_output(const storm_run *run, pileus_error 
     if (!folder || !realpath(path, target) ||
         !(run_owns_file(folder, path) || run_owns_file(folder, target)))
         return PILEUS_OK;
-    return BAD_INPUT(error, "the initial_state %s is among the files that a run in %s replaces; copy it "
-                     "under another name, or name another folder", path, folder);
+    return BAD_INPUT(error,
+                     "the initial_state %s is among the files that a run in %s replaces; copy it "
+                     "under another name, or name another folder",
+                     path, folder);
 }
 
 /* Empty if the identity, which may be NULL, has none. */
@@ -106,12 +111,14 @@ static const char *earlier_identity(const storm_run *run) {
     const bool resumes = run->request.resume || run->storm.asks_to_resume;
     if (run->request.from)
         return run->kept.original.identity;
-    return resumes && team_any(&run->team, run->team.rank == 0 && checkpoint_step(run->request.folder) >= 0)
+    return resumes && team_any(&run->team,
+                               run->team.rank == 0 && checkpoint_step(run->request.folder) >= 0)
                ? run->kept.found.identity
                : NULL;
 }
 
-/* Whether the request itself names a file that exists, and not only the case that a folder keeps. */
+/* Whether the request itself names a file that exists, and not only the case that a folder keeps.
+ */
 static bool names_a_file(const storm_run *run) {
     const case_request *input = &run->request.input;
     bool names = input->folder;
@@ -145,7 +152,8 @@ pileus_status initial_state_check(storm_run *run, pileus_error *error) {
     return team_agree(&run->team, add_line(&run->storm, line.text, error), error);
 }
 
-/* Adding the grid's velocity rounds a wind, so one that the user has not edited is left as it is. */
+/* Adding the grid's velocity rounds a wind, so one that the user has not edited is left as it is.
+ */
 static void take_away_frame(const storm_state *state, int field, column_box box, float *value) {
     const field_table *table = state->fields.table;
     const int axis = field_axis(table, field);
@@ -182,8 +190,10 @@ pileus_status initial_state_take(storm_run *run, pileus_error *error) {
             TRY(take_field(run, &first, f, &hash, error));
     }
     if (strcmp(identity_line(&run->team, hash).text, line_in(run->storm.identity).text) != 0)
-        return BAD_INPUT(error, "the initial_state %s has changed since the run began; put it back, or "
-                         "start again with --overwrite", path);
+        return BAD_INPUT(error,
+                         "the initial_state %s has changed since the run began; put it back, or "
+                         "start again with --overwrite",
+                         path);
     first_state_describe(&first, run->team.messages);
     run->changes.is_unsaved = true; /* the case alone does not lead here */
     return run_reach(run, (run_goal){0}, error);

@@ -14,7 +14,8 @@ static const double MOST_WIND = 300.0, MOST_WATER = 0.1, MOST_THETA_RATIO = 1.5;
 
 static pileus_status find_variable(first_state *first, int field, pileus_error *error) {
     const field_info *row = &first->table.row[field];
-    const int as_wrf = wrf_find(&first->file, row->wrf_name), as_own = wrf_find(&first->file, row->name);
+    const int as_wrf = wrf_find(&first->file, row->wrf_name),
+              as_own = wrf_find(&first->file, row->name);
     if (as_wrf != NO_VARIABLE && as_own != NO_VARIABLE)
         return BAD_INPUT(error, "%s has both %s and %s, which are one field; drop one of them",
                          first->file.path, row->wrf_name, row->name);
@@ -95,7 +96,8 @@ void first_state_describe(const first_state *first, const messenger *messages) {
               file->times > 1 ? formatted("the last of the %zu frames of ", file->times).text : "",
               file->path);
     if (unused.message[0])
-        tell_notice(messages, "these variables of %s are not read, as the case does not carry them: %s",
+        tell_notice(messages,
+                    "these variables of %s are not read, as the case does not carry them: %s",
                     file->path, unused.message);
 }
 
@@ -121,13 +123,13 @@ static pileus_status check_theta(const field_reading *r, const int *point, float
     const double ratio = (double)(value + r->offset) / usual;
     if (ratio <= MOST_THETA_RATIO && ratio * MOST_THETA_RATIO >= 1.0)
         return PILEUS_OK;
-    return refuse_value(
-        r, point, value,
-        formatted("it must be the %s, which the sounding has at %.1f K there",
-                  r->offset == 0.0f ? "whole potential temperature" : "potential temperature less 300 K",
-                  usual - (double)r->offset)
-            .text,
-        error);
+    return refuse_value(r, point, value,
+                        formatted("it must be the %s, which the sounding has at %.1f K there",
+                                  r->offset == 0.0f ? "whole potential temperature"
+                                                    : "potential temperature less 300 K",
+                                  usual - (double)r->offset)
+                            .text,
+                        error);
 }
 
 static pileus_status convert(const field_reading *r, const int *point, float *value,
@@ -138,7 +140,8 @@ static pileus_status convert(const field_reading *r, const int *point, float *va
     if (field_axis(table, r->field) != CENTRES && fabs((double)*value) > MOST_WIND)
         return refuse_value(r, point, *value, "no wind is that strong in m s-1", error);
     if (field_is(table, r->field, IS_WATER) && (double)*value > MOST_WATER)
-        return refuse_value(r, point, *value, "it must be in kg kg-1, and this looks like g kg-1", error);
+        return refuse_value(r, point, *value, "it must be in kg kg-1, and this looks like g kg-1",
+                            error);
     if (field_is(table, r->field, IS_POSITIVE) && *value < -r->quantum)
         return refuse_value(r, point, *value, "it must not be negative", error);
     if (field_is(table, r->field, IS_POSITIVE) && *value <= 0.5f * r->quantum)
@@ -163,8 +166,9 @@ static pileus_status read_equal_rows(const field_reading *r, column_box box, flo
         const float *row = all + k * rows * nx;
         for (size_t at = nx; at < rows * nx; at++)
             if (row[at] != row[at % nx])
-                return refuse_value(r, (int[]){box.x + (int)(at % nx), (int)(at / nx), (int)k}, row[at],
-                                    "the case is two-dimensional, so it must be the same in every row", error);
+                return refuse_value(
+                    r, (int[]){box.x + (int)(at % nx), (int)(at / nx), (int)k}, row[at],
+                    "the case is two-dimensional, so it must be the same in every row", error);
         for (int j = 0; j < box.ny; j++)
             memcpy(values + (k * (size_t)box.ny + (size_t)j) * nx, row, nx * sizeof *row);
     }
@@ -173,7 +177,8 @@ static pileus_status read_equal_rows(const field_reading *r, column_box box, flo
 
 pileus_status first_state_read(const first_state *first, int field, column_box box, float *values,
                                pileus_error *error) {
-    field_reading r = {first, field, .variable = wrf_variable_of(&first->file, first->variable[field])};
+    field_reading r = {first, field,
+                       .variable = wrf_variable_of(&first->file, first->variable[field])};
     const int levels = field_levels(&first->table, field);
     if (field == FIELD_THETA && strcmp(r.variable.name, first->table.row[field].wrf_name) == 0)
         r.offset = WRF_BASE_THETA;

@@ -47,14 +47,16 @@ static pileus_status check_length(const first_state *first, const wrf_variable *
     const size_t points = (size_t)points_of(first->storm, line);
     const bool flat = is_flat(first->storm, line->axis);
     if (!dimension && !flat)
-        return BAD_INPUT(error, "%s: %s lacks the dimension %s (or %s), along which the case's grid has %zu %s",
-                         first->file.path, variable->name, wrf_axis_name(line->dimension), line->name,
-                         points, line->is_faces ? "faces" : "cells");
+        return BAD_INPUT(
+            error, "%s: %s lacks the dimension %s (or %s), along which the case's grid has %zu %s",
+            first->file.path, variable->name, wrf_axis_name(line->dimension), line->name, points,
+            line->is_faces ? "faces" : "cells");
     if (!dimension || dimension->length == points ||
         (flat && dimension->length > 0 && dimension->length <= points + 1))
         return PILEUS_OK;
     return BAD_INPUT(error, "%s: %s has %zu points along %s, and the case's grid has %zu",
-                     first->file.path, variable->name, dimension->length, dimension->name, points + flat);
+                     first->file.path, variable->name, dimension->length, dimension->name,
+                     points + flat);
 }
 
 static bool is_numeric(const wrf_variable *variable) {
@@ -65,7 +67,8 @@ static bool is_numeric(const wrf_variable *variable) {
 pileus_status first_state_check_sizes(const first_state *first, int field, pileus_error *error) {
     const wrf_variable variable = wrf_variable_of(&first->file, first->variable[field]);
     if (!is_numeric(&variable))
-        return BAD_INPUT(error, "%s: %s is not a field of numbers", first->file.path, variable.name);
+        return BAD_INPUT(error, "%s: %s is not a field of numbers", first->file.path,
+                         variable.name);
     bool belongs[WRF_DIMS] = {false};
     for (int axis = 0; axis < AXES; axis++) {
         const grid_line *line = &LINES[axis][field_axis(&first->table, field) == axis];
@@ -76,9 +79,11 @@ pileus_status first_state_check_sizes(const first_state *first, int field, pileu
         const wrf_dimension *dimension = &variable.dimension[d];
         const size_t length = dimension->axis == DIM_TIME ? first->file.times : 1;
         if (!belongs[dimension->axis] && dimension->length != length)
-            return BAD_INPUT(error, "%s: %s has the dimension %s of length %zu, which does not belong to it "
-                             "in the case's grid; keep one index of that",
-                             first->file.path, variable.name, dimension->name, dimension->length);
+            return BAD_INPUT(
+                error,
+                "%s: %s has the dimension %s of length %zu, which does not belong to it "
+                "in the case's grid; keep one index of that",
+                first->file.path, variable.name, dimension->name, dimension->length);
         belongs[dimension->axis] = false;
     }
     return PILEUS_OK;
@@ -93,16 +98,20 @@ static double place_of(const storm_case *storm, const grid_line *line, int index
 static pileus_status check_places(const first_state *first, const grid_line *line, const char *name,
                                   const float *places, pileus_error *error) {
     const case_axis *axis = axis_of(first->storm, line->axis);
-    const double origin = line->axis == AXIS_Z ? 0.0 : (double)places[0] - place_of(first->storm, line, 0);
+    const double origin =
+        line->axis == AXIS_Z ? 0.0 : (double)places[0] - place_of(first->storm, line, 0);
     for (int i = 0; i < points_of(first->storm, line); i++) {
         const double found = (double)places[i] - origin, wanted = place_of(first->storm, line, i);
         if (fabs(found - wanted) > CELL_SHARE * cell_width(axis, LESSER(i, axis->cells - 1)) +
                                        AXIS_SHARE * axis->face[axis->cells])
-            return BAD_INPUT(error, "%s is on another grid: by %s, %s %d along %s is at %s%.6g m, and the case "
-                             "has it at %.6g m; see to the case's %s",
-                             first->file.path, name, line->is_faces ? "face" : "cell", i,
-                             LINES[line->axis][0].name, line->axis == AXIS_Z ? "a height of " : "", found, wanted,
-                             (const char *[]){"spacing, dx", "spacing, dy", "levels and ztop"}[line->axis]);
+            return BAD_INPUT(
+                error,
+                "%s is on another grid: by %s, %s %d along %s is at %s%.6g m, and the case "
+                "has it at %.6g m; see to the case's %s",
+                first->file.path, name, line->is_faces ? "face" : "cell", i,
+                LINES[line->axis][0].name, line->axis == AXIS_Z ? "a height of " : "", found,
+                wanted,
+                (const char *[]){"spacing, dx", "spacing, dy", "levels and ztop"}[line->axis]);
     }
     return PILEUS_OK;
 }
@@ -111,12 +120,15 @@ static pileus_status check_places(const first_state *first, const grid_line *lin
 static pileus_status read_line(const first_state *first, const wrf_variable *variable,
                                const grid_line *line, float *values, pileus_error *error) {
     const int points = points_of(first->storm, line);
-    const column_box box = {0, 0, line->axis == AXIS_X ? points : 1, line->axis == AXIS_Y ? points : 1};
-    return wrf_read_box(&first->file, variable, box, line->axis == AXIS_Z ? points : 1, values, error);
+    const column_box box = {0, 0, line->axis == AXIS_X ? points : 1,
+                            line->axis == AXIS_Y ? points : 1};
+    return wrf_read_box(&first->file, variable, box, line->axis == AXIS_Z ? points : 1, values,
+                        error);
 }
 
 /* Whether read_line() can read it. */
-static bool runs_along(const first_state *first, const wrf_variable *variable, const grid_line *line) {
+static bool runs_along(const first_state *first, const wrf_variable *variable,
+                       const grid_line *line) {
     const wrf_dimension *own = dimension_along(variable, line->dimension);
     bool fits = is_numeric(variable) && own && own->length == (size_t)points_of(first->storm, line);
     for (int d = 0; fits && d < variable->rank; d++) {
@@ -137,7 +149,8 @@ static bool are_indices(const float *values, int count) {
 /* A coordinate with no units is in metres, unless it only counts the points. */
 static pileus_status check_coordinate(const first_state *first, const wrf_variable *variable,
                                       const grid_line *line, bool *is_stated, pileus_error *error) {
-    const bool is_geopotential = line->dimension == DIM_FACE && strcasecmp(variable->name, "PHB") == 0;
+    const bool is_geopotential =
+        line->dimension == DIM_FACE && strcasecmp(variable->name, "PHB") == 0;
     if (!runs_along(first, variable, line) ||
         !(is_geopotential || strcasecmp(variable->name, line->name) == 0 ||
           strcasecmp(variable->name, wrf_axis_name(line->dimension)) == 0))
@@ -163,8 +176,9 @@ static pileus_status check_spacing(const first_state *first, int axis, pileus_er
     const double stated = wrf_number(&first->file, NC_GLOBAL, name, wanted);
     if (fabs(stated - wanted) <= 1e-4 * wanted)
         return PILEUS_OK;
-    return BAD_INPUT(error, "%s is on another grid: its attribute %s is %g m, and the case's spacing is %g m",
-                     first->file.path, name, stated, wanted);
+    return BAD_INPUT(
+        error, "%s is on another grid: its attribute %s is %g m, and the case's spacing is %g m",
+        first->file.path, name, stated, wanted);
 }
 
 pileus_status first_state_check_places(const first_state *first, pileus_error *error) {

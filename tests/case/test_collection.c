@@ -55,6 +55,44 @@ static void real_soundings_are_read(void) {
     REFUSED(load_sounding("wyoming_oun_19990504_new_ms.csv", ""), "which ends 10160 m");
 }
 
+static void observed_soundings_agree_with_metpy(void) {
+    static const struct {
+        const char *name;
+        double parcel[3][2], u, v, helicity[2];
+        bool is_capped;
+    } FILES[] = {
+        {"spc_oax_20140616.txt", {{5682, 0}, {4083, -69}, {5682, 0}}, 9.7, 10.8, {345, 560}, true},
+        {"wyoming_oun_19990504_new_ms.csv",
+         {{2644, -42}, {2348, -86}, {2644, -42}},
+         8.0,
+         8.5,
+         {228, 312},
+         true},
+        {"spc_top_19930507.txt",
+         {{1102, -41}, {1341, -12}, {1508, -1}},
+         10.2,
+         18.9,
+         {417, 582},
+         false}};
+    const sounding_indices *found = &storm.indices;
+    for (int f = 0; f < COUNT_OF(FILES); f++) {
+        REQUIRE(load_sounding(FILES[f].name, "ztop=10000 mp_physics=4 bubble_amplitude=3"));
+        const parcel_indices parcels[] = {found->surface, found->mixed_layer, found->most_unstable};
+        for (int p = 0; p < COUNT_OF(parcels); p++) {
+            CHECK_NEAR(parcels[p].reported_cape, FILES[f].parcel[p][0], 0.03);
+            CHECK(fabs(parcels[p].cin - FILES[f].parcel[p][1]) < 5.0, "%s: CIN is %g",
+                  FILES[f].name, parcels[p].cin);
+        }
+        CHECK((strstr(said, "unlikely to break the cap") != NULL) == FILES[f].is_capped, "%s",
+              said);
+        CHECK(hypot(found->wind.right_mover.u - FILES[f].u,
+                    found->wind.right_mover.v - FILES[f].v) < 0.2,
+              "%s", FILES[f].name);
+        CHECK_NEAR(found->wind.srh_1km, FILES[f].helicity[0], 0.02);
+        CHECK_NEAR(found->wind.srh_3km, FILES[f].helicity[1], 0.02);
+    }
+}
+
 static void knots_and_metres_a_second_agree(void) {
     base_level page[100];
     REQUIRE(load_sounding("wyoming_oun_19990504_old_knots.html", "ztop=10000 e_vert=101"));
@@ -72,6 +110,7 @@ int main(int argc, char **argv) {
         return SKIPPED;
     }
     const test_case tests[] = {TEST(wrfs_cases_load_unchanged), TEST(real_soundings_are_read),
+                               TEST(observed_soundings_agree_with_metpy),
                                TEST(knots_and_metres_a_second_agree)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
 }
