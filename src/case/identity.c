@@ -73,7 +73,7 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
             fprintf(stream, "%s = " ANY_VALUE "\n", rule->name);
         else if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
-    fputs(NO_HISTORY_FIELDS "\nparcels = none\n", stream);
+    fputs(NO_HISTORY_FIELDS "\nparcels = none\ninitial_state = none\n", stream);
     return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 

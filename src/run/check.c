@@ -36,6 +36,7 @@ pileus_status run_load(storm_run *run, pileus_error *error) {
         TRY(settle_replay(request, &run->team, error));
     TRY(kept_case_load(request, &run->team, &run->kept, storm, error));
     storm->asks_to_resume = storm->asks_to_resume && !request->from;
+    TRY(initial_state_check(run, error));
     if (request->from && !request->is_original)
         TRY(replay_check(run, error));
     if (request->resume && request->overwrite)

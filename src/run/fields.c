@@ -187,19 +187,19 @@ static pileus_status check_value(const field_table *table, int field, const int 
 }
 
 /* Checks the values that differ from the state's, and takes back those that a side sets. */
-static pileus_status vet(const field_transfer *t, float *value, bool *differs,
+static pileus_status vet(const storm_run *run, int field, float *value, bool *differs,
                          pileus_error *error) {
-    const field_set *fields = fields_of(t->run);
-    const column_box box = t->held[t->run->team.rank];
-    for (int k = 0; k < t->levels; k++)
+    const field_set *fields = fields_of(run);
+    const column_box box = field_box(fields->table, field, fields->layout.box);
+    for (int k = 0; k < field_levels(fields->table, field); k++)
         for (int j = 0; j < box.ny; j++)
             for (int i = 0; i < box.nx; i++, value++) {
-                const float present = array_row(&fields->field[t->field], j, k)[i];
+                const float present = array_row(&fields->field[field], j, k)[i];
                 const int point[] = {[AXIS_X] = box.x + i, [AXIS_Y] = box.y + j, [AXIS_Z] = k};
                 if (*value == present && signbit(*value) == signbit(present))
                     continue;
-                TRY(check_value(fields->table, t->field, point, *value, error));
-                if (is_set_by_side(t->run, t->field, point))
+                TRY(check_value(fields->table, field, point, *value, error));
+                if (is_set_by_side(run, field, point))
                     *value = present;
                 else
                     *differs = true;
@@ -209,33 +209,37 @@ static pileus_status vet(const field_transfer *t, float *value, bool *differs,
 
 /* The array is cleared, since it also holds the host's marks of where the field was zero. In two
  * dimensions both rows of v are one in memory, so the first is written last. */
-static void put(const field_transfer *t, const float *values) {
-    const grid_array *array = &fields_of(t->run)->field[t->field];
-    const column_box box = t->held[t->run->team.rank];
+static void put(const field_set *fields, int field, const float *values) {
+    const grid_array *array = &fields->field[field];
+    const column_box box = field_box(fields->table, field, fields->layout.box);
     memset(array->at - array->shape.before, 0, array->shape.size * sizeof(float));
-    for (int k = 0; k < t->levels; k++)
+    for (int k = 0; k < field_levels(fields->table, field); k++)
         for (int j = box.ny - 1; j >= 0; j--)
             memcpy(array_row(array, j, k), values + ((ptrdiff_t)k * box.ny + j) * box.nx,
                    (size_t)box.nx * sizeof(float));
 }
 
+pileus_status run_replace_field(storm_run *run, int field, float *values, pileus_error *error) {
+    const field_set *fields = fields_of(run);
+    bool differs = false;
+    TRY(team_agree(&run->team, vet(run, field, values, &differs, error), error));
+    if (team_any(&run->team, differs)) {
+        put(fields, field, values);
+        run->changes.is_pending = run->changes.is_unsaved = true;
+        run->changes.has_wind =
+            run->changes.has_wind || field_axis(fields->table, field) != CENTRES;
+    }
+    return PILEUS_OK;
+}
+
 static pileus_status write_field(field_transfer *t, pileus_error *error) {
-    storm_run *run = t->run;
-    const rank_team *team = &run->team;
-    const field_table *table = fields_of(run)->table;
+    const rank_team *team = &t->run->team;
     const size_t count = box_columns(t->held[team->rank]) * (size_t)t->levels;
     AUTO_FREE float *own = NULL;
-    bool differs = false;
     TRY(team_agree(team, ALLOCATE_UNSET(own, count, error), error));
     TRY(copy_out(t, t->held, own, error));
     TRY(copy_in(t, own, error));
-    TRY(team_agree(team, vet(t, own, &differs, error), error));
-    if (team_any(team, differs)) {
-        put(t, own);
-        run->changes.is_pending = run->changes.is_unsaved = true;
-        run->changes.has_wind = run->changes.has_wind || field_axis(table, t->field) != CENTRES;
-    }
-    return PILEUS_OK;
+    return run_replace_field(t->run, t->field, own, error);
 }
 
 static pileus_status transfer(field_transfer *t, const char *function,

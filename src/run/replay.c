@@ -121,6 +121,8 @@ pileus_status replay_check(storm_run *run, pileus_error *error) {
     AUTO(kept_case_free) kept_case kept = {0};
     AUTO(case_free) storm_case original = {0};
     TRY(kept_case_load(&request, &silent, &kept, &original, error));
+    TRY(team_agree(&silent, initial_state_recall(&original, run->kept.original.identity, error),
+                   error));
     run->start =
         (checkpoint_source){.folder = run->request.from, .table = field_table_of(&original)};
     return check_against(run, &original, error);

@@ -128,6 +128,20 @@ pileus_status run_prepare_folder(storm_run *run, pileus_error *error);
 pileus_status run_cut_later_history(const storm_run *run, pileus_error *error);
 void run_close(storm_run *run);
 
+/* initial_state.c. Refuses a bad file, and adds it to the case's identity. A run that goes on from
+ * a checkpoint takes that run's instead, and needs no file. It needs no model. */
+pileus_status initial_state_check(storm_run *run, pileus_error *error);
+
+/* The same for the case of a stored run with that identity. It is not collective. */
+pileus_status initial_state_recall(storm_case *storm, const char *stored, pileus_error *error);
+
+/* Puts the file's fields into a model that has begun and taken no step. */
+pileus_status initial_state_take(storm_run *run, pileus_error *error);
+
+/* fields.c. Straight after a fetch, takes a field's values [z][y][x] at this rank's own points. It
+ * refuses impossible ones, and changes those that a side sets. */
+pileus_status run_replace_field(storm_run *run, int field, float *values, pileus_error *error);
+
 /* replay.c. With the case loaded, refuses a replay that cannot be made, and chooses its start. */
 pileus_status replay_check(storm_run *run, pileus_error *error);
 

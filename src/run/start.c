@@ -211,6 +211,8 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
     TRY(storm_model_begin(run->model, error));
     run->copy_step = run->first_step;
     run->setbacks = storm_model_state(run->model)->setbacks;
+    if (run->storm.initial_state && !run_is_resumed(run) && run->start.choice.count == 0)
+        TRY(initial_state_take(run, error));
     name_columns(run);
     run->seconds[PART_START] += timer_now();
     return PILEUS_OK;

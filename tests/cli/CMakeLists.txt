@@ -1,6 +1,6 @@
 pileus_test(ranks LINK program_support SECONDS 30)
 pileus_test(files LINK program_support SECONDS 20)
-foreach(name outputs full_disk network_disk limits lu_gpu_program scheme_choice mean_rates)
+foreach(name outputs full_disk network_disk limits lu_gpu_program scheme_choice mean_rates sounding)
   pileus_test(${name} LINK program_support)
 endforeach()
 pileus_test(reference LINK program_support ENV CASES=${PROJECT_SOURCE_DIR}/tests/data)

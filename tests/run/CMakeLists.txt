@@ -12,6 +12,7 @@ pileus_test(run_rates LINK run_here)
 pileus_test(run_schemes LINK program_support)
 pileus_test(run_fuzz LINK run_here SANITIZED)
 pileus_test(trust_run LINK program_support SECONDS 25)
+pileus_python_test(initial_state test_initial_state.py)
 
 if(NOT PILEUS_SANITIZE)
   pileus_python_test(no_side_effects test_no_side_effects.py CASES
