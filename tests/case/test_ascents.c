@@ -11,7 +11,7 @@ enum { FACES = 41 };
 static bool load_table(const table *ascent, table_format format) {
     char text[TABLE_BYTES];
     table_print(ascent, format, text);
-    return load_texts(NULL, text, "e_vert=41 ztop=12000 bubble_amplitude=1");
+    return load_texts(NULL, text, "e_vert=41 ztop=12000 noise_amplitude=0.1");
 }
 
 /* Within what a few metres change. `saying` is NULL for silence. */

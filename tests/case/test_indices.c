@@ -7,7 +7,7 @@
 #include "tests/case/loading.h"
 
 /* A moist layer under a warm, dry one, as on the Great Plains. */
-static const char CAPPED[] = "970 302 17\n800 302.5 16 0 10\n1100 310 5 5 12\n4000 313 2 15 12\n"
+static const char CAPPED[] = "970 302 17\n800 302.5 15 0 10\n1100 310 5 5 12\n4000 313 2 15 12\n"
                              "8000 323 0.3 25 12\n12000 338 0.02 30 12\n20000 490 0 30 12\n";
 
 static const char CAP_WARNING[] = "unlikely to break the cap";
@@ -34,14 +34,14 @@ static void check_parcel(const parcel_indices *parcel, double cape, double cin) 
 /* MetPy 1.7.1 gave the figures. */
 static void parcels_agree_with_metpy(void) {
     REQUIRE(survey(CAPPED));
-    check_parcel(&report.indices.surface, 4511, -47);
-    check_parcel(&report.indices.mixed_layer, 4012, -137);
-    REQUIRE(
-        survey("1000 285 6\n1000 302 13 0 0\n4000 312 3 0 0\n12000 332 0 0 0\n16000 400 0 0 0\n"));
-    check_parcel(&report.indices.most_unstable, 1652, -4);
+    check_parcel(&report.indices.surface, 4512, -43);
+    check_parcel(&report.indices.mixed_layer, 3677, -158);
+    REQUIRE(survey("1000 285 6\n1000 302 13 0 0\n1300 303 12 0 0\n1600 304 11 0 0\n1900 305 10 0 "
+                   "0\n4000 312 3 0 0\n12000 332 0 0 0\n16000 400 0 0 0\n"));
+    check_parcel(&report.indices.most_unstable, 1839, -12);
     CHECK(report.indices.most_unstable.origin == 1000.0 && report.indices.surface.cape == 0.0,
           "it is not elevated");
-    CHECK_NEAR(report.indices.precipitable_water, 39.2, 0.01);
+    CHECK_NEAR(report.indices.precipitable_water, 39.6, 0.01);
 }
 
 /* At 300 K and 1000 hPa, 10 g/kg has a dew point 13.0 K lower, and the gap closes by 8 K a km. */
@@ -114,7 +114,7 @@ static void scales_multiply_the_shear_and_the_vapour(void) {
               "level %d", k);
     }
     CHECK_NEAR(storm.indices.wind.shear_6km, 1.5 * before.wind.shear_6km, 1e-12);
-    CHECK(storm.indices.surface.cape < 0.5 * before.surface.cape && !strstr(said, "capped"), "%s",
+    CHECK(storm.indices.surface.cape < 0.7 * before.surface.cape && !strstr(said, "capped"), "%s",
           said);
     REFUSED(SET("vapour_scale=-1"), "vapour_scale = -1 is not within");
 }

@@ -84,8 +84,9 @@ class InitialState(InScratchFolder):
         self.assertGreater(first.QNRAIN[3, 2, 7], 0)
         self.assertGreater(np.ptp(first["T"][0].values), 0.5)  # the case's bubble
         spread = np.diff(first.U, axis=2) / 1e3 + np.diff(first.V, axis=1) / 1e3
-        density = first.PB.values ** (5 / 7) / (first["T"].values[:, :1, :1] + 300)
-        self.assertLess(abs((density * spread).sum(0)).max(), 0.02 * (density * spread).max())
+        theta = first.T_BASE.values[:, None, None] + 300
+        density = first.PB.values ** (5 / 7) / (theta * (1 + 1.608 * first.QVAPOR.values))
+        self.assertLess(abs((density * spread).sum(0)).max(), 1e-4 * (density * spread).max())
         with open("one/stats.csv") as table:
             self.assertAlmostEqual(float(next(csv.DictReader(table))["w_max_ms"]), first.W.max(), 3)
 
@@ -152,7 +153,7 @@ class InitialState(InScratchFolder):
         self.pileus(*replay)
         for folder in "parts", "again":
             self.assert_same(frame(folder, 3), frame("whole", 3))
-        said = self.storm("parts", "", "--resume", minutes=4, status=2)
+        said = self.storm("parts", "initial_state=''", "--resume", minutes=4, status=2)
         self.assertIn("initial_state is", said)
         for path in Path("parts").glob("checkpoint*"):
             path.unlink()
