@@ -168,6 +168,16 @@ static pileus_status make_claims(const storm_study *study, text_value *claims,
     if (!mkdtemp(claims->text))
         return FAIL(error, PILEUS_ERROR_WRITE, "cannot write in %s: %s", results.text,
                     strerror(errno));
+    return PILEUS_OK;
+}
+
+/* A job that was killed has left its members as running. */
+static pileus_status begin_table(const storm_study *study, pileus_error *error) {
+    for (int m = 0; m < study->members; m++) {
+        json_auto_t *result = result_read(study, m);
+        if (result_is(result, MEMBER_RUNNING))
+            TRY(result_write(study, m, MEMBER_STOPPED, result, error));
+    }
     json_auto_t *table = study_results(study);
     return study_write_table(study, table, error);
 }
@@ -186,6 +196,7 @@ pileus_status study_run(const storm_study *study, const study_job *job, const st
             if (survey->need[m] == need)
                 order[queue.count++] = m;
     TRY(ON_FIRST_RANK(team, make_claims(study, &crew.claims, error), error));
+    TRY(ON_FIRST_RANK(team, begin_table(study, error), error));
     MPI_Bcast(crew.claims.text, sizeof crew.claims.text, MPI_CHAR, 0, team->all);
     MPI_Comm ranks = MPI_COMM_NULL;
     MPI_Comm_split(team->all, crew_of[team->rank], team->rank, &ranks);

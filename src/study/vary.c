@@ -70,7 +70,7 @@ static pileus_status open_list(const char *text, value_list *list, pileus_error 
     const char *equals = strchr(text, '=');
     *list = (value_list){text, span_trimmed((text_span){text, equals ? equals : text}),
                          rule_of_set(text), equals ? equals + 1 : NULL};
-    if (span_is_empty(list->key))
+    if (!equals || span_is_empty(list->key))
         return BAD_INPUT(error,
                          "--vary needs KEY=A,B,... with no spaces, as in --vary dx=500,1000, not "
                          "'%.200s'",
