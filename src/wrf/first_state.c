@@ -10,7 +10,7 @@
 #include "src/wrf/read.h"
 
 /* Past these, a value is of another quantity or in other units. */
-static const double MOST_WIND = 300.0, MOST_WATER = 0.1, MOST_THETA_RATIO = 1.5;
+static const double MOST_WIND = 300.0, MOST_WATER = 0.1, MOST_THETA_RATIO = 1.3;
 
 static pileus_status find_variable(first_state *first, int field, pileus_error *error) {
     const field_info *row = &first->table.row[field];

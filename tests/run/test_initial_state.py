@@ -88,7 +88,9 @@ class InitialState(InScratchFolder):
         density = first.PB.values ** (5 / 7) / (theta * (1 + 1.608 * first.QVAPOR.values))
         self.assertLess(abs((density * spread).sum(0)).max(), 1e-4 * (density * spread).max())
         with open("one/stats.csv") as table:
-            self.assertAlmostEqual(float(next(csv.DictReader(table))["w_max_ms"]), first.W.max(), 3)
+            self.assertAlmostEqual(
+                float(next(csv.DictReader(table))["w_max_ms"]), float(first.W.max()), 3
+            )
 
         gpu = {"PILEUS_CUDA_MODULE": os.environ["SIM"], "PILEUS_SIM_DEVICES": 1}
         self.start_from(data, "three", "mp_physics=10", ranks=3)
