@@ -60,6 +60,7 @@ typedef struct dynamics_pass dynamics_pass;
 typedef struct copy_call copy_call;
 typedef struct peak_call peak_call;
 typedef struct laying_call laying_call;
+typedef struct parcel_call parcel_call;
 
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */
@@ -137,6 +138,7 @@ typedef struct gpu_backend {
     void (*copy_boxes)(gpu_device *device, const copy_call *call, int stream);
     void (*find_peak)(gpu_device *device, const peak_call *call, int stream);
     void (*lay)(gpu_device *device, const laying_call *call, int stream);
+    void (*parcels)(gpu_device *device, const parcel_call *call, int stream);
 } gpu_backend;
 
 /* Loads the module that PILEUS_CUDA_MODULE names, or else the one beside the library, and asks the

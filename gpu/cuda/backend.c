@@ -246,4 +246,5 @@ const gpu_backend pileus_gpu_backend = {
     .copy_boxes = cuda_copy_boxes,
     .find_peak = cuda_find_peak,
     .lay = cuda_lay,
+    .parcels = cuda_parcels,
 };

@@ -166,6 +166,17 @@ void executor_find_peak(executor *place, const peak_call *call) {
     place->host_bytes += sizeof *call->peak;
 }
 
+void executor_parcels(executor *place, const parcel_call *call) {
+    if (!place->on_gpu) {
+        dynamics_host_parcels(place->host, call);
+        return;
+    }
+    if (call->kernel == ADMIT_PARCELS)
+        place->host_bytes +=
+            sizeof *call->traffic + (size_t)call->traffic->arriving * sizeof *call->crossing;
+    ON_GPU(place, gpu->parcels(device, call, COMPUTE_STREAM));
+}
+
 /* Of each plane. A cell at which a row and a column cross counts for both. */
 static size_t cells_shown(const laying_call *call) {
     if (call->only_looks)

@@ -88,6 +88,9 @@ void executor_find_peak(executor *place, const peak_call *call);
 /* The call's links and what it shows are in pinned memory, and the GPU's until a wait. */
 void executor_lay(executor *place, const laying_call *call);
 
+/* The same holds for what this call has in pinned memory. */
+void executor_parcels(executor *place, const parcel_call *call);
+
 /* After anything but a kernel of the dynamics has written a sparse scalar in the grid's cells. */
 void executor_find_clear_air(executor *place, const dynamics_grid *grid, float *field);
 

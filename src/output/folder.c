@@ -26,11 +26,12 @@ typedef struct run_file {
 } run_file;
 
 static const run_file RUN_FILES[] = {
-    {CHECKPOINT_NAME, FILE_CHECKPOINT, true},  {PREVIOUS_NAME, FILE_CHECKPOINT, true},
-    {SAVED_STATS_NAME, FILE_STATISTICS, true}, {SAVED_TRACK_NAME, FILE_CHECKPOINT, true},
-    {STATS_NAME, FILE_STATISTICS, false},      {ORIGIN_NAME, FILE_CHECKPOINT, false},
-    {KEPT_PATTERN, FILE_CHECKPOINT, false},    {GROUND_NAME, FILE_RUN_NETCDF, false},
-    {HISTORY_PATTERN, FILE_RUN_NETCDF, false}, {RECORD_NAME, FILE_RUN_RECORD, false}};
+    {CHECKPOINT_NAME, FILE_CHECKPOINT, true},    {PREVIOUS_NAME, FILE_CHECKPOINT, true},
+    {SAVED_STATS_NAME, FILE_STATISTICS, true},   {SAVED_TRACK_NAME, FILE_CHECKPOINT, true},
+    {SAVED_PARCELS_NAME, FILE_CHECKPOINT, true}, {PARCELS_NAME, FILE_RUN_NETCDF, false},
+    {STATS_NAME, FILE_STATISTICS, false},        {ORIGIN_NAME, FILE_CHECKPOINT, false},
+    {KEPT_PATTERN, FILE_CHECKPOINT, false},      {GROUND_NAME, FILE_RUN_NETCDF, false},
+    {HISTORY_PATTERN, FILE_RUN_NETCDF, false},   {RECORD_NAME, FILE_RUN_RECORD, false}};
 
 static const run_file *run_file_named(const char *name) {
     for (int f = 0; f < COUNT_OF(RUN_FILES); f++)
@@ -146,7 +147,9 @@ folder_contents folder_survey(const char *folder) {
             continue;
         contents.files++;
         contents.bytes += (double)file.st_size;
-        contents.checkpoint_bytes += is_for_resuming(name) ? (double)file.st_size : 0.0;
+        contents.checkpoint_bytes += is_for_resuming(name) && strcmp(name, SAVED_PARCELS_NAME) != 0
+                                         ? (double)file.st_size
+                                         : 0.0;
     }
     return contents;
 }

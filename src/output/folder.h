@@ -19,6 +19,8 @@
     "@(" CHECKPOINT_NAME "|" PREVIOUS_NAME "|" ORIGIN_NAME "|" KEPT_PATTERN ")"
 #define SAVED_STATS_NAME "checkpoint.stats"
 #define SAVED_TRACK_NAME "checkpoint.track"
+#define SAVED_PARCELS_NAME "checkpoint.parcels"
+#define PARCELS_NAME "parcels.nc"
 #define GROUND_NAME "ground.nc"
 #define RECORD_NAME "pileus-run.txt"
 #define KEPT_CASE_NAME "pileus-case"

@@ -5,6 +5,7 @@
 #include "src/output/folder.h"
 #include "src/output/history/variables.h"
 #include "src/output/journal.h"
+#include "src/output/parcels/parcels.h"
 #include "src/storm/ground/ground.h"
 #include "src/storm/model.h"
 
@@ -15,6 +16,8 @@ typedef struct run_output {
     int threads;
     variable_list variables; /* of the history */
     int64_t ground_step;     /* that of ground.nc, or at which the run began */
+
+    parcel_output parcels;
 
     /* Only rank 0 has the rest. */
     run_journal stats;      /* the heading and rows of the statistics, as each was first written */

@@ -50,6 +50,8 @@ pileus_status run_load(storm_run *run, pileus_error *error) {
             error,
             "the namelist has restart = .true., and the storm has no output folder to resume from");
     run->output = (run_output){.team = &run->team, .storm = storm, .folder = request->folder};
+    run->output.parcels =
+        (parcel_output){.team = &run->team, .storm = storm, .folder = request->folder};
     return variables_choose(storm, &run->output.variables, error);
 }
 

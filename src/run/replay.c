@@ -73,6 +73,23 @@ static pileus_status check_changes(storm_run *run, const storm_case *original,
     return PILEUS_OK;
 }
 
+/* The original's own parcels go on. Any others start afresh, so their releases must lie ahead. */
+static pileus_status check_parcels(const storm_run *run, const storm_case *original,
+                                   pileus_error *error) {
+    const case_parcels *parcels = &run->storm.parcels;
+    int first = 0;
+    while (first < parcels->count && parcels->release[first].seconds == AT_THE_BEGINNING)
+        first++;
+    if (first == parcels->count || parcels->hash == original->parcels.hash ||
+        release_is_due(60.0 * run->request.at, parcels->release[first].seconds))
+        return PILEUS_OK;
+    const double minute = parcels->release[first].seconds / 60.0;
+    return BAD_INPUT(error,
+                     "a parcel is released at %.10g minutes, before the replay begins; give --at "
+                     "%.10g or an earlier one, or release the parcel later",
+                     minute, minute);
+}
+
 static pileus_status choose_start(storm_run *run, const storm_case *original, pileus_error *error) {
     const run_lineage *lineage = &run->kept.original.lineage;
     const char *from = run->request.from;
@@ -109,6 +126,7 @@ static pileus_status check_against(storm_run *run, const storm_case *original,
             "which it ends",
             run->request.at, schedule_minutes(&run->storm.clock, run->storm.clock.end));
     TRY(check_original(run, original, error));
+    TRY(check_parcels(run, original, error));
     TRY(ON_FIRST_RANK(&run->team, choose_start(run, original, error), error));
     MPI_Bcast(&run->start.choice, (int)sizeof run->start.choice, MPI_BYTE, 0, run->team.all);
     return check_changes(run, original, error);

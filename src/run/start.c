@@ -37,7 +37,8 @@ static void describe_case(const storm_case *storm, const messenger *messages) {
 
 /* This assumes an even split. The model checks again once it knows each rank's share. */
 static pileus_status check_memory(const storm_run *run, bool insists_on_gpu, pileus_error *error) {
-    const double bytes = run_host_bytes(&run->storm, run->team.size, insists_on_gpu, false);
+    const double bytes = run_host_bytes(&run->storm, run->team.size, insists_on_gpu, false) +
+                         (run->team.rank == 0 ? records_memory_bytes(&run->storm) : 0.0);
     return storm_check_memory(&run->storm, &run->team, bytes, 0.0, error);
 }
 
@@ -72,6 +73,23 @@ static double count_to_come(const storm_run *run, int64_t interval, int64_t tick
                     schedule_count(clock, interval, run_written_before(run)));
 }
 
+/* Records do not compress, so their size is known. parcels.nc is written beside the earlier one. */
+static pileus_status check_disk_for_parcels(const storm_run *run, double *room,
+                                            pileus_error *error) {
+    const case_clock *clock = &run->storm.clock;
+    const double each = records_disk_bytes(&run->storm),
+                 records = count_to_come(run, clock->parcels, schedule_step_at(clock, clock->end)),
+                 bytes = each * (records + 0.5 * (double)run->output.parcels.records.count);
+    if (bytes > *room)
+        return BAD_INPUT(
+            error,
+            "the disk of %s has room for %.3g MB, and %.0f records of %d parcels need "
+            "%.3g MB; free some space, or give fewer parcels or a longer parcel_interval_s",
+            run->request.folder, 1e-6 * *room, records, run->storm.parcels.count, 1e-6 * bytes);
+    *room -= bytes;
+    return PILEUS_OK;
+}
+
 /* How well frames compress is not known, so only a run that can hardly begin is refused. */
 static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const case_clock *clock = &run->storm.clock;
@@ -81,12 +99,14 @@ static pileus_status check_disk(const storm_run *run, pileus_error *error) {
     const int64_t end = schedule_step_at(clock, clock->end);
     const bool keeps_two = run_is_resumed(run) || count_to_come(run, clock->restart, end - 1) > 1.0;
     const double checkpoints =
-        (1 + keeps_two + count_to_come(run, clock->keep, end)) * (double)checkpoint_bytes(state) +
+        (1 + keeps_two + count_to_come(run, clock->keep, end)) *
+            (double)(checkpoint_bytes(state) + parcel_places_bytes(&run->storm)) +
         ground_file_bytes(state->ground);
     const double frames = count_to_come(run, clock->history, end),
                  frame = history_likely_bytes(&run->output);
-    const double room =
+    double room =
         folder_free_bytes(folder) + (run->request.overwrite ? there.bytes : there.checkpoint_bytes);
+    TRY(check_disk_for_parcels(run, &room, error));
     const text_value need = formatted(
         "the disk of %s has room for %.3g MB, and the run needs %.3g MB for checkpoints and "
         "up to about %.3g MB for %.0f frame%s",
@@ -149,6 +169,21 @@ static text_value name_steps(const storm_run *run) {
                            case_dt(&run->storm));
 }
 
+static void describe_parcels(const storm_run *run) {
+    const case_clock *clock = &run->storm.clock;
+    const case_parcels *parcels = &run->storm.parcels;
+    if (parcels->count == 0 || !run->request.folder)
+        return;
+    tell_info(run->team.messages, "%d parcel%s, recorded every %.6g s in %s", parcels->count,
+              parcels->count == 1 ? "" : "s",
+              clock_seconds(clock, schedule_period(clock, clock->parcels)), PARCELS_NAME);
+    const double last = parcels->release[parcels->count - 1].seconds;
+    if (!release_is_due(last, 60.0 * run_last_minutes(run)))
+        tell_notice(run->team.messages,
+                    "the run ends before its last parcels are released, at %.6g minutes",
+                    last / 60.0);
+}
+
 static void describe_times(const storm_run *run) {
     const case_clock *clock = &run->storm.clock;
     tell_info(run->team.messages, "%s %.6g to %.6g minutes: %s, on %d rank%s",
@@ -208,6 +243,7 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
                         (!run_is_resumed(run) || run_steps_left(run) > 0);
     TRY(team_agree(team, team->rank == 0 && writes ? check_disk(run, error) : PILEUS_OK, error));
     describe_times(run);
+    describe_parcels(run);
     TRY(storm_model_begin(run->model, error));
     run->copy_step = run->first_step;
     run->setbacks = storm_model_state(run->model)->setbacks;
@@ -218,7 +254,13 @@ pileus_status run_build(storm_run *run, pileus_error *error) {
     return PILEUS_OK;
 }
 
+/* A caller of the library may leave a run before its end. */
 void run_close(storm_run *run) {
+    pileus_error cause;
+    if (run->has_begun && run->team.rank == 0 && run->failure == PILEUS_OK &&
+        parcel_file_update(&run->output.parcels, storm_model_state(run->model), true, &cause) !=
+            PILEUS_OK)
+        tell_warning(run->team.messages, "%s", cause.message);
     replay_clean_up(run);
     storm_model_destroy(run->model);
     engine_close(&run->engine);

@@ -30,11 +30,13 @@ static void trust_output(storm_run *run) {
     run->copy_step = storm_model_state(run->model)->copy_step;
     run->written.sure_ticks = storm_model_state(run->model)->copy_ticks;
     run->written.sure_stats = run->output.stats.length;
+    run->output.parcels.sure = run->output.parcels.records;
 }
 
 static void drop_unsure_output(storm_run *run) {
     if (run->has_begun && run->request.folder)
         stats_cut(&run->output, run->written.sure_stats);
+    run->output.parcels.records = run->output.parcels.sure;
     run->written.ticks = run->written.sure_ticks;
     run->surveyed_step = run->fetched_step = -1;
 }
@@ -79,7 +81,7 @@ static pileus_status save(storm_run *run, bool is_kept, pileus_error *error) {
 
 /* What is to be done between two steps. */
 typedef struct step_output {
-    bool survey, row, fetch, diagnostics, frame, checkpoint, keep, is_last;
+    bool survey, row, record, fetch, diagnostics, frame, checkpoint, keep, is_last;
 } step_output;
 
 /* A run's first output of changed fields comes with a checkpoint, and so does each frame of them.
@@ -95,6 +97,8 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
         due.frame = is_due(run, times->history);
         const bool is_first = run->has_begun && step == run->first_step;
         const bool is_periodic = step > run->first_step && !run->request.is_original;
+        due.record = run->has_begun && times->parcels > 0 && !run->request.is_original &&
+                     (is_due(run, times->parcels) || run->output.parcels.records.count == 0);
         due.keep = is_periodic && is_due(run, times->keep);
         due.checkpoint = (step != run->written.saved || run->changes.is_unsaved) &&
                          (due.is_last || request.wants_to_save || (is_there && goal.checkpoint) ||
@@ -109,6 +113,25 @@ static step_output output_due(const storm_run *run, run_goal goal, step_request 
     return due;
 }
 
+/* If the model goes back meanwhile, it records nothing. */
+static pileus_status record_parcels(storm_run *run, bool *went_back, pileus_error *error) {
+    parcel_samples samples;
+    TRY(storm_model_sample_parcels(run->model, &samples, error));
+    *went_back = has_gone_back(run);
+    return *went_back
+               ? PILEUS_OK
+               : records_add(&run->output.parcels, storm_model_state(run->model), samples, error);
+}
+
+static pileus_status file_parcels(storm_run *run, bool must_write, pileus_error *error) {
+    if (run->storm.parcels.count == 0)
+        return PILEUS_OK;
+    return ON_FIRST_RANK(
+        &run->team,
+        parcel_file_update(&run->output.parcels, storm_model_state(run->model), must_write, error),
+        error);
+}
+
 /* The checkpoint is last, so a run that resumes from it has nothing left to do at that step. */
 static pileus_status write_fetched(storm_run *run, step_output due, double *clock,
                                    pileus_error *error) {
@@ -120,6 +143,8 @@ static pileus_status write_fetched(storm_run *run, step_output due, double *cloc
         storm_model_end_frame(run->model);
     if (due.checkpoint || !is_quiet)
         TRY(track_update(&run->output, state, due.is_last, error));
+    if (!due.is_last)
+        TRY(file_parcels(run, false, error));
     charge(run, PART_HISTORY, clock);
     if (due.checkpoint)
         TRY(save(run, due.keep, error));
@@ -142,6 +167,12 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
             &run->team, stats_add(&run->output, storm_model_state(run->model), &run->latest, error),
             error));
     charge(run, PART_STATS, &clock);
+    bool went_back = false;
+    if (due.record)
+        TRY(record_parcels(run, &went_back, error));
+    charge(run, PART_HISTORY, &clock);
+    if (went_back)
+        return PILEUS_OK;
     if (due.fetch) {
         TRY(storm_model_fetch(run->model, due.diagnostics, error));
         if (has_gone_back(run))
@@ -202,6 +233,8 @@ static pileus_status begin_output(storm_run *run, pileus_error *error) {
         TRY(ON_FIRST_RANK(&run->team, run_prepare_folder(run, error), error));
     charge(run, PART_START, &clock);
     run->has_begun = true;
+    run->output.parcels.sure = run->output.parcels.records;
+    run->output.parcels.filed_at = clock;
     run->written = (output_marks){.ticks = run_written_before(run),
                                   .saved = run->resumed.step,
                                   .next_save = clock + run->seconds_between_saves,
@@ -255,6 +288,20 @@ static pileus_status take_up_changes(storm_run *run, pileus_error *error) {
     return PILEUS_OK;
 }
 
+/* The file comes after the last checkpoint, which a stopped run needs more. A run that has failed
+ * keeps its own message. */
+static pileus_status end_parcels(storm_run *run, pileus_status status, pileus_error *error) {
+    if (status == PILEUS_OK && run_steps_left(run) > 0)
+        return status;
+    double clock = timer_now();
+    pileus_error cause;
+    const pileus_status filed = file_parcels(run, true, &cause);
+    charge(run, PART_HISTORY, &clock);
+    return filed != PILEUS_OK && (status == PILEUS_OK || status == PILEUS_STOPPED)
+               ? FAIL(error, filed, "%s", cause.message)
+               : status;
+}
+
 static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) {
     if (goal.advances && !run->has_begun)
         TRY(begin_output(run, error));
@@ -264,8 +311,10 @@ static pileus_status pursue(storm_run *run, run_goal goal, pileus_error *error) 
         drop_unsure_output(run);
     if (run->request.is_original)
         return status;
-    if (goal.advances && run->request.folder)
+    if (goal.advances && run->request.folder) {
         end_output(run, status);
+        status = end_parcels(run, status, error);
+    }
     return explain(run, status, error);
 }
 

@@ -13,6 +13,7 @@
 /* What a rank tells the others after each piece of work. */
 typedef struct rank_report {
     bool has_failed, lost_gpu, wants_to_stop, wants_to_save, wants_copy, has_new_rates, was_cold;
+    bool parcels_leave;
     double seconds[STORM_WORKS];
     plane_peak courant;
     worker_model worker[STORM_WORKS];
@@ -32,7 +33,11 @@ typedef struct instability {
  * came before. */
 typedef struct storm_trial storm_trial;
 
-enum { TRIAL_STEPS = 2 };
+enum { TRIAL_STEPS = 2, TRIAL_PARCELS = 48 };
+
+/* parcels/trial.c. If the run has parcels, the small storm gets some of its own. */
+void trial_choose_parcels(storm_case *small, parcel_release *releases);
+uint64_t trial_hash_parcels(subdomain *sub);
 
 /* Both arguments outlive the trial. Destroy it whatever happens. */
 pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_trial **made,
@@ -61,6 +66,7 @@ struct storm_model {
 
     /* Where the run may go back, a fetch fills this set, which then swaps with the state's. */
     field_set second_copy;
+    parcel_list second_parcels; /* always */
     field_table table;
     storm_ground ground;
     double next_copy_at; /* by the wall clock */

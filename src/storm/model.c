@@ -59,6 +59,8 @@ void storm_model_destroy(storm_model *model) {
     model_take_down(model);
     trial_destroy(model->trial);
     field_set_free(&model->state.fields, &model->host);
+    parcel_list_free(&model->state.parcels);
+    parcel_list_free(&model->second_parcels);
     ground_free(&model->ground);
     pressure_free(&model->solver);
     pool_free(&model->timeline.pool);
@@ -93,7 +95,18 @@ double model_seconds_now(const storm_model *model) {
     return state_seconds(&model->state, &model->storm->clock);
 }
 
+/* Parcels that no checkpoint has brought start here. */
+static pileus_status release_first_parcels(storm_model *model, pileus_error *error) {
+    storm_state *state = &model->state;
+    const case_parcels *all = &model->storm->parcels;
+    if (all->count > 0 && state->parcels.released == 0 && all->release->seconds == AT_THE_BEGINNING)
+        state->parcels_began = model_seconds_now(model);
+    return parcels_release(&state->parcels, model->storm, state->fields.layout.box,
+                           model_seconds_now(model), error);
+}
+
 pileus_status storm_model_begin(storm_model *model, pileus_error *error) {
+    executor_note(&model->host, release_first_parcels(model, &model->host.cause));
     model_keep_time(model);
     if (model->ground.kept.laid_at < 0.0)
         model->ground.kept.laid_at = model_seconds_now(model);
@@ -207,10 +220,19 @@ static void advance_subdomain(storm_model *model, int64_t end_ticks) {
     model->has_projected = true;
     model->own.courant = subdomain_fastest(sub);
     model->own.wants_copy = model->place.on_gpu && timer_now() > model->next_copy_at;
+    model->own.parcels_leave = live_parcels_leave(&sub->parcels);
     model->own.was_cold = model->is_cold;
     model->is_cold = false;
     if (lays)
         executor_note(&model->host, live_ground_settle(&sub->ground, end, &model->host.cause));
+}
+
+static pileus_status settle_parcels(storm_model *model, pileus_error *error) {
+    bool any_leave = false;
+    for (int r = 0; r < model->team->size; r++)
+        any_leave = any_leave || model->reports[r].parcels_leave;
+    return live_parcels_settle(&model->subdomain.parcels, any_leave, model_seconds_now(model),
+                               error);
 }
 
 /* One step of the subdomain, unless a GPU is lost, which takes it back to the host's copy. */
@@ -229,6 +251,7 @@ static pileus_status advance(storm_model *model, int64_t steps_left, pileus_erro
     model->state.pace.seconds = length_of_step(model, end);
     model->state.pace.divergence = model->state.head_start = 0.0;
     model->state.ticks = end;
+    TIMED(model, PHASE_HALOS, settle_parcels(model, error));
     bool is_typical = model->state.step++ > 0; /* the first step has more projections */
     for (int r = 0; r < model->team->size; r++) {
         model->wants_copy = model->wants_copy || model->reports[r].wants_copy;

@@ -11,6 +11,7 @@
 #include "src/balance/timeline.h"
 #include "src/device/engine.h"
 #include "src/parallel/gpu_messages.h"
+#include "src/storm/parcels/live.h"
 #include "src/storm/state.h"
 
 /* This rank's, since the model was made. Work is timed by its device's own clock. */
@@ -91,6 +92,10 @@ pileus_status storm_model_step(storm_model *model, step_request *request, pileus
 /* Of the step that the state is at on return. */
 pileus_status storm_model_survey(storm_model *model, storm_statistics *statistics,
                                  pileus_error *error);
+
+/* Of the step that the state is at on return, for a case that has parcels. */
+pileus_status storm_model_sample_parcels(storm_model *model, parcel_samples *samples,
+                                         pileus_error *error);
 
 /* Brings the host's copy up to date until the next step, with the table's diagnostics if they are
  * wanted, and looks at the ground. */

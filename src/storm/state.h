@@ -4,6 +4,7 @@
 
 #include "src/fields/set.h"
 #include "src/storm/frame.h"
+#include "src/storm/parcels/list.h"
 
 /* The step that led to a state, and what follows from it for the next. */
 typedef struct step_pace {
@@ -36,6 +37,9 @@ typedef struct storm_state {
     double head_start;
 
     rate_period rates;
+
+    parcel_list parcels;  /* those of the box, once the model has begun. Slots may be empty */
+    double parcels_began; /* the time at which those with no minute were released, in seconds */
 
     /* These two are always those of `step`. */
     storm_frame frame;

@@ -16,8 +16,11 @@ void subdomain_step(subdomain *sub, bool is_first) {
     const rk_stage stages[] = {{.from = &sub->now, .to = &sub->staged, .dt = dt / 3.0f},
                                {.from = &sub->staged, .to = &sub->now, .dt = dt / 2.0f},
                                {.from = &sub->now, .to = &sub->mixed, .dt = dt, .is_last = true}};
-    if (is_first) /* a sounding's wind may blow into a wall */
+    if (is_first) { /* a sounding's wind may blow into a wall */
         project(sub, &sub->now, 0.0f, true);
+        queue_run(sub->queue);
+    }
+    live_parcels_predict(&sub->parcels, dt);
 
     mix(sub);
     tally_w_mixing(sub);
@@ -32,4 +35,5 @@ void subdomain_step(subdomain *sub, bool is_first) {
 
     take_mixed_as_now(sub);
     queue_run(sub->queue);
+    live_parcels_move(&sub->parcels);
 }

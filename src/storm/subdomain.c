@@ -113,6 +113,10 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
     TRY(create_modes(sub));
     for (int use = 0; use < EXCHANGE_USES; use++)
         TRY(create_exchange(sub, (exchange_use)use));
+    TRY(live_parcels_create(&sub->parcels,
+                            &(parcels_request){storm, request->team, request->place,
+                                               request->columns, &sub->grid, &sub->now},
+                            request->parcels));
     return live_ground_create(&sub->ground, &(live_request){.ground = request->ground,
                                                             .place = request->place,
                                                             .queue = sub->queue,
@@ -135,6 +139,7 @@ void subdomain_free(subdomain *sub) {
     for (int use = 0; use < EXCHANGE_USES; use++)
         exchange_free(&sub->exchange[use]);
     live_ground_free(&sub->ground);
+    live_parcels_free(&sub->parcels);
     if (sub->setting.borrows_copy)
         subdomain_fetch(sub, sub->setting.copy);
     else

@@ -45,6 +45,7 @@ typedef struct subdomain_request {
     const column_box *columns, *modes; /* of each rank */
     message_path path;
     storm_ground *ground;
+    const parcel_list *parcels; /* on the host */
     const storm_frame *frame;
     field_set *copy;   /* the state, on the host */
     bool borrows_copy; /* works in the copy's own arrays, which are then right only after a fetch */
@@ -68,6 +69,7 @@ typedef struct subdomain {
     grid_array courant[2]; /* each column's greatest Courant number, and its level */
     gpu_buffer fastest;    /* the peak of those */
     live_ground ground;
+    live_parcels parcels;
     gpu_courier courier;
     box_exchange exchange[EXCHANGE_USES];
 
@@ -96,6 +98,9 @@ void subdomain_clear_planes(subdomain *sub, int traits);
 /* Neither is collective. The second takes the request's frame, and leaves the winds as they are. */
 void subdomain_set_nudging(subdomain *sub, float rate);
 void subdomain_take_frame(subdomain *sub);
+
+/* parcels/samples.c */
+parcel_samples subdomain_sample_parcels(subdomain *sub);
 
 /* step.c */
 void subdomain_step(subdomain *sub, bool is_first);

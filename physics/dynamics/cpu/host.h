@@ -4,6 +4,7 @@
 
 #include "physics/dynamics/copies.h"
 #include "physics/dynamics/laying.h"
+#include "physics/dynamics/parcels/call.h"
 #include "pileus/context.h"
 
 enum { MOST_HOST_LEVELS = 1024 };
@@ -26,6 +27,10 @@ typedef struct dynamics_sweeps {
 
 extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;
 
+/* A call's kernel on the parcels' slots from `first` up to `end`. */
+typedef void parcel_sweep(const parcel_call *call, int first, int end);
+parcel_sweep parcel_sweep_portable, parcel_sweep_avx2, parcel_sweep_avx512;
+
 typedef struct dynamics_host {
     pileus_isa isa; /* one that this processor has */
     int threads;
@@ -45,5 +50,6 @@ void dynamics_host_copy_row(const dynamics_call *call, int j);
 
 void dynamics_host_copy(int threads, const copy_call *call);
 void dynamics_host_lay(int threads, const laying_call *call);
+void dynamics_host_parcels(dynamics_host host, const parcel_call *call);
 
 #endif

@@ -15,7 +15,12 @@ static pileus_status write_contents(const run_output *output, const storm_state 
     checkpoint_index index = data_index(team, state);
     index.time =
         (stored_time){state->ticks, output->storm->clock.ticks_per_second, state->head_start};
+    AUTO_FREE void *places = NULL;
+    TRY(parcels_index(output, state, &index, &places, error));
     TRY(ON_FIRST_RANK(team, header_write(output, &index, file, error), error));
+    if (places)
+        shared_write(file, places, (size_t)parcel_places_bytes(output->storm),
+                     index.data_offset + index.parcels.offset);
     MPI_Bcast(&index.data_offset, 1, MPI_INT64_T, 0, team->all);
     return data_write(team, state, &index, file, error);
 }
@@ -26,6 +31,7 @@ static pileus_status make_way(run_output *output, pileus_error *error) {
     TRY(folder_set_aside_strays(folder, messages, error));
     if (folder_has(folder, CHECKPOINT_NAME)) /* the disk needs room for two */
         unlink(folder_path(folder, PREVIOUS_NAME).text);
+    TRY(records_sync(&output->parcels, error));
     TRY(journal_save(&output->stats, folder_path(folder, SAVED_STATS_NAME).text, messages, error));
     return journal_save(&output->track, folder_path(folder, SAVED_TRACK_NAME).text, messages,
                         error);
@@ -102,6 +108,7 @@ static pileus_status open_checkpoint(const run_output *output, const char *path,
     TRY(header_read(path, header, error));
     TRY(identity_compare(path, header->identity, storm->identity, error));
     header->moment = moment_of(header, storm);
+    TRY(parcels_check(output, header, error));
     TRY(load_journal(folder, (journal_files){SAVED_STATS_NAME, STATS_NAME}, header->stats_mark,
                      &header->stats, &header->lacks_stats, error));
     return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
@@ -140,6 +147,9 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
     if (header->lacks_stats)
         tell_warning(output->team->messages, "%s has no %s, so %s begins at the checkpoint",
                      output->folder, SAVED_STATS_NAME, STATS_NAME);
+    if (header->lacks_records)
+        tell_warning(output->team->messages, "%s has no %s, so %s begins at the checkpoint",
+                     output->folder, SAVED_PARCELS_NAME, PARCELS_NAME);
     if (header->lacks_track)
         tell_warning(output->team->messages,
                      "%s has no %s, so %s lacks the ground that the grid has left", output->folder,
@@ -161,6 +171,7 @@ static pileus_status restore_file(run_output *output, storm_state *state, const 
     if (state) {
         TRY(data_read(team, state, (stored_data){path.text, &header.index, state->fields.table},
                       error));
+        TRY(parcels_read(output, state, &header.index, path.text, error));
         take_up(output, state, &header);
     }
     *moment = header.moment;
@@ -207,6 +218,7 @@ static pileus_status open_others(const run_output *output, const char *folder, c
     TRY(header_read(path, header, error));
     header->moment = moment_of(header, output->storm);
     journal_free(&header->stats);
+    header->index.parcels.records = (records_mark){0};
     return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
                         &header->track, &header->lacks_track, error);
 }
@@ -234,6 +246,7 @@ static pileus_status take_over_file(run_output *output, storm_state *state,
     TRY(ON_FIRST_RANK(team, open_others(output, source->folder, path, &header, error), error));
     share_header(team, &header);
     TRY(data_read(team, state, (stored_data){path, &header.index, &source->table}, error));
+    TRY(parcels_read(output, state, &header.index, path, error));
     take_up(output, state, &header);
     const plane_map map = ground_plane_map(state->ground, &source->table, state->fields.table);
     TRY(ON_FIRST_RANK(team, track_convert(&output->track, state->ground, map, error), error));

@@ -64,4 +64,7 @@ int64_t checkpoint_step(const char *folder);
 /* Of the fields and the ground alone. */
 int64_t checkpoint_bytes(const storm_state *state);
 
+/* What the parcels add to that. */
+int64_t parcel_places_bytes(const storm_case *storm);
+
 #endif

@@ -52,6 +52,7 @@ pileus_status header_write(const run_output *output, checkpoint_index *index, sh
     if (output->moved_until > 0.0)
         json_object_set_new(json, "moved_until_min", json_real(output->moved_until));
     add_time(json, index);
+    parcels_to_json(&index->parcels, json);
     AUTO_FREE char *body = json_dumps(json, JSON_COMPACT);
     if (!body)
         return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
@@ -149,7 +150,7 @@ static bool parse_body(const char *body, checkpoint_header *header) {
         json_unpack(json, "{sI sI so ss sF}", "step", &step, "data_bytes", &data_bytes, "fields",
                     &fields, "identity", &identity, "first_water_kg", &header->first_water) == 0 &&
         step == header->index.step && step >= 0 && data_bytes >= 0 && data_bytes < INT64_MAX / 2 &&
-        parse_fields(fields, &header->index) &&
+        parse_fields(fields, &header->index) && parcels_from_json(json, &header->index.parcels) &&
         (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header) &&
         (header->index.version > 2 ? parse_time(json, &header->index)
                                    : work_out_time(identity, &header->index)) &&

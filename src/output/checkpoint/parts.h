@@ -22,6 +22,16 @@ static inline double stored_seconds(stored_time time) {
     return (double)time.ticks / (double)time.per_second + time.past;
 }
 
+/* All zeros for none. */
+typedef struct stored_parcels {
+    uint64_t hash; /* of the case's releases */
+    int released;
+    double began;
+    int64_t offset; /* of their places, within the data */
+    uint32_t crc;
+    records_mark records;
+} stored_parcels;
+
 /* The part of the header that every rank needs. */
 typedef struct checkpoint_index {
     int version;
@@ -34,6 +44,7 @@ typedef struct checkpoint_index {
     uint64_t digest[MOST_FIELDS];
     bool has_ground; /* version 1 has none */
     stored_ground ground;
+    stored_parcels parcels;
     rate_period rates;
 } checkpoint_index;
 
@@ -46,7 +57,7 @@ typedef struct checkpoint_header {
 
     /* What follows from it, for the case and the folder in hand. */
     run_journal stats, track;
-    bool lacks_stats, lacks_track;
+    bool lacks_stats, lacks_track, lacks_records;
     run_moment moment;
 } checkpoint_header;
 
@@ -75,5 +86,19 @@ typedef struct stored_data {
  * its totals on the ground under the grid. */
 pileus_status data_read(const rank_team *team, const storm_state *state, stored_data data,
                         pileus_error *error);
+
+/* parcels.c. Collective. Adds the parcels to the index, and gives rank 0 their data to free. */
+pileus_status parcels_index(const run_output *output, const storm_state *state,
+                            checkpoint_index *index, void **places, pileus_error *error);
+void parcels_to_json(const stored_parcels *stored, json_t *json);
+bool parcels_from_json(json_t *json, stored_parcels *stored);
+
+/* For rank 0. Checks the journal of records. */
+pileus_status parcels_check(const run_output *output, checkpoint_header *header,
+                            pileus_error *error);
+
+/* Collective. Parcels other than the case's are left out, and the case's then start afresh. */
+pileus_status parcels_read(run_output *output, storm_state *state, const checkpoint_index *index,
+                           const char *path, pileus_error *error);
 
 #endif

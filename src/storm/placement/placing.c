@@ -32,9 +32,13 @@ static double window_bytes(const storm_case *storm, double columns) {
     return ground_window_bytes(storm) * columns / storm->x.cells / storm->y.cells;
 }
 
+static double parcel_bytes(const storm_case *storm, double columns) {
+    return live_parcels_bytes(storm, columns / storm->x.cells / storm->y.cells);
+}
+
 double storm_model_bytes(const storm_case *storm, double columns, double modes) {
-    return subdomain_bytes(storm, columns, modes) + pressure_bytes(storm, modes) +
-           WINDOWS_IN_EXECUTOR * window_bytes(storm, columns);
+    return subdomain_bytes(storm, columns, modes) + parcel_bytes(storm, columns) +
+           pressure_bytes(storm, modes) + WINDOWS_IN_EXECUTOR * window_bytes(storm, columns);
 }
 
 /* Beside its copy, a GPU's host has the messages of halos and transposes. */
@@ -49,7 +53,7 @@ double storm_host_bytes(const storm_case *storm, double columns, double modes, b
     const double always =
         WINDOWS_ON_HOST * window + diagnostic_count(&table) * field_bytes(storm, columns);
     if (has_gpu && !may_go_back)
-        return always + WINDOWS_SHOWN * window + copy +
+        return always + WINDOWS_SHOWN * window + copy + parcel_bytes(storm, columns) +
                BUFFERS_FOR_GPU * field_bytes(storm, columns) +
                pressure_factoring_bytes(storm, modes);
     return always + storm_model_bytes(storm, columns, modes) + (may_go_back ? 2.0 * copy : 0.0);
@@ -180,6 +184,7 @@ static void set_up(storm_model *model) {
                                        .modes = model->shares.balancer[WORK_MODES].boxes,
                                        .path = model->usage.path,
                                        .ground = &model->ground,
+                                       .parcels = &model->state.parcels,
                                        .frame = &model->state.frame,
                                        .copy = &model->state.fields,
                                        .borrows_copy = !model->place.on_gpu && !model->may_go_back};
@@ -213,6 +218,9 @@ static pileus_status place(storm_model *model, bool moves, pileus_error *error) 
         shares_settle(&model->shares, moves);
         if (moves)
             timeline_add_move(&model->timeline);
+        if (model->storm->parcels.count > 0)
+            TRY(parcels_deal(&model->state.parcels, model->storm, model->team,
+                             model->shares.balancer[WORK_COLUMNS].boxes, error));
         set_up(model);
         TRY(model_gather_reports(model, &lost, error));
     }
@@ -242,12 +250,14 @@ pileus_status model_copy_to_host(storm_model *model, bool diagnostics, bool *los
             subdomain_diagnose(&model->subdomain, d, &model->state.diagnostic[d]);
     executor_phase(&model->place, PHASE_IDLE);
     live_ground_download(&model->subdomain.ground);
+    live_parcels_download(&model->subdomain.parcels, &model->second_parcels);
     subdomain_fetch(&model->subdomain, copy);
     TRY(model_vouch_for_copy(model, copy, lost, error));
     if (*lost)
         return PILEUS_OK;
     if (model->may_go_back)
         SWAP(field_set, model->state.fields, model->second_copy);
+    SWAP(parcel_list, model->state.parcels, model->second_parcels);
     model_keep_time(model);
     ground_keep(&model->ground);
     const double now = timer_now();

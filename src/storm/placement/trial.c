@@ -13,7 +13,7 @@ enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
 
 /* Hashes of what the steps leave. The halos are left out, as they differ between devices. */
 typedef struct trial_outcome {
-    uint64_t field[MOST_FIELDS], statistics, ground;
+    uint64_t field[MOST_FIELDS], statistics, ground, parcels;
 } trial_outcome;
 
 typedef struct trial_runner {
@@ -25,14 +25,16 @@ typedef struct trial_runner {
 } trial_runner;
 
 struct storm_trial {
-    storm_case storm; /* shares the run's arrays, but for the three below */
+    storm_case storm; /* shares the run's arrays, but for those below */
     double z_faces[MOST_NZ + 1];
     base_level level[MOST_NZ], interface[MOST_NZ + 1];
+    parcel_release releases[TRIAL_PARCELS];
 
     field_table table;
     column_box columns, modes;
     executor host;
     field_set start, result;
+    parcel_list parcels;
     trial_outcome expected[TRIAL_STEPS];
     trial_runner on_gpu;
 };
@@ -65,6 +67,7 @@ static void shrink_case(storm_trial *trial, const storm_case *storm) {
     small->level = trial->level;
     small->interface = trial->interface;
     bring_in_forcing(small);
+    trial_choose_parcels(small, trial->releases);
     trial->columns = (column_box){0, 0, small->x.cells, small->y.cells};
     trial->modes = (column_box){0, 0, 1, nz};
 }
@@ -117,6 +120,7 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
                                                               .columns = &trial->columns,
                                                               .modes = &trial->modes,
                                                               .ground = &runner->ground,
+                                                              .parcels = &trial->parcels,
                                                               .frame = &runner->frame,
                                                               .copy = &trial->start});
     return executor_finish(&runner->place, error);
@@ -135,6 +139,7 @@ static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
             array_upload(&sub->now.field[f], &trial->start.field[f], sub->setting.place);
     }
     subdomain_set_nudging(sub, (float)trial->storm.nudging.rate);
+    live_parcels_upload(&sub->parcels, &trial->parcels);
     subdomain_clear_planes(sub, 0);
     subdomain_fill_halos(sub);
     for (int step = 0; step < steps; step++) {
@@ -172,7 +177,7 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
     statistics.courant = (double)courant;
     subdomain_fetch(sub, &trial->result);
     TRY(executor_finish(&runner->place, error));
-    *outcome = (trial_outcome){0};
+    *outcome = (trial_outcome){.parcels = trial_hash_parcels(sub)};
     FOR_EACH_FIELD (f, &trial->table, 0) {
         outcome->field[f] = field_digest(&TEAM_ALONE, &trial->result, f);
     }
@@ -211,6 +216,7 @@ pileus_status trial_create(const storm_case *storm, pileus_context *gpu, storm_t
     TRY(executor_finish(&trial->host, error));
     fields_start_case(&trial->start, &trial->storm);
     disturb(trial);
+    TRY(parcels_release(&trial->parcels, &trial->storm, trial->columns, 0.0, error));
     TRY(work_out_on_host(trial, gpu->options.isa, error));
     return runner_create(&trial->on_gpu, trial, gpu, error);
 }
@@ -221,6 +227,7 @@ void trial_destroy(storm_trial *trial) {
     runner_free(&trial->on_gpu);
     field_set_free(&trial->start, &trial->host);
     field_set_free(&trial->result, &trial->host);
+    parcel_list_free(&trial->parcels);
     free(trial);
 }
 
