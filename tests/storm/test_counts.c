@@ -52,7 +52,8 @@ static void check_one_graph(const char *sets) {
 }
 
 static void a_step_is_one_graph_and_one_wait_and_soon_needs_no_capture(void) {
-    check_one_graph("e_we=12 e_sn=9 e_vert=9 tracer_top=2000");
+    check_one_graph(
+        "e_we=12 e_sn=9 e_vert=9 tracer_top=2000 parcel_count_z=1 parcel_minutes=0,3,4");
     check_one_graph("e_we=7 e_sn=6 e_vert=5 mp_physics=10 history_fields=HEAT_*");
 }
 
