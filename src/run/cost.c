@@ -1,6 +1,7 @@
 #include "src/run/cost.h"
 
 #include "base/common.h"
+#include "src/output/checkpoint/checkpoint.h"
 #include "src/run/run.h"
 
 static double frame_bytes(const storm_case *storm) {
@@ -27,7 +28,7 @@ double run_device_bytes(const storm_case *storm, int ranks) {
 
 static double one_checkpoint_bytes(const storm_case *storm) {
     const field_table table = field_table_of(storm);
-    double bytes = ground_window_bytes(storm);
+    double bytes = ground_window_bytes(storm) + (double)parcel_places_bytes(storm);
     FOR_EACH_FIELD (f, &table, 0) {
         bytes +=
             sizeof(float) * (double)box_columns(field_points(&table, f)) * field_levels(&table, f);
@@ -52,6 +53,8 @@ run_size run_size_after(const storm_case *storm, int64_t ticks) {
                       .minutes = schedule_minutes(clock, end),
                       .steps = clock_steps_left(clock, GREATER(ticks, clock->begin), clock->step),
                       .frames = frames,
-                      .history_bytes = (double)frames * frame_bytes(storm),
+                      .history_bytes = (double)frames * frame_bytes(storm) +
+                                       (double)count_between(clock, clock->parcels, written, end) *
+                                           records_disk_bytes(storm),
                       .checkpoint_bytes = (double)(2 + kept) * one_checkpoint_bytes(storm)};
 }

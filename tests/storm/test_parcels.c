@@ -51,7 +51,7 @@ static void an_even_wind_carries_parcels_across_stretched_cells_and_any_side(voi
         storm_rig rig;
         start_even_wind(
             &rig,
-            formatted("stretch_x=1.15 stretch_y=1.1 dz_lowest=500 frame_u=3 %s", SIDES[is_open])
+            formatted("stretch_x=1.15 stretch_y=1.1 dz_lowest=1100 frame_u=3 %s", SIDES[is_open])
                 .text,
             WIND[AXIS_X], WIND[AXIS_Y]);
         rig_run_to(&rig, SECONDS);
@@ -91,7 +91,8 @@ static double cubic_field(const double *place) {
 static void theta_is_exact_for_a_cubic_on_stretched_axes(void) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble",
-             "e_we=17 e_sn=13 e_vert=13 dx=400 stretch_x=1.15 stretch_y=1.1 dz_lowest=300 " BOX
+             "e_we=17 e_sn=13 e_vert=13 dx=400 stretch_x=1.15 stretch_y=1.1 dz_lowest=300 "
+             "periodic_y=t " BOX
              " parcel_west=2000 parcel_east=7000 parcel_south=1500 parcel_north=4000 "
              "parcel_bottom=1000 parcel_top=6000");
     const storm_case *storm = &rig.storm;
@@ -175,7 +176,7 @@ static run_bits bits_of(const char *sets, placement where) {
 
 static void parcels_have_the_same_bits_anywhere_and_leave_the_flow_alone(void) {
     static const char *const FLOWS[] = {
-        "e_we=7 e_sn=25 stretch_y=1.05 dz_lowest=900 frame_v=-30",
+        "e_we=7 e_sn=25 stretch_y=1.05 dz_lowest=2000 frame_v=-30",
         "e_we=14 e_sn=6 open_xs=f open_xe=f periodic_x=t open_ys=f open_ye=f symmetric_ys=t "
         "symmetric_ye=t frame_u=-30 frame_v=0",
         "e_we=20 e_sn=3"};
