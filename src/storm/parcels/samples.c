@@ -1,13 +1,16 @@
 /* What a storm's parcels record. */
 #include "src/storm/inside.h"
 
-/* The vorticities and the buoyancy are those of the history, and are found in scratch arrays. */
+/* The vorticities and the buoyancy are those of the history, and are found in arrays that are idle
+ * between steps. The first scratch arrays are not, as the checks of the pressure read them. */
 parcel_samples subdomain_sample_parcels(subdomain *sub) {
-    _Static_assert((int)PARCEL_DIAGNOSTICS < (int)SCRATCH_ARRAYS, "the divergence must stay");
+    float *const idle[PARCEL_DIAGNOSTICS] = {
+        sub->scratch[SCRATCH_REPORTED].at, sub->scratch[ENERGY_SOURCE].at,
+        sub->mixed.field[FIELD_THETA].at, sub->staged.field[FIELD_THETA].at};
     dynamics_call call = subdomain_call(sub, DIAGNOSE);
     call.air = air_of(&sub->now);
     for (int d = 0; d < PARCEL_DIAGNOSTICS; d++)
-        call.out[d] = sub->scratch[d + (d >= SCRATCH_DIVERGENCE)].at;
+        call.out[d] = idle[d];
     subdomain_queue(sub, PHASE_SURVEY, &call);
     for (int d = 0; d < PARCEL_DIAGNOSTICS; d++)
         exchange_queue(&sub->exchange[EXCHANGE_PRESSURE], sub->queue, &sub->usual, &call.out[d],
