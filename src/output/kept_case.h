@@ -38,6 +38,9 @@ void record_free(run_record *record);
 void record_print_text(FILE *stream, const char *key, const char *text);
 const char *record_unescape(char *text);
 
+/* Refuses a record from a later release. */
+pileus_status record_check_version(const char *path, long version, int latest, pileus_error *error);
+
 typedef struct run_request {
     case_request input;
     const char *folder;

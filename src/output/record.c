@@ -138,14 +138,20 @@ static bool parse_line(char *line, run_record *record) {
     return parse_lineage(line, &record->lineage);
 }
 
+pileus_status record_check_version(const char *path, long version, int latest,
+                                   pileus_error *error) {
+    if (version <= latest)
+        return PILEUS_OK;
+    return BAD_INPUT(error,
+                     "%s has version %ld of the format, and this Pileus reads up to %d; use a "
+                     "newer Pileus, or name another folder",
+                     path, version, latest);
+}
+
 static pileus_status parse(const char *path, run_record *record, pileus_error *error) {
     char *rest = NULL;
     const long version = strtol(record->text + strlen(HEADING), &rest, DECIMAL);
-    if (version > VERSION)
-        return BAD_INPUT(error,
-                         "%s has version %ld of the format, and this Pileus reads up to %d; use a "
-                         "newer Pileus, or name another folder",
-                         path, version, VERSION);
+    TRY(record_check_version(path, version, VERSION, error));
     record->identity = rest + (*rest == '\n');
     char *lines = strstr(record->identity, "\n" FOLDER_KEY);
     bool is_sound = lines != NULL;

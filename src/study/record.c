@@ -134,12 +134,8 @@ static pileus_status parse(storm_study *study, const char *path, char *text, pil
         return BAD_INPUT(
             error, "%s is not the record of a study; move it away, or name another folder", path);
     char *lines = NULL, *rest = NULL;
-    const long version = strtol(text + strlen(HEADING), &lines, DECIMAL);
-    if (version > VERSION)
-        return BAD_INPUT(error,
-                         "%s has version %ld of the format, and this Pileus reads up to %d; use a "
-                         "newer Pileus, or name another folder",
-                         path, version, VERSION);
+    TRY(record_check_version(path, strtol(text + strlen(HEADING), &lines, DECIMAL), VERSION,
+                             error));
     record_reader reader = {.study = study};
     pileus_status status = PILEUS_OK;
     study->minutes = -1.0;

@@ -107,6 +107,8 @@ class Requeue(OnCluster):
         self.assertEqual(self.settled(job), "PENDING", self.log(job))
         self.release(job)
         self.until(lambda: "1_khdif=400: resumed" in self.log(job))
+        self.start("scancel", job)
+        self.assertEqual(self.settled(job), "CANCELLED")
 
     def test_a_task_of_an_array_is_requeued_alone(self):
         run = "srun --mpi=pmix pileus run case -o $SLURM_ARRAY_TASK_ID"
