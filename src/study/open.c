@@ -85,7 +85,7 @@ static pileus_status add_later_set(storm_study *study, const char *set, bool *se
     if (!set_may_come_later(set))
         return BAD_INPUT(error,
                          "--set %.200s would change the study in %s, and a resume may change only "
-                         "the length, restart_interval and the time step; name another folder",
+                         "the length, the checkpoints and the time step; name another folder",
                          set, study->folder);
     *sets_end |= set_gives_end(set);
     study->is_changed = true;
