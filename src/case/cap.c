@@ -9,7 +9,8 @@ static const double STORM_ENERGY = 150.0; /* J/kg, which is 17 m/s */
 static const double LEAST_CAPE = 300.0;   /* with less, it is not the cap that prevents a storm */
 
 static double warmth_on_axis(const case_bubble *bubble, const sounding_level *air) {
-    const double r = bubble->radius[2] > 0.0 ? (air->z - bubble->centre[2]) / bubble->radius[2] : 0.0;
+    const double r =
+        bubble->radius[2] > 0.0 ? (air->z - bubble->centre[2]) / bubble->radius[2] : 0.0;
     const double warmth = fabs(r) < 1.0 ? bubble->amplitude * 0.5 * (1.0 + exact_cos_pi(r)) : 0.0;
     return bubble->is_temperature ? warmth / air->exner : warmth;
 }
@@ -27,23 +28,28 @@ static sounding_level slab_of(const sounding *profile, const case_bubble *bubble
 }
 
 static void condense(sounding_level *air, double exner) {
-    const double temperature = air->theta * exner, most = saturation_qv(temperature, pressure_of(exner));
+    const double temperature = air->theta * exner,
+                 most = saturation_qv(temperature, pressure_of(exner));
     const double slope = L_VAPORISATION_D * most / (R_VAPOUR_D * temperature * temperature);
-    const double condensed = fmax(air->qv - most, 0.0) / (1.0 + L_VAPORISATION_D / CP_DRY_D * slope);
+    const double condensed =
+        fmax(air->qv - most, 0.0) / (1.0 + L_VAPORISATION_D / CP_DRY_D * slope);
     air->qv -= condensed;
     air->theta += L_VAPORISATION_D / CP_DRY_D * condensed / exner;
 }
 
 static bool becomes_a_storm(const sounding *profile, sounding_level slab) {
     double energy = 0.0;
-    while (energy >= 0.0 && energy < STORM_ENERGY && slab.z < fmin(HIGHEST_ASCENT, sounding_top(profile))) {
+    while (energy >= 0.0 && energy < STORM_ENERGY &&
+           slab.z < fmin(HIGHEST_ASCENT, sounding_top(profile))) {
         slab.z += STEP;
         const sounding_level around = sounding_at(profile, slab.z);
         slab.theta += ENTRAINMENT * STEP * (around.theta - slab.theta);
         slab.qv += ENTRAINMENT * STEP * (around.qv - slab.qv);
         condense(&slab, around.exner);
-        energy += GRAVITY_D * STEP *
-                  (slab.theta * virtual_factor(slab.qv) / (around.theta * virtual_factor(around.qv)) - 1.0);
+        energy +=
+            GRAVITY_D * STEP *
+            (slab.theta * virtual_factor(slab.qv) / (around.theta * virtual_factor(around.qv)) -
+             1.0);
     }
     return energy >= STORM_ENERGY;
 }
@@ -81,6 +87,7 @@ void doubt_cap(const case_settings *s, const sounding *profile, const storm_case
         tell_warning(s->problems.messages,
                      "the bubble is unlikely to break the cap and start a storm, as its air stops "
                      "rising too soon (%s); force an updraft with --set updraft_nudging=.true.",
-                     isnan(mixed->lfc) ? "the mixed layer has no CAPE"
-                                       : formatted("the mixed layer's CIN is %ld J/kg", lround(mixed->cin)).text);
+                     isnan(mixed->lfc)
+                         ? "the mixed layer has no CAPE"
+                         : formatted("the mixed layer's CIN is %ld J/kg", lround(mixed->cin)).text);
 }

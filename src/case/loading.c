@@ -134,8 +134,7 @@ pileus_status load_parcels(loading *load, storm_case *storm, pileus_error *error
     return PILEUS_OK;
 }
 
-pileus_status name_initial_state(const loading *load, storm_case *storm,
-                                        pileus_error *error) {
+pileus_status name_initial_state(const loading *load, storm_case *storm, pileus_error *error) {
     text_value path;
     TRY(path_of_key(load, &load->settings.initial_state, "", &path, error));
     if (!path.text[0])
@@ -157,7 +156,7 @@ pileus_status load_profile(loading *load, case_source *source, pileus_error *err
 }
 
 pileus_status read_settings(loading *load, const messenger *messages, storm_case *storm,
-                                   pileus_error *error) {
+                            pileus_error *error) {
     pileus_status status = read_namelist(load, storm, error);
     THEN(status, lines_join(storm->namelist.bytes, &load->namelist, error));
     THEN(status,

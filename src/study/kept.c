@@ -2,6 +2,9 @@
  * A copy is named after its contents, so a new study's never replaces one that is in use. */
 #include <errno.h>
 #include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/statistics.h"
@@ -98,10 +101,27 @@ static int place_in(const storm_study *study, const kept_files *files, int membe
     return files->varied < 0 ? 0 : member_choice(study, member, files->varied);
 }
 
+/* --overwrite clears the runs in the study's folder, and in the folders within it. */
+static pileus_status check_start_stays(const storm_study *study, const char *path,
+                                       pileus_error *error) {
+    char target[PATH_MAX];
+    if (!study->overwrites || !path || !realpath(path, target) ||
+        !folder_is_run_file(strrchr(target, '/') + 1))
+        return PILEUS_OK;
+    for (int level = 0; level < 2; level++)
+        if (paths_are_same(dirname(target), study->folder))
+            return BAD_INPUT(error,
+                             "the initial_state %s is among the files that a study in %s replaces; "
+                             "copy it under another name, or name another folder",
+                             path, study->folder);
+    return PILEUS_OK;
+}
+
 static pileus_status copy_members_files(storm_study *study, int member, const char **namelist,
                                         pileus_error *error) {
     AUTO(case_free) storm_case storm = {0};
     TRY(member_load(study, member, &storm, error));
+    TRY(check_start_stays(study, storm.initial_state, error));
     if (!*namelist)
         TRY(study_keep_text(study, storm.namelist.bytes, namelist, error));
     for (int k = 0; k < FILE_KEYS; k++) {

@@ -140,6 +140,8 @@ class InitialState(InScratchFolder):
         Path("link.nc").symlink_to(frame_path("plain"))
         said = self.storm("plain", "initial_state=link.nc", "--overwrite", status=2)
         self.assertIn("is among the files that a run in plain replaces", said)
+        study = ["initial_state=link.nc", "--overwrite", "--vary=shear_scale=1,2"]
+        self.assertIn("that a study in . replaces", self.storm(".", *study, status=2))
         self.assert_same(frame("plain"), history)
 
     def test_a_resume_or_a_replay_needs_no_file_and_mixes_in_no_other(self):
