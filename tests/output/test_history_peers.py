@@ -74,6 +74,18 @@ class Xarray(OnOneRun):
         point = series.W.sel(Time="2000-01-01T00:30", west_east=27000, bottom_top_stag=3000)
         np.testing.assert_array_equal(point, self.last.W[4, :, 13])
 
+    def test_a_part_without_its_faces_is_drawn_in_its_place(self):
+        east = slice(20000, 40000)
+        part = self.last[["RAINNC", "X_STAG"]].sel(west_east=east, west_east_stag=east)
+        pictures = []
+        for data in part, part.drop_dims("west_east_stag"):
+            path, picture = self.folder / "part.nc", self.folder / "part.png"
+            data.drop_vars(["XLAT", "XLONG"]).to_netcdf(path)
+            command = [os.environ["PILEUS"], "plot", path, "--field", "RAINNC", "--dpi", "50"]
+            subprocess.run(command + ["-o", picture], check=True, timeout=60)
+            pictures.append(picture.read_bytes())
+        self.assertEqual(*pictures)
+
     def test_the_map_is_centred_and_to_scale(self):
         np.testing.assert_allclose(self.last.XLAT.mean(), 35.2, atol=1e-4)
         np.testing.assert_allclose(self.last.XLONG.mean(), -97.4, atol=1e-4)

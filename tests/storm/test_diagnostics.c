@@ -211,6 +211,7 @@ static void the_terms_add_up_to_the_change_of_w_and_change_no_bit(void) {
                  {"damp_opt=0 diff_opt=0 w_damping=1 w_crit_cfl=0.1 bubble_amplitude=12 "
                   "use_adaptive_time_step=T",
                   DAMPS},
+                 {"damp_opt=0 diff_opt=0 diff_6th_opt=2 follow_storm=T", MIXES},
                  {"damp_opt=0 diff_opt=0 e_sn=3 v_mom_adv_order=5", 0}};
     for (int c = 0; c < COUNT_OF(CASES); c++) {
         char sets[256];

@@ -159,6 +159,30 @@ static void written_winds_keep_the_sides_and_lose_their_divergence(void) {
     pileus_storm_destroy(storm);
 }
 
+/* A shear along x has no divergence, so it stays as it is written. */
+static void a_diagnostic_follows_what_was_written(void) {
+    pileus_storm *storm = STORM(.overrides = SETS("history_fields=ZVORT,REFL_10CM"));
+    const pileus_storm_grid grid = pileus_storm_get_grid(storm);
+    whole_field u = read_whole_field(storm, "u"), v = read_whole_field(storm, "v");
+    for (size_t at = 0; at < u.count; at++)
+        u.values[at] = 0.0f;
+    for (size_t at = 0; at < v.count; at++)
+        v.values[at] = 0.0f;
+    for (int k = 0; k < grid.nz; k++)
+        for (int j = 0; j < grid.ny; j++)
+            for (int i = 0; i <= grid.nx; i++)
+                *point_of(&u, i, j, k) = (float)(-1e-3 * grid.y_faces[j]);
+    MUST(write_whole_field(storm, &u));
+    MUST(write_whole_field(storm, &v));
+    whole_field zeta = read_whole_field(storm, "ZVORT"),
+                echo = read_whole_field(storm, "REFL_10CM");
+    CHECK_NEAR(*point_of(&zeta, 0, 0, 2), 1e-3, 1e-3);
+    CHECK(*point_of(&echo, 3, 3, 3) == -35.0f, "clear air has an echo");
+    CHECK(write_whole_field(storm, &zeta) == PILEUS_ERROR_INPUT, "a diagnostic was written");
+    CHECK(!pileus_storm_get_field(storm, "XVORT").name, "it has one that was not named");
+    pileus_storm_destroy(storm);
+}
+
 static void the_output_holds_what_was_written(void) {
     const char *const *sets = SETS("frames_per_outfile=2", "restart_interval=16");
     pileus_storm *storm = STORM(.output = "first", .overrides = sets);
@@ -240,6 +264,7 @@ int main(int argc, char **argv) {
                                TEST(writing_back_what_was_read_changes_nothing),
                                TEST(a_written_field_acts_as_one_from_a_checkpoint),
                                TEST(written_winds_keep_the_sides_and_lose_their_divergence),
+                               TEST(a_diagnostic_follows_what_was_written),
                                TEST(the_output_holds_what_was_written),
                                TEST(no_fault_of_a_gpu_loses_what_was_written)};
     return user_run_suite(tests, COUNT_OF(tests), argc, argv);
