@@ -136,6 +136,9 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
     state->pace = header->index.pace;
     state->head_start = header->moment.head_start;
     state->rates = header->index.rates;
+    if (header->index.count <
+        field_count(state->fields.table, 0)) /* the rates start afresh together */
+        state->rates.is_over = true;
     if (header->moment.has_other_dt)
         state->pace.wanted = output->storm->clock.step;
     SWAP(run_journal, output->stats, header->stats);

@@ -100,6 +100,7 @@ pileus_status data_write(const rank_team *team, const storm_state *state,
     return PILEUS_OK;
 }
 
+/* A * in history_fields may match rates that the release which stored the run did not have. */
 static pileus_status check_fields(const field_table *table, const char *path,
                                   const checkpoint_index *index, pileus_error *error) {
     bool is_stored[MOST_FIELDS] = {false};
@@ -110,7 +111,7 @@ static pileus_status check_fields(const field_table *table, const char *path,
         is_stored[field] = true;
     }
     FOR_EACH_FIELD (f, table, 0) {
-        if (!is_stored[f])
+        if (!is_stored[f] && !field_is(table, f, IS_RATE))
             return BAD_INPUT(error, "%s lacks the field %s, unlike this case", path,
                              table->row[f].name);
     }
