@@ -30,8 +30,8 @@ typedef struct laying_call {
     float *band;       /* of the ground */
     const float *rows; /* of the grid, over the band */
 
-    /* In the host's memory, and laid out like the band. Each gets the cells that its move leaves.
-     */
+    /* In the host's memory, and laid out like the band. Each has the cells that its move brings in,
+     * and gets in their place those that it leaves. */
     float *shown[WINDOW_MOVES];
 
     const ground_link *links; /* of each slot of x and then of each row, in the host's memory */
@@ -68,13 +68,14 @@ LAYING_FN float with_grid(const laying_call *call, float value, int plane, const
     return value > reached || isnan(value) ? value : reached;
 }
 
-/* A slot that the window leaves starts afresh, for the cell that takes its place. */
+/* A slot that the window leaves goes to the cell that takes its place. */
 LAYING_FN float after_move(const laying_call *call, float value, ptrdiff_t at, unsigned left,
                            window_move move) {
     if (!(left >> move & 1U))
         return value;
+    const float entering = call->shown[move][at];
     call->shown[move][at] = value;
-    return 0.0f;
+    return entering;
 }
 
 LAYING_FN void lay_cell(const laying_call *call, const ground_link *links, int i, int j,

@@ -37,10 +37,8 @@ typedef struct dynamics_settings {
     advection_orders momentum, scalars;
     mixing_settings mixing;
     surface_settings surface;
-    float coriolis; /* f, which acts on the departure from the sounding's wind */
-    float frame_u,
-        frame_v;        /* the grid's velocity over the ground; kernels take it from changing() */
-    float nudged_speed; /* at the centre of the updraft nudging */
+    float coriolis;         /* f, which acts on the departure from the sounding's wind */
+    float nudged_speed;     /* at the centre of the updraft nudging */
     float critical_courant; /* beyond which w is damped; 0 if it is not */
 } dynamics_settings;
 

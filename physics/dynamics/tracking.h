@@ -4,20 +4,17 @@
 
 #include "physics/dynamics/survey.h"
 
-/* Slower air is not counted as an updraft, in m/s. */
-#define LEAST_UPDRAFT 2.0f
-
 /* A mesocyclone with this vorticity doubles an updraft's weight, in 1/s. */
 #define TELLING_VORTICITY 0.002f
 
-/* out[] = the updraft planes. The weight is the column's mean of w's excess, squared. It is raised
+/* out[] = the updraft planes. The weight is the column's mean updraft, squared. It is raised
  * if the updraft turns in the sense of `scale`, 1 or -1, from 2 to 5 km, and lowered otherwise. */
 LANE_FN void find_updrafts(grid_point s) {
     lane strongest = LANE(0.0f), mean = LANE(0.0f), helicity = LANE(0.0f), lift = LANE(1.0f);
     for (grid_point cell = s; cell.k < s.grid->nz; cell = after(cell, AXIS_Z)) {
         const lane w = lane_positive(wind_at_centre(cell, AXIS_Z));
         strongest = lane_max(strongest, w);
-        mean = lane_fma(profile(cell, BASE_MASS_SHARE), lane_positive(w - LEAST_UPDRAFT), mean);
+        mean = lane_fma(profile(cell, BASE_MASS_SHARE), w, mean);
         helicity = with_helicity(helicity, cell);
         lift = lane_fma(profile(cell, BASE_HELICITY_DEPTH), w, lift);
     }

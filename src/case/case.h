@@ -114,6 +114,7 @@ typedef struct storm_case {
     base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
     case_clock clock;
     dynamics_settings dynamics;
+    float first_velocity[2]; /* the grid's over the ground; a state's frame has the present one */
     bool advects_monotonically[AMOUNT_KINDS];
     case_filter filter;
     double roughness; /* of the ground under a surface layer, or 0 if there is none */
@@ -161,6 +162,10 @@ static inline bool case_is_two_dimensional(const storm_case *storm) {
 /* Whether an entry of history_fields stands for the variable of that name, or is the word for its
  * group, which may be NULL. */
 bool history_entry_matches(const char *entry, const char *name, const char *group);
+
+static inline bool case_follows(const storm_case *storm) {
+    return storm->following.steers[0] || storm->following.steers[1];
+}
 
 /* The nudging's r^2 is the sum of these along the three axes. */
 double nudging_square(const storm_case *storm, int axis, double place);

@@ -61,14 +61,14 @@ void check_surface_layer(case_settings *s, const storm_case *storm) {
 void make_physics(case_settings *s, storm_case *storm) {
     storm->microphysics = scheme_numbered((int)s->mp_physics.value);
     storm->scheme_settings = choose_microphysics(s, storm->microphysics);
+    storm->first_velocity[0] = (float)s->frame_u.value;
+    storm->first_velocity[1] = (float)s->frame_v.value;
     storm->dynamics = (dynamics_settings){
         .momentum = {(int)s->h_mom_adv_order.value, (int)s->v_mom_adv_order.value},
         .scalars = {(int)s->h_sca_adv_order.value, (int)s->v_sca_adv_order.value},
         .mixing = choose_mixing(s),
         .surface = choose_surface(s),
         .coriolis = (float)s->coriolis.value,
-        .frame_u = (float)s->frame_u.value,
-        .frame_v = (float)s->frame_v.value,
         .critical_courant = is_on(&s->w_damping) ? (float)s->w_crit_cfl.value : 0.0f};
     storm->roughness = choose_roughness(s);
     choose_numerics(s, storm);

@@ -106,8 +106,7 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
         {storm->following.steers[1], "frame_v", "follow_storm moves the grid"},
         {!storm->following.steers[0], "follow_start_u", "the grid is not steered along x"},
         {!storm->following.steers[1], "follow_start_v", "the grid is not steered along y"},
-        {!storm->following.steers[0] && !storm->following.steers[1],
-         "follow_storm follow_left_mover", "walls hold the grid"},
+        {!case_follows(storm), "follow_storm follow_left_mover", "walls hold the grid"},
         {is_on(&s->damp_opt) && storm->level[storm->z.cells - 1].damping == 0.0 &&
              storm->interface[storm->z.cells - 1].w_damping == 0.0,
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
@@ -166,8 +165,8 @@ static bool has_wall(const case_axis *axis) {
 /* Warns, and returns true, if the sounding's wind blows into a wall. */
 static bool doubt_wind_into_wall(const storm_case *storm, const messenger *messages) {
     for (int k = 0; k < storm->z.cells; k++) {
-        const double u = has_wall(&storm->x) ? storm->level[k].u - storm->dynamics.frame_u : 0.0;
-        const double v = has_wall(&storm->y) ? storm->level[k].v - storm->dynamics.frame_v : 0.0;
+        const double u = has_wall(&storm->x) ? storm->level[k].u - storm->first_velocity[0] : 0.0;
+        const double v = has_wall(&storm->y) ? storm->level[k].v - storm->first_velocity[1] : 0.0;
         if (fmax(fabs(u), fabs(v)) > 0.01) {
             tell_warning(messages, "the sounding's wind blows into a wall, at %.3g m/s at %.0f m",
                          fmax(fabs(u), fabs(v)), cell_middle(&storm->z, k));

@@ -82,7 +82,7 @@ void make_following(const case_settings *s, storm_case *storm) {
     const wind_vector mover = following->is_left ? wind->left_mover : wind->right_mover,
                       start = isnan(mover.u) ? wind->mean : mover;
     if (following->steers[0])
-        storm->dynamics.frame_u = (float)value_or(&s->follow_start_u, start.u);
+        storm->first_velocity[0] = (float)value_or(&s->follow_start_u, start.u);
     if (following->steers[1])
-        storm->dynamics.frame_v = (float)value_or(&s->follow_start_v, start.v);
+        storm->first_velocity[1] = (float)value_or(&s->follow_start_v, start.v);
 }

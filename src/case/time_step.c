@@ -31,8 +31,8 @@ static step_limit find_limit(const storm_case *storm) {
         const base_level *air = &storm->level[k];
         const double z = cell_middle(&storm->z, k);
         const double per_z = 1.0 / cell_width(&storm->z, k);
-        const double crossing =
-            fabs(air->u - dynamics->frame_u) * per_x + fabs(air->v - dynamics->frame_v) * per_y;
+        const double crossing = fabs(air->u - storm->first_velocity[0]) * per_x +
+                                fabs(air->v - storm->first_velocity[1]) * per_y;
         const double rise = (storm->interface[k + 1].theta - storm->interface[k].theta) * per_z;
         const double diffusion =
             mixing->horizontal * (per_x * per_x + per_y * per_y) + mixing->vertical * per_z * per_z;

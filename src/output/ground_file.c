@@ -29,14 +29,30 @@ typedef struct time_span {
     double from, to;
 } time_span;
 
-/* Narrows the span to the times at which some of the grid is over that cell. */
+/* Narrows the span to the times at which some of the grid is over that cell. They count from the
+ * last change of its velocity. */
 static time_span while_over(const ground_axis *axis, int cell, time_span span) {
     if (!axis->slides)
         return cell >= 0 && cell < axis->slots ? span : (time_span){INFINITY, 0.0};
     const double slack = 1e-9 * axis->spacing, length = axis->grid->face[axis->grid->cells];
-    const double a = (ground_face(axis, cell) + slack - length) / axis->speed,
-                 b = (ground_face(axis, cell + (int64_t)1) - slack) / axis->speed;
+    const double moved = axis->frame->place[axis->along], speed = ground_speed(axis);
+    const double least = ground_face(axis, cell) + slack - length - moved,
+                 most = ground_face(axis, cell + (int64_t)1) - slack - moved;
+    if (speed == 0.0)
+        return least <= 0.0 && most >= 0.0 ? span : (time_span){INFINITY, 0.0};
+    const double a = least / speed, b = most / speed;
     return (time_span){fmax(span.from, fmin(a, b)), fmin(span.to, fmax(a, b))};
+}
+
+/* Before the last change of velocity, the grid's path is known only from what it has laid. */
+static bool was_covered(const map_writer *w, const ground_cell *cell) {
+    const storm_ground *ground = w->ground;
+    time_span span = {0.0, w->seconds - ground->frame->since};
+    span = while_over(&ground->y, cell->y, while_over(&ground->x, cell->x, span));
+    bool was = span.from <= span.to;
+    for (int p = 0; p < ground->fields && ground->frame->since > 0.0; p++)
+        was = was || cell->value[p] != 0.0f;
+    return was;
 }
 
 /* Drops the cells that the grid never covered, as the window is a little larger than the grid.
@@ -46,9 +62,7 @@ static column_box keep_covered(map_writer *w) {
     size_t kept = 0;
     for (size_t c = 0; c < w->list.count; c++) {
         const ground_cell cell = w->list.cells[c];
-        const time_span span = while_over(
-            &w->ground->y, cell.y, while_over(&w->ground->x, cell.x, (time_span){0.0, w->seconds}));
-        if (span.from > span.to)
+        if (!was_covered(w, &cell))
             continue;
         w->list.cells[kept++] = cell;
         low[0] = LESSER(low[0], cell.x), high[0] = GREATER(high[0], cell.x);
@@ -75,9 +89,9 @@ static void put_globals(const map_writer *w) {
     output_text(&w->output, NC_GLOBAL, "PILEUS_CASE", w->storm->identity);
     output_number(&w->output, NC_GLOBAL, "PILEUS_GROUND_VERSION", NC_INT, FORMAT_VERSION);
     output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_U", NC_FLOAT,
-                  (double)w->storm->dynamics.frame_u);
+                  (double)w->ground->frame->velocity[0]);
     output_number(&w->output, NC_GLOBAL, "PILEUS_FRAME_V", NC_FLOAT,
-                  (double)w->storm->dynamics.frame_v);
+                  (double)w->ground->frame->velocity[1]);
     if (w->moved_until > 0.0)
         output_number(&w->output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, w->moved_until);
 }
@@ -136,7 +150,8 @@ static int define_variable(const map_writer *w, const field_info *field) {
     return id;
 }
 
-/* Writes the chunk that `cell` begins, and gives the first cell of the next. */
+/* Writes the chunk that `cell` begins, and gives the first cell of the next. A cell to which the
+ * grid came back is listed more than once. */
 static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
                                     const ground_cell *cell) {
     const int x = cell->x / CHUNK_SIDE * CHUNK_SIDE, y = cell->y / CHUNK_SIDE * CHUNK_SIDE;
@@ -145,8 +160,10 @@ static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
     for (int at = 0; at < nx * ny; at++)
         values[at] = NC_FILL_FLOAT;
     const ground_cell *first = cell, *end = w->list.cells + w->list.count;
-    for (; cell < end && compare_chunks(cell, first) == 0; cell++)
-        values[cell->x - x + (cell->y - y) * nx] = cell->value[plane];
+    for (; cell < end && compare_chunks(cell, first) == 0; cell++) {
+        float *value = &values[cell->x - x + (cell->y - y) * nx];
+        *value = *value == NC_FILL_FLOAT ? cell->value[plane] : fmaxf(*value, cell->value[plane]);
+    }
     output_must(&w->output, nc_put_vara_float(w->output.nc, id, (size_t[]){(size_t)y, (size_t)x},
                                               (size_t[]){(size_t)ny, (size_t)nx}, values));
     return cell;

@@ -77,6 +77,9 @@ plane_map ground_plane_map(const storm_ground *ground, const field_table *stored
 pileus_status track_convert(run_journal *track, const storm_ground *ground, plane_map map,
                             pileus_error *error);
 
+/* Collective, once a checkpoint is read. Gives the ground the cells that its window has left. */
+pileus_status track_restore(run_output *output, storm_ground *ground, pileus_error *error);
+
 typedef struct cell_list {
     ground_cell *cells;
     size_t count;

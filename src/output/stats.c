@@ -56,6 +56,14 @@ static void add_storm(stats_lines *lines, const storm_statistics *s) {
     add_value(lines, "cold_pool_depth_max_m", s->cold_pool.greatest_depth);
 }
 
+static void add_frame(stats_lines *lines, const storm_state *state, const case_clock *clock) {
+    const double seconds = state_seconds(state, clock);
+    add_value(lines, "frame_u_ms", (double)state->frame.velocity[0]);
+    add_value(lines, "frame_v_ms", (double)state->frame.velocity[1]);
+    add_value(lines, "frame_x_km", 1e-3 * frame_place(&state->frame, 0, seconds));
+    add_value(lines, "frame_y_km", 1e-3 * frame_place(&state->frame, 1, seconds));
+}
+
 /* A new column goes at the end, where the rows of a stored run can be filled up. */
 stats_lines stats_make_lines(const run_output *output, const storm_state *state,
                              const storm_statistics *s) {
@@ -79,6 +87,7 @@ stats_lines stats_make_lines(const run_output *output, const storm_state *state,
     add_value(&lines, "divergence_after", s->divergence_after);
     add_value(&lines, "divergence_rounding", s->divergence_rounding);
     add_storm(&lines, s);
+    add_frame(&lines, state, &storm->clock);
     lines.names[strlen(lines.names) - 1] = lines.values[strlen(lines.values) - 1] = '\n';
     return lines;
 }

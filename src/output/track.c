@@ -42,9 +42,10 @@ static pileus_status add_cells(run_journal *journal, const storm_ground *ground,
 }
 
 static pileus_status take_left(run_output *output, storm_ground *ground, pileus_error *error) {
-    const item_list own = {ground->left, (int)ground->kept.left_count};
+    const item_list own = {ground->left + ground->taken,
+                           (int)(ground->kept.left_count - ground->taken)};
     AUTO(item_list_free) item_list left = {0};
-    ground_forget_left(ground);
+    ground->taken = ground->kept.left_count;
     TRY(team_join_lists(output->team, TO_FIRST_RANK, own, sizeof(ground_cell), &left, error));
     return team_agree(output->team, add_cells(&output->track, ground, left, error), error);
 }
@@ -89,6 +90,33 @@ static size_t left_count(const run_output *output, const storm_ground *ground) {
     return bytes > HEADING_BYTES ? (bytes - HEADING_BYTES) / stored_bytes(ground) : 0;
 }
 
+static void unpack_left(const run_output *output, const storm_ground *ground, ground_cell *cells) {
+    for (size_t c = 0; c < left_count(output, ground); c++)
+        memcpy(&cells[c], output->track.bytes + HEADING_BYTES + c * stored_bytes(ground),
+               stored_bytes(ground));
+}
+
+/* A branch's ground may need other cells, with which its own journal then begins. */
+pileus_status track_restore(run_output *output, storm_ground *ground, pileus_error *error) {
+    const rank_team *team = output->team;
+    const size_t count = left_count(output, ground);
+    AUTO_FREE ground_cell *own = NULL;
+    AUTO(item_list_free) item_list all = {0};
+    TRY(team_agree(team, ALLOCATE(own, count, error), error));
+    unpack_left(output, ground, own);
+    TRY(team_join_lists(team, TO_ALL_RANKS, (item_list){own, (int)count}, sizeof *own, &all,
+                        error));
+    TRY(team_agree(team, ground_take_back(ground, all.items, (size_t)all.count, error), error));
+    for (int along = AXIS_X; along <= AXIS_Y; along++)
+        if (case_moves_along(output->storm, along) &&
+            !(along == AXIS_X ? ground->x : ground->y).moves) {
+            TRY(ground_set_moving(ground, along, error));
+            journal_free(&output->track);
+            output->track = (run_journal){0};
+        }
+    return PILEUS_OK;
+}
+
 /* Rank 0 adds the cells that were left to its part of the window. */
 static pileus_status write_map(const run_output *output, const storm_state *state,
                                pileus_error *error) {
@@ -97,9 +125,7 @@ static pileus_status write_map(const run_output *output, const storm_state *stat
     size_t count = left_count(output, ground);
     AUTO_FREE ground_cell *own = NULL;
     TRY(team_agree(output->team, ALLOCATE(own, count + box_columns(band), error), error));
-    for (size_t c = 0; c < count; c++)
-        memcpy(&own[c], output->track.bytes + HEADING_BYTES + c * stored_bytes(ground),
-               stored_bytes(ground));
+    unpack_left(output, ground, own);
     for (int y = band.y; y < band.y + band.ny; y++)
         for (int x = 0; x < band.nx; x++)
             own[count++] = ground_seen_cell(ground, x, y);

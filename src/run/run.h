@@ -62,6 +62,7 @@ typedef struct pileus_storm {
     double first_minutes;
     run_moment resumed; /* its step is -1 for a run from the start */
     bool has_begun;     /* the folder is this run's, and output is being written */
+    bool has_noted_side;
     output_marks written;
     int64_t copy_step; /* these two are the state's, when it was last looked at */
     int setbacks;
@@ -166,6 +167,9 @@ typedef struct run_goal {
 /* steps.c: the time loop. Even a goal at the present step can need steps, since a GPU's fault takes
  * the model back. A failure is the run's last. Pass it run->error, which keeps the cause. */
 pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error);
+
+/* sides.c. After a survey, gives one notice in a run if its storm is near a side. */
+void run_watch_sides(storm_run *run);
 
 static inline bool run_is_resumed(const storm_run *run) {
     return run->resumed.step >= 0;

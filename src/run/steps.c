@@ -161,6 +161,7 @@ static pileus_status write_output(storm_run *run, step_output due, bool *done,
         TRY(survey(run, error));
         if (has_gone_back(run))
             return PILEUS_OK;
+        run_watch_sides(run);
     }
     if (due.row && run->request.folder && !run->request.is_original)
         TRY(ON_FIRST_RANK(

@@ -21,7 +21,7 @@ typedef struct storm_tracker {
 } storm_tracker;
 
 static inline storm_frame frame_of_case(const storm_case *storm) {
-    return (storm_frame){.velocity = {storm->dynamics.frame_u, storm->dynamics.frame_v}};
+    return (storm_frame){.velocity = {storm->first_velocity[0], storm->first_velocity[1]}};
 }
 
 /* How far the grid has moved along an axis by a time that is not before `since`. */

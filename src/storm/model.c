@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/timer.h"
+#include "src/storm/follow.h"
 #include "src/storm/inside.h"
 #include "src/storm/processes.h"
 
@@ -28,7 +29,8 @@ static pileus_status prepare(storm_model *model, pileus_error *error) {
     TRY(message_path_choose(team, engine->context, &model->usage.path, error));
     model->host = executor_on_host(engine->context->options.threads);
     status = pressure_create(&model->solver, model->storm, error);
-    model->ground = (storm_ground){.team = team, .threads = engine->context->options.threads};
+    model->ground = (storm_ground){
+        .team = team, .threads = engine->context->options.threads, .frame = &model->state.frame};
     THEN(status, ground_create(&model->ground, model->storm, error));
     model->state.ground = &model->ground;
     model->state.frame = frame_of_case(model->storm);
@@ -206,6 +208,7 @@ static void advance_subdomain(storm_model *model, int64_t end_ticks) {
     const int64_t step = model->state.step;
     sub->usual.step = sub->usual.dt = (float)length_of_step(model, end_ticks);
     sub->step_before = (float)model->state.pace.seconds;
+    executor_note(&model->host, steer_grid(sub, &model->state, &model->host.cause));
     executor_finish(&model->place, NULL);
     take_times(model, NULL);
     subdomain_choose_column_check(sub, step, model->reports[model->team->rank].courant);

@@ -48,6 +48,7 @@ typedef struct storm_statistics {
     double updraft_helicity;                    /* the greatest, from 2 to 5 km */
     double lowest_vorticity;                    /* the greatest vertical one on the lowest level */
     cold_pool_size cold_pool;
+    int64_t near_side; /* that the storm is close to: 1 to 4 for west, east, south and north */
 } storm_statistics;
 
 typedef struct storm_model storm_model;

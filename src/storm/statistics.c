@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "src/parallel/exact_sum.h"
+#include "src/storm/follow.h"
 #include "src/storm/subdomain.h"
 
 /* Of weight (field - base), on the lowest `levels`. */
@@ -140,10 +141,11 @@ static field_range shifted(field_range range, float by) {
 }
 
 static void survey_air(subdomain *sub, storm_statistics *s) {
-    s->u = shifted(survey(sub, whole_field(sub, FIELD_U)), sub->grid.settings.frame_u);
-    s->v = shifted(survey(sub, whole_field(sub, FIELD_V)), sub->grid.settings.frame_v);
+    s->u = shifted(survey(sub, whole_field(sub, FIELD_U)), sub->setting.frame->velocity[AXIS_X]);
+    s->v = shifted(survey(sub, whole_field(sub, FIELD_V)), sub->setting.frame->velocity[AXIS_Y]);
     s->w = survey(sub, whole_field(sub, FIELD_W));
     locate_updraft(sub, s);
+    s->near_side = side_near_storm(sub, s, report(sub, GREATEST));
     survey_request theta = whole_field(sub, FIELD_THETA);
     theta.base = BASE_THETA;
     s->theta = survey(sub, theta);

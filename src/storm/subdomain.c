@@ -15,9 +15,12 @@ void subdomain_upload(subdomain *sub) {
     }
 }
 
-void subdomain_take_frame(subdomain *sub) {
-    tables_set_frame(&sub->grid, sub->setting.place, sub->setting.storm,
-                     sub->setting.frame->velocity);
+void subdomain_take_frame(subdomain *sub, const float old[2]) {
+    const subdomain_request *setting = &sub->setting;
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+        if (setting->frame->velocity[axis] != old[axis])
+            tables_set_frame(&sub->grid, setting->place, setting->storm, axis,
+                             setting->frame->velocity[axis]);
 }
 
 static pileus_status create_fields(subdomain *sub) {
@@ -107,7 +110,7 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
         sub->now = *request->copy;
     sub->queue = queue_create(request->place, &sub->grid);
     TRY(tables_create(&sub->tables, &sub->grid, request->place, storm, &sub->layout));
-    subdomain_take_frame(sub);
+    subdomain_take_frame(sub, storm->first_velocity);
     TRY(create_fields(sub));
     TRY(create_work_arrays(sub));
     TRY(create_modes(sub));

@@ -95,9 +95,9 @@ void subdomain_fetch(subdomain *sub, field_set *copy);
 /* processes.c, and not collective. Sets the fields by column that have those traits to zero. */
 void subdomain_clear_planes(subdomain *sub, int traits);
 
-/* Neither is collective. The second takes the request's frame, and leaves the winds as they are. */
+/* Neither is collective. The second brings the tables from an old velocity to the frame's. */
 void subdomain_set_nudging(subdomain *sub, float rate);
-void subdomain_take_frame(subdomain *sub);
+void subdomain_take_frame(subdomain *sub, const float old[2]);
 
 /* parcels/samples.c */
 parcel_samples subdomain_sample_parcels(subdomain *sub);

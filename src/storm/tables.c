@@ -18,9 +18,9 @@ static float base_wind(const storm_case *storm, int axis, int k, float frame) {
 float base_value(const storm_case *storm, int field, int k) {
     switch (field) {
     case FIELD_U:
-        return base_wind(storm, AXIS_X, k, storm->dynamics.frame_u);
+        return base_wind(storm, AXIS_X, k, storm->first_velocity[0]);
     case FIELD_V:
-        return base_wind(storm, AXIS_Y, k, storm->dynamics.frame_v);
+        return base_wind(storm, AXIS_Y, k, storm->first_velocity[1]);
     case FIELD_THETA:
         return (float)storm->level[k].theta;
     case FIELD_QV:
@@ -138,8 +138,8 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
     fill_profiles(on_host + at, storm);
     for (int p = 0; p < BASE_PROFILES; p++, at += table_length(storm->z.cells))
         grid->profile[p] = in_place + at;
-    on_host[at + FRAME_U] = storm->dynamics.frame_u;
-    on_host[at + FRAME_V] = storm->dynamics.frame_v;
+    on_host[at + FRAME_U] = storm->first_velocity[0];
+    on_host[at + FRAME_V] = storm->first_velocity[1];
     grid->changing = in_place + at;
 }
 
@@ -170,19 +170,12 @@ void tables_set(const dynamics_grid *grid, executor *place, changing_value which
     executor_upload(place, (float *)grid->changing + which, &value, sizeof value);
 }
 
-void tables_set_frame(dynamics_grid *grid, executor *place, const storm_case *storm,
-                      const float velocity[2]) {
-    float *const held[] = {&grid->settings.frame_u, &grid->settings.frame_v};
-    for (int axis = 0; axis < COUNT_OF(held); axis++) {
-        if (*held[axis] == velocity[axis])
-            continue;
-        *held[axis] = velocity[axis];
-        float winds[MOST_LEVELS + 2];
-        for (int k = -1; k <= grid->nz; k++)
-            winds[k + 1] =
-                base_wind(storm, axis, LESSER(GREATER(k, 0), grid->nz - 1), velocity[axis]);
-        executor_upload(place, (float *)grid->profile[BASE_U + axis] - 1, winds,
-                        (size_t)(grid->nz + 2) * sizeof *winds);
-        tables_set(grid, place, (changing_value)(FRAME_U + axis), velocity[axis]);
-    }
+void tables_set_frame(const dynamics_grid *grid, executor *place, const storm_case *storm, int axis,
+                      float velocity) {
+    float winds[MOST_LEVELS + 2];
+    for (int k = -1; k <= grid->nz; k++)
+        winds[k + 1] = base_wind(storm, axis, LESSER(GREATER(k, 0), grid->nz - 1), velocity);
+    executor_upload(place, (float *)grid->profile[BASE_U + axis] - 1, winds,
+                    (size_t)(grid->nz + 2) * sizeof *winds);
+    tables_set(grid, place, (changing_value)(FRAME_U + axis), velocity);
 }

@@ -10,10 +10,10 @@
 pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *place,
                             const storm_case *storm, const field_layout *layout);
 
-/* Between steps. The second also makes the sounding's winds relative to that velocity. */
+/* Between steps. The second also makes the sounding's wind along an axis relative to the grid. */
 void tables_set(const dynamics_grid *grid, executor *place, changing_value which, float value);
-void tables_set_frame(dynamics_grid *grid, executor *place, const storm_case *storm,
-                      const float velocity[2]);
+void tables_set_frame(const dynamics_grid *grid, executor *place, const storm_case *storm, int axis,
+                      float velocity);
 
 /* Of a layer, for each square metre, as the microphysics also reckons it. */
 static inline double layer_mass(const storm_case *storm, int k) {

@@ -118,7 +118,7 @@ static void an_experiment_is_set_up(void) {
               tracers[1].high[2] == INFINITY,
           "tracers");
     CHECK(dynamics->surface.drag == 0.01f && dynamics->surface.heat_flux == 0.24f &&
-              dynamics->surface.vapour_flux == 1e-4f && dynamics->frame_v == 2.0f &&
+              dynamics->surface.vapour_flux == 1e-4f && storm.first_velocity[1] == 2.0f &&
               dynamics->coriolis == 1e-4f && dynamics->mixing.prandtl == 1.0f / 3.0f,
           "dynamics");
     CHECK(storm.history_field_count == 4 && !storm.scheme_settings.conserve &&

@@ -30,7 +30,8 @@ storm_case *made_up_case(int nx, int ny, int nz) {
         .level = levels,
         .interface = levels,
         .clock = {.ticks_per_second = 3, .step = 60, .history = 180, .start = 1704067140},
-        .dynamics = {.mixing.scheme = MIXING_ENERGY, .frame_u = 12.0f, .frame_v = -3.0f},
+        .dynamics = {.mixing.scheme = MIXING_ENERGY},
+        .first_velocity = {12.0f, -3.0f},
         .microphysics = scheme_at(0),
         .tracer_count = TRACERS,
         .frames_per_file = 1,
@@ -117,7 +118,11 @@ storm_state made_up_state(const storm_case *storm, const rank_team *team, column
     }
     state.ground = calloc(1, sizeof *state.ground);
     REQUIRE(state.ground);
+    state.frame = frame_of_case(storm);
     state.ground->team = team;
+    static storm_frame frame; /* the state is returned by value */
+    frame = state.frame;
+    state.ground->frame = &frame;
     MUST(ground_create(state.ground, storm, &test_error));
     state.ground->kept.laid_at = 0.0;
     visit_ground(&state, true);

@@ -8,6 +8,10 @@ pileus_test(run_full_disk LINK program_support SECONDS 12)
 pileus_test(run_folder LINK run_here)
 pileus_test(run_results LINK run_here)
 pileus_test(replay LINK run_here)
+pileus_test(follow_run LINK program_support CASES
+  a_followed_storm_says_where_its_grid_is_and_resumes_with_the_same_bits
+  a_branch_may_set_the_grid_moving_turn_it_or_stop_it a_notice_says_once_that_the_storm_nears_a_side)
+pileus_test(follow_topeka PROGRAM follow_run CASES topekas_storm_lasts_and_stays_in_the_middle SECONDS 30)
 pileus_test(run_rates LINK run_here)
 pileus_test(run_schemes LINK program_support)
 pileus_test(run_fuzz LINK run_here SANITIZED)

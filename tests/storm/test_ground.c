@@ -14,6 +14,7 @@ static const double DT = 7.0;
 
 typedef struct ground_rig {
     storm_case storm;
+    storm_frame frame;
     storm_ground ground;
     column_box boxes[MOST_RANKS], box;
     executor host;
@@ -34,7 +35,9 @@ static void make_live(ground_rig *rig) {
 static void open_ground(ground_rig *rig, const rank_team *team, const char *sets) {
     storm_rig loaded;
     rig_load(&loaded, team, "supercell", sets);
-    *rig = (ground_rig){.storm = loaded.storm, .ground = {.team = team, .threads = 1}};
+    *rig = (ground_rig){.storm = loaded.storm,
+                        .frame = frame_of_case(&loaded.storm),
+                        .ground = {.team = team, .threads = 1, .frame = &rig->frame}};
     partition_even((domain_size){rig->storm.x.cells, rig->storm.y.cells, 1}, team->size,
                    rig->boxes);
     rig->box = rig->boxes[team->rank];
@@ -249,6 +252,67 @@ static void the_grid_sees_the_ground_that_is_under_it(void) {
     close_ground(&rig);
 }
 
+static void turn(ground_rig *rig, double seconds, float u, float v) {
+    lay(rig, seconds);
+    clear_planes(rig);
+    rig->frame =
+        (storm_frame){{u, v},
+                      seconds,
+                      {frame_place(&rig->frame, 0, seconds), frame_place(&rig->frame, 1, seconds)}};
+}
+
+/* The grid starts at rest, and twice goes right off the shower and back. */
+static void ground_that_the_grid_comes_back_to_has_its_rain(void) {
+    ground_rig rig;
+    open_ground(&rig, &world, "e_we=13 e_sn=12 follow_storm=t follow_start_u=0 follow_start_v=0");
+    for (int trip = 0; trip < 2; trip++) {
+        rain_on(&rig, 7, 4, 5.0f);
+        for (int step = 0; step < 100; step++) {
+            const float speed = step < 50 ? 40.0f : -40.0f;
+            turn(&rig, 1000.0 * trip + 10.0 * step, trip ? -speed : speed, 0.5f * speed);
+        }
+        turn(&rig, 1000.0 * (trip + 1), 0.0f, 0.0f);
+    }
+    summarise(&rig, 2000.0);
+    const ground_rain total = ground_total_rain(&rig.ground);
+    CHECK(total.mass == rig.mass && total.most == 10.0, "%g kg and %g mm", total.mass, total.most);
+    read_under(&rig, 2000.0);
+    for (int j = 0; j < rig.box.ny; j++)
+        for (int i = 0; i < rig.box.nx; i++)
+            CHECK(under_at(&rig, RAIN, i, j) ==
+                      (rig.box.x + i == 7 && rig.box.y + j == 4 ? 10.0f : 0.0f),
+                  "at %d, %d", rig.box.x + i, rig.box.y + j);
+    close_ground(&rig);
+}
+
+/* The grid has moved along one stretched axis, and is about to move along the other. */
+static void rain_stays_in_place_when_the_ground_gets_even_cells(void) {
+    for (int along = AXIS_X; along <= AXIS_Y; along++) {
+        ground_rig rig;
+        open_ground(&rig, &world,
+                    formatted("e_we=14 e_sn=13 stretch_x=1.2 stretch_y=1.15 frame_u=%d frame_v=%d",
+                              along == AXIS_X ? 0 : 25, along == AXIS_X ? -25 : 0)
+                        .text);
+        for (int step = 1; step <= STEPS; step++) {
+            rain_on(&rig, step % 13, step % 5, 1.0f);
+            lay(&rig, step * DT);
+            clear_planes(&rig);
+        }
+        const ground_summary old = summarise(&rig, STEPS * DT);
+        live_ground_free(&rig.live);
+        MUST(ground_set_moving(&rig.ground, along, &test_error));
+        ground_go_back(&rig.ground);
+        make_live(&rig);
+        const ground_summary s = summarise(&rig, STEPS * DT);
+        CHECK(fabs(s.mass / old.mass - 1.0) < 1e-6 && s.strongest == old.strongest &&
+                  hypot(s.x_moment - old.x_moment, s.y_moment - old.y_moment) < 50.0,
+              "%g kg at %g, %g became %g at %g, %g", old.mass, old.x_moment, old.y_moment, s.mass,
+              s.x_moment, s.y_moment);
+        CHECK_NEAR(ground_total_rain(&rig.ground).mass, old.mass, 1e-6);
+        close_ground(&rig);
+    }
+}
+
 /* The grid's own planes are emptied, so only the ground can tell of it. */
 static void a_nan_is_found_in_the_window_and_behind_it(void) {
     for (int plane = RAIN; plane <= SWATH; plane += SWATH - RAIN) {
@@ -271,6 +335,8 @@ static void a_nan_is_found_in_the_window_and_behind_it(void) {
 int main(int argc, char **argv) {
     const test_case tests[] = {TEST(water_and_peaks_are_kept_with_the_same_bits_on_any_ranks),
                                TEST(rain_lies_where_it_fell),
+                               TEST(ground_that_the_grid_comes_back_to_has_its_rain),
+                               TEST(rain_stays_in_place_when_the_ground_gets_even_cells),
                                TEST(a_nan_is_found_in_the_window_and_behind_it),
                                TEST(the_grid_sees_the_ground_that_is_under_it)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);

@@ -108,8 +108,8 @@ LANE_FN void sample_parcels(const parcel_call *call, int slot) {
     if (!lane_any(p.is_there))
         return;
     const wind_vector wind = wind_at(call, p.on);
-    put_sample(call, SAMPLE_U, slot, wind.along[AXIS_X] + grid->settings.frame_u);
-    put_sample(call, SAMPLE_V, slot, wind.along[AXIS_Y] + grid->settings.frame_v);
+    put_sample(call, SAMPLE_U, slot, wind.along[AXIS_X] + grid->changing[FRAME_U]);
+    put_sample(call, SAMPLE_V, slot, wind.along[AXIS_Y] + grid->changing[FRAME_V]);
     put_sample(call, SAMPLE_W, slot, wind.along[AXIS_Z]);
 
     const lane base_pressure = sample_theta_and_base(call, slot, p.on);

@@ -120,7 +120,7 @@ static void note_moved_totals(run_output *output, const checkpoint_header *heade
     const storm_case *storm = output->storm;
     const double minutes =
         schedule_minutes(&storm->clock, header->moment.ticks) + header->moment.head_start / 60.0;
-    if (minutes == 0.0 || (storm->dynamics.frame_u == 0.0f && storm->dynamics.frame_v == 0.0f))
+    if (minutes == 0.0 || (!header->index.ground.moves[0] && !header->index.ground.moves[1]))
         return;
     output->moved_until = minutes;
     tell_warning(output->team->messages,
@@ -139,6 +139,8 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
     if (header->index.count <
         field_count(state->fields.table, 0)) /* the rates start afresh together */
         state->rates.is_over = true;
+    state->frame = header->index.frame;
+    state->tracker = header->index.tracker;
     if (header->moment.has_other_dt)
         state->pace.wanted = output->storm->clock.step;
     SWAP(run_journal, output->stats, header->stats);
@@ -176,6 +178,7 @@ static pileus_status restore_file(run_output *output, storm_state *state, const 
                       error));
         TRY(parcels_read(output, state, &header.index, path.text, error));
         take_up(output, state, &header);
+        TRY(track_restore(output, state->ground, error));
     }
     *moment = header.moment;
     return PILEUS_OK;
@@ -253,6 +256,7 @@ static pileus_status take_over_file(run_output *output, storm_state *state,
     take_up(output, state, &header);
     const plane_map map = ground_plane_map(state->ground, &source->table, state->fields.table);
     TRY(ON_FIRST_RANK(team, track_convert(&output->track, state->ground, map, error), error));
+    TRY(track_restore(output, state->ground, error));
     return team_agree(team, start_new_fields(output->storm, state, &source->table, error), error);
 }
 

@@ -67,13 +67,17 @@ static byte_range own_ground(const storm_ground *ground) {
 
 checkpoint_index data_index(const rank_team *team, const storm_state *state) {
     const storm_ground *ground = state->ground;
-    checkpoint_index index = {
-        .step = state->step,
-        .data_bytes = checkpoint_bytes(state),
-        .has_ground = true,
-        .pace = state->pace,
-        .rates = state->rates,
-        .ground = {ground->kept.laid_at, ground->kept.left_rain, ground_digest(ground)}};
+    checkpoint_index index = {.step = state->step,
+                              .data_bytes = checkpoint_bytes(state),
+                              .has_ground = true,
+                              .pace = state->pace,
+                              .rates = state->rates,
+                              .frame = state->frame,
+                              .tracker = state->tracker,
+                              .ground = {ground->kept.laid_at,
+                                         ground->kept.left_rain,
+                                         ground_digest(ground),
+                                         {ground->x.moves, ground->y.moves}}};
     FOR_EACH_FIELD (f, state->fields.table, 0) {
         snprintf(index.name[index.count], sizeof *index.name, "%s",
                  state->fields.table->row[f].name);
@@ -218,6 +222,7 @@ pileus_status data_read(const rank_team *team, const storm_state *state, stored_
     TRY(check_fields(data.table, data.path, data.index, error));
     AUTO(spread_free) state_spread spread = {.team = team, .state = state};
     TRY(create_bands(&spread, error));
+    TRY(team_agree(team, ground_reshape(state->ground, data.index->ground.moves, error), error));
     AUTO(close_descriptor) const int descriptor = open(data.path, O_RDONLY | O_CLOEXEC);
     data_reader reader = {
         data, spread, descriptor, descriptor < 0 ? errno : 0, data.index->data_offset, NULL};

@@ -53,6 +53,7 @@ pileus_status header_write(const run_output *output, checkpoint_index *index, sh
         json_object_set_new(json, "moved_until_min", json_real(output->moved_until));
     add_time(json, index);
     parcels_to_json(&index->parcels, json);
+    header_add_frame(json, index);
     AUTO_FREE char *body = json_dumps(json, JSON_COMPACT);
     if (!body)
         return FAIL(error, PILEUS_ERROR_MEMORY, "no memory is left for a checkpoint's header");
@@ -154,7 +155,7 @@ static bool parse_body(const char *body, checkpoint_header *header) {
         (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header) &&
         (header->index.version > 2 ? parse_time(json, &header->index)
                                    : work_out_time(identity, &header->index)) &&
-        is_sound_time(&header->index);
+        is_sound_time(&header->index) && header_parse_frame(json, identity, &header->index);
     header->index.data_bytes = data_bytes;
     header->identity = strdup(identity);
     return parsed && header->identity;

@@ -6,10 +6,13 @@
 #include "src/io/shared_file.h"
 #include "src/output/checkpoint/checkpoint.h"
 
+#include <jansson.h>
+
 typedef struct stored_ground {
     double laid_at;
     ground_rain left_rain;
     uint64_t digest;
+    bool moves[2];
 } stored_ground;
 
 /* On the clock of the run that wrote it. */
@@ -45,6 +48,8 @@ typedef struct checkpoint_index {
     bool has_ground; /* version 1 has none */
     stored_ground ground;
     stored_parcels parcels;
+    storm_frame frame;
+    storm_tracker tracker;
     rate_period rates;
 } checkpoint_index;
 
@@ -69,6 +74,10 @@ pileus_status header_write(const run_output *output, checkpoint_index *index, sh
  * version PILEUS_ERROR_INPUT. Free the header whatever happens. */
 pileus_status header_read(const char *path, checkpoint_header *header, pileus_error *error);
 void header_free(checkpoint_header *header);
+
+/* frame.c has these parts of the two. The second needs the rest of the index. */
+void header_add_frame(json_t *json, const checkpoint_index *index);
+bool header_parse_frame(json_t *json, const char *identity, checkpoint_index *index);
 
 /* The data's functions are collective. This describes the present state, but sets no offset. */
 checkpoint_index data_index(const rank_team *team, const storm_state *state);

@@ -82,10 +82,18 @@ static pileus_status write_chunks(frame_writer *writer, pileus_error *error) {
     return PILEUS_OK;
 }
 
+static frame_stamp stamp_of(const storm_state *state, const case_clock *clock) {
+    const storm_frame *frame = &state->frame;
+    const double seconds = state_seconds(state, clock);
+    return (frame_stamp){state->step,
+                         state_minutes(state, clock),
+                         {(double)frame->velocity[0], (double)frame->velocity[1],
+                          frame_place(frame, 0, seconds), frame_place(frame, 1, seconds)}};
+}
+
 pileus_status history_write_apart(const run_output *history, const storm_state *state,
                                   const char *path, pileus_error *error) {
-    frame_writer writer = {.history = history,
-                           .stamp = {state->step, state_minutes(state, &history->storm->clock)}};
+    frame_writer writer = {.history = history, .stamp = stamp_of(state, &history->storm->clock)};
     pileus_status status = frame_pack(history, state, &writer.packed, error);
     THEN(status, shared_begin(&writer.file, history->team, path, error));
     THEN(status, shared_finish(&writer.file, write_chunks(&writer, error), error));

@@ -31,7 +31,13 @@ static int64_t read_stamps(const run_output *history, int64_t frame, frame_stamp
             schedule_is_later(times.at[f], schedule_minutes(clock, latest)))
             return 0;
         if (f < room)
-            stamps[f] = (frame_stamp){(int64_t)steps.at[f], times.at[f]};
+            stamps[f] = (frame_stamp){.step = (int64_t)steps.at[f], .minutes = times.at[f]};
+    }
+    for (int v = 0; v < MOTION_VALUES && room > 0; v++) {
+        AUTO(frame_values_free)
+        const frame_values values = frame_values_read(path.text, MOTION_NAMES[v]);
+        for (int64_t f = 0; f < LESSER((int64_t)values.count, room); f++)
+            stamps[f].motion[v] = values.at[f];
     }
     return count;
 }

@@ -58,10 +58,15 @@ pileus_status frame_pack(const run_output *history, const storm_state *state, pa
                          pileus_error *error);
 void frame_free(packed_frame *frame);
 
+/* The variables of the grid's velocity and of how far it has moved, each along x and y. */
+enum { MOTION_VALUES = 4 };
+extern const char *const MOTION_NAMES[MOTION_VALUES];
+
 /* What a file says of a frame, besides its fields. */
 typedef struct frame_stamp {
     int64_t step;
     double minutes;
+    double motion[MOTION_VALUES];
 } frame_stamp;
 
 typedef struct frame_range {

@@ -30,7 +30,7 @@ static void define_dimensions(wrfout_maker *m) {
         }
 }
 
-static void put_global_numbers(const wrfout_maker *m) {
+static void put_global_numbers(const wrfout_maker *m, const frame_stamp *first) {
     const storm_case *storm = m->storm;
     const struct {
         const char *name;
@@ -55,8 +55,8 @@ static void put_global_numbers(const wrfout_maker *m) {
                    {"POLE_LAT", NC_FLOAT, 90.0},
                    {"POLE_LON", NC_FLOAT, 0.0},
                    {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
-                   {"PILEUS_FRAME_U", NC_FLOAT, (double)storm->dynamics.frame_u},
-                   {"PILEUS_FRAME_V", NC_FLOAT, (double)storm->dynamics.frame_v}};
+                   {"PILEUS_FRAME_U", NC_FLOAT, first->motion[0]},
+                   {"PILEUS_FRAME_V", NC_FLOAT, first->motion[1]}};
     for (int n = 0; n < COUNT_OF(numbers); n++)
         output_number(m->output, NC_GLOBAL, numbers[n].name, numbers[n].type, numbers[n].value);
 }
@@ -120,6 +120,22 @@ static void put_times(const wrfout_maker *m, frame_range frames) {
     }
 }
 
+const char *const MOTION_NAMES[] = {"FRAME_U", "FRAME_V", "FRAME_X", "FRAME_Y"};
+
+static void put_motion(const wrfout_maker *m, frame_range frames) {
+    static const char *const WORDS[MOTION_VALUES] = {
+        "x velocity of the grid", "y velocity of the grid", "distance that the grid has moved east",
+        "distance that the grid has moved north"};
+    for (int v = 0; v < MOTION_VALUES; v++) {
+        const int id =
+            output_variable(m->output, MOTION_NAMES[v], NC_DOUBLE, 1, &m->dimension[DIM_TIME]);
+        wrf_describe(m->output, id,
+                     (wrf_attributes){WRF_DOUBLES, "0  ", WORDS[v], v < 2 ? "m s-1" : "m", ""});
+        for (size_t f = 0; f < (size_t)frames.count; f++)
+            output_must(m->output, nc_put_var1(m->nc, id, &f, &frames.stamps[f].motion[v]));
+    }
+}
+
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {
     const int dimensions[] = {m->dimension[DIM_TIME], m->dimension[DIM_LEVEL]};
     float theta[MOST_LEVELS];
@@ -147,11 +163,12 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
         wrf_record_scheme(output, m.storm->microphysics, &m.storm->scheme_settings);
     else
         output_number(output, NC_GLOBAL, "MP_PHYSICS", NC_INT, 0);
-    put_global_numbers(&m);
+    put_global_numbers(&m, frames.stamps);
     if (history->moved_until > 0.0)
         output_number(m.output, NC_GLOBAL, "PILEUS_MOVED_UNTIL", NC_DOUBLE, history->moved_until);
     put_times(&m, frames);
     coordinates_put(output, m.storm, frames);
+    put_motion(&m, frames);
     put_base_theta(&m, frames);
     for (int v = 0; v < variables->count; v++)
         define_variable(&m, &variables->variable[v]);

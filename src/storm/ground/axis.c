@@ -16,37 +16,39 @@ static double length_of(const case_axis *grid) {
 }
 
 /* At the start, the ground's cells line up with the even ones in the middle of the grid. */
-ground_axis ground_axis_of(const case_axis *grid, double speed) {
-    if (speed == 0.0 || grid->cells == 1)
-        return (ground_axis){.grid = grid, .slots = grid->cells};
+ground_axis ground_axis_of(const storm_case *storm, const storm_frame *frame, int along,
+                           bool moves) {
+    const case_axis *grid = axis_of(storm, along);
+    ground_axis axis = {.grid = grid, .frame = frame, .along = along, .slots = grid->cells};
+    if (!moves || grid->cells == 1)
+        return axis;
     const int cells = (int)fmin(ceil(length_of(grid) / grid->step - SLACK), MOST_SLOTS);
-    if (grid->low == SIDE_PERIODIC)
-        return (ground_axis){grid, speed, 0.0, length_of(grid) / cells, cells, false};
     const double middle = grid->face[grid->cells / 2];
-    const double origin = middle - round(middle / grid->step) * grid->step;
-    return (ground_axis){grid, speed, origin, grid->step, cells + 2, true};
+    axis.moves = true;
+    axis.slides = grid->low != SIDE_PERIODIC;
+    axis.origin = axis.slides ? middle - round(middle / grid->step) * grid->step : 0.0;
+    axis.spacing = axis.slides ? grid->step : length_of(grid) / cells;
+    axis.slots = axis.slides ? cells + 2 : cells;
+    return axis;
 }
 
 double ground_face(const ground_axis *axis, int64_t cell) {
-    return axis->speed == 0.0 ? axis->grid->face[cell]
-                              : axis->origin + (double)cell * axis->spacing;
+    return !axis->moves ? axis->grid->face[cell] : axis->origin + (double)cell * axis->spacing;
 }
 
 double ground_width(const ground_axis *axis, int64_t cell) {
-    return axis->speed == 0.0 ? axis->grid->face[cell + 1] - axis->grid->face[cell] : axis->spacing;
+    return !axis->moves ? axis->grid->face[cell + 1] - axis->grid->face[cell] : axis->spacing;
 }
 
 /* Where a face of the grid is, counted in the ground's cells. */
 static double place_of(const ground_axis *axis, int64_t face, double seconds) {
-    return (axis->grid->face[face] + axis->speed * seconds - axis->origin) / axis->spacing;
+    return (axis->grid->face[face] + frame_place(axis->frame, axis->along, seconds) -
+            axis->origin) /
+           axis->spacing;
 }
 
 int64_t ground_first(const ground_axis *axis, double seconds) {
-    if (!axis->slides)
-        return 0;
-    if (axis->speed > 0.0)
-        return (int64_t)floor(place_of(axis, 0, seconds));
-    return (int64_t)ceil(place_of(axis, axis->grid->cells, seconds)) - axis->slots;
+    return axis->slides ? (int64_t)floor(place_of(axis, 0, seconds) - 0.5) : 0;
 }
 
 /* The last face at or before a place on the grid; -1 if there is none. */
@@ -67,9 +69,9 @@ static int cell_or_none(const ground_axis *axis, int cell) {
 
 static ground_link link_of(const ground_axis *axis, int64_t cell, double seconds) {
     const case_axis *grid = axis->grid;
-    if (axis->speed == 0.0)
+    if (!axis->moves)
         return (ground_link){{(int)cell, NO_CELL}, {1.0f, 0.0f}, (int)cell, 0};
-    double place = ground_face(axis, cell) - axis->speed * seconds;
+    double place = ground_face(axis, cell) - frame_place(axis->frame, axis->along, seconds);
     if (!axis->slides)
         place -= floor(place / length_of(grid)) * length_of(grid);
     const int low = face_before(grid, place);
@@ -87,7 +89,7 @@ void ground_link_slots(const ground_axis *axis, int64_t first, double seconds, g
 }
 
 cell_span ground_under(const ground_axis *axis, cell_span grid_cells, double seconds) {
-    if (axis->speed == 0.0)
+    if (!axis->moves)
         return grid_cells;
     const double low = ceil(place_of(axis, grid_cells.first, seconds) - 0.5 - SLACK),
                  high = ceil(place_of(axis, grid_cells.first + grid_cells.count, seconds) - 0.5 -

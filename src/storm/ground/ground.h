@@ -3,13 +3,17 @@
  * rest they are never laid, as the grid is the ground.
  *
  * Each rank holds a band of the window's rows, whatever columns it has, and works out each of its
- * cells in a fixed order. So the bits do not depend on the split. A cell that the window leaves is
- * final, and waits in a list until the run takes it. */
+ * cells in a fixed order. So the bits do not depend on the split. A cell that the window leaves
+ * goes into a list, from which it is recalled if the window comes back. It is then listed again,
+ * and as its values never fall, the greatest are the latest.
+ *
+ * The frame's velocity may change straight after a laying. No time here is before that. */
 #ifndef GROUND_GROUND_H
 #define GROUND_GROUND_H
 
 #include "base/memory.h"
 #include "physics/dynamics/laying.h"
+#include "src/parallel/exact_sum.h"
 #include "src/storm/state.h"
 
 /* axis.c. An axis of the ground, which the storm's grid moves over. Places on the ground are those
@@ -20,7 +24,9 @@
  * A periodic axis has periodic ground, since the storm's images rain on it too. */
 typedef struct ground_axis {
     const case_axis *grid;
-    double speed;           /* of the grid, in m/s */
+    const storm_frame *frame;
+    int along;              /* x or y */
+    bool moves;             /* the grid does so, has done or may do */
     double origin, spacing; /* if it moves, face g is at origin + g spacing */
     int slots;
     bool slides; /* the window follows the grid, and leaves cells behind */
@@ -32,7 +38,13 @@ typedef struct cell_span {
     int count;
 } cell_span;
 
-ground_axis ground_axis_of(const case_axis *grid, double speed);
+ground_axis ground_axis_of(const storm_case *storm, const storm_frame *frame, int along,
+                           bool moves);
+
+/* The grid's, in m/s. */
+static inline double ground_speed(const ground_axis *axis) {
+    return axis->moves ? (double)axis->frame->velocity[axis->along] : 0.0;
+}
 
 /* In metres. */
 double ground_face(const ground_axis *axis, int64_t cell);
@@ -42,7 +54,7 @@ static inline int ring_index(int64_t cell, int slots) {
     return (int)((cell % slots + slots) % slots);
 }
 
-/* The window's first cell at that time. The window covers the grid until it has moved one cell. */
+/* The window's first cell at that time. The window reaches half a cell past the grid or more. */
 int64_t ground_first(const ground_axis *axis, double seconds);
 
 /* Gives each slot its link at that time, for the window from `first`. */
@@ -61,9 +73,15 @@ typedef struct ground_rain {
     double mass, most; /* in kg and in mm, with the snow */
 } ground_rain;
 
+typedef struct rain_tally {
+    exact_sum mass; /* over the area of a cell of the finest spacing */
+    float most;
+} rain_tally;
+
 typedef struct ground_window {
     double laid_at;        /* in seconds; negative until the model begins, unless it is restored */
-    ground_rain left_rain; /* of all cells that the window has left */
+    ground_rain left_rain; /* of all cells outside the window */
+    int32_t moves;         /* the order of the last to be left */
     size_t left_count;     /* of those in this rank's list */
     float *values;         /* the band's, with x fastest, then the plane, then y */
 } ground_window;
@@ -71,6 +89,8 @@ typedef struct ground_window {
 typedef struct storm_ground {
     const rank_team *team;
     int threads;
+    const storm_frame *frame;
+    const storm_case *storm;
     ground_axis x, y;
 
     /* The first planes are the table's fields by column: the totals, and then the swaths. The rest
@@ -84,7 +104,8 @@ typedef struct storm_ground {
     ground_window now, kept;
     float *seen; /* laid out like a window's values; see live_ground_look() */
     ground_cell *left;
-    size_t left_room;
+    size_t left_room, taken;           /* the run has taken the first so many for its track */
+    rain_tally recalled[WINDOW_MOVES]; /* by the laying in hand */
 
     ground_link *x_links, *y_links;
     column_box *rows_held; /* of the grid, by each rank's executor */
@@ -102,8 +123,14 @@ typedef struct grid_planes {
 /* Of all ranks together. */
 double ground_window_bytes(const storm_case *storm);
 
-/* The caller sets the first two members. Free it whatever happens. */
+/* Whether the case by itself needs ground that is apart from the grid along that axis. */
+bool case_moves_along(const storm_case *storm, int along);
+
+/* The caller sets the first three members. Free it whatever happens. */
 pileus_status ground_create(storm_ground *ground, const storm_case *storm, pileus_error *error);
+
+/* Empties it, and makes it move along those axes, whatever its case does. */
+pileus_status ground_reshape(storm_ground *ground, const bool moves[2], pileus_error *error);
 void ground_free(storm_ground *ground);
 
 void ground_keep(storm_ground *ground);    /* `now` becomes `kept` */
@@ -112,8 +139,17 @@ void ground_go_back(storm_ground *ground); /* and the reverse */
 /* Whether the fields must be laid before the step that ends at that time. */
 bool ground_is_due(const storm_ground *ground, double next_seconds);
 
-/* Each sets the links for that time. A look leaves the window where it is. */
-void ground_link_for_laying(storm_ground *ground, double seconds);
+/* regrid.c. Collective, before the model begins. Turns `kept` and the list into those of an axis
+ * that moves. None of the list has then been taken. */
+pileus_status ground_set_moving(storm_ground *ground, int along, pileus_error *error);
+
+/* window.c. Before the model begins, fills the list from all ranks' cells in their order. */
+pileus_status ground_take_back(storm_ground *ground, const ground_cell *cells, size_t count,
+                               pileus_error *error);
+
+/* Each sets the links for that time. A laying also fills `shown` with the cells that come in. A
+ * look leaves the window where it is. */
+void ground_link_for_laying(storm_ground *ground, float *const shown[WINDOW_MOVES], double seconds);
 void ground_link_for_look(storm_ground *ground, double seconds);
 
 /* Collective, once the fields are laid. Moves the window on, and lists the cells that it leaves,
@@ -121,20 +157,26 @@ void ground_link_for_look(storm_ground *ground, double seconds);
 pileus_status ground_move_on(storm_ground *ground, float *const shown[WINDOW_MOVES], double seconds,
                              pileus_error *error);
 
-/* Whether `now` holds no NaN and no infinity, and no cell does that was left since `kept`. */
+/* ground.c. Whether `now` holds no NaN and no infinity, and no cell does that was left since
+ * `kept`. */
 bool ground_is_finite(const storm_ground *ground);
 
 /* Collective, after a look. Counts all the ground, also the cells left behind. */
 ground_rain ground_total_rain(const storm_ground *ground);
 
-/* Call the next three straight after ground_keep() and a look at all the planes. */
+/* Its parts. The second is collective, and adds the tallies to the rain outside the window. */
+void ground_tally_rain(const storm_ground *ground, rain_tally *tally, float rain, int x_slot,
+                       int y_slot);
+ground_rain ground_with_left_rain(const storm_ground *ground, rain_tally tally);
+
+/* From values that are laid out like the band. */
+ground_cell ground_cell_in(const storm_ground *ground, const float *band, int64_t x, int64_t y);
+
+/* Call the next two straight after ground_keep() and a look at all the planes. */
 void ground_clear_swaths(storm_ground *ground);
 
 /* A cell of the band in `seen`. */
 ground_cell ground_seen_cell(const storm_ground *ground, int x_slot, int y_slot);
-
-/* Empties the list of the cells that were left, once the caller has them. */
-void ground_forget_left(storm_ground *ground);
 
 /* under.c. Collective, after a look at all the planes. Gives each column the mean totals and the
  * greatest swaths of the cells under it. On an even grid that is one cell, so nothing is smoothed.
@@ -144,6 +186,11 @@ pileus_status ground_read_under(storm_ground *ground, grid_planes planes, double
 
 static inline size_t ground_band_floats(const storm_ground *ground) {
     return (size_t)ground->planes * box_columns(ground->band);
+}
+
+static inline bool ground_has_row(const storm_ground *ground, int64_t y) {
+    const int slot = ring_index(y, ground->y.slots);
+    return slot >= ground->band.y && slot < ground->band.y + ground->band.ny;
 }
 
 /* Where a plane's row begins in a band. */

@@ -22,7 +22,7 @@ static cell_span rows_over(const storm_ground *ground, column_box band) {
 
 /* They add a quarter to the messages. */
 static int spare_rows(const storm_ground *ground) {
-    return ground->y.speed == 0.0 ? 0 : GREATER(ground->y.slots / ground->team->size / 4, 2);
+    return !ground->y.moves ? 0 : GREATER(ground->y.slots / ground->team->size / 4, 2);
 }
 
 static bool has_all_rows(const storm_ground *ground) {
@@ -42,7 +42,7 @@ static void choose_rows(storm_ground *ground) {
     const int ring = ground->y.grid->cells, spare = spare_rows(ground);
     for (int rank = 0; rank < ground->team->size; rank++) {
         const cell_span wanted = rows_over(ground, ground->bands[rank]);
-        const int64_t first = wanted.first - (ground->y.speed > 0.0 ? spare : 0);
+        const int64_t first = wanted.first - (ground_speed(&ground->y) > 0.0 ? spare : 0);
         ground->rows_held[rank] =
             (column_box){0, ring_index(first, ring), ground->x.grid->cells,
                          wanted.count > 0 ? LESSER(wanted.count + spare, ring) : 0};
@@ -169,7 +169,7 @@ static void queue_call(live_ground *live, const laying_call *call) {
 }
 
 void live_ground_aim(live_ground *live, double seconds) {
-    ground_link_for_laying(live->setting.ground, seconds);
+    ground_link_for_laying(live->setting.ground, live->call.shown, seconds);
     take_links(live);
 }
 

@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "src/storm/follow.h"
 #include "src/storm/inside.h"
 
 /* Enough levels for the widest stencil, and for two blocks of a transform. */
@@ -13,7 +14,7 @@ enum { MOST_NX = 13, MOST_NY = 5, MOST_NZ = 10 };
 
 /* Hashes of what the steps leave. The halos are left out, as they differ between devices. */
 typedef struct trial_outcome {
-    uint64_t field[MOST_FIELDS], statistics, ground, parcels;
+    uint64_t field[MOST_FIELDS], statistics, ground, parcels, updrafts;
 } trial_outcome;
 
 typedef struct trial_runner {
@@ -110,7 +111,7 @@ static pileus_status runner_create(trial_runner *runner, storm_trial *trial,
     if (runner->place.on_gpu && !pileus_context_uses_gpu(context))
         return FAIL(error, PILEUS_ERROR_DEVICE, "it was given up when it got the trial's factors");
     runner->frame = frame_of_case(&trial->storm);
-    runner->ground = (storm_ground){.team = &TEAM_ALONE, .threads = 1};
+    runner->ground = (storm_ground){.team = &TEAM_ALONE, .threads = 1, .frame = &runner->frame};
     TRY(ground_create(&runner->ground, &trial->storm, error));
     runner->ground.kept.laid_at = 0.0;
     subdomain_create(&runner->subdomain, &(subdomain_request){.storm = &trial->storm,
@@ -142,6 +143,9 @@ static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
     live_parcels_upload(&sub->parcels, &trial->parcels);
     subdomain_clear_planes(sub, 0);
     subdomain_fill_halos(sub);
+    if (case_follows(&trial->storm))
+        subdomain_shift_winds(sub, (float[]){sub->setting.frame->velocity[0] + 0.01f,
+                                             sub->setting.frame->velocity[1]});
     for (int step = 0; step < steps; step++) {
         executor_begin_step(sub->setting.place);
         subdomain_step(sub, false);
@@ -153,7 +157,8 @@ static void take_steps(storm_trial *trial, subdomain *sub, int steps) {
 static pileus_status try_ground(trial_runner *runner, uint64_t *hash, pileus_error *error) {
     storm_ground *ground = &runner->ground;
     live_ground *live = &runner->subdomain.ground;
-    const double speed = fmax(fmax(fabs(ground->x.speed), fabs(ground->y.speed)), 1.0),
+    const double speed = fmax(fmax(fabs(ground_speed(&ground->x)), fabs(ground_speed(&ground->y))),
+                              1.0),
                  seconds = 2.5 * ground->x.grid->step / speed;
     ground_go_back(ground);
     live_ground_upload(live);
@@ -165,6 +170,16 @@ static pileus_status try_ground(trial_runner *runner, uint64_t *hash, pileus_err
     *hash = hash_bytes(HASH_OF_NOTHING, ground->seen, ground_band_floats(ground) * sizeof(float));
     *hash = hash_bytes(*hash, ground->left, ground->now.left_count * sizeof *ground->left);
     return executor_finish(&runner->place, error);
+}
+
+static uint64_t hash_updrafts(subdomain *sub) {
+    uint64_t hash = HASH_OF_NOTHING;
+    subdomain_find_updrafts(sub);
+    for (int plane = STRONGEST_UPDRAFT; plane <= UPDRAFT_WEIGHT; plane++)
+        for (int j = 0; j < sub->grid.ny; j++)
+            hash = hash_bytes(hash, array_row(&sub->report[plane], j, 0),
+                              (size_t)sub->grid.nx * sizeof(float));
+    return hash;
 }
 
 static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int steps,
@@ -188,6 +203,8 @@ static pileus_status find_outcome(storm_trial *trial, trial_runner *runner, int 
             outcome->field[diagnostic_row(&trial->table, d)] =
                 field_digest(&TEAM_ALONE, &trial->result, FIELD_THETA);
         }
+    if (case_follows(&trial->storm))
+        outcome->updrafts = hash_updrafts(sub);
     outcome->statistics = hash_bytes(HASH_OF_NOTHING, &statistics, sizeof statistics);
     return try_ground(runner, &outcome->ground, error);
 }
