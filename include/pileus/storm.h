@@ -79,7 +79,7 @@ PILEUS_API pileus_status pileus_storm_advance_to(pileus_storm *storm, double min
 typedef struct pileus_storm_grid {
     int nx, ny, nz;                            /* cells; ny is 1 in two dimensions */
     const double *x_faces, *y_faces, *z_faces; /* in m, from 0; each has one more than the cells */
-    double frame_u, frame_v;                   /* the grid's motion over the ground, in m/s */
+    double frame_u, frame_v; /* the grid's present motion over the ground, in m/s */
 } pileus_storm_grid;
 
 PILEUS_API pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm);

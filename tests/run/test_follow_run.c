@@ -92,8 +92,8 @@ static void a_notice_says_once_that_the_storm_nears_a_side(void) {
     const outcome *left = pileus(1, COARSE "--set frame_u=-5 --minutes 25 -o leaving");
     CHECK(count_of_text(left->err, "from the east side") == 1 && strstr(left->err, "follow_storm"),
           "%s", left->err);
-    const outcome *line = pileus(1, COARSE "--set bubble_radius_y=0 --minutes 15 -o line");
-    CHECK(at_minute("line", 12, "w_max_ms") > 10.0 && !strstr(line->err, " side"), "%s", line->err);
+    const outcome *line = pileus(1, COARSE "--set bubble_radius_y=0 --minutes 18 -o line");
+    CHECK(at_minute("line", 18, "w_max_ms") > 10.0 && !strstr(line->err, " side"), "%s", line->err);
 }
 
 static void topekas_storm_lasts_and_stays_in_the_middle(void) {
