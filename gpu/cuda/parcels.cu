@@ -20,28 +20,27 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         call.slots[traffic.first_slot + p] = call.crossing[p];
 }
 
-static __global__ void __launch_bounds__(BLOCK_THREADS)
-    parcels_predict(const __grid_constant__ parcel_call call) {
-    if (thread_number() < call.count)
-        predict_parcels(&call, thread_number());
-}
+#define RUN_STAGE(stage) stage(&call, &work);
 
-static __global__ void __launch_bounds__(BLOCK_THREADS)
-    parcels_move(const __grid_constant__ parcel_call call) {
-    if (thread_number() < call.count)
-        move_parcels(&call, thread_number());
-}
+/* An empty slot has no work, but a sample must show it as empty. */
+#define PARCEL_KERNEL(name, STAGES, is_wanted)                                                     \
+    static __global__ void __launch_bounds__(BLOCK_THREADS)                                        \
+        name(const __grid_constant__ parcel_call call) {                                           \
+        parcel_work work;                                                                          \
+        work.slot = thread_number();                                                               \
+        if (work.slot < call.count && (is_wanted)) {                                               \
+            STAGES(RUN_STAGE)                                                                      \
+        }                                                                                          \
+    }
+
+PARCEL_KERNEL(parcels_predict, PREDICT_STAGES, call.slots[work.slot].number > 0)
+PARCEL_KERNEL(parcels_move, MOVE_STAGES, call.slots[work.slot].number > 0)
+PARCEL_KERNEL(parcels_sample, SAMPLE_STAGES, true)
 
 /* The count is kept on the device, since not every bus has atomic operations. */
 static __global__ void parcels_show_leaving(const __grid_constant__ parcel_call call) {
     call.traffic->leaving = *call.left;
     *call.left = 0;
-}
-
-static __global__ void __launch_bounds__(BLOCK_THREADS)
-    parcels_sample(const __grid_constant__ parcel_call call) {
-    if (thread_number() < call.count)
-        sample_parcels(&call, thread_number());
 }
 
 void cuda_parcels(gpu_device *device, const parcel_call *call, int stream) {

@@ -158,5 +158,5 @@ void make_clock(case_settings *s, double begin, double minutes, case_clock *cloc
                        (int64_t)s->stats_interval_s.value);
     clock->parcels =
         interval_ticks(s, clock, is_given(&s->parcel_interval_s) ? "parcel_interval_s" : NULL,
-                       (int64_t)s->parcel_interval_s.value);
+                       (int64_t)value_or(&s->parcel_interval_s, 0.0));
 }

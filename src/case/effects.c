@@ -112,6 +112,7 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},
         {!is_on(&s->coriolis) && s->pert_coriolis.line == FROM_ARGUMENT, "pert_coriolis",
          "coriolis is 0"},
+        {storm->parcels.count == 0, "parcel_interval_s", "there are no parcels"},
         {!storm->microphysics, "conserve", chosen.text},
         {true, of_others.message, chosen.text},
 

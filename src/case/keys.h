@@ -216,7 +216,7 @@ typedef enum case_part {
     KEY(pileus, parcel_spacing_y, PARCELS, REAL | WATCHES, DERIVED, 0.01, FAR)                     \
     KEY(pileus, parcel_spacing_z, PARCELS, REAL | WATCHES, DERIVED, 0.01, FAR)                     \
     KEY(pileus, parcel_minutes, PARCELS, REAL | LIST | WATCHES, DERIVED, 0, 1e8)                   \
-    KEY(pileus, parcel_interval_s, CLOCK, WHOLE | AMOUNT | WATCHES, 60, 1, 1e9)                    \
+    KEY(pileus, parcel_interval_s, CLOCK, WHOLE | AMOUNT | WATCHES, DERIVED, 1, 1e9)               \
     KEY(pileus, latitude, OUTPUT, REAL, 0, -85, 85)                                                \
     KEY(pileus, longitude, OUTPUT, REAL, 0, -180, 180)
 

@@ -128,10 +128,7 @@ pileus_status load_parcels(loading *load, storm_case *storm, pileus_error *error
         TRY(ON_FIRST_RANK(team, read_parcel_file(load, path, storm, &own, error), error));
         TRY(team_join_lists(team, TO_ALL_RANKS, own, sizeof(parcel_release), &shared, error));
     }
-    TRY(make_parcels(&load->settings, shared, storm, error));
-    if (storm->parcels.count == 0)
-        storm->clock.parcels = 0;
-    return PILEUS_OK;
+    return make_parcels(&load->settings, shared, storm, error);
 }
 
 pileus_status name_initial_state(const loading *load, storm_case *storm, pileus_error *error) {

@@ -5,6 +5,10 @@
 #include "base/statistics.h"
 #include "src/case/parts.h"
 
+/* A record of a parcel costs about as much as twenty of its steps, and takes 150 bytes of the disk.
+ * So by default, many parcels are recorded less often. */
+enum { FEW_PARCELS = 20000, SECONDS_FOR_FEW = 60, SECONDS_FOR_MANY = 300 };
+
 /* The box's points along one axis. */
 typedef struct point_row {
     double first, spacing, count;
@@ -86,6 +90,12 @@ pileus_status make_parcels(case_settings *s, item_list from_file, storm_case *st
                     "the case has %.0f parcels, and the limit is %d; give a smaller box, or a "
                     "smaller parcel_count_x, parcel_count_y or parcel_count_z",
                     count, MOST_PARCELS);
+    case_clock *clock = &storm->clock;
+    if (!is_given(&s->parcel_interval_s))
+        clock->parcels =
+            clock->ticks_per_second * (count <= FEW_PARCELS ? SECONDS_FOR_FEW : SECONDS_FOR_MANY);
+    if (count == 0.0)
+        clock->parcels = 0;
     if (count == 0.0 || s->problems.count > known)
         return PILEUS_OK;
     case_parcels *parcels = &storm->parcels;

@@ -6,6 +6,7 @@ pileus_test(history_join LINK program_support)
 # scripts/setup --dev gives wrf-python and MetPy an environment of their own, as Debian does not package the first.
 find_program(PILEUS_WRF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/wrf-python/bin NO_CACHE)
 if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)
+  pileus_python_test(parcels_with_Xarray test_parcels.py)
   pileus_python_test(history_with_Xarray test_history_peers.py CASES Xarray)
   pileus_test(history_with_WrfPython COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py WrfPython)
   pileus_test(history_with_MetPy COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py MetPy)

@@ -48,32 +48,35 @@ LANE_FN lane blend_next(const float *field, lane_bits at, lane share) {
     return blend(pair.low, pair.high, share);
 }
 
-LANE_FN lane trilinear(const dynamics_grid *grid, const float *field, point_pair x, point_pair y,
-                       point_pair z) {
-    const lane_bits at = element_at(grid, x.point, y.point, z.point);
-    const float *north = field + grid->stride_y;
-    return blend(blend(blend_next(field, at, x.share),
-                       blend_next(field + grid->stride_z, at, x.share), z.share),
-                 blend(blend_next(north, at, x.share),
-                       blend_next(north + grid->stride_z, at, x.share), z.share),
-                 y.share);
+/* The lowest of the eight points around a place, and the shares from there along each axis. */
+typedef struct point_cube {
+    lane_bits at;
+    lane x, y, z;
+} point_cube;
+
+LANE_FN point_cube cube_of(const dynamics_grid *grid, point_pair x, point_pair y, point_pair z) {
+    const point_cube cube = {element_at(grid, x.point, y.point, z.point), x.share, y.share,
+                             z.share};
+    return cube;
 }
 
-typedef struct wind_vector {
-    lane along[AXES];
-} wind_vector;
+LANE_FN lane trilinear(const dynamics_grid *grid, const float *field, const point_cube *c) {
+    const float *north = field + grid->stride_y;
+    return blend(blend(blend_next(field, c->at, c->x),
+                       blend_next(field + grid->stride_z, c->at, c->x), c->z),
+                 blend(blend_next(north, c->at, c->x),
+                       blend_next(north + grid->stride_z, c->at, c->x), c->z),
+                 c->y);
+}
 
 /* Each wind comes from its own faces, so none blows through the ground, the lid or a wall. */
-LANE_FN wind_vector wind_at(const parcel_call *call, const axis_place *on) {
+LANE_FN void find_wind_cubes(const parcel_call *call, const axis_place *on, point_cube *cube) {
     const point_pair x = between_centres(call, AXIS_X, on[AXIS_X]),
                      y = between_centres(call, AXIS_Y, on[AXIS_Y]),
                      z = between_centres(call, AXIS_Z, on[AXIS_Z]);
-    const dynamics_grid *grid = &call->grid;
-    const wind_vector wind = {
-        {trilinear(grid, call->wind[AXIS_X], between_faces(on[AXIS_X]), y, z),
-         trilinear(grid, call->wind[AXIS_Y], x, between_faces(on[AXIS_Y]), z),
-         trilinear(grid, call->wind[AXIS_Z], x, y, between_faces(on[AXIS_Z]))}};
-    return wind;
+    cube[AXIS_X] = cube_of(&call->grid, between_faces(on[AXIS_X]), y, z);
+    cube[AXIS_Y] = cube_of(&call->grid, x, between_faces(on[AXIS_Y]), z);
+    cube[AXIS_Z] = cube_of(&call->grid, x, y, between_faces(on[AXIS_Z]));
 }
 
 /* The cubic through four centres is the value at `point`, plus these times the three differences.

@@ -1,4 +1,4 @@
-/* The work of each parcel_kernel, on the lane of parcels from `slot` on. A step is Heun's:
+/* The work of each parcel_kernel, on a lane of parcels. A step is Heun's:
  *
  *     x' = x + dt/2 (u(x, t) + u(x + dt u(x, t), t + dt))
  *
@@ -14,13 +14,69 @@ LANE_FN float *column_at(const parcel_call *call, float *columns, int column, in
     return columns + (ptrdiff_t)column * call->room + slot;
 }
 
-LANE_FN void predict_parcels(const parcel_call *call, int slot) {
-    const parcel_lane p = load_parcels(call, slot);
-    if (!lane_any(p.is_there))
-        return;
-    const wind_vector wind = wind_at(call, p.on);
+/* A kernel is a list of stages, which hand this on. Each is a long chain of dependent operations,
+ * so the host takes many lanes through one stage before the next, and overlaps their chains. */
+typedef struct parcel_work {
+    int slot;
+    parcel_lane now;
+    axis_place guess[AXES];
+    point_cube cube[AXES]; /* of each wind */
+    lane second[AXES];
+} parcel_work;
+
+#define PREDICT_STAGES(STAGE) STAGE(take_parcels) STAGE(aim_at_places) STAGE(keep_first_winds)
+#define MOVE_STAGES(STAGE)                                                                         \
+    STAGE(take_parcels)                                                                            \
+    STAGE(guess_places)                                                                            \
+    STAGE(aim_at_guesses) STAGE(find_second_winds) STAGE(finish_step) STAGE(store_parcels)
+#define SAMPLE_STAGES(STAGE)                                                                       \
+    STAGE(take_parcels) STAGE(aim_at_places) STAGE(sample_winds) STAGE(sample_cells)
+
+LANE_FN void take_parcels(const parcel_call *call, parcel_work *w) {
+    w->now = load_parcels(call, w->slot);
+}
+
+LANE_FN void aim_at_places(const parcel_call *call, parcel_work *w) {
+    find_wind_cubes(call, w->now.on, w->cube);
+}
+
+LANE_FN lane wind_along(const parcel_call *call, const parcel_work *w, int axis) {
+    return trilinear(&call->grid, call->wind[axis], &w->cube[axis]);
+}
+
+LANE_FN void keep_first_winds(const parcel_call *call, parcel_work *w) {
     FOR_EACH_AXIS(axis) {
-        lane_store(column_at(call, call->first_winds, axis, slot), wind.along[axis]);
+        lane_store(column_at(call, call->first_winds, axis, w->slot), wind_along(call, w, axis));
+    }
+}
+
+LANE_FN lane first_wind(const parcel_call *call, const parcel_work *w, int axis) {
+    return lane_load(column_at(call, call->first_winds, axis, w->slot));
+}
+
+LANE_FN void guess_places(const parcel_call *call, parcel_work *w) {
+    FOR_EACH_AXIS(axis) {
+        w->guess[axis] =
+            displaced(call, axis, w->now.on[axis], call->step * first_wind(call, w, axis));
+    }
+}
+
+LANE_FN void aim_at_guesses(const parcel_call *call, parcel_work *w) {
+    find_wind_cubes(call, w->guess, w->cube);
+}
+
+LANE_FN void find_second_winds(const parcel_call *call, parcel_work *w) {
+    FOR_EACH_AXIS(axis) {
+        w->second[axis] = wind_along(call, w, axis);
+    }
+}
+
+LANE_FN void finish_step(const parcel_call *call, parcel_work *w) {
+    FOR_EACH_AXIS(axis) {
+        axis_place *place = &w->now.on[axis];
+        *place = displaced(call, axis, *place,
+                           (0.5f * call->step) * (first_wind(call, w, axis) + w->second[axis]));
+        place->cell = wrapped(&call->axis[axis], place->cell);
     }
 }
 
@@ -36,7 +92,8 @@ LANE_FN void list_as_leaving(const parcel_call *call, air_parcel parcel) {
 }
 
 /* One that has left the box leaves its slot empty. One that has left the domain is gone. */
-LANE_FN void store_parcels(const parcel_call *call, int slot, const parcel_lane *p) {
+LANE_FN void store_parcels(const parcel_call *call, parcel_work *w) {
+    const parcel_lane *p = &w->now;
     lane_bits at[AXES];
     lane_mask stays = p->is_there, lives = p->is_there;
     FOR_EACH_AXIS(axis) {
@@ -44,7 +101,7 @@ LANE_FN void store_parcels(const parcel_call *call, int slot, const parcel_lane 
         stays &= is_in_box(&call->axis[axis], p->on[axis].cell);
         lives &= is_in_domain(&call->axis[axis], p->on[axis].cell);
     }
-    air_parcel *slots = call->slots + slot;
+    air_parcel *slots = call->slots + w->slot;
     FOR_EACH_LANE(i) {
         const air_parcel moved = {
             slots[i].number,
@@ -60,25 +117,6 @@ LANE_FN void store_parcels(const parcel_call *call, int slot, const parcel_lane 
         if (LANE_ITEM(fate, i) < 2.0f)
             slots[i].number = 0;
     }
-}
-
-LANE_FN void move_parcels(const parcel_call *call, int slot) {
-    parcel_lane p = load_parcels(call, slot);
-    if (!lane_any(p.is_there))
-        return;
-    wind_vector first;
-    axis_place guess[AXES];
-    FOR_EACH_AXIS(axis) {
-        first.along[axis] = lane_load(column_at(call, call->first_winds, axis, slot));
-        guess[axis] = displaced(call, axis, p.on[axis], call->step * first.along[axis]);
-    }
-    const wind_vector second = wind_at(call, guess);
-    FOR_EACH_AXIS(axis) {
-        p.on[axis] = displaced(call, axis, p.on[axis],
-                               (0.5f * call->step) * (first.along[axis] + second.along[axis]));
-        p.on[axis].cell = wrapped(&call->axis[axis], p.on[axis].cell);
-    }
-    store_parcels(call, slot, &p);
 }
 
 /* Adding 0 gives a zero one sign. */
@@ -99,29 +137,29 @@ LANE_FN lane sample_theta_and_base(const parcel_call *call, int slot, const axis
     return P_REFERENCE * lane_exp2_precise((CP_DRY / R_DRY) * lane_log2_precise(exner));
 }
 
-LANE_FN void sample_parcels(const parcel_call *call, int slot) {
-    const dynamics_grid *grid = &call->grid;
-    const parcel_lane p = load_parcels(call, slot);
+LANE_FN void sample_winds(const parcel_call *call, parcel_work *w) {
+    const float *changing = call->grid.changing;
     FOR_EACH_LANE(i) {
-        call->sampled[slot + i] = call->slots[slot + i];
+        call->sampled[w->slot + i] = call->slots[w->slot + i];
     }
-    if (!lane_any(p.is_there))
-        return;
-    const wind_vector wind = wind_at(call, p.on);
-    put_sample(call, SAMPLE_U, slot, wind.along[AXIS_X] + grid->changing[FRAME_U]);
-    put_sample(call, SAMPLE_V, slot, wind.along[AXIS_Y] + grid->changing[FRAME_V]);
-    put_sample(call, SAMPLE_W, slot, wind.along[AXIS_Z]);
+    put_sample(call, SAMPLE_U, w->slot, wind_along(call, w, AXIS_X) + changing[FRAME_U]);
+    put_sample(call, SAMPLE_V, w->slot, wind_along(call, w, AXIS_Y) + changing[FRAME_V]);
+    put_sample(call, SAMPLE_W, w->slot, wind_along(call, w, AXIS_Z));
+}
 
-    const lane base_pressure = sample_theta_and_base(call, slot, p.on);
-    const point_pair x = between_centres(call, AXIS_X, p.on[AXIS_X]),
-                     y = between_centres(call, AXIS_Y, p.on[AXIS_Y]),
-                     z = between_centres(call, AXIS_Z, p.on[AXIS_Z]);
+LANE_FN void sample_cells(const parcel_call *call, parcel_work *w) {
+    const dynamics_grid *grid = &call->grid;
+    const axis_place *on = w->now.on;
+    const lane base_pressure = sample_theta_and_base(call, w->slot, on);
+    const point_pair z = between_centres(call, AXIS_Z, on[AXIS_Z]);
+    const point_cube cube = cube_of(grid, between_centres(call, AXIS_X, on[AXIS_X]),
+                                    between_centres(call, AXIS_Y, on[AXIS_Y]), z);
     const lane excess = blend_next(grid->profile[BASE_DENSITY], lane_to_int(z.point), z.share) *
-                        trilinear(grid, call->pressure, x, y, z);
-    put_sample(call, SAMPLE_PRESSURE, slot, base_pressure + excess);
-    put_sample(call, SAMPLE_EXCESS, slot, excess);
+                        trilinear(grid, call->pressure, &cube);
+    put_sample(call, SAMPLE_PRESSURE, w->slot, base_pressure + excess);
+    put_sample(call, SAMPLE_EXCESS, w->slot, excess);
     for (int f = 0; f < call->plain_count; f++)
-        put_sample(call, SAMPLE_PLAIN + f, slot, trilinear(grid, call->plain[f], x, y, z));
+        put_sample(call, SAMPLE_PLAIN + f, w->slot, trilinear(grid, call->plain[f], &cube));
 }
 
 #endif

@@ -71,8 +71,6 @@ LANE_FN lane_bits in_fixed_point(const parcel_axis *axis, axis_place place) {
 /* What lies beyond a face is measured again, by the width of the next cell. */
 LANE_FN axis_place across_face(const parcel_call *call, int axis, axis_place place) {
     const lane_mask is_below = lane_lt(place.part, 0.0f), is_above = lane_ge(place.part, 1.0f);
-    if (!lane_any((lane_mask)(is_below | is_above)))
-        return place;
     const lane down = ones_where(is_below), up = ones_where(is_above);
     const lane next = place.cell + (up - down);
     const lane ratio =
@@ -108,7 +106,9 @@ LANE_FN axis_place displaced(const parcel_call *call, int axis, axis_place place
         place.cell += whole;
         place.part -= whole;
     } else {
-        place = across_face(call, axis, across_face(call, axis, place));
+        place = across_face(call, axis, place);
+        if (lane_any((lane_mask)(lane_lt(place.part, 0.0f) | lane_ge(place.part, 1.0f))))
+            place = across_face(call, axis, place);
         place.part = lane_min(lane_positive(place.part), 1.0f);
     }
     return reflected(&call->axis[axis], place);
