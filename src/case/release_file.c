@@ -155,7 +155,8 @@ pileus_status read_releases(const storm_case *storm, const messenger *messages, 
     TRY(ALLOCATE_UNSET(releases, count_lines(r.csv.next), error));
     list->items = releases;
     while (*r.csv.next) {
-        const bool is_comment = *r.csv.next == '#';
+        const bool is_comment =
+            *r.csv.next == '#' && strchr("# \t\n", r.csv.next[1]); /* not #N/A */
         TRY(csv_next_row(&r.csv, error));
         if (is_comment || r.csv.count == 0)
             continue;

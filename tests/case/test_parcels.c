@@ -50,6 +50,7 @@ static void a_wrong_table_is_refused_by_its_line(void) {
         {"x,y,z\n1,2,3\n\n20001,2,3\n",
          "line 4: x = 20001 lies outside the grid, which runs from 0 to 20000 m"},
         {"x,y,z\n1,2,-1\n", "line 2: z = -1 lies outside"},
+        {"x,y,z\n#N/A,2,3\n", "line 2: the x '#N/A' is not a number"},
         {"x,y,z\n1,2\n", "line 2: the z is missing"},
         {"x,y,z\n1,nan,3\n", "line 2: the y 'nan' is not finite"},
         {"x,y,z\n1,5,2,3\n", "line 2: there are 4 cells under a header of 3"},
