@@ -88,7 +88,9 @@ class Parcels(InScratchFolder):
         self.assertIn("checkpoint.parcels is damaged", refusal.stderr)
 
         self.run_storm("--from", "whole", "--at", 1, "-o", "same")
-        xr.testing.assert_equal(load("same/parcels.nc"), load("whole/parcels.nc").isel(time=slice(2, None)))
+        xr.testing.assert_equal(
+            load("same/parcels.nc"), load("whole/parcels.nc").isel(time=slice(2, None))
+        )
         Path("new.csv").write_text("x,y,z\n8000,6000,1000\n")
         replay = ["--from", "whole", *sets(parcels="new.csv"), "-o", "new"]
         self.assertIn("give --at 2.5", self.run_storm(*replay, "--at", 3, status=2).stderr)
