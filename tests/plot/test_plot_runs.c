@@ -75,6 +75,7 @@ static void damaged_files_are_drawn_or_refused(void) {
     long drawn = 0, refused = 0;
     for (long round = 0; round < rounds; round++) {
         const int f = (int)(round % COUNT_OF(FILES));
+        remove("hurt.nc"); /* HDF5 knows a file by its inode, and may hold on to a damaged one */
         mutate_binary_file(FILES[f].path, "hurt.nc");
         if (is_heap_damaged(FILES[f].path, "hurt.nc"))
             continue;

@@ -26,7 +26,7 @@ static void each_kind_of_write_reports_a_full_disk(void) {
     const filling trials[] = {
         {"--set history_interval=1", "wrfout_d01_", 1500},
         {"--set history_interval=1 --set history_fields=RAINNC", "wrfout_d01_", 1000},
-        {"--set history_interval=10", "checkpoint", 1100},
+        {"--set history_interval=10", "checkpoint", 1250},
         {FEW_COLUMNS(5) "--set history_interval=0 --set stats_interval_s=1 --set time_step=4",
          "stats.csv", 68}};
     for (int t = 0; t < COUNT_OF(trials); t++)

@@ -16,14 +16,18 @@ static inline size_t read_bytes(const char *path, char *bytes) {
     return size;
 }
 
-/* HDF5 keeps no checksum of its global heap, which links NetCDF-4's variables to their dimensions,
+/* HDF5 keeps no checksum of its global heaps, which link NetCDF-4's variables to their dimensions,
  * and damage there can crash that library. */
 static inline bool is_heap_damaged(const char *original, const char *copy) {
     enum { HEAP_BYTES = 4096 };
     static char good[MOST_BYTES], bad[MOST_BYTES];
-    const char *heap = memmem(good, read_bytes(original, good), "GCOL", strlen("GCOL"));
-    return heap && read_bytes(copy, bad) >= (size_t)(heap - good) + HEAP_BYTES &&
-           memcmp(heap, bad + (heap - good), HEAP_BYTES) != 0;
+    const size_t size = read_bytes(original, good), left = read_bytes(copy, bad);
+    for (const char *heap = good;
+         (heap = memmem(heap, size - (size_t)(heap - good), "GCOL", strlen("GCOL"))); heap++)
+        if (left >= (size_t)(heap - good) + HEAP_BYTES &&
+            memcmp(heap, bad + (heap - good), HEAP_BYTES) != 0)
+            return true;
+    return false;
 }
 
 #endif

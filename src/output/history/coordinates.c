@@ -92,7 +92,7 @@ void coordinates_define(const netcdf_output *output, const case_clock *clock) {
 double coordinates_bytes(const storm_case *storm) {
     double bytes = 8192.0 * COUNT_OF(TIMES);
     for (const place_coordinate *place = PLACES; place < PLACES + COUNT_OF(PLACES); place++)
-        bytes += 1024.0 + sizeof(double) * (history_cells(storm, place->axis) + 1.0);
+        bytes += 4096.0 + sizeof(double) * (history_cells(storm, place->axis) + 1.0);
     return bytes;
 }
 
