@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <hdf5.h>
 #include <libgen.h>
 #include <limits.h>
 #include <netcdf.h>
@@ -11,11 +12,32 @@
 #include "base/memory.h"
 #include "src/io/paths.h"
 
+static herr_t pass_over(hid_t group, const char *name, const H5L_info_t *link, void *data) {
+    (void)group, (void)name, (void)link, (void)data;
+    return 0;
+}
+
+/* NetCDF has HDF5 sort the variables' names, and HDF5 1.10 then frees stray pointers if one fails
+ * its checksum. Reading them unsorted is safe. */
+static bool has_damaged_names(const char *path) {
+    bool is_damaged = false;
+    H5E_BEGIN_TRY {
+        const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+        is_damaged =
+            file >= 0 && H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_over, NULL) < 0;
+        H5Fclose(file);
+    }
+    H5E_END_TRY;
+    return is_damaged;
+}
+
 int netcdf_open(const char *path, int mode, int *nc) {
     /* Not O_CLOEXEC, as NetCDF's shell needs it too. The library also gives errno as a status. */
     AUTO(close_descriptor) const int descriptor = open(path, O_PATH);
-    return descriptor < 0 ? errno
-                          : nc_open(formatted("/proc/self/fd/%d", descriptor).text, mode, nc);
+    if (descriptor < 0)
+        return errno;
+    const text_value alias = formatted("/proc/self/fd/%d", descriptor);
+    return has_damaged_names(alias.text) ? NC_EHDFERR : nc_open(alias.text, mode, nc);
 }
 
 pileus_status netcdf_check_path(const char *path, pileus_error *error) {
