@@ -171,8 +171,13 @@ DEVICE_FN void run_family(const dynamics_launch &launch) {
     DYNAMICS_KERNELS(SWEEP_IF_NAMED)
 }
 
+/* This one holds a range and two budgets as well, and would spill on some cards. */
+SHARED_FN constexpr int blocks_at_once(dynamics_kernel kernel) {
+    return kernel == FIND_MONOTONIC ? BLOCKS_AT_ONCE - 1 : BLOCKS_AT_ONCE;
+}
+
 #define DEFINE_KERNEL(name, ...)                                                                   \
-    static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE)                        \
+    static __global__ void __launch_bounds__(BLOCK_THREADS, blocks_at_once(name))                  \
         dynamics_##name(const __grid_constant__ dynamics_launch launch) {                          \
         run_family<name>(launch);                                                                  \
     }

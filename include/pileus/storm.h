@@ -77,7 +77,7 @@ PILEUS_API pileus_status pileus_storm_advance_to(pileus_storm *storm, double min
 /* The grid. The storm owns what these point to, and all names below. */
 
 typedef struct pileus_storm_grid {
-    int nx, ny, nz;                            /* cells; ny is 1 in two dimensions */
+    int nx, ny, nz;                            /* cells; nx or ny is 1 in two dimensions */
     const double *x_faces, *y_faces, *z_faces; /* in m, from 0; each has one more than the cells */
     double frame_u, frame_v; /* the grid's present motion over the ground, in m/s */
 } pileus_storm_grid;

@@ -180,7 +180,8 @@ static void refuse_what_is_lacking(case_settings *settings) {
         const limited_key limit = limited_key_at(k, asked, &words);
         const int number = key_number(&settings->keys, span_of(limit.name));
         setting *key = number < 0 ? NULL : &settings->all[number];
-        if (is_allowed(value, limit.allowed) || (key && key->is_faulty))
+        const bool is_idle = key == &settings->km_opt && !is_on(&settings->diff_opt);
+        if (is_idle || is_allowed(value, limit.allowed) || (key && key->is_faulty))
             continue;
         problem_add(&settings->problems, value->line, "%s = %.*s: %s; use --set %s=%.*s",
                     limit.name, SHOWN(value->text), limit.reason, limit.name,

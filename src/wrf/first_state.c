@@ -150,28 +150,38 @@ static pileus_status convert(const field_reading *r, const int *point, float *va
     return PILEUS_OK;
 }
 
-/* The history of a two-dimensional case repeats its one row. */
+/* The history of a two-dimensional case repeats its one row, which may lie along x or y. */
 static pileus_status read_equal_rows(const field_reading *r, column_box box, float *values,
                                      pileus_error *error) {
-    const size_t levels = (size_t)field_levels(&r->first->table, r->field), nx = (size_t)box.nx;
-    size_t rows = 1;
+    const bool is_along_x = r->first->storm->y.cells == 1;
+    const wrf_axis across = is_along_x ? DIM_Y : DIM_X,
+                   faces = is_along_x ? DIM_Y_FACE : DIM_X_FACE;
+    const int levels = field_levels(&r->first->table, r->field);
+    int rows = 1;
     for (int d = 0; d < r->variable.rank; d++)
-        if (r->variable.dimension[d].axis == DIM_Y || r->variable.dimension[d].axis == DIM_Y_FACE)
-            rows = r->variable.dimension[d].length;
+        if (r->variable.dimension[d].axis == across || r->variable.dimension[d].axis == faces)
+            rows = (int)r->variable.dimension[d].length;
+    const column_box held =
+        is_along_x ? (column_box){box.x, 0, box.nx, rows} : (column_box){0, box.y, rows, box.ny};
+    const ptrdiff_t along = is_along_x ? 1 : rows, apart = is_along_x ? box.nx : 1;
     AUTO_FREE float *all = NULL;
-    TRY(ALLOCATE_UNSET(all, levels * rows * nx, error));
-    TRY(wrf_read_box(&r->first->file, &r->variable, (column_box){box.x, 0, box.nx, (int)rows},
-                     (int)levels, all, error));
-    for (size_t k = 0; k < levels; k++) {
-        const float *row = all + k * rows * nx;
-        for (size_t at = nx; at < rows * nx; at++)
-            if (row[at] != row[at % nx])
-                return refuse_value(
-                    r, (int[]){box.x + (int)(at % nx), (int)(at / nx), (int)k}, row[at],
-                    "the case is two-dimensional, so it must be the same in every row", error);
+    TRY(ALLOCATE_UNSET(all, (size_t)levels * box_columns(held), error));
+    TRY(wrf_read_box(&r->first->file, &r->variable, held, levels, all, error));
+    for (int k = 0; k < levels; k++)
         for (int j = 0; j < box.ny; j++)
-            memcpy(values + (k * (size_t)box.ny + (size_t)j) * nx, row, nx * sizeof *row);
-    }
+            for (int i = 0; i < box.nx; i++) {
+                const float *first =
+                    all + (size_t)k * box_columns(held) + (is_along_x ? i : j) * along;
+                for (int row = 1; row < rows; row++)
+                    if (first[row * apart] != *first)
+                        return refuse_value(
+                            r,
+                            (int[]){is_along_x ? box.x + i : row, is_along_x ? row : box.y + j, k},
+                            first[row * apart],
+                            "the case is two-dimensional, so it must be the same in every row",
+                            error);
+                *values++ = *first;
+            }
     return PILEUS_OK;
 }
 

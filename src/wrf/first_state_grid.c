@@ -29,7 +29,7 @@ static int points_of(const storm_case *storm, const grid_line *line) {
 }
 
 static bool is_flat(const storm_case *storm, int axis) {
-    return axis == AXIS_Y && case_is_two_dimensional(storm);
+    return axis_of(storm, axis)->cells == 1;
 }
 
 /* NULL if it has none. */

@@ -51,6 +51,7 @@ static void advection_that_pileus_lacks_is_named(void) {
           said);
     CHECK(SET("tracer_top=1e3 tracer_adv_opt=1") && strstr(said, "may overshoot"), "%s", said);
     LOADS(SET("chem_adv_opt=2 diff_6th_opt=2 diff_6th_slopeopt=1 diff_6th_thresh=0.05"));
+    LOADS(SET("diff_opt=0 km_opt=4 gwd_opt=1"));
     REFUSED(SET("diff_6th_opt=2 diff_6th_factor=1.5"), "is not within 0 to 1");
 }
 

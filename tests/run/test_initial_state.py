@@ -111,6 +111,17 @@ class InitialState(InScratchFolder):
         later["T"][0, 2, 1, 4] += 1
         self.assertIn("same in every row", self.start_from(later, "bad", flat, status=2))
 
+    def test_a_line_along_y_takes_its_own_history(self):
+        line = "e_we=3"
+        self.storm("line", line)
+        later = frame("line", 1)
+        self.assertEqual(later.sizes["west_east"], 2)
+        self.start_from(later, "again", line, minutes=0)
+        self.assert_same(frame("again"), later, ["T", "QVAPOR"])
+        np.testing.assert_allclose(frame("again").U, later.U, atol=1e-5)
+        later["T"][0, 2, 4, 1] += 1
+        self.assertIn("x = 1, y = 4", self.start_from(later, "bad", line, status=2))
+
     def test_faults_are_refused_by_name_before_anything_is_written(self):
         self.storm("plain", minutes=0)
         history, gap = frame("plain"), filled(0.0)
