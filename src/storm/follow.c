@@ -19,7 +19,7 @@ static double within(double x, double bound) {
 float steered_velocity(const storm_tracker *tracker, const storm_case *storm, int axis,
                        float velocity, double period) {
     const case_axis *along = axis_of(storm, axis);
-    const bool is_seen = tracker->has_storm && tracker->seen_at == tracker->looked_at;
+    const bool is_seen = tracker_has_storm(tracker) && tracker->seen_at == tracker->looked_at;
     const double off = is_seen ? tracker->place[axis] - 0.5 * along->face[along->cells] : 0.0;
     const double aim = tracker->motion[axis] + within(off / CENTRING_TIME, MOST_CENTRING);
     return (float)((double)velocity + within(aim - (double)velocity, MOST_ACCELERATION * period));

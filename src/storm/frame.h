@@ -13,12 +13,17 @@ typedef struct storm_frame {
 
 /* What follow_storm knows of its storm. All zeros know nothing. */
 typedef struct storm_tracker {
-    bool is_on, has_storm;     /* it has looked for one, and has found one at some time */
+    bool is_on;
+    double strongest;          /* of the storm's updrafts so far; 0 until it is found */
     double looked_at, seen_at; /* the last times, in seconds */
     double place[2];           /* on the grid, where it was last seen */
     double over_ground[2];     /* how far the grid had moved by then */
     double motion[2];          /* over the ground, smoothed */
 } storm_tracker;
+
+static inline bool tracker_has_storm(const storm_tracker *tracker) {
+    return tracker->strongest > 0.0;
+}
 
 static inline storm_frame frame_of_case(const storm_case *storm) {
     return (storm_frame){.velocity = {storm->first_velocity[0], storm->first_velocity[1]}};

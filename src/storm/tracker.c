@@ -5,7 +5,9 @@
 #include "src/parallel/exact_sum.h"
 #include "src/storm/follow.h"
 
-static const float LEAST_STORM = 5.0f; /* a column's greatest updraft, in m/s */
+/* A column is part of a storm if its updraft has a share of the strongest that the storm has had,
+ * within these bounds in m/s. So the waves and the anvil that outlive a strong storm are not. */
+static const double STORM_SHARE = 0.25, LEAST_BOUND = 5.0, MOST_BOUND = 10.0;
 
 /* A storm is sought this far from where it should be, which leaves out its other half once it has
  * split. The reach grows at some m/s while it is not found. */
@@ -15,6 +17,7 @@ static const double MOTION_MEMORY = 900.0; /* in seconds */
 
 typedef struct search_disc {
     double centre[2], radius;
+    double least_updraft;
 } search_disc;
 
 void subdomain_find_updrafts(subdomain *sub) {
@@ -37,21 +40,23 @@ static double gap_along(const case_axis *axis, double to, double from) {
 }
 
 typedef struct weighed_column {
-    double weight, gap[2]; /* from the disc's centre */
+    double weight, updraft;
+    double gap[2]; /* from the disc's centre */
 } weighed_column;
 
 /* The weight falls smoothly to 0 at the disc's edge. */
 static weighed_column weigh(const subdomain *sub, const search_disc *disc, int i, int j) {
     const storm_case *storm = sub->setting.storm;
     const column_box box = sub->layout.box;
-    if (!(array_row(&sub->report[STRONGEST_UPDRAFT], j, 0)[i] >= LEAST_STORM))
+    const double updraft = (double)array_row(&sub->report[STRONGEST_UPDRAFT], j, 0)[i];
+    if (!(updraft >= disc->least_updraft))
         return (weighed_column){0};
     const double x = gap_along(&storm->x, cell_middle(&storm->x, box.x + i), disc->centre[0]),
                  y = gap_along(&storm->y, cell_middle(&storm->y, box.y + j), disc->centre[1]);
     const double nearness = 1.0 - (x * x + y * y) / (disc->radius * disc->radius),
                  weight = (double)array_row(&sub->report[UPDRAFT_WEIGHT], j, 0)[i];
-    return (weighed_column){nearness > 0.0 && weight > 0.0 ? nearness * nearness * weight : 0.0,
-                            {x, y}};
+    return (weighed_column){
+        nearness > 0.0 && weight > 0.0 ? nearness * nearness * weight : 0.0, updraft, {x, y}};
 }
 
 /* Moves the disc to its heaviest column, or the first of them. False if none has any weight. */
@@ -76,9 +81,11 @@ static bool move_to_peak(const subdomain *sub, search_disc *disc) {
     return peak.weight > 0.0;
 }
 
-static void move_to_centroid(const subdomain *sub, search_disc *disc) {
+/* Gives the strongest updraft in it. */
+static double move_to_centroid(const subdomain *sub, search_disc *disc) {
     const storm_case *storm = sub->setting.storm;
     const column_box box = sub->layout.box;
+    double strongest = 0.0;
     exact_sum mass = {{0}}, moment[2] = {{{0}}, {{0}}};
     for (int j = 0; j < box.ny; j++)
         for (int i = 0; i < box.nx; i++) {
@@ -87,6 +94,7 @@ static void move_to_centroid(const subdomain *sub, search_disc *disc) {
                 continue;
             const double part = column.weight * cell_width(&storm->x, box.x + i) / storm->x.step *
                                 cell_width(&storm->y, box.y + j) / storm->y.step;
+            strongest = fmax(strongest, column.updraft);
             exact_add(&mass, part);
             for (int axis = 0; axis < 2; axis++)
                 exact_add(&moment[axis], part * column.gap[axis] / disc->radius);
@@ -94,14 +102,16 @@ static void move_to_centroid(const subdomain *sub, search_disc *disc) {
     const double total = exact_total(mass, sub->setting.team);
     for (int axis = 0; axis < 2 && total > 0.0; axis++)
         disc->centre[axis] += disc->radius * exact_total(moment[axis], sub->setting.team) / total;
+    return team_max(sub->setting.team, strongest);
 }
 
 void tracker_look(storm_tracker *tracker, subdomain *sub, double seconds) {
     const storm_case *storm = sub->setting.storm;
     const double reach = fmax(REACH, LEAST_REACH_CELLS * storm->x.step),
                  unseen = seconds - tracker->seen_at;
-    search_disc expected = {.radius =
-                                tracker->has_storm ? reach + REACH_GROWTH * unseen : HUGE_VAL};
+    search_disc expected = {
+        .radius = tracker_has_storm(tracker) ? reach + REACH_GROWTH * unseen : HUGE_VAL,
+        .least_updraft = fmin(fmax(STORM_SHARE * tracker->strongest, LEAST_BOUND), MOST_BOUND)};
     double moved[2];
     for (int axis = 0; axis < 2; axis++) {
         moved[axis] = frame_place(sub->setting.frame, axis, seconds);
@@ -112,16 +122,16 @@ void tracker_look(storm_tracker *tracker, subdomain *sub, double seconds) {
     search_disc found = expected;
     if (!move_to_peak(sub, &found))
         return;
+    const bool had_storm = tracker_has_storm(tracker);
     found.radius = reach;
-    move_to_centroid(sub, &found);
+    tracker->strongest = fmax(tracker->strongest, move_to_centroid(sub, &found));
     for (int axis = 0; axis < 2; axis++) {
-        if (tracker->has_storm)
+        if (had_storm)
             tracker->motion[axis] +=
                 gap_along(axis_of(storm, axis), found.centre[axis], expected.centre[axis]) /
                 fmax(MOTION_MEMORY, unseen);
         tracker->place[axis] = found.centre[axis];
         tracker->over_ground[axis] = moved[axis];
     }
-    tracker->has_storm = true;
     tracker->seen_at = seconds;
 }

@@ -69,7 +69,8 @@ static void it_waits_for_a_storm_and_does_not_jump_to_a_distant_one(void) {
     start_still(&rig, "periodic_x=t");
     const storm_tracker *tracker = &rig.state->tracker;
     look_at(&rig, 60.0, (made_updraft){30.0, 30.0, 3.0, 0.0}, none);
-    CHECK(!tracker->has_storm && steered_velocity(tracker, &rig.storm, AXIS_X, 0.0f, 60.0) == 0.0f,
+    CHECK(!tracker_has_storm(tracker) &&
+              steered_velocity(tracker, &rig.storm, AXIS_X, 0.0f, 60.0) == 0.0f,
           "it follows a weak updraft");
     look_at(&rig, 120.0, own, none);
     look_at(&rig, 180.0, own, other);
@@ -79,6 +80,9 @@ static void it_waits_for_a_storm_and_does_not_jump_to_a_distant_one(void) {
     CHECK(tracker->seen_at == 180.0 &&
               fabsf(steered_velocity(tracker, &rig.storm, AXIS_X, 0.0f, 60.0)) < 0.01f,
           "it does not coast");
+    look_at(&rig, 300.0, (made_updraft){58.0, 20.0, 40.0, 0.0}, none);
+    look_at(&rig, 360.0, (made_updraft){58.0, 20.0, 7.0, 0.0}, none);
+    CHECK(tracker->seen_at == 300.0, "it follows what is left of a strong storm");
     rig_close(&rig);
 }
 
@@ -130,7 +134,8 @@ static uint64_t bits_on_gpus(const char *fault, int *gpus) {
     rig_start(&rig);
     rig_forgo_copies(&rig);
     rig_step_to(&rig, STEPS);
-    CHECK(rig.state->tracker.has_storm && rig.state->frame.velocity[0] < 0.0f, "it has not turned");
+    CHECK(tracker_has_storm(&rig.state->tracker) && rig.state->frame.velocity[0] < 0.0f,
+          "it has not turned");
     *gpus = (int)team_sum(&world, rig.engine.gpu != NO_GPU);
     return rig_finish_at(&rig, STEPS);
 }

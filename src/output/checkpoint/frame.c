@@ -13,7 +13,7 @@ void header_add_frame(json_t *json, const checkpoint_index *index) {
                 (double)f->velocity[1], "since_s", f->since, "place", f->place[0], f->place[1],
                 "ground_moves", index->ground.moves[0], index->ground.moves[1]);
     if (t->is_on)
-        ADD_MEMBERS(json, "{s{sb sf sf s[ff] s[ff] s[ff]}}", "tracker", "has_storm", t->has_storm,
+        ADD_MEMBERS(json, "{s{sf sf sf s[ff] s[ff] s[ff]}}", "tracker", "strongest", t->strongest,
                     "looked_at_s", t->looked_at, "seen_at_s", t->seen_at, "place", t->place[0],
                     t->place[1], "over_ground", t->over_ground[0], t->over_ground[1], "motion",
                     t->motion[0], t->motion[1]);
@@ -25,15 +25,11 @@ static double setting_in(const char *identity, const char *line) {
 }
 
 static bool parse_tracker(json_t *json, storm_tracker *t) {
-    int has_storm = 0;
-    const bool parsed =
-        json_unpack(json, "{sb sF sF s[FF] s[FF] s[FF]}", "has_storm", &has_storm, "looked_at_s",
-                    &t->looked_at, "seen_at_s", &t->seen_at, "place", &t->place[0], &t->place[1],
-                    "over_ground", &t->over_ground[0], &t->over_ground[1], "motion", &t->motion[0],
-                    &t->motion[1]) == 0;
     t->is_on = true;
-    t->has_storm = has_storm;
-    return parsed;
+    return json_unpack(json, "{sF sF sF s[FF] s[FF] s[FF]}", "strongest", &t->strongest,
+                       "looked_at_s", &t->looked_at, "seen_at_s", &t->seen_at, "place",
+                       &t->place[0], &t->place[1], "over_ground", &t->over_ground[0],
+                       &t->over_ground[1], "motion", &t->motion[0], &t->motion[1]) == 0;
 }
 
 /* Without a frame, the grid has always had its case's velocity. */
