@@ -76,10 +76,11 @@ static void put_places(record_writer *w) {
     }
 }
 
-static void put_values(record_writer *w, const float *values) {
+static void put_values(record_writer *w, item_list samples) {
+    const float *values = samples.items;
     const air_parcel *parcels = w->parcels.items;
     const int count = w->output->storm->parcels.count;
-    for (int p = 0; p < w->parcels.count; p++)
+    for (int p = 0; p < samples.count; p++)
         w->column[element_of(&parcels[p], count)] = values[p];
     put_column(w);
 }
@@ -135,7 +136,7 @@ static pileus_status gather_column(record_writer *w, item_list own, pileus_error
     if (team->size > 1)
         TRY(team_join_lists(team, TO_FIRST_RANK, own, sizeof(float), &all, error));
     if (team->rank == 0)
-        put_values(w, team->size > 1 ? all.items : own.items);
+        put_values(w, team->size > 1 ? all : own);
     return PILEUS_OK;
 }
 

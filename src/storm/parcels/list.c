@@ -16,7 +16,8 @@ void parcel_list_free(parcel_list *list) {
 pileus_status parcel_list_reserve(parcel_list *list, int room, pileus_error *error) {
     if (room <= list->room && list->items)
         return PILEUS_OK;
-    room = GREATER(room, list->room + list->room / 2 + 1);
+    room = GREATER(room, list->room + list->room / 2);
+    room = GREATER(room, 1);
     air_parcel *larger = realloc(list->items, (size_t)room * sizeof *larger);
     if (!larger)
         return OUT_OF_MEMORY(error);
