@@ -17,25 +17,26 @@ static bool asks_for_something(const setting *key) {
     return key->line == FROM_ARGUMENT || (key->count > 0 && key->value != key->rule->fallback);
 }
 
+typedef struct idle_list {
+    bool is_named[MOST_KEYS];
+    pileus_error text;
+} idle_list;
+
 /* A key is named once, for the first reason that holds. */
-static void name_idle(const case_settings *s, const idle_keys *rows, int count) {
-    bool is_named[MOST_KEYS] = {false};
-    pileus_error list = {""};
+static void name_idle(idle_list *list, const case_settings *s, const idle_keys *rows, int count) {
     for (const idle_keys *row = rows; row < rows + count; row++) {
         int named = 0;
         for (int k = 0; k < s->keys.count && row->are_idle; k++) {
-            if (is_named[k] || !asks_for_something(&s->all[k]) ||
+            if (list->is_named[k] || !asks_for_something(&s->all[k]) ||
                 !word_is_listed(span_of(s->keys.rule[k].name), row->names))
                 continue;
-            is_named[k] = true;
-            const char *before = named++ ? ", " : *list.message ? "; " : "";
-            error_append(&list, "%s%s", before, s->keys.rule[k].name);
+            list->is_named[k] = true;
+            const char *before = named++ ? ", " : *list->text.message ? "; " : "";
+            error_append(&list->text, "%s%s", before, s->keys.rule[k].name);
         }
         if (named > 0)
-            error_append(&list, " (%s)", row->reason);
+            error_append(&list->text, " (%s)", row->reason);
     }
-    if (*list.message)
-        tell_notice(s->problems.messages, "these settings have no effect: %s", list.message);
 }
 
 static bool has_bubble(const storm_case *storm, bool needs_sides) {
@@ -67,11 +68,10 @@ static pileus_error keys_of_other_schemes(const case_settings *s, const storm_ca
     return names;
 }
 
-static void note_idle_settings(const case_settings *s, const storm_case *storm, double minutes) {
+static void name_idle_physics(idle_list *list, const case_settings *s, const storm_case *storm) {
     const pileus_error of_others = keys_of_other_schemes(s, storm);
     const text_value chosen = formatted("mp_physics is %g", s->mp_physics.value);
     const mixing_scheme scheme = storm->dynamics.mixing.scheme;
-    const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
     const idle_keys rows[] = {
         {scheme == MIXING_NONE, "km_opt khdif kvdif c_s c_k mix_* prandtl", "diff_opt is 0"},
         {scheme != MIXING_CONSTANT, "khdif kvdif", "km_opt is not 1"},
@@ -114,8 +114,13 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "coriolis is 0"},
         {storm->parcels.count == 0, "parcel_interval_s", "there are no parcels"},
         {!storm->microphysics, "conserve", chosen.text},
-        {true, of_others.message, chosen.text},
+        {true, of_others.message, chosen.text}};
+    name_idle(list, s, rows, COUNT_OF(rows));
+}
 
+static void note_idle_settings(const case_settings *s, const storm_case *storm, double minutes) {
+    const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
+    const idle_keys rows[] = {
         {storm->x.cells == 1,
          "open_x* symmetric_x* stretch_x even_cells_x dx_greatest bubble_x bubble_radius_x "
          "nudging_x nudging_radius_x",
@@ -151,7 +156,11 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "restart_interval", "restart_interval_m takes its place"},
         {storm->clock.history == 0, "frames_per_outfile history_fields latitude longitude",
          "history_interval is 0"}};
-    name_idle(s, rows, COUNT_OF(rows));
+    idle_list list = {0};
+    name_idle_physics(&list, s, storm);
+    name_idle(&list, s, rows, COUNT_OF(rows));
+    if (*list.text.message)
+        tell_notice(s->problems.messages, "these settings have no effect: %s", list.text.message);
 }
 
 static bool ends_within(const case_region *region, int a, const case_axis *axis) {

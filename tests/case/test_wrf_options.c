@@ -1,6 +1,6 @@
 /* eta_levels, the options of advection and filtering, and WRF's ideal cases 5 and 9. */
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "base/common.h"
 #include "base/text.h"
@@ -58,9 +58,8 @@ static void advection_that_pileus_lacks_is_named(void) {
 /* Its namelist may hold these keys, of which its identity has no lines. */
 static void an_older_run_resumes_whatever_it_gave_for_keys_that_were_not_recorded(void) {
     REQUIRE(SET("tracer_top=1e3 tracer_adv_opt=1 scalar_adv_opt=2 diff_6th_factor=0.2"));
-    AUTO_FREE char *older = calloc(strlen(storm.identity) + 1, 1);
-    AUTO_FREE char *newer = strdup(storm.identity);
-    REQUIRE(older && newer);
+    static char older[1 << 14], newer[sizeof older];
+    REQUIRE(snprintf(newer, sizeof newer, "%s", storm.identity) < (int)sizeof newer);
     for (const char *line = newer, *end; (end = strchr(line, '\n')); line = end + 1) {
         const text_span text = {line, end};
         if (!span_find(text, "_adv_opt") && !span_find(text, "diff_6th"))

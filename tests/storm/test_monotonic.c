@@ -56,8 +56,7 @@ static void a_tracer_keeps_its_range_and_its_mass(void) {
     static const char *const SETS[] = {
         "v_sca_adv_order=3 diff_opt=2 km_opt=2 mix_isotropic=1 stretch_x=1.3 stretch_y=1.2",
         "diff_opt=2 km_opt=3 c_s=2 mix_upper_bound=0.25 open_xs=t open_xe=t frame_u=-9",
-        "diff_opt=2 km_opt=3 c_s=1 z_faces=0,300,600,640,680,1000,1040,1400,1600,1800,2000 "
-        "time_step=2",
+        "diff_opt=2 km_opt=3 c_s=1 time_step=2 e_vert=8 z_faces=0,500,540,580,1e3,1040,1500,2e3",
         "diff_opt=2 km_opt=1 khdif=420 kvdif=420 diff_6th_opt=1 diff_6th_factor=1",
         "diff_6th_opt=2 stretch_x=1.2 even_cells_x=18 e_sn=3"};
     for (int s = 0; s < COUNT_OF(SETS); s++) {
