@@ -121,6 +121,13 @@ pileus_status run_open(storm_run *run, hardware_request hardware, pileus_error *
 /* Makes the model, takes up the checkpoint, and checks the disk. */
 pileus_status run_build(storm_run *run, pileus_error *error);
 
+/* banner.c. The second needs the model. */
+void run_describe_case(const storm_case *storm, const messenger *messages);
+void run_describe_plan(const storm_run *run);
+
+/* disk.c, by rank 0. */
+pileus_status run_check_disk(const storm_run *run, pileus_error *error);
+
 /* These two are for rank 0. The first clears the folder, or takes its output back to the
  * checkpoint. */
 pileus_status run_prepare_folder(storm_run *run, pileus_error *error);
@@ -167,6 +174,17 @@ typedef struct run_goal {
 /* steps.c: the time loop. Even a goal at the present step can need steps, since a GPU's fault takes
  * the model back. A failure is the run's last. Pass it run->error, which keeps the cause. */
 pileus_status run_reach(storm_run *run, run_goal goal, pileus_error *error);
+bool run_has_reached(const storm_run *run, run_goal goal);
+
+/* output.c has these, for the time loop. The last gives the loop's status, or its own failure. */
+pileus_status run_begin_output(storm_run *run, pileus_error *error);
+pileus_status run_write_due(storm_run *run, run_goal goal, step_request request,
+                            pileus_error *error);
+pileus_status run_end_output(storm_run *run, pileus_status status, pileus_error *error);
+
+/* After each call of the model. If that has gone back to its host's copy, so does the output. */
+bool run_has_gone_back(storm_run *run);
+void run_drop_unsure_output(storm_run *run);
 
 /* sides.c. After a survey, gives one notice in a run if its storm is near a side. */
 void run_watch_sides(storm_run *run);

@@ -61,6 +61,9 @@ static void other_output_changes_no_bit(void) {
     check_same_field("first" HERE_FRAME("20"), "closer" HERE_FRAME("19"), "RAINNC");
     CHECK(field_value("closer" HERE_FRAME("15"), "TRACER1", 0) > 0.5, "the tracer did not start");
     check_success(shell("! grep case.changes closer/pileus-run.txt"));
+    RUNS("--from first --at 19 history_fields=DEFAULT,W_BUDGET -o budget");
+    check_same_field("first" HERE_FRAME("20"), "budget" HERE_FRAME("20"), "W_UP_MAX");
+    check_same_field("first" HERE_FRAME("20"), "budget" HERE_FRAME("20"), "WSPD10MAX");
 }
 
 static double statistic(const char *folder, double minute, const char *column) {

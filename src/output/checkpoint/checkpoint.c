@@ -1,6 +1,7 @@
 #include "src/output/checkpoint/checkpoint.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -136,9 +137,6 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
     state->pace = header->index.pace;
     state->head_start = header->moment.head_start;
     state->rates = header->index.rates;
-    if (header->index.count <
-        field_count(state->fields.table, 0)) /* the rates start afresh together */
-        state->rates.is_over = true;
     state->frame = header->index.frame;
     state->tracker = header->index.tracker;
     if (header->moment.has_other_dt)
@@ -161,6 +159,37 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
                      SAVED_TRACK_NAME, GROUND_NAME);
 }
 
+/* Of the fields that the checkpoint lacks. All the rates share one period, so a new one makes them
+ * all start afresh. */
+static pileus_status start_new_fields(const storm_case *storm, storm_state *state,
+                                      const checkpoint_index *index, pileus_error *error) {
+    const field_table *table = state->fields.table;
+    bool has_rate = false, has_number = false;
+    FOR_EACH_FIELD (f, table, 0) {
+        bool is_new = true;
+        for (int stored = 0; stored < index->count; stored++)
+            is_new = is_new && strcmp(index->name[stored], table->row[f].name) != 0;
+        has_rate = has_rate || (is_new && field_is(table, f, IS_RATE));
+        has_number = has_number || (is_new && field_is(table, f, IS_NUMBER));
+    }
+    if (has_rate)
+        state_restart_rates(state, &storm->clock);
+    return has_number ? fields_supply_numbers(&state->fields, storm, error) : PILEUS_OK;
+}
+
+/* `table` has the fields of the run that wrote the checkpoint. */
+static pileus_status read_state(run_output *output, storm_state *state, const field_table *table,
+                                const char *path, checkpoint_header *header, pileus_error *error) {
+    const rank_team *team = output->team;
+    TRY(data_read(team, state, (stored_data){path, &header->index, table}, error));
+    TRY(parcels_read(output, state, &header->index, path, error));
+    take_up(output, state, header);
+    const plane_map map = ground_plane_map(state->ground, table, state->fields.table);
+    TRY(ON_FIRST_RANK(team, track_convert(&output->track, state->ground, map, error), error));
+    TRY(track_restore(output, state->ground, error));
+    return team_agree(team, start_new_fields(output->storm, state, &header->index, error), error);
+}
+
 static void share_header(const rank_team *team, checkpoint_header *header) {
     MPI_Bcast(&header->index, (int)sizeof header->index, MPI_BYTE, 0, team->all);
     MPI_Bcast(&header->moment, (int)sizeof header->moment, MPI_BYTE, 0, team->all);
@@ -173,13 +202,8 @@ static pileus_status restore_file(run_output *output, storm_state *state, const 
     AUTO(header_free) checkpoint_header header = {0};
     TRY(ON_FIRST_RANK(team, open_checkpoint(output, path.text, &header, error), error));
     share_header(team, &header);
-    if (state) {
-        TRY(data_read(team, state, (stored_data){path.text, &header.index, state->fields.table},
-                      error));
-        TRY(parcels_read(output, state, &header.index, path.text, error));
-        take_up(output, state, &header);
-        TRY(track_restore(output, state->ground, error));
-    }
+    if (state)
+        TRY(read_state(output, state, state->fields.table, path.text, &header, error));
     *moment = header.moment;
     return PILEUS_OK;
 }
@@ -229,21 +253,6 @@ static pileus_status open_others(const run_output *output, const char *folder, c
                         &header->track, &header->lacks_track, error);
 }
 
-/* All the rates share one period, so a new one makes them all start afresh. */
-static pileus_status start_new_fields(const storm_case *storm, storm_state *state,
-                                      const field_table *stored, pileus_error *error) {
-    const field_table *table = state->fields.table;
-    bool has_rate = false, has_number = false;
-    FOR_EACH_FIELD (f, table, 0) {
-        const bool is_new = field_named(stored, table->row[f].name) < 0;
-        has_rate = has_rate || (is_new && field_is(table, f, IS_RATE));
-        has_number = has_number || (is_new && field_is(table, f, IS_NUMBER));
-    }
-    if (has_rate)
-        state_restart_rates(state, &storm->clock);
-    return has_number ? fields_supply_numbers(&state->fields, storm, error) : PILEUS_OK;
-}
-
 static pileus_status take_over_file(run_output *output, storm_state *state,
                                     const checkpoint_source *source, const char *path,
                                     pileus_error *error) {
@@ -251,13 +260,7 @@ static pileus_status take_over_file(run_output *output, storm_state *state,
     AUTO(header_free) checkpoint_header header = {0};
     TRY(ON_FIRST_RANK(team, open_others(output, source->folder, path, &header, error), error));
     share_header(team, &header);
-    TRY(data_read(team, state, (stored_data){path, &header.index, &source->table}, error));
-    TRY(parcels_read(output, state, &header.index, path, error));
-    take_up(output, state, &header);
-    const plane_map map = ground_plane_map(state->ground, &source->table, state->fields.table);
-    TRY(ON_FIRST_RANK(team, track_convert(&output->track, state->ground, map, error), error));
-    TRY(track_restore(output, state->ground, error));
-    return team_agree(team, start_new_fields(output->storm, state, &source->table, error), error);
+    return read_state(output, state, &source->table, path, &header, error);
 }
 
 pileus_status checkpoint_take_over(run_output *output, storm_state *state,
