@@ -106,7 +106,8 @@ static void name_idle_physics(idle_list *list, const case_settings *s, const sto
         {storm->following.steers[1], "frame_v", "follow_storm moves the grid"},
         {!storm->following.steers[0], "follow_start_u", "the grid is not steered along x"},
         {!storm->following.steers[1], "follow_start_v", "the grid is not steered along y"},
-        {!case_follows(storm), "follow_storm follow_left_mover", "walls hold the grid"},
+        {is_on(&s->follow_storm) && !case_follows(storm), "follow_storm follow_left_mover",
+         "walls hold the grid"},
         {is_on(&s->damp_opt) && storm->level[storm->z.cells - 1].damping == 0.0 &&
              storm->interface[storm->z.cells - 1].w_damping == 0.0,
          "damp_opt zdamp dampcoef", "no level is damped, as zdamp or dampcoef is too small"},

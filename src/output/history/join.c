@@ -221,7 +221,7 @@ void history_join(const run_output *history, int64_t frame) {
     if (frame <= first || frame < schedule_first_frame(&history->storm->clock))
         return;
     history_joiner joiner = {.history = history,
-                             .frames = {first, frame + 1 - first},
+                             .frames = {.first = first, .count = frame + 1 - first},
                              .held = frames_in_file(history, first)};
     pileus_error cause;
     if (joiner.held < joiner.frames.count && join_files(&joiner, &cause) != PILEUS_OK) {
