@@ -56,7 +56,7 @@ key_role identity_role(const char *key, size_t length) {
         return ROLE_START;
     if (rule->flags & (WATCHES | PACES))
         return rule->flags & WATCHES ? ROLE_OUTPUT : ROLE_STEP;
-    if (rule->part == PART_START)
+    if (rule->part == PART_START && !span_find(name, "nudging"))
         return span_begins(name, "tracer_") ? ROLE_TRACERS : ROLE_START;
     return rule->part == PART_OUTPUT || rule->part == PART_CLOCK ? ROLE_OUTPUT : ROLE_PHYSICS;
 }

@@ -74,6 +74,8 @@ static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
     }
     if (o->json && o->output && o->command->bit == FOR_RUN)
         TRY(check_apart_from_run(o->json, o->output, error));
+    if (o->json && o->from)
+        TRY(check_apart_from_run(o->json, o->from, error));
     return o->json && o->export_folder
                ? check_apart_from_models(outputs[COUNT_OF(outputs) - 1], o->export_folder, error)
                : PILEUS_OK;

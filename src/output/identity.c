@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "base/text.h"
 #include "src/io/spans.h"
 #include "src/output/output.h"
@@ -119,6 +120,15 @@ char *identity_step_set(const char *stored) {
                     SHOWN(find_or_default(stored, defaults, line.key).value));
     fclose(stream);
     return set;
+}
+
+uint64_t identity_hash(const char *identity, int roles) {
+    uint64_t hash = HASH_OF_NOTHING;
+    text_span rest = span_of(identity);
+    for (setting line = next_setting(&rest); line.key.first; line = next_setting(&rest))
+        if ((int)identity_role(line.key.first, span_length(line.key)) & roles)
+            hash = hash_bytes(hash, line.key.first, (size_t)(line.value.end - line.key.first));
+    return hash;
 }
 
 /* One fixed step can be written in several ways. */

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/statistics.h"
 #include "src/io/pending_file.h"
 #include "src/io/spans.h"
 #include "src/output/journal.h"
+#include "src/output/output.h"
 #include "src/output/schedule.h"
 
 static text_value place_of(const char *folder, bool is_apart) {
@@ -58,6 +60,16 @@ static const step_change *next_step_change(const run_lineage *lineage, double mi
     return NULL;
 }
 
+uint64_t kept_case_hash_at(const char *folder, double minutes) {
+    AUTO(record_free) run_record record = {0};
+    pileus_error ignored;
+    if (record_read(&TEAM_ALONE, folder, &record, &ignored) != PILEUS_OK || !record.text)
+        return 0;
+    const step_change *change = next_step_change(&record.lineage, minutes);
+    AUTO_FREE char *step = change ? strdup(change->before) : identity_step_set(record.identity);
+    return step ? hash_bytes(identity_hash(record.identity, ~ROLE_STEP), step, strlen(step)) : 0;
+}
+
 /* The request's settings come after the stored ones, and so override them. A run_minutes among them
  * also overrides the stored --minutes. A replay has the time step that the original had at its
  * start, and by default it ends where that changed. */
@@ -90,8 +102,9 @@ static pileus_status read_original(const run_request *request, const rank_team *
                                    kept_case *kept, pileus_error *error) {
     TRY(record_read(team, request->from, &kept->original, error));
     if (!kept->original.text)
-        return BAD_INPUT(error, "--from names the folder of a run, and %s has no %s", request->from,
-                         RECORD_NAME);
+        return BAD_INPUT(
+            error, "--from names the folder of a run or of a study's member, and %s has no %s",
+            request->from, RECORD_NAME);
     kept->whole_from = realpath(request->from, NULL);
     kept->lineage = (run_lineage){.from = kept->whole_from ? kept->whole_from : request->from,
                                   .at = request->at};

@@ -68,6 +68,9 @@ pileus_status kept_case_load(const run_request *request, const rank_team *team, 
                              storm_case *storm, pileus_error *error);
 void kept_case_free(kept_case *kept);
 
+/* Of the settings that the folder's run had at that time, or 0 if it holds none. Not collective. */
+uint64_t kept_case_hash_at(const char *folder, double minutes);
+
 /* By rank 0. Refuses a folder that has no free place for the copies. */
 pileus_status kept_case_check(const kept_case *kept, const char *folder, const storm_case *storm,
                               pileus_error *error);

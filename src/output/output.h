@@ -106,6 +106,9 @@ bool identity_has_other_step(const char *stored, const storm_case *storm);
 /* KEY=VALUE for each key of the time step, with blanks between. The caller frees it. */
 char *identity_step_set(const char *stored);
 
+/* Of the keys that have those roles. */
+uint64_t identity_hash(const char *identity, int roles);
+
 /* Gives the fixed step in the clock's first two members. False if it has no sound one. */
 bool identity_step(const char *stored, case_clock *clock);
 

@@ -29,9 +29,17 @@ static pileus_status settle_replay(run_request *request, const rank_team *team,
     return PILEUS_OK;
 }
 
+/* 8.6667 minutes stand for 520 s, whose frame a replay from a moment later would lack. */
+static double whole_second_near(double minutes) {
+    static const double NEAR_SECONDS = 0.005;
+    const double seconds = round(60.0 * minutes);
+    return fabs(60.0 * minutes - seconds) < NEAR_SECONDS ? seconds / 60.0 : minutes;
+}
+
 pileus_status run_load(storm_run *run, pileus_error *error) {
     run_request *request = &run->request;
     storm_case *storm = &run->storm;
+    request->at = whole_second_near(request->at);
     if (request->from && request->folder)
         TRY(settle_replay(request, &run->team, error));
     TRY(kept_case_load(request, &run->team, &run->kept, storm, error));

@@ -28,6 +28,7 @@ static run_request original_request(const storm_run *run) {
     run_request request = {.from = asked->from, .at = asked->at, .is_original = true};
     if (!run->kept.original.has_case)
         request.input = asked->input;
+    request.input.set_count = run->original_sets;
     request.input.minutes = asked->at;
     return request;
 }
@@ -43,12 +44,10 @@ static pileus_status check_original(const storm_run *run, const storm_case *orig
     if (record->has_case)
         return BAD_INPUT(error, "the copy of the case in %s has been changed since the run:%s",
                          from, list.message);
-    return BAD_INPUT(
-        error,
-        "%s holds no case, as an earlier Pileus wrote it, and this one differs:%s. Name "
-        "its case and its --set. For a branch, first let the folder keep them, as in "
-        "pileus run CASE --resume -o FOLDER",
-        from, list.message);
+    return BAD_INPUT(error,
+                     "%s holds no case, as an earlier Pileus wrote it, and this one differs:%s. "
+                     "Name its case, then its --set, and then any for a branch",
+                     from, list.message);
 }
 
 static pileus_status check_changes(storm_run *run, const storm_case *original,
@@ -56,18 +55,16 @@ static pileus_status check_changes(storm_run *run, const storm_case *original,
     const storm_case *storm = &run->storm;
     pileus_error list;
     const int fixed = ROLE_START | (original->tracer_count > 0 ? ROLE_TRACERS : 0);
-    if (run->start.choice.count > 0 || run->request.at > 0.0) {
-        if (identity_differences(original->identity, storm->identity, fixed, &list) > 0)
-            return BAD_INPUT(error,
-                             "a branch cannot change the grid, the sounding or the first state of "
-                             "%s:%s. Run the case from its start for that",
-                             run->request.from, list.message);
-        if (original->microphysics && !storm->microphysics)
-            return BAD_INPUT(error,
-                             "a branch with no microphysics would lose the cloud and rain of %s",
-                             run->request.from);
-    }
-    const int physics = ROLE_PHYSICS | ROLE_STEP | ROLE_START;
+    if (identity_differences(original->identity, storm->identity, fixed, &list) > 0)
+        return BAD_INPUT(error,
+                         "a branch cannot change the grid, the sounding or the first state of "
+                         "%s:%s. Run the case from its start for that",
+                         run->request.from, list.message);
+    if (original->microphysics && !storm->microphysics &&
+        (run->start.choice.count > 0 || run->request.at > 0.0))
+        return BAD_INPUT(error, "a branch with no microphysics would lose the cloud and rain of %s",
+                         run->request.from);
+    const int physics = ROLE_PHYSICS | ROLE_STEP;
     if (identity_differences(original->identity, storm->identity, physics, &list) > 0)
         run->kept.lineage.changes = pool_keep(&run->texts, strdup(list.message + 1), error);
     return PILEUS_OK;
@@ -125,22 +122,33 @@ static pileus_status check_against(storm_run *run, const storm_case *original,
             "--at is %.10g minutes, and the run ends at %.10g; --minutes is the time at "
             "which it ends",
             run->request.at, schedule_minutes(&run->storm.clock, run->storm.clock.end));
-    TRY(check_original(run, original, error));
     TRY(check_parcels(run, original, error));
     TRY(ON_FIRST_RANK(&run->team, choose_start(run, original, error), error));
     MPI_Bcast(&run->start.choice, (int)sizeof run->start.choice, MPI_BYTE, 0, run->team.all);
     return check_changes(run, original, error);
 }
 
-pileus_status replay_check(storm_run *run, pileus_error *error) {
+static pileus_status load_original(const storm_run *run, storm_case *original,
+                                   pileus_error *error) {
     const run_request request = original_request(run);
     rank_team silent = run->team;
     silent.messages = NULL;
     AUTO(kept_case_free) kept_case kept = {0};
-    AUTO(case_free) storm_case original = {0};
-    TRY(kept_case_load(&request, &silent, &kept, &original, error));
-    TRY(team_agree(&silent, initial_state_recall(&original, run->kept.original.identity, error),
+    case_free(original);
+    TRY(kept_case_load(&request, &silent, &kept, original, error));
+    TRY(team_agree(&silent, initial_state_recall(original, run->kept.original.identity, error),
                    error));
+    return check_original(run, original, error);
+}
+
+/* Of a folder that holds no case, the last --set may be the branch's and not the original's. */
+pileus_status replay_check(storm_run *run, pileus_error *error) {
+    AUTO(case_free) storm_case original = {0};
+    run->original_sets = run->kept.original.has_case ? 0 : run->request.input.set_count;
+    pileus_status status = load_original(run, &original, error);
+    for (pileus_error ignored; status != PILEUS_OK && run->original_sets-- > 0;)
+        status = load_original(run, &original, &ignored) == PILEUS_OK ? PILEUS_OK : status;
+    TRY(status);
     run->start =
         (checkpoint_source){.folder = run->request.from, .table = field_table_of(&original)};
     return check_against(run, &original, error);
@@ -159,8 +167,13 @@ static void describe(const storm_run *run) {
     if (!original->build || strcmp(original->build, BUILD_ID) != 0)
         tell_warning(messages, "another build of Pileus made %s, so the replay may differ from it",
                      from);
-    if (!changes &&
-        schedule_is_later(schedule_minutes(&run->storm.clock, run->storm.clock.end), change))
+    if (run->kept.minutes == change && run->request.input.minutes < 0.0)
+        tell_warning(messages,
+                     "%s changed its time step at %.6g minutes, so this run ends there; --at %.10g "
+                     "repeats the rest",
+                     from, change, change);
+    else if (!changes &&
+             schedule_is_later(schedule_minutes(&run->storm.clock, run->storm.clock.end), change))
         tell_warning(messages,
                      "%s changed its time step at %.6g minutes and the replay does not, so they "
                      "differ from there on; --at %.10g repeats the rest",
@@ -182,11 +195,18 @@ static bool asks_to_stop(void *data) {
 static pileus_status step_original(storm_run *original, hardware_request hardware,
                                    pileus_error *error) {
     TRY(run_open(original, hardware, error));
+    case_clock *clock = &original->storm.clock;
+    clock->end = clock_ticks(clock, original->request.at); /* --minutes would round it down */
     original->messages.listener = pass_on;
     call_set_modes(original, FE_DFL_ENV);
     TRY(run_build(original, error));
-    return run_reach(original, (run_goal){.ticks = original->storm.clock.end, .advances = true},
-                     error);
+    return run_reach(original, (run_goal){.ticks = clock->end, .advances = true}, error);
+}
+
+static void start_from_quiet_steps(storm_run *run, const char *folder) {
+    run->start.folder = folder;
+    run->start.choice =
+        (checkpoint_choice){.count = 1, .name = {CHECKPOINT_NAME}, .minutes = {HUGE_VAL}};
 }
 
 static pileus_status catch_up(storm_run *run, hardware_request hardware, pileus_error *error) {
@@ -208,8 +228,7 @@ static pileus_status catch_up(storm_run *run, hardware_request hardware, pileus_
     original->lock = -1;
     status = step_original(original, hardware, error);
     run_close(original);
-    run->start.folder = run->scratch;
-    run->start.choice = (checkpoint_choice){.count = 1, .name = {CHECKPOINT_NAME}};
+    start_from_quiet_steps(run, run->scratch);
     if (status == PILEUS_STOPPED)
         error_set(error, "stopped on the way to --at %.6g, so nothing has been written",
                   run->request.at);
@@ -224,8 +243,7 @@ static pileus_status catch_up_once(storm_run *run, hardware_request hardware, pi
         if (!team_any(team, team->rank == 0 && rename(run->scratch, run->shared_start) == 0))
             return PILEUS_OK;
     }
-    run->start.folder = run->shared_start;
-    run->start.choice = (checkpoint_choice){.count = 1, .name = {CHECKPOINT_NAME}};
+    start_from_quiet_steps(run, run->shared_start);
     return PILEUS_OK;
 }
 

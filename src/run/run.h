@@ -49,8 +49,9 @@ typedef struct pileus_storm {
     rank_team team;
 
     kept_case kept;
-    checkpoint_source start;  /* of a run with --from. If none is chosen, it has the case's */
-    const char *scratch;      /* the folder of its quiet steps, if it needs those */
+    checkpoint_source start; /* of a run with --from. If none is chosen, it has the case's */
+    int original_sets;   /* how many of its first --set are the original's, if that holds no case */
+    const char *scratch; /* the folder of its quiet steps, if it needs those */
     const char *shared_start; /* see study_provisions */
     storm_case storm;
     rank_engine engine;

@@ -14,8 +14,8 @@
 static const char *const KEYS[FILE_KEYS] = {"sounding", "parcels", "initial_state"};
 
 /* As it was read. Either part may be NULL. A branch has no need of the original's first state. */
-static case_source source_of(const storm_case *storm, int key) {
-    const char *first_state = storm->clock.begin > 0 ? NULL : storm->initial_state;
+static case_source source_of(const storm_study *study, const storm_case *storm, int key) {
+    const char *first_state = study->from ? NULL : storm->initial_state;
     const case_source sources[FILE_KEYS] = {
         storm->sounding, storm->parcel_file, {.path = first_state}};
     return sources[key];
@@ -126,7 +126,7 @@ static pileus_status copy_members_files(storm_study *study, int member, const ch
         TRY(study_keep_text(study, storm.namelist.bytes, namelist, error));
     for (int k = 0; k < FILE_KEYS; k++) {
         kept_files *files = &study->files[k];
-        const case_source source = source_of(&storm, k);
+        const case_source source = source_of(study, &storm, k);
         const int index = place_in(study, files, member);
         if ((source.bytes || source.path) && !files->file[index].set)
             TRY(copy_file(study, files, index, source, error));

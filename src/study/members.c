@@ -130,7 +130,8 @@ pileus_status member_check(const storm_study *study, int member, const messenger
     rank_team alone = TEAM_ALONE;
     alone.messages = messages;
     const member_stage stage = member_find_stage(study, member);
-    if (study->has_other_original && stage != HAS_CHECKPOINT)
+    if (study->from && stage != HAS_CHECKPOINT &&
+        kept_case_hash_at(study->from, study->at) != study->original_hash)
         return BAD_INPUT(error, "%s no longer holds the run that the study began from",
                          study->from);
     member_ask(study, member, stage, &request);

@@ -1,5 +1,6 @@
 /* From a command's options, and for a resume the folder's record, to the study. */
 #include "base/statistics.h"
+#include "src/output/schedule.h"
 #include "src/study/parts.h"
 
 #include <stdlib.h>
@@ -17,13 +18,20 @@ static pileus_status add_set(storm_study *study, const char *set, pileus_error *
     return PILEUS_OK;
 }
 
-/* 0 if the folder holds no run. */
-static uint64_t hash_original(const char *folder) {
-    AUTO(record_free) run_record record = {0};
-    pileus_error ignored;
-    return record_read(&TEAM_ALONE, folder, &record, &ignored) == PILEUS_OK && record.text
-               ? hash_text(record.identity)
-               : 0;
+/* Branches end where their original was to end, and that may be extended before all have begun. */
+static void settle_end(storm_study *study) {
+    bool is_given = study->minutes >= 0.0 || study->case_folder;
+    for (int s = 0; s < study->set_count; s++)
+        is_given = is_given || set_gives_end(study->sets[s]);
+    for (int k = 0; k < study->varied_count; k++)
+        is_given = is_given || set_gives_end(study->varied[k].name);
+    const run_request request = {.input.minutes = -1.0, .from = study->from, .at = study->at};
+    AUTO(kept_case_free) kept_case kept = {0};
+    AUTO(case_free) storm_case storm = {0};
+    pileus_error ignored; /* the members' checks tell of it */
+    if (!is_given && kept_case_load(&request, &TEAM_ALONE, &kept, &storm, &ignored) == PILEUS_OK)
+        study->minutes =
+            kept.minutes >= 0.0 ? kept.minutes : schedule_minutes(&storm.clock, storm.clock.end);
 }
 
 static pileus_status make_new(const study_request *request, storm_study *study,
@@ -39,13 +47,15 @@ static pileus_status make_new(const study_request *request, storm_study *study,
     for (int s = 0; s < input->set_count; s++)
         TRY(add_set(study, input->sets[s], error));
     study->first_sets = study->set_count;
+    TRY(vary_read(study, request->varies, request->vary_count, error));
     if (request->run.from) {
         AUTO_FREE char *whole = realpath(request->run.from, NULL);
         TRY(study_keep_text(study, whole ? whole : request->run.from, &study->from, error));
         study->at = request->run.at;
-        study->original_hash = hash_original(study->from);
+        study->original_hash = kept_case_hash_at(study->from, study->at);
+        settle_end(study);
     }
-    return vary_read(study, request->varies, request->vary_count, error);
+    return PILEUS_OK;
 }
 
 static bool keys_are_same(const varied_key *a, const varied_key *b) {
@@ -147,9 +157,8 @@ static pileus_status check_named_case(const storm_study *study, const char *fold
     return PILEUS_OK;
 }
 
-static pileus_status check_original(const run_request *run, storm_study *study,
+static pileus_status check_original(const run_request *run, const storm_study *study,
                                     pileus_error *error) {
-    study->has_other_original = study->from && hash_original(study->from) != study->original_hash;
     if (!run->from || (study->from && run->at == study->at &&
                        (paths_are_same(run->from, study->from) || !path_is_folder(run->from))))
         return PILEUS_OK;

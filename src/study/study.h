@@ -54,7 +54,7 @@ typedef struct storm_study {
     uint64_t namelist_hash;
     kept_files files[FILE_KEYS];
 
-    bool overwrites, has_other_original;
+    bool overwrites;
     bool is_changed; /* this resume has other settings than the record */
     int lock;        /* of rank 0, or -1 */
     memory_pool pool;

@@ -30,7 +30,8 @@ static void a_replay_from_any_minute_has_the_same_bytes(void) {
     static const struct {
         double at;
         int frames;
-    } STARTS[] = {{0, 6}, {3, 5}, {4, 5}, {6, 4}, {12, 3}, {13.3, 2}, {16, 2}, {19, 1}, {20, 1}};
+    } STARTS[] = {{0, 6},    {3, 5},  {4, 5},  {6, 4},  {12, 3},
+                  {13.3, 2}, {16, 2}, {19, 1}, {20, 1}, {12.003, 2}};
     make_first();
     check_success(shell("(" FINGERPRINT ") >listed"));
     CHECK_HAS(shell("cd first; echo checkpoint.m*")->out,
@@ -39,6 +40,8 @@ static void a_replay_from_any_minute_has_the_same_bytes(void) {
         RUNS("--from first --at %g -o again --overwrite", STARTS[s].at);
         check_repeats("first", "again", STARTS[s].frames, STARTS[s].at);
     }
+    RUNS("--from first --at 16.00004 -o again --overwrite"); /* as from a rounded time */
+    check_repeats("first", "again", 2, 16);
     check_success(shell("(" FINGERPRINT ") | diff - listed"));
 }
 
@@ -99,6 +102,14 @@ static void a_branch_takes_other_physics_and_keeps_the_water(void) {
     REFUSES("begins at 18 minutes; for an earlier time, use --from /", "--from b1 --at 17 -o no");
 }
 
+static void a_branch_can_nudge(void) {
+    make_first();
+    RUNS("--from first --at 18 updraft_nudging=T nudging_end_s=1800 nudging_speed=12 -o nudged");
+    CHECK(statistic("nudged", 18, "w_max_ms") == statistic("first", 18, "w_max_ms") &&
+              statistic("nudged", 20, "w_max_ms") != statistic("first", 20, "w_max_ms"),
+          "the nudging did not begin at the branch");
+}
+
 static void a_branch_resumes_without_its_original(void) {
     RUNS("case -o parent");
     RUNS("--from parent --at 10 c_k=0.1 -o whole");
@@ -114,7 +125,7 @@ static void a_run_that_changed_its_step_is_replayed_on_either_side(void) {
     RUNS("case --minutes 9 -o turned");
     check_success(shell("cp -r turned early"));
     RUNS("--resume time_step=10 --minutes 20 -o turned");
-    RUNS("--from turned --at 3 -o before");
+    CHECK_HAS(pileus(1, "run --from turned --at 3 -o before")->err, "so this run ends there");
     check_repeats("early", "before", 2, 3);
     for (int at = 10; at < 14; at += 3) {
         RUNS("--from turned --at %d -o after --overwrite", at);
@@ -160,7 +171,9 @@ static void mistakes_are_refused_by_name(void) {
     REFUSES("case has no pileus-run.txt", "--from case --at 1 -o no");
     REFUSES("e_we is 9 there and 11 here", "--from first --at 10 e_we=11 -o no");
     REFUSES("bubble_amplitude is 6 there and 2 here",
-            "--from first --at 10 bubble_amplitude=2 -o no");
+            "--from first --at 0 bubble_amplitude=2 -o no");
+    check_failure(pileus(1, "run --from first --at 1 --json first/checkpoint.minute-1 -o no"), 2,
+                  "a file of the run");
     REFUSES("would lose the cloud", "--from first --at 10 mp_physics=0 -o no");
     check_failure(pileus(1, "run --from first -o no"), 2, "--at MINUTE");
     check_success(
@@ -182,6 +195,15 @@ static void damage_and_another_build_are_told(void) {
     REFUSES("minute-12 is damaged", "--from old --at 12 -o unmended");
 }
 
+static void a_folder_with_no_case_branches_from_the_one_that_is_named(void) {
+    RUNS("case c_k=0.1 --minutes 4 -o bare");
+    RUNS("--from bare --at 2 km_opt=3 -o kept");
+    check_success(shell("sed -i '1s/ .*/ 1/; /^case\\./d' bare/pileus-run.txt"));
+    RUNS("case c_k=0.1 km_opt=3 --from bare --at 2 --minutes 4 -o named");
+    check_repeats("kept", "named", 1, 2);
+    REFUSES("c_k is 0.1 there", "case km_opt=3 --from bare --at 2 -o no");
+}
+
 static void adaptive_steps_follow_the_flow_and_not_the_output(void) {
     RUNS("case " ADAPTS "-o paced");
     CHECK(statistic("paced", 4, "step") < 16, "the steps did not grow in calm air");
@@ -199,6 +221,11 @@ static void adaptive_steps_follow_the_flow_and_not_the_output(void) {
     RUNS("--from paced --at 17.5 history_interval=0 history_interval_s=30 frames_per_outfile=9 -o "
          "finer");
     check_same_field("paced" HERE_FRAME("20"), "finer/wrfout_d01_2000-01-01_00:17:30", "W");
+    CHECK_HAS(pileus(1, "bench storm case --set use_adaptive_time_step=T --minutes 4 --steps 2 "
+                        "--json timed.json")
+                  ->out,
+              "from 4 minutes");
+    check_success(shell("grep -Eq '\"first_step\": 1[0-5],' timed.json"));
     REFUSES("min_time_step is 40 s, but max_time_step allows 20",
             "case " ADAPTS "min_time_step=40 max_time_step=20 -o no");
 }
@@ -207,11 +234,13 @@ int main(int argc, char **argv) {
     const test_case tests[] = {TEST(a_replay_from_any_minute_has_the_same_bytes),
                                TEST(other_output_changes_no_bit),
                                TEST(a_branch_takes_other_physics_and_keeps_the_water),
+                               TEST(a_branch_can_nudge),
                                TEST(a_branch_resumes_without_its_original),
                                TEST(a_run_that_changed_its_step_is_replayed_on_either_side),
                                TEST(written_fields_are_replayed_or_refused),
                                TEST(mistakes_are_refused_by_name),
                                TEST(damage_and_another_build_are_told),
+                               TEST(a_folder_with_no_case_branches_from_the_one_that_is_named),
                                TEST(adaptive_steps_follow_the_flow_and_not_the_output)};
     return here_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

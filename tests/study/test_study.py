@@ -61,6 +61,10 @@ class Study(WithCase):
         again = ["--from", folders()[0], "--at", 1, "--vary", "kvdif=1", "--overwrite"]
         self.assertIn("would replace", self.pileus(*again, "-o", "study", status=2).stderr)
         shutil.rmtree(folders()[0])
+        self.pileus("--resume", "--minutes", 4, "--set", "time_step=3", "-o", "storm")
+        self.pileus("--resume", "-o", "study")
+        self.assertEqual([member["minutes"] for member in members()], ["2", "2", "2"])
+        shutil.rmtree(folders()[0])
         self.pileus("case", "--minutes", 2, "--overwrite", "-o", "storm")
         self.pileus("--resume", "--minutes", 3, "-o", "study", status=1)
         self.assertEqual([member["minutes"] for member in members()], ["", "3", "3"])

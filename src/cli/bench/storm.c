@@ -28,6 +28,7 @@ typedef struct storm_benchmark {
     const rank_team *team;
     storm_case storm;
     int64_t untimed_steps;
+    double first_minutes, first_dt; /* of the timed steps */
     timing_table times;
     storm_trial trial[BACKENDS];
     bool timed_gpu;
@@ -67,17 +68,36 @@ static work_counts counts_of_a_step(const storm_benchmark *b, work_counts before
     return most;
 }
 
+/* Steps up to --minutes. Where steps adapt, their number is known only afterwards. */
+static pileus_status warm_up(storm_benchmark *b, storm_model *model, int backend, const char *unit,
+                             pileus_error *error) {
+    const storm_state *state = storm_model_state(model);
+    const case_clock *clock = &b->storm.clock;
+    for (;;) {
+        const int64_t left = GREATER(clock_steps_left(clock, state->ticks, state->pace.wanted),
+                                     WARM_UP_STEPS - state->step);
+        tell_progress(b->team->messages, unit, (double)state->step,
+                      (double)(state->step + left + b->times.steps));
+        if (left <= 0)
+            break;
+        TRY(time_step(b, model, backend, -left, error));
+    }
+    b->untimed_steps = state->step;
+    b->first_minutes = schedule_minutes(clock, state->ticks);
+    return PILEUS_OK;
+}
+
 static pileus_status time_model(storm_benchmark *b, storm_model *model, int backend,
                                 pileus_error *error) {
     storm_trial *trial = &b->trial[backend];
     const char *unit = backend == ON_HOST ? "host: step" : "GPU: step";
-    const double total = (double)(b->untimed_steps + b->times.steps);
-    tell_progress(b->team->messages, unit, 0, total);
     TRY(storm_model_begin(model, error));
-    work_counts before = {0};
-    for (int64_t step = -b->untimed_steps; step < b->times.steps; step++) {
-        before = step == 0 ? storm_model_usage(model).counts : before;
+    TRY(warm_up(b, model, backend, unit, error));
+    const double total = (double)(b->untimed_steps + b->times.steps);
+    const work_counts before = storm_model_usage(model).counts;
+    for (int step = 0; step < b->times.steps; step++) {
         TRY(time_step(b, model, backend, step, error));
+        b->first_dt = step == 0 ? storm_model_state(model)->pace.seconds : b->first_dt;
         tell_progress(b->team->messages, unit, (double)(b->untimed_steps + step + 1), total);
     }
     trial->counts = counts_of_a_step(b, before, storm_model_usage(model).counts);
@@ -124,8 +144,7 @@ static void print_steps(const storm_benchmark *b) {
     const storm_case *storm = &b->storm;
     printf("Storm %s: %d x %d x %d = %.0f cells, steps of %g s from %.6g minutes, %d rank%s\n",
            storm->name, storm->x.cells, storm->y.cells, storm->z.cells, storm_cells(storm),
-           case_dt(storm), schedule_minutes(&storm->clock, b->untimed_steps * storm->clock.step),
-           b->team->size, plural(b->team->size));
+           b->first_dt, b->first_minutes, b->team->size, plural(b->team->size));
     bench_print_devices(&b->trial[ON_GPU].engine, b->timed_gpu, b->trial[ON_GPU].is_simulated);
     printf("\n%6s %14s%s\n", "step", "host us", b->timed_gpu ? "         GPU us" : "");
     for (int step = 0; step < b->times.steps; step++) {
@@ -201,7 +220,7 @@ static pileus_status report_benchmark(const storm_benchmark *b, json_t *report,
     const int steps = b->times.steps;
     const long long all_steps = b->untimed_steps + steps;
     ADD_MEMBERS(report, "{so sf si sI sb so}", "input", storm_to_json(b->options, &b->storm), "dt",
-                case_dt(&b->storm), "steps", steps, "first_step", (json_int_t)b->untimed_steps,
+                b->first_dt, "steps", steps, "first_step", (json_int_t)b->untimed_steps,
                 "identical", identical, "results", results_to_json(b));
     print_steps(b);
     print_phases(b);
@@ -227,8 +246,6 @@ static pileus_status run_benchmark(storm_benchmark *b, pileus_error *error) {
     input.minutes = GREATER(input.minutes, 0.0);
     TRY(case_load(&input, b->team, &b->storm, error));
     TRY(team_agree(b->team, case_tile(&b->storm, options->tile_x, options->tile_y, error), error));
-    b->untimed_steps =
-        GREATER(clock_steps_left(&b->storm.clock, 0, b->storm.clock.step), WARM_UP_STEPS);
     hardware_request request = bench_request(options);
     TRY(engine_open(&gpu->engine, b->team, request, error));
     request.device = PILEUS_DEVICE_CPU;

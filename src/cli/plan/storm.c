@@ -77,7 +77,8 @@ pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error)
                     options->steps < 0 ? clock_steps_left(&storm.clock, 0, storm.clock.step)
                                        : options->steps,
                     report, error));
-    printf(" It simulates %.3g hours an hour.\n", case_dt(&storm) / nodes->chosen->step_seconds);
+    printf(" It simulates %.3g hours an hour%s.\n", case_dt(&storm) / nodes->chosen->step_seconds,
+           clock_adapts(&storm.clock) ? ", if its steps stay as long as the first" : "");
     const char *limit = report_limit(nodes);
     printf(
         "Assumed: %severy rank moves %g GB/s each way within its node (--node-link)\nand %g GB/s "

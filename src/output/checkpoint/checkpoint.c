@@ -243,14 +243,17 @@ pileus_status checkpoint_restore(run_output *output, storm_state *state, run_mom
     return PILEUS_OK;
 }
 
-static pileus_status open_others(const run_output *output, const char *folder, const char *path,
-                                 checkpoint_header *header, pileus_error *error) {
+static pileus_status open_others(const run_output *output, const checkpoint_source *source,
+                                 const char *path, checkpoint_header *header, pileus_error *error) {
     TRY(header_read(path, header, error));
+    if (schedule_is_later(stored_seconds(header->index.time) / 60.0, source->choice.minutes[0]))
+        return BAD_INPUT(error, "the run in %s has replaced %s just now; give the command again",
+                         source->folder, path);
     header->moment = moment_of(header, output->storm);
     journal_free(&header->stats);
     header->index.parcels.records = (records_mark){0};
-    return load_journal(folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME}, header->track_mark,
-                        &header->track, &header->lacks_track, error);
+    return load_journal(source->folder, (journal_files){SAVED_TRACK_NAME, GROUND_NAME},
+                        header->track_mark, &header->track, &header->lacks_track, error);
 }
 
 static pileus_status take_over_file(run_output *output, storm_state *state,
@@ -258,7 +261,7 @@ static pileus_status take_over_file(run_output *output, storm_state *state,
                                     pileus_error *error) {
     const rank_team *team = output->team;
     AUTO(header_free) checkpoint_header header = {0};
-    TRY(ON_FIRST_RANK(team, open_others(output, source->folder, path, &header, error), error));
+    TRY(ON_FIRST_RANK(team, open_others(output, source, path, &header, error), error));
     share_header(team, &header);
     return read_state(output, state, &source->table, path, &header, error);
 }

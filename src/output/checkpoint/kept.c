@@ -33,12 +33,15 @@ pileus_status checkpoint_drop_kept(const char *folder, double minutes, pileus_er
     return PILEUS_OK;
 }
 
-/* The first of the choice is the latest. */
+/* The first of the choice is the latest. Of two names for one time, it takes one that will last. */
 static void consider(checkpoint_choice *choice, const char *name, double minutes) {
     int place = choice->count;
     while (place > 0 && choice->minutes[place - 1] < minutes)
         place--;
-    if (place == MOST_CHOSEN || (place > 0 && choice->minutes[place - 1] == minutes))
+    const bool is_there = place > 0 && choice->minutes[place - 1] == minutes;
+    if (is_there && strcmp(name, CHECKPOINT_NAME) != 0 && strcmp(name, PREVIOUS_NAME) != 0)
+        snprintf(choice->name[place - 1], sizeof *choice->name, "%s", name);
+    if (place == MOST_CHOSEN || is_there)
         return;
     choice->count += choice->count < MOST_CHOSEN;
     for (int later = choice->count - 1; later > place; later--) {
