@@ -18,6 +18,28 @@ static void tighten(step_limit *limit, double rate, const char *cause, double he
         *limit = (step_limit){rate, cause, height};
 }
 
+/* The cells that the air crosses in a second, on its way into and out of the nudged region. Its
+ * speed is a fit to runs. It is half as great for a round region as for a line, and grows only as
+ * the root of the flatness, since the pressure holds a flat updraft back. */
+static double nudged_inflow(const storm_case *storm) {
+    static const double FIT = 1.8;
+    const double *radius = storm->nudging.radius;
+    double per_width = 0.0, narrowest = INFINITY, finest = INFINITY;
+    for (int a = 0; a < 2; a++) {
+        const case_axis *axis = axis_of(storm, a);
+        const double width = fmin(radius[a], 0.5 * axis->face[axis->cells]);
+        if (width > 0.0) {
+            per_width += 1.0 / width;
+            narrowest = fmin(narrowest, width);
+            finest = fmin(finest, axis->step);
+        }
+    }
+    if (per_width == 0.0)
+        return 0.0;
+    const double depth = radius[2] > 0.0 ? radius[2] : 0.5 * storm->z.face[storm->z.cells];
+    return FIT * storm->dynamics.nudged_speed / (sqrt(narrowest * depth) * per_width * finest);
+}
+
 static step_limit find_limit(const storm_case *storm) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const mixing_settings *mixing = &dynamics->mixing;
@@ -48,8 +70,12 @@ static step_limit find_limit(const storm_case *storm) {
         tighten(&limit, air->damping / DECAY_LIMIT, "the damping by dampcoef", z);
         if (mixing->scheme == MIXING_CONSTANT)
             tighten(&limit, 4.0 * diffusion / fmin(mixing->prandtl, 1.0) / DECAY_LIMIT,
+
                     "the mixing by khdif and kvdif", z);
     }
+    if (storm->nudging.is_on)
+        tighten(&limit, nudged_inflow(storm) / courant, "the inflow to the nudged updraft",
+                storm->nudging.centre[2]);
     return limit;
 }
 

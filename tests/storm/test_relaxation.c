@@ -104,11 +104,27 @@ static void nudging_keeps_its_strength_at_a_long_step(void) {
           coarse);
 }
 
+/* In calm air on a fine grid, the nudging's inflow is all that bounds the step. */
+static void nudging_is_stable_at_the_longest_step_that_a_case_allows(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "supercell",
+             "updraft_nudging=t bubble_amplitude=0 mp_physics=0 shear_scale=0 frame_u=0 frame_v=0 "
+             "e_we=81 e_sn=3 dx=500 e_vert=19 use_adaptive_time_step=t max_time_step=900");
+    rig.storm.clock.step = rig.storm.clock.adaptive.least = rig.storm.clock.adaptive.most;
+    rig_start(&rig);
+    rig_run_to(&rig, 600.0);
+    const double courant = rig_survey(&rig).courant;
+    CHECK(courant > 0.5 && courant < 1.43, "the Courant number is %g", courant);
+    rig_close(&rig);
+}
+
 int main(int argc, char **argv) {
     const test_case tests[] = {
         TEST(nudging_follows_its_formula_on_any_grid),
         TEST(the_top_layers_damp_w_at_a_rate_that_no_forward_step_could_take),
         TEST(only_winds_past_the_critical_courant_number_are_slowed),
-        TEST(nudging_keeps_its_strength_at_a_long_step)};
+
+        TEST(nudging_keeps_its_strength_at_a_long_step),
+        TEST(nudging_is_stable_at_the_longest_step_that_a_case_allows)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }
