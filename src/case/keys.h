@@ -76,10 +76,10 @@ typedef enum case_part {
     KEY(domains, time_step, CLOCK, REAL | REQUIRED | SINGLE | PACES, 0, 0, 3600)                   \
     KEY(domains, time_step_fract_num, CLOCK, WHOLE | SINGLE | PACES, 0, 0, 1e6)                    \
     KEY(domains, time_step_fract_den, CLOCK, WHOLE | SINGLE | PACES, 1, 0, 1e6)                    \
-    KEY(domains, use_adaptive_time_step, CLOCK, LOGICAL | SINGLE | PACES, 0, 0, 1)                 \
+    KEY(domains, use_adaptive_time_step, CLOCK, LOGICAL | PACES, 0, 0, 1)                          \
     KEY(domains, target_cfl, CLOCK, REAL | PACES, 1.2, 0.01, 10)                                   \
     KEY(domains, target_hcfl, CLOCK, REAL | PACES, 0.84, 0.01, 10)                                 \
-    KEY(domains, max_step_increase_pct, CLOCK, REAL | PACES, 5, 0, 1000)                           \
+    KEY(domains, max_step_increase_pct, CLOCK, WHOLE | PACES, 5, 0, 1000)                          \
     KEY(domains, starting_time_step, CLOCK, REAL | PACES, -1, -1, 1e6)                             \
     KEY(domains, starting_time_step_den, CLOCK, WHOLE | PACES, 0, 0, 1e6)                          \
     KEY(domains, max_time_step, CLOCK, REAL | PACES, -1, -1, 1e6)                                  \
@@ -110,8 +110,8 @@ typedef enum case_part {
     KEY(dynamics, damp_opt, BASE_STATE, WHOLE, 0, -1e3, 1e3)                                       \
     KEY(dynamics, zdamp, BASE_STATE, REAL, 5000, 0, FAR)                                           \
     KEY(dynamics, dampcoef, BASE_STATE, REAL, 0.2, 0, 100)                                         \
-    KEY(dynamics, w_damping, PHYSICS, WHOLE | SINGLE, 0, 0, 1)                                     \
-    KEY(dynamics, w_crit_cfl, PHYSICS, REAL | SINGLE, 1, 0.1, 10)                                  \
+    KEY(dynamics, w_damping, PHYSICS, WHOLE, 0, 0, 1)                                              \
+    KEY(dynamics, w_crit_cfl, PHYSICS, REAL, 1, 0.1, 10)                                           \
     KEY(dynamics, h_mom_adv_order, PHYSICS, WHOLE, 5, -1e3, 1e3)                                   \
     KEY(dynamics, v_mom_adv_order, PHYSICS, WHOLE, 3, -1e3, 1e3)                                   \
     KEY(dynamics, h_sca_adv_order, PHYSICS, WHOLE, 5, -1e3, 1e3)                                   \

@@ -55,6 +55,14 @@ static void advection_that_pileus_lacks_is_named(void) {
     REFUSED(SET("diff_6th_opt=2 diff_6th_factor=1.5"), "is not within 0 to 1");
 }
 
+static void a_value_for_each_domain_gives_the_first(void) {
+    REQUIRE(load_with("&dynamics w_damping = 1, 0, 0, w_crit_cfl = 1.5, 1.2 /\n"
+                      "&domains use_adaptive_time_step = .true., .false.,\n"
+                      " max_step_increase_pct = 10,51, max_time_step = -1,-1 /\n"));
+    CHECK(storm.dynamics.critical_courant == 1.5f && storm.clock.adaptive.growth == 1.1, "%s",
+          said);
+}
+
 /* Its namelist may hold these keys, of which its identity has no lines. */
 static void an_older_run_resumes_whatever_it_gave_for_keys_that_were_not_recorded(void) {
     REQUIRE(SET("tracer_top=1e3 tracer_adv_opt=1 scalar_adv_opt=2 diff_6th_factor=0.2"));
@@ -103,6 +111,8 @@ int main(int argc, char **argv) {
         TEST(wrong_eta_levels_are_refused),
         TEST(advection_that_pileus_lacks_is_named),
         TEST(an_older_run_resumes_whatever_it_gave_for_keys_that_were_not_recorded),
+
+        TEST(a_value_for_each_domain_gives_the_first),
         TEST(a_line_may_lie_along_y),
         TEST(large_eddies_have_their_noise_rotation_and_ground)};
     return case_suite_run(tests, COUNT_OF(tests), argc, argv);
