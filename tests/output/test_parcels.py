@@ -68,6 +68,21 @@ class Parcels(InScratchFolder):
             self.assertNotEqual(value, 0, name)
             np.testing.assert_allclose(got[name], value, rtol=1e-5, err_msg=name)
 
+    def test_a_line_along_y_mirrors_the_line_along_x(self):
+        def line(along, wind, **grid):
+            levels = (f"{z} {300 + z / 250} 0 {wind}" for z in (0, 20000))
+            Path("sounding").write_text("\n".join(["1000 300 0", *levels, ""]))
+            grid.update(e_vert=13, sounding="sounding", frame_u=0, frame_v=0, mp_physics=0)
+            grid.update(updraft_nudging="T", parcel_top=3000, history_interval=0)
+            self.run_storm(STORM[0], *sets(**grid), "--minutes", 3, "-o", along)
+            return load(f"{along}/parcels.nc")
+
+        x, y = line("x", "5 3", e_we=25, e_sn=3), line("y", "3 5", e_we=3, e_sn=25)
+        np.testing.assert_array_equal(x.y.max(), x.y.min())
+        self.assertGreater((x.z[:, -1] - x.z[:, 0]).max(), 300)
+        for one, other in ((x.x, y.y), (x.y, y.x), (x.z, y.z), (x.u, y.v), (x.yvort, -y.xvort)):
+            np.testing.assert_allclose(one, other, atol=1e-4 * float(abs(one).max()))
+
     def test_stops_and_replays_give_the_same_records(self):
         Path("p.csv").write_text("x,y,z,minute\n8000,6000,1000,\n7000,6000,900,0.55\n")
         case = [*STORM, *sets(parcels="p.csv", parcel_count_z=2, parcel_minutes=2.5)]

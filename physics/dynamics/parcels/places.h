@@ -95,8 +95,11 @@ LANE_FN axis_place reflected(const parcel_axis *axis, axis_place place) {
     return image;
 }
 
-/* The result may lie in the halo. NaN moves as far as the greatest wind does. */
+/* The result may lie in the halo. NaN moves as far as the greatest wind does. Nothing moves along
+ * the axis that a two-dimensional case lacks. */
 LANE_FN axis_place displaced(const parcel_call *call, int axis, axis_place place, lane metres) {
+    if (call->axis[axis].cells == 1)
+        return place;
     const lane cells = metres * metric_at(call, axis, PER_WIDTH, place.cell),
                above_least = lane_select(lane_gt(cells, -LONGEST_MOVE), cells, -LONGEST_MOVE);
     place.part += lane_min(above_least, LONGEST_MOVE);
@@ -114,13 +117,12 @@ LANE_FN axis_place displaced(const parcel_call *call, int axis, axis_place place
     return reflected(&call->axis[axis], place);
 }
 
-/* An axis of one cell is periodic. */
 LANE_FN lane wrapped(const parcel_axis *axis, lane cell) {
     if (axis->low != SIDE_WRAPS)
         return cell;
     const lane turns = ones_where(lane_lt(cell, -(float)axis->first)) -
                        ones_where(lane_ge(cell, (float)(axis->cells - axis->first)));
-    return axis->cells == 1 ? LANE(0.0f) : lane_fma(turns, (float)axis->cells, cell);
+    return lane_fma(turns, (float)axis->cells, cell);
 }
 
 LANE_FN lane_mask is_in_domain(const parcel_axis *axis, lane cell) {
