@@ -1,7 +1,8 @@
-/* The inside of a storm model, for model.c and placement/. The functions are collective. */
+/* The inside of a storm model, for this folder and placement/. The functions are collective. */
 #ifndef STORM_INSIDE_H
 #define STORM_INSIDE_H
 
+#include "base/timer.h"
 #include "src/storm/placement/shares.h"
 #include "src/storm/subdomain.h"
 
@@ -71,10 +72,12 @@ struct storm_model {
     storm_ground ground;
     double next_copy_at; /* by the wall clock */
     storm_state state;
-    storm_frame copy_frame; /* these two go with the host's copy */
-    storm_tracker copy_tracker;
-    step_pace copy_pace; /* these two go with the state's copy_step */
-    double copy_head_start;
+    struct {
+        step_pace pace;
+        storm_frame frame;
+        storm_tracker tracker;
+        double head_start;
+    } copy;           /* the state's, at its copy_step */
     bool has_fetched; /* at some time */
 
     rank_report own, *reports;
@@ -83,6 +86,22 @@ struct storm_model {
     run_timeline timeline;
     storm_usage usage;
 };
+
+/* Runs a call, and counts its time on the wall clock for a phase. */
+#define TIMED(model, phase, call)                                                                  \
+    do {                                                                                           \
+        const double began = timer_now();                                                          \
+        TRY(call);                                                                                 \
+        (model)->usage.seconds[phase] += timer_now() - began;                                      \
+    } while (0)
+
+/* advance.c, and not collective. Adds the executor's times to the usage, and gives the working ones
+ * by kind. */
+void model_take_times(storm_model *model, double *seconds);
+
+/* advance.c. As model_copy_to_host(), but after a loss it also goes back to the earlier copy. */
+pileus_status model_copy_or_go_back(storm_model *model, bool diagnostics, bool *lost,
+                                    pileus_error *error);
 
 /* Ends a piece of work, and tells every rank how it went. If any has lost its GPU it sets *lost,
  * and the work counts for nothing. */

@@ -25,9 +25,9 @@ typedef struct storm_state {
     int64_t step;     /* those done */
     int64_t ticks;    /* the time; see case_clock */
     step_pace pace;
-    int64_t copy_step,
-        copy_ticks; /* those of the host's copy, before which the model never goes back */
-    int setbacks;   /* rises each time that the model starts from that copy */
+    /* Those of the host's copy, before which the model never goes back. */
+    int64_t copy_step, copy_ticks;
+    int setbacks; /* rises each time that the model starts from that copy */
 
     /* The fields by column hold only what has gathered since they were last laid on this. */
     struct storm_ground *ground;
@@ -75,7 +75,7 @@ static inline grid_array state_field(const storm_state *state, int field) {
     return array;
 }
 
-/* model.c. Empties the rates of the host's copy, whose period then begins at the state's time. */
+/* advance.c. Empties the rates of the host's copy, whose period then begins at the state's time. */
 void state_restart_rates(storm_state *state, const case_clock *clock);
 
 /* microphysics.c. In a set on the host, gives a likely number of particles to each cell that has

@@ -180,8 +180,8 @@ static void an_edited_frame_is_never_made_again(void) {
     const char *const frame = "again/wrfout_d01_2000-01-01_00:01:00";
     for (int trial = 0; trial < 4; trial++) {
         check_success(shell("rm -rf again && cp -r run again"));
-        if (trial >= 2)
-            remove_seal(frame);
+        if (trial < 2) /* a frame of 0.1.0 has no seal */
+            check_success(shell("cp \"$SOURCE\"/tests/released/v1/run/wrfout* %s", frame));
         CHECK(file_kind_of(frame) == FILE_RUN_NETCDF, "trial %d", trial);
         edit(frame, trial % 2);
         check_kept(1, "run case --overwrite -o again", frame, "wrote it as it is");

@@ -195,7 +195,7 @@ static void set_up(storm_model *model) {
 static bool should_move(storm_model *model, bool fresh) {
     const case_clock *clock = &model->storm->clock;
     const int64_t steps_left =
-        clock_steps_left(clock, model->state.copy_ticks, model->copy_pace.wanted);
+        clock_steps_left(clock, model->state.copy_ticks, model->copy.pace.wanted);
     if (model->balances && fresh)
         shares_take_stock(&model->shares, &model->state.fields);
     if (model->balances && shares_propose(&model->shares, fresh, steps_left) &&
