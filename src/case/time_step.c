@@ -96,12 +96,13 @@ static double seconds_or(const setting *key, double otherwise) {
     return key->value > 0.0 ? key->value / fmax(key[1].value, 1.0) : otherwise;
 }
 
-/* The shortest of these minutes that holds two steps. */
+/* The shortest of these minutes that holds the longest step, and two of the first. */
 static int64_t beat_of(const case_clock *clock) {
     static const int64_t MINUTES[] = {1, 5, 15, 60};
     const int64_t minute = 60 * clock->ticks_per_second;
     int m = 0;
-    while (m < COUNT_OF(MINUTES) - 1 && MINUTES[m] * minute < 2 * clock->adaptive.most)
+    while (m < COUNT_OF(MINUTES) - 1 &&
+           MINUTES[m] * minute < GREATER(clock->adaptive.most, 2 * clock->step))
         m++;
     return MINUTES[m] * minute;
 }

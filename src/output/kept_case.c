@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "src/io/pending_file.h"
@@ -70,6 +71,11 @@ uint64_t kept_case_hash_at(const char *folder, double minutes) {
     return step ? hash_bytes(identity_hash(record.identity, ~ROLE_STEP), step, strlen(step)) : 0;
 }
 
+/* The parts of an interval add up, but one that a replay gives takes the original's place. */
+static const char *const NO_HISTORY[] = {"history_interval=0", "history_interval_d=0",
+                                         "history_interval_h=0", "history_interval_m=0",
+                                         "history_interval_s=0"};
+
 /* The request's settings come after the stored ones, and so override them. A run_minutes among them
  * also overrides the stored --minutes. A replay has the time step that the original had at its
  * start, and by default it ends where that changed. */
@@ -82,12 +88,18 @@ static pileus_status merge(const run_request *request, const run_record *source,
     kept->step_sets = strdup(change ? change->before : "");
     if (!kept->step_sets)
         return OUT_OF_MEMORY(error);
-    TRY(ALLOCATE(kept->sets, (size_t)(stored + input->set_count) + strlen(kept->step_sets), error));
+    const int zeros = request->from && kept->is_folders && request_sets(input, "history_interval*")
+                          ? COUNT_OF(NO_HISTORY)
+                          : 0;
+    TRY(ALLOCATE(kept->sets, (size_t)(stored + zeros + input->set_count) + strlen(kept->step_sets),
+                 error));
     for (int s = 0; s < stored; s++)
         if (!request_repeats(input, source->sets[s]))
             kept->sets[kept->set_count++] = source->sets[s];
     for (char *rest = kept->step_sets, *set; (set = strtok_r(rest, " ", &rest));)
         kept->sets[kept->set_count++] = set;
+    for (int s = 0; s < zeros; s++)
+        kept->sets[kept->set_count++] = NO_HISTORY[s];
     for (int s = 0; s < input->set_count; s++)
         kept->sets[kept->set_count++] = input->sets[s];
     const bool sets_end =

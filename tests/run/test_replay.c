@@ -1,5 +1,6 @@
 /* --from and --at, kept checkpoints, and the adaptive step. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -163,6 +164,28 @@ static void written_fields_are_replayed_or_refused(void) {
     REFUSES("can be replayed only from 8 minutes on", "--from written --at 6 -o no");
 }
 
+static void let_the_original_go_on(const pileus_message *message, void *data) {
+    (void)data;
+    if (strstr(message->text, "Replaying"))
+        RUNS("--resume --minutes 2 -o running");
+}
+
+static void a_checkpoint_that_is_replaced_meanwhile_is_not_used(void) {
+    RUNS("case --minutes 1 -o running");
+    const pileus_storm_options options = {.from = "running",
+                                          .at_minutes = 1.0,
+                                          .minutes = 3.0,
+                                          .output = "overtaken",
+                                          .device = PILEUS_DEVICE_CPU,
+                                          .threads = 1,
+                                          .listener = let_the_original_go_on};
+    pileus_storm *storm = NULL;
+    CHECK(pileus_storm_create(MPI_COMM_WORLD, &options, &storm, &test_error) == PILEUS_ERROR_INPUT,
+          "the replay began from a later time");
+    CHECK_HAS(test_error.message, "has replaced running/checkpoint just now");
+    pileus_storm_destroy(storm);
+}
+
 static void mistakes_are_refused_by_name(void) {
     make_first();
     REFUSES("has only reached 20", "--from first --at 21 --minutes 30 -o no");
@@ -218,14 +241,15 @@ static void adaptive_steps_follow_the_flow_and_not_the_output(void) {
     RUNS("--resume -o halted");
     RUNS("--resume --minutes 20 -o halted");
     check_repeats("paced", "halted", 6, 0);
-    RUNS("--from paced --at 17.5 history_interval=0 history_interval_s=30 frames_per_outfile=9 -o "
-         "finer");
+    RUNS("--from paced --at 17.5 history_interval_s=30 frames_per_outfile=9 -o finer");
     check_same_field("paced" HERE_FRAME("20"), "finer/wrfout_d01_2000-01-01_00:17:30", "W");
     CHECK_HAS(pileus(1, "bench storm case --set use_adaptive_time_step=T --minutes 4 --steps 2 "
                         "--json timed.json")
                   ->out,
               "from 4 minutes");
     check_success(shell("grep -Eq '\"first_step\": 1[0-5],' timed.json"));
+    RUNS("case use_adaptive_time_step=T max_time_step=50 --minutes 4 -o long");
+    CHECK(statistic("long", 3, "step") > 0, "long steps do not end on whole minutes");
     REFUSES("min_time_step is 40 s, but max_time_step allows 20",
             "case " ADAPTS "min_time_step=40 max_time_step=20 -o no");
 }
@@ -238,6 +262,7 @@ int main(int argc, char **argv) {
                                TEST(a_branch_resumes_without_its_original),
                                TEST(a_run_that_changed_its_step_is_replayed_on_either_side),
                                TEST(written_fields_are_replayed_or_refused),
+                               TEST(a_checkpoint_that_is_replaced_meanwhile_is_not_used),
                                TEST(mistakes_are_refused_by_name),
                                TEST(damage_and_another_build_are_told),
                                TEST(a_folder_with_no_case_branches_from_the_one_that_is_named),
