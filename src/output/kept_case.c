@@ -67,7 +67,8 @@ uint64_t kept_case_hash_at(const char *folder, double minutes) {
     if (record_read(&TEAM_ALONE, folder, &record, &ignored) != PILEUS_OK || !record.text)
         return 0;
     const step_change *change = next_step_change(&record.lineage, minutes);
-    AUTO_FREE char *step = change ? strdup(change->before) : identity_step_set(record.identity);
+    AUTO_FREE char *present = identity_step_set(record.identity);
+    const char *step = change ? change->before : present;
     return step ? hash_bytes(identity_hash(record.identity, ~ROLE_STEP), step, strlen(step)) : 0;
 }
 

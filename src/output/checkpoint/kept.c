@@ -46,7 +46,7 @@ static void consider(checkpoint_choice *choice, const char *name, double minutes
     choice->count += choice->count < MOST_CHOSEN;
     for (int later = choice->count - 1; later > place; later--) {
         choice->minutes[later] = choice->minutes[later - 1];
-        strcpy(choice->name[later], choice->name[later - 1]);
+        memcpy(choice->name[later], choice->name[later - 1], sizeof *choice->name);
     }
     choice->minutes[place] = minutes;
     snprintf(choice->name[place], sizeof *choice->name, "%s", name);
