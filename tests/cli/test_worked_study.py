@@ -41,13 +41,15 @@ class WorkedStudy(InScratchFolder):
         for picture in re.findall(r"-o (\S+\.png)", script):
             self.assertGreater(Path(picture).stat().st_size, 10_000, picture)
         self.assertRegex(result.stdout, r"[1-9]\d* parcels rose above 3 km")
-        self.assertGreater(greatest("closer", "w_max_ms", 50), 10)
+        self.assertGreater(greatest("closer", "w_max_ms", 25), 10)
         rows = Path("closer/stats.csv").read_text().splitlines()
         self.assertEqual(len(rows), 12)
         self.assertLessEqual(set(rows), set(Path("control/stats.csv").read_text().splitlines()))
         with open("shear/members.csv") as table:
             weak, _, strong = (f"shear/{row['folder']}" for row in csv.DictReader(table))
-        self.assertGreater(greatest(strong, "uh_max_m2s2", 45), greatest(weak, "uh_max_m2s2", 45))
+        self.assertGreater(greatest(strong, "uh_max_m2s2", 0), greatest(weak, "uh_max_m2s2", 0))
+        graupel, hail = sorted(Path("graupel_or_hail").glob("*_hail_opt*/stats.csv"))
+        self.assertNotEqual(graupel.read_text(), hail.read_text())
 
 
 if __name__ == "__main__":
