@@ -18,7 +18,8 @@ typedef struct loading {
 } loading;
 
 /* Of the namelist and the request. Their notices go to `messages`, which may be NULL. */
-pileus_status read_settings(loading *load, const messenger *messages, storm_case *storm, pileus_error *error);
+pileus_status read_settings(loading *load, const messenger *messages, storm_case *storm,
+                            pileus_error *error);
 
 /* Reads the sounding, and scales it. */
 pileus_status load_profile(loading *load, case_source *source, pileus_error *error);

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.support.scratch import SOURCE, InScratchFolder, main
 
-COARSER = {"time_step": 20, "e_we": 17, "e_sn": 17, "e_vert": 19, "dx": 3500, "dy": 3500}
+COARSER = {"time_step": 15, "e_we": 17, "e_sn": 17, "e_vert": 25, "dx": 2500, "dy": 2500}
 
 
 def greatest(folder, column, since):
