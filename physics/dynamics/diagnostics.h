@@ -42,7 +42,8 @@ LANE_FN void tally_forces(grid_point s) {
     if (call->out[W_ADVECTION])
         tally(s, W_ADVECTION, call->dt * with_advection(LANE(0.0f), wind_of(s, AXIS_Z), s));
     if (call->out[W_BUOYANCY])
-        tally(s, W_BUOYANCY, call->dt * buoyancy_at_face(s));
+        tally(s, W_BUOYANCY,
+              call->dt * at_face(s, AXIS_Z, buoyancy(before(s, AXIS_Z)), buoyancy(s)));
     tally(s, W_PRESSURE,
           -call->dt * (rise(call->pressure, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP)));
 }

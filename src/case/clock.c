@@ -45,7 +45,8 @@ static void set_step(case_settings *s, case_clock *clock) {
 
 /* settle_time_step() later gives the bounds and the beat. */
 static void make_adaptive(case_clock *clock) {
-    clock->step = GREATER(clock->step * ADAPTIVE_TICKS_PER_SECOND / clock->ticks_per_second, 1);
+    clock->step =
+        GREATER(llround(clock_seconds(clock, clock->step) * ADAPTIVE_TICKS_PER_SECOND), 1);
     clock->ticks_per_second = ADAPTIVE_TICKS_PER_SECOND;
     clock->adaptive.beat = 60 * clock->ticks_per_second;
 }
