@@ -18,8 +18,8 @@ static pileus_status read_file(const loading *load, const char *folder, const ch
     source->path = pool_keep(load->pool, strdup(path.text), error);
     TRY(ON_FIRST_RANK(load->team, lines_read_whole(path.text, MOST_WHOLE_BYTES, &bytes, error),
                       error));
-    item_list own = {bytes, bytes ? (int)strlen(bytes) + 1 : 0}, shared = {0};
-    const pileus_status status = team_join_lists(load->team, TO_ALL_RANKS, own, 1, &shared, error);
+    item_list shared = {0};
+    const pileus_status status = team_share_text(load->team, bytes, &shared, error);
     source->bytes = pool_keep(load->pool, shared.items, error);
     source->size = (size_t)shared.count - 1;
     return team_agree(load->team, source->path && source->bytes ? status : OUT_OF_MEMORY(error),

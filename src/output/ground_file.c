@@ -107,7 +107,7 @@ static void put_time(const map_writer *w) {
     const int id = put_doubles(w, "time", 0, NULL, &(double){w->seconds / 60.0});
     output_text(&w->output, id, "standard_name", "time");
     output_text(&w->output, id, "long_name", "end of the totals and the swaths");
-    output_text(&w->output, id, "units", schedule_time_units(&w->storm->clock).text);
+    output_text(&w->output, id, "units", schedule_time_units(&w->storm->clock, "minutes").text);
     output_text(&w->output, id, "calendar", "proleptic_gregorian");
 }
 

@@ -10,6 +10,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "src/io/file_hash.h"
 #include "src/io/pending_file.h"
 #include "src/io/spans.h"
 #include "src/output/journal.h"
@@ -53,8 +54,7 @@ static bool request_repeats(const case_request *input, const char *set) {
     return found;
 }
 
-/* The first change of the original's time step after that time, or NULL. */
-static const step_change *next_step_change(const run_lineage *lineage, double minutes) {
+const step_change *next_step_change(const run_lineage *lineage, double minutes) {
     for (int c = 0; c < lineage->step_change_count; c++)
         if (schedule_is_later(lineage->step_changes[c].minutes, minutes))
             return &lineage->step_changes[c];
@@ -188,11 +188,6 @@ static const case_source *source_of(const storm_case *storm, int file) {
                                    : &storm->parcel_file;
 }
 
-static bool file_has(const char *path, journal_mark mark) {
-    AUTO(journal_free) run_journal bytes = {0};
-    return mark.length > 0 && journal_load(&bytes, path, mark);
-}
-
 typedef struct case_place {
     bool is_apart;
     copy_state state[CASE_FILES];
@@ -211,11 +206,9 @@ static copy_state state_of(const run_record *found, const char *path, bool is_ap
     if (!S_ISREG(there.st_mode) || (!is_recorded && !is_apart))
         return other;
     if ((size_t)there.st_size == source->size &&
-        file_has(path, journal_mark_of(source->bytes, source->size)))
+        file_has_hash(path, hash_bytes(HASH_OF_NOTHING, source->bytes, source->size)))
         return COPY_RIGHT;
-    return is_recorded && file_has(path, (journal_mark){(size_t)there.st_size, found->hash[file]})
-               ? COPY_OUTDATED
-               : other;
+    return is_recorded && file_has_hash(path, found->hash[file]) ? COPY_OUTDATED : other;
 }
 
 /* The copies stay where the record says that they are, if that place is still free for them. */

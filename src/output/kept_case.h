@@ -79,6 +79,9 @@ pileus_status kept_case_check(const kept_case *kept, const char *folder, const s
 pileus_status kept_case_write(const kept_case *kept, const char *folder, const storm_case *storm,
                               pileus_error *error);
 
+/* The first change of a run's time step after that time, or NULL. */
+const step_change *next_step_change(const run_lineage *lineage, double minutes);
+
 /* Of the copy of one of the CASE_FILES. */
 text_value kept_case_path(const char *folder, bool is_apart, int file);
 

@@ -193,9 +193,8 @@ pileus_status record_read(const rank_team *team, const char *folder, run_record 
                           pileus_error *error) {
     const text_value path = folder_path(folder, RECORD_NAME);
     AUTO_FREE char *text = team->rank == 0 ? read_text(path.text) : NULL;
-    const item_list own = {text, text ? (int)strnlen(text, INT_MAX - 1) + 1 : 0};
     item_list shared = {0};
-    const pileus_status status = team_join_lists(team, TO_ALL_RANKS, own, 1, &shared, error);
+    const pileus_status status = team_share_text(team, text, &shared, error);
     *record = (run_record){.text = shared.items, .minutes = -1.0};
     if (status != PILEUS_OK || shared.count == 0) {
         record_free(record);

@@ -23,6 +23,11 @@ int64_t schedule_count(const case_clock *clock, int64_t interval, int64_t ticks)
     return interval == 0 || ticks < 0 ? 0 : ticks / schedule_period(clock, interval) + 1;
 }
 
+int64_t schedule_count_between(const case_clock *clock, int64_t interval, int64_t after,
+                               int64_t end) {
+    return schedule_count(clock, interval, end) - schedule_count(clock, interval, after);
+}
+
 int64_t schedule_frame_time(const case_clock *clock, int64_t frame) {
     return schedule_step_at(clock, frame * schedule_period(clock, clock->history));
 }
@@ -54,7 +59,7 @@ text_value schedule_date(const case_clock *clock, int64_t ticks) {
     return date;
 }
 
-text_value schedule_time_units(const case_clock *clock) {
+text_value schedule_time_units(const case_clock *clock, const char *unit) {
     const text_value start = schedule_date(clock, 0);
-    return formatted("minutes since %.10s %s", start.text, start.text + 11);
+    return formatted("%s since %.10s %s", unit, start.text, start.text + 11);
 }

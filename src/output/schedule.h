@@ -16,6 +16,10 @@ int64_t schedule_period(const case_clock *clock, int64_t interval);
 /* How often it has been due from the start, up to and with that time. A negative time gives 0. */
 int64_t schedule_count(const case_clock *clock, int64_t interval, int64_t ticks);
 
+/* The same after one time, up to and with another. */
+int64_t schedule_count_between(const case_clock *clock, int64_t interval, int64_t after,
+                               int64_t end);
+
 /* Of a frame of the history, counted from 0 at the case's start, as schedule_step_at() has it. */
 int64_t schedule_frame_time(const case_clock *clock, int64_t frame);
 
@@ -34,6 +38,7 @@ enum { DATE_LENGTH = 19 };
  * 1, is moved to the year 2000. */
 text_value schedule_date(const case_clock *clock, int64_t ticks);
 
-text_value schedule_time_units(const case_clock *clock); /* minutes since 2000-01-01 00:00:00 */
+/* Such as: minutes since 2000-01-01 00:00:00 */
+text_value schedule_time_units(const case_clock *clock, const char *unit);
 
 #endif

@@ -1,6 +1,8 @@
 #include "src/parallel/team.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -71,4 +73,10 @@ pileus_status team_join_lists(const rank_team *team, list_receiver to, item_list
         MPI_Gatherv(own.items, own.count, item, all->items, counts, starts, item, 0, team->all);
     MPI_Type_free(&item);
     return PILEUS_OK;
+}
+
+pileus_status team_share_text(const rank_team *team, char *text, item_list *copy,
+                              pileus_error *error) {
+    const item_list own = {text, text ? (int)strnlen(text, INT_MAX - 1) + 1 : 0};
+    return team_join_lists(team, TO_ALL_RANKS, own, 1, copy, error);
 }

@@ -56,4 +56,8 @@ typedef enum list_receiver { TO_FIRST_RANK, TO_ALL_RANKS } list_receiver;
 pileus_status team_join_lists(const rank_team *team, list_receiver to, item_list own,
                               size_t item_bytes, item_list *all, pileus_error *error);
 
+/* Gives every rank a copy of the text, which one rank at most has, with the zero that ends it. */
+pileus_status team_share_text(const rank_team *team, char *text, item_list *copy,
+                              pileus_error *error);
+
 #endif

@@ -36,25 +36,21 @@ static double one_checkpoint_bytes(const storm_case *storm) {
     return bytes;
 }
 
-static int64_t count_between(const case_clock *clock, int64_t interval, int64_t after,
-                             int64_t end) {
-    return schedule_count(clock, interval, end) - schedule_count(clock, interval, after);
-}
-
 /* Besides the checkpoints that it is to keep, a folder has the last and the one before. */
 run_size run_size_after(const storm_case *storm, int64_t ticks) {
     const case_clock *clock = &storm->clock;
     const int64_t end = schedule_step_at(clock, clock->end),
                   written = LESSER(GREATER(ticks, clock->begin - 1), end);
-    const int64_t frames = count_between(clock, clock->history, written, end),
-                  kept = count_between(clock, clock->keep, GREATER(written, 0), end) +
+    const int64_t frames = schedule_count_between(clock, clock->history, written, end),
+                  kept = schedule_count_between(clock, clock->keep, GREATER(written, 0), end) +
                          (clock->begin > 0 || storm->initial_state);
     return (run_size){.cells = share_of_columns(storm, 1) * storm->z.cells,
                       .minutes = schedule_minutes(clock, end),
                       .steps = clock_steps_left(clock, GREATER(ticks, clock->begin), clock->step),
                       .frames = frames,
-                      .history_bytes = (double)frames * frame_bytes(storm) +
-                                       (double)count_between(clock, clock->parcels, written, end) *
-                                           records_disk_bytes(storm),
+                      .history_bytes =
+                          (double)frames * frame_bytes(storm) +
+                          (double)schedule_count_between(clock, clock->parcels, written, end) *
+                              records_disk_bytes(storm),
                       .checkpoint_bytes = (double)(2 + kept) * one_checkpoint_bytes(storm)};
 }

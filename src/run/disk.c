@@ -5,9 +5,8 @@
 
 /* Up to and with that time. */
 static double count_to_come(const storm_run *run, int64_t interval, int64_t ticks) {
-    const case_clock *clock = &run->storm.clock;
-    return (double)(schedule_count(clock, interval, ticks) -
-                    schedule_count(clock, interval, run_written_before(run)));
+    return (double)schedule_count_between(&run->storm.clock, interval, run_written_before(run),
+                                          ticks);
 }
 
 /* Records do not compress, so their size is known. parcels.nc is written beside the earlier one. */

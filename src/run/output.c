@@ -15,9 +15,9 @@ static void charge(storm_run *run, run_part part, double *clock) {
 }
 
 static bool is_due(const storm_run *run, int64_t interval) {
-    const case_clock *clock = &run->storm.clock;
-    return run->has_begun && schedule_count(clock, interval, storm_model_state(run->model)->ticks) >
-                                 schedule_count(clock, interval, run->written.ticks);
+    const int64_t now = storm_model_state(run->model)->ticks;
+    return run->has_begun &&
+           schedule_count_between(&run->storm.clock, interval, run->written.ticks, now) > 0;
 }
 
 static void trust_output(storm_run *run) {

@@ -9,17 +9,13 @@
 
 #define SCRATCH_NAME ".pileus-replay"
 
-/* The part of the original around that time in which nothing was changed by hand. */
-static minute_span stretch_of(const run_lineage *lineage, double at) {
-    minute_span stretch = {lineage->has_origin ? lineage->origin : 0.0, HUGE_VAL};
-    for (int c = 0; c < lineage->step_change_count; c++) {
-        const double minutes = lineage->step_changes[c].minutes;
-        if (schedule_is_later(minutes, at))
-            stretch.last = fmin(stretch.last, minutes);
-        else
-            stretch.first = fmax(stretch.first, minutes);
-    }
-    return stretch;
+/* The minute of the original's last change by hand up to that time, or 0. */
+static double unchanged_since(const run_lineage *lineage, double at) {
+    double since = lineage->has_origin ? lineage->origin : 0.0;
+    for (int c = 0; c < lineage->step_change_count; c++)
+        if (!schedule_is_later(lineage->step_changes[c].minutes, at))
+            since = fmax(since, lineage->step_changes[c].minutes);
+    return since;
 }
 
 /* A folder of version 1 holds no case, so the one that is named stands for the original's too. */
@@ -90,7 +86,7 @@ static pileus_status check_parcels(const storm_run *run, const storm_case *origi
 static pileus_status choose_start(storm_run *run, const storm_case *original, pileus_error *error) {
     const run_lineage *lineage = &run->kept.original.lineage;
     const char *from = run->request.from;
-    const double at = run->request.at, first = stretch_of(lineage, at).first;
+    const double at = run->request.at, first = unchanged_since(lineage, at);
     checkpoint_choice *start = &run->start.choice;
     *start = checkpoint_choose(from, original, (minute_span){first, at}, run->team.messages);
     const double reached = fmax(start->latest, run_last_output(from));
@@ -159,7 +155,8 @@ static void describe(const storm_run *run) {
     const run_lineage *original = &run->kept.original.lineage;
     const checkpoint_choice *start = &run->start.choice;
     const char *from = run->request.from, *changes = run->kept.lineage.changes;
-    const double at = run->request.at, change = stretch_of(original, at).last;
+    const step_change *next = next_step_change(original, run->request.at);
+    const double at = run->request.at, change = next ? next->minutes : HUGE_VAL;
     tell_info(messages, "%s %s at %.6g minutes, by way of its %s%s%s",
               changes ? "Branching from" : "Replaying", from, at,
               start->count > 0 ? start->name[0] : "beginning", changes ? ": " : "",

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/statistics.h"
+#include "src/io/file_hash.h"
 #include "src/io/pending_file.h"
 #include "src/run/run.h"
 #include "src/study/parts.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/statistics.h"
+#include "src/io/file_hash.h"
 #include "src/io/pending_file.h"
 #include "src/study/parts.h"
 
@@ -58,34 +59,15 @@ pileus_status kept_note_file(storm_study *study, kept_files *files, int index, u
                            &files->file[index].set, error);
 }
 
-/* Hashes the file, and copies it if there is somewhere to copy it to. */
-static bool pass_over(const char *path, FILE *copy, uint64_t *hash) {
-    AUTO(close_stream) FILE *file = fopen(path, "rb");
-    char piece[1 << 16];
-    *hash = HASH_OF_NOTHING;
-    while (file && !feof(file) && !ferror(file)) {
-        const size_t bytes = fread(piece, 1, sizeof piece, file);
-        *hash = hash_bytes(*hash, piece, bytes);
-        if (copy && fwrite(piece, 1, bytes, copy) != bytes)
-            return false;
-    }
-    return file && !ferror(file);
-}
-
-bool file_has_hash(const char *path, uint64_t hash) {
-    uint64_t found = 0;
-    return pass_over(path, NULL, &found) && found == hash;
-}
-
 static bool print_file(FILE *stream, const void *path) {
     uint64_t hash = 0;
-    return pass_over(path, stream, &hash);
+    return file_hash(path, stream, &hash);
 }
 
 static pileus_status copy_file(storm_study *study, kept_files *files, int index, case_source source,
                                pileus_error *error) {
     uint64_t hash = hash_bytes(HASH_OF_NOTHING, source.bytes, source.size);
-    if (!source.bytes && !pass_over(source.path, NULL, &hash))
+    if (!source.bytes && !file_hash(source.path, NULL, &hash))
         return BAD_INPUT(error, "cannot read %s: %s", source.path, strerror(errno));
     const text_value path = copy_path(study, files->key, hash);
     if (access(path.text, F_OK) != 0)

@@ -51,8 +51,6 @@ pileus_status kept_check(const storm_study *study, pileus_error *error);
 /* Removes those of an old study's copies that are unchanged, and that the new one does not use. */
 void kept_remove(const storm_study *old, const storm_study *next);
 
-bool file_has_hash(const char *path, uint64_t hash);
-
 /* members.c. A member as a lone run. It points into itself, so it must not be copied. */
 typedef struct member_request {
     run_request run;

@@ -172,7 +172,6 @@ pileus_status study_record_read(storm_study *study, const rank_team *team, pileu
     }
     TRY(ON_FIRST_RANK(team, lines_read_whole(path.text, MOST_BYTES, &text, error), error));
     AUTO(item_list_free) item_list shared = {0};
-    const item_list own = {text, text ? (int)strlen(text) + 1 : 0};
-    TRY(team_join_lists(team, TO_ALL_RANKS, own, 1, &shared, error));
+    TRY(team_share_text(team, text, &shared, error));
     return team_agree(team, parse_copy(study, path.text, shared.items, error), error);
 }

@@ -65,24 +65,21 @@ pileus_status checkpoint_write(run_output *output, const storm_state *state,
     return ON_FIRST_RANK(team, take_place(output, &file.pending, kept_names, error), error);
 }
 
-typedef struct journal_files {
-    const char *saved, *output; /* the output is made from the saved one */
-} journal_files;
-
-/* A checkpoint may have been copied to another folder without its journals. The run can go on
- * without them, because that folder has no earlier output to lose. */
-static pileus_status load_journal(const char *folder, journal_files files, journal_mark mark,
-                                  run_journal *journal, bool *is_lacking, pileus_error *error) {
-    const text_value saved = folder_path(folder, files.saved);
-    *is_lacking = !journal_load(journal, saved.text, mark) &&
-                  !journal_load(journal, folder_path(folder, files.output).text, mark);
-    if (!*is_lacking || (!folder_has(folder, files.saved) && !folder_has(folder, files.output)))
+pileus_status check_lost_journal(const char *folder, journal_files files, pileus_error *error) {
+    if (!folder_has(folder, files.saved) && !folder_has(folder, files.output))
         return PILEUS_OK;
     return BAD_INPUT(error,
                      "%s is %s, and without it %s would lose what came before the checkpoint; copy "
                      "it back, or move both away to go on without that",
-                     saved.text, folder_has(folder, files.saved) ? "damaged" : "missing",
-                     files.output);
+                     folder_path(folder, files.saved).text,
+                     folder_has(folder, files.saved) ? "damaged" : "missing", files.output);
+}
+
+static pileus_status load_journal(const char *folder, journal_files files, journal_mark mark,
+                                  run_journal *journal, bool *is_lacking, pileus_error *error) {
+    *is_lacking = !journal_load(journal, folder_path(folder, files.saved).text, mark) &&
+                  !journal_load(journal, folder_path(folder, files.output).text, mark);
+    return *is_lacking ? check_lost_journal(folder, files, error) : PILEUS_OK;
 }
 
 __extension__ typedef __int128 wide_int;
@@ -145,7 +142,7 @@ static void take_up(run_output *output, storm_state *state, checkpoint_header *h
     output->first_water = header->first_water;
     SWAP(run_journal, output->track, header->track);
     output->moved_until = header->moved_until;
-    if (!header->index.has_ground)
+    if (!index_has_ground(&header->index))
         note_moved_totals(output, header);
     if (header->lacks_stats)
         tell_warning(output->team->messages, "%s has no %s, so %s begins at the checkpoint",

@@ -69,7 +69,6 @@ checkpoint_index data_index(const rank_team *team, const storm_state *state) {
     const storm_ground *ground = state->ground;
     checkpoint_index index = {.step = state->step,
                               .data_bytes = checkpoint_bytes(state),
-                              .has_ground = true,
                               .pace = state->pace,
                               .rates = state->rates,
                               .frame = state->frame,
@@ -188,7 +187,7 @@ static pileus_status read_ground(data_reader *reader, pileus_error *error) {
     TRY(team_agree(ground->team, ALLOCATE(band, row * (size_t)ground->band.ny, error), error));
     const byte_range own = {ground->band.y * (int64_t)(row * sizeof(float)),
                             (size_t)ground->band.ny * row * sizeof(float)};
-    if (index->has_ground)
+    if (index_has_ground(index))
         read_part(reader, own, band, "the ground", index->ground.digest);
     memset(ground->kept.values, 0, ground_band_floats(ground) * sizeof(float));
     for (int y = 0; y < ground->band.ny; y++)
@@ -197,7 +196,7 @@ static pileus_status read_ground(data_reader *reader, pileus_error *error) {
                 memcpy(ground->kept.values + ground_row(ground, ground->band.y + y, plane),
                        band + (size_t)y * row + (size_t)map.source[plane] * slots,
                        slots * sizeof(float));
-    ground->kept.laid_at = index->has_ground ? index->ground.laid_at : -1.0;
+    ground->kept.laid_at = index_has_ground(index) ? index->ground.laid_at : -1.0;
     ground->kept.left_rain = index->ground.left_rain;
     return PILEUS_OK;
 }

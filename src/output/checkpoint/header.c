@@ -152,7 +152,7 @@ static bool parse_body(const char *body, checkpoint_header *header) {
                     &fields, "identity", &identity, "first_water_kg", &header->first_water) == 0 &&
         step == header->index.step && step >= 0 && data_bytes >= 0 && data_bytes < INT64_MAX / 2 &&
         parse_fields(fields, &header->index) && parcels_from_json(json, &header->index.parcels) &&
-        (header->index.has_ground ? parse_version_2 : parse_version_1)(json, header) &&
+        (index_has_ground(&header->index) ? parse_version_2 : parse_version_1)(json, header) &&
         (header->index.version > 2 ? parse_time(json, &header->index)
                                    : work_out_time(identity, &header->index)) &&
         is_sound_time(&header->index) && header_parse_frame(json, identity, &header->index);
@@ -176,7 +176,6 @@ static pileus_status read_first_line(FILE *file, const char *path, checkpoint_in
                          "it with a newer Pileus",
                          path, version, VERSION);
     index->version = (int)GREATER(version, 1);
-    index->has_ground = version > 1;
     index->step = strtoll(rest, &rest, DECIMAL);
     *hash = strtoull(rest, NULL, HEXADECIMAL);
     return PILEUS_OK;

@@ -84,13 +84,7 @@ pileus_status parcels_check(const run_output *output, checkpoint_header *header,
     const char *folder = output->folder;
     if (stored->records.count == 0 || records_are_whole(folder, storm, stored->records))
         return PILEUS_OK;
-    if (folder_has(folder, SAVED_PARCELS_NAME) || folder_has(folder, PARCELS_NAME))
-        return BAD_INPUT(error,
-                         "%s is %s, and without it %s would lose what came before the checkpoint; "
-                         "copy it back, or move both away to go on without that",
-                         folder_path(folder, SAVED_PARCELS_NAME).text,
-                         folder_has(folder, SAVED_PARCELS_NAME) ? "damaged" : "missing",
-                         PARCELS_NAME);
+    TRY(check_lost_journal(folder, (journal_files){SAVED_PARCELS_NAME, PARCELS_NAME}, error));
     stored->records = (records_mark){0};
     header->lacks_records = true;
     return PILEUS_OK;

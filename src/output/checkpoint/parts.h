@@ -45,13 +45,24 @@ typedef struct checkpoint_index {
     int count; /* of the fields, in the order of their data */
     char name[MOST_FIELDS][32];
     uint64_t digest[MOST_FIELDS];
-    bool has_ground; /* version 1 has none */
     stored_ground ground;
     stored_parcels parcels;
     storm_frame frame;
     storm_tracker tracker;
     rate_period rates;
 } checkpoint_index;
+
+static inline bool index_has_ground(const checkpoint_index *index) {
+    return index->version > 1;
+}
+
+typedef struct journal_files {
+    const char *saved, *output; /* the output is made from the saved one */
+} journal_files;
+
+/* For a journal that is not as the checkpoint has it. A checkpoint may have been copied to another
+ * folder without its journals. The run can go on there, as that has no earlier output to lose. */
+pileus_status check_lost_journal(const char *folder, journal_files files, pileus_error *error);
 
 /* A checkpoint as rank 0 has read it, all but its data. */
 typedef struct checkpoint_header {

@@ -6,8 +6,6 @@
 #include "src/output/schedule.h"
 #include "src/wrf/write.h"
 
-#include <string.h>
-
 typedef struct place_coordinate {
     const char *name; /* NULL for the dimension's own */
     wrf_axis dimension;
@@ -62,8 +60,7 @@ static void define_place(const netcdf_output *output, const place_coordinate *pl
 
 /* In seconds, since a third of a minute would not be decoded to a round time. */
 static void define_time(const netcdf_output *output, const case_clock *clock, int which) {
-    const text_value minutes = schedule_time_units(clock),
-                     units = formatted("seconds%s", strchr(minutes.text, ' '));
+    const text_value units = schedule_time_units(clock, "seconds");
     const int id = define_along(output, TIMES[which], DIM_TIME);
     wrf_describe(output, id, (wrf_attributes){WRF_DOUBLES, "0  ", "time", units.text, ""});
     output_text(output, id, "calendar", "proleptic_gregorian");

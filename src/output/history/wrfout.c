@@ -102,7 +102,7 @@ static void define_variable(const wrfout_maker *m, const history_variable *varia
 static void put_times(const wrfout_maker *m, frame_range frames) {
     const case_clock *clock = &m->storm->clock;
     const int dimensions[] = {m->dimension[DIM_TIME], m->date_dimension};
-    const text_value since = schedule_time_units(clock);
+    const text_value since = schedule_time_units(clock, "minutes");
     const int dates = output_variable(m->output, "Times", NC_CHAR, 2, dimensions);
     const int minutes = output_variable(m->output, "XTIME", NC_DOUBLE, 1, dimensions);
     const int steps = output_variable(m->output, "ITIMESTEP", NC_INT64, 1, dimensions);

@@ -78,8 +78,7 @@ static int put_numbers(const file_writer *w, const char *name, nc_type type, int
 }
 
 static void mark_as_time(const file_writer *w, int id) {
-    const text_value minutes = schedule_time_units(&w->storm->clock);
-    output_text(&w->output, id, "units", formatted("seconds%s", strchr(minutes.text, ' ')).text);
+    output_text(&w->output, id, "units", schedule_time_units(&w->storm->clock, "seconds").text);
     output_text(&w->output, id, "calendar", "proleptic_gregorian");
 }
 
