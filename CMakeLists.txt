@@ -47,6 +47,7 @@ endif()
 
 if(PILEUS_PROGRAM)
   add_subdirectory(src)
+  add_subdirectory(python)
 endif()
 
 if(PILEUS_INSTALL)

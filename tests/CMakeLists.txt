@@ -12,6 +12,6 @@ include(support/AddTest.cmake)
 list(PREPEND PILEUS_SCHEMES tests/physics/drizzle)
 
 foreach(folder support sim base physics linalg gpu executor parallel case fields wrf device balance storm output run study matrix plot
-    submit cli bindings install released)
+    submit cli python bindings install released)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,15 @@
+# The build folder has the package as python/pileus, made of links, so that an edit needs no build.
+set(package ${PROJECT_BINARY_DIR}/python/pileus)
+file(REMOVE_RECURSE ${package})
+file(MAKE_DIRECTORY ${package}/_native)
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pileus pileus/*)
+list(REMOVE_ITEM entries __pycache__ _native)
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pileus/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+foreach(built pileus libpileus.so libpileus_lu.so libpileus_storm.so)
+  file(CREATE_LINK ../../../${built} ${package}/_native/${built} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/pileus ${package}/_native/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/input ${package}/_native/input SYMBOLIC)

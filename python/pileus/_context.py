@@ -1,0 +1,40 @@
+"""Where microphysics and the solver run: pileus/context.h."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Literal
+
+from ._errors import InputError, Notice
+from ._library import CData, call, ffi, load, text
+
+Device = Literal["auto", "cpu", "gpu"]
+
+
+def device_code(device: Device) -> int:
+    """The pileus_device of that name."""
+    if device not in ("auto", "cpu", "gpu"):
+        raise InputError(f"device is {device!r}, and must be 'auto', 'cpu' or 'gpu'")
+    return int(getattr(load("pileus"), f"PILEUS_DEVICE_{device.upper()}"))
+
+
+class Context:
+    """Owns a pileus_context. Whatever uses `pointer` must hold this object."""
+
+    def __init__(self, device: Device, gpu: int, threads: int) -> None:
+        self._notices: list[str] = []
+        notices = self._notices
+        self._listener = ffi.callback(
+            "void(const char *, void *)", lambda message, _: notices.append(text(message))
+        )
+        options = ffi.new("pileus_options *")
+        options.device, options.gpu_index, options.threads = device_code(device), gpu, threads
+        options.notice = self._listener
+        made = ffi.new("pileus_context **")
+        call(load("pileus").pileus_context_create, options, made)
+        self.pointer: CData = ffi.gc(made[0], load("pileus").pileus_context_destroy)
+
+    def warn(self) -> None:
+        """Passes on the notices that have come, which a callback could not raise as errors."""
+        while self._notices:
+            warnings.warn(self._notices.pop(0), Notice, stacklevel=3)

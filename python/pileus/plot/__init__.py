@@ -1,0 +1,60 @@
+"""Pictures on matplotlib. docs/plots.md shows them.
+
+Each function draws on the axes that it is given, or else on a new figure.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._animation import animate
+    from ._bench import bench
+    from ._maps import map, radar, rain, tracks
+    from ._panels import difference, panels
+    from ._parcels import parcels
+    from ._sections import section
+    from ._series import series
+    from ._sounding import sounding
+
+# A name's module is imported at its first use, so that a chart does not wait for xarray.
+_MODULES = {
+    "animate": "._animation",
+    "bench": "._bench",
+    "difference": "._panels",
+    "map": "._maps",
+    "panels": "._panels",
+    "parcels": "._parcels",
+    "radar": "._maps",
+    "rain": "._maps",
+    "section": "._sections",
+    "series": "._series",
+    "sounding": "._sounding",
+    "tracks": "._maps",
+}
+
+__all__ = [
+    "animate",
+    "bench",
+    "difference",
+    "map",
+    "panels",
+    "parcels",
+    "radar",
+    "rain",
+    "section",
+    "series",
+    "sounding",
+    "tracks",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'pileus.plot' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
