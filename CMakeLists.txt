@@ -2,12 +2,14 @@ cmake_minimum_required(VERSION 3.21)
 project(Pileus VERSION 0.1.0 LANGUAGES C DESCRIPTION "Storm simulation on GPUs and CPUs")
 
 option(PILEUS_CUDA "Build the CUDA module, if the CUDA Toolkit is found" ON)
-option(PILEUS_PROGRAM "Build the pileus program and the storm library, which need the sparse solver, NetCDF, Jansson and Cairo" ${PROJECT_IS_TOP_LEVEL})
+option(PILEUS_PROGRAM "Build the pileus program and the storm library, which need the sparse solver, NetCDF, Jansson and libdeflate" ${PROJECT_IS_TOP_LEVEL})
 option(PILEUS_LU "Build the sparse solver, which needs BLAS, METIS, AMD, MPI and HDF5" ${PILEUS_PROGRAM})
 option(PILEUS_TESTS "Build the tests, which need the program, CUnit and a C++ compiler" ${PROJECT_IS_TOP_LEVEL})
 option(PILEUS_INSTALL "Make the rules for cmake --install and cpack" ${PROJECT_IS_TOP_LEVEL})
 option(PILEUS_WERROR "Make warnings in the product's source errors" OFF)
 option(PILEUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(PILEUS_INSTALL_PYTHONDIR lib/python3/dist-packages CACHE STRING
+  "The folder that gets the Python package pileus, absolute or from the prefix")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
