@@ -1,0 +1,61 @@
+"""Pictures' files, which appear only when they are whole."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from .._errors import Error, WriteError
+
+# With no date and no random names, the same picture has the same bytes.
+_METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Gives a temporary file with the same suffix, which becomes `path` if all goes well."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
+            yield Path(path)
+        else:
+            yield from _replace(Path(os.path.realpath(path)), Path(path).suffix)
+    except OSError as error:
+        if isinstance(error, Error):
+            raise
+        raise WriteError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+
+
+def _replace(target: Path, suffix: str) -> Iterator[Path]:
+    temporary = target.with_name(f".pileus-partial-{os.urandom(6).hex()}{suffix}")
+    try:
+        temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        with suppress(OSError):  # the target is new, or its file system has no modes
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Writes the figure at its own resolution, cut to fit what is drawn."""
+    form = os.fspath(path).rpartition(".")[2].lower()
+    with whole_file(path) as temporary, temporary.open("wb") as file:
+        with matplotlib.rc_context({"svg.hashsalt": "pileus"}):
+            figure.savefig(
+                file,
+                format=form,
+                dpi="figure",
+                bbox_inches="tight",
+                pad_inches=0.08,
+                metadata=_METADATA.get(form),
+            )
