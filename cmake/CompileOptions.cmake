@@ -8,9 +8,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH "$ORIGIN") # where the CUDA module is looked for
 
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
-
 add_library(pileus_options INTERFACE)
 target_include_directories(pileus_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(pileus_options INTERFACE _GNU_SOURCE PILEUS_VERSION="${PROJECT_VERSION}")

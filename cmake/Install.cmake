@@ -5,14 +5,6 @@ set(data ${CMAKE_INSTALL_DATADIR}/pileus)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Pileus)
 set(staged ${PROJECT_BINARY_DIR}/staged)
 
-# Libraries from a site's modules are then found with no module loaded.
-function(pileus_set_run_path target own)
-  set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${own} ${CMAKE_INSTALL_RPATH} ${ARGN})
-  if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
-    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
-  endif()
-endfunction()
-
 function(pileus_install_library target name description requires)
   pileus_set_run_path(${target} $ORIGIN)
   install(TARGETS ${target} EXPORT PileusTargets)
@@ -36,6 +28,27 @@ function(pileus_install_wrf_module module)
   cmake_path(GET module FILENAME name)
   file(WRITE ${staged}/${name} "${text}")
   install(FILES ${staged}/${name} DESTINATION ${data}/bindings)
+endfunction()
+
+# The package's folder _native is made of links to the rest of the tree.
+function(pileus_install_python_package)
+  set(place ${PILEUS_INSTALL_PYTHONDIR}/pileus)
+  install(DIRECTORY python/pileus/ DESTINATION ${place} PATTERN __pycache__ EXCLUDE)
+
+  cmake_path(ABSOLUTE_PATH place BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_place)
+  set(names pileus include input)
+  set(targets ${CMAKE_INSTALL_FULL_BINDIR}/pileus ${CMAKE_INSTALL_FULL_INCLUDEDIR}/pileus
+    ${CMAKE_INSTALL_FULL_DATADIR}/pileus/input)
+  foreach(library libpileus.so libpileus_lu.so libpileus_storm.so)
+    list(APPEND names ${library})
+    list(APPEND targets ${CMAKE_INSTALL_FULL_LIBDIR}/${library})
+  endforeach()
+  file(MAKE_DIRECTORY ${staged}/_native)
+  foreach(name target IN ZIP_LISTS names targets)
+    file(RELATIVE_PATH way ${full_place}/_native ${target})
+    file(CREATE_LINK ${way} ${staged}/_native/${name} SYMBOLIC)
+  endforeach()
+  install(DIRECTORY ${staged}/_native DESTINATION ${place})
 endfunction()
 
 foreach(scheme wsm5 wsm6 morr_two_moment)
@@ -70,6 +83,7 @@ if(PILEUS_PROGRAM)
   pileus_set_run_path(pileus $ORIGIN/${to_libraries}) # for the CUDA module
   install(TARGETS pileus)
   install(DIRECTORY input jobs DESTINATION ${data})
+  pileus_install_python_package()
 
   # These two list the commands and options that the program itself gives.
   set(fill_in ${PROJECT_SOURCE_DIR}/packaging/fill-in-help.awk)

@@ -9,3 +9,11 @@ function(pileus_public_library target name)
   target_link_options(${target} PRIVATE LINKER:--version-script=${symbols})
   add_library(Pileus::${name} ALIAS ${target})
 endfunction()
+
+# Libraries from a site's modules are then found with no module loaded.
+function(pileus_set_run_path target own)
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${own} ${CMAKE_INSTALL_RPATH} ${ARGN})
+  if(NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endfunction()

@@ -18,9 +18,26 @@ ABI = VERSION.rsplit(".", 1)[0]
 ANSWERS = {"wsm5_step": r"0\.[89]\d mm of rain", "lu_solve": r"middle is at 0\.125000"}
 ANSWERS["hail_shaft"] = r"1\.[5-9]\d mm has landed, and 0\.[3-8]"
 ANSWERS["storm_step"] = r"updraft is [78]\.\d m/s"
+SMALL = [f"--set={setting}" for setting in "e_we=13 e_sn=13 e_vert=13 dx=4000 dy=4000".split()]
 
 
-class WithExamples(InScratchFolder):
+class AsUser(InScratchFolder):
+    def check_python(self, root):
+        """The tree's program draws, and its package has the libraries and the cases."""
+        python = BUILD / "venv/bin/python"
+        alone = {"PYTHONPATH": "", "PILEUS_PYTHON": python}
+        self.start(root / "bin/pileus", "run", *SMALL, "--minutes", 1, "-o", "storm")
+        self.start(root / "bin/pileus", "plot", "storm", "-o", "map.png", **alone)
+        self.assertEqual(Path("map.png").read_bytes()[:4], b"\x89PNG")
+
+        packages = root / os.environ["PYTHONDIR"]
+        links = list((packages / "pileus/_native").iterdir())
+        self.assertEqual(len(links), 6)
+        for link in links:
+            self.assertIn(root, link.resolve(strict=True).parents)
+        program = "import pileus, scipy.sparse as s; print(pileus.splu(2 * s.eye(1)).solve([1.0]))"
+        self.assertEqual(self.start(python, "-c", program, PYTHONPATH=packages).stdout, "[0.5]\n")
+
     def build_examples(self, examples, names, *options):
         self.start(CMAKE, "-S", examples, "-B", "build", *options)
         self.start(CMAKE, "--build", "build", "--target", *names)
@@ -28,7 +45,7 @@ class WithExamples(InScratchFolder):
             self.assertRegex(self.start(f"build/{name}").stdout, ANSWERS[name])
 
 
-class Installed(WithExamples):
+class Installed(AsUser):
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
@@ -85,6 +102,9 @@ class Installed(WithExamples):
             self.start(self.program, "run", *case, "--minutes", 1, "--overwrite", "-o", "storm")
             *_, last = csv.DictReader(Path("storm/stats.csv").read_text().splitlines())
             self.assertGreater(float(last["w_max_ms"]), 0.1, "the bubble does not rise")
+
+    def test_python(self):
+        self.check_python(self.root)
 
     @unittest.skipUnless(os.environ["WITH_CUDA"] == "1", "built without the CUDA Toolkit")
     def test_program_and_library_find_the_cuda_module(self):
@@ -151,22 +171,25 @@ class Installed(WithExamples):
 
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is missing")
-class Debian(InScratchFolder):
-    def test_package_depends_on_what_it_loads(self):
+class Debian(AsUser):
+    def test_package_depends_on_what_it_loads_and_draws(self):
         self.start(os.environ["CPACK"], "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         (package,) = self.folder.glob(f"pileus_{VERSION}_*.deb")
         depends = self.start("dpkg-deb", "--field", package, "Depends").stdout
         names = [item.split()[0] for item in re.split("[,|]", depends)]
         for needed in ("libnetcdf-mpi", "libhdf5-openmpi", "libopenmpi", "libmetis", "openmpi-bin"):
             self.assertTrue(any(name.startswith(needed) for name in names), depends)
-        self.assertNotRegex(depends, r"-dev\b|cuda|nvidia|cunit|libnetcdf\d|pileus")
+        for needed in ("cffi", "matplotlib", "netcdf4", "xarray"):
+            self.assertIn(f"python3-{needed}", names)
+        self.assertNotRegex(depends, r"cairo|-dev\b|cuda|nvidia|cunit|libnetcdf\d|pileus")
         self.start("dpkg-deb", "--extract", package, "root")
         self.assertEqual(
             self.start("root/usr/bin/pileus", "--version").stdout, f"pileus {VERSION}\n"
         )
+        self.check_python(self.folder / "root/usr")
 
 
-class FromSource(WithExamples):
+class FromSource(AsUser):
     # CMake may find no header or package, and no compiler but that for C.
     BARE = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "PACKAGE")]
     BARE += [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "BLAS", "PkgConfig")]

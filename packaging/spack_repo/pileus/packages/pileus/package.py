@@ -17,6 +17,7 @@ class Pileus(CMakePackage, CudaPackage):
 
     variant("lu", default=True, description="Build the sparse solver")
     variant("program", default=True, when="+lu", description="Build the pileus program")
+    variant("python", default=True, when="+program", description="Add Python, which plot needs")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build", when="+cuda")
@@ -34,10 +35,22 @@ class Pileus(CMakePackage, CudaPackage):
     with when("+program"):
         depends_on("pkgconfig", type="build")
         depends_on("awk", type="build")
-        depends_on("cairo +png +svg +ft +fc")
         depends_on("jansson@2.13:")
         depends_on("libdeflate")
         depends_on("netcdf-c +mpi")
+
+    with when("+python"):
+        extends("python")
+        with default_args(type="run"):
+            depends_on("python@3.9:")
+            depends_on("py-cffi@1.15:")
+            depends_on("py-matplotlib@3.6:")
+            depends_on("py-metpy@1.5:")
+            depends_on("py-netcdf4@1.6:")
+            depends_on("py-numpy@1.24:")
+            depends_on("py-scipy@1.10:")
+            depends_on("py-tqdm@4.64:")
+            depends_on("py-xarray@2023.1:")
 
     def cmake_args(self):
         arguments = [
@@ -46,6 +59,8 @@ class Pileus(CMakePackage, CudaPackage):
             self.define("PILEUS_PROGRAM", self.spec.satisfies("+program")),
             self.define("PILEUS_TESTS", False),
         ]
+        if self.spec.satisfies("+python"):
+            arguments.append(self.define("PILEUS_INSTALL_PYTHONDIR", python_platlib))
         if self.spec.satisfies("+cuda"):
             architectures = self.spec.variants["cuda_arch"].value
             arguments.append(self.define("CMAKE_CUDA_ARCHITECTURES", architectures))
