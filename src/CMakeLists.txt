@@ -5,7 +5,7 @@ pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^(cli|plot|submit)/")
+list(FILTER sources EXCLUDE REGEX "^(cli|submit)/")
 add_library(pileus_app STATIC ${sources})
 target_link_libraries(pileus_app
   PUBLIC pileus_dynamics pileus_lu_core MPI::MPI_C NetCDF::Parallel PkgConfig::Jansson
@@ -22,6 +22,5 @@ pileus_public_library(pileus_storm_shared storm)
 add_subdirectory(${PROJECT_SOURCE_DIR}/physics/dynamics dynamics)
 add_subdirectory(case)
 add_subdirectory(output)
-add_subdirectory(plot)
 add_subdirectory(submit)
 add_subdirectory(cli)

@@ -11,7 +11,7 @@ include(support/AddTest.cmake)
 # A scheme that the product lacks. It is the default of whatever links test_schemes.
 list(PREPEND PILEUS_SCHEMES tests/physics/drizzle)
 
-foreach(folder support sim base physics linalg gpu executor parallel case fields wrf device balance storm output run study matrix plot
+foreach(folder support sim base physics linalg gpu executor parallel case fields wrf device balance storm output run study matrix
     submit cli python bindings install released)
   add_subdirectory(${folder})
 endforeach()

@@ -13,6 +13,9 @@ pileus_status command_find(int argc, char **argv, const cli_command **command, i
  * what is inside its folder, and the microphysics after what a change in place would lose. */
 pileus_status files_check(const cli_options *options, const rank_team *team, pileus_error *error);
 
+/* The part of that check which needs no case, and no MPI. */
+pileus_status files_check_outputs(const cli_options *options, pileus_error *error);
+
 /* Once the input is accepted, a lack of memory is a failure while computing. */
 static inline pileus_status while_computing(pileus_status status) {
     return status == PILEUS_ERROR_MEMORY ? PILEUS_ERROR_RESULT : status;
@@ -21,6 +24,10 @@ static inline pileus_status while_computing(pileus_status status) {
 command_function command_microphysics, command_run, command_solve, command_bench_scheme,
     command_bench_lu, command_bench_storm, command_bench_compare, command_devices, command_tune,
     command_plan, command_plot, command_sounding;
+
+/* command_plot() only checks the output. This then turns the process into the Python that draws,
+ * so MPI must not be running. It returns only if it fails. */
+pileus_status plot_hand_over(const cli_options *options, pileus_error *error);
 
 /* The grid that bench lu is to take. It has no dimensions if the input is a file. */
 pileus_status bench_lu_grid(const cli_options *options, const rank_team *team, grid_size *grid,

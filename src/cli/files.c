@@ -54,7 +54,7 @@ static pileus_status check_apart_from_run(const char *report, const char *folder
     return PILEUS_OK;
 }
 
-static pileus_status check_outputs(const cli_options *o, pileus_error *error) {
+pileus_status files_check_outputs(const cli_options *o, pileus_error *error) {
     text_value model = {""};
     if (o->export_folder && o->rates)
         model = formatted("%s/" STARPU_FOLDER "/%s", o->export_folder, basename(o->rates));
@@ -104,6 +104,6 @@ static pileus_status check_sounding(const cli_options *o, const rank_team *team,
 }
 
 pileus_status files_check(const cli_options *options, const rank_team *team, pileus_error *error) {
-    TRY(ON_FIRST_RANK(team, check_outputs(options, error), error));
+    TRY(ON_FIRST_RANK(team, files_check_outputs(options, error), error));
     return check_sounding(options, team, error);
 }

@@ -34,7 +34,7 @@ static const cli_command ROWS[] = {
     {"plan", "[CASE_FOLDER|WRF_FILE]", "Predict the split, time and memory, without running.", 0, 1,
      FOR_PLAN, .run = command_plan},
     {"plot", "INPUT... -o PICTURE",
-     "Draw a run, WRF files, statistics or a benchmark as PNG or SVG.", 1, INT_MAX, FOR_PLOT,
+     "Draw a run, a sounding or a table, as PNG, SVG, PDF, GIF or MP4.", 1, INT_MAX, FOR_PLOT,
      .run = command_plot},
     {"submit", "[OPTION]... -- COMMAND...", "Check a command's input, and queue it with Slurm.", 0,
      0, .run = NULL},
@@ -112,27 +112,27 @@ pileus_status command_find(int argc, char **argv, const cli_command **command, i
     return PILEUS_ERROR_INPUT;
 }
 
-static pileus_status run(int argc, char **argv, const rank_team *team, pileus_error *error) {
+static pileus_status run(int argc, char **argv, const rank_team *team, cli_options *options,
+                         pileus_error *error) {
     const cli_command *command = NULL;
-    cli_options options;
     int words = 0;
     TRY(team_agree(team, command_find(argc, argv, &command, &words, error), error));
-    TRY(team_agree(team, options_parse(command, argc - words, argv + words, &options, error),
+    TRY(team_agree(team, options_parse(command, argc - words, argv + words, options, error),
                    error));
-    TRY(options_check_shared(&options, team, error));
-    console_configure(team->rank == 0, options.quiet);
-    if (options.help) {
+    TRY(options_check_shared(options, team, error));
+    console_configure(team->rank == 0, options->quiet);
+    if (options->help) {
         if (team->rank == 0)
             options_print_help(command, stdout);
         return PILEUS_OK;
     }
-    TRY(files_check(&options, team, error));
+    TRY(files_check(options, team, error));
     if (command->run != command_run) /* which has yet to make its folder */
-        TRY(report_probe_path(&options, team, error));
+        TRY(report_probe_path(options, team, error));
     const bool may_use_gpu = /* which may differ from rank to rank */
-        (command->bit & FOR_COMPUTING) && options.hardware.device != PILEUS_DEVICE_CPU;
+        (command->bit & FOR_COMPUTING) && options->hardware.device != PILEUS_DEVICE_CPU;
     TRY(team_agree(team, may_use_gpu ? watchdog_start(error) : PILEUS_OK, error));
-    pileus_status status = command->run(&options, team, error);
+    pileus_status status = command->run(options, team, error);
     if (status == PILEUS_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = FAIL(error, PILEUS_ERROR_WRITE, "cannot write to standard output");
     return team_agree(team, status, error);
@@ -148,14 +148,53 @@ static int exit_status(pileus_status status) {
                : 1;
 }
 
+static int fail(pileus_status status, const pileus_error *error) {
+    fflush(stdout);
+    (status == PILEUS_STOPPED ? console_alert : console_error)(error->message);
+    return exit_status(status);
+}
+
+static int run_on_team(int argc, char **argv) {
+    rank_team team = team_start();
+    const bool is_first = team.rank == 0;
+    cli_options options = {0};
+    pileus_error error = {""};
+    const pileus_status status = run(argc, argv, &team, &options, &error);
+    if (status != PILEUS_OK && is_first)
+        fail(status, &error);
+    team_finish(&team);
+    if (status == PILEUS_OK && is_first && options.command->bit == FOR_PLOT && !options.help)
+        return fail(plot_hand_over(&options, &error), &error);
+    return exit_status(status);
+}
+
+/* With no other ranks to agree with, a picture need not wait for MPI to start. */
+static pileus_status plot_alone(int argc, char **argv, pileus_error *error) {
+    const cli_command *command = NULL;
+    cli_options options;
+    int words = 0;
+    TRY(command_find(argc, argv, &command, &words, error));
+    TRY(options_parse(command, argc - words, argv + words, &options, error));
+    if (options.help) {
+        options_print_help(command, stdout);
+        return PILEUS_OK;
+    }
+    TRY(files_check_outputs(&options, error));
+    TRY(command_plot(&options, &TEAM_ALONE, error));
+    return plot_hand_over(&options, error);
+}
+
+static int plot(int argc, char **argv) {
+    pileus_error error = {""};
+    const pileus_status status = plot_alone(argc, argv, &error);
+    return status == PILEUS_OK ? 0 : fail(status, &error);
+}
+
 static int submit(char *const *words) {
     pileus_error error = {""};
     int job_status = 0;
     const pileus_status status = command_submit(words, &job_status, &error);
-    if (status == PILEUS_OK)
-        return job_status;
-    console_error(error.message);
-    return exit_status(status);
+    return status == PILEUS_OK ? job_status : fail(status, &error);
 }
 
 /* argv[0] is the word that asks for help, and a command's name may follow it. */
@@ -183,15 +222,9 @@ int main(int argc, char **argv) {
     }
     if (argc > 1 && strcmp(argv[1], "submit") == 0)
         return submit(argv + 2);
+    if (argc > 1 && strcmp(argv[1], "plot") == 0 && !team_has_launcher())
+        return plot(argc, argv);
     if (argc > 1 && strcmp(argv[1], "run") == 0) /* MPI can take long to start */
         stop_listen();
-    rank_team team = team_start();
-    pileus_error error = {""};
-    const pileus_status status = run(argc, argv, &team, &error);
-    if (status != PILEUS_OK && team.rank == 0) {
-        fflush(stdout);
-        (status == PILEUS_STOPPED ? console_alert : console_error)(error.message);
-    }
-    team_finish(&team);
-    return exit_status(status);
+    return run_on_team(argc, argv);
 }

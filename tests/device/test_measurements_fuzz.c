@@ -1,5 +1,4 @@
-/* Damaged rates, StarPU models, tables and reports are refused, or give numbers that can be used.
- */
+/* Damaged rates and StarPU models are refused, or give numbers that can be used. */
 #include <glob.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,11 +7,8 @@
 #include "src/cli/process/console.h"
 #include "src/device/rates/starpu.h"
 #include "src/device/rates/store.h"
-#include "src/plot/table.h"
 #include "tests/support/mutate.h"
 #include "tests/support/program.h"
-
-#define RELEASED "\"$SOURCE\"/tests/released/v1"
 
 /* A reader's status. Where that is good, it has checked what it read. */
 typedef pileus_status (*reader)(const char *path);
@@ -111,46 +107,8 @@ static void stored_rates(void) {
     globfree(&files);
 }
 
-static pileus_status read_table(const char *path) {
-    time_table table;
-    const pileus_status status = table_read(&table, path, &test_error);
-    for (int c = 0; c < table.column_count && status == PILEUS_OK; c++)
-        for (int row = 0; row < table.rows; row++) {
-            const double value = table.columns[c].values[row];
-            CHECK(c == 0 ? isfinite(value) : !isinf(value), "round %ld: %g", round_now, value);
-        }
-    table_free(&table);
-    return status;
-}
-
-static pileus_status draw(const char *path) {
-    remove("out.svg");
-    const plot_request request = {&path, 1, "out.svg", -1, -1.0, {.kind = PLOT_AUTO}};
-    const pileus_status status = plot_draw(&request, &test_error);
-    CHECK((remove("out.svg") == 0) == (status == PILEUS_OK), "round %ld", round_now);
-    return status;
-}
-
-static void tables(void) {
-    write_text("sheet", "My storm;;\nw_max_ms; time_s; \"rain_max_mm\"; note\n0;0;NaN;calm\n"
-                        "40.5;1800;1.5e1;\"big; wet\"\n20;3600;20;\n");
-    REQUIRE(shell("head -n 4 " RELEASED "/run/stats.csv >stats")->status == 0);
-    fuzz("sheet", "damaged.csv", read_table, 1000);
-    fuzz("stats", "damaged.csv", read_table, 500);
-    fuzz("sheet", "damaged.csv", draw, 40);
-}
-
-static void reports(void) {
-    REQUIRE(shell("tr -d ' ' <" RELEASED "/bench-wsm5.json >timings")->status == 0);
-    write_text("ratios", "{\"rows\":[{\"kernel\":\"lu_factor\",\"size\":4096,\"backend\":\"cpu\","
-                         "\"backend_b\":\"cuda\",\"ratio\":0.525,\"interval\":[0.425,0.625]}]}");
-    fuzz("timings", "damaged.json", draw, 80);
-    fuzz("ratios", "damaged.json", draw, 80);
-}
-
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(starpu_models), TEST(stored_rates), TEST(tables),
-                               TEST(reports)};
+    const test_case tests[] = {TEST(starpu_models), TEST(stored_rates)};
     enter_scratch_folder();
     console_configure(false, true);
     return suite_run(tests, COUNT_OF(tests), argc, argv);

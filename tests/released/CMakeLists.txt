@@ -1,1 +1,1 @@
-pileus_test(released LINK plot_support ENV RELEASED=${CMAKE_CURRENT_SOURCE_DIR})
+pileus_test(released LINK program_support ENV RELEASED=${CMAKE_CURRENT_SOURCE_DIR})

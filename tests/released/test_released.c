@@ -5,8 +5,7 @@
 
 #include "src/device/rates/store.h"
 #include "src/matrix/matrix_file.h"
-#include "src/plot/table.h"
-#include "tests/plot/image.h"
+#include "tests/support/program.h"
 
 #define HISTORY "v1/run/wrfout_d01_2000-01-01_00:30:00"
 #define RATES "v1/cache/rates-v1/cpu-c8471f71d7f57bb9.json"
@@ -23,32 +22,38 @@ static bool check_no_complaint(const outcome *result) {
                  result->err);
 }
 
-static double value_at(const time_table *table, const char *key, int row) {
-    const table_column *column = strcmp(key, "time_min") ? table_find(table, key) : table->columns;
-    return column && row < table->rows ? column->values[row] : NAN;
+/* That column of stats.csv, in the row of that minute. */
+static double value_at(const char *key, int minute) {
+    return strtod(shell("awk -F, 'NR == 1 { while ($++c != \"%s\" && c <= NF); } "
+                        "NR > 1 && $1 == %d { print $c }' v1/run/stats.csv",
+                        key, minute)
+                      ->out,
+                  NULL);
+}
+
+/* Every cell of the release's table must be in the same row and under the same name. */
+static void check_rows_are_kept(void) {
+    const outcome *compared =
+        shell("awk -F, 'FNR == 1 { split($0, key); next } "
+              "NR == FNR { for (c = 1; c <= NF; c++) old[FNR, key[c]] = $c; before++; next } "
+              "{ for (c = 1; c <= NF; c++) new[FNR, key[c]] = $c; after++ } "
+              "END { for (i in old) lost += !(i in new) || new[i] != old[i]; "
+              "print before \" rows, then \" after \", and \" lost \" lost\" }' "
+              "\"$RELEASED\"/v1/run/stats.csv v1/run/stats.csv");
+    CHECK_HAS(compared->out, "31 rows, then 41, and 0 lost");
 }
 
 static void a_run_resumes(void) {
     take_fresh_copy();
-    time_table before, after;
-    MUST(table_read(&before, "v1/run/stats.csv", &test_error));
     const outcome *resumed = pileus(1, "run v1/case --resume --minutes 40 -o v1/run --json r.json");
     check_success(resumed);
     CHECK_HAS(resumed->err, "first 30 minutes are not where they were on the ground");
     CHECK(json_number_at("r.json", "first_step") == 150, "it did not go on from the checkpoint");
-    MUST(table_read(&after, "v1/run/stats.csv", &test_error));
-    CHECK(before.rows == 31 && after.rows == 41, "%d rows, and then %d", before.rows, after.rows);
-    for (const table_column *old = before.columns; old < before.columns + before.column_count;
-         old++)
-        for (int row = 0; row < before.rows; row++)
-            CHECK(value_at(&after, old->key.text, row) == old->values[row], "%s in row %d",
-                  old->key.text, row);
-    CHECK_NEAR(value_at(&after, "w_max_ms", 40), 36.1, 0.05 / 36.1);
-    CHECK_NEAR(value_at(&after, "rain_total_kg", 40), 1.104e9, 0.01);
-    CHECK_NEAR(value_at(&after, "water_change", 40), 0.1657, 0.01);
+    check_rows_are_kept();
+    CHECK_NEAR(value_at("w_max_ms", 40), 36.1, 0.05 / 36.1);
+    CHECK_NEAR(value_at("rain_total_kg", 40), 1.104e9, 0.01);
+    CHECK_NEAR(value_at("water_change", 40), 0.1657, 0.01);
     check_success(shell("cmp " HISTORY " \"$RELEASED\"/v1/run/wrfout_d01_*"));
-    table_free(&before);
-    table_free(&after);
 }
 
 static void moved_rain_stays_marked(void) {
@@ -66,10 +71,10 @@ static void moved_rain_stays_marked(void) {
     check_no_complaint(pileus(1, "plot v1/run --kind rain -o rain.png"));
 }
 
+/* tests/python/test_series.py and test_bench.py check the values that are drawn. */
 static void check_drawn(const char *inputs) {
-    check_success(pileus(1, "plot %s -o out.png", inputs));
-    const pixel_box panel = image_read("out.png")->panel;
-    CHECK(panel.right > panel.left + 100, "%s gave no panel", inputs);
+    check_success(pileus(1, "plot %s --dpi 100 -o out.png", inputs));
+    CHECK(strtol(shell("wc -c <out.png")->out, NULL, 10) > 8000, "%s gave no picture", inputs);
     MUST(remove("out.png"));
 }
 
@@ -77,18 +82,6 @@ static void plot_reads_the_history(void) {
     take_fresh_copy();
     check_drawn(HISTORY);
     check_drawn("v1/run --kind rain");
-    check_drawn("v1/run/stats.csv");
-    const name_list keys = {3, {{"w_max_ms"}, {"qr_max_kgkg"}, {"rain_max_mm"}}};
-    frame_list frames = {0};
-    time_table table;
-    MUST(frames_add(&frames, HISTORY, &test_error));
-    MUST(table_survey(&table, &frames, &keys, &test_error));
-    CHECK_NEAR(value_at(&table, "time_min", 0), 30.0, 1e-6);
-    CHECK_NEAR(value_at(&table, "w_max_ms", 0), 32.504093, 1e-6);
-    CHECK_NEAR(value_at(&table, "qr_max_kgkg", 0), 0.011071795, 1e-6);
-    CHECK_NEAR(value_at(&table, "rain_max_mm", 0), 11.490012, 1e-6);
-    table_free(&table);
-    frames_free(&frames);
 }
 
 static void microphysics_reads_the_history(void) {

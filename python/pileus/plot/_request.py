@@ -2,8 +2,23 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from .._errors import InputError, Notice
+
+TABLES = (".csv", ".tsv", ".txt")
+MOVIES = (".gif", ".mp4")
+
+
+class Caution(Notice):
+    """A notice that a picture may mislead, which even `--quiet` shows."""
+
+
+def no_progress(done: int, total: int) -> None:
+    """Takes a count of frames, and shows nothing."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +43,35 @@ class Request:
     motion: tuple[float, float] | None = None
     dpi: int | None = None
     fps: float | None = None
+    progress: Callable[[int, int], None] = no_progress
+
+
+def labels_for(paths: Sequence[str | os.PathLike[str]], given: Sequence[str] | None) -> list[str]:
+    """The given labels, or as much of the end of each path as tells it from the others."""
+    if given is not None:
+        return counted(given, len(paths))
+    names = [_parts_of(Path(os.path.realpath(path))) for path in paths]
+    labels = []
+    for name in names:
+        count = 1
+        while count < 3 and sum(other[-count:] == name[-count:] for other in names) > 1:
+            count += 1
+        labels.append(os.path.join(*name[-count:]))
+    return labels
+
+
+def counted(labels: Sequence[str], inputs: int) -> list[str]:
+    """The labels, if there is one for each input."""
+    names = [labels] if isinstance(labels, str) else [str(label) for label in labels]
+    if len(names) != inputs:
+        raise InputError(
+            f"--labels must give a name for each of {inputs} inputs, and gives {len(names)}"
+        )
+    return names
+
+
+def _parts_of(path: Path) -> tuple[str, ...]:
+    """A run is known by its folder."""
+    if path.name == "stats.csv" or path.name.startswith("wrfout_"):
+        return path.parent.parts
+    return (path.with_suffix("") if path.suffix.lower() in (*TABLES, ".json", ".nc") else path).parts

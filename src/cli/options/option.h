@@ -39,7 +39,7 @@ text_value option_value(const cli_option *option);
 /* Sets the option's member, if that is a number, a bool or an enum. */
 void option_store(const cli_option *option, double number, cli_options *options);
 
-option_taker take_by_type, take_scheme, take_set, take_vary, take_tile, take_grid, take_ordering,
-    take_share_above;
+option_taker take_by_type, take_word, take_scheme, take_set, take_vary, take_tile, take_grid,
+    take_ordering, take_share_above;
 
 #endif

@@ -9,7 +9,6 @@
 #include "src/device/hardware.h"
 #include "src/io/outputs.h"
 #include "src/matrix/matrix.h"
-#include "src/plot/plot.h"
 
 enum { MOST_SETS = 256 };
 
@@ -35,6 +34,15 @@ enum {
     FOR_COMPUTING = FOR_CASES | FOR_WRF_FILES | FOR_MATRICES | FOR_DEVICES | FOR_TUNE,
     FOR_ALL = FOR_COMPUTING | FOR_BENCH_COMPARE | FOR_PLOT | FOR_SOUNDING
 };
+
+/* The options of `pileus plot` alone. The Python package reads those that are text. */
+typedef struct plot_options {
+    const char *kind, *field, *title, *labels;
+    const char *height, *along, *at, *window, *range, *motion;
+    double fps;
+    int dpi;
+    bool plain, relative;
+} plot_options;
 
 /* An option that was not given has its row's .usual value, or zero. */
 typedef struct cli_options {

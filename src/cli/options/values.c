@@ -75,6 +75,14 @@ pileus_status take_by_type(const cli_option *option, const char *text, cli_optio
     return PILEUS_OK;
 }
 
+/* One of the value's words, kept as text. */
+pileus_status take_word(const cli_option *option, const char *text, cli_options *options,
+                        pileus_error *error) {
+    int place = 0;
+    TRY(parse_choice(option->name, option->value, text, &place, error));
+    return take_by_type(option, text, options, error);
+}
+
 text_value option_value(const cli_option *option) {
     if (option->take != take_scheme)
         return formatted("%s", option->value ? option->value : "");

@@ -13,7 +13,7 @@
 static char session_folder[PATH_MAX];
 static bool has_session_folder;
 
-static bool has_launcher(void) {
+bool team_has_launcher(void) {
     static const char *const SIGNS[] = {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_SIZE"};
     for (int s = 0; s < COUNT_OF(SIGNS); s++)
         if (getenv(SIGNS[s]))
@@ -50,7 +50,7 @@ rank_team team_start(void) {
     setenv("OMPI_MCA_io", "ompio", 1);
     /* HDF5's locks fail on many clusters' disks, and Pileus writes only under its own names. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    if (has_launcher())
+    if (team_has_launcher())
         start_mpi();
     else
         start_mpi_alone();

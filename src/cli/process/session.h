@@ -6,6 +6,9 @@
 
 #include "src/io/netcdf_output.h"
 
+/* Whether mpirun or srun started this process. */
+bool team_has_launcher(void);
+
 /* All the job's ranks, whose messages go to the console. */
 rank_team team_start(void);
 void team_finish(rank_team *team);

@@ -159,7 +159,7 @@ static pileus_status check_command(job_check *c, pileus_error *error) {
         return check_storm(c, error);
     if (bit & FOR_WRF_FILES)
         return check_wrf(c, error);
-    return bit == FOR_PLOT ? pending_probe_text(options.output, error) : PILEUS_OK;
+    return bit == FOR_PLOT ? command_plot(&options, c->team, error) : PILEUS_OK;
 }
 
 typedef struct verdict {
