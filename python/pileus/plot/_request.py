@@ -12,6 +12,8 @@ from .._errors import InputError, Notice
 TABLES = (".csv", ".tsv", ".txt")
 MOVIES = (".gif", ".mp4")
 
+Progress = Callable[[int, int], None]  # takes the frames that are done, and their total
+
 
 class Caution(Notice):
     """A notice that a picture may mislead, which even `--quiet` shows."""
@@ -43,7 +45,7 @@ class Request:
     motion: tuple[float, float] | None = None
     dpi: int | None = None
     fps: float | None = None
-    progress: Callable[[int, int], None] = no_progress
+    progress: Progress = no_progress
 
 
 def labels_for(paths: Sequence[str | os.PathLike[str]], given: Sequence[str] | None) -> list[str]:
@@ -74,4 +76,6 @@ def _parts_of(path: Path) -> tuple[str, ...]:
     """A run is known by its folder."""
     if path.name == "stats.csv" or path.name.startswith("wrfout_"):
         return path.parent.parts
-    return (path.with_suffix("") if path.suffix.lower() in (*TABLES, ".json", ".nc") else path).parts
+    return (
+        path.with_suffix("") if path.suffix.lower() in (*TABLES, ".json", ".nc") else path
+    ).parts

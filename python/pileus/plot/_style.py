@@ -110,10 +110,12 @@ def legend(
     return key
 
 
-def legend_below(ax: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> Legend:
-    """A legend under the x axis's label, in as many columns as the axes have room for."""
-    width = 72 * ax.get_position(original=True).width * figure_of(ax).get_figwidth()
-    columns = legend_columns(labels, width)
+def legend_below(
+    ax: Axes, handles: Sequence[Artist], labels: Sequence[str], inches: float | None = None
+) -> Legend:
+    """A legend under the x axis's label, in as many columns as fit that width, or the axes'."""
+    inches = inches or ax.get_position(original=True).width * figure_of(ax).get_figwidth()
+    columns = legend_columns(labels, 72 * inches)
     return legend(
         ax,
         handles,
