@@ -1,9 +1,3 @@
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(NetCDFPar REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
-pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(FILTER sources EXCLUDE REGEX "^(cli|submit)/")
 add_library(pileus_app STATIC ${sources})

@@ -1,6 +1,4 @@
 enable_language(CXX)
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(CUnit REQUIRED IMPORTED_TARGET cunit)
 # The system's Python comes first, because that is where packages put xarray.
 find_program(PILEUS_PYTHON python3 HINTS /usr/bin)

@@ -33,12 +33,12 @@ STORMS = PICTURES.keys() - {"series", "sounding", "bench"}
 
 # The kinds for which an option has a meaning, unless that is all of them
 MEANINGS = {
-    "field": STORMS - {"radar", "rain"} | {"series"},
+    "field": STORMS - {"radar", "rain"} | {"series", "sounding"},
     "height": {"radar", "map", "difference", "parcels"},
     "along": {"section", "difference", "parcels"},
     "at": {"section", "difference", "parcels"},
     "window": STORMS,
-    "range": STORMS | {"series"},
+    "range": STORMS | {"series", "sounding"},
     "time": STORMS,
     "minutes": STORMS,
     "relative": STORMS,
