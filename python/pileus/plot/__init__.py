@@ -9,17 +9,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._animation import animate
+    from ._animation import Animation, animate
     from ._bench import bench
-    from ._maps import map, radar, rain, tracks
+    from ._maps import map, radar, rain, section, tracks
     from ._panels import difference, panels
     from ._parcels import parcels
-    from ._sections import section
+    from ._picture import Picture
     from ._series import series
     from ._sounding import sounding
 
 # A name's module is imported at its first use, so that a chart does not wait for xarray.
 _MODULES = {
+    "Animation": "._animation",
+    "Picture": "._picture",
     "animate": "._animation",
     "bench": "._bench",
     "difference": "._panels",
@@ -28,13 +30,15 @@ _MODULES = {
     "parcels": "._parcels",
     "radar": "._maps",
     "rain": "._maps",
-    "section": "._sections",
+    "section": "._maps",
     "series": "._series",
     "sounding": "._sounding",
     "tracks": "._maps",
 }
 
 __all__ = [
+    "Animation",
+    "Picture",
     "animate",
     "bench",
     "difference",

@@ -1,0 +1,110 @@
+"""Every frame of a run in turn."""
+
+from __future__ import annotations
+
+import base64
+import io
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+
+from .._errors import InputError
+from ._frames import Array, PathName
+from ._lineup import Sources
+from ._look import Look
+from ._movie_files import writer_for
+from ._panels import subject_of
+from ._picture import Picture, Target
+from ._request import no_progress
+from ._saving import whole_file
+from ._style import bare_figure
+from ._subject import Subject
+from ._view import Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+FPS, DPI = 8.0, 100
+
+
+class Animation(Picture):
+    """A picture that can show each frame, with the same scales. A notebook plays it.
+
+    Whatever you add to its axes stays in every frame.
+    """
+
+    def __init__(self, subject: Subject, on: Target, fps: float = FPS, dpi: float = DPI) -> None:
+        self.fps, self.dpi = fps, dpi
+        every = (scene for moment in subject.moments for scene in subject.scenes(moment) if scene)
+        look = Look(every, subject.view.range)
+        on = bare_figure(dpi=dpi) if on is None else on
+        super().__init__(subject, look, subject.scenes(subject.moments[-1]), on)
+
+    def __len__(self) -> int:
+        return len(self._subject.moments)
+
+    def seek(self, frame: int) -> None:
+        """Shows the frame of that number. It also suits matplotlib's FuncAnimation."""
+        self.show(self._subject.scenes(self._subject.moments[frame]))
+
+    def save(self, path: PathName, progress: Callable[[int, int], None] = no_progress) -> None:
+        """As GIF, or as MP4 with ffmpeg. The file appears only when it is whole."""
+        write = writer_for(Path(path), self.fps)
+        engine = self.figure.get_layout_engine()
+        try:
+            with whole_file(path) as temporary:
+                write(temporary, self._pixels(progress), self.fps)
+        finally:
+            self.figure.set_layout_engine(engine or "none")
+
+    def _pixels(self, progress: Callable[[int, int], None]) -> Iterator[Array]:
+        self.seek(-1)
+        self.figure.draw_without_rendering()
+        self.figure.set_layout_engine("none")
+        for frame in range(len(self)):
+            self.seek(frame)
+            yield self._render()
+            progress(frame + 1, len(self))
+
+    def _render(self) -> Array:
+        file = io.BytesIO()
+        with rc_context({"savefig.bbox": "standard", "savefig.transparent": False}):
+            self.figure.savefig(file, format="rgba", dpi=self.dpi)
+        width = int(self.figure.get_figwidth() * self.dpi + 1e-8)
+        return np.frombuffer(file.getbuffer(), np.uint8).reshape(-1, width, 4)
+
+    def _repr_html_(self) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "movie.gif"))
+            data = base64.b64encode(Path(folder, "movie.gif").read_bytes()).decode()
+        return f'<img src="data:image/gif;base64,{data}">'
+
+
+def animate(
+    sources: Sources,
+    output: PathName | None = None,
+    *,
+    field: str | None = None,
+    kind: str = "auto",
+    fps: float = FPS,
+    dpi: float = DPI,
+    ax: Axes | Sequence[Axes] | Array | None = None,
+    **options: Unpack[Options],
+) -> Animation:
+    """Every frame of a run, or of several as panels. It is saved if `output` is a .gif or .mp4.
+
+    `kind` and the options are those of `panels`. With `kind="difference"`, give a list of two runs.
+    """
+    if not 10 <= dpi <= 2400:
+        raise InputError(f"dpi is {dpi:g}, and must be from 10 to 2400")
+    if output is not None:
+        writer_for(Path(output), fps)
+    animation = Animation(subject_of(sources, kind, field, options, is_movie=True), ax, fps, dpi)
+    if output is not None:
+        animation.save(output)
+    return animation

@@ -1,0 +1,59 @@
+"""Maps of one run.
+
+A source is a run's folder, a Run, history files or a dataset of pileus.open. The options are those
+of `pileus plot`, such as `minutes=30`, `height=1` and `window=(15, 65, 25, 75)`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+
+from ._frames import Source
+from ._lineup import one_run
+from ._picture import Picture, draw
+from ._subject import Subject
+from ._view import Options, View
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def radar(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
+    """Reflectivity, with the updraft, the wind and the cold pool's edge.
+
+    The options are minutes or time, height, window, range, title, plain, relative, motion and
+    colorbar.
+    """
+    return draw(Subject([one_run(source)], View.of("radar", None, options)), ax)
+
+
+def map(
+    source: Source, field: str | None = None, *, ax: Axes | None = None, **options: Unpack[Options]
+) -> Picture:
+    """Any variable or derived field from above, with the options of `radar`.
+
+    The source may also be a DataArray.
+    """
+    return draw(Subject([one_run(source)], View.of("map", field, options)), ax)
+
+
+def rain(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
+    """The rain along the whole track, or with `minutes` or `time` that of one frame."""
+    return draw(Subject([one_run(source)], View.of("rain", None, options)), ax)
+
+
+def tracks(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
+    """The rain on the ground and the track of updraft helicity, up to the end or to `minutes`."""
+    return draw(Subject([one_run(source)], View.of("tracks", None, options)), ax)
+
+
+def section(
+    source: Source, field: str | None = None, *, ax: Axes | None = None, **options: Unpack[Options]
+) -> Picture:
+    """A vertical cut through the strongest updraft, with the cloud's edge and w.
+
+    `along="y"` turns it, and `at` places it. The other options are those of `radar`, but height.
+    """
+    return draw(Subject([one_run(source)], View.of("section", field, options)), ax)
