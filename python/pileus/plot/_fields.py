@@ -12,8 +12,9 @@ import numpy as np
 import xarray as xr
 
 from .._errors import InputError, Notice
+from .._units import factor
 from ._frames import Array, Frame, midway
-from ._recipes import PRECIPITATION, RECIPES, Recipe, recipe_for
+from ._recipes import PRECIPITATION, RECIPES, TERM_UNITS, Recipe, recipe_for
 
 SLAB_CELLS = 2**22  # what is read at once, unless the file's chunks are larger
 DIMENSIONS = ("z", "y", "x", "z_stag", "y_stag", "x_stag")
@@ -151,11 +152,14 @@ class Field:
         self.is_worked_out = self.key == "REFL_10CM" and self._lacks_echo()
 
     def _weights(self) -> dict[str, float]:
-        wanted = dict.fromkeys(self.recipe.terms, self.recipe.factor)
-        bucket = self.frame.number("BUCKET_MM")
-        if self.recipe.palette == "rain" and bucket > 0:
-            wanted.update({f"I_{term}": bucket for term in self.recipe.terms})
-        return {own: weight for name, weight in wanted.items() if (own := find(self.frame, name))}
+        frame, recipe, weights = self.frame, self.recipe, {}
+        for name in filter(None, (find(frame, term) for term in recipe.terms)):
+            weights[name] = recipe.factor
+            if recipe.unit in TERM_UNITS:
+                weights[name] *= factor(frame.data[name], TERM_UNITS[recipe.unit])
+            if recipe.palette == "rain" and f"I_{name}" in frame.data:
+                weights[f"I_{name}"] = max(frame.number("BUCKET_MM"), 0.0)
+        return weights
 
     def _undisturbed(self) -> Array:
         variable = self._terms[0][0]

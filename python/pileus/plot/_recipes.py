@@ -78,6 +78,15 @@ RECIPES = {
     "HEIGHT": Recipe("Height", "km", terms=("PH", "PHB"), factor=0.001 / GRAVITY),
 }
 
+# WRF's units for the terms of a field that is drawn in these. A file may state others.
+TERM_UNITS = {
+    "g kg-1": "kg kg-1",
+    "hPa": "Pa",
+    "km": "m2 s-2",
+    "K": "K",
+    "mm": "mm",
+    "m s-1": "m s-1",
+}
 ON_GROUND = ("RAIN", "RAINNC", "SNOWNC", "GRAUPELNC", "W_UP_MAX", "UP_HELI_MAX", "WSPD10MAX")
 PRECIPITATION = ("QRAIN", "QSNOW", "QGRAUP")
 
