@@ -1,14 +1,3 @@
-if(NOT DEFINED BLA_VENDOR)
-  set(BLA_VENDOR OpenBLAS)
-endif()
-set(HDF5_PREFER_PARALLEL ON) # the same one as under the program's NetCDF
-find_package(BLAS REQUIRED)
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(HDF5 1.10.3 REQUIRED COMPONENTS C) # the first with H5Dwrite_chunk
-find_package(METIS MODULE REQUIRED)
-find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
-find_library(AMD_LIBRARY amd REQUIRED)
-
 add_library(pileus_lu_needs INTERFACE)
 target_include_directories(pileus_lu_needs SYSTEM INTERFACE ${AMD_INCLUDE_DIR})
 target_link_libraries(pileus_lu_needs INTERFACE
