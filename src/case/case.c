@@ -96,6 +96,7 @@ static pileus_status check_only_scales_are_set(const case_settings *s, pileus_er
 pileus_status case_survey_sounding(const case_request *request, const char *sounding_path,
                                    const rank_team *team, sounding_report *report,
                                    pileus_error *error) {
+    *report = (sounding_report){0};
     AUTO(case_free) storm_case storm = {0};
     AUTO(loading_free)
     loading load = {.request = request,
@@ -109,9 +110,20 @@ pileus_status case_survey_sounding(const case_request *request, const char *soun
     TRY(team_agree(team, load_profile(&load, &storm.sounding, error), error));
     const sounding *profile = &load.profile;
     *report = (sounding_report){formatted("%s", profile->path), profile->surface_pressure,
-                                sounding_top(profile), profile->wind_top >= 0.0,
-                                sounding_survey(profile)};
+                                sounding_top(profile),          profile->wind_top >= 0.0,
+                                sounding_survey(profile),       NULL};
+    TRY(team_agree(team, ALLOCATE(report->profile, 1, error), error));
+    *report->profile = *profile;
+    report->profile->path = NULL;
+    load.profile.levels = NULL;
     return PILEUS_OK;
+}
+
+void sounding_report_free(sounding_report *report) {
+    if (report->profile)
+        free(report->profile->levels);
+    free(report->profile);
+    report->profile = NULL;
 }
 
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,

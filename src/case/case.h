@@ -233,7 +233,7 @@ pileus_status case_load_with_copies(const case_request *request, case_copies cop
 void case_free(storm_case *storm);
 
 /* Collective. Of the sounding at that path, or else the case's, on its own levels. It is scaled as
- * the request says, but not extended. */
+ * the request says, but not extended. Free the report whatever happens. */
 pileus_status case_survey_sounding(const case_request *request, const char *sounding_path,
                                    const rank_team *team, sounding_report *report,
                                    pileus_error *error);

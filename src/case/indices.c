@@ -15,17 +15,16 @@ static double height_of(const sounding *profile, double pressure) {
 }
 
 /* The layer is taken as mixed, so the parcel meets the sounding's own air only above it. */
-static parcel_indices lift_mixed_layer(const sounding *profile) {
+static bool mix_lowest_layer(const sounding *profile, lifted_parcel *air) {
     const double top = height_of(profile, profile->surface_pressure - MIXED_DEPTH);
     if (isnan(top))
-        return (parcel_indices){
-            .cape = NAN, .cin = NAN, .reported_cape = NAN, .lcl = NAN, .lfc = NAN, .el = NAN};
+        return false;
     sounding_level start = sounding_mean(profile, 0.0, top);
     start.z = 0.0;
     start.exner = profile->levels->exner;
-    lifted_parcel air = parcel_at(profile, start);
-    air.next = sounding_level_above(profile, top);
-    return parcel_survey(air);
+    *air = parcel_at(profile, start);
+    air->next = sounding_level_above(profile, top);
+    return true;
 }
 
 /* Equations 21, 24 and 39 of Bolton (1980). */
@@ -50,6 +49,22 @@ static sounding_level most_unstable_level(const sounding *profile) {
     return *best;
 }
 
+bool parcel_choose(const sounding *profile, parcel_choice choice, lifted_parcel *air) {
+    if (choice == MIXED_LAYER_PARCEL)
+        return mix_lowest_layer(profile, air);
+    *air = parcel_at(profile,
+                     choice == SURFACE_PARCEL ? profile->levels[0] : most_unstable_level(profile));
+    return true;
+}
+
+static parcel_indices lift(const sounding *profile, parcel_choice choice) {
+    lifted_parcel air;
+    if (parcel_choose(profile, choice, &air))
+        return parcel_survey(air);
+    return (parcel_indices){
+        .cape = NAN, .cin = NAN, .reported_cape = NAN, .lcl = NAN, .lfc = NAN, .el = NAN};
+}
+
 static double precipitable_water(const sounding *profile) {
     if (sounding_at(profile, sounding_top(profile)).exner > exner_of(DEEP_ENOUGH))
         return NAN;
@@ -61,10 +76,9 @@ static double precipitable_water(const sounding *profile) {
 }
 
 sounding_indices sounding_survey(const sounding *profile) {
-    return (sounding_indices){.surface = parcel_survey(parcel_at(profile, profile->levels[0])),
-                              .mixed_layer = lift_mixed_layer(profile),
-                              .most_unstable =
-                                  parcel_survey(parcel_at(profile, most_unstable_level(profile))),
+    return (sounding_indices){.surface = lift(profile, SURFACE_PARCEL),
+                              .mixed_layer = lift(profile, MIXED_LAYER_PARCEL),
+                              .most_unstable = lift(profile, MOST_UNSTABLE_PARCEL),
                               .wind = sounding_wind_indices(profile),
                               .precipitable_water = precipitable_water(profile)};
 }

@@ -38,7 +38,10 @@ typedef struct sounding_report {
     double surface_pressure, top;
     bool has_wind;
     sounding_indices indices;
+    struct sounding *profile; /* without its path */
 } sounding_report;
+
+void sounding_report_free(sounding_report *report);
 
 /* CAPE, CIN and shear, for a run's first lines. */
 text_value sounding_summary(const sounding_indices *indices);

@@ -21,6 +21,15 @@ static inline bool parcel_is_cloudy(const lifted_parcel *air) {
 /* A parcel with the height, pressure, theta and vapour of `start`, and as yet no buoyancy. */
 lifted_parcel parcel_at(const sounding *profile, sounding_level start);
 
+typedef enum parcel_choice {
+    SURFACE_PARCEL,
+    MIXED_LAYER_PARCEL,
+    MOST_UNSTABLE_PARCEL
+} parcel_choice;
+
+/* One of those that a sounding is judged by. False if the sounding ends too low to have it. */
+bool parcel_choose(const sounding *profile, parcel_choice choice, lifted_parcel *air);
+
 /* Lifts it to the next level, or to its cloud base if that comes first. False at the top. */
 bool parcel_rise(lifted_parcel *air);
 

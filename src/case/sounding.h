@@ -29,6 +29,12 @@ static inline double saturation_qv(double temperature, double pressure) {
     return R_DRY_D / R_VAPOUR_D * vapour / (pressure - vapour);
 }
 
+/* The temperature at which that is the saturation_qv(). */
+static inline double dew_point(double qv, double pressure) {
+    const double x = exact_log(pressure * qv / (R_DRY_D / R_VAPOUR_D + qv) / BOLTON_E0_D);
+    return (BOLTON_A_D * T_MELT_D - x * BOLTON_T1_D) / (BOLTON_A_D - x);
+}
+
 typedef struct sounding_level {
     double z; /* above the ground */
     double theta, qv, u, v;

@@ -2,10 +2,54 @@
 #include <math.h>
 
 #include "base/common.h"
-#include "src/case/case.h"
+#include "src/case/lifting.h"
 #include "src/cli/commands.h"
 #include "src/cli/report.h"
 #include "src/io/paths.h"
+#include "src/output/kept_case.h"
+
+/* A table is an object with a list for each column, in which null is what is not known. */
+static void add_cell(json_t *table, const char *column, double value) {
+    if (!json_object_get(table, column))
+        json_object_set_new(table, column, json_array());
+    json_array_append_new(json_object_get(table, column),
+                          isfinite(value) ? json_real(value) : json_null());
+}
+
+static void add_air(json_t *table, const sounding_level *air) {
+    const double temperature = air->theta * air->exner;
+    add_cell(table, "height_m", air->z);
+    add_cell(table, "pressure_hpa", pressure_of(air->exner) / 100.0);
+    add_cell(table, "temperature_c", temperature - T_MELT_D);
+    add_cell(table, "virtual_temperature_c", temperature * virtual_factor(air->qv) - T_MELT_D);
+}
+
+static json_t *levels_to_json(const sounding *profile) {
+    json_t *table = json_object();
+    const sounding_level *end = profile->levels + profile->count;
+    for (const sounding_level *air = profile->levels; air < end && air->exner > 0.0; air++) {
+        const bool is_moist = air->qv > 0.0 && air->z <= profile->vapour_top;
+        add_air(table, air);
+        add_cell(table, "dew_point_c",
+                 is_moist ? dew_point(air->qv, pressure_of(air->exner)) - T_MELT_D : NAN);
+        add_cell(table, "u", air->z <= profile->wind_top ? air->u : NAN);
+        add_cell(table, "v", air->z <= profile->wind_top ? air->v : NAN);
+    }
+    return table;
+}
+
+static json_t *ascent_to_json(const sounding *profile, parcel_choice choice) {
+    lifted_parcel air;
+    if (!parcel_choose(profile, choice, &air))
+        return json_null();
+    json_t *table = json_object();
+    do {
+        add_air(table, &(sounding_level){
+                           .z = air.z, .theta = air.theta, .qv = air.qv, .exner = air.exner});
+        add_cell(table, "excess_k", air.excess);
+    } while (parcel_rise(&air));
+    return table;
+}
 
 /* Jansson makes nothing of a NaN, and "o?" then packs a null. */
 static json_t *parcel_to_json(const parcel_indices *parcel) {
@@ -36,6 +80,11 @@ static json_t *survey_to_json(const sounding_report *survey) {
                 json_real(wind->srh_3km));
     ADD_MEMBERS(report, "{so so so}", "mean_wind", wind_to_json(wind->mean), "right_mover",
                 wind_to_json(wind->right_mover), "left_mover", wind_to_json(wind->left_mover));
+    const sounding *profile = survey->profile;
+    ADD_MEMBERS(report, "{so s{so so so}}", "levels", levels_to_json(profile), "ascents", "surface",
+                ascent_to_json(profile, SURFACE_PARCEL), "mixed_layer",
+                ascent_to_json(profile, MIXED_LAYER_PARCEL), "most_unstable",
+                ascent_to_json(profile, MOST_UNSTABLE_PARCEL));
     return report;
 }
 
@@ -120,8 +169,9 @@ pileus_status command_sounding(const cli_options *options, const rank_team *team
     const char *input = options->inputs[0];
     const bool is_case = team_any(team, path_is_folder(input));
     const case_request request = {is_case ? input : NULL, options->sets, options->set_count, -1.0};
-    sounding_report survey;
-    TRY(case_survey_sounding(&request, is_case ? NULL : input, team, &survey, error));
+    AUTO(sounding_report_free) sounding_report survey = {0};
+    TRY(is_case ? kept_case_survey_sounding(&request, team, &survey, error)
+                : case_survey_sounding(&request, input, team, &survey, error));
     if (team->rank != 0)
         return PILEUS_OK;
     if (options->json)

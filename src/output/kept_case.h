@@ -68,6 +68,10 @@ pileus_status kept_case_load(const run_request *request, const rank_team *team, 
                              storm_case *storm, pileus_error *error);
 void kept_case_free(kept_case *kept);
 
+/* Collective. As case_survey_sounding(), of a case's folder or as a run's folder has used it. */
+pileus_status kept_case_survey_sounding(const case_request *input, const rank_team *team,
+                                        sounding_report *report, pileus_error *error);
+
 /* Of the settings that the folder's run had at that time, or 0 if it holds none. Not collective. */
 uint64_t kept_case_hash_at(const char *folder, double minutes);
 

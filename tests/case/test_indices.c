@@ -16,6 +16,7 @@ static sounding_report report;
 
 static bool survey_of(const char *folder, const char *path) {
     pileus_error error = {""};
+    sounding_report_free(&report);
     return CHECK(case_survey_sounding(&(case_request){.folder = folder}, path, &team, &report,
                                       &error) == PILEUS_OK,
                  "%s", error.message);

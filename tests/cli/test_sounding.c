@@ -21,6 +21,7 @@ static void it_reports_in_words_and_as_json(void) {
         1, "run --set sounding=ascent --set shear_scale=0.5 --set ztop=16000 --set e_we=9 "
            "--set e_sn=9 --set bubble_x=4000 --set bubble_y=4000 --minutes 0 --threads 1 -o storm");
     CHECK_HAS(result->err, banner.text);
+    CHECK_HAS(pileus(1, "sounding storm")->out, "shear to 6 km          12.0 m/s");
     CHECK_HAS(pileus(2, "sounding storm --set shear_scale=2")->out, "48.0 m/s");
 }
 
