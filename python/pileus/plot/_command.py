@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import signal
@@ -43,6 +44,7 @@ def main(words: list[str]) -> int:
         status, message = _explain(error)
         console.say("error", message)
         return status
+    gc.freeze()  # which spares the exit a last search for garbage
     return 0
 
 
@@ -52,6 +54,7 @@ def _prepare_process(console: Console) -> None:
         del os.environ[name]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")  # they fail on many clusters' disks
+    gc.set_threshold(200_000)  # the usual 700 spends a tenth of a chart's time among imports
     logging.disable()
     warnings.simplefilter("ignore")
     warnings.simplefilter("always", Notice)

@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 
 from .._errors import Error, WriteError
 
+MARGIN = 0.08  # inches
+
 # With no date and no random names, the same picture has the same bytes.
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -49,13 +51,15 @@ def _replace(target: Path, suffix: str) -> Iterator[Path]:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Writes the figure at its own resolution, cut to fit what is drawn."""
     form = os.fspath(path).rpartition(".")[2].lower()
+    # Unless a layout is still to be found, the ink can be measured without a first drawing.
+    ink = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(MARGIN)
     with whole_file(path) as temporary, temporary.open("wb") as file:
         with matplotlib.rc_context({"svg.hashsalt": "pileus"}):
             figure.savefig(
                 file,
                 format=form,
                 dpi="figure",
-                bbox_inches="tight",
-                pad_inches=0.08,
+                bbox_inches=ink,
+                pad_inches=MARGIN,
                 metadata=_METADATA.get(form),
             )

@@ -165,7 +165,7 @@ def _pen(source: int, count: int) -> dict[str, Any]:
 
 def _draw_curve(ax: Axes, quantity: Quantity, minutes: float, pen: dict[str, Any]) -> Line2D:
     x, y = quantity.minutes / minutes, quantity.values
-    columns = max(1000, round(ax.bbox.width))
+    columns = max(500, round(ax.bbox.width))
     if len(x) > 4 * columns:
         rows = visible_rows(x, y, columns)
         x, y, pen = x[rows], y[rows], pen | {"linestyle": "-"}  # a dash's gap could hide a spike

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import csv
+import itertools
 import math
 import re
 import warnings
@@ -59,6 +60,9 @@ class Table:
         """The minutes, and those of the columns that hold numbers."""
         keys = [key for key in keys if self.has(key)]
         places = [self._places[key.lower()] for key in (self._time, *keys)]
+        plain = self._read_plain(places)
+        if plain is not None:
+            return plain[0] * SECONDS[self._time] / 60, dict(zip(keys, plain[1:]))
         lines: list[int] = []
         cells: list[str] = []
         pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
@@ -76,6 +80,21 @@ class Table:
             for key, column in zip(keys, columns)
             if not self._holds_words(key, column, lines)
         }
+
+    def _read_plain(self, places: list[int]) -> Values | None:
+        """Those columns, if all rows are whole and need no care. NumPy is three times as quick."""
+        rows, last = self._lines[self._first_row :], len(self._header) - 1
+        separators = sum(map(str.count, rows, itertools.repeat(self._separator)))
+        if not any(rows):
+            return None
+        try:
+            values = np.loadtxt(
+                rows, delimiter=self._separator, comments=None, usecols=[*places, last], ndmin=2
+            )
+        except ValueError:
+            return None
+        is_sound = not (np.abs(values) >= GREATEST).any() and not np.isnan(values[:, 0]).any()
+        return values.T[:-1] if is_sound and separators == last * len(values) else None
 
     def _refusal(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {cause}")
