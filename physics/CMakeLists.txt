@@ -7,7 +7,7 @@ set(schemes
 set(PILEUS_SCHEMES ${schemes} PARENT_SCOPE)
 
 add_library(pileus_physics OBJECT microphysics/call.c microphysics/common/host.c microphysics/schemes.c
-  microphysics/wsm/coefficients.c)
+  microphysics/start.c microphysics/wsm/coefficients.c)
 target_link_libraries(pileus_physics PRIVATE pileus_options pileus_warnings pileus_system)
 pileus_list_schemes("${schemes}" microphysics/schemes.c)
 pileus_add_host_schemes("${schemes}" pileus_shared pileus_core)

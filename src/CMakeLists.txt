@@ -7,7 +7,7 @@ target_link_libraries(pileus_app
 
 # As with the solver, users link the shared library, which exports only the sources named here, and the
 # program and the tests link the static one.
-add_library(pileus_storm_shared SHARED run/create.c run/fields.c run/storm.c)
+add_library(pileus_storm_shared SHARED run/create.c run/fields.c run/storm.c wrf/library.c)
 target_link_options(pileus_storm_shared PRIVATE LINKER:--exclude-libs,ALL)
 target_link_libraries(pileus_storm_shared
   PUBLIC pileus_shared $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE pileus_app pileus_warnings)

@@ -1,13 +1,11 @@
 /* The functions of include/pileus/microphysics.h that say what the schemes have. */
-#include "physics/microphysics/scheme.h"
-#include "pileus/microphysics.h"
+#include "gpu/microphysics/arguments.h"
 
 bool pileus_scheme_at(int index, pileus_scheme_info *info) {
     const microphysics_scheme *scheme = index >= 0 ? scheme_at(index) : NULL;
     if (!scheme || !info)
         return false;
-    *info = (pileus_scheme_info){scheme->name, scheme->title, scheme->mp_physics, scheme->hail_key,
-                                 scheme->usually_hail};
+    *info = scheme_info(scheme);
     return true;
 }
 

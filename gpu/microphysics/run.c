@@ -28,6 +28,25 @@ pileus_status microphysics_run(pileus_context *context, const microphysics_call 
     return status;
 }
 
+pileus_status microphysics_diagnose(pileus_context *context, const microphysics_call *call,
+                                    pileus_error *error) {
+    const microphysics_call diagnostics = microphysics_diagnostics(call);
+    double seconds = 0.0;
+    return microphysics_has_diagnostics(&diagnostics)
+               ? microphysics_run(context, &diagnostics, &seconds, error)
+               : PILEUS_OK;
+}
+
+pileus_status microphysics_check_finite(const microphysics_call *call, column_box box,
+                                        pileus_error *error) {
+    column_box column;
+    if (!microphysics_find_non_finite(call, &column))
+        return PILEUS_OK;
+    return FAIL(error, PILEUS_ERROR_RESULT,
+                "the steps left NaN or an infinity in the column at x = %d, y = %d, counted from 0",
+                box.x + column.x, box.y + column.y);
+}
+
 /* Starts the clock and queues a call whose arrays are on the device. */
 static pileus_status start_resident(pileus_context *context, const microphysics_call *call,
                                     pileus_error *error) {

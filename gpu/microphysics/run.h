@@ -8,6 +8,14 @@
 pileus_status microphysics_run(pileus_context *context, const microphysics_call *call,
                                double *seconds, pileus_error *error);
 
+/* Only the diagnostics that such a call has, with no step. */
+pileus_status microphysics_diagnose(pileus_context *context, const microphysics_call *call,
+                                    pileus_error *error);
+
+/* After the steps, in host arrays that hold the columns of `box`. */
+pileus_status microphysics_check_finite(const microphysics_call *call, column_box box,
+                                        pileus_error *error);
+
 /* A call on arrays that are on the device, which the host cannot take over. */
 pileus_status microphysics_run_on_device(pileus_context *context, const microphysics_call *call,
                                          pileus_error *error);

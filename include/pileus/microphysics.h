@@ -45,7 +45,7 @@ typedef struct pileus_microphysics_settings {
     float dt;           /* seconds */
     bool no_conserve;   /* make and lose water as WRF does, where Pileus keeps each column's */
     pileus_hail hail;
-    const pileus_parameter *parameters; /* the others have WRF's values */
+    const pileus_parameter *parameters; /* the others have WRF's values; the hail key is one too */
     int parameter_count;
 } pileus_microphysics_settings;
 
@@ -60,6 +60,28 @@ PILEUS_API pileus_status pileus_microphysics(pileus_context *context, const pile
                                              const pileus_microphysics_fields *fields,
                                              const pileus_microphysics_settings *settings,
                                              pileus_error *error);
+
+/* With no step: fills only the outputs by cell among `fields`, such as the reflectivity. */
+PILEUS_API pileus_status pileus_microphysics_diagnose(pileus_context *context,
+                                                      const pileus_grid *grid,
+                                                      const pileus_microphysics_fields *fields,
+                                                      const pileus_microphysics_settings *settings,
+                                                      pileus_error *error);
+
+/* Refuses values that no atmosphere has, NaN among them, and columns that are upside down. It looks
+ * at whichever host arrays are given, and names the cell. */
+PILEUS_API pileus_status pileus_microphysics_check(const pileus_grid *grid,
+                                                   const pileus_microphysics_fields *fields,
+                                                   const pileus_microphysics_settings *settings,
+                                                   pileus_error *error);
+
+/* For a start that lacks the host array `name`: sets it from the others among `fields`. The Exner
+ * function follows from the pressure; the density from those two, theta and qv; and a number of
+ * particles from its mass and the density. */
+PILEUS_API pileus_status pileus_microphysics_supply(const pileus_grid *grid,
+                                                    const pileus_microphysics_fields *fields,
+                                                    const pileus_microphysics_settings *settings,
+                                                    const char *name, pileus_error *error);
 
 /* For a start that lacks numbers of particles: sets each number among `fields` to a likely one for
  * its mass. It needs only those masses and the density, on the host, and writes nothing else. */

@@ -15,8 +15,8 @@ static pileus_status open_with_scheme(wrf_input *input, pileus_error *error) {
     input->scheme = options->scheme ? options->scheme : scheme_at(0);
     TRY(options->inputs[0] ? wrf_open(file, options->inputs[0], options->time, error)
                            : wrf_open_sample(file, input->scheme, options->time, error));
-    if (!options->scheme && wrf_own_scheme(file))
-        input->scheme = wrf_own_scheme(file);
+    if (!options->scheme)
+        input->scheme = wrf_usual_scheme(file);
     TRY(keys_choose_hail(options, input->scheme, &input->settings.hail, error));
     if (input->settings.hail == HAIL_AS_USUAL)
         TRY(wrf_read_hail(file, input->scheme, &input->settings.hail, error));
@@ -34,9 +34,8 @@ pileus_status input_open(wrf_input *input, const cli_options *options, const ran
         return BAD_INPUT(error, "--tile %dx%d makes %.0f x %.0f columns; the limit is 2^30 a side",
                          options->tile_x, options->tile_y, nx, ny);
     input->tiled = (domain_size){(int)nx, (int)ny, file->size.nz};
-    const double own = wrf_number(file, NC_GLOBAL, "DT", 0.0);
     if (input->settings.dt == 0.0f)
-        input->settings.dt = own >= 1e-6 && own <= (double)MP_MAX_DT ? (float)own : 6.0f;
+        input->settings.dt = wrf_usual_dt(file);
     return PILEUS_OK;
 }
 

@@ -196,21 +196,8 @@ static pileus_status add_diagnostics(stepper *s) {
         if (s->request->is_added[a] && !s->patch->array[a])
             TRY(patch_add_array(s->patch, a, s->error));
     microphysics_call call;
-    double seconds = 0.0;
     TRY(patch_call(s->patch, &s->request->settings, &call, s->error));
-    call = microphysics_diagnostics(&call);
-    return microphysics_has_diagnostics(&call)
-               ? microphysics_run(s->engine->context, &call, &seconds, s->error)
-               : PILEUS_OK;
-}
-
-static pileus_status check_results(const stepper *s) {
-    column_box column;
-    if (!microphysics_find_non_finite(&s->call, &column))
-        return PILEUS_OK;
-    return FAIL(s->error, PILEUS_ERROR_RESULT,
-                "the steps left NaN or an infinity in the column at x = %d, y = %d, counted from 0",
-                s->patch->box.x + column.x, s->patch->box.y + column.y);
+    return microphysics_diagnose(s->engine->context, &call, s->error);
 }
 
 static pileus_status prepare(stepper *s) {
@@ -251,7 +238,7 @@ static pileus_status run_prepared(stepper *s, stepping_report *report) {
     yardstick.fixed = 0.0;
     const double own = worker_seconds(&yardstick, load_of_box(&s->balancer.map, s->patch->box));
     report->work_share = own / team_sum(s->team, own);
-    THEN(s->status, check_results(s));
+    THEN(s->status, microphysics_check_finite(&s->call, s->patch->box, s->error));
     return team_agree(s->team, s->status, s->error);
 }
 

@@ -72,23 +72,10 @@ static float default_fill(nc_type type) {
     return (float)FILLS[type];
 }
 
-/* Adds the attribute's numbers to a list with that much room. Gives how many, or -1. */
-static int take_numbers(const wrf_file *file, int variable, const char *name, double *numbers,
-                        int room) {
-    size_t count = 0;
-    const int result = nc_inq_attlen(file->nc, variable, name, &count);
-    if (result == NC_ENOTATT || (result == NC_NOERR && count == 0))
-        return 0;
-    return result == NC_NOERR && count <= (size_t)room &&
-                   nc_get_att_double(file->nc, variable, name, numbers) == NC_NOERR
-               ? (int)count
-               : -1;
-}
-
 /* A mark that is text, as some tools write it, marks nothing. */
 static bool add_marks(encoding *code, const wrf_file *file, int variable, const char *name) {
     double marks[MOST_MARKS];
-    const int count = take_numbers(file, variable, name, marks, MOST_MARKS - code->marks);
+    const int count = wrf_numbers(file, variable, name, marks, MOST_MARKS - code->marks);
     for (int m = 0; m < count; m++)
         code->mark[code->marks++] = (float)marks[m];
     return count > 0;
@@ -97,8 +84,8 @@ static bool add_marks(encoding *code, const wrf_file *file, int variable, const 
 static pileus_status find_encoding(const wrf_file *file, const wrf_variable *variable,
                                    encoding *code, pileus_error *error) {
     *code = (encoding){.scale = 1.0, .marks = 1, .mark = {NC_FILL_FLOAT}};
-    if (take_numbers(file, variable->id, "scale_factor", &code->scale, 1) < 0 ||
-        take_numbers(file, variable->id, "add_offset", &code->offset, 1) < 0)
+    if (wrf_numbers(file, variable->id, "scale_factor", &code->scale, 1) < 0 ||
+        wrf_numbers(file, variable->id, "add_offset", &code->offset, 1) < 0)
         return BAD_INPUT(error, "%s: the scale_factor and add_offset of %s must each be one number",
                          file->path, variable->name);
     const double factor = wrf_units_of(file, variable).factor;
@@ -164,10 +151,7 @@ static pileus_status read_slab(const wrf_file *file, const wrf_variable *variabl
                                wrf_target target, pileus_error *error) {
     AUTO_FREE float *values = NULL;
     TRY(ALLOCATE_UNSET(values, part->values, error));
-    /* A double too large for a float comes back as an infinity or a fill value, and is named. */
-    const int result = nc_get_vara_float(file->nc, variable->id, part->start, part->count, values);
-    if (result != NC_NOERR && result != NC_ERANGE)
-        return wrf_refuse_read(file, variable, result, error);
+    TRY(wrf_read_values(file, variable, part->start, part->count, values, error));
     TRY(decode(file, variable, part, values, target.may_have_gaps, error));
     const strided_copy copy =
         strided_plan(target.values, target.grid, values, &part->grid, target.shape == SHAPE_COLUMN);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "src/io/netcdf_file.h"
+#include "src/wrf/dataset.h"
 
 /* WRF's own name first, then those that xarray, xwrf and salem leave. */
 static const char *const AXIS_NAMES[WRF_DIMS][4] = {
@@ -20,7 +21,17 @@ const char *wrf_axis_name(wrf_axis axis) {
     return AXIS_NAMES[axis][0];
 }
 
+wrf_axis wrf_axis_named(const char *dimension) {
+    for (int axis = 0; axis < WRF_DIMS; axis++)
+        for (int n = 0; n < COUNT_OF(AXIS_NAMES[0]) && AXIS_NAMES[axis][n]; n++)
+            if (strcmp(dimension, AXIS_NAMES[axis][n]) == 0)
+                return (wrf_axis)axis;
+    return DIM_OTHER;
+}
+
 int wrf_find(const wrf_file *file, const char *name) {
+    if (file->dataset)
+        return dataset_find(file->dataset, name);
     int id = NO_VARIABLE;
     return nc_inq_varid(file->nc, name, &id) == NC_NOERR ? id : NO_VARIABLE;
 }
@@ -34,14 +45,13 @@ wrf_dimension wrf_dimension_of(const wrf_file *file, int id) {
     wrf_dimension dimension = {.id = id, .axis = DIM_OTHER};
     if (nc_inq_dim(file->nc, id, dimension.name, &dimension.length) != NC_NOERR)
         return (wrf_dimension){.id = id, .axis = DIM_OTHER};
-    for (int axis = 0; axis < WRF_DIMS; axis++)
-        for (int n = 0; n < COUNT_OF(AXIS_NAMES[0]) && AXIS_NAMES[axis][n]; n++)
-            if (strcmp(dimension.name, AXIS_NAMES[axis][n]) == 0)
-                dimension.axis = (wrf_axis)axis;
+    dimension.axis = wrf_axis_named(dimension.name);
     return dimension;
 }
 
 wrf_variable wrf_variable_of(const wrf_file *file, int id) {
+    if (file->dataset)
+        return dataset_variable(file->dataset, id);
     wrf_variable variable = {.id = id};
     int ids[NC_MAX_VAR_DIMS];
     if (nc_inq_var(file->nc, id, variable.name, &variable.type, &variable.rank, ids, NULL) !=
@@ -88,18 +98,56 @@ pileus_status wrf_read_header(wrf_file *file, pileus_error *error) {
     return PILEUS_OK;
 }
 
+bool wrf_has_attribute(const wrf_file *file, int variable, const char *name) {
+    return file->dataset ? dataset_attribute(file->dataset, variable, name) != NULL
+                         : nc_inq_attid(file->nc, variable, name, NULL) == NC_NOERR;
+}
+
+int wrf_numbers(const wrf_file *file, int variable, const char *name, double *numbers, int room) {
+    if (!wrf_has_attribute(file, variable, name))
+        return 0;
+    if (file->dataset) {
+        const pileus_wrf_attribute *attribute = dataset_attribute(file->dataset, variable, name);
+        if (attribute->text || attribute->count > room)
+            return -1;
+        for (int n = 0; n < attribute->count; n++)
+            numbers[n] = attribute->numbers[n];
+        return attribute->count;
+    }
+    size_t count = 0;
+    return nc_inq_attlen(file->nc, variable, name, &count) == NC_NOERR && count <= (size_t)room &&
+                   (count == 0 || nc_get_att_double(file->nc, variable, name, numbers) == NC_NOERR)
+               ? (int)count
+               : -1;
+}
+
 double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise) {
-    size_t length = 0;
     double value = otherwise;
-    if (nc_inq_attlen(file->nc, variable, name, &length) != NC_NOERR || length != 1 ||
-        nc_get_att_double(file->nc, variable, name, &value) != NC_NOERR)
-        return otherwise;
-    return value;
+    return wrf_numbers(file, variable, name, &value, 1) == 1 ? value : otherwise;
 }
 
 void wrf_text(const wrf_file *file, int variable, const char *name, char *text, size_t room) {
+    if (file->dataset) {
+        const pileus_wrf_attribute *attribute = dataset_attribute(file->dataset, variable, name);
+        snprintf(text, room, "%s", attribute && attribute->text ? attribute->text : "");
+        return;
+    }
     AUTO_FREE char *whole = netcdf_text(file->nc, variable, name);
     snprintf(text, room, "%s", whole ? whole : "");
+}
+
+pileus_status wrf_read_values(const wrf_file *file, const wrf_variable *variable,
+                              const size_t *start, const size_t *count, float *values,
+                              pileus_error *error) {
+    if (file->dataset)
+        return file->dataset->read(variable->id, start, count, values, file->dataset->data)
+                   ? PILEUS_OK
+                   : BAD_INPUT(error, "%s: %s cannot be read", file->path, variable->name);
+    /* A double too large for a float comes back as an infinity or a fill value, and is named. */
+    const int result = nc_get_vara_float(file->nc, variable->id, start, count, values);
+    return result == NC_NOERR || result == NC_ERANGE
+               ? PILEUS_OK
+               : wrf_refuse_read(file, variable, result, error);
 }
 
 pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable, int result,

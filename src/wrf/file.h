@@ -5,6 +5,7 @@
 
 #include <netcdf.h>
 
+#include "pileus/wrf.h"
 #include "src/fields/patch.h"
 
 enum { NO_VARIABLE = -1, WRF_MAX_RANK = 8 };
@@ -43,8 +44,9 @@ typedef enum wrf_shape { SHAPE_CELL, SHAPE_FACE, SHAPE_COLUMN } wrf_shape;
 typedef struct wrf_file {
     const char *path;
     int nc;
-    bool is_built_in;          /* then the path is only a name */
-    int variables, dimensions; /* how many it has */
+    const pileus_wrf_dataset *dataset; /* if set, it takes the place of `nc`, for reading fields */
+    bool is_built_in;                  /* then the path is only a name */
+    int variables, dimensions;         /* how many it has */
     bool has_groups;
     domain_size size;
     size_t time, times;
@@ -68,6 +70,11 @@ pileus_status wrf_open_sample(wrf_file *file, const microphysics_scheme *scheme,
 
 /* As wrf_open(), for a dataset that is open already as `nc`, which it takes over. */
 pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error);
+
+/* As wrf_open(), for a caller's dataset, which must outlive the file. It need not be closed. */
+pileus_status wrf_open_dataset(wrf_file *file, const pileus_wrf_dataset *dataset, long time,
+                               pileus_error *error);
+
 void wrf_close(wrf_file *file);
 
 int wrf_find(const wrf_file *file, const char *name); /* NO_VARIABLE if it is absent */
@@ -85,12 +92,24 @@ wrf_variable wrf_variable_of(const wrf_file *file, int id);
 
 /* The name that WRF gives the axis. */
 const char *wrf_axis_name(wrf_axis axis);
+wrf_axis wrf_axis_named(const char *dimension);
+
+bool wrf_has_attribute(const wrf_file *file, int variable, const char *name);
+
+/* Puts an attribute's numbers in a list with that much room. Gives how many, or -1 if it is text or
+ * has too many. */
+int wrf_numbers(const wrf_file *file, int variable, const char *name, double *numbers, int room);
 
 /* A numeric attribute of a variable or of NC_GLOBAL, or `otherwise`. */
 double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise);
 
 /* A text attribute, cut to fit; empty if there is none. */
 void wrf_text(const wrf_file *file, int variable, const char *name, char *text, size_t room);
+
+/* A block of the variable's stored values. */
+pileus_status wrf_read_values(const wrf_file *file, const wrf_variable *variable,
+                              const size_t *start, const size_t *count, float *values,
+                              pileus_error *error);
 
 /* For a read of the variable's values that the library answered with `result`. */
 pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable, int result,

@@ -8,7 +8,7 @@
 static bool has_number(const wrf_file *file, const field_info *number) {
     const microphysics_scheme *own = wrf_own_scheme(file);
     const bool was_copied = own && wrf_array_named(own, number->wrf_name) == NO_ARRAY &&
-                            nc_inq_attid(file->nc, NC_GLOBAL, "PILEUS_STEPS", NULL) == NC_NOERR;
+                            wrf_has_attribute(file, NC_GLOBAL, "PILEUS_STEPS");
     return !was_copied && wrf_find(file, number->wrf_name) != NO_VARIABLE;
 }
 

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "src/io/netcdf_file.h"
 #include "src/io/paths.h"
+#include "src/wrf/dataset.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 
@@ -86,7 +87,6 @@ static void find_vertical_order(wrf_file *file) {
 }
 
 static pileus_status inspect(wrf_file *file, long time, pileus_error *error) {
-    TRY(wrf_read_header(file, error));
     TRY(find_variables(file, error));
     TRY(find_size(file, error));
     TRY(choose_time(file, time, error));
@@ -127,10 +127,19 @@ static pileus_status inspect_dimensions(wrf_file *file, pileus_error *error) {
 
 pileus_status wrf_adopt(wrf_file *file, const char *name, int nc, long time, pileus_error *error) {
     *file = (wrf_file){.path = name, .nc = nc};
-    const pileus_status status = inspect(file, time, error);
+    pileus_status status = wrf_read_header(file, error);
+    THEN(status, inspect(file, time, error));
     if (status != PILEUS_OK)
         wrf_close(file);
     return status;
+}
+
+pileus_status wrf_open_dataset(wrf_file *file, const pileus_wrf_dataset *dataset, long time,
+                               pileus_error *error) {
+    TRY(dataset_check(dataset, error));
+    *file =
+        (wrf_file){.path = dataset->name, .dataset = dataset, .variables = dataset->variable_count};
+    return inspect(file, time, error);
 }
 
 /* HDF5 locks a file that it writes. Its own test is off, as it fails where there are no locks. */
@@ -140,7 +149,7 @@ static bool is_being_written(const char *path) {
 }
 
 /* Each rank opens the file by itself, since the parallel interface cannot read classic files. */
-static pileus_status open_dataset(const char *path, int *nc, pileus_error *error) {
+static pileus_status open_netcdf(const char *path, int *nc, pileus_error *error) {
     TRY(netcdf_check_whole(path, error));
     if (is_being_written(path))
         return BAD_INPUT(
@@ -159,13 +168,13 @@ static pileus_status open_dataset(const char *path, int *nc, pileus_error *error
 pileus_status wrf_open(wrf_file *file, const char *path, long time, pileus_error *error) {
     *file = (wrf_file){.path = NULL};
     int nc = 0;
-    TRY(open_dataset(path, &nc, error));
+    TRY(open_netcdf(path, &nc, error));
     return wrf_adopt(file, path, nc, time, error);
 }
 
 pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error) {
     *file = (wrf_file){.path = NULL};
-    TRY(open_dataset(path, &file->nc, error));
+    TRY(open_netcdf(path, &file->nc, error));
     file->path = path;
     const pileus_status status = inspect_dimensions(file, error);
     if (status != PILEUS_OK)
@@ -174,7 +183,7 @@ pileus_status wrf_open_any(wrf_file *file, const char *path, pileus_error *error
 }
 
 void wrf_close(wrf_file *file) {
-    if (file->path)
+    if (file->path && !file->dataset)
         (void)nc_close(file->nc); /* it was only read, so nothing can be lost */
     file->path = NULL;
 }

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/constants.h"
-#include "base/exact_math.h"
 #include "base/memory.h"
+#include "physics/microphysics/start.h"
 #include "src/wrf/field.h"
 
 /* WSM3 keeps ice in QCLOUD, and snow in QRAIN. */
@@ -45,24 +44,20 @@ static pileus_status add_variable(const patch_reader *r, const char *name, int a
     return PILEUS_OK;
 }
 
-typedef struct valid_range {
-    const char *what, *unit;
-    float low, high;
-} valid_range;
-
-static pileus_status check_range(const patch_reader *r, int array, valid_range range) {
+static pileus_status check_range(const patch_reader *r, int array, const char *what,
+                                 valid_range range) {
     const model_patch *patch = r->patch;
     FOR_EACH_CELL (at, patch) {
         if (level > 0 && array_is_surface(patch->scheme, array))
             return PILEUS_OK;
         const float value = patch->array[array][at];
-        if (value >= range.low && value <= range.high)
+        if (range_holds(range, value))
             continue;
         const ptrdiff_t column = at % patch->grid.stride_z;
         return BAD_INPUT(r->error,
                          "%s: %s is %g %s at bottom_top=%td, south_north=%td, west_east=%td "
                          "(counted from 0), which is impossible; it must be %g to %g",
-                         r->file->path, range.what, (double)value, range.unit,
+                         r->file->path, what, (double)value, range.unit,
                          r->file->reversed[DIM_LEVEL] ? patch->grid.nz - 1 - level : level,
                          patch->box.y + column / patch->box.nx,
                          patch->box.x + column % patch->box.nx, (double)range.low,
@@ -87,36 +82,29 @@ static pileus_status read_thickness(const patch_reader *r) {
         patch->array[MP_THICKNESS][at] =
             (ph[above] + phb[above]) / GRAVITY - (ph[at] + phb[at]) / GRAVITY;
     }
-    return check_range(r, MP_THICKNESS,
-                       (valid_range){"the layer's thickness (from PH + PHB)", "m", 1e-3f, 1e5f});
+    return check_range(r, MP_THICKNESS, "the layer's thickness (from PH + PHB)",
+                       array_range(patch->scheme, MP_THICKNESS));
 }
 
 static pileus_status read_pressure(const patch_reader *r) {
     model_patch *patch = r->patch;
     TRY(read_array(r, wrf_find(r->file, "P"), MP_PRESSURE));
     TRY(add_variable(r, "PB", MP_PRESSURE));
-    TRY(check_range(r, MP_PRESSURE, (valid_range){"the pressure (P + PB)", "Pa", 1e-3f, 2e5f}));
+    TRY(check_range(r, MP_PRESSURE, "the pressure (P + PB)",
+                    array_range(patch->scheme, MP_PRESSURE)));
 #pragma omp parallel for collapse(2) num_threads(r->threads)
     for (int k = 0; k < patch->grid.nz; k++)
         for (size_t column = 0; column < box_columns(patch->box); column++) {
             const size_t at = column + (size_t)(k * patch->grid.stride_z);
-            const float ratio = patch->array[MP_PRESSURE][at] / P_REFERENCE;
-            patch->array[MP_EXNER][at] = (float)exact_pow((double)ratio, (double)(R_DRY / CP_DRY));
+            patch->array[MP_EXNER][at] = exner_of(patch->array[MP_PRESSURE][at]);
         }
     return PILEUS_OK;
 }
 
 static pileus_status check_row(const patch_reader *r, int array) {
-    const field_info *field = array_field(r->patch->scheme, array);
-    if (field_has(field, IS_TOTAL))
-        return check_range(r, array, (valid_range){field->wrf_name, "mm", -10.0f, 1e8f});
-    if (field_has(field, IS_NUMBER))
-        return check_range(r, array, (valid_range){field->wrf_name, "per kg", -1e12f, 1e15f});
-    if (field_has(field, IS_WATER))
-        return check_range(
-            r, array,
-            (valid_range){field->wrf_name, "kg/kg", -0.1f, array == MP_QV ? 0.25f : 0.1f});
-    return PILEUS_OK;
+    const valid_range range = array_range(r->patch->scheme, array);
+    return range.unit ? check_range(r, array, array_field(r->patch->scheme, array)->wrf_name, range)
+                      : PILEUS_OK;
 }
 
 static pileus_status read_water(const patch_reader *r) {
@@ -130,7 +118,7 @@ static pileus_status read_water(const patch_reader *r) {
         if (into != NO_ARRAY)
             TRY(add_variable(r, wrf_other_ice(ice), into));
     }
-    for (int a = 0; a < MP_ROWS + scheme->field_count; a++)
+    for (int a = MP_QV; a < MP_ROWS + scheme->field_count; a++)
         TRY(check_row(r, a));
     return PILEUS_OK;
 }
@@ -145,9 +133,8 @@ static pileus_status read_theta(const patch_reader *r) {
             array[MP_THETA][at] /= 1.0f + R_VAPOUR / R_DRY * array[MP_QV][at];
         array[MP_DENSITY][at] = array[MP_THETA][at] * array[MP_EXNER][at];
     }
-    return check_range(
-        r, MP_DENSITY,
-        (valid_range){"the temperature (from T + 300 and the pressure)", "K", 50.0f, 450.0f});
+    return check_range(r, MP_DENSITY, "the temperature (from T + 300 and the pressure)",
+                       TEMPERATURE_RANGE);
 }
 
 /* The density's array holds the temperature. */
@@ -175,11 +162,9 @@ pileus_status wrf_read_patch(const wrf_file *file, model_patch *patch, int threa
         freeze_where_cold(patch, LIQUID_PRECIPITATION, FROZEN_PRECIPITATION);
     }
     float *const *array = patch->array;
-    FOR_EACH_CELL (at, patch) {
-        const float t = array[MP_DENSITY][at];
+    FOR_EACH_CELL (at, patch)
         array[MP_DENSITY][at] =
-            array[MP_PRESSURE][at] / (R_DRY * t * (1.0f + R_VAPOUR / R_DRY * array[MP_QV][at]));
-    }
+            dry_density_of(array[MP_PRESSURE][at], array[MP_DENSITY][at], array[MP_QV][at]);
     return PILEUS_OK;
 }
 
@@ -250,7 +235,7 @@ void wrf_give_notices(const wrf_file *file, const microphysics_scheme *scheme,
                     "%s is from WSM3 (MP_PHYSICS 3); below 273.15 K its QCLOUD is taken as ice "
                     "and its QRAIN as snow",
                     file->path);
-    if (file->reversed[DIM_LEVEL] || file->reversed[DIM_FACE])
+    if (!file->dataset && (file->reversed[DIM_LEVEL] || file->reversed[DIM_FACE]))
         tell_notice(messages,
                     "%s stores its levels from the top down; they are turned into WRF's order",
                     file->path);

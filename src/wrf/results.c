@@ -70,6 +70,19 @@ wrf_results wrf_results_of(const wrf_output_request *request) {
     return results;
 }
 
+const wrf_result *wrf_result_named(const wrf_results *results, const char *name) {
+    for (int r = 0; r < results->count; r++)
+        if (strcmp(name, results->row[r].name) == 0)
+            return &results->row[r];
+    return NULL;
+}
+
+bool wrf_still_holds(const wrf_output_request *request, const wrf_results *results,
+                     const char *name) {
+    return !wrf_result_named(results, name) && wrf_merged_into(request->scheme, name) == NO_ARRAY &&
+           !wrf_is_outdated(request->input, request->scheme, name);
+}
+
 int wrf_output_extras(const wrf_output_request *request, bool is_needed[MOST_MP_ARRAYS]) {
     const wrf_results results = wrf_results_of(request);
     int count = 0;

@@ -13,6 +13,15 @@ const microphysics_scheme *wrf_own_scheme(const wrf_file *file) {
     return scheme_at(s);
 }
 
+const microphysics_scheme *wrf_usual_scheme(const wrf_file *file) {
+    return wrf_own_scheme(file) ? wrf_own_scheme(file) : scheme_at(0);
+}
+
+float wrf_usual_dt(const wrf_file *file) {
+    const double own = wrf_number(file, NC_GLOBAL, "DT", 0.0);
+    return own >= 1e-6 && own <= (double)MP_MAX_DT ? (float)own : 6.0f;
+}
+
 static text_value hail_attribute(const microphysics_scheme *scheme) {
     text_value name = formatted("%s", scheme->hail_key);
     for (char *c = name.text; *c; c++)
@@ -26,7 +35,7 @@ pileus_status wrf_read_hail(const wrf_file *file, const microphysics_scheme *sch
     if (!scheme->hail_key)
         return PILEUS_OK;
     const text_value name = hail_attribute(scheme);
-    if (nc_inq_attid(file->nc, NC_GLOBAL, name.text, NULL) != NC_NOERR)
+    if (!wrf_has_attribute(file, NC_GLOBAL, name.text))
         return PILEUS_OK;
     const double value = wrf_number(file, NC_GLOBAL, name.text, NAN);
     if (isnan(value))
@@ -46,14 +55,14 @@ text_value wrf_parameters_text(const microphysics_scheme *scheme,
     return list;
 }
 
-static const char *name_or_empty(const microphysics_scheme *scheme, int array) {
+const char *wrf_name_or_empty(const microphysics_scheme *scheme, int array) {
     return array == NO_ARRAY ? "" : array_field(scheme, array)->wrf_name;
 }
 
 void wrf_describe_rate(const netcdf_output *output, int id, const microphysics_scheme *scheme,
                        const scheme_rate *rate) {
-    output_text(output, id, "from", name_or_empty(scheme, rate->from));
-    output_text(output, id, "to", name_or_empty(scheme, rate->to));
+    output_text(output, id, "from", wrf_name_or_empty(scheme, rate->from));
+    output_text(output, id, "to", wrf_name_or_empty(scheme, rate->to));
 }
 
 void wrf_record_scheme(const netcdf_output *output, const microphysics_scheme *scheme,

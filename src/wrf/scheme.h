@@ -12,6 +12,10 @@
 /* The scheme of the attribute MP_PHYSICS, or NULL if Pileus has none such. */
 const microphysics_scheme *wrf_own_scheme(const wrf_file *file);
 
+/* What a run takes unless it is told otherwise: the file's own, or else the default. */
+const microphysics_scheme *wrf_usual_scheme(const wrf_file *file);
+float wrf_usual_dt(const wrf_file *file);
+
 /* From the attribute of the scheme's switch, if the file has it. As in WRF, 1 is hail and any other
  * number is graupel. */
 pileus_status wrf_read_hail(const wrf_file *file, const microphysics_scheme *scheme,
@@ -23,6 +27,9 @@ text_value wrf_parameters_text(const microphysics_scheme *scheme,
 
 void wrf_record_scheme(const netcdf_output *output, const microphysics_scheme *scheme,
                        const microphysics_settings *settings);
+
+/* The array's variable, which is empty for NO_ARRAY. */
+const char *wrf_name_or_empty(const microphysics_scheme *scheme, int array);
 
 /* Gives the variable the attributes `from` and `to`, which are empty for no array. */
 void wrf_describe_rate(const netcdf_output *output, int id, const microphysics_scheme *scheme,

@@ -17,18 +17,8 @@ typedef struct wrf_writer {
     wrf_copier copier; /* unset until the output is begun */
 } wrf_writer;
 
-static const wrf_result *result_named(const wrf_writer *w, const char *name) {
-    for (int r = 0; r < w->results.count; r++)
-        if (strcmp(name, w->results.row[r].name) == 0)
-            return &w->results.row[r];
-    return NULL;
-}
-
-/* An input's variable is left out of the copy if it is written anew, or no longer holds. */
 static bool is_copied(const wrf_writer *w, const wrf_variable *variable) {
-    return wrf_can_copy(variable) && !result_named(w, variable->name) &&
-           wrf_merged_into(w->request->scheme, variable->name) == NO_ARRAY &&
-           !wrf_is_outdated(w->input, w->request->scheme, variable->name);
+    return wrf_can_copy(variable) && wrf_still_holds(w->request, &w->results, variable->name);
 }
 
 static double output_bytes(const wrf_writer *w) {
@@ -51,7 +41,7 @@ static void name_what_is_outdated(const wrf_writer *w, const messenger *messages
     int count = 0;
     for (int id = 0; id < w->input->variables; id++) {
         const wrf_variable variable = wrf_variable_of(w->input, id);
-        if (!result_named(w, variable.name) &&
+        if (!wrf_result_named(&w->results, variable.name) &&
             wrf_is_outdated(w->input, w->request->scheme, variable.name) && count++ < MOST_NAMED)
             error_append(&names, "%s%s", count > 1 ? ", " : "", variable.name);
     }
@@ -88,7 +78,7 @@ static pileus_error first_loss(const wrf_writer *w) {
     pileus_error loss = {""};
     for (int id = input->variables - 1; id >= 0; id--) {
         const wrf_variable variable = wrf_variable_of(input, id);
-        const wrf_result *result = result_named(w, variable.name);
+        const wrf_result *result = wrf_result_named(&w->results, variable.name);
         if (result ? !result->is_written : !is_copied(w, &variable))
             error_set(&loss, "%s", variable.name);
         else if (result && variable.type == NC_DOUBLE)

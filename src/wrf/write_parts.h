@@ -58,6 +58,13 @@ typedef struct wrf_results {
  * of date. */
 wrf_results wrf_results_of(const wrf_output_request *request);
 
+/* NULL if there is none. */
+const wrf_result *wrf_result_named(const wrf_results *results, const char *name);
+
+/* Whether an input's variable is neither written anew nor out of date. */
+bool wrf_still_holds(const wrf_output_request *request, const wrf_results *results,
+                     const char *name);
+
 /* The box's values with no gaps between levels. */
 pileus_status wrf_result_values(const wrf_result *result, const wrf_output_request *request,
                                 const model_patch *patch, float *values, pileus_error *error);
