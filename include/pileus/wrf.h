@@ -25,7 +25,7 @@ typedef struct pileus_wrf_variable {
     int rank;
     const pileus_wrf_attribute *attributes;
     int attribute_count;
-    int integer_bytes; /* 1, 2, 4 or 8 if it is stored as integers, and otherwise 0 */
+    int integer_bytes; /* of signed integers; 0 for other numbers, and -1 for what is no number */
 } pileus_wrf_variable;
 
 /* Copies a block of a variable to `values`, as nc_get_vara_float() does. False is a failure. */
@@ -56,8 +56,7 @@ typedef enum pileus_wrf_axis {
 PILEUS_API pileus_wrf_axis pileus_wrf_axis_named(const char *dimension);
 
 typedef struct pileus_wrf_request {
-    /* A NULL scheme, a dt of 0 and PILEUS_HAIL_AS_USUAL take the dataset's own, as the command
-     * does. */
+    /* A NULL scheme and PILEUS_HAIL_AS_USUAL take the dataset's own, as the command does. */
     pileus_microphysics_settings settings;
     long time;        /* from 0, or from -1 for the last */
     bool diagnostics; /* all of them, and not only those that the dataset holds */
@@ -81,7 +80,6 @@ PILEUS_API void pileus_wrf_destroy(pileus_wrf_state *state);
 typedef struct pileus_wrf_info {
     int nx, ny, nz;
     pileus_scheme_info scheme;
-    float dt;
     bool hail;
     const char *parameters; /* those that are not their defaults, as "KEY=VALUE KEY=VALUE" */
 } pileus_wrf_info;

@@ -34,8 +34,9 @@ pileus_status input_open(wrf_input *input, const cli_options *options, const ran
         return BAD_INPUT(error, "--tile %dx%d makes %.0f x %.0f columns; the limit is 2^30 a side",
                          options->tile_x, options->tile_y, nx, ny);
     input->tiled = (domain_size){(int)nx, (int)ny, file->size.nz};
+    const double own = wrf_number(file, NC_GLOBAL, "DT", 0.0);
     if (input->settings.dt == 0.0f)
-        input->settings.dt = wrf_usual_dt(file);
+        input->settings.dt = own >= 1e-6 && own <= (double)MP_MAX_DT ? (float)own : 6.0f;
     return PILEUS_OK;
 }
 

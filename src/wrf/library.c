@@ -25,11 +25,11 @@ struct pileus_wrf_state {
 };
 
 pileus_wrf_axis pileus_wrf_axis_named(const char *dimension) {
-    static const pileus_wrf_axis AXES[WRF_DIMS] = {[DIM_TIME] = PILEUS_WRF_TIME,
-                                                   [DIM_LEVEL] = PILEUS_WRF_Z,
-                                                   [DIM_Y] = PILEUS_WRF_Y,
-                                                   [DIM_X] = PILEUS_WRF_X};
-    return dimension ? AXES[wrf_axis_named(dimension)] : PILEUS_WRF_OTHER;
+    static const pileus_wrf_axis PUBLIC[WRF_DIMS] = {[DIM_TIME] = PILEUS_WRF_TIME,
+                                                     [DIM_LEVEL] = PILEUS_WRF_Z,
+                                                     [DIM_Y] = PILEUS_WRF_Y,
+                                                     [DIM_X] = PILEUS_WRF_X};
+    return dimension ? PUBLIC[wrf_axis_named(dimension)] : PILEUS_WRF_OTHER;
 }
 
 static pileus_status choose_settings(pileus_wrf_state *state, const pileus_wrf_request *given,
@@ -42,8 +42,6 @@ static pileus_status choose_settings(pileus_wrf_state *state, const pileus_wrf_r
     TRY(arguments_take_settings(scheme, &given->settings, &settings, error));
     if (settings.hail == HAIL_AS_USUAL)
         TRY(wrf_read_hail(file, scheme, &settings.hail, error));
-    if (settings.dt == 0.0f)
-        settings.dt = wrf_usual_dt(file);
     const bool hail = microphysics_has_hail(scheme, settings.hail);
     for (int p = 0; p < scheme->parameter_count; p++)
         if (settings.parameter[p] == parameter_default(&scheme->parameters[p], hail))
@@ -54,9 +52,8 @@ static pileus_status choose_settings(pileus_wrf_state *state, const pileus_wrf_r
                                           .scheme = scheme,
                                           .settings = settings};
     state->parameters = wrf_parameters_text(scheme, &settings);
-    state->info =
-        (pileus_wrf_info){file->size.nx, file->size.ny, file->size.nz,         scheme_info(scheme),
-                          settings.dt,   hail,          state->parameters.text};
+    state->info = (pileus_wrf_info){file->size.nx,       file->size.ny, file->size.nz,
+                                    scheme_info(scheme), hail,          state->parameters.text};
     return PILEUS_OK;
 }
 

@@ -17,11 +17,6 @@ const microphysics_scheme *wrf_usual_scheme(const wrf_file *file) {
     return wrf_own_scheme(file) ? wrf_own_scheme(file) : scheme_at(0);
 }
 
-float wrf_usual_dt(const wrf_file *file) {
-    const double own = wrf_number(file, NC_GLOBAL, "DT", 0.0);
-    return own >= 1e-6 && own <= (double)MP_MAX_DT ? (float)own : 6.0f;
-}
-
 static text_value hail_attribute(const microphysics_scheme *scheme) {
     text_value name = formatted("%s", scheme->hail_key);
     for (char *c = name.text; *c; c++)

@@ -14,7 +14,6 @@ const microphysics_scheme *wrf_own_scheme(const wrf_file *file);
 
 /* What a run takes unless it is told otherwise: the file's own, or else the default. */
 const microphysics_scheme *wrf_usual_scheme(const wrf_file *file);
-float wrf_usual_dt(const wrf_file *file);
 
 /* From the attribute of the scheme's switch, if the file has it. As in WRF, 1 is hail and any other
  * number is graupel. */
