@@ -79,7 +79,8 @@ static pileus_status refuse_parameter(const microphysics_scheme *scheme, const c
     if (scheme->hail_key)
         error_append(error, " %s", scheme->hail_key);
     for (int p = 0; p < scheme->parameter_count; p++)
-        error_append(error, " %s", scheme->parameters[p].name);
+        if (scheme->parameters[p].is_key)
+            error_append(error, " %s", scheme->parameters[p].name);
     return PILEUS_ERROR_INPUT;
 }
 

@@ -58,9 +58,11 @@ static int variant_of(const microphysics_call *call) {
            (microphysics_has_rates(call) ? HAS_RATES : 0);
 }
 
+/* By name, as the context may come from another library, which has its own records of the schemes.
+ */
 static const gpu_canary *canary_for(const pileus_context *context, const microphysics_call *like) {
     const gpu_canary *canary = context->canaries;
-    while (canary->call.scheme != like->scheme)
+    while (strcmp(canary->call.scheme->name, like->scheme->name) != 0)
         canary++;
     return canary;
 }

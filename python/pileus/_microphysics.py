@@ -52,6 +52,7 @@ def microphysics(
     context = Context(device, gpu, threads)
     is_dataset = "xarray" in sys.modules and isinstance(data, sys.modules["xarray"].Dataset)
     step = _step_dataset if is_dataset else _step_arrays
+    after: Data
     after, notices = step(data, settings, context, inplace)
     context.warn()
     _warn(notices)
