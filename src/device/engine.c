@@ -169,6 +169,10 @@ pileus_status engine_prepare(rank_engine *engine, int levels, pileus_error *erro
 pileus_status engine_arm(rank_engine *engine, pileus_status status, pileus_error *error) {
     TRY(team_agree(engine->team, status, error));
     give_notice_once(engine->team, &engine->fallback);
+    if (context_enter_gpu(engine->context)) { /* calibration's chunks may fill a small GPU */
+        context_release_slots(engine->context);
+        context_leave_gpu(engine->context);
+    }
     pileus_options *options = &engine->context->options;
     if (engine->gpu != NO_GPU)
         options->device = engine->hardware.request.device;

@@ -59,6 +59,10 @@ double statistics_water(const storm_statistics *statistics);
 /* The most that a rank holds where it works, with that many columns and modes. */
 double storm_model_bytes(const storm_case *storm, double columns, double modes);
 
+/* Of a GPU's memory. The rest is for what that leaves out: the driver, the messages, the trial
+ * storm and the microphysics' workspace. */
+#define USABLE_GPU_SHARE 0.85
+
 /* The same on its host, which needs room for a GPU's work only if the run may go back to it. */
 double storm_host_bytes(const storm_case *storm, double columns, double modes, bool has_gpu,
                         bool may_go_back);

@@ -1,10 +1,8 @@
 /* What each member needs, and how many can run at a time. */
 #include "base/common.h"
 #include "src/run/cost.h"
+#include "src/storm/model.h"
 #include "src/study/parts.h"
-
-/* The driver and the microphysics' workspace take some of a GPU's memory. */
-static const double USABLE_GPU_SHARE = 0.85;
 
 study_room study_find_room(const rank_team *team, const rank_hardware *hardware) {
     const bool has_gpu = hardware->gpu != NO_GPU;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "src/storm/placement/shares.h"
 #include "src/storm/placement/tuner.h"
 #include "tests/sim/sim.h"
@@ -197,6 +198,36 @@ static void a_gpu_may_fail_in_the_set_up_a_move_or_a_fetch(void) {
     check_fault((calls[TRIAL_STEPS + 1] + calls[TRIAL_STEPS + 2]) / 2, expected);
 }
 
+/* The first GPU's share of the columns, where it is the faster of two that have this memory. */
+static double share_within(int kilobytes) {
+    setenv("PILEUS_SIM_MEMORY", formatted("%d000", kilobytes).text, 1);
+    simulate("1,1", NULL);
+    unsetenv("PILEUS_SIM_MEMORY");
+    double share = 0.0;
+    rank_team team;
+    if (team_of_first(FEW, &team)) {
+        storm_rig rig;
+        open_rig(&rig, &team, "e_we=65 e_sn=65 e_vert=9", PILEUS_DEVICE_GPU);
+        rig.engine.known.curve[KERNEL_CLEAR].at[0].mean *= team.rank == 0 ? 1.0 : 1.5;
+        MUST(storm_model_create(&rig.engine, &rig.storm, true, &rig.model, &test_error));
+        CHECK(rig.engine.context->device_bytes == 0, "the preparation keeps memory");
+        MUST(storm_model_begin(rig.model, &test_error));
+        share = (double)box_columns(storm_model_state(rig.model)->fields.layout.box) / (64 * 64);
+        rig_close(&rig);
+        team_dissolve(&team);
+    }
+    team_of_first(0, &team);
+    MPI_Bcast(&share, 1, MPI_DOUBLE, 0, world.all);
+    return share;
+}
+
+/* The even split takes 11.7 MB, and the balanced one 12.8. */
+static void a_gpu_with_little_room_is_not_overfilled(void) {
+    CHECK(share_within(12700) == 0.5, "the split does not fit");
+    CHECK(share_within(13500) == 0.5, "the split leaves no room for what its estimate misses");
+    CHECK(share_within(20000) > 0.55, "the split stays even where there is room");
+}
+
 /* Each try costs a run a copy of all its fields to the host. */
 static void a_move_that_never_fits_is_tried_ever_more_rarely(void) {
     rank_team team;
@@ -227,6 +258,7 @@ int main(int argc, char **argv) {
         TEST(shares_follow_the_speeds_and_again_after_a_device_halves_its_own),
         TEST(a_device_found_far_too_slow_gets_nothing),
         TEST(a_gpu_may_fail_in_the_set_up_a_move_or_a_fetch),
+        TEST(a_gpu_with_little_room_is_not_overfilled),
         TEST(a_move_that_never_fits_is_tried_ever_more_rarely)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

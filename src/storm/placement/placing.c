@@ -94,15 +94,22 @@ bool model_fits_on_hosts(const storm_model *model) {
                                   &ignored) == PILEUS_OK;
 }
 
-/* A GPU that runs out of memory is given up for good, so such a move is not made. */
+static double gpu_bytes(const storm_model *model, column_box columns, column_box modes) {
+    return storm_model_bytes(model->storm, (double)box_columns(columns), modes.ny);
+}
+
+/* A GPU that runs out of memory is given up for good, so such a move is not made. One that is
+ * nearly full may still shed work. */
 static bool proposal_fits(storm_model *model) {
     const column_box columns = shares_proposed(&model->shares, WORK_COLUMNS)[model->team->rank],
                      modes = shares_proposed(&model->shares, WORK_MODES)[model->team->rank];
     pileus_context *context = model->engine->context;
     bool fits = true;
     if (box_columns(columns) + box_columns(modes) > 0 && context_enter_gpu(context)) {
-        fits = storm_model_bytes(model->storm, (double)box_columns(columns), modes.ny) <=
-               (double)(context_spare_bytes(context) + context->device_bytes);
+        const double room = (double)(context_spare_bytes(context) + context->device_bytes),
+                     now =
+                         gpu_bytes(model, own_box(model, WORK_COLUMNS), own_box(model, WORK_MODES));
+        fits = gpu_bytes(model, columns, modes) <= fmax(USABLE_GPU_SHARE * room, now);
         context_leave_gpu(context);
     }
     pileus_error ignored;
