@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from ._charts import round_limits, round_ticks, set_heading
 from ._reports import Bar, Bars, read_reports
 from ._request import Request
-from ._style import COLOURS, GREY, legend_below, new_axes, styled
+from ._style import COLOURS, GREY, GRID, legend_below, new_axes, styled
 from ._text import literal
 
 GROUP_GAP = 0.6  # in rows
@@ -107,7 +107,7 @@ def _scale_axis(ax: Axes, chart: Bars, size: float) -> bool:
     if chart.are_ratios:
         low, high = min(low, 1), max(high, 1)
     slivers = np.mean(values[:, 0] < 0.005 * high)
-    ax.grid(True, axis="x", color="#dddddd", linewidth=0.5)
+    ax.grid(True, axis="x", **GRID)
     ax.set_axisbelow(True)
     if high > 10 * low if chart.are_ratios else slivers > 0.25:
         ax.set_xscale("log")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
 
@@ -34,14 +35,28 @@ def round_limits(low: float, high: float, most: int) -> tuple[float, float]:
     return float(ticks[ticks <= low + slack][-1]), float(ticks[ticks >= high - slack][0])
 
 
+class _InPowerOfTen(Formatter):
+    """Ticks in units of a power of ten, all with the same decimals."""
+
+    def __init__(self, power: int) -> None:
+        self.unit = 10.0**power
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.fix_minus(f"{x / self.unit:g}")
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        ticks = np.asarray(values) / self.unit
+        slack = 1e-4 * np.diff(ticks).min(initial=1)
+        decimals = next((d for d in range(12) if np.all(abs(ticks - ticks.round(d)) < slack)), 12)
+        return [self.fix_minus(f"{tick + 0.0:.{decimals}f}") for tick in ticks.round(decimals)]
+
+
 def caption(axis: Axis, name: str, unit: str) -> str:
     """The name and unit. The power of ten of very large or small ticks moves into the unit."""
     size = float(np.abs(axis.get_view_interval()).max())
-    if not 0.01 <= size < 2e5:
-        power = 3 * math.floor(math.log10(size) / 3 + 1e-6)
-        axis.set_major_formatter(
-            FuncFormatter(lambda value, _: f"{value / 10.0**power:.11g}".replace("-", "−"))
-        )
+    power = 0 if 0.01 <= size < 2e5 else 3 * math.floor(math.log10(size) / 3 + 1e-6)
+    axis.set_major_formatter(_InPowerOfTen(power))
+    if power:
         unit = f"10{str(power).translate(_RAISED)} {unit}".strip()
     return f"{name} ({unit})" if unit else name
 

@@ -12,9 +12,10 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from .._errors import Error, WriteError
+from .._errors import Error, InputError, WriteError
 
 MARGIN = 0.08  # inches
+MOST_PIXELS = 32767  # on a side
 
 # With no date and no random names, the same picture has the same bytes.
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -51,6 +52,10 @@ def _replace(target: Path, suffix: str) -> Iterator[Path]:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Writes the figure at its own resolution, cut to fit what is drawn."""
     form = os.fspath(path).rpartition(".")[2].lower()
+    if max(figure.bbox.size) > MOST_PIXELS:
+        raise InputError(
+            f"{os.fspath(path)} would be over {MOST_PIXELS} pixels a side; lower --dpi"
+        )
     # Unless a layout is still to be found, the ink can be measured without a first drawing.
     ink = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(MARGIN)
     with whole_file(path) as temporary, temporary.open("wb") as file:

@@ -20,7 +20,7 @@ from ._charts import caption, round_limits, round_ticks, set_heading, visible_ro
 from ._quantities import Quantity
 from ._request import Request, counted
 from ._sources import Inputs, Source, open_sources
-from ._style import COLOURS, figure_of, legend_below, new_figure, styled
+from ._style import COLOURS, GRID, figure_of, legend_below, legend_columns, new_figure, styled
 
 # In order of interest
 USUAL = ["w_max_ms", "w_min_ms", "rain_total_kg", "rain_max_mm", "thp_min_lowest_K"]
@@ -28,7 +28,6 @@ USUAL += ["cloud_top_m", "qr_max_kgkg", "thp_min_K", "u_max_ms"]
 USUAL_PANELS = 6
 DASHES = ["-", (0, (3.1, 1.5)), (0, (1, 1.3)), (0, (4.6, 1.3, 1, 1.3))]
 PENS = len(COLOURS) * len(DASHES)
-HOURS = "Time (h)"
 
 Panel = dict[int, Quantity]  # by the number of its source
 
@@ -129,14 +128,15 @@ def _lack(sources: list[Source], key: str) -> InputError:
 
 
 def _add_axes(figure: Figure, chart: Chart) -> list[Axes]:
-    """Lays out the page in inches, which is quicker than matplotlib's layout, and the same for
-    any labels."""
+    """Lays out the page in inches, which is far quicker than matplotlib's own layout."""
     count = len(chart.panels)
     columns = 2 if count > 3 else 1
     rows = math.ceil(count / columns)
     width, height = 2.8 if columns == 2 else 5.0, 2.8 if count == 1 else 1.6
-    left, right, bottom, top, across, down = 0.8, 0.2, 0.8, 0.55, 0.6, 0.4
+    left, right, top, across, down = 0.8, 0.2, 0.55, 0.6, 0.4
     page_width = left + columns * (width + across) - across + right
+    keys = chart.labels[:PENS]
+    bottom = 0.6 + 0.18 * math.ceil(len(keys) / legend_columns(keys, 72 * (page_width - 1)))
     page_height = bottom + rows * (height + down) - down + top
     figure.set_layout_engine(None)
     figure.set_size_inches(page_width, page_height)
@@ -178,7 +178,7 @@ def _draw_curve(ax: Axes, quantity: Quantity, minutes: float, pen: dict[str, Any
 def _draw_chart(chart: Chart, axes: list[Axes]) -> None:
     latest = max(curve.minutes.max() for panel in chart.panels for curve in panel.values())
     earlier = [line for line in axes[0].lines if not str(line.get_label()).startswith("_child")]
-    in_hours = axes[-1].get_xlabel() == HOURS if earlier else latest > 600
+    in_hours = axes[-1].get_xlabel().endswith("h)") if earlier else latest > 600
     handles: dict[int, Line2D] = {}
     with styled(axes[0]):
         for ax, panel in zip(axes, chart.panels):
@@ -186,7 +186,7 @@ def _draw_chart(chart: Chart, axes: list[Axes]) -> None:
                 pen = _pen(len(earlier) + source, len(earlier) + len(chart.labels))
                 pen |= {"label": chart.labels[source], "zorder": 2 + 0.4 / (1 + source)}
                 handles[source] = _draw_curve(ax, quantity, 60 if in_hours else 1, pen)
-        _scale_time(axes, HOURS if in_hours else "Time (min)")
+        _scale_time(axes, "h" if in_hours else "min")
         for index, ax in enumerate(axes):
             _scale_values(ax, chart, index)
         if chart.title:
@@ -194,14 +194,15 @@ def _draw_chart(chart: Chart, axes: list[Axes]) -> None:
         _add_legend(axes, earlier + [handles[source] for source in sorted(handles)])
 
 
-def _scale_time(axes: list[Axes], label: str) -> None:
+def _scale_time(axes: list[Axes], unit: str) -> None:
     low, high = min(ax.dataLim.x0 for ax in axes), max(ax.dataLim.x1 for ax in axes)
     for ax in axes:
         is_span = high - low > 1e-9 * abs(high)
         ax.set_xlim((low, high) if is_span else round_limits(low, high, 6), auto=None)
         ax.xaxis.set_major_locator(round_ticks(max(5, round(2.2 * _inches(ax)))))
+        text = caption(ax.xaxis, "Time", unit)
         if ax.xaxis.get_major_ticks(1)[0].label1.get_visible():
-            ax.set_xlabel(caption(ax.xaxis, label, ""))
+            ax.set_xlabel(text)
 
 
 def _inches(ax: Axes) -> float:
@@ -213,7 +214,7 @@ def _scale_values(ax: Axes, chart: Chart, index: int) -> None:
     quantity = next(iter(chart.panels[index].values()))
     ax.set_ylim(chart.range or round_limits(ax.dataLim.y0, ax.dataLim.y1, 6), auto=None)
     ax.yaxis.set_major_locator(round_ticks(6))
-    ax.grid(True, color="#dddddd", linewidth=0.5)
+    ax.grid(True, **GRID)
     text = caption(ax.yaxis, quantity.name, quantity.unit)
     if len(chart.panels) > 1:
         ax.set_title(f"({ascii_lowercase[index % 26]}) {text}", y=1)

@@ -20,6 +20,7 @@ from ._text import literal, texts_of
 SIZE = (6.0, 4.4)  # inches
 DPI = 200
 GREY = "#555555"
+GRID: dict[str, Any] = {"color": "#dddddd", "linewidth": 0.5}
 # Okabe and Ito's, which the colour-blind can tell apart
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 
@@ -41,8 +42,8 @@ STYLE: dict[Any, Any] = {
     "ytick.labelsize": 8,
     "xtick.major.width": 0.7,
     "ytick.major.width": 0.7,
-    "grid.color": "#dddddd",
-    "grid.linewidth": 0.5,
+    "grid.color": GRID["color"],
+    "grid.linewidth": GRID["linewidth"],
     "lines.linewidth": 1.3,
     "legend.fontsize": 8,
     "legend.frameon": False,
@@ -123,7 +124,7 @@ def legend_below(
         ncols=columns,
         loc="upper left",
         bbox_to_anchor=(0, 0),
-        bbox_transform=offset_copy(ax.transAxes, figure_of(ax), y=-33, units="points"),
+        bbox_transform=offset_copy(ax.transAxes, figure_of(ax), y=-35, units="points"),
         borderaxespad=0,
         borderpad=0,
     )

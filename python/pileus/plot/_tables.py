@@ -1,10 +1,9 @@
-"""Tables in text, with commas, semicolons or tabs between their cells, as spreadsheets save them."""
+"""Tables with commas, semicolons or tabs between their cells, as spreadsheets save them."""
 
 from __future__ import annotations
 
 import codecs
 import csv
-import itertools
 import math
 import re
 import warnings
@@ -22,6 +21,7 @@ Values = NDArray[np.float64]
 SECONDS = {"time_min": 60, "time_s": 1, "time_h": 3600}  # in a unit of each column of time
 GAPS = {"", "nan", "-nan", "na", "n/a", "#n/a"}
 GREATEST = 1e100
+_REMARK = re.compile(r"\s*(%|#(?![A-Z/0]+[!?]|N/A))")  # but not a spreadsheet's #REF!
 _MAY_PART_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -84,7 +84,6 @@ class Table:
     def _read_plain(self, places: list[int]) -> Values | None:
         """Those columns, if all rows are whole and need no care. NumPy is three times as quick."""
         rows, last = self._lines[self._first_row :], len(self._header) - 1
-        separators = sum(map(str.count, rows, itertools.repeat(self._separator)))
         if not any(rows):
             return None
         try:
@@ -93,6 +92,7 @@ class Table:
             )
         except ValueError:
             return None
+        separators = sum(row.count(self._separator) for row in rows)
         is_sound = not (np.abs(values) >= GREATEST).any() and not np.isnan(values[:, 0]).any()
         return values.T[:-1] if is_sound and separators == last * len(values) else None
 
@@ -102,7 +102,7 @@ class Table:
     def _find_header(self) -> tuple[int, str, list[str]]:
         """It is the first line that names the time; a title may stand above it."""
         for number, line in enumerate(self._lines, 1):
-            if "time_" not in line.lower() or line.lstrip().startswith(("#", "%")):
+            if "time_" not in line.lower() or _REMARK.match(line):
                 continue
             for separator in sorted(",;\t", key=line.count, reverse=True):
                 cells = [_trimmed(cell) for cell in self._split(number, line, separator)]
@@ -128,7 +128,7 @@ class Table:
             if is_usual and line.count(separator) == count - 1:
                 yield number, line.split(separator, wanted)
                 continue
-            if not line or line.lstrip().startswith(("#", "%")):
+            if not line or _REMARK.match(line):
                 continue
             while '"' in line and self._split(number, line + "\n", separator)[-1].endswith("\n"):
                 more = next(lines, None)  # a quoted cell may span lines
