@@ -75,9 +75,13 @@ def entries_of(sources: Sources) -> list[Entry]:
         raise InputError(f"a picture holds 1 to {MOST_PANELS} runs, not {len(entries)}")
     paths = [entry.path or Path(f"/run {number}") for number, entry in enumerate(entries, 1)]
     for entry, name in zip(entries, labels_for(paths, None)):
-        varied = "\n".join(f"{key} = {value}" for key, value in entry.varied.items())
+        varied = "\n".join(_setting(key, value) for key, value in entry.varied.items())
         entry.label = varied or name
     return entries
+
+
+def _setting(key: str, value: object) -> str:
+    return f"{key} = {value:.12g}" if isinstance(value, float) else f"{key} = {value}"
 
 
 def one_run(source: Sources) -> Entry:

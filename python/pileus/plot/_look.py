@@ -55,7 +55,10 @@ class Look:
 
 
 def _levels(pen: Pen, reach: float) -> list[float]:
-    if pen.is_single:
+    if pen.spacing == "single":
         return [pen.step]
+    if pen.spacing == "doubling":
+        powers = range(math.ceil(math.log2(reach / pen.step)))
+        return [pen.step * 2**power for power in powers[-MOST_CONTOURS:]]
     step = max(round_step(reach / (MOST_CONTOURS + 1)), abs(pen.step))
     return [math.copysign(n * step, pen.step) for n in range(1, math.ceil(reach / step))]

@@ -13,10 +13,10 @@ from ._motion import storm_motion
 from ._scene import Mesh, Pen, Scene, Wind, overlay
 from ._view import View
 
-COLD_POOL = Pen("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, "dashed", is_single=True)
+COLD_POOL = Pen("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "single")
 GREATEST_UPDRAFT = Pen("greatest w =", "m s⁻¹", 1.0, "black", 0.7)
 UPDRAFT = Pen("w =", "m s⁻¹", 1.0, "black", 0.7)
-HELICITY = Pen("updraft helicity =", "m² s⁻²", 10.0, "#e8321e", 0.9)
+HELICITY = Pen("updraft helicity =", "m² s⁻²", 25.0, "#e8321e", 0.9, spacing="doubling")
 
 
 def map_scene(field: Field, view: View) -> Scene:

@@ -12,9 +12,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.quiver import Quiver
+from matplotlib.ticker import MaxNLocator
 
 from ._frames import Array
 from ._look import ARROW_SPACING, Look
+from ._scales import NO_VALUE
 from ._scene import Mesh, Pen, Scene, Wind
 from ._shading import Shading
 from ._style import COLOURS
@@ -23,7 +25,7 @@ GROUND_COLOUR, ARROW_COLOUR = "#8a7a68", "#404040"
 ARROW_WIDTH = 0.5  # points
 MOST_CONTOURED_CELLS = 1000  # along a side
 MOST_VECTOR_POINTS = 10_000  # contours with more become an image in SVG
-LETTER = 5.1  # points across, in a heading
+LETTER = 4.9  # points across, in a heading
 
 
 def titled(name: str, unit: str) -> str:
@@ -31,7 +33,8 @@ def titled(name: str, unit: str) -> str:
 
 
 def line_style(pen: Pen) -> dict[str, Any]:
-    return {"color": pen.colour, "linewidth": pen.width, "linestyle": pen.style}
+    style = (0, pen.dashes) if pen.dashes else "solid"
+    return {"color": pen.colour, "linewidth": pen.width, "linestyle": style}
 
 
 def wrapped(text: str, letters: float) -> str:
@@ -51,6 +54,8 @@ class Panel:
         self._artists: list[Artist] = []
         self._scene: Scene | None = None
         scene = look.example
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
         if scene.is_curve:
             self._frame_curve(scene)
         else:
@@ -125,6 +130,8 @@ class Panel:
         ax, mesh = self.ax, scene.mesh
         self.shading = Shading(ax, mesh, scene.values, self._look.scale)
         self._artists.append(ax.add_image(self.shading))
+        if not scene.is_section and mesh.limits != (self._look.x_limits, self._look.y_limits):
+            ax.set_facecolor(NO_VALUE)  # another panel reaches further
         self.arrows = None
         if scene.wind and self._look.wind:
             self.arrows = self._draw_arrows(mesh, scene.wind)

@@ -102,7 +102,7 @@ class Picture:
         if self._subject.view.title:
             title = wrapped(self._subject.view.title, (width + 90) / 6.8)
             self.figure.suptitle(title)
-        self._draw_legend(self.figure, width + 70, loc="lower left", borderaxespad=0)
+        self._draw_legend(self.figure, width + 50, loc="lower left", borderaxespad=0)
         return size
 
     def _draw_on(self, axes: list[Axes], scenes: list[Scene | None]) -> None:
@@ -130,7 +130,7 @@ class Picture:
         shadings = [panel.shading for panel in self.panels if panel.shading]
         if shadings and self._subject.view.colorbar:
             scene = self._look.example
-            has_caption = not self._subject.labels or scene.is_section
+            has_caption = not self._subject.labels or scene.is_section or scene.frame.is_ground
             name = scene.name if has_caption else scene.caption
             shading: ScalarMappable = shadings[0]
             self.colorbar = draw_colour_bar(shading, self.axes, self._look, name, size)
@@ -150,7 +150,6 @@ class Picture:
         key = np.zeros(2)
         if self.legend:
             key = self.legend.get_window_extent().size / figure.dpi + (0.1, 0.06)
-            self.legend.set_bbox_to_anchor((0.06, 0.04), figure.dpi_scale_trans)
         figure.set_layout_engine("constrained", w_pad=0.06, h_pad=0.05)
         engine: Any = figure.get_layout_engine()
         inches = figure.get_size_inches()
@@ -161,6 +160,9 @@ class Picture:
             if not is_last:
                 engine.execute(figure)
                 inches = inches + counts * (np.array(size) - _points(self.ax)) / 72
+        if self.legend:
+            left = np.clip(self.ax.bbox.x0 / figure.dpi - 0.05, 0.05, width - key[0] + 0.05)
+            self.legend.set_bbox_to_anchor((left, 0.04), figure.dpi_scale_trans)
         if _is_to_scale(self._look):
             for ax in self.axes:
                 ax.set_aspect("equal")

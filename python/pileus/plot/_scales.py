@@ -147,6 +147,8 @@ def _usual_levels(kind: str, low: float, high: float) -> Array:
         return np.arange(5.0, 76.0, 5.0)
     if kind == "rain":
         return _rain_levels(max(high, 0.1))
+    if kind in ("amount", "negative") and low == high and abs(low) > 1e-30:
+        return low + round_step(abs(low) / 100) * np.array([-1, 1])
     if kind == "amount":
         return _amount_levels(low, high)
     if kind == "negative":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import xarray as xr
@@ -64,15 +65,15 @@ def _between(values: Array, places: Array, axis: int) -> Array:
 
 @dataclass(frozen=True)
 class Pen:
-    """Contours at `step` alone, or at a few round multiples of it. It may be negative."""
+    """Contours at a few multiples of `step`, which may be negative."""
 
     name: str
     unit: str
     step: float
     colour: str
     width: float
-    style: str = "solid"
-    is_single: bool = False
+    dashes: tuple[float, ...] = ()
+    spacing: Literal["single", "even", "doubling"] = "even"
 
 
 @dataclass(frozen=True)

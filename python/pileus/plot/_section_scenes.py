@@ -15,9 +15,9 @@ from ._motion import storm_motion
 from ._scene import Mesh, Pen, Scene, Wind, overlay
 from ._view import View
 
-CLOUD_EDGE = Pen("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, is_single=True)
+CLOUD_EDGE = Pen("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")
 UPDRAFT = Pen("w =", "m s⁻¹", 1.0, "black", 0.6)
-DOWNDRAFT = Pen("w =", "m s⁻¹", -1.0, "black", 0.6, "dotted")
+DOWNDRAFT = Pen("w =", "m s⁻¹", -1.0, "black", 0.6, (2.5, 2.5))
 
 
 def _axes(frame: Frame, view: View) -> tuple[Axis, Axis]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -66,15 +66,17 @@ class Subject:
             return [" − ".join(label.replace("\n", ", ") for label in labels)]
         return labels
 
-    def _frames(self, run: int) -> Iterable[Frame]:
+    def _frames(self, run: int) -> Iterator[Frame]:
         return (self._frame_of[run](index) for index in self.moments[::-1, run])
 
     def _settle(self, view: View, first: Entry) -> View:
         """Chooses the field, and a map or a section."""
-        frame, kind = next(iter(self._frames(0))), view.kind
+        frame, kind = next(self._frames(0)), view.kind
         key = view.field or ("RAIN" if kind in ("rain", "tracks") else "REFL_10CM")
         if view.field is None and kind not in ("rain", "tracks", "radar"):
-            frames = (each for run in range(len(self._frame_of)) for each in self._frames(run))
+            runs = range(len(self._frame_of))
+            can_echo = all(exists(next(self._frames(run)), key) for run in runs)
+            frames = (each for run in runs if can_echo for each in self._frames(run))
             if isinstance(first.source, xr.DataArray):
                 key = str(next(iter(frame.data)))
             elif exists(frame, "THETA_PERT") and not any(map(_has_echo, frames)):
