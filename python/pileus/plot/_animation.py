@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import base64
-import io
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 
 from .._errors import InputError
 from ._frames import Array, PathName
@@ -55,28 +54,29 @@ class Animation(Picture):
     def save(self, path: PathName, progress: Callable[[int, int], None] = no_progress) -> None:
         """As GIF, or as MP4 with ffmpeg. The file appears only when it is whole."""
         write = writer_for(Path(path), self.fps)
-        engine = self.figure.get_layout_engine()
+        figure = self.figure
+        engine, dpi = figure.get_layout_engine(), figure.dpi
         try:
+            figure.set_dpi(self.dpi)
             with whole_file(path) as temporary:
                 write(temporary, self._pixels(progress), self.fps)
         finally:
-            self.figure.set_layout_engine(engine or "none")
+            figure.set_dpi(dpi)
+            figure.set_layout_engine(engine or "none")
 
     def _pixels(self, progress: Callable[[int, int], None]) -> Iterator[Array]:
+        """All frames keep the layout of the last."""
+        agg: Any = RendererAgg  # which has no annotations
+        renderer = agg(*map(int, self.figure.bbox.size), self.dpi)
         self.seek(-1)
-        self.figure.draw_without_rendering()
+        self.figure.draw(renderer)
         self.figure.set_layout_engine("none")
         for frame in range(len(self)):
             self.seek(frame)
-            yield self._render()
+            renderer.clear()
+            self.figure.draw(renderer)
+            yield np.array(renderer.buffer_rgba())
             progress(frame + 1, len(self))
-
-    def _render(self) -> Array:
-        file = io.BytesIO()
-        with rc_context({"savefig.bbox": "standard", "savefig.transparent": False}):
-            self.figure.savefig(file, format="rgba", dpi=self.dpi)
-        width = int(self.figure.get_figwidth() * self.dpi + 1e-8)
-        return np.frombuffer(file.getbuffer(), np.uint8).reshape(-1, width, 4)
 
     def _repr_html_(self) -> str:
         with tempfile.TemporaryDirectory() as folder:

@@ -112,7 +112,11 @@ def _read(variable: xr.Variable, box: Box, levels: slice, keep_faces: bool) -> A
         own: slice(span.start, span.stop + is_averaged)
         for own, span, is_averaged in zip(order, spans.values(), averaged)
     }
-    values = variable.isel(part, missing_dims="ignore").compute().set_dims(order).values
+    stored = variable.isel(part, missing_dims="ignore")
+    values: Array = stored.values.transpose(
+        [stored.dims.index(d) for d in order if d in stored.dims]
+    )
+    values = values.reshape([stored.sizes.get(own, 1) for own in order])
     values = values.astype(np.result_type(values, np.float32), copy=False)
     for axis in np.flatnonzero(averaged):
         values = midway(values.swapaxes(0, axis)).swapaxes(0, axis)
@@ -200,7 +204,7 @@ class Field:
         scheme = echo.attrs["scheme"]
         message = f"{self.frame.name} holds no reflectivity, so it is worked out as {scheme} does"
         warnings.warn(message, Notice, stacklevel=2)
-        return echo.transpose("z", "y", "x").values
+        return np.asarray(echo.transpose("z", "y", "x"))
 
     def _chunk(self) -> list[int]:
         """The cells along z, y and x that the file compresses together."""

@@ -82,7 +82,7 @@ class Track:
 
 def _shifts(history: History, name: str) -> Array:
     """How far the grid has moved at each frame, in km."""
-    moved = np.broadcast_to(history.data.variables.get(name, 0.0), len(history))
+    moved: Array = np.broadcast_to(history.data.variables.get(name, 0.0), len(history))
     return np.nan_to_num(moved / 1000)
 
 

@@ -76,7 +76,7 @@ def _why_blank(look: Look) -> str:
 
 def _arrow_of(points: float) -> HandlerPatch:
     def arrow(width: float, height: float, **_: object) -> FancyArrow:
-        head = {"head_width": 4.5 * ARROW_WIDTH, "head_length": 6.5 * ARROW_WIDTH}
+        head: dict[str, Any] = {"head_width": 4.5 * ARROW_WIDTH, "head_length": 6.5 * ARROW_WIDTH}
         start = ((width - points) / 2, height / 2)
         return FancyArrow(*start, points, 0, width=ARROW_WIDTH, length_includes_head=True, **head)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Union
+from typing import Any, Union
 
 import numpy as np
 import xarray as xr
@@ -64,7 +64,7 @@ def entries_of(sources: Sources) -> list[Entry]:
             entries.append(one_run(source))
             entries[-1].label = str(label)
         return entries
-    listed = sources if isinstance(sources, (list, tuple)) else [sources]
+    listed: Sequence[Any] = sources if isinstance(sources, (list, tuple)) else [sources]
     for are_paths, group in itertools.groupby(listed, lambda s: isinstance(s, (str, os.PathLike))):
         if are_paths:
             paths = [path for given in group for path in paths_of(given)]

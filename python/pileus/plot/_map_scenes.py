@@ -8,7 +8,7 @@ from functools import partial
 from .._errors import InputError, Notice
 from ._cuts import at_height, greatest, lowest
 from ._fields import Box, Field, exists
-from ._frames import Array, Frame, overlap
+from ._frames import Array, overlap
 from ._motion import storm_motion
 from ._scene import Mesh, Pen, Scene, Wind, overlay
 from ._view import View

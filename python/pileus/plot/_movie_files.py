@@ -44,7 +44,7 @@ def write_gif(path: Path, frames: Iterator[Array], fps: float) -> None:
     with path.open("wb") as file:
         before = None
         for count, frame in enumerate(frames):
-            pixels = np.array(frame).view(np.uint32)[..., 0]
+            pixels = frame.view(np.uint32)[..., 0]
             image = _indexed(
                 pixels, np.ones(pixels.shape, bool) if before is None else pixels != before
             )
@@ -55,8 +55,13 @@ def write_gif(path: Path, frames: Iterator[Array], fps: float) -> None:
                     )[0]
                 )
             hundredths = round(100 * (count + 1) / fps) - round(100 * count / fps)
-            settings = {"duration": 10 * hundredths, "transparency": UNCHANGED, "disposal": 1}
-            parts = GifImagePlugin.getdata(image, include_color_table=True, **settings)
+            parts = GifImagePlugin.getdata(
+                image,
+                duration=10 * hundredths,
+                transparency=UNCHANGED,
+                disposal=1,
+                include_color_table=True,
+            )
             file.writelines(parts)
             parts.clear()  # the list belongs to a class, which only the garbage collector frees
             before = pixels

@@ -102,8 +102,8 @@ class Panel:
         # The last frame's time is the longest, so an animation's heading never moves.
         if len(left.split("\n")[-1]) + len(self._look.example.frame.time) + 2 > letters and time:
             left += "\n"
-        self.ax.set_title(left, loc="left")
-        self.ax.set_title(time, loc="right")
+        self.ax.set_title(left, loc="left", y=1)
+        self.ax.set_title(time, loc="right", y=1)
 
     def _write_note(self, note: str) -> None:
         text = self.ax.annotate(

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 
 from .._errors import InputError
@@ -87,7 +88,7 @@ class Picture:
         size = _panel_size(self._look, rows, columns)
         grid = self.figure.add_gridspec(rows, columns, wspace=0, hspace=0)
         axes = [self.figure.add_subplot(grid[index]) for index in range(len(scenes))]
-        labels = self._subject.labels or [None]
+        labels: Sequence[str | None] = self._subject.labels or [None]
         self.panels = [Panel(ax, self._look, size, label) for ax, label in zip(axes, labels)]
         for index, ax in enumerate(axes):
             if index % columns:
@@ -146,23 +147,21 @@ class Picture:
     def _fit(self, size: tuple[float, float]) -> None:
         """Sizes the figure so that its layout gives each panel that many points."""
         figure, counts = self.figure, np.array(self._subject.shape[::-1])
-        figure.set_size_inches(counts * (np.array(size) + 80) / 72 + 2)
+        engine = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05)
+        figure.set_layout_engine(engine)
+        figure.set_size_inches((counts * np.add(size, (10, 45)) + (90, 30)) / 72)
+        engine.execute(figure)
+        left = self.ax.bbox.x0 / figure.dpi
+        panels = figure.get_size_inches() + counts * np.subtract(size, _points(self.ax)) / 72
         key = np.zeros(2)
         if self.legend:
-            key = self.legend.get_window_extent().size / figure.dpi + (0.1, 0.06)
-        figure.set_layout_engine("constrained", w_pad=0.06, h_pad=0.05)
-        engine: Any = figure.get_layout_engine()
-        inches = figure.get_size_inches()
-        for is_last in (False, False, True):
-            width, height = page = np.maximum(inches, (key[0], 0))
-            figure.set_size_inches(page)
-            engine.set(rect=(0, key[1] / height, inches[0] / width, 1 - key[1] / height))
-            if not is_last:
-                engine.execute(figure)
-                inches = inches + counts * (np.array(size) - _points(self.ax)) / 72
-        if self.legend:
-            left = np.clip(self.ax.bbox.x0 / figure.dpi - 0.05, 0.05, width - key[0] + 0.05)
+            key = np.divide(self.legend.get_window_extent().size, figure.dpi) + (0.1, 0.06)
+            left = np.clip(panels[0] - key[0], 0.05, left)
             self.legend.set_bbox_to_anchor((left, 0.04), figure.dpi_scale_trans)
+        width, height = max(panels[0], key[0]), panels[1] + key[1]
+        figure.set_size_inches(width, height)
+        engine.set(rect=(0, key[1] / height, panels[0] / width, panels[1] / height))
+        engine.execute(figure)
         if _is_to_scale(self._look):
             for ax in self.axes:
                 ax.set_aspect("equal")
@@ -170,7 +169,7 @@ class Picture:
 
 def _points(ax: Axes) -> tuple[float, float]:
     ax.apply_aspect()
-    width, height = 72 * ax.bbox.size / figure_of(ax).dpi
+    width, height = np.divide(ax.bbox.size, figure_of(ax).dpi / 72)
     return width, height
 
 

@@ -65,7 +65,7 @@ class Scale:
             return self.levels[:: math.ceil(len(self.levels) / most)]
         stride = next(n for n in (2, 5, 10, 20) if len(self.levels) <= n * most)
         counts = self.levels / step
-        return self.levels[np.abs(counts - stride * np.rint(counts / stride)) < 0.01]
+        return self.levels.compress(np.abs(counts - stride * np.rint(counts / stride)) < 0.01)
 
     def labels(self, ticks: Array, unit: str) -> tuple[list[str], str]:
         """Of the ticks, and the unit, which takes the power of ten of large or small numbers."""
@@ -148,7 +148,7 @@ def _usual_levels(kind: str, low: float, high: float) -> Array:
     if kind == "rain":
         return _rain_levels(max(high, 0.1))
     if kind in ("amount", "negative") and low == high and abs(low) > 1e-30:
-        return low + round_step(abs(low) / 100) * np.array([-1, 1])
+        return np.array([low - round_step(abs(low) / 100), low + round_step(abs(low) / 100)])
     if kind == "amount":
         return _amount_levels(low, high)
     if kind == "negative":

@@ -125,7 +125,7 @@ class Scene:
         coords = {name: (*place, {"units": "km"}) for name, place in places.items()}
         attrs = {"long_name": self.name, "units": self.unit}
         shown = xr.DataArray(self.values, coords, (rows, across), attrs=attrs)
-        return shown.assign_coords(minutes=self.frame.minutes, **self.fixed)
+        return shown.assign_coords({"minutes": self.frame.minutes, **self.fixed})
 
 
 def overlay(frame: Frame, key: str, cut: Callable[[Field], Array]) -> Array | None:

@@ -100,7 +100,8 @@ def _mesh(frame: Frame, along: Axis, box: Box, view: View) -> Mesh:
             f"{faces[level + 1, column]:g} km across layer {level}; it must rise"
         )
     # The top is the lowest of the columns' tops, which differ in WRF.
-    heights = overlap(view.span(1), *np.round(faces[[0, -1]].min(axis=1).astype(float), 5), "z")
+    bottom, top = (round(float(face.min()), 5) for face in faces[[0, -1]])
+    heights = overlap(view.span(1), bottom, top, "z")
     length = overlap(view.span(0), along.faces[0], along.faces[-1], along.name)
     centres = along.centres[box.x if along.name == "x" else box.y]
     return Mesh((along.name, "z"), centres, midway(faces), (length, heights), faces[0])

@@ -44,15 +44,16 @@ class Shading(AxesImage):
         shown = np.array([self._ax.get_xbound(), self._ax.get_ybound()])
         limits = np.array(self._mesh.limits)
         corners = np.clip(limits, shown[:, :1], shown[:, 1:]).T
-        pixels = np.rint(magnification * self._ax.transData.transform(corners))
-        width, height = np.abs(pixels[1] - pixels[0]).astype(int)
+        places = self._ax.transData.transform(corners)
+        size = np.rint(magnification * (places[1] - places[0])).astype(int)
+        width, height = np.abs(size)
         if not (width and height):
             return None, 0, 0, None
         # Saving a figure draws it twice.
-        state = (corners.tobytes(), (pixels[1] - pixels[0]).tobytes(), id(self.get_array()))
+        state = (corners.tobytes(), size.tobytes(), id(self.get_array()))
         if self._drawn is None or self._drawn[0] != state:
-            self._drawn = state, self._colours(pixels / magnification, width, height)
-        left, bottom = pixels.min(axis=0) / magnification
+            self._drawn = state, self._colours(places, width, height)
+        left, bottom = np.rint(magnification * places.min(axis=0)) / magnification
         return self._drawn[1], left, bottom, IdentityTransform()
 
     def _colours(self, corners: Array, width: int, height: int) -> Array:
@@ -62,7 +63,8 @@ class Shading(AxesImage):
         for axis, count in enumerate([samples * width, samples * height]):
             diagonal = low + (high - low) * ((np.arange(count) + 0.5) / count)[:, None]
             places.append(self._ax.transData.inverted().transform(diagonal)[:, axis])
-        values = self._mesh.sample(np.ma.filled(self.get_array(), np.nan), places[0], places[1])
+        cells = np.ma.asarray(self.get_array(), np.float32).filled(np.nan)
+        values = self._mesh.sample(cells, places[0], places[1])
         image = Image.fromarray(self._banded(values)).reduce(samples)
         return np.array(image)
 

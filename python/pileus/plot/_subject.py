@@ -17,7 +17,7 @@ from ._frames import Frame, History
 from ._ground import Track, explain_ground
 from ._lineup import Entry, choose_frame, common_frames, grid_shape
 from ._map_scenes import map_scene
-from ._recipes import ON_GROUND, PRECIPITATION
+from ._recipes import PRECIPITATION
 from ._request import counted
 from ._scene import Scene
 from ._section_scenes import choose_place, section_scene
@@ -137,7 +137,7 @@ def _whole_tracks(entries: Sequence[Entry], view: View, is_movie: bool) -> list[
 
 def _is_gathered(entry: Entry, history: History, view: View) -> bool:
     """Whether the track is to be put together from the frames."""
-    if history.frame(0).is_ground or (view.field or "").upper() not in ON_GROUND:
+    if not view.is_on_ground or history.frame(0).is_ground:
         return False
     is_whole_run = entry.ground_file or (entry.is_dataset and "FRAME_X" in history.data)
     return view.kind == "tracks" or bool(
