@@ -11,7 +11,7 @@ add_library(pileus_linalg OBJECT
   factor/assembly.c factor/job.c factor/local_front.c factor/panel.c factor/schedule.c factor/trailing.c
   ranks/exchange.c ranks/group.c ranks/mapping.c ranks/shared_front.c
   solve/condition.c solve/refine.c solve/residual.c solve/sensitivity.c solve/sweeps.c
-  analyse.c audit.c factorise.c factors.c forecast.c judge.c matrix.c solve.c solver.c
+  analyse.c audit.c export.c factorise.c factors.c forecast.c judge.c matrix.c solve.c solver.c
 )
 target_compile_definitions(pileus_linalg PRIVATE PILEUS_OPENBLAS=$<STREQUAL:${BLA_VENDOR},OpenBLAS>)
 target_link_libraries(pileus_linalg PRIVATE pileus_lu_needs pileus_warnings)

@@ -116,6 +116,24 @@ PILEUS_API pileus_status pileus_lu_solve(pileus_lu *lu, const pileus_sparse *mat
 /* Valid until the solver is destroyed. */
 PILEUS_API const pileus_lu_report *pileus_lu_get_report(const pileus_lu *lu);
 
+/* Compressed columns of L, or compressed rows of U. Each starts with its diagonal entry; the others
+ * come in any order, and may be zeros. */
+typedef struct pileus_lu_triangle {
+    int64_t *start; /* room for n + 1 */
+    int32_t *index; /* these two have room for (n + the report's `entries`) / 2 */
+    double *value;
+} pileus_lu_triangle;
+
+/* A(i, j) = (L U)(row_place[i], column_place[j]), and L has ones on its diagonal. */
+typedef struct pileus_lu_factors {
+    pileus_lu_triangle lower, upper;
+    int32_t *row_place, *column_place; /* room for n */
+} pileus_lu_factors;
+
+/* Copies the factors of a solver that is not shared between ranks into the caller's arrays. */
+PILEUS_API pileus_status pileus_lu_export(const pileus_lu *lu, const pileus_lu_factors *factors,
+                                          pileus_error *error);
+
 /* Writes the factors as HDF5, straight to `path`. */
 PILEUS_API pileus_status pileus_lu_save(pileus_lu *lu, const char *path, pileus_error *error);
 

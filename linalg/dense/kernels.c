@@ -50,7 +50,8 @@ thread_counts dense_stop_threads(void) {
     thread_counts before = {.openmp = omp_get_max_threads()};
 #if PILEUS_OPENBLAS
     before.blas = openblas_get_num_threads();
-    openblas_set_num_threads(1);
+    if (before.blas > 1)
+        openblas_set_num_threads(1);
 #endif
     omp_set_num_threads(1);
     return before;
@@ -58,7 +59,8 @@ thread_counts dense_stop_threads(void) {
 
 void dense_restore_threads(thread_counts before) {
 #if PILEUS_OPENBLAS
-    openblas_set_num_threads(before.blas);
+    if (before.blas > 1) /* a 1 may be another factorisation's, which restores the count itself */
+        openblas_set_num_threads(before.blas);
 #endif
     omp_set_num_threads(before.openmp);
 }
