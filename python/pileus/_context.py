@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from numbers import Integral
 from typing import Literal
 
 from ._errors import InputError, Notice
@@ -22,6 +23,9 @@ class Context:
     """Owns a pileus_context. Whatever uses `pointer` must hold this object."""
 
     def __init__(self, device: Device, gpu: int, threads: int) -> None:
+        for name, value in (("gpu", gpu), ("threads", threads)):
+            if not isinstance(value, Integral) or not 0 <= value < 2**31:
+                raise InputError(f"{name} is {value!r}, and must be a whole number, 0 or more")
         self._notices: list[str] = []
         notices = self._notices
         self._listener = ffi.callback(
@@ -33,6 +37,8 @@ class Context:
         made = ffi.new("pileus_context **")
         call(load("pileus").pileus_context_create, options, made)
         self.pointer: CData = ffi.gc(made[0], load("pileus").pileus_context_destroy)
+        if gpu == 0:  # as with the command, to have no GPU at all is no news
+            notices[:] = [notice for notice in notices if not notice.startswith("no GPU can be")]
 
     def warn(self) -> None:
         """Passes on the notices that have come, which a callback could not raise as errors."""

@@ -20,7 +20,7 @@ NATIVE = Path(__file__).parent / "_native"
 CData = Any  # cffi's objects have no static types
 
 _HEADERS = ["status", "message", "context", "grid", "microphysics", "sparse", "lu_rates", "lu"]
-_HEADERS += ["storm"]
+_HEADERS += ["storm", "wrf"]
 _NOT_FOR_CFFI = re.compile(r"^#(?!define \w+ \d+$).*|PILEUS_API", re.MULTILINE)
 
 ffi = cffi.FFI()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, MutableMapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from . import _microphysics_arrays
 from ._context import Context, Device
@@ -41,7 +41,7 @@ def microphysics(
     `data` is an xarray dataset with WRF's variables, each of whose times is stepped by itself. Its
     attributes give the scheme and hail unless they are set here. Or it is a dict of arrays
     (z, y, x), (z, x) or (z,) in SI units: theta, qv, pressure, thickness, and any of qc, qr and the
-    scheme's other fields.
+    scheme's other fields; or else WRF's variables.
 
     `rates` adds each process's mean rate, and `diagnostics` the reflectivity and radii. Further
     keywords are the scheme's parameters. `data` is changed only if `inplace` is set.
@@ -52,11 +52,10 @@ def microphysics(
     context = Context(device, gpu, threads)
     is_dataset = "xarray" in sys.modules and isinstance(data, sys.modules["xarray"].Dataset)
     step = _step_dataset if is_dataset else _step_arrays
-    after: Data
     after, notices = step(data, settings, context, inplace)
     context.warn()
     _warn(notices)
-    return after
+    return cast("Data", after)
 
 
 def _warn(notices: Iterable[str]) -> None:
@@ -85,7 +84,13 @@ def _step_arrays(
 ) -> tuple[Any, list[str]]:
     if inplace and not isinstance(data, MutableMapping):
         raise InputError(f"a {type(data).__name__} cannot be changed in place; give a dict")
-    after, notices = _microphysics_arrays.step(data, settings, context, inplace)
+    if "QVAPOR" in data:
+        from ._microphysics_source import dataset_of
+
+        dataset, notices = _step_dataset(dataset_of(data), settings, context, inplace=True)
+        after = {name: variable.values for name, variable in dataset.variables.items()}
+    else:
+        after, notices = _microphysics_arrays.step(data, settings, context, inplace)
     if not inplace:
         return after, notices
     data.clear()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ._context import Context
 from ._errors import InputError, ResultError
 from ._library import CData, call, ffi, load, text
-from ._microphysics_settings import Settings, c_text, listed
+from ._microphysics_settings import Settings, c_text, listed, refuse_labels
 
 Floats = NDArray[np.float32]
 
@@ -38,11 +38,7 @@ def _fields_of(scheme: str) -> dict[str, _Field]:
 
 
 def _as_floats(name: str, given: Any, copy: bool) -> Floats:
-    if hasattr(given, "dims") or hasattr(given, "magnitude"):
-        raise InputError(
-            f"{name} has named dimensions or units, which would be ignored; give a plain array "
-            "in SI units with the levels first, or a dataset with WRF's variables"
-        )
+    refuse_labels(name, given)
     if np.ma.is_masked(given):
         raise InputError(f"{name} has masked values; every value must be present")
     array = np.asarray(given)
@@ -172,7 +168,8 @@ def step(
 ) -> tuple[dict[str, Any], list[str]]:
     """All the arrays after the steps, and the notices."""
     columns = _start(data, settings, inplace)
-    written = [name for name in columns.arrays if columns.fields[name].role != "FIXED"]
+    given = list(columns.arrays)
+    written = [name for name in given if columns.fields[name].role != "FIXED"]
     if inplace:
         _check_writable(data, written)
     columns.check()
@@ -181,12 +178,9 @@ def step(
         columns.check()
     columns.advance(context)
     columns.finish()
-    if not inplace:
-        return columns.arrays, notices
-    for name in written:
-        if not np.may_share_memory(data[name], columns.arrays[name]):
-            data[name][...] = columns.arrays[name]
-    return {
-        n: data[n] if n in data and columns.fields[n].role != "RATE" else a
-        for n, a in columns.arrays.items()
-    }, notices
+    after: dict[str, Any] = dict(columns.arrays)
+    for name in given if inplace else []:
+        if name in written and not np.may_share_memory(data[name], after[name]):
+            data[name][...] = after[name]
+        after[name] = data[name]
+    return after, notices

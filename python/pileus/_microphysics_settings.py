@@ -31,6 +31,15 @@ def listed(function: CData, kind: str, *arguments: object) -> Iterator[CData]:
         yield entry
 
 
+def refuse_labels(name: str, given: object) -> None:
+    """For what is taken as a plain array."""
+    if hasattr(given, "dims") or hasattr(given, "magnitude"):
+        raise InputError(
+            f"{name} has named dimensions or units, which would be ignored; give a plain array "
+            "in SI units with the levels first, or a dataset with WRF's variables"
+        )
+
+
 @dataclass(frozen=True)
 class Settings:
     """The arguments of pileus.microphysics. None leaves a choice to the data."""

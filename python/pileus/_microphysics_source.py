@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import xarray
 
-from ._library import _HEADERS, _NOT_FOR_CFFI, NATIVE, CData, call, ffi, text
-from ._microphysics_settings import c_text
+from ._errors import InputError
+from ._library import CData, call, ffi, text
+from ._microphysics_settings import c_text, refuse_labels
 
-if TYPE_CHECKING:
-    import xarray
 
-if "wrf" not in _HEADERS:
-    ffi.cdef(_NOT_FOR_CFFI.sub("", (NATIVE / "include" / "wrf.h").read_text("utf-8")))
+def dataset_of(arrays: Mapping[str, Any]) -> xarray.Dataset:
+    """WRF's variables in WRF's order of axes, with the dimensions that their shapes imply."""
+    shape = np.shape(arrays["QVAPOR"])
+    if not 1 <= len(shape) <= 4:
+        raise InputError(f"QVAPOR has the shape {shape}; it must be (time, z, y, x) or a part")
+    axes = [["z"], ["z", "x"], ["z", "y", "x"], ["time", "z", "y", "x"]][len(shape) - 1]
+    sizes = {**dict(zip(axes, shape)), "z_stag": shape[axes.index("z")] + 1}
+    faces, surface = [a + "_stag" if a == "z" else a for a in axes], [a for a in axes if a != "z"]
+    known = {tuple(sizes[axis] for axis in names): names for names in (axes, faces, surface)}
+    variables = {}
+    for name, given in arrays.items():
+        refuse_labels(name, given)
+        unknown = [f"{name}_{axis}" for axis in range(np.ndim(given))]
+        variables[name] = (known.get(np.shape(given), unknown), given)
+    return xarray.Dataset(variables)
 
 
 class Source:
@@ -93,6 +106,8 @@ class _Reader:
     def read(self, index: int, start: CData, count: CData, values: CData, _: CData) -> bool:
         variable = self.variables[index]
         block = variable[tuple(slice(start[d], start[d] + count[d]) for d in range(variable.ndim))]
+        if hasattr(block.data, "magnitude"):
+            raise InputError("the dataset holds Pint's quantities; dequantify it first")
         floats = np.frombuffer(ffi.buffer(values, 4 * block.size), np.float32)
         with np.errstate(over="ignore"):  # the library names the infinity
             floats.reshape(block.shape)[...] = block.values

@@ -63,6 +63,13 @@ def test_it_has_the_bits_of_the_command(masses, arrays, command, monkeypatch, sc
     assert_same(step(arrays, device="gpu", **options), after)
 
 
+@pytest.mark.parametrize("part", [{}, {"Time": 0}, {"Time": 0, "south_north": 1, "west_east": 2}])
+def test_the_arrays_may_be_wrfs_variables(masses, part):
+    dataset = step(masses, scheme="wsm5").isel(part)
+    after = step({name: dataset[name].values for name in dataset})
+    assert_same(after, {name: variable.values for name, variable in step(dataset).items()})
+
+
 def test_a_result_is_the_next_start(arrays):
     with pytest.warns(pileus.Notice, match="no qg; starting from zero"):
         first = step(arrays, scheme="wsm6", steps=1, rates=True)
