@@ -7,8 +7,10 @@ target_link_libraries(pileus_app
 
 # As with the solver, users link the shared library, which exports only the sources named here, and the
 # program and the tests link the static one.
-add_library(pileus_storm_shared SHARED run/create.c run/fields.c run/storm.c wrf/library.c)
-target_link_options(pileus_storm_shared PRIVATE LINKER:--exclude-libs,ALL)
+add_library(pileus_storm_shared SHARED
+  run/create.c run/fields.c run/storm.c wrf/library.c study/library.c cli/process/mpi.c cli/process/ranks.c)
+# It is never unloaded, since MPI's end calls back into HDF5.
+target_link_options(pileus_storm_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 target_link_libraries(pileus_storm_shared
   PUBLIC pileus_shared $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE pileus_app pileus_warnings)
 pileus_public_library(pileus_storm_shared storm)

@@ -95,12 +95,14 @@ typedef struct pileus_storm_field {
     const char *name, *units, *description;
     int nx, ny, nz;    /* a wind lies on faces, and so has one point more along its axis */
     bool is_by_column; /* it is of the ground under the grid, and can only be read */
+    bool is_read_only; /* as those of the ground are, and the rates and the diagnostics */
     pileus_box own;    /* this rank's points. They may be none, and they move as it advances */
 } pileus_storm_field;
 
-/* The list leaves out the diagnostics that history_fields names, such as ZVORT. They too can be
- * read. */
+/* The second lists the diagnostics that history_fields names, such as ZVORT. They too can be read.
+ */
 PILEUS_API const char *pileus_storm_field_name(const pileus_storm *storm, int index);
+PILEUS_API const char *pileus_storm_diagnostic_name(const pileus_storm *storm, int index);
 
 /* All zeros if the storm has no such field. */
 PILEUS_API pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char *name);
@@ -133,5 +135,37 @@ PILEUS_API pileus_status pileus_storm_write_history(pileus_storm *storm, const c
 
 /* Into the output folder, from which a storm or `pileus run` can then resume. */
 PILEUS_API pileus_status pileus_storm_write_checkpoint(pileus_storm *storm, pileus_error *error);
+
+/* A study, as `pileus run --vary` makes it. `varies` has "KEY=A,B,..." for each key, and a NULL
+ * ends it; a resume needs none. It gives PILEUS_ERROR_RESULT if a member has failed. Progress is
+ * counted in members, and the other messages about a member come on the first of its ranks. */
+PILEUS_API pileus_status pileus_study_run(MPI_Comm ranks, const pileus_storm_options *options,
+                                          const char *const *varies, pileus_error *error);
+PILEUS_API pileus_status pileus_study_run_f(MPI_Fint ranks, const pileus_storm_options *options,
+                                            const char *const *varies, pileus_error *error);
+
+/* For a language that has no MPI of its own. Only the first two change the process. */
+
+/* Starts MPI unless it has been started, with or without a launcher, and sets the variables of the
+ * environment that the `pileus` program sets. */
+PILEUS_API void pileus_mpi_start(void);
+
+/* Ends MPI and NetCDF, if MPI is running and that function started it. */
+PILEUS_API void pileus_mpi_finish(void);
+
+typedef struct pileus_ranks {
+    MPI_Fint handle;
+    int rank, size;
+} pileus_ranks;
+
+/* These three are collective. The first duplicates a communicator, or MPI_COMM_WORLD for NULL. */
+PILEUS_API pileus_status pileus_ranks_open(const MPI_Fint *original, pileus_ranks *ranks,
+                                           pileus_error *error);
+
+/* Gives every rank the bytes[r] bytes of each rank r, at starts[r] in `all`. */
+PILEUS_API pileus_status pileus_ranks_gather(const pileus_ranks *ranks, const void *own,
+                                             const int *bytes, const int *starts, void *all,
+                                             pileus_error *error);
+PILEUS_API void pileus_ranks_close(pileus_ranks *ranks);
 
 #endif

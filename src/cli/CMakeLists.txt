@@ -1,5 +1,5 @@
 # What belongs to a process and not to a library: the console, signals, and starting and ending MPI.
-add_library(pileus_process STATIC process/console.c process/session.c process/signals.c process/watchdog.c)
+add_library(pileus_process STATIC process/console.c process/mpi.c process/session.c process/signals.c process/watchdog.c)
 target_link_libraries(pileus_process PUBLIC pileus_app PRIVATE pileus_warnings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

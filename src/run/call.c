@@ -27,6 +27,19 @@ pileus_status call_check_mpi(pileus_error *error) {
     return PILEUS_OK;
 }
 
+pileus_status call_check_ranks(MPI_Comm ranks, pileus_error *error) {
+    int is_inter = 0;
+    TRY(call_check_mpi(error));
+    if (ranks == (MPI_Comm)0 || ranks == MPI_COMM_NULL)
+        return BAD_INPUT(error, "the storm's communicator is null");
+    MPI_Comm_test_inter(ranks, &is_inter);
+    return is_inter ? BAD_INPUT(error, "a storm cannot take an intercommunicator") : PILEUS_OK;
+}
+
+MPI_Comm call_ranks_of(MPI_Fint handle) {
+    return call_check_mpi(NULL) == PILEUS_OK ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+}
+
 /* Both maxima are a rank's own only if no rank has a greater hash, and none a lesser. */
 static bool is_same_on_all_ranks(const rank_team *team, uint64_t hash) {
     uint64_t greatest[] = {hash, ~hash};

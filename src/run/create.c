@@ -12,15 +12,6 @@ enum { MOST_THREADS = 4096, MOST_SLOWDOWN = 1000 };
 
 static const double USUAL_CHECKPOINT_SECONDS = 600.0;
 
-static pileus_status check_ranks(MPI_Comm ranks, pileus_error *error) {
-    int is_inter = 0;
-    TRY(call_check_mpi(error));
-    if (ranks == (MPI_Comm)0 || ranks == MPI_COMM_NULL)
-        return BAD_INPUT(error, "the storm's communicator is null");
-    MPI_Comm_test_inter(ranks, &is_inter);
-    return is_inter ? BAD_INPUT(error, "a storm cannot take an intercommunicator") : PILEUS_OK;
-}
-
 static pileus_status check_range(const char *name, double value, double most, pileus_error *error) {
     if (value >= 0.0 && value <= most)
         return PILEUS_OK;
@@ -44,8 +35,7 @@ static pileus_status check_options(const pileus_storm_options *o, pileus_error *
     return PILEUS_OK;
 }
 
-/* Of the options that every rank must share. */
-static uint64_t hash_options(const pileus_storm_options *o) {
+uint64_t hash_options(const pileus_storm_options *o) {
     const double numbers[] = {o->minutes,   o->ends_at_start, o->resume,
                               o->overwrite, o->keeps_split,   o->at_minutes};
     uint64_t hash = hash_bytes(HASH_OF_NOTHING, numbers, sizeof numbers);
@@ -95,23 +85,53 @@ pileus_storm_options run_options_of(const run_request *request, hardware_request
                                   .slowdown = hardware.slowdown};
 }
 
-static pileus_status start(storm_run *run, const pileus_storm_options *o,
-                           const rank_hardware *bound, pileus_error *error) {
-    const hardware_request hardware = {.device = o->device,
-                                       .threads = o->threads,
-                                       .isa = o->isa,
-                                       .slowdown = GREATER(o->slowdown, 1),
-                                       .bound = bound};
+pileus_status run_take_options(storm_run *run, const pileus_storm_options *o,
+                               hardware_request *hardware, pileus_error *error) {
+    *hardware = (hardware_request){.device = o->device,
+                                   .threads = o->threads,
+                                   .isa = o->isa,
+                                   .slowdown = GREATER(o->slowdown, 1)};
     run->balance = !o->keeps_split;
     run->should_stop = o->should_stop;
     run->seconds_between_saves =
         o->checkpoint_seconds > 0.0 ? o->checkpoint_seconds : USUAL_CHECKPOINT_SECONDS;
     pileus_status status = check_options(o, error);
     THEN(status, copy_request(run, o, error));
-    TRY(team_agree(&run->team, status, error));
+    return team_agree(&run->team, status, error);
+}
+
+static pileus_status start(storm_run *run, const pileus_storm_options *o, study_provisions provided,
+                           pileus_error *error) {
+    hardware_request hardware;
+    TRY(run_take_options(run, o, &hardware, error));
+    hardware.bound = provided.bound;
+    run->shared_start = provided.shared_start;
     TRY(run_open(run, hardware, error));
     call_set_modes(run, FE_DFL_ENV); /* the number of threads is known only now */
     return run_build(run, error);
+}
+
+pileus_status run_allocate(MPI_Comm ranks, const pileus_storm_options *o, storm_run **made,
+                           pileus_error *error) {
+    TRY(call_check_ranks(ranks, error));
+    rank_team team = team_open(ranks, NULL);
+    pileus_error cause;
+    storm_run *run = NULL;
+    const pileus_status status = team_agree(
+        &team,
+        made ? ALLOCATE(run, 1, &cause) : BAD_INPUT(&cause, "the place for the storm is NULL"),
+        &cause);
+    if (status != PILEUS_OK) {
+        free(run);
+        team_close(&team);
+        return FAIL(error, status, "%s", cause.message);
+    }
+    run->messages = (messenger){o->listener, o->data, team.rank == 0};
+    run->team = team;
+    run->team.messages = &run->messages;
+    run->lock = -1;
+    *made = run;
+    return PILEUS_OK;
 }
 
 pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
@@ -119,26 +139,10 @@ pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
     const pileus_storm_options o = options ? *options : (pileus_storm_options){0};
     if (storm)
         *storm = NULL;
-    TRY(check_ranks(ranks, error));
-    rank_team team = team_open(ranks, NULL);
-    pileus_error cause;
     storm_run *run = NULL;
-    pileus_status status = team_agree(&team,
-                                      storm ? ALLOCATE(run, 1, &cause)
-                                            : BAD_INPUT(&cause, "the place for the storm is NULL"),
-                                      &cause);
-    if (status != PILEUS_OK) {
-        free(run);
-        team_close(&team);
-        return FAIL(error, status, "%s", cause.message);
-    }
-    run->messages = (messenger){o.listener, o.data, team.rank == 0};
-    run->team = team;
-    run->team.messages = &run->messages;
-    run->lock = -1;
-    run->shared_start = provided.shared_start;
-    status = call_begin(run, "pileus_storm_create", hash_options(&o), error);
-    THEN(status, call_end(run, start(run, &o, provided.bound, &run->error), error));
+    TRY(run_allocate(ranks, &o, storm ? &run : NULL, error));
+    pileus_status status = call_begin(run, "pileus_storm_create", hash_options(&o), error);
+    THEN(status, call_end(run, start(run, &o, provided, &run->error), error));
     if (status == PILEUS_OK)
         *storm = run;
     else
@@ -153,9 +157,7 @@ pileus_status pileus_storm_create(MPI_Comm ranks, const pileus_storm_options *op
 
 pileus_status pileus_storm_create_f(MPI_Fint ranks, const pileus_storm_options *options,
                                     pileus_storm **storm, pileus_error *error) {
-    const bool has_mpi = call_check_mpi(NULL) == PILEUS_OK;
-    return pileus_storm_create(has_mpi ? MPI_Comm_f2c(ranks) : MPI_COMM_NULL, options, storm,
-                               error);
+    return pileus_storm_create(call_ranks_of(ranks), options, storm, error);
 }
 
 /* A garbage collector may come after MPI's end, when nothing of MPI's can be freed any more. */

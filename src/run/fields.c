@@ -29,6 +29,24 @@ const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
     return NULL;
 }
 
+const char *pileus_storm_diagnostic_name(const pileus_storm *storm, int index) {
+    if (!storm || index < 0)
+        return NULL;
+    const field_table *table = fields_of(storm)->table;
+    for (int d = 0; d < DIAGNOSTICS; d++)
+        if (has_diagnostic(table, d) && index-- == 0)
+            return table->row[diagnostic_row(table, d)].name;
+    return NULL;
+}
+
+static pileus_status check_writable(const field_info *row, pileus_error *error) {
+    const char *reason = field_has(row, IS_BY_COLUMN) ? "belongs to the ground"
+                         : field_has(row, IS_RATE)    ? "is a rate"
+                         : field_has(row, IS_OUTPUT)  ? "is a diagnostic"
+                                                      : NULL;
+    return reason ? BAD_INPUT(error, "%s %s, and can only be read", row->name, reason) : PILEUS_OK;
+}
+
 pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char *name) {
     const field_table *table = storm ? fields_of(storm)->table : NULL;
     const int f = table && name ? row_named(table, name) : -1;
@@ -44,6 +62,7 @@ pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char 
                                 .ny = all.ny,
                                 .nz = field_levels(table, f),
                                 .is_by_column = row->place == AT_COLUMNS,
+                                .is_read_only = check_writable(row, NULL) != PILEUS_OK,
                                 .own = {own.x, own.y, own.nx, own.ny}};
 }
 
@@ -59,14 +78,6 @@ typedef struct field_transfer {
     column_box box;           /* of this rank's caller */
     column_box *asked, *held; /* each rank's points in its caller's array, and in the state */
 } field_transfer;
-
-static pileus_status check_writable(const field_info *row, pileus_error *error) {
-    const char *reason = field_has(row, IS_BY_COLUMN) ? "belongs to the ground"
-                         : field_has(row, IS_RATE)    ? "is a rate"
-                         : field_has(row, IS_OUTPUT)  ? "is a diagnostic"
-                                                      : NULL;
-    return reason ? BAD_INPUT(error, "%s %s, and can only be read", row->name, reason) : PILEUS_OK;
-}
 
 static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
                                     pileus_error *error) {

@@ -91,6 +91,14 @@ typedef struct study_provisions {
 pileus_status run_create(MPI_Comm ranks, const pileus_storm_options *options,
                          study_provisions provided, storm_run **storm, pileus_error *error);
 
+/* Its first parts, which a study's call needs too: a run that has only its ranks and its listener,
+ * the hash of the options that all ranks must share, and the check and the copy of the options. */
+pileus_status run_allocate(MPI_Comm ranks, const pileus_storm_options *options, storm_run **made,
+                           pileus_error *error);
+uint64_t hash_options(const pileus_storm_options *options);
+pileus_status run_take_options(storm_run *run, const pileus_storm_options *options,
+                               hardware_request *hardware, pileus_error *error);
+
 /* The options that make the request again. Its `sets` must end with a NULL. */
 pileus_storm_options run_options_of(const run_request *request, hardware_request hardware);
 
@@ -234,6 +242,8 @@ pileus_status call_end(storm_run *run, pileus_status status, pileus_error *error
 void call_set_modes(const storm_run *run, const fenv_t *modes);
 
 pileus_status call_check_mpi(pileus_error *error);
+pileus_status call_check_ranks(MPI_Comm ranks, pileus_error *error);
+MPI_Comm call_ranks_of(MPI_Fint handle); /* null unless MPI is running */
 
 /* The text may be NULL. */
 uint64_t hash_argument(uint64_t hash, const char *text);

@@ -11,6 +11,7 @@
 
 #include "base/common.h"
 #include "base/timer.h"
+#include "src/device/engine.h"
 #include "src/study/parts.h"
 
 #define CLAIMS_PREFIX "claims-"
@@ -61,7 +62,7 @@ static int create_claim(const study_crew *crew, const char *name) {
 bool crew_should_stop(study_crew *crew) {
     if (crew->is_stopping)
         return true;
-    if (crew->job->should_stop(NULL)) {
+    if (crew->job->should_stop(crew->job->team->messages->data)) {
         create_claim(crew, STOP_NAME);
         crew->is_stopping = true;
     } else if (timer_now() >= crew->next_look) {
@@ -114,6 +115,7 @@ static pileus_status work(study_crew *crew, member_queue *queue, bool *has_retir
                           pileus_error *error) {
     while (queue->next < queue->count) {
         bool lacks_device = false;
+        crew->members_before = queue->next + crew->study->members - queue->count;
         TRY(crew_run_member(crew, queue->member[queue->next], &lacks_device, error));
         if (lacks_device && has_retired) {
             if (crew->team.rank == 0)
@@ -182,13 +184,24 @@ static pileus_status begin_table(const storm_study *study, pileus_error *error) 
     return study_write_table(study, table, error);
 }
 
+/* The engine is opened only to share out the node's cores and GPUs, and to give its notices. */
+pileus_status study_take_hardware(study_job *job, hardware_request request, pileus_error *error) {
+    rank_engine engine;
+    const pileus_status status = engine_open(&engine, job->team, request, error);
+    job->hardware = engine.hardware;
+    engine_close(&engine);
+    TRY(status);
+    job->room = study_find_room(job->team, &job->hardware);
+    return PILEUS_OK;
+}
+
 pileus_status study_run(const storm_study *study, const study_job *job, const study_survey *survey,
                         pileus_error *error) {
     const rank_team *team = job->team;
     study_crew crew = {.study = study, .job = job};
     AUTO_FREE int *crew_of = NULL;
     AUTO_FREE int *order = NULL;
-    TRY(study_deal_ranks(team, job->hardware, survey->crews, &crew_of, error));
+    TRY(study_deal_ranks(team, &job->hardware, survey->crews, &crew_of, error));
     TRY(team_agree(team, ALLOCATE(order, study->members, error), error));
     member_queue queue = {order, 0, crew_of[team->rank]};
     for (int need = 0; need < NEEDS_NOTHING; need++)

@@ -77,6 +77,7 @@ typedef struct study_crew {
     text_value claims; /* the folder in which this job's crews claim members */
     double next_look;  /* for another crew's request to stop */
     bool is_stopping;
+    int members_before; /* its present one, which are finished or taken */
 } study_crew;
 
 /* Whether any rank of the job has been asked to stop, as far as this one has heard. */

@@ -22,6 +22,13 @@ static void add_to_log(const member_run *run, const char *prefix, const char *te
         fprintf(file, "%s%s\n", prefix, text);
 }
 
+static void show_progress(const member_run *run, const pileus_message *own) {
+    const study_crew *crew = run->crew;
+    if (crew->job->shows_progress && own->total > 0.0)
+        tell_progress(crew->job->team->messages, formatted("%s, member", run->name.text).text,
+                      crew->members_before + own->done / own->total, crew->study->members);
+}
+
 static void take_message(const pileus_message *message, void *data) {
     static const char *const PREFIXES[] = {[PILEUS_MESSAGE_INFO] = "",
                                            [PILEUS_MESSAGE_NOTICE] = "notice: ",
@@ -29,8 +36,10 @@ static void take_message(const pileus_message *message, void *data) {
                                            [PILEUS_MESSAGE_ALERT] = "notice: ",
                                            [PILEUS_MESSAGE_ERROR] = "error: "};
     member_run *run = data;
-    if (message->kind == PILEUS_MESSAGE_PROGRESS)
+    if (message->kind == PILEUS_MESSAGE_PROGRESS) {
+        show_progress(run, message);
         return;
+    }
     add_to_log(run, PREFIXES[message->kind], message->text);
     run->notices += message->kind == PILEUS_MESSAGE_NOTICE;
     if (message->kind == PILEUS_MESSAGE_WARNING || message->kind == PILEUS_MESSAGE_ALERT)
@@ -58,15 +67,15 @@ static pileus_status run_storm(member_run *run, pileus_error *error) {
         team->rank == 0 ? member_find_stage(crew->study, run->member) : HAS_NOTHING;
     MPI_Bcast(&stage, sizeof stage, MPI_BYTE, 0, team->all);
     member_ask(crew->study, run->member, stage, &request);
-    pileus_storm_options options = run_options_of(&request.run, crew->job->hardware->request);
+    pileus_storm_options options = run_options_of(&request.run, crew->job->hardware.request);
     options.keeps_split = crew->job->keeps_split;
     options.listener = take_message;
     options.should_stop = should_stop;
     options.data = run;
     pileus_storm *storm = NULL;
     const text_value start = folder_path(crew->claims.text, "start");
-    TRY(run_create(team->all, &options, (study_provisions){crew->job->hardware, start.text}, &storm,
-                   error));
+    TRY(run_create(team->all, &options, (study_provisions){&crew->job->hardware, start.text},
+                   &storm, error));
     const pileus_status status =
         pileus_storm_advance_to(storm, pileus_storm_get_time(storm).last_minutes, error);
     run->minutes = pileus_storm_get_time(storm).minutes;
@@ -80,7 +89,7 @@ typedef struct crew_rank {
 
 /* Collective. Gives the first rank a list of the crew's ranks in the job, with their devices. */
 static pileus_status list_ranks(const study_crew *crew, json_t *result, pileus_error *error) {
-    const rank_hardware *hardware = crew->job->hardware;
+    const rank_hardware *hardware = &crew->job->hardware;
     crew_rank own = {crew->job->team->rank, hardware->gpu, hardware->request.threads};
     AUTO(item_list_free) item_list all = {0};
     TRY(team_join_lists(&crew->team, TO_FIRST_RANK, (item_list){&own, 1}, sizeof own, &all, error));

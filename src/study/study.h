@@ -140,11 +140,14 @@ pileus_status study_begin(storm_study *study, const rank_team *team, const study
 /* crews.c. The ranks of a job, with what each has been given. */
 typedef struct study_job {
     const rank_team *team;
-    const rank_hardware *hardware;
+    rank_hardware hardware;
     study_room room;
-    bool keeps_split;
-    bool (*should_stop)(void *data);
+    bool keeps_split, shows_progress;
+    bool (*should_stop)(void *data); /* it gets the data of the team's messenger */
 } study_job;
+
+/* Collective. Fills in the hardware and the room. */
+pileus_status study_take_hardware(study_job *job, hardware_request request, pileus_error *error);
 
 /* Collective. The crew of each rank, from 0. Free it whatever happens. */
 pileus_status study_deal_ranks(const rank_team *team, const rank_hardware *hardware, int crews,
@@ -178,5 +181,10 @@ extern const int STUDY_EXTREME_COUNT;
 json_t *study_results(const storm_study *study);
 pileus_status study_write_table(const storm_study *study, const json_t *results,
                                 pileus_error *error);
+
+/* What those results make of the study. */
+bool study_is_finished(const json_t *results);
+pileus_status study_judge(const storm_study *study, const json_t *results, bool was_stopped,
+                          pileus_error *error);
 
 #endif

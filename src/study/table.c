@@ -118,3 +118,40 @@ void table_refresh(const storm_study *study) {
     pileus_error ignored;
     study_write_table(study, results, &ignored);
 }
+
+typedef struct member_tally {
+    int finished, failed, first_failed;
+} member_tally;
+
+static member_tally count_members(const json_t *results) {
+    member_tally tally = {0};
+    for (int m = (int)json_array_size(results) - 1; m >= 0; m--) {
+        const json_t *row = json_array_get(results, (size_t)m);
+        tally.finished += result_is(row, MEMBER_FINISHED);
+        tally.failed += result_is(row, MEMBER_FAILED);
+        tally.first_failed = result_is(row, MEMBER_FAILED) ? m : tally.first_failed;
+    }
+    return tally;
+}
+
+bool study_is_finished(const json_t *results) {
+    return count_members(results).finished == (int)json_array_size(results);
+}
+
+/* A study that has members left to run is stopped, whatever has failed, so that it is requeued. */
+pileus_status study_judge(const storm_study *study, const json_t *results, bool was_stopped,
+                          pileus_error *error) {
+    const member_tally tally = count_members(results);
+    if (tally.finished == study->members)
+        return PILEUS_OK;
+    if (was_stopped && tally.finished + tally.failed < study->members)
+        return FAIL(error, PILEUS_STOPPED,
+                    "stopped by a signal, with %d of %d members finished and %d failed; go on with "
+                    "pileus run --resume -o %s",
+                    tally.finished, study->members, tally.failed, study->folder);
+    return FAIL(error, PILEUS_ERROR_RESULT, "%d of %d members failed; see %s. For %s: %s",
+                study->members - tally.finished, study->members,
+                folder_path(study->folder, STUDY_TABLE_NAME).text,
+                member_name(study, tally.first_failed).text,
+                report_string(json_array_get(results, (size_t)tally.first_failed), "message"));
+}

@@ -6,8 +6,9 @@
 
 #include "src/io/netcdf_output.h"
 
-/* Whether mpirun or srun started this process. */
+/* mpi.c. The second is pileus_mpi_start() with that level of threads. */
 bool team_has_launcher(void);
+void process_start_mpi(int thread_level);
 
 /* All the job's ranks, whose messages go to the console. */
 rank_team team_start(void);

@@ -74,48 +74,15 @@ static void print_table(const storm_study *study, const json_t *rows) {
            folder_path(study->folder, STUDY_TABLE_NAME).text);
 }
 
-typedef struct member_tally {
-    int finished, failed, first_failed;
-} member_tally;
-
-static member_tally count_members(const json_t *rows) {
-    member_tally tally = {0};
-    for (int m = (int)json_array_size(rows) - 1; m >= 0; m--) {
-        const json_t *row = json_array_get(rows, (size_t)m);
-        tally.finished += result_is(row, MEMBER_FINISHED);
-        tally.failed += result_is(row, MEMBER_FAILED);
-        tally.first_failed = result_is(row, MEMBER_FAILED) ? m : tally.first_failed;
-    }
-    return tally;
-}
-
-/* A study that has members left to run is stopped, whatever has failed, so that it is requeued. */
-static pileus_status judge(const storm_study *study, const json_t *rows, bool was_stopped,
-                           pileus_error *error) {
-    const member_tally tally = count_members(rows);
-    if (tally.finished == study->members)
-        return PILEUS_OK;
-    if (was_stopped && tally.finished + tally.failed < study->members)
-        return FAIL(error, PILEUS_STOPPED,
-                    "stopped by a signal, with %d of %d members finished and %d failed; go on with "
-                    "pileus run --resume -o %s",
-                    tally.finished, study->members, tally.failed, study->folder);
-    return FAIL(error, PILEUS_ERROR_RESULT, "%d of %d members failed; see %s. For %s: %s",
-                study->members - tally.finished, study->members,
-                folder_path(study->folder, STUDY_TABLE_NAME).text,
-                member_name(study, tally.first_failed).text,
-                report_string(json_array_get(rows, (size_t)tally.first_failed), "message"));
-}
-
 static pileus_status finish(const storm_study *study, const cli_options *options, json_t *report,
                             bool was_stopped, pileus_error *error) {
     json_auto_t *rows = study_results(study);
     print_table(study, rows);
     TRY(study_write_table(study, rows, error));
     ADD_MEMBERS(report, "{so sb sO}", "output", report_text(study->folder), "finished",
-                count_members(rows).finished == study->members, "members", rows);
+                study_is_finished(rows), "members", rows);
     TRY(report_write(report, options, error));
-    return judge(study, rows, was_stopped, error);
+    return study_judge(study, rows, was_stopped, error);
 }
 
 static void announce(const storm_study *study, const study_survey *survey, const rank_team *team) {
@@ -126,29 +93,23 @@ static void announce(const storm_study *study, const study_survey *survey, const
               team->size, plural(team->size));
 }
 
-/* The engine is opened only to share out the node's cores and GPUs, and to give its notices. */
 pileus_status command_study(const cli_options *options, const rank_team *team,
                             pileus_error *error) {
     const double began = timer_now();
     AUTO(study_close) storm_study study = {.lock = -1};
     TRY(open_study(options, false, team, &study, error));
-    rank_engine engine;
-    pileus_status status = engine_open(&engine, team, options->hardware, error);
-    const rank_hardware hardware = engine.hardware;
-    engine_close(&engine);
-    TRY(status);
-    const study_job job = {team, &hardware, study_find_room(team, &hardware), !options->balance,
-                           stop_is_asked};
+    study_job job = {.team = team, .keeps_split = !options->balance, .should_stop = stop_is_asked};
+    TRY(study_take_hardware(&job, options->hardware, error));
     study_survey survey;
     TRY(study_make_survey(&study, team, &job.room, &survey, error));
     if (!team_any(team, report_is_in_folder(options)))
         TRY(report_probe_path(options, team, error));
     TRY(study_begin(&study, team, &survey, error));
     announce(&study, &survey, team);
-    status = study_run(&study, &job, &survey, error);
+    const pileus_status status = study_run(&study, &job, &survey, error);
     if (status != PILEUS_OK && status != PILEUS_STOPPED)
         return status;
-    json_auto_t *report = report_begin(team, &hardware, hardware.gpu, 1.0 / team->size);
+    json_auto_t *report = report_begin(team, &job.hardware, job.hardware.gpu, 1.0 / team->size);
     ADD_MEMBERS(report, "{si sf}", "at_a_time", survey.crews, "wall_s", timer_now() - began);
     return team->rank == 0 ? finish(&study, options, report, status == PILEUS_STOPPED, error)
                            : PILEUS_OK;
