@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,9 +41,9 @@ class Animation(Picture):
     def __init__(self, subject: Subject, on: Target, fps: float = FPS, dpi: float = DPI) -> None:
         self.fps, self.dpi = fps, dpi
         every = (scene for moment in subject.moments for scene in subject.scenes(moment) if scene)
-        look = Look(every, subject.view.range)
-        on = bare_figure(dpi=dpi) if on is None else on
-        super().__init__(subject, look, subject.scenes(subject.moments[-1]), on)
+        with closing(subject):
+            look, last = Look(every, subject.view.range), subject.scenes(subject.moments[-1])
+        super().__init__(subject, look, last, bare_figure(dpi=dpi) if on is None else on)
 
     def __len__(self) -> int:
         return len(self._subject.moments)
@@ -58,7 +59,7 @@ class Animation(Picture):
         engine, dpi = figure.get_layout_engine(), figure.dpi
         try:
             figure.set_dpi(self.dpi)
-            with whole_file(path) as temporary:
+            with closing(self._subject), whole_file(path) as temporary:
                 write(temporary, self._pixels(progress), self.fps)
         finally:
             figure.set_dpi(dpi)

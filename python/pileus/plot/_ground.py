@@ -19,7 +19,7 @@ from ._scene import Mesh
 GROUND_VERSION = 1
 
 
-def explain_ground(frame: Frame) -> None:
+def explain_ground(frame: Frame, is_whole: bool) -> None:
     """Says so if the frame's rain and swaths are not all of those on the ground."""
     name, moves = frame.name, frame.number("FRAME_X") != 0 or frame.number("FRAME_Y") != 0
     wrong = "moved with the grid, and so are not those on the ground; run the case again for those"
@@ -30,7 +30,7 @@ def explain_ground(frame: Frame) -> None:
         warnings.warn(message, Caution, stacklevel=2)
     if moves and frame.number("PILEUS_HISTORY_VERSION") == 1:
         warnings.warn(f"the rain and swaths of {name} {wrong}", Caution, stacklevel=2)
-    elif moves and not frame.is_ground:
+    elif moves and not is_whole:
         message = (
             f"this frame of {name} has only the ground under the moving grid; for the whole track, "
             "draw the run's folder with no --minutes or --time, or use --kind tracks"

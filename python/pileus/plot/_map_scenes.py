@@ -82,7 +82,8 @@ def _add_helicity(scene: Scene, box: Box, view: View) -> None:
         return
     if exists(frame, "UP_HELI_MAX"):
         scene.outline(HELICITY, lowest(Field(frame, "UP_HELI_MAX"), box))
-        scene.caption = "Rain and updraft helicity"
+        shaded = "Rain" if view.field == "RAIN" else scene.name
+        scene.caption = f"{shaded} and updraft helicity"
     else:
-        message = f"{frame.name} has no UP_HELI_MAX, so only the rain's track is drawn"
+        message = f"{frame.name} has no UP_HELI_MAX, so the helicity's track is not drawn"
         warnings.warn(message, Notice, stacklevel=2)

@@ -1,4 +1,4 @@
-"""Maps of one run.
+"""Maps and sections of one run.
 
 A source is a run's folder, a Run, history files or a dataset of pileus.open. The options are those
 of `pileus plot`, such as `minutes=30`, `height=1` and `window=(15, 65, 25, 75)`.
@@ -44,9 +44,14 @@ def rain(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) 
     return draw(Subject([one_run(source)], View.of("rain", None, options)), ax)
 
 
-def tracks(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
-    """The rain on the ground and the track of updraft helicity, up to the end or to `minutes`."""
-    return draw(Subject([one_run(source)], View.of("tracks", None, options)), ax)
+def tracks(
+    source: Source, field: str | None = None, *, ax: Axes | None = None, **options: Unpack[Options]
+) -> Picture:
+    """The rain on the ground and the track of updraft helicity, up to the end or to `minutes`.
+
+    `field` shades another total or a swath in place of the rain.
+    """
+    return draw(Subject([one_run(source)], View.of("tracks", field, options)), ax)
 
 
 def section(

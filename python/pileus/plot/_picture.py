@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any, Union
 
 import numpy as np
@@ -207,5 +208,6 @@ def _panel_size(look: Look, rows: int, columns: int) -> tuple[float, float]:
 
 def draw(subject: Subject, on: Target) -> Picture:
     """The still picture."""
-    scenes = subject.scenes(subject.moments[-1])
+    with closing(subject):
+        scenes = subject.scenes(subject.moments[-1])
     return Picture(subject, Look(filter(None, scenes), subject.view.range), scenes, on)

@@ -38,22 +38,21 @@ class Subject:
         self.shape = (1, 1) if differs else grid_shape(entries)
         present = [entry for entry in entries if entry.source is not None]
         histories = _whole_tracks(present, view, is_movie) or [entry.history for entry in present]
+        self._opened = [own for entry, own in zip(present, histories) if not entry.is_dataset]
         self.moments = common_frames(histories)
         if not is_movie:
             self.moments = self.moments[[choose_frame(histories[0], self.moments, view)]]
         self._frame_of: list[Callable[[int], Frame]] = [history.frame for history in histories]
         self.view = self._settle(replace(view, plain=True) if differs else view, present[0])
-        for run, (entry, history) in enumerate(zip(present, histories)):
-            if _is_gathered(entry, history, self.view):
-                keys = [self._key, "UP_HELI_MAX"] if view.kind == "tracks" else [self._key]
-                self._frame_of[run] = Track(history, keys).frame
-            if self.view.is_on_ground:
-                is_of_first_release = history.frame(-1).number("PILEUS_HISTORY_VERSION") == 1
-                index = self.moments[-1, run]
-                explain_ground(
-                    history.frame(index) if is_of_first_release else self._frame_of[run](index)
-                )
+        if self.view.is_on_ground:
+            for run, (entry, history) in enumerate(zip(present, histories)):
+                self._lay_ground(run, entry, history)
         self._views = [self._placed(run) for run in range(1 if differs else len(present))]
+
+    def close(self) -> None:
+        """So that the user may write to the files. They open again if they are needed."""
+        for history in self._opened:
+            history.data.close()
 
     def _name_panels(self, view: View) -> list[str]:
         """With none, a panel's heading is the field's."""
@@ -89,6 +88,17 @@ class Subject:
             kind = "section"
         self._key = key
         return replace(view, kind=kind, field=key, along=view.along or frame.long_axis)
+
+    def _lay_ground(self, run: int, entry: Entry, history: History) -> None:
+        """Puts the track together from the frames, if it is wanted and ground.nc cannot give it."""
+        view, frame = self.view, history.frame(self.moments[-1, run])
+        is_whole_run = entry.ground_file or (entry.is_dataset and "FRAME_X" in history.data)
+        wants_track = is_whole_run and len(history) > 1 and not view.chooses_frame
+        is_gathered = bool(wants_track or view.kind == "tracks") and not frame.is_ground
+        explain_ground(frame, is_whole=is_gathered or frame.is_ground)
+        if is_gathered:
+            keys = [self._key, "UP_HELI_MAX"] if view.kind == "tracks" else [self._key]
+            self._frame_of[run] = Track(history, keys).frame
 
     def _placed(self, run: int) -> View:
         if self.view.kind != "section" or self.view.at is not None:
@@ -133,16 +143,6 @@ def _whole_tracks(entries: Sequence[Entry], view: View, is_movie: bool) -> list[
         warnings.warn(message, Notice, stacklevel=2)
         return []
     return grounds
-
-
-def _is_gathered(entry: Entry, history: History, view: View) -> bool:
-    """Whether the track is to be put together from the frames."""
-    if not view.is_on_ground or history.frame(0).is_ground:
-        return False
-    is_whole_run = entry.ground_file or (entry.is_dataset and "FRAME_X" in history.data)
-    return view.kind == "tracks" or bool(
-        is_whole_run and len(history) > 1 and not view.chooses_frame
-    )
 
 
 def _has_echo(frame: Frame) -> bool:

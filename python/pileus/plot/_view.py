@@ -40,7 +40,7 @@ _PICTURES = {
     "tracks": "tracks on the ground",
 }
 _KINDS_WITH = {
-    "field": ("auto", "map", "section"),
+    "field": ("auto", "map", "section", "tracks"),
     "height": ("radar", "map"),
     "along": ("section",),
     "at": ("section",),
@@ -105,6 +105,8 @@ class View:
                     f"--{name} has no meaning for {_PICTURES[self.kind]}; leave it out, or choose "
                     "another --kind"
                 )
+        if self.kind == "tracks" and (self.field or "RAIN").upper() not in ON_GROUND:
+            raise InputError(f"tracks are of {', '.join(ON_GROUND)}, and not of {self.field}")
         if self.along not in (None, "x", "y"):
             raise InputError(f"--along must be x or y, not {self.along!r}")
         if not isinstance(self.time, (int, np.integer, type(None))):
