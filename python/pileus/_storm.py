@@ -15,40 +15,20 @@ from numpy.typing import ArrayLike, NDArray
 from . import _calls, _mpi
 from ._context import Device
 from ._errors import Error, InputError
-from ._fields import Field, Mirrors, describe, fitted
+from ._fields import Columns, Field, axes_of, box_of, describe, fitted
 from ._handle import Box, Handle, Values
-from ._library import CData, call, ffi
+from ._library import call
+from ._mirrors import Mirrors
 from ._options import Options, StrPath, amount, c_text, count
 
 if TYPE_CHECKING:
     import xarray
 
 T = TypeVar("T")
-Columns = tuple[slice, slice]  # along y and x
 
 
 class _UnknownField(InputError, KeyError):
     __str__ = InputError.__str__
-
-
-def _axes(grid: CData) -> dict[str, NDArray[np.float64]]:
-    axes = {}
-    for axis in "xyz":
-        faces = np.array(ffi.unpack(getattr(grid, f"{axis}_faces"), getattr(grid, f"n{axis}") + 1))
-        axes[f"{axis}_stag"], axes[axis] = faces, (faces[:-1] + faces[1:]) / 2
-    for values in axes.values():
-        values.flags.writeable = False
-    return axes
-
-
-def _box(field: Field, columns: Columns | None) -> tuple[Box, tuple[int, ...]]:
-    """The library's box of those columns, and the shape of their values."""
-    parts = (slice(None), slice(None)) if columns is None else columns
-    is_pair = isinstance(parts, tuple) and len(parts) == 2
-    if not is_pair or not all(isinstance(p, slice) and p.step in (None, 1) for p in parts):
-        raise InputError(f"box is {columns!r}, and must be two slices with no step, along y and x")
-    y, x = (range(length)[part] for length, part in zip(field.shape[-2:], parts))
-    return (x.start, y.start, len(x), len(y)), (*field.shape[:-2], len(y), len(x))
 
 
 class Storm:
@@ -59,7 +39,8 @@ class Storm:
     ends. `comm` is a communicator of mpi4py, and by default the storm has all the job's ranks. The
     next arguments are the program's options, and any others are keys of the namelist.
 
-    The attributes x, y, z and x_stag, y_stag, z_stag are the cells' centres and faces in metres.
+    The attributes x, y, z and x_stag, y_stag, z_stag are the cells' centres and faces in metres,
+    and `fields` maps each field's name to its units, description, dims and shape.
     """
 
     def __init__(
@@ -102,7 +83,7 @@ class Storm:
                 for name in self._state + handle.names(library.pileus_storm_diagnostic_name)
             }
         )
-        self._axes = axes = _axes(grid)
+        self._axes = axes = axes_of(grid)
         self.x, self.y, self.z = axes["x"], axes["y"], axes["z"]
         self.x_stag, self.y_stag, self.z_stag = axes["x_stag"], axes["y_stag"], axes["z_stag"]
         self._note_time()
@@ -144,6 +125,7 @@ class Storm:
 
     @property
     def closed(self) -> bool:
+        """Whether it can no longer be used."""
         return not self._handle.pointer or not self._drop.alive
 
     def _field(self, name: str) -> Field:
@@ -211,7 +193,7 @@ class Storm:
         return values
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        """Replaces a field by an array of its shape, or by one that has length 1 along some axes."""
+        """Replaces a field. A number, or an axis of length 1, is repeated."""
         with self._turn():
             self._mirrors.assign(lambda: self._field(name), values)
 
@@ -237,7 +219,7 @@ class Storm:
         """A copy of a field, or of a box of its columns. Each rank may ask for another box."""
 
         def room() -> tuple[Values, Box]:
-            where, shape = _box(self._field(name), box)
+            where, shape = box_of(self._field(name), box)
             return np.empty(shape, np.float32), where
 
         with self._together("read()", room) as (values, where):
@@ -248,7 +230,7 @@ class Storm:
         """The reverse of read. The ranks' boxes must be all the same, or must not overlap."""
 
         def packed() -> tuple[Values, Box]:
-            where, shape = _box(self._field(name), box)
+            where, shape = box_of(self._field(name), box)
             return np.ascontiguousarray(fitted(name, values, shape)), where
 
         with self._together("write()", packed) as (floats, where):
@@ -279,6 +261,7 @@ class Storm:
 
             def load() -> xarray.Dataset:
                 with open(path) as frame:
+                    frame.encoding.pop("source", None)  # the file is about to go
                     return frame.load()
 
             return self._handle.ranks.agree(load)

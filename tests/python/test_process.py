@@ -106,13 +106,15 @@ if storm.rank == 1:
         assert lone.read() == member.read()
 
 
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_any_ranks_edit_counts(device):
+def test_any_ranks_edit_counts_with_one_rank_on_a_gpu(command):
+    command("run", *SETS, "--minutes", 2, "-o", "program")
     script(
         NEEDS_MPI4PY
-        + f"""
+        + """
 import warnings
-both = pileus.Storm(comm=world, device={device!r}, **KEYS)
+device = "gpu" if rank else "cpu"
+pileus.run(output="python", minutes=2, comm=world, device=device, **KEYS)
+both = pileus.Storm(comm=world, device=device, **KEYS)
 alone = pileus.Storm(comm=MPI.COMM_SELF, device="cpu", **KEYS)
 def step_and_compare():
     both.advance(2), alone.advance(2)
@@ -149,8 +151,9 @@ assert ["different values" in str(w.message) for w in heard] == [True] * (rank =
 assert both.statistics() == alone.statistics()
 """,
         ranks=2,
-        **(SIMULATED if device == "gpu" else {}),
+        **SIMULATED,
     )
+    assert_same_files("program", "python")
 
 
 def test_one_ranks_mistake_is_an_error_on_all():

@@ -134,7 +134,7 @@ def test_a_refused_edit_is_undone_and_the_others_stand(storm):
         ("warm", "real numbers"),
         (None, "real numbers"),
         (300 + 1j, "real numbers"),
-        (np.ma.masked_all((10, 1, 1)), "masked"),
+        (np.ma.masked_equal(np.ones((10, 1, 1)), 1), "masked"),
         (-1, "above 0 K"),
     ],
 )
