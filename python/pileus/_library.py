@@ -35,7 +35,9 @@ ffi.cdef(
 @cache
 def load(name: str) -> CData:
     """The library pileus, pileus_lu or pileus_storm."""
-    return ffi.dlopen(str((NATIVE / f"lib{name}.so").resolve()))  # it finds the others beside it
+    path = (NATIVE / f"lib{name}.so").resolve()  # it finds the others beside it
+    # OpenMP's threads, and the handlers that HDF5 gives to MPI, outlive the interpreter's modules.
+    return ffi.dlopen(str(path), ffi.RTLD_NOW | ffi.RTLD_NODELETE)
 
 
 _EXCEPTIONS: dict[str, type[_errors.Error]] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,29 @@ def _dimensions(dataset: xarray.Dataset) -> dict[str, Hashable]:
         if axis not in (_TIME, _Z, _Y, _X) and dataset.sizes[dimension] != 1:
             raise InputError(
                 f"the fields have the dimension {dimension!r}, which is none of time, z, y and x "
-                f"or of WRF's names for them; rename it, or select one index with isel"
+                f"or of WRF's names for them; select one index of it, or rename it"
             )
         dimensions.setdefault(axis if axis in (_TIME, _Z, _Y, _X) else str(dimension), dimension)
     return dimensions
+
+
+def _as_its_own_file(dataset: xarray.Dataset) -> xarray.Dataset:
+    """A study's member has its varied keys as coordinates, and NaN for other schemes' fields."""
+    keys = {str(n).upper(): c.values for n, c in dataset.coords.items() if c.ndim == 0}
+    if "MP_PHYSICS" in keys:
+        fields = [name for name in dataset if name in _wrf_names()]
+        dataset = dataset.drop_vars([name for name in fields if dataset[name].isnull().all()])
+    return dataset.assign_attrs({**keys, **dataset.attrs})
+
+
+@cache
+def _wrf_names() -> set[str]:
+    library = load("pileus")
+    return {
+        text(array.wrf_name)
+        for scheme in listed(library.pileus_scheme_at, "pileus_scheme_info")
+        for array in listed(library.pileus_scheme_array, "pileus_array_info", scheme.name)
+    }
 
 
 @contextmanager
@@ -110,8 +130,8 @@ def step(
     is_wanted: Callable[[str], bool] = lambda name: True,
 ) -> Outcome:
     """Steps each time of the dataset by itself."""
-    library, source, outcome = load("pileus_storm"), Source(dataset), Outcome()
-    dimensions = _dimensions(dataset)
+    dimensions, own = _dimensions(dataset), _as_its_own_file(dataset)
+    library, source, outcome = load("pileus_storm"), Source(own), Outcome()
     times = dataset.sizes[dimensions[_TIME]] if _TIME in dimensions else 1
     for time in range(max(times, 1)):  # the library refuses a dataset with none
         with _state_at(time, source, settings, context) as state:
@@ -125,7 +145,9 @@ def step(
                         outcome.results[name] = _unfilled(result, info, times)
                     _read_result(source, state, index, outcome.results[name].data[time])
             outcome.outdated = [
-                name for name in dataset if not library.pileus_wrf_keeps(state, c_text(name))
+                name
+                for name in dataset
+                if name not in own or not library.pileus_wrf_keeps(state, c_text(name))
             ]
             outcome.attributes, outcome.title = _record(info, settings), text(info.scheme.title)
     outcome.results = {n: _laid_out(v, dimensions) for n, v in outcome.results.items()}

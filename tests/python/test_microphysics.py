@@ -140,6 +140,13 @@ def test_each_time_is_stepped_by_itself(sweep):
     assert_same_bits(both.isel(Time=[1]), step(second))
 
 
+def test_a_member_of_a_study_has_its_own_scheme(sweep):
+    own = step(sweep, scheme="wsm6", hail=True)
+    member = own.assign(QNRAIN=own["QRAIN"] * np.nan).assign_coords(mp_physics=6, hail_opt=1)
+    del member.attrs["MP_PHYSICS"], member.attrs["HAIL_OPT"]
+    assert_same_bits(step(member), step(own))
+
+
 def test_threads_may_step_at_once(sweep):
     with ThreadPoolExecutor(3) as pool:
         for after in pool.map(step, [sweep] * 3):
