@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -64,7 +65,8 @@ def caption(axis: Axis, name: str, unit: str) -> str:
 def set_heading(ax: Axes, title: str, above_caption: bool) -> None:
     """A bold line over the axes, and over their own title if they have one."""
     rise = offset_copy(ax.transAxes, figure_of(ax), y=20 if above_caption else 6, units="points")
-    ax.text(0, 1, title, transform=rise, size=10.5, weight="bold", va="baseline", parse_math=False)
+    title = textwrap.fill(title, 64) if len(title) > 64 else title
+    ax.text(0, 1, title, transform=rise, size=10.5, weight="bold", va="baseline")
 
 
 def visible_rows(x: Values, y: Values, columns: int) -> NDArray[np.intp]:

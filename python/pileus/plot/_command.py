@@ -49,9 +49,6 @@ def main(words: list[str]) -> int:
 
 
 def _prepare_process(console: Console) -> None:
-    # The launcher's job is over, so a program that is started from here must not try to join it.
-    for name in [name for name in os.environ if name.startswith(("PMI", "OMPI_"))]:
-        del os.environ[name]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")  # they fail on many clusters' disks
     gc.set_threshold(200_000)  # the usual 700 spends a tenth of a chart's time among imports

@@ -108,7 +108,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 def make_request(options: dict[str, str], inputs: list[str]) -> Request:
     """Reads the options, chooses the kind, and refuses what does not go together."""
-    values = {"kind": "auto"} | {name: _READERS[name](text) for name, text in options.items()}
+    values = {name: _READERS[name](text) for name, text in ({"kind": "auto"} | options).items()}
     if not all(inputs):
         raise InputError("an input's name is empty")
     request = Request([Path(word) for word in inputs], **values)
