@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import netCDF4
 import numpy as np
@@ -16,6 +17,7 @@ from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 from ._errors import InputError
 
 MOST_OPEN = 32
+_MOST_BYTES = 1 << 27  # of the other open files, each of which keeps chunks that were read
 _LATEST_VERSIONS = {
     "PILEUS_HISTORY_VERSION": 3,
     "PILEUS_GROUND_VERSION": 1,
@@ -23,7 +25,15 @@ _LATEST_VERSIONS = {
     "PILEUS_FORMAT_VERSION": 1,
 }
 
-Stamp = tuple[int, int, int]
+
+class Stamp(NamedTuple):
+    """What changes when a file is replaced or edited."""
+
+    inode: int
+    size: int
+    changed: int
+
+
 _open: OrderedDict[Path, tuple[Stamp, netCDF4.Dataset]] = OrderedDict()
 
 
@@ -40,9 +50,8 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def stamp_of(path: Path) -> Stamp:
-    """What changes when a file is replaced or edited."""
     status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def attributes(owner: Any) -> dict[str, Any]:
@@ -50,14 +59,22 @@ def attributes(owner: Any) -> dict[str, Any]:
     return {name: owner.getncattr(name) for name in owner.ncattrs()}
 
 
+def _counted_bytes(value: Any) -> int:
+    """A name or an attribute's values in the classic format: their count, and whole words."""
+    return 4 + 4 * math.ceil(
+        (len(value) if isinstance(value, str) else np.asarray(value).nbytes) / 4
+    )
+
+
 def _least_bytes(file: netCDF4.Dataset) -> int:
-    """Of a file in the classic format: its names, attributes and values, without padding."""
-    total = 0
+    """Of a file in the classic format, with the narrowest offsets and no gaps."""
+    total = 32 + sum(4 + _counted_bytes(name) for name in file.dimensions)
     for owner in [file, *file.variables.values()]:
         for name, value in attributes(owner).items():
-            total += 12 + len(name) + (len(value) if isinstance(value, str) else value.nbytes)
+            total += 4 + _counted_bytes(name) + _counted_bytes(value)
     for name, variable in file.variables.items():
-        total += 28 + len(name) + int(np.prod(variable.shape)) * variable.dtype.itemsize
+        total += 24 + _counted_bytes(name) + 4 * variable.ndim
+        total += math.prod(variable.shape) * variable.dtype.itemsize
     return total
 
 
@@ -75,6 +92,11 @@ def _close(path: Path) -> None:
         _open.pop(path)[1].close()
 
 
+def _make_room() -> None:
+    while len(_open) >= MOST_OPEN or sum(stamp.size for stamp, _ in _open.values()) > _MOST_BYTES:
+        _close(next(iter(_open)))
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[netCDF4.Dataset]:
     """The file as it is on the disk, under xarray's own lock, as NetCDF is not thread-safe."""
@@ -82,8 +104,7 @@ def opened(path: Path) -> Iterator[netCDF4.Dataset]:
         stamp = stamp_of(path)
         if path not in _open or _open[path][0] != stamp:
             _close(path)
-            if len(_open) == MOST_OPEN:
-                _close(next(iter(_open)))
+            _make_room()
             file = netCDF4.Dataset(os.fspath(path))
             try:
                 _check(path, file)

@@ -134,10 +134,11 @@ def _start(file: netCDF4.Dataset, stated: np.datetime64, times: Array) -> np.dat
 
 
 def _stated_places(file: netCDF4.Dataset) -> dict[str, Array]:
-    places = {}
+    places: dict[str, Array] = {}
     for name, variable in file.variables.items():
         dim = OURS.get(name)
-        if dim in SPACE and [OURS.get(along) for along in variable.dimensions] in ([], [dim]):
+        is_new = dim in SPACE and dim not in places
+        if dim and is_new and [OURS.get(along) for along in variable.dimensions] in ([], [dim]):
             metres = {"m": 1.0, "km": 1e3}.get(str(attributes(variable).get("units")).strip())
             if metres:
                 places[dim] = metres * _numbers(variable)

@@ -61,7 +61,8 @@ def _tag(ax: Axes, words: str, place: Sequence[float], offset: tuple[int, int]) 
 
 def _number_heights(ax: Axes, levels: Table) -> None:
     """In km. A wind that has hardly changed keeps only its lower number."""
-    near, taken = 0.06 * np.ptp(ax.get_xlim()), []
+    near = 0.06 * np.ptp(ax.get_xlim())
+    taken: list[Any] = []
     for km in sorted({km for layer in LAYERS for km in layer}):
         wind = _winds(levels, 1e3 * km, 1e3 * km)[:, :1].ravel()
         if len(wind) and all(np.hypot(*(wind - other)) > near for other in taken):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,12 +40,13 @@ def _fit_temperatures(ax: Axes, levels: Table) -> None:
     ax.set_xlim(left + degrees, right + degrees)
 
 
-def draw_chart(skew: Any, levels: Table) -> None:
+def draw_chart(skew: Any, levels: Table, temperatures: Sequence[float] | None) -> None:
     ax = skew.ax
     bottom = max(_BOTTOM_HPA, 1.02 * levels["pressure_hpa"][0])
     ax.set_ylim(bottom, _TOP_HPA)
-    ax.set_xlim(-35, 50)
-    _fit_temperatures(ax, levels)
+    ax.set_xlim(temperatures or (-35, 50))
+    if not temperatures:
+        _fit_temperatures(ax, levels)
     ax.yaxis.set_major_locator(FixedLocator([1000, 850, 700, 500, 400, 300, 200, 150, 100]))
     ax.tick_params(axis="y", which="minor", left=False)
     ax.grid(color="#d4d4d4", linewidth=0.5)

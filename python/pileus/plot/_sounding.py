@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -19,12 +19,13 @@ from .._open_frames import history_in
 from ._request import Request
 from ._sounding_report import PARCELS, Report, parcel_cells, report_of, shown, table_of
 from ._style import GREY, figure_of, legend, new_figure, styled
+from ._view import View
 
 Parcel = Literal["surface", "mixed_layer", "most_unstable"]
 Motion = tuple[float, float]
 
 _SIZE = (8.6, 5.6)  # inches
-_ROTATION = 40  # degrees, of the isotherms
+_SKEWED: dict[str, Any] = {"projection": "skewx", "rotation": 40}
 _WIND_ROWS = [
     ("Shear, 0–1 km", "shear_1km", 1, "m s⁻¹"),
     ("Shear, 0–6 km", "shear_6km", 1, "m s⁻¹"),
@@ -50,7 +51,8 @@ class _Subject:
     report: Report
     parcel: str
     motions: dict[str, Any]
-    name: str
+    title: str
+    range: Sequence[float] | None
 
 
 def sounding(
@@ -60,6 +62,7 @@ def sounding(
     parcel: Parcel = "surface",
     motion: Motion | None = None,
     hodograph: Axes | None = None,
+    range: tuple[float, float] | None = None,
     title: str | None = None,
     shear_scale: float | None = None,
     vapour_scale: float | None = None,
@@ -68,47 +71,54 @@ def sounding(
 
     `ax` may be the axes of MetPy's SkewT. Any others are hidden, and skewed axes take their place.
     The hodograph is set in its corner, unless `hodograph` gives axes for it. `motion` marks a
-    storm's own (u, v) in m/s.
+    storm's own (u, v) in m/s, and `range` is the temperatures along the bottom, in °C.
     """
     scales = {"shear_scale": shear_scale, "vapour_scale": vapour_scale}
     if ax is None and hodograph is not None:
         raise InputError("axes for the hodograph need axes for the skew-T too")
-    subject = _subject(source, parcel, motion, scales)
+    if not all(isinstance(given, (Axes, type(None))) for given in (ax, hodograph)):
+        raise InputError("ax and hodograph must be matplotlib's axes, such as a SkewT's ax")
+    view = View.of("auto", None, {"motion": motion, "range": range, "title": title})
+    subject = _subject(source, parcel, view, scales)
     if ax is None:
-        return _draw_page(new_figure(_SIZE), subject, title)
+        return _draw_page(new_figure(_SIZE), subject)
     with styled(ax):
-        return _draw_panel(_skewed(ax), hodograph, subject, title)
+        return _draw_panel(_skewed(ax), hodograph, subject)
 
 
 def draw(request: Request, figure: Figure) -> None:
     if len(request.inputs) != 1 or len(request.labels or [""]) != 1:
         raise InputError("a skew-T shows one sounding, and takes one label; draw each by itself")
-    subject = _subject(request.inputs[0], request.field or "surface", request.motion, {})
+    title = request.title or next(iter(request.labels or []), None)
+    view = View(motion=request.motion, range=request.range, title=title)
+    subject = _subject(request.inputs[0], (request.field or "surface").lower(), view, {})
     figure.set_size_inches(_SIZE)
-    _draw_page(figure, subject, request.title or (request.labels or [""])[0] or None)
+    _draw_page(figure, subject)
 
 
 def _subject(
-    source: PathLike, parcel: str, motion: Motion | None, scales: dict[str, float | None]
+    source: PathLike, parcel: str, view: View, scales: dict[str, float | None]
 ) -> _Subject:
     if parcel not in PARCELS:
         raise InputError(f"the parcel is {parcel!r}, and must be one of {', '.join(PARCELS)}")
-    if motion is not None and not (np.shape(motion) == (2,) and np.isfinite(motion).all()):
-        raise InputError(f"the motion is {motion!r}, and must be u and v in m/s")
     if not isinstance(source, (str, os.PathLike)):
         raise InputError(f"a sounding's path or a folder is needed, not {type(source).__name__}")
-    if not find_spec("metpy"):
-        raise Error("a skew-T is drawn by MetPy; install it, as with: pip install metpy")
+    try:
+        import_module("metpy.plots")  # which also registers the skewed axes
+    except ImportError as error:
+        raise Error(
+            f"a skew-T needs MetPy ({error}); install it with: pip install metpy"
+        ) from error
     path = Path(source).expanduser()
     report = report_of(path, scales)
     named = {"Right mover": "right_mover", "Left mover": "left_mover", "Mean wind": "mean_wind"}
     motions = {label: report[key] for label, key in named.items() if report[key]}
     motions.update(_grid_motion(path))
-    if motion is not None:
-        motions["Storm"] = motion
+    if view.motion is not None:
+        motions["Storm"] = view.motion
     whole = path.resolve()
     name = whole.parent.name if whole.name == "input_sounding" else whole.name
-    return _Subject(report, parcel, motions, name)
+    return _Subject(report, parcel, motions, view.title or name, view.range)
 
 
 def _grid_motion(folder: Path) -> dict[str, Motion]:
@@ -125,15 +135,13 @@ def _grid_motion(folder: Path) -> dict[str, Motion]:
 
 
 def _skewed(ax: Axes) -> Axes:
-    import metpy.plots  # noqa: F401, as it registers the projection
-
     if ax.name == "skewx":
         return ax
     ax.set_axis_off()
-    place, options = ax.get_subplotspec(), {"projection": "skewx", "rotation": _ROTATION}
+    place = ax.get_subplotspec()
     figure: Any = ax.figure
     skewed: Axes = (
-        figure.add_subplot(place, **options) if place else ax.inset_axes((0, 0, 1, 1), **options)
+        figure.add_subplot(place, **_SKEWED) if place else ax.inset_axes((0, 0, 1, 1), **_SKEWED)
     )
     return skewed
 
@@ -142,7 +150,7 @@ def _draw_skew(ax: Axes, subject: _Subject) -> Any:
     from . import _skew
 
     skew, levels = _skew.skew_on(ax), table_of(subject.report["levels"])
-    _skew.draw_chart(skew, levels)
+    _skew.draw_chart(skew, levels, subject.range)
     _skew.draw_air(skew, levels)
     label = f"{PARCELS[subject.parcel]} parcel (virtual)"
     _skew.draw_parcel(skew, subject.report, subject.parcel, label)
@@ -157,24 +165,23 @@ def _draw_winds(ax: Axes, subject: _Subject) -> tuple[Any, list[Any]]:
     return draw_hodograph(ax, table_of(subject.report["levels"]), subject.motions)
 
 
-def _draw_page(figure: Figure, subject: _Subject, title: str | None) -> SoundingPicture:
-    import metpy.plots  # noqa: F401, as it registers the projection
-
+def _draw_page(figure: Figure, subject: _Subject) -> SoundingPicture:
     figure.set_layout_engine("none")
     with styled(figure):
-        ax = figure.add_axes((0.07, 0.145, 0.53, 0.8), projection="skewx", rotation=_ROTATION)
+        ax = figure.add_axes((0.07, 0.145, 0.53, 0.8), **_SKEWED)
         skew = _draw_skew(ax, subject)
         ax.set_aspect("auto")
-        ax.set_title(title or subject.name, size=10.5, weight="bold")
+        ax.set_title(subject.title, size=10.5, weight="bold")
         key = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.085), "ncols": 3, "fontsize": 7}
-        legend(ax, *ax.get_legend_handles_labels(), **key)
+        handles, labels = ax.get_legend_handles_labels()
+        legend(ax, handles, labels, **key)
         side = figure.add_axes((0.675, 0.475, 0.306, 0.47))
         hodograph, handles = _draw_winds(side, subject)
         side.set_title("Hodograph")
         side.set_xlabel("u (m s⁻¹)", labelpad=2)
         side.set_ylabel("v (m s⁻¹)", labelpad=0)
         below = {"loc": "upper center", "bbox_to_anchor": (0.44, -0.15), "handlelength": 1.2}
-        labels = [handle.get_label() for handle in handles]
+        labels = [str(handle.get_label()) for handle in handles]
         legend(side, handles, labels, ncols=3, fontsize=7, columnspacing=1, **below)
         _draw_table(figure.add_axes((0.63, 0.02, 0.351, 0.28)), subject)
     return SoundingPicture(figure, ax, skew, hodograph, subject.report)
@@ -198,16 +205,14 @@ def _draw_table(ax: Axes, subject: _Subject) -> None:
     for y, (name, key, decimals, units) in enumerate(_WIND_ROWS):
         row(5.4 + 0.9 * y, name, ["", "", "", shown(report[key], decimals)])
         ax.text(0.87, 5.4 + 0.9 * y, units, size=7, va="center", color=GREY)
-    for y in (1.75, 4.75):
-        ax.axhline(y, color=GREY, linewidth=0.5)
+    for rule in (1.75, 4.75):
+        ax.axhline(rule, color=GREY, linewidth=0.5)
 
 
-def _draw_panel(
-    ax: Axes, side: Axes | None, subject: _Subject, title: str | None
-) -> SoundingPicture:
+def _draw_panel(ax: Axes, side: Axes | None, subject: _Subject) -> SoundingPicture:
     """All within the user's axes, so with only the chief indices."""
     skew, report = _draw_skew(ax, subject), subject.report
-    ax.set_title(title or subject.name)
+    ax.set_title(subject.title)
     if side is None:
         side = ax.inset_axes((0.52, 0.67, 0.32, 0.32))
         side.tick_params(labelsize=6, direction="in", length=2, pad=1.5)
