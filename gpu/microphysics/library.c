@@ -63,20 +63,6 @@ pileus_status pileus_microphysics(pileus_context *context, const pileus_grid *gr
     return microphysics_run(context, &call, &seconds, error);
 }
 
-pileus_status pileus_microphysics_diagnose(pileus_context *context, const pileus_grid *grid,
-                                           const pileus_microphysics_fields *fields,
-                                           const pileus_microphysics_settings *settings,
-                                           pileus_error *error) {
-    microphysics_call call;
-    TRY(arguments_make_call(grid, fields, settings, &call, error));
-    TRY(check_step(context, &call, fields, error));
-    if (fields->memory == PILEUS_MEMORY_HOST)
-        return microphysics_diagnose(context, &call, error);
-    call = microphysics_diagnostics(&call);
-    return microphysics_has_diagnostics(&call) ? microphysics_run_on_device(context, &call, error)
-                                               : PILEUS_OK;
-}
-
 static pileus_status make_host_call(const pileus_grid *grid,
                                     const pileus_microphysics_fields *fields,
                                     const pileus_microphysics_settings *settings,
@@ -84,7 +70,17 @@ static pileus_status make_host_call(const pileus_grid *grid,
     TRY(arguments_make_call(grid, fields, settings, call, error));
     return fields->memory == PILEUS_MEMORY_HOST
                ? PILEUS_OK
-               : BAD_INPUT(error, "a start is made from host arrays, and these are on a device");
+               : BAD_INPUT(error, "this call takes host arrays, and these are on a device");
+}
+
+pileus_status pileus_microphysics_diagnose(pileus_context *context, const pileus_grid *grid,
+                                           const pileus_microphysics_fields *fields,
+                                           const pileus_microphysics_settings *settings,
+                                           pileus_error *error) {
+    microphysics_call call;
+    TRY(make_host_call(grid, fields, settings, &call, error));
+    TRY(check_step(context, &call, fields, error));
+    return microphysics_diagnose(context, &call, error);
 }
 
 pileus_status pileus_microphysics_check(const pileus_grid *grid,

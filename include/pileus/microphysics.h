@@ -61,7 +61,7 @@ PILEUS_API pileus_status pileus_microphysics(pileus_context *context, const pile
                                              const pileus_microphysics_settings *settings,
                                              pileus_error *error);
 
-/* With no step: fills only the outputs by cell among `fields`, such as the reflectivity. */
+/* With no step: fills only the outputs by cell among host arrays, such as the reflectivity. */
 PILEUS_API pileus_status pileus_microphysics_diagnose(pileus_context *context,
                                                       const pileus_grid *grid,
                                                       const pileus_microphysics_fields *fields,

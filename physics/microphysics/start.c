@@ -2,10 +2,12 @@
 
 #include "base/status.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): x, y and k are names to declare. */
 #define FOR_EACH_POINT(x, y, k, grid, levels)                                                      \
     for (int k = 0; (k) < (levels); (k)++)                                                         \
         for (int y = 0; (y) < (grid)->ny; (y)++)                                                   \
             for (int x = 0; (x) < (grid)->nx; (x)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const valid_range TEMPERATURE_RANGE = {"K", 50.0f, 450.0f};
 
@@ -17,13 +19,13 @@ valid_range array_range(const microphysics_scheme *scheme, int array) {
     if (array < MP_ROWS)
         return COMMON[array];
     if (!array_is_state(scheme, array))
-        return (valid_range){NULL};
+        return (valid_range){.unit = NULL};
     if (array_has(scheme, array, IS_TOTAL))
         return (valid_range){"mm", -10.0f, 1e8f};
     if (array_has(scheme, array, IS_NUMBER))
         return (valid_range){"per kg", -1e12f, 1e15f};
     return array_has(scheme, array, IS_WATER) ? (valid_range){"kg/kg", -0.1f, 0.1f}
-                                              : (valid_range){NULL};
+                                              : (valid_range){.unit = NULL};
 }
 
 static pileus_status refuse(const char *what, float value, valid_range range, const int *cell,
