@@ -174,6 +174,14 @@ def test_a_cut_file_is_drawn_or_told_what_it_lacks():
             plot.panels(saved(changed, f"{number}.nc"), **options)
 
 
+def test_a_dataset_may_be_cut_by_its_cells_alone_or_be_one_array(storm):
+    data = pileus.open(storm)
+    arrows = plot.radar(data.sel(x=slice(4000, 20000)), ax=axes()).panels[0].arrows
+    np.testing.assert_allclose(arrows.U, np.clip(arrows.X, 4.5, 19.5), rtol=1e-6)
+    cut = plot.section(pileus.theta(data).isel(z=slice(4)), ax=axes(), at=3)
+    assert cut.ax.get_ylim() == (0, 2) and list(cut.values[:, -1]) == [300, 304, 308, 312]
+
+
 def test_an_overlay_that_cannot_be_read_is_left_out():
     with pytest.warns(pileus.Notice, match="U is not drawn: .* faces along"):
         picture = plot.radar(saved(made_up().isel(west_east=slice(20))), ax=axes())

@@ -15,7 +15,11 @@ from pileus import plot
 from pileus.plot._cuts import greatest
 from pileus.plot._fields import Box, Field
 from pileus.plot._frames import History
+from pileus.plot._lineup import one_run
+from pileus.plot._look import Look
 from pileus.plot._movie_files import write_gif
+from pileus.plot._subject import Subject
+from pileus.plot._view import View
 
 SETTINGS = "e_we=13 e_sn=11 e_vert=13 dx=2000 dy=2000 time_step=15 bubble_amplitude=6"
 RUN = ["run", "--device", "cpu", "--threads", 1, *(f"--set={own}" for own in SETTINGS.split())]
@@ -110,6 +114,30 @@ def test_panels_show_the_last_minute_that_all_have(runs, short):
         plot.panels([runs[1], short], minutes=30)
     with pytest.raises(pileus.InputError, match="one for each of 2 panels"):
         plot.panels(runs[:2], ax=axes())
+
+
+def test_a_member_with_no_output_keeps_its_place(study, runs):
+    shutil.copytree(study, "study", ignore=shutil.ignore_patterns(runs[0].name))
+    with pytest.warns(pileus.Notice, match="has no history"):
+        picture = plot.panels("study", kind="rain", ax=axes(2, 2))
+    assert [panel.shading is None for panel in picture.panels] == [True, False, False, False]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_damaged_values_and_attributes_are_drawn_or_refused(short):
+    random = np.random.default_rng(3)
+    data, outcomes = short.isel(time=1).load(), set()
+    for trial, name in enumerate([*data.data_vars, "x_stag", "y_stag", "minutes"]):
+        damage = random.choice([np.nan, np.inf, 0, -3e38, 1e-40])
+        values = np.where(random.random(data[name].shape) < 0.7, damage, data[name])
+        hurt = data.assign({name: (data[name].dims, values)}).assign_attrs(MAP_PROJ="?")
+        view = View.of(["auto", "section", "tracks"][trial % 3], None, {"relative": trial % 3 == 1})
+        try:
+            subject = Subject([one_run(hurt)], view)
+            outcomes.add(len(Look(subject.scenes([0]), None).scale.levels) > 1)
+        except pileus.InputError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
 
 
 def test_files_are_one_run_only_if_they_follow_on(runs):

@@ -53,6 +53,12 @@ def _missing(frame: Frame, recipe: Recipe) -> list[str]:
     return [] if recipe.any_term_will_do and len(missing) < len(recipe.terms) else missing
 
 
+def _recipe(frame: Frame, key: str) -> Recipe:
+    """A variable may have the name of a derived field that cannot be made."""
+    recipe = recipe_for(key)
+    return Recipe(terms=(key,)) if _missing(frame, recipe) and find(frame, key) else recipe
+
+
 def _precipitation(frame: Frame) -> list[str]:
     return [name for name in PRECIPITATION if name in frame.data]
 
@@ -60,7 +66,7 @@ def _precipitation(frame: Frame) -> list[str]:
 def exists(frame: Frame, key: str) -> bool:
     """Whether the frame has what that field is made from."""
     can_be_worked_out = key.upper() == "REFL_10CM" and bool(_precipitation(frame))
-    return can_be_worked_out or not _missing(frame, recipe_for(key))
+    return can_be_worked_out or not _missing(frame, _recipe(frame, key))
 
 
 def _absence(frame: Frame, key: str) -> InputError:
@@ -138,7 +144,7 @@ class Field:
     def __init__(self, frame: Frame, key: str) -> None:
         if not exists(frame, key):
             raise _absence(frame, key)
-        self.frame, self.key, self.recipe = frame, key.upper(), recipe_for(key)
+        self.frame, self.key, self.recipe = frame, key.upper(), _recipe(frame, key)
         weights = self._weights()
         self._terms = [(_on_grid(frame, name), weight) for name, weight in weights.items()]
         name, unit = self.recipe.name, self.recipe.unit
@@ -151,7 +157,7 @@ class Field:
         if "z" in dimensions or "z_stag" in dimensions or not self._terms:
             self.levels = frame.cells("z")
         self._base = np.full(self.levels + 1, -self.recipe.offset)
-        if self.key == "THETA_PERT":
+        if self.key == "THETA_PERT" and self.recipe.name:
             self._base = self._undisturbed()
         self.is_worked_out = self.key == "REFL_10CM" and self._lacks_echo()
 

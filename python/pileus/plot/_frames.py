@@ -140,17 +140,28 @@ class Frame:
         return spacing * np.arange(cells + 1) + (0 if centres is None else centres[0] - spacing / 2)
 
 
+def _with_own_faces(data: xr.Dataset) -> xr.Dataset:
+    """Where only the cells were cut, as by `sel(x=...)`, cuts the faces to match."""
+    for cells, faces in ((axis, f"{axis}_stag") for axis in "xyz"):
+        if cells in data.coords and faces in data.indexes:
+            above = np.searchsorted(data[faces].values, np.ravel(data[cells]))
+            is_cut = 0 < len(above) < data.sizes[faces] - 1
+            if is_cut and above[0] > 0 and np.all(np.diff(above) == 1):
+                data = data.isel({faces: slice(above[0] - 1, above[-1] + 1)})
+    return data
+
+
 class History:
     """The frames of one run."""
 
     def __init__(self, data: xr.Dataset, name: str) -> None:
-        self.data, self.name = data, name
+        self.data, self.name = _with_own_faces(data), name
         if "west_east" in data.dims:
             raise InputError(f"{name} has WRF's dimensions; open it with pileus.open")
         if len(self) == 0:
             raise InputError(f"{name} has no frames")
         self.minutes: Array = np.broadcast_to(data.variables.get("minutes", np.nan), len(self))
-        whole = Frame(data, name)
+        whole = Frame(self.data, name)
         nx, ny, nz = (whole.cells(dimension) for dimension in "xyz")
         if not (0 < nx * ny <= MOST_COLUMNS and 0 < nz <= MOST_LEVELS):
             raise InputError(

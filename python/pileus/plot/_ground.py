@@ -17,6 +17,7 @@ from ._request import Caution
 from ._scene import Mesh
 
 GROUND_VERSION = 1
+LONGEST_TRACK = 1e7  # cells
 
 
 def explain_ground(frame: Frame, is_whole: bool) -> None:
@@ -92,4 +93,8 @@ def _swept(axis: Axis, shifts: Array) -> Axis:
         return axis
     width = np.diff(axis.faces).min()
     low, high = (axis.faces[[0, -1]] + (shifts.min(), shifts.max())) / width
+    if not max(-low, high) < LONGEST_TRACK:
+        raise InputError(
+            f"the grid cannot have moved {np.abs(shifts).max():g} km along {axis.name}"
+        )
     return Axis(axis.name, width * np.arange(np.floor(low + 1e-6), np.ceil(high - 1e-6) + 1))

@@ -49,7 +49,7 @@ class Look:
             fastest = mesh.extremes(speed)[1]
             if fastest >= 0.1:
                 # A usual arrow fills most of its room, unless the longest would pass two others.
-                room = min(0.7 / float(speed.mean()), 2.2 / fastest)
+                room = min(0.7 / float(speed.mean(dtype=float)), 2.2 / fastest)
                 self.arrow_scale = min(self.arrow_scale, ARROW_SPACING * room)
                 self.wind = scene.wind.name
 

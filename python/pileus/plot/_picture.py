@@ -120,9 +120,11 @@ class Picture:
             self.panels.append(Panel(ax, self._look, _points(ax), label))
         self.show(scenes)
         width, height = _points(axes[0])
-        columns, rows = (
-            len({round(ax.get_position(True).p0[n], 3) for ax in axes}) for n in (0, 1)
-        )
+        corners = np.round([ax.get_position(original=True).p0 for ax in axes], 3)
+        for ax, (is_left, is_lowest) in zip(axes, corners == corners.min(axis=0)):
+            ax.yaxis.label.set_visible(is_left)
+            ax.xaxis.label.set_visible(is_lowest)
+        columns, rows = (len(set(places)) for places in corners.T)
         self._draw_colour_bar((columns * width, rows * height))
         inside = {"frameon": True, "framealpha": 0.85, "edgecolor": "none", "fontsize": 7}
         corner = "upper right" if self._look.example.is_section else "lower left"
