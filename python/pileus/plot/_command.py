@@ -112,8 +112,8 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 2 if isinstance(error, (InputError, MemoryError)) else 1, str(error)
     if isinstance(error, MemoryError):
         return 2, "there is too little memory for this picture"
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        package = error.name.partition(".")[0]
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        package = error.name
         return 2, f"this picture needs {package}; run `{sys.executable} -m pip install {package}`"
     if isinstance(error, ImportError):
         return 2, str(error)

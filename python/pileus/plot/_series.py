@@ -184,7 +184,8 @@ def _draw_chart(chart: Chart, axes: list[Axes]) -> None:
         for ax, panel in zip(axes, chart.panels):
             for source, quantity in panel.items():
                 pen = _pen(len(earlier) + source, len(earlier) + len(chart.labels))
-                pen |= {"label": chart.labels[source], "zorder": 2 + 0.4 / (1 + source)}
+                # The first is on top, and all are over the frame, along which a curve may run.
+                pen |= {"label": chart.labels[source], "zorder": 2.5 + 0.4 / (1 + source)}
                 handles[source] = _draw_curve(ax, quantity, 60 if in_hours else 1, pen)
         _scale_time(axes, "h" if in_hours else "min")
         for index, ax in enumerate(axes):
