@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,7 +33,7 @@ class Stamp(NamedTuple):
     changed: int
 
 
-_open: OrderedDict[Path, tuple[Stamp, netCDF4.Dataset]] = OrderedDict()
+_open: dict[Path, tuple[Stamp, netCDF4.Dataset]] = {}  # the last to be used is last
 
 
 @contextmanager
@@ -87,41 +86,41 @@ def _check(path: Path, file: netCDF4.Dataset) -> None:
         raise InputError(f"{path} has a later version of the format; open it with a newer Pileus")
 
 
-def _close(path: Path) -> None:
-    if path in _open:
-        _open.pop(path)[1].close()
-
-
 def _make_room() -> None:
-    while len(_open) >= MOST_OPEN or sum(stamp.size for stamp, _ in _open.values()) > _MOST_BYTES:
-        _close(next(iter(_open)))
+    held = [(path, stamp.size) for path, (stamp, _) in _open.copy().items()]
+    while len(held) >= MOST_OPEN or sum(size for _, size in held) > _MOST_BYTES:
+        if oldest := _open.pop(held.pop(0)[0], None):
+            oldest[1].close()
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[netCDF4.Dataset]:
     """The file as it is on the disk, under xarray's own lock, as NetCDF is not thread-safe."""
     with NETCDF4_PYTHON_LOCK, reading(path):
-        stamp = stamp_of(path)
-        if path not in _open or _open[path][0] != stamp:
-            _close(path)
-            _make_room()
-            file = netCDF4.Dataset(os.fspath(path))
-            try:
-                _check(path, file)
-            except Exception:
+        stamp, (was, file) = stamp_of(path), _open.pop(path, (None, None))
+        if file is None or was != stamp:
+            if file is not None:
                 file.close()
-                raise
+            _make_room()
+            file = netCDF4.Dataset(os.fspath(path), keepweakref=True)
+            _check(path, file)
             file.set_auto_chartostring(False)
-            _open[path] = stamp, file
-        _open.move_to_end(path)
-        yield _open[path][1]
+        _open[path] = stamp, file
+        yield file
+
+
+def forget(paths: Iterable[Path]) -> None:
+    """Each closes with its last reference. This takes no lock, and so serves a finaliser."""
+    for path in paths:
+        _open.pop(path, None)
 
 
 def close(paths: Iterable[Path]) -> None:
     """They open again if they are read."""
     with NETCDF4_PYTHON_LOCK:
         for path in paths:
-            _close(path)
+            if held := _open.pop(path, None):
+                held[1].close()
 
 
 os.register_at_fork(after_in_child=_open.clear)  # the two would share each file's position

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ._errors import InputError, Notice
-from ._open_files import opened, reading
+from ._open_files import close, opened, reading
 from ._open_header import Header, exact_minutes, fraction_of_second, parse_date, read_header
 
 _HISTORY_NAME = re.compile(r"wrfout_d(\d\d)_")
@@ -168,6 +168,7 @@ def runs_in(paths: Sequence[Path]) -> list[list[Path]]:
     """Splits inputs into runs. A folder is one, and so are files that follow on from each other."""
     files = [path for path in paths if not path.is_dir()]
     headers = dict(zip(files, survey(files))) if files else {}
+    close(files)
     runs: list[list[Path]] = []
     run: list[Header] = []
     times: set[np.datetime64] = set()

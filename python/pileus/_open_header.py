@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ NAMES = {
 OURS = {theirs: ours for ours, names in NAMES.items() for theirs in names}
 SPACE = [name for name in NAMES if name != "time"]
 NO_TIME = np.datetime64("NaT", "us")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([_T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 STAND_IN_START = np.datetime64("2000-01-01", "us")
 
 
@@ -62,8 +64,9 @@ def case_of(attrs: Any) -> dict[str, str]:
 
 def parse_date(text: object) -> np.datetime64:
     """WRF's form of a date, or else NaT."""
+    match = _DATE.match(str(text).strip())
     try:
-        return np.datetime64(str(text).strip(" \0").replace("_", "T", 1), "us")
+        return np.datetime64(match[0].replace("_", "T"), "us") if match else NO_TIME
     except ValueError:
         return NO_TIME
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ import xarray as xr
 from ._errors import InputError
 from ._lazy import Array, Indices, lazy_variable, read_block
 from ._open_axes import clock_coordinates, place_coordinate, stand_in_shift
-from ._open_files import Stamp, attributes, close, opened, stamp_of
+from ._open_files import Stamp, attributes, close, forget, opened, stamp_of
 from ._open_frames import Frame, frames_of, survey
 from ._open_header import NAMES, NO_TIME, OURS, SPACE, Header, read_header
 
@@ -202,4 +203,5 @@ def open_history(paths: Sequence[Path]) -> xr.Dataset:
         stated = np.datetime_as_string(start + shift, "s").replace("T", "_")
         data.attrs["SIMULATION_START_DATE"] = stated
     data.set_close(partial(close, list(paths)))
+    weakref.finalize(history, forget, list(paths))
     return data

@@ -10,7 +10,7 @@ import xarray as xr
 
 from ._errors import InputError
 from ._open_axes import clock_coordinates, minutes_coordinate, stand_in_shift
-from ._open_files import reading
+from ._open_files import close, reading
 from ._open_frames import header_of, history_in
 from ._open_header import NO_TIME, microseconds
 
@@ -44,6 +44,7 @@ def open_stats(path: Path) -> xr.Dataset:
     data = xr.Dataset({k: ("time", values, {"units": _units(k)}) for k, values in columns.items()})
     history = history_in(path.parent)
     start = header_of(history[0]).start if history else NO_TIME
+    close(history[:1])
     if np.isnat(start):
         return data.assign_coords(minutes=minutes_coordinate(minutes))
     start += stand_in_shift(start)

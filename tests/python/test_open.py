@@ -1,6 +1,7 @@
 """pileus.open, and the quantities that are derived from its datasets."""
 
 import csv
+import gc
 import os
 import pickle
 import shutil
@@ -141,10 +142,13 @@ def test_only_what_is_selected_is_read(storm, opens, monkeypatch):
 
 def test_few_files_are_open_at_once_and_none_after_closing(storm, opens, monkeypatch):
     monkeypatch.setattr(_open_files, "MOST_OPEN", 4)
+    gc.collect()
     before = len(os.listdir("/proc/self/fd"))
     with pileus.open(storm) as data:
         data.RAINNC.load()
         assert len(os.listdir("/proc/self/fd")) == before + 4
+    assert len(os.listdir("/proc/self/fd")) == before
+    pileus.open(storm).W[-1].load(), pileus.open(storm, "stats")
     assert len(os.listdir("/proc/self/fd")) == before
 
 

@@ -110,6 +110,8 @@ def test_bad_input_is_named(metpy):
         pileus.plot.sounding(SUPERCELL, parcel="highest")
     with pytest.raises(pileus.InputError, match="motion must be two numbers"):
         pileus.plot.sounding(SUPERCELL, motion=(1, 2, 3))
+    with pytest.raises(pileus.InputError, match="--plain has no meaning"):
+        _sounding.draw(Request([SUPERCELL], Path("a.png"), "sounding", plain=True), Figure())
     with pytest.raises(pileus.InputError, match="shows one sounding"):
         _sounding.draw(Request([SUPERCELL] * 2, Path("a.png"), "sounding"), Figure())
 

@@ -16,6 +16,8 @@ from .._errors import Error, InputError
 from .._open import PathLike
 from .._open import open as open_run
 from .._open_frames import history_in
+from .._open_study import is_study
+from ._panel import wrapped
 from ._request import Request
 from ._sounding_report import PARCELS, Report, parcel_cells, report_of, shown, table_of
 from ._style import GREY, figure_of, legend, new_figure, styled
@@ -25,6 +27,7 @@ Parcel = Literal["surface", "mixed_layer", "most_unstable"]
 Motion = tuple[float, float]
 
 _SIZE = (8.6, 5.6)  # inches
+_TITLE_LETTERS = 42  # in a line
 _SKEWED: dict[str, Any] = {"projection": "skewx", "rotation": 40}
 _WIND_ROWS = [
     ("Shear, 0–1 km", "shear_1km", 1, "m s⁻¹"),
@@ -89,6 +92,8 @@ def sounding(
 def draw(request: Request, figure: Figure) -> None:
     if len(request.inputs) != 1 or len(request.labels or [""]) != 1:
         raise InputError("a skew-T shows one sounding, and takes one label; draw each by itself")
+    if request.plain:
+        raise InputError("--plain has no meaning for a sounding; leave it out")
     title = request.title or next(iter(request.labels or []), None)
     view = View(motion=request.motion, range=request.range, title=title)
     subject = _subject(request.inputs[0], (request.field or "surface").lower(), view, {})
@@ -110,6 +115,10 @@ def _subject(
             f"a skew-T needs MetPy ({error}); install it with: pip install metpy"
         ) from error
     path = Path(source).expanduser()
+    if is_study(path):
+        raise InputError(
+            f"{path} is a study, and a skew-T shows one sounding; name a member's folder"
+        )
     report = report_of(path, scales)
     named = {"Right mover": "right_mover", "Left mover": "left_mover", "Mean wind": "mean_wind"}
     motions = {label: report[key] for label, key in named.items() if report[key]}
@@ -168,10 +177,12 @@ def _draw_winds(ax: Axes, subject: _Subject) -> tuple[Any, list[Any]]:
 def _draw_page(figure: Figure, subject: _Subject) -> SoundingPicture:
     figure.set_layout_engine("none")
     with styled(figure):
-        ax = figure.add_axes((0.07, 0.145, 0.53, 0.8), **_SKEWED)
+        title = wrapped(subject.title, _TITLE_LETTERS)
+        height = max(0.8 - 0.032 * title.count("\n"), 0.5)
+        ax = figure.add_axes((0.07, 0.145, 0.53, height), **_SKEWED)
         skew = _draw_skew(ax, subject)
         ax.set_aspect("auto")
-        ax.set_title(subject.title, size=10.5, weight="bold")
+        ax.set_title(title, size=10.5, weight="bold")
         key = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.085), "ncols": 3, "fontsize": 7}
         handles, labels = ax.get_legend_handles_labels()
         legend(ax, handles, labels, **key)
@@ -212,7 +223,7 @@ def _draw_table(ax: Axes, subject: _Subject) -> None:
 def _draw_panel(ax: Axes, side: Axes | None, subject: _Subject) -> SoundingPicture:
     """All within the user's axes, so with only the chief indices."""
     skew, report = _draw_skew(ax, subject), subject.report
-    ax.set_title(subject.title)
+    ax.set_title(wrapped(subject.title, _TITLE_LETTERS))
     if side is None:
         side = ax.inset_axes((0.52, 0.67, 0.32, 0.32))
         side.tick_params(labelsize=6, direction="in", length=2, pad=1.5)
