@@ -167,11 +167,10 @@ pileus_status kept_case_load(const run_request *request, const rank_team *team, 
 }
 
 /* A folder that has the user's own namelist is a case, even if a run has written into it. */
-pileus_status kept_case_survey_sounding(const case_request *input, const rank_team *team,
-                                        sounding_report *report, pileus_error *error) {
-    AUTO(kept_case_free) kept_case kept = {0};
-    const run_record *record = &kept.found;
-    TRY(record_read(team, input->folder, &kept.found, error));
+static pileus_status survey_folder(const case_request *input, const rank_team *team,
+                                   kept_case *kept, sounding_report *report, pileus_error *error) {
+    const run_record *record = &kept->found;
+    TRY(record_read(team, input->folder, &kept->found, error));
     const text_value namelist = kept_case_path(input->folder, false, NAMELIST_FILE),
                      place = place_of(input->folder, record->is_apart),
                      sounding = kept_case_path(place.text, false, SOUNDING_FILE);
@@ -179,13 +178,21 @@ pileus_status kept_case_survey_sounding(const case_request *input, const rank_te
         return BAD_INPUT(error, "%s is damaged, so the run's case is not known; name its sounding",
                          folder_path(input->folder, RECORD_NAME).text);
     const bool is_users = team_any(team, record->is_apart && access(namelist.text, F_OK) == 0);
-    kept.is_folders = record->has_case && !is_users;
-    if (!kept.is_folders)
+    kept->is_folders = record->has_case && !is_users;
+    if (!kept->is_folders)
         return case_survey_sounding(input, NULL, team, report, error);
-    TRY(team_agree(team, merge(&(run_request){.input = *input}, record, &kept, error), error));
-    return case_survey_sounding(&(case_request){place.text, kept.sets, kept.set_count, -1.0},
+    TRY(team_agree(team, merge(&(run_request){.input = *input}, record, kept, error), error));
+    return case_survey_sounding(&(case_request){place.text, kept->sets, kept->set_count, -1.0},
                                 request_sets(input, "sounding") ? NULL : sounding.text, team,
                                 report, error);
+}
+
+pileus_status kept_case_survey_sounding(const case_request *input, const rank_team *team,
+                                        sounding_report *report, pileus_error *error) {
+    kept_case kept = {0};
+    const pileus_status status = survey_folder(input, team, &kept, report, error);
+    kept_case_free(&kept);
+    return status;
 }
 
 void kept_case_free(kept_case *kept) {
