@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import io
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
-from ._errors import InputError
 from ._open_axes import clock_coordinates, minutes_coordinate, stand_in_shift
-from ._open_files import close, reading
+from ._open_files import close
 from ._open_frames import header_of, history_in
 from ._open_header import NO_TIME, microseconds
+from .plot._tables import Table
 
 # By the last word of a column's name.
 _UNITS = {"ms": "m s-1", "kgkg": "kg kg-1", "m2s2": "m2 s-2", "s1": "s-1", "km2": "km2"}
@@ -26,21 +25,8 @@ def _units(column: str) -> str:
 
 
 def open_stats(path: Path) -> xr.Dataset:
-    with reading(path):
-        heading, _, body = path.read_text("utf-8-sig").partition("\n")
-        names = [name.strip(' "') for name in heading.split(",")]
-        if "time_min" not in names:
-            raise InputError(f"{path} is no run's statistics: it has no column time_min")
-        # A last line with fewer cells and no end is still being written.
-        whole, _, last = body.rpartition("\n")
-        body = body if last.count(",") == len(names) - 1 else whole
-        if not body.strip():
-            raise InputError(f"{path} has no rows yet")
-        rows = np.loadtxt(io.StringIO(body), delimiter=",", quotechar='"', ndmin=2)
-    if rows.shape[1] != len(names) or len(set(names)) != len(names):
-        raise InputError(f"{path} must have a name of its own for each of {rows.shape[1]} columns")
-    columns = dict(zip(names, rows.T))
-    minutes = columns.pop("time_min")
+    table = Table(path)
+    minutes, columns = table.read(table.keys)
     data = xr.Dataset({k: ("time", values, {"units": _units(k)}) for k, values in columns.items()})
     history = history_in(path.parent)
     start = header_of(history[0]).start if history else NO_TIME

@@ -52,6 +52,13 @@ def _typed(texts: Sequence[str]) -> list[Value]:
     return values if len(set(values)) == len(set(texts)) else list(texts)
 
 
+def _is_own_table(names: list[str], rows: list[list[str]]) -> bool:
+    """A row that a user has added, such as one of totals, would be taken for a member."""
+    has_columns = names[:1] == ["folder"] and "status" in names[2:] and "message" in names
+    are_members = all(len(row) == len(names) and row[0][:1].isdigit() for row in rows)
+    return has_columns and are_members and bool(rows)
+
+
 def members(folder: Path) -> list[Member]:
     """In the order of members.csv."""
     path = folder / "members.csv"
@@ -60,8 +67,7 @@ def members(folder: Path) -> list[Member]:
             names, *rows = [row for row in csv.reader(stream) if any(row)] or [[]]
         except csv.Error as error:
             raise ValueError(error) from error
-    is_whole = rows and all(len(row) == len(names) for row in rows)
-    if not (is_whole and names[0] == "folder" and "status" in names[2:] and "message" in names):
+    if not _is_own_table(names, rows):
         raise InputError(
             f"{path} is not as the study wrote it; remove it, and pileus run --resume makes it again"
         )

@@ -300,7 +300,8 @@ def test_the_ground_the_parcels_and_the_statistics(copy):
     assert_array_equal(parcels.z, stored([copy / "parcels.nc"], "z"))
     with open(copy / "stats.csv", "a") as table:
         table.write("9,45,3.")  # as while the run goes on
-    stats = pileus.open(copy, "stats")
+    with pytest.warns(pileus.Notice, match="ends in the middle of line 5"):
+        stats = pileus.open(copy, "stats")
     assert_array_equal(stats.time, parcels.time)
     assert stats.w_max_ms.units == "m s-1"
     assert np.float32(stats.w_max_ms[-1]) == pileus.open(copy).W[-1].max()
@@ -353,6 +354,10 @@ def test_a_members_values_have_their_types(texts, values):
         rows = [[number, text, "waiting", "", ""] for number, text in enumerate(texts)]
         csv.writer(table).writerows([["folder", "key", "status", "minutes", "message"], *rows])
     assert [member.values["key"] for member in members(Path())] == values
+    with open("members.csv", "a") as table:
+        table.write("Total,3,,,\n")
+    with pytest.raises(pileus.InputError, match="not as the study wrote it"):
+        members(Path())
 
 
 def test_pressure_and_winds(storm):
