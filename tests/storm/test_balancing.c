@@ -224,7 +224,7 @@ static double share_within(int kilobytes) {
 /* The even split takes 11.7 MB, and the balanced one 12.8. */
 static void a_gpu_with_little_room_is_not_overfilled(void) {
     CHECK(share_within(12700) == 0.5, "the split does not fit");
-    CHECK(share_within(13500) == 0.5, "the split leaves no room for what its estimate misses");
+    CHECK(share_within(14000) == 0.5, "the split leaves no room for what its estimate misses");
     CHECK(share_within(20000) > 0.55, "the split stays even where there is room");
 }
 
