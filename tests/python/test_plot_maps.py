@@ -151,7 +151,7 @@ def test_svg_stays_small_on_a_large_noisy_grid():
         ({"field": "RAINNC", "height": 1}, "RAINNC has no levels"),
         ({"field": "QRAIN"}, "has no QRAIN; --field may name LINEAR, U,"),
         ({"field": "temperature"}, "; or the derived RAIN, THETA,"),
-        ({"labels": ["a", "b"]}, "a name for each of 1 inputs"),
+        ({"labels": ["a"]}, "--labels has no meaning for a map or section of one run"),
         ({"ax": "left"}, "ax must be matplotlib's axes"),
     ],
 )

@@ -114,6 +114,10 @@ def test_panels_show_the_last_minute_that_all_have(runs, short):
         plot.panels([runs[1], short], minutes=30)
     with pytest.raises(pileus.InputError, match="one for each of 2 panels"):
         plot.panels(runs[:2], ax=axes())
+    with pytest.raises(pileus.InputError, match="a name for each of 2 inputs"):
+        plot.panels(runs[:2], labels=["one"])
+    with pytest.raises(pileus.InputError, match="cannot share a picture"):
+        plot.panels([short, short.isel(y=slice(2))], "W", kind="map")
 
 
 def test_a_member_with_no_output_keeps_its_place(study, runs):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from .._errors import InputError
 from ._scales import choose_scale, round_step
 from ._scene import Pen, Scene, Span
 
@@ -27,7 +28,13 @@ class Look:
         self._reach: dict[Pen, float] = {}
         self.arrow_scale = math.inf  # points for each m/s
         self.wind = ""
-        for scene in scenes:
+        self.example: Scene
+        for number, scene in enumerate(scenes):
+            if number and scene.is_curve != self.example.is_curve:
+                raise InputError(
+                    "the map of a two-dimensional case is a curve, and cannot share a picture with "
+                    "other maps; use --kind section"
+                )
             self._add(scene)
             self.example = scene
         self.scale = choose_scale(self.example.palette, self.values, wanted)

@@ -19,14 +19,14 @@ from ._frames import Array
 # Each frame is an array [row, column, RGBA] of bytes.
 Writer = Callable[[Path, Iterator[Array], float], None]
 
-SLOWEST, FASTEST = 0.01, 50.0  # frames a second; browsers slow down a faster GIF
+SLOWEST, FASTEST = 0.1, 50.0  # frames a second; browsers slow down a faster GIF
 UNCHANGED = 255  # the transparent colour's index
 
 
 def writer_for(path: Path, fps: float) -> Writer:
     """Refuses what cannot be written, before anything is drawn."""
-    if not SLOWEST <= fps <= (FASTEST if path.suffix.lower() == ".gif" else 1000):
-        raise InputError(f"--fps is {fps:g}, and must be from 0.01 to 50, or to 1000 for MP4")
+    if not SLOWEST <= fps <= FASTEST:
+        raise InputError(f"--fps is {fps:g}, and must be from {SLOWEST:g} to {FASTEST:g}")
     if path.suffix.lower() == ".gif":
         return write_gif
     if path.suffix.lower() != ".mp4":
@@ -42,18 +42,12 @@ def writer_for(path: Path, fps: float) -> Writer:
 def write_gif(path: Path, frames: Iterator[Array], fps: float) -> None:
     """Pillow's own `save` would hold every frame. Each here has only the pixels that changed."""
     with path.open("wb") as file:
-        before = None
+        before: Array = np.array(-1)  # which is no colour
         for count, frame in enumerate(frames):
             pixels = frame.view(np.uint32)[..., 0]
-            image = _indexed(
-                pixels, np.ones(pixels.shape, bool) if before is None else pixels != before
-            )
-            if before is None:
-                file.writelines(
-                    GifImagePlugin.getheader(
-                        image.copy(), None, {"loop": 0, "duration": 1, "optimize": False}
-                    )[0]
-                )
+            image = _indexed(pixels, pixels != before)
+            if count == 0:
+                file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
             hundredths = round(100 * (count + 1) / fps) - round(100 * count / fps)
             parts = GifImagePlugin.getdata(
                 image,

@@ -125,6 +125,8 @@ def _check(entries: Sequence[Entry], view: View, is_movie: bool, differs: bool) 
     if differs and (view.relative or view.kind == "tracks"):
         option = "--relative" if view.relative else "--kind tracks"
         raise InputError(f"{option} has no meaning for a difference; leave it out")
+    if len(entries) == 1 and view.labels is not None:
+        raise InputError("--labels has no meaning for a map or section of one run; use --title")
     if is_movie and view.chooses_frame:
         option = "--time" if view.minutes is None else "--minutes"
         raise InputError(f"{option} has no meaning for an animation, which shows every frame")
