@@ -22,7 +22,7 @@ SOURCE, VERSION = Path(os.environ["SOURCE"]), os.environ["VERSION"]
 WITH_CUDA = os.environ["WITH_CUDA"] == "1"
 BINARIES = ["pileus", "libpileus.so", "libpileus_lu.so", "libpileus_storm.so"]
 BINARIES += ["libpileus_cuda.so"] * WITH_CUDA
-SMALL = dict(e_we=13, e_sn=13, e_vert=13, dx=4000, dy=4000)
+SMALL = dict(e_we=13, e_sn=13, e_vert=13, dx=4000, dy=4000, history_interval=1)
 PNG = b"\x89PNG"
 
 
@@ -111,7 +111,7 @@ def test_libraries_find_each_other_and_not_another_pileus(native):
     for name in BINARIES:
         dynamic = start("readelf", "--dynamic", native / name).stdout
         assert re.search(r"path: \[\$ORIGIN[]:]", dynamic) and "pytest" not in dynamic
-    found = start("ldd", native / "libpileus_storm.so", LD_LIBRARY_PATH=os.environ["BUILD"]).stdout
+    found = start("ldd", native / "libpileus_lu.so", LD_LIBRARY_PATH=os.environ["BUILD"]).stdout
     assert f"libpileus.so => {native}/libpileus.so" in found
 
 
