@@ -22,21 +22,21 @@ if TYPE_CHECKING:
     from ._derived import pressure, theta, winds
     from ._microphysics import microphysics
     from ._open import open
-    from ._run import Run, run
     from ._splu import LU, splu
-    from ._storm import Storm
+    from ._storm.run import Run, run
+    from ._storm.storm import Storm
 
 # A name's module is imported at its first use, so that the solver does not wait for xarray, nor a
 # picture for MPI.
 _MODULES = {
     "LU": "._splu",
-    "Run": "._run",
-    "Storm": "._storm",
+    "Run": "._storm.run",
+    "Storm": "._storm.storm",
     "microphysics": "._microphysics",
     "open": "._open",
     "plot": ".plot",
     "pressure": "._derived",
-    "run": "._run",
+    "run": "._storm.run",
     "splu": "._splu",
     "theta": "._derived",
     "winds": "._derived",

@@ -5,12 +5,11 @@ import os
 import random
 from pathlib import Path
 
+import pileus
 import pytest
 from matplotlib.figure import Figure
-
-import pileus
 from pileus.plot import bench
-from pileus.plot._reports import read_reports
+from pileus.plot._charts.reports import read_reports
 
 RELEASED = Path(os.environ["SOURCE"], "tests/released/v1/bench-wsm5.json")
 

@@ -8,10 +8,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import pytest
-
 import pileus
-from pileus.plot._options import make_request
+import pytest
+from pileus.plot._command.options import make_request
 
 PACKAGE = Path(pileus.__file__).parent
 STATS = "time_min,w_max_ms,note\n0,0,calm\n30,40,wet\n"

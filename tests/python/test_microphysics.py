@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pileus
 import pytest
 import xarray as xr
-
-import pileus
 from pileus._microphysics import reflectivity
 
 pytestmark = pytest.mark.filterwarnings("ignore::pileus.Notice")

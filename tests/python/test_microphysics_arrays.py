@@ -5,10 +5,9 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pileus
 import pytest
 import xarray as xr
-
-import pileus
 
 pytestmark = pytest.mark.filterwarnings("ignore::pileus.Notice")
 

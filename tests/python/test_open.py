@@ -10,14 +10,14 @@ from pathlib import Path
 
 import netCDF4
 import numpy as np
+import pileus
 import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
-
-import pileus
-from pileus import _open_files, _open_history
-from pileus._open_frames import runs_in
-from pileus._open_study import members
+from pileus._open import files as open_files
+from pileus._open import history
+from pileus._open.frames import runs_in
+from pileus._open.study import members
 
 SOURCE = Path(__file__).parents[2]
 RELEASED = SOURCE / "tests/released/v1/run"
@@ -63,9 +63,9 @@ def copy(storm):
 @pytest.fixture
 def opens(monkeypatch):
     """The files that NetCDF opens."""
-    _open_files.close(list(_open_files._open))
-    paths, check = [], _open_files._check
-    monkeypatch.setattr(_open_files, "_check", lambda p, file: paths.append(p) or check(p, file))
+    open_files.close(list(open_files._open))
+    paths, check = [], open_files._check
+    monkeypatch.setattr(open_files, "_check", lambda p, file: paths.append(p) or check(p, file))
     return paths
 
 
@@ -125,13 +125,13 @@ def test_any_selection_reads_the_same_values(storm, whole, key):
 
 
 def test_only_what_is_selected_is_read(storm, opens, monkeypatch):
-    shapes, read = [], _open_history.read_block
+    shapes, read = [], history.read_block
 
     def counted(array, key):
         shapes.append(tuple(map(len, key)))
         return read(array, key)
 
-    monkeypatch.setattr(_open_history, "read_block", counted)
+    monkeypatch.setattr(history, "read_block", counted)
     data = pileus.open(storm)
     pressure, winds = pileus.pressure(data), pileus.winds(data, "grid")
     repr(data), repr(winds)
@@ -141,7 +141,7 @@ def test_only_what_is_selected_is_read(storm, opens, monkeypatch):
 
 
 def test_few_files_are_open_at_once_and_none_after_closing(storm, opens, monkeypatch):
-    monkeypatch.setattr(_open_files, "MOST_OPEN", 4)
+    monkeypatch.setattr(open_files, "MOST_OPEN", 4)
     gc.collect()
     before = len(os.listdir("/proc/self/fd"))
     with pileus.open(storm) as data:

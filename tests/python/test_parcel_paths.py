@@ -4,11 +4,10 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pileus
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-
-import pileus
 from pileus.plot import _parcels
 from pileus.plot._request import Request
 from pileus.plot._style import bare_figure

@@ -3,15 +3,14 @@
 import tracemalloc
 
 import numpy as np
+import pileus
 import pytest
 from made_up_history import made_up, saved
-
-import pileus
-from pileus.plot import _fields
-from pileus.plot._cuts import at_height, greatest, least, lowest
-from pileus.plot._fields import Box, Field, raised
-from pileus.plot._frames import History
-from pileus.plot._scales import choose_scale
+from pileus.plot._drawing.scales import choose_scale
+from pileus.plot._history import fields
+from pileus.plot._history.cuts import at_height, greatest, least, lowest
+from pileus.plot._history.fields import Box, Field, raised
+from pileus.plot._history.frames import History
 
 WHITE = (1, 1, 1, 1)
 
@@ -21,7 +20,7 @@ def frame_of(data, **options):
 
 
 def test_slabs_join_without_a_seam(monkeypatch):
-    monkeypatch.setattr(_fields, "SLAB_CELLS", 400)
+    monkeypatch.setattr(fields, "SLAB_CELLS", 400)
     frame = frame_of(made_up(), encoding={"LINEAR": {"chunksizes": (1, 4, 7, 12)}})
     field, y, x = Field(frame, "linear"), *np.mgrid[0.5:20, 0.5:32]
     assert len(list(field.tiles(Box.whole(frame)))) == 9
@@ -35,7 +34,7 @@ def test_slabs_join_without_a_seam(monkeypatch):
 
 
 def test_a_map_holds_only_a_slab_in_memory(monkeypatch):
-    monkeypatch.setattr(_fields, "SLAB_CELLS", 10_000)
+    monkeypatch.setattr(fields, "SLAB_CELLS", 10_000)
     data = made_up(100, 100)[["LINEAR"]].isel(bottom_top=np.arange(200) % 10)
     field = Field(frame_of(data), "LINEAR")
     tracemalloc.start()

@@ -5,11 +5,10 @@ import os
 
 import matplotlib
 import numpy as np
+import pileus
 import pytest
 import xarray as xr
 from made_up_history import axes, colour_of, colours_at, key_of, made_up, saved
-
-import pileus
 from pileus import plot
 
 WHITE, GREY, GROUND = (255, 255, 255), (189, 189, 189), (138, 122, 104)

@@ -6,20 +6,19 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pileus
 import pytest
 from made_up_history import axes, key_of, made_up, saved
 from PIL import Image, ImageSequence
-
-import pileus
 from pileus import plot
-from pileus.plot._cuts import greatest
-from pileus.plot._fields import Box, Field
-from pileus.plot._frames import History
-from pileus.plot._lineup import one_run
-from pileus.plot._look import Look
-from pileus.plot._movie_files import write_gif
-from pileus.plot._subject import Subject
-from pileus.plot._view import View
+from pileus.plot._drawing.look import Look
+from pileus.plot._drawing.movie_files import write_gif
+from pileus.plot._history.cuts import greatest
+from pileus.plot._history.fields import Box, Field
+from pileus.plot._history.frames import History
+from pileus.plot._history.lineup import one_run
+from pileus.plot._scenes.subject import Subject
+from pileus.plot._scenes.view import View
 
 SETTINGS = "e_we=13 e_sn=11 e_vert=13 dx=2000 dy=2000 time_step=15 bubble_amplitude=6"
 RUN = ["run", "--device", "cpu", "--threads", 1, *(f"--set={own}" for own in SETTINGS.split())]

@@ -7,11 +7,10 @@ import sys
 import types
 from pathlib import Path
 
-import pytest
-from small_storm import KEYS, SETS, assert_same_files, files
-
 import pileus
-from pileus._run import _Bar
+import pytest
+from pileus._storm.run import _Bar
+from small_storm import KEYS, SETS, assert_same_files, files
 
 
 def small(output, **more):
@@ -61,7 +60,7 @@ def test_ctrl_c_leaves_a_run_that_either_can_resume(command, monkeypatch):
 def test_ctrl_c_before_the_first_step_leaves_the_case(monkeypatch):
     small("whole")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="resume=True"):
-        patch.setattr("pileus._calls.LOG.info", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr("pileus._storm.calls.LOG.info", lambda *_: signal.raise_signal(signal.SIGINT))
         small("stopped")
     assert_same_files("whole", pileus.run(output="stopped", resume=True))
 

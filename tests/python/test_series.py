@@ -8,14 +8,13 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pileus
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-
-import pileus
+from pileus._tables import Table
 from pileus.plot import series
-from pileus.plot._tables import Table
 
 matplotlib.use("agg")
 

@@ -5,11 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pileus
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-
-import pileus
 from pileus.plot import _sounding
 from pileus.plot._request import Request
 

@@ -8,12 +8,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pileus
 import pytest
 import scipy.io
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
-
-import pileus
 
 N = 40
 

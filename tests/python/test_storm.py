@@ -11,12 +11,11 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import pytest
-from small_storm import KEYS, SETS, SIMULATED, assert_same_files, script
-
 import pileus
-from pileus import _calls
-from pileus._namelist import setting, variation
+import pytest
+from pileus._storm import calls
+from pileus._storm.namelist import setting, variation
+from small_storm import KEYS, SETS, SIMULATED, assert_same_files, script
 
 
 def small(output=None, **more):
@@ -36,8 +35,8 @@ def assert_same_state(a, b):
 
 def on_progress(monkeypatch, work):
     """Calls work(step) from within the library, before each step."""
-    turn = _calls.turn
-    monkeypatch.setattr(_calls, "turn", lambda: turn(lambda _, step, __: work(step)))
+    turn = calls.turn
+    monkeypatch.setattr(calls, "turn", lambda: turn(lambda _, step, __: work(step)))
 
 
 def test_reading_all_the_while_leaves_the_command_lines_files(command):

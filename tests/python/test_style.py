@@ -7,9 +7,8 @@ import warnings
 from pathlib import Path
 
 import matplotlib
-import pytest
-
 import pileus
+import pytest
 from pileus.plot._saving import save, whole_file
 from pileus.plot._style import bare_figure, legend_below, styled
 

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ._animation import Animation, animate
-    from ._bench import bench
+    from ._charts.bench import bench
+    from ._charts.series import series
+    from ._drawing.picture import Picture
     from ._maps import map, radar, rain, section, tracks
     from ._panels import difference, panels
     from ._parcels import parcels
-    from ._picture import Picture
-    from ._series import series
     from ._sounding import sounding
 
 # A name's module is imported at its first use, so that a chart does not wait for xarray.
 _MODULES = {
     "Animation": "._animation",
-    "Picture": "._picture",
+    "Picture": "._drawing.picture",
     "animate": "._animation",
-    "bench": "._bench",
+    "bench": "._charts.bench",
     "difference": "._panels",
     "map": "._maps",
     "panels": "._panels",
@@ -31,7 +31,7 @@ _MODULES = {
     "radar": "._maps",
     "rain": "._maps",
     "section": "._maps",
-    "series": "._series",
+    "series": "._charts.series",
     "sounding": "._sounding",
     "tracks": "._maps",
 }

@@ -14,17 +14,17 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 
 from .._errors import InputError
-from ._frames import Array, PathName
-from ._lineup import Sources
-from ._look import Look
-from ._movie_files import writer_for
+from ._drawing.look import Look
+from ._drawing.movie_files import writer_for
+from ._drawing.picture import Picture, Target
+from ._history.frames import Array, PathName
+from ._history.lineup import Sources
 from ._panels import subject_of
-from ._picture import Picture, Target
 from ._request import no_progress
 from ._saving import whole_file
+from ._scenes.subject import Subject
+from ._scenes.view import Options
 from ._style import bare_figure
-from ._subject import Subject
-from ._view import Options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

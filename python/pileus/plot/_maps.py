@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from ._frames import Source
-from ._lineup import one_run
-from ._picture import Picture, draw
-from ._subject import Subject
-from ._view import Options, View
+from ._drawing.picture import Picture, draw
+from ._history.frames import Source
+from ._history.lineup import one_run
+from ._scenes.subject import Subject
+from ._scenes.view import Options, View
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from ._frames import Array, Source
-from ._lineup import Entry, Sources, entries_of, one_run
-from ._picture import Picture, draw
+from ._drawing.picture import Picture, draw
+from ._history.frames import Array, Source
+from ._history.lineup import Entry, Sources, entries_of, one_run
 from ._request import labels_for
-from ._subject import Subject
-from ._view import Options, View
+from ._scenes.subject import Subject
+from ._scenes.view import Options, View
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

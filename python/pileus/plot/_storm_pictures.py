@@ -7,13 +7,14 @@ import warnings
 from matplotlib.figure import Figure
 
 from .._errors import Notice
-from . import _picture
 from ._animation import DPI, FPS, Animation
-from ._movie_files import writer_for
+from ._drawing.picture import Picture
+from ._drawing.picture import draw as draw_picture
+from ._drawing.movie_files import writer_for
 from ._panels import subject_of
 from ._request import Request
-from ._subject import Subject
-from ._view import Options
+from ._scenes.subject import Subject
+from ._scenes.view import Options
 
 
 def _subject(request: Request, is_movie: bool) -> Subject:
@@ -22,9 +23,9 @@ def _subject(request: Request, is_movie: bool) -> Subject:
     return subject_of(request.inputs, kind, request.field, options, is_movie)
 
 
-def draw(request: Request, figure: Figure) -> _picture.Picture:
+def draw(request: Request, figure: Figure) -> Picture:
     subject = _subject(request, is_movie=False)
-    picture = _picture.draw(subject, figure)
+    picture = draw_picture(subject, figure)
     if len(request.inputs) > 1 and not subject.labels and not subject.view.chooses_frame:
         message = (
             f"the {len(request.inputs)} files are one run, of which the last frame is drawn; "

@@ -1,0 +1,1 @@
+"""Storms, runs and studies, over pileus/storm.h."""

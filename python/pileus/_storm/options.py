@@ -1,0 +1,113 @@
+"""What a storm or a study is asked to be: pileus_storm_options."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import SupportsIndex, Union
+
+from .._context import Device, device_code
+from .._errors import InputError
+from .._library import NATIVE, CData, ffi
+from . import calls
+from .namelist import setting
+
+StrPath = Union[str, "os.PathLike[str]"]
+
+
+def amount(name: str, value: object) -> float:
+    """A finite number that is 0 or more."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < 1e300:
+        raise InputError(f"{name} is {value!r}, and must be a number that is 0 or more")
+    return float(value)
+
+
+def count(name: str, value: SupportsIndex) -> int:
+    """A whole number that fits C's int, and is 0 or more."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not 0 <= int(value) < 2**31:
+        raise InputError(f"{name} is {value!r}, and must be a whole number from 0 to {2**31 - 1}")
+    return operator.index(value)
+
+
+def c_text(words: StrPath) -> CData:
+    """A C string, which lasts as long as the result."""
+    if not isinstance(words, (str, bytes, os.PathLike)):
+        raise InputError(f"{words!r} is neither a text nor a path")
+    encoded = os.fsencode(words)
+    if b"\0" in encoded:
+        raise InputError(f"{words!r} holds a null character")
+    return ffi.new("char[]", encoded)
+
+
+def c_list(texts: Iterable[str], keep: list[CData]) -> CData:
+    """A list of C strings that ends with NULL, and lasts as long as `keep`."""
+    strings = [c_text(text) for text in texts]
+    keep += [strings, ffi.new("char *[]", [*strings, ffi.NULL])]
+    return keep[-1]
+
+
+def _find_case(case: StrPath) -> StrPath:
+    """NAME or input/NAME is the package's own case, if nothing here has that path."""
+    c_text(case)
+    path = Path(os.fsdecode(case))
+    shipped = NATIVE / "input" / path.name
+    is_name = path.parent in (Path(), Path("input"))
+    if os.path.lexists(path) or not is_name or not os.path.isfile(shipped / "namelist.input"):
+        return case
+    calls.LOG.info("There is no %s here, so the case is %s", path, shipped)
+    return shipped
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of that name of Storm and run."""
+
+    case: StrPath | None
+    output: StrPath | None
+    minutes: float | None
+    resume: bool
+    overwrite: bool
+    from_: StrPath | None
+    at: float | None
+    device: Device
+    threads: int
+    balance: bool
+    keys: Mapping[str, object]
+
+    def folder(self) -> Path | None:
+        """The output folder, by a path that a change of the working folder leaves true."""
+        if self.output is None:
+            return None
+        if not ffi.string(c_text(self.output)):
+            raise InputError("the output folder's name is empty")
+        return Path(os.fsdecode(self.output)).absolute()
+
+    def to_c(self, keep: list[CData]) -> CData:
+        """The struct, which lasts as long as `keep`."""
+        if (self.from_ is None) != (self.at is None):
+            raise InputError("from_ and at go together; give both")
+        options = ffi.new("pileus_storm_options *")
+        case = None if self.case is None else _find_case(self.case)
+        for member, path in ("case_folder", case), ("output", self.folder()), ("from", self.from_):
+            if path is not None:
+                keep.append(c_text(path))
+                setattr(options, member, keep[-1])
+        given = [setting(key, value) for key, value in self.keys.items() if value is not None]
+        options.overrides = c_list(given, keep)
+        if self.minutes is not None:
+            options.minutes = amount("minutes", self.minutes)
+            options.ends_at_start = options.minutes == 0
+        if self.at is not None:
+            options.at_minutes = amount("at", self.at)
+        for name in "resume", "overwrite", "balance":
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} is {getattr(self, name)!r}, and must be True or False")
+        options.resume, options.overwrite = bool(self.resume), bool(self.overwrite)
+        options.keeps_split = not self.balance
+        options.device, options.threads = device_code(self.device), count("threads", self.threads)
+        options.listener, options.should_stop = calls.listener, calls.should_stop
+        return options

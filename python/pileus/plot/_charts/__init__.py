@@ -1,0 +1,1 @@
+"""Time series, and the charts of benchmarks."""

@@ -1,0 +1,122 @@
+"""Statistics from history, with a value for each frame, under the names of stats.csv."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from ..._errors import InputError
+from .._history.cuts import lowest
+from .._history.fields import Box, Field, exists
+from .._history.frames import Array, Frame, History
+from .._request import Progress
+from .quantities import Quantity
+
+
+def _extreme(field: Field, choose: np.ufunc) -> float:
+    """Of w on its own faces, as in a run's statistics."""
+    tiles = field.tiles(Box.whole(field.frame))
+    planes = (plane for tile in tiles for plane in field.planes(tile, field.is_on_faces))
+    return float(choose.reduce([choose.reduce(plane, axis=None) for plane in planes]))
+
+
+def _greatest(field: Field) -> float:
+    return _extreme(field, np.fmax)
+
+
+def _least(field: Field) -> float:
+    return _extreme(field, np.fmin)
+
+
+def _least_on_lowest(field: Field) -> float:
+    return float(np.fmin.reduce(lowest(field), axis=None))
+
+
+def _with_areas(field: Field) -> tuple[Array, Array]:
+    """The lowest level's values that are there, and their cells' areas in km²."""
+    values, frame = lowest(field), field.frame
+    known = ~np.isnan(values)
+    return values[known], np.outer(np.diff(frame.y.faces), np.diff(frame.x.faces))[known]
+
+
+def _total(field: Field) -> float:
+    values, areas = _with_areas(field)
+    return float((values * areas).sum()) if areas.size else np.nan
+
+
+def _mean(field: Field) -> float:
+    values, areas = _with_areas(field)
+    return float(np.average(values, weights=areas)) if areas.size else np.nan
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """How a column of stats.csv follows from a field."""
+
+    field: str
+    summary: Callable[[Field], float] = _greatest
+    factor: float = 1.0  # from the field's unit to the column's
+
+
+STATISTICS = {
+    "w_max_ms": Statistic("W"),
+    "w_min_ms": Statistic("W", _least),
+    "thp_max_k": Statistic("THETA_PERT"),
+    "thp_min_k": Statistic("THETA_PERT", _least),
+    "thp_min_lowest_k": Statistic("THETA_PERT", _least_on_lowest),
+    "rain_max_mm": Statistic("RAIN"),
+    "rain_mean_mm": Statistic("RAIN", _mean),
+    "rain_total_kg": Statistic("RAIN", _total, 1e6),  # a mm on a square km
+    "refl_max_dbz": Statistic("REFL_10CM"),
+    "qc_max_kgkg": Statistic("QCLOUD", factor=1e-3),
+    "qr_max_kgkg": Statistic("QRAIN", factor=1e-3),
+    "qi_max_kgkg": Statistic("QICE", factor=1e-3),
+    "qs_max_kgkg": Statistic("QSNOW", factor=1e-3),
+    "qg_max_kgkg": Statistic("QGRAUP", factor=1e-3),
+}
+
+
+def survey(
+    source: list[Path] | xr.Dataset, keys: Sequence[str], progress: Progress
+) -> dict[str, Quantity]:
+    """Those of the quantities that the frames allow. A field's name gives its greatest value."""
+    history = History.of(source)
+    minutes = history.minutes.astype(float)
+    if np.isnan(minutes).any():
+        raise InputError(f"{history.name} has neither Times nor XTIME, which a time series needs")
+    found = {
+        key: Quantity.of_column(key, minutes, history.data[key].values.astype(float))
+        for key in keys
+        if key in history.data and history.data[key].dims == ("time",)  # a dataset of statistics
+    }
+    first = history.frame(0)
+    wanted = [key for key in dict.fromkeys(keys) if key not in found and _allows(first, key)]
+    found |= {key: _blank(first, key, minutes) for key in wanted}
+    for row in range(len(history) if wanted else 0):
+        progress(row, len(history))
+        frame = history.frame(row)
+        for key in wanted:
+            how = _statistic(key)
+            found[key].values[row] = how.factor * how.summary(Field(frame, how.field))
+    return found
+
+
+def _statistic(key: str) -> Statistic:
+    return STATISTICS.get(key.lower(), Statistic(key))
+
+
+def _allows(frame: Frame, key: str) -> bool:
+    needs_base = key.lower().startswith("thp_")  # a real case has none
+    return exists(frame, _statistic(key).field) and (frame.is_idealised or not needs_base)
+
+
+def _blank(frame: Frame, key: str, minutes: Array) -> Quantity:
+    quantity = Quantity.of_column(key, minutes, np.full(len(minutes), np.nan))
+    if key.lower() in STATISTICS:
+        return quantity
+    field = Field(frame, key)
+    return replace(quantity, name=f"{field.name}, maximum", unit=field.unit)

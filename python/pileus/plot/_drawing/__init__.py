@@ -1,0 +1,1 @@
+"""Scenes on matplotlib's axes."""

@@ -1,0 +1,192 @@
+"""One scene on one axes."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+import contourpy
+import numpy as np
+import xarray as xr
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.quiver import Quiver
+from matplotlib.ticker import MaxNLocator
+
+from .._history.frames import Array
+from .._scenes.scene import Mesh, Pen, Scene, Wind
+from .._style import COLOURS
+from .look import ARROW_SPACING, Look
+from .scales import NO_VALUE
+from .shading import Shading
+
+GROUND_COLOUR, ARROW_COLOUR = "#8a7a68", "#404040"
+ARROW_WIDTH = 0.5  # points
+MOST_CONTOURED_CELLS = 1000  # along a side
+MOST_VECTOR_POINTS = 10_000  # contours with more become an image in SVG
+LETTER = 4.9  # points across, in a heading
+
+
+def titled(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def line_style(pen: Pen) -> dict[str, Any]:
+    style = (0, pen.dashes) if pen.dashes else "solid"
+    return {"color": pen.colour, "linewidth": pen.width, "linestyle": style}
+
+
+def wrapped(text: str, letters: float) -> str:
+    width = max(int(letters), 12)
+    lines = text.split("\n")
+    return "\n".join(textwrap.fill(line, width) if len(line) > width else line for line in lines)
+
+
+class Panel:
+    """`shading`, `contours` and `arrows` are matplotlib's artists, and `values` what is shaded."""
+
+    def __init__(self, ax: Axes, look: Look, size: tuple[float, float], label: str | None) -> None:
+        self.ax, self._look, self._size, self._label = ax, look, size, label
+        self.shading: Shading | None = None
+        self.contours: list[LineCollection] = []
+        self.arrows: Quiver | None = None
+        self._artists: list[Artist] = []
+        self._scene: Scene | None = None
+        scene = look.example
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        if scene.is_curve:
+            self._frame_curve(scene)
+        else:
+            across, up = (titled(name, "km") for name in scene.mesh.names)
+            ax.set(xlim=look.x_limits, ylim=look.y_limits, xlabel=across, ylabel=up)
+
+    def _frame_curve(self, scene: Scene) -> None:
+        look, along = self._look, scene.frame.long_axis
+        limits = look.x_limits if along == "x" else look.y_limits
+        self.ax.set(xlim=limits, xlabel=titled(along, "km"), ylabel=titled(scene.name, scene.unit))
+        self.ax.grid(True)
+        if look.wanted:
+            self.ax.set_ylim(*look.wanted)
+        elif look.values[0] <= look.values[1]:
+            self.ax.update_datalim(np.transpose([limits, look.values]))
+            self.ax.autoscale_view(scalex=False)
+            self.ax.set_autoscaley_on(False)
+
+    @property
+    def values(self) -> xr.DataArray | None:
+        return self._scene.as_data_array() if self._scene else None
+
+    def show(self, scene: Scene | None) -> None:
+        """Replaces the last scene, and leaves what the user has added."""
+        for artist in self._artists:
+            artist.remove()
+        self._artists, self._scene = [], scene
+        self._write_heading(scene)
+        if scene is None:
+            self._write_note("no output")
+        elif scene.is_curve:
+            self._draw_curve(scene)
+        else:
+            self._draw_layers(scene)
+
+    def _write_heading(self, scene: Scene | None) -> None:
+        left, time = self._label or "", scene.frame.time if scene else ""
+        if scene and self._label is None:
+            left = scene.caption
+        elif scene and scene.place:
+            left = f"{left}\n{scene.place}"
+        letters = self._size[0] / LETTER
+        left = wrapped(left, letters)
+        # The last frame's time is the longest, so an animation's heading never moves.
+        if len(left.split("\n")[-1]) + len(self._look.example.frame.time) + 2 > letters and time:
+            left += "\n"
+        self.ax.set_title(left, loc="left", y=1)
+        self.ax.set_title(time, loc="right", y=1)
+
+    def _write_note(self, note: str) -> None:
+        text = self.ax.annotate(
+            wrapped(note, self._size[0] / 4.2),
+            (0, 1),
+            xycoords="axes fraction",
+            xytext=(4, -4),
+            textcoords="offset points",
+            va="top",
+            fontsize=7.5,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1.5, "alpha": 0.9},
+            zorder=4,
+        )
+        self._artists.append(text)
+
+    def _draw_curve(self, scene: Scene) -> None:
+        is_along_x = scene.frame.long_axis == "x"
+        curve = (
+            (scene.mesh.x, scene.values[0]) if is_along_x else (scene.mesh.y, scene.values[:, 0])
+        )
+        self._artists += self.ax.plot(*curve, color=COLOURS[0], scalex=False, scaley=False)
+
+    def _draw_layers(self, scene: Scene) -> None:
+        ax, mesh = self.ax, scene.mesh
+        self.shading = Shading(ax, mesh, scene.values, self._look.scale)
+        self._artists.append(ax.add_image(self.shading))
+        if not scene.is_section and mesh.limits != (self._look.x_limits, self._look.y_limits):
+            ax.set_facecolor(NO_VALUE)  # another panel reaches further
+        self.arrows = None
+        if scene.wind and self._look.wind:
+            self.arrows = self._draw_arrows(mesh, scene.wind)
+            self._artists.append(self.arrows)
+        if scene.wind and scene.wind.note:
+            self._write_note(scene.wind.note)
+        self.contours = [
+            _contours(mesh, scene.outlines[pen], pen, levels)
+            for pen, levels in self._look.contours.items()
+            if pen in scene.outlines
+        ]
+        self._artists += [ax.add_collection(lines, autolim=False) for lines in self.contours]
+        if mesh.ground is not None and mesh.ground.max() > self._look.y_limits[0]:
+            xs = np.linspace(*mesh.limits[0], 2000)
+            tops, bottom = np.interp(xs, mesh.x, mesh.ground), self._look.y_limits[0]
+            hills = ax.fill_between(xs, tops, bottom, where=tops > bottom, interpolate=True)
+            hills.set(color=GROUND_COLOUR, linewidth=0, zorder=2)
+            self._artists.append(hills)
+
+    def _draw_arrows(self, mesh: Mesh, wind: Wind) -> Quiver:
+        places = []
+        limits = (self._look.x_limits, self._look.y_limits)
+        for points, (low, high), (first, last) in zip(self._size, limits, mesh.limits):
+            count = max(int(points / ARROW_SPACING), 1)
+            every = low + (high - low) * (np.arange(count) + 0.5) / count
+            places.append(every[(first <= every) & (every <= last)])
+        xs, ys = places
+        u, v = (np.ma.masked_invalid(mesh.sample(part, xs, ys)) for part in (wind.u, wind.v))
+        return self.ax.quiver(
+            *np.meshgrid(xs, ys),
+            u,
+            v,
+            angles="xy",  # along the flow, even where the heights are stretched
+            pivot="middle",
+            units="inches",
+            scale_units="inches",
+            scale=72 / self._look.arrow_scale,
+            width=ARROW_WIDTH / 72,
+            headwidth=4.5,
+            headlength=6.5,
+            headaxislength=6,
+            minshaft=1.3,
+            minlength=0,
+            color=ARROW_COLOUR,
+        )
+
+
+def _contours(mesh: Mesh, values: Array, pen: Pen, levels: list[float]) -> LineCollection:
+    lines: list[Any] = []
+    if min(values.shape) > 1:
+        thinned = tuple(slice(None, None, -(-n // MOST_CONTOURED_CELLS)) for n in values.shape)
+        y = mesh.y[:, None] if mesh.y.ndim == 1 else mesh.y
+        x, y, z = (each[thinned] for each in np.broadcast_arrays(mesh.x, y, values))
+        tracer = contourpy.contour_generator(x, y, np.array(z), line_type="Separate")
+        lines = [line for level in levels for line in tracer.lines(level)]
+    contours = LineCollection(lines, label=pen.name, **line_style(pen))
+    contours.set_rasterized(sum(map(len, lines)) > MOST_VECTOR_POINTS)
+    return contours

@@ -1,0 +1,1 @@
+"""What a map or a section shows, as numbers."""
