@@ -9,7 +9,7 @@ from typing import NoReturn
 
 def main() -> NoReturn:
     """Runs the program with this process's arguments, and has it draw with this interpreter."""
-    program = Path(__file__).parent / "_native" / "pileus"
+    program = str(Path(__file__).parent / "_native" / "pileus")
     if not os.environ.get("PILEUS_PYTHON"):
         os.environ["PILEUS_PYTHON"] = sys.executable
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
