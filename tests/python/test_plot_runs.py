@@ -16,8 +16,8 @@ from pileus.plot._drawing.movie_files import write_gif
 from pileus.plot._history.cuts import greatest
 from pileus.plot._history.fields import Box, Field
 from pileus.plot._history.frames import History
-from pileus.plot._history.lineup import one_run
-from pileus.plot._scenes.subject import Subject
+from pileus.plot._history.runs import one_run
+from pileus.plot._scenes.selection import Selection
 from pileus.plot._scenes.view import View
 
 SETTINGS = "e_we=13 e_sn=11 e_vert=13 dx=2000 dy=2000 time_step=15 bubble_amplitude=6"
@@ -136,7 +136,7 @@ def test_damaged_values_and_attributes_are_drawn_or_refused(short):
         hurt = data.assign({name: (data[name].dims, values)}).assign_attrs(MAP_PROJ="?")
         view = View.of(["auto", "section", "tracks"][trial % 3], None, {"relative": trial % 3 == 1})
         try:
-            subject = Subject([one_run(hurt)], view)
+            subject = Selection([one_run(hurt)], view)
             outcomes.add(len(Look(subject.scenes([0]), None).scale.levels) > 1)
         except pileus.InputError:
             outcomes.add("refused")

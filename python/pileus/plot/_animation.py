@@ -18,11 +18,11 @@ from ._drawing.look import Look
 from ._drawing.movie_files import writer_for
 from ._drawing.picture import Picture, Target
 from ._history.frames import Array, PathName
-from ._history.lineup import Sources
+from ._history.runs import Sources
 from ._panels import subject_of
 from ._request import no_progress
 from ._saving import whole_file
-from ._scenes.subject import Subject
+from ._scenes.selection import Selection
 from ._scenes.view import Options
 from ._style import bare_figure
 
@@ -38,7 +38,7 @@ class Animation(Picture):
     Whatever you add to its axes stays in every frame.
     """
 
-    def __init__(self, subject: Subject, on: Target, fps: float = FPS, dpi: float = DPI) -> None:
+    def __init__(self, subject: Selection, on: Target, fps: float = FPS, dpi: float = DPI) -> None:
         self.fps, self.dpi = fps, dpi
         every = (scene for moment in subject.moments for scene in subject.scenes(moment) if scene)
         with closing(subject):

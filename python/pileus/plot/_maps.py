@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 
 from ._drawing.picture import Picture, draw
 from ._history.frames import Source
-from ._history.lineup import one_run
-from ._scenes.subject import Subject
+from ._history.runs import one_run
+from ._scenes.selection import Selection
 from ._scenes.view import Options, View
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def radar(source: Source, *, ax: Axes | None = None, **options: Unpack[Options])
     The options are minutes or time, height, window, range, title, plain, relative, motion and
     colorbar.
     """
-    return draw(Subject([one_run(source)], View.of("radar", None, options)), ax)
+    return draw(Selection([one_run(source)], View.of("radar", None, options)), ax)
 
 
 def map(
@@ -36,12 +36,12 @@ def map(
 
     The source may also be a DataArray.
     """
-    return draw(Subject([one_run(source)], View.of("map", field, options)), ax)
+    return draw(Selection([one_run(source)], View.of("map", field, options)), ax)
 
 
 def rain(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
     """The rain along the whole track, or with `minutes` or `time` that of one frame."""
-    return draw(Subject([one_run(source)], View.of("rain", None, options)), ax)
+    return draw(Selection([one_run(source)], View.of("rain", None, options)), ax)
 
 
 def tracks(
@@ -51,7 +51,7 @@ def tracks(
 
     `field` shades another total or a swath in place of the rain.
     """
-    return draw(Subject([one_run(source)], View.of("tracks", field, options)), ax)
+    return draw(Selection([one_run(source)], View.of("tracks", field, options)), ax)
 
 
 def section(
@@ -61,4 +61,4 @@ def section(
 
     `along="y"` turns it, and `at` places it. The other options are those of `radar`, but height.
     """
-    return draw(Subject([one_run(source)], View.of("section", field, options)), ax)
+    return draw(Selection([one_run(source)], View.of("section", field, options)), ax)

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 
 from ._drawing.picture import Picture, draw
 from ._history.frames import Array, Source
-from ._history.lineup import Entry, Sources, entries_of, one_run
+from ._history.runs import Entry, Sources, entries_of, one_run
 from ._request import labels_for
-from ._scenes.subject import Subject
+from ._scenes.selection import Selection
 from ._scenes.view import Options, View
 
 if TYPE_CHECKING:
@@ -47,18 +47,18 @@ def difference(
 
     It is a section if `along` or `at` is given. The other options are those of `panels`.
     """
-    return draw(Subject(_pair(first, second), View.of(kind, field, options), differs=True), ax)
+    return draw(Selection(_pair(first, second), View.of(kind, field, options), differs=True), ax)
 
 
 def subject_of(
     sources: Sources, kind: str, field: str | None, options: object, is_movie: bool = False
-) -> Subject:
+) -> Selection:
     """Of any kind of picture, a difference too."""
     differs = kind == "difference"
     view = View.of("auto" if differs else kind, field, options)
     if differs and isinstance(sources, (list, tuple)) and len(sources) == 2:
-        return Subject(_pair(*sources), view, is_movie, differs)
-    return Subject(entries_of(sources), view, is_movie, differs)
+        return Selection(_pair(*sources), view, is_movie, differs)
+    return Selection(entries_of(sources), view, is_movie, differs)
 
 
 def _pair(first: Sources, second: Sources) -> list[Entry]:

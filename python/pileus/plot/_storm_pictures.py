@@ -13,11 +13,11 @@ from ._drawing.picture import draw as draw_picture
 from ._drawing.movie_files import writer_for
 from ._panels import subject_of
 from ._request import Request
-from ._scenes.subject import Subject
+from ._scenes.selection import Selection
 from ._scenes.view import Options
 
 
-def _subject(request: Request, is_movie: bool) -> Subject:
+def _subject(request: Request, is_movie: bool) -> Selection:
     options = {name: getattr(request, name, None) for name in Options.__annotations__}
     kind = "auto" if request.kind == "panels" else request.kind
     return subject_of(request.inputs, kind, request.field, options, is_movie)

@@ -18,7 +18,7 @@ from matplotlib.legend import Legend
 from ..._errors import InputError
 from .._history.frames import Array
 from .._scenes.scene import Scene
-from .._scenes.subject import Subject
+from .._scenes.selection import Selection
 from .._style import figure_of, legend, legend_columns, new_figure, styled
 from .key import draw_colour_bar, legend_entries
 from .look import Look
@@ -43,7 +43,7 @@ class Picture:
     """
 
     def __init__(
-        self, subject: Subject, look: Look, scenes: list[Scene | None], on: Target
+        self, subject: Selection, look: Look, scenes: list[Scene | None], on: Target
     ) -> None:
         self.colorbar: Colorbar | None = None
         self.legend: Legend | None = None
@@ -208,7 +208,7 @@ def _panel_size(look: Look, rows: int, columns: int) -> tuple[float, float]:
     return width, height
 
 
-def draw(subject: Subject, on: Target) -> Picture:
+def draw(subject: Selection, on: Target) -> Picture:
     """The still picture."""
     with closing(subject):
         scenes = subject.scenes(subject.moments[-1])

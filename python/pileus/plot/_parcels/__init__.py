@@ -23,9 +23,9 @@ from ..._open.header import case_of
 from .._drawing.picture import Picture
 from .._drawing.picture import draw as draw_picture
 from .._drawing.scales import NO_VALUE
-from .._history.lineup import one_run
+from .._history.runs import one_run
 from .._request import Request
-from .._scenes.subject import Subject
+from .._scenes.selection import Selection
 from .._scenes.view import Options, View
 from .._style import figure_of, new_figure, styled
 from .lines import draw_paths
@@ -155,7 +155,7 @@ def _refuse_background(view: View, reason: str) -> None:
 def _draw_background(folder: Path, figure: Figure | None, wish: _Wish) -> Picture:
     """It is pale, and leaves the colours to the paths."""
     view = replace(wish.view, range=None, kind="rain" if wish.ground else wish.view.kind)
-    picture = draw_picture(Subject([one_run(folder)], view), figure)
+    picture = draw_picture(Selection([one_run(folder)], view), figure)
     shading, values = picture.shading, picture.values
     if picture.panels[0].arrows:
         picture.panels[0].arrows.set_alpha(0.5)

@@ -13,7 +13,7 @@ from ..._errors import InputError, Notice
 from .._history.cuts import greatest
 from .._history.fields import Field, exists
 from .._history.frames import Frame, History
-from .._history.lineup import Entry, choose_frame, common_frames, grid_shape
+from .._history.runs import Entry, choose_frame, common_frames, grid_shape
 from .._history.recipes import PRECIPITATION
 from .._request import counted
 from .difference import subtract
@@ -26,7 +26,7 @@ from .view import View
 FAINTEST_ECHO = {"REFL_10CM": 5.0, **dict.fromkeys(PRECIPITATION, 1e-3)}  # dBZ, and g/kg
 
 
-class Subject:
+class Selection:
     """`moments` has a row for each frame to draw, with each run's index of it."""
 
     def __init__(

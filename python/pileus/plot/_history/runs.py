@@ -19,6 +19,7 @@ from ..._errors import InputError, Notice
 from ..._open import paths_of
 from ..._open.frames import history_in, runs_in
 from ..._open.study import is_study, members
+from .._inputs import without_study_files
 from .._request import labels_for
 from .._scenes.view import View
 from .fields import DIMENSIONS
@@ -67,7 +68,7 @@ def entries_of(sources: Sources) -> list[Entry]:
     listed: Sequence[Any] = sources if isinstance(sources, (list, tuple)) else [sources]
     for are_paths, group in itertools.groupby(listed, lambda s: isinstance(s, (str, os.PathLike))):
         if are_paths:
-            paths = [path for given in group for path in paths_of(given)]
+            paths = without_study_files([path for given in group for path in paths_of(given)])
             entries += [entry for run in runs_in(paths) for entry in _of_paths(run)]
         else:
             entries += [entry for source in group for entry in _of_other(source)]
