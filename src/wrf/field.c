@@ -12,9 +12,7 @@ typedef struct slab {
     pileus_grid grid;
 } slab;
 
-enum { ALL_LEVELS = -1 };
-
-static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_box box, int level) {
+static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_box box) {
     slab part = {.values = 1};
     for (int d = variable->rank - 1; d >= 0; d--) {
         const wrf_dimension *dimension = &variable->dimension[d];
@@ -33,10 +31,6 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
             part.start[d] = (size_t)box.y;
             part.count[d] = (size_t)box.ny;
             part.grid.stride_y = part.grid.surface_stride_y = stride;
-        } else if (level != ALL_LEVELS) {
-            part.start[d] = file->reversed[dimension->axis] ? dimension->length - 1 - (size_t)level
-                                                            : (size_t)level;
-            part.count[d] = 1;
         } else {
             const bool reversed = file->reversed[dimension->axis];
             part.grid.stride_z = reversed ? -stride : stride;
@@ -170,7 +164,7 @@ pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pi
                          file->path, variable.name, units.stated, units.usual);
     if (box_columns(target.box) == 0)
         return PILEUS_OK;
-    const slab part = slab_of(file, &variable, target.box, ALL_LEVELS);
+    const slab part = slab_of(file, &variable, target.box);
     return read_slab(file, &variable, &part, target, error);
 }
 
@@ -183,15 +177,7 @@ bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float 
 pileus_status wrf_read_box(const wrf_file *file, const wrf_variable *variable, column_box box,
                            int levels, float *values, pileus_error *error) {
     const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, levels, 0);
-    const slab part = slab_of(file, variable, box, ALL_LEVELS);
+    const slab part = slab_of(file, variable, box);
     return read_slab(file, variable, &part, (wrf_target){SHAPE_CELL, box, &grid, values, false},
-                     error);
-}
-
-pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
-                             int level, float *values, pileus_error *error) {
-    const pileus_grid grid = pileus_grid_netcdf(box.nx, box.ny, 1, 0);
-    const slab part = slab_of(file, variable, box, level);
-    return read_slab(file, variable, &part, (wrf_target){SHAPE_COLUMN, box, &grid, values, true},
                      error);
 }

@@ -33,13 +33,9 @@ pileus_status wrf_read_field(const wrf_file *file, int id, wrf_target target, pi
 /* False if wrf_read_field() refuses it. */
 bool wrf_read_first_column(const wrf_file *file, int id, wrf_shape shape, float *values);
 
-/* One level, counted from the ground, of a box of the variable's own points, which may be faces.
- * They go to values[y][x], with NaN for those that are missing. The caller checks the dimensions.
- * Units that cannot be converted stay as they are. */
-pileus_status wrf_read_level(const wrf_file *file, const wrf_variable *variable, column_box box,
-                             int level, float *values, pileus_error *error);
-
-/* All `levels` of such a box go to values[z][y][x]. It refuses values as wrf_read_field() does. */
+/* All `levels` of a box of the variable's own points, which may be faces, go to values[z][y][x].
+ * It refuses values as wrf_read_field() does, but the caller checks the dimensions, and units that
+ * cannot be converted stay as they are. */
 pileus_status wrf_read_box(const wrf_file *file, const wrf_variable *variable, column_box box,
                            int levels, float *values, pileus_error *error);
 

@@ -150,6 +150,10 @@ pileus_status wrf_read_values(const wrf_file *file, const wrf_variable *variable
                : wrf_refuse_read(file, variable, result, error);
 }
 
+const char *wrf_command_advice(const wrf_file *file, const char *advice) {
+    return file->dataset ? "" : advice;
+}
+
 pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable, int result,
                               pileus_error *error) {
     if (result == NC_ENOFILTER)
@@ -189,14 +193,16 @@ static pileus_status check_dimension(const wrf_file *file, const wrf_variable *v
         return BAD_INPUT(
             error,
             "%s: %s has %zu faces along %s, but %d layers need %d; cut both vertical dimensions "
-            "together, as in ncks -d bottom_top,0,19 -d bottom_top_stag,0,20",
+            "together%s",
             file->path, variable->name, dimension->length, dimension->name, file->size.nz,
-            file->size.nz + 1);
-    return BAD_INPUT(error,
-                     "%s: %s has the dimension %s of length %zu, which does not belong to it in "
-                     "WRF's grid; rename it, or keep one index as in ncks -d %s,0",
-                     file->path, variable->name, dimension->name, dimension->length,
-                     dimension->name);
+            file->size.nz + 1,
+            wrf_command_advice(file, ", as in ncks -d bottom_top,0,19 -d bottom_top_stag,0,20"));
+    return BAD_INPUT(
+        error,
+        "%s: %s has the dimension %s of length %zu, which does not belong to it in "
+        "WRF's grid; rename it, or keep one index%s",
+        file->path, variable->name, dimension->name, dimension->length,
+        wrf_command_advice(file, formatted(" as in ncks -d %s,0", dimension->name).text));
 }
 
 pileus_status wrf_check_shape(const wrf_file *file, const wrf_variable *variable, wrf_shape shape,

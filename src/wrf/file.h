@@ -111,6 +111,9 @@ pileus_status wrf_read_values(const wrf_file *file, const wrf_variable *variable
                               const size_t *start, const size_t *count, float *values,
                               pileus_error *error);
 
+/* Advice to run a command, which is empty for a caller's dataset, since that is no file. */
+const char *wrf_command_advice(const wrf_file *file, const char *advice);
+
 /* For a read of the variable's values that the library answered with `result`. */
 pileus_status wrf_refuse_read(const wrf_file *file, const wrf_variable *variable, int result,
                               pileus_error *error);

@@ -34,8 +34,8 @@ pileus_status wrf_read_hail(const wrf_file *file, const microphysics_scheme *sch
         return PILEUS_OK;
     const double value = wrf_number(file, NC_GLOBAL, name.text, NAN);
     if (isnan(value))
-        return BAD_INPUT(error, "%s: the attribute %s is not one number; give --hail on or off",
-                         file->path, name.text);
+        return BAD_INPUT(error, "%s: the attribute %s is not one number; give %s", file->path,
+                         name.text, file->dataset ? "hail as an argument" : "--hail on or off");
     *hail = value == 1.0 ? HAIL_ON : HAIL_OFF;
     return PILEUS_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "base/constants.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
 
@@ -14,8 +15,9 @@ static pileus_status take_spare(wrf_file *file, const char *why, pileus_error *e
     if (use_theta_m(file) != 0.0 && use_theta_m(file) != 1.0)
         return BAD_INPUT(error,
                          "%s has THM and %s, and no attribute USE_THETA_M to say whether THM is "
-                         "moist; add it, as in ncatted -a USE_THETA_M,global,o,l,1",
-                         file->path, why);
+                         "moist; add it%s",
+                         file->path, why,
+                         wrf_command_advice(file, ", as in ncatted -a USE_THETA_M,global,o,l,1"));
     file->temperature = file->spare_temperature;
     file->spare_temperature = NO_VARIABLE;
     file->temperature_is_moist = use_theta_m(file) == 1.0;
@@ -95,8 +97,9 @@ void wrf_theta_give_notices(const wrf_file *file, const messenger *messages) {
         const wrf_variable spare = wrf_variable_of(file, file->spare_temperature);
         tell_warning(messages,
                      "%s: %s and %s disagree by up to %.3g K, and %s is used; to use %s, leave "
-                     "%s out, as in ncks -x -v %s",
+                     "%s out%s",
                      file->path, used.name, spare.name, file->theta_gap, used.name, spare.name,
-                     used.name, used.name);
+                     used.name,
+                     wrf_command_advice(file, formatted(", as in ncks -x -v %s", used.name).text));
     }
 }
