@@ -92,7 +92,7 @@ def test_the_users_matrix_is_neither_changed_nor_needed():
     assert_solves(of_own, A)
 
 
-@pytest.mark.parametrize("trans", "NTH")
+@pytest.mark.parametrize("trans", "NTHt")
 @pytest.mark.parametrize("dtype", [np.float32, float, np.complex64, complex])
 def test_solutions_are_scipys(dtype, trans):
     is_complex = np.dtype(dtype).kind == "c"
@@ -133,6 +133,12 @@ def test_scipys_keywords_are_taken(keywords, ordering):
     assert lu.report.ordering == ordering and lu.report.backward_error < 1e-14
 
 
+def test_it_says_when_the_pivots_left_the_diagonal():
+    lu = pileus.splu(sp.csc_matrix([[1.0, 9], [9, 1]]), diag_pivot_thresh=0)
+    with pytest.warns(pileus.Notice, match="nor the matrix's inertia"):
+        assert list(lu.U.diagonal() > 0) == [True, True]
+
+
 def test_the_smallest_systems():
     empty = pileus.splu(sp.csc_matrix((0, 0)))
     assert empty.solve(np.empty(0)).shape == (0,) and empty.L.shape == (0, 0) and empty.nnz == 0
@@ -153,11 +159,18 @@ def test_refactoring_takes_values_or_a_matrix(convert):
         assert_solves(lu.refactor(other), other, check=False)
 
 
-@pytest.mark.parametrize("values", [0 * A.data, np.nan * A.data, A.data[1:], grid_matrix(2)])
-def test_a_failed_refactor_leaves_no_factors(values):
+@pytest.mark.parametrize("values", [np.nan * A.data, A.data[1:], grid_matrix(2)])
+def test_a_refused_refactor_changes_nothing(values):
     lu = pileus.splu(A)
-    with pytest.raises((pileus.SingularError, pileus.InputError)):
+    with pytest.raises(pileus.InputError):
         lu.refactor(values)
+    assert_solves(lu, A, check=False)
+
+
+def test_a_failed_refactor_leaves_no_factors():
+    lu = pileus.splu(A)
+    with pytest.raises(pileus.SingularError):
+        lu.refactor(0 * A.data)
     for use in (lambda: lu.solve(B, check=False), lambda: lu.L, lambda: lu.save("lu.h5")):
         with pytest.raises(pileus.ResultError, match="no factors"):
             use()
@@ -176,9 +189,9 @@ def test_singular_matrices_raise_a_runtime_error():
     np.testing.assert_array_equal(x, [1, 0])
 
 
-def damaged():
-    matrix = A.tocsr()
-    matrix.indices[5] = 10**9
+def damaged(kind, part, at, value):
+    matrix = A.asformat(kind, copy=True)
+    getattr(matrix, part)[at] = value
     return matrix
 
 
@@ -188,7 +201,11 @@ def damaged():
         (lambda: pileus.splu(A[:, 1:]), ValueError, "must be square"),
         (lambda: pileus.splu(np.ones(3)), ValueError, "must be square"),
         (lambda: pileus.splu("A"), TypeError, "real or complex numbers"),
-        (lambda: pileus.splu(damaged()), ValueError, "damaged"),
+        (lambda: pileus.splu(damaged("csr", "indices", 5, 10**9)), ValueError, "damaged"),
+        (lambda: pileus.splu(damaged("csr", "indptr", -1, 0)), ValueError, "damaged"),
+        (lambda: pileus.splu(damaged("bsr", "indices", 5, 10**6)), ValueError, "damaged"),
+        (lambda: pileus.splu(damaged("lil", "data", 5, [])), ValueError, "damaged"),
+        (lambda: pileus.splu([[1j, 0], [0, 0]]), RuntimeError, "counts as two real"),
         (lambda: pileus.splu([[1, 0], [np.inf, 1]]), ValueError, r"A\[1, 0\] is inf"),
         (lambda: pileus.splu(A, "best"), ValueError, "permc_spec"),
         (lambda: pileus.splu(A, diag_pivot_thresh=2), ValueError, "diag_pivot_thresh"),
@@ -252,9 +269,9 @@ def test_a_gpu_makes_the_same_factors(monkeypatch):
     assert abs((lu.L.toarray() @ lu.U.toarray())[lu.perm_r][:, lu.perm_c] - matrix).max() < 1e-11
 
 
-def test_it_leaves_the_process_as_it_was():
+def test_it_leaves_the_process_as_it_was_and_able_to_fork():
     script = """
-import ctypes, sys, pileus, scipy.sparse
+import ctypes, os, signal, sys, pileus, scipy.sparse
 from concurrent.futures import ThreadPoolExecutor
 from pileus._library import NATIVE
 library = ctypes.CDLL(str((NATIVE / "libpileus_lu.so").resolve()))
@@ -268,6 +285,16 @@ started = ctypes.c_int()
 library.MPI_Initialized(ctypes.byref(started))
 assert not started and before == [count() for count in counts]
 assert not {"xarray", "matplotlib", "mpi4py"} & set(sys.modules)
+
+line = scipy.sparse.diags([-1, 4.0, -1], [-1, 0, 1], (150, 150))
+grid = scipy.sparse.kronsum(line, line)
+def solve():
+    return list(pileus.splu(grid, threads=2).solve(grid.diagonal()))
+expected = solve()
+if os.fork() == 0:
+    signal.alarm(120)
+    os._exit(solve() != expected)
+assert os.wait()[1] == 0 and solve() == expected
 """
     subprocess.run(
         [sys.executable, "-c", script], check=True, env={**os.environ, "OMP_NUM_THREADS": "2"}

@@ -10,7 +10,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from .._errors import InputError
-from .._library import ffi
+from .._library import buffer, ffi
 
 Sparse = Any  # SciPy has no annotations of its own
 
@@ -25,8 +25,7 @@ def float_type(name: str, dtype: np.dtype[Any]) -> np.dtype[Any]:
     return least if least.char in "fF" else np.dtype(complex if dtype.kind == "c" else float)
 
 
-def present(name: str, given: ArrayLike) -> NDArray[Any]:
-    """An array, which has lost no mask on the way."""
+def unmasked(name: str, given: ArrayLike) -> NDArray[Any]:
     if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
         raise InputError(f"{name} has masked values; every value must be present")
     return np.asarray(given)
@@ -39,17 +38,18 @@ def _doubles(values: NDArray[Any]) -> NDArray[Any]:
 def _own_copy(given: Sparse) -> Sparse:
     """In doubles, with the entries in their order. SciPy's conversions may sort a matrix in place,
     and do not check its indices."""
+    if given.format == "lil" and [*map(len, given.rows)] != [*map(len, given.data)]:
+        raise ValueError("the lists in rows and data must have the same lengths")
     if given.format not in _WITH_VALUES:
         given = given.tocoo()
-    try:
-        if given.format == "coo":
-            places = (given.row.copy(), given.col.copy())
-            return scipy.sparse.coo_matrix((_doubles(given.data), places), given.shape)
-        kind = scipy.sparse.csc_matrix if given.format == "csc" else scipy.sparse.csr_matrix
-        own = kind((_doubles(given.data), given.indices.copy(), given.indptr.copy()), given.shape)
-        own.check_format(full_check=True)
-    except ValueError as cause:
-        raise InputError(f"the matrix is damaged: {cause}") from None
+    if given.format == "coo":
+        places = (given.row.copy(), given.col.copy())
+        return scipy.sparse.coo_matrix((_doubles(given.data), places), given.shape)
+    if (np.diff(given.indptr) < 0).any():  # check_format misses this if the last is 0
+        raise ValueError("indptr must not decrease")
+    kind = scipy.sparse.csc_matrix if given.format == "csc" else scipy.sparse.csr_matrix
+    own = kind((_doubles(given.data), given.indices.copy(), given.indptr.copy()), given.shape)
+    own.check_format(full_check=True)
     return own
 
 
@@ -84,36 +84,29 @@ class Matrix:
     """A copy of a matrix. Each solution is checked against it, and the user's own may change."""
 
     def __init__(self, given: Sparse) -> None:
-        if not scipy.sparse.issparse(given):
-            given = present("the matrix", given)
+        self._format = given.format if scipy.sparse.issparse(given) else "dense"
+        if self._format == "dense":
+            given = unmasked("the matrix", given)
         self.dtype = float_type("the matrix", given.dtype)
+        self.is_complex = self.dtype.kind == "c"
         if len(given.shape) != 2 or given.shape[0] != given.shape[1]:
             raise InputError(f"the matrix has the shape {given.shape}, and must be square")
         self.order = int(given.shape[0])
-        self._format = getattr(given, "format", "dense")
+        if self.order * (2 if self.is_complex else 1) >= 2**31:
+            raise InputError(f"the matrix's order, {self.order}, is too large for the solver")
         if self._format == "dense":
             given = scipy.sparse.coo_matrix(_doubles(given))
-        self._take(_own_copy(given))
-
-    def _take(self, entries: Sparse) -> None:
-        if entries.shape[0] * (2 if self.is_complex else 1) >= 2**31:
-            raise InputError(f"the matrix's order, {self.order}, is too large for the solver")
-        self._entries = entries
-        columns = _canonical(entries)
+        try:
+            self._entries = _own_copy(given)
+        except ValueError as cause:
+            raise InputError(f"the matrix is damaged: {cause}") from None
+        columns = _canonical(self._entries)
         _check_finite(columns)
         columns = _as_real(columns) if self.is_complex else columns
-        self._starts = np.ascontiguousarray(columns.indptr, np.int64)
-        self._rows = np.ascontiguousarray(columns.indices, np.int32)
-        self._buffers = [
-            ffi.from_buffer("int64_t[]", self._starts),
-            ffi.from_buffer("int32_t[]", self._rows),
-            ffi.from_buffer("double[]", columns.data),
-        ]
+        self._starts = np.asarray(columns.indptr, np.int64)
+        self._rows = np.asarray(columns.indices, np.int32)
+        self._buffers = [buffer(self._starts), buffer(self._rows), buffer(columns.data)]
         self.pointer = ffi.new("pileus_sparse *", [columns.shape[0], *self._buffers])
-
-    @property
-    def is_complex(self) -> bool:
-        return self.dtype.kind == "c"
 
     def with_values(self, values: NDArray[Any]) -> Matrix:
         """The same entries, with other values in the order of the given matrix's `data`."""
@@ -121,13 +114,10 @@ class Matrix:
             raise InputError(f"the entries of a {self._format} matrix have no order; give a matrix")
         if values.shape != self._entries.data.shape:
             raise InputError(f"there are {values.size} values for {self._entries.nnz} entries")
-        matrix, entries = copy.copy(self), copy.copy(self._entries)
-        matrix.dtype = float_type("the list of values", values.dtype)
-        entries.data = _doubles(values)
-        matrix._take(entries)
-        return matrix
+        entries = copy.copy(self._entries)
+        entries.data = values
+        return Matrix(entries)
 
     def has_pattern_of(self, other: Matrix) -> bool:
-        return np.array_equal(self._starts, other._starts) and np.array_equal(
-            self._rows, other._rows
-        )
+        has_same_starts = np.array_equal(self._starts, other._starts)
+        return has_same_starts and np.array_equal(self._rows, other._rows)

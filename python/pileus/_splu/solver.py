@@ -1,56 +1,41 @@
-"""What goes into the solver and comes out of it, in SciPy's terms."""
+"""The calls of pileus/lu.h, on NumPy's arrays."""
 
 from __future__ import annotations
 
 import sys
+import weakref
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._library import CData, call, ffi, load
+from .._context import Context
+from .._errors import InputError, SingularError
+from .._library import CData, buffer, call, enum_name, ffi, load
 from .matrix import Matrix, Sparse
 
-_SUPERLU_ORDERINGS = ("COLAMD", "MMD_ATA", "MMD_AT_PLUS_A")  # for which the solver chooses its own
+_library = load("pileus_lu")
+
+_ORDERINGS = {name: name for name in ("AUTO", "AMD", "METIS", "LANDMARKS")}
+_ORDERINGS.update(NATURAL="GIVEN", COLAMD="AUTO", MMD_ATA="AUTO", MMD_AT_PLUS_A="AUTO")
 
 
-def _orderings() -> dict[str, int]:
-    own = ffi.typeof("pileus_ordering").relements
-    orderings = {name.rpartition("_")[2]: code for name, code in own.items()}
-    orderings["NATURAL"] = orderings.pop("GIVEN")
-    return {**orderings, **dict.fromkeys(_SUPERLU_ORDERINGS, orderings["AUTO"])}
-
-
-_ORDERINGS = _orderings()
-
-
-@dataclass(frozen=True)
-class Options:
-    ordering: str | None
-    pivot_threshold: float | None
-    accept_ill_conditioned: bool
-
-    def to_c(self, order: int) -> tuple[CData, object]:
-        """A pileus_lu_options, and what must be held while it is used."""
-        name = "AUTO" if self.ordering is None else str(self.ordering).upper()
-        if name not in _ORDERINGS:
-            known = ", ".join(sorted(_ORDERINGS))
-            raise InputError(f"permc_spec is {self.ordering!r}; it must be one of {known}")
-        options = ffi.new("pileus_lu_options *")
-        options.ordering = _ORDERINGS[name]
-        options.accept_ill_conditioned = bool(self.accept_ill_conditioned)
-        threshold = self.pivot_threshold
-        if threshold is not None:
-            if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-                raise InputError(f"diag_pivot_thresh is {threshold!r}; it must be 0 to 1")
-            options.pivot_threshold = max(float(threshold), sys.float_info.min)  # 0 is the default
-        natural = np.arange(order if name == "NATURAL" else 0, dtype=np.int32)
-        options.given_order = ffi.from_buffer("int32_t[]", natural)
-        return options, natural
+def c_options(ordering: object, threshold: object, accept_ill_conditioned: bool) -> CData:
+    """A pileus_lu_options from SciPy's permc_spec and diag_pivot_thresh."""
+    name = "AUTO" if ordering is None else str(ordering).upper()
+    if name not in _ORDERINGS:
+        raise InputError(f"permc_spec is {ordering!r}; it must be one of {', '.join(_ORDERINGS)}")
+    options = ffi.new("pileus_lu_options *")
+    options.ordering = getattr(_library, f"PILEUS_ORDERING_{_ORDERINGS[name]}")
+    options.accept_ill_conditioned = bool(accept_ill_conditioned)
+    if threshold is not None:
+        if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+            raise InputError(f"diag_pivot_thresh is {threshold!r}; it must be 0 to 1")
+        options.pivot_threshold = max(float(threshold), sys.float_info.min)  # 0 is the default
+    return options
 
 
 @dataclass(frozen=True)
@@ -69,51 +54,78 @@ class Report:
     solution_condition: float
     refinement_steps: int
 
-    @classmethod
-    def of(cls, solver: CData) -> Report:
-        report = load("pileus_lu").pileus_lu_get_report(solver)
-        figures = {field.name: getattr(report, field.name) for field in fields(cls)}
-        ordering = ffi.string(ffi.cast("pileus_ordering", report.ordering))
-        return cls(**{**figures, "ordering": ordering.rpartition("_")[2].lower()})
 
-
-@dataclass(frozen=True)
-class Factors:
+class Factors(NamedTuple):
     lower: Sparse
     upper: Sparse
-    row_places: NDArray[np.int32]
-    column_places: NDArray[np.int32]
+    perm_r: NDArray[np.int32]
+    perm_c: NDArray[np.int32]
 
-    @classmethod
-    def of(cls, solver: CData, matrix: Matrix) -> Factors:
-        if matrix.is_complex:
-            raise TypeError(
-                "a complex matrix is factored as a real one of twice its order, so it has no L, U, "
-                "perm_r or perm_c"
-            )
+
+class Solver:
+    """Owns a pileus_lu. One thread at a time may use it."""
+
+    def __init__(self, matrix: Matrix, options: CData, context: Context) -> None:
+        options.given_order = natural = buffer(np.arange(matrix.pointer.n, dtype=np.int32))
+        made = ffi.new("pileus_lu **")
+        call(_library.pileus_lu_create, context.pointer, options, made)
+        self.pointer: CData = made[0]
+        self._is_analysed = False
+        # At exit, a daemon thread may still be using it.
+        weakref.finalize(self, self._destroy, made[0], context, natural).atexit = False
+
+    @staticmethod
+    def _destroy(pointer: CData, *_must_outlive_it: object) -> None:
+        _library.pileus_lu_destroy(pointer)
+
+    def factor(self, matrix: Matrix) -> None:
+        """A later matrix must have the first one's pattern."""
+        try:
+            if not self._is_analysed:
+                call(_library.pileus_lu_analyse, self.pointer, matrix.pointer)
+                self._is_analysed = True
+            call(_library.pileus_lu_factor, self.pointer, matrix.pointer)
+        except SingularError as error:
+            if matrix.is_complex:
+                error.args = (f"{error}; each complex row or column counts as two real ones",)
+            if 1 / np.finfo(float).eps <= self.report().condition < np.inf:
+                error.args = (f"{error}; accept_ill_conditioned=True factors it all the same",)
+            raise
+
+    def solve(self, matrix: Matrix, b: NDArray[Any], transposed: bool, check: bool) -> NDArray[Any]:
+        """`b` is real if the matrix is."""
+        b = np.require(b, complex if matrix.is_complex else float, ["F", "ALIGNED"])
+        x, count = np.empty_like(b), 1 if b.ndim == 1 else b.shape[1]
+        vectors = ffi.from_buffer("double[]", b.T), ffi.from_buffer("double[]", x.T)
+        system = ffi.new("pileus_lu_system *", (count, *vectors, transposed, not check))
+        call(_library.pileus_lu_solve, self.pointer, matrix.pointer, system)
+        return x
+
+    def load(self, matrix: Matrix, path: bytes) -> None:
+        call(_library.pileus_lu_load, self.pointer, matrix.pointer, path)
+
+    def save(self, path: bytes) -> None:
+        call(_library.pileus_lu_save, self.pointer, path)
+
+    def report(self) -> Report:
+        report = _library.pileus_lu_get_report(self.pointer)
+        figures = {field.name: getattr(report, field.name) for field in fields(Report)}
+        figures["ordering"] = enum_name("pileus_ordering", report.ordering).lower()
+        return Report(**figures)
+
+    def export(self, matrix: Matrix) -> Factors:
         n = matrix.order
-        entries = (Report.of(solver).entries + n) // 2
+        entries = (self.report().entries + n) // 2
         lower, upper = (
             (np.empty(n + 1, np.int64), np.empty(entries, np.int32), np.empty(entries))
             for _ in range(2)
         )
         places = np.empty(n, np.int32), np.empty(n, np.int32)
-        room = [_pointers(lower), _pointers(upper), *_pointers(places)]
-        call(load("pileus_lu").pileus_lu_export, solver, ffi.new("pileus_lu_factors *", room))
-        return cls(
-            _tidied(scipy.sparse.csc_matrix(lower[::-1], (n, n)), matrix),
-            _tidied(scipy.sparse.csr_matrix(upper[::-1], (n, n)), matrix),
-            *places,
-        )
-
-
-def _pointers(arrays: tuple[NDArray[Any], ...]) -> list[CData]:
-    kinds = {"int32": "int32_t[]", "int64": "int64_t[]", "float64": "double[]"}
-    return [ffi.from_buffer(kinds[array.dtype.name], array) for array in arrays]
-
-
-def _tidied(triangle: Sparse, matrix: Matrix) -> Sparse:
-    triangle.eliminate_zeros()
-    columns = triangle.tocsc()
-    columns.sort_indices()
-    return columns.astype(matrix.dtype, copy=False)
+        room = [[*map(buffer, lower)], [*map(buffer, upper)], *map(buffer, places)]
+        call(_library.pileus_lu_export, self.pointer, ffi.new("pileus_lu_factors *", room))
+        L = scipy.sparse.csc_matrix(lower[::-1], (n, n), matrix.dtype)
+        U = scipy.sparse.csr_matrix(upper[::-1], (n, n), matrix.dtype).tocsc()
+        for triangle in (L, U):
+            triangle.eliminate_zeros()
+            triangle.sort_indices()
+        return Factors(L, U, *places)
