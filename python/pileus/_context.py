@@ -26,8 +26,8 @@ class Context:
         for name, value in (("gpu", gpu), ("threads", threads)):
             if not isinstance(value, Integral) or not 0 <= value < 2**31:
                 raise InputError(f"{name} is {value!r}, and must be a whole number, 0 or more")
-        self._notices: list[str] = []
-        notices = self._notices
+        self.notices: list[str] = []
+        notices = self.notices
         self._listener = ffi.callback(
             "void(const char *, void *)", lambda message, _: notices.append(text(message))
         )
@@ -41,6 +41,7 @@ class Context:
             notices[:] = [notice for notice in notices if not notice.startswith("no GPU can be")]
 
     def warn(self) -> None:
-        """Passes on the notices that have come, which a callback could not raise as errors."""
-        while self._notices:
-            warnings.warn(self._notices.pop(0), Notice, stacklevel=3)
+        """Passes on each notice that has come, once. A callback could not raise it as an error."""
+        notices, self.notices[:] = dict.fromkeys(self.notices), []
+        for notice in notices:
+            warnings.warn(notice, Notice, stacklevel=3)

@@ -54,7 +54,7 @@ def assert_same_bits(found, expected):
         ({"scheme": "wsm5", "rates": True}, "--scheme wsm5 --rates"),
         ({"scheme": "wsm6", "diagnostics": True}, "--scheme wsm6 --diagnostics"),
         (
-            {"scheme": "wsm6", "hail": True, "conserve": False, "rain_intercept": 4e6},
+            dict(scheme="WSM6", hail=True, conserve=False, RAIN_INTERCEPT=xr.DataArray(4e6)),
             "--scheme wsm6 --hail on --no-conserve --set rain_intercept=4e6",
         ),
         (
@@ -113,10 +113,14 @@ def test_the_input_changes_only_in_place(sweep):
             bottom_top=slice(None, None, -1), bottom_top_stag=slice(None, None, -1)
         ),
         lambda data: data.expand_dims("member"),
+        lambda data: data.isel(Time=0).expand_dims(member=2),
+        lambda data: data.stack(column=["south_north", "west_east"]),
+        lambda data: data.isel(south_north=("site", [0, 3, 1]), west_east=("site", [2, 0, 1])),
+        lambda data: data.set_coords([name for name in ("T", "QGRAUP") if name in data]),
     ],
 )
 def test_a_result_lies_as_its_input_does(sweep, change):
-    after, expected = step(change(sweep)), change(step(sweep))
+    after, expected = step(change(sweep), scheme="wsm5"), change(step(sweep, scheme="wsm5"))
     xr.testing.assert_identical(after, expected)
 
 
@@ -179,11 +183,18 @@ def test_earlier_parameters_are_a_record_and_no_setting(sweep):
         (lambda d: d.assign(T=d["T"].astype(float) + 1e300), "T is infinite"),
         (lambda d: d.assign(T=d["T"] + 3000), "the temperature .* impossible"),
         (lambda d: d.assign(T=d["T"].assign_attrs(units="degC")), "T has the units 'degC'"),
-        (lambda d: d.isel(bottom_top=slice(3)), "cut both vertical dimensions"),
+        (lambda d: d.isel(bottom_top=slice(3)), "cut both vertical dimensions together$"),
         (lambda d: d.isel(bottom_top=0), "no such levels"),
         (lambda d: d.isel(Time=slice(0)), "no time at all"),
         (lambda d: d.isel(west_east=slice(0)), "at least one column"),
         (lambda d: d.expand_dims(member=2), "the dimension 'member'"),
+        (
+            lambda d: d.isel(Time=0)
+            .expand_dims(hail_opt=2)
+            .assign_coords(folder=("hail_opt", ["a", "b"])),
+            "the dimension 'hail_opt'",
+        ),
+        (lambda d: d.assign(QRAIN=d.QRAIN.expand_dims(member=2)), "keep one index$"),
         (lambda d: d.assign(QRAIN=d.QRAIN.astype(str)), "QRAIN is not a field of numbers"),
     ],
 )

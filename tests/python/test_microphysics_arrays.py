@@ -69,10 +69,35 @@ def test_the_arrays_may_be_wrfs_variables(masses, part):
     assert_same(after, {name: variable.values for name, variable in step(dataset).items()})
 
 
+def test_wrfs_variables_change_in_place_too(masses):
+    own = {name: masses[name].values.astype(float) for name in masses}
+    data, expected = dict(own), step(own)
+    assert step(data, inplace=True) is data
+    assert_same(data, expected)
+    assert all(data[name] is array for name, array in own.items())
+
+
 def test_a_result_is_the_next_start(arrays):
+    arrays["density"] = arrays["pressure"] / 9e4
     with pytest.warns(pileus.Notice, match="no qg; starting from zero"):
         first = step(arrays, scheme="wsm6", steps=1, rates=True)
     assert_same(step(first, scheme="wsm6", steps=2), step(arrays, scheme="wsm6", steps=3))
+
+
+def test_an_edit_of_a_results_pressure_counts(arrays):
+    lifted = {"pressure": arrays["pressure"] * 0.9}
+    assert_same(step({**step(arrays, steps=0), **lifted}), step({**arrays, **lifted}))
+
+
+@pytest.mark.parametrize("name, unit", [("pressure", 100), ("thickness", 1000)])
+def test_other_units_get_a_notice(recwarn, name, unit):
+    z = np.arange(250, 5000, 500)
+    column = dict(theta=300 + z / 250, pressure=1e5 * np.exp(-z / 8400), thickness=500 + 0 * z)
+    column.update(dict.fromkeys(MASSES, 0 * z))
+    step(column)
+    assert not recwarn
+    with pytest.warns(pileus.Notice, match="pressure is in Pa and thickness in m"):
+        step({**column, name: column[name] / unit})
 
 
 @pytest.mark.parametrize(
@@ -97,6 +122,7 @@ def test_any_layout_gives_the_same_and_changes_only_in_place(arrays, convert):
 
 
 def test_stepping_in_place_copies_nothing(arrays):
+    arrays.update(density=arrays["pressure"] / 9e4, exner=(arrays["pressure"] / 1e5) ** (2 / 7))
     data = step({name: np.tile(array, (1, 4, 4)) for name, array in arrays.items()}, steps=0)
     tracemalloc.start()
     step(data, inplace=True)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import sys
-import warnings
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 from typing import TYPE_CHECKING, Any, cast
 
 from .._context import Context, Device
-from .._errors import InputError, Notice
+from .._errors import InputError
 from . import arrays
-from .settings import Settings
+from .settings import Settings, number
 
 if TYPE_CHECKING:
     from typing import TypeVar
@@ -46,56 +45,26 @@ def microphysics(
     `rates` adds each process's mean rate, and `diagnostics` the reflectivity and radii. Further
     keywords are the scheme's parameters. `data` is changed only if `inplace` is set.
     """
-    settings = Settings(dt, steps, scheme, hail, conserve, diagnostics, rates, parameters)
+    scheme = None if scheme is None else str(scheme).lower()
+    values = {name: number(name, value) for name, value in parameters.items()}
+    settings = Settings(number("dt", dt), steps, scheme, hail, conserve, diagnostics, rates, values)
     if not isinstance(data, Mapping):
-        raise TypeError(f"data is a {type(data).__name__}, not a dataset or a dict of arrays")
+        raise TypeError(f"data is of {type(data)}; give an xarray dataset or a dict of arrays")
+    if inplace and not isinstance(data, MutableMapping) and not _is_dataset(data):
+        raise InputError(f"a {type(data).__name__} cannot be changed in place; give a dict")
     context = Context(device, gpu, threads)
-    is_dataset = "xarray" in sys.modules and isinstance(data, sys.modules["xarray"].Dataset)
-    step = _step_dataset if is_dataset else _step_arrays
-    after, notices = step(data, settings, context, inplace)
+    step: Any = arrays.step
+    if _is_dataset(data) or "QVAPOR" in data:
+        from . import dataset  # only these need xarray
+
+        step = dataset.step if _is_dataset(data) else dataset.step_arrays
+    after = step(data, settings, context, inplace)
     context.warn()
-    _warn(notices)
     return cast("Data", after)
 
 
-def _warn(notices: Iterable[str]) -> None:
-    for notice in notices:
-        warnings.warn(notice, Notice, stacklevel=3)
-
-
-def _step_dataset(
-    data: Any, settings: Settings, context: Context, inplace: bool
-) -> tuple[Any, list[str]]:
-    from .dataset import PARAMETERS, apply, step
-
-    outcome = step(data, settings, context)
-    if data.attrs.get(PARAMETERS) and not settings.parameters:
-        outcome.notices.append(
-            f"the dataset was made with {data.attrs[PARAMETERS]}; these steps take the defaults, "
-            "as no parameter is given"
-        )
-    after = data if inplace else data.copy()
-    apply(outcome, after)
-    return after, outcome.notices
-
-
-def _step_arrays(
-    data: Any, settings: Settings, context: Context, inplace: bool
-) -> tuple[Any, list[str]]:
-    if inplace and not isinstance(data, MutableMapping):
-        raise InputError(f"a {type(data).__name__} cannot be changed in place; give a dict")
-    if "QVAPOR" in data:
-        from .source import dataset_of
-
-        dataset, notices = _step_dataset(dataset_of(data), settings, context, inplace=True)
-        after = {name: variable.values for name, variable in dataset.variables.items()}
-    else:
-        after, notices = arrays.step(data, settings, context, inplace)
-    if not inplace:
-        return after, notices
-    data.clear()
-    data.update(after)
-    return data, notices
+def _is_dataset(data: object) -> bool:
+    return "xarray" in sys.modules and isinstance(data, sys.modules["xarray"].Dataset)
 
 
 def reflectivity(dataset: xarray.Dataset) -> xarray.DataArray:
@@ -104,7 +73,7 @@ def reflectivity(dataset: xarray.Dataset) -> xarray.DataArray:
     The bright band depends on the levels above it, so the dataset must hold whole columns. The
     attribute `scheme` is the title of the scheme that was used.
     """
-    from .dataset import PARAMETERS, step
+    from .dataset import PARAMETERS, advance
 
     pairs = (pair.partition("=") for pair in str(dataset.attrs.get(PARAMETERS, "")).split())
     try:
@@ -112,7 +81,8 @@ def reflectivity(dataset: xarray.Dataset) -> xarray.DataArray:
     except ValueError as cause:
         raise InputError(f"the attribute {PARAMETERS} must be a list of KEY=NUMBER") from cause
     settings = Settings(dt=1, diagnostics=True, parameters=parameters)
-    outcome = step(dataset, settings, Context("cpu", 0, 0), lambda name: name == "REFL_10CM")
-    _warn(outcome.notices)
+    context = Context("cpu", 0, 0)
+    outcome = advance(dataset, settings, context, only="REFL_10CM")
+    context.warn()
     echo = dataset.coords.to_dataset().assign(outcome.results)["REFL_10CM"]
     return echo.assign_attrs(scheme=outcome.title)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, MutableMapping
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -12,29 +12,14 @@ from numpy.typing import NDArray
 
 from .._context import Context
 from .._errors import InputError, ResultError
-from .._library import CData, call, ffi, load, text
-from .settings import Settings, c_text, listed, refuse_labels
+from .._library import CData, buffer, call, enum_name, ffi, load, text
+from .settings import Settings, arrays_of, c_text, listed, refuse_labels
 
 Floats = NDArray[np.float32]
 
+_DERIVED = ("exner", "density")  # in this order, from the pressure, theta and qv
 
-@dataclass(frozen=True)
-class _Field:
-    role: str  # FIXED, ADVANCED, TOTAL, OUTPUT or RATE
-    by_column: bool
-    is_number: bool
-
-
-def _fields_of(scheme: str) -> dict[str, _Field]:
-    """It is empty for a scheme that does not exist, which the first call then refuses."""
-    return {
-        text(info.name): _Field(
-            ffi.string(ffi.cast("pileus_array_role", info.role)).rpartition("_")[2],
-            info.by_column,
-            bool(info.mass),
-        )
-        for info in listed(load("pileus").pileus_scheme_array, "pileus_array_info", c_text(scheme))
-    }
+_library = load("pileus")
 
 
 def _as_floats(name: str, given: Any, copy: bool) -> Floats:
@@ -48,20 +33,25 @@ def _as_floats(name: str, given: Any, copy: bool) -> Floats:
         return np.require(array.astype(np.float32, order="C", copy=copy), requirements="A")
 
 
-def _check_writable(data: Mapping[str, Any], written: list[str]) -> None:
+def check_writable(data: Mapping[str, Any], written: list[str]) -> None:
     for name in written:
         array = data[name]
         if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
             raise InputError(f"{name} must be a NumPy array of floats, to be changed in place")
-        if not array.flags.writeable or _repeats(array):
+        repeats = any(step == 0 and length > 1 for step, length in zip(array.strides, array.shape))
+        if repeats or not array.flags.writeable:
             raise InputError(f"{name} is read-only or broadcast, so it cannot be changed in place")
     for first, second in combinations(data, 2):
         if {first, second} & {*written} and np.shares_memory(data[first], data[second]):
             raise InputError(f"{first} and {second} share memory, so they cannot change in place")
 
 
-def _repeats(array: NDArray[Any]) -> bool:
-    return any(stride == 0 and length > 1 for stride, length in zip(array.strides, array.shape))
+def write_back(results: Mapping[str, Floats], data: MutableMapping[str, Any]) -> Any:
+    """Puts the results into the caller's own arrays, and adds those that it lacks."""
+    for name, result in results.items():
+        if not np.may_share_memory(data.setdefault(name, result), result):
+            data[name][...] = result
+    return data
 
 
 class _Columns:
@@ -74,113 +64,117 @@ class _Columns:
                 "than 2**31 cells along each"
             )
         self.shape, self.settings = shape, settings
-        self.fields = _fields_of(str(settings.scheme))
+        self.info = {text(info.name): info for info in arrays_of(str(settings.scheme))}
+        self.roles = {n: enum_name("pileus_array_role", i.role) for n, i in self.info.items()}
         self.arrays: dict[str, Floats] = {}
 
     def shape_of(self, name: str) -> tuple[int, ...]:
-        return self.shape[1:] if self.fields[name].by_column else self.shape
-
-    def take(self, name: str, array: Floats) -> None:
-        if array.shape != self.shape_of(name):
-            raise InputError(
-                f"{name} has the shape {array.shape}, and must have {self.shape_of(name)}, as "
-                f"theta has {self.shape}"
-            )
-        self.arrays[name] = array
-
-    def add(self, name: str) -> None:
-        self.arrays[name] = np.zeros(self.shape_of(name), np.float32)
+        return self.shape[1:] if self.info[name].by_column else self.shape
 
     def call(self, function: CData, before: list[object], after: list[object]) -> None:
         """Calls function(*before, grid, fields, settings, *after)."""
         nz, ny, nx = self.shape[:1] + (1,) * (3 - len(self.shape)) + self.shape[1:]
-        grid = ffi.new("pileus_grid *", load("pileus").pileus_grid_netcdf(nx, ny, nz, 0))
-        pairs = [(c_text(n), ffi.from_buffer("float[]", a)) for n, a in self.arrays.items()]
+        grid = ffi.new("pileus_grid *", _library.pileus_grid_netcdf(nx, ny, nz, 0))
+        pairs = [(c_text(name), buffer(array)) for name, array in self.arrays.items()]
         arrays = ffi.new("pileus_array[]", pairs)
         fields = ffi.new("pileus_microphysics_fields *", [arrays, len(pairs)])
         settings, _held = self.settings.to_c()
         call(function, *before, grid, fields, settings, *after)
 
     def check(self) -> None:
-        self.call(load("pileus").pileus_microphysics_check, [], [])
+        self.call(_library.pileus_microphysics_check, [], [])
 
-    def complete(self) -> list[str]:
-        """Adds what a step needs and what is asked for. Gives the notices."""
-        lacking = {n: field for n, field in self.fields.items() if n not in self.arrays}
-        masses = [n for n, f in lacking.items() if f.role == "ADVANCED" and not f.is_number]
-        numbers = [name for name, field in lacking.items() if field.is_number]
-        for name, field in lacking.items():
-            is_asked = self.settings.rates if field.role == "RATE" else self.settings.diagnostics
-            if field.role in ("FIXED", "ADVANCED") or field.by_column or is_asked:
-                self.add(name)
-        for name in ["exner", "density", *numbers]:
+    def take(self, data: Mapping[str, Any], inplace: bool) -> None:
+        self.arrays = {name: np.empty(0, np.float32) for name in data if name not in self.info}
+        self.check()  # the library says what is wrong with those names, or with the settings
+        for name, given in data.items():
+            if self.roles[name] == "RATE":  # those are of earlier steps
+                continue
+            array = _as_floats(name, given, copy=self.roles[name] != "FIXED" and not inplace)
+            if array.shape != self.shape_of(name):
+                raise InputError(
+                    f"{name} has the shape {array.shape}, and must have {self.shape_of(name)}, as "
+                    f"theta has {self.shape}"
+                )
+            self.arrays[name] = array
+        self.check()
+
+    def complete(self, notices: list[str]) -> None:
+        """Adds what a step needs and what is asked for."""
+        lacking = {name: role for name, role in self.roles.items() if name not in self.arrays}
+        numbers = [name for name in lacking if self.info[name].mass]
+        masses = [n for n, role in lacking.items() if role == "ADVANCED" and n not in numbers]
+        for name, role in lacking.items():
+            is_asked = self.settings.rates if role == "RATE" else self.settings.diagnostics
+            if role in ("FIXED", "ADVANCED") or self.info[name].by_column or is_asked:
+                self.arrays[name] = np.zeros(self.shape_of(name), np.float32)
+        for name in [*_DERIVED, *numbers]:
             if name in lacking:
-                self.call(load("pileus").pileus_microphysics_supply, [], [c_text(name)])
-        notices = [
-            (masses, "starting from zero"),
-            (numbers, "these numbers of particles are made from the masses"),
-        ]
-        return [f"there is no {', '.join(names)}; {what}" for names, what in notices if names]
+                self.call(_library.pileus_microphysics_supply, [], [c_text(name)])
+        if lacking.keys() & _DERIVED:
+            self.check()
+        if masses:
+            notices.append(f"there is no {', '.join(masses)}; starting from zero")
+        if numbers:
+            notices.append(f"there is no {', '.join(numbers)}; they are made from the masses")
+
+    def notice_imbalance(self, notices: list[str]) -> None:
+        """As the command does. Pressures in hPa, or layers in km, are each possible values."""
+        first = (slice(None),) + (slice(1),) * (len(self.shape) - 1)
+        p, density, dz = (
+            self.arrays[n][first].ravel() for n in ("pressure", "density", "thickness")
+        )
+        layers = 9.81 * density * dz
+        fall, weight = -np.diff(p).sum(), (layers[1:] + layers[:-1]).sum() / 2
+        if fall > 0 and not weight / 3 <= fall <= 3 * weight:
+            notices.append(
+                f"the pressure falls by {fall:.4g} Pa up the first column, whose air weighs "
+                f"{weight:.4g} Pa; see that pressure is in Pa and thickness in m"
+            )
 
     def advance(self, context: Context) -> None:
-        library, made = load("pileus"), ffi.new("pileus_microphysics_state **")
+        made = ffi.new("pileus_microphysics_state **")
         try:
-            self.call(library.pileus_microphysics_state_create, [context.pointer], [made])
+            self.call(_library.pileus_microphysics_state_create, [context.pointer], [made])
             for steps in self.settings.rounds(self.arrays["theta"].size):
-                call(library.pileus_microphysics_state_advance, made[0], steps)
-            call(library.pileus_microphysics_state_fetch, made[0])
+                call(_library.pileus_microphysics_state_advance, made[0], steps)
+            call(_library.pileus_microphysics_state_fetch, made[0])
         finally:
-            library.pileus_microphysics_state_destroy(made[0])
+            _library.pileus_microphysics_state_destroy(made[0])
         if self.settings.steps == 0:
-            self.call(library.pileus_microphysics_diagnose, [context.pointer], [])
+            self.call(_library.pileus_microphysics_diagnose, [context.pointer], [])
 
-    def finish(self) -> None:
-        """Checks the results, and turns what each process has moved into its mean rate."""
+    def results(self) -> dict[str, Floats]:
+        """Checks them, and turns what each process has moved into its mean rate."""
         seconds = float(np.float32(self.settings.dt)) * max(self.settings.steps, 1)
-        for name, array in self.arrays.items():
-            if self.fields[name].role == "RATE":
+        results = {n: array for n, array in self.arrays.items() if self.roles[n] != "FIXED"}
+        for name, array in results.items():
+            if self.roles[name] == "RATE":
                 np.divide(array, seconds, out=array, dtype=np.float64, casting="same_kind")
-            elif self.fields[name].role != "FIXED" and not np.isfinite(array).all():
+            elif not np.isfinite(array).all():
                 raise ResultError(f"the steps left NaN or an infinity in {name}")
+        return results
 
 
-def _start(data: Mapping[str, Any], settings: Settings, inplace: bool) -> _Columns:
+def step(data: Any, settings: Settings, context: Context, inplace: bool) -> Any:
+    """What was derived is left out of the result, as it would not follow a later edit of that."""
     missing = [name for name in ("theta", "qv", "pressure", "thickness") if name not in data]
     if missing:
         raise InputError(f"there is no {', '.join(missing)}, which the microphysics needs")
     if settings.scheme is None:
-        first = next(listed(load("pileus").pileus_scheme_at, "pileus_scheme_info"))
+        first = next(listed(_library.pileus_scheme_at, "pileus_scheme_info"))
         settings = replace(settings, scheme=text(first.name))
     columns = _Columns(np.shape(data["theta"]), settings)
-    unknown = {name: np.empty(0, np.float32) for name in data if name not in columns.fields}
-    if unknown:  # the library says what is wrong with the name, or with the scheme's
-        columns.arrays = unknown
-        columns.check()
-    for name, given in data.items():
-        role = columns.fields[name].role
-        if role != "RATE":  # those are of earlier steps
-            columns.take(name, _as_floats(name, given, copy=role != "FIXED" and not inplace))
-    return columns
-
-
-def step(
-    data: Mapping[str, Any], settings: Settings, context: Context, inplace: bool
-) -> tuple[dict[str, Any], list[str]]:
-    """All the arrays after the steps, and the notices."""
-    columns = _start(data, settings, inplace)
-    given = list(columns.arrays)
-    written = [name for name in given if columns.fields[name].role != "FIXED"]
+    columns.take(data, inplace)
+    given = dict(columns.arrays)
     if inplace:
-        _check_writable(data, written)
-    columns.check()
-    notices = columns.complete()
-    if not {"exner", "density"} <= {*data}:
-        columns.check()
+        check_writable(data, [name for name in given if columns.roles[name] != "FIXED"])
+    columns.complete(context.notices)
+    columns.notice_imbalance(context.notices)
     columns.advance(context)
-    columns.finish()
-    after: dict[str, Any] = dict(columns.arrays)
-    for name in given if inplace else []:
-        if name in written and not np.may_share_memory(data[name], after[name]):
-            data[name][...] = after[name]
-        after[name] = data[name]
-    return after, notices
+    results = columns.results()
+    if not inplace:
+        return {**given, **results}
+    for rate in data.keys() - given.keys():
+        del data[rate]
+    return write_back(results, data)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ import xarray
 
 from .._context import Context
 from .._errors import InputError
-from .._library import CData, call, ffi, load, text
-from .settings import Settings, c_text, listed
-from .source import Source
+from .._library import CData, buffer, call, enum_name, ffi, load, text
+from .arrays import check_writable, write_back
+from .settings import Settings, arrays_of, c_text, listed, refuse_labels
+from .source import described
 
 PARAMETERS = "PILEUS_PARAMETERS"  # the attribute that lists those that were not the defaults
 
@@ -23,72 +23,69 @@ PARAMETERS = "PILEUS_PARAMETERS"  # the attribute that lists those that were not
 _OF_STORED_VALUES = {"_FillValue", "_Unsigned", "missing_value", "scale_factor", "add_offset"}
 _OF_STORED_VALUES |= {"valid_range", "valid_min", "valid_max", "actual_range"}
 
-_TIME, _Z, _Y, _X = "PILEUS_WRF_TIME", "PILEUS_WRF_Z", "PILEUS_WRF_Y", "PILEUS_WRF_X"
+_AXES = ("other", "time", "z", "y", "x")  # in the order of a result's values
+
+_library = load("pileus_storm")
 
 
 @dataclass
 class Outcome:
     """What the steps make of a dataset."""
 
-    results: dict[str, xarray.Variable] = field(default_factory=dict)  # as (time, z, y, x)
+    results: dict[str, xarray.Variable] = field(default_factory=dict)
     outdated: list[Hashable] = field(default_factory=list)
     attributes: dict[str, object] = field(default_factory=dict)
     title: str = ""
-    notices: list[str] = field(default_factory=list)
 
 
-def _axis_of(dimension: Hashable) -> str:
-    axis = load("pileus_storm").pileus_wrf_axis_named(c_text(dimension))
-    return str(ffi.string(ffi.cast("pileus_wrf_axis", axis)))
+def _axis_named(dimension: Hashable) -> str:
+    return enum_name("pileus_wrf_axis", _library.pileus_wrf_axis_named(c_text(dimension))).lower()
 
 
-def _dimensions(dataset: xarray.Dataset) -> dict[str, Hashable]:
-    """The fields' dimensions by their axes, in the order of the vapour's."""
+def _axes_of(dataset: xarray.Dataset) -> dict[Hashable, str]:
+    """The axis of each of the fields' dimensions, in the order of the vapour's.
+
+    Columns and times are independent, so any other dimension may stand in for one that is absent.
+    """
     names = [name for name in ("QVAPOR", "T", "T_2", "THM", "THM_2") if name in dataset.variables]
-    dimensions: dict[str, Hashable] = {}
-    for dimension in (d for name in names for d in dataset.variables[name].dims):
-        axis = _axis_of(dimension)
-        if axis not in (_TIME, _Z, _Y, _X) and dataset.sizes[dimension] != 1:
-            raise InputError(
-                f"the fields have the dimension {dimension!r}, which is none of time, z, y and x "
-                f"or of WRF's names for them; select one index of it, or rename it"
-            )
-        dimensions.setdefault(axis if axis in (_TIME, _Z, _Y, _X) else str(dimension), dimension)
-    return dimensions
+    axes = {d: _axis_named(d) for name in names for d in dataset.variables[name].dims}
+    absent = [axis for axis in ("time", "y", "x") if axis not in axes.values()]
+    of_a_study = dataset["folder"].dims if "folder" in dataset.coords else ()  # schemes may differ
+    for dimension, axis in axes.items():
+        if axis == "other" and dataset.sizes[dimension] != 1:
+            if not absent or dimension in of_a_study:
+                raise InputError(
+                    f"the fields have the dimension {dimension!r}, which is none of time, z, y and "
+                    "x or of WRF's names for them; select one index of it, or rename it"
+                )
+            axes[dimension] = absent.pop()
+    return axes
 
 
 def _as_its_own_file(dataset: xarray.Dataset) -> xarray.Dataset:
     """A study's member has its varied keys as coordinates, and NaN for other schemes' fields."""
     keys = {str(n).upper(): c.values for n, c in dataset.coords.items() if c.ndim == 0}
     if "MP_PHYSICS" in keys:
-        fields = [name for name in dataset if name in _wrf_names()]
-        dataset = dataset.drop_vars([name for name in fields if dataset[name].isnull().all()])
+        schemes = listed(load("pileus").pileus_scheme_at, "pileus_scheme_info")
+        names = {text(array.wrf_name) for s in schemes for array in arrays_of(text(s.name))}
+        dataset = dataset.drop_vars(
+            [n for n in dataset if n in names and dataset[n].isnull().all()]
+        )
     return dataset.assign_attrs({**keys, **dataset.attrs})
 
 
-@cache
-def _wrf_names() -> set[str]:
-    library = load("pileus")
-    return {
-        text(array.wrf_name)
-        for scheme in listed(library.pileus_scheme_at, "pileus_scheme_info")
-        for array in listed(library.pileus_scheme_array, "pileus_array_info", scheme.name)
-    }
-
-
 @contextmanager
-def _state_at(time: int, source: Source, settings: Settings, context: Context) -> Iterator[CData]:
-    library = load("pileus_storm")
-    step, _held = settings.to_c()
+def _state_at(time: int, source: CData, settings: Settings, context: Context) -> Iterator[CData]:
+    chosen, _held = settings.to_c()
     request = ffi.new(
-        "pileus_wrf_request *", [step[0], time, bool(settings.diagnostics), bool(settings.rates)]
+        "pileus_wrf_request *", [chosen[0], time, bool(settings.diagnostics), bool(settings.rates)]
     )
     made = ffi.new("pileus_wrf_state **")
     try:
-        source.call(library.pileus_wrf_create, context.pointer, source.pointer, request, made)
+        call(_library.pileus_wrf_create, context.pointer, source, request, made)
         yield made[0]
     finally:
-        library.pileus_wrf_destroy(made[0])
+        _library.pileus_wrf_destroy(made[0])
 
 
 def _record(info: CData, settings: Settings) -> dict[str, object]:
@@ -104,76 +101,101 @@ def _record(info: CData, settings: Settings) -> dict[str, object]:
     return attributes
 
 
-def _unfilled(result: CData, info: CData, times: int) -> xarray.Variable:
-    sizes = {_TIME: times, _Z: info.nz, _Y: info.ny, _X: info.nx}
-    if result.by_column:
-        del sizes[_Z]
+def _unfilled(result: CData, dataset: xarray.Dataset, axes: dict[Hashable, str]) -> xarray.Variable:
+    """With its dimensions in the library's order."""
+    dimensions = [d for d in axes if not (result.by_column and axes[d] == "z")]
+    dimensions.sort(key=lambda dimension: _AXES.index(axes[dimension]))
     attributes = {"description": text(result.description), "units": text(result.units)}
     if result.to:
         attributes.update({"from": text(getattr(result, "from")), "to": text(result.to)})
-    values = np.empty(tuple(sizes.values()), np.int32 if result.is_count else np.float32)
-    return xarray.Variable(tuple(sizes), values, attributes)
+    values = np.empty([dataset.sizes[d] for d in dimensions], np.int32 if result.is_count else "f")
+    return xarray.Variable(dimensions, values, attributes)
 
 
-def _read_result(source: Source, state: CData, index: int, values: np.ndarray[Any, Any]) -> None:
+def _read_result(state: CData, index: int, values: np.ndarray[Any, Any]) -> None:
     floats = values.view(np.float32)
-    read = load("pileus_storm").pileus_wrf_read_result
-    source.call(read, state, index, ffi.from_buffer("float[]", floats))
+    call(_library.pileus_wrf_read_result, state, index, buffer(floats))
     if values.dtype != np.float32:
         values[...] = np.rint(floats)
 
 
-def step(
-    dataset: xarray.Dataset,
-    settings: Settings,
-    context: Context,
-    is_wanted: Callable[[str], bool] = lambda name: True,
+def advance(
+    dataset: xarray.Dataset, settings: Settings, context: Context, only: str | None = None
 ) -> Outcome:
-    """Steps each time of the dataset by itself."""
-    dimensions, own = _dimensions(dataset), _as_its_own_file(dataset)
-    library, source, outcome = load("pileus_storm"), Source(own), Outcome()
-    times = dataset.sizes[dimensions[_TIME]] if _TIME in dimensions else 1
-    for time in range(max(times, 1)):  # the library refuses a dataset with none
-        with _state_at(time, source, settings, context) as state:
-            info = library.pileus_wrf_get_info(state)
-            for steps in settings.rounds(info.nx * info.ny * info.nz):
-                call(library.pileus_wrf_advance, state, steps)
-            results = listed(library.pileus_wrf_result_at, "pileus_wrf_result", state)
-            for index, result in enumerate(results):
-                if is_wanted(name := text(result.name)):
-                    if time == 0:
-                        outcome.results[name] = _unfilled(result, info, times)
-                    _read_result(source, state, index, outcome.results[name].data[time])
-            outcome.outdated = [
-                name
-                for name in dataset
-                if name not in own or not library.pileus_wrf_keeps(state, c_text(name))
-            ]
-            outcome.attributes, outcome.title = _record(info, settings), text(info.scheme.title)
-    outcome.results = {n: _laid_out(v, dimensions) for n, v in outcome.results.items()}
-    outcome.notices = list(dict.fromkeys(source.notices))
+    """Steps each time of the dataset by itself. `only` names the one result that is wanted."""
+    axes, own, outcome = _axes_of(dataset), _as_its_own_file(dataset), Outcome()
+    times = next((dataset.sizes[d] for d, axis in axes.items() if axis == "time"), 1)
+    stand_ins = {d: axis for d, axis in axes.items() if _axis_named(d) != axis}
+    with described(own, stand_ins, context.notices) as source:
+        for time in range(max(times, 1)):  # the library refuses a dataset with none
+            with _state_at(time, source, settings, context) as state:
+                info = _library.pileus_wrf_get_info(state)
+                for steps in settings.rounds(info.nx * info.ny * info.nz):
+                    call(_library.pileus_wrf_advance, state, steps)
+                results = listed(_library.pileus_wrf_result_at, "pileus_wrf_result", state)
+                for index, result in enumerate(results):
+                    if only in (None, name := text(result.name)):
+                        if time == 0:
+                            outcome.results[name] = _unfilled(result, dataset, axes)
+                        values = outcome.results[name].data.reshape(times, -1)[time]
+                        _read_result(state, index, values)
+                kept = [n for n in own.variables if _library.pileus_wrf_keeps(state, c_text(n))]
+                outcome.attributes, outcome.title = _record(info, settings), text(info.scheme.title)
+    outcome.outdated = [n for n in dataset.variables if n not in kept and n not in outcome.results]
+    for name, variable in outcome.results.items():
+        outcome.results[name] = variable.transpose(*axes, missing_dims="ignore")
     return outcome
 
 
-def _laid_out(result: xarray.Variable, dimensions: dict[str, Hashable]) -> xarray.Variable:
-    """A view with the dataset's own dimensions."""
-    axes = [axis for axis in dimensions if axis != _Z or _Z in result.dims]
-    present = result.isel({axis: 0 for axis in result.dims if axis not in axes})
-    values = present.transpose(*(axis for axis in axes if axis in present.dims)).data
-    added = tuple(place for place, axis in enumerate(axes) if axis not in present.dims)
-    names = [dimensions[axis] for axis in axes]
-    return xarray.Variable(names, np.expand_dims(values, added), result.attrs)
-
-
-def apply(outcome: Outcome, dataset: xarray.Dataset) -> None:
-    """Gives the dataset the results in place of its variables, whose arrays stay as they are."""
+def step(
+    dataset: xarray.Dataset, settings: Settings, context: Context, inplace: bool
+) -> xarray.Dataset:
+    """The results take the place of the dataset's variables, whose arrays stay as they are."""
+    outcome = advance(dataset, settings, context)
+    if dataset.attrs.get(PARAMETERS) and not settings.parameters:
+        context.notices.append(
+            f"the dataset was made with {dataset.attrs[PARAMETERS]}; these steps take the "
+            "defaults, as no parameter is given"
+        )
+    after = dataset if inplace else dataset.copy()
     for name, result in outcome.results.items():
-        if name in dataset.variables and "to" not in result.attrs:  # a rate may be another's
-            own = {k: v for k, v in dataset[name].attrs.items() if k not in _OF_STORED_VALUES}
+        if name in after.variables and "to" not in result.attrs:  # a rate may be another's
+            own = {k: v for k, v in after[name].attrs.items() if k not in _OF_STORED_VALUES}
             result.attrs = {**result.attrs, **own, "units": result.attrs["units"]}
     for outdated in outcome.outdated:
-        if outdated not in outcome.results:
-            del dataset[outdated]
-    dataset.update(outcome.results)
-    kept = {name: value for name, value in dataset.attrs.items() if name != PARAMETERS}
-    dataset.attrs = {**kept, **outcome.attributes}
+        del after[outdated]
+    after.update(outcome.results)
+    kept = {name: value for name, value in after.attrs.items() if name != PARAMETERS}
+    after.attrs = {**kept, **outcome.attributes}
+    return after
+
+
+def _dataset_of(arrays: Mapping[str, Any]) -> xarray.Dataset:
+    """WRF's variables in WRF's order of axes, with the dimensions that their shapes imply."""
+    shape = np.shape(arrays["QVAPOR"])
+    if not 1 <= len(shape) <= 4:
+        raise InputError(f"QVAPOR has the shape {shape}; it must be (time, z, y, x) or a part")
+    axes = [["z"], ["z", "x"], ["z", "y", "x"], ["time", "z", "y", "x"]][len(shape) - 1]
+    sizes = {**dict(zip(axes, shape)), "z_stag": shape[axes.index("z")] + 1}
+    faces, surface = [a + "_stag" if a == "z" else a for a in axes], [a for a in axes if a != "z"]
+    known = {tuple(sizes[axis] for axis in names): names for names in (axes, faces, surface)}
+    variables = {}
+    for name, given in arrays.items():
+        refuse_labels(name, given)
+        unknown = [f"{name}_{axis}" for axis in range(np.ndim(given))]
+        variables[name] = (known.get(np.shape(given), unknown), given)
+    return xarray.Dataset(variables)
+
+
+def step_arrays(data: Any, settings: Settings, context: Context, inplace: bool) -> Any:
+    """On a dict of WRF's variables."""
+    dataset = _dataset_of(data)
+    outcome = advance(dataset, settings, context)
+    results = {name: variable.values for name, variable in outcome.results.items()}
+    if not inplace:
+        kept = dataset.drop_vars(outcome.outdated).variables
+        return {**{name: variable.values for name, variable in kept.items()}, **results}
+    check_writable(data, [name for name in results if name in data])
+    for name in outcome.outdated:
+        del data[name]
+    return write_back(results, data)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,11 @@ def listed(function: CData, kind: str, *arguments: object) -> Iterator[CData]:
         yield entry
 
 
+def arrays_of(scheme: str) -> Iterator[CData]:
+    """There are none for a scheme that does not exist."""
+    return listed(load("pileus").pileus_scheme_array, "pileus_array_info", c_text(scheme))
+
+
 def refuse_labels(name: str, given: object) -> None:
     """For what is taken as a plain array."""
     if hasattr(given, "dims") or hasattr(given, "magnitude"):
@@ -38,6 +44,16 @@ def refuse_labels(name: str, given: object) -> None:
             f"{name} has named dimensions or units, which would be ignored; give a plain array "
             "in SI units with the levels first, or a dataset with WRF's variables"
         )
+
+
+def number(name: str, given: Any) -> float:
+    """It may be an array's or a DataArray's only value."""
+    value = (
+        np.asarray(given)[()] if isinstance(given, np.ndarray) or hasattr(given, "dims") else given
+    )
+    if not isinstance(value, Real) or isinstance(value, np.timedelta64):
+        raise InputError(f"{name} is {given!r}; it must be a number")
+    return float(value)
 
 
 @dataclass(frozen=True)
@@ -56,9 +72,6 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.steps, Integral) or not 0 <= self.steps <= _MOST_STEPS:
             raise InputError(f"steps is {self.steps!r}; it must be a whole number, 0 to 10**9")
-        for name, value in {"dt": self.dt, **self.parameters}.items():
-            if not isinstance(value, Real) or isinstance(value, np.timedelta64):
-                raise InputError(f"{name} is {value!r}; it must be a number")
         for name in ("hail", "conserve", "diagnostics", "rates"):
             if getattr(self, name) not in (True, False, None if name == "hail" else False):
                 raise InputError(f"{name} is {getattr(self, name)!r}; it must be True or False")
@@ -67,10 +80,10 @@ class Settings:
         """A pileus_microphysics_settings, and what must be held while it is used."""
         library = load("pileus")
         scheme = ffi.NULL if self.scheme is None else c_text(self.scheme)
-        pairs = [(c_text(name), float(value)) for name, value in self.parameters.items()]
+        pairs = [(c_text(name.lower()), value) for name, value in self.parameters.items()]
         parameters = ffi.new("pileus_parameter[]", pairs)
         settings = ffi.new("pileus_microphysics_settings *")
-        settings.scheme, settings.dt = scheme, float(self.dt)
+        settings.scheme, settings.dt = scheme, self.dt
         settings.no_conserve = not self.conserve
         if self.hail is not None:
             settings.hail = library.PILEUS_HAIL_ON if self.hail else library.PILEUS_HAIL_OFF
