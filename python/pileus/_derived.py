@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
 
 from ._errors import InputError
 from ._lazy import Array, Indices, lazy_variable, part_of
-from ._units import factor
+from ._units import factor, magnitude
 
 _BASE_THETA = 300.0  # K, which WRF takes off T
 _FACES = {"U": "x", "V": "y", "W": "z"}
@@ -43,7 +43,9 @@ def _sum(data: xr.Dataset, terms: Sequence[_Term], constant: float = 0.0) -> xr.
     dtype = np.result_type(terms[0].variable.dtype, np.float32)
     read = partial(_add, terms, constant, list(sizes))
     total = lazy_variable(list(sizes), list(sizes.values()), dtype, read, {})
-    if data.chunks:
+    if terms[0].variable._in_memory:  # which a later edit would change under the sum
+        total.load()
+    elif data.chunks:
         total = total.chunk({dim: data.chunks[dim] for dim in sizes if dim in data.chunks})
     return data.assign(sum=total)["sum"]
 
@@ -57,7 +59,10 @@ def _term(data: xr.Dataset, name: str, units: str) -> _Term:
         raise InputError(
             f"the dataset has no {name}; a run writes it unless history_fields omits it"
         )
-    return _Term(factor(data[name], units), data[name].variable.to_base_variable())
+    variable = data[name].variable.to_base_variable()[...]  # apart from the edits of a lazy one
+    if "units" not in variable.attrs:
+        variable = variable.copy(data=getattr(variable.data, "magnitude", variable.data))
+    return _Term(factor(data[name], units), variable)
 
 
 def _named(array: xr.DataArray, name: str, units: str, standard: str, words: str) -> xr.DataArray:
@@ -85,6 +90,8 @@ def _lower_faces(data: xr.Dataset, cells: str) -> Indices:
         f"select along {cells} from the result of pileus.winds, and not from its argument, or keep "
         f"the {faces} on both sides of each {cells}"
     )
+    if "west_east_stag" in data.dims:
+        raise InputError("the dataset has WRF's dimensions; open its files with pileus.open")
     if faces not in data.dims or data.sizes[faces] < 2:
         raise InputError(f"the dataset has only one {faces}; {advice}")
     if faces not in data.coords or cells not in data.coords:
@@ -123,10 +130,8 @@ def winds(
     They are relative to the ground, as the history's are, even if the grid moves. "grid" takes
     off the grid's velocity in each frame, and a pair (u, v) takes off a storm's own motion.
     """
-    is_named = isinstance(relative_to, str)
-    motion = np.zeros(2) if is_named else np.asarray(relative_to)
-    if relative_to not in ("ground", "grid") if is_named else not _is_velocity(motion):
-        raise InputError(f"relative_to is {relative_to!r}, not 'ground', 'grid' or (u, v) in m/s")
+    is_named = isinstance(relative_to, str) and relative_to in ("ground", "grid")
+    motion = np.zeros(2) if is_named else _velocity(relative_to)
     frame = f"the {relative_to}" if is_named else f"a motion of ({motion[0]:g}, {motion[1]:g}) m/s"
     result = {}
     for (name, standard), speed in zip(_WINDS.items(), [*motion, 0.0]):
@@ -140,8 +145,12 @@ def winds(
     return data.assign(result)[list(result)].drop_vars(faces, errors="ignore")
 
 
-def _is_velocity(motion: Array) -> bool:
-    return motion.shape == (2,) and motion.dtype.kind in "fiu" and bool(np.isfinite(motion).all())
+def _velocity(pair: Any) -> Array:
+    parts = pair if np.iterable(pair) else []
+    motion = np.array([magnitude(part, "m/s") for part in parts])
+    if motion.shape != (2,) or motion.dtype.kind not in "fiu" or not np.isfinite(motion).all():
+        raise InputError(f"relative_to is {pair!r}, not 'ground', 'grid' or (u, v) in m/s")
+    return motion
 
 
 def _grid_velocity(data: xr.Dataset, name: str) -> list[_Term]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-
-import xarray as xr
+from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 # Spellings are without blanks and marks. Degrees Celsius would suggest a temperature, which T is not.
 _FACTORS = {
@@ -38,7 +40,9 @@ _FACTORS = {
 
 def factor(variable: xr.DataArray, usual: str) -> float:
     """What turns the variable into WRF's usual units, in which it is taken to be if it has none."""
-    stated = str(variable.attrs.get("units", ""))
+    stated = str(
+        variable.attrs.get("units") or getattr(variable.data, "units", "")
+    )  # as MetPy's has
     simple = re.sub(r"[\s^*(){}\[\]$_.]", "", stated).lower()
     if simple in ("", "1", "-", "none", "unknown"):
         return 1.0
@@ -46,3 +50,11 @@ def factor(variable: xr.DataArray, usual: str) -> float:
         if simple in spellings.split():
             return value
     raise InputError(f"{variable.name} is in {stated!r}, which cannot be turned into {usual}")
+
+
+def magnitude(values: Any, units: str) -> Any:
+    """A quantity of MetPy's as numbers in those units. Anything else is left as it is."""
+    try:
+        return values.m_as(units) if hasattr(values, "m_as") else values
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{values.units} cannot be turned into {units}") from error

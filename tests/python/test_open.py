@@ -1,6 +1,5 @@
 """pileus.open, and the quantities that are derived from its datasets."""
 
-import csv
 import gc
 import os
 import pickle
@@ -17,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pileus._open import files as open_files
 from pileus._open import history
 from pileus._open.frames import runs_in
-from pileus._open.study import members
+from pileus._open.members import members
 
 SOURCE = Path(__file__).parents[2]
 RELEASED = SOURCE / "tests/released/v1/run"
@@ -224,6 +223,36 @@ def test_a_file_that_is_damaged_or_changed_is_named(copy):
         pileus.open(copy)
 
 
+def test_a_run_that_is_made_again_is_not_mixed_with_the_old_one(copy):
+    data = pileus.open(copy)
+    with netCDF4.Dataset(files_in(copy)[4], "a") as file:  # as an edited storm of the same case
+        file["W"][:] = 1
+    with pytest.raises(pileus.InputError, match="has changed since it was opened"):
+        data.W[4].load()
+
+
+def test_frames_are_found_after_a_live_run_has_joined_their_files():
+    with pileus.Storm(output="live", frames_per_outfile=3, history_interval=0, **SMALL) as live:
+        live.advance()
+        data, w = pileus.open("live"), live.read("w")
+        assert len(files_in(Path("live"))) == 2
+        live.advance(2)
+    assert not Path("live/wrfout_d01_2000-01-01_00:00:12").exists()
+    assert_array_equal(data.W, [np.zeros_like(w), w])
+
+
+@pytest.mark.parametrize("kind", ["NETCDF3_64BIT_OFFSET", "NETCDF4"])
+def test_a_file_of_wrfs_with_several_frames_among_files_with_one(kind):
+    for hours in [0], [1], [2, 3], [4], [5]:
+        dates = [f"2005-08-28_{hour:02}:00:00" for hour in hours]
+        with netCDF4.Dataset(f"wrfout_d01_{dates[0]}", "w", format=kind) as file:
+            for dim, size in ("Time", None), ("DateStrLen", 19), ("west_east", 9000):
+                file.createDimension(dim, size)
+            file.createVariable("Times", "S1", ("Time", "DateStrLen"))[:] = list(map(list, dates))
+            file.createVariable("T", "f4", ("Time", "west_east"))[:] = np.outer(hours, [1] * 9000)
+    assert_array_equal(pileus.open(".")["T"][:, 0], range(6))
+
+
 def test_a_classic_file_that_is_cut_short_is_refused(storm):
     saved_again(files_in(storm)[-1], "classic.nc", format="NETCDF3_64BIT").close()
     os.truncate("classic.nc", os.path.getsize("classic.nc") - 1000)
@@ -343,21 +372,28 @@ def test_members_on_other_grids_keep_their_own_points(make):
 @pytest.mark.parametrize(
     "texts, values",
     [
-        (["'-a", "b, c"], ["-a", "b, c"]),
+        (["-a", "'b, it''s 5%25'", "'W','U'"], ["-a", "b, it's 5%", "'W','U'"]),
         ([".false.", "T"], [False, True]),
         (["1", "1.0"], ["1", "1.0"]),
         (["nan", "inf"], ["nan", "inf"]),
     ],
 )
 def test_a_members_values_have_their_types(texts, values):
-    with open("members.csv", "w", newline="") as table:
-        rows = [[number, text, "waiting", "", ""] for number, text in enumerate(texts)]
-        csv.writer(table).writerows([["folder", "key", "status", "minutes", "message"], *rows])
+    lines = ["pileus-study 1", *(f"value = key={text}" for text in texts)]
+    Path("pileus-study.txt").write_text("\n".join([*lines, f"members = {len(texts)}", ""]))
     assert [member.values["key"] for member in members(Path())] == values
-    with open("members.csv", "a") as table:
-        table.write("Total,3,,,\n")
-    with pytest.raises(pileus.InputError, match="not as the study wrote it"):
+    Path("pileus-study.txt").write_text("\n".join(lines))
+    with pytest.raises(pileus.InputError, match="is damaged"):
         members(Path())
+
+
+def test_the_members_are_the_tables_whatever_becomes_of_it(study):
+    shutil.copytree(study, "study")
+    rows = [line.split(",") for line in Path("study/members.csv").read_text().splitlines()[1:]]
+    Path("study/members.csv").write_text("Total;3")
+    os.mkdir(f"study/{rows[0][0]} copy")
+    found = [(member.folder.name, member.status) for member in members(Path("study"))]
+    assert found == [(row[0], row[4]) for row in rows]
 
 
 def test_pressure_and_winds(storm):
@@ -373,6 +409,14 @@ def test_pressure_and_winds(storm):
     assert_array_equal(pileus.winds(data, (5, -2)).v, winds.v + 2)
     data["PB"] = (data.PB / 100).assign_attrs(units="hPa")
     assert_allclose(pileus.pressure(data), pressure, rtol=2e-7)
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_derived_field_is_of_the_values_at_its_call(storm, whole, is_loaded):
+    data = pileus.open(storm)[["T"]].isel(time=2)
+    theta = pileus.theta(data.load() if is_loaded else data)
+    data["T"][:] = 0
+    assert_array_equal(theta, whole[2] + np.float32(300))
 
 
 @pytest.mark.parametrize("key", [dict(z=3), dict(x=slice(2, 5), y=1), dict(z=[5, 1], time=-1)])
@@ -405,3 +449,7 @@ def test_metpy_finds_the_axes_and_the_units(storm):
     winds = pileus.winds(data)
     zeta = winds.v.differentiate("x", edge_order=2) - winds.u.differentiate("y", edge_order=2)
     assert_allclose(calc.vorticity(winds.u, winds.v).metpy.magnitude, zeta, atol=1e-8)
+    hectopascals = data.assign(P=data.P.metpy.convert_units("hPa"))
+    assert_allclose(pileus.pressure(hectopascals), pileus.pressure(data), rtol=2e-7)
+    motion = [3.6, 7.2] * calc.basic.units("km/h")
+    assert_allclose(pileus.winds(data, motion).v, winds.v - 2, atol=1e-6)

@@ -57,6 +57,23 @@ assert netCDF4.Dataset("run/wrfout_d01_2000-01-01_00:00:00")["W"].shape[0] == 2
     )
 
 
+def test_a_pools_workers_leave_nothing_behind(tmp_path):
+    os.mkdir("temporary")
+    script(
+        """
+import multiprocessing
+def work(steps):
+    with pileus.Storm(**KEYS) as storm:
+        storm.advance(steps)
+        return storm.step
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(work, [1, 2]) == [1, 2]
+""",
+        TMPDIR=str(tmp_path / "temporary"),
+    )
+    assert os.listdir("temporary") == []
+
+
 def test_threads_forks_and_the_end():
     script(
         """
@@ -160,6 +177,7 @@ def test_one_ranks_mistake_is_an_error_on_all():
     script(
         NEEDS_MPI4PY
         + """
+import warnings
 assert "dx is given" in refusal(lambda: pileus.Storm(**{**KEYS, "dx": {} if rank else 2000}))
 assert "null" in refusal(lambda: pileus.Storm(comm=MPI.COMM_NULL))
 for _ in range(2):  # the first is dropped, and so gives up its folder
@@ -175,6 +193,14 @@ if rank:
 assert "0 or more" in refusal(storm.advance)
 storm.advance()
 assert np.array_equal(storm.to_xarray().W[0], storm["w"])
+pileus._storm.mirrors.PATIENCE_SECONDS = 0
+if rank:
+    assert "let every rank" in world.recv()
+else:
+    warnings.showwarning = lambda message, *_: world.send(str(message), 1)
+    storm["u"]
+warnings.simplefilter("ignore")
+storm.advance()
 if rank:
     storm.close()
 else:

@@ -39,10 +39,12 @@ def test_the_folder_is_the_command_lines(command, capfd):
     assert small(run, overwrite=True, minutes=2).minutes == 2
 
 
-def test_a_run_opens():
-    run = small("run")
-    assert run.open().sizes["time"] == pileus.open(run).sizes["time"] == 3
-    assert float(run.open().W[-1].max()) == pytest.approx(run.statistics["w_max_ms"], rel=1e-7)
+def test_a_run_opens(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    run = small("~/run")
+    data = pileus.open(run)
+    assert data.sizes["time"] == 3 and run / "stats.csv" == Path.home() / "run/stats.csv"
+    assert float(data.W[-1].max()) == pytest.approx(run.statistics["w_max_ms"], rel=1e-7)
 
 
 def test_ctrl_c_leaves_a_run_that_either_can_resume(command, monkeypatch):

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pileus
 import pytest
+import xarray as xr
 from pileus._storm import calls
 from pileus._storm.namelist import setting, variation
 from small_storm import KEYS, SETS, SIMULATED, assert_same_files, script
@@ -103,6 +104,26 @@ def test_a_kept_view_follows_the_storm_and_its_edits_count(storm):
     last = lowest.copy()
     storm.close()
     assert np.array_equal(lowest, last)
+
+
+def test_a_kept_array_may_be_reshaped_or_locked(storm):
+    w = storm["w"]
+    w.shape, w.flags.writeable = -1, False
+    storm.advance()
+    assert np.array_equal(w.reshape(storm["w"].shape), storm.read("w")) and storm["w"].ndim == 3
+
+
+def test_values_are_taken_by_their_dimensions_names_and_their_units(storm):
+    warmer = pileus.theta(storm.to_xarray()) + 1
+    storm["theta"] = warmer.transpose()
+    assert np.array_equal(storm.read("theta"), warmer[0])
+    storm["qc"] = xr.DataArray(np.arange(10) / 1024, dims="z")
+    assert np.array_equal(storm.read("qc")[:, 3, 4], np.arange(10) / 1024)
+    units = pytest.importorskip("metpy.units").units
+    storm["qr"] = 2 * units("g/kg")
+    assert storm.read("qr").min() == np.float32(2e-3)
+    with pytest.raises(pileus.InputError, match="kelvin cannot be turned into kg kg-1"):
+        storm["qr"] = 2 * units.K
 
 
 def test_a_kept_wind_shows_the_projection(storm):
@@ -201,6 +222,9 @@ def test_values_become_namelist_text():
     assert setting("a", np.True_) == "a=.true." and setting("a", np.array(3)) == "a=3"
     assert setting("a", 0.1 + 0.2) == "a=0.30000000000000004"
     assert setting("a", np.array([1.5, 2])) == "a=1.5,2.0" and setting("a", (None, 2)) == "a=,2"
+    speeds = xr.DataArray([1, 2])
+    for values in speeds, speeds.to_series(), iter([1, 2]), {2, 1}:
+        assert variation("a", values) == "a=1,2"
     assert variation("a", [["W", "U"], "it's, 2*x"]) == "a=(W,U),'it''s, 2*x'"
 
 

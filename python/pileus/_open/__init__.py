@@ -17,8 +17,9 @@ from .files import attributes, close, opened, reading
 from .frames import history_in
 from .header import parse_date
 from .history import open_history
+from .members import is_study, members
 from .stats import open_stats
-from .study import is_study, join, members
+from .study import join
 
 PathLike = Union[str, "os.PathLike[str]"]
 Source = Union[PathLike, Iterable[PathLike]]
@@ -47,7 +48,7 @@ def open(source: Source, part: Part | None = None) -> xr.Dataset:
 
 def paths_of(source: Source) -> list[Path]:
     """Absolute paths that exist, so that a later change of folder does no harm."""
-    if isinstance(source, (str, os.PathLike)) or not isinstance(source, Iterable):
+    if isinstance(source, (str, bytes, os.PathLike)) or not isinstance(source, Iterable):
         source = [source]
     paths: list[Path] = []
     for given in source:

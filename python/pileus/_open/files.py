@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +28,6 @@ _LATEST_VERSIONS = {
 class Stamp(NamedTuple):
     """What changes when a file is replaced or edited."""
 
-    inode: int
     size: int
     changed: int
 
@@ -50,7 +49,7 @@ def reading(path: Path) -> Iterator[None]:
 
 def stamp_of(path: Path) -> Stamp:
     status = path.stat()
-    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
+    return Stamp(status.st_size, status.st_mtime_ns)
 
 
 def attributes(owner: Any) -> dict[str, Any]:
@@ -81,7 +80,7 @@ def _check(path: Path, file: netCDF4.Dataset) -> None:
     # The library would give zeros for the part that is missing.
     if file.disk_format == "NETCDF3" and path.stat().st_size < _least_bytes(file):
         raise InputError(f"{path} is cut short; copy it again, or wait until it is written")
-    found: Mapping[str, Any] = attributes(file)
+    found = attributes(file)
     if any(float(found.get(name, 0)) > latest for name, latest in _LATEST_VERSIONS.items()):
         raise InputError(f"{path} has a later version of the format; open it with a newer Pileus")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from .._errors import InputError, Notice
-from .files import close, opened, reading
+from .files import close, opened, reading, stamp_of
 from .header import Header, exact_minutes, fraction_of_second, parse_date, read_header
 
 _HISTORY_NAME = re.compile(r"wrfout_d(\d\d)_")
@@ -54,7 +54,8 @@ class _Pattern:
     """Where a file of one frame has its date, its case and its minutes.
 
     NetCDF takes 10 ms to open a file. But a run lays out all of its files alike, so a few bytes
-    show that another one is what its name says. Reading its values checks the rest.
+    show that another one is what its name says. Reading its values checks the rest. A file of
+    WRF's has no case to say that it holds one frame, and so must have the same size too.
     """
 
     header: Header
@@ -81,6 +82,9 @@ class _Pattern:
     def match(self, path: Path) -> Header | None:
         date = _named_date(path)
         with reading(path), path.open("rb", buffering=0) as stream:
+            stamp = stamp_of(path)
+            if not self.case and stamp.size != self.header.stamp.size:
+                return None
 
             def bytes_at(offset: int, count: int) -> bytes:
                 stream.seek(offset)
@@ -93,7 +97,7 @@ class _Pattern:
             times = np.array([parse_date(date.decode())])
             if self.minutes_at is not None:
                 times += fraction_of_second(struct.unpack("d", bytes_at(self.minutes_at, 8)))
-        return replace(self.header, path=path, times=times)
+        return replace(self.header, path=path, stamp=stamp, times=times)
 
 
 def _is_one_frame(header: Header) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._lazy import Array
-from .files import attributes
+from .files import Stamp, attributes, stamp_of
 
 # In the dataset's order, with the names that a file may have for each.
 NAMES = {
@@ -34,6 +34,7 @@ STAND_IN_START = np.datetime64("2000-01-01", "us")
 @dataclass(frozen=True, eq=False)
 class Header:
     path: Path
+    stamp: Stamp
     variables: tuple[str, ...]
     sizes: dict[str, int]
     places: dict[str, Array]  # in metres, where they are known
@@ -178,6 +179,7 @@ def read_header(path: Path, file: netCDF4.Dataset) -> Header:
     times = _times(file, count, start)
     return Header(
         path,
+        stamp_of(path),
         tuple(file.variables),
         sizes,
         _places(file, sizes),

@@ -16,7 +16,7 @@ import xarray as xr
 from .._errors import InputError
 from .._lazy import Array, Indices, lazy_variable, read_block
 from .axes import clock_coordinates, place_coordinate, stand_in_shift
-from .files import Stamp, attributes, close, forget, opened, stamp_of
+from .files import attributes, close, forget, opened, stamp_of
 from .frames import Frame, frames_of, survey
 from .header import NAMES, NO_TIME, OURS, SPACE, Header, read_header
 
@@ -57,7 +57,7 @@ class _History:
 
     def __init__(self, frames: list[Frame]) -> None:
         self.frames = frames
-        self._checked: dict[Path, tuple[Stamp, Header]] = {}
+        self._headers: dict[Path, Header] = {}
 
     def read(self, field: _Field, key: Sequence[Indices]) -> Array:
         chosen = dict(zip(field.dims, key))
@@ -70,21 +70,32 @@ class _History:
             values[place] = self._read_frame(field, self.frames[time], chosen)
         return values
 
-    def _check(self, file: netCDF4.Dataset, frame: Frame) -> None:
-        """It may have gained frames, as a run that goes on joins its files."""
-        was, stamp = frame.header, stamp_of(frame.header.path)
-        if was.path not in self._checked or self._checked[was.path][0] != stamp:
-            self._checked[was.path] = stamp, read_header(was.path, file)
-        header = self._checked[was.path][1]
-        is_there = [str(time) for time in header.times[frame.index :][:1]] == [str(frame.time)]
-        if not (is_there and header.has_grid_of(was) and header.has_case_of(was)):
-            raise InputError(f"{was.path} has changed since it was opened; open the run again")
+    def _file_of(self, frame: Frame) -> Header:
+        """A run with several frames to a file moves each into the file before it, when that fills."""
+        if frame.header.path.exists() or frame.header.case.get("frames_per_outfile", "1") == "1":
+            return frame.header
+        earlier = (each.header for each in reversed(self.frames) if each.time < frame.time)
+        return next((header for header in earlier if header.path.exists()), frame.header)
+
+    def _index_in(self, file: netCDF4.Dataset, was: Header, frame: Frame) -> int:
+        """A file may have gained frames. Any other change may be that of another run."""
+        now = self._headers.get(was.path)
+        if now is None or now.stamp != stamp_of(was.path):
+            now = self._headers[was.path] = read_header(was.path, file)
+        times, is_unchanged = now.times.astype(str).tolist(), now.stamp == was.stamp
+        if is_unchanged and times != was.times.astype(str).tolist():
+            raise InputError(f"{was.path} holds other times than its name says; rename it")
+        is_same_run = now.has_grid_of(was) and now.has_case_of(was)
+        if is_unchanged and is_same_run and was is frame.header:
+            return frame.index
+        if is_same_run and len(times) > len(was.times) and str(frame.time) in times:
+            return int(times.index(str(frame.time)))
+        raise InputError(f"{frame.header.path} has changed since it was opened; open the run again")
 
     def _read_frame(self, field: _Field, frame: Frame, chosen: dict[str, Indices]) -> Array:
-        shape = [len(indices) for indices in chosen.values()]
-        key = {"time": np.array([frame.index]), **chosen}
-        with opened(frame.header.path) as file:
-            self._check(file, frame)
+        shape, header = [len(indices) for indices in chosen.values()], self._file_of(frame)
+        with opened(header.path) as file:
+            key = {"time": np.array([self._index_in(file, header, frame)]), **chosen}
             variable = _find(file, field.name)
             if variable is None:
                 is_motion = field.name in _MOTION and "PILEUS_FRAME_U" in file.ncattrs()
@@ -93,7 +104,7 @@ class _History:
                 )
             dims = [OURS.get(dim, dim) for dim in variable.dimensions]
             if {*dims, "time"} != key.keys():
-                raise InputError(f"{field.name} has other dimensions in {frame.header.path}")
+                raise InputError(f"{field.name} has other dimensions in {header.path}")
             block = read_block(variable, [key[dim] for dim in dims])
         if field.dtype.kind == "f":
             block = np.ma.filled(block.astype(field.dtype, copy=False), np.nan)

@@ -1,84 +1,23 @@
-"""A study's members, and their datasets as one with a dimension for each varied key."""
+"""The datasets of a study's members as one, with a dimension for each varied key."""
 
 from __future__ import annotations
 
-import csv
-import re
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Union
 
 import numpy as np
 import xarray as xr
 
-from .._errors import InputError, Notice
+from .._errors import Notice
 from .._lazy import Array, Indices, lazy_variable, part_of
-from .files import reading
+from .members import Member, Value
 
-Value = Union[bool, int, float, str]
 Place = tuple[int, ...]  # of a member, along the varied keys
 
-_WHOLE = re.compile(r"[-+]?\d{1,18}")
-_REAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([ed][-+]?\d+)?", re.IGNORECASE)
-_LOGICAL = re.compile(r"\.?(t|f|true|false)\.?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Member:
-    folder: Path
-    values: dict[str, Value]
-    status: str
-    message: str
-
-
-def is_study(folder: Path) -> bool:
-    return (folder / "pileus-study.txt").is_file()
-
-
-def _typed(texts: Sequence[str]) -> list[Value]:
-    """A key's values as numbers or logicals, if all are and that keeps them apart."""
-    values: list[Value]
-    if all(map(_WHOLE.fullmatch, texts)):
-        values = [int(text) for text in texts]
-    elif all(map(_REAL.fullmatch, texts)):
-        values = [float(text.lower().replace("d", "e")) for text in texts]
-    elif all(map(_LOGICAL.fullmatch, texts)):
-        values = ["t" in text.lower() for text in texts]
-    else:
-        values = [re.sub(r"^'(?=[-=+@\t\r])", "", text) for text in texts]
-    return values if len(set(values)) == len(set(texts)) else list(texts)
-
-
-def _is_own_table(names: list[str], rows: list[list[str]]) -> bool:
-    """A row that a user has added, such as one of totals, would be taken for a member."""
-    has_columns = names[:1] == ["folder"] and "status" in names[2:] and "message" in names
-    are_members = all(len(row) == len(names) and row[0][:1].isdigit() for row in rows)
-    return has_columns and are_members and bool(rows)
-
-
-def members(folder: Path) -> list[Member]:
-    """In the order of members.csv."""
-    path = folder / "members.csv"
-    with reading(path), path.open(encoding="utf-8-sig", newline="") as stream:
-        try:
-            names, *rows = [row for row in csv.reader(stream) if any(row)] or [[]]
-        except csv.Error as error:
-            raise ValueError(error) from error
-    if not _is_own_table(names, rows):
-        raise InputError(
-            f"{path} is not as the study wrote it; remove it, and pileus run --resume makes it again"
-        )
-    columns = dict(zip(names, zip(*rows)))
-    values = {key: _typed(columns[key]) for key in names[1 : names.index("status")]}
-    return [
-        Member(folder / name, {key: typed[m] for key, typed in values.items()}, status, message)
-        for m, (name, status, message) in enumerate(
-            zip(columns["folder"], columns["status"], columns["message"])
-        )
-    ]
+_WHOLE = ("finished", "unknown")
 
 
 @dataclass(frozen=True)
@@ -87,10 +26,6 @@ class _Part:
 
     variable: xr.Variable
     own: Mapping[Hashable, Indices]
-
-
-def _missing(dtype: np.dtype[Any]) -> Any:
-    return np.array("NaT" if dtype.kind == "M" else "nan", dtype)
 
 
 def _read(
@@ -154,14 +89,14 @@ def _stacked(
     first = max((part.variable for part in parts.values()), key=lambda variable: variable.ndim)
     dtype = first.dtype if first.dtype.kind == "M" else np.result_type(first.dtype, np.float32)
     shape = [*map(len, keys.values()), *(len(axes[dim]) for dim in first.dims)]
-    read = partial(_read, parts, first.dims, _missing(dtype))
+    read = partial(_read, parts, first.dims, np.array("NaT" if dtype.kind == "M" else "nan", dtype))
     return lazy_variable([*keys, *first.dims], shape, dtype, read, first.attrs)
 
 
 def _tell_of_gaps(listed: Sequence[Member], datasets: Mapping[Path, xr.Dataset]) -> None:
-    lacking = [m for m in listed if m.status != "finished" or m.folder not in datasets]
+    lacking = [m for m in listed if m.status not in _WHOLE or m.folder not in datasets]
     if lacking:
-        states = [m.status if m.status != "finished" else "no such output" for m in lacking]
+        states = ["no such output" if m.status in _WHOLE else m.status for m in lacking]
         names = ", ".join(f"{m.folder.name} ({state})" for m, state in zip(lacking[:5], states))
         message = f"{len(lacking)} of {len(listed)} members are not whole, and end in NaN: {names}"
         warnings.warn(message + ", ..." * (len(lacking) > 5), Notice, stacklevel=2)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._errors import InputError
 from .._library import CData, ffi, text
+from .._units import magnitude
 from .handle import Box, Values
 
 Columns = tuple[slice, slice]  # along y and x
@@ -35,10 +37,19 @@ def describe(field: CData, grid: CData) -> Field:
     return Field(*words, tuple(dims), shape, not field.is_read_only)
 
 
-def fitted(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Values:
+def _by_names(values: Any, dims: tuple[str, ...]) -> Any:
+    """The data of a DataArray, in the field's order if it has the field's dimensions."""
+    variable = values.variable.squeeze([dim for dim, size in values.sizes.items() if size == 1])
+    return variable.set_dims(dims).data if set(variable.dims) <= set(dims) else values.data
+
+
+def fitted(field: Field, values: ArrayLike, shape: tuple[int, ...]) -> Values:
     """One number, or an array with each of the dimensions in full or of length 1."""
+    name = field.name
+    data = _by_names(values, field.dims) if hasattr(values, "variable") else values
     try:
-        array = np.asanyarray(values).astype(np.float32, casting="same_kind", copy=False)
+        array = np.asanyarray(magnitude(data, field.units))
+        array = array.astype(np.float32, casting="same_kind", copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} takes an array of real numbers: {error}") from None
     fits = array.ndim == len(shape) and all(n in (1, full) for n, full in zip(array.shape, shape))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import threading
+import warnings
 import weakref
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -11,11 +13,29 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._errors import Error, InputError
+from .._errors import Error, InputError, Notice
 from . import calls
 from .fields import Field, fitted
 from .handle import Handle, Request, Values
-from .mpi import problem_of
+from .mpi import Ranks, problem_of
+
+PATIENCE_SECONDS = 10.0
+
+
+@contextmanager
+def _telling_of_a_long_wait(ranks: Ranks, action: str) -> Iterator[None]:
+    """Nothing can reach a rank that waits in mpi4py, so this can only name the cause."""
+    words = (
+        f"rank {ranks.rank} is waiting in {action} for the other ranks. If they are in a call of "
+        "mpi4py's, it will wait for ever; let every rank take storm[name], even if only one uses it"
+    )
+    timer = threading.Timer(PATIENCE_SECONDS, warnings.warn, [words, Notice])
+    if ranks.size > 1:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _bits(values: Values) -> NDArray[np.uint32]:
@@ -62,12 +82,12 @@ class Mirrors:
             self._handle.meet(Request(action, problem_of(error), may_be_alone=True))
             raise
         own = Request(action, may_be_alone=True, field=field.name)
-        is_shared = set(self._handle.meet(own, fresh)) == {own}
-        if fresh is None:
-            return self._mirrors[field.name].array, is_shared
-        if field.writable:
+        with _telling_of_a_long_wait(self._handle.ranks, action):
+            is_shared = set(self._handle.meet(own, fresh)) == {own}
+        if fresh is not None and field.writable:
             self._mirrors[field.name] = _Mirror(fresh, fresh.copy())
-        return fresh, is_shared
+        array = self._mirrors[field.name].array if fresh is None else fresh
+        return array.view(), is_shared  # whose shape and flags the user may change
 
     def assign(self, find: Callable[[], Field], values: ArrayLike) -> None:
         """If all ranks assign together, bad values are refused at once."""
@@ -77,7 +97,7 @@ class Mirrors:
             field = find()
             if not field.writable:
                 raise InputError(f"{field.name} can only be read")
-            checked[field.name] = fitted(field.name, values, field.shape)
+            checked[field.name] = fitted(field, values, field.shape)
             return field
 
         array, is_shared = self.fetch("storm[name] = values", check)
@@ -140,7 +160,7 @@ class Mirrors:
         """Forgets a mirror, and gives it only if the user has its array or a view of that."""
         held, given = weakref.ref(self._mirrors[name].array), self._mirrors.pop(name).given
         array = held()
-        return _Mirror(array, given) if array is not None and array.flags.writeable else None
+        return None if array is None else _Mirror(array, given)
 
     def _refresh(self, names: Collection[str]) -> None:
         """Brings the arrays that the user still holds up to date, and forgets the others."""

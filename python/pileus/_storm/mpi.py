@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import multiprocessing
 import os
 import pickle
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -63,10 +65,21 @@ def _keeping_process() -> Iterator[None]:
         _libc.sigaction(number, action, _c.NULL)
 
 
+@contextmanager
+def _scratch_of_worker() -> Iterator[None]:
+    """A pool ends its workers with no chance to remove MPI's folder, which only MPI-IO uses."""
+    if multiprocessing.parent_process() is None:
+        yield
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        os.putenv("TMPDIR", folder)
+        yield
+
+
 @cache
 def library() -> CData:
     """The storm library, with MPI running. Call it in a turn."""
-    with _keeping_process():
+    with _keeping_process(), _scratch_of_worker():
         storms = load("pileus_storm")
         storms.pileus_mpi_start()
     atexit.register(_finish)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from decimal import Decimal
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +16,20 @@ from .._errors import InputError
 _NEEDS_NO_QUOTES = re.compile(r"[\w./+-]+", re.ASCII)
 
 
-def _items(value: object) -> Sequence[object] | None:
-    """The items of a list or an array, and None for a single value."""
-    if isinstance(value, np.ndarray):
-        return list(value) if value.ndim else None
-    is_text = isinstance(value, (str, bytes))
-    return value if isinstance(value, Sequence) and not is_text else None
+def _items(value: Any) -> list[object] | None:
+    """The items of a list, an array, a series or a generator, and None for a single value."""
+    is_single = isinstance(value, (str, bytes, Mapping, Set)) or not np.iterable(value)
+    return None if is_single else list(value)
 
 
-def _single(key: str, value: object) -> str:
-    if isinstance(value, np.ndarray) and not value.ndim:
-        value = value[()]
+def scalar(value: Any) -> Any:
+    """The value in an array or a DataArray that has no dimensions."""
+    data = value.data if hasattr(value, "variable") else value
+    return data[()] if type(data) is np.ndarray and not data.ndim else data
+
+
+def _single(key: str, value: Any) -> str:
+    value = scalar(value)
     if isinstance(value, (bool, np.bool_)):
         return ".true." if value else ".false."
     if isinstance(value, (Real, Decimal)) and not isinstance(value, np.timedelta64):
@@ -57,7 +61,7 @@ def setting(key: str, value: object) -> str:
 
 def variation(key: str, values: object) -> str:
     """KEY=A,B,... where a value that is itself a list stands in parentheses."""
-    choices = _items(values)
+    choices = _items(sorted(values) if isinstance(values, Set) else values)
     if choices is None:
         raise InputError(f"vary gives {key} the one value {values!r}, and needs a list of them")
     texts = [

@@ -14,13 +14,14 @@ from .._context import Device, device_code
 from .._errors import InputError
 from .._library import NATIVE, CData, ffi
 from . import calls
-from .namelist import setting
+from .namelist import scalar, setting
 
 StrPath = Union[str, "os.PathLike[str]"]
 
 
 def amount(name: str, value: object) -> float:
     """A finite number that is 0 or more."""
+    value = scalar(value)
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < 1e300:
         raise InputError(f"{name} is {value!r}, and must be a number that is 0 or more")
     return float(value)
@@ -50,10 +51,14 @@ def c_list(texts: Iterable[str], keep: list[CData]) -> CData:
     return keep[-1]
 
 
-def _find_case(case: StrPath) -> StrPath:
+def _expanded(path: StrPath) -> str:
+    """With ~ as a shell would have it, and as pileus.open does."""
+    return os.path.expanduser(os.fsdecode(ffi.string(c_text(path))))
+
+
+def _find_case(case: str) -> StrPath:
     """NAME or input/NAME is the package's own case, if nothing here has that path."""
-    c_text(case)
-    path = Path(os.fsdecode(case))
+    path = Path(case)
     shipped = NATIVE / "input" / path.name
     is_name = path.parent in (Path(), Path("input"))
     if os.path.lexists(path) or not is_name or not os.path.isfile(shipped / "namelist.input"):
@@ -82,17 +87,18 @@ class Options:
         """The output folder, by a path that a change of the working folder leaves true."""
         if self.output is None:
             return None
-        if not ffi.string(c_text(self.output)):
+        if not _expanded(self.output):
             raise InputError("the output folder's name is empty")
-        return Path(os.fsdecode(self.output)).absolute()
+        return Path(_expanded(self.output)).absolute()
 
     def to_c(self, keep: list[CData]) -> CData:
         """The struct, which lasts as long as `keep`."""
         if (self.from_ is None) != (self.at is None):
             raise InputError("from_ and at go together; give both")
         options = ffi.new("pileus_storm_options *")
-        case = None if self.case is None else _find_case(self.case)
-        for member, path in ("case_folder", case), ("output", self.folder()), ("from", self.from_):
+        case = None if self.case is None else _find_case(_expanded(self.case))
+        original = None if self.from_ is None else _expanded(self.from_)
+        for member, path in ("case_folder", case), ("output", self.folder()), ("from", original):
             if path is not None:
                 keep.append(c_text(path))
                 setattr(options, member, keep[-1])

@@ -21,7 +21,6 @@ from .namelist import variation
 from .options import Options, StrPath, c_list
 
 if TYPE_CHECKING:
-    import xarray
     from tqdm import tqdm
 
 
@@ -42,11 +41,8 @@ class Run:
     def __str__(self) -> str:
         return os.fspath(self.folder)
 
-    def open(self) -> xarray.Dataset:
-        """Its history, as pileus.open gives it."""
-        from .._open import open
-
-        return open(self.folder)
+    def __truediv__(self, name: StrPath) -> Path:
+        return self.folder / name
 
 
 def _is_watched() -> bool:

@@ -231,7 +231,7 @@ class Storm:
 
         def packed() -> tuple[Values, Box]:
             where, shape = box_of(self._field(name), box)
-            return np.ascontiguousarray(fitted(name, values, shape)), where
+            return np.ascontiguousarray(fitted(self._field(name), values, shape)), where
 
         with self._together("write()", packed) as (floats, where):
             self._handle.write(name, floats, where)

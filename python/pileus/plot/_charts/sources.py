@@ -104,7 +104,7 @@ def _describe(values: dict[str, object]) -> str:
 
 
 def _of_study(folder: Path, prefix: str) -> Iterator[Source]:
-    from ..._open.study import members
+    from ..._open.members import members
 
     listed = members(folder)
     begun = [member for member in listed if (member.folder / "stats.csv").is_file()]

@@ -18,7 +18,7 @@ import xarray as xr
 from ..._errors import InputError, Notice
 from ..._open import paths_of
 from ..._open.frames import history_in, runs_in
-from ..._open.study import is_study, members
+from ..._open.members import is_study, members
 from .._inputs import without_study_files
 from .._request import labels_for
 from .._scenes.view import View

@@ -16,7 +16,7 @@ from ..._errors import Error, InputError
 from ..._open import PathLike
 from ..._open import open as open_run
 from ..._open.frames import history_in
-from ..._open.study import is_study
+from ..._open.members import is_study
 from .._drawing.panel import wrapped
 from .._request import Request
 from .._scenes.view import View
