@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import csv
+import io
 import math
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,17 +26,18 @@ _REMARK = re.compile(r"\s*(%|#(?![A-Z/0]+[!?]|N/A))")  # but not a spreadsheet's
 _MAY_PART_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with a newline at the end of each whole line."""
+def read_lines(path: Path) -> list[str]:
+    """The file's lines. Each that is whole ends with a newline."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            with io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8-sig", "replace") as text:
+                lines = text.readlines()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
-    if "\0" in text:
+    if any("\0" in line for line in lines):
         raise InputError(f"{path} holds a zero byte: the file is damaged, or not plain text")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return lines
 
 
 class Table:
@@ -43,7 +45,7 @@ class Table:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lines = read_text(path).split("\n")
+        self._lines = read_lines(path)
         self._first_row, self._separator, self._header = self._find_header()
         self._places: dict[str, int] = {}
         for place, key in enumerate(self._header):
@@ -60,41 +62,22 @@ class Table:
         """The minutes, and those of the columns that hold numbers."""
         keys = [key for key in keys if self.has(key)]
         places = [self._places[key.lower()] for key in (self._time, *keys)]
-        plain = self._read_plain(places)
-        if plain is not None:
-            return plain[0] * SECONDS[self._time] / 60, dict(zip(keys, plain[1:]))
-        lines: list[int] = []
-        cells: list[str] = []
-        pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
-        for line, row in self._rows(max(places) + 1):
-            lines.append(line)
-            cells += pick(row)
-        if not lines:
-            raise InputError(f"{self.path} has a header and no rows")
-        times, *columns = (cells[c :: len(places) + 1] for c in range(len(places)))
-        minutes = self._numbers(self._time, times, lines) * SECONDS[self._time] / 60
-        if np.isnan(minutes).any():
-            raise self._refusal(lines[np.isnan(minutes).argmax()], f"{self._time} is missing")
-        return minutes, {
-            key: self._numbers(key, column, lines)
-            for key, column in zip(keys, columns)
-            if not self._holds_words(key, column, lines)
-        }
-
-    def _read_plain(self, places: list[int]) -> Values | None:
-        """Those columns, if all rows are whole and need no care. NumPy is three times as quick."""
-        rows, last = self._lines[self._first_row :], len(self._header) - 1
-        if not any(rows):
-            return None
+        lines, rows = self._rows()
+        form: dict[str, Any] = {"quotechar": '"', "comments": None, "usecols": places, "ndmin": 2}
+        has_commas = self._separator == ";" and not any("." in row for row in rows)
         try:
-            values = np.loadtxt(
-                rows, delimiter=self._separator, comments=None, usecols=[*places, last], ndmin=2
-            )
-        except ValueError:
-            return None
-        separators = sum(row.count(self._separator) for row in rows)
-        is_sound = not (np.abs(values) >= GREATEST).any() and not np.isnan(values[:, 0]).any()
-        return values.T[:-1] if is_sound and separators == last * len(values) else None
+            plain = (row.replace(",", ".") for row in rows) if has_commas else rows
+            columns = list(np.loadtxt(plain, delimiter=self._separator, **form).T)
+        except ValueError:  # such as a gap or a word, which needs a slower look at each cell
+            columns = []
+        if not columns or any((np.abs(column) >= GREATEST).any() for column in columns):
+            times, *cells = np.loadtxt(rows, object, delimiter=self._separator, **form).T.tolist()
+            kept = {k: own for k, own in zip(keys, cells) if not self._holds_words(k, own, lines)}
+            keys = list(kept)
+            columns = [self._numbers(*pair, lines) for pair in [(self._time, times), *kept.items()]]
+        if np.isnan(columns[0]).any():
+            raise self._refusal(lines[np.isnan(columns[0]).argmax()], f"{self._time} is missing")
+        return columns[0] * SECONDS[self._time] / 60, dict(zip(keys, columns[1:]))
 
     def _refusal(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {cause}")
@@ -119,34 +102,37 @@ class Table:
         except csv.Error as error:
             raise self._refusal(number, str(error)) from error
 
-    def _rows(self, wanted: int) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line and at least its first `wanted` cells."""
-        separator, count, last = self._separator, len(self._header), len(self._lines)
+    def _rows(self) -> tuple[list[int], list[str]]:
+        """The rows' line numbers, and their text with as many cells as the header has."""
+        separator, count = self._separator, len(self._header)
+        rows = {}
         lines = enumerate(self._lines[self._first_row :], self._first_row + 1)
         for number, line in lines:
-            is_usual = line[:1].isdigit() and '"' not in line and number < last
+            is_usual = line[0].isdigit() and '"' not in line and line[-1] == "\n"
             if is_usual and line.count(separator) == count - 1:
-                yield number, line.split(separator, wanted)
-                continue
-            if not line or _REMARK.match(line):
-                continue
-            while '"' in line and self._split(number, line + "\n", separator)[-1].endswith("\n"):
-                more = next(lines, None)  # a quoted cell may span lines
-                if more is None:
-                    raise self._refusal(number, "a quote is opened, and never closed")
-                line += " " + more[1]
-            cells = self._split(number, line, separator)
-            if self._is_whole(number, _filled(cells)):
-                yield number, cells + [""] * (wanted - len(cells))
+                rows[number] = line
+            elif line.strip() and not _REMARK.match(line):
+                while '"' in line and self._split(number, line + "\n", separator)[-1][-1:] == "\n":
+                    more = next(lines, None)  # a quoted cell may span lines
+                    if more is None:
+                        raise self._refusal(number, "a quote is opened, and never closed")
+                    line = line.rstrip("\n") + " " + more[1]
+                cells = self._split(number, line, separator)
+                if self._is_whole(number, line, _filled(cells)):
+                    cells = [cell.replace('"', '""') for cell in cells] + [""] * count
+                    rows[number] = separator.join(f'"{cell}"' for cell in cells[:count])
+        if not rows:
+            raise InputError(f"{self.path} has a header and no rows")
+        return list(rows), list(rows.values())
 
-    def _is_whole(self, number: int, cells: int) -> bool:
+    def _is_whole(self, number: int, line: str, cells: int) -> bool:
         count = len(self._header)
         if cells > count:
             raise self._refusal(
                 number,
                 f"there are {cells} cells under a header of {count}; write decimals with a point",
             )
-        if number == len(self._lines) and 0 < cells < count:
+        if not line.endswith("\n") and 0 < cells < count:
             warnings.warn(
                 f"{self.path} ends in the middle of line {number}, which is left out", Notice, 2
             )
@@ -170,9 +156,7 @@ class Table:
         text = "".join(cells)
         if "," in text:
             self._check_commas(key, cells, lines)
-            written = [cell.replace(",", ".") for cell in cells]
-        else:
-            written = list(cells)
+        written = [cell.replace(",", ".") for cell in cells] if "," in text else cells
         try:
             values = np.fromiter(map(float, written), np.float64, len(cells))
         except ValueError:

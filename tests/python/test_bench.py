@@ -81,6 +81,7 @@ def test_the_releases_report_is_drawn():
         ('{\n"results": [', "line 2: not JSON"),
         ('{"steps": 3}', "has no results"),
         ("[1]", "has no results"),
+        pytest.param("[" * 200_000, "nested too deeply", id="deep"),
         ('{"rows": []}', "nothing in common"),
         ('{"format_version": 2}', "later release"),
         ('{"results": [{"backend": "cpu", "step_us": [NaN]}]}', "a list of positive times"),

@@ -6,10 +6,13 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import textwrap
 from pathlib import Path
 
 import pileus
 import pytest
+from matplotlib.figure import Figure
+from pileus.plot import _storm_pictures
 from pileus.plot._command.options import make_request
 
 PACKAGE = Path(pileus.__file__).parent
@@ -27,8 +30,24 @@ def request(*inputs, **options):
 
 def test_options_become_a_request():
     made = request("run", along="Y", at=" 4", window="0, 1e1,-2,3", motion="12,-3", labels="a, b")
-    assert (made.kind, made.along, made.at, made.labels) == ("section", "y", 4, ["a", "b"])
-    assert (made.window, made.motion, made.relative) == ((0, 10, -2, 3), (12, -3), True)
+    assert (made.along, made.at, made.labels) == ("y", 4, ["a", "b"])
+    assert (made.window, made.motion) == ((0, 10, -2, 3), (12, -3))
+
+
+def test_a_case_is_a_sounding_until_it_has_history():
+    Path("case").mkdir()
+    Path("case/input_sounding").touch()
+    assert request("case").kind == "sounding"
+    Path("case/wrfout_d01_0001").touch()
+    assert request("case").kind == "auto"
+
+
+def test_a_studys_own_files_are_no_inputs():
+    Path("study/1_a").mkdir(parents=True)
+    for name in "pileus-study.txt", "members.csv", "1_a.log":
+        Path("study", name).touch()
+    made = request(*map(str, Path("study").iterdir()))
+    assert (made.kind, made.inputs) == ("auto", [Path("study/1_a")])
 
 
 @pytest.mark.parametrize(
@@ -57,7 +76,9 @@ def test_the_input_chooses_the_kind(name, text, kind):
         ("a.csv", {"minutes": "0"}, "--minutes has no meaning for a time series"),
         ("a.csv", {"relative": "on"}, "--relative has no meaning"),
         ("a.csv", {"field": "a,,b"}, "--field takes 1 to 12 names"),
-        ("a.csv", {"output": "a.gif"}, "a time series cannot be a movie"),
+        ("a.csv", {"output": "a.gif"}, "series cannot be a movie"),
+        ("a.csv", {"output": ".gif"}, "must end in .png"),
+        ("input_sounding", {"kind": "sounding", "plain": "on"}, "--plain has no meaning"),
         ("a.json", {"range": "0,1"}, "--range has no meaning for a benchmark chart"),
         ("run", {"field": "W,U"}, "--field with several names"),
         ("run", {"kind": "radar", "field": "W"}, "--field has no meaning for a radar map"),
@@ -67,7 +88,7 @@ def test_the_input_chooses_the_kind(name, text, kind):
         ("run", {"range": "3,3"}, "--range must be two rising numbers"),
         ("run", {"range": "0,nan"}, "--range must be two rising numbers"),
         ("run", {"window": "0,1,2"}, "--window must be LEFT,RIGHT"),
-        ("run", {"motion": "5"}, "--motion must be U,V"),
+        ("run", {"motion": "5"}, "--motion must be two numbers"),
         ("run", {"along": "z"}, "--along must be x or y"),
         ("run", {"title": "x" * 201}, "the limit is 200"),
         ("run", {"fps": "5"}, "only for a movie"),
@@ -76,7 +97,8 @@ def test_the_input_chooses_the_kind(name, text, kind):
 )
 def test_misunderstandings_are_refused(path, options, cause):
     with pytest.raises(pileus.InputError, match=cause):
-        request(path, **options)
+        made = request(path, **options)
+        _storm_pictures.draw(made, Figure())
 
 
 def test_the_users_surroundings_change_nothing(command):
@@ -149,15 +171,17 @@ def test_a_wheels_program_finds_its_package_and_a_python_with_the_packages():
     shutil.copytree(PACKAGE, "site/pileus", ignore=shutil.ignore_patterns("_native", "__pycache__"))
     Path("site/pileus/_native").mkdir()
     Path("site/numpy.py").write_text("raise SystemExit(9)")
+    Path("own").mkdir()  # for a package that its installer has not compiled
+    Path("own/textwrap.py").write_text(Path(textwrap.__file__).read_text())
     program = shutil.copy(os.environ["PILEUS"], "site/pileus/_native")
     path = f"{bare_python('bare').parent}:{sysconfig.get_path('scripts')}"
     environment = {
         "PATH": path,
-        "PYTHONPATH": "",
+        "PYTHONPATH": str(Path("own").absolute()),
         "PYTHONDONTWRITEBYTECODE": "",
         "PILEUS_PYTHON": "",
     }
     words = [program, "plot", "a.csv", "--dpi", "30", "-o", "a.png"]
     subprocess.run(words, env=os.environ | environment, check=True)
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
-    assert not list(Path("site").rglob("__pycache__"))
+    assert not list(Path("site").rglob("__pycache__")) and Path("own/__pycache__").is_dir()

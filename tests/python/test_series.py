@@ -121,6 +121,8 @@ def test_what_does_not_fit_the_table_is_refused():
         series("table.csv", labels=["a", "b"])
     with pytest.raises(pileus.InputError, match="for one quantity"):
         series("table.csv", "w_max_ms,front_m", range=(0, 1))
+    with pytest.raises(pileus.InputError, match="two rising numbers"):
+        series("table.csv", range=(1, 0))
     with pytest.raises(pileus.InputError, match="2 quantities need as many axes"):
         series("table.csv", ["w_max_ms", "front_m"], ax=Figure().add_subplot())
     assert not pyplot.get_fignums()
@@ -210,5 +212,24 @@ def test_a_variable_gives_its_greatest_value(study):
     greatest = 1000 * pileus.open(run)["QRAIN"].values.max((1, 2, 3))
     assert_allclose(ax.lines[0].get_ydata(), greatest, rtol=1e-6)
     assert ax.get_ylabel().endswith(", maximum (g kg⁻¹)") and ax.get_ylim() == (0, 100)
-    with pytest.raises(pileus.InputError, match="not some of each"):
-        series(run, "w_max_ms,QRAIN")
+
+
+def test_history_gives_what_the_table_lacks(study):
+    run = study / "2_shear_scale=1"
+    tabled, surveyed = series(run, "w_max_ms,QRAIN")
+    assert_array_equal(tabled.lines[0].get_xdata(), np.arange(31))
+    assert_array_equal(surveyed.lines[0].get_xdata(), [0, 10, 20, 30])
+
+
+def test_a_data_array_is_drawn_as_itself(study):
+    greatest = pileus.open(study)["W"].max(["x", "y", "z_stag"]).assign_attrs(units="m s-1")
+    ax = series(greatest.transpose())
+    assert_array_equal([line.get_ydata() for line in ax.lines], greatest)
+    assert ax.get_ylabel() == "W (m s⁻¹)"
+
+
+def test_inputs_come_as_python_users_give_them(study, monkeypatch):
+    monkeypatch.setenv("HOME", str(study))
+    assert keys_of(series({"Half": "~/1_shear_scale=0.5"}, "w_max_ms")) == ["Half"]
+    names = keys_of(series(study.glob("[!.]*"), "w_max_ms"))
+    assert sorted(names) == ["1_shear_scale=0.5", "2_shear_scale=1"]

@@ -71,7 +71,7 @@ def test_an_observed_sounding_is_drawn_as_far_as_it_was_observed(metpy):
     Path("-ascent").write_text(OBSERVED)
     figure = Figure()
     own, side = figure.subplots(1, 2)
-    picture = pileus.plot.sounding("-ascent", own, hodograph=side, parcel="most_unstable")
+    picture = pileus.plot.sounding("-ascent", own, hodograph=side, field="most_unstable")
     assert picture.ax.name == "skewx" and picture.ax.get_subplotspec() == own.get_subplotspec()
     levels = {name: np.array(column, float) for name, column in picture.report["levels"].items()}
     assert_allclose(levels["temperature_c"], [28, 20, 9, -10, -38], atol=0.3)
@@ -106,16 +106,16 @@ def test_bad_input_is_named(metpy):
     with pytest.raises(pileus.InputError, match="cannot read absent"):
         pileus.plot.sounding("absent")
     with pytest.raises(pileus.InputError, match="one of surface, mixed_layer"):
-        pileus.plot.sounding(SUPERCELL, parcel="highest")
+        pileus.plot.sounding(SUPERCELL, field="highest")
     with pytest.raises(pileus.InputError, match="motion must be two numbers"):
         pileus.plot.sounding(SUPERCELL, motion=(1, 2, 3))
-    with pytest.raises(pileus.InputError, match="--plain has no meaning"):
-        _sounding.draw(Request([SUPERCELL], Path("a.png"), "sounding", plain=True), Figure())
+    with pytest.raises(pileus.InputError, match="not its history"):
+        pileus.plot.sounding("run/wrfout_d01_0001")
     with pytest.raises(pileus.InputError, match="shows one sounding"):
         _sounding.draw(Request([SUPERCELL] * 2, Path("a.png"), "sounding"), Figure())
 
 
 def test_without_metpy_the_error_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "metpy.plots", None)
+    monkeypatch.setitem(sys.modules, "metpy", None)
     with pytest.raises(pileus.Error, match="pip install metpy"):
         pileus.plot.sounding(SUPERCELL)

@@ -47,18 +47,33 @@ def try_other_interpreters() -> None:
 
 
 def import_package() -> None:
-    """Imports the package that holds this file, and none of its neighbours."""
+    """Imports the package that holds this file, and none of its neighbours.
+
+    It gets no bytecode, which would outlast an installed tree. Other packages keep theirs.
+    """
+    from importlib.machinery import FileFinder, SourceFileLoader
     from importlib.util import module_from_spec, spec_from_file_location
 
+    class Loader(SourceFileLoader):
+        def set_data(self, *_: object, **__: object) -> None:
+            pass
+
+    def finder(path: str) -> FileFinder:
+        if not (path + os.sep).startswith(folder + os.sep):
+            raise ImportError(path)
+        return FileFinder(path, (Loader, [".py"]))
+
     folder = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    spec = spec_from_file_location("pileus", os.path.join(folder, "__init__.py"))
+    sys.path_hooks.insert(0, finder)
+    sys.path_importer_cache.clear()
+    start = os.path.join(folder, "__init__.py")
+    spec = spec_from_file_location("pileus", start, loader=Loader("pileus", start))
     assert spec and spec.loader
     sys.modules["pileus"] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules["pileus"])
 
 
 def main() -> int:
-    sys.dont_write_bytecode = True
     forget_local_modules()
     import signal
 

@@ -6,11 +6,22 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .._errors import InputError, Notice
 
 TABLES = (".csv", ".tsv", ".txt")
 MOVIES = (".gif", ".mp4")
+
+# The options that take numbers: how many, and their form
+NUMBERS = {
+    "minutes": (1, "a number"),
+    "height": (1, "a number of km, as in 1.5"),
+    "at": (1, "a number of km, as in 1.5"),
+    "motion": (2, "two numbers, U,V in m/s, as in 12,-3.5"),
+    "range": (2, "two rising numbers, as in -10,10"),
+    "window": (4, "LEFT,RIGHT,BOTTOM,TOP in km, each pair rising, as in 40,100,0,15"),
+}
 
 Progress = Callable[[int, int], None]  # takes the frames that are done, and their total
 
@@ -46,6 +57,21 @@ class Request:
     dpi: int | None = None
     fps: float | None = None
     progress: Progress = no_progress
+
+
+def numbers(name: str, given: Any) -> Any:
+    """The option's number or tuple of them, from numbers or from text with commas."""
+    count, form = NUMBERS[name]
+    try:
+        words = given.split(",") if isinstance(given, str) else given if count > 1 else [given]
+        values = tuple(map(float, words))
+    except (TypeError, ValueError):
+        values = ()
+    pairs = zip(values[::2], values[1::2]) if name in ("range", "window") else ()
+    rise = all(high - low > 1e-7 * max(-low, high, 1e-23) for low, high in pairs)
+    if len(values) != count or not rise or not all(abs(value) < 1e30 for value in values):
+        raise InputError(f"--{name} must be {form}, not {given!r}")
+    return values if count > 1 else values[0]
 
 
 def labels_for(paths: Sequence[str | os.PathLike[str]], given: Sequence[str] | None) -> list[str]:

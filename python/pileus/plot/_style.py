@@ -59,9 +59,8 @@ def new_figure(size: tuple[float, float] = SIZE) -> Figure:
     return pyplot.figure(figsize=size, layout="constrained")
 
 
-def new_axes(size: tuple[float, float] = SIZE) -> Axes:
-    """Axes on a figure of pyplot's, for a function that was given none."""
-    figure = new_figure(size)
+def new_axes(figure: Figure) -> Axes:
+    """Axes that fill the figure, in the common look."""
     with styled(figure):
         return figure.add_subplot()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator
 from functools import cache
 
@@ -48,6 +49,13 @@ def _has(path: str, sign: str) -> bool:
         return bool(FT2Font(path).get_char_index(ord(sign)))
     except (OSError, RuntimeError):  # matplotlib's list of fonts outlives their files
         return False
+
+
+def wrapped(text: str, letters: float) -> str:
+    """With its lines broken at about that many letters."""
+    width = max(int(letters), 12)
+    lines = text.split("\n")
+    return "\n".join(textwrap.fill(line, width) if len(line) > width else line for line in lines)
 
 
 def texts_of(artist: Artist) -> Iterator[Text]:

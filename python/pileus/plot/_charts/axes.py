@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-import textwrap
-from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import Formatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
 
 from ..._tables import Values
 from .._style import figure_of
+from .._text import wrapped
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -36,27 +35,15 @@ def round_limits(low: float, high: float, most: int) -> tuple[float, float]:
     return float(ticks[ticks <= low + slack][-1]), float(ticks[ticks >= high - slack][0])
 
 
-class _InPowerOfTen(Formatter):
-    """Ticks in units of a power of ten, all with the same decimals."""
-
-    def __init__(self, power: int) -> None:
-        self.unit = 10.0**power
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return self.fix_minus(f"{x / self.unit:g}")
-
-    def format_ticks(self, values: Sequence[float]) -> list[str]:
-        ticks = np.asarray(values) / self.unit
-        slack = 1e-4 * np.diff(ticks).min(initial=1)
-        decimals = next((d for d in range(12) if np.all(abs(ticks - ticks.round(d)) < slack)), 12)
-        return [self.fix_minus(f"{tick + 0.0:.{decimals}f}") for tick in ticks.round(decimals)]
-
-
 def caption(axis: Axis, name: str, unit: str) -> str:
     """The name and unit. The power of ten of very large or small ticks moves into the unit."""
     size = float(np.abs(axis.get_view_interval()).max())
     power = 0 if 0.01 <= size < 2e5 else 3 * math.floor(math.log10(size) / 3 + 1e-6)
-    axis.set_major_formatter(_InPowerOfTen(power))
+    formatter = ScalarFormatter(useOffset=False, useMathText=False)
+    formatter.set_scientific(power != 0)
+    formatter.set_powerlimits((power, power))
+    axis.set_major_formatter(formatter)
+    axis.get_offset_text().set_visible(False)
     if power:
         unit = f"10{str(power).translate(_RAISED)} {unit}".strip()
     return f"{name} ({unit})" if unit else name
@@ -65,8 +52,7 @@ def caption(axis: Axis, name: str, unit: str) -> str:
 def set_heading(ax: Axes, title: str, above_caption: bool) -> None:
     """A bold line over the axes, and over their own title if they have one."""
     rise = offset_copy(ax.transAxes, figure_of(ax), y=20 if above_caption else 6, units="points")
-    title = textwrap.fill(title, 64) if len(title) > 64 else title
-    ax.text(0, 1, title, transform=rise, size=10.5, weight="bold", va="baseline")
+    ax.text(0, 1, wrapped(str(title), 64), transform=rise, size=10.5, weight="bold", va="baseline")
 
 
 def visible_rows(x: Values, y: Values, columns: int) -> NDArray[np.intp]:

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from ..._tables import Values
 from .._request import Request
-from .._style import COLOURS, GREY, GRID, legend_below, new_axes, styled
+from .._style import COLOURS, GREY, GRID, legend_below, new_axes, new_figure, styled
 from .._text import literal
 from .axes import round_limits, round_ticks, set_heading
 from .reports import Bar, Bars, read_reports
@@ -32,8 +33,8 @@ def bench(
 ) -> Axes:
     """Draws the JSON reports of `pileus bench` or `pileus tune`, and gives the axes."""
     paths = [reports] if isinstance(reports, (str, os.PathLike)) else reports
-    chart = read_reports([Path(path) for path in paths], labels)
-    ax = ax or new_axes((7.0, 1.3 + ROW_INCHES * _height(chart)))
+    chart = read_reports([Path(os.path.expanduser(path)) for path in paths], labels)
+    ax = ax or new_axes(new_figure((7.0, 1.3 + ROW_INCHES * _height(chart))))
     _draw_chart(chart, ax, title)
     return ax
 
@@ -77,12 +78,19 @@ def _draw_chart(chart: Bars, ax: Axes, title: str | None) -> None:
     }
     with styled(ax):
         as_dots = _scale_axis(ax, chart, size) or chart.are_ratios
-        y, middles = GROUP_GAP, []
+        y, middles, beside = GROUP_GAP, [], ax.get_yaxis_transform()
         for group in chart.groups().values():
             middles.append(y + len(group) / 2)
             for row, bar in enumerate(group):
-                _draw_bar(ax, bar.scaled(size), y + row + 0.5, keys[bar.series], as_dots)
-                _draw_remark(ax, _remark(chart, bar, group[0]), y + row + 0.5)
+                place, remark = y + row + 0.5, _remark(chart, bar, group[0])
+                _draw_bar(
+                    ax,
+                    np.divide((bar.value, bar.low, bar.high), size),
+                    place,
+                    keys[bar.series],
+                    as_dots,
+                )
+                ax.text(1.02, place, remark, transform=beside, va="center_baseline", size=8)
             y += len(group) + GROUP_GAP
         ax.set_ylim(y, 0)
         ax.set_yticks(middles, list(chart.groups()), size=9)
@@ -123,13 +131,9 @@ def _scale_axis(ax: Axes, chart: Bars, size: float) -> bool:
     return False
 
 
-def _draw_bar(ax: Axes, bar: Bar, y: float, key: Patch, as_dot: bool) -> None:
+def _draw_bar(ax: Axes, values: Values, y: float, key: Patch, as_dot: bool) -> None:
     if as_dot:
-        ax.scatter(bar.value, y, 50, color=key.get_facecolor(), hatch=key.get_hatch(), lw=0)
+        ax.scatter(values[0], y, 50, color=key.get_facecolor(), hatch=key.get_hatch(), lw=0)
     else:
-        ax.barh(y, bar.value, 0.72, color=key.get_facecolor(), hatch=key.get_hatch())
-    ax.plot([bar.low, bar.high], [y, y], "k|-", linewidth=0.7, markersize=4, markeredgewidth=0.7)
-
-
-def _draw_remark(ax: Axes, text: str, y: float) -> None:
-    ax.text(1.02, y, text, transform=ax.get_yaxis_transform(), va="center_baseline", size=8)
+        ax.barh(y, values[0], 0.72, color=key.get_facecolor(), hatch=key.get_hatch())
+    ax.plot(values[1:], [y, y], "k|-", linewidth=0.7, markersize=4, markeredgewidth=0.7)

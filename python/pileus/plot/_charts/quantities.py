@@ -79,6 +79,6 @@ class Quantity:
         """Whether it is more than gaps."""
         return not np.isnan(self.values).all()
 
-    def is_telling(self) -> bool:
-        """Whether any value is not zero."""
-        return bool((np.abs(self.values) > 0).any())
+    def is_zero(self) -> bool:
+        """Whether it is only zeros and gaps."""
+        return not (np.abs(self.values) > 0).any()

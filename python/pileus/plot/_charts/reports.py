@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..._errors import InputError
-from ..._tables import read_text
+from ..._tables import read_lines
 from .._request import labels_for
 
 FORMAT_VERSION = 1  # REPORT_FORMAT_VERSION in src/io/report_file.h
@@ -37,10 +37,6 @@ class Bar:
     low: float
     high: float
     is_doubtful: bool
-
-    def scaled(self, unit: float) -> Bar:
-        """The same in a larger unit."""
-        return replace(self, value=self.value / unit, low=self.low / unit, high=self.high / unit)
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,9 @@ def _member(owner: object, key: str, usual: Any) -> Any:
 
 def _load(path: Path) -> dict[str, Any]:
     try:
-        report = json.loads(read_text(path), parse_int=float)
+        report = json.loads("".join(read_lines(path)), parse_int=float)
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be a report") from error
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not JSON in UTF-8: {error.msg}") from error
     if _member(report, "format_version", 0.0) > FORMAT_VERSION:

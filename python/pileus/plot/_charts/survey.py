@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import xarray as xr
 
 from ..._errors import InputError
 from .._history.cuts import lowest
-from .._history.fields import Box, Field, exists
-from .._history.frames import Array, Frame, History
+from .._history.fields import Box, Field, exists, find, raised
+from .._history.frames import Array, Frame, History, Source
 from .._request import Progress
 from .quantities import Quantity
 
@@ -24,12 +24,8 @@ def _extreme(field: Field, choose: np.ufunc) -> float:
     return float(choose.reduce([choose.reduce(plane, axis=None) for plane in planes]))
 
 
-def _greatest(field: Field) -> float:
-    return _extreme(field, np.fmax)
-
-
-def _least(field: Field) -> float:
-    return _extreme(field, np.fmin)
+_greatest = partial(_extreme, choose=np.fmax)
+_least = partial(_extreme, choose=np.fmin)
 
 
 def _least_on_lowest(field: Field) -> float:
@@ -80,22 +76,20 @@ STATISTICS = {
 }
 
 
-def survey(
-    source: list[Path] | xr.Dataset, keys: Sequence[str], progress: Progress
-) -> dict[str, Quantity]:
+def survey(source: Source, keys: Sequence[str], progress: Progress) -> dict[str, Quantity]:
     """Those of the quantities that the frames allow. A field's name gives its greatest value."""
     history = History.of(source)
-    minutes = history.minutes.astype(float)
+    minutes, first = history.minutes.astype(float), history.frame(0)
     if np.isnan(minutes).any():
         raise InputError(f"{history.name} has neither Times nor XTIME, which a time series needs")
-    found = {
-        key: Quantity.of_column(key, minutes, history.data[key].values.astype(float))
-        for key in keys
-        if key in history.data and history.data[key].dims == ("time",)  # a dataset of statistics
-    }
-    first = history.frame(0)
-    wanted = [key for key in dict.fromkeys(keys) if key not in found and _allows(first, key)]
-    found |= {key: _blank(first, key, minutes) for key in wanted}
+    found, wanted = {}, []
+    for key in dict.fromkeys(keys):
+        name = find(first, key)
+        if name and set(history.data[name].dims) <= {"time"}:  # it is a series already
+            found[key] = _of_variable(history.data[name], minutes)
+        elif _allows(first, key):
+            found[key] = _blank(first, key, minutes)
+            wanted.append(key)
     for row in range(len(history) if wanted else 0):
         progress(row, len(history))
         frame = history.frame(row)
@@ -103,6 +97,12 @@ def survey(
             how = _statistic(key)
             found[key].values[row] = how.factor * how.summary(Field(frame, how.field))
     return found
+
+
+def _of_variable(variable: xr.DataArray, minutes: Array) -> Quantity:
+    quantity = Quantity.of_column(str(variable.name), minutes, np.ravel(variable).astype(float))
+    unit = str(variable.attrs.get("units", "1"))
+    return quantity if unit == "1" else replace(quantity, unit=raised(unit))
 
 
 def _statistic(key: str) -> Statistic:

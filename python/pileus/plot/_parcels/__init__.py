@@ -27,7 +27,7 @@ from .._history.runs import one_run
 from .._request import Request
 from .._scenes.selection import Selection
 from .._scenes.view import Options, View
-from .._style import figure_of, new_figure, styled
+from .._style import figure_of, new_axes, new_figure, styled
 from .lines import draw_paths
 from .paths import Plane, colours_of, paths_in
 
@@ -55,11 +55,11 @@ class ParcelPicture:
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _Options:
     view: View
     field: str
-    count: int | None
-    ground: bool
+    count: int | None = USUAL_COUNT
+    ground: bool = False
 
 
 def parcels(
@@ -81,16 +81,17 @@ def parcels(
         raise InputError(f"count is {count!r}, and must be a positive whole number or None")
     if not isinstance(ax, (Axes, type(None))):
         raise InputError(f"ax must be matplotlib's axes, not {type(ax).__name__}")
-    view = View.of("auto", None, options)
-    return _draw(source, ax, _Wish(view, str(field), count, ground))
+    return _draw(source, ax, _Options(View.of("auto", None, options), str(field), count, ground))
 
 
 def draw(request: Request, figure: Figure) -> None:
+    """The picture of `pileus plot --kind parcels`."""
     if len(request.inputs) != 1:
         raise InputError("parcels' paths are drawn for one run; name its folder or its parcels.nc")
-    options = {name: getattr(request, name, None) for name in Options.__annotations__}
-    wish = _Wish(View.of("auto", None, options), request.field or "height", USUAL_COUNT, False)
-    _draw(request.inputs[0], figure, wish)
+    given = {name: getattr(request, name, None) for name in Options.__annotations__}
+    _draw(
+        request.inputs[0], figure, _Options(View.of("auto", None, given), request.field or "height")
+    )
 
 
 def _open(source: Source) -> tuple[xr.Dataset, Path | None]:
@@ -110,25 +111,25 @@ def _open(source: Source) -> tuple[xr.Dataset, Path | None]:
     return data, folder if folder.is_dir() and history_in(folder) else None
 
 
-def _draw(source: Source, on: Axes | Figure | None, wish: _Wish) -> ParcelPicture:
+def _draw(source: Source, on: Axes | Figure | None, options: _Options) -> ParcelPicture:
     data, folder = _open(source)
-    view, background = wish.view, None
-    if wish.ground and (view.kind != "auto" or view.relative):
+    view, background = options.view, None
+    if options.ground and (view.kind != "auto" or view.relative):
         raise InputError("paths on the ground are seen from above, and relative to no motion")
-    colours_of(data.isel(trajectory=slice(0)), wish.field)  # so that a wrong name draws nothing
+    colours_of(data.isel(trajectory=slice(0)), options.field)  # so that a wrong name draws nothing
     if folder and not isinstance(on, Axes):
-        background = _draw_background(folder, on, wish)
+        background = _draw_background(folder, on, options)
         ax = background.ax
     else:
         _refuse_background(view, "axes that are given" if isinstance(on, Axes) else "parcels alone")
-        ax = on if isinstance(on, Axes) else _only_axes(on or new_figure())
+        ax = on if isinstance(on, Axes) else new_axes(on or new_figure())
     until = view.minutes
     if background and background.values is not None and view.chooses_frame:
         until = float(background.values["minutes"])
-    plane = _plane(ax, data, wish)
-    paths = paths_in(data, plane, until, wish.count)
+    plane = _plane(ax, data, options)
+    paths = paths_in(data, plane, until, options.count)
     with styled(ax):
-        lines, bar = draw_paths(ax, paths, plane, wish.field)
+        lines, bar = draw_paths(ax, paths, plane, options.field)
         _write_note(ax, paths.note, has_room=not isinstance(on, Axes))
         if view.title and not background:
             ax.set_title(view.title)
@@ -136,11 +137,6 @@ def _draw(source: Source, on: Axes | Figure | None, wish: _Wish) -> ParcelPictur
         more = _BAR_INCHES * view.colorbar, _NOTE_INCHES
         background.figure.set_size_inches(background.figure.get_size_inches() + more)
     return ParcelPicture(figure_of(ax), ax, lines, bar, paths.data, background)
-
-
-def _only_axes(figure: Figure) -> Axes:
-    with styled(figure):
-        return figure.add_subplot()
 
 
 def _refuse_background(view: View, reason: str) -> None:
@@ -152,9 +148,9 @@ def _refuse_background(view: View, reason: str) -> None:
         )
 
 
-def _draw_background(folder: Path, figure: Figure | None, wish: _Wish) -> Picture:
+def _draw_background(folder: Path, figure: Figure | None, options: _Options) -> Picture:
     """It is pale, and leaves the colours to the paths."""
-    view = replace(wish.view, range=None, kind="rain" if wish.ground else wish.view.kind)
+    view = replace(options.view, range=None, kind="rain" if options.ground else options.view.kind)
     picture = draw_picture(Selection([one_run(folder)], view), figure)
     shading, values = picture.shading, picture.values
     if picture.panels[0].arrows:
@@ -165,16 +161,16 @@ def _draw_background(folder: Path, figure: Figure | None, wish: _Wish) -> Pictur
     return picture
 
 
-def _plane(ax: Axes, data: xr.Dataset, wish: _Wish) -> Plane:
+def _plane(ax: Axes, data: xr.Dataset, options: _Options) -> Plane:
     """A section's axes tell their own direction, and a two-dimensional case has only one."""
-    view, case = wish.view, case_of(data.attrs)
+    view, case = options.view, case_of(data.attrs)
     along = view.along
     labels = ax.get_xlabel(), ax.get_ylabel()
     if not along and labels in (("x (km)", "z (km)"), ("y (km)", "z (km)")):
         along = labels[0][0]
-    elif not along and not any(labels) and not wish.ground:
+    elif not along and not any(labels) and not options.ground:
         along = "x" if case.get("e_sn") == "3" else "y" if case.get("e_we") == "3" else None
-    ending = "_ground" * wish.ground
+    ending = "_ground" * options.ground
     return Plane(along + ending, "z", view) if along else Plane(f"x{ending}", f"y{ending}", view)
 
 

@@ -139,7 +139,7 @@ def _last_record(data: xr.Dataset) -> xr.Dataset:
 def paths_in(data: xr.Dataset, plane: Plane, until: float | None, count: int | None) -> Paths:
     """Up to that minute."""
     if until is not None:
-        data = data.isel(time=slice(np.searchsorted(data["minutes"].values, until + 1 / 120)))
+        data = data.isel(time=data["minutes"].values < until + 1 / 120)
     rises = np.array([])
     if data.sizes["time"] and data.sizes["trajectory"]:
         end = _last_record(data) if plane.view.motion else data

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MultipleLocator
 from metpy.plots import Hodograph
 
-from .report import Table
-
-Motions = Mapping[str, Sequence[float]]
+from .report import Sounding, Table, table_of
 
 # From and to in km, as forecasters divide it.
 LAYERS = {(0, 1): "#cc3fa0", (1, 3): "#d55e00", (3, 6): "#009e73", (6, 9): "#0072b2"}
@@ -71,9 +69,10 @@ def _number_heights(ax: Axes, levels: Table) -> None:
             _tag(ax, str(km), wind, (-4, 6))
 
 
-def draw_hodograph(ax: Axes, levels: Table, motions: Motions) -> tuple[Any, list[Line2D]]:
+def draw_hodograph(ax: Axes, sounding: Sounding) -> tuple[Any, list[Line2D]]:
     """Gives MetPy's Hodograph, and the lines and marks for a legend."""
     hodograph, handles = Hodograph(ax), []
+    levels, motions = table_of(sounding.report["levels"]), sounding.motions
     top = 1e3 * max(high for _, high in LAYERS)
     _fit(hodograph, np.column_stack([_winds(levels, 0, top), *motions.values()]))
     for (low, high), colour in LAYERS.items():

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,26 +25,27 @@ Table = dict[str, NDArray[np.float64]]
 PARCELS = {"surface": "Surface", "mixed_layer": "Mixed layer", "most_unstable": "Most unstable"}
 
 # With these, the program would take itself for a rank of the job that runs Python.
-_OF_A_RANK = (
-    "PMI_",
-    "PMIX_",
-    "OMPI_COMM_",
-    "OMPI_MCA_ess",
-    "OMPI_MCA_orte",
-    "OMPI_MCA_pmix",
-    "SLURM_",
-)
+_OF_A_RANK = re.compile(r"PMIX?_|SLURM_|OMPI_(COMM_|MCA_(ess|orte|pmix))")
 
 
-def report_of(source: Path, scales: Mapping[str, float | None]) -> Report:
+@dataclass(frozen=True)
+class Sounding:
+    """What the picture shows. `motions` are (u, v) in m/s, by their labels."""
+
+    report: Report
+    parcel: str
+    motions: dict[str, Sequence[float]]
+    title: str
+    range: Sequence[float] | None
+
+
+def report_of(source: Path) -> Report:
     """That of `pileus sounding --json`."""
-    sets = [f"--set={key}={value}" for key, value in scales.items() if value is not None]
-    path = os.path.join("." if str(source).startswith("-") else "", source)
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "report.json")
         done = subprocess.run(
-            [os.fspath(NATIVE / "pileus"), "sounding", path, *sets, "--json", os.fspath(file)],
-            env={key: value for key, value in os.environ.items() if not key.startswith(_OF_A_RANK)},
+            [NATIVE / "pileus", "sounding", "--json", file, "--", source],
+            env={key: value for key, value in os.environ.items() if not _OF_A_RANK.match(key)},
             capture_output=True,
             encoding="utf-8",
             errors="replace",

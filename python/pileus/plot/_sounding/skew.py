@@ -13,7 +13,7 @@ from metpy.plots import SkewT
 from metpy.units import units
 
 from .._style import GREY
-from .report import Report, Table, table_of
+from .report import PARCELS, Report, Sounding, Table, table_of
 
 RED, GREEN, ORANGE, BLUE = "#c9281e", "#00875f", "#f0a030", "#3d8fd1"
 _TOP_HPA, _BOTTOM_HPA = 100.0, 1050.0
@@ -21,9 +21,16 @@ _BARBS = 26  # at most, evenly up the chart
 _HEIGHTS_KM = (0, 1, 3, 6, 9, 12, 15)
 
 
-def skew_on(ax: Axes) -> Any:
-    """SkewT can only ask a figure for new axes, so this stands in for one."""
-    return SkewT(SimpleNamespace(add_subplot=lambda *_, **__: ax))
+def draw_skew(ax: Axes, sounding: Sounding) -> Any:
+    """Gives MetPy's SkewT."""
+    skew = SkewT(SimpleNamespace(add_subplot=lambda *_, **__: ax))  # it can only ask for new axes
+    levels = table_of(sounding.report["levels"])
+    _draw_chart(skew, levels, sounding.range)
+    _draw_air(skew, levels)
+    _draw_parcel(skew, sounding.report, sounding.parcel)
+    _draw_barbs(skew, levels)
+    ax.set_title("Barbs in knots", loc="right", color=GREY, size=7)
+    return skew
 
 
 def _pressure_at(levels: Table, heights: Any) -> Any:
@@ -40,7 +47,7 @@ def _fit_temperatures(ax: Axes, levels: Table) -> None:
     ax.set_xlim(left + degrees, right + degrees)
 
 
-def draw_chart(skew: Any, levels: Table, temperatures: Sequence[float] | None) -> None:
+def _draw_chart(skew: Any, levels: Table, temperatures: Sequence[float] | None) -> None:
     ax = skew.ax
     bottom = max(_BOTTOM_HPA, 1.02 * levels["pressure_hpa"][0])
     ax.set_ylim(bottom, _TOP_HPA)
@@ -59,7 +66,7 @@ def draw_chart(skew: Any, levels: Table, temperatures: Sequence[float] | None) -
     ax.set_ylabel("Pressure (hPa)")
 
 
-def draw_air(skew: Any, levels: Table) -> None:
+def _draw_air(skew: Any, levels: Table) -> None:
     pressure = levels["pressure_hpa"]
     skew.plot(pressure, levels["temperature_c"], color=RED, lw=1.7, label="Temperature", zorder=3)
     skew.plot(pressure, levels["dew_point_c"], color=GREEN, lw=1.7, label="Dew point", zorder=3)
@@ -77,7 +84,7 @@ def _mark(ax: Axes, pressure: float, span: tuple[float, float], words: str, colo
     ax.text(span[1] + 0.006, pressure, words, color=colour, size=7, va="center", transform=along)
 
 
-def draw_barbs(skew: Any, levels: Table) -> None:
+def _draw_barbs(skew: Any, levels: Table) -> None:
     known = np.isfinite(levels["u"])
     if not known.any():
         return
@@ -98,13 +105,13 @@ def _between(ascent: Table, low: float, high: float) -> list[Any]:
     return [_pressure_at(ascent, within), parcel - excess, parcel]
 
 
-def draw_parcel(skew: Any, report: Report, parcel: str, label: str) -> None:
+def _draw_parcel(skew: Any, report: Report, parcel: str) -> None:
     """By virtual temperature, so that the shaded areas are the CAPE and the CIN of the report."""
     if report["ascents"][parcel] is None:
         return
     ascent, indices = table_of(report["ascents"][parcel]), report[parcel]
     path = ascent["pressure_hpa"], ascent["virtual_temperature_c"]
-    skew.plot(*path, color="black", lw=1.0, label=label, zorder=3)
+    skew.plot(*path, color="black", lw=1.0, label=f"{PARCELS[parcel]} parcel (virtual)", zorder=3)
     if indices["lfc_m"] is not None:
         free = _between(ascent, indices["lfc_m"], indices["el_m"] or ascent["height_m"][-1])
         skew.shade_cape(*free, facecolor=ORANGE, alpha=0.35, lw=0, label="CAPE")
