@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -45,26 +45,24 @@ def _read(
     return values
 
 
-def _labels(data: xr.Dataset, dim: Hashable) -> Array:
-    """A dimension without a coordinate counts from 0."""
-    return data["minutes" if dim == "time" else dim].values
+def _labels(data: xr.Dataset) -> dict[Hashable, Array]:
+    """Of each dimension. One without a coordinate counts from 0."""
+    return {dim: data["minutes" if dim == "time" else dim].values for dim in data.dims}
 
 
-def _join_axes(
-    datasets: Mapping[Place, xr.Dataset]
-) -> tuple[dict[Hashable, Array], dict[Place, dict[Hashable, Indices]]]:
-    """The points that any member has, and where each member has them."""
-    labels: dict[Hashable, list[Array]] = {}
-    for data in datasets.values():
-        for dim in data.dims:
-            labels.setdefault(dim, []).append(_labels(data, dim))
-    axes = {dim: np.unique(np.concatenate(each)) for dim, each in labels.items()}
-    own: dict[Place, dict[Hashable, Indices]] = {place: {} for place in datasets}
-    for place, data in datasets.items():
-        for dim in data.dims:
-            indices = own[place][dim] = np.full(len(axes[dim]), -1)
-            indices[np.searchsorted(axes[dim], _labels(data, dim))] = np.arange(data.sizes[dim])
-    return axes, own
+def _joined_axes(datasets: Iterable[xr.Dataset]) -> dict[Hashable, Array]:
+    """The points that any member has."""
+    axes: dict[Hashable, Array] = {}
+    for data in datasets:
+        for dim, labels in _labels(data).items():
+            axes[dim] = np.union1d(axes.get(dim, labels), labels)
+    return axes
+
+
+def _indices(labels: Array, axis: Array) -> Indices:
+    indices = np.full(len(axis), -1)
+    indices[np.searchsorted(axis, labels)] = np.arange(len(labels))
+    return indices
 
 
 def _axis_coordinates(
@@ -117,21 +115,21 @@ def join(listed: Sequence[Member], by_folder: Mapping[Path, xr.Dataset]) -> xr.D
     """Members are matched by their minutes and their places, and are NaN where they have none."""
     _tell_of_gaps(listed, by_folder)
     keys = {key: list(dict.fromkeys(m.values[key] for m in listed)) for key in listed[0].values}
-    placed = {tuple(keys[key].index(m.values[key]) for key in keys): m for m in listed}
-    datasets = {place: by_folder[m.folder] for place, m in placed.items() if m.folder in by_folder}
-    axes, own = _join_axes(datasets)
+    shape = tuple(map(len, keys.values()))
+    placed = zip(np.ndindex(shape), listed)  # the last key changes fastest
+    datasets = {place: by_folder[m.folder] for place, m in placed if m.folder in by_folder}
+    axes = _joined_axes(datasets.values())
     coordinates = _axis_coordinates(list(datasets.values()), axes)
     parts: dict[Hashable, dict[Place, _Part]] = {}
     for place, data in datasets.items():
-        for name in data.variables.keys() - coordinates.keys():
-            parts.setdefault(name, {})[place] = _Part(data.variables[name], own[place])
-    order = dict.fromkeys(name for data in datasets.values() for name in data.variables)
-    variables = {name: _stacked(parts[name], keys, axes) for name in order if name in parts}
+        own = {dim: _indices(labels, axes[dim]) for dim, labels in _labels(data).items()}
+        for name, variable in data.variables.items():
+            if name not in coordinates:
+                parts.setdefault(name, {})[place] = _Part(variable, own)
+    variables = {name: _stacked(each, keys, axes) for name, each in parts.items()}
     for name in ("status", "folder"):
-        texts = np.full([len(values) for values in keys.values()], "", object)
-        for place, member in placed.items():
-            texts[place] = str(getattr(member, name))
-        coordinates[name] = xr.Variable(list(keys), texts.astype(str))
+        texts = np.array([str(getattr(member, name)) for member in listed])
+        coordinates[name] = xr.Variable(list(keys), texts.reshape(shape))
     first, *rest = datasets.values()
     attrs = {
         name: value

@@ -33,7 +33,7 @@ class _Process:
     pid: int | None = None  # of the one that first took a turn
     turn: _Turn | None = None
     is_ending: bool = False
-    chores: list[Callable[[], None]] = field(default_factory=list)
+    finalisers: list[Callable[[], None]] = field(default_factory=list)
 
 
 _lock = threading.RLock()
@@ -45,7 +45,7 @@ def is_forked() -> bool:
     return _process.pid not in (None, os.getpid())
 
 
-def _keep(_kind: object, error: BaseException, _traceback: object) -> None:
+def _defer(_kind: object, error: BaseException, _traceback: object) -> None:
     if _process.turn and not _process.turn.raised:
         _process.turn.raised = error
 
@@ -58,10 +58,10 @@ def notify(words: str) -> None:
     try:
         warnings.warn(words, Notice, stacklevel=level)
     except Notice as error:
-        _keep(Notice, error, None)
+        _defer(Notice, error, None)
 
 
-def _hear(message: CData, _data: CData) -> None:
+def _on_message(message: CData, _data: CData) -> None:
     kind = ffi.string(ffi.cast("pileus_message_kind", message.kind))
     words, turn = text(message.text), _process.turn
     if kind == "PILEUS_MESSAGE_PROGRESS":
@@ -80,8 +80,8 @@ def _wants_to_stop(_data: CData) -> bool:
     return _process.is_ending or bool(turn and (turn.is_interrupted or turn.raised))
 
 
-listener = ffi.callback("pileus_listener", _hear, onerror=_keep)
-should_stop = ffi.callback("bool(void *)", _wants_to_stop, error=True, onerror=_keep)
+listener = ffi.callback("pileus_listener", _on_message, onerror=_defer)
+should_stop = ffi.callback("bool(void *)", _wants_to_stop, error=True, onerror=_defer)
 
 
 def interruption(words: str) -> BaseException:
@@ -103,9 +103,9 @@ def _deferring_ctrl_c(turn: _Turn) -> Iterator[None]:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def _do_chores() -> None:
-    while _process.chores:
-        _process.chores.pop(0)()
+def _run_finalisers() -> None:
+    while _process.finalisers:
+        _process.finalisers.pop(0)()
 
 
 @contextmanager
@@ -121,11 +121,11 @@ def _holding(turn: _Turn) -> Iterator[None]:
             raise InputError("a storm cannot be used from within a call of a storm")
         try:
             _process.turn = turn
-            _do_chores()
+            _run_finalisers()
             yield
         finally:
             try:
-                _do_chores()
+                _run_finalisers()
             finally:
                 _process.turn = None
 
@@ -149,11 +149,11 @@ def turn(progress: Progress | None = None) -> Iterator[None]:
         raise KeyboardInterrupt
 
 
-def when_free(chore: Callable[[], None]) -> None:
+def when_free(finaliser: Callable[[], None]) -> None:
     """For the garbage collector, which may come in any thread and in the midst of a call."""
     if is_forked():
         return
-    _process.chores.append(chore)
+    _process.finalisers.append(finaliser)
     if _lock.acquire(blocking=False):
         try:
             if not _process.turn:

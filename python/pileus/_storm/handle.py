@@ -75,7 +75,7 @@ class Handle:
             found.append(text(name))
         return tuple(found)
 
-    def copy(self, function: CData, name: str, values: Values | None, box: Box | None) -> None:
+    def _copy(self, function: CData, name: str, values: Values | None, box: Box | None) -> None:
         """pileus_storm_read or _write. No box is the whole field, and no values are no part."""
         if values is None:
             values, box = np.empty(0, np.float32), (0, 0, 0, 0)
@@ -84,10 +84,10 @@ class Handle:
         call(function, self.pointer, c_text(name), where, floats, len(floats))
 
     def read(self, name: str, values: Values | None, box: Box | None = None) -> None:
-        self.copy(self.library.pileus_storm_read, name, values, box)
+        self._copy(self.library.pileus_storm_read, name, values, box)
 
     def write(self, name: str, values: Values | None, box: Box | None = None) -> None:
-        self.copy(self.library.pileus_storm_write, name, values, box)
+        self._copy(self.library.pileus_storm_write, name, values, box)
 
     def statistics(self) -> dict[str, float]:
         value, found = ffi.new("double *"), {}
@@ -134,11 +134,8 @@ class Handle:
 
     def agree(self, action: str, check: Callable[[], T]) -> T:
         """Meets for an action of all ranks, and raises on all if the check fails on any."""
-        try:
+        with mpi.telling(lambda problem: self.meet(Request(action, problem))):
             result = check()
-        except Exception as error:
-            self.meet(Request(action, mpi.problem_of(error)))
-            raise
         self.meet(Request(action))
         return result
 

@@ -17,13 +17,13 @@ from .._errors import Error, InputError, Notice
 from . import calls
 from .fields import Field, fitted
 from .handle import Handle, Request, Values
-from .mpi import Ranks, problem_of
+from .mpi import Ranks, telling
 
 PATIENCE_SECONDS = 10.0
 
 
 @contextmanager
-def _telling_of_a_long_wait(ranks: Ranks, action: str) -> Iterator[None]:
+def _warning_of_a_long_wait(ranks: Ranks, action: str) -> Iterator[None]:
     """Nothing can reach a rank that waits in mpi4py, so this can only name the cause."""
     words = (
         f"rank {ranks.rank} is waiting in {action} for the other ranks. If they are in a call of "
@@ -74,15 +74,12 @@ class Mirrors:
 
     def fetch(self, action: str, find: Callable[[], Field]) -> tuple[Values, bool]:
         """A field's array, and whether all ranks have come for that field."""
-        try:
+        with telling(lambda bad: self._handle.meet(Request(action, bad, may_be_alone=True))):
             field = find()
             mirror = self._mirrors.get(field.name)
             fresh = None if mirror else np.empty(field.shape, np.float32)
-        except Exception as error:
-            self._handle.meet(Request(action, problem_of(error), may_be_alone=True))
-            raise
         own = Request(action, may_be_alone=True, field=field.name)
-        with _telling_of_a_long_wait(self._handle.ranks, action):
+        with _warning_of_a_long_wait(self._handle.ranks, action):
             is_shared = set(self._handle.meet(own, fresh)) == {own}
         if fresh is not None and field.writable:
             self._mirrors[field.name] = _Mirror(fresh, fresh.copy())

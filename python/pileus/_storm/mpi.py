@@ -143,11 +143,8 @@ class Ranks:
 
     def agree(self, work: Callable[[], T]) -> T:
         """The result of this rank's work, or an exception on all ranks if any has one."""
-        try:
+        with telling(self.gather):
             result = work()
-        except Exception as error:
-            self.gather(problem_of(error))
-            raise
         raise_first(self.gather(""))
         return result
 
@@ -155,9 +152,14 @@ class Ranks:
         library().pileus_ranks_close(self._ranks)
 
 
-def problem_of(error: Exception) -> str:
-    """What the other ranks are told of an exception. It is never empty."""
-    return str(error) or repr(error)
+@contextmanager
+def telling(tell: Callable[[str], object]) -> Iterator[None]:
+    """Tells the other ranks of an exception in the block, by a text that is never empty."""
+    try:
+        yield
+    except Exception as error:
+        tell(str(error) or repr(error))
+        raise
 
 
 def raise_first(problems: Sequence[str]) -> None:
