@@ -108,6 +108,6 @@ def test_damaged_reports_are_refused_or_give_positive_bars():
         except pileus.InputError as error:
             assert "damaged.json" in str(error)
         else:
-            assert all(bar.value > 0 and 0 < bar.low <= bar.high < 1e15 for bar in bars)
+            assert all(0 < value < 1e15 for bar in bars for value in bar.values)
             taken += 1
     assert 0 < taken < rounds

@@ -24,20 +24,12 @@ _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Gives a temporary file with the same suffix, which becomes `path` if all goes well."""
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".pileus-partial-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
             yield Path(path)
-        else:
-            yield from _replace(Path(os.path.realpath(path)), Path(path).suffix)
-    except OSError as error:
-        if isinstance(error, Error):
-            raise
-        raise WriteError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
-
-
-def _replace(target: Path, suffix: str) -> Iterator[Path]:
-    temporary = target.with_name(f".pileus-partial-{os.urandom(6).hex()}{suffix}")
-    try:
+            return
         temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         yield temporary
         with temporary.open("rb+") as file:
@@ -45,8 +37,13 @@ def _replace(target: Path, suffix: str) -> Iterator[Path]:
         with suppress(OSError):  # the target is new, or its file system has no modes
             shutil.copymode(target, temporary)
         temporary.replace(target)
+    except Error:
+        raise
+    except OSError as error:
+        raise WriteError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:

@@ -17,7 +17,7 @@ from .._request import Request
 from .._style import COLOURS, GREY, GRID, legend_below, new_axes, new_figure, styled
 from .._text import literal
 from .axes import round_limits, round_ticks, set_heading
-from .reports import Bar, Bars, read_reports
+from .reports import Bar, Chart, read_reports
 
 GROUP_GAP = 0.6  # in rows
 ROW_INCHES = 0.195
@@ -48,8 +48,8 @@ def draw(request: Request, figure: Figure) -> None:
         _draw_chart(chart, figure.add_axes((0, 0, 1, 1)), request.title)
 
 
-def _height(chart: Bars) -> float:
-    return len(chart.bars) + GROUP_GAP * (len(chart.groups()) + 1)
+def _height(chart: Chart) -> float:
+    return len(chart.bars) + GROUP_GAP * (len(chart.groups) + 1)
 
 
 def _time_unit(microseconds: float) -> tuple[str, float]:
@@ -60,17 +60,18 @@ def _short(value: float) -> str:
     return f"{value:.0f}" if 999.5 <= value < 1e6 else f"{value:.3g}"
 
 
-def _remark(chart: Bars, bar: Bar, first: Bar) -> str:
+def _remark(chart: Chart, bar: Bar, first: Bar) -> str:
     """A ratio; or a time, with its speed against the first of its group."""
+    value = bar.values[0]
     if chart.are_ratios:
-        return _short(bar.value) + (" (too few steps)" if bar.is_doubtful else "")
-    unit, size = _time_unit(bar.value)
-    speed = "" if bar is first else f", {_short(first.value / bar.value)}× the speed"
-    return f"{_short(bar.value / size)} {unit}{speed}"
+        return _short(value) + (" (too few steps)" if bar.is_doubtful else "")
+    unit, size = _time_unit(value)
+    speed = "" if bar is first else f", {_short(first.values[0] / value)}× the speed"
+    return f"{_short(value / size)} {unit}{speed}"
 
 
-def _draw_chart(chart: Bars, ax: Axes, title: str | None) -> None:
-    unit, size = ("", 1.0) if chart.are_ratios else _time_unit(max(b.value for b in chart.bars))
+def _draw_chart(chart: Chart, ax: Axes, title: str | None) -> None:
+    unit, size = ("", 1.0) if chart.are_ratios else _time_unit(max(b.values[0] for b in chart.bars))
     names = list(dict.fromkeys(bar.series for bar in chart.bars))
     keys = {
         name: Patch(facecolor=COLOURS[n % len(COLOURS)], hatch=HATCHES[n // len(COLOURS) % 4])
@@ -79,13 +80,13 @@ def _draw_chart(chart: Bars, ax: Axes, title: str | None) -> None:
     with styled(ax):
         as_dots = _scale_axis(ax, chart, size) or chart.are_ratios
         y, middles, beside = GROUP_GAP, [], ax.get_yaxis_transform()
-        for group in chart.groups().values():
+        for group in chart.groups.values():
             middles.append(y + len(group) / 2)
             for row, bar in enumerate(group):
                 place, remark = y + row + 0.5, _remark(chart, bar, group[0])
                 _draw_bar(
                     ax,
-                    np.divide((bar.value, bar.low, bar.high), size),
+                    bar.values / size,
                     place,
                     keys[bar.series],
                     as_dots,
@@ -93,7 +94,7 @@ def _draw_chart(chart: Bars, ax: Axes, title: str | None) -> None:
                 ax.text(1.02, place, remark, transform=beside, va="center_baseline", size=8)
             y += len(group) + GROUP_GAP
         ax.set_ylim(y, 0)
-        ax.set_yticks(middles, list(chart.groups()), size=9)
+        ax.set_yticks(middles, list(chart.groups), size=9)
         ax.tick_params(axis="y", length=0, pad=6)
         for label in ax.get_yticklabels():
             literal(label)
@@ -108,9 +109,9 @@ def _draw_chart(chart: Bars, ax: Axes, title: str | None) -> None:
         legend_below(ax, list(keys.values()), names)
 
 
-def _scale_axis(ax: Axes, chart: Bars, size: float) -> bool:
+def _scale_axis(ax: Axes, chart: Chart, size: float) -> bool:
     """Gives whether it is logarithmic, as it is if over a quarter of the bars would be slivers."""
-    values = np.array([(bar.value, bar.low, bar.high) for bar in chart.bars]) / size
+    values = np.array([bar.values for bar in chart.bars]) / size
     low, high = values.min(), values.max()
     if chart.are_ratios:
         low, high = min(low, 1), max(high, 1)

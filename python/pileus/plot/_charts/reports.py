@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..._errors import InputError
-from ..._tables import read_lines
+from ..._tables import Values, read_lines
 from .._request import labels_for
 
 FORMAT_VERSION = 1  # REPORT_FORMAT_VERSION in src/io/report_file.h
@@ -29,53 +29,46 @@ BACKENDS = {
 
 @dataclass(frozen=True)
 class Bar:
-    """A median in microseconds with its quartiles, or a ratio with its interval."""
+    """`values` are a median in microseconds and its quartiles, or a ratio and its interval."""
 
-    group: str
     series: str
-    value: float
-    low: float
-    high: float
+    values: Values
     is_doubtful: bool
 
 
 @dataclass(frozen=True)
-class Bars:
-    """What a chart of reports shows."""
+class Chart:
+    """The bars of each kernel."""
 
-    bars: list[Bar]
+    groups: dict[str, list[Bar]]
     are_ratios: bool
     caption: str
 
-    def groups(self) -> dict[str, list[Bar]]:
-        """The bars of each kernel."""
-        groups: dict[str, list[Bar]] = {}
-        for bar in self.bars:
-            groups.setdefault(bar.group, []).append(bar)
-        return groups
+    @property
+    def bars(self) -> list[Bar]:
+        return [bar for group in self.groups.values() for bar in group]
 
 
-def read_reports(paths: Sequence[Path], labels: Sequence[str] | None) -> Bars:
+def read_reports(paths: Sequence[Path], labels: Sequence[str] | None) -> Chart:
     """The reports' rows, which must be all timings or all comparisons."""
     if not paths:
         raise InputError("there is no report to draw")
-    names = labels_for(paths, labels)
     reports = [_load(path) for path in paths]
     are_ratios = "rows" in reports[0]
     rows = [_rows(path, report, are_ratios) for path, report in zip(paths, reports)]
+    if sum(map(len, rows)) > MOST_BARS:
+        raise InputError(f"{paths[-1]} makes more than {MOST_BARS} rows in one chart")
     sizes = {_member(row, "size", 0.0) for own in rows for row in own}
-    bars = []
-    for path, name, own in zip(paths, names, rows):
+    groups: dict[str, list[Bar]] = {}
+    for path, name, own in zip(paths, labels_for(paths, labels), rows):
         prefix = f"{name}: " if len(paths) > 1 or labels else ""
         for row in own:
-            bar = _bar(path, row, are_ratios)
             size = f", size {_member(row, 'size', 0.0):.0f}" if len(sizes) > 1 else ""
-            bars.append(replace(bar, group=bar.group + size, series=prefix + bar.series))
-        if len(bars) > MOST_BARS:
-            raise InputError(f"{path} makes more than {MOST_BARS} rows in one chart")
+            bar = _bar(path, row, are_ratios, prefix)
+            groups.setdefault(_kernel_name(row) + size, []).append(bar)
     if are_ratios:
-        return Bars(bars, True, "Left of 1, B is faster")
-    return Bars(bars, False, _describe(reports[0], sizes) if len(paths) == 1 else "")
+        return Chart(groups, True, "Left of 1, B is faster")
+    return Chart(groups, False, _describe(reports[0], sizes) if len(paths) == 1 else "")
 
 
 def _member(owner: object, key: str, usual: Any) -> Any:
@@ -97,43 +90,38 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def _rows(path: Path, report: dict[str, Any], are_ratios: bool) -> list[Any]:
+    rows: list[Any] = _member(report, "rows" if are_ratios else "results", [])
     if ("rows" in report) != are_ratios:
         raise InputError(
             f"{path} cannot share a chart with the first input: only one is from bench compare"
         )
-    rows: list[Any] = _member(report, "rows" if are_ratios else "results", [])
+    if not rows and are_ratios:
+        raise InputError(f"{path} has no rows: the reports that it compared had nothing in common")
     if not rows:
         raise InputError(
-            f"{path} has no rows: the reports that it compared had nothing in common"
-            if are_ratios
-            else f"{path} has no results; it must be from --json of pileus bench or pileus tune"
+            f"{path} has no results; it must be from --json of pileus bench or pileus tune"
         )
-    for index, row in enumerate([] if are_ratios else rows):
-        steps = _member(row, "step_us", [])
-        is_timing = steps and all(isinstance(step, float) and 0 < step < 1e100 for step in steps)
-        if not is_timing or not _member(row, "backend", ""):
-            raise InputError(
-                f"{path}: results[{index}] needs a backend, and step_us as a list of positive times"
-            )
     return rows
 
 
-def _bar(path: Path, row: object, is_ratio: bool) -> Bar:
-    kernel, series = _member(row, "kernel", ""), _backend(row, "backend")
+def _bar(path: Path, row: object, is_ratio: bool, prefix: str) -> Bar:
+    series = _backend(row, "backend")
     if is_ratio:
-        bounds = [b if isinstance(b, float) else 0.0 for b in _member(row, "interval", [])]
-        value, low, high = [_member(row, "ratio", 0.0), *bounds, 0.0, 0.0][:3]
-        series = f"A {series}, B {_backend(row, 'backend_b')}"
+        given = [_member(row, "ratio", 0.0), *_member(row, "interval", [])]
+        series, needs = f"A {series}, B {_backend(row, 'backend_b')}", "a ratio and its interval"
     else:
-        value, low, high = np.quantile(_member(row, "step_us", []), [0.5, 0.25, 0.75])
-    if not (PLAUSIBLE[0] < value < PLAUSIBLE[1] and PLAUSIBLE[0] < low <= high < PLAUSIBLE[1]):
-        raise InputError(
-            f"{path}: the row of '{kernel}' has {value:g}, from {low:g} to {high:g}, which no "
-            "benchmark gives"
+        given, needs = (
+            _member(row, "step_us", []),
+            "a backend, and a list of positive times, step_us",
         )
+    is_valid = all(isinstance(x, float) and PLAUSIBLE[0] < x < PLAUSIBLE[1] for x in given)
+    if not (is_valid and series and given) or is_ratio and len(given) != 3:
+        kernel = _kernel_name(row)
+        raise InputError(f"{path}: no benchmark gives such a row of '{kernel}'; it needs {needs}")
+    values = np.array(given) if is_ratio else np.quantile(given, [0.5, 0.25, 0.75])
     if _member(row, "simulated", False):  # such times must never pass for measurements
         series += " (simulated, not measured)"
-    return Bar(_kernel_name(kernel), series, value, low, high, _member(row, "few_samples", False))
+    return Bar(prefix + series, values, _member(row, "few_samples", False))
 
 
 def _backend(row: object, key: str) -> str:
@@ -141,8 +129,9 @@ def _backend(row: object, key: str) -> str:
     return BACKENDS.get(name, name)
 
 
-def _kernel_name(kernel: str) -> str:
+def _kernel_name(row: object) -> str:
     """lu_factor becomes "LU factor"."""
+    kernel = _member(row, "kernel", "")
     return re.sub(r"^(lu(?=_)|wsm\d|.)", lambda start: start[0].upper(), kernel).replace("_", " ")
 
 
@@ -150,6 +139,6 @@ def _describe(report: dict[str, Any], sizes: set[float]) -> str:
     rank = next(iter(_member(report, "ranks", [])), None)
     parts = [_member(rank, "cpu", ""), _member(rank, "name", "")]
     if len(sizes) == 1 and min(sizes) > 0:
-        is_solver = _member(report["results"][0], "kernel", "").startswith("lu_")
+        is_solver = _kernel_name(report["results"][0]).startswith("LU ")
         parts.insert(0, f"{min(sizes):.0f} {'unknowns' if is_solver else 'cells'}")
     return "; ".join(dict.fromkeys(filter(None, parts)))

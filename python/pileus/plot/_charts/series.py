@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..._errors import InputError, Notice
-from .._request import Progress, Request, counted, no_progress, numbers
+from .._request import Request, no_progress, numbers
 from .._style import COLOURS, GRID, figure_of, legend_below, legend_columns, new_figure, styled
 from .axes import caption, round_limits, round_ticks, set_heading, visible_rows
 from .quantities import Quantity
@@ -52,8 +52,10 @@ def series(
     axes: list[Axes] = [] if ax is None else list(np.ravel(np.array(ax, dtype=object)))
     if isinstance(data, dict):
         data, labels = list(data.values()), labels or list(map(str, data))
-    runs = _labelled(open_runs(data), labels)
-    panels = _named_panels(runs, field) if field else _usual_panels(runs, len(axes) or USUAL_PANELS)
+    runs = open_runs(data, labels, no_progress)
+    panels = (
+        _named_panels(runs, field) if field else _usual_panels(runs)[: len(axes) or USUAL_PANELS]
+    )
     if 0 < len(axes) < len(panels):
         raise InputError(f"{len(panels)} quantities need as many axes, and ax has {len(axes)}")
     limits = _limits(range, panels)
@@ -64,19 +66,10 @@ def series(
 
 def draw(request: Request, figure: Figure) -> None:
     """The picture of `pileus plot --kind series`."""
-    runs = _labelled(open_runs(request.inputs), request.labels)
-    if request.field:
-        panels = _named_panels(runs, request.field, request.progress)
-    else:
-        panels = _usual_panels(runs, USUAL_PANELS, request.progress)
+    runs, field = open_runs(request.inputs, request.labels, request.progress), request.field
+    panels = _named_panels(runs, field) if field else _usual_panels(runs)[:USUAL_PANELS]
     limits = _limits(request.range, panels)
     _draw_chart(_add_axes(figure, len(panels), runs), panels, runs, limits, request.title)
-
-
-def _labelled(runs: list[Run], labels: Sequence[str] | None) -> list[Run]:
-    for run, label in zip(runs, [] if labels is None else counted(labels, len(runs))):
-        run.label = label
-    return runs
 
 
 def _limits(range: Sequence[float] | None, panels: list[Panel]) -> Any:
@@ -85,19 +78,17 @@ def _limits(range: Sequence[float] | None, panels: list[Panel]) -> Any:
     return None if range is None else numbers("range", range)
 
 
-def _read_panels(runs: list[Run], keys: Sequence[str], progress: Progress) -> list[Panel]:
-    found = [run.read(keys, progress) for run in runs] if keys else []
+def _read_panels(runs: list[Run], keys: Sequence[str]) -> list[Panel]:
+    found = [run.read(keys) for run in runs] if keys else []
     return [
         {r: own[key] for r, own in enumerate(found) if key in own and own[key].has_values()}
         for key in keys
     ]
 
 
-def _named_panels(
-    runs: list[Run], field: str | Sequence[str], progress: Progress = no_progress
-) -> list[Panel]:
+def _named_panels(runs: list[Run], field: str | Sequence[str]) -> list[Panel]:
     keys = [key.strip() for key in (field.split(",") if isinstance(field, str) else field)]
-    panels = _read_panels(runs, keys, progress)
+    panels = _read_panels(runs, keys)
     for key, panel in zip(keys, panels):
         if not panel:
             raise _lack(runs, key)
@@ -106,19 +97,19 @@ def _named_panels(
     return panels
 
 
-def _usual_panels(runs: list[Run], most: int, progress: Progress = no_progress) -> list[Panel]:
+def _usual_panels(runs: list[Run]) -> list[Panel]:
     """The usual quantities that all the runs have; failing any, the first one's own."""
     listed = [{key.lower() for key in run.keys} for run in runs if run.keys]
     keys = [key for key in USUAL if all(key.lower() in own for own in listed)]
     panels = [
         panel
-        for panel in _read_panels(runs, keys, progress)
+        for panel in _read_panels(runs, keys)
         if len(panel) == len(runs) and not all(curve.is_zero() for curve in panel.values())
     ]
-    panels = panels or [own for own in _read_panels(runs, runs[0].keys or USUAL, progress) if own]
+    panels = panels or [own for own in _read_panels(runs, runs[0].keys or USUAL) if own]
     if not panels:
         raise _lack(runs, "the usual quantities")
-    return panels[:most]
+    return panels
 
 
 def _lack(runs: list[Run], key: str) -> InputError:

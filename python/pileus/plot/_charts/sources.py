@@ -9,21 +9,21 @@ import itertools
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..._errors import InputError, Notice
 from ..._tables import Table
 from .._inputs import without_study_files
-from .._request import TABLES, Progress, labels_for
+from .._request import TABLES, Progress, counted, labels_for, no_progress
 from .quantities import Quantity
 
 if TYPE_CHECKING:
     from .._history.frames import Source
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
     """Its history gives what its table lacks. `keys` are its own quantities, if it lists any."""
 
@@ -32,8 +32,9 @@ class Run:
     keys: list[str]
     table: Table | None = None
     history: Source | None = None
+    progress: Progress = no_progress
 
-    def read(self, keys: Sequence[str], progress: Progress) -> dict[str, Quantity]:
+    def read(self, keys: Sequence[str]) -> dict[str, Quantity]:
         """Those of the quantities that it has."""
         found = {}
         if self.table:
@@ -43,11 +44,11 @@ class Run:
         if others and self.history is not None:
             from .survey import survey
 
-            found |= survey(self.history, others, progress)
+            found |= survey(self.history, others, self.progress)
         return found
 
 
-def open_runs(data: Any) -> list[Run]:
+def open_runs(data: Any, labels: Sequence[str] | None, progress: Progress) -> list[Run]:
     """History files that follow on from each other are one run."""
     items = list(data) if isinstance(data, (list, tuple, Iterator)) else [data]
     if items and all(isinstance(item, (str, os.PathLike)) for item in items):
@@ -60,10 +61,10 @@ def open_runs(data: Any) -> list[Run]:
             runs += _of_history(list(group))
     if not runs:
         raise InputError("there is no input to draw")
-    unnamed = [run for run in runs if not run.label]
-    for run, label in zip(unnamed, labels_for([run.name for run in unnamed], None)):
-        run.label = label
-    return runs
+    names = iter(labels_for([run.name for run in runs if not run.label], None))
+    own = [run.label or next(names) for run in runs]
+    shown = own if labels is None else counted(labels, len(runs))
+    return [replace(run, label=label, progress=progress) for run, label in zip(runs, shown)]
 
 
 def _path(name: str | os.PathLike[str]) -> Path:

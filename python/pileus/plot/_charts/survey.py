@@ -32,21 +32,12 @@ def _least_on_lowest(field: Field) -> float:
     return float(np.fmin.reduce(lowest(field), axis=None))
 
 
-def _with_areas(field: Field) -> tuple[Array, Array]:
-    """The lowest level's values that are there, and their cells' areas in km²."""
+def _over_the_ground(field: Field, mean: bool) -> float:
+    """The lowest level's values times their cells' areas in km², or their mean."""
     values, frame = lowest(field), field.frame
-    known = ~np.isnan(values)
-    return values[known], np.outer(np.diff(frame.y.faces), np.diff(frame.x.faces))[known]
-
-
-def _total(field: Field) -> float:
-    values, areas = _with_areas(field)
-    return float((values * areas).sum()) if areas.size else np.nan
-
-
-def _mean(field: Field) -> float:
-    values, areas = _with_areas(field)
-    return float(np.average(values, weights=areas)) if areas.size else np.nan
+    areas = np.outer(np.diff(frame.y.faces), np.diff(frame.x.faces))[~np.isnan(values)]
+    total = float(values[~np.isnan(values)] @ areas) if areas.size else np.nan
+    return total / areas.sum() if mean else total
 
 
 @dataclass(frozen=True)
@@ -65,8 +56,8 @@ STATISTICS = {
     "thp_min_k": Statistic("THETA_PERT", _least),
     "thp_min_lowest_k": Statistic("THETA_PERT", _least_on_lowest),
     "rain_max_mm": Statistic("RAIN"),
-    "rain_mean_mm": Statistic("RAIN", _mean),
-    "rain_total_kg": Statistic("RAIN", _total, 1e6),  # a mm on a square km
+    "rain_mean_mm": Statistic("RAIN", partial(_over_the_ground, mean=True)),
+    "rain_total_kg": Statistic("RAIN", partial(_over_the_ground, mean=False), 1e6),  # mm km²
     "refl_max_dbz": Statistic("REFL_10CM"),
     "qc_max_kgkg": Statistic("QCLOUD", factor=1e-3),
     "qr_max_kgkg": Statistic("QRAIN", factor=1e-3),
