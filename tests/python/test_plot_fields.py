@@ -8,7 +8,7 @@ import pytest
 from made_up_history import made_up, saved
 from pileus.plot._drawing.scales import choose_scale
 from pileus.plot._history import fields
-from pileus.plot._history.cuts import at_height, greatest, least, lowest
+from pileus.plot._history.cuts import at_height, greatest, lowest
 from pileus.plot._history.fields import Box, Field, raised
 from pileus.plot._history.frames import History
 
@@ -25,7 +25,6 @@ def test_slabs_join_without_a_seam(monkeypatch):
     field, y, x = Field(frame, "linear"), *np.mgrid[0.5:20, 0.5:32]
     assert len(list(field.tiles(Box.whole(frame)))) == 9
     np.testing.assert_array_equal(greatest(field), x + 10 * y + 475)
-    np.testing.assert_array_equal(least(field), x + 10 * y + 25)
     np.testing.assert_allclose(at_height(field, 2.1), x + 10 * y + 210, rtol=1e-6)
     np.testing.assert_array_equal(lowest(Field(frame, "U")), x)
     np.testing.assert_array_equal(
@@ -67,7 +66,7 @@ def test_sums_have_their_terms_and_units():
     assert lowest(Field(frame, "PRESSURE"))[0, 0] == pytest.approx(900.5)
     assert lowest(Field(frame, "HEIGHT"))[0, 0] == pytest.approx(0.25)
     assert greatest(Field(frame, "THETA"))[0, 0] == 336
-    assert least(Field(frame, "THETA_PERT"))[0, 0] == -5.5
+    assert lowest(Field(frame, "THETA_PERT"))[0, 0] == -5.5
     assert lowest(Field(frame, "W"))[7, 15] == 30
 
 
@@ -140,6 +139,14 @@ def test_amounts_leave_nothing_white():
     assert tuple(colour(choose_scale("values", (290, 340)), 290)) != WHITE
 
 
+def test_a_range_gives_the_very_ends_of_the_bar():
+    scale = choose_scale("values", (4.5, 31), (5, 29.5))
+    assert list(scale.levels) == [5, *range(6, 30, 2), 29.5] and scale.extend == "both"
+    assert tuple(colour(scale, 4.9)) == WHITE != tuple(colour(scale, 5))
+    signed = choose_scale("values", (-50, 50), (-13, 27))
+    assert (signed.levels[0], signed.levels[-1]) == (-13, 27) and tuple(colour(signed, 0)) == WHITE
+
+
 def test_large_and_small_numbers_put_their_power_in_the_unit():
     scale = choose_scale("signed", (-3e-4, 3e-4))
     assert scale.labels(scale.ticks(7), raised("s-2")) == (
@@ -156,7 +163,7 @@ def test_any_range_is_covered_by_distinct_labels():
         low = size * random.uniform(-0.5, 0.5)
         span = (low, low + size * 10 ** random.uniform(-6, 0) * (trial % 7 > 0))
         palette = ["values", "signed", "difference", "rain"][trial % 4]
-        scale = choose_scale(palette, span, None if trial % 5 else span)
+        scale = choose_scale(palette, span, None if trial % 5 or span[0] == span[1] else span)
         labels = scale.labels(scale.ticks(12), "")[0]
         assert 2 <= len(set(labels)) == len(labels) and len(scale.levels) < 30
         slack = 1e-5 * (scale.levels[1] - scale.levels[0])

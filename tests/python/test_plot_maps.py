@@ -9,6 +9,7 @@ import pileus
 import pytest
 import xarray as xr
 from made_up_history import axes, colour_of, colours_at, key_of, made_up, saved
+from matplotlib.figure import Figure
 from pileus import plot
 
 WHITE, GREY, GROUND = (255, 255, 255), (189, 189, 189), (138, 122, 104)
@@ -185,3 +186,48 @@ def test_an_overlay_that_cannot_be_read_is_left_out():
     with pytest.warns(pileus.Notice, match="U is not drawn: .* faces along"):
         picture = plot.radar(saved(made_up().isel(west_east=slice(20))), ax=axes())
     assert picture.panels[0].arrows is None and len(picture.panels[0].contours) == 2
+
+
+def test_an_array_is_drawn_with_its_own_values(storm):
+    data = pileus.open(storm).isel(time=0)
+    grams = (data.LINEAR / 100).rename("QRAIN")
+    np.testing.assert_array_equal(plot.map(grams, ax=axes()).values, grams.max("z"))
+    huge = 1e45 * data.LINEAR.sel(y=7500).astype(float)
+    np.testing.assert_array_equal(plot.section(huge, ax=axes()).values, huge)
+    mask = plot.map(data.REFL_10CM > 40, ax=axes())
+    assert colours_at(mask, (12, 6), (12, 14)) == [colour_of(mask, 1), WHITE] != [WHITE, WHITE]
+
+
+def test_a_reversed_axis_is_not_mirrored(storm):
+    data = pileus.open(storm)
+    turned = plot.radar(data.sortby(["y", "z"], ascending=False), ax=axes(), height=0.5)
+    assert turned.values.sel(x=27.5, y=15.5) == 22
+    with pytest.raises(pileus.InputError, match="along x must rise"):
+        plot.radar(data.roll(x=5, roll_coords=True))
+
+
+def test_flat_cases_are_each_cut_along_their_own_length():
+    flats = [saved(made_up(ny=2), "x.nc"), saved(made_up(nx=2), "y.nc")]
+    cuts = plot.panels(flats, "LINEAR", ax=axes(1, 2))
+    assert [ax.get_xlabel() for ax in cuts.axes] == ["x (km)", "y (km)"]
+    assert [panel.values.shape for panel in cuts.panels] == [(10, 32), (10, 20)]
+    y, linear = plot.map(flats[1], "LINEAR", ax=axes()).ax.lines[0].get_data()
+    np.testing.assert_allclose(linear, 0.5 + 10 * y + 25)
+
+
+def test_the_user_may_change_the_colours_and_the_axes_scale(storm):
+    picture = plot.radar(storm, ax=axes(), plain=True)
+    picture.shading.set_cmap("gray")
+    assert colours_at(picture, (12, 6)) == [(156, 156, 156)]  # the ninth of fourteen greys
+    picture.ax.set(aspect="auto", ylim=(1, 20))
+    colours_at(picture, (12, 6))
+    picture.ax.set_yscale("log")
+    assert colours_at(picture, (12, 9)) == [(156, 156, 156)]
+
+
+def test_the_users_title_and_layout_stay(storm):
+    figure = Figure(figsize=(3, 2), layout="constrained")
+    mine, part = figure.suptitle("mine"), figure.subfigures(1, 2)[1]
+    picture = plot.panels([storm, storm], ax=part.subplots(1, 2), title="two")
+    assert mine.get_text() == "mine" and [text.get_text() for text in part.texts] == ["two"]
+    assert picture.legend not in picture.ax.get_default_bbox_extra_artists()

@@ -11,12 +11,12 @@ import pytest
 from made_up_history import axes, key_of, made_up, saved
 from PIL import Image, ImageSequence
 from pileus import plot
-from pileus.plot._drawing.look import Look
+from pileus.plot._drawing.shared_scales import SharedScales
 from pileus.plot._drawing.movie_files import write_gif
 from pileus.plot._history.cuts import greatest
 from pileus.plot._history.fields import Box, Field
 from pileus.plot._history.frames import History
-from pileus.plot._history.runs import one_run
+from pileus.plot._history.runs import one_run, runs_of
 from pileus.plot._scenes.selection import Selection
 from pileus.plot._scenes.view import View
 
@@ -69,7 +69,17 @@ def test_tracks_stay_on_the_ground_while_the_grid_moves():
     middles = [line[:-1].mean(axis=0) for line in picture.panels[0].contours[0].get_segments()]
     np.testing.assert_allclose(np.unique(np.round(middles, 3), axis=0), [(14.5, 8.5), (24.5, 8.5)])
     assert key_of(picture) == ["updraft helicity = 25, 50, 100 m² s⁻²"]
-    assert plot.tracks(data, ax=axes(), minutes=10).values.max() == 5
+    early = plot.tracks(data, ax=axes(), minutes=10)
+    assert early.values.max() == 5 and early.ax.axis() == (10, 42, 0, 20)
+
+
+def test_a_track_wraps_round_a_periodic_axis_and_a_flat_one(command):
+    flat = ["--set=e_sn=3", "--set=periodic_x=T", "--set=history_interval=4", "--set=frame_u=25"]
+    command(*RUN, *flat, "--minutes", 20, "-o", "flat")
+    gathered = plot.tracks("flat", ax=axes(), minutes=20).values
+    ground = pileus.open("flat", "ground").RAINNC
+    assert ground.max() > 0.01 and list(1000 * gathered.x) == list(ground.x)
+    np.testing.assert_array_equal(gathered[0], ground[0])
 
 
 @pytest.mark.filterwarnings("ignore::pileus.Notice")
@@ -106,6 +116,12 @@ def test_a_study_is_panels_by_its_keys_with_one_colour_bar(study, runs):
     np.testing.assert_array_equal(of_dataset.panels[3].values, picture.panels[3].values)
 
 
+def test_a_pattern_passes_over_the_studys_own_files(study, runs):
+    for pattern, count in [(sorted(study.glob("[12]*")), 2), (study.glob("*"), 4)]:
+        assert len(runs_of(pattern)) == count
+    assert [run.path for run in runs_of(f"{study}/*")] == runs
+
+
 def test_panels_show_the_last_minute_that_all_have(runs, short):
     picture = plot.panels({"long": runs[1], "short": short}, ax=axes(1, 2))
     assert [ax.get_title("right") for ax in picture.axes] == ["t = 15 min"] * 2
@@ -136,8 +152,8 @@ def test_damaged_values_and_attributes_are_drawn_or_refused(short):
         hurt = data.assign({name: (data[name].dims, values)}).assign_attrs(MAP_PROJ="?")
         view = View.of(["auto", "section", "tracks"][trial % 3], None, {"relative": trial % 3 == 1})
         try:
-            subject = Selection([one_run(hurt)], view)
-            outcomes.add(len(Look(subject.scenes([0]), None).scale.levels) > 1)
+            scenes = Selection([one_run(hurt)], view).scenes(0)
+            outcomes.add(len(SharedScales(scenes, None).colour.levels) > 1)
         except pileus.InputError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}

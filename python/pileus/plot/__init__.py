@@ -13,8 +13,7 @@ if TYPE_CHECKING:
     from ._charts.bench import bench
     from ._charts.series import series
     from ._drawing.picture import Picture
-    from ._maps import map, radar, rain, section, tracks
-    from ._panels import difference, panels
+    from ._maps import difference, map, panels, radar, rain, section, tracks
     from ._parcels import parcels
     from ._sounding import sounding
 
@@ -24,9 +23,9 @@ _MODULES = {
     "Picture": "._drawing.picture",
     "animate": "._animation",
     "bench": "._charts.bench",
-    "difference": "._panels",
+    "difference": "._maps",
     "map": "._maps",
-    "panels": "._panels",
+    "panels": "._maps",
     "parcels": "._parcels",
     "radar": "._maps",
     "rain": "._maps",

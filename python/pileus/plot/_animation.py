@@ -14,16 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 
 from .._errors import InputError
-from ._drawing.look import Look
 from ._drawing.movie_files import writer_for
 from ._drawing.picture import Picture, Target
 from ._history.frames import Array, PathName
-from ._history.runs import Sources
-from ._panels import subject_of
+from ._history.runs import Sources, runs_of
 from ._request import no_progress
 from ._saving import whole_file
 from ._scenes.selection import Selection
-from ._scenes.view import Options
+from ._scenes.view import Options, View
 from ._style import bare_figure
 
 if TYPE_CHECKING:
@@ -38,19 +36,18 @@ class Animation(Picture):
     Whatever you add to its axes stays in every frame.
     """
 
-    def __init__(self, subject: Selection, on: Target, fps: float = FPS, dpi: float = DPI) -> None:
+    def __init__(
+        self, selection: Selection, on: Target, fps: float = FPS, dpi: float = DPI
+    ) -> None:
         self.fps, self.dpi = fps, dpi
-        every = (scene for moment in subject.moments for scene in subject.scenes(moment) if scene)
-        with closing(subject):
-            look, last = Look(every, subject.view.range), subject.scenes(subject.moments[-1])
-        super().__init__(subject, look, last, bare_figure(dpi=dpi) if on is None else on)
+        super().__init__(selection, bare_figure(dpi=dpi) if on is None else on)
 
     def __len__(self) -> int:
-        return len(self._subject.moments)
+        return len(self._selection)
 
     def seek(self, frame: int) -> None:
         """Shows the frame of that number. It also suits matplotlib's FuncAnimation."""
-        self.show(self._subject.scenes(self._subject.moments[frame]))
+        self._show(self._selection.scenes(frame))
 
     def save(self, path: PathName, progress: Callable[[int, int], None] = no_progress) -> None:
         """As GIF, or as MP4 with ffmpeg. The file appears only when it is whole."""
@@ -59,7 +56,7 @@ class Animation(Picture):
         engine, dpi = figure.get_layout_engine(), figure.dpi
         try:
             figure.set_dpi(self.dpi)
-            with closing(self._subject), whole_file(path) as temporary:
+            with closing(self._selection), whole_file(path) as temporary:
                 write(temporary, self._pixels(progress), self.fps)
         finally:
             figure.set_dpi(dpi)
@@ -105,7 +102,8 @@ def animate(
         raise InputError(f"dpi is {dpi:g}, and must be from 10 to 2400")
     if output is not None:
         writer_for(Path(output), fps)
-    animation = Animation(subject_of(sources, kind, field, options, is_movie=True), ax, fps, dpi)
+    selection = Selection(runs_of(sources), View.of(kind, field, options), is_movie=True)
+    animation = Animation(selection, ax, fps, dpi)
     if output is not None:
         animation.save(output)
     return animation

@@ -1,4 +1,4 @@
-"""Maps and sections of one run.
+"""Maps and sections of one run or of several.
 
 A source is a run's folder, a Run, history files or a dataset of pileus.open. The options are those
 of `pileus plot`, such as `minutes=30`, `height=1` and `window=(15, 65, 25, 75)`.
@@ -6,13 +6,14 @@ of `pileus plot`, such as `minutes=30`, `height=1` and `window=(15, 65, 25, 75)`
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
 from ._drawing.picture import Picture, draw
-from ._history.frames import Source
-from ._history.runs import one_run
+from ._history.frames import Array, Source
+from ._history.runs import Sources, one_run, runs_of
 from ._scenes.selection import Selection
 from ._scenes.view import Options, View
 
@@ -62,3 +63,36 @@ def section(
     `along="y"` turns it, and `at` places it. The other options are those of `radar`, but height.
     """
     return draw(Selection([one_run(source)], View.of("section", field, options)), ax)
+
+
+def panels(
+    sources: Sources,
+    field: str | None = None,
+    *,
+    kind: str = "auto",
+    ax: Axes | Sequence[Axes] | Array | None = None,
+    **options: Unpack[Options],
+) -> Picture:
+    """A study, a list of runs or a dictionary of them, at one minute and with one colour bar.
+
+    `kind` is "radar", "map", "section", "rain" or "tracks", and the options are that function's,
+    with `labels`. `ax` has axes for each run.
+    """
+    return draw(Selection(runs_of(sources), View.of(kind, field, options)), ax)
+
+
+def difference(
+    first: Source,
+    second: Source,
+    field: str | None = None,
+    *,
+    kind: str = "auto",
+    ax: Axes | None = None,
+    **options: Unpack[Options],
+) -> Picture:
+    """The first run's field less the second's, on one grid and at one minute.
+
+    It is a section if `along` or `at` is given. The other options are those of `panels`.
+    """
+    view = View.of(kind, field, options, is_difference=True)
+    return draw(Selection(runs_of([first, second]), view), ax)

@@ -15,9 +15,9 @@ from matplotlib.quiver import Quiver
 from matplotlib.ticker import MaxNLocator
 
 from .._history.frames import Array
-from .._scenes.scene import Mesh, Pen, Scene, Wind
+from .._scenes.scene import Mesh, Contour, Scene, Wind
 from .._style import COLOURS
-from .look import ARROW_SPACING, Look
+from .shared_scales import ARROW_SPACING, SharedScales
 from .scales import NO_VALUE
 from .shading import Shading
 
@@ -32,9 +32,9 @@ def titled(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit else name
 
 
-def line_style(pen: Pen) -> dict[str, Any]:
-    style = (0, pen.dashes) if pen.dashes else "solid"
-    return {"color": pen.colour, "linewidth": pen.width, "linestyle": style}
+def line_style(contour: Contour) -> dict[str, Any]:
+    style = (0, contour.dashes) if contour.dashes else "solid"
+    return {"color": contour.colour, "linewidth": contour.width, "linestyle": style}
 
 
 def wrapped(text: str, letters: float) -> str:
@@ -46,33 +46,34 @@ def wrapped(text: str, letters: float) -> str:
 class Panel:
     """`shading`, `contours` and `arrows` are matplotlib's artists, and `values` what is shaded."""
 
-    def __init__(self, ax: Axes, look: Look, size: tuple[float, float], label: str | None) -> None:
-        self.ax, self._look, self._size, self._label = ax, look, size, label
+    def __init__(
+        self, ax: Axes, scales: SharedScales, size: tuple[float, float], label: str | None
+    ) -> None:
+        self.ax, self._scales, self._size, self._label = ax, scales, size, label
         self.shading: Shading | None = None
         self.contours: list[LineCollection] = []
         self.arrows: Quiver | None = None
         self._artists: list[Artist] = []
         self._scene: Scene | None = None
-        scene = look.example
+
+    def set_up(self, scene: Scene) -> None:
+        """Gives the axes their limits and labels, for scenes like this one."""
+        ax, scales = self.ax, self._scales
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        if scene.is_curve:
-            self._frame_curve(scene)
-        else:
-            across, up = (titled(name, "km") for name in scene.mesh.names)
-            ax.set(xlim=look.x_limits, ylim=look.y_limits, xlabel=across, ylabel=up)
-
-    def _frame_curve(self, scene: Scene) -> None:
-        look, along = self._look, scene.frame.long_axis
-        limits = look.x_limits if along == "x" else look.y_limits
-        self.ax.set(xlim=limits, xlabel=titled(along, "km"), ylabel=titled(scene.name, scene.unit))
-        self.ax.grid(True)
-        if look.wanted:
-            self.ax.set_ylim(*look.wanted)
-        elif look.values[0] <= look.values[1]:
-            self.ax.update_datalim(np.transpose([limits, look.values]))
-            self.ax.autoscale_view(scalex=False)
-            self.ax.set_autoscaley_on(False)
+        across, up = (titled(name, "km") for name in scene.mesh.names)
+        ax.set(xlim=scales.x_limits, xlabel=across)
+        if not scene.is_curve:
+            ax.set(ylim=scales.y_limits, ylabel=up)
+            return
+        ax.set(ylabel=titled(scene.name, scene.unit))
+        ax.grid(True)
+        if scales.wanted:
+            ax.set_ylim(*scales.wanted)
+        elif scales.values[0] <= scales.values[1]:
+            ax.update_datalim(np.transpose([scales.x_limits, scales.values]))
+            ax.autoscale_view(scalex=False)
+            ax.set_autoscaley_on(False)
 
     @property
     def values(self) -> xr.DataArray | None:
@@ -87,7 +88,7 @@ class Panel:
         if scene is None:
             self._write_note("no output")
         elif scene.is_curve:
-            self._draw_curve(scene)
+            self._artists += self.ax.plot(scene.mesh.x, scene.values[0], color=COLOURS[0])
         else:
             self._draw_layers(scene)
 
@@ -100,7 +101,7 @@ class Panel:
         letters = self._size[0] / LETTER
         left = wrapped(left, letters)
         # The last frame's time is the longest, so an animation's heading never moves.
-        if len(left.split("\n")[-1]) + len(self._look.example.frame.time) + 2 > letters and time:
+        if len(left.split("\n")[-1]) + len(self._scales.example.frame.time) + 2 > letters and time:
             left += "\n"
         self.ax.set_title(left, loc="left", y=1)
         self.ax.set_title(time, loc="right", y=1)
@@ -119,41 +120,35 @@ class Panel:
         )
         self._artists.append(text)
 
-    def _draw_curve(self, scene: Scene) -> None:
-        is_along_x = scene.frame.long_axis == "x"
-        curve = (
-            (scene.mesh.x, scene.values[0]) if is_along_x else (scene.mesh.y, scene.values[:, 0])
-        )
-        self._artists += self.ax.plot(*curve, color=COLOURS[0], scalex=False, scaley=False)
-
     def _draw_layers(self, scene: Scene) -> None:
         ax, mesh = self.ax, scene.mesh
-        self.shading = Shading(ax, mesh, scene.values, self._look.scale)
+        self.shading = Shading(ax, mesh, scene.values, self._scales.colour)
         self._artists.append(ax.add_image(self.shading))
-        if not scene.is_section and mesh.limits != (self._look.x_limits, self._look.y_limits):
+        limits = self._scales.x_limits, self._scales.y_limits
+        if not np.allclose(mesh.limits, limits, rtol=0.05 * scene.is_section):  # WRF's top moves
             ax.set_facecolor(NO_VALUE)  # another panel reaches further
         self.arrows = None
-        if scene.wind and self._look.wind:
+        if scene.wind and self._scales.wind:
             self.arrows = self._draw_arrows(mesh, scene.wind)
             self._artists.append(self.arrows)
         if scene.wind and scene.wind.note:
             self._write_note(scene.wind.note)
         self.contours = [
-            _contours(mesh, scene.outlines[pen], pen, levels)
-            for pen, levels in self._look.contours.items()
-            if pen in scene.outlines
+            _contours(mesh, scene.outlines[contour], contour, levels)
+            for contour, levels in self._scales.contours.items()
+            if contour in scene.outlines
         ]
         self._artists += [ax.add_collection(lines, autolim=False) for lines in self.contours]
-        if mesh.ground is not None and mesh.ground.max() > self._look.y_limits[0]:
+        if mesh.ground is not None and mesh.ground.max() > self._scales.y_limits[0]:
             xs = np.linspace(*mesh.limits[0], 2000)
-            tops, bottom = np.interp(xs, mesh.x, mesh.ground), self._look.y_limits[0]
+            tops, bottom = np.interp(xs, mesh.x, mesh.ground), self._scales.y_limits[0]
             hills = ax.fill_between(xs, tops, bottom, where=tops > bottom, interpolate=True)
             hills.set(color=GROUND_COLOUR, linewidth=0, zorder=2)
             self._artists.append(hills)
 
     def _draw_arrows(self, mesh: Mesh, wind: Wind) -> Quiver:
         places = []
-        limits = (self._look.x_limits, self._look.y_limits)
+        limits = (self._scales.x_limits, self._scales.y_limits)
         for points, (low, high), (first, last) in zip(self._size, limits, mesh.limits):
             count = max(int(points / ARROW_SPACING), 1)
             every = low + (high - low) * (np.arange(count) + 0.5) / count
@@ -168,7 +163,7 @@ class Panel:
             pivot="middle",
             units="inches",
             scale_units="inches",
-            scale=72 / self._look.arrow_scale,
+            scale=72 / self._scales.arrow_scale,
             width=ARROW_WIDTH / 72,
             headwidth=4.5,
             headlength=6.5,
@@ -179,7 +174,7 @@ class Panel:
         )
 
 
-def _contours(mesh: Mesh, values: Array, pen: Pen, levels: list[float]) -> LineCollection:
+def _contours(mesh: Mesh, values: Array, contour: Contour, levels: list[float]) -> LineCollection:
     lines: list[Any] = []
     if min(values.shape) > 1:
         thinned = tuple(slice(None, None, -(-n // MOST_CONTOURED_CELLS)) for n in values.shape)
@@ -187,6 +182,6 @@ def _contours(mesh: Mesh, values: Array, pen: Pen, levels: list[float]) -> LineC
         x, y, z = (each[thinned] for each in np.broadcast_arrays(mesh.x, y, values))
         tracer = contourpy.contour_generator(x, y, np.array(z), line_type="Separate")
         lines = [line for level in levels for line in tracer.lines(level)]
-    contours = LineCollection(lines, label=pen.name, **line_style(pen))
+    contours = LineCollection(lines, label=contour.name, **line_style(contour))
     contours.set_rasterized(sum(map(len, lines)) > MOST_VECTOR_POINTS)
     return contours

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import chain
 from typing import Any, Union
 
 import numpy as np
@@ -21,7 +22,7 @@ from .._scenes.scene import Scene
 from .._scenes.selection import Selection
 from .._style import figure_of, legend, legend_columns, new_figure, styled
 from .key import draw_colour_bar, legend_entries
-from .look import Look
+from .shared_scales import SharedScales
 from .panel import Panel, wrapped
 from .shading import Shading
 
@@ -42,12 +43,14 @@ class Picture:
     `values` are also here, for the first panel.
     """
 
-    def __init__(
-        self, subject: Selection, look: Look, scenes: list[Scene | None], on: Target
-    ) -> None:
+    def __init__(self, selection: Selection, on: Target) -> None:
         self.colorbar: Colorbar | None = None
         self.legend: Legend | None = None
-        self._subject, self._look = subject, look
+        self._selection = selection
+        with closing(selection):
+            scenes = selection.scenes(-1)
+            earlier = (s for frame in range(len(selection) - 1) for s in selection.scenes(frame))
+            self._scales = SharedScales(filter(None, chain(earlier, scenes)), selection.view.range)
         if on is None or isinstance(on, Figure):
             self.figure = on or new_figure()
             with styled(self.figure):
@@ -76,21 +79,28 @@ class Picture:
         return self.panels[0].values
 
     def __repr__(self) -> str:
-        return f"<Picture: {self._look.example.caption}>"
+        return f"<Picture: {self._scales.example.caption}>"
 
-    def show(self, scenes: Sequence[Scene | None]) -> None:
+    def _show(self, scenes: Sequence[Scene | None]) -> None:
         """Puts other scenes in the same panels."""
         with styled(self.figure):
             for panel, scene in zip(self.panels, scenes):
                 panel.show(scene)
 
+    def _draw_panels(self, panels: list[Panel], scenes: list[Scene | None]) -> None:
+        self.panels = panels
+        for panel, scene in zip(panels, scenes):
+            panel.set_up(scene or self._scales.example)
+            panel.show(scene)
+
     def _draw_page(self, scenes: list[Scene | None]) -> tuple[float, float]:
-        rows, columns = self._subject.shape
-        size = _panel_size(self._look, rows, columns)
+        rows, columns = self._selection.shape
+        size = _panel_size(self._scales, rows, columns)
         grid = self.figure.add_gridspec(rows, columns, wspace=0, hspace=0)
         axes = [self.figure.add_subplot(grid[index]) for index in range(len(scenes))]
-        labels: Sequence[str | None] = self._subject.labels or [None]
-        self.panels = [Panel(ax, self._look, size, label) for ax, label in zip(axes, labels)]
+        labels: Sequence[str | None] = self._selection.labels or [None]
+        panels = [Panel(ax, self._scales, size, label) for ax, label in zip(axes, labels)]
+        self._draw_panels(panels, scenes)
         for index, ax in enumerate(axes):
             if index % columns:
                 ax.set(ylabel="")
@@ -98,27 +108,26 @@ class Picture:
             if index + columns < len(axes):
                 ax.set(xlabel="")
                 ax.tick_params(labelbottom=False)
-        self.show(scenes)
         width = columns * size[0]
         self._draw_colour_bar((width, rows * size[1]))
-        if self._subject.view.title:
-            title = wrapped(self._subject.view.title, (width + 90) / 6.8)
+        if self._selection.view.title:
+            title = wrapped(self._selection.view.title, (width + 90) / 6.8)
             self.figure.suptitle(title)
         self._draw_legend(self.figure, width + 50, loc="lower left", borderaxespad=0)
         return size
 
     def _draw_on(self, axes: list[Axes], scenes: list[Scene | None]) -> None:
-        title, labels = self._subject.view.title, self._subject.labels
-        if title and len(axes) > 1:
-            self.figure.suptitle(title)
-        self.panels = []
-        for ax, label in zip(
-            axes, labels if len(axes) > 1 else [title or next(iter(labels), None)]
-        ):
-            if not self._look.example.is_section and _is_to_scale(self._look):
-                ax.set(xlim=self._look.x_limits, ylim=self._look.y_limits, aspect="equal")
-            self.panels.append(Panel(ax, self._look, _points(ax), label))
-        self.show(scenes)
+        title, scales = self._selection.view.title, self._scales
+        labels: Sequence[str | None] = self._selection.labels or [None]
+        if title and len(axes) == 1:
+            labels = [title]
+        elif title:
+            (axes[0].figure or self.figure).suptitle(title)  # which may be a subfigure
+        if not scales.example.is_section and _is_to_scale(scales):
+            for ax in axes:
+                ax.set(xlim=scales.x_limits, ylim=scales.y_limits, aspect="equal")
+        panels = [Panel(ax, scales, _points(ax), label) for ax, label in zip(axes, labels)]
+        self._draw_panels(panels, scenes)
         width, height = _points(axes[0])
         corners = np.round([ax.get_position(original=True).p0 for ax in axes], 3)
         for ax, (is_left, is_lowest) in zip(axes, corners == corners.min(axis=0)):
@@ -127,29 +136,30 @@ class Picture:
         columns, rows = (len(set(places)) for places in corners.T)
         self._draw_colour_bar((columns * width, rows * height))
         inside = {"frameon": True, "framealpha": 0.85, "edgecolor": "none", "fontsize": 7}
-        corner = "upper right" if self._look.example.is_section else "lower left"
+        corner = "upper right" if self._scales.example.is_section else "lower left"
         self._draw_legend(axes[0], 0, loc=corner, **inside)
 
     def _draw_colour_bar(self, size: tuple[float, float]) -> None:
         shadings = [panel.shading for panel in self.panels if panel.shading]
-        if shadings and self._subject.view.colorbar:
-            scene = self._look.example
-            has_caption = not self._subject.labels or scene.is_section or scene.frame.is_ground
+        if shadings and self._selection.view.colorbar:
+            scene = self._scales.example
+            has_caption = not self._selection.labels or scene.is_section or scene.frame.is_ground
             name = scene.name if has_caption else scene.caption
             shading: ScalarMappable = shadings[0]
-            self.colorbar = draw_colour_bar(shading, self.axes, self._look, name, size)
+            self.colorbar = draw_colour_bar(shading, self.axes, self._scales, name, size)
 
     def _draw_legend(self, owner: Axes | Figure, points: float, **options: Any) -> None:
-        handles, labels, handlers = legend_entries(self._look)
+        handles, labels, handlers = legend_entries(self._scales)
         if handles:
             columns = legend_columns(labels, points)
             self.legend = legend(
                 owner, handles, labels, ncols=columns, handler_map=handlers, **options
             )
+            self.legend.set_in_layout(owner is self.figure)  # or small axes would shrink for it
 
     def _fit(self, size: tuple[float, float]) -> None:
         """Sizes the figure so that its layout gives each panel that many points."""
-        figure, counts = self.figure, np.array(self._subject.shape[::-1])
+        figure, counts = self.figure, np.array(self._selection.shape[::-1])
         engine = ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05)
         figure.set_layout_engine(engine)
         figure.set_size_inches((counts * np.add(size, (10, 45)) + (90, 30)) / 72)
@@ -165,7 +175,7 @@ class Picture:
         figure.set_size_inches(width, height)
         engine.set(rect=(0, key[1] / height, panels[0] / width, panels[1] / height))
         engine.execute(figure)
-        if _is_to_scale(self._look):
+        if _is_to_scale(self._scales):
             for ax in self.axes:
                 ax.set_aspect("equal")
 
@@ -183,33 +193,31 @@ def _enough_axes(given: Any, count: int) -> list[Axes]:
     return axes[:count]
 
 
-def _true_size(look: Look) -> Array:
+def _true_size(scales: SharedScales) -> Array:
     """Of a lone panel, in points."""
-    lengths = np.ptp([look.x_limits, look.y_limits], axis=1)
-    room = SECTION_ROOM if look.example.is_section else MAP_ROOM
+    lengths = np.ptp([scales.x_limits, scales.y_limits], axis=1)
+    room = SECTION_ROOM if scales.example.is_section else MAP_ROOM
     return np.asarray(lengths * np.min(room / lengths))
 
 
-def _lone_size(look: Look) -> Array:
+def _lone_size(scales: SharedScales) -> Array:
     """True to scale, unless that would be too thin to read."""
-    if look.example.is_curve:
+    if scales.example.is_curve:
         return np.array(CURVE_ROOM)
-    return np.maximum(_true_size(look), LEAST_SECTION if look.example.is_section else LEAST_MAP)
+    return np.maximum(_true_size(scales), LEAST_SECTION if scales.example.is_section else LEAST_MAP)
 
 
-def _is_to_scale(look: Look) -> bool:
-    return not look.example.is_curve and np.array_equal(_lone_size(look), _true_size(look))
+def _is_to_scale(scales: SharedScales) -> bool:
+    return not scales.example.is_curve and np.array_equal(_lone_size(scales), _true_size(scales))
 
 
-def _panel_size(look: Look, rows: int, columns: int) -> tuple[float, float]:
-    size = _lone_size(look)
+def _panel_size(scales: SharedScales, rows: int, columns: int) -> tuple[float, float]:
+    size = _lone_size(scales)
     most = 1.0 if rows * columns == 1 else 0.8
     width, height = size * np.clip(np.min(PAGE_ROOM / (size * (columns, rows))), 0.5, most)
     return width, height
 
 
-def draw(subject: Selection, on: Target) -> Picture:
+def draw(selection: Selection, on: Target) -> Picture:
     """The still picture."""
-    with closing(subject):
-        scenes = subject.scenes(subject.moments[-1])
-    return Picture(subject, Look(filter(None, scenes), subject.view.range), scenes, on)
+    return Picture(selection, on)

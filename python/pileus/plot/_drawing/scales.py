@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.colors import BoundaryNorm, Colormap, ListedColormap, to_rgba_array
+from matplotlib.ticker import FixedLocator
 
 from .._history.fields import raised
 from .._history.frames import Array
@@ -26,6 +27,7 @@ POSITIVE = "#fde3d2 #f6ae8b #df6e53 #b5212e #660520"
 NO_VALUE = "#bdbdbd"
 WHITE = np.ones(4)
 
+COLOURS = 256
 MOST_BANDS, BANDS_A_SIGN = 16, 12
 MOST_KELVINS = 12.0  # an overshooting top may be 40 K colder than its surroundings
 SLACK = 1e-6  # of a step: what rounding may have added to a bound
@@ -50,22 +52,17 @@ class Scale:
     extend: str = "neither"
 
     def colormap(self) -> Colormap:
+        """It has as many entries as matplotlib's own, so that one of those can take its place."""
         under, *bands, over = map(tuple, self.colours)
-        return ListedColormap(bands).with_extremes(under=under, over=over, bad=NO_VALUE)
+        entries = [bands[round(place)] for place in np.linspace(0, len(bands) - 1, COLOURS)]
+        return ListedColormap(entries).with_extremes(under=under, over=over, bad=NO_VALUE)
 
     def norm(self) -> BoundaryNorm:
-        return BoundaryNorm(self.levels, len(self.levels) - 1)
+        return BoundaryNorm(self.levels, COLOURS)
 
     def ticks(self, most: int) -> Array:
-        """Every level, or the roundest of them."""
-        step = self.levels[-1] - self.levels[-2]
-        if len(self.levels) <= most:
-            return self.levels
-        if not np.allclose(np.diff(self.levels[1:]), step, atol=0):
-            return self.levels[:: math.ceil(len(self.levels) / most)]
-        stride = next(n for n in (2, 5, 10, 20) if len(self.levels) <= n * most)
-        counts = self.levels / step
-        return self.levels.compress(np.abs(counts - stride * np.rint(counts / stride)) < 0.01)
+        """Every level, or evenly spaced ones that include zero."""
+        return np.array(FixedLocator(list(self.levels), nbins=most).tick_values(0, 0))
 
     def labels(self, ticks: Array, unit: str) -> tuple[list[str], str]:
         """Of the ticks, and the unit, which takes the power of ten of large or small numbers."""
@@ -147,8 +144,6 @@ def _usual_levels(kind: str, low: float, high: float) -> Array:
         return np.arange(5.0, 76.0, 5.0)
     if kind == "rain":
         return _rain_levels(max(high, 0.1))
-    if kind in ("amount", "negative") and low == high and abs(low) > 1e-30:
-        return np.array([low - round_step(abs(low) / 100), low + round_step(abs(low) / 100)])
     if kind == "amount":
         return _amount_levels(low, high)
     if kind == "negative":
@@ -163,15 +158,16 @@ def _usual_levels(kind: str, low: float, high: float) -> Array:
 def choose_scale(
     palette: Palette, values: Sequence[float], wanted: Sequence[float] | None = None
 ) -> Scale:
-    """For values between two extremes. A wanted range is widened to round numbers."""
+    """For values between two extremes. A wanted range gives the first and last levels."""
     low, high = wanted or (values if values[0] <= values[1] else (0.0, 0.0))
     kind = _fitting(palette, low, high)
     is_signed = kind in ("signed", "warmth", "difference")
     most = 2 * BANDS_A_SIGN if is_signed else MOST_BANDS
     levels = covering(low, high, most) if wanted else _usual_levels(kind, low, high)
     slack = SLACK * (levels[1] - levels[0])
-    below = bool(values[0] < levels[0] - slack) and (bool(wanted) or is_signed)
-    above = bool(values[1] > levels[-1] + slack)
+    first, last = wanted or levels[[0, -1]]
+    below = bool(values[0] < first - slack) and (bool(wanted) or is_signed)
+    above = bool(values[1] > last + slack)
     if is_signed:
         colours = _signed_colours(levels, below or above)
     elif kind == "negative":
@@ -182,6 +178,7 @@ def choose_scale(
         colours = _darkening(stops, levels, above and (kind != "radar" or bool(wanted)))
     if not above:  # the last level itself belongs to the last band
         colours[-1] = colours[-2]
-    if values[0] >= levels[0] - slack:
+    if values[0] >= first - slack:
         colours[0] = colours[1]
+    levels[[0, -1]] = first, last
     return Scale(levels, colours, ["neither", "min", "max", "both"][below + 2 * above])

@@ -24,7 +24,6 @@ class Shading(AxesImage):
     """
 
     def __init__(self, ax: Axes, mesh: Mesh, values: Array, scale: Scale) -> None:
-        self._drawn: tuple[object, Array] | None = None
         super().__init__(
             ax,
             cmap=scale.colormap(),
@@ -36,25 +35,16 @@ class Shading(AxesImage):
         self._mesh, self._ax = mesh, ax
         self.set_data(values)
 
-    def changed(self) -> None:
-        self._drawn = None
-        super().changed()
-
     def make_image(self, renderer: Any, magnification: float = 1.0, unsampled: bool = False) -> Any:
         shown = np.array([self._ax.get_xbound(), self._ax.get_ybound()])
         limits = np.array(self._mesh.limits)
         corners = np.clip(limits, shown[:, :1], shown[:, 1:]).T
         places = self._ax.transData.transform(corners)
-        size = np.rint(magnification * (places[1] - places[0])).astype(int)
-        width, height = np.abs(size)
+        width, height = np.rint(magnification * np.ptp(places, axis=0)).astype(int)
         if not (width and height):
             return None, 0, 0, None
-        # Saving a figure draws it twice.
-        state = (corners.tobytes(), size.tobytes(), id(self.get_array()))
-        if self._drawn is None or self._drawn[0] != state:
-            self._drawn = state, self._colours(places, width, height)
         left, bottom = np.rint(magnification * places.min(axis=0)) / magnification
-        return self._drawn[1], left, bottom, IdentityTransform()
+        return self._colours(places, width, height), left, bottom, IdentityTransform()
 
     def _colours(self, corners: Array, width: int, height: int) -> Array:
         samples = 2 if width * height <= SMOOTHED_PIXELS else 1
@@ -63,7 +53,7 @@ class Shading(AxesImage):
         for axis, count in enumerate([samples * width, samples * height]):
             diagonal = low + (high - low) * ((np.arange(count) + 0.5) / count)[:, None]
             places.append(self._ax.transData.inverted().transform(diagonal)[:, axis])
-        cells = np.ma.asarray(self.get_array(), np.float32).filled(np.nan)
+        cells = np.ma.filled(1.0 * np.ma.asarray(self.get_array()), np.nan)
         values = self._mesh.sample(cells, places[0], places[1])
         image = Image.fromarray(self._banded(values)).reduce(samples)
         return np.array(image)
@@ -76,7 +66,7 @@ class Shading(AxesImage):
         examples = np.ma.masked_invalid([levels[0] - np.ptp(levels), *levels, np.nan])
         colours = np.rint(255 * self.to_rgba(examples)).astype(np.uint8).view(np.uint32).ravel()
         bands = np.zeros(values.shape, np.uint16)
-        for level in levels.astype(np.float32):
+        for level in levels.astype(values.dtype):
             bands += values >= level
         bands[np.isnan(values)] = len(levels) + 1
         return np.asarray(colours.take(bands)[..., None].view(np.uint8))

@@ -14,7 +14,7 @@ from .frames import Array, Frame, faces_around
 
 def _by_tiles(field: Field, box: Box | None, of_tile: Callable[[Box], Array]) -> Array:
     box = box or Box.whole(field.frame)
-    values = np.empty(box.shape, np.float32)
+    values = np.empty(box.shape, field.dtype)
     for tile in field.tiles(box):
         part = [slice(t.start - b.start, t.stop - b.start) for t, b in zip(tile, box)]
         values[part[0], part[1]] = of_tile(tile)
@@ -23,10 +23,6 @@ def _by_tiles(field: Field, box: Box | None, of_tile: Callable[[Box], Array]) ->
 
 def greatest(field: Field, box: Box | None = None) -> Array:
     return _by_tiles(field, box, lambda tile: reduce(np.fmax, field.planes(tile)))
-
-
-def least(field: Field, box: Box | None = None) -> Array:
-    return _by_tiles(field, box, lambda tile: reduce(np.fmin, field.planes(tile)))
 
 
 def lowest(field: Field, box: Box | None = None) -> Array:
@@ -76,7 +72,7 @@ def _interpolate(field: Field, height: float, tile: Box, reached: list[float]) -
     """Adds the least and the greatest height that it met to `reached`."""
     faces = face_heights(field.frame, tile)
     floor = ground = below = next(faces)
-    result = np.full(tile.shape, np.nan, np.float32)
+    result = np.full(tile.shape, np.nan, field.dtype)
     under = None
     for values, ceiling in zip(field.planes(tile), faces):
         middle = (floor + ceiling) / 2

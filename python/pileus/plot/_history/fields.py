@@ -13,11 +13,10 @@ import xarray as xr
 
 from ..._errors import InputError, Notice
 from ..._units import factor
-from .frames import Array, Frame, midway
+from .frames import DIMENSIONS, Array, Frame, midway
 from .recipes import PRECIPITATION, RECIPES, TERM_UNITS, Recipe, recipe_for
 
 SLAB_CELLS = 2**22  # what is read at once, unless the file's chunks are larger
-DIMENSIONS = ("z", "y", "x", "z_stag", "y_stag", "x_stag")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -54,8 +53,16 @@ def _missing(frame: Frame, recipe: Recipe) -> list[str]:
 
 
 def _recipe(frame: Frame, key: str) -> Recipe:
-    """A variable may have the name of a derived field that cannot be made."""
+    """A variable may have the name of a derived field that cannot be made.
+
+    An array keeps its name through arithmetic, so its values are taken as they are.
+    """
     recipe = recipe_for(key)
+    if frame.is_array:
+        array = frame.data.variables.get(find(frame, key))
+        is_quantity = array is not None and array.dtype.kind == "f" and "units" in array.attrs
+        palette = recipe.palette if is_quantity else "values"
+        return Recipe(palette=palette, terms=(key,), by_greatest=recipe.by_greatest)
     return Recipe(terms=(key,)) if _missing(frame, recipe) and find(frame, key) else recipe
 
 
@@ -102,9 +109,7 @@ def _on_grid(frame: Frame, name: str) -> xr.Variable:
                 f"{frame.name}: {name} has the dimension {dimension} of length {size}, which is "
                 f"not one of the grid's; keep one index, as in ncks -d {dimension},0"
             )
-    if len({str(dimension)[0] for dimension in variable.dims if dimension in DIMENSIONS}) < sum(
-        dimension in DIMENSIONS for dimension in variable.dims
-    ):
+    if any({axis, f"{axis}_stag"} <= set(variable.dims) for axis in "xyz"):
         raise InputError(f"{frame.name}: {name} lies on both the cells and the faces of an axis")
     return variable.isel({other: 0 for other in variable.dims if other not in DIMENSIONS})
 
@@ -151,6 +156,7 @@ class Field:
         if not name:
             name, unit = _described(next(iter(weights)), self._terms[0][0])
         self.name, self.unit = name, raised(unit)
+        self.dtype = np.result_type(np.float32, *(variable.dtype for variable, _ in self._terms))
         self.is_on_faces = all("z_stag" in variable.dims for variable, _ in self._terms)
         dimensions = {own for variable, _ in self._terms for own in variable.dims}
         self.levels = 1
@@ -193,7 +199,7 @@ class Field:
         levels = levels or slice(0, self.levels + keep_faces)
         if self.is_worked_out:
             return self._echo(box)[levels]
-        values = np.zeros((levels.stop - levels.start, *box.shape), np.float32)
+        values = np.zeros((levels.stop - levels.start, *box.shape), self.dtype)
         with np.errstate(invalid="ignore", over="ignore"):
             values -= self._base[levels, None, None]
             for variable, weight in self._terms:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Union
@@ -20,6 +20,7 @@ Array = NDArray[Any]
 PathName = Union[str, "os.PathLike[str]"]
 Source = Union[PathName, Sequence[PathName], xr.Dataset, xr.DataArray]
 
+DIMENSIONS = ("z", "y", "x", "z_stag", "y_stag", "x_stag")
 MOST_COLUMNS, MOST_LEVELS = 2**29, 100_000
 SECOND = 1 / 60  # in minutes
 
@@ -74,6 +75,7 @@ class Frame:
         self.data, self.name = data, name
         self.minutes = self.number("minutes", math.nan)
         self.is_idealised = self.number("MAP_PROJ") == 0
+        self.is_array = self.number("PILEUS_ARRAY") > 0  # a user's DataArray
         self.is_ground = self.number("PILEUS_GROUND_VERSION") > 0
 
     def number(self, name: str, default: float = 0.0) -> float:
@@ -115,8 +117,10 @@ class Frame:
         return f"up to {text}" if self.is_ground else text
 
     def _axis(self, name: str) -> Axis:
-        faces = self._faces(name)
-        if not (np.all(np.abs(faces) < 1e12) and np.all(faces[1:] > faces[:-1])):
+        faces, centres = self._faces(name), np.ravel(self.data.variables.get(name, 0))
+        if not all(
+            np.all(abs(own) < 1e12) and np.all(np.diff(own) > 0) for own in (faces, centres)
+        ):
             raise InputError(f"{self.name}: the places of the cells along {name} must rise")
         return Axis(name, faces.astype(float) / 1000)
 
@@ -131,13 +135,19 @@ class Frame:
         if centres is not None and len(centres) > 1:
             return faces_around(centres)
         attribute = f"D{name.upper()}"
-        spacing = self.number(attribute)
+        spacing = self.number(attribute, 1.0 if cells == 1 else 0.0)
         if not spacing > 0:
             raise InputError(
                 f"{self.name} has no attribute {attribute}, the grid's spacing in metres; add it, "
                 f"as in ncatted -a {attribute},global,o,f,1000"
             )
         return spacing * np.arange(cells + 1) + (0 if centres is None else centres[0] - spacing / 2)
+
+
+def _rising(data: xr.Dataset) -> xr.Dataset:
+    """Turns back each axis that the user has reversed."""
+    falling = [name for name, index in data.indexes.items() if not index.is_monotonic_increasing]
+    return data.isel({name: slice(None, None, -1) for name in falling if name in DIMENSIONS})
 
 
 def _with_own_faces(data: xr.Dataset) -> xr.Dataset:
@@ -155,7 +165,7 @@ class History:
     """The frames of one run."""
 
     def __init__(self, data: xr.Dataset, name: str) -> None:
-        self.data, self.name = _with_own_faces(data), name
+        self.data, self.name = _with_own_faces(_rising(data)), name
         if "west_east" in data.dims:
             raise InputError(f"{name} has WRF's dimensions; open it with pileus.open")
         if len(self) == 0:
@@ -172,7 +182,7 @@ class History:
     @classmethod
     def of(cls, source: Source) -> History:
         if isinstance(source, xr.DataArray):
-            source = source.to_dataset(name=source.name or "field")
+            source = source.to_dataset(name=source.name or "field").assign_attrs(PILEUS_ARRAY=1)
         data = source if isinstance(source, xr.Dataset) else open_dataset(source)
         return cls(data, str(data.encoding.get("source", "the dataset")))
 
@@ -181,6 +191,3 @@ class History:
 
     def frame(self, index: int) -> Frame:
         return Frame(self.data.isel(time=index, missing_dims="ignore"), self.name)
-
-    def frames(self) -> Iterator[Frame]:
-        return (self.frame(index) for index in range(len(self)))

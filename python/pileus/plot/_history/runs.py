@@ -6,8 +6,8 @@ import itertools
 import math
 import os
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Union
@@ -21,23 +21,22 @@ from ..._open.frames import history_in, runs_in
 from ..._open.members import is_study, members
 from .._inputs import without_study_files
 from .._request import labels_for
-from .._scenes.view import View
-from .fields import DIMENSIONS
-from .frames import SECOND, Array, History, Source
+from .frames import DIMENSIONS, SECOND, Array, History, Source
 
-Sources = Union[Source, Sequence[Source], Mapping[str, Source]]
+Sources = Union[Source, Iterable[Source], Mapping[str, Source]]
 
 MOST_PANELS = 100
+_DATASETS = (xr.Dataset, xr.DataArray)
 
 
 @dataclass
-class Entry:
+class RunInput:
     """One run, which is opened only when it is needed. A study's member may have no source yet."""
 
     source: Source | None
-    label: str = ""
     path: Path | None = None
     varied: Mapping[str, object] = field(default_factory=dict)
+    label: str = ""
 
     @cached_property
     def history(self) -> History:
@@ -54,85 +53,78 @@ class Entry:
     @property
     def is_dataset(self) -> bool:
         """Its user may have cut or changed it, so nothing is taken from its folder."""
-        return isinstance(self.source, (xr.Dataset, xr.DataArray))
+        return isinstance(self.source, _DATASETS)
 
 
-def entries_of(sources: Sources) -> list[Entry]:
+def runs_of(sources: Sources) -> list[RunInput]:
     """A study gives its members, and files that follow on from each other are one run."""
-    entries: list[Entry] = []
     if isinstance(sources, Mapping) and not isinstance(sources, xr.Dataset):
-        for label, source in sources.items():
-            entries.append(one_run(source))
-            entries[-1].label = str(label)
-        return entries
-    listed: Sequence[Any] = sources if isinstance(sources, (list, tuple)) else [sources]
-    for are_paths, group in itertools.groupby(listed, lambda s: isinstance(s, (str, os.PathLike))):
-        if are_paths:
-            paths = without_study_files([path for given in group for path in paths_of(given)])
-            entries += [entry for run in runs_in(paths) for entry in _of_paths(run)]
-        else:
-            entries += [entry for source in group for entry in _of_other(source)]
-    if not 0 < len(entries) <= MOST_PANELS:
-        raise InputError(f"a picture holds 1 to {MOST_PANELS} runs, not {len(entries)}")
-    paths = [entry.path or Path(f"/run {number}") for number, entry in enumerate(entries, 1)]
-    for entry, name in zip(entries, labels_for(paths, None)):
-        varied = "\n".join(_setting(key, value) for key, value in entry.varied.items())
-        entry.label = varied or name
-    return entries
+        runs = [replace(one_run(source), label=str(label)) for label, source in sources.items()]
+    else:
+        runs = list(_runs_in(sources if _is_list(sources) else [sources]))
+        paths = [run.path or Path(f"/run {number}") for number, run in enumerate(runs, 1)]
+        for run, name in zip(runs, labels_for(paths, None)):
+            run.label = "\n".join(_setting(*setting) for setting in run.varied.items()) or name
+    if not 0 < len(runs) <= MOST_PANELS:
+        raise InputError(f"a picture holds 1 to {MOST_PANELS} runs, not {len(runs)}")
+    return runs
+
+
+def one_run(source: Sources) -> RunInput:
+    runs = runs_of(source)
+    if len(runs) > 1:
+        raise InputError(f"one run is needed here, and that is {len(runs)}; panels shows several")
+    return runs[0]
+
+
+def _is_list(source: object) -> bool:
+    return isinstance(source, Iterable) and not isinstance(source, (str, bytes, *_DATASETS))
 
 
 def _setting(key: str, value: object) -> str:
     return f"{key} = {value:.12g}" if isinstance(value, float) else f"{key} = {value}"
 
 
-def one_run(source: Sources) -> Entry:
-    entries = entries_of(source)
-    if len(entries) > 1:
-        raise InputError(
-            f"one run is needed here, and that is {len(entries)}; panels shows several"
-        )
-    return entries[0]
+def _runs_in(sources: Any) -> Iterator[RunInput]:
+    for are_paths, group in itertools.groupby(sources, lambda s: isinstance(s, (str, os.PathLike))):
+        if are_paths:
+            paths = without_study_files([path for given in group for path in paths_of(given)])
+            for files in runs_in(paths):
+                yield from _members(files[0]) if is_study(files[0]) else [RunInput(files, files[0])]
+        else:
+            for source in group:
+                yield from [one_run(source)] if _is_list(source) else _of_dataset(source)
 
 
-def _of_paths(run: list[Path]) -> list[Entry]:
-    if not is_study(run[0]):
-        return [Entry(run, path=run[0])]
-    entries = []
-    for member in members(run[0]):
+def _members(study: Path) -> Iterator[RunInput]:
+    for member in members(study):
         has_output = member.folder.is_dir() and bool(history_in(member.folder))
         if not has_output:
             message = f"{member.folder} has no history; its status is {member.status}"
             warnings.warn(message, Notice, stacklevel=2)
-        entries.append(
-            Entry(member.folder if has_output else None, "", member.folder, member.values)
-        )
-    return entries
+        yield RunInput(member.folder if has_output else None, member.folder, member.values)
 
 
-def _of_other(source: object) -> list[Entry]:
-    if isinstance(source, (list, tuple)):
-        return [one_run(source)]
-    if not isinstance(source, (xr.Dataset, xr.DataArray)):
-        raise InputError(f"a path, a run or a dataset is needed, not {type(source).__name__}")
+def _of_dataset(data: object) -> Iterator[RunInput]:
+    if not isinstance(data, _DATASETS):
+        raise InputError(f"a path, a run or a dataset is needed, not {type(data).__name__}")
+    if "west_east" in data.dims:
+        raise InputError("the dataset has WRF's dimensions; open its file with pileus.open")
     # A study's keys have coordinates, unlike WRF's other dimensions, such as the soil's layers.
-    keys = [str(own) for own in source.dims if own in source.coords]
     keys = [
-        key for key in keys if key not in (*DIMENSIONS, "time") and "west_east" not in source.dims
+        str(key) for key in data.dims if key in data.coords and key not in (*DIMENSIONS, "time")
     ]
-    path = Path(source.encoding["source"]).absolute() if "source" in source.encoding else None
-    entries = []
-    for place in np.ndindex(*(source.sizes[key] for key in keys)):
-        member = source.isel(dict(zip(keys, place)))
-        varied = {key: member[key].item() for key in keys}
-        entries.append(Entry(member, "", path, varied))
-    return entries
+    path = Path(data.encoding["source"]).absolute() if "source" in data.encoding else None
+    for place in np.ndindex(*(data.sizes[key] for key in keys)):
+        member = data.isel(dict(zip(keys, place)))
+        yield RunInput(member, path, {key: member[key].item() for key in keys})
 
 
-def grid_shape(entries: Sequence[Entry]) -> tuple[int, int]:
+def grid_shape(runs: Sequence[RunInput]) -> tuple[int, int]:
     """A study's last varied key changes along the rows, and the others down the columns."""
-    count, keys = len(entries), list(entries[0].varied)
-    if len(keys) > 1 and all(list(entry.varied) == keys for entry in entries):
-        columns = len({entry.varied[keys[-1]] for entry in entries})
+    count, keys = len(runs), list(runs[0].varied)
+    if len(keys) > 1 and all(list(run.varied) == keys for run in runs):
+        columns = len({run.varied[keys[-1]] for run in runs})
     else:
         columns = count if count <= 3 else math.ceil(math.sqrt(count))
     return math.ceil(count / columns), columns
@@ -164,26 +156,3 @@ def _clocks(histories: Sequence[History]) -> list[Array]:
 def _span(history: History) -> str:
     first, last = (history.frame(index).time or "an unknown time" for index in (0, -1))
     return f"is at {first}" if first == last else f"runs from {first} to {last}"
-
-
-def choose_frame(first: History, common: Array, view: View) -> int:
-    """The row of the common frames that the view asks for."""
-    count, whose = len(common), "" if common.shape[1] == 1 else " that all the runs have"
-    if view.minutes is None:
-        time = -1 if view.time is None else int(view.time)
-        if not -count <= time < count:
-            raise InputError(
-                f"--time {time} is not in the input, whose times{whose} are numbered 0 to "
-                f"{count - 1}; for a time in minutes use --minutes"
-            )
-        return time % count
-    minutes = first.minutes[common[:, 0]]
-    if np.isnan(minutes).any():
-        raise InputError(f"{first.name} has neither Times nor XTIME; use --time, not --minutes")
-    nearest = int(np.abs(minutes - view.minutes).argmin())
-    if abs(minutes[nearest] - view.minutes) > SECOND:
-        raise InputError(
-            f"there is no frame at {view.minutes:g} minutes{whose}; they run from {minutes[0]:g} "
-            f"to {minutes[-1]:g}, and the nearest is at {minutes[nearest]:g}"
-        )
-    return nearest

@@ -23,7 +23,7 @@ def subtract(a: Field, b: Field, draw: Callable[[Field, View], Scene], view: Vie
         a, b = _on_common_ground(a, b), _on_common_ground(b, a)
     _check_grids(a, b)
     first, second = draw(a, view), draw(b, view)
-    if first.is_section and view.height is None:
+    if first.is_section:
         _check_heights(first, second)
     caption = first.caption[0].lower() + first.caption[1:] if a.recipe.name else first.caption
     name = a.name[0].lower() + a.name[1:] if a.recipe.name else a.name

@@ -9,9 +9,10 @@ import numpy as np
 import xarray as xr
 
 from ..._errors import InputError, Notice
+from ..._open.header import case_of
 from .._history.cuts import lowest
 from .._history.fields import Field, exists
-from .._history.frames import Array, Axis, Frame, History
+from .._history.frames import Array, Axis, Frame, History, midway
 from .._history.recipes import recipe_for
 from .._request import Caution
 from .scene import Mesh
@@ -45,11 +46,10 @@ class Track:
     Totals only grow and a swath is a greatest value, so each is the greatest of all those frames.
     """
 
-    def __init__(self, history: History, keys: Sequence[str]) -> None:
-        last = history.frame(-1)
+    def __init__(self, history: History, keys: Sequence[str], until: int) -> None:
+        last = history.frame(until)
         self._history, self._keys = history, [keys[0], *(k for k in keys[1:] if exists(last, k))]
-        self._shifts = [_shifts(history, name) for name in ("FRAME_X", "FRAME_Y")]
-        self._x, self._y = map(_swept, (last.x, last.y), self._shifts)
+        self._x, self._y = (_GroundAxis(history, axis, until) for axis in (last.x, last.y))
         self._gathered: dict[str, Array] = {}
         self._count = 0
 
@@ -62,16 +62,14 @@ class Track:
         self._count = index + 1
         data = self._history.frame(index).data
         terms = {recipe_for(key).terms[0]: (("y", "x"), own) for key, own in self._gathered.items()}
-        coords: dict[str, object] = {f"{a.name}_stag": 1000 * a.faces for a in (self._x, self._y)}
+        coords: dict[str, object] = {"x_stag": 1000 * self._x.faces, "y_stag": 1000 * self._y.faces}
         coords.update({name: data[name].variable for name in ("time", "minutes") if name in data})
         attrs = {**data.attrs, "PILEUS_GROUND_VERSION": GROUND_VERSION, "BUCKET_MM": 0}
         return Frame(xr.Dataset(terms, coords, attrs), self._history.name)
 
     def _gather(self, index: int) -> None:
         frame = self._history.frame(index)
-        xs, ys = (
-            axis.centres - shifts[index] for axis, shifts in zip((self._x, self._y), self._shifts)
-        )
+        xs, ys = self._x.on_grid(index), self._y.on_grid(index)
         across, up = ((axis.faces[0], axis.faces[-1]) for axis in (frame.x, frame.y))
         mesh = Mesh(("x", "y"), frame.x.centres, frame.y.centres, (across, up))
         for key in self._keys:
@@ -81,20 +79,25 @@ class Track:
             self._gathered[key] = np.fmax(self._gathered.get(key, values), values)
 
 
-def _shifts(history: History, name: str) -> Array:
-    """How far the grid has moved at each frame, in km."""
-    moved: Array = np.broadcast_to(history.data.variables.get(name, 0.0), len(history))
-    return np.nan_to_num(moved / 1000)
+class _GroundAxis:
+    """The ground that the grid has covered along one axis, in cells as wide as its finest."""
 
+    def __init__(self, history: History, axis: Axis, until: int) -> None:
+        moved = history.data.variables.get(f"FRAME_{axis.name.upper()}", 0.0)
+        self._shifts = np.nan_to_num(np.broadcast_to(moved, len(history))[: until + 1]) / 1000
+        is_periodic = case_of(history.data.attrs).get(f"periodic_{axis.name}") == ".true."
+        self._wraps = is_periodic or len(axis) <= 2
+        self.faces = axis.faces
+        if self._shifts.any() and not self._wraps:
+            width = np.diff(axis.faces).min()
+            low, high = (axis.faces[[0, -1]] + (self._shifts.min(), self._shifts.max())) / width
+            if not max(-low, high) < LONGEST_TRACK:
+                raise InputError(f"the grid cannot have moved {abs(self._shifts).max():g} km")
+            self.faces = width * np.arange(np.floor(low + 1e-6), np.ceil(high - 1e-6) + 1)
 
-def _swept(axis: Axis, shifts: Array) -> Axis:
-    """All the ground that has been under the grid, in cells as wide as its finest."""
-    if not shifts.any():
-        return axis
-    width = np.diff(axis.faces).min()
-    low, high = (axis.faces[[0, -1]] + (shifts.min(), shifts.max())) / width
-    if not max(-low, high) < LONGEST_TRACK:
-        raise InputError(
-            f"the grid cannot have moved {np.abs(shifts).max():g} km along {axis.name}"
-        )
-    return Axis(axis.name, width * np.arange(np.floor(low + 1e-6), np.ceil(high - 1e-6) + 1))
+    def on_grid(self, index: int) -> Array:
+        """Where the cells' centres lie on the grid at that frame, in km."""
+        places: Array = midway(self.faces) - self._shifts[index]
+        if self._wraps:
+            places = self.faces[0] + (places - self.faces[0]) % np.ptp(self.faces)
+        return places

@@ -10,13 +10,13 @@ from .._history.cuts import at_height, greatest, lowest
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, overlap
 from .motion import storm_motion
-from .scene import Mesh, Pen, Scene, Wind, overlay
+from .scene import Mesh, Contour, Scene, Wind, overlay
 from .view import View
 
-COLD_POOL = Pen("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "single")
-GREATEST_UPDRAFT = Pen("greatest w =", "m s⁻¹", 1.0, "black", 0.7)
-UPDRAFT = Pen("w =", "m s⁻¹", 1.0, "black", 0.7)
-HELICITY = Pen("updraft helicity =", "m² s⁻²", 25.0, "#e8321e", 0.9, spacing="doubling")
+COLD_POOL = Contour("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "single")
+GREATEST_UPDRAFT = Contour("greatest w =", "m s⁻¹", 1.0, "black", 0.7)
+UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.7)
+HELICITY = Contour("updraft helicity =", "m² s⁻²", 25.0, "#e8321e", 0.9, spacing="doubling")
 
 
 def map_scene(field: Field, view: View) -> Scene:
@@ -28,6 +28,8 @@ def map_scene(field: Field, view: View) -> Scene:
     )
     mesh = Mesh(("x", "y"), frame.x.centres[box.x], frame.y.centres[box.y], (across, up))
     values, caption = _cut(field, box, view.height)
+    if frame.is_two_dimensional and frame.long_axis == "y":  # a curve runs along the first axis
+        mesh, values = Mesh(("y", "x"), mesh.y, mesh.x, (up, across)), values.T
     scene = Scene(frame, mesh, values, field.name, field.unit, field.recipe.palette, caption)
     if view.height is not None:
         scene.fixed["z"] = view.height

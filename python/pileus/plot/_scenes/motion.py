@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from ..._errors import InputError
-from .._drawing.scales import number_text
 from .._history.cuts import face_heights
 from .._history.fields import Field
 from .._history.frames import Array, Frame, midway
@@ -22,8 +21,8 @@ def storm_motion(frame: Frame, view: View) -> tuple[Array, str]:
         motion, origin = np.array(view.motion), "as given"
     elif not motion.any():
         motion, origin = _estimate(frame)
-    u, v = (number_text(round(float(speed), 1)) for speed in motion)
-    return motion, f"storm motion ({u}, {v}) m s⁻¹, {origin}"
+    speeds = "{:g}, {:g}".format(*np.round(motion, 1) + 0.0).replace("-", "−")
+    return motion, f"storm motion ({speeds}) m s⁻¹, {origin}"
 
 
 def _estimate(frame: Frame) -> tuple[Array, str]:

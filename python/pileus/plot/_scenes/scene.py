@@ -36,7 +36,7 @@ class Mesh:
             up = np.interp(ys, self.y, np.arange(len(self.y)))
             return _between(_between(values, across, 1), up, 0)
         columns = zip(_between(self.y, across, 1).T, _between(values, across, 1).T)
-        return np.transpose([np.interp(ys, *column).astype(np.float32) for column in columns])
+        return np.transpose([np.interp(ys, *column).astype(values.dtype) for column in columns])
 
     def extremes(self, values: Array) -> Span:
         """Of the values that bear on what is shown."""
@@ -64,7 +64,7 @@ def _between(values: Array, places: Array, axis: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Pen:
+class Contour:
     """Contours at a few multiples of `step`, which may be negative."""
 
     name: str
@@ -99,7 +99,7 @@ class Scene:
     caption: str
     place: str = ""
     fixed: dict[str, float] = field(default_factory=dict)
-    outlines: dict[Pen, Array] = field(default_factory=dict)
+    outlines: dict[Contour, Array] = field(default_factory=dict)
     wind: Wind | None = None
 
     @property
@@ -111,9 +111,9 @@ class Scene:
         """The map of a two-dimensional case is one."""
         return not self.is_section and self.frame.is_two_dimensional
 
-    def outline(self, pen: Pen, values: Array | None) -> None:
+    def outline(self, contour: Contour, values: Array | None) -> None:
         if values is not None:
-            self.outlines[pen] = values
+            self.outlines[contour] = values
 
     def as_data_array(self) -> xr.DataArray:
         across, up = self.mesh.names

@@ -12,12 +12,12 @@ from .._history.cuts import face_heights, greatest
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, Axis, Frame, midway, overlap
 from .motion import storm_motion
-from .scene import Mesh, Pen, Scene, Wind, overlay
+from .scene import Mesh, Contour, Scene, Wind, overlay
 from .view import View
 
-CLOUD_EDGE = Pen("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")
-UPDRAFT = Pen("w =", "m s⁻¹", 1.0, "black", 0.6)
-DOWNDRAFT = Pen("w =", "m s⁻¹", -1.0, "black", 0.6, (2.5, 2.5))
+CLOUD_EDGE = Contour("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")
+UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.6)
+DOWNDRAFT = Contour("w =", "m s⁻¹", -1.0, "black", 0.6, (2.5, 2.5))
 
 
 def _axes(frame: Frame, view: View) -> tuple[Axis, Axis]:

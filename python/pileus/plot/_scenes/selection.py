@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import xarray as xr
 
 from ..._errors import InputError, Notice
 from .._history.cuts import greatest
 from .._history.fields import Field, exists
-from .._history.frames import Frame, History
-from .._history.runs import Entry, choose_frame, common_frames, grid_shape
+from .._history.frames import SECOND, Array, Frame, History
 from .._history.recipes import PRECIPITATION
+from .._history.runs import RunInput, common_frames, grid_shape
 from .._request import counted
 from .difference import subtract
 from .ground import Track, explain_ground
@@ -27,117 +26,142 @@ FAINTEST_ECHO = {"REFL_10CM": 5.0, **dict.fromkeys(PRECIPITATION, 1e-3)}  # dBZ,
 
 
 class Selection:
-    """`moments` has a row for each frame to draw, with each run's index of it."""
+    """The scenes of each frame of a movie, or of a still picture's only frame."""
 
-    def __init__(
-        self, entries: Sequence[Entry], view: View, is_movie: bool = False, differs: bool = False
-    ) -> None:
-        self._entries, self._differs = entries, differs
-        _check(entries, view, is_movie, differs)
-        self.labels = self._name_panels(view)
-        self.shape = (1, 1) if differs else grid_shape(entries)
-        present = [entry for entry in entries if entry.source is not None]
-        histories = _whole_tracks(present, view, is_movie) or [entry.history for entry in present]
-        self._opened = [own for entry, own in zip(present, histories) if not entry.is_dataset]
-        self.moments = common_frames(histories)
+    def __init__(self, runs: Sequence[RunInput], view: View, is_movie: bool = False) -> None:
+        _check(runs, view, is_movie)
+        self._runs, self.labels = runs, _labels(runs, view)
+        self.shape = (1, 1) if view.is_difference else grid_shape(runs)
+        present = [run for run in runs if run.source is not None]
+        histories = _whole_tracks(present, view, is_movie) or [run.history for run in present]
+        self._opened = [own for run, own in zip(present, histories) if not run.is_dataset]
+        self._indices = common_frames(histories)
         if not is_movie:
-            self.moments = self.moments[[choose_frame(histories[0], self.moments, view)]]
+            self._indices = self._indices[[_choose_frame(histories[0], self._indices, view)]]
         self._frame_of: list[Callable[[int], Frame]] = [history.frame for history in histories]
-        self.view = self._settle(replace(view, plain=True) if differs else view, present[0])
+        self._key, kind = self._choose_field(view)
+        self.view = replace(
+            view, kind=kind, field=self._key, plain=view.plain or view.is_difference
+        )
         if self.view.is_on_ground:
-            for run, (entry, history) in enumerate(zip(present, histories)):
-                self._lay_ground(run, entry, history)
-        self._views = [self._placed(run) for run in range(1 if differs else len(present))]
+            for number, (run, history) in enumerate(zip(present, histories)):
+                self._lay_ground(number, run, history)
+        self._views = [self._placed(n) for n in range(1 if view.is_difference else len(present))]
+
+    def __len__(self) -> int:
+        return len(self._indices)
 
     def close(self) -> None:
         """So that the user may write to the files. They open again if they are needed."""
         for history in self._opened:
             history.data.close()
 
-    def _name_panels(self, view: View) -> list[str]:
-        """With none, a panel's heading is the field's."""
-        labels = [entry.label for entry in self._entries]
-        if view.labels is not None:
-            labels = counted(view.labels, len(labels))
-        elif len(labels) == 1 and not self._entries[0].varied:
-            return []
-        if self._differs:
-            return [" − ".join(label.replace("\n", ", ") for label in labels)]
-        return labels
+    def scenes(self, frame: int) -> list[Scene | None]:
+        """One for each panel, or None for a member of a study that has no output."""
+        draw = section_scene if self.view.kind == "section" else map_scene
+        frames = [frame_of(index) for frame_of, index in zip(self._frame_of, self._indices[frame])]
+        fields = [Field(own, self._key) for own in frames]
+        if self.view.is_difference:
+            return [subtract(fields[0], fields[1], draw, self._views[0])]
+        scenes = map(draw, fields, self._views)
+        return [None if run.source is None else next(scenes) for run in self._runs]
 
-    def _frames(self, run: int) -> Iterator[Frame]:
-        return (self._frame_of[run](index) for index in self.moments[::-1, run])
+    def _frames(self, number: int) -> Iterator[Frame]:
+        """Those of one run, from the last to the first."""
+        return (self._frame_of[number](index) for index in self._indices[::-1, number])
 
-    def _settle(self, view: View, first: Entry) -> View:
-        """Chooses the field, and a map or a section."""
-        frame, kind = next(self._frames(0)), view.kind
-        key = view.field or ("RAIN" if kind in ("rain", "tracks") else "REFL_10CM")
-        if view.field is None and kind not in ("rain", "tracks", "radar"):
-            runs = range(len(self._frame_of))
-            can_echo = all(exists(next(self._frames(run)), key) for run in runs)
-            frames = (each for run in runs if can_echo for each in self._frames(run))
-            if isinstance(first.source, xr.DataArray):
+    def _choose_field(self, view: View) -> tuple[str, str]:
+        """And the kind, which may become a section."""
+        numbers = range(len(self._frame_of))
+        lasts = [next(self._frames(number)) for number in numbers]
+        frame, kind = lasts[0], view.kind
+        key = view.field or ("RAIN" if view.is_on_ground else "REFL_10CM")
+        if view.field is None and kind in ("auto", "map", "section"):
+            frames = (each for number in numbers for each in self._frames(number))
+            has_echo = all(exists(last, key) for last in lasts) and any(map(_has_echo, frames))
+            if frame.is_array:
                 key = str(next(iter(frame.data)))
-            elif exists(frame, "THETA_PERT") and not any(map(_has_echo, frames)):
+            elif exists(frame, "THETA_PERT") and not has_echo:
                 key = "THETA_PERT" if frame.is_idealised else "THETA"
                 kind = "section" if kind == "auto" and exists(frame, "HEIGHT") else kind
             elif not exists(frame, key) and exists(frame, "RAIN"):
                 key = "RAIN"
-        is_upright = frame.is_two_dimensional and view.height is None
+        is_upright = view.height is None and any(last.is_two_dimensional for last in lasts)
         if kind in ("auto", "radar") and is_upright and Field(frame, key).levels > 1:
             kind = "section"
-        self._key = key
-        return replace(view, kind=kind, field=key, along=view.along or frame.long_axis)
+        return key, kind
 
-    def _lay_ground(self, run: int, entry: Entry, history: History) -> None:
+    def _lay_ground(self, number: int, run: RunInput, history: History) -> None:
         """Puts the track together from the frames, if it is wanted and ground.nc cannot give it."""
-        view, frame = self.view, history.frame(self.moments[-1, run])
-        is_whole_run = entry.ground_file or (entry.is_dataset and "FRAME_X" in history.data)
+        view, last = self.view, self._indices[-1, number]
+        frame = history.frame(last)
+        is_whole_run = run.ground_file or (run.is_dataset and "FRAME_X" in history.data)
         wants_track = is_whole_run and len(history) > 1 and not view.chooses_frame
         is_gathered = bool(wants_track or view.kind == "tracks") and not frame.is_ground
         explain_ground(frame, is_whole=is_gathered or frame.is_ground)
         if is_gathered:
             keys = [self._key, "UP_HELI_MAX"] if view.kind == "tracks" else [self._key]
-            self._frame_of[run] = Track(history, keys).frame
+            self._frame_of[number] = Track(history, keys, last).frame
 
-    def _placed(self, run: int) -> View:
-        if self.view.kind != "section" or self.view.at is not None:
-            return self.view
-        return replace(self.view, at=choose_place(self._frames(run), self._key, self.view))
-
-    def scenes(self, moment: Sequence[int]) -> list[Scene | None]:
-        """One for each panel, or None for a member of a study that has no output."""
-        draw = section_scene if self.view.kind == "section" else map_scene
-        frames = [frame_of(index) for frame_of, index in zip(self._frame_of, moment)]
-        fields = [Field(frame, self._key) for frame in frames]
-        if self._differs:
-            return [subtract(fields[0], fields[1], draw, self._views[0])]
-        scenes = map(draw, fields, self._views)
-        return [None if entry.source is None else next(scenes) for entry in self._entries]
+    def _placed(self, number: int) -> View:
+        """With the direction and the place of that run's section."""
+        view = self.view
+        if view.kind == "section" and view.along is None:
+            view = replace(view, along=next(self._frames(number)).long_axis)
+        if view.kind == "section" and view.at is None:
+            view = replace(view, at=choose_place(self._frames(number), self._key, view))
+        return view
 
 
-def _check(entries: Sequence[Entry], view: View, is_movie: bool, differs: bool) -> None:
-    count = sum(entry.source is not None for entry in entries)
+def _check(runs: Sequence[RunInput], view: View, is_movie: bool) -> None:
+    count = sum(run.source is not None for run in runs)
     if count == 0:
         raise InputError("no member of the study has written any history")
-    if differs and not count == len(entries) == 2:
-        raise InputError(f"a difference needs two runs, and the inputs are {count}")
-    if differs and (view.relative or view.kind == "tracks"):
-        option = "--relative" if view.relative else "--kind tracks"
-        raise InputError(f"{option} has no meaning for a difference; leave it out")
-    if len(entries) == 1 and view.labels is not None:
+    if view.is_difference and not count == len(runs) == 2:
+        hint = "; files that follow on from each other are one run" if count == 1 else ""
+        raise InputError(f"a difference needs two runs, and the inputs are {count}{hint}")
+    if len(runs) == 1 and view.labels is not None:
         raise InputError("--labels has no meaning for a map or section of one run; use --title")
     if is_movie and view.chooses_frame:
         option = "--time" if view.minutes is None else "--minutes"
         raise InputError(f"{option} has no meaning for an animation, which shows every frame")
-    if view.relative and view.is_on_ground:
-        raise InputError(f"--relative has no meaning for {view.field}, which lies on the ground")
 
 
-def _whole_tracks(entries: Sequence[Entry], view: View, is_movie: bool) -> list[History]:
+def _labels(runs: Sequence[RunInput], view: View) -> list[str]:
+    """Of the panels. With none, a panel's heading is the field's."""
+    if len(runs) == 1 and not runs[0].varied:
+        return []
+    labels = [run.label for run in runs] if view.labels is None else counted(view.labels, len(runs))
+    return [" − ".join(labels).replace("\n", ", ")] if view.is_difference else labels
+
+
+def _choose_frame(first: History, common: Array, view: View) -> int:
+    """The row of the common frames that the view asks for."""
+    count, whose = len(common), "" if common.shape[1] == 1 else " that all the runs have"
+    if view.minutes is None:
+        time = -1 if view.time is None else int(view.time)
+        if not -count <= time < count:
+            raise InputError(
+                f"--time {time} is not in the input, whose times{whose} are numbered 0 to "
+                f"{count - 1}; for a time in minutes use --minutes"
+            )
+        return time % count
+    minutes = first.minutes[common[:, 0]]
+    if np.isnan(minutes).any():
+        raise InputError(f"{first.name} has neither Times nor XTIME; use --time, not --minutes")
+    nearest = int(np.abs(minutes - view.minutes).argmin())
+    if abs(minutes[nearest] - view.minutes) > SECOND:
+        raise InputError(
+            f"there is no frame at {view.minutes:g} minutes{whose}; they run from {minutes[0]:g} "
+            f"to {minutes[-1]:g}, and the nearest is at {minutes[nearest]:g}"
+        )
+    return nearest
+
+
+def _whole_tracks(runs: Sequence[RunInput], view: View, is_movie: bool) -> list[History]:
     """The runs' ground.nc, if that is what the view asks for and they end at one time."""
-    files = [file for entry in entries if (file := entry.ground_file)]
-    if is_movie or view.chooses_frame or not view.is_on_ground or len(files) < len(entries):
+    files = [file for run in runs if (file := run.ground_file)]
+    if is_movie or view.chooses_frame or not view.is_on_ground or len(files) < len(runs):
         return []
     grounds = [History.of(file) for file in files]
     if np.ptp([ground.minutes for ground in grounds]) > 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
@@ -75,13 +75,16 @@ class View:
     relative: bool = False
     motion: Sequence[float] | None = None
     colorbar: bool = True
+    is_difference: bool = False
 
     @classmethod
-    def of(cls, kind: str, field: str | None, options: Any) -> View:
+    def of(cls, kind: str, field: str | None, options: Any, is_difference: bool = False) -> View:
         """Refuses an option that is wrong, or that would be ignored."""
         given = {name: value for name, value in options.items() if value is not None}
-        if unknown := sorted(given.keys() - {each.name for each in fields(cls)[2:]}):
+        if unknown := sorted(given.keys() - Options.__annotations__.keys()):
             raise TypeError(f"there is no option {unknown[0]!r}")
+        if kind == "difference":
+            kind, is_difference = "auto", True
         if kind not in _PICTURES:
             raise InputError(f"kind is {kind!r}, and must be one of {', '.join(_PICTURES)}")
         if not isinstance(field, (str, type(None))):
@@ -93,7 +96,7 @@ class View:
         for name in given.keys() & {"along", "title"}:
             given[name] = str(given[name]).lower() if name == "along" else str(given[name])
         given["relative"] = bool(given.get("relative") or "motion" in given)
-        view = cls(kind, field, **given)
+        view = cls(kind, field, is_difference=is_difference, **given)
         view._check()
         return view
 
@@ -107,6 +110,11 @@ class View:
                 )
         if self.kind == "tracks" and (self.field or "RAIN").upper() not in ON_GROUND:
             raise InputError(f"tracks are of {', '.join(ON_GROUND)}, and not of {self.field}")
+        if self.is_difference and (self.relative or self.kind == "tracks"):
+            option = "--relative" if self.relative else "--kind tracks"
+            raise InputError(f"{option} has no meaning for a difference; leave it out")
+        if self.relative and self.is_on_ground:
+            raise InputError(f"--relative has no meaning for {self.field}, which is on the ground")
         if self.along not in (None, "x", "y"):
             raise InputError(f"--along must be x or y, not {self.along!r}")
         if not isinstance(self.time, (int, np.integer, type(None))):

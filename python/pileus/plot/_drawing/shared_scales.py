@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..._errors import InputError
-from .._scenes.scene import Pen, Scene, Span
+from .._scenes.scene import Contour, Scene, Span
 from .scales import choose_scale, round_step
 
 ARROW_SPACING = 16.0  # points
@@ -19,13 +19,13 @@ def _joined(a: Span, b: Span) -> Span:
     return min(a[0], b[0]), max(a[1], b[1])
 
 
-class Look:
+class SharedScales:
     """Chosen in one pass over the scenes, of which it keeps only the last."""
 
     def __init__(self, scenes: Iterable[Scene], wanted: Sequence[float] | None) -> None:
         self.values = self.x_limits = self.y_limits = (math.inf, -math.inf)
         self.wanted, self.has_gaps = wanted, False
-        self._reach: dict[Pen, float] = {}
+        self._reach: dict[Contour, float] = {}
         self.arrow_scale = math.inf  # points for each m/s
         self.wind = ""
         self.example: Scene
@@ -37,9 +37,11 @@ class Look:
                 )
             self._add(scene)
             self.example = scene
-        self.scale = choose_scale(self.example.palette, self.values, wanted)
+        self.colour = choose_scale(self.example.palette, self.values, wanted)
         self.contours = {
-            pen: _levels(pen, reach) for pen, reach in self._reach.items() if reach > abs(pen.step)
+            contour: _levels(contour, reach)
+            for contour, reach in self._reach.items()
+            if reach > abs(contour.step)
         }
 
     def _add(self, scene: Scene) -> None:
@@ -48,9 +50,11 @@ class Look:
         self.x_limits = _joined(self.x_limits, mesh.limits[0])
         self.y_limits = _joined(self.y_limits, mesh.limits[1])
         self.has_gaps = self.has_gaps or bool(np.isnan(scene.values).any())
-        for pen, values in scene.outlines.items():
+        for contour, values in scene.outlines.items():
             low, high = mesh.extremes(values)
-            self._reach[pen] = max(self._reach.get(pen, 0.0), high if pen.step > 0 else -low)
+            self._reach[contour] = max(
+                self._reach.get(contour, 0.0), high if contour.step > 0 else -low
+            )
         if scene.wind:
             speed = np.nan_to_num(np.hypot(scene.wind.u, scene.wind.v))
             fastest = mesh.extremes(speed)[1]
@@ -61,11 +65,11 @@ class Look:
                 self.wind = scene.wind.name
 
 
-def _levels(pen: Pen, reach: float) -> list[float]:
-    if pen.spacing == "single":
-        return [pen.step]
-    if pen.spacing == "doubling":
-        powers = range(math.ceil(math.log2(reach / pen.step)))
-        return [pen.step * 2**power for power in powers[-MOST_CONTOURS:]]
-    step = max(round_step(reach / (MOST_CONTOURS + 1)), abs(pen.step))
-    return [math.copysign(n * step, pen.step) for n in range(1, math.ceil(reach / step))]
+def _levels(contour: Contour, reach: float) -> list[float]:
+    if contour.spacing == "single":
+        return [contour.step]
+    if contour.spacing == "doubling":
+        powers = range(math.ceil(math.log2(reach / contour.step)))
+        return [contour.step * 2**power for power in powers[-MOST_CONTOURS:]]
+    step = max(round_step(reach / (MOST_CONTOURS + 1)), abs(contour.step))
+    return [math.copysign(n * step, contour.step) for n in range(1, math.ceil(reach / step))]
