@@ -70,6 +70,14 @@ def test_sums_have_their_terms_and_units():
     assert lowest(Field(frame, "W"))[7, 15] == 30
 
 
+def test_a_diagnostic_is_signed_and_has_its_files_name():
+    data = made_up()
+    data["TILTING"] = data.LINEAR.assign_attrs(description="tilting into vorticity", units="s-2")
+    field = Field(frame_of(data), "tilting")
+    assert (field.name, field.unit) == ("Tilting into vorticity", "s⁻²")
+    assert field.recipe.palette == "signed"
+
+
 def test_a_real_case_takes_its_base_from_the_corners_and_shows_its_date():
     frame = frame_of(made_up().assign_attrs(MAP_PROJ=1))
     np.testing.assert_array_equal(lowest(Field(frame, "THETA_PERT"))[0, [0, 20]], [-2.75, 2.75])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from ._drawing.picture import Picture, draw
+from ._drawing.picture import Picture
 from ._history.frames import Array, Source
 from ._history.runs import Sources, one_run, runs_of
 from ._scenes.selection import Selection
@@ -27,7 +27,7 @@ def radar(source: Source, *, ax: Axes | None = None, **options: Unpack[Options])
     The options are minutes or time, height, window, range, title, plain, relative, motion and
     colorbar.
     """
-    return draw(Selection([one_run(source)], View.of("radar", None, options)), ax)
+    return Picture(Selection([one_run(source)], View.of("radar", None, options)), ax)
 
 
 def map(
@@ -37,12 +37,12 @@ def map(
 
     The source may also be a DataArray.
     """
-    return draw(Selection([one_run(source)], View.of("map", field, options)), ax)
+    return Picture(Selection([one_run(source)], View.of("map", field, options)), ax)
 
 
 def rain(source: Source, *, ax: Axes | None = None, **options: Unpack[Options]) -> Picture:
     """The rain along the whole track, or with `minutes` or `time` that of one frame."""
-    return draw(Selection([one_run(source)], View.of("rain", None, options)), ax)
+    return Picture(Selection([one_run(source)], View.of("rain", None, options)), ax)
 
 
 def tracks(
@@ -52,7 +52,7 @@ def tracks(
 
     `field` shades another total or a swath in place of the rain.
     """
-    return draw(Selection([one_run(source)], View.of("tracks", field, options)), ax)
+    return Picture(Selection([one_run(source)], View.of("tracks", field, options)), ax)
 
 
 def section(
@@ -62,7 +62,7 @@ def section(
 
     `along="y"` turns it, and `at` places it. The other options are those of `radar`, but height.
     """
-    return draw(Selection([one_run(source)], View.of("section", field, options)), ax)
+    return Picture(Selection([one_run(source)], View.of("section", field, options)), ax)
 
 
 def panels(
@@ -78,7 +78,7 @@ def panels(
     `kind` is "radar", "map", "section", "rain" or "tracks", and the options are that function's,
     with `labels`. `ax` has axes for each run.
     """
-    return draw(Selection(runs_of(sources), View.of(kind, field, options)), ax)
+    return Picture(Selection(runs_of(sources), View.of(kind, field, options)), ax)
 
 
 def difference(
@@ -95,4 +95,4 @@ def difference(
     It is a section if `along` or `at` is given. The other options are those of `panels`.
     """
     view = View.of(kind, field, options, is_difference=True)
-    return draw(Selection(runs_of([first, second]), view), ax)
+    return Picture(Selection(runs_of([first, second]), view), ax)

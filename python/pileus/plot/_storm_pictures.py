@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from .._errors import Notice
 from ._animation import DPI, FPS, Animation
-from ._drawing import picture
 from ._drawing.movie_files import writer_for
+from ._drawing.picture import Picture
 from ._history.runs import runs_of
 from ._request import Request
 from ._scenes.selection import Selection
@@ -24,7 +24,7 @@ def _selection(request: Request, is_movie: bool) -> Selection:
 
 def draw(request: Request, figure: Figure) -> None:
     selection = _selection(request, is_movie=False)
-    picture.draw(selection, figure)
+    Picture(selection, figure)
     if len(request.inputs) > 1 and not selection.labels and not selection.view.chooses_frame:
         message = (
             f"the {len(request.inputs)} files are one run, of which the last frame is drawn; "

@@ -102,9 +102,9 @@ def _of_table(path: Path, label: str) -> Run:
 def _of_history(items: list[Any]) -> Iterator[Run]:
     import xarray as xr
 
-    from .._history.runs import entries_of
+    from .._history.runs import runs_of
 
-    for entry in entries_of(items):
+    for entry in runs_of(items):
         source = entry.source
         keys = [str(source.name or "field")] if isinstance(source, xr.DataArray) else []
         yield Run(str(entry.path or "dataset"), _describe(entry.varied), keys, history=source)

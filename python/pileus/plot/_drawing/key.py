@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrow, Patch
 
 from .._style import figure_of
+from .._text import wrapped
 from .shared_scales import ARROW_SPACING, SharedScales
-from .panel import ARROW_COLOUR, ARROW_WIDTH, line_style, titled, wrapped
+from .panel import ARROW_COLOUR, ARROW_WIDTH, line_style, titled
 from .scales import NO_VALUE, number_text, round_step
 
 BAR_WIDTH, BAR_GAP = 12.0, 10.0  # points

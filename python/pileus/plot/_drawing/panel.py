@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from typing import Any
 
 import contourpy
@@ -17,6 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from .._history.frames import Array
 from .._scenes.scene import Mesh, Contour, Scene, Wind
 from .._style import COLOURS
+from .._text import wrapped
 from .shared_scales import ARROW_SPACING, SharedScales
 from .scales import NO_VALUE
 from .shading import Shading
@@ -35,12 +35,6 @@ def titled(name: str, unit: str) -> str:
 def line_style(contour: Contour) -> dict[str, Any]:
     style = (0, contour.dashes) if contour.dashes else "solid"
     return {"color": contour.colour, "linewidth": contour.width, "linestyle": style}
-
-
-def wrapped(text: str, letters: float) -> str:
-    width = max(int(letters), 12)
-    lines = text.split("\n")
-    return "\n".join(textwrap.fill(line, width) if len(line) > width else line for line in lines)
 
 
 class Panel:

@@ -21,9 +21,10 @@ from .._history.frames import Array
 from .._scenes.scene import Scene
 from .._scenes.selection import Selection
 from .._style import figure_of, legend, legend_columns, new_figure, styled
+from .._text import wrapped
 from .key import draw_colour_bar, legend_entries
 from .shared_scales import SharedScales
-from .panel import Panel, wrapped
+from .panel import Panel
 from .shading import Shading
 
 # The user's axes, or a figure to lay out, or None for a new one
@@ -216,8 +217,3 @@ def _panel_size(scales: SharedScales, rows: int, columns: int) -> tuple[float, f
     most = 1.0 if rows * columns == 1 else 0.8
     width, height = size * np.clip(np.min(PAGE_ROOM / (size * (columns, rows))), 0.5, most)
     return width, height
-
-
-def draw(selection: Selection, on: Target) -> Picture:
-    """The still picture."""
-    return Picture(selection, on)

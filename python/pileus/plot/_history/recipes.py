@@ -9,6 +9,9 @@ from typing import Literal
 Palette = Literal["values", "radar", "rain", "signed", "warmth", "difference"]
 
 GRAVITY = 9.81
+DIAGNOSTICS = (
+    "XVORT YVORT ZVORT TILTING STRETCHING BUOYANCY WB_ADV WB_BUOY WB_PGRAD WB_MIX WB_DAMP WB_NUDGE"
+)
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,7 @@ RECIPES = {
     "W_UP_MAX": Recipe("Updraft swath", "m s-1"),
     "WSPD10MAX": Recipe("Surface wind swath", "m s-1"),
     "UP_HELI_MAX": Recipe("Updraft helicity swath", "m2 s-2"),
-    "XVORT": Recipe("Vorticity along x", "s-1", "signed"),
-    "YVORT": Recipe("Vorticity along y", "s-1", "signed"),
-    "ZVORT": Recipe("Vertical vorticity", "s-1", "signed"),
-    "TILTING": Recipe("Tilting into vertical vorticity", "s-2", "signed"),
-    "STRETCHING": Recipe("Stretching of vertical vorticity", "s-2", "signed"),
-    "BUOYANCY": Recipe("Buoyancy", "m s-2", "signed"),
-    "WB_ADV": Recipe("Change of w by advection", "m s-2", "signed"),
-    "WB_BUOY": Recipe("Change of w by buoyancy", "m s-2", "signed"),
-    "WB_PGRAD": Recipe("Change of w by the pressure gradient", "m s-2", "signed"),
-    "WB_MIX": Recipe("Change of w by mixing", "m s-2", "signed"),
-    "WB_DAMP": Recipe("Change of w by damping", "m s-2", "signed"),
-    "WB_NUDGE": Recipe("Change of w by updraft nudging", "m s-2", "signed"),
+    **dict.fromkeys(DIAGNOSTICS.split(), Recipe(palette="signed")),
     "CLOUD": _condensate("Cloud water and ice", "QCLOUD", "QICE"),
     "CONDENSATE": _condensate(
         "Cloud and precipitation", "QCLOUD", "QICE", "QRAIN", "QSNOW", "QGRAUP"
@@ -92,8 +84,6 @@ PRECIPITATION = ("QRAIN", "QSNOW", "QGRAUP")
 
 
 def recipe_for(key: str) -> Recipe:
-    """Any other name is a variable as it is, with no name or unit but the file's."""
-    recipe = RECIPES.get(key.upper())
-    if recipe is None:
-        return Recipe(terms=(key,))
+    """Any other key is a variable as it is. A recipe with no name takes the file's name and unit."""
+    recipe = RECIPES.get(key.upper(), Recipe(terms=(key,)))
     return replace(recipe, terms=recipe.terms or (key.upper(),))

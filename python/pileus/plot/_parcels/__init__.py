@@ -21,7 +21,6 @@ from ..._open import open as open_run
 from ..._open.frames import history_in
 from ..._open.header import case_of
 from .._drawing.picture import Picture
-from .._drawing.picture import draw as draw_picture
 from .._drawing.scales import NO_VALUE
 from .._history.runs import one_run
 from .._request import Request
@@ -151,7 +150,7 @@ def _refuse_background(view: View, reason: str) -> None:
 def _draw_background(folder: Path, figure: Figure | None, options: _Options) -> Picture:
     """It is pale, and leaves the colours to the paths."""
     view = replace(options.view, range=None, kind="rain" if options.ground else options.view.kind)
-    picture = draw_picture(Selection([one_run(folder)], view), figure)
+    picture = Picture(Selection([one_run(folder)], view), figure)
     shading, values = picture.shading, picture.values
     if picture.panels[0].arrows:
         picture.panels[0].arrows.set_alpha(0.5)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
@@ -11,6 +10,7 @@ import numpy as np
 
 from ..._errors import InputError
 from .._history.recipes import ON_GROUND
+from .._request import NUMBERS, numbers
 
 
 class Options(TypedDict, total=False):
@@ -45,14 +45,6 @@ _KINDS_WITH = {
     "along": ("section",),
     "at": ("section",),
     "relative": ("auto", "radar", "map", "section"),
-}
-_NUMBERS = {
-    "minutes": ((), "a number"),
-    "height": ((), "a number of km"),
-    "at": ((), "a number of km"),
-    "motion": ((2,), "two numbers, U and V in m/s"),
-    "range": ((2,), "two rising numbers"),
-    "window": ((4,), "LEFT,RIGHT,BOTTOM,TOP in km, each pair rising"),
 }
 
 
@@ -91,8 +83,8 @@ class View:
             raise InputError(f"field must be a name, not {type(field).__name__}")
         if kind == "auto" and given.keys() & {"along", "at", "height"}:
             kind = "section" if given.keys() & {"along", "at"} else "map"
-        for name in given.keys() & _NUMBERS:
-            given[name] = _numbers(name, given[name])
+        for name in given.keys() & NUMBERS:
+            given[name] = numbers(name, given[name])
         for name in given.keys() & {"along", "title"}:
             given[name] = str(given[name]).lower() if name == "along" else str(given[name])
         given["relative"] = bool(given.get("relative") or "motion" in given)
@@ -135,18 +127,3 @@ class View:
     def span(self, axis: int) -> Sequence[float] | None:
         """The window along the picture's first or second axis."""
         return self.window and self.window[2 * axis : 2 * axis + 2]
-
-
-def _numbers(name: str, value: Any) -> Any:
-    shape, form = _NUMBERS[name]
-    try:
-        numbers = np.asarray(value, float)
-    except (TypeError, ValueError):
-        numbers = np.array(math.nan)
-    is_valid = numbers.shape == shape and np.all(np.abs(numbers) < 1e30)
-    if is_valid and name in ("range", "window"):
-        low, high = numbers[::2], numbers[1::2]
-        is_valid = np.all(high - low > 1e-7 * np.maximum(np.maximum(-low, high), 1e-23))
-    if not is_valid:
-        raise InputError(f"--{name} must be {form}, not {value!r}")
-    return numbers.tolist()
