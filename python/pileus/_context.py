@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import warnings
 from numbers import Integral
 from typing import Literal
 
-from ._errors import InputError, Notice
+from ._errors import InputError, warn
 from ._library import CData, call, ffi, load, text
 
 Device = Literal["auto", "cpu", "gpu"]
@@ -44,4 +43,4 @@ class Context:
         """Passes on each notice that has come, once. A callback could not raise it as an error."""
         notices, self.notices[:] = dict.fromkeys(self.notices), []
         for notice in notices:
-            warnings.warn(notice, Notice, stacklevel=3)
+            warn(notice)

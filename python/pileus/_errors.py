@@ -1,4 +1,9 @@
-"""The exceptions, one for each failing status of pileus/status.h."""
+"""The exceptions, one for each failing status of pileus/status.h, and the warnings."""
+
+import inspect
+import warnings
+
+_OWN_FRAMES = ("pileus.", "contextlib", "functools")
 
 
 class Error(Exception):
@@ -35,3 +40,11 @@ class SingularError(ResultError):
 
 class Notice(UserWarning):
     """Something that the user may not expect, such as a fall back to the CPU."""
+
+
+def warn(message: str, kind: type[Notice] = Notice) -> None:
+    """Warns at the user's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(_OWN_FRAMES):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, kind, stacklevel=level)

@@ -7,7 +7,6 @@ import csv
 import io
 import math
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import InputError, Notice
+from ._errors import InputError, warn
 
 Values = NDArray[np.float64]
 
@@ -133,9 +132,7 @@ class Table:
                 f"there are {cells} cells under a header of {count}; write decimals with a point",
             )
         if not line.endswith("\n") and 0 < cells < count:
-            warnings.warn(
-                f"{self.path} ends in the middle of line {number}, which is left out", Notice, 2
-            )
+            warn(f"{self.path} ends in the middle of line {number}, which is left out")
             return False
         return cells > 0
 
@@ -146,9 +143,7 @@ class Table:
                 continue
             if not word[0].isalpha() or word in ("inf", "infinity"):
                 break
-            warnings.warn(
-                f"{self.path}, line {line}: {key} holds words, so it is left out", Notice, 2
-            )
+            warn(f"{self.path}, line {line}: {key} holds words, so it is left out")
             return True
         return False
 

@@ -205,8 +205,9 @@ def test_files_of_different_runs_are_told_apart(storm, study):
         pileus.open([own[5], other[0]])
     with pytest.raises(pileus.InputError, match="of two runs"):
         pileus.open([alike[0], other[0]])
-    with pytest.warns(pileus.Notice, match="of other cases"):
+    with pytest.warns(pileus.Notice, match="of other cases") as notices:
         pileus.open([alike[0], other[1]])
+    assert notices[0].filename == __file__
     assert runs_in([*own[:2], *other, storm]) == [own[:2], other, [storm]]
 
 
@@ -221,6 +222,20 @@ def test_a_file_that_is_damaged_or_changed_is_named(copy):
     files[6].write_bytes(b"")
     with pytest.raises(pileus.InputError, match=f"cannot read .*{files[6].name}"):
         pileus.open(copy)
+
+
+def test_a_damaged_attribute_is_bad_input(copy, monkeypatch):
+    def fail(_):
+        raise AttributeError("NetCDF: Can't open HDF5 attribute")  # as netCDF4 does
+
+    monkeypatch.setattr(open_files, "attributes", fail)
+    with pytest.raises(pileus.InputError, match="cannot read .*wrfout.*HDF5 attribute"):
+        pileus.open(copy)
+
+
+def test_a_pattern_for_a_member_passes_over_its_log(study):
+    assert list(study.glob("1_*.log"))
+    assert pileus.open(f"{study}/1_*").encoding["source"] == str(members(study)[0].folder)
 
 
 def test_a_run_that_is_made_again_is_not_mixed_with_the_old_one(copy):

@@ -51,7 +51,7 @@ def test_a_folders_rain_and_swaths_show_the_whole_track(runs):
         picture = plot.map(source, field, ax=axes())
         stored = ground.GRAUPELNC if field == "graupelnc" else ground.RAINNC
         np.testing.assert_array_equal(picture.values, stored)
-        assert picture.ax.axis() == (0, 48, 0, 26) and "never under the grid" in key_of(picture)
+        assert picture.ax.axis() == (0, 48, 0, 26) and "beyond the grid's track" in key_of(picture)
     with pytest.warns(pileus.Notice, match="only the ground under the moving grid"):
         assert plot.rain(runs[0], ax=axes(), minutes=30).ax.axis() == (0, 24, 0, 20)
 

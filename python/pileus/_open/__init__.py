@@ -12,6 +12,7 @@ import numpy as np
 import xarray as xr
 
 from .._errors import InputError
+from .._inputs import without_study_files
 from .axes import clock_coordinates
 from .files import attributes, close, opened, reading
 from .frames import history_in
@@ -61,7 +62,7 @@ def paths_of(source: Source) -> list[Path]:
         paths += [Path(each).absolute() for each in found]
     if not paths:
         raise InputError("the list of files is empty")
-    return list(dict.fromkeys(paths))
+    return without_study_files(list(dict.fromkeys(paths)))
 
 
 def _held(folder: Path, part: Part) -> list[Path]:

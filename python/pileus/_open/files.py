@@ -42,7 +42,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, RuntimeError, ValueError) as error:
+    except (OSError, RuntimeError, ValueError, AttributeError) as error:  # a damaged attribute
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {cause}") from error
 

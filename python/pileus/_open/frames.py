@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 import struct
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from .._errors import InputError, Notice
+from .._errors import InputError, warn
 from .files import close, opened, reading, stamp_of
 from .header import Header, exact_minutes, fraction_of_second, parse_date, read_header
 
@@ -131,7 +130,7 @@ def _check_one_run(headers: Sequence[Header]) -> None:
             raise InputError(f"only one of {header.path} and {last.path} has Times or XTIME")
     other = next((header for header in headers if not header.has_case_of(last)), None)
     if other:
-        warnings.warn(f"{other.path} and {last.path} are of other cases", Notice, stacklevel=2)
+        warn(f"{other.path} and {last.path} are of other cases")
 
 
 def frames_of(headers: Sequence[Header]) -> list[Frame]:
@@ -153,7 +152,7 @@ def frames_of(headers: Sequence[Header]) -> list[Frame]:
     if repeats:
         old, new = repeats[0]
         message = f"{new.path} repeats a time of {old.path}, and is used in its place"
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
     return [by_time[time] for time in sorted(by_time)]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from .._errors import Notice
+from .._errors import warn
 from .._lazy import Array, Indices, lazy_variable, part_of
 from .members import Member, Value
 
@@ -97,13 +96,13 @@ def _tell_of_gaps(listed: Sequence[Member], datasets: Mapping[Path, xr.Dataset])
         states = ["no such output" if m.status in _WHOLE else m.status for m in lacking]
         names = ", ".join(f"{m.folder.name} ({state})" for m, state in zip(lacking[:5], states))
         message = f"{len(lacking)} of {len(listed)} members are not whole, and end in NaN: {names}"
-        warnings.warn(message + ", ..." * (len(lacking) > 5), Notice, stacklevel=2)
+        warn(message + ", ..." * (len(lacking) > 5))
     first, *rest = datasets.values()
     if "SIMULATION_START_DATE" in first.attrs and any(
         not np.array_equal(data[dim], first[dim]) for data in rest for dim in "xyz"
     ):
         message = "the members' grids differ, so each is NaN at the points that only others have"
-        warnings.warn(f"{message}; open a member's folder for its own grid", Notice, stacklevel=2)
+        warn(f"{message}; open a member's folder for its own grid")
 
 
 def _close_all(datasets: Sequence[xr.Dataset]) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import tempfile
 import threading
-import warnings
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -14,7 +13,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from .._context import Context, Device
-from .._errors import InputError, Notice, ResultError, WriteError
+from .._errors import InputError, ResultError, WriteError, warn
 from .._library import CData
 from .matrix import Matrix, Sparse, float_type, unmasked
 from .solver import Factors, Report, Solver, c_options
@@ -169,11 +168,9 @@ class LU:
         with self._lock:
             factors = self._exported = self._exported or self._factored().export(self._matrix)
         if self._expects_diagonal_pivots and (factors.perm_r != factors.perm_c).any():
-            warnings.warn(
+            warn(
                 "rows were exchanged although diag_pivot_thresh is 0, so L and U give neither a "
-                "Cholesky factor nor the matrix's inertia",
-                Notice,
-                stacklevel=3,
+                "Cholesky factor nor the matrix's inertia"
             )
         return factors
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
 import logging
 import os
 import signal
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .._errors import Error, InputError, Notice
+from .._errors import Error, InputError, Notice, warn
 from .._library import CData, ffi, text
 
 LOG = logging.getLogger("pileus")
@@ -51,12 +49,9 @@ def _defer(_kind: object, error: BaseException, _traceback: object) -> None:
 
 
 def notify(words: str) -> None:
-    """Warns at the user's own line. If warnings are errors, that waits for the turn's end."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(("pileus.", "contextlib")):
-        frame, level = frame.f_back, level + 1
+    """If warnings are errors, this one waits for the turn's end."""
     try:
-        warnings.warn(words, Notice, stacklevel=level)
+        warn(words)
     except Notice as error:
         _defer(Notice, error, None)
 

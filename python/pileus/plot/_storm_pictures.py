@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
-
 from matplotlib.figure import Figure
 
-from .._errors import Notice
+from .._errors import warn
 from ._animation import DPI, FPS, Animation
 from ._drawing.movie_files import writer_for
 from ._drawing.picture import Picture
@@ -30,7 +28,7 @@ def draw(request: Request, figure: Figure) -> None:
             f"the {len(request.inputs)} files are one run, of which the last frame is drawn; "
             "--minutes or --time chooses another"
         )
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
 
 
 def write_animation(request: Request) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from .._request import Request, no_progress, numbers
 from .._style import COLOURS, GRID, figure_of, legend_below, legend_columns, new_figure, styled
 from .axes import caption, round_limits, round_ticks, set_heading, visible_rows
@@ -93,7 +92,7 @@ def _named_panels(runs: list[Run], field: str | Sequence[str]) -> list[Panel]:
         if not panel:
             raise _lack(runs, key)
         if len(panel) < len(runs):
-            warnings.warn(f"only {len(panel)} of the {len(runs)} inputs have {key}", Notice, 3)
+            warn(f"only {len(panel)} of the {len(runs)} inputs have {key}")
     return panels
 
 

@@ -7,15 +7,14 @@ from __future__ import annotations
 
 import itertools
 import os
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
+from ..._inputs import without_study_files
 from ..._tables import Table
-from .._inputs import without_study_files
 from .._request import TABLES, Progress, counted, labels_for, no_progress
 from .quantities import Quantity
 
@@ -89,7 +88,7 @@ def _of_path(path: Path, is_among_others: bool) -> list[Run]:
     if not begun:
         raise InputError(f"no member of the study {path} has written its statistics")
     if len(begun) < len(listed):
-        warnings.warn(f"only {len(begun)} of the {len(listed)} members have begun", Notice, 2)
+        warn(f"only {len(begun)} of the {len(listed)} members have begun")
     prefix = f"{labels_for([path], None)[0]}: " if is_among_others else ""
     return [_of_table(member.folder, prefix + _describe(member.values)) for member in begun]
 

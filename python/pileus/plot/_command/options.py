@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import InputError
-from .._inputs import without_study_files
+from ..._inputs import without_study_files
 from .._request import MOVIES, NUMBERS, TABLES, Request, numbers
 
 MOST_FIELDS = 12

@@ -15,9 +15,9 @@ from matplotlib.patches import FancyArrow, Patch
 
 from .._style import figure_of
 from .._text import wrapped
-from .shared_scales import ARROW_SPACING, SharedScales
 from .panel import ARROW_COLOUR, ARROW_WIDTH, line_style, titled
 from .scales import NO_VALUE, number_text, round_step
+from .shared_scales import ARROW_SPACING, SharedScales
 
 BAR_WIDTH, BAR_GAP = 12.0, 10.0  # points
 
@@ -57,7 +57,7 @@ def legend_entries(scales: SharedScales) -> tuple[list[Artist], list[str], dict[
         bands = scales.colour.colours[scales.colour.levels.searchsorted(scales.values[0], "right")]
         entries.append((Patch(facecolor=tuple(bands), edgecolor=NO_VALUE, linewidth=0.5), remark))
     if scales.has_gaps:
-        reason = "never under the grid" if scene.frame.is_ground else "below ground, or missing"
+        reason = "beyond the grid's track" if scene.frame.is_ground else "below ground, or missing"
         entries.append((Patch(color=NO_VALUE, linewidth=0), reason))
     for contour, levels in scales.contours.items():
         label = f"{contour.name} {', '.join(map(number_text, levels))} {contour.unit}"

@@ -14,12 +14,12 @@ from matplotlib.quiver import Quiver
 from matplotlib.ticker import MaxNLocator
 
 from .._history.frames import Array
-from .._scenes.scene import Mesh, Contour, Scene, Wind
+from .._scenes.scene import Contour, Mesh, Scene, Wind
 from .._style import COLOURS
 from .._text import wrapped
-from .shared_scales import ARROW_SPACING, SharedScales
 from .scales import NO_VALUE
 from .shading import Shading
+from .shared_scales import ARROW_SPACING, SharedScales
 
 GROUND_COLOUR, ARROW_COLOUR = "#8a7a68", "#404040"
 ARROW_WIDTH = 0.5  # points

@@ -23,9 +23,9 @@ from .._scenes.selection import Selection
 from .._style import figure_of, legend, legend_columns, new_figure, styled
 from .._text import wrapped
 from .key import draw_colour_bar, legend_entries
-from .shared_scales import SharedScales
 from .panel import Panel
 from .shading import Shading
+from .shared_scales import SharedScales
 
 # The user's axes, or a figure to lay out, or None for a new one
 Target = Union[Axes, Sequence[Axes], Array, Figure, None]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import itertools
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from ..._units import factor
 from .frames import DIMENSIONS, Array, Frame, midway
 from .recipes import PRECIPITATION, RECIPES, TERM_UNITS, Recipe, recipe_for
@@ -215,7 +214,7 @@ class Field:
         echo = reflectivity(columns)
         scheme = echo.attrs["scheme"]
         message = f"{self.frame.name} holds no reflectivity, so it is worked out as {scheme} does"
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
         return np.asarray(echo.transpose("z", "y", "x"))
 
     def _chunk(self) -> list[int]:

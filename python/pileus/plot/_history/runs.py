@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,11 +14,10 @@ from typing import Any, Union
 import numpy as np
 import xarray as xr
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from ..._open import paths_of
 from ..._open.frames import history_in, runs_in
 from ..._open.members import is_study, members
-from .._inputs import without_study_files
 from .._request import labels_for
 from .frames import DIMENSIONS, SECOND, Array, History, Source
 
@@ -88,7 +86,7 @@ def _setting(key: str, value: object) -> str:
 def _runs_in(sources: Any) -> Iterator[RunInput]:
     for are_paths, group in itertools.groupby(sources, lambda s: isinstance(s, (str, os.PathLike))):
         if are_paths:
-            paths = without_study_files([path for given in group for path in paths_of(given)])
+            paths = paths_of(group)
             for files in runs_in(paths):
                 yield from _members(files[0]) if is_study(files[0]) else [RunInput(files, files[0])]
         else:
@@ -101,7 +99,7 @@ def _members(study: Path) -> Iterator[RunInput]:
         has_output = member.folder.is_dir() and bool(history_in(member.folder))
         if not has_output:
             message = f"{member.folder} has no history; its status is {member.status}"
-            warnings.warn(message, Notice, stacklevel=2)
+            warn(message)
         yield RunInput(member.folder if has_output else None, member.folder, member.values)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from .._history.fields import Field
 from .._history.frames import Axis, Frame
 from .scene import Scene
@@ -68,7 +67,7 @@ def _check_grids(a: Field, b: Field) -> None:
             f"the grids of {one.name} and {other.name} have moved apart, so the difference is "
             "between places on the grids, and not on the ground"
         )
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
 
 
 def _check_heights(first: Scene, second: Scene) -> None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from ..._open.header import case_of
 from .._history.cuts import lowest
 from .._history.fields import Field, exists
@@ -29,15 +28,15 @@ def explain_ground(frame: Frame, is_whole: bool) -> None:
         raise InputError(f"{name} has a later version of the format; draw it with a newer Pileus")
     if (until := frame.number("PILEUS_MOVED_UNTIL")) > 0:
         message = f"the rain and swaths of the first {until:g} minutes of {name} {wrong}"
-        warnings.warn(message, Caution, stacklevel=2)
+        warn(message, Caution)
     if moves and frame.number("PILEUS_HISTORY_VERSION") == 1:
-        warnings.warn(f"the rain and swaths of {name} {wrong}", Caution, stacklevel=2)
+        warn(f"the rain and swaths of {name} {wrong}", Caution)
     elif moves and not is_whole:
         message = (
             f"this frame of {name} has only the ground under the moving grid; for the whole track, "
             "draw the run's folder with no --minutes or --time, or use --kind tracks"
         )
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
 
 
 class Track:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import warnings
 from functools import partial
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from .._history.cuts import at_height, greatest, lowest
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, overlap
 from .motion import storm_motion
-from .scene import Mesh, Contour, Scene, Wind, overlay
+from .scene import Contour, Mesh, Scene, Wind, overlay
 from .view import View
 
 COLD_POOL = Contour("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "single")
@@ -88,4 +87,4 @@ def _add_helicity(scene: Scene, box: Box, view: View) -> None:
         scene.caption = f"{shaded} and updraft helicity"
     else:
         message = f"{frame.name} has no UP_HELI_MAX, so the helicity's track is not drawn"
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)

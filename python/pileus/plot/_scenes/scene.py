@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,7 +9,7 @@ from typing import Literal
 import numpy as np
 import xarray as xr
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from .._history.cuts import extremes
 from .._history.fields import Field, exists
 from .._history.frames import Array, Frame
@@ -138,5 +137,5 @@ def overlay(frame: Frame, key: str, cut: Callable[[Field], Array]) -> Array | No
             raise InputError("it has no levels")
         return cut(other)
     except InputError as error:
-        warnings.warn(f"{key} is not drawn: {error}", Notice, stacklevel=2)
+        warn(f"{key} is not drawn: {error}")
         return None

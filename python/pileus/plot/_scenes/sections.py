@@ -12,7 +12,7 @@ from .._history.cuts import face_heights, greatest
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, Axis, Frame, midway, overlap
 from .motion import storm_motion
-from .scene import Mesh, Contour, Scene, Wind, overlay
+from .scene import Contour, Mesh, Scene, Wind, overlay
 from .view import View
 
 CLOUD_EDGE = Contour("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")

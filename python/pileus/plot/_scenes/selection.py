@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..._errors import InputError, Notice
+from ..._errors import InputError, warn
 from .._history.cuts import greatest
 from .._history.fields import Field, exists
 from .._history.frames import SECOND, Array, Frame, History
@@ -166,7 +165,7 @@ def _whole_tracks(runs: Sequence[RunInput], view: View, is_movie: bool) -> list[
     grounds = [History.of(file) for file in files]
     if np.ptp([ground.minutes for ground in grounds]) > 0:
         message = "the runs end at different times, so their last common frame is drawn"
-        warnings.warn(message, Notice, stacklevel=2)
+        warn(message)
         return []
     return grounds
 

@@ -89,7 +89,10 @@ def _read(source: PathLike, parcel: str, motion: Any, range: Any, title: str | N
             "run's folder, or a sounding's file"
         )
     if find_spec("metpy") is None:
-        raise InputError("a skew-T needs MetPy; install it with: pip install metpy")
+        raise InputError(
+            "a skew-T needs MetPy: pip install metpy. If pip refuses to change the system's "
+            "Python, install it in a venv, and name that one's python in PILEUS_PYTHON"
+        )
     path = Path(os.path.expanduser(source))
     if is_study(path):
         raise InputError(

@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import tempfile
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._errors import Error, InputError, Notice
+from ..._errors import Error, InputError, warn
 from ..._library import NATIVE
 
 Report = dict[str, Any]
@@ -55,7 +54,7 @@ def report_of(source: Path) -> Report:
             kind = InputError if done.returncode == 2 else Error
             raise kind(failure.strip() or f"pileus sounding ended with {done.returncode}: {told}")
         for message in told.split("pileus: warning: ")[1:]:
-            warnings.warn(message.strip(), Notice, stacklevel=2)
+            warn(message.strip())
         report: Report = json.loads(file.read_bytes())
     return report
 
