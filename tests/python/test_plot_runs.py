@@ -11,8 +11,8 @@ import pytest
 from made_up_history import axes, key_of, made_up, saved
 from PIL import Image, ImageSequence
 from pileus import plot
-from pileus.plot._drawing.shared_scales import SharedScales
 from pileus.plot._drawing.movie_files import write_gif
+from pileus.plot._drawing.shared_scales import SharedScales
 from pileus.plot._history.cuts import greatest
 from pileus.plot._history.fields import Box, Field
 from pileus.plot._history.frames import History

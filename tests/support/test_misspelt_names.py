@@ -21,7 +21,8 @@ class CaseNames(InScratchFolder):
             self.start(sys.executable, __file__, *names, status=1)
 
     def test_every_script_ends_in_the_same_way(self):
-        scripts = [s for s in SOURCE.glob("tests/**/*.py") if "def test_" in s.read_text()]
+        # Those of pytest have functions and not methods, and it fails if it finds none.
+        scripts = [s for s in SOURCE.glob("tests/**/*.py") if "    def test_" in s.read_text()]
         self.assertGreater(len(scripts), 1)
         for script in scripts:
             self.assertTrue(script.read_text().endswith("\n    main()\n"), script)
