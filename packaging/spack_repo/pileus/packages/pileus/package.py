@@ -1,8 +1,9 @@
 from pathlib import Path
 
-from spack.package import *
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+from spack.package import *
 
 
 class Pileus(CMakePackage, CudaPackage):
