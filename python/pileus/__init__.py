@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ._errors import (
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from ._storm.run import Run, run
     from ._storm.storm import Storm
 
+CASES = Path(__file__).parent / "_native" / "input"  # a folder for each case that comes with Pileus
+
 # A name's module is imported at its first use, so that the solver does not wait for xarray, nor a
 # picture for MPI.
 _MODULES = {
@@ -43,6 +46,7 @@ _MODULES = {
 }
 
 __all__ = [
+    "CASES",
     "DeviceError",
     "Error",
     "HostMemoryError",

@@ -261,6 +261,7 @@ def test_bad_arguments(arguments, words):
 def test_a_shipped_case_is_found_by_name_and_a_local_one_comes_first():
     for name in "density_current", "input/density_current":
         assert pileus.Storm(name, e_we=33, e_vert=9).y.size == 1
+    assert (pileus.CASES / "density_current/namelist.input").is_file()
     os.mkdir("density_current")
     with pytest.raises(pileus.InputError, match="namelist.input"):
         pileus.Storm("density_current")

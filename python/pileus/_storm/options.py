@@ -10,9 +10,10 @@ from numbers import Real
 from pathlib import Path
 from typing import SupportsIndex, Union
 
+from .. import CASES
 from .._context import Device, device_code
 from .._errors import InputError
-from .._library import NATIVE, CData, ffi
+from .._library import CData, ffi
 from . import calls
 from .namelist import scalar, setting
 
@@ -59,7 +60,7 @@ def _expanded(path: StrPath) -> str:
 def _find_case(case: str) -> StrPath:
     """NAME or input/NAME is the package's own case, if nothing here has that path."""
     path = Path(case)
-    shipped = NATIVE / "input" / path.name
+    shipped = CASES / path.name
     is_name = path.parent in (Path(), Path("input"))
     if os.path.lexists(path) or not is_name or not os.path.isfile(shipped / "namelist.input"):
         return case
