@@ -73,14 +73,18 @@ static pileus_status take_hail_key(pileus_parameter given, microphysics_settings
     return PILEUS_OK;
 }
 
-static pileus_status refuse_parameter(const microphysics_scheme *scheme, const char *name,
-                                      pileus_error *error) {
-    error_set(error, "%s has no parameter '%.60s'; it has", scheme->title, name);
+void arguments_list_keys(const microphysics_scheme *scheme, pileus_error *error) {
     if (scheme->hail_key)
         error_append(error, " %s", scheme->hail_key);
     for (int p = 0; p < scheme->parameter_count; p++)
         if (scheme->parameters[p].is_key)
             error_append(error, " %s", scheme->parameters[p].name);
+}
+
+static pileus_status refuse_parameter(const microphysics_scheme *scheme, const char *name,
+                                      pileus_error *error) {
+    error_set(error, "%s has no parameter '%.60s'; it has", scheme->title, name);
+    arguments_list_keys(scheme, error);
     return PILEUS_ERROR_INPUT;
 }
 

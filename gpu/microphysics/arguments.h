@@ -10,6 +10,9 @@ pileus_status arguments_find_scheme(const char *name, const microphysics_scheme 
 pileus_status arguments_find_array(const microphysics_scheme *scheme, const char *name, int *array,
                                    pileus_error *error);
 
+/* Adds the keys that the scheme takes to a message. */
+void arguments_list_keys(const microphysics_scheme *scheme, pileus_error *error);
+
 /* It leaves the ranges to microphysics_prepare(). */
 pileus_status arguments_take_settings(const microphysics_scheme *scheme,
                                       const pileus_microphysics_settings *settings,

@@ -1,5 +1,6 @@
 #include "src/cli/options/scheme_keys.h"
 
+#include "gpu/microphysics/arguments.h"
 #include "src/io/numbers.h"
 
 typedef struct key_setting {
@@ -63,11 +64,7 @@ static pileus_status refuse_key(const microphysics_scheme *scheme, text_span key
         if (is_hail_key(scheme_at(s), key) || find_key(scheme_at(s), key) >= 0)
             error_append(error, "%s%s", named++ ? " and " : " but of ", scheme_at(s)->title);
     error_append(error, "; %s has", scheme->title);
-    if (scheme->hail_key)
-        error_append(error, " %s", scheme->hail_key);
-    for (int p = 0; p < scheme->parameter_count; p++)
-        if (scheme->parameters[p].is_key)
-            error_append(error, " %s", scheme->parameters[p].name);
+    arguments_list_keys(scheme, error);
     return PILEUS_ERROR_INPUT;
 }
 
