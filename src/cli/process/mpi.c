@@ -69,8 +69,8 @@ void pileus_mpi_finish(void) {
     int has_ended = 0;
     MPI_Finalized(&has_ended);
     if (has_started_mpi && !has_ended) {
-        nc_finalize(); /* HDF5 ends with MPI, and NetCDF would otherwise start it again at the exit
-                        */
+        /* HDF5 ends with MPI, and NetCDF would otherwise start it again at the exit. */
+        nc_finalize();
         MPI_Finalize();
     }
     if (has_session_folder)
