@@ -15,6 +15,7 @@ import numpy as np
 import xarray as xr
 
 from ..._errors import InputError, warn
+from ..._inputs import without_study_files
 from ..._open import paths_of
 from ..._open.frames import history_in, runs_in
 from ..._open.members import is_study, members
@@ -86,7 +87,7 @@ def _setting(key: str, value: object) -> str:
 def _runs_in(sources: Any) -> Iterator[RunInput]:
     for are_paths, group in itertools.groupby(sources, lambda s: isinstance(s, (str, os.PathLike))):
         if are_paths:
-            paths = paths_of(group)
+            paths = without_study_files([path for given in group for path in paths_of(given)])
             for files in runs_in(paths):
                 yield from _members(files[0]) if is_study(files[0]) else [RunInput(files, files[0])]
         else:
