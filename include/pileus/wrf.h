@@ -55,6 +55,10 @@ typedef enum pileus_wrf_axis {
 /* The axis of the cells that a dimension of that name lies along. One of faces is none. */
 PILEUS_API pileus_wrf_axis pileus_wrf_axis_named(const char *dimension);
 
+/* What turns the units that a variable states, which may be "", into those that WRF gives it, such
+ * as "Pa" or "kg kg-1". It is NaN if there is no way, or if either is NULL. */
+PILEUS_API double pileus_wrf_units_factor(const char *stated, const char *usual);
+
 typedef struct pileus_wrf_request {
     /* A NULL scheme and PILEUS_HAIL_AS_USUAL take the dataset's own, as the command does. */
     pileus_microphysics_settings settings;

@@ -2,11 +2,13 @@
 #include "pileus/wrf.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "gpu/microphysics/arguments.h"
 #include "gpu/microphysics/run.h"
+#include "src/wrf/field.h"
 #include "src/wrf/read.h"
 #include "src/wrf/scheme.h"
 #include "src/wrf/write_parts.h"
@@ -30,6 +32,10 @@ pileus_wrf_axis pileus_wrf_axis_named(const char *dimension) {
                                                      [DIM_Y] = PILEUS_WRF_Y,
                                                      [DIM_X] = PILEUS_WRF_X};
     return dimension ? PUBLIC[wrf_axis_named(dimension)] : PILEUS_WRF_OTHER;
+}
+
+double pileus_wrf_units_factor(const char *stated, const char *usual) {
+    return stated && usual ? wrf_units_factor(stated, usual) : (double)NAN;
 }
 
 static pileus_status choose_settings(pileus_wrf_state *state, const pileus_wrf_request *given,

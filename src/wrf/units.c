@@ -73,6 +73,8 @@ static void simplify(const char *text, char *simple) {
 
 static double factor_of(quantity of, const char *stated) {
     char simple[sizeof(wrf_units)];
+    if (strlen(stated) >= sizeof simple)
+        return NAN;
     simplify(stated, simple);
     if (!simple[0] || word_is_listed(span_of(simple), "- none unknown"))
         return 1.0;

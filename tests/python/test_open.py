@@ -424,6 +424,8 @@ def test_pressure_and_winds(storm):
     assert_array_equal(pileus.winds(data, (5, -2)).v, winds.v + 2)
     data["PB"] = (data.PB / 100).assign_attrs(units="hPa")
     assert_allclose(pileus.pressure(data), pressure, rtol=2e-7)
+    data["V"].attrs["units"] = "Meters per second"
+    assert_array_equal(pileus.winds(data).v, winds.v)
 
 
 @pytest.mark.parametrize("is_loaded", [False, True])
@@ -451,6 +453,7 @@ def test_what_cannot_be_derived_is_explained(storm):
         (lambda: pileus.theta(data[["W"]]), "has no T"),
         (lambda: pileus.theta(data.W), "not DataArray"),
         (lambda: pileus.theta(data.assign(T=data["T"].assign_attrs(units="degC"))), "degC"),
+        (lambda: pileus.theta(data.assign(T=data["T"].assign_attrs(units="K" * 999))), "KKK"),
     ]:
         with pytest.raises(pileus.InputError, match=cause):
             call()

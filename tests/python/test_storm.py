@@ -218,6 +218,14 @@ def test_the_dataset_is_the_historys_frame():
     assert pileus.open("run").sizes["time"] == 3
 
 
+def test_a_written_frame_holds_the_edits(storm):
+    storm["qv"] *= 0.5
+    storm.write_history(Path("edited.nc"))
+    assert np.array_equal(pileus.open("edited.nc").QVAPOR[0], storm["qv"])
+    with pytest.raises(pileus.Error, match="missing"):
+        storm.write_history("missing/edited.nc")
+
+
 def test_values_become_namelist_text():
     assert setting("a", np.True_) == "a=.true." and setting("a", np.array(3)) == "a=3"
     assert setting("a", 0.1 + 0.2) == "a=0.30000000000000004"
