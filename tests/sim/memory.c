@@ -121,6 +121,9 @@ static cudaError_t allocate(void **memory, size_t bytes, sim_memory kind) {
     const size_t mapped = ROUND_UP(aligned, page);
     char *mapping = memset(sim_map(mapped + page), 0xff, mapped); /* NaN */
     mprotect(mapping + mapped, page, PROT_NONE);
+    /* With a flag of its own, Linux does not merge the guard with its neighbours whenever they are
+     * hidden, only to split them again. */
+    madvise(mapping + mapped, page, MADV_DONTDUMP);
     *memory = mapping + mapped - aligned;
     remember((sim_allocation){*memory, mapping, bytes, mapped, kind, device, NULL, NULL});
     if (kind == SIM_DEVICE)
