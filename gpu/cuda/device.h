@@ -100,6 +100,7 @@ void cuda_microphysics(gpu_device *device, const microphysics_call *call, const 
 void cuda_batch(gpu_device *device, const gpu_batch_call *call, int stream);
 
 void cuda_dynamics(gpu_device *device, const dynamics_pass *pass, int stream);
+void cuda_terrain_dynamics(gpu_device *device, const dynamics_pass *pass, int stream);
 void cuda_copy_boxes(gpu_device *device, const copy_call *call, int stream);
 
 void cuda_find_peak(gpu_device *device, const peak_call *call, int stream);

@@ -7,4 +7,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set(lean_loops -fno-ivopts -fno-tree-loop-im -fno-move-loop-invariants)
 endif()
 pileus_add_kernels(dynamics_sweeps cpu/kernel.c INTO pileus_dynamics OPTIONS ${lean_loops} ${unforced_inlining})
+pileus_add_kernels(terrain_sweeps cpu/kernel.c INTO pileus_dynamics
+  OPTIONS -DOVER_TERRAIN=true ${lean_loops} ${unforced_inlining})
 pileus_add_kernels(parcel_sweep cpu/parcel_kernel.c INTO pileus_dynamics)

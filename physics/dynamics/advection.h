@@ -5,7 +5,7 @@
 #define DYNAMICS_ADVECTION_H
 
 #include "base/common.h"
-#include "physics/dynamics/point.h"
+#include "physics/dynamics/levels.h"
 
 typedef struct advected {
     const float *field;
@@ -19,7 +19,7 @@ typedef struct face_pair {
 } face_pair;
 
 LANE_FN lane mass_flux(grid_point s, int along) {
-    return by_mass(s, along, wind(s, along));
+    return OVER_TERRAIN ? value(s.grid->mass_flux[along], s) : wind_flux(s, along);
 }
 
 /* The mass flux into the low side of the volume around the field's point. */

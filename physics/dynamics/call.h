@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "physics/dynamics/pressure/list.h"
 #include "physics/dynamics/settings.h"
 
 /* Raise it when the kernels' speed changes, so that stored rates are measured again. */
@@ -16,6 +17,9 @@ enum { AXIS_X, AXIS_Y, AXIS_Z, AXES, CENTRES = AXES };
 
 /* An array has this many columns around its own, and a level of zeros below and above them. */
 enum { HALO = 4 };
+
+/* In a cache line. A row is a whole number of them. */
+enum { LINE_FLOATS = 16 };
 
 /* A thread works out this many modes or levels of a vertical transform at once. */
 enum { TRANSFORM_BLOCK = 8 };
@@ -28,7 +32,7 @@ typedef struct cell_box {
 } cell_box;
 
 /* Of a cell or its low face, along one axis. Mass is width along x and y, and width times density
- * along z. Terrain would make these vary across the other axes too. */
+ * along z. Those along z are of flat ground: kernels take them through levels.h. */
 typedef enum grid_metric {
     WIDTH,
     PER_WIDTH,
@@ -42,6 +46,7 @@ typedef enum grid_metric {
     CUBE_ROOT_WIDTH,
     NUDGING_SQUARE, /* of w's distance from the nudging's centre, in radii */
     FILTER_WIDTH,   /* of the narrower cell at the face; 0 near an open side */
+    SIDE_DAMPING,   /* the rate of the layers at the domain's sides */
     GRID_METRICS
 } grid_metric;
 
@@ -49,12 +54,19 @@ typedef enum grid_metric {
 typedef enum base_profile {
     BASE_NOTHING, /* zeros */
     BASE_ONE,
+
+    /* Over terrain, levels.h works these out. */
+    BASE_BUOYANCY_PER_KELVIN,
+    BASE_MASS_SHARE,     /* of the column's */
+    BASE_PER_SPAN,       /* between the levels below and above, or this one where there is none */
+    BASE_HELICITY_DEPTH, /* of the layer, from 2 to 5 km above the ground */
+
+    /* Over terrain, each of these is an array. */
     BASE_U,
     BASE_V,
     BASE_THETA,
     BASE_QV,
     BASE_DENSITY_THETA,
-    BASE_BUOYANCY_PER_KELVIN,
     BASE_PRESSURE,
     BASE_EXNER,
     BASE_DENSITY,
@@ -62,11 +74,21 @@ typedef enum base_profile {
     BASE_DAMPING,
     BASE_FACE_DAMPING,
     BASE_W_DAMPING, /* at the low face, and implicit */
-    BASE_MASS,
-    BASE_MASS_SHARE,     /* of the column's */
-    BASE_PER_SPAN,       /* between the levels below and above, or this one where there is none */
-    BASE_HELICITY_DEPTH, /* of the layer, from 2 to 5 km */
-    BASE_PROFILES
+    BASE_MASS,      /* for each square metre */
+    BASE_PROFILES,
+
+    /* And only terrain has these. */
+    BASE_DEPTH = BASE_PROFILES,
+    BASE_HEIGHT,     /* of the low face */
+    BASE_THETA_RISE, /* from the low face to the high one, for each metre */
+    /* On the edge between a low side and the low face: the rise along x or y of the mass below that
+     * face, for each metre, over the sum of the side's masses below and above it. That is about
+     * half the slope over the depth, or all of it at the ground. */
+    BASE_TILT_X,
+    BASE_TILT_Y,
+    BASE_ARRAYS_END,
+    FIRST_BASE_ARRAY = BASE_U,
+    BASE_ARRAYS = BASE_ARRAYS_END - FIRST_BASE_ARRAY
 } base_profile;
 
 /* These change between steps. They lie in a table, so that a GPU's graphs outlive the change. */
@@ -75,11 +97,16 @@ typedef enum changing_value { FRAME_U, FRAME_V, NUDGING_RATE, CHANGING_VALUES } 
 /* What all of a rank's calls share. Every pointer, here and in a call, is to cell 0 of its box. */
 typedef struct dynamics_grid {
     int nx, ny, nz;
+    int terrain_lines;            /* cache lines from each of the terrain's arrays to the next */
     ptrdiff_t stride_y, stride_z; /* stride_y is 0 in two dimensions; a plane's rows are stride_z */
     bool owns_x_halos;            /* they only repeat or mirror the row's own cells */
+    bool damps_sides;
     const float *metric[AXES][GRID_METRICS];
     const float *profile[BASE_PROFILES];
     const float *changing;
+    /* Over terrain, the first of the base state's arrays, and the mass that passes each low face in
+     * the present stage. They are NULL over flat ground. */
+    const float *terrain, *mass_flux[AXES];
     dynamics_settings settings;
 } dynamics_grid;
 
@@ -178,19 +205,13 @@ typedef enum input_reach {
     KERNEL(FILTER,          filter(s, false),        .in = THREE_AWAY)                                      \
     KERNEL(FILTER_MONOTONIC, filter(s, true),        .in = THREE_AWAY)                                      \
     KERNEL(RUB_ON_GROUND,   rub_on_ground(s),        .wind = ONE_AWAY, .start = OWN_CELL)                   \
-    KERNEL(FIND_DIVERGENCE, find_divergence(s),      .wind = OWN_FACES)                                     \
-    KERNEL(TO_MODES,        transform(s, true),      .in = OWN_CELL)                                        \
-    KERNEL(FROM_MODES,      transform(s, false),     .in = OWN_CELL)                                        \
-    KERNEL(CORRECT,         correct(s),              .wind = OWN_CELL, .pressure = OWN_CELL,                \
-                                                     .in = ONE_AWAY, .source = ONE_AWAY)                    \
+    PRESSURE_KERNELS(KERNEL)                                                                                \
     KERNEL(ADD_SCALED,      add_scaled(s),           .in = OWN_CELL, .start = OWN_CELL)                     \
-    KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .start = OWN_CELL)                     \
     KERNEL(WATCH_FLOW,      watch_flow(s),           .wind = ONE_AWAY)                                      \
     KERNEL(CLEAR_PLANES,    clear_planes(s),         .in = UNREAD)                                          \
     KERNEL(TALLY_MIXING,    tally_mixing(s),         .in = OWN_CELL, .start = OWN_CELL)                     \
     KERNEL(TALLY_FORCES,    tally_forces(s),         .wind = THREE_AWAY, .air = OWN_CELL,                   \
                                                      .pressure = OWN_CELL)                                  \
-    KERNEL(TALLY_CORRECTION, tally_correction(s),    .in = OWN_CELL)                                        \
     KERNEL(DIAGNOSE,        diagnose(s),             .wind = THREE_AWAY, .air = OWN_CELL)                   \
     KERNEL(SURVEY_STORM,    survey_storm(s),         .wind = THREE_AWAY, .air = OWN_CELL)                   \
     KERNEL(FIND_EXTREMES,   find_extremes(s),        .in = OWN_CELL)                                        \

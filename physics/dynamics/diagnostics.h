@@ -48,9 +48,4 @@ LANE_FN void tally_forces(grid_point s) {
           -call->dt * (rise(call->pressure, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP)));
 }
 
-/* What correct() adds to w, with the same `in`. */
-LANE_FN void tally_correction(grid_point s) {
-    tally(s, W_PRESSURE, -rise(s.call->in, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
-}
-
 #endif

@@ -7,7 +7,7 @@
 #include "physics/dynamics/limiter.h"
 #include "physics/dynamics/mixing.h"
 #include "physics/dynamics/momentum.h"
-#include "physics/dynamics/projection.h"
+#include "physics/dynamics/pressure/projection.h"
 #include "physics/dynamics/relaxation.h"
 #include "physics/dynamics/surface_layer.h"
 #include "physics/dynamics/survey.h"

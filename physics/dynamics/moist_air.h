@@ -4,7 +4,7 @@
 
 #include "base/constants.h"
 #include "base/lane_math.h"
-#include "physics/dynamics/point.h"
+#include "physics/dynamics/levels.h"
 
 #define LEAST_CLOUD 1e-5f
 

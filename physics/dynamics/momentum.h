@@ -54,6 +54,11 @@ LANE_FN void shift_wind(grid_point s) {
     put(0, s, value(s.call->start, s) + s.call->scale);
 }
 
+/* out[0] = start + scale in */
+LANE_FN void add_scaled(grid_point s) {
+    put(0, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->start, s)));
+}
+
 /* The cell just inside a face on the domain's side. */
 LANE_FN grid_point inside(grid_point s) {
     return s.call->outward > 0 ? before(s, s.call->axis) : s;
@@ -67,19 +72,6 @@ LANE_FN void radiate(grid_point s) {
     const lane speed = lane_positive(lane_fma((float)call->outward, own, WAVE_SPEED));
     const lane rate = lane_min(speed * metric(inside(s), call->axis, PER_WIDTH), 1.0f / call->step);
     put(0, s, lane_fma(call->dt * rate, inner - own, value(call->start, s)));
-}
-
-/* Under a lid, no net flow may enter the domain, but the radiation condition does not ensure that.
- * So the column's mean pressure also drives air out: out[0] = start + scale mean(in), where the
- * mean is by `weight` over `levels`. The range's levels take turns on those of the column. */
-LANE_FN void relieve(grid_point s) {
-    const dynamics_call *call = s.call;
-    lane mean = LANE(0.0f);
-    for (grid_point cell = moved(inside(s), AXIS_Z, -s.k); cell.k < call->levels;
-         cell = after(cell, AXIS_Z))
-        mean = lane_fma(profile(cell, (int)call->weight), value(call->in, cell), mean);
-    for (; s.k < s.grid->nz; s = moved(s, AXIS_Z, call->range.high[AXIS_Z]))
-        put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
 }
 
 #endif

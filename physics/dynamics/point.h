@@ -5,6 +5,11 @@
 #include "base/lane.h"
 #include "physics/dynamics/call.h"
 
+/* The kernels are compiled once for flat ground, and once for terrain. */
+#ifndef OVER_TERRAIN
+#define OVER_TERRAIN false
+#endif
+
 /* With 32 bits, a GPU finds an address in one instruction. */
 #ifdef LANE_CUDA_STENCILS
 typedef int cell_offset;
@@ -182,11 +187,6 @@ LANE_FN lane rise(const float *field, grid_point s, int axis) {
 /* The mean by mass of the two cells around the low face. */
 LANE_FN lane at_face(grid_point s, int axis, lane low, lane high) {
     return lane_fma(metric(s, axis, LOW_SHARE), low, metric(s, axis, HIGH_SHARE) * high);
-}
-
-/* A flux through the low face, weighed as the axis's masses are. */
-LANE_FN lane by_mass(grid_point s, int axis, lane flux) {
-    return axis == AXIS_Z ? flux * profile(s, BASE_FACE_DENSITY) : flux;
 }
 
 LANE_FN lane wind_at_centre(grid_point s, int axis) {

@@ -54,6 +54,23 @@ static bool set_level(case_settings *s, const sounding *profile, double z, base_
     return true;
 }
 
+/* Over terrain, the cells lie at all heights. */
+static pileus_status sample_air(case_settings *s, const sounding *profile, storm_case *storm,
+                                pileus_error *error) {
+    case_terrain *terrain = &storm->terrain;
+    const double spacing = storm->z.face[storm->z.cells] / AIR_SAMPLES;
+    TRY(ALLOCATE_IN(&storm->pool, terrain->air, AIR_SAMPLES + 1, error));
+    TRY(ALLOCATE_IN(&storm->pool, terrain->mass_below, AIR_SAMPLES + 1, error));
+    for (int n = 0; n <= AIR_SAMPLES; n++)
+        if (!set_level(s, profile, n * spacing, &terrain->air[n]))
+            return PILEUS_OK;
+    for (int n = 0; n < AIR_SAMPLES; n++)
+        terrain->mass_below[n + 1] =
+            terrain->mass_below[n] +
+            0.5 * spacing * (terrain->air[n].density + terrain->air[n + 1].density);
+    return PILEUS_OK;
+}
+
 pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *storm,
                               pileus_error *error) {
     const case_axis *z = &storm->z;
@@ -69,6 +86,8 @@ pileus_status make_base_state(case_settings *s, sounding *profile, storm_case *s
         if (!set_level(s, profile, z->face[k], &storm->interface[k]) ||
             (k < z->cells && !set_level(s, profile, cell_middle(z, k), &storm->level[k])))
             return PILEUS_OK;
+    if (case_has_terrain(storm))
+        TRY(sample_air(s, profile, storm, error));
     profile->wind_top = INFINITY; /* in a case, the last wind holds all the way up */
     storm->indices = sounding_survey(profile);
     return PILEUS_OK;

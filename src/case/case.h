@@ -32,6 +32,25 @@ typedef struct base_level {
     double w_damping; /* and that of w alone, which is implicit */
 } base_level;
 
+enum { AIR_SAMPLES = 4096 };
+
+/* Ground that is not flat. levels.h has what follows from it. */
+typedef struct case_terrain {
+    /* For each column, along x first: the height above z = 0, and that without its ripples. Both
+     * are NULL over flat ground. */
+    float *height, *broad;
+    double ripple_depth; /* up to which the levels follow the ripples */
+    double datum;        /* the height of z = 0 above the sea, for the history alone */
+    /* At AIR_SAMPLES + 1 even heights, from z = 0 to the lid. */
+    base_level *air;
+    double *mass_below;
+} case_terrain;
+
+/* The winds and theta relax to the sounding, at a rate that rises as sin^2 to the domain's edge. */
+typedef struct case_side_damping {
+    double width, rate; /* both are 0 if there is none */
+} case_side_damping;
+
 /* It adds amplitude cos^2(pi r / 2) within r = 1. A radius of 0 is no bound along that axis. */
 typedef struct case_bubble {
     double centre[3], radius[3];
@@ -112,6 +131,9 @@ typedef struct storm_case {
      * Other axes have at least LEAST_CELLS. Both ends of z are walls. */
     case_axis x, y, z;
     base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
+    case_terrain terrain;          /* with which z, level and interface are those of flat ground */
+    case_side_damping side_damping;
+    int pressure_depth; /* the levels of multigrid above the direct solver */
     case_clock clock;
     dynamics_settings dynamics;
     float first_velocity[2]; /* the grid's over the ground; a state's frame has the present one */
@@ -157,6 +179,15 @@ typedef struct case_request {
 
 static inline bool case_is_two_dimensional(const storm_case *storm) {
     return storm->x.cells == 1 || storm->y.cells == 1;
+}
+
+static inline bool case_has_terrain(const storm_case *storm) {
+    return storm->terrain.height != NULL;
+}
+
+/* Otherwise one direct solve gives the pressure. */
+static inline bool case_iterates(const storm_case *storm) {
+    return case_has_terrain(storm) || storm->pressure_depth > 0;
 }
 
 /* Whether an entry of history_fields stands for the variable of that name, or is the word for its

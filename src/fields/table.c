@@ -134,7 +134,9 @@ field_table field_table_of(const storm_case *storm) {
         t->row[f].traits |= numerical_traits(t, storm, f);
     }
 
-    t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", AT_CELLS, 0));
+    /* Over terrain its level nz, which no cell has, holds its rise across the ground. */
+    const field_place pressure_place = case_has_terrain(storm) ? AT_Z_FACES : AT_CELLS;
+    t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", pressure_place, 0));
     t->heating = add_if(t, storm->microphysics, ROW("heating", "H_DIABATIC", "K", "latent heating in the last step", AT_CELLS, 0));
     add_rates(t, storm);
 

@@ -11,11 +11,6 @@ static const float TYPICAL_THETA = 300.0f;
  * and the mean size is at most 1.6 times what that number would give. */
 static const float KEPT_NUMBERS = 0.25f;
 
-enum { SIDES = 4 };
-
-/* A side has too few columns to keep a GPU busy, so several threads share each. */
-enum { THREADS_A_COLUMN = 32 };
-
 static scalar_traits traits_of(const subdomain *sub, int field) {
     const surface_settings *surface = &sub->grid.settings.surface;
     scalar_traits traits = {.is_positive = field_is(sub->table, field, IS_POSITIVE),
@@ -120,9 +115,8 @@ void mix(subdomain *sub) {
     subdomain_exchange_halos(sub, EXCHANGE_AMOUNTS, &sub->mixed);
 }
 
-/* A call on the faces of each open side that the rank's box touches. Returns how many. */
-static int open_side_calls(const subdomain *sub, dynamics_kernel kernel, const field_set *winds,
-                           dynamics_call *calls) {
+int open_side_calls(const subdomain *sub, dynamics_kernel kernel, const field_set *winds,
+                    dynamics_call *calls) {
     int count = 0;
     for (int side = 0; side < SIDES; side++) {
         const int axis = side / 2;
@@ -138,20 +132,6 @@ static int open_side_calls(const subdomain *sub, dynamics_kernel kernel, const f
             calls[count++] = call;
     }
     return count;
-}
-
-void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean) {
-    dynamics_call calls[SIDES];
-    const int count = open_side_calls(sub, RELIEVE, winds, calls);
-    for (dynamics_call *call = calls; call < calls + count; call++) {
-        call->range.high[AXIS_Z] =
-            sub->setting.place->on_gpu ? LESSER(THREADS_A_COLUMN, sub->grid.nz) : 1;
-        call->in = mean.in;
-        call->levels = mean.levels;
-        call->weight = mean.weight;
-        call->scale = mean.scale / (float)relief_distance(axis_of(sub->setting.storm, call->axis));
-        subdomain_queue(sub, PHASE_PROJECTION, call);
-    }
 }
 
 static void radiate_at_open_sides(subdomain *sub, const rk_stage *stage) {

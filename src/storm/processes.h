@@ -29,6 +29,12 @@ void advect_scalars(subdomain *sub, const rk_stage *stage);
  * So if the change `is_large`, it solves again for what is left. */
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large);
 
+enum { SIDES = 4 };
+
+/* A call on the faces of each open side that the rank's box touches. Returns how many. */
+int open_side_calls(const subdomain *sub, dynamics_kernel kernel, const field_set *winds,
+                    dynamics_call *calls);
+
 /* A column's mean pressure times the time for which it acts: `scale` times the sum of `in`, by
  * `weight` over `levels`. */
 typedef struct column_mean {

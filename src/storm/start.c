@@ -72,7 +72,7 @@ static float first_value(const storm_case *storm, const field_table *table, int 
     if (faces != CENTRES && is_in_wall(storm, faces, point.index))
         return 0.0f;
     if (field != FIELD_THETA && (tracer < 0 || tracer >= storm->tracer_count))
-        return base_value(storm, field, k);
+        return base_value(storm, field, point.index[AXIS_X], point.index[AXIS_Y], k);
     for (int axis = 0; axis < AXES; axis++)
         point.place[axis] = cell_middle(axis_of(storm, axis), point.index[axis]);
     if (field == FIELD_THETA)

@@ -1,19 +1,10 @@
 /* The whole domain's extremes and totals. Kernels reduce the columns, and the host the planes. */
-#include <float.h>
 #include <math.h>
 
 #include "base/common.h"
 #include "src/parallel/exact_sum.h"
 #include "src/storm/follow.h"
-#include "src/storm/subdomain.h"
-
-/* Of weight (field - base), on the lowest `levels`. */
-typedef struct survey_request {
-    const float *values;
-    int field; /* whose points they lie on */
-    int levels;
-    base_profile base, weight;
-} survey_request;
+#include "src/storm/statistics.h"
 
 static float *report(const subdomain *sub, int plane) {
     return sub->report[plane].at;
@@ -41,8 +32,7 @@ static field_range range_of_planes(const subdomain *sub, cell_box range, const f
     return (field_range){-(double)ends[0], (double)ends[1]};
 }
 
-/* It leaves the extreme planes in the report. */
-static field_range survey(subdomain *sub, survey_request request) {
+field_range survey_extremes(subdomain *sub, survey_request request) {
     const storm_case *storm = sub->setting.storm;
     const column_box box = field_box(sub->table, request.field, sub->layout.box);
     dynamics_call call = subdomain_call(sub, FIND_EXTREMES);
@@ -54,14 +44,6 @@ static field_range survey(subdomain *sub, survey_request request) {
     call.weight = request.weight ? request.weight : BASE_ONE;
     run_on_columns(sub, &call);
     return range_of_planes(sub, call.range, report(sub, LEAST), report(sub, GREATEST));
-}
-
-static survey_request whole_field(const subdomain *sub, int field) {
-    return (survey_request){.values = sub->now.field[field].at, .field = field};
-}
-
-static double magnitude(field_range range) {
-    return fmax(-range.least, range.greatest) + 0.0;
 }
 
 /* The sum of a plane's values times their columns' areas. With `counts`, any value but 0 is 1. */
@@ -141,21 +123,23 @@ static field_range shifted(field_range range, float by) {
 }
 
 static void survey_air(subdomain *sub, storm_statistics *s) {
-    s->u = shifted(survey(sub, whole_field(sub, FIELD_U)), sub->setting.frame->velocity[AXIS_X]);
-    s->v = shifted(survey(sub, whole_field(sub, FIELD_V)), sub->setting.frame->velocity[AXIS_Y]);
-    s->w = survey(sub, whole_field(sub, FIELD_W));
+    s->u = shifted(survey_extremes(sub, whole_field(sub, FIELD_U)),
+                   sub->setting.frame->velocity[AXIS_X]);
+    s->v = shifted(survey_extremes(sub, whole_field(sub, FIELD_V)),
+                   sub->setting.frame->velocity[AXIS_Y]);
+    s->w = survey_extremes(sub, whole_field(sub, FIELD_W));
     locate_updraft(sub, s);
     s->near_side = side_near_storm(sub, s, report(sub, GREATEST));
     survey_request theta = whole_field(sub, FIELD_THETA);
     theta.base = BASE_THETA;
-    s->theta = survey(sub, theta);
+    s->theta = survey_extremes(sub, theta);
     theta.levels = 1;
-    s->lowest_theta = survey(sub, theta).least;
+    s->lowest_theta = survey_extremes(sub, theta).least;
 }
 
 static void survey_water(subdomain *sub, storm_statistics *s) {
     FOR_EACH_FIELD (f, sub->table, IS_CARRIED | IS_WATER) {
-        s->most[f] = survey(sub, whole_field(sub, f)).greatest;
+        s->most[f] = survey_extremes(sub, whole_field(sub, f)).greatest;
         s->mass[f] = integral(sub, report(sub, COLUMN_SUM), false);
     }
     if (!sub->setting.storm->microphysics)
@@ -180,51 +164,6 @@ static void survey_storm(subdomain *sub, storm_statistics *s) {
     const double area = integral(sub, depth, true), volume = integral(sub, depth, false);
     s->cold_pool =
         (cold_pool_size){area, area > 0.0 ? volume / area : 0.0, greatest_in(sub, depth)};
-}
-
-static double finest_spacing(const storm_case *storm, int axes) {
-    double finest = HUGE_VAL;
-    for (int along = 0; along < axes; along++)
-        for (int cell = 0; cell < axis_of(storm, along)->cells; cell++)
-            finest = fmin(finest, cell_width(axis_of(storm, along), cell));
-    return finest;
-}
-
-/* The divergence that comes of rounding c, which is dt times the pressure's last change: 8 eps rho
- * |c| / spacing^2. It is the greater part in very thin layers. The mean of a column's c is kept
- * apart, and has no gradient along z. */
-static double pressure_rounding(subdomain *sub) {
-    const storm_case *storm = sub->setting.storm;
-    survey_request change = {.values = sub->scratch[SCRATCH_LEVELS].at, .field = FIELD_THETA};
-    const double departure = magnitude(survey(sub, change)), finest = finest_spacing(storm, AXES);
-    change.values = sub->scratch[SCRATCH_MODES].at;
-    change.levels = 1;
-    const double mean = magnitude(survey(sub, change)), across = finest_spacing(storm, AXIS_Z);
-    return 8.0 * (double)FLT_EPSILON * storm->level[0].density *
-           (departure / (finest * finest) + mean / (across * across));
-}
-
-/* A right solve in 32 bits leaves about 1e-4 of the divergence that it found, and a wrong one
- * leaves much more. */
-void subdomain_survey_divergence(subdomain *sub, storm_statistics *s) {
-    dynamics_call call = subdomain_call(sub, FIND_DIVERGENCE);
-    call.air = air_of(&sub->now);
-    call.out[0] = sub->scratch[SCRATCH_REPORTED].at;
-    subdomain_queue(sub, PHASE_SURVEY, &call);
-    survey_request request = {.values = call.out[0], .field = FIELD_THETA, .weight = BASE_DENSITY};
-    s->divergence_after = magnitude(survey(sub, request));
-    request.values = sub->scratch[SCRATCH_DIVERGENCE].at;
-    s->divergence_before = magnitude(survey(sub, request));
-    double momentum = 0.0;
-    for (int axis = 0; axis < AXES; axis++) {
-        request = whole_field(sub, wind_field(axis));
-        request.weight = axis == AXIS_Z ? BASE_FACE_DENSITY : BASE_DENSITY;
-        momentum = fmax(momentum, magnitude(survey(sub, request)));
-    }
-    s->divergence_rounding =
-        8.0 * (double)FLT_EPSILON * momentum / finest_spacing(sub->setting.storm, AXES);
-    s->divergence_allowed = 16.0 * (s->divergence_rounding + pressure_rounding(sub)) +
-                            1e-3 * s->divergence_before + 1e-15;
 }
 
 void subdomain_survey(subdomain *sub, storm_statistics *statistics) {

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "src/storm/pressure/flat.h"
+#include "src/storm/pressure/iteration.h"
 #include "src/storm/tables.h"
 
 void subdomain_upload(subdomain *sub) {
@@ -46,47 +48,43 @@ static pileus_status create_work_arrays(subdomain *sub) {
     return sub->setting.storm->microphysics ? subdomain_create_fixed(sub) : PILEUS_OK;
 }
 
-static pileus_status create_modes(subdomain *sub) {
+static pileus_status create_terrain(subdomain *sub) {
+    executor *place = sub->setting.place;
+    TRY(terrain_create(&sub->terrain, &sub->grid, place, sub->setting.storm, &sub->layout));
+    for (int axis = 0; axis < AXES; axis++) {
+        TRY(array_create(&sub->mass_flux[axis], place, sub->layout.cells, GPU_MEMORY_DEVICE));
+        sub->grid.mass_flux[axis] = sub->mass_flux[axis].at;
+    }
+    return PILEUS_OK;
+}
+
+exchange_request subdomain_halo_request(subdomain *sub) {
     const subdomain_request *setting = &sub->setting;
-    const vertical_modes *vertical = &setting->solver->vertical;
-    const size_t matrix = vertical->matrix_floats * sizeof(float);
-    const size_t planes = (size_t)setting->storm->x.cells * (size_t)setting->storm->y.cells *
-                          (size_t)setting->solver->count * sizeof(float);
-    TRY(executor_allocate(setting->place, &sub->transforms, 2 * matrix, GPU_MEMORY_DEVICE));
-    float *transforms = sub->transforms.memory;
-    executor_upload(setting->place, transforms, vertical->forward, matrix);
-    executor_upload(setting->place, transforms + vertical->matrix_floats, vertical->backward,
-                    matrix);
-    if (solves_in_place(sub))
-        return PILEUS_OK;
-    TRY(executor_allocate(setting->place, &sub->right_sides, planes, GPU_MEMORY_DEVICE));
-    return executor_allocate(setting->place, &sub->solutions, planes, GPU_MEMORY_DEVICE);
+    const array_shape cells = sub->layout.cells;
+    const box_spread columns = {setting->columns, cells.stride_y, cells.stride_z, false};
+    return (exchange_request){.from = columns,
+                              .to = columns,
+                              .levels = sub->table->domain.nz,
+                              .is_in_place = true,
+                              .x = sides_of(&setting->storm->x),
+                              .y = sides_of(&setting->storm->y),
+                              .keeps_rows_apart = !setting->place->on_gpu,
+                              .courier = &sub->courier};
 }
 
 /* A rank predicts the wind on the faces beyond its last cells too, which spares the divergence an
  * exchange. So the winds' halos reach one column further on the high sides. */
 static pileus_status create_exchange(subdomain *sub, exchange_use use) {
-    static const int REACH[EXCHANGE_USES][2] = {
-        [EXCHANGE_WINDS] = {HALO - 1, HALO}, [EXCHANGE_SCALARS] = {HALO - 1, HALO - 1},
-        [EXCHANGE_AMOUNTS] = {1, 1},         [EXCHANGE_HALFWAY] = {1, 1},
-        [EXCHANGE_PRESSURE] = {1, 1},        [EXCHANGE_FROM_MODES] = {1, 1}};
+    static const int REACH[EXCHANGE_USES][2] = {[EXCHANGE_WINDS] = {HALO - 1, HALO},
+                                                [EXCHANGE_SCALARS] = {HALO - 1, HALO - 1},
+                                                [EXCHANGE_AMOUNTS] = {1, 1},
+                                                [EXCHANGE_HALFWAY] = {1, 1},
+                                                [EXCHANGE_PRESSURE] = {1, 1}};
     const subdomain_request *setting = &sub->setting;
-    const domain_size domain = sub->table->domain;
-    const array_shape cells = sub->layout.cells;
-    const box_spread columns = {setting->columns, cells.stride_y, cells.stride_z, false},
-                     modes = {setting->modes, domain.nx, (ptrdiff_t)domain.nx * domain.ny, true};
-    exchange_request request = {.from = use == EXCHANGE_FROM_MODES ? modes : columns,
-                                .to = use == EXCHANGE_TO_MODES ? modes : columns,
-                                .levels = domain.nz,
-                                .is_in_place =
-                                    use != EXCHANGE_TO_MODES && use != EXCHANGE_FROM_MODES,
-                                .x = sides_of(&setting->storm->x),
-                                .y = sides_of(&setting->storm->y),
-                                .reach_low = REACH[use][0],
-                                .reach_high = REACH[use][1],
-                                .keeps_rows_apart = !setting->place->on_gpu,
-                                .tag = 1 + (int)use,
-                                .courier = &sub->courier};
+    exchange_request request = subdomain_halo_request(sub);
+    request.reach_low = REACH[use][0];
+    request.reach_high = REACH[use][1];
+    request.tag = 1 + (int)use;
     int field[MOST_FIELDS];
     request.array_count = exchanged_fields(sub->table, use, field);
     for (int a = 0; a < request.array_count; a++)
@@ -111,9 +109,12 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
     sub->queue = queue_create(request->place, &sub->grid);
     TRY(tables_create(&sub->tables, &sub->grid, request->place, storm, &sub->layout));
     subdomain_take_frame(sub, storm->first_velocity);
+    if (case_has_terrain(storm))
+        TRY(create_terrain(sub));
     TRY(create_fields(sub));
     TRY(create_work_arrays(sub));
-    TRY(create_modes(sub));
+    TRY(flat_solver_create(sub));
+    TRY(iteration_create(sub));
     for (int use = 0; use < EXCHANGE_USES; use++)
         TRY(create_exchange(sub, (exchange_use)use));
     TRY(live_parcels_create(&sub->parcels,
@@ -126,7 +127,7 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
                                                             .fields = &sub->now,
                                                             .boxes = request->columns,
                                                             .courier = &sub->courier,
-                                                            .tag = 1 + EXCHANGE_USES});
+                                                            .tag = GROUND_TAG});
 }
 
 static void free_arrays(grid_array *arrays, int count, executor *place) {
@@ -141,6 +142,8 @@ void subdomain_free(subdomain *sub) {
     executor_wait(place);
     for (int use = 0; use < EXCHANGE_USES; use++)
         exchange_free(&sub->exchange[use]);
+    flat_solver_free(sub);
+    iteration_free(sub);
     live_ground_free(&sub->ground);
     live_parcels_free(&sub->parcels);
     if (sub->setting.borrows_copy)
@@ -153,11 +156,11 @@ void subdomain_free(subdomain *sub) {
     field_set_free(&sub->halfway, place);
     free_arrays(sub->scratch, SCRATCH_ARRAYS, place);
     free_arrays(sub->fixed, FIXED_ARRAYS, place);
+    free_arrays(sub->mass_flux, AXES, place);
     free_arrays(sub->report, REPORT_PLANES, place);
     free_arrays(sub->courant, COUNT_OF(sub->courant), place);
     column_check_free(&sub->column_check, place);
-    gpu_buffer *const buffers[] = {&sub->fastest, &sub->tables, &sub->transforms, &sub->right_sides,
-                                   &sub->solutions};
+    gpu_buffer *const buffers[] = {&sub->fastest, &sub->tables, &sub->terrain};
     for (int b = 0; b < COUNT_OF(buffers); b++)
         executor_release(place, buffers[b]);
     free(sub->queue);

@@ -26,10 +26,11 @@ typedef enum exchange_use {
     EXCHANGE_AMOUNTS, /* one column of the positive scalars, or of their limiter factors */
     EXCHANGE_HALFWAY, /* one column of the monotonic ones */
     EXCHANGE_PRESSURE,
-    EXCHANGE_TO_MODES,
-    EXCHANGE_FROM_MODES,
     EXCHANGE_USES
 } exchange_use;
+
+/* Of the other exchanges, which may be in flight with those. */
+enum { GROUND_TAG = 1 + EXCHANGE_USES, ITERATION_TAGS = 16, FLAT_SOLVER_TAGS = 32 };
 
 /* The greatest value of a plane, and where it is. */
 typedef struct plane_peak {
@@ -65,9 +66,12 @@ typedef struct subdomain {
     field_set factors, halfway;   /* of the limiter; the second has only the monotonic amounts */
     grid_array scratch[SCRATCH_ARRAYS], report[REPORT_PLANES];
     grid_array fixed[FIXED_ARRAYS]; /* the base state, as the microphysics takes it */
-    gpu_buffer tables, transforms, right_sides, solutions;
-    grid_array courant[2]; /* each column's greatest Courant number, and its level */
-    gpu_buffer fastest;    /* the peak of those */
+    grid_array mass_flux[AXES];     /* over terrain */
+    gpu_buffer tables, terrain;
+    struct flat_solver *flat;             /* pressure/flat.h */
+    struct pressure_iteration *iteration; /* pressure/iteration.h */
+    grid_array courant[2];                /* each column's greatest Courant number, and its level */
+    gpu_buffer fastest;                   /* the peak of those */
     live_ground ground;
     live_parcels parcels;
     gpu_courier courier;
@@ -124,14 +128,11 @@ plane_peak subdomain_fastest(const subdomain *sub);
 
 /* statistics.c. All but the rain and the Courant number. */
 void subdomain_survey(subdomain *sub, storm_statistics *statistics);
+
+/* pressure/divergence.c */
 void subdomain_survey_divergence(subdomain *sub, storm_statistics *statistics);
 
 /* calls.c has the rest, from which the processes are made. */
-
-/* A GPU that has all the columns and modes solves them where they lie. */
-static inline bool solves_in_place(const subdomain *sub) {
-    return sub->setting.place->on_gpu && sub->setting.team->size == 1;
-}
 
 /* On the rank's own cells. */
 dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel);
@@ -139,6 +140,9 @@ dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel);
 /* Both only queue the work. A rank with no columns drops its calls. */
 void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call);
 void subdomain_exchange_halos(subdomain *sub, exchange_use use, const field_set *fields);
+
+/* For the halos of arrays of cells. The caller adds the reach, the tag and any arrays. */
+exchange_request subdomain_halo_request(subdomain *sub);
 
 /* The fields of such an exchange. Returns how many. */
 int exchanged_fields(const field_table *table, exchange_use use, int *fields);

@@ -15,26 +15,46 @@ static float base_wind(const storm_case *storm, int axis, int k, float frame) {
     return (float)((axis == AXIS_X ? storm->level[k].u : storm->level[k].v) - (double)frame);
 }
 
-float base_value(const storm_case *storm, int field, int k) {
-    switch (field) {
-    case FIELD_U:
-        return base_wind(storm, AXIS_X, k, storm->first_velocity[0]);
-    case FIELD_V:
-        return base_wind(storm, AXIS_Y, k, storm->first_velocity[1]);
-    case FIELD_THETA:
-        return (float)storm->level[k].theta;
-    case FIELD_QV:
-        return without_traces((float)storm->level[k].qv);
-    default:
-        return 0.0f;
-    }
+int cell_inside(const case_axis *axis, int cell) {
+    if (cell >= 0 && cell < axis->cells)
+        return cell;
+    const side_rule rule = side_rule_of(sides_of(axis), cell < 0 ? ZONE_BELOW : ZONE_ABOVE, false);
+    return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
 }
 
-/* The domain's cell that any cell of a halo stands for. */
-static int cell_inside(const case_axis *axis, int cell) {
-    const int zone = cell < 0 ? ZONE_BELOW : cell < axis->cells ? ZONE_INSIDE : ZONE_ABOVE;
-    const side_rule rule = side_rule_of(sides_of(axis), zone, false);
-    return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
+case_column column_for(const storm_case *storm, int i, int j) {
+    return column_at(storm, cell_inside(&storm->x, i), cell_inside(&storm->y, j));
+}
+
+static float flat_value(const storm_case *storm, int field, int k) {
+    if (field == FIELD_U || field == FIELD_V)
+        return base_wind(storm, field - FIELD_U, k, storm->first_velocity[field - FIELD_U]);
+    return field == FIELD_THETA ? (float)storm->level[k].theta
+           : field == FIELD_QV  ? without_traces((float)storm->level[k].qv)
+                                : 0.0f;
+}
+
+/* A grid does not move over terrain. */
+float base_value(const storm_case *storm, int field, int i, int j, int k) {
+    if (!case_has_terrain(storm) || field == FIELD_W || field > FIELD_QV)
+        return flat_value(storm, field, k);
+    const case_column low = column_for(storm, i - (field == FIELD_U), j - (field == FIELD_V));
+    const base_level air = air_at_height(
+        storm, 0.5 * (centre_height(low, k) + centre_height(column_for(storm, i, j), k)));
+    if (field == FIELD_QV)
+        return without_traces((float)air.qv);
+    return (float)(field == FIELD_U ? air.u : field == FIELD_V ? air.v : air.theta);
+}
+
+/* At a cell's centre. */
+static double side_damping_at(const storm_case *storm, int along, int cell) {
+    const case_axis *axis = axis_of(storm, along);
+    const case_side_damping *layer = &storm->side_damping;
+    const double place = cell_middle(axis, cell),
+                 within = layer->width - fmin(place, axis->face[axis->cells] - place);
+    if (along == AXIS_Z || axis->cells == 1 || within <= 0.0)
+        return 0.0;
+    return layer->rate * 0.5 * (1.0 - exact_cos_pi(within / layer->width));
 }
 
 /* Whether the filter's stencil at a cell's low face would reach beyond one. */
@@ -66,6 +86,7 @@ static void find_metrics(const storm_case *storm, int along, int cell, double *m
         nudging_square(storm, along, along == AXIS_Z ? axis->face[own] : cell_middle(axis, own)),
         1.0);
     metric[FILTER_WIDTH] = is_near_open_side(axis, cell) ? 0.0 : fmin(low_width, width);
+    metric[SIDE_DAMPING] = side_damping_at(storm, along, own);
     if (along == AXIS_X && axis->cells == 1) /* nothing moves along it; kernels skip such a y */
         metric[PER_WIDTH] = metric[PER_MASS] = 0.0;
 }
@@ -76,11 +97,11 @@ static void find_profiles(const storm_case *storm, int face, double column_mass,
     const case_axis *z = &storm->z;
     const int k = LESSER(GREATER(face, 0), z->cells - 1);
     const base_level *level = &storm->level[k], *interface = &storm->interface[GREATER(face, 0)];
-    const float theta = base_value(storm, FIELD_THETA, k), qv = base_value(storm, FIELD_QV, k);
+    const float theta = flat_value(storm, FIELD_THETA, k), qv = flat_value(storm, FIELD_QV, k);
     profile[BASE_NOTHING] = 0.0;
     profile[BASE_ONE] = 1.0;
-    profile[BASE_U] = (double)base_value(storm, FIELD_U, k);
-    profile[BASE_V] = (double)base_value(storm, FIELD_V, k);
+    profile[BASE_U] = (double)flat_value(storm, FIELD_U, k);
+    profile[BASE_V] = (double)flat_value(storm, FIELD_V, k);
     profile[BASE_THETA] = (double)theta;
     profile[BASE_QV] = (double)qv;
     profile[BASE_DENSITY_THETA] = (double)density_theta_of(theta, qv, qv);
@@ -152,6 +173,7 @@ pileus_status tables_create(gpu_buffer *buffer, dynamics_grid *grid, executor *p
                             .stride_z = layout->cells.stride_z,
                             .owns_x_halos =
                                 layout->box.nx == storm->x.cells && storm->x.low != SIDE_PERIODIC,
+                            .damps_sides = storm->side_damping.rate > 0.0,
                             .settings = storm->dynamics};
     const size_t floats =
         GRID_METRICS * (table_length(layout->box.nx) + table_length(layout->box.ny)) +

@@ -42,3 +42,6 @@ pileus_test(storm_bands_schemes PROGRAM storm_bands CASES wrf_supercell_with_wsm
 pileus_test(storm_bands_supercell PROGRAM storm_bands CASES wrf_supercell_1km SECONDS 120 ENV ${storms})
 # The same from WRF's own namelists and soundings.
 pileus_test(storm_bands_shared PROGRAM storm_bands CASES ${small_cases} SECONDS 12 ENV STORMS=${shared}/storm)
+add_subdirectory(multigrid)
+add_subdirectory(iteration)
+add_subdirectory(terrain)

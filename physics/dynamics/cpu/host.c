@@ -6,15 +6,15 @@
 #include "base/common.h"
 #include "base/timer.h"
 
-static const dynamics_sweeps *sweeps_for(pileus_isa isa) {
+static const dynamics_sweeps *sweeps_for(pileus_isa isa, const dynamics_grid *grid) {
 #ifdef __x86_64__
     if (isa == PILEUS_ISA_AVX512)
-        return &dynamics_sweeps_avx512;
+        return grid->terrain ? &terrain_sweeps_avx512 : &dynamics_sweeps_avx512;
     if (isa == PILEUS_ISA_AVX2)
-        return &dynamics_sweeps_avx2;
+        return grid->terrain ? &terrain_sweeps_avx2 : &dynamics_sweeps_avx2;
 #endif
     (void)isa;
-    return &dynamics_sweeps_portable;
+    return grid->terrain ? &terrain_sweeps_portable : &dynamics_sweeps_portable;
 }
 
 typedef struct call_list {
@@ -65,7 +65,7 @@ void dynamics_host_mark(dynamics_host host, const dynamics_grid *grid, cell_box 
     const int end = LESSER(rows.high[AXIS_Y], grid->ny);
 #pragma omp parallel for num_threads(host.threads) schedule(static) if (host.threads > 1)
     for (int j = GREATER(rows.low[AXIS_Y], 0); j < end; j++)
-        sweeps_for(host.isa)->mark_clear_air(grid, field, j);
+        sweeps_for(host.isa, grid)->mark_clear_air(grid, field, j);
 }
 
 /* After a sweep of those rows that has not kept the marks itself. */
@@ -85,7 +85,7 @@ static void run_by_levels(dynamics_host host, const dynamics_grid *grid,
         cell_box layer = call->range;
         layer.low[AXIS_Z] = part_way(low, high, t, threads);
         layer.high[AXIS_Z] = part_way(low, high, t + 1, threads);
-        sweeps_for(host.isa)->sweep(grid, call, layer);
+        sweeps_for(host.isa, grid)->sweep(grid, call, layer);
     }
     mark_outputs(host, grid, call, call->range);
 }
@@ -100,8 +100,8 @@ static void copy_rows(const dynamics_sweeps *sweeps, const dynamics_grid *grid,
 }
 
 static void run_band(const call_list *calls, bool lagging, int low, int high) {
-    const dynamics_sweeps *sweeps = sweeps_for(calls->isa);
     const dynamics_grid *grid = calls->pass.grid;
+    const dynamics_sweeps *sweeps = sweeps_for(calls->isa, grid);
     double began = timer_now();
     for (int c = 0; c < calls->pass.count; c++) {
         const dynamics_call *call = calls->pass.call[c];
@@ -153,7 +153,7 @@ void dynamics_host_run(dynamics_host host, dynamics_pass pass, double *seconds) 
         double began = timer_now();
         for (int c = 0; c < pass.count; c++) {
             if (calls[c]->copies)
-                copy_rows(sweeps_for(host.isa), pass.grid, calls[c], calls[c]->range);
+                copy_rows(sweeps_for(host.isa, pass.grid), pass.grid, calls[c], calls[c]->range);
             else
                 run_by_levels(host, pass.grid, calls[c]);
             seconds[c] += lap(&began);

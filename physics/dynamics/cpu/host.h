@@ -9,13 +9,10 @@
 
 enum { MOST_HOST_LEVELS = 1024 };
 
-/* In a cache line. A row is a whole number of them. */
-enum { LINE_FLOATS = 16 };
-
 /* The calls of a list take turns on this many rows of y. */
 enum { BAND_ROWS = 4 };
 
-/* They are built once for each instruction set. */
+/* They are built for each instruction set, for flat ground and for terrain. */
 typedef struct dynamics_sweeps {
     /* A call's kernel on a part of its range. */
     void (*sweep)(const dynamics_grid *grid, const dynamics_call *call, cell_box part);
@@ -26,6 +23,7 @@ typedef struct dynamics_sweeps {
 } dynamics_sweeps;
 
 extern const dynamics_sweeps dynamics_sweeps_portable, dynamics_sweeps_avx2, dynamics_sweeps_avx512;
+extern const dynamics_sweeps terrain_sweeps_portable, terrain_sweeps_avx2, terrain_sweeps_avx512;
 
 /* A call's kernel on the parcels' slots from `first` up to `end`. */
 typedef void parcel_sweep(const parcel_call *call, int first, int end);

@@ -2,59 +2,32 @@
  * solve, and the solutions come back to correct the wind. They come with a ring of columns around
  * the rank's box, so the pressure needs no exchange of halos. */
 #include "base/common.h"
+#include "src/storm/pressure/flat.h"
 #include "src/storm/processes.h"
+#include "src/storm/tables.h"
+
+/* A side has too few columns to keep a GPU busy, so several threads share each. */
+enum { THREADS_A_COLUMN = 32 };
+
+void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean) {
+    dynamics_call calls[SIDES];
+    const int count = open_side_calls(sub, RELIEVE, winds, calls);
+    for (dynamics_call *call = calls; call < calls + count; call++) {
+        call->range.high[AXIS_Z] =
+            sub->setting.place->on_gpu ? LESSER(THREADS_A_COLUMN, sub->grid.nz) : 1;
+        call->in = mean.in;
+        call->levels = mean.levels;
+        call->weight = mean.weight;
+        call->scale = mean.scale / (float)relief_distance(axis_of(sub->setting.storm, call->axis));
+        subdomain_queue(sub, PHASE_PROJECTION, call);
+    }
+}
 
 static void find_divergence_of(subdomain *sub, const field_set *winds) {
     dynamics_call call = subdomain_call(sub, FIND_DIVERGENCE);
     call.air = air_of(winds);
     call.out[0] = sub->scratch[SCRATCH_DIVERGENCE].at;
     subdomain_queue(sub, PHASE_PROJECTION, &call);
-}
-
-static void transform_columns(subdomain *sub, dynamics_kernel kernel, scratch_use from,
-                              scratch_use to) {
-    const float *matrices = sub->transforms.memory;
-    dynamics_call call = subdomain_call(sub, kernel);
-    call.range = kernel == TO_MODES ? call.range : subdomain_with_ring(sub);
-    call.range.high[AXIS_Z] = CEIL_DIV(sub->grid.nz, TRANSFORM_BLOCK);
-    call.source = matrices + (kernel == TO_MODES ? 0 : sub->setting.solver->vertical.matrix_floats);
-    call.in = sub->scratch[from].at;
-    call.out[0] = sub->scratch[to].at;
-    subdomain_queue(sub, PHASE_PROJECTION, &call);
-}
-
-static void run_solves(const task_action *action) {
-    const subdomain *sub = action->subject;
-    const dynamics_grid *grid = &sub->grid;
-    const int nx = sub->table->domain.nx;
-    batch_planes planes = {action->from[0], action->to[0], nx, nx,
-                           (ptrdiff_t)nx * sub->table->domain.ny};
-    if (solves_in_place(sub)) {
-        planes.row_stride = grid->stride_y;
-        planes.member_stride = grid->stride_z;
-    }
-    executor_phase(sub->setting.place, PHASE_MODES);
-    pressure_solve(sub->setting.solver, sub->setting.place, planes);
-}
-
-/* The ring is then all that is left to copy. */
-static void solve_modes_in_place(subdomain *sub) {
-    float *modes = sub->scratch[SCRATCH_MODES].at;
-    queue_action(sub->queue,
-                 &(task_action){TASK_WORK, run_solves, sub, {modes}, {modes}, ARRAY_CELLS});
-    exchange_queue(&sub->exchange[EXCHANGE_PRESSURE], sub->queue, &sub->usual, &modes, &modes);
-}
-
-static void solve_modes(subdomain *sub) {
-    float *modes = sub->scratch[SCRATCH_MODES].at;
-    float *right_sides = sub->right_sides.memory, *solutions = sub->solutions.memory;
-    exchange_queue(&sub->exchange[EXCHANGE_TO_MODES], sub->queue, &sub->usual, &modes,
-                   &right_sides);
-    queue_action(
-        sub->queue,
-        &(task_action){TASK_WORK, run_solves, sub, {right_sides}, {solutions}, WHOLE_ARRAY});
-    exchange_queue(&sub->exchange[EXCHANGE_FROM_MODES], sub->queue, &sub->usual, &solutions,
-                   &modes);
 }
 
 /* SCRATCH_LEVELS and mode 0 hold dt times the pressure's change. The ring's western column is
@@ -80,9 +53,7 @@ void project(subdomain *sub, const field_set *winds, float dt, bool is_large) {
     const bool is_kept = dt == 0.0f || winds == &sub->mixed;
     for (int solves = is_large ? 2 : 1; solves > 0; solves--) {
         find_divergence_of(sub, winds);
-        transform_columns(sub, TO_MODES, SCRATCH_DIVERGENCE, SCRATCH_MODES);
-        (solves_in_place(sub) ? solve_modes_in_place : solve_modes)(sub);
-        transform_columns(sub, FROM_MODES, SCRATCH_MODES, SCRATCH_LEVELS);
+        flat_solve(sub, sub->scratch[SCRATCH_DIVERGENCE].at);
         correct_winds(sub, winds, dt);
         if (is_kept)
             tally_w_correction(sub);

@@ -1,11 +1,11 @@
 /* The columns' part in taking the divergence out of the wind. */
-#ifndef DYNAMICS_PROJECTION_H
-#define DYNAMICS_PROJECTION_H
+#ifndef PRESSURE_PROJECTION_H
+#define PRESSURE_PROJECTION_H
 
-#include "physics/dynamics/advection.h"
+#include "physics/dynamics/diagnostics.h"
 
 LANE_FN lane outflow(grid_point s, int axis) {
-    return (mass_flux(after(s, axis), axis) - mass_flux(s, axis)) * metric(s, axis, PER_MASS);
+    return (wind_flux(after(s, axis), axis) - wind_flux(s, axis)) * metric(s, axis, PER_MASS);
 }
 
 /* out[0] = div(rho u) / rho, from `air`. */
@@ -86,9 +86,22 @@ LANE_FN void correct(grid_point s) {
     put(AXES, s, lane_fma(s.call->scale, change, value(s.call->pressure, s)));
 }
 
-/* out[0] = start + scale in */
-LANE_FN void add_scaled(grid_point s) {
-    put(0, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->start, s)));
+/* What correct() adds to w, with the same `in`. */
+LANE_FN void tally_correction(grid_point s) {
+    tally(s, W_PRESSURE, -rise(s.call->in, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
+}
+
+/* Under a lid, no net flow may enter the domain, but the radiation condition does not ensure that.
+ * So the column's mean pressure also drives air out: out[0] = start + scale mean(in), where the
+ * mean is by `weight` over `levels`. The range's levels take turns on those of the column. */
+LANE_FN void relieve(grid_point s) {
+    const dynamics_call *call = s.call;
+    lane mean = LANE(0.0f);
+    for (grid_point cell = moved(inside(s), AXIS_Z, -s.k); cell.k < call->levels;
+         cell = after(cell, AXIS_Z))
+        mean = lane_fma(profile(cell, (int)call->weight), value(call->in, cell), mean);
+    for (; s.k < s.grid->nz; s = moved(s, AXIS_Z, call->range.high[AXIS_Z]))
+        put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
 }
 
 #endif
