@@ -61,6 +61,8 @@ typedef struct copy_call copy_call;
 typedef struct peak_call peak_call;
 typedef struct laying_call laying_call;
 typedef struct parcel_call parcel_call;
+typedef struct multigrid_call multigrid_call;
+typedef struct reduction_call reduction_call;
 
 typedef struct gpu_backend {
     const char *version; /* of Pileus: the module and the library must match */
@@ -139,6 +141,8 @@ typedef struct gpu_backend {
     void (*find_peak)(gpu_device *device, const peak_call *call, int stream);
     void (*lay)(gpu_device *device, const laying_call *call, int stream);
     void (*parcels)(gpu_device *device, const parcel_call *call, int stream);
+    void (*multigrid)(gpu_device *device, const multigrid_call *call, int stream);
+    void (*reduce)(gpu_device *device, const reduction_call *call, int stream);
 } gpu_backend;
 
 /* Loads the module that PILEUS_CUDA_MODULE names, or else the one beside the library, and asks the

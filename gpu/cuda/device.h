@@ -106,6 +106,8 @@ void cuda_copy_boxes(gpu_device *device, const copy_call *call, int stream);
 void cuda_find_peak(gpu_device *device, const peak_call *call, int stream);
 void cuda_lay(gpu_device *device, const laying_call *call, int stream);
 void cuda_parcels(gpu_device *device, const parcel_call *call, int stream);
+void cuda_multigrid(gpu_device *device, const multigrid_call *call, int stream);
+void cuda_reduce(gpu_device *device, const reduction_call *call, int stream);
 extern const gpu_lu_kernels cuda_lu_kernels;
 
 #ifdef __cplusplus

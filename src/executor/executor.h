@@ -81,6 +81,8 @@ void executor_run_pass(executor *place, dynamics_pass pass);
 void executor_copy(executor *place, const copy_call *call);
 void executor_microphysics(executor *place, const microphysics_call *call);
 void executor_solve(executor *place, const pileus_batch *batch, batch_planes planes); /* on a GPU */
+void executor_multigrid(executor *place, const multigrid_call *call);
+void executor_reduce(executor *place, const reduction_call *call);
 
 /* The result is in pinned memory, after a wait. */
 void executor_find_peak(executor *place, const peak_call *call);
