@@ -11,6 +11,15 @@ static const field_set *fields_of(const storm_run *run) {
     return &storm_model_state(run->model)->fields;
 }
 
+/* Over terrain the pressure has one more level, which is the solver's own. */
+static int shown_levels(const field_table *table, int field) {
+    return field == table->pressure ? table->domain.nz : field_levels(table, field);
+}
+
+static bool is_wind(int field) {
+    return field == FIELD_U || field == FIELD_V || field == FIELD_W;
+}
+
 /* Of the state, or a diagnostic. */
 static int row_named(const field_table *table, const char *name) {
     const int field = field_named(table, name);
@@ -60,7 +69,7 @@ pileus_storm_field pileus_storm_get_field(const pileus_storm *storm, const char 
                                 .description = row->description,
                                 .nx = all.nx,
                                 .ny = all.ny,
-                                .nz = field_levels(table, f),
+                                .nz = shown_levels(table, f),
                                 .is_by_column = row->place == AT_COLUMNS,
                                 .is_read_only = check_writable(row, NULL) != PILEUS_OK,
                                 .own = {own.x, own.y, own.nx, own.ny}};
@@ -100,7 +109,7 @@ static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
         return BAD_INPUT(error,
                          "the box of %d x %d columns from (%d, %d) is not within the %d x %d of %s",
                          box.nx, box.ny, box.x, box.y, all.nx, all.ny, t->name);
-    t->levels = field_levels(table, t->field);
+    t->levels = shown_levels(table, t->field);
     t->box = box_columns(box) > 0 ? box : (column_box){0};
     const size_t count = box_columns(box) * (size_t)t->levels;
     if (t->count != count || (count > 0 && !t->values))
@@ -174,10 +183,11 @@ static pileus_status copy_in(const field_transfer *t, float *own, pileus_error *
     return exchange_now(team, request, first, own, error);
 }
 
-/* No wind crosses a wall, and the last face of a periodic axis is the first. */
+/* No wind crosses a wall, and the last face of a periodic axis is the first. Along sloping
+ * ground, w is free. */
 static bool is_set_by_side(const storm_run *run, int field, const int *point) {
     const int along = field_axis(fields_of(run)->table, field);
-    if (along == CENTRES)
+    if (!is_wind(field) || (along == AXIS_Z && point[along] == 0 && case_has_terrain(&run->storm)))
         return false;
     const case_axis *axis = axis_of(&run->storm, along);
     return point[along] == 0 ? axis->low == SIDE_WALL
@@ -202,7 +212,7 @@ static pileus_status vet(const storm_run *run, int field, float *value, bool *di
                          pileus_error *error) {
     const field_set *fields = fields_of(run);
     const column_box box = field_box(fields->table, field, fields->layout.box);
-    for (int k = 0; k < field_levels(fields->table, field); k++)
+    for (int k = 0; k < shown_levels(fields->table, field); k++)
         for (int j = 0; j < box.ny; j++)
             for (int i = 0; i < box.nx; i++, value++) {
                 const float present = array_row(&fields->field[field], j, k)[i];
@@ -224,7 +234,7 @@ static void put(const field_set *fields, int field, const float *values) {
     const grid_array *array = &fields->field[field];
     const column_box box = field_box(fields->table, field, fields->layout.box);
     memset(array->at - array->shape.before, 0, array->shape.size * sizeof(float));
-    for (int k = 0; k < field_levels(fields->table, field); k++)
+    for (int k = 0; k < shown_levels(fields->table, field); k++)
         for (int j = box.ny - 1; j >= 0; j--)
             memcpy(array_row(array, j, k), values + ((ptrdiff_t)k * box.ny + j) * box.nx,
                    (size_t)box.nx * sizeof(float));
@@ -237,8 +247,7 @@ pileus_status run_replace_field(storm_run *run, int field, float *values, pileus
     if (team_any(&run->team, differs)) {
         put(fields, field, values);
         run->changes.is_pending = run->changes.is_unsaved = true;
-        run->changes.has_wind =
-            run->changes.has_wind || field_axis(fields->table, field) != CENTRES;
+        run->changes.has_wind = run->changes.has_wind || is_wind(field);
     }
     return PILEUS_OK;
 }

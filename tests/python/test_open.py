@@ -281,7 +281,7 @@ def test_wrong_input_is_named(storm):
     xr.Dataset({"a": ("b", [1])}).to_netcdf("other.nc")
     shutil.copy(files_in(storm)[0], "new.nc")
     with netCDF4.Dataset("new.nc", "a") as file:
-        file.PILEUS_HISTORY_VERSION = 4
+        file.PILEUS_HISTORY_VERSION = 5
     for arguments, cause in [
         (["absent"], "absent: there is no such file"),
         (["empty"], "holds no wrfout_d01_"),

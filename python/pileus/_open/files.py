@@ -18,7 +18,7 @@ from .._errors import InputError
 MOST_OPEN = 32
 _MOST_BYTES = 1 << 27  # of the other open files, each of which keeps chunks that were read
 _LATEST_VERSIONS = {
-    "PILEUS_HISTORY_VERSION": 3,
+    "PILEUS_HISTORY_VERSION": 4,
     "PILEUS_GROUND_VERSION": 1,
     "PILEUS_PARCELS_VERSION": 1,
     "PILEUS_FORMAT_VERSION": 1,

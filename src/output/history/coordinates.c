@@ -36,23 +36,28 @@ static int define_along(const netcdf_output *output, const char *name, wrf_axis 
     return output_variable(output, name, NC_DOUBLE, 1, &dimension);
 }
 
-/* Only a dimension's own variable names its axis, so that no reader has to choose between two. */
-static void define_place(const netcdf_output *output, const place_coordinate *place) {
+/* Only a dimension's own variable names its axis, so that no reader has to choose between two.
+ * Levels that follow terrain have no one height, so theirs is not called one in CF's terms. */
+static void define_place(const netcdf_output *output, const storm_case *storm,
+                         const place_coordinate *place) {
     static const struct {
         const char *letter, *order, *standard_name, *long_name;
     } AXIS[AXES] = {{"X", "X  ", "projection_x_coordinate", "x on the grid"},
                     {"Y", "Y  ", "projection_y_coordinate", "y on the grid"},
                     {"Z", "Z  ", "height", "height"}};
     const int id = define_along(output, name_of(place), place->dimension), axis = place->axis;
+    const bool is_nominal = axis == AXIS_Z && case_has_terrain(storm);
     wrf_describe(output, id,
                  (wrf_attributes){WRF_DOUBLES, AXIS[axis].order,
                                   place->of_faces ? "position of the cells' faces"
                                                   : "position of the cells' centres",
                                   "m", place->of_faces ? AXIS[axis].letter : ""});
-    output_text(output, id, "long_name", AXIS[axis].long_name);
+    output_text(output, id, "long_name",
+                is_nominal ? "nominal height of the level" : AXIS[axis].long_name);
     if (place->name)
         return;
-    output_text(output, id, "standard_name", AXIS[axis].standard_name);
+    if (!is_nominal)
+        output_text(output, id, "standard_name", AXIS[axis].standard_name);
     output_text(output, id, "axis", AXIS[axis].letter);
     if (axis == AXIS_Z)
         output_text(output, id, "positive", "up");
@@ -74,12 +79,12 @@ static void define_time(const netcdf_output *output, const case_clock *clock, in
 
 /* The twins are listed in a global attribute, as wrf-python relies on the form of the fields' own.
  * Otherwise xarray would take them for data, and repeat them for each file that it joins. */
-void coordinates_define(const netcdf_output *output, const case_clock *clock) {
+void coordinates_define(const netcdf_output *output, const storm_case *storm) {
     text_value twins = formatted("%s", TIMES[1]);
     for (int t = 0; t < COUNT_OF(TIMES); t++)
-        define_time(output, clock, t);
+        define_time(output, &storm->clock, t);
     for (const place_coordinate *place = PLACES; place < PLACES + COUNT_OF(PLACES); place++) {
-        define_place(output, place);
+        define_place(output, storm, place);
         if (place->name)
             twins = formatted("%s %s", twins.text, place->name);
     }
@@ -100,8 +105,9 @@ static void put_place(const netcdf_output *output, const storm_case *storm,
     output_must(output, metres ? NC_NOERR : NC_ENOMEM);
     if (!metres)
         return;
+    const double origin = place->axis == AXIS_Z ? storm->terrain.datum : 0.0;
     for (int i = 0; i < count; i++)
-        metres[i] = history_position(storm, place->axis, i, place->of_faces);
+        metres[i] = origin + history_position(storm, place->axis, i, place->of_faces);
     output_put(output, name_of(place), &(size_t){0}, &(size_t){(size_t)count}, metres);
 }
 

@@ -30,7 +30,7 @@ double history_likely_bytes(const run_output *history) {
         const history_variable *variable = &history->variables.variable[v];
         const chunk_grid grid = chunk_grid_of(history->storm, variable);
         chunks += chunk_total(&grid);
-        if (variable->source != FROM_THE_CASE)
+        if (variable->source != FROM_THE_CASE || variable_follows_terrain(history->storm, variable))
             values += (double)grid.points[0] * grid.points[1] * grid.points[2];
     }
     return LIKELY_COMPRESSION * sizeof(float) * values + wrfout_overhead(history, chunks);

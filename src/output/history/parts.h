@@ -79,7 +79,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
                             pileus_error *error);
 
 /* coordinates.c. Define them straight after the dimensions, before any value is written. */
-void coordinates_define(const netcdf_output *output, const case_clock *clock);
+void coordinates_define(const netcdf_output *output, const storm_case *storm);
 void coordinates_put(const netcdf_output *output, const storm_case *storm, frame_range frames);
 double coordinates_bytes(const storm_case *storm); /* an upper bound, for one frame */
 

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/constants.h"
+#include "src/case/levels.h"
 #include "src/wrf/read.h"
 
 /* clang-format off */
@@ -20,12 +21,19 @@ static const history_variable OF_THE_GRID[] = {
     {"MAPFAC_U", AT_X_EDGES, FROM_THE_CASE, AS_ONE,           "",       "map scale factor"},
     {"MAPFAC_V", AT_Y_EDGES, FROM_THE_CASE, AS_ONE,           "",       "map scale factor"},
     {"F",        AT_COLUMNS, FROM_THE_CASE, AS_CORIOLIS,      "s-1",    "Coriolis parameter"},
-    {"HGT",      AT_COLUMNS, FROM_THE_CASE, AS_IT_IS,         "m",      "terrain height"},
+    {"HGT",      AT_COLUMNS, FROM_THE_CASE, AS_GROUND_HEIGHT, "m",      "terrain height"},
     {"PB",       AT_CELLS,   FROM_THE_CASE, AS_BASE_PRESSURE, "Pa",     "base-state pressure"},
     {"PHB",      AT_Z_FACES, FROM_THE_CASE, AS_GEOPOTENTIAL,  "m2 s-2", "base-state geopotential"},
     {"PH",       AT_Z_FACES, FROM_THE_CASE, AS_IT_IS,         "m2 s-2", "perturbation geopotential"},
 };
+const history_variable BASE_THETA_VARIABLE =
+    {"T_BASE",   AT_CELLS,   FROM_THE_CASE, AS_BASE_THETA,    "K",      "base-state potential temperature less 300 K"};
 /* clang-format on */
+
+/* Those at the list's head, which history_fields cannot leave out. */
+static int fixed_count(const storm_case *storm) {
+    return COUNT_OF(OF_THE_GRID) + case_has_terrain(storm);
+}
 
 static bool variables_include(const variable_list *list, int source) {
     for (int v = 0; v < list->count; v++)
@@ -73,6 +81,8 @@ static variable_list all_of(const storm_case *storm, bool on_request) {
     variable_list all = {0}, *list = &all;
     for (int v = 0; v < COUNT_OF(OF_THE_GRID); v++)
         add(list, OF_THE_GRID[v]);
+    if (case_has_terrain(storm))
+        add(list, BASE_THETA_VARIABLE);
     /* clang-format off */
     add(list, (history_variable){"U", AT_X_FACES, FIELD_U, AS_GROUND_U, "m s-1", "x wind over the ground"});
     add(list, (history_variable){"V", AT_Y_FACES, FIELD_V, AS_GROUND_V, "m s-1", "y wind over the ground"});
@@ -104,9 +114,9 @@ static pileus_status refuse_name(const storm_case *storm, const char *name,
                                  const variable_list *known, pileus_error *error) {
     error_set(error, "history_fields names %s, which this case does not have; its fields are",
               name);
-    for (int v = COUNT_OF(OF_THE_GRID); v < known->count; v++)
+    for (int v = fixed_count(storm); v < known->count; v++)
         if (known->variable[v].form != AS_MEAN_RATE)
-            error_append(error, "%s %s", v > COUNT_OF(OF_THE_GRID) ? "," : "",
+            error_append(error, "%s %s", v > fixed_count(storm) ? "," : "",
                          known->variable[v].name);
     error_append(error, ", the W_BUDGET");
     if (storm->microphysics && storm->microphysics->rate_count > 0)
@@ -143,7 +153,7 @@ pileus_status variables_choose(const storm_case *storm, variable_list *list, pil
         if (!is_known)
             return refuse_name(storm, entry, list, error);
     }
-    int kept = COUNT_OF(OF_THE_GRID);
+    int kept = fixed_count(storm);
     for (int v = kept; v < list->count; v++)
         if (named[v])
             list->variable[kept++] = list->variable[v];
@@ -196,19 +206,22 @@ typedef struct linear_map {
     double scale, offset;
 } linear_map;
 
-static linear_map map_of(const storm_case *storm, variable_form form, variable_row row) {
+static linear_map map_of(case_column column, variable_form form, variable_row row) {
+    const storm_case *storm = column.storm;
     const int z = row.z;
     /* clang-format off */
     switch (form) {
     case AS_GROUND_U:         return (linear_map){1.0, (double)row.state->frame.velocity[0]};
     case AS_GROUND_V:         return (linear_map){1.0, (double)row.state->frame.velocity[1]};
     case AS_THETA_LESS_300:   return (linear_map){1.0, -(double)WRF_BASE_THETA};
-    case AS_PRESSURE:         return (linear_map){storm->level[z].density, 0.0};
-    case AS_SURFACE_PRESSURE: return (linear_map){storm->level[0].density, storm->interface[0].pressure};
+    case AS_PRESSURE:         return (linear_map){air_in_cell(column, z).density, 0.0};
+    case AS_SURFACE_PRESSURE: return (linear_map){air_in_cell(column, 0).density, air_at_face(column, 0).pressure};
     case AS_RATE:             return (linear_map){1.0 / row.state->pace.seconds, 0.0};
     case AS_MEAN_RATE:        return (linear_map){(double)row.state->rate_scale, 0.0};
-    case AS_BASE_PRESSURE:    return (linear_map){0.0, storm->level[z].pressure};
-    case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)GRAVITY * storm->z.face[z]};
+    case AS_BASE_PRESSURE:    return (linear_map){0.0, air_in_cell(column, z).pressure};
+    case AS_BASE_THETA:       return (linear_map){0.0, (double)((float)air_in_cell(column, z).theta - WRF_BASE_THETA)};
+    case AS_GEOPOTENTIAL:     return (linear_map){0.0, (double)GRAVITY * (storm->terrain.datum + face_height(column, z))};
+    case AS_GROUND_HEIGHT:    return (linear_map){0.0, storm->terrain.datum + face_height(column, 0)};
     case AS_CORIOLIS:         return (linear_map){0.0, (double)storm->dynamics.coriolis};
     case AS_ONE:              return (linear_map){0.0, 1.0};
     default:                  return (linear_map){1.0, 0.0};
@@ -216,13 +229,32 @@ static linear_map map_of(const storm_case *storm, variable_form form, variable_r
     /* clang-format on */
 }
 
+bool variable_follows_terrain(const storm_case *storm, const history_variable *variable) {
+    const variable_form form = variable->form;
+    return case_has_terrain(storm) &&
+           (form == AS_PRESSURE || form == AS_SURFACE_PRESSURE || form == AS_BASE_PRESSURE ||
+            form == AS_BASE_THETA || form == AS_GEOPOTENTIAL || form == AS_GROUND_HEIGHT);
+}
+
+static void fill_by_column(const storm_case *storm, variable_form form, variable_row row,
+                           float *values) {
+    const int y = storm->y.cells == 1 ? 0 : row.y;
+    for (int i = 0; i < row.count; i++) {
+        const int held = storm->x.cells == 1 ? 0 : i;
+        const linear_map map = map_of(column_at(storm, row.x + held, y), form, row);
+        values[i] = (row.source ? (float)map.scale * row.source[held] : 0.0f) + (float)map.offset;
+    }
+}
+
 void variable_fill(const storm_case *storm, const history_variable *variable, variable_row row,
                    float *values) {
-    const linear_map map = map_of(storm, variable->form, row);
+    const linear_map map = map_of(column_at(storm, 0, 0), variable->form, row);
     const float scale = (float)map.scale, offset = (float)map.offset;
     if (variable->form == AS_LATITUDE || variable->form == AS_LONGITUDE)
         for (int i = 0; i < row.count; i++)
             values[i] = (float)degrees_at(storm, variable, row.x + i, row.y);
+    else if (variable_follows_terrain(storm, variable))
+        fill_by_column(storm, variable->form, row, values);
     else if (!row.source)
         for (int i = 0; i < row.count; i++)
             values[i] = offset;

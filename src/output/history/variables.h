@@ -20,7 +20,9 @@ typedef enum variable_form {
     AS_RATE,
     AS_MEAN_RATE,
     AS_BASE_PRESSURE,
+    AS_BASE_THETA,
     AS_GEOPOTENTIAL,
+    AS_GROUND_HEIGHT,
     AS_CORIOLIS,
     AS_ONE,
     AS_LATITUDE,
@@ -43,6 +45,12 @@ typedef struct variable_list {
 
 /* The grid and the base state, with history_fields or else the usual fields of such a case. */
 pileus_status variables_choose(const storm_case *storm, variable_list *list, pileus_error *error);
+
+/* T_BASE. Over flat ground it is a profile, and no member of the list. */
+extern const history_variable BASE_THETA_VARIABLE;
+
+/* Whether it depends on the height of the ground under each column. */
+bool variable_follows_terrain(const storm_case *storm, const history_variable *variable);
 
 /* NULL unless the variable is the rate of one of the scheme's processes. */
 const scheme_rate *variable_rate(const storm_case *storm, const history_variable *variable);

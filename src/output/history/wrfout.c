@@ -7,7 +7,8 @@
 #include "src/wrf/scheme.h"
 #include "src/wrf/write.h"
 
-enum { FORMAT_VERSION = 3, CARTESIAN_MAP = 0 };
+/* A reader of flat files alone would take the levels' coordinates for heights. */
+enum { FLAT_VERSION = 3, TERRAIN_VERSION = 4, CARTESIAN_MAP = 0 };
 
 /* For x, y and z: the cells, and the faces. */
 static const wrf_axis DIMENSIONS[3][2] = {
@@ -32,6 +33,7 @@ static void define_dimensions(wrfout_maker *m) {
 
 static void put_global_numbers(const wrfout_maker *m, const frame_stamp *first) {
     const storm_case *storm = m->storm;
+    const int version = case_has_terrain(storm) ? TERRAIN_VERSION : FLAT_VERSION;
     const struct {
         const char *name;
         nc_type type;
@@ -54,7 +56,7 @@ static void put_global_numbers(const wrfout_maker *m, const frame_stamp *first) 
                    {"STAND_LON", NC_FLOAT, storm->longitude},
                    {"POLE_LAT", NC_FLOAT, 90.0},
                    {"POLE_LON", NC_FLOAT, 0.0},
-                   {"PILEUS_HISTORY_VERSION", NC_INT, FORMAT_VERSION},
+                   {"PILEUS_HISTORY_VERSION", NC_INT, version},
                    {"PILEUS_FRAME_U", NC_FLOAT, first->motion[0]},
                    {"PILEUS_FRAME_V", NC_FLOAT, first->motion[1]}};
     for (int n = 0; n < COUNT_OF(numbers); n++)
@@ -139,10 +141,10 @@ static void put_motion(const wrfout_maker *m, frame_range frames) {
 static void put_base_theta(const wrfout_maker *m, frame_range frames) {
     const int dimensions[] = {m->dimension[DIM_TIME], m->dimension[DIM_LEVEL]};
     float theta[MOST_LEVELS];
-    const int id = output_variable(m->output, "T_BASE", NC_FLOAT, 2, dimensions);
+    const history_variable *base = &BASE_THETA_VARIABLE;
+    const int id = output_variable(m->output, base->name, NC_FLOAT, 2, dimensions);
     wrf_describe(m->output, id,
-                 (wrf_attributes){WRF_FLOATS, "Z  ", "base-state potential temperature less 300 K",
-                                  "K", ""});
+                 (wrf_attributes){WRF_FLOATS, "Z  ", base->description, base->units, ""});
     for (int z = 0; z < m->storm->z.cells; z++)
         theta[z] = (float)m->storm->level[z].theta - WRF_BASE_THETA;
     for (size_t f = 0; f < (size_t)frames.count; f++)
@@ -157,7 +159,7 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     wrfout_maker m = {.output = output, .storm = history->storm, .nc = output->nc};
     output_must(output, nc_set_fill(m.nc, NC_NOFILL, NULL));
     define_dimensions(&m);
-    coordinates_define(output, &m.storm->clock);
+    coordinates_define(output, m.storm);
     put_global_texts(&m);
     if (m.storm->microphysics)
         wrf_record_scheme(output, m.storm->microphysics, &m.storm->scheme_settings);
@@ -169,7 +171,8 @@ pileus_status wrfout_create(netcdf_output *output, const run_output *history, fr
     put_times(&m, frames);
     coordinates_put(output, m.storm, frames);
     put_motion(&m, frames);
-    put_base_theta(&m, frames);
+    if (!case_has_terrain(m.storm))
+        put_base_theta(&m, frames);
     for (int v = 0; v < variables->count; v++)
         define_variable(&m, &variables->variable[v]);
     output_must(output, netcdf_seal(m.nc));
