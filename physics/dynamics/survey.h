@@ -2,7 +2,7 @@
 #ifndef DYNAMICS_SURVEY_H
 #define DYNAMICS_SURVEY_H
 
-#include "physics/dynamics/eddies.h"
+#include "physics/dynamics/moist_air.h"
 #include "physics/dynamics/vorticity.h"
 
 /* Stands for any larger Courant number, and for NaN. */
@@ -10,6 +10,10 @@
 
 /* Air that is colder than the sounding by more than this, in K, belongs to a cold pool. */
 #define COLD_POOL_DEFICIT 1.0f
+
+/* The layer of the updraft helicity, in metres above the ground. */
+#define HELICITY_BOTTOM 2000.0f
+#define HELICITY_TOP 5000.0f
 
 typedef struct column_peak {
     lane value, level;
@@ -22,30 +26,67 @@ LANE_FN column_peak with_level(column_peak peak, grid_point s, lane x) {
     return higher;
 }
 
+/* Through the low face. Air that only climbs with its level crosses none. */
+LANE_FN lane crossing_rate(grid_point s, int axis) {
+    if (!OVER_TERRAIN || axis != AXIS_Z)
+        return wind(s, axis) * metric(s, axis, PER_GAP);
+    return is_lowest(s) ? LANE(0.0f) : wind_flux(s, axis) * per_mass(s, axis);
+}
+
 LANE_FN lane cells_per_second(grid_point s, int axis) {
-    const lane rate = lane_abs(wind(s, axis)) * metric(s, axis, PER_GAP);
+    const lane rate = lane_abs(crossing_rate(s, axis));
     return lane_select(lane_lt(rate, WILD_COURANT), rate, WILD_COURANT);
 }
 
-/* dv/dx - du/dy, on the edge at the low faces. */
+/* out[0] = the w that would cross the levels as fast, if they lay as over flat ground. Parcels move
+ * by it. */
+LANE_FN void find_level_wind(grid_point s) {
+    lane w = LANE(0.0f);
+    if (s.k > 0 && s.k < s.grid->nz)
+        w = wind_flux(s, AXIS_Z) * per_inner_gap(s, AXIS_Z) /
+            (face_weight(s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
+    put(0, s, w);
+}
+
+/* dv/dx - du/dy along the level, on the edge at the low faces. */
 LANE_FN lane vorticity(grid_point s) {
-    return wind_gradient(s, AXIS_Y, AXIS_X) - wind_gradient(s, AXIS_X, AXIS_Y);
+    const air_fields *air = &s.call->air;
+    return rise(air->wind[AXIS_Y], s, AXIS_X) * metric(s, AXIS_X, PER_GAP) -
+           rise(air->wind[AXIS_X], s, AXIS_Y) * metric(s, AXIS_Y, PER_GAP);
+}
+
+/* The mean of the cell's four edges, at constant height. */
+LANE_FN lane mean_vorticity(grid_point s) {
+    const grid_point north = after(s, AXIS_Y);
+    const lane along_level = 0.25f * ((vorticity(s) + vorticity(after(s, AXIS_X))) +
+                                      (vorticity(north) + vorticity(after(north, AXIS_X))));
+    if (!OVER_TERRAIN)
+        return along_level;
+    return along_level - (slope_of_level(s, AXIS_X) * slope_at_centre(s, AXIS_Y, AXIS_Z) -
+                          slope_of_level(s, AXIS_Y) * slope_at_centre(s, AXIS_X, AXIS_Z));
+}
+
+/* Of the cell's part of the helicity's layer. */
+LANE_FN lane helicity_depth(grid_point s) {
+    if (!OVER_TERRAIN)
+        return LANE(profile(s, BASE_HELICITY_DEPTH));
+    const lane low = base(s, BASE_HEIGHT) - base(moved(s, AXIS_Z, -s.k), BASE_HEIGHT);
+    return lane_positive(lane_min(low + width(s, AXIS_Z), HELICITY_TOP) -
+                         lane_max(low, HELICITY_BOTTOM));
 }
 
 /* Adds the cell's part of the column's updraft helicity (Kain and others 2008). */
 LANE_FN lane with_helicity(lane helicity, grid_point s) {
-    const float depth = profile(s, BASE_HELICITY_DEPTH);
-    if (depth <= 0.0f)
+    const lane depth = helicity_depth(s);
+    if (!lane_any(lane_gt(depth, 0.0f)))
         return helicity;
-    const grid_point north = after(s, AXIS_Y);
-    const lane spin = (vorticity(s) + vorticity(after(s, AXIS_X))) +
-                      (vorticity(north) + vorticity(after(north, AXIS_X)));
-    return lane_fma(depth, 0.25f * spin * lane_positive(wind_at_centre(s, AXIS_Z)), helicity);
+    return lane_fma(depth, mean_vorticity(s) * lane_positive(wind_at_centre(s, AXIS_Z)), helicity);
 }
 
 LANE_FN lane speed_over_ground(grid_point s) {
-    return lane_sqrt(squared(wind_at_centre(s, AXIS_X) + changing(s, FRAME_U)) +
-                     squared(wind_at_centre(s, AXIS_Y) + changing(s, FRAME_V)));
+    const lane u = wind_at_centre(s, AXIS_X) + changing(s, FRAME_U),
+               v = wind_at_centre(s, AXIS_Y) + changing(s, FRAME_V);
+    return lane_sqrt(u * u + v * v);
 }
 
 LANE_FN void extend_swath(grid_point s, int which, lane x) {
@@ -88,11 +129,11 @@ LANE_FN void find_extremes(grid_point s) {
     lane least = LANE(3e38f), sum = LANE(0.0f);
     column_peak greatest = {LANE(-3e38f), LANE(0.0f)};
     for (grid_point cell = s; cell.k < call->levels; cell = after(cell, AXIS_Z)) {
-        const lane x = profile(cell, (int)call->weight) *
-                       (value(call->in, cell) - profile(cell, (int)call->scalar.base));
+        const lane x = base(cell, (int)call->weight) *
+                       (value(call->in, cell) - base(cell, (int)call->scalar.base));
         least = lane_min(least, x);
         greatest = with_level(greatest, cell, x);
-        sum = lane_fma(profile(cell, BASE_MASS), x, sum);
+        sum = lane_fma(base(cell, BASE_MASS), x, sum);
     }
     put(LEAST, in_plane(s), least + 0.0f);
     put(GREATEST, in_plane(s), greatest.value + 0.0f);
@@ -102,22 +143,22 @@ LANE_FN void find_extremes(grid_point s) {
 
 /* Above 0 in a cold pool. */
 LANE_FN lane chill(grid_point s) {
-    return (profile(s, BASE_THETA) - value(s.call->air.theta, s)) - COLD_POOL_DEFICIT;
+    return (base(s, BASE_THETA) - value(s.call->air.theta, s)) - COLD_POOL_DEFICIT;
 }
 
 /* Of the cold air that touches the ground. Its top is interpolated between the cells' centres. */
 LANE_FN lane cold_depth(grid_point s) {
     lane below = chill(s);
-    lane depth = lane_keep(lane_gt(below, 0.0f), 0.5f * metric(s, AXIS_Z, WIDTH));
+    lane depth = lane_keep(lane_gt(below, 0.0f), 0.5f * width(s, AXIS_Z));
     for (; s.k + 1 < s.grid->nz && lane_any(lane_gt(below, 0.0f)); s = after(s, AXIS_Z)) {
         const grid_point next = after(s, AXIS_Z);
         const lane_mask is_cold = lane_gt(below, 0.0f);
         const lane above = chill(next);
         const lane share = lane_select(lane_gt(above, 0.0f), 1.0f, below / (below - above));
-        depth += lane_keep(is_cold, share / metric(next, AXIS_Z, PER_GAP));
+        depth += lane_keep(is_cold, share / per_inner_gap(next, AXIS_Z));
         below = lane_keep(is_cold, above);
     }
-    return depth + lane_keep(lane_gt(below, 0.0f), 0.5f * metric(s, AXIS_Z, WIDTH));
+    return depth + lane_keep(lane_gt(below, 0.0f), 0.5f * width(s, AXIS_Z));
 }
 
 /* out[] = the storm planes of `air`. */

@@ -1,9 +1,25 @@
-/* The wind's gradients and its vorticity, at the centres of the domain's cells. They read the winds
- * up to two cells away. They have no meaning in the halo beyond a side that is not periodic. */
+/* The wind's gradients at constant height and its vorticity, at the centres of the domain's cells.
+ * They read the winds up to two cells away. They have no meaning in the halo beyond a side that is
+ * not periodic. */
 #ifndef DYNAMICS_VORTICITY_H
 #define DYNAMICS_VORTICITY_H
 
-#include "physics/dynamics/point.h"
+#include "physics/dynamics/levels.h"
+
+/* What follows is `of` the wind along an axis, or over terrain of this. */
+enum { OF_HEIGHT = AXES };
+
+LANE_FN lane at_centre(grid_point s, int of) {
+    return of == OF_HEIGHT ? lane_fma(0.5f, base(s, BASE_DEPTH), base(s, BASE_HEIGHT))
+                           : wind_at_centre(s, of);
+}
+
+/* Along z, the face must lie between two cells. */
+LANE_FN lane per_inner_gap(grid_point s, int axis) {
+    if (OVER_TERRAIN && axis == AXIS_Z)
+        return 2.0f / (width(before(s, axis), axis) + width(s, axis));
+    return metric(s, axis, PER_INNER_GAP);
+}
 
 /* Between the centres on either side of a face. Both are zero unless the domain has those cells. */
 typedef struct face_slope {
@@ -14,8 +30,8 @@ LANE_FN face_slope slope_at_face(grid_point s, int of, int along) {
     face_slope face = {LANE(0.0f), LANE(0.0f)};
     if (along == AXIS_Z && (s.k <= 0 || s.k >= s.grid->nz))
         return face;
-    face.per_gap = metric(s, along, PER_INNER_GAP);
-    face.slope = (wind_at_centre(s, of) - wind_at_centre(before(s, along), of)) * face.per_gap;
+    face.per_gap = per_inner_gap(s, along);
+    face.slope = (at_centre(s, of) - at_centre(before(s, along), of)) * face.per_gap;
     return face;
 }
 
@@ -25,13 +41,13 @@ LANE_FN lane bend_towards(face_slope from, face_slope to) {
     return (to.slope - from.slope) * (to.per_gap / lane_max(from.per_gap + to.per_gap, 1e-30f));
 }
 
-/* Of the wind along `of`. Across the wind, it is the slope of the parabola through the cell and its
- * two nearest neighbours, which is of second order on any grid. At the ground, the lid, a wall or
- * an open side, both neighbours lie on one side. */
-LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
+/* Along a level or up a column. Across the wind, it is the slope of the parabola through the cell
+ * and its two nearest neighbours, which is of second order on any grid. At the ground, the lid, a
+ * wall or an open side, both neighbours lie on one side. */
+LANE_FN lane slope_at_centre(grid_point s, int of, int along) {
     const grid_point next = after(s, along);
     if (of == along)
-        return rise(s.call->air.wind[of], next, of) * metric(s, of, PER_WIDTH);
+        return rise(s.call->air.wind[of], next, of) * per_width(s, of);
     const face_slope low = slope_at_face(s, of, along), high = slope_at_face(next, of, along);
     const lane_mask is_first = lane_le(low.per_gap, 0.0f), is_last = lane_le(high.per_gap, 0.0f);
     lane slope = low.slope + bend_towards(low, high);
@@ -44,6 +60,21 @@ LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
         slope = lane_select(is_last, low.slope - bend_towards(low, beyond), slope);
     }
     return slope;
+}
+
+/* Of the level, from the cell's low side to its high one. */
+LANE_FN lane slope_of_level(grid_point s, int along) {
+    return 0.5f * (at_centre(after(s, along), OF_HEIGHT) - at_centre(before(s, along), OF_HEIGHT)) *
+           per_width(s, along);
+}
+
+/* The level's slope is taken between the same points as the wind's. */
+LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
+    const lane slope = slope_at_centre(s, of, along);
+    if (!OVER_TERRAIN || along == AXIS_Z)
+        return slope;
+    const lane climb = of == along ? slope_of_level(s, of) : slope_at_centre(s, OF_HEIGHT, along);
+    return lane_fma(-climb, slope_at_centre(s, of, AXIS_Z), slope);
 }
 
 /* The part of the wind's curl that points along `axis`. Adding 0 gives a zero one sign. */

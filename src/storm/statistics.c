@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "src/case/levels.h"
 #include "src/parallel/exact_sum.h"
 #include "src/storm/follow.h"
 #include "src/storm/statistics.h"
@@ -113,9 +114,12 @@ static void locate_updraft(const subdomain *sub, storm_statistics *s) {
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_MIN, sub->setting.team->all);
     if (first == INT64_MAX) /* the planes of a device that has failed */
         return;
-    s->updraft_at[AXIS_X] = cell_middle(&storm->x, (int)(first / levels % storm->x.cells));
-    s->updraft_at[AXIS_Y] = cell_middle(&storm->y, (int)(first / levels / storm->x.cells));
-    s->updraft_at[AXIS_Z] = storm->z.face[first % levels];
+    const int i = (int)(first / levels % storm->x.cells),
+              j = (int)(first / levels / storm->x.cells);
+    s->updraft_at[AXIS_X] = cell_middle(&storm->x, i);
+    s->updraft_at[AXIS_Y] = cell_middle(&storm->y, j);
+    s->updraft_at[AXIS_Z] =
+        storm->terrain.datum + face_height(column_at(storm, i, j), (int)(first % levels));
 }
 
 static field_range shifted(field_range range, float by) {
@@ -137,6 +141,22 @@ static void survey_air(subdomain *sub, storm_statistics *s) {
     s->lowest_theta = survey_extremes(sub, theta).least;
 }
 
+/* The greatest height of the cells whose levels a plane holds, or 0 if it holds none. */
+static double highest_cell(const subdomain *sub, const float *levels) {
+    const storm_case *storm = sub->setting.storm;
+    const column_box box = sub->layout.box;
+    double highest = -HUGE_VAL;
+    for (int j = 0; j < box.ny; j++)
+        for (int i = 0; i < box.nx; i++) {
+            const float k = levels[i + j * sub->layout.columns.stride_y];
+            if (k >= 0.0f && k < (float)storm->z.cells)
+                highest =
+                    fmax(highest, centre_height(column_at(storm, box.x + i, box.y + j), (int)k));
+        }
+    MPI_Allreduce(MPI_IN_PLACE, &highest, 1, MPI_DOUBLE, MPI_MAX, sub->setting.team->all);
+    return isfinite(highest) ? storm->terrain.datum + highest : 0.0;
+}
+
 static void survey_water(subdomain *sub, storm_statistics *s) {
     FOR_EACH_FIELD (f, sub->table, IS_CARRIED | IS_WATER) {
         s->most[f] = survey_extremes(sub, whole_field(sub, f)).greatest;
@@ -149,9 +169,7 @@ static void survey_water(subdomain *sub, storm_statistics *s) {
         call.air.load[call.air.loads++] = sub->now.field[f].at;
     }
     run_on_columns(sub, &call);
-    const double top = greatest_in(sub, report(sub, GREATEST));
-    if (top >= 0.0 && top < sub->grid.nz)
-        s->cloud_top = cell_middle(&sub->setting.storm->z, (int)top);
+    s->cloud_top = highest_cell(sub, report(sub, GREATEST));
 }
 
 static void survey_storm(subdomain *sub, storm_statistics *s) {
