@@ -18,8 +18,16 @@ typedef struct face_pair {
     lane low, high;
 } face_pair;
 
+/* Over terrain a stage finds them once: out[] = the mass fluxes of `air`. None passes the ground.
+ */
+LANE_FN void find_mass_fluxes(grid_point s) {
+    put(AXIS_X, s, wind_flux(s, AXIS_X));
+    put(AXIS_Y, s, wind_flux(s, AXIS_Y));
+    put(AXIS_Z, s, is_lowest(s) ? LANE(0.0f) : wind_flux(s, AXIS_Z));
+}
+
 LANE_FN lane mass_flux(grid_point s, int along) {
-    return OVER_TERRAIN ? value(s.grid->mass_flux[along], s) : wind_flux(s, along);
+    return OVER_TERRAIN ? value(work_array(s.grid, along), s) : wind_flux(s, along);
 }
 
 /* The mass flux into the low side of the volume around the field's point. */
@@ -27,7 +35,8 @@ LANE_FN lane carrier(grid_point s, int on, int along) {
     if (on == CENTRES)
         return mass_flux(s, along);
     const lane low = mass_flux(before(s, on), along), high = mass_flux(s, along);
-    return on == along ? 0.5f * (low + high) : at_face(s, on, low, high);
+    const bool is_even = on == along || (OVER_TERRAIN && on == AXIS_Z); /* these hold their mass */
+    return is_even ? 0.5f * (low + high) : at_face(s, on, low, high);
 }
 
 typedef struct upwind_view {
@@ -98,18 +107,18 @@ LANE_FN face_pair fluxes(advected q, grid_point s, int along) {
     return pair;
 }
 
-LANE_FN lane add_advection(lane rate, advected q, grid_point s, int along) {
+LANE_FN lane add_advection(lane rate, advected q, grid_point s, int along, lane share) {
     const face_pair pair = fluxes(q, s, along);
-    return lane_fma(pair.low - pair.high,
-                    metric(s, along, q.on == along ? PER_FACE_MASS : PER_MASS), rate);
+    return lane_fma(pair.low - pair.high, per_extent(s, q.on, along) * share, rate);
 }
 
 /* rate - div(rho u q) / rho */
 LANE_FN lane with_advection(lane rate, advected q, grid_point s) {
-    rate = add_advection(rate, q, s, AXIS_X);
+    const lane share = per_mass(s, q.on);
+    rate = add_advection(rate, q, s, AXIS_X, share);
     if (!is_two_dimensional(s))
-        rate = add_advection(rate, q, s, AXIS_Y);
-    return add_advection(rate, q, s, AXIS_Z);
+        rate = add_advection(rate, q, s, AXIS_Y, share);
+    return add_advection(rate, q, s, AXIS_Z, share);
 }
 
 LANE_FN advected scalar_of(grid_point s) {
@@ -132,7 +141,8 @@ LANE_FN void prefetch_advection(grid_point s) {
     prefetch(s.call->out[0], s, 0);
     if (s.call->scalar.has_profile) /* the first of the scalars */
         for (int axis = 0; axis < AXES; axis++)
-            prefetch(s.call->air.wind[axis], s, axis == AXIS_Y);
+            prefetch(OVER_TERRAIN ? work_array(s.grid, axis) : s.call->air.wind[axis], s,
+                     axis == AXIS_Y);
 }
 
 /* Whether `in` is zero as far as the fluxes reach, and `more` has no bits either. Then the fluxes
@@ -153,6 +163,15 @@ LANE_FN bool is_all_clear(grid_point s, lane_bits more) {
     return true;
 }
 
+/* Over terrain, `in` holds only theta's departure from the sounding, since errors in carrying the
+ * sounding along the levels would stir still air. This is the rest: -w dtheta/dz. It mirrors the
+ * way in which buoyancy reaches w, so the two trade energy evenly. */
+LANE_FN lane lifting_of_sounding(grid_point s) {
+    if (!OVER_TERRAIN || s.call->scalar.base != BASE_THETA)
+        return LANE(0.0f);
+    return -wind_at_centre(s, AXIS_Z) * base(s, BASE_THETA_RISE);
+}
+
 /* out[0] = start + dt advection(in) + scale source, and out[1] too if there is one. */
 LANE_FN void advect_scalar(grid_point s) {
     const dynamics_call *call = s.call;
@@ -162,7 +181,8 @@ LANE_FN void advect_scalar(grid_point s) {
         put(0, s, start);
         return;
     }
-    lane result = lane_fma(call->dt, with_advection(LANE(0.0f), scalar_of(s), s), start);
+    lane result =
+        lane_fma(call->dt, with_advection(lifting_of_sounding(s), scalar_of(s), s), start);
     if (call->source)
         result = lane_fma(call->scale, value(call->source, s), result);
     if (call->scalar.is_positive)

@@ -91,8 +91,20 @@ typedef enum base_profile {
     BASE_ARRAYS = BASE_ARRAYS_END - FIRST_BASE_ARRAY
 } base_profile;
 
-/* These change between steps. They lie in a table, so that a GPU's graphs outlive the change. */
-typedef enum changing_value { FRAME_U, FRAME_V, NUDGING_RATE, CHANGING_VALUES } changing_value;
+/* Over terrain these follow the base state's arrays. They hold the six strains during the mixing.
+ * In a stage they hold the mass that passes each low face, and then theta's departure. */
+enum { WORK_ARRAYS = 6, WORK_THETA = AXES };
+
+/* The first three change between steps. They lie in a table, so that a GPU's graphs outlive the
+ * change. The last two place the nudging over terrain. */
+typedef enum changing_value {
+    FRAME_U,
+    FRAME_V,
+    NUDGING_RATE,
+    NUDGING_HEIGHT,
+    PER_NUDGING_RADIUS,
+    CHANGING_VALUES
+} changing_value;
 
 /* What all of a rank's calls share. Every pointer, here and in a call, is to cell 0 of its box. */
 typedef struct dynamics_grid {
@@ -104,9 +116,7 @@ typedef struct dynamics_grid {
     const float *metric[AXES][GRID_METRICS];
     const float *profile[BASE_PROFILES];
     const float *changing;
-    /* Over terrain, the first of the base state's arrays, and the mass that passes each low face in
-     * the present stage. They are NULL over flat ground. */
-    const float *terrain, *mass_flux[AXES];
+    const float *terrain; /* the first of its base and work arrays; NULL over flat ground */
     dynamics_settings settings;
 } dynamics_grid;
 
@@ -174,21 +184,23 @@ typedef enum input_reach {
 } input_reach;
 
 /* clang-format off */
-#define SCALAR_STENCIL .wind = OWN_FACES, .in = THREE_AWAY
+#define SCALAR_STENCIL .wind = OWN_FACES, .flux = OWN_FACES, .in = THREE_AWAY
 #define LIMITER_STENCIL SCALAR_STENCIL, .start = ONE_AWAY
 #define MONOTONIC_STENCIL LIMITER_STENCIL, .source = ONE_AWAY
-#define WIND_STENCIL .wind = THREE_AWAY, .start = OWN_CELL, .pressure = ONE_AWAY
+#define STRESS_STENCIL .wind = ONE_AWAY, .strain = ONE_AWAY, .eddies = ONE_AWAY
+#define WIND_STENCIL .wind = THREE_AWAY, .flux = ONE_AWAY, .start = OWN_CELL, .pressure = ONE_AWAY
 
 /* Each kernel, its work on the cells at `s`, and its reach into each member of the call that it
- * reads. The executor relies on the reaches. The kernels before RADIATE do most of the arithmetic,
+ * reads. The executor relies on the reaches. `flux` and `strain` are the terrain's work arrays. The kernels before RADIATE do most of the arithmetic,
  * and are compiled a second time for the usual rows. */
 #define DYNAMICS_KERNELS(KERNEL)                                                                            \
-    KERNEL(FIND_EDDIES,     find_eddies(s),          .wind = ONE_AWAY, .air = OWN_CELL)                     \
+    KERNEL(FIND_STRAIN,     find_strain(s),          .wind = ONE_AWAY)                                      \
+    KERNEL(FIND_EDDIES,     find_eddies(s),          .wind = ONE_AWAY, .strain = ONE_AWAY, .air = OWN_CELL) \
     KERNEL(MIX_SCALAR,      mix_scalar(s),           .in = ONE_AWAY, .eddies = ONE_AWAY, .source = OWN_CELL) \
     KERNEL(MIX_TRACER,      mix_tracer(s),           .in = ONE_AWAY, .eddies = ONE_AWAY)                    \
-    KERNEL(MIX_U,           mix_wind(s, AXIS_X),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
-    KERNEL(MIX_V,           mix_wind(s, AXIS_Y),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
-    KERNEL(MIX_W,           mix_wind(s, AXIS_Z),     .wind = ONE_AWAY, .eddies = ONE_AWAY)                  \
+    KERNEL(MIX_U,           mix_wind(s, AXIS_X),     STRESS_STENCIL)                                        \
+    KERNEL(MIX_V,           mix_wind(s, AXIS_Y),     STRESS_STENCIL)                                        \
+    KERNEL(MIX_W,           mix_wind(s, AXIS_Z),     STRESS_STENCIL)                                        \
     KERNEL(ADVECT_SCALAR,   advect_scalar(s),        SCALAR_STENCIL, .start = OWN_CELL, .source = OWN_CELL) \
     KERNEL(FIND_LIMITER,    find_limiter(s, POSITIVE), LIMITER_STENCIL)                                     \
     KERNEL(FIND_MONOTONIC,  find_limiter(s, MONOTONIC), MONOTONIC_STENCIL)                                  \
@@ -198,19 +210,21 @@ typedef enum input_reach {
     KERNEL(APPLY_LIMITER,   apply_limiter(s, POSITIVE), LIMITER_STENCIL, .factors = ONE_AWAY)               \
     KERNEL(APPLY_MONOTONIC, apply_limiter(s, MONOTONIC), MONOTONIC_STENCIL, .factors = ONE_AWAY)            \
     KERNEL(RADIATE,         radiate(s),              .wind = ONE_AWAY, .start = OWN_CELL)                   \
-    KERNEL(RELAX_W,         relax_w(s),              .start = OWN_CELL)                                     \
+    KERNEL(FIND_MASS_FLUXES, find_mass_fluxes(s),    .wind = OWN_FACES)                                     \
+    KERNEL(RELAX_W,         relax_w(s),              .wind = OWN_FACES, .start = OWN_CELL)                  \
     KERNEL(SHIFT_WIND,      shift_wind(s),           .start = OWN_CELL)                                     \
     KERNEL(FIND_UPDRAFTS,   find_updrafts(s),        .wind = ONE_AWAY)                                      \
-    KERNEL(STEP_UPWIND,     step_upwind(s),          .wind = OWN_FACES, .start = ONE_AWAY)                  \
+    KERNEL(STEP_UPWIND,     step_upwind(s),          .wind = OWN_FACES, .flux = OWN_FACES, .start = ONE_AWAY) \
     KERNEL(FILTER,          filter(s, false),        .in = THREE_AWAY)                                      \
     KERNEL(FILTER_MONOTONIC, filter(s, true),        .in = THREE_AWAY)                                      \
     KERNEL(RUB_ON_GROUND,   rub_on_ground(s),        .wind = ONE_AWAY, .start = OWN_CELL)                   \
     PRESSURE_KERNELS(KERNEL)                                                                                \
     KERNEL(ADD_SCALED,      add_scaled(s),           .in = OWN_CELL, .start = OWN_CELL)                     \
     KERNEL(WATCH_FLOW,      watch_flow(s),           .wind = ONE_AWAY)                                      \
+    KERNEL(FIND_LEVEL_WIND, find_level_wind(s),      .wind = OWN_FACES)                                     \
     KERNEL(CLEAR_PLANES,    clear_planes(s),         .in = UNREAD)                                          \
     KERNEL(TALLY_MIXING,    tally_mixing(s),         .in = OWN_CELL, .start = OWN_CELL)                     \
-    KERNEL(TALLY_FORCES,    tally_forces(s),         .wind = THREE_AWAY, .air = OWN_CELL,                   \
+    KERNEL(TALLY_FORCES,    tally_forces(s),         .wind = THREE_AWAY, .flux = ONE_AWAY, .air = OWN_CELL, \
                                                      .pressure = OWN_CELL)                                  \
     KERNEL(DIAGNOSE,        diagnose(s),             .wind = THREE_AWAY, .air = OWN_CELL)                   \
     KERNEL(SURVEY_STORM,    survey_storm(s),         .wind = THREE_AWAY, .air = OWN_CELL)                   \

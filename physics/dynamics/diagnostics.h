@@ -3,6 +3,7 @@
 #ifndef DYNAMICS_DIAGNOSTICS_H
 #define DYNAMICS_DIAGNOSTICS_H
 
+#include "physics/dynamics/damping.h"
 #include "physics/dynamics/momentum.h"
 #include "physics/dynamics/vorticity.h"
 
@@ -31,7 +32,7 @@ LANE_FN void tally(grid_point s, int term, lane change) {
  * exactly the damped value. */
 LANE_FN void tally_mixing(grid_point s) {
     const lane own = value(s.call->in, s);
-    const lane damped = lane_fma(s.call->dt, -profile(s, BASE_FACE_DAMPING) * own, own);
+    const lane damped = lane_fma(s.call->dt, -damping_rate(s, AXIS_Z) * own, own);
     tally(s, W_DAMPING, damped - own);
     tally(s, W_MIXING, value(s.call->start, s) - damped);
 }
@@ -43,9 +44,8 @@ LANE_FN void tally_forces(grid_point s) {
         tally(s, W_ADVECTION, call->dt * with_advection(LANE(0.0f), wind_of(s, AXIS_Z), s));
     if (call->out[W_BUOYANCY])
         tally(s, W_BUOYANCY,
-              call->dt * at_face(s, AXIS_Z, buoyancy(before(s, AXIS_Z)), buoyancy(s)));
-    tally(s, W_PRESSURE,
-          -call->dt * (rise(call->pressure, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP)));
+              call->dt * between_levels(s, buoyancy(before(s, AXIS_Z)), buoyancy(s)));
+    tally(s, W_PRESSURE, -call->dt * (pressure_rise(call->pressure, s) * per_gap(s, AXIS_Z)));
 }
 
 #endif

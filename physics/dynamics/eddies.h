@@ -4,6 +4,7 @@
 #define DYNAMICS_EDDIES_H
 
 #include "physics/dynamics/moist_air.h"
+#include "physics/dynamics/strain.h"
 
 /* Turbulent energy counts as at least this, in m2/s2, so that it can start from none. */
 #define ENERGY_SEED 1e-6f
@@ -15,66 +16,65 @@ typedef struct across_and_up {
     lane across, up;
 } across_and_up;
 
-/* The difference that mixing acts on. Along z it is that of the departure from the sounding, unless
- * full fields are mixed. */
-LANE_FN lane mixed_rise(const float *field, grid_point s, int axis, int base) {
-    if (axis != AXIS_Z || s.grid->settings.mixing.full_fields)
-        return rise(field, s, axis);
-    return rise(field, s, axis) - (profile(s, base) - profile(before(s, axis), base));
-}
-
-LANE_FN lane stretching(grid_point s, int axis) {
-    return rise(s.call->air.wind[axis], after(s, axis), axis) * metric(s, axis, PER_WIDTH);
-}
-
-LANE_FN lane wind_gradient(grid_point s, int of, int along) {
-    return mixed_rise(s.call->air.wind[of], s, along, BASE_U + of) * metric(s, along, PER_GAP);
-}
-
-/* On the edge where the low faces along two axes meet. */
-LANE_FN lane shear(grid_point s, int a, int b) {
-    return wind_gradient(s, a, b) + wind_gradient(s, b, a);
-}
-
-LANE_FN lane squared(lane x) {
-    return x * x;
+/* Over terrain, the cost of fluxes that are all zero is worth saving. */
+LANE_FN bool has_eddies(grid_point s) {
+    return !OVER_TERRAIN || s.grid->settings.mixing.scheme != MIXING_NONE;
 }
 
 LANE_FN lane shear_at_centre(grid_point s, int a, int b) {
     const grid_point next = after(s, b);
-    return 0.25f * ((shear(s, a, b) + shear(after(s, a), a, b)) +
-                    (shear(next, a, b) + shear(after(next, a), a, b)));
+    return 0.25f * ((strain(s, a, b) + strain(after(s, a), a, b)) +
+                    (strain(next, a, b) + strain(after(next, a), a, b)));
 }
 
 /* The square of the deformation, split by the viscosity that works on it. */
 LANE_FN across_and_up deformation(grid_point s) {
     const across_and_up parts = {
-        lane_fma(2.0f, squared(stretching(s, AXIS_X)) + squared(stretching(s, AXIS_Y)),
+        lane_fma(2.0f, squared(strain(s, AXIS_X, AXIS_X)) + squared(strain(s, AXIS_Y, AXIS_Y)),
                  squared(shear_at_centre(s, AXIS_X, AXIS_Y))),
-        lane_fma(2.0f, squared(stretching(s, AXIS_Z)),
+        lane_fma(2.0f, squared(strain(s, AXIS_Z, AXIS_Z)),
                  squared(shear_at_centre(s, AXIS_X, AXIS_Z)) +
                      squared(shear_at_centre(s, AXIS_Y, AXIS_Z)))};
     return parts;
 }
 
 LANE_FN lane cell_size(grid_point s) {
-    return metric(s, AXIS_X, CUBE_ROOT_WIDTH) *
-           (metric(s, AXIS_Y, CUBE_ROOT_WIDTH) * metric(s, AXIS_Z, CUBE_ROOT_WIDTH));
+    const lane up =
+        OVER_TERRAIN ? lane_pow(width(s, AXIS_Z), 1.0f / 3.0f) : metric(s, AXIS_Z, CUBE_ROOT_WIDTH);
+    return metric(s, AXIS_X, CUBE_ROOT_WIDTH) * (metric(s, AXIS_Y, CUBE_ROOT_WIDTH) * up);
 }
 
 LANE_FN across_and_up grid_lengths(grid_point s) {
-    const across_and_up alike = {cell_size(s), cell_size(s)};
+    if (s.grid->settings.mixing.isotropic) {
+        const across_and_up alike = {cell_size(s), cell_size(s)};
+        return alike;
+    }
     const across_and_up apart = {metric(s, AXIS_X, ROOT_WIDTH) * metric(s, AXIS_Y, ROOT_WIDTH),
-                                 metric(s, AXIS_Z, WIDTH)};
-    return s.grid->settings.mixing.isotropic ? alike : apart;
+                                 width(s, AXIS_Z)};
+    return apart;
 }
 
-/* At most `number` spacing^2 / dt. */
+LANE_FN lane steeper_side(grid_point s, int along) {
+    const float *height = base_array(s.grid, BASE_HEIGHT);
+    const grid_point next = after(s, along);
+    return lane_max(squared(rise(height, s, along) * per_gap(s, along)),
+                    squared(rise(height, next, along) * per_gap(next, along)));
+}
+
+/* The square of the number of levels that a metre at constant height crosses. */
+LANE_FN lane steepness(grid_point s) {
+    return (steeper_side(s, AXIS_X) + steeper_side(s, AXIS_Y)) / squared(width(s, AXIS_Z));
+}
+
+/* At most `number` spacing^2 / dt. On a slope, the levels shorten the horizontal spacing. */
 LANE_FN across_and_up bounded(grid_point s, across_and_up k, float number) {
     const float rate = number / s.call->step;
     const lane finest = lane_min(metric(s, AXIS_X, ROOT_WIDTH), metric(s, AXIS_Y, ROOT_WIDTH));
-    k.across = lane_min(k.across, rate * squared(squared(finest)));
-    k.up = lane_min(k.up, rate * squared(metric(s, AXIS_Z, WIDTH)));
+    lane area = squared(squared(finest));
+    if (OVER_TERRAIN)
+        area = area / lane_fma(area, steepness(s), 1.0f);
+    k.across = lane_min(k.across, rate * area);
+    k.up = lane_min(k.up, rate * squared(width(s, AXIS_Z)));
     return k;
 }
 
@@ -91,10 +91,18 @@ LANE_FN across_and_up by_prandtl(grid_point s, across_and_up viscosity) {
     return diffusivity;
 }
 
+/* The case has checked them against the spacing of flat ground, but not against the slopes. */
+LANE_FN across_and_up within_slopes(grid_point s, across_and_up k) {
+    if (OVER_TERRAIN)
+        k.across =
+            lane_min(k.across, (MOST_DIFFUSION / s.call->step) / lane_max(steepness(s), 1e-20f));
+    return k;
+}
+
 /* K = (c_s l)^2 sqrt(D^2 - N^2 / Pr) */
-LANE_FN void smagorinsky_eddies(grid_point s, across_and_up strain, lane n2) {
+LANE_FN void smagorinsky_eddies(grid_point s, across_and_up squares, lane n2) {
     const mixing_settings *mixing = &s.grid->settings.mixing;
-    const lane excess = lane_fma(n2, -1.0f / mixing->prandtl, strain.across + strain.up);
+    const lane excess = lane_fma(n2, -1.0f / mixing->prandtl, squares.across + squares.up);
     const lane rate = (mixing->c_s * mixing->c_s) * lane_sqrt(lane_positive(excess));
     const across_and_up length = grid_lengths(s);
     across_and_up k = {rate * squared(length.across), rate * squared(length.up)};
@@ -111,7 +119,7 @@ LANE_FN lane dissipation(grid_point s, lane energy, lane speed, lane stable_leng
 }
 
 /* K = c_k l sqrt(e), where stable air shortens l to 0.76 sqrt(e) / N (Deardorff 1980). */
-LANE_FN void energy_eddies(grid_point s, across_and_up strain, lane n2) {
+LANE_FN void energy_eddies(grid_point s, across_and_up squares, lane n2) {
     const dynamics_settings *settings = &s.grid->settings;
     const lane energy = value(s.call->air.energy, s);
     const lane speed = lane_sqrt(lane_max(energy, ENERGY_SEED));
@@ -130,9 +138,8 @@ LANE_FN void energy_eddies(grid_point s, across_and_up strain, lane n2) {
 
     lane lifting = -(heat.up * n2);
     if (is_lowest(s) && settings->surface.heat_flux != 0.0f)
-        lifting =
-            0.5f * (lifting + settings->surface.heat_flux * profile(s, BASE_BUOYANCY_PER_KELVIN));
-    const lane production = lane_fma(k.across, strain.across, lane_fma(k.up, strain.up, lifting));
+        lifting = 0.5f * (lifting + settings->surface.heat_flux * buoyancy_per_kelvin(s));
+    const lane production = lane_fma(k.across, squares.across, lane_fma(k.up, squares.up, lifting));
     put(ENERGY_SOURCE, s, production - dissipation(s, energy, speed, stable_length));
 }
 
@@ -143,7 +150,7 @@ LANE_FN void find_eddies(grid_point s) {
         const bool mixes = mixing->scheme == MIXING_CONSTANT;
         const across_and_up k = {LANE(mixes ? mixing->horizontal : 0.0f),
                                  LANE(mixes ? mixing->vertical : 0.0f)};
-        put_eddies(s, k, mixes ? by_prandtl(s, k) : k);
+        put_eddies(s, within_slopes(s, k), within_slopes(s, mixes ? by_prandtl(s, k) : k));
         return;
     }
     prefetch_air(s);
@@ -151,12 +158,12 @@ LANE_FN void find_eddies(grid_point s) {
         prefetch(s.call->air.wind[axis], s, 1);
     for (int e = 0; e < EDDY_FIELDS; e++)
         prefetch(s.call->out[e], s, 0);
-    const across_and_up strain = deformation(s);
+    const across_and_up squares = deformation(s);
     const lane n2 = stability(s);
     if (mixing->scheme == MIXING_ENERGY)
-        energy_eddies(s, strain, n2);
+        energy_eddies(s, squares, n2);
     else
-        smagorinsky_eddies(s, strain, n2);
+        smagorinsky_eddies(s, squares, n2);
 }
 
 #endif

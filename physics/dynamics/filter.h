@@ -1,9 +1,11 @@
 /* The sixth-order filter along x and y, in flux form (Xue 2000; Knievel and others 2007). It goes
  * by cell and not by distance, as advection does. The field lies on the faces along the call's
- * `axis`, or at CENTRES. */
+ * `axis`, or at CENTRES. Over terrain it follows the levels, and acts on the departure from the
+ * sounding. */
 #ifndef DYNAMICS_FILTER_H
 #define DYNAMICS_FILTER_H
 
+#include "physics/dynamics/levels.h"
 #include "physics/dynamics/ranges.h"
 
 /* Of a cell's amount, or of its difference from a neighbour, the most that one face passes in a
@@ -17,21 +19,39 @@ LANE_FN lane fifth_rise(const float *field, grid_point s, int along) {
     return lane_fma(10.0f, rise(field, s, along), lane_fma(-5.0f, middle, outer));
 }
 
-/* What passes backwards through the low side in a step, times a width. Adding 0 turns -0 into 0. */
+LANE_FN lane filtered_mass(grid_point s) {
+    const int on = s.call->axis;
+    return on == AXIS_X   ? mass_around(s, AXIS_X)
+           : on == AXIS_Y ? mass_around(s, AXIS_Y)
+           : on == AXIS_Z ? mass_around(s, AXIS_Z)
+                          : mass_around(s, CENTRES);
+}
+
+/* What passes backwards through the low side in a step, times the lesser of the two volumes. An
+ * amount's bounds are on its whole value. Adding 0 turns -0 into 0. */
 LANE_FN lane filter_flux(grid_point s, int along, bool is_monotonic) {
     const float *in = s.call->in;
-    lane passed = s.call->scale * fifth_rise(in, s, along);
+    const scalar_traits *traits = &s.call->scalar;
+    lane fifth = fifth_rise(in, s, along), first = rise(in, s, along);
+    if (OVER_TERRAIN && traits->base != BASE_NOTHING) {
+        const float *sounding = base_array(s.grid, (int)traits->base);
+        fifth = fifth - fifth_rise(sounding, s, along);
+        first = traits->is_positive ? first : first - rise(sounding, s, along);
+    }
+    lane passed = s.call->scale * fifth;
     if (is_monotonic) {
-        const lane most = MOST_FILTERED * rise(in, s, along);
+        const lane most = MOST_FILTERED * first;
         passed = lane_clamp(passed, lane_min(most, 0.0f), lane_max(most, 0.0f)) + 0.0f;
-    } else if (s.call->scalar.is_positive) {
+    } else if (traits->is_positive) {
         passed = lane_clamp(passed, -MOST_FILTERED * value(in, before(s, along)),
                             MOST_FILTERED * value(in, s));
     }
-    lane width = metric(s, along, FILTER_WIDTH);
+    lane volume = metric(s, along, FILTER_WIDTH);
     if (s.call->axis == along)
-        width = lane_max(width, metric(before(s, along), along, FILTER_WIDTH));
-    return passed * width;
+        volume = lane_max(volume, metric(before(s, along), along, FILTER_WIDTH));
+    if (OVER_TERRAIN)
+        volume = volume * lane_min(filtered_mass(before(s, along)), filtered_mass(s));
+    return passed * volume;
 }
 
 LANE_FN lane add_filtering(lane change, grid_point s, int along, bool is_monotonic) {
@@ -49,7 +69,7 @@ LANE_FN void filter(grid_point s, bool is_monotonic) {
     lane change = add_filtering(LANE(0.0f), s, AXIS_X, is_monotonic);
     if (!is_two_dimensional(s))
         change = add_filtering(change, s, AXIS_Y, is_monotonic);
-    lane result = value(call->in, s) + change;
+    lane result = value(call->in, s) + (OVER_TERRAIN ? change / filtered_mass(s) : change);
     if (call->scalar.is_positive)
         result =
             is_monotonic ? kept_within(range_around(call->in, s), result) : without_traces(result);

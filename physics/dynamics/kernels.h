@@ -5,7 +5,6 @@
 #include "physics/dynamics/diagnostics.h"
 #include "physics/dynamics/filter.h"
 #include "physics/dynamics/limiter.h"
-#include "physics/dynamics/mixing.h"
 #include "physics/dynamics/momentum.h"
 #include "physics/dynamics/pressure/projection.h"
 #include "physics/dynamics/relaxation.h"

@@ -14,6 +14,10 @@ LANE_FN const float *base_array(const dynamics_grid *grid, int which) {
            (ptrdiff_t)(which - FIRST_BASE_ARRAY) * grid->terrain_lines * LINE_FLOATS;
 }
 
+LANE_FN const float *work_array(const dynamics_grid *grid, int which) {
+    return base_array(grid, BASE_ARRAYS_END + which);
+}
+
 /* The sounding, at the point's true height. */
 LANE_FN lane base(grid_point s, int which) {
     return OVER_TERRAIN && which >= FIRST_BASE_ARRAY ? value(base_array(s.grid, which), s)

@@ -29,7 +29,7 @@ LANE_FN lane upwind_flux(grid_point s, int along, limiter_kind kind) {
 
 LANE_FN lane add_upwind(lane rate, grid_point s, int along) {
     return lane_fma(upwind_flux(s, along, POSITIVE) - upwind_flux(after(s, along), along, POSITIVE),
-                    metric(s, along, PER_MASS), rate);
+                    per_extent(s, CENTRES, along), rate);
 }
 
 /* out[0] = start + dt upwind(start) */
@@ -42,7 +42,7 @@ LANE_FN void step_upwind(grid_point s) {
         lane rate = add_upwind(LANE(0.0f), s, AXIS_X);
         if (!is_two_dimensional(s))
             rate = add_upwind(rate, s, AXIS_Y);
-        rate = add_upwind(rate, s, AXIS_Z);
+        rate = add_upwind(rate, s, AXIS_Z) * per_mass(s, CENTRES);
         result = kept_within(range_around(start, s), lane_fma(s.call->dt, rate, value(start, s)));
     }
     put(0, s, result);
@@ -52,13 +52,17 @@ LANE_FN amount_range allowed_range(grid_point s) {
     return widened(range_around(s.call->start, s), range_around(s.call->source, s));
 }
 
-/* start + dt rate */
+/* The step over the cell's mass, which turns a sum of fluxes into an amount. */
+LANE_FN lane step_per_mass(grid_point s) {
+    return s.call->dt * per_mass(s, CENTRES);
+}
+
 LANE_FN lane advected_amount(grid_point s, lane rate, limiter_kind kind) {
-    const lane result = lane_fma(s.call->dt, rate, value(s.call->start, s));
+    const lane result = lane_fma(step_per_mass(s), rate, value(s.call->start, s));
     return kind == POSITIVE ? without_traces(result) : kept_within(allowed_range(s), result);
 }
 
-/* All are rates. */
+/* All are sums of fluxes. */
 typedef struct cell_budget {
     lane gain, upwind_gain, corrections_out, corrections_in;
 } cell_budget;
@@ -68,11 +72,11 @@ LANE_FN cell_budget add_to_budget(cell_budget sum, grid_point s, int along, limi
     const lane low = upwind_flux(s, along, kind), high = upwind_flux(after(s, along), along, kind);
     const lane leaving = lane_max(low - flux.low, 0.0f) + lane_max(flux.high - high, 0.0f);
     const lane entering = lane_max(flux.low - low, 0.0f) + lane_max(high - flux.high, 0.0f);
-    const lane per_mass = metric(s, along, PER_MASS);
-    sum.gain = lane_fma(flux.low - flux.high, per_mass, sum.gain);
-    sum.upwind_gain = lane_fma(low - high, per_mass, sum.upwind_gain);
-    sum.corrections_out = lane_fma(leaving, per_mass, sum.corrections_out);
-    sum.corrections_in = lane_fma(entering, per_mass, sum.corrections_in);
+    const lane share = per_extent(s, CENTRES, along);
+    sum.gain = lane_fma(flux.low - flux.high, share, sum.gain);
+    sum.upwind_gain = lane_fma(low - high, share, sum.upwind_gain);
+    sum.corrections_out = lane_fma(leaving, share, sum.corrections_out);
+    sum.corrections_in = lane_fma(entering, share, sum.corrections_in);
     return sum;
 }
 
@@ -103,7 +107,7 @@ LANE_FN lane greater_cut(lane of_giver, lane of_taker) {
 
 /* The cell holds back the share `scale` of what the upwind fluxes leave. */
 LANE_FN lane limiter_factor(grid_point s, cell_budget sum, limiter_kind kind) {
-    const float dt = s.call->dt;
+    const lane dt = step_per_mass(s);
     const lane upwind = lane_fma(dt, sum.upwind_gain, value(s.call->start, s));
     const lane spare = (1.0f - s.call->scale) * lane_positive(upwind);
     if (kind == POSITIVE)
@@ -150,7 +154,7 @@ LANE_FN lane add_limited(lane rate, grid_point s, int along, limiter_kind kind) 
     const face_pair flux = fluxes(scalar_of(s), s, along);
     const lane gain = limited_flux(s, along, flux.low, kind) -
                       limited_flux(after(s, along), along, flux.high, kind);
-    return lane_fma(gain, metric(s, along, PER_MASS), rate);
+    return lane_fma(gain, per_extent(s, CENTRES, along), rate);
 }
 
 /* Computes out[0] again, with limited fluxes, where any of the nearby `factors` is not 0. Elsewhere

@@ -1,51 +1,136 @@
-/* What is applied once a step, ahead of the stages: eddy fluxes, the surface's, and damping. */
+/* What is applied to the scalars once a step, ahead of the stages: eddy fluxes, the surface's, and
+ * damping. */
 #ifndef DYNAMICS_MIXING_H
 #define DYNAMICS_MIXING_H
 
+#include "physics/dynamics/damping.h"
 #include "physics/dynamics/eddies.h"
 #include "physics/dynamics/ranges.h"
+
+/* Of a cell's amount, or of its difference from a neighbour, the most that one face passes in a
+ * step over terrain. Six faces then leave some. */
+#define MOST_MIXED 0.16f
+
+/* What the fluxes must respect. Over flat ground, the caps on the eddies see to it. */
+typedef enum mixing_bound { UNBOUNDED, STAYS_POSITIVE, STAYS_IN_RANGE } mixing_bound;
 
 /* The sum of K in the two cells around the low face. */
 LANE_FN lane eddy_pair(const float *k, grid_point s, int axis) {
     return value(k, before(s, axis)) + value(k, s);
 }
 
-/* What a flux from the ground does to the lowest layer. */
-LANE_FN lane from_ground(grid_point s, lane flux) {
-    return by_mass(s, AXIS_Z, flux) * metric(s, AXIS_Z, PER_MASS);
+/* What a flux from the ground does to the lowest point of a field that lies `on` those places. */
+LANE_FN lane from_ground(grid_point s, int on, lane flux) {
+    return flux * base_on(s, on, BASE_FACE_DENSITY) * ground_area(s, on) *
+           (per_extent(s, CENTRES, AXIS_Z) * per_mass(s, on));
 }
 
-/* 2 rho K dq/dn */
-LANE_FN lane twice_diffusion(grid_point s, int along) {
+LANE_FN lane departure_rise(grid_point s, int along) {
     const dynamics_call *call = s.call;
-    const lane k = eddy_pair(call->eddies[along == AXIS_Z], s, along);
-    return k * mixed_rise(call->in, s, along, (int)call->scalar.base) *
-           by_mass(s, along, metric(s, along, PER_GAP));
+    if (!OVER_TERRAIN || !call->scalar.has_profile)
+        return rise(call->in, s, along);
+    const float *sounding = base_array(s.grid, (int)call->scalar.base);
+    return rise(call->in, s, along) - rise(sounding, s, along);
 }
 
-LANE_FN lane add_diffusion(lane rate, grid_point s, int along) {
-    return lane_fma(twice_diffusion(after(s, along), along) - twice_diffusion(s, along),
-                    metric(s, along, PER_MASS), rate);
+/* Nothing mixes through the ground, so that face counts as having no rise. */
+LANE_FN lane mixing_owed_to_slope(grid_point s, int along) {
+    return is_lowest(s) ? LANE(0.0f)
+                        : owed_to_slope(s, along, departure_rise(before(s, along), AXIS_Z),
+                                        departure_rise(s, AXIS_Z));
 }
 
-/* out[0] = in + dt (mixing + source) */
+/* 2 rho K dq/dx or dq/dy, at constant height. */
+LANE_FN lane twice_diffusion_across(grid_point s, int along) {
+    const lane k = eddy_pair(s.call->eddies[0], s, along);
+    if (!OVER_TERRAIN)
+        return k * departure_rise(s, along) * per_gap(s, along);
+    const lane owed =
+        mixing_owed_to_slope(s, along) + mixing_owed_to_slope(after(s, AXIS_Z), along);
+    return by_mass(s, along, k * lane_fma(departure_rise(s, along), per_gap(s, along), -owed));
+}
+
+LANE_FN lane twice_conductance(grid_point s) {
+    return eddy_pair(s.call->eddies[1], s, AXIS_Z) * by_mass(s, AXIS_Z, per_gap(s, AXIS_Z));
+}
+
+LANE_FN lane diffusion_on_edge(grid_point s, int along) {
+    return tilt(s, along) *
+           (twice_diffusion_across(before(s, AXIS_Z), along) + twice_diffusion_across(s, along));
+}
+
+/* Twice the flux against the low face's axis. A sloping level also lets some of the horizontal
+ * fluxes pass, as in wind_flux(). That makes the operator symmetric, so it only ever smooths. */
+LANE_FN lane twice_diffusion(grid_point s, int along) {
+    if (along != AXIS_Z)
+        return twice_diffusion_across(s, along);
+    if (OVER_TERRAIN && !is_usual(s) && (s.k == 0 || s.k == s.grid->nz))
+        return LANE(0.0f);
+    const dynamics_call *call = s.call;
+    const lane upright = eddy_pair(call->eddies[1], s, along) *
+                         mixed_rise(call->in, s, (int)call->scalar.base) *
+                         by_mass(s, along, per_gap(s, along));
+    if (!OVER_TERRAIN)
+        return upright;
+    lane sloping = diffusion_on_edge(s, AXIS_X) + diffusion_on_edge(after(s, AXIS_X), AXIS_X);
+    if (!is_two_dimensional(s))
+        sloping += diffusion_on_edge(s, AXIS_Y) + diffusion_on_edge(after(s, AXIS_Y), AXIS_Y);
+    return lane_fma(-0.5f, sloping, upright);
+}
+
+/* Twice the flux that takes MOST_MIXED of a cell's air in a step. */
+LANE_FN lane most_mixed(grid_point s, int along) {
+    const float rate = 2.0f * MOST_MIXED / (s.call->dt * s.call->scalar.diffusivity_scale);
+    return rate * base(s, BASE_MASS) * (along == AXIS_Z ? LANE(1.0f) : width(s, along));
+}
+
+/* A constant viscosity has no cap, so its own flux along z is always allowed. */
+LANE_FN lane bounded_diffusion(grid_point s, int along, mixing_bound bound) {
+    const lane flux = twice_diffusion(s, along);
+    if (!OVER_TERRAIN || bound == UNBOUNDED)
+        return flux;
+    const float *in = s.call->in;
+    const grid_point low = before(s, along);
+    if (bound == STAYS_POSITIVE)
+        return lane_clamp(flux, -most_mixed(low, along) * value(in, low),
+                          most_mixed(s, along) * value(in, s));
+    lane most = lane_min(most_mixed(low, along), most_mixed(s, along));
+    if (along == AXIS_Z && s.grid->settings.mixing.scheme == MIXING_CONSTANT)
+        most = lane_max(most, twice_conductance(s));
+    most = most * rise(in, s, along);
+    return lane_clamp(flux, lane_min(most, 0.0f), lane_max(most, 0.0f));
+}
+
+LANE_FN lane add_diffusion(lane sum, grid_point s, int along, mixing_bound bound) {
+    if (OVER_TERRAIN && along == AXIS_Y && is_two_dimensional(s))
+        return sum;
+    return lane_fma(bounded_diffusion(after(s, along), along, bound) -
+                        bounded_diffusion(s, along, bound),
+                    per_extent(s, CENTRES, along), sum);
+}
+
+LANE_FN lane diffusion_across(grid_point s, mixing_bound bound) {
+    return add_diffusion(add_diffusion(LANE(0.0f), s, AXIS_X, bound), s, AXIS_Y, bound);
+}
+
+/* out[0] = in + dt (mixing + source). No bounded flux leaves a cell that holds nothing. */
 LANE_FN void mix_scalar(grid_point s) {
     const dynamics_call *call = s.call;
     const scalar_traits *traits = &call->scalar;
+    const mixing_bound bound = traits->is_positive ? STAYS_POSITIVE : UNBOUNDED;
     prefetch(call->in, s, 1);
     prefetch(call->out[0], s, 0);
     const lane own = value(call->in, s);
     lane rate = LANE(0.0f);
-    if (traits->has_profile || lane_any_bits(bits_within_one(call->in, s))) {
-        rate = add_diffusion(add_diffusion(rate, s, AXIS_X), s, AXIS_Y);
-        rate = add_diffusion(rate, s, AXIS_Z) * (0.5f * traits->diffusivity_scale);
-    }
+    if (has_eddies(s) && (traits->has_profile || lane_any_bits(bits_within_one(call->in, s))))
+        rate = add_diffusion(diffusion_across(s, bound), s, AXIS_Z, bound) *
+               (0.5f * traits->diffusivity_scale * per_mass(s, CENTRES));
     if (is_lowest(s))
-        rate += from_ground(s, LANE(traits->surface_flux));
+        rate += from_ground(s, CENTRES, LANE(traits->surface_flux));
     if (call->source)
         rate += value(call->source, s);
     if (traits->is_damped)
-        rate = lane_fma(profile(s, BASE_DAMPING), profile(s, (int)traits->base) - own, rate);
+        rate = lane_fma(damping_rate(s, CENTRES), base(s, (int)traits->base) - own, rate);
     const lane result = lane_fma(call->dt, rate, own);
     put(0, s, traits->is_positive ? without_traces(result) : result);
 }
@@ -55,10 +140,11 @@ LANE_FN void mix_scalar(grid_point s) {
 #define MOST_EXCHANGED 0.18f
 
 LANE_FN lane twice_capped_diffusion(grid_point s) {
-    const lane conductance =
-        eddy_pair(s.call->eddies[1], s, AXIS_Z) * by_mass(s, AXIS_Z, metric(s, AXIS_Z, PER_GAP));
+    if (OVER_TERRAIN)
+        return bounded_diffusion(s, AXIS_Z, STAYS_IN_RANGE);
+    const lane conductance = twice_conductance(s);
     const lane most = (2.0f * MOST_EXCHANGED / s.call->dt) *
-                      lane_min(profile(s, BASE_MASS), profile(before(s, AXIS_Z), BASE_MASS));
+                      lane_min(base(s, BASE_MASS), base(before(s, AXIS_Z), BASE_MASS));
     const bool is_constant = s.grid->settings.mixing.scheme == MIXING_CONSTANT;
     return (is_constant ? conductance : lane_min(conductance, most)) * rise(s.call->in, s, AXIS_Z);
 }
@@ -70,64 +156,14 @@ LANE_FN void mix_tracer(grid_point s) {
     prefetch(call->out[0], s, 0);
     lane result = LANE(0.0f);
     if (lane_any_bits(bits_within_one(call->in, s))) {
-        const lane across = add_diffusion(add_diffusion(LANE(0.0f), s, AXIS_X), s, AXIS_Y);
-        const lane twice_rate =
+        const lane twice_gain =
             lane_fma(twice_capped_diffusion(after(s, AXIS_Z)) - twice_capped_diffusion(s),
-                     metric(s, AXIS_Z, PER_MASS), across);
-        result = kept_within(range_around(call->in, s),
-                             lane_fma(0.5f * call->dt, twice_rate, value(call->in, s)));
+                     per_extent(s, CENTRES, AXIS_Z), diffusion_across(s, STAYS_IN_RANGE));
+        result = kept_within(
+            range_around(call->in, s),
+            lane_fma(0.5f * call->dt, twice_gain * per_mass(s, CENTRES), value(call->in, s)));
     }
     put(0, s, result);
-}
-
-/* rho K D, on the low side of the volume around the wind's point. */
-LANE_FN lane stress(grid_point s, int of, int along) {
-    const float *k = s.call->eddies[of == AXIS_Z || along == AXIS_Z];
-    if (of == along) {
-        const grid_point cell = before(s, along);
-        return (along == AXIS_Z ? 2.0f * profile(cell, BASE_DENSITY) : 2.0f) * value(k, cell) *
-               stretching(cell, along);
-    }
-    const lane k_sum = eddy_pair(k, before(s, along), of) + eddy_pair(k, s, of);
-    return by_mass(s, along, LANE(0.25f)) * k_sum * shear(s, of, along);
-}
-
-LANE_FN lane add_stress(lane rate, grid_point s, int of, int along) {
-    return lane_fma(stress(after(s, along), of, along) - stress(s, of, along),
-                    metric(s, along, of == along ? PER_FACE_MASS : PER_MASS), rate);
-}
-
-typedef struct ground_wind {
-    lane own, speed;
-} ground_wind;
-
-/* Where the wind along `axis` lies. */
-LANE_FN ground_wind wind_over_ground(grid_point s, int axis) {
-    const lane own = wind(s, axis) + changing(s, FRAME_U + axis);
-    const lane cross = crosswind(s, axis) + changing(s, FRAME_V - axis);
-    const ground_wind air = {own, lane_sqrt(squared(own) + squared(cross))};
-    return air;
-}
-
-/* C_d |U| U */
-LANE_FN lane surface_stress(grid_point s, int axis) {
-    const ground_wind air = wind_over_ground(s, axis);
-    return s.grid->settings.surface.drag * air.speed * air.own;
-}
-
-/* out[0] = the wind of `air` + dt mixing */
-LANE_FN void mix_wind(grid_point s, int axis) {
-    prefetch(s.call->in, s, 1);
-    prefetch(s.call->out[0], s, 0);
-    const lane own = wind(s, axis);
-    lane rate = axis == AXIS_Z ? -profile(s, BASE_FACE_DAMPING) * own
-                               : profile(s, BASE_DAMPING) * (profile(s, BASE_U + axis) - own);
-    rate = add_stress(rate, s, axis, AXIS_X);
-    rate = add_stress(rate, s, axis, AXIS_Y);
-    rate = add_stress(rate, s, axis, AXIS_Z);
-    if (axis != AXIS_Z && is_lowest(s) && s.grid->settings.surface.drag != 0.0f)
-        rate -= from_ground(s, surface_stress(s, axis));
-    put(0, s, lane_fma(s.call->dt, rate, own));
 }
 
 #endif

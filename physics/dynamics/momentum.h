@@ -11,7 +11,7 @@
 LANE_FN lane buoyancy(grid_point s) {
     const lane density_theta =
         density_theta_of(value(s.call->air.theta, s), vapour(s), all_water(s));
-    return (density_theta - profile(s, BASE_DENSITY_THETA)) * profile(s, BASE_BUOYANCY_PER_KELVIN);
+    return (density_theta - base(s, BASE_DENSITY_THETA)) * buoyancy_per_kelvin(s);
 }
 
 LANE_FN lane buoyancy_at_face(grid_point s) {
@@ -19,7 +19,7 @@ LANE_FN lane buoyancy_at_face(grid_point s) {
                below = is_cached(s, AXIS_Z) ? *s.cache->buoyancy : buoyancy(before(s, AXIS_Z));
     if (is_cached(s, AXIS_Z))
         *s.cache->buoyancy++ = own;
-    return at_face(s, AXIS_Z, below, own);
+    return between_levels(s, below, own);
 }
 
 LANE_FN lane body_force(grid_point s, int axis) {
@@ -28,8 +28,9 @@ LANE_FN lane body_force(grid_point s, int axis) {
         return buoyancy_at_face(s);
     if (coriolis == 0.0f)
         return LANE(0.0f);
-    return axis == AXIS_X ? coriolis * (crosswind(s, axis) - profile(s, BASE_V))
-                          : coriolis * (profile(s, BASE_U) - crosswind(s, axis));
+    const int other = BASE_V - axis;
+    const lane calm = OVER_TERRAIN ? crossing(base_array(s.grid, other), s, axis) : base(s, other);
+    return coriolis * (axis == AXIS_X ? crosswind(s, axis) - calm : calm - crosswind(s, axis));
 }
 
 /* out[0] = start + dt (advection + body force - grad pressure), from `air`. */
@@ -43,8 +44,7 @@ LANE_FN void predict_wind(grid_point s, int axis) {
     }
     if (axis == AXIS_Z)
         prefetch_air(s);
-    const lane force =
-        lane_fma(-rise(call->pressure, s, axis), metric(s, axis, PER_GAP), body_force(s, axis));
+    const lane force = less_gradient(body_force(s, axis), call->pressure, s, axis);
     const lane rate = with_advection(force, wind_of(s, axis), s);
     put(0, s, lane_fma(call->dt, rate, value(call->start, s)));
 }

@@ -179,6 +179,10 @@ LANE_FN lane metric(grid_point s, int axis, int which) {
                           : LANE(load_fixed(table + (axis == AXIS_Y ? s.j : s.k)));
 }
 
+LANE_FN lane squared(lane x) {
+    return x * x;
+}
+
 /* The field's difference across the low face. */
 LANE_FN lane rise(const float *field, grid_point s, int axis) {
     return value(field, s) - value(field, before(s, axis));
@@ -193,10 +197,16 @@ LANE_FN lane wind_at_centre(grid_point s, int axis) {
     return 0.5f * (wind(s, axis) + wind(after(s, axis), axis));
 }
 
-/* The other horizontal wind, where that along `axis` lies. */
-LANE_FN lane crosswind(grid_point s, int axis) {
+/* A field that lies with the other horizontal wind, where that along `axis` lies. */
+LANE_FN lane crossing(const float *field, grid_point s, int axis) {
+    const grid_point low = before(s, axis);
     const int other = AXIS_Y - axis;
-    return at_face(s, axis, wind_at_centre(before(s, axis), other), wind_at_centre(s, other));
+    return at_face(s, axis, 0.5f * (value(field, low) + value(field, after(low, other))),
+                   0.5f * (value(field, s) + value(field, after(s, other))));
+}
+
+LANE_FN lane crosswind(grid_point s, int axis) {
+    return crossing(s.call->air.wind[AXIS_Y - axis], s, axis);
 }
 
 /* Less of a positive scalar than this is none. That keeps clear air zero, and quick to skip. */

@@ -1,5 +1,6 @@
 /* Records tasks, and finds from their arrays which must follow which. */
 #include "base/memory.h"
+#include "physics/dynamics/levels.h"
 #include "src/executor/tasks.h"
 
 task_queue *queue_create(executor *place, const dynamics_grid *grid) {
@@ -80,7 +81,7 @@ static array_part parts_near(const task_queue *queue, const dynamics_call *call,
 
 /* For each member of a call. `air` is all of its air but the wind. */
 typedef struct kernel_reach {
-    input_reach wind, air, in, start, source, factors, pressure, eddies;
+    input_reach wind, air, in, start, source, factors, pressure, eddies, flux, strain;
 } kernel_reach;
 
 #define LIST_REACH(name, work, ...) {__VA_ARGS__},
@@ -92,7 +93,8 @@ static kernel_input *add_input(kernel_input *next, const float *array, input_rea
     return next;
 }
 
-int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS]) {
+int dynamics_inputs(const dynamics_grid *grid, const dynamics_call *call,
+                    kernel_input inputs[MOST_INPUTS]) {
     const kernel_reach *reach = &REACH[call->kernel];
     const air_fields *air = &call->air;
     kernel_input *next = inputs;
@@ -111,6 +113,8 @@ int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS])
     next = add_input(next, call->pressure, reach->pressure);
     next = add_input(next, call->eddies[0], reach->eddies);
     next = add_input(next, call->eddies[1], reach->eddies);
+    for (int w = 0; w < (reach->strain ? WORK_ARRAYS : AXES) && grid->terrain; w++)
+        next = add_input(next, work_array(grid, w), reach->strain ? reach->strain : reach->flux);
     return (int)(next - inputs);
 }
 
@@ -175,7 +179,7 @@ static bool has_free_inner_rows(task_queue *queue, const new_kernel *kernel) {
 void queue_kernel(task_queue *queue, work_phase phase, const dynamics_call *call) {
     const int low = call->range.low[AXIS_Y], high = call->range.high[AXIS_Y];
     new_kernel kernel = {.call = call, .phase = phase};
-    kernel.count = call->copies ? 0 : dynamics_inputs(call, kernel.input);
+    kernel.count = call->copies ? 0 : dynamics_inputs(queue->grid, call, kernel.input);
     if (high - low > 2 && has_free_inner_rows(queue, &kernel)) {
         add_kernel(queue, &kernel, low + 1, high - 1);
         add_kernel(queue, &kernel, low, low + 1);

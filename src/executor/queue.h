@@ -48,7 +48,7 @@ void queue_action(task_queue *queue, const task_action *action);
 /* Hands every task to the executor, and ends every exchange. It is collective if there is one. */
 void queue_run(task_queue *queue);
 
-enum { MOST_INPUTS = 16 + MOST_LOADS };
+enum { MOST_INPUTS = 16 + MOST_LOADS + WORK_ARRAYS };
 
 typedef struct kernel_input {
     const float *array;
@@ -57,6 +57,7 @@ typedef struct kernel_input {
 
 /* The arrays that a call reads, as its kernel's row in DYNAMICS_KERNELS declares them. Returns how
  * many there are. */
-int dynamics_inputs(const dynamics_call *call, kernel_input inputs[MOST_INPUTS]);
+int dynamics_inputs(const dynamics_grid *grid, const dynamics_call *call,
+                    kernel_input inputs[MOST_INPUTS]);
 
 #endif

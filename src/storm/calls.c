@@ -66,17 +66,18 @@ cell_box subdomain_faces(const subdomain *sub, int axis, bool with_open) {
         return faces;
     const bool stops_low = whole->low == SIDE_WALL || (whole->low == SIDE_OPEN && !with_open),
                stops_high = whole->high == SIDE_WALL || (whole->high == SIDE_OPEN && !with_open);
-    faces.low[axis] += first[axis] == 0 && stops_low;
+    const bool is_sloping_ground = axis == AXIS_Z && sub->grid.terrain;
+    faces.low[axis] += first[axis] == 0 && stops_low && !is_sloping_ground;
     faces.high[axis] += first[axis] + faces.high[axis] < whole->cells || !stops_high;
     return faces;
 }
 
-cell_box subdomain_with_ring(const subdomain *sub) {
+cell_box subdomain_with_halo(const subdomain *sub, int low, int high) {
     const int axes = sub->setting.storm->y.cells == 1 ? 1 : 2;
     cell_box cells = sub->usual.range;
     for (int axis = AXIS_X; axis < axes; axis++) {
-        cells.low[axis]--;
-        cells.high[axis]++;
+        cells.low[axis] -= low;
+        cells.high[axis] += high;
     }
     return cells;
 }

@@ -2,9 +2,12 @@
 
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "physics/dynamics/levels.h"
+#include "src/case/levels.h"
 #include "src/storm/processes.h"
 
 static const int FIXED[FIXED_ARRAYS] = {MP_DENSITY, MP_PRESSURE, MP_EXNER, MP_THICKNESS};
+static const int FIXED_OVER_TERRAIN[] = {BASE_DENSITY, BASE_PRESSURE, BASE_EXNER, BASE_DEPTH};
 
 static float fixed_value(const storm_case *storm, int array, int k) {
     const base_level *level = &storm->level[k];
@@ -37,13 +40,16 @@ static void supply_number(field_set *fields, const storm_case *storm, const floa
         *mass = &fields->field[field_named(fields->table, array_field(scheme, arrays.mass)->name)],
         *number =
             &fields->field[field_named(fields->table, array_field(scheme, arrays.number)->name)];
-    for (int j = 0; j < fields->layout.box.ny; j++)
+    const column_box box = fields->layout.box;
+    for (int j = 0; j < box.ny; j++)
         for (int k = 0; k < storm->z.cells; k++) {
-            const float *q = array_row(mass, j, k), density = fixed_value(storm, MP_DENSITY, k);
+            const float *q = array_row(mass, j, k);
             float *n = array_row(number, j, k);
-            for (int i = 0; i < fields->layout.box.nx; i++)
+            for (int i = 0; i < box.nx; i++)
                 if (q[i] > 0.0f && n[i] == 0.0f)
-                    n[i] = scheme->likely_number(coefficients, arrays.mass, q[i], density);
+                    n[i] = scheme->likely_number(
+                        coefficients, arrays.mass, q[i],
+                        (float)air_in_cell(column_at(storm, box.x + i, box.y + j), k).density);
         }
 }
 
@@ -84,7 +90,9 @@ static microphysics_call call_on(const subdomain *sub, const field_set *carried)
                 (field_is(sub->table, f, IS_CARRIED) ? carried : &sub->now)->field[f].at;
     }
     for (int a = 0; a < FIXED_ARRAYS; a++)
-        call.array[FIXED[a]] = sub->fixed[a].at;
+        call.array[FIXED[a]] = sub->grid.terrain
+                                   ? (float *)base_array(&sub->grid, FIXED_OVER_TERRAIN[a])
+                                   : sub->fixed[a].at;
     microphysics_settings settings = sub->setting.storm->scheme_settings;
     settings.dt = sub->usual.step;
     executor *place = sub->setting.place;

@@ -2,6 +2,7 @@
 #include "src/storm/processes.h"
 
 #include "base/common.h"
+#include "physics/dynamics/levels.h"
 #include "src/storm/tables.h"
 
 static const float TYPICAL_THETA = 300.0f;
@@ -26,6 +27,8 @@ static scalar_traits traits_of(const subdomain *sub, int field) {
         traits.surface_flux = surface->vapour_flux;
     }
     traits.has_profile = traits.base != BASE_NOTHING;
+    if (field == FIELD_U || field == FIELD_V)
+        traits.base = field == FIELD_U ? BASE_U : BASE_V;
     return traits;
 }
 
@@ -39,6 +42,18 @@ static dynamics_call field_call(const subdomain *sub, dynamics_kernel kernel, co
     call.scalar = traits_of(sub, field);
     call.out[0] = stage->to->field[field].at;
     return call;
+}
+
+/* Over terrain, fills the first `count` work arrays from the winds, as far as any stencil on the
+ * rank's cells and faces reads them. */
+static void fill_work_arrays(subdomain *sub, dynamics_kernel kernel, const field_set *winds,
+                             int count) {
+    dynamics_call call = subdomain_call(sub, kernel);
+    call.range = subdomain_with_halo(sub, 1, 2);
+    call.air = air_of(winds);
+    for (int w = 0; w < count; w++)
+        call.out[w] = (float *)work_array(&sub->grid, w);
+    subdomain_queue(sub, kernel == FIND_STRAIN ? PHASE_MIXING : PHASE_ADVECTION, &call);
 }
 
 /* A field that is filtered next is mixed into `staged`, which is free until the first stage. */
@@ -67,7 +82,7 @@ static void mix_field(subdomain *sub, int field) {
 }
 
 static void apply_surface_layer(subdomain *sub) {
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+    for (int axis = AXIS_X; axis <= (sub->grid.terrain ? AXIS_Z : AXIS_Y); axis++) {
         const rk_stage whole = mixing_stage(sub, wind_field(axis));
         dynamics_call call = field_call(sub, RUB_ON_GROUND, &whole, wind_field(axis));
         call.range = subdomain_faces(sub, axis, true);
@@ -99,6 +114,8 @@ static void apply_filter(subdomain *sub) {
 
 /* The halos are for the limiter. */
 void mix(subdomain *sub) {
+    if (sub->grid.terrain && sub->grid.settings.mixing.scheme != MIXING_NONE)
+        fill_work_arrays(sub, FIND_STRAIN, &sub->now, WORK_ARRAYS);
     dynamics_call eddies = subdomain_call(sub, FIND_EDDIES);
     eddies.range = subdomain_with_ring(sub);
     eddies.air = air_of(&sub->now);
@@ -150,6 +167,8 @@ static void radiate_at_open_sides(subdomain *sub, const rk_stage *stage) {
 
 void advect_and_force_winds(subdomain *sub, const rk_stage *stage) {
     static const dynamics_kernel OF_WIND[] = {PREDICT_U, PREDICT_V, PREDICT_W};
+    if (sub->grid.terrain)
+        fill_work_arrays(sub, FIND_MASS_FLUXES, stage->from, AXES);
     for (int axis = 0; axis < AXES; axis++) {
         dynamics_call call = field_call(sub, OF_WIND[axis], stage, wind_field(axis));
         call.range = subdomain_faces(sub, axis, false);
@@ -161,6 +180,18 @@ void advect_and_force_winds(subdomain *sub, const rk_stage *stage) {
         tally_w_forces(sub, stage);
 }
 
+/* Over terrain. It has the halos that advection reads. */
+static const float *theta_departure(subdomain *sub, const field_set *from) {
+    dynamics_call call = subdomain_call(sub, ADD_SCALED);
+    call.range = subdomain_with_halo(sub, HALO - 1, HALO - 1);
+    call.start = from->field[FIELD_THETA].at;
+    call.in = base_array(&sub->grid, BASE_THETA);
+    call.scale = -1.0f;
+    call.out[0] = (float *)work_array(&sub->grid, WORK_THETA);
+    subdomain_queue(sub, PHASE_ADVECTION, &call);
+    return call.out[0];
+}
+
 /* The last step's latent heating drives theta in the first two stages, as in WRF. The last stage
  * puts a copy of theta in its place, from which the microphysics finds this step's. */
 static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
@@ -169,6 +200,10 @@ static void advect_freely(subdomain *sub, const rk_stage *stage, int field) {
     call.source = stage->is_last ? NULL : heating;
     call.out[1] = stage->is_last ? heating : NULL;
     call.scale = stage->dt / sub->step_before;
+    if (field == FIELD_THETA && sub->grid.terrain) {
+        call.in = theta_departure(sub, stage->from);
+        call.scalar.typical = 0.0f;
+    }
     subdomain_queue(sub, PHASE_ADVECTION, &call);
 }
 

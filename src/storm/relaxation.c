@@ -9,9 +9,14 @@ void subdomain_set_nudging(subdomain *sub, float rate) {
     sub->nudging_rate = rate;
 }
 
+/* Terrain lifts the levels, so any of them may reach the damping or the nudging. */
 static bool is_relaxed(const subdomain *sub, int face) {
     const storm_case *storm = sub->setting.storm;
-    return storm->dynamics.critical_courant > 0.0f || storm->interface[face].w_damping > 0.0 ||
+    if (storm->dynamics.critical_courant > 0.0f)
+        return true;
+    if (case_has_terrain(storm))
+        return storm->interface[storm->z.cells].w_damping > 0.0 || sub->nudging_rate > 0.0f;
+    return storm->interface[face].w_damping > 0.0 ||
            (sub->nudging_rate > 0.0f && nudging_square(storm, AXIS_Z, storm->z.face[face]) < 1.0);
 }
 
@@ -24,6 +29,8 @@ void relax_updrafts(subdomain *sub, const rk_stage *stage) {
     while (*low < *high && !is_relaxed(sub, *high - 1))
         --*high;
     call.dt = stage->dt;
+    if (sub->grid.terrain)
+        call.air = air_of(stage->to);
     call.start = call.out[0] = stage->to->field[FIELD_W].at;
     if (stage->is_last) {
         call.out[W_DAMPING] = w_term_sums(sub, W_DAMPING);

@@ -9,6 +9,7 @@
 typedef struct cell_centre {
     int index[AXES];
     double place[AXES]; /* of the cell's middle */
+    base_level air;
 } cell_centre;
 
 static double bubble_warmth(const storm_case *storm, const case_bubble *bubble,
@@ -22,7 +23,7 @@ static double bubble_warmth(const storm_case *storm, const case_bubble *bubble,
     if (squares >= 1.0)
         return 0.0;
     const double warmth = bubble->amplitude * 0.5 * (1.0 + exact_cos_pi(sqrt(squares)));
-    return bubble->is_temperature ? warmth / storm->level[point->index[AXIS_Z]].exner : warmth;
+    return bubble->is_temperature ? warmth / point->air.exner : warmth;
 }
 
 static bool is_within(const storm_case *storm, const case_region *region,
@@ -56,7 +57,7 @@ static float first_theta(const storm_case *storm, const cell_centre *point) {
     double warmth = pool_warmth(storm, point) + noise_warmth(&storm->noise, point);
     for (int b = 0; b < storm->bubble_count; b++)
         warmth += bubble_warmth(storm, &storm->bubbles[b], point);
-    return (float)(storm->level[point->index[AXIS_Z]].theta + warmth);
+    return (float)(point->air.theta + warmth);
 }
 
 static bool is_in_wall(const storm_case *storm, int along, const int *index) {
@@ -73,8 +74,11 @@ static float first_value(const storm_case *storm, const field_table *table, int 
         return 0.0f;
     if (field != FIELD_THETA && (tracer < 0 || tracer >= storm->tracer_count))
         return base_value(storm, field, point.index[AXIS_X], point.index[AXIS_Y], k);
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = 0; axis < AXIS_Z; axis++)
         point.place[axis] = cell_middle(axis_of(storm, axis), point.index[axis]);
+    const case_column column = column_at(storm, point.index[AXIS_X], point.index[AXIS_Y]);
+    point.place[AXIS_Z] = centre_height(column, k);
+    point.air = air_in_cell(column, k);
     if (field == FIELD_THETA)
         return first_theta(storm, &point);
     return is_within(storm, &storm->tracers[tracer], &point) ? 1.0f : 0.0f;

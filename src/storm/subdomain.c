@@ -45,17 +45,9 @@ static pileus_status create_work_arrays(subdomain *sub) {
     for (int p = 0; p < COUNT_OF(sub->courant); p++)
         TRY(array_create(&sub->courant[p], place, sub->layout.columns, GPU_MEMORY_DEVICE));
     TRY(executor_allocate(place, &sub->fastest, sizeof(found_peak), GPU_MEMORY_PINNED));
-    return sub->setting.storm->microphysics ? subdomain_create_fixed(sub) : PILEUS_OK;
-}
-
-static pileus_status create_terrain(subdomain *sub) {
-    executor *place = sub->setting.place;
-    TRY(terrain_create(&sub->terrain, &sub->grid, place, sub->setting.storm, &sub->layout));
-    for (int axis = 0; axis < AXES; axis++) {
-        TRY(array_create(&sub->mass_flux[axis], place, sub->layout.cells, GPU_MEMORY_DEVICE));
-        sub->grid.mass_flux[axis] = sub->mass_flux[axis].at;
-    }
-    return PILEUS_OK;
+    const storm_case *storm = sub->setting.storm;
+    return storm->microphysics && !case_has_terrain(storm) ? subdomain_create_fixed(sub)
+                                                           : PILEUS_OK;
 }
 
 exchange_request subdomain_halo_request(subdomain *sub) {
@@ -110,7 +102,7 @@ pileus_status subdomain_create(subdomain *sub, const subdomain_request *request)
     TRY(tables_create(&sub->tables, &sub->grid, request->place, storm, &sub->layout));
     subdomain_take_frame(sub, storm->first_velocity);
     if (case_has_terrain(storm))
-        TRY(create_terrain(sub));
+        TRY(terrain_create(&sub->terrain, &sub->grid, request->place, storm, &sub->layout));
     TRY(create_fields(sub));
     TRY(create_work_arrays(sub));
     TRY(flat_solver_create(sub));
@@ -156,7 +148,6 @@ void subdomain_free(subdomain *sub) {
     field_set_free(&sub->halfway, place);
     free_arrays(sub->scratch, SCRATCH_ARRAYS, place);
     free_arrays(sub->fixed, FIXED_ARRAYS, place);
-    free_arrays(sub->mass_flux, AXES, place);
     free_arrays(sub->report, REPORT_PLANES, place);
     free_arrays(sub->courant, COUNT_OF(sub->courant), place);
     column_check_free(&sub->column_check, place);

@@ -65,8 +65,7 @@ typedef struct subdomain {
     field_set now, mixed, staged; /* see step.c; the last two have only the carried fields */
     field_set factors, halfway;   /* of the limiter; the second has only the monotonic amounts */
     grid_array scratch[SCRATCH_ARRAYS], report[REPORT_PLANES];
-    grid_array fixed[FIXED_ARRAYS]; /* the base state, as the microphysics takes it */
-    grid_array mass_flux[AXES];     /* over terrain */
+    grid_array fixed[FIXED_ARRAYS]; /* the base state over flat ground, for the microphysics */
     gpu_buffer tables, terrain;
     struct flat_solver *flat;             /* pressure/flat.h */
     struct pressure_iteration *iteration; /* pressure/iteration.h */
@@ -148,11 +147,15 @@ exchange_request subdomain_halo_request(subdomain *sub);
 int exchanged_fields(const field_table *table, exchange_use use, int *fields);
 
 /* The faces along `axis` that touch the rank's cells. Those of a wall are left out, and so are
- * those of an open side unless `with_open`. */
+ * those of an open side unless `with_open`. Flat ground is a wall, but terrain has a w. */
 cell_box subdomain_faces(const subdomain *sub, int axis, bool with_open);
 
-/* The rank's cells, and one more column all around. */
-cell_box subdomain_with_ring(const subdomain *sub);
+/* The rank's cells, and so many more columns on the low and the high sides. */
+cell_box subdomain_with_halo(const subdomain *sub, int low, int high);
+
+static inline cell_box subdomain_with_ring(const subdomain *sub) {
+    return subdomain_with_halo(sub, 1, 1);
+}
 
 air_fields air_of(const field_set *fields);
 

@@ -161,6 +161,10 @@ static void fill_tables(float *on_host, const float *in_place, dynamics_grid *gr
         grid->profile[p] = in_place + at;
     on_host[at + FRAME_U] = storm->first_velocity[0];
     on_host[at + FRAME_V] = storm->first_velocity[1];
+    const case_nudging *nudging = &storm->nudging;
+    on_host[at + NUDGING_HEIGHT] = (float)nudging->centre[AXIS_Z];
+    on_host[at + PER_NUDGING_RADIUS] =
+        nudging->radius[AXIS_Z] > 0.0 ? (float)(1.0 / nudging->radius[AXIS_Z]) : 0.0f;
     grid->changing = in_place + at;
 }
 

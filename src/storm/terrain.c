@@ -76,7 +76,8 @@ pileus_status terrain_create(gpu_buffer *buffer, dynamics_grid *grid, executor *
     /* An odd number of lines apart, the arrays do not evict each other from the cache. */
     grid->terrain_lines = (int)CEIL_DIV(shape.size, LINE_FLOATS) | 1;
     const size_t floats = (size_t)grid->terrain_lines * LINE_FLOATS;
-    TRY(executor_allocate(place, buffer, BASE_ARRAYS * floats * sizeof(float), GPU_MEMORY_DEVICE));
+    TRY(executor_allocate(place, buffer, (BASE_ARRAYS + WORK_ARRAYS) * floats * sizeof(float),
+                          GPU_MEMORY_DEVICE));
     grid->terrain = (float *)buffer->memory + shape.before;
 
     AUTO_FREE float *values = NULL;

@@ -101,7 +101,7 @@ static bool is_within(input_reach reach, int offset) {
  * their declared reach. */
 static uint64_t run_spoiled(bench *b, const dynamics_call *call, bool spoils, int less) {
     kernel_input inputs[MOST_INPUTS];
-    const int count = dynamics_inputs(call, inputs);
+    const int count = dynamics_inputs(&b->grid, call, inputs);
     fill_at_random(b);
     for (const grid_array *array = b->array; spoils && array < b->array + INPUTS; array++) {
         int reach = UNREAD;
