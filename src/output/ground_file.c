@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/case/levels.h"
 #include "src/io/netcdf_file.h"
 #include "src/io/netcdf_output.h"
 #include "src/output/output.h"
@@ -169,6 +170,21 @@ static const ground_cell *put_chunk(const map_writer *w, int id, int plane,
     return cell;
 }
 
+/* A grid over terrain stands still, so the ground's cells are its columns. */
+static void put_terrain(const map_writer *w) {
+    const netcdf_output *output = &w->output;
+    const int id = output_variable(output, "HGT", NC_FLOAT, 2, w->dimension);
+    output_text(output, id, "standard_name", "surface_altitude");
+    output_text(output, id, "long_name", "terrain height");
+    output_text(output, id, "units", "m");
+    for (int j = 0; j < w->box.ny; j++) {
+        for (int i = 0; i < w->box.nx; i++)
+            w->places[i] = w->storm->terrain.datum + face_height(column_at(w->storm, i, j), 0);
+        output_must(output, nc_put_vara_double(output->nc, id, (size_t[]){(size_t)j, 0},
+                                               (size_t[]){1, (size_t)w->box.nx}, w->places));
+    }
+}
+
 static pileus_status write_contents(map_writer *w, pileus_error *error) {
     netcdf_output *output = &w->output;
     output_create_alone(output);
@@ -177,6 +193,8 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     w->ends = output_dimension(output, "ends", 2);
     put_axis(w, false);
     put_axis(w, true);
+    if (case_has_terrain(w->storm))
+        put_terrain(w);
     const field_table table = field_table_of(w->storm);
     FOR_EACH_FIELD (f, &table, IS_BY_COLUMN) {
         const int id = define_variable(w, &table.row[f]);
@@ -188,9 +206,10 @@ static pileus_status write_contents(map_writer *w, pileus_error *error) {
     return output_write_out(output, error);
 }
 
-/* An upper bound, which assumes that the cells on the track do not compress. */
+/* An upper bound, which assumes that the cells on the track do not compress. One more field is
+ * allowed for, as the terrain.  */
 static double most_bytes(const storm_ground *ground, double cells, column_box box) {
-    return OVERHEAD_BYTES + 1.25 * ground->fields * sizeof(float) * cells +
+    return OVERHEAD_BYTES + (1.25 * ground->fields + 1.0) * sizeof(float) * cells +
            64.0 * (box.nx + box.ny);
 }
 

@@ -55,11 +55,13 @@ static pileus_status check_values(const first_state *first, const rank_team *tea
     const int rows = GREATER(MOST_VALUES_AT_ONCE / (size.nx * size.nz), 1);
     const int begin = (int)((int64_t)size.ny * team->rank / team->size),
               end = (int)((int64_t)size.ny * (team->rank + 1) / team->size);
-    FOR_EACH_FIELD (f, &first->table, IS_CARRIED) {
-        for (int y = begin; y < end && first->variable[f] != NO_VARIABLE; y += rows) {
-            const column_box band = {0, y, size.nx, LESSER(rows, end - y)};
+    for (int y = begin; y < end; y += rows) {
+        const column_box band = {0, y, size.nx, LESSER(rows, end - y)};
+        TRY(first_state_check_heights(first, band, error));
+        FOR_EACH_FIELD (f, &first->table, IS_CARRIED) {
             AUTO_FREE float *values = NULL;
-            TRY(read_box(first, f, field_box(&first->table, f, band), &values, hash, error));
+            if (first->variable[f] != NO_VARIABLE)
+                TRY(read_box(first, f, field_box(&first->table, f, band), &values, hash, error));
         }
     }
     return PILEUS_OK;

@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/case/levels.h"
 #include "src/io/spans.h"
 #include "src/wrf/field.h"
 #include "src/wrf/read.h"
@@ -77,7 +78,8 @@ static bool might_be_a_field(const wrf_variable *variable) {
         has_levels = has_levels || axis == DIM_LEVEL || axis == DIM_FACE;
     }
     return axes > 1 && has_levels &&
-           !word_is_listed(span_of(variable->name), "p pb ph phb refl_10cm");
+           !word_is_listed(span_of(variable->name),
+                           "p pb ph phb t_base height height_stag refl_10cm");
 }
 
 void first_state_describe(const first_state *first, const messenger *messages) {
@@ -119,7 +121,8 @@ static pileus_status refuse_value(const field_reading *r, const int *point, floa
 
 static pileus_status check_theta(const field_reading *r, const int *point, float value,
                                  pileus_error *error) {
-    const double usual = r->first->storm->level[point[AXIS_Z]].theta;
+    const case_column column = column_at(r->first->storm, point[AXIS_X], point[AXIS_Y]);
+    const double usual = air_in_cell(column, point[AXIS_Z]).theta;
     const double ratio = (double)(value + r->offset) / usual;
     if (ratio <= MOST_THETA_RATIO && ratio * MOST_THETA_RATIO >= 1.0)
         return PILEUS_OK;

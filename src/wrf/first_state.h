@@ -28,7 +28,11 @@ pileus_status first_state_read(const first_state *first, int field, column_box b
 /* first_state_grid.c. Refuses a field with other sizes than the case's. */
 pileus_status first_state_check_sizes(const first_state *first, int field, pileus_error *error);
 
-/* Refuses any spacing or height that the file states, and that is not the case's. */
+/* Refuses any spacing or coordinate that the file states, and that is not the case's. */
 pileus_status first_state_check_places(const first_state *first, pileus_error *error);
+
+/* The same for the heights of the ground and of the levels, over a box of columns. */
+pileus_status first_state_check_heights(const first_state *first, column_box box,
+                                        pileus_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "base/constants.h"
 #include "base/memory.h"
+#include "src/case/levels.h"
 #include "src/wrf/field.h"
 #include "src/wrf/first_state.h"
 
@@ -94,16 +95,23 @@ static double place_of(const storm_case *storm, const grid_line *line, int index
     return line->is_faces ? axis->face[index] : cell_middle(axis, index);
 }
 
-/* The places are in metres. Along x and y they may have any origin. */
+static bool is_misplaced(const case_axis *axis, int index, double metres) {
+    return fabs(metres) > CELL_SHARE * cell_width(axis, LESSER(index, axis->cells - 1)) +
+                              AXIS_SHARE * axis->face[axis->cells];
+}
+
+/* The places are in metres. Along x and y they may have any origin. The levels' are those over flat
+ * ground, and count from z = 0 or from the sea. */
 static pileus_status check_places(const first_state *first, const grid_line *line, const char *name,
                                   const float *places, pileus_error *error) {
     const case_axis *axis = axis_of(first->storm, line->axis);
-    const double origin =
-        line->axis == AXIS_Z ? 0.0 : (double)places[0] - place_of(first->storm, line, 0);
+    const double datum = first->storm->terrain.datum;
+    double origin = (double)places[0] - place_of(first->storm, line, 0);
+    if (line->axis == AXIS_Z)
+        origin = fabs(origin - datum) < fabs(origin) ? datum : 0.0;
     for (int i = 0; i < points_of(first->storm, line); i++) {
         const double found = (double)places[i] - origin, wanted = place_of(first->storm, line, i);
-        if (fabs(found - wanted) > CELL_SHARE * cell_width(axis, LESSER(i, axis->cells - 1)) +
-                                       AXIS_SHARE * axis->face[axis->cells])
+        if (is_misplaced(axis, i, found - wanted))
             return BAD_INPUT(
                 error,
                 "%s is on another grid: by %s, %s %d along %s is at %s%.6g m, and the case "
@@ -134,7 +142,7 @@ static bool runs_along(const first_state *first, const wrf_variable *variable,
     for (int d = 0; fits && d < variable->rank; d++) {
         const wrf_dimension *other = &variable->dimension[d];
         fits = other == own || other->length == 1 || other->axis == DIM_TIME ||
-               (line->axis == AXIS_Z && other->axis >= DIM_Y);
+               (line->axis == AXIS_Z && other->axis >= DIM_Y && !case_has_terrain(first->storm));
     }
     return fits;
 }
@@ -149,15 +157,13 @@ static bool are_indices(const float *values, int count) {
 /* A coordinate with no units is in metres, unless it only counts the points. */
 static pileus_status check_coordinate(const first_state *first, const wrf_variable *variable,
                                       const grid_line *line, bool *is_stated, pileus_error *error) {
-    const bool is_geopotential =
-        line->dimension == DIM_FACE && strcasecmp(variable->name, "PHB") == 0;
     if (!runs_along(first, variable, line) ||
-        !(is_geopotential || strcasecmp(variable->name, line->name) == 0 ||
+        !(strcasecmp(variable->name, line->name) == 0 ||
           strcasecmp(variable->name, wrf_axis_name(line->dimension)) == 0))
         return PILEUS_OK;
     char units[sizeof(wrf_units)];
     wrf_text(&first->file, variable->id, "units", units, sizeof units);
-    const double metres = is_geopotential ? 1.0 / GRAVITY_D : wrf_units_factor(units, "m");
+    const double metres = wrf_units_factor(units, "m");
     const int points = points_of(first->storm, line);
     AUTO_FREE float *places = NULL;
     TRY(ALLOCATE_UNSET(places, points, error));
@@ -195,4 +201,72 @@ pileus_status first_state_check_places(const first_state *first, pileus_error *e
             TRY(check_spacing(first, axis, error));
     }
     return PILEUS_OK;
+}
+
+/* A variable that gives the heights of each column's lowest faces above the sea. */
+typedef struct height_source {
+    wrf_variable variable;
+    int faces;
+    double metres; /* in one of its units */
+} height_source;
+
+/* It has no faces if the file lacks it, or has it on another grid. */
+static height_source find_heights(const first_state *first, const char *name,
+                                  bool is_geopotential) {
+    const int id = wrf_find(&first->file, name);
+    if (id == NO_VARIABLE)
+        return (height_source){0};
+    const wrf_variable variable = wrf_variable_of(&first->file, id);
+    char units[sizeof(wrf_units)];
+    wrf_text(&first->file, id, "units", units, sizeof units);
+    const double metres = is_geopotential ? 1.0 / GRAVITY_D : wrf_units_factor(units, "m");
+    bool belongs[WRF_DIMS] = {[DIM_TIME] = true}, fits = is_numeric(&variable) && !isnan(metres);
+    for (int axis = 0; axis < AXES; axis++) {
+        const grid_line *line = &LINES[axis][axis == AXIS_Z];
+        if (axis == AXIS_Z ? is_geopotential : dimension_along(&variable, line->dimension) != NULL)
+            belongs[line->dimension] = check_length(first, &variable, line, NULL) == PILEUS_OK;
+    }
+    fits = fits && belongs[DIM_FACE] == is_geopotential;
+    for (int d = 0; fits && d < variable.rank; d++) {
+        fits = belongs[variable.dimension[d].axis] || variable.dimension[d].length == 1;
+        belongs[variable.dimension[d].axis] = false;
+    }
+    const int faces = is_geopotential ? first->storm->z.cells + 1 : 1;
+    return (height_source){variable, fits ? faces : 0, metres};
+}
+
+static pileus_status check_heights(const first_state *first, height_source source, column_box box,
+                                   pileus_error *error) {
+    const storm_case *storm = first->storm;
+    if (source.faces == 0)
+        return PILEUS_OK;
+    AUTO_FREE float *values = NULL;
+    TRY(ALLOCATE_UNSET(values, box_columns(box) * (size_t)source.faces, error));
+    TRY(wrf_read_box(&first->file, &source.variable, box, source.faces, values, error));
+    const float *value = values;
+    for (int k = 0; k < source.faces; k++)
+        for (int j = box.y; j < box.y + box.ny; j++)
+            for (int i = box.x; i < box.x + box.nx; i++) {
+                const double found = source.metres * (double)*value++,
+                             wanted = storm->terrain.datum + face_height(column_at(storm, i, j), k);
+                if (is_misplaced(&storm->z, k, found - wanted))
+                    return BAD_INPUT(
+                        error,
+                        "%s is on another grid: by %s, %s is at a height of %.6g m, and the case "
+                        "has it at %.6g m, in the column x = %d, y = %d (counted from 0); %s",
+                        first->file.path, source.variable.name,
+                        k == 0 ? "the ground" : formatted("face %d along z", k).text, found, wanted,
+                        i, j,
+                        k == 0 ? "give the case the same terrain_file or hill as the file had"
+                               : "see to the case's levels and ztop");
+            }
+    return PILEUS_OK;
+}
+
+/* A dataset of the Python package has the ground as `terrain`. */
+pileus_status first_state_check_heights(const first_state *first, column_box box,
+                                        pileus_error *error) {
+    TRY(check_heights(first, find_heights(first, "HGT", false), box, error));
+    TRY(check_heights(first, find_heights(first, "terrain", false), box, error));
+    return check_heights(first, find_heights(first, "PHB", true), box, error);
 }
