@@ -6,6 +6,7 @@ enum { DAMPING_OF_W = 3 }; /* WRF's damp_opt */
 
 static const double MOST_SHORTFALL = 500.0; /* WRF's own squall line lacks 125 m */
 static const double LEAST_TEMPERATURE = 100.0, MOST_TEMPERATURE = 400.0;
+static const double LEAST_WITHOUT_CLOUD = 40.0; /* WRF's own hill has 48 K at its lid */
 
 static pileus_status reach_lid(case_settings *s, sounding *profile, pileus_error *error) {
     const double top = sounding_top(profile), lid = s->ztop.value;
@@ -35,11 +36,12 @@ static double damping_at(const case_settings *s, double z) {
 static bool set_level(case_settings *s, const sounding *profile, double z, base_level *level) {
     const sounding_level air = sounding_at(profile, z);
     const double temperature = air.theta * air.exner;
-    if (temperature < LEAST_TEMPERATURE || temperature > MOST_TEMPERATURE) {
+    const double least = is_on(&s->mp_physics) ? LEAST_TEMPERATURE : LEAST_WITHOUT_CLOUD;
+    if (temperature < least || temperature > MOST_TEMPERATURE) {
         problem_add(&s->problems, s->ztop.line,
                     "the sounding's theta of %.0f K at %.0f m is a temperature of %.0f K, which is "
                     "not within %g to %g K; check it, or lower ztop",
-                    air.theta, z, temperature, LEAST_TEMPERATURE, MOST_TEMPERATURE);
+                    air.theta, z, temperature, least, MOST_TEMPERATURE);
         return false;
     }
     const double pressure = pressure_of(air.exner);

@@ -39,7 +39,14 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
         return PILEUS_OK;
     load->has_axes = true;
+    if (has_physics) {
+        make_side_damping(s, storm);
+        choose_pressure_depth(s, load->copies.identity, storm);
+    }
 
+    known = s->problems.count;
+    if (settings_are_valid(s, PART_TERRAIN) && has_hill(s))
+        TRY(make_hill(s, storm, error));
     bool has_base_state = load->has_profile && settings_are_valid(s, PART_BASE_STATE);
     if (has_base_state)
         TRY(make_base_state(s, &load->profile, storm, error));

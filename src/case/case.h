@@ -126,14 +126,17 @@ typedef struct case_source {
 typedef struct storm_case {
     char name[256];
     case_source namelist, sounding;
-    case_source parcel_file; /* all zeros if there is none. Only rank 0 has its bytes */
+    /* All zeros if there is none. Only rank 0 has their bytes. Those of the terrain are a small
+     * NetCDF file of the heights as they were given, by a file or by the request. */
+    case_source parcel_file, terrain_file;
     /* A two-dimensional case has one periodic cell along x or y, as wide as the namelist's two.
      * Other axes have at least LEAST_CELLS. Both ends of z are walls. */
     case_axis x, y, z;
     base_level *level, *interface; /* at the middle of each layer, and at each of z's faces */
     case_terrain terrain;          /* with which z, level and interface are those of flat ground */
     case_side_damping side_damping;
-    int pressure_depth; /* the levels of multigrid above the direct solver */
+    int pressure_depth;       /* the levels of multigrid above the direct solver */
+    bool has_depth_by_choice; /* and not by the size of the grid */
     case_clock clock;
     dynamics_settings dynamics;
     float first_velocity[2]; /* the grid's over the ground; a state's frame has the present one */
@@ -250,13 +253,21 @@ static inline double case_dt(const storm_case *storm) {
 pileus_status case_load(const case_request *request, const rank_team *team, storm_case *storm,
                         pileus_error *error);
 
+/* The ground's height above the sea in each column, along x first. */
+typedef struct ground_heights {
+    const float *height;
+    size_t columns[2];
+} ground_heights;
+
 /* Files that stand in for those that the keys name, in the namelist or in `sets`. With NULL, the
  * key counts. */
 typedef struct case_copies {
     const char *sounding;
-    const char *parcels;       /* "" for no file */
-    const char *spare_parcels; /* only if the file that the key names is gone */
-    double begin;              /* the minutes at which a replay or a branch takes over */
+    const char *parcels, *terrain;             /* "" for no file */
+    const char *spare_parcels, *spare_terrain; /* only if the file that the key names is gone */
+    double begin;           /* the minutes at which a replay or a branch takes over */
+    const char *identity;   /* of the run that goes on, whose pressure_depth is then the default */
+    ground_heights heights; /* in place of any file of terrain, unless they are NULL */
 } case_copies;
 
 pileus_status case_load_with_copies(const case_request *request, case_copies copies,
@@ -269,7 +280,8 @@ pileus_status case_survey_sounding(const case_request *request, const char *soun
                                    const rank_team *team, sounding_report *report,
                                    pileus_error *error);
 
-/* Repeats the grid and the bubbles, but not the cold pool or the tracers, so many times. */
+/* Repeats the grid, the ground and the bubbles, but not the cold pool or the tracers, so many
+ * times. */
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error);
 
 /* What a key of an identity governs. */

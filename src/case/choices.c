@@ -1,7 +1,9 @@
 /* The case's choices of physics and of output. */
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
+#include "src/case/coarsening.h"
 #include "src/case/parts.h"
 
 static mixing_settings choose_mixing(case_settings *s) {
@@ -56,6 +58,41 @@ void check_surface_layer(case_settings *s, const storm_case *storm) {
                     "the lowest level, at %g m, must be at least twice as high as roughness_length "
                     "= %g m",
                     lowest, storm->roughness);
+}
+
+void make_side_damping(case_settings *s, storm_case *storm) {
+    const double width = s->side_damping_width.value;
+    if (width > 0.0 && is_on(&s->side_damping_rate))
+        storm->side_damping = (case_side_damping){width, s->side_damping_rate.value};
+    for (int a = 0; a < 2 && storm->side_damping.width > 0.0; a++) {
+        const case_axis *axis = axis_of(storm, a);
+        if (axis->cells > 1 && 2.0 * width >= axis->face[axis->cells])
+            problem_add(&s->problems, s->side_damping_width.line,
+                        "layers of side_damping_width = %g m would fill the domain's %g m along %c",
+                        width, axis->face[axis->cells], "xy"[a]);
+        else if (axis->cells > 1 && width <= cell_middle(axis, 0))
+            problem_add(&s->problems, s->side_damping_width.line,
+                        "side_damping_width = %g holds no cell along %c; it is in metres", width,
+                        "xy"[a]);
+    }
+}
+
+/* A run that goes on keeps its depth, which was 0 before there was a choice. */
+void choose_pressure_depth(case_settings *s, const char *stored_identity, storm_case *storm) {
+    static const char LINE[] = "\npressure_depth = ";
+    setting *key = &s->pressure_depth;
+    const char *stored = stored_identity ? strstr(stored_identity, LINE) : NULL;
+    const int greatest = greatest_pressure_depth(storm);
+    storm->has_depth_by_choice = is_given(key);
+    if (!is_given(key) && !stored_identity)
+        key->value = usual_pressure_depth(storm);
+    else if (!is_given(key) && stored)
+        key->value = fmin(fmax(floor(strtod(stored + strlen(LINE), NULL)), 0.0), greatest);
+    else if (key->value > greatest)
+        problem_add(&s->problems, key->line,
+                    "pressure_depth = %g: a grid of %d x %d columns allows at most %d", key->value,
+                    storm->x.cells, storm->y.cells, greatest);
+    storm->pressure_depth = (int)key->value;
 }
 
 void make_physics(case_settings *s, storm_case *storm) {

@@ -204,7 +204,7 @@ static void doubt_motion(const storm_case *storm, const messenger *messages) {
                                                      ends_within(&pool->region, 1, &storm->y));
     if (doubt_wind_into_wall(storm, messages) || wind_turns_into_wall(storm) ||
         has_bubble(storm, true) || storm->nudging.is_on || has_pool || storm->initial_state ||
-        storm->noise.amplitude > 0.0)
+        storm->noise.amplitude > 0.0 || case_has_terrain(storm))
         return;
     const bool is_layer = has_bubble(storm, false) || pool->amplitude != 0.0;
     tell_warning(messages,

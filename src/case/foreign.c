@@ -26,14 +26,14 @@ typedef struct other_case {
 } other_case;
 
 static const other_case OTHER_CASES[] = {
-    {"em_hill2d_x", 1, NULL, 0, "it is the flow over a hill, and Pileus has no terrain"},
+    {"em_hill2d_x", 0, NULL, 0, "it lacks the hill, which --set ideal_case=1 gives"},
     {"em_convrad", 3, NULL, 0, "radiation and a warm sea drive it, and Pileus has neither"},
     {"em_b_wave", 7, NULL, 0, "it starts from a jet, and Pileus starts from one sounding"},
     {"em_seabreeze2d_x", 8, NULL, 0,
      "the sun on a strip of land drives it, and Pileus has no radiation and no land surface"},
     {"em_tropical_cyclone", 0, "rad_nudge", 1,
      "it starts from a vortex over a warm sea, and Pileus has neither"},
-    {"em_heldsuarez", 0, "ra_lw_physics", 31, "it covers the globe, and Pileus's ground is flat"},
+    {"em_heldsuarez", 0, "ra_lw_physics", 31, "it covers the globe, and Pileus's grid is a plane"},
     {"em_fire", 0, "ifire", 2, "Pileus has no model of fire"},
     {"em_scm_xy", 0, NULL, 0, "it tests WRF's schemes in a single column, and Pileus lacks them"}};
 
@@ -87,12 +87,14 @@ static bool limited_is(const case_settings *settings, const char *name, double w
 static bool has_own_start(const case_settings *settings) {
     for (const setting *key = settings->all; key < settings->all + KEY_COUNT; key++)
         if (key->count > 0 &&
-            word_is_listed(span_of(key->rule->name), "bubble_* cold_pool_* noise_amplitude"))
+            word_is_listed(span_of(key->rule->name),
+                           "bubble_* cold_pool_* noise_amplitude hill_* terrain_file"))
             return true;
     return is_given(&settings->ideal_case);
 }
 
-/* A namelist with its own bubble, cold pool or noise is the user's, wherever it came from. */
+/* A namelist with its own bubble, cold pool, noise or ground is the user's, wherever it came from.
+ */
 static bool is_of_case(const case_settings *s, const char *folder, const other_case *other) {
     if (has_own_start(s))
         return other->ideal_case > 0 && s->ideal_case.value == other->ideal_case;

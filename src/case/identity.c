@@ -4,6 +4,7 @@
 
 #include "base/statistics.h"
 #include "src/case/parts.h"
+#include "src/case/terrain.h"
 #include "src/io/numbers.h"
 
 /* Hashes the numbers, so that their spelling does not matter. Adding 0 turns -0 into 0. */
@@ -16,6 +17,12 @@ static uint64_t hash_of(const sounding *profile) {
         hash = hash_bytes(hash, numbers, sizeof numbers);
     }
     return hash;
+}
+
+static uint64_t hash_of_ground(const storm_case *storm) {
+    const case_terrain *terrain = &storm->terrain;
+    return hash_bytes(hash_bytes(HASH_OF_NOTHING, &terrain->datum, sizeof terrain->datum),
+                      terrain->height, column_count(storm) * sizeof *terrain->height);
 }
 
 static void print_value(FILE *text, double value, int flags) {
@@ -73,7 +80,7 @@ pileus_status identity_of_defaults(char **text, pileus_error *error) {
             fprintf(stream, "%s = " ANY_VALUE "\n", rule->name);
         else if (is_in_identity(rule) && !(rule->flags & REQUIRED))
             print_setting(stream, &(setting){.rule = rule, .value = rule->fallback});
-    fputs(NO_HISTORY_FIELDS "\nparcels = none\ninitial_state = none\n", stream);
+    fputs(NO_HISTORY_FIELDS "\nparcels = none\ninitial_state = none\nterrain = none\n", stream);
     return fclose(stream) == 0 ? PILEUS_OK : OUT_OF_MEMORY(error);
 }
 
@@ -103,6 +110,9 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     if (storm->parcels.count > 0)
         fprintf(text, "parcels = %d with the hash %016llx\n", storm->parcels.count,
                 (unsigned long long)storm->parcels.hash);
+    if (case_has_terrain(storm))
+        fprintf(text, "terrain = heights with the hash %016llx\n",
+                (unsigned long long)hash_of_ground(storm));
     fputs(storm->history_field_count ? "history_fields =" : NO_HISTORY_FIELDS, text);
     for (int f = 0; f < storm->history_field_count; f++)
         fprintf(text, "%s %s", f ? "," : "", storm->history_fields[f]);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "src/case/case.h"
+#include "src/case/coarsening.h"
 
 typedef enum key_flag {
     WHOLE = 1,
@@ -35,6 +35,7 @@ typedef enum case_part {
     PART_PHYSICS,
     PART_CLOCK,
     PART_GRID,
+    PART_TERRAIN,
     PART_START,
     PART_PARCELS,
     PART_BASE_STATE
@@ -152,6 +153,18 @@ typedef enum case_part {
     KEY(pileus, dz_lowest, GRID, REAL, DERIVED, 0.1, 1e4)                                          \
     KEY(pileus, dz_greatest, GRID, REAL, DERIVED, 0.1, 5e4)                                        \
     KEY(pileus, z_faces, GRID, REAL | LIST, DERIVED, 0, 5e4)                                       \
+    KEY(pileus, hill_shape, TERRAIN, TEXT | STARTS, DERIVED, 0, 0)                                 \
+    KEY(pileus, hill_height, TERRAIN, REAL | STARTS, DERIVED, 0, 1e4)                              \
+    KEY(pileus, hill_half_width, TERRAIN, REAL | STARTS, DERIVED, 0.1, FAR)                        \
+    KEY(pileus, hill_wavelength, TERRAIN, REAL | STARTS, DERIVED, 0.1, FAR)                        \
+    KEY(pileus, hill_x, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
+    KEY(pileus, hill_y, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
+    KEY(pileus, terrain_file, TERRAIN, TEXT | FREE | STARTS, DERIVED, 0, 0)                        \
+    KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS, DERIVED, 0, 100)                       \
+    KEY(pileus, terrain_blend_cells, TERRAIN, WHOLE | STARTS, DERIVED, 0, MOST_CELLS)              \
+    KEY(pileus, side_damping_width, PHYSICS, REAL, 0, 0, FAR)                                      \
+    KEY(pileus, side_damping_rate, PHYSICS, REAL, 0.005, 0, 100)                                   \
+    KEY(pileus, pressure_depth, PHYSICS, WHOLE, 0, 0, MOST_PRESSURE_DEPTH)                         \
     KEY(pileus, frame_u, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, frame_v, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, follow_storm, PHYSICS, LOGICAL, 0, 0, 1)                                           \

@@ -21,10 +21,17 @@ bool has_eta_levels(const case_settings *settings);
 void check_eta_levels(case_settings *settings);
 void fit_eta_levels(case_settings *settings, const sounding *profile, case_axis *z);
 
+/* WRF's ideal_case */
+enum { HILL = 1, SQUALL_LINE_X = 4, SQUALL_LINE_Y = 5, DENSITY_CURRENT = 6, LARGE_EDDIES = 9 };
+
 /* Gives the keys that are not set the values of WRF's ideal_case. */
 void follow_ideal_case(case_settings *settings);
 
 /* These need the axes. */
+bool has_hill(const case_settings *settings);
+pileus_status make_hill(case_settings *settings, storm_case *storm, pileus_error *error);
+void make_side_damping(case_settings *settings, storm_case *storm);
+void choose_pressure_depth(case_settings *settings, const char *stored_identity, storm_case *storm);
 void check_surface_layer(case_settings *settings, const storm_case *storm);
 pileus_status make_start(case_settings *settings, storm_case *storm, pileus_error *error);
 void make_nudging(case_settings *settings, storm_case *storm);

@@ -3,9 +3,6 @@
 #include "base/memory.h"
 #include "src/case/parts.h"
 
-/* WRF's ideal_case */
-enum { SUPERCELL = 2, SQUALL_LINE_X = 4, SQUALL_LINE_Y = 5, DENSITY_CURRENT = 6, LARGE_EDDIES = 9 };
-
 /* What WRF's convective boundary layer has. */
 static const double EDDIES_CORIOLIS = 1e-4, EDDIES_NOISE = 0.05;
 enum { EDDIES_NOISY_LEVELS = 4 };
@@ -80,7 +77,9 @@ static int line_of_item(const setting *keys, int count, int index) {
 /* A bubble takes any missing values from the one before, and the first from ideal_case's. */
 static pileus_status make_bubbles(case_settings *s, storm_case *storm, pileus_error *error) {
     const setting *keys = &s->all[KEY_bubble_x];
-    const int ideal_case = s->ideal_case.value == LARGE_EDDIES ? 0 : (int)s->ideal_case.value;
+    const int ideal_case = s->ideal_case.value == LARGE_EDDIES || s->ideal_case.value == HILL
+                               ? 0
+                               : (int)s->ideal_case.value;
     storm->bubble_count = GREATER(longest_list(keys, BUBBLE_KEYS), ideal_case != 0);
     TRY(ALLOCATE_IN(&storm->pool, storm->bubbles, storm->bubble_count, error));
     case_bubble bubble = usual_bubble(storm, ideal_case);

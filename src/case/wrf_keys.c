@@ -14,8 +14,8 @@ const limited_key LIMITED_KEYS[] = {
     {"s_we", "1", "the grid starts at 1"},
     {"s_sn", "1", "the grid starts at 1"},
     {"s_vert", "1", "the grid starts at 1"},
-    {"ideal_case", "0 2 4 5 6 9",
-     "the starts are 2, 4, 5, 6, 9 and those of &pileus, such as noise"},
+    {"ideal_case", "0 1 2 4 5 6 9",
+     "the starts are 1, 2, 4, 5, 6, 9 and those of &pileus, such as noise"},
     {"mp_physics", NULL, NULL}, /* see limited_key_at() */
     {"physics_suite", "none", NO "suites"},
     {"no_mp_heating", "0", "microphysics always heats"},

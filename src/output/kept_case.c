@@ -143,6 +143,8 @@ static pileus_status load_case(const run_request *request, const char *folder,
     const case_request merged = {kept->is_folders ? place.text : input->folder, kept->sets,
                                  kept->set_count, kept->minutes};
     copies.begin = begins_anew ? request->at : goes_on ? source->lineage.at : 0.0;
+    if (request->resume || request->from)
+        copies.identity = source->identity;
     return case_load_with_copies(&merged, copies, team, storm, error);
 }
 

@@ -47,7 +47,8 @@ typedef struct run_request {
     bool resume, overwrite;
     const char *from; /* the run to replay or to branch from, or NULL */
     double at;
-    bool is_original; /* it is that run's own case, on its quiet way to `at` */
+    bool is_original;       /* it is that run's own case, on its quiet way to `at` */
+    ground_heights heights; /* from the library's caller, and only while the case is loaded */
 } run_request;
 
 typedef struct kept_case {

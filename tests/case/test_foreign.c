@@ -25,7 +25,6 @@ static void another_models_namelist_gets_one_message(void) {
 
 static void wrfs_other_cases_get_one_message(void) {
     static const char *const CASES[][2] = {
-        {"&ideal ideal_case = 1 /", "em_hill2d_x (ideal_case = 1): it is the flow over a hill"},
         {"&ideal ideal_case = 3 / &physics ra_lw_physics = 4 /", "em_convrad"},
         {"&ideal ideal_case = 7 /", "em_b_wave"},
         {"&ideal ideal_case = 8 / &physics unheard_of = 1 /", "em_seabreeze2d_x"},

@@ -1,0 +1,63 @@
+#include "src/case/terrain.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/common.h"
+
+enum { BROADENING_PASSES = 8 };
+
+/* Ripples fade within this share of the lid's height, or so many of their own heights. */
+static const double RIPPLE_SHARE = 0.25, RIPPLE_HEIGHTS = 6.0;
+
+static float filtered(float before, float own, float after) {
+    return 0.25f * (before + after) + 0.5f * own;
+}
+
+pileus_status terrain_smooth(const storm_case *storm, float *height, int passes,
+                             pileus_error *error) {
+    const int nx = storm->x.cells, ny = storm->y.cells;
+    AUTO_FREE float *halfway = NULL;
+    TRY(ALLOCATE_UNSET(halfway, column_count(storm), error));
+    for (int pass = 0; pass < passes; pass++) {
+        for (int j = 0; j < ny; j++) {
+            const float *row = height + (size_t)j * (size_t)nx;
+            float *out = halfway + (size_t)j * (size_t)nx;
+            for (int i = 1; i < nx - 1; i++)
+                out[i] = filtered(row[i - 1], row[i], row[i + 1]);
+            for (int i = 0; i < nx; i += GREATER(nx - 1, 1))
+                out[i] = filtered(row[cell_beside(&storm->x, i, -1)], row[i],
+                                  row[cell_beside(&storm->x, i, 1)]);
+        }
+        for (int j = 0; j < ny; j++) {
+            const float *south = halfway + (size_t)cell_beside(&storm->y, j, -1) * (size_t)nx,
+                        *north = halfway + (size_t)cell_beside(&storm->y, j, 1) * (size_t)nx,
+                        *row = halfway + (size_t)j * (size_t)nx;
+            float *out = height + (size_t)j * (size_t)nx;
+            for (int i = 0; i < nx; i++)
+                out[i] = filtered(south[i], row[i], north[i]);
+        }
+    }
+    return PILEUS_OK;
+}
+
+pileus_status terrain_split(storm_case *storm, pileus_error *error) {
+    case_terrain *terrain = &storm->terrain;
+    const size_t count = column_count(storm);
+    size_t first_raised = 0;
+    while (first_raised < count && terrain->height[first_raised] == 0.0f)
+        first_raised++;
+    if (first_raised == count) {
+        *terrain = (case_terrain){0};
+        return PILEUS_OK;
+    }
+    TRY(ALLOCATE_UNSET_IN(&storm->pool, terrain->broad, count, error));
+    memcpy(terrain->broad, terrain->height, count * sizeof *terrain->broad);
+    TRY(terrain_smooth(storm, terrain->broad, BROADENING_PASSES, error));
+    float ripple = 0.0f;
+    for (size_t c = 0; c < count; c++)
+        ripple = GREATER(ripple, fabsf(terrain->height[c] - terrain->broad[c]));
+    const double lid = storm->z.face[storm->z.cells];
+    terrain->ripple_depth = fmin(fmax(RIPPLE_SHARE * lid, RIPPLE_HEIGHTS * (double)ripple), lid);
+    return PILEUS_OK;
+}
