@@ -12,9 +12,8 @@ import xarray as xr
 
 from ._errors import InputError
 from ._lazy import Array, Indices, lazy_variable, part_of
-from ._units import factor, magnitude
+from ._units import BASE_THETA, GRAVITY, factor, magnitude
 
-_BASE_THETA = 300.0  # K, which WRF takes off T
 _FACES = {"U": "x", "V": "y", "W": "z"}
 _WINDS = {"U": "x_wind", "V": "y_wind", "W": "upward_air_velocity"}
 
@@ -73,7 +72,7 @@ def _named(array: xr.DataArray, name: str, units: str, standard: str, words: str
 
 def theta(data: xr.Dataset) -> xr.DataArray:
     """The whole potential temperature in K, which is T + 300."""
-    total = _sum(data, [_term(data, "T", "K")], _BASE_THETA)
+    total = _sum(data, [_term(data, "T", "K")], BASE_THETA)
     return _named(total, "theta", "K", "air_potential_temperature", "potential temperature")
 
 
@@ -108,8 +107,7 @@ def _lower_faces(data: xr.Dataset, cells: str) -> Indices:
     return np.asarray(lower)
 
 
-def _at_centres(data: xr.Dataset, name: str) -> list[_Term]:
-    term, cells = _term(data, name, "m s-1"), _FACES[name]
+def _at_centres(data: xr.Dataset, term: _Term, cells: str) -> list[_Term]:
     lower = _lower_faces(data, cells)
     along = data[cells].dims if cells in data.coords else (cells,)
     terms = []
@@ -120,6 +118,19 @@ def _at_centres(data: xr.Dataset, name: str) -> list[_Term]:
         side.dims = tuple(along[0] if dim == f"{cells}_stag" else dim for dim in side.dims)
         terms.append(_Term(0.5 * term.weight, side))
     return terms
+
+
+def true_heights(data: xr.Dataset, dim: str) -> xr.Variable:
+    """In metres above the sea, at the cells' centres for "z", and at their faces for "z_stag"."""
+    parts = [_term(data, name, "m2 s-2") for name in ("PHB", "PH")]
+    if any("z_stag" not in part.variable.dims for part in parts):
+        raise InputError("PH and PHB must have the dimension z_stag")
+    terms = [_Term(part.weight / GRAVITY, part.variable) for part in parts]
+    if dim == "z":
+        terms = [side for term in terms for side in _at_centres(data, term, dim)]
+    heights = _sum(data, terms).variable
+    heights.attrs.update(units="m", long_name="height above the sea")
+    return heights
 
 
 def winds(
@@ -135,7 +146,7 @@ def winds(
     frame = f"the {relative_to}" if is_named else f"a motion of ({motion[0]:g}, {motion[1]:g}) m/s"
     result = {}
     for (name, standard), speed in zip(_WINDS.items(), [*motion, 0.0]):
-        terms = _at_centres(data, name)
+        terms = _at_centres(data, _term(data, name, "m s-1"), _FACES[name])
         if name != "W" and frame == "the grid":
             terms += _grid_velocity(data, name)
         words = "vertical wind" if name == "W" else f"{_FACES[name]} wind relative to {frame}"

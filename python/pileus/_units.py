@@ -10,6 +10,9 @@ from ._errors import InputError
 if TYPE_CHECKING:
     import xarray as xr
 
+GRAVITY = 9.81  # m s-2, as in WRF
+BASE_THETA = 300.0  # K, which WRF takes off T
+
 
 def factor(variable: xr.DataArray, usual: str) -> float:
     """What turns the variable into WRF's usual units, in which it is taken to be if it has none."""

@@ -17,6 +17,7 @@ from .axes import clock_coordinates
 from .files import attributes, close, opened, reading
 from .frames import history_in
 from .header import parse_date
+from .heights import with_true_heights
 from .history import open_history
 from .members import is_study, members
 from .stats import open_stats
@@ -113,6 +114,8 @@ def _open_cf(path: Path) -> xr.Dataset:
         start = parse_date(data["time"].encoding.get("units", "").partition(" since ")[2])
         times = (data["time"].values + np.timedelta64(500, "ns")).astype("datetime64[us]")
         data.coords.update(clock_coordinates(times, start))
+    if "HGT" in data:
+        data.coords["terrain"] = data.variables["HGT"]
     for name, units in (("x_bounds", "m"), ("y_bounds", "m"), ("trajectory", "1")):
         if name in data.variables:
             data[name].attrs["units"] = units
@@ -125,4 +128,6 @@ def _open_study(folder: Path, part: Part) -> xr.Dataset:
     datasets = {member: _open_files(paths, part) for member, paths in files.items() if paths}
     if not datasets:
         raise InputError(f"no member of the study {folder} has written its {part}")
+    if any("height" in data.coords for data in datasets.values()):  # some may have flat ground
+        datasets.update({member: with_true_heights(data) for member, data in datasets.items()})
     return join(listed, datasets)

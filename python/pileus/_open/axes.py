@@ -11,10 +11,11 @@ _FIRST_YEAR, _LAST_YEAR, _STAND_IN_YEAR = "1700", "2200", "2000"  # as Pileus wr
 _STANDARD_NAMES = {"x": "projection_x_coordinate", "y": "projection_y_coordinate", "z": "height"}
 
 
-def place_coordinate(dim: str, metres: Array) -> xr.Variable:
+def place_coordinate(dim: str, metres: Array, long_name: str | None = None) -> xr.Variable:
     axis = dim[0]
     attrs = {"units": "m", "axis": axis.upper(), "standard_name": _STANDARD_NAMES[axis]}
     attrs.update({"long_name": "height", "positive": "up"} if axis == "z" else {"long_name": axis})
+    attrs["long_name"] = long_name or attrs["long_name"]
     return xr.Variable([dim] * metres.ndim, metres, attrs)
 
 

@@ -19,9 +19,8 @@ from .axes import clock_coordinates, place_coordinate, stand_in_shift
 from .files import attributes, close, forget, opened, stamp_of
 from .frames import Frame, frames_of, survey
 from .header import NAMES, NO_TIME, OURS, SPACE, Header, read_header
+from .heights import has_terrain, with_mean_heights, with_true_heights
 
-_GRAVITY = 9.81  # WRF's
-_MEAN_COLUMNS = 256  # along each side of the domain's middle, which gives WRF's levels a height
 _RESTART_NAMES = {f"{name}_2": name for name in ("U", "V", "W", "T", "THM", "PH", "MU", "TKE")}
 _DECODED = {"_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned"}
 _NOT_KEPT = _DECODED | {"coordinates", "FieldType", "MemoryOrder"}
@@ -169,29 +168,6 @@ def _motion(history: _History) -> dict[str, xr.Variable]:
     return variables
 
 
-def _level_heights(data: xr.Dataset) -> dict[str, xr.Variable]:
-    """For a file without them, from the geopotential of the first frame."""
-    if not {"PH", "PHB"} <= data.keys() or "z_stag" not in data["PH"].dims:
-        return {}
-    first = {dim: max(data.sizes[dim] - _MEAN_COLUMNS, 0) // 2 for dim in "xy" if dim in data.dims}
-    middle = {dim: slice(index, index + _MEAN_COLUMNS) for dim, index in first.items()}
-    sample = data[["PH", "PHB"]].isel({"time": 0, **middle}, missing_dims="ignore")
-    geopotential = sample["PH"].astype(float) + sample["PHB"]
-    mean = geopotential.mean([dim for dim in geopotential.dims if dim != "z_stag"])
-    faces = np.round(mean.values / _GRAVITY, 2)
-    is_length = data["PHB"].attrs["units"] in ("m", "gpm", "dam", "km")
-    if is_length or not np.isfinite(faces).all():
-        return {}
-    heights = {"z_stag": faces}
-    if data.sizes.get("z") == len(faces) - 1:
-        heights["z"] = 0.5 * (faces[:-1] + faces[1:])
-    coordinates = {dim: place_coordinate(dim, metres) for dim, metres in heights.items()}
-    if "PILEUS_HISTORY_VERSION" not in data.attrs:
-        for coordinate in coordinates.values():
-            coordinate.attrs["long_name"] = "mean height of the level"
-    return coordinates
-
-
 def open_history(paths: Sequence[Path]) -> xr.Dataset:
     frames = frames_of(survey(paths))
     history, headers = _History(frames), [frame.header for frame in frames]
@@ -204,7 +180,9 @@ def open_history(paths: Sequence[Path]) -> xr.Dataset:
     coordinates = {dim: place_coordinate(dim, places[dim]) for dim in SPACE if dim in places}
     data = xr.Dataset(variables, coordinates, attrs)
     if not places.keys() & {"z", "z_stag"}:
-        data = data.assign_coords(_level_heights(data))
+        data = with_mean_heights(data)
+    if has_terrain(data):
+        data = with_true_heights(data)
     times = np.array([frame.time for frame in frames])
     if not np.isnat(times[0]):
         start = next((h.start for h in headers if not np.isnat(h.start)), NO_TIME)

@@ -136,6 +136,8 @@ def join(listed: Sequence[Member], by_folder: Mapping[Path, xr.Dataset]) -> xr.D
         if all(np.array_equal(data.attrs.get(name, ()), value) for data in rest)
     }
     study = xr.Dataset(variables, {**keys, **coordinates}, attrs)
-    study = study.set_coords([name for name in first.coords if name in variables])
+    study = study.set_coords(
+        [n for n in variables if any(n in d.coords for d in datasets.values())]
+    )
     study.set_close(partial(_close_all, list(datasets.values())))
     return study

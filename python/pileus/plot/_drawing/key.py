@@ -15,7 +15,8 @@ from matplotlib.patches import FancyArrow, Patch
 
 from .._style import figure_of
 from .._text import wrapped
-from .panel import ARROW_COLOUR, ARROW_WIDTH, line_style, titled
+from .contours import line_style
+from .panel import ARROW_COLOUR, ARROW_WIDTH, RELIEF_STYLE, titled
 from .scales import NO_VALUE, number_text, round_step
 from .shared_scales import ARROW_SPACING, SharedScales
 
@@ -51,6 +52,9 @@ def legend_entries(scales: SharedScales) -> tuple[list[Artist], list[str], dict[
     """The handles, their labels, and the handler that draws the arrow at its true length."""
     scene, handlers = scales.example, {}
     entries: list[tuple[Artist, str]] = []
+    if scene.is_curve and scales.relief[0] < scales.relief[1]:
+        label = "ground, from {:.0f} to {:.0f} m".format(*scales.relief)
+        return [Patch(**RELIEF_STYLE)], [label], {}
     if scene.is_curve:
         return [], [], {}
     if remark := _why_blank(scales):
@@ -61,6 +65,8 @@ def legend_entries(scales: SharedScales) -> tuple[list[Artist], list[str], dict[
         entries.append((Patch(color=NO_VALUE, linewidth=0), reason))
     for contour, levels in scales.contours.items():
         label = f"{contour.name} {', '.join(map(number_text, levels))} {contour.unit}"
+        if contour.spacing == "spanning" and len(levels) > 1:
+            label = f"{contour.name}, every {number_text(levels[1] - levels[0])} {contour.unit}"
         entries.append((Line2D([], [], **line_style(contour)), label))
     if scales.wind:
         speed = round_step(0.45 * ARROW_SPACING / scales.arrow_scale)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import contourpy
 import numpy as np
 import xarray as xr
 from matplotlib.artist import Artist
@@ -13,28 +12,23 @@ from matplotlib.collections import LineCollection
 from matplotlib.quiver import Quiver
 from matplotlib.ticker import MaxNLocator
 
-from .._history.frames import Array
-from .._scenes.scene import Contour, Mesh, Scene, Wind
+from .._scenes.scene import Mesh, Scene, Wind
 from .._style import COLOURS
 from .._text import wrapped
+from .contours import draw_contours
 from .scales import NO_VALUE
 from .shading import Shading
 from .shared_scales import ARROW_SPACING, SharedScales
 
 GROUND_COLOUR, ARROW_COLOUR = "#8a7a68", "#404040"
 ARROW_WIDTH = 0.5  # points
-MOST_CONTOURED_CELLS = 1000  # along a side
-MOST_VECTOR_POINTS = 10_000  # contours with more become an image in SVG
+RELIEF_STYLE: dict[str, Any] = {"color": GROUND_COLOUR, "alpha": 0.35, "linewidth": 0}
+RELIEF_SHARE = 0.2  # of the axes' height
 LETTER = 4.9  # points across, in a heading
 
 
 def titled(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit else name
-
-
-def line_style(contour: Contour) -> dict[str, Any]:
-    style = (0, contour.dashes) if contour.dashes else "solid"
-    return {"color": contour.colour, "linewidth": contour.width, "linestyle": style}
 
 
 class Panel:
@@ -82,7 +76,7 @@ class Panel:
         if scene is None:
             self._write_note("no output")
         elif scene.is_curve:
-            self._artists += self.ax.plot(scene.mesh.x, scene.values[0], color=COLOURS[0])
+            self._draw_curve(scene)
         else:
             self._draw_layers(scene)
 
@@ -114,6 +108,14 @@ class Panel:
         )
         self._artists.append(text)
 
+    def _draw_curve(self, scene: Scene) -> None:
+        ax, x = self.ax, scene.mesh.x
+        self._artists += ax.plot(x, scene.values[0], color=COLOURS[0])
+        if scene.relief is not None:
+            tops = np.interp(scene.relief, self._scales.relief, (0, RELIEF_SHARE))
+            place = ax.get_xaxis_transform()
+            self._artists.append(ax.fill_between(x, tops, transform=place, **RELIEF_STYLE))
+
     def _draw_layers(self, scene: Scene) -> None:
         ax, mesh = self.ax, scene.mesh
         self.shading = Shading(ax, mesh, scene.values, self._scales.colour)
@@ -127,12 +129,12 @@ class Panel:
             self._artists.append(self.arrows)
         if scene.wind and scene.wind.note:
             self._write_note(scene.wind.note)
-        self.contours = [
-            _contours(mesh, scene.outlines[contour], contour, levels)
-            for contour, levels in self._scales.contours.items()
-            if contour in scene.outlines
-        ]
-        self._artists += [ax.add_collection(lines, autolim=False) for lines in self.contours]
+        self.contours = []
+        for contour, levels in self._scales.contours.items():
+            if contour in scene.outlines:
+                lines, labels = draw_contours(ax, scene, contour, levels, self._size)
+                self.contours.append(lines)
+                self._artists += [lines, *labels]
         if mesh.ground is not None and mesh.ground.max() > self._scales.y_limits[0]:
             xs = np.linspace(*mesh.limits[0], 2000)
             tops, bottom = np.interp(xs, mesh.x, mesh.ground), self._scales.y_limits[0]
@@ -166,16 +168,3 @@ class Panel:
             minlength=0,
             color=ARROW_COLOUR,
         )
-
-
-def _contours(mesh: Mesh, values: Array, contour: Contour, levels: list[float]) -> LineCollection:
-    lines: list[Any] = []
-    if min(values.shape) > 1:
-        thinned = tuple(slice(None, None, -(-n // MOST_CONTOURED_CELLS)) for n in values.shape)
-        y = mesh.y[:, None] if mesh.y.ndim == 1 else mesh.y
-        x, y, z = (each[thinned] for each in np.broadcast_arrays(mesh.x, y, values))
-        tracer = contourpy.contour_generator(x, y, np.array(z), line_type="Separate")
-        lines = [line for level in levels for line in tracer.lines(level)]
-    contours = LineCollection(lines, label=contour.name, **line_style(contour))
-    contours.set_rasterized(sum(map(len, lines)) > MOST_VECTOR_POINTS)
-    return contours

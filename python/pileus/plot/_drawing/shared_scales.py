@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..._errors import InputError
+from .._history.cuts import extremes
 from .._scenes.scene import Contour, Scene, Span
 from .scales import choose_scale, round_step
 
 ARROW_SPACING = 16.0  # points
-MOST_CONTOURS = 4
 
 
 def _joined(a: Span, b: Span) -> Span:
@@ -23,9 +23,9 @@ class SharedScales:
     """Chosen in one pass over the scenes, of which it keeps only the last."""
 
     def __init__(self, scenes: Iterable[Scene], wanted: Sequence[float] | None) -> None:
-        self.values = self.x_limits = self.y_limits = (math.inf, -math.inf)
+        self.values = self.x_limits = self.y_limits = self.relief = (math.inf, -math.inf)
         self.wanted, self.has_gaps = wanted, False
-        self._reach: dict[Contour, float] = {}
+        self._spans: dict[Contour, Span] = {}
         self.arrow_scale = math.inf  # points for each m/s
         self.wind = ""
         self.example: Scene
@@ -39,9 +39,9 @@ class SharedScales:
             self.example = scene
         self.colour = choose_scale(self.example.palette, self.values, wanted)
         self.contours = {
-            contour: _levels(contour, reach)
-            for contour, reach in self._reach.items()
-            if reach > abs(contour.step)
+            contour: levels
+            for contour, span in self._spans.items()
+            if (levels := _levels(contour, *span))
         }
 
     def _add(self, scene: Scene) -> None:
@@ -51,10 +51,10 @@ class SharedScales:
         self.y_limits = _joined(self.y_limits, mesh.limits[1])
         self.has_gaps = self.has_gaps or bool(np.isnan(scene.values).any())
         for contour, values in scene.outlines.items():
-            low, high = mesh.extremes(values)
-            self._reach[contour] = max(
-                self._reach.get(contour, 0.0), high if contour.step > 0 else -low
-            )
+            span = mesh.extremes(values)
+            self._spans[contour] = _joined(self._spans.get(contour, span), span)
+        if scene.relief is not None:
+            self.relief = _joined(self.relief, extremes(scene.relief))
         if scene.wind:
             speed = np.nan_to_num(np.hypot(scene.wind.u, scene.wind.v))
             fastest = mesh.extremes(speed)[1]
@@ -65,11 +65,17 @@ class SharedScales:
                 self.wind = scene.wind.name
 
 
-def _levels(contour: Contour, reach: float) -> list[float]:
+def _levels(contour: Contour, low: float, high: float) -> list[float]:
+    if contour.spacing == "spanning" and low < high:
+        step = max(round_step((high - low) / contour.most), contour.step)
+        return [n * step for n in range(math.floor(low / step) + 1, math.ceil(high / step))]
+    reach = high if contour.step > 0 else -low
+    if contour.spacing == "spanning" or reach <= abs(contour.step):
+        return []
     if contour.spacing == "single":
         return [contour.step]
     if contour.spacing == "doubling":
         powers = range(math.ceil(math.log2(reach / contour.step)))
-        return [contour.step * 2**power for power in powers[-MOST_CONTOURS:]]
-    step = max(round_step(reach / (MOST_CONTOURS + 1)), abs(contour.step))
+        return [contour.step * 2**power for power in powers[-contour.most :]]
+    step = max(round_step(reach / (contour.most + 1)), abs(contour.step))
     return [math.copysign(n * step, contour.step) for n in range(1, math.ceil(reach / step))]

@@ -7,8 +7,9 @@ from functools import reduce
 
 import numpy as np
 
-from ..._errors import InputError
-from .fields import Box, Field, find
+from ..._errors import InputError, warn
+from ..._open.heights import NOMINAL
+from .fields import Box, Field, find, read_coordinate
 from .frames import Array, Frame, faces_around
 
 
@@ -35,17 +36,37 @@ def extremes(values: Array) -> tuple[float, float]:
     return float(low), float(np.fmax.reduce(values, axis=None, initial=-np.inf))
 
 
+def terrain(frame: Frame, box: Box) -> Array | None:
+    """In metres above the sea, if the frame has any."""
+    return read_coordinate(frame, "terrain", box)[0] if frame.has_terrain else None
+
+
 def face_heights(frame: Frame, tile: Box) -> Iterator[Array]:
     """In km above the sea, from the ground up."""
-    known = frame.data.variables
-    if not (find(frame, "PH") or find(frame, "PHB")) and ("z_stag" in known or "z" in known):
-        has_faces = "z_stag" in known and known["z_stag"].size == frame.cells("z") + 1
-        faces = known["z_stag"].values if has_faces else faces_around(known["z"].values)
-        return (np.full(tile.shape, face / 1000, np.float32) for face in faces)
+    known = frame.data.coords.keys() & {"z_stag", "z"}
+    if known and not (find(frame, "PH") or find(frame, "PHB")):
+        return (np.full(tile.shape, face / 1000, np.float32) for face in _stated_faces(frame, tile))
     heights = Field(frame, "HEIGHT")
     if not heights.is_on_faces:
         raise InputError(f"{frame.name}: PH and PHB must have the dimension bottom_top_stag")
     return heights.planes(tile, keep_faces=True)
+
+
+def _stated_faces(frame: Frame, tile: Box) -> Array:
+    """From the coordinates, which are all that a DataArray has."""
+    known, cells = frame.data.coords, frame.cells("z")
+    has_faces = "z_stag" in known and known["z_stag"].size == cells + 1
+    if has_faces and "height_stag" in known:
+        return read_coordinate(frame, "height_stag", tile)
+    if "height" in known and "z" in known["height"].dims:
+        return faces_around(read_coordinate(frame, "height", tile))
+    levels = known["z_stag" if has_faces else "z"]
+    if levels.attrs.get("long_name") == NOMINAL:
+        warn(
+            f"{frame.name} has lost its true heights, so its levels are drawn as if the ground "
+            "were flat; take winds from pileus.winds, and keep the coordinate height"
+        )
+    return levels.values if has_faces else faces_around(levels.values)
 
 
 def at_height(field: Field, height: float, box: Box | None = None) -> Array:

@@ -133,6 +133,12 @@ def _read(variable: xr.Variable, box: Box, levels: slice, keep_faces: bool) -> A
     return values
 
 
+def read_coordinate(frame: Frame, name: str, box: Box) -> Array:
+    """As [z, y, x], on its own levels."""
+    values = _read(_on_grid(frame, name), box, slice(0, frame.cells("z") + 1), keep_faces=True)
+    return np.broadcast_to(values, (len(values), *box.shape))
+
+
 def _described(name: str, variable: xr.Variable) -> tuple[str, str]:
     text = str(variable.attrs.get("long_name", variable.attrs.get("description", name))).strip()
     if text.isupper() and text != name:  # as WRF's often are
@@ -162,8 +168,9 @@ class Field:
         if "z" in dimensions or "z_stag" in dimensions or not self._terms:
             self.levels = frame.cells("z")
         self._base = np.full(self.levels + 1, -self.recipe.offset)
+        self._sounding: tuple[Field, Array, Array] | None = None
         if self.key == "THETA_PERT" and self.recipe.name:
-            self._base = self._undisturbed()
+            self._find_undisturbed()
         self.is_worked_out = self.key == "REFL_10CM" and self._lacks_echo()
 
     def _weights(self) -> dict[str, float]:
@@ -176,10 +183,20 @@ class Field:
                 weights[f"I_{name}"] = max(frame.number("BUCKET_MM"), 0.0)
         return weights
 
-    def _undisturbed(self) -> Array:
-        variable = self._terms[0][0]
-        if self.frame.is_idealised and "T_BASE" in self.frame.data:
-            variable = _on_grid(self.frame, "T_BASE")
+    def _find_undisturbed(self) -> None:
+        """Over terrain, each cell's is that at its true height."""
+        frame, variable = self.frame, self._terms[0][0]
+        base = _on_grid(frame, "T_BASE") if frame.is_idealised and "T_BASE" in frame.data else None
+        if frame.has_terrain and base is not None and base.dims != ("z",):
+            self._terms.append((base, -1.0))
+        elif frame.has_terrain and self.levels > 1 and exists(frame, "HEIGHT"):
+            heights = Field(frame, "HEIGHT")
+            z = np.median([heights.read(box) for box in self.corners()], axis=0).ravel()
+            self._sounding = heights, z, self._at_corners(variable)
+        else:
+            self._base = self._at_corners(variable if base is None else base)
+
+    def _at_corners(self, variable: xr.Variable) -> Array:
         columns = [_read(variable, box, slice(0, self.levels), False) for box in self.corners()]
         return np.broadcast_to(np.median(columns, axis=0).ravel(), self.levels)
 
@@ -203,6 +220,9 @@ class Field:
             values -= self._base[levels, None, None]
             for variable, weight in self._terms:
                 values += weight * _read(variable, box, levels, keep_faces)
+            if self._sounding:
+                heights, z, theta = self._sounding
+                values -= _extended(z, theta, heights.read(box, levels))
         values[np.isinf(values)] = np.nan
         return values
 
@@ -239,6 +259,12 @@ class Field:
         depth *= max(SLAB_CELLS // (depth * tile.shape[0] * tile.shape[1]), 1)
         for levels in _parts(slice(0, self.levels + keep_faces), depth):
             yield from self.read(tile, levels, keep_faces)
+
+
+def _extended(xs: Array, ys: Array, at: Array) -> Array:
+    """Linear between the points, and also beyond the ends."""
+    low = np.clip(np.searchsorted(xs, at) - 1, 0, len(xs) - 2)
+    return np.asarray(ys[low] + (np.diff(ys) / np.diff(xs))[low] * (at - xs[low]))
 
 
 def _parts(span: slice, size: int) -> list[slice]:

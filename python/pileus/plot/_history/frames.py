@@ -52,7 +52,7 @@ def midway(faces: Array) -> Array:
 
 def faces_around(centres: Array) -> Array:
     inner = midway(centres)
-    return np.concatenate([[2 * centres[0] - inner[0]], inner, [2 * centres[-1] - inner[-1]]])
+    return np.concatenate([2 * centres[:1] - inner[:1], inner, 2 * centres[-1:] - inner[-1:]])
 
 
 def overlap(
@@ -77,6 +77,7 @@ class Frame:
         self.is_idealised = self.number("MAP_PROJ") == 0
         self.is_array = self.number("PILEUS_ARRAY") > 0  # a user's DataArray
         self.is_ground = self.number("PILEUS_GROUND_VERSION") > 0
+        self.has_terrain = "terrain" in data.coords
 
     def number(self, name: str, default: float = 0.0) -> float:
         """A variable or an attribute that is one number."""
@@ -182,7 +183,8 @@ class History:
     @classmethod
     def of(cls, source: Source) -> History:
         if isinstance(source, xr.DataArray):
-            source = source.to_dataset(name=source.name or "field").assign_attrs(PILEUS_ARRAY=1)
+            name = str(source.name).upper() if source.name in source.coords else source.name
+            source = source.to_dataset(name=name or "field").assign_attrs(PILEUS_ARRAY=1)
         data = source if isinstance(source, xr.Dataset) else open_dataset(source)
         return cls(data, str(data.encoding.get("source", "the dataset")))
 

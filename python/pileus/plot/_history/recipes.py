@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..._units import BASE_THETA, GRAVITY
+
 # "values" leaves the choice to the field's range, and "warmth" is signed but stops at 12 K.
 Palette = Literal["values", "radar", "rain", "signed", "warmth", "difference"]
 
-GRAVITY = 9.81
 DIAGNOSTICS = (
     "XVORT YVORT ZVORT TILTING STRETCHING BUOYANCY WB_ADV WB_BUOY WB_PGRAD WB_MIX WB_DAMP WB_NUDGE"
 )
@@ -64,7 +65,7 @@ RECIPES = {
         "Cloud and precipitation", "QCLOUD", "QICE", "QRAIN", "QSNOW", "QGRAUP"
     ),
     "RAIN": _rain("Accumulated precipitation", "RAINNC", "RAINC", "RAINSH"),
-    "THETA": Recipe("Potential temperature", "K", terms=("T",), offset=300.0),
+    "THETA": Recipe("Potential temperature", "K", terms=("T",), offset=BASE_THETA),
     "THETA_PERT": Recipe("θ perturbation", "K", "warmth", ("T",)),
     "PRESSURE": Recipe("Pressure", "hPa", terms=("P", "PB"), factor=0.01),
     "HEIGHT": Recipe("Height", "km", terms=("PH", "PHB"), factor=0.001 / GRAVITY),

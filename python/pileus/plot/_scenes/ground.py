@@ -63,6 +63,8 @@ class Track:
         terms = {recipe_for(key).terms[0]: (("y", "x"), own) for key, own in self._gathered.items()}
         coords: dict[str, object] = {"x_stag": 1000 * self._x.faces, "y_stag": 1000 * self._y.faces}
         coords.update({name: data[name].variable for name in ("time", "minutes") if name in data})
+        if "terrain" in data.coords:  # over which a grid stands still
+            coords["terrain"] = data["terrain"].variable
         attrs = {**data.attrs, "PILEUS_GROUND_VERSION": GROUND_VERSION, "BUCKET_MM": 0}
         return Frame(xr.Dataset(terms, coords, attrs), self._history.name)
 

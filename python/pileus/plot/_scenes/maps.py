@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+import numpy as np
+
 from ..._errors import InputError, warn
-from .._history.cuts import at_height, greatest, lowest
+from .._history.cuts import at_height, greatest, lowest, terrain
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, overlap
 from .motion import storm_motion
@@ -16,6 +18,7 @@ COLD_POOL = Contour("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "
 GREATEST_UPDRAFT = Contour("greatest w =", "m s⁻¹", 1.0, "black", 0.7)
 UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.7)
 HELICITY = Contour("updraft helicity =", "m² s⁻²", 25.0, "#e8321e", 0.9, spacing="doubling")
+TERRAIN = Contour("ground", "m", 1.0, "#6b5b49", 0.45, spacing="spanning", most=7)
 
 
 def map_scene(field: Field, view: View) -> Scene:
@@ -27,9 +30,15 @@ def map_scene(field: Field, view: View) -> Scene:
     )
     mesh = Mesh(("x", "y"), frame.x.centres[box.x], frame.y.centres[box.y], (across, up))
     values, caption = _cut(field, box, view.height)
+    ground = None if view.plain else terrain(frame, box)
     if frame.is_two_dimensional and frame.long_axis == "y":  # a curve runs along the first axis
         mesh, values = Mesh(("y", "x"), mesh.y, mesh.x, (up, across)), values.T
+        ground = None if ground is None else ground.T
     scene = Scene(frame, mesh, values, field.name, field.unit, field.recipe.palette, caption)
+    if not scene.is_curve:
+        scene.outline(TERRAIN, ground)
+    elif ground is not None and np.ptp(ground) > 0:
+        scene.relief = ground[0]
     if view.height is not None:
         scene.fixed["z"] = view.height
     if view.kind == "tracks":

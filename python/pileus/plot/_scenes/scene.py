@@ -64,7 +64,10 @@ def _between(values: Array, places: Array, axis: int) -> Array:
 
 @dataclass(frozen=True)
 class Contour:
-    """Contours at a few multiples of `step`, which may be negative."""
+    """Contours at a few multiples of `step`, which may be negative.
+
+    With the spacing "spanning", up to `most` of them span the values, and some are labelled.
+    """
 
     name: str
     unit: str
@@ -72,7 +75,8 @@ class Contour:
     colour: str
     width: float
     dashes: tuple[float, ...] = ()
-    spacing: Literal["single", "even", "doubling"] = "even"
+    spacing: Literal["single", "even", "doubling", "spanning"] = "even"
+    most: int = 4
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,7 @@ class Scene:
     fixed: dict[str, float] = field(default_factory=dict)
     outlines: dict[Contour, Array] = field(default_factory=dict)
     wind: Wind | None = None
+    relief: Array | None = None  # the ground under a curve, in metres
 
     @property
     def is_section(self) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ..._errors import InputError
-from .._history.cuts import face_heights, greatest
+from .._history.cuts import face_heights, greatest, terrain
 from .._history.fields import Box, Field, exists
 from .._history.frames import Array, Axis, Frame, midway, overlap
 from .motion import storm_motion
@@ -18,6 +18,7 @@ from .view import View
 CLOUD_EDGE = Contour("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")
 UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.6)
 DOWNDRAFT = Contour("w =", "m s⁻¹", -1.0, "black", 0.6, (2.5, 2.5))
+ISENTROPES = Contour("θ", "K", 0.1, "#303030", 0.45, spacing="spanning", most=36)
 
 
 def _axes(frame: Frame, view: View) -> tuple[Axis, Axis]:
@@ -71,7 +72,9 @@ def section_scene(field: Field, view: View) -> Scene:
         scene.wind = Wind(u, w, "storm-relative wind", note)
     if not view.plain:
         scene.outline(CLOUD_EDGE, overlay(frame, "CLOUD", cut))
-    if not view.plain and field.key != "W":
+    if not view.plain and frame.has_terrain and field.key in ("U", "V", "W"):
+        scene.outline(ISENTROPES, overlay(frame, "THETA", cut))  # along which steady air flows
+    elif not view.plain and field.key != "W":
         rising = overlay(frame, "W", cut)
         scene.outline(UPDRAFT, rising)
         scene.outline(DOWNDRAFT, rising)
@@ -99,9 +102,11 @@ def _mesh(frame: Frame, along: Axis, box: Box, view: View) -> Mesh:
             f"{frame.name}: the height, from PH + PHB, goes from {faces[level, column]:g} to "
             f"{faces[level + 1, column]:g} km across layer {level}; it must rise"
         )
+    metres = terrain(frame, box)
+    ground = faces[0] if metres is None else metres.ravel() / 1000
     # The top is the lowest of the columns' tops, which differ in WRF.
     bottom, top = (round(float(face.min()), 5) for face in faces[[0, -1]])
     heights = overlap(view.span(1), bottom, top, "z")
     length = overlap(view.span(0), along.faces[0], along.faces[-1], along.name)
     centres = along.centres[box.x if along.name == "x" else box.y]
-    return Mesh((along.name, "z"), centres, midway(faces), (length, heights), faces[0])
+    return Mesh((along.name, "z"), centres, midway(faces), (length, heights), ground)

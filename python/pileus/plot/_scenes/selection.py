@@ -82,6 +82,8 @@ class Selection:
                 key = str(next(iter(frame.data)))
             elif exists(frame, "THETA_PERT") and not has_echo:
                 key = "THETA_PERT" if frame.is_idealised else "THETA"
+                if frame.is_idealised and frame.has_terrain and exists(frame, "W"):
+                    key = "W"
                 kind = "section" if kind == "auto" and exists(frame, "HEIGHT") else kind
             elif not exists(frame, key) and exists(frame, "RAIN"):
                 key = "RAIN"
