@@ -247,4 +247,5 @@ const gpu_backend pileus_gpu_backend = {
     .find_peak = cuda_find_peak,
     .lay = cuda_lay,
     .parcels = cuda_parcels,
+    .reduce = cuda_reduce,
 };

@@ -1,5 +1,6 @@
 # The storm model's kernels.
 add_library(pileus_dynamics STATIC cpu/copies.c cpu/host.c cpu/laying.c cpu/parcels.c vertical_modes.c)
+target_sources(pileus_dynamics PRIVATE pressure/reduction.c)
 target_link_libraries(pileus_dynamics PUBLIC pileus_core PRIVATE pileus_warnings)
 
 # A stencil has more addresses and constants than there are registers. Kept outside its loop, they are only spilled.

@@ -6,7 +6,7 @@
 #include "physics/dynamics/filter.h"
 #include "physics/dynamics/limiter.h"
 #include "physics/dynamics/momentum.h"
-#include "physics/dynamics/pressure/projection.h"
+#include "physics/dynamics/pressure/iteration.h"
 #include "physics/dynamics/relaxation.h"
 #include "physics/dynamics/surface_layer.h"
 #include "physics/dynamics/survey.h"

@@ -82,7 +82,6 @@ void executor_copy(executor *place, const copy_call *call);
 void executor_microphysics(executor *place, const microphysics_call *call);
 void executor_solve(executor *place, const pileus_batch *batch, batch_planes planes); /* on a GPU */
 void executor_multigrid(executor *place, const multigrid_call *call);
-void executor_reduce(executor *place, const reduction_call *call);
 
 /* The result is in pinned memory, after a wait. */
 void executor_find_peak(executor *place, const peak_call *call);
@@ -103,6 +102,9 @@ void executor_note(executor *place, pileus_status status);
 /* phases.c. The time from here on counts for `phase`. */
 void executor_phase(executor *place, work_phase phase);
 void executor_wait(executor *place);
+
+/* The totals are ready on return, unless the GPU has failed. */
+void executor_reduce(executor *place, const reduction_call *call);
 
 /* Until the next finish, a GPU's work goes to it as graphs, which it keeps for later steps. Only a
  * few steps have their phases timed, and the others share their time out in the same way. The

@@ -2,6 +2,7 @@
  * phase, and a GPU sets a stamp in its stream. */
 #include "base/status.h"
 #include "base/timer.h"
+#include "physics/dynamics/pressure/reduction.h"
 #include "src/executor/on_gpu.h"
 
 /* A stamp holds up the kernels on either side of it. So after the first steps, only one in this
@@ -62,6 +63,19 @@ void executor_wait(executor *place) {
     if (place->on_gpu)
         (place->context->slowdown > 1 ? read_stamps : await_gpu)(place);
     executor_phase(place, phase);
+}
+
+/* The wait frees the stamps. So the next graph has the same ones, however many came before it. */
+void executor_reduce(executor *place, const reduction_call *call) {
+    executor_phase(place, PHASE_PROJECTION);
+    if (!place->on_gpu) {
+        reduce_on_host(place->host.threads, call);
+        executor_phase(place, PHASE_IDLE);
+        return;
+    }
+    ON_GPU(place, gpu->reduce(device, call, COMPUTE_STREAM));
+    place->host_bytes += sizeof *call->totals;
+    read_stamps(place);
 }
 
 void executor_begin_step(executor *place) {

@@ -57,7 +57,8 @@ static void add_counts(work_counts *sum, work_counts before, work_counts after) 
     sum->host_bytes += after.host_bytes - before.host_bytes;
 }
 
-/* All that the device does in a step, with one wait. The step ends at `end`, in seconds. */
+/* All that the device does in a step, with one wait unless the pressure iterates. The step ends at
+ * `end`, in seconds. */
 static void step_on_device(storm_model *model, bool lays, double end) {
     subdomain *sub = &model->subdomain;
     const work_counts before = executor_counts(&model->place);

@@ -46,8 +46,8 @@ void tally_w_forces(subdomain *sub, const rk_stage *stage) {
     queue_tally(sub, &call, W_ADVECTION, W_PRESSURE);
 }
 
-void tally_w_correction(subdomain *sub) {
+void tally_w_correction(subdomain *sub, const float *change) {
     dynamics_call call = subdomain_call(sub, TALLY_CORRECTION);
-    call.in = sub->scratch[SCRATCH_LEVELS].at;
+    call.in = change;
     queue_tally(sub, &call, W_PRESSURE, W_PRESSURE);
 }

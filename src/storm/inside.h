@@ -4,7 +4,7 @@
 
 #include "base/timer.h"
 #include "src/storm/placement/shares.h"
-#include "src/storm/subdomain.h"
+#include "src/storm/pressure/iteration.h"
 
 /* With GPUs, the hosts get a checked copy this often, unless that would take over this share of the
  * time. */
@@ -21,10 +21,11 @@ typedef struct rank_report {
 } rank_report;
 
 /* If the flow runs wild on GPUs, either they or the time step are at fault. So the GPUs repeat the
- * steps before, and the hosts take the last. Only the same bits again put the blame on the step. */
+ * steps before, and the hosts take the last. Only the same bits again put the blame on the step.
+ * A pressure that does not converge is treated alike. */
 typedef struct instability {
     int64_t step; /* 0 if none is in question */
-    plane_peak peak;
+    plane_peak peak, unsolved;
     bool is_on_hosts, had_gpu;
 } instability;
 
@@ -132,6 +133,9 @@ pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bo
 /* trust.c. Before a step, and after it. Either may go back to the host's copy. */
 pileus_status model_pursue_inquiry(storm_model *model, bool *lost, pileus_error *error);
 pileus_status model_check_stability(storm_model *model, pileus_error *error);
+
+/* trust.c, and not collective. Fails if a solve since the last such call did not converge. */
+pileus_status model_check_convergence(storm_model *model, pileus_error *error);
 
 /* trust.c, and not collective. Puts the rank's GPU on trial, and leaves a failure with its
  * executor. */

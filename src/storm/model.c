@@ -176,7 +176,7 @@ pileus_status storm_model_take_up(storm_model *model, bool projects, pileus_erro
         model->has_projected = true;
         TRY(model_copy_or_go_back(model, false, &lost, error));
     }
-    return PILEUS_OK;
+    return model_check_convergence(model, error);
 }
 
 storm_usage storm_model_usage(const storm_model *model) {

@@ -14,10 +14,17 @@
 #include "src/storm/parcels/live.h"
 #include "src/storm/state.h"
 
+/* Of the pressure, in a case that iterates. They are the same on every rank. */
+typedef struct iteration_counts {
+    int64_t solves, iterations;
+    int most; /* in one solve */
+} iteration_counts;
+
 /* This rank's, since the model was made. Work is timed by its device's own clock. */
 typedef struct storm_usage {
     double seconds[STORM_PHASES];
     work_counts counts; /* of a GPU's steps, without the surveys, checks and copies between them */
+    iteration_counts pressure;
     message_path path;
     int modes;                    /* those that it solves now */
     const run_timeline *timeline; /* of all ranks, and up to date for as long as the model lives */
@@ -91,7 +98,7 @@ typedef struct step_request {
 } step_request;
 
 /* One step, unless it goes back. If the flow has gone unstable it is PILEUS_ERROR_RESULT, whose
- * message gives the place, the time and a smaller step. */
+ * message gives the place, the time and a smaller step. So is a pressure that does not converge. */
 pileus_status storm_model_step(storm_model *model, step_request *request, pileus_error *error);
 
 /* Of the step that the state is at on return. */

@@ -162,7 +162,7 @@ static void radiate_at_open_sides(subdomain *sub, const rk_stage *stage) {
     }
     const float *pressure = sub->now.field[sub->table->pressure].at;
     relieve_at_open_sides(sub, stage->to,
-                          (column_mean){pressure, sub->grid.nz, BASE_MASS_SHARE, stage->dt});
+                          (column_mean){pressure, sub->grid.nz, BASE_MASS_SHARE, stage->dt, NULL});
 }
 
 void advect_and_force_winds(subdomain *sub, const rk_stage *stage) {

@@ -36,12 +36,13 @@ int open_side_calls(const subdomain *sub, dynamics_kernel kernel, const field_se
                     dynamics_call *calls);
 
 /* A column's mean pressure times the time for which it acts: `scale` times the sum of `in`, by
- * `weight` over `levels`. */
+ * `weight` over `levels`, and of level 0 of any `plane`. */
 typedef struct column_mean {
     const float *in;
     int levels;
     base_profile weight;
     float scale;
+    const float *plane;
 } column_mean;
 
 /* Lets that pressure drive air out through the open sides. */
@@ -52,7 +53,7 @@ void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean m
  * first follows the mixing, and the third each correction of the winds. */
 void tally_w_mixing(subdomain *sub);
 void tally_w_forces(subdomain *sub, const rk_stage *stage);
-void tally_w_correction(subdomain *sub);
+void tally_w_correction(subdomain *sub, const float *change);
 float *w_term_sums(const subdomain *sub, w_term term); /* NULL if it is not wanted */
 
 /* microphysics.c. On `mixed`, if the case has a scheme. */

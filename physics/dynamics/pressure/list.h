@@ -2,6 +2,9 @@
 #ifndef PRESSURE_LIST_H
 #define PRESSURE_LIST_H
 
+/* For the iteration's sums and maxima, a thread takes this many levels of a column. */
+enum { PARTIAL_LEVELS = 8 };
+
 /* clang-format off */
 #define PRESSURE_KERNELS(KERNEL)                                                                            \
     KERNEL(FIND_DIVERGENCE, find_divergence(s),      .wind = OWN_FACES)                                     \
@@ -10,7 +13,12 @@
     KERNEL(CORRECT,         correct(s),              .wind = OWN_CELL, .pressure = OWN_CELL,                \
                                                      .in = ONE_AWAY, .source = ONE_AWAY)                    \
     KERNEL(TALLY_CORRECTION, tally_correction(s),    .in = OWN_CELL)                                        \
-    KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .start = OWN_CELL)
+    KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
+    KERNEL(FIND_RESIDUAL,   find_residual(s),        .wind = OWN_FACES)                                     \
+    KERNEL(SET_GROUND_RISE, set_ground_rise(s),      .in = OWN_CELL)                                        \
+    KERNEL(WEIGH_CHANGE,    weigh_change(s),         .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
+    KERNEL(WEIGH_RELIEF,    weigh_relief(s),         .in = OWN_CELL, .source = OWN_CELL)                    \
+    KERNEL(COMBINE,         combine(s),              .in = OWN_CELL, .start = OWN_CELL)
 /* clang-format on */
 
 #endif

@@ -5,7 +5,7 @@
 #include "physics/dynamics/diagnostics.h"
 
 LANE_FN lane outflow(grid_point s, int axis) {
-    return (wind_flux(after(s, axis), axis) - wind_flux(s, axis)) * metric(s, axis, PER_MASS);
+    return (wind_flux(after(s, axis), axis) - wind_flux(s, axis)) * per_extent(s, CENTRES, axis);
 }
 
 /* out[0] = div(rho u) / rho, from `air`. */
@@ -14,7 +14,8 @@ LANE_FN void find_divergence(grid_point s) {
     prefetch(s.call->air.wind[AXIS_Y], s, 1);
     prefetch(s.call->air.wind[AXIS_Z], s, 0);
     prefetch(s.call->out[0], s, 0);
-    put(0, s, (outflow(s, AXIS_X) + outflow(s, AXIS_Y)) + outflow(s, AXIS_Z));
+    put(0, s,
+        ((outflow(s, AXIS_X) + outflow(s, AXIS_Y)) + outflow(s, AXIS_Z)) * per_mass(s, CENTRES));
 }
 
 /* Of one block of a matrix. A GPU fetches it in two loads, and the host broadcasts from memory. */
@@ -66,40 +67,82 @@ LANE_FN void transform(grid_point s, bool to_modes) {
     put_block(ground, first, sum, to_modes);
 }
 
-LANE_FN void correct_wind(grid_point s, int axis) {
-    prefetch(s.call->out[axis], s, 0);
-    lane difference = rise(s.call->in, s, axis);
-    if (axis != AXIS_Z)
-        difference += rise(s.call->source, moved(s, AXIS_Z, -s.k), axis);
-    put(axis, s, lane_fma(-difference, metric(s, axis, PER_GAP), wind(s, axis)));
+/* A change of the pressure is `in`, plus the column's mean, which is level 0 of `source`. Kept
+ * apart, the mean's rounding has no gradient along z. This is its rise along x or y. */
+LANE_FN lane mean_rise(grid_point s, int axis) {
+    return rise(s.call->source, moved(s, AXIS_Z, -s.k), axis);
 }
 
-/* out[] = the winds of `air` - grad c, and then pressure + scale c. The change c is `in`, plus the
- * column's mean, which is level 0 of `source`. */
+/* Minus the change's gradient. */
+LANE_FN lane wind_change(grid_point s, int axis) {
+    const lane by_mean = axis == AXIS_Z ? LANE(0.0f) : -mean_rise(s, axis) * per_gap(s, axis);
+    return less_gradient(by_mean, s.call->in, s, axis);
+}
+
+/* Either way the wind is rounded only once. */
+LANE_FN lane corrected_wind(grid_point s, int axis) {
+    prefetch(s.call->out[axis], s, 0);
+    if (axis == AXIS_Z)
+        return less_gradient(wind(s, axis), s.call->in, s, axis);
+    if (OVER_TERRAIN)
+        return wind(s, axis) + wind_change(s, axis);
+    return lane_fma(-(rise(s.call->in, s, axis) + mean_rise(s, axis)), per_gap(s, axis),
+                    wind(s, axis));
+}
+
+LANE_FN void add_to_pressure(grid_point s, lane change) {
+    put(AXES, s, lane_fma(s.call->scale, change, value(s.call->pressure, s)));
+}
+
+/* out[] = the winds of `air` - grad c, and then pressure + scale c, for the change c. */
 LANE_FN void correct(grid_point s) {
     prefetch(s.call->in, s, 0);
     prefetch(s.call->pressure, s, 0);
-    correct_wind(s, AXIS_X);
-    correct_wind(s, AXIS_Y);
-    correct_wind(s, AXIS_Z);
+    const lane u = corrected_wind(s, AXIS_X), v = corrected_wind(s, AXIS_Y),
+               w = corrected_wind(s, AXIS_Z);
     const lane change = value(s.call->in, s) + value(s.call->source, moved(s, AXIS_Z, -s.k));
-    put(AXES, s, lane_fma(s.call->scale, change, value(s.call->pressure, s)));
+    put(AXIS_X, s, u);
+    put(AXIS_Y, s, v);
+    put(AXIS_Z, s, w);
+    add_to_pressure(s, change);
+    if (OVER_TERRAIN && is_lowest(s))
+        add_to_pressure(moved(s, AXIS_Z, s.grid->nz), pressure_rise(s.call->in, s));
 }
 
 /* What correct() adds to w, with the same `in`. */
 LANE_FN void tally_correction(grid_point s) {
-    tally(s, W_PRESSURE, -rise(s.call->in, s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
+    tally(s, W_PRESSURE, -pressure_rise(s.call->in, s) * per_gap(s, AXIS_Z));
+}
+
+/* For each square metre. Here and below, `s` is on level 0. */
+LANE_FN lane mass_of_column(grid_point s) {
+    lane mass = LANE(0.0f);
+    for (; s.k < s.grid->nz; s = after(s, AXIS_Z))
+        mass += base(s, BASE_MASS);
+    return mass;
+}
+
+/* The mean of `in` over `levels`, plus level 0 of any `source`. Over flat ground it is by `weight`.
+ * Over terrain it is by the column's own masses, since only that keeps the operator symmetric. */
+LANE_FN lane mean_of_column(grid_point s) {
+    const dynamics_call *call = s.call;
+    lane mean = LANE(0.0f), mass = LANE(0.0f);
+    for (grid_point cell = s; cell.k < call->levels; cell = after(cell, AXIS_Z)) {
+        const lane weight = base(cell, OVER_TERRAIN ? BASE_MASS : (int)call->weight);
+        mean = lane_fma(weight, value(call->in, cell), mean);
+        mass += weight;
+    }
+    if (OVER_TERRAIN)
+        mean = mean / mass;
+    return call->source ? mean + value(call->source, s) : mean;
 }
 
 /* Under a lid, no net flow may enter the domain, but the radiation condition does not ensure that.
- * So the column's mean pressure also drives air out: out[0] = start + scale mean(in), where the
- * mean is by `weight` over `levels`. The range's levels take turns on those of the column. */
+ * So the column's mean pressure also drives air out: out[0] = start + scale mean. The range's
+ * levels take turns on those of the column. */
 LANE_FN void relieve(grid_point s) {
     const dynamics_call *call = s.call;
-    lane mean = LANE(0.0f);
-    for (grid_point cell = moved(inside(s), AXIS_Z, -s.k); cell.k < call->levels;
-         cell = after(cell, AXIS_Z))
-        mean = lane_fma(profile(cell, (int)call->weight), value(call->in, cell), mean);
+    const lane mean = mean_of_column(moved(inside(s), AXIS_Z, -s.k));
     for (; s.k < s.grid->nz; s = moved(s, AXIS_Z, call->range.high[AXIS_Z]))
         put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
 }

@@ -74,6 +74,11 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
                 "wall_s", total_seconds(run), "simulated_hours_per_hour",
                 60.0 * minutes_run(run) / total_seconds(run), "parts_s", parts, "phases_s", phases,
                 "messages", message_path_key(usage.path));
+    const iteration_counts counts = usage.pressure;
+    if (counts.solves > 0)
+        ADD_MEMBERS(report, "{s{sI sf si}}", "pressure", "solves", (json_int_t)counts.solves,
+                    "mean_iterations", (double)counts.iterations / (double)counts.solves,
+                    "most_iterations", counts.most);
     return report;
 }
 
@@ -104,8 +109,15 @@ static void print_times(const storm_run *run, const json_t *report) {
     printf("  %-26s %9.2f\n", "all", total);
 }
 
+static void print_iterations(const json_t *pressure) {
+    if (pressure)
+        printf("A solve for the pressure took %.1f iterations on average, and %.0f at most.\n",
+               report_number(pressure, "mean_iterations"),
+               report_number(pressure, "most_iterations"));
+}
+
 static void print_advice(const storm_run *run, double lost) {
-    if (run->team.size > run->storm.z.cells)
+    if (run->team.size > run->storm.z.cells && run->storm.pressure_depth == 0)
         printf("The pressure has one mode for each of the %d levels, so no more ranks than that "
                "share its solves.\n",
                run->storm.z.cells);
@@ -121,6 +133,7 @@ static void print_report(const storm_run *run, const json_t *report) {
         print_times(run, report);
         report_print_ranks(report, "modes", "mode_share");
         report_print_path(storm_model_usage(run->model).path);
+        print_iterations(json_object_get(report, "pressure"));
         print_advice(run, report_number(report, "imbalance"));
         printf("\n%.6g minutes took %.2f s: %.4g simulated hours per hour. A step took %.1f ns a "
                "cell.\n",

@@ -79,16 +79,46 @@ pileus_status model_vouch_for_copy(storm_model *model, const field_set *copy, bo
                            : FAIL(error, PILEUS_ERROR_RESULT, "%s", doubt.message);
 }
 
+static void append_column(const storm_case *storm, const int *cell, pileus_error *error) {
+    if (storm->x.cells > 1)
+        error_append(error, "x = %.6g km, ", 1e-3 * cell_middle(&storm->x, cell[AXIS_X]));
+    if (storm->y.cells > 1)
+        error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, cell[AXIS_Y]));
+}
+
+static pileus_status explain_unsolved(const storm_model *model, plane_peak unsolved,
+                                      pileus_error *error) {
+    const storm_case *storm = model->storm;
+    error_set(error, "the pressure did not converge in %d iterations at %.6g s (step %lld): at ",
+              MOST_ITERATIONS, model_seconds_now(model), (long long)model->state.step);
+    append_column(storm, unsolved.cell, error);
+    error_append(error, "the divergence is still %.3g times what is allowed; ",
+                 (double)unsolved.value);
+    if (case_has_terrain(storm))
+        error_append(error, "the ground may be too steep or rough there, so smooth or lower it%s",
+                     storm->pressure_depth > 0 ? ", or try --set pressure_depth=0" : "");
+    else
+        error_append(error, "the cells may be too uneven for multigrid, so try --set "
+                            "pressure_depth=0");
+    return PILEUS_ERROR_RESULT;
+}
+
+static plane_peak take_unsolved(storm_model *model) {
+    return iteration_take_record(&model->subdomain, &model->usage.pressure);
+}
+
+pileus_status model_check_convergence(storm_model *model, pileus_error *error) {
+    const plane_peak unsolved = take_unsolved(model);
+    return unsolved.value > 0.0f ? explain_unsolved(model, unsolved, error) : PILEUS_OK;
+}
+
 static pileus_status explain_instability(const storm_model *model, plane_peak peak,
                                          pileus_error *error) {
     const storm_case *storm = model->storm;
     const double dt = model->state.pace.seconds;
     error_set(error, "the flow went unstable at %.6g s (step %lld), at ", model_seconds_now(model),
               (long long)model->state.step);
-    if (storm->x.cells > 1)
-        error_append(error, "x = %.6g km, ", 1e-3 * cell_middle(&storm->x, peak.cell[AXIS_X]));
-    if (storm->y.cells > 1)
-        error_append(error, "y = %.6g km, ", 1e-3 * cell_middle(&storm->y, peak.cell[AXIS_Y]));
+    append_column(storm, peak.cell, error);
     error_append(error, "z = %.4g km, where ",
                  1e-3 * cell_middle(&storm->z, LESSER(peak.cell[AXIS_Z], storm->z.cells - 1)));
     if (peak.value < 1e6f)
@@ -105,14 +135,25 @@ static pileus_status explain_instability(const storm_model *model, plane_peak pe
     return PILEUS_ERROR_RESULT;
 }
 
+static bool is_stable(plane_peak peak) {
+    return peak.value >= 0.0f && peak.value <= UNSTABLE_COURANT;
+}
+
+/* A wild flow also defeats the pressure, and is then the cause. */
+static pileus_status explain_trouble(const storm_model *model, instability trouble,
+                                     pileus_error *error) {
+    return is_stable(trouble.peak) ? explain_unsolved(model, trouble.unsolved, error)
+                                   : explain_instability(model, trouble.peak, error);
+}
+
 /* After an instability: a GPU that fails its trial is taken to be the cause. If none fails, the
  * steps are repeated. */
-static pileus_status open_inquiry(storm_model *model, plane_peak peak, pileus_error *error) {
+static pileus_status open_inquiry(storm_model *model, instability trouble, pileus_error *error) {
     bool lost = false;
     model_try_gpu(model);
     TRY(model_gather_reports(model, &lost, error));
     if (!lost)
-        model->inquiry = (instability){.step = model->state.step, .peak = peak};
+        model->inquiry = trouble;
     return model_place_afresh(model, error);
 }
 
@@ -154,8 +195,8 @@ static pileus_status close_inquiry(storm_model *model, pileus_error *error) {
     const instability inquiry = model->inquiry;
     model->inquiry = (instability){0};
     pileus_error doubt;
-    error_set(&doubt,
-              "the flow ran wild at step %lld, and not in the same way when that was repeated",
+    error_set(&doubt, "%s at step %lld, and not in the same way when that was repeated",
+              is_stable(inquiry.peak) ? "the pressure did not converge" : "the flow ran wild",
               (long long)inquiry.step);
     bool lost = false;
     TRY(inquiry.is_on_hosts ? convict_retired_gpus(model, inquiry.had_gpu, &doubt, error)
@@ -180,16 +221,18 @@ pileus_status model_check_stability(storm_model *model, pileus_error *error) {
         peak = higher_peak(peak, model->reports[r].courant);
     model->state.pace.courant = (double)peak.value;
     const instability *inquiry = &model->inquiry;
-    const bool is_stable = peak.value >= 0.0f && peak.value <= UNSTABLE_COURANT;
+    const instability found = {
+        .step = model->state.step, .peak = peak, .unsolved = take_unsolved(model)};
     if (inquiry->step == model->state.step)
-        return is_same_peak(peak, inquiry->peak) ? explain_instability(model, peak, error)
-                                                 : close_inquiry(model, error);
-    if (is_stable) {
+        return is_same_peak(peak, inquiry->peak) && is_same_peak(found.unsolved, inquiry->unsolved)
+                   ? explain_trouble(model, found, error)
+                   : close_inquiry(model, error);
+    if (is_stable(peak) && found.unsolved.value == 0.0f) {
         model->state.pace.wanted = next_wanted_step(&model->storm->clock, &model->state.pace);
         return PILEUS_OK;
     }
     if (inquiry->step > 0)
         return close_inquiry(model, error);
-    return model->gpus > 0 ? open_inquiry(model, peak, error)
-                           : explain_instability(model, peak, error);
+    return model->gpus > 0 ? open_inquiry(model, found, error)
+                           : explain_trouble(model, found, error);
 }

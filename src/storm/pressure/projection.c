@@ -1,26 +1,74 @@
 /* Keeps div(rho u) zero. The divergence goes from columns to vertical modes, each mode has a sparse
  * solve, and the solutions come back to correct the wind. They come with a ring of columns around
  * the rank's box, so the pressure needs no exchange of halos. */
+#include "src/storm/pressure/projection.h"
+
 #include "base/common.h"
 #include "src/storm/pressure/flat.h"
-#include "src/storm/processes.h"
+#include "src/storm/pressure/iteration.h"
 #include "src/storm/tables.h"
 
 /* A side has too few columns to keep a GPU busy, so several threads share each. */
 enum { THREADS_A_COLUMN = 32 };
 
-void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean) {
-    dynamics_call calls[SIDES];
+int relief_calls(const subdomain *sub, const field_set *winds, column_mean mean,
+                 dynamics_call *calls) {
     const int count = open_side_calls(sub, RELIEVE, winds, calls);
     for (dynamics_call *call = calls; call < calls + count; call++) {
         call->range.high[AXIS_Z] =
             sub->setting.place->on_gpu ? LESSER(THREADS_A_COLUMN, sub->grid.nz) : 1;
         call->in = mean.in;
+        call->source = mean.plane;
         call->levels = mean.levels;
         call->weight = mean.weight;
         call->scale = mean.scale / (float)relief_distance(axis_of(sub->setting.storm, call->axis));
-        subdomain_queue(sub, PHASE_PROJECTION, call);
     }
+    return count;
+}
+
+void relieve_at_open_sides(subdomain *sub, const field_set *winds, column_mean mean) {
+    dynamics_call calls[SIDES];
+    const int count = relief_calls(sub, winds, mean, calls);
+    for (int side = 0; side < count; side++)
+        subdomain_queue(sub, PHASE_PROJECTION, &calls[side]);
+}
+
+/* Over flat ground the levels have no mean of their own. */
+column_mean mean_of_change(const subdomain *sub, pressure_change change) {
+    if (sub->grid.terrain)
+        return (column_mean){change.levels, sub->grid.nz, BASE_MASS_SHARE, 1.0f, change.mean};
+    return (column_mean){.in = change.mean, .levels = 1, .weight = BASE_ONE, .scale = 1.0f};
+}
+
+/* The ring's western column goes apart, so that the rest starts on a cache line. */
+void queue_with_ring(subdomain *sub, dynamics_call *call) {
+    const int levels = call->range.high[AXIS_Z];
+    call->range = subdomain_with_ring(sub);
+    call->range.high[AXIS_Z] = levels;
+    dynamics_call west = *call;
+    call->range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
+    subdomain_queue(sub, PHASE_PROJECTION, call);
+    subdomain_queue(sub, PHASE_PROJECTION, &west);
+}
+
+/* The other stages' winds are thrown away. */
+static bool is_kept(const subdomain *sub, const field_set *winds, float dt) {
+    return dt == 0.0f || winds == &sub->mixed;
+}
+
+void correct_winds(subdomain *sub, const field_set *winds, float dt, pressure_change change) {
+    dynamics_call call = subdomain_call(sub, CORRECT);
+    call.scale = dt > 0.0f ? 1.0f / dt : 0.0f;
+    call.in = change.levels;
+    call.source = change.mean;
+    call.air = air_of(winds);
+    for (int axis = 0; axis < AXES; axis++)
+        call.out[axis] = winds->field[wind_field(axis)].at;
+    call.pressure = call.out[AXES] = sub->now.field[sub->table->pressure].at;
+    queue_with_ring(sub, &call);
+    relieve_at_open_sides(sub, winds, mean_of_change(sub, change));
+    if (is_kept(sub, winds, dt))
+        tally_w_correction(sub, change.levels);
 }
 
 static void find_divergence_of(subdomain *sub, const field_set *winds) {
@@ -30,33 +78,17 @@ static void find_divergence_of(subdomain *sub, const field_set *winds) {
     subdomain_queue(sub, PHASE_PROJECTION, &call);
 }
 
-/* SCRATCH_LEVELS and mode 0 hold dt times the pressure's change. The ring's western column is
- * corrected apart, so that the rest starts on a cache line. */
-static void correct_winds(subdomain *sub, const field_set *winds, float dt) {
-    dynamics_call rest = subdomain_call(sub, CORRECT);
-    rest.range = subdomain_with_ring(sub);
-    rest.scale = dt > 0.0f ? 1.0f / dt : 0.0f;
-    rest.in = sub->scratch[SCRATCH_LEVELS].at;
-    rest.source = sub->scratch[SCRATCH_MODES].at;
-    rest.air = air_of(winds);
-    for (int axis = 0; axis < AXES; axis++)
-        rest.out[axis] = winds->field[wind_field(axis)].at;
-    rest.pressure = rest.out[AXES] = sub->now.field[sub->table->pressure].at;
-    dynamics_call west = rest;
-    rest.range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
-    subdomain_queue(sub, PHASE_PROJECTION, &rest);
-    subdomain_queue(sub, PHASE_PROJECTION, &west);
-    relieve_at_open_sides(sub, winds, (column_mean){rest.source, 1, BASE_ONE, 1.0f});
-}
-
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large) {
-    const bool is_kept = dt == 0.0f || winds == &sub->mixed;
-    for (int solves = is_large ? 2 : 1; solves > 0; solves--) {
-        find_divergence_of(sub, winds);
-        flat_solve(sub, sub->scratch[SCRATCH_DIVERGENCE].at);
-        correct_winds(sub, winds, dt);
-        if (is_kept)
-            tally_w_correction(sub);
+    if (case_iterates(sub->setting.storm)) {
+        if (is_kept(sub, winds, dt)) /* for the statistics */
+            find_divergence_of(sub, winds);
+        iterate(sub, winds, dt);
+    } else {
+        for (int solves = is_large ? 2 : 1; solves > 0; solves--) {
+            find_divergence_of(sub, winds);
+            flat_solve(sub, sub->scratch[SCRATCH_DIVERGENCE].at);
+            correct_winds(sub, winds, dt, flat_answer(sub));
+        }
     }
     subdomain_exchange_halos(sub, EXCHANGE_WINDS, winds);
 }

@@ -97,6 +97,13 @@ __attribute__((no_sanitize("thread"))) static inline T atomicAdd(T *sum, T value
 }
 
 template <typename T>
+__attribute__((no_sanitize("thread"))) static inline T atomicMax(T *greatest, T value) {
+    const T before = *greatest;
+    *greatest = value > before ? value : before;
+    return before;
+}
+
+template <typename T>
 static inline T __ldg(const T *from) {
     return *from;
 }
