@@ -242,6 +242,7 @@ const gpu_backend pileus_gpu_backend = {
     .microphysics = cuda_microphysics,
     .lu = &cuda_lu_kernels,
     .batch = cuda_batch,
+    .multigrid = cuda_multigrid,
     .dynamics = cuda_dynamics,
     .copy_boxes = cuda_copy_boxes,
     .find_peak = cuda_find_peak,

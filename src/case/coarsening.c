@@ -14,14 +14,18 @@ static double narrowest_cell(const case_axis *axis) {
     return narrowest;
 }
 
-/* The target width doubles at each depth. Wide cells wait for the narrow ones to catch up, so the
+double target_width(const storm_case *storm, int depth) {
+    return fmin(narrowest_cell(&storm->x), narrowest_cell(&storm->y)) * (1 << depth);
+}
+
+/* Wide cells wait for the narrow ones to catch up, so the
  * cells become square, which the smoother needs. */
 int coarse_cells(const storm_case *storm, int axis, int depth, int *first) {
     const double *face = axis_of(storm, axis)->face;
     int cells = axis_of(storm, axis)->cells;
     for (int cell = 0; cell <= cells; cell++)
         first[cell] = cell;
-    double widest = MOST_EXCESS * fmin(narrowest_cell(&storm->x), narrowest_cell(&storm->y));
+    double widest = MOST_EXCESS * target_width(storm, 0);
     for (; depth > 0; depth--) {
         widest *= 2.0;
         int merged = 0;

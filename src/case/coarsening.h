@@ -7,6 +7,9 @@
 
 enum { MOST_PRESSURE_DEPTH = 12 };
 
+/* The width that the cells of that depth aim at. */
+double target_width(const storm_case *storm, int depth);
+
 /* How many cells x or y has at that depth. Cell c is the case's cells from first[c] up to
  * first[c + 1], and `first` has room for as many as the case's axis has faces. */
 int coarse_cells(const storm_case *storm, int axis, int depth, int *first);

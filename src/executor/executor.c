@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/timer.h"
+#include "physics/dynamics/multigrid/host.h"
 #include "src/executor/on_gpu.h"
 
 void executor_open(executor *place, pileus_context *context) {
@@ -156,6 +157,13 @@ void executor_find_clear_air(executor *place, const dynamics_grid *grid, float *
 
 void executor_solve(executor *place, const pileus_batch *batch, batch_planes planes) {
     ON_GPU(place, batch_queue_solve(batch, planes, COMPUTE_STREAM));
+}
+
+void executor_multigrid(executor *place, const multigrid_call *call) {
+    if (place->on_gpu)
+        ON_GPU(place, gpu->multigrid(device, call, COMPUTE_STREAM));
+    else
+        dynamics_host_multigrid(place->host, *call);
 }
 
 void executor_find_peak(executor *place, const peak_call *call) {

@@ -36,9 +36,10 @@ typedef struct exchange_request {
     exchanged_array array[MESSAGE_ARRAY];
     axis_sides x, y; /* of the domain, which `to` may pass. An axis of one cell has no halos */
     int reach_low, reach_high; /* the columns around its box that a rank wants */
-    bool keeps_rows_apart;     /* see box_exchange */
-    int tag;                   /* tells it from other exchanges that are in flight with it */
-    gpu_courier *courier; /* needed on a GPU. If any rank has one, every rank has the same path */
+    int beyond; /* how far `to` passes the domain, if that may be further than an axis is long */
+    bool keeps_rows_apart; /* see box_exchange */
+    int tag;               /* tells it from other exchanges that are in flight with it */
+    gpu_courier *courier;  /* needed on a GPU. If any rank has one, every rank has the same path */
 } exchange_request;
 
 typedef struct exchange_message {

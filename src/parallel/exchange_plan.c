@@ -123,6 +123,19 @@ static void add_piece(box_exchange *exchange, const exchange_piece *piece, int s
     half->floats += sender != receiver ? cells : 0;
 }
 
+/* Of zones on either side of the domain, beyond the one that side_rule_of() knows. */
+static int further_zones(const exchange_request *request, axis_sides axis) {
+    return axis.cells > 1 && request->beyond > 0 ? (request->beyond - 1) / axis.cells : 0;
+}
+
+/* Between two walls or periodic sides, every second zone is alike. */
+static side_rule rule_of_zone(axis_sides axis, int zone, bool faces) {
+    const int alike = ZONE_INSIDE + (zone - ZONE_INSIDE) % 2, shift = (zone - alike) * axis.cells;
+    const side_rule rule = side_rule_of(axis, alike, faces);
+    return (side_rule){rule.low + shift, rule.high + shift, rule.offset - rule.step * shift,
+                       rule.step, rule.sign};
+}
+
 /* Without sides, every point is its own source. */
 static void add_array(box_exchange *exchange, int array, int sender, int receiver) {
     static const side_rule AS_IT_IS = {0, INT_MAX, 0, 1, 1.0f};
@@ -131,15 +144,17 @@ static void add_array(box_exchange *exchange, int array, int sender, int receive
     const cell_box held = held_by(request, request->from, sender, place),
                    wanted = wanted_by(request, receiver, place);
     const bool has_sides = request->y.cells > 0, stays = sender == receiver && request->is_in_place;
-    for (int y = 0; y < AXIS_ZONES; y++)
-        for (int x = 0; x < AXIS_ZONES; x++) {
+    const int more_x = further_zones(request, request->x),
+              more_y = further_zones(request, request->y);
+    for (int y = -more_y; y < AXIS_ZONES + more_y; y++)
+        for (int x = -more_x; x < AXIS_ZONES + more_x; x++) {
             if (x == ZONE_INSIDE && y == ZONE_INSIDE ? stays : !has_sides)
                 continue;
             exchange_piece piece = {
                 array, wanted, {AS_IT_IS, AS_IT_IS, AS_IT_IS}, y == ZONE_INSIDE};
             if (has_sides) {
-                piece.rule[AXIS_X] = side_rule_of(request->x, x, place == AT_X_FACES);
-                piece.rule[AXIS_Y] = side_rule_of(request->y, y, place == AT_Y_FACES);
+                piece.rule[AXIS_X] = rule_of_zone(request->x, x, place == AT_X_FACES);
+                piece.rule[AXIS_Y] = rule_of_zone(request->y, y, place == AT_Y_FACES);
             }
             if (narrow(&piece, AXIS_X, &held) && narrow(&piece, AXIS_Y, &held) &&
                 narrow(&piece, AXIS_Z, &held))

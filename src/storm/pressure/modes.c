@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/memory.h"
 #include "linalg/batch/layout.h"
 #include "src/storm/tables.h"
@@ -14,20 +15,26 @@ enum { MOST_IN_COLUMN = 3 };
 
 pileus_status pressure_create(pressure_solver *solver, const storm_case *storm,
                               pileus_error *error) {
-    *solver = (pressure_solver){.storm = storm};
+    *solver = (pressure_solver){0};
+    TRY(pressure_grids_create(&solver->grids, storm, error));
     const case_axis *z = &storm->z;
     double mass[MOST_LEVELS] = {0}, conductance[MOST_LEVELS] = {0};
-    for (int k = 0; k < z->cells; k++)
+    for (int k = 0; k < z->cells; k++) {
         mass[k] = layer_mass(storm, k);
-    for (int k = 1; k < z->cells; k++)
-        conductance[k] = storm->interface[k].density / (cell_middle(z, k) - cell_middle(z, k - 1));
+        conductance[k] = vertical_conductance(storm, k);
+    }
     return vertical_modes_create(&solver->vertical, z->cells, mass, conductance, error);
 }
 
 void pressure_free(pressure_solver *solver) {
     pileus_batch_destroy(solver->batch);
     vertical_modes_free(&solver->vertical);
+    pressure_grids_free(&solver->grids);
     solver->batch = NULL;
+}
+
+static const pressure_grid *coarsest(const pressure_solver *solver) {
+    return &solver->grids.at[solver->grids.depth];
 }
 
 /* The cell beside `cell`, or -1 beyond a side that is not periodic. */
@@ -46,10 +53,10 @@ typedef struct matrix_column {
 } matrix_column;
 
 /* Only the gravest mode passes an open side: see relieve(). */
-static void add_face(matrix_column *column, const storm_case *storm, const int *cell, int along,
+static void add_face(matrix_column *column, const pressure_grid *grid, const int *cell, int along,
                      int direction, int mode) {
-    const case_axis *axis = axis_of(storm, along);
-    const double length = cell_width(axis_of(storm, AXIS_Y - along), cell[AXIS_Y - along]);
+    const case_axis *axis = along == AXIS_X ? &grid->x : &grid->y;
+    const double length = cell_width(along == AXIS_X ? &grid->y : &grid->x, cell[AXIS_Y - along]);
     const int next = neighbour(axis, cell[along], direction);
     if (next < 0) {
         if (mode == 0 && (direction < 0 ? axis->low : axis->high) == SIDE_OPEN)
@@ -58,39 +65,41 @@ static void add_face(matrix_column *column, const storm_case *storm, const int *
     }
     const double joint = 2.0 * length / (cell_width(axis, cell[along]) + cell_width(axis, next));
     column->value[0] += joint;
-    if (next > cell[along]) {
-        column->row[column->count] =
-            column->row[0] + (next - cell[along]) * (along == AXIS_X ? 1 : storm->x.cells);
-        column->value[column->count++] = -joint;
-    }
+    if (next < cell[along])
+        return;
+    const int32_t row =
+        column->row[0] + (next - cell[along]) * (along == AXIS_X ? 1 : grid->x.cells);
+    if (row != column->row[column->count - 1]) /* two periodic cells share both their faces */
+        column->row[column->count++] = row;
+    column->value[column->count - 1] -= joint;
 }
 
-static bool is_closed(const storm_case *storm) {
-    return storm->x.low != SIDE_OPEN && storm->x.high != SIDE_OPEN && storm->y.low != SIDE_OPEN &&
-           storm->y.high != SIDE_OPEN;
+static bool is_closed(const pressure_grid *grid) {
+    return grid->x.low != SIDE_OPEN && grid->x.high != SIDE_OPEN && grid->y.low != SIDE_OPEN &&
+           grid->y.high != SIDE_OPEN;
 }
 
 /* A closed domain's gravest mode is singular, and is pinned to 0 in the first cell. */
 static matrix_column column_of(const pressure_solver *solver, int32_t unknown, int mode) {
-    const storm_case *storm = solver->storm;
-    const int cell[] = {unknown % storm->x.cells, unknown / storm->x.cells};
-    const double area = cell_width(&storm->x, cell[0]) * cell_width(&storm->y, cell[1]);
+    const pressure_grid *grid = coarsest(solver);
+    const int cell[] = {unknown % grid->x.cells, unknown / grid->x.cells};
+    const double area = cell_width(&grid->x, cell[0]) * cell_width(&grid->y, cell[1]);
     matrix_column column = {1, {unknown}, {area * solver->vertical.eigenvalue[mode]}};
     for (int along = AXIS_X; along <= AXIS_Y; along++)
         for (int direction = -1; direction <= 1; direction += 2)
-            add_face(&column, storm, cell, along, direction, mode);
-    if (mode == 0 && unknown == 0 && is_closed(storm))
+            add_face(&column, grid, cell, along, direction, mode);
+    if (mode == 0 && unknown == 0 && is_closed(grid))
         column.value[0] *= 2.0;
     return column;
 }
 
-static int32_t unknowns(const storm_case *storm) {
-    return storm->x.cells * storm->y.cells;
+static int32_t unknowns(const pressure_grid *grid) {
+    return grid->x.cells * grid->y.cells;
 }
 
 static void fill_mode(int member, double *value, void *argument) {
     const pressure_solver *solver = argument;
-    for (int32_t unknown = 0; unknown < unknowns(solver->storm); unknown++) {
+    for (int32_t unknown = 0; unknown < unknowns(coarsest(solver)); unknown++) {
         const matrix_column column = column_of(solver, unknown, solver->first + member);
         for (int e = 0; e < column.count; e++)
             *value++ = column.value[e];
@@ -100,7 +109,7 @@ static void fill_mode(int member, double *value, void *argument) {
 /* The ordering is our own, so that the bits do not follow a library's version. */
 static pileus_status analyse(pressure_solver *solver, pileus_context *context,
                              pileus_error *error) {
-    const int32_t n = unknowns(solver->storm);
+    const int32_t n = unknowns(coarsest(solver));
     AUTO_FREE int64_t *start = NULL;
     AUTO_FREE int32_t *row = NULL;
     TRY(ALLOCATE(start, (size_t)n + 1, error));
@@ -117,9 +126,9 @@ static pileus_status analyse(pressure_solver *solver, pileus_context *context,
 }
 
 static pileus_precision precision_for(const pressure_solver *solver, int mode) {
-    const storm_case *storm = solver->storm;
-    const double greatest = (storm->x.cells == 1 ? 0.0 : 4.0 / (storm->x.step * storm->x.step)) +
-                            (storm->y.cells == 1 ? 0.0 : 4.0 / (storm->y.step * storm->y.step));
+    const pressure_grid *grid = coarsest(solver);
+    const double greatest = (grid->x.cells == 1 ? 0.0 : 4.0 / (grid->x.step * grid->x.step)) +
+                            (grid->y.cells == 1 ? 0.0 : 4.0 / (grid->y.step * grid->y.step));
     return greatest > MOST_SINGLE_CONDITION * solver->vertical.eigenvalue[mode]
                ? PILEUS_PRECISION_64
                : PILEUS_PRECISION_32;
@@ -127,6 +136,7 @@ static pileus_precision precision_for(const pressure_solver *solver, int mode) {
 
 pileus_status pressure_take_modes(pressure_solver *solver, pileus_context *context, int first,
                                   int count, pileus_error *error) {
+    count = GREATER(LESSER(count, coarsest(solver)->modes - first), 0);
     if (count == solver->count &&
         (count == 0 || (first == solver->first && !batch_has_lost_factors(solver->batch))))
         return PILEUS_OK;
@@ -161,13 +171,16 @@ void pressure_solve(pressure_solver *solver, executor *place, batch_planes plane
 /* Nested dissection fills a column as the logarithm of the plane's shorter side. */
 double pressure_bytes(const storm_case *storm, double modes) {
     static const double ANALYSIS_BYTES = 600.0;
-    const double side = fmin(storm->x.cells, storm->y.cells);
+    const grid_size size = pressure_grid_size(storm, storm->pressure_depth);
+    const double side = fmin(size.nx, size.ny), cells = (double)size.nx * size.ny;
+    modes = fmin(modes, size.modes);
     const double factor_bytes = fmax(4.0 + 11.5 * log2(side), 32.0);
-    return modes > 0.0 ? unknowns(storm) * (ANALYSIS_BYTES + (modes + 2.0) * factor_bytes) : 0.0;
+    return modes > 0.0 ? cells * (ANALYSIS_BYTES + (modes + 2.0) * factor_bytes) : 0.0;
 }
 
 /* It has one pack of modes at a time, and three planes for each mode to check the GPU with. */
 double pressure_factoring_bytes(const storm_case *storm, double modes) {
+    const grid_size size = pressure_grid_size(storm, storm->pressure_depth);
     return pressure_bytes(storm, fmin(modes, MOST_LANES)) +
-           3.0 * sizeof(float) * modes * unknowns(storm);
+           3.0 * sizeof(float) * fmin(modes, size.modes) * size.nx * size.ny;
 }

@@ -1,4 +1,4 @@
-/* A rank's modes of the pressure: a sparse matrix over the whole plane for each. A row is
+/* A rank's modes of the pressure: a sparse matrix over the whole coarsest grid for each. A row is
  * area (eigenvalue - horizontal Laplacian), which is symmetric on any stretching. */
 #ifndef PRESSURE_MODES_H
 #define PRESSURE_MODES_H
@@ -7,9 +7,10 @@
 #include "pileus/lu_batch.h"
 #include "src/case/case.h"
 #include "src/executor/executor.h"
+#include "src/storm/pressure/grids.h"
 
 typedef struct pressure_solver {
-    const storm_case *storm;
+    pressure_grids grids;
     vertical_modes vertical;
     pileus_batch *batch; /* NULL until the rank has had modes */
     int first, count;    /* those that are factored */
@@ -20,7 +21,8 @@ pileus_status pressure_create(pressure_solver *solver, const storm_case *storm,
                               pileus_error *error);
 void pressure_free(pressure_solver *solver);
 
-/* Does nothing if those are its modes already. The context is the same every time. */
+/* Leaves out those that the coarsest grid lacks. Does nothing if it has the rest already. The
+ * context is the same every time. */
 pileus_status pressure_take_modes(pressure_solver *solver, pileus_context *context, int first,
                                   int count, pileus_error *error);
 
