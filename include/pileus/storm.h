@@ -84,6 +84,20 @@ typedef struct pileus_storm_grid {
 
 PILEUS_API pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm);
 
+/* Over terrain, z_faces are those of a column whose ground is at z = 0. */
+typedef struct pileus_storm_terrain {
+    const float *height; /* [ny][nx], in m above z = 0; NULL if the ground is flat */
+    double datum;        /* the height of z = 0 above the sea, which the history adds */
+} pileus_storm_terrain;
+
+PILEUS_API pileus_storm_terrain pileus_storm_get_terrain(const pileus_storm *storm);
+
+/* Gives the true heights above z = 0 of the faces in `ny` rows from `y` on, as [nz + 1][ny][nx],
+ * which must be `count` values. A cell's centre is midway between two. It is not collective. */
+PILEUS_API pileus_status pileus_storm_face_heights(const pileus_storm *storm, int y, int ny,
+                                                   double *heights, size_t count,
+                                                   pileus_error *error);
+
 /* Fields. The name is NULL past the last. */
 
 /* Of a field's points, counted from 0, with all their levels. */

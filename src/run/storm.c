@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
+#include "src/case/levels.h"
 #include "src/io/netcdf_file.h"
 #include "src/io/outputs.h"
 #include "src/io/pending_file.h"
@@ -27,6 +28,30 @@ pileus_storm_grid pileus_storm_get_grid(const pileus_storm *storm) {
     const float *velocity = storm_model_state(storm->model)->frame.velocity;
     return (pileus_storm_grid){c->x.cells, c->y.cells, c->z.cells,          c->x.face,
                                c->y.face,  c->z.face,  (double)velocity[0], (double)velocity[1]};
+}
+
+pileus_storm_terrain pileus_storm_get_terrain(const pileus_storm *storm) {
+    return storm ? (pileus_storm_terrain){storm->storm.terrain.height, storm->storm.terrain.datum}
+                 : (pileus_storm_terrain){0};
+}
+
+pileus_status pileus_storm_face_heights(const pileus_storm *storm, int y, int ny, double *heights,
+                                        size_t count, pileus_error *error) {
+    if (!storm || !heights)
+        return BAD_INPUT(error, "%s was given NULL for the storm or the heights", __func__);
+    const storm_case *c = &storm->storm;
+    if (y < 0 || ny < 0 || ny > c->y.cells - y)
+        return BAD_INPUT(error, "%d rows from row %d are not within the grid's %d", ny, y,
+                         c->y.cells);
+    const size_t wanted = (size_t)c->x.cells * (size_t)ny * (size_t)(c->z.cells + 1);
+    if (count != wanted)
+        return BAD_INPUT(error, "%d rows have %zu faces, and the array has %zu values", ny, wanted,
+                         count);
+    for (int k = 0; k <= c->z.cells; k++)
+        for (int j = y; j < y + ny; j++)
+            for (int i = 0; i < c->x.cells; i++)
+                *heights++ = face_height(column_at(c, i, j), k);
+    return PILEUS_OK;
 }
 
 /* The caller may have changed its working folder since the last call. */

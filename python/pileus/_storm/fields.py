@@ -71,6 +71,26 @@ def axes_of(grid: CData) -> dict[str, NDArray[np.float64]]:
     return axes
 
 
+def terrain_of(terrain: CData, grid: CData) -> Values:
+    """From a pileus_storm_terrain, as (y, x)."""
+    heights = np.zeros((grid.ny, grid.nx), np.float32)
+    if terrain.height:
+        ffi.memmove(heights, terrain.height, heights.nbytes)
+    heights.flags.writeable = False
+    return heights
+
+
+def heights_at(faces: NDArray[np.float64], dims: tuple[str, ...]) -> NDArray[np.float64]:
+    """From those of the columns' faces. A side of a cell has the mean of the columns beside it."""
+    heights = faces
+    for axis, dim in enumerate(dims):
+        if dim in ("x_stag", "y_stag"):
+            heights = np.pad(heights, [(int(other == axis),) * 2 for other in range(3)], "edge")
+        if dim in ("x_stag", "y_stag", "z"):
+            heights = (np.delete(heights, 0, axis) + np.delete(heights, -1, axis)) / 2
+    return heights
+
+
 def box_of(field: Field, columns: Columns | None) -> tuple[Box, tuple[int, ...]]:
     """The library's box of those columns, and the shape of their values."""
     parts = (slice(None), slice(None)) if columns is None else columns

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._context import Device
 from .._errors import Error, InputError
-from .._library import call
+from .._library import call, ffi
 from . import calls, mpi
-from .fields import Columns, Field, axes_of, box_of, describe, fitted
+from .fields import Columns, Field, axes_of, box_of, describe, fitted, heights_at, terrain_of
 from .handle import Box, Handle, Values
 from .mirrors import Mirrors
 from .options import Options, StrPath, amount, c_text, count
@@ -40,7 +40,9 @@ class Storm:
     next arguments are the program's options, and any others are keys of the namelist.
 
     The attributes x, y, z and x_stag, y_stag, z_stag are the cells' centres and faces in metres,
-    and `fields` maps each field's name to its units, description, dims and shape.
+    and `fields` maps each field's name to its units, description, dims and shape. `terrain` is the
+    ground's height above z = 0, as (y, x), and `datum` is that of z = 0 above the sea. Over terrain,
+    z and z_stag are only nominal, and `coordinates` gives the true heights.
     """
 
     def __init__(
@@ -86,6 +88,8 @@ class Storm:
         self._axes = axes = axes_of(grid)
         self.x, self.y, self.z = axes["x"], axes["y"], axes["z"]
         self.x_stag, self.y_stag, self.z_stag = axes["x_stag"], axes["y_stag"], axes["z_stag"]
+        terrain = library.pileus_storm_get_terrain(handle.pointer)
+        self.terrain, self.datum = terrain_of(terrain, grid), float(terrain.datum)
         self._note_time()
 
     def _note_time(self) -> None:
@@ -205,7 +209,15 @@ class Storm:
 
     def coordinates(self, name: str = "theta") -> tuple[NDArray[np.float64], ...]:
         """The z, y and x of a field's points in metres, in shapes that broadcast to the field's."""
-        return tuple(np.ix_(*(self._axes[dim] for dim in self._field(name).dims)))
+        dims = self._field(name).dims
+        places = tuple(np.ix_(*(self._axes[dim] for dim in dims)))
+        if len(dims) < 3 or not self.terrain.any():
+            return places
+        faces = np.empty((self.z_stag.size, *self.terrain.shape))
+        with self._turn() as handle:
+            room = ffi.from_buffer("double[]", faces), faces.size
+            call(handle.library.pileus_storm_face_heights, handle.pointer, 0, self.y.size, *room)
+        return heights_at(faces, dims), *places[1:]
 
     def box(self, name: str = "theta") -> Columns:
         """The slices along y and x of this rank's own columns. They move as the storm advances."""
