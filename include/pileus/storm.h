@@ -41,6 +41,11 @@ typedef struct pileus_storm_options {
     pileus_listener *listener;
     bool (*should_stop)(void *data);
     void *data;
+
+    /* NULL, or the ground's height above the sea in m, as [terrain_ny][terrain_nx]. It takes the
+     * place of terrain_file, is treated like its heights, and is read only during the call. */
+    const float *terrain;
+    int terrain_nx, terrain_ny;
 } pileus_storm_options;
 
 typedef struct pileus_storm pileus_storm;

@@ -16,40 +16,45 @@ static pileus_status read_profile(loading *load, storm_case *storm, pileus_error
     return status == PILEUS_ERROR_MEMORY ? FAIL(error, status, "%s", fault->message) : PILEUS_OK;
 }
 
-/* A step is taken whenever what it needs is good, so that one pass finds every problem it can. */
-static pileus_status work_out(loading *load, storm_case *storm, pileus_error *error) {
+/* Here and in work_out(), a step is taken whenever what it needs is good, so that one pass finds
+ * every problem that it can. */
+static pileus_status lay_out(loading *load, storm_case *storm, pileus_error *error) {
     case_settings *s = &load->settings;
     if (settings_are_valid(s, PART_OUTPUT))
         TRY(make_output(s, storm, error));
     if (settings_are_valid(s, PART_SIDES))
         make_sides(s, storm);
-    const bool has_physics = settings_are_valid(s, PART_PHYSICS);
     follow_ideal_case(s);
-    if (has_physics)
+    if (settings_are_valid(s, PART_PHYSICS))
         make_physics(s, storm);
 
     int known = s->problems.count;
     if (settings_are_valid(s, PART_CLOCK))
         make_clock(s, load->copies.begin, load->request->minutes, &storm->clock);
-    const bool has_clock = settings_are_valid(s, PART_CLOCK) && s->problems.count == known;
+    load->has_clock = settings_are_valid(s, PART_CLOCK) && s->problems.count == known;
 
     known = s->problems.count;
     if (settings_are_valid(s, PART_GRID))
         TRY(make_axes(s, storm, error));
-    if (!settings_are_valid(s, PART_GRID) || s->problems.count > known)
+    load->has_axes = settings_are_valid(s, PART_GRID) && s->problems.count == known;
+    return PILEUS_OK;
+}
+
+static pileus_status work_out(loading *load, storm_case *storm, pileus_error *error) {
+    case_settings *s = &load->settings;
+    if (!load->has_axes)
         return PILEUS_OK;
-    load->has_axes = true;
+    const bool has_physics = settings_are_valid(s, PART_PHYSICS);
     if (has_physics) {
         make_side_damping(s, storm);
         choose_pressure_depth(s, load->copies.identity, storm);
     }
-
-    known = s->problems.count;
-    if (settings_are_valid(s, PART_TERRAIN) && has_hill(s))
-        TRY(make_hill(s, storm, error));
+    const int known = s->problems.count;
     bool has_base_state = load->has_profile && settings_are_valid(s, PART_BASE_STATE);
     if (has_base_state)
         TRY(make_base_state(s, &load->profile, storm, error));
+    if (case_has_terrain(storm))
+        check_terrain(s, storm);
     has_base_state = has_base_state && s->problems.count == known;
     if (settings_are_valid(s, PART_START)) {
         TRY(make_start(s, storm, error));
@@ -59,7 +64,7 @@ static pileus_status work_out(loading *load, storm_case *storm, pileus_error *er
     if (!has_base_state || !has_physics)
         return PILEUS_OK;
     make_following(s, storm);
-    if (has_clock)
+    if (load->has_clock)
         settle_time_step(s, storm);
     return PILEUS_OK;
 }
@@ -85,6 +90,9 @@ pileus_status case_load_with_copies(const case_request *request, case_copies cop
     loading load = {.request = request, .copies = copies, .team = team, .pool = &storm->pool};
     pileus_status status = read_settings(&load, team->messages, storm, error);
     THEN(status, read_profile(&load, storm, error));
+    THEN(status, lay_out(&load, storm, error));
+    status = team_agree(team, status, error);
+    THEN(status, load_terrain(&load, storm, error));
     THEN(status, work_out(&load, storm, error));
     status = team_agree(team, status, error);
     THEN(status, load_parcels(&load, storm, error));

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "src/case/coarsening.h"
 #include "src/case/parts.h"
+#include "src/case/terrain.h"
 
 static mixing_settings choose_mixing(case_settings *s) {
     const mixing_scheme scheme =
@@ -52,7 +53,10 @@ static double choose_roughness(case_settings *s) {
 }
 
 void check_surface_layer(case_settings *s, const storm_case *storm) {
-    const double lowest = cell_middle(&storm->z, 0);
+    double lowest = cell_middle(&storm->z, 0);
+    if (case_has_terrain(storm) && storm->roughness > 0.0)
+        for (size_t c = 0; c < column_count(storm); c++)
+            lowest = fmin(lowest, 0.5 * fabs(layer_depth(column_numbered(storm, c), 0)));
     if (lowest < 2.0 * storm->roughness)
         problem_add(&s->problems, s->roughness_length.line,
                     "the lowest level, at %g m, must be at least twice as high as roughness_length "

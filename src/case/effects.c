@@ -119,6 +119,23 @@ static void name_idle_physics(idle_list *list, const case_settings *s, const sto
     name_idle(list, s, rows, COUNT_OF(rows));
 }
 
+static void name_idle_terrain(idle_list *list, const case_settings *s, const storm_case *storm) {
+    const hill_form form = hill_form_of(s);
+    const bool is_along_y = storm->x.cells == 1;
+    const idle_keys rows[] = {
+        {has_real_ground(storm), s->ideal_case.value == HILL ? "hill_* ideal_case" : "hill_*",
+         "the heights of a file or an array take the hill's place"},
+        {!has_hill(s), "hill_*", "there is no hill_shape or hill_height"},
+        {form != SCHAR, "hill_wavelength", "hill_shape is not 'schar'"},
+        {form != BELL || case_is_two_dimensional(storm), is_along_y ? "hill_x" : "hill_y",
+         "the hill is a ridge"},
+        {!has_real_ground(storm), "terrain_smoothing terrain_blend_cells",
+         "there is no terrain_file"},
+        {!is_on(&s->side_damping_width), "side_damping_rate", "side_damping_width is 0"},
+        {!is_on(&s->side_damping_rate), "side_damping_width", "side_damping_rate is 0"}};
+    name_idle(list, s, rows, COUNT_OF(rows));
+}
+
 static void note_idle_settings(const case_settings *s, const storm_case *storm, double minutes) {
     const bool sets_end = any_is_argument(s, KEY_end_year, KEY_end_second);
     const idle_keys rows[] = {
@@ -159,6 +176,7 @@ static void note_idle_settings(const case_settings *s, const storm_case *storm, 
          "history_interval is 0"}};
     idle_list list = {0};
     name_idle_physics(&list, s, storm);
+    name_idle_terrain(&list, s, storm);
     name_idle(&list, s, rows, COUNT_OF(rows));
     if (*list.text.message)
         tell_notice(s->problems.messages, "these settings have no effect: %s", list.text.message);
@@ -247,7 +265,7 @@ void doubt_case(const case_settings *s, const storm_case *storm, double minutes)
     if (storm->nudging.is_on && has_bubble(storm, false))
         tell_notice(messages, "the case's bubble acts together with updraft_nudging; for the "
                               "nudging alone, use --set bubble_amplitude=0");
-    if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value)
+    if (is_on(&s->damp_opt) && s->zdamp.value > 0.5 * s->ztop.value && !case_has_terrain(storm))
         tell_warning(messages, "the damping layer of zdamp = %g m fills over half of ztop = %g m",
                      s->zdamp.value, s->ztop.value);
     note_saturation(storm, messages);

@@ -66,6 +66,9 @@ void make_nudging(case_settings *s, storm_case *storm) {
             nudging->centre[0], nudging->centre[1], nudging->centre[2], nudging->radius[0],
             nudging->radius[1], nudging->radius[2], storm->x.face[storm->x.cells],
             storm->y.face[storm->y.cells], storm->z.face[storm->z.cells]);
+    else if (bubble_is_buried(storm, nudging->centre, nudging->radius))
+        problem_add(&s->problems, s->updraft_nudging.line,
+                    "the nudging lies under the ground; raise nudging_z, which counts from z = 0");
 }
 
 /* A change of speed across a wall would blow the air into it. */

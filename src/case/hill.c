@@ -3,8 +3,6 @@
 #include "src/case/parts.h"
 #include "src/case/terrain.h"
 
-typedef enum hill_form { AGNESI, BELL, SCHAR, HILL_FORMS } hill_form;
-
 static const double WRF_HEIGHT = 100.0, WRF_HALF_WIDTH_CELLS = 5.0;
 
 typedef struct hill {
@@ -16,26 +14,20 @@ bool has_hill(const case_settings *s) {
     return s->ideal_case.value == HILL || is_given(&s->hill_shape) || is_given(&s->hill_height);
 }
 
-static hill_form read_form(case_settings *s) {
-    static const char *const NAMES[HILL_FORMS] = {"agnesi", "bell", "schar"};
-    if (!is_given(&s->hill_shape))
-        return AGNESI;
-    const text_span name = span_trimmed(s->hill_shape.items[0].source.text);
-    for (int form = 0; form < HILL_FORMS; form++)
-        if (span_is(name, NAMES[form]))
-            return (hill_form)form;
-    problem_add(&s->problems, s->hill_shape.line,
-                "hill_shape = '%.*s' is not 'agnesi' (a ridge), 'bell' (a round hill) or 'schar' "
-                "(a rippled ridge)",
-                SHOWN(name));
-    return AGNESI;
+hill_form hill_form_of(const case_settings *s) {
+    static const char *const NAMES[UNKNOWN_HILL] = {"agnesi", "bell", "schar"};
+    int form = AGNESI;
+    while (is_given(&s->hill_shape) && form < UNKNOWN_HILL &&
+           !span_is(span_trimmed(s->hill_shape.items[0].source.text), NAMES[form]))
+        form++;
+    return (hill_form)form;
 }
 
 /* WRF centres its hill on cell e_we / 2, counted from 1. */
 static hill read_hill(case_settings *s, const storm_case *storm) {
     const bool is_wrfs = s->ideal_case.value == HILL;
     const double step = storm->x.cells > 1 ? storm->x.step : storm->y.step;
-    hill shape = {.form = read_form(s),
+    hill shape = {.form = hill_form_of(s),
                   .height = value_or(&s->hill_height, WRF_HEIGHT),
                   .half_width = value_or(&s->hill_half_width, WRF_HALF_WIDTH_CELLS * step),
                   .wavelength = s->hill_wavelength.value};
@@ -45,6 +37,11 @@ static hill read_hill(case_settings *s, const storm_case *storm) {
             value_or(&s->all[KEY_hill_x + a], is_wrfs ? cell_middle(axis, (axis->cells + 1) / 2 - 1)
                                                       : 0.5 * axis->face[axis->cells]);
     }
+    if (shape.form == UNKNOWN_HILL)
+        problem_add(&s->problems, s->hill_shape.line,
+                    "hill_shape = '%.*s' is not 'agnesi' (a ridge), 'bell' (a round hill) or "
+                    "'schar' (a rippled ridge)",
+                    SHOWN(s->hill_shape.items[0].source.text));
     pileus_error missing = {""};
     for (int k = KEY_hill_shape; k <= KEY_hill_wavelength; k++)
         if (!is_given(&s->all[k]) && (k == KEY_hill_wavelength ? shape.form == SCHAR : !is_wrfs))

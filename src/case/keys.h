@@ -160,7 +160,7 @@ typedef enum case_part {
     KEY(pileus, hill_x, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
     KEY(pileus, hill_y, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
     KEY(pileus, terrain_file, TERRAIN, TEXT | FREE | STARTS, DERIVED, 0, 0)                        \
-    KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS, DERIVED, 0, 100)                       \
+    KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS, 0, 0, 100)                             \
     KEY(pileus, terrain_blend_cells, TERRAIN, WHOLE | STARTS, DERIVED, 0, MOST_CELLS)              \
     KEY(pileus, side_damping_width, PHYSICS, REAL, 0, 0, FAR)                                      \
     KEY(pileus, side_damping_rate, PHYSICS, REAL, 0.005, 0, 100)                                   \

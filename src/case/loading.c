@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/case/terrain.h"
 #include "src/io/lines.h"
 #include "src/io/paths.h"
 
@@ -129,6 +130,44 @@ pileus_status load_parcels(loading *load, storm_case *storm, pileus_error *error
         TRY(team_join_lists(team, TO_ALL_RANKS, own, sizeof(parcel_release), &shared, error));
     }
     return make_parcels(&load->settings, shared, storm, error);
+}
+
+/* By rank 0. */
+static pileus_status read_heights(const loading *load, storm_case *storm, pileus_error *error) {
+    const ground_heights *given = &load->copies.heights;
+    const char *path = storm->terrain_file.path, *spare = load->copies.spare_terrain;
+    given_ground ground = {.name = path,
+                           .first = given->height,
+                           .columns = {given->columns[0], given->columns[1]},
+                           .stride = {1, (ptrdiff_t)given->columns[0]}};
+    pileus_status status = PILEUS_OK;
+    if (!given->height)
+        status = terrain_file_read(spare && access(path, F_OK) != 0 ? spare : path,
+                                   load->team->messages, &ground, error);
+    THEN(status, take_heights(ground, storm, error));
+    free(ground.memory);
+    return status;
+}
+
+pileus_status load_terrain(loading *load, storm_case *storm, pileus_error *error) {
+    case_settings *s = &load->settings;
+    const rank_team *team = load->team;
+    if (!load->has_axes || !settings_are_valid(s, PART_TERRAIN))
+        return PILEUS_OK;
+    text_value named;
+    TRY(path_of_key(load, &s->terrain_file, "", &named, error));
+    const char *path = load->copies.heights.height ? "the array of terrain"
+                       : load->copies.terrain      ? load->copies.terrain
+                                                   : named.text;
+    if (!path[0])
+        return has_hill(s) ? make_hill(s, storm, error) : PILEUS_OK;
+    storm->terrain_file.path = pool_keep(load->pool, strdup(path), error);
+    const pileus_status status =
+        ALLOCATE_UNSET_IN(load->pool, storm->terrain.height, column_count(storm), error);
+    TRY(team_agree(team, storm->terrain_file.path ? status : OUT_OF_MEMORY(error), error));
+    TRY(ON_FIRST_RANK(team, read_heights(load, storm, error), error));
+    MPI_Bcast(storm->terrain.height, (int)column_count(storm), MPI_FLOAT, 0, team->all);
+    return fit_real_ground(s, storm, error);
 }
 
 pileus_status name_initial_state(const loading *load, storm_case *storm, pileus_error *error) {

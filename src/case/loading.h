@@ -14,7 +14,7 @@ typedef struct loading {
     sounding profile;
     bool has_profile;
     pileus_error sounding_fault;
-    bool has_axes;
+    bool has_clock, has_axes;
 } loading;
 
 /* Of the namelist and the request. Their notices go to `messages`, which may be NULL. */
@@ -23,6 +23,9 @@ pileus_status read_settings(loading *load, const messenger *messages, storm_case
 
 /* Reads the sounding, and scales it. */
 pileus_status load_profile(loading *load, case_source *source, pileus_error *error);
+
+/* From the caller's heights, a file or a hill, in that order. It needs the axes. */
+pileus_status load_terrain(loading *load, storm_case *storm, pileus_error *error);
 
 /* The file is read only if the rest is right, since the grid must be known. */
 pileus_status load_parcels(loading *load, storm_case *storm, pileus_error *error);

@@ -5,6 +5,7 @@
 
 #include "src/case/settings.h"
 #include "src/case/sounding.h"
+#include "src/case/terrain_file.h"
 
 void make_clock(case_settings *settings, double begin, double minutes, case_clock *clock);
 void make_physics(case_settings *settings, storm_case *storm);
@@ -28,12 +29,28 @@ enum { HILL = 1, SQUALL_LINE_X = 4, SQUALL_LINE_Y = 5, DENSITY_CURRENT = 6, LARG
 void follow_ideal_case(case_settings *settings);
 
 /* These need the axes. */
+typedef enum hill_form { AGNESI, BELL, SCHAR, UNKNOWN_HILL } hill_form;
+hill_form hill_form_of(const case_settings *settings);
 bool has_hill(const case_settings *settings);
 pileus_status make_hill(case_settings *settings, storm_case *storm, pileus_error *error);
+
+/* Puts them in the terrain's `height`, and makes the case's terrain_file of them. */
+pileus_status take_heights(given_ground ground, storm_case *storm, pileus_error *error);
+
+/* From those heights to the terrain. */
+pileus_status fit_real_ground(case_settings *settings, storm_case *storm, pileus_error *error);
+
+static inline bool has_real_ground(const storm_case *storm) {
+    return storm->terrain_file.path != NULL;
+}
+
+/* These need the terrain too, and the first only runs with some. */
+void check_terrain(case_settings *settings, const storm_case *storm);
 void make_side_damping(case_settings *settings, storm_case *storm);
 void choose_pressure_depth(case_settings *settings, const char *stored_identity, storm_case *storm);
 void check_surface_layer(case_settings *settings, const storm_case *storm);
 pileus_status make_start(case_settings *settings, storm_case *storm, pileus_error *error);
+bool bubble_is_buried(const storm_case *storm, const double centre[3], const double radius[3]);
 void make_nudging(case_settings *settings, storm_case *storm);
 pileus_status make_base_state(case_settings *settings, sounding *profile, storm_case *storm,
                               pileus_error *error);

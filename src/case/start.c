@@ -1,6 +1,7 @@
 /* What disturbs the sounding at the start: bubbles, a cold pool and noise; and the tracers. */
 #include "base/common.h"
 #include "base/memory.h"
+#include "src/case/levels.h"
 #include "src/case/parts.h"
 
 /* What WRF's convective boundary layer has. */
@@ -38,6 +39,27 @@ static int first_cell_from(const case_axis *axis, double place) {
     return low;
 }
 
+/* Whether the lowest cell of some column under the region lies below its top. */
+static bool rises_above_ground(const storm_case *storm, const case_region *region) {
+    const int west = first_cell_from(&storm->x, region->low[0]),
+              east = first_cell_from(&storm->x, region->high[0]),
+              north = first_cell_from(&storm->y, region->high[1]);
+    for (int j = first_cell_from(&storm->y, region->low[1]); j < north; j++)
+        for (int i = west; i < east; i++)
+            if (centre_height(column_at(storm, i, j), 0) < region->high[2])
+                return true;
+    return false;
+}
+
+bool bubble_is_buried(const storm_case *storm, const double centre[3], const double radius[3]) {
+    case_region box;
+    for (int a = 0; a < 3; a++) {
+        box.low[a] = radius[a] > 0.0 ? centre[a] - radius[a] : -INFINITY;
+        box.high[a] = radius[a] > 0.0 ? centre[a] + radius[a] : INFINITY;
+    }
+    return case_has_terrain(storm) && !rises_above_ground(storm, &box);
+}
+
 static bool bubble_holds_a_cell(const storm_case *storm, const case_bubble *bubble) {
     double least = 0.0; /* of r squared */
     for (int a = 0; a < 3; a++) {
@@ -57,7 +79,7 @@ static bool region_holds_a_cell(const storm_case *storm, const case_region *regi
         if (first_cell_from(axis_of(storm, a), region->low[a]) >=
             first_cell_from(axis_of(storm, a), region->high[a]))
             return false;
-    return true;
+    return rises_above_ground(storm, region);
 }
 
 static int longest_list(const setting *keys, int count) {
@@ -100,8 +122,16 @@ static pileus_status make_bubbles(case_settings *s, storm_case *storm, pileus_er
                         bubble.radius[0], bubble.radius[1], bubble.radius[2],
                         storm->x.face[storm->x.cells], storm->y.face[storm->y.cells],
                         storm->z.face[storm->z.cells]);
+        else if (bubble.amplitude != 0.0 && bubble_is_buried(storm, bubble.centre, bubble.radius))
+            problem_add(&s->problems, line_of_item(keys, BUBBLE_KEYS, b),
+                        "bubble %d lies under the ground; raise bubble_z, which counts from z = 0",
+                        b + 1);
     }
     return PILEUS_OK;
+}
+
+static const char *from_zero(const storm_case *storm) {
+    return case_has_terrain(storm) ? ", and heights count from z = 0 and not from the ground" : "";
 }
 
 static void make_cold_pool(case_settings *s, storm_case *storm) {
@@ -114,7 +144,8 @@ static void make_cold_pool(case_settings *s, storm_case *storm) {
         problem_add(&s->problems, shape_line, "a cold pool needs cold_pool_amplitude");
     if (is_on(&s->cold_pool_amplitude) && !region_holds_a_cell(storm, &storm->cold_pool.region))
         problem_add(&s->problems, shape_line,
-                    "the cold pool holds no cell; its depth and sides are in metres");
+                    "the cold pool holds no cell; its depth and sides are in metres%s",
+                    from_zero(storm));
 }
 
 static void make_tracers(case_settings *s, storm_case *storm) {
@@ -133,7 +164,8 @@ static void make_tracers(case_settings *s, storm_case *storm) {
         }
         if (!region_holds_a_cell(storm, &storm->tracers[t]))
             problem_add(&s->problems, line_of_item(keys, REGION_KEYS, t),
-                        "tracer %d starts in no cell; its bounds are in metres", t + 1);
+                        "tracer %d starts in no cell; its bounds are in metres%s", t + 1,
+                        from_zero(storm));
     }
 }
 

@@ -61,3 +61,38 @@ pileus_status terrain_split(storm_case *storm, pileus_error *error) {
     terrain->ripple_depth = fmin(fmax(RIPPLE_SHARE * lid, RIPPLE_HEIGHTS * (double)ripple), lid);
     return PILEUS_OK;
 }
+
+text_value column_name(const storm_case *storm, size_t number) {
+    const int i = (int)(number % (size_t)storm->x.cells),
+              j = (int)(number / (size_t)storm->x.cells);
+    return formatted("x = %.6g km, y = %.6g km (i = %d, j = %d, counted from 0)",
+                     1e-3 * cell_middle(&storm->x, i), 1e-3 * cell_middle(&storm->y, j), i, j);
+}
+
+column_step step_from(const storm_case *storm, int i, int j, int axis) {
+    const case_axis *along = axis_of(storm, axis);
+    const int cell = axis == 0 ? i : j, next = cell_beside(along, cell, 1);
+    return (column_step){(size_t)(axis == 0 ? next : i) +
+                             (size_t)(axis == 0 ? j : next) * (size_t)storm->x.cells,
+                         0.5 * (cell_width(along, cell) + cell_width(along, next))};
+}
+
+terrain_extremes terrain_survey(const storm_case *storm) {
+    const float *height = storm->terrain.height;
+    terrain_extremes most = {0};
+    double greatest_square = 0.0;
+    size_t at = 0;
+    for (int j = 0; j < storm->y.cells; j++)
+        for (int i = 0; i < storm->x.cells; i++, at++) {
+            const column_step east = step_from(storm, i, j, 0), north = step_from(storm, i, j, 1);
+            const double x = (height[east.next] - height[at]) / east.length,
+                         y = (height[north.next] - height[at]) / north.length;
+            if (x * x + y * y > greatest_square) {
+                greatest_square = x * x + y * y;
+                most.steepest = at;
+            }
+            most.highest = height[at] > height[most.highest] ? at : most.highest;
+        }
+    most.slope = sqrt(greatest_square);
+    return most;
+}

@@ -2,11 +2,20 @@
 #ifndef CASE_TERRAIN_H
 #define CASE_TERRAIN_H
 
-#include "src/case/case.h"
+#include "base/text.h"
+#include "src/case/levels.h"
 
 static inline size_t column_count(const storm_case *storm) {
     return (size_t)storm->x.cells * (size_t)storm->y.cells;
 }
+
+static inline case_column column_numbered(const storm_case *storm, size_t number) {
+    const size_t nx = (size_t)storm->x.cells;
+    return column_at(storm, (int)(number % nx), (int)(number / nx));
+}
+
+/* Its place, for a message. */
+text_value column_name(const storm_case *storm, size_t number);
 
 /* The cell before or after one, with `step` -1 or 1. Beyond a side that is not periodic, the ground
  * stays level, so that is the cell itself. */
@@ -24,5 +33,20 @@ pileus_status terrain_smooth(const storm_case *storm, float *height, int passes,
 /* Gives the terrain its `broad` and its `ripple_depth`, from its `height` and the axes. If all
  * heights are 0, it makes the ground flat instead. */
 pileus_status terrain_split(storm_case *storm, pileus_error *error);
+
+/* From a column to the next along x or y: the number of that, and how far it is. */
+typedef struct column_step {
+    size_t next;
+    double length;
+} column_step;
+
+column_step step_from(const storm_case *storm, int i, int j, int axis);
+
+typedef struct terrain_extremes {
+    size_t highest, steepest; /* the columns' numbers */
+    double slope;             /* towards the next columns along x and y */
+} terrain_extremes;
+
+terrain_extremes terrain_survey(const storm_case *storm);
 
 #endif

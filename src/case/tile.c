@@ -1,7 +1,8 @@
 /* A case, repeated side by side for benchmarks. */
 
 #include "base/memory.h"
-#include "src/case/case.h"
+#include "src/case/coarsening.h"
+#include "src/case/terrain.h"
 
 static pileus_status repeat_axis(storm_case *storm, case_axis *axis, int copies,
                                  pileus_error *error) {
@@ -35,6 +36,24 @@ static pileus_status repeat_bubbles(storm_case *storm, int axis, int copies, pil
     return PILEUS_OK;
 }
 
+/* Between sides that are not periodic, every other copy is a mirror image, so the ground joins. */
+static size_t original_cell(const case_axis *axis, int cell) {
+    const bool is_mirrored = axis->low != SIDE_PERIODIC && cell / axis->cells % 2 == 1;
+    return (size_t)(is_mirrored ? axis->cells - 1 - cell % axis->cells : cell % axis->cells);
+}
+
+static pileus_status repeat_heights(storm_case *storm, int nx, int ny, pileus_error *error) {
+    const float *original = storm->terrain.height;
+    TRY(ALLOCATE_UNSET_IN(&storm->pool, storm->terrain.height, (size_t)nx * (size_t)ny, error));
+    float *height = storm->terrain.height;
+    for (int j = 0; j < ny; j++) {
+        const float *row = original + original_cell(&storm->y, j) * (size_t)storm->x.cells;
+        for (int i = 0; i < nx; i++)
+            *height++ = row[original_cell(&storm->x, i)];
+    }
+    return PILEUS_OK;
+}
+
 pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_error *error) {
     const double nx = (double)storm->x.cells * along_x, ny = (double)storm->y.cells * along_y;
     if (storm->x.cells == 1 && along_x > 1)
@@ -50,6 +69,11 @@ pileus_status case_tile(storm_case *storm, int along_x, int along_y, pileus_erro
                          along_x, along_y, nx, ny, MOST_CELLS);
     TRY(repeat_bubbles(storm, 0, along_x, error));
     TRY(repeat_bubbles(storm, 1, along_y, error));
+    if (case_has_terrain(storm))
+        TRY(repeat_heights(storm, (int)nx, (int)ny, error));
     TRY(repeat_axis(storm, &storm->x, along_x, error));
-    return repeat_axis(storm, &storm->y, along_y, error);
+    TRY(repeat_axis(storm, &storm->y, along_y, error));
+    if (!storm->has_depth_by_choice)
+        storm->pressure_depth = usual_pressure_depth(storm);
+    return case_has_terrain(storm) ? terrain_split(storm, error) : PILEUS_OK;
 }

@@ -1,6 +1,7 @@
 /* Whether the step is stable in the undisturbed atmosphere, and the bounds of an adaptive one. */
 #include "base/common.h"
 #include "src/case/parts.h"
+#include "src/case/terrain.h"
 
 /* Third-order Runge-Kutta's limits for advection (Wicker and Skamarock, 2002) and for oscillations,
  * and a forward step's for decay. */
@@ -40,38 +41,72 @@ static double nudged_inflow(const storm_case *storm) {
     return FIT * storm->dynamics.nudged_speed / (sqrt(narrowest * depth) * per_width * finest);
 }
 
-static step_limit find_limit(const storm_case *storm) {
+/* The layers that the wind crosses in a second, where they slope. Near the ground it follows the
+ * levels, and it leaves them within about a cell's length above. */
+static double level_crossing(const storm_case *storm, size_t number, int k, base_level air) {
+    const int i = (int)(number % (size_t)storm->x.cells),
+              j = (int)(number / (size_t)storm->x.cells);
+    const case_column column = column_at(storm, i, j);
+    double rise = 0.0;
+    for (int a = 0; a < 2; a++) {
+        const column_step step = step_from(storm, i, j, a);
+        const double slope =
+            (centre_height(column_numbered(storm, step.next), k) - centre_height(column, k)) /
+            step.length;
+        rise +=
+            (a == 0 ? air.u : air.v) * slope * fmin(cell_middle(&storm->z, k) / step.length, 1.0);
+    }
+    return fabs(rise) / layer_depth(column, k);
+}
+
+static void limit_by_column(const storm_case *storm, size_t number, double courant,
+                            step_limit *limit) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const mixing_settings *mixing = &dynamics->mixing;
     const double per_x = storm->x.cells == 1 ? 0 : 1.0 / storm->x.step,
                  per_y = storm->y.cells == 1 ? 0 : 1.0 / storm->y.step;
+    const case_column column = column_numbered(storm, number);
+    for (int k = 0; k < storm->z.cells; k++) {
+        const base_level air = air_in_cell(column, k);
+        const double z = centre_height(column, k), per_z = 1.0 / layer_depth(column, k);
+        const double crossing = fabs(air.u - storm->first_velocity[0]) * per_x +
+                                fabs(air.v - storm->first_velocity[1]) * per_y;
+        const double rise =
+            (air_at_face(column, k + 1).theta - air_at_face(column, k).theta) * per_z;
+        const double diffusion =
+            mixing->horizontal * (per_x * per_x + per_y * per_y) + mixing->vertical * per_z * per_z;
+        tighten(limit, crossing / courant, "the sounding's wind", z);
+        tighten(limit, (crossing + level_crossing(storm, number, k, air)) / courant,
+                "the sounding's wind across the sloping levels", z);
+        tighten(limit, sqrt(GRAVITY_D * fmax(rise, 0.0) / air.theta) / OSCILLATION_LIMIT,
+                "the sounding's buoyancy oscillation", z);
+        const double square = nudging_square(storm, 2, face_height(column, k));
+        if (storm->nudging.is_on && square < 1.0) {
+            const double shape = exact_cos_pi(0.5 * sqrt(square));
+            tighten(limit, dynamics->nudged_speed * shape * shape * per_z / FIFTH_ORDER_LIMIT,
+                    "the nudged updraft", z);
+        }
+        tighten(limit, air.damping / DECAY_LIMIT, "the damping by dampcoef", z);
+        tighten(limit, storm->side_damping.rate / DECAY_LIMIT, "the damping by side_damping_rate",
+                z);
+        if (mixing->scheme == MIXING_CONSTANT)
+            tighten(limit, 4.0 * diffusion / fmin(mixing->prandtl, 1.0) / DECAY_LIMIT,
+                    "the mixing by khdif and kvdif", z);
+    }
+}
+
+/* Over terrain, the highest column has the thinnest layers, and the steepest the most slope. */
+static step_limit find_limit(const storm_case *storm) {
+    const dynamics_settings *dynamics = &storm->dynamics;
     const double courant = GREATER(dynamics->momentum.horizontal, dynamics->scalars.horizontal) == 5
                                ? FIFTH_ORDER_LIMIT
                                : THIRD_ORDER_LIMIT;
     step_limit limit = {0};
-    for (int k = 0; k < storm->z.cells; k++) {
-        const base_level *air = &storm->level[k];
-        const double z = cell_middle(&storm->z, k);
-        const double per_z = 1.0 / cell_width(&storm->z, k);
-        const double crossing = fabs(air->u - storm->first_velocity[0]) * per_x +
-                                fabs(air->v - storm->first_velocity[1]) * per_y;
-        const double rise = (storm->interface[k + 1].theta - storm->interface[k].theta) * per_z;
-        const double diffusion =
-            mixing->horizontal * (per_x * per_x + per_y * per_y) + mixing->vertical * per_z * per_z;
-        tighten(&limit, crossing / courant, "the sounding's wind", z);
-        tighten(&limit, sqrt(GRAVITY_D * fmax(rise, 0.0) / air->theta) / OSCILLATION_LIMIT,
-                "the sounding's buoyancy oscillation", z);
-        if (storm->nudging.is_on && nudging_square(storm, 2, storm->z.face[k]) < 1.0) {
-            const double shape =
-                exact_cos_pi(0.5 * sqrt(nudging_square(storm, 2, storm->z.face[k])));
-            tighten(&limit, dynamics->nudged_speed * shape * shape * per_z / FIFTH_ORDER_LIMIT,
-                    "the nudged updraft", z);
-        }
-        tighten(&limit, air->damping / DECAY_LIMIT, "the damping by dampcoef", z);
-        if (mixing->scheme == MIXING_CONSTANT)
-            tighten(&limit, 4.0 * diffusion / fmin(mixing->prandtl, 1.0) / DECAY_LIMIT,
-
-                    "the mixing by khdif and kvdif", z);
+    limit_by_column(storm, 0, courant, &limit);
+    if (case_has_terrain(storm)) {
+        const terrain_extremes most = terrain_survey(storm);
+        limit_by_column(storm, most.highest, courant, &limit);
+        limit_by_column(storm, most.steepest, courant, &limit);
     }
     if (storm->nudging.is_on)
         tighten(&limit, nudged_inflow(storm) / courant, "the inflow to the nudged updraft",

@@ -94,7 +94,7 @@ static const char *const IDLE_KEYS[] = {
     /* Sound waves, the mass coordinate and the globe */
     "time_step_sound smdiv emdiv epssm hybrid_opt etac use_theta_m top_lid hypsometric_opt",
     "phi_adv_z use_q_diabatic fft_filter_lat do_curvature",
-    /* Slopes, of which flat ground has none */
+    /* The slopes' effects on radiation, drag and the filter */
     "gwd_opt diff_6th_slopeopt diff_6th_thresh slope_rad topo_shading topo_wind",
     /* The settings of schemes that must be off */
     "radt bldt cudt icloud* ifsnow cu_* cugd_avedx maxens* maxiens ensdim num_soil_* ideal_xland",

@@ -69,3 +69,12 @@ char *netcdf_text(int nc, int variable, const char *name) {
     }
     return text;
 }
+
+int netcdf_numbers(int nc, int variable, const char *name, double *numbers, int room) {
+    size_t count = 0;
+    if (nc_inq_attlen(nc, variable, name, &count) != NC_NOERR || count == 0)
+        return 0;
+    return count <= (size_t)room && nc_get_att_double(nc, variable, name, numbers) == NC_NOERR
+               ? (int)count
+               : -1;
+}

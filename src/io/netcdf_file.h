@@ -21,6 +21,10 @@ pileus_status netcdf_check_whole(const char *path, pileus_error *error);
 /* A text attribute of a variable or of NC_GLOBAL, or NULL. The caller frees it. */
 char *netcdf_text(int nc, int variable, const char *name);
 
+/* Reads such an attribute's numbers. Gives their count, which is 0 if it is absent, or -1 if it is
+ * text or has more than `room`. */
+int netcdf_numbers(int nc, int variable, const char *name, double *numbers, int room);
+
 /* Tools such as NCO copy the attributes that say who wrote a file, so Pileus adds a seal: an
  * attribute with a hash of the header. Call it once all variables and global attributes are
  * defined. Returns NetCDF's status. */

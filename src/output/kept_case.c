@@ -23,14 +23,15 @@ static text_value place_of(const char *folder, bool is_apart) {
 
 text_value kept_case_path(const char *folder, bool is_apart, int file) {
     static const char *const NAMES[CASE_FILES] = {"namelist.input", "input_sounding",
-                                                  "input_parcels.csv"};
+                                                  "input_parcels.csv", "input_terrain.nc"};
     return folder_path(place_of(folder, is_apart).text, NAMES[file]);
 }
 
 /* Whether [GROUP.]KEY=VALUE sets just one key, which fits the pattern. */
 static bool sets_key(const char *set, const char *pattern) {
     const char *end = strchr(set, '=');
-    if (!end || (strchr(end + 1, '=') && !word_is_listed(span_of(pattern), "sounding parcels")))
+    if (!end || (strchr(end + 1, '=') &&
+                 !word_is_listed(span_of(pattern), "sounding parcels terrain_file")))
         return false;
     while (end > set && isspace((unsigned char)end[-1]))
         end--;
@@ -133,19 +134,32 @@ static pileus_status load_case(const run_request *request, const char *folder,
     const bool begins_anew = request->from && !request->is_original;
     const text_value place = place_of(folder ? folder : "", source->is_apart),
                      sounding = kept_case_path(place.text, false, SOUNDING_FILE),
-                     parcels = kept_case_path(place.text, false, PARCEL_FILE);
-    const bool has_parcels = source->has_case && source->hash[PARCEL_FILE] != 0;
-    case_copies copies = {.spare_parcels = has_parcels && goes_on ? parcels.text : NULL};
+                     parcels = kept_case_path(place.text, false, PARCEL_FILE),
+                     terrain = kept_case_path(place.text, false, TERRAIN_FILE);
+    const bool has_parcels = source->has_case && source->hash[PARCEL_FILE] != 0,
+               has_terrain = source->has_case && source->hash[TERRAIN_FILE] != 0;
+    case_copies copies = {.spare_parcels = has_parcels && goes_on ? parcels.text : NULL,
+                          .spare_terrain = has_terrain && goes_on ? terrain.text : NULL,
+                          .identity = request->resume || request->from ? source->identity : NULL,
+                          .heights = request->heights};
     if (kept->is_folders && !request_sets(input, "sounding"))
         copies.sounding = sounding.text;
     if (kept->is_folders && !request_sets(input, "parcels"))
         copies.parcels = has_parcels ? parcels.text : "";
+    if (kept->is_folders && !request_sets(input, "terrain_file"))
+        copies.terrain = has_terrain ? terrain.text : "";
     const case_request merged = {kept->is_folders ? place.text : input->folder, kept->sets,
                                  kept->set_count, kept->minutes};
     copies.begin = begins_anew ? request->at : goes_on ? source->lineage.at : 0.0;
-    if (request->resume || request->from)
-        copies.identity = source->identity;
-    return case_load_with_copies(&merged, copies, team, storm, error);
+    TRY(case_load_with_copies(&merged, copies, team, storm, error));
+    if (!storm->asks_to_resume || !goes_on || copies.identity || !source->identity)
+        return PILEUS_OK;
+    /* Only the namelist has shown that the run goes on. */
+    rank_team silent = *team;
+    silent.messages = NULL;
+    copies.identity = source->identity;
+    case_free(storm);
+    return case_load_with_copies(&merged, copies, &silent, storm, error);
 }
 
 pileus_status kept_case_load(const run_request *request, const rank_team *team, kept_case *kept,
@@ -214,9 +228,9 @@ typedef enum copy_state {
 } copy_state;
 
 static const case_source *source_of(const storm_case *storm, int file) {
-    return file == NAMELIST_FILE   ? &storm->namelist
-           : file == SOUNDING_FILE ? &storm->sounding
-                                   : &storm->parcel_file;
+    const case_source *sources[CASE_FILES] = {&storm->namelist, &storm->sounding,
+                                              &storm->parcel_file, &storm->terrain_file};
+    return sources[file];
 }
 
 typedef struct case_place {
@@ -278,7 +292,7 @@ static pileus_status write_record(const kept_case *kept, const char *folder, run
     record.sets = sets;
     for (int s = 0; s < kept->set_count; s++)
         if (!sets_key(kept->sets[s], "restart") && !sets_key(kept->sets[s], "sounding") &&
-            !sets_key(kept->sets[s], "parcels"))
+            !sets_key(kept->sets[s], "parcels") && !sets_key(kept->sets[s], "terrain_file"))
             record.sets[record.set_count++] = kept->sets[s];
     return record_write(folder, &record, error);
 }

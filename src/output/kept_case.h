@@ -1,7 +1,6 @@
-/* The case that a run's folder holds: copies of its namelist, sounding and parcels, and in the
- * record its
- * --set and --minutes. The copies lie beside the output, unless a file of the user's has one of
- * their names; then all go into a folder of their own. */
+/* The case that a run's folder holds: copies of its namelist, sounding, parcels and terrain, and in
+ * the record its --set and --minutes. The copies lie beside the output, unless a file of the user's
+ * has one of their names; then all go into a folder of their own. */
 #ifndef OUTPUT_KEPT_CASE_H
 #define OUTPUT_KEPT_CASE_H
 
@@ -9,7 +8,7 @@
 #include "src/output/folder.h"
 #include "src/output/lineage.h"
 
-enum { NAMELIST_FILE, SOUNDING_FILE, PARCEL_FILE, CASE_FILES };
+enum { NAMELIST_FILE, SOUNDING_FILE, PARCEL_FILE, TERRAIN_FILE, CASE_FILES };
 
 /* FOLDER/pileus-run.txt: the settings of the folder's run, and how to make its case again. */
 typedef struct run_record {

@@ -22,10 +22,11 @@
 #define ORIGIN_KEY "case.origin = "
 #define STEP_KEY "case.step_until = "
 
-enum { VERSION = 3, DECIMAL = 10, HEXADECIMAL = 16 };
+/* A record with no copy of terrain keeps the version before, which earlier releases read. */
+enum { VERSION = 4, DECIMAL = 10, HEXADECIMAL = 16 };
 
-static const char *const HASH_KEYS[CASE_FILES] = {
-    "case.namelist_hash = ", "case.sounding_hash = ", "case.parcels_hash = "};
+static const char *const HASH_KEYS[CASE_FILES] = {"case.namelist_hash = ", "case.sounding_hash = ",
+                                                  "case.parcels_hash = ", "case.terrain_hash = "};
 
 void record_print_text(FILE *stream, const char *key, const char *text) {
     if (!text)
@@ -52,7 +53,8 @@ static void print_lineage(FILE *stream, const run_lineage *lineage) {
 
 static bool print_record(FILE *stream, const void *data) {
     const run_record *record = data;
-    fprintf(stream, HEADING "%d\n%s" FOLDER_KEY "%s\n", VERSION, record->identity,
+    fprintf(stream, HEADING "%d\n%s" FOLDER_KEY "%s\n",
+            record->hash[TERRAIN_FILE] ? VERSION : VERSION - 1, record->identity,
             record->is_apart ? KEPT_CASE_NAME : ".");
     for (int f = 0; f < CASE_FILES; f++)
         if (record->hash[f] != 0)

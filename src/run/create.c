@@ -26,6 +26,12 @@ static pileus_status check_options(const pileus_storm_options *o, pileus_error *
     TRY(check_range("threads", o->threads, MOST_THREADS, error));
     TRY(check_range("isa", (int)o->isa, PILEUS_ISA_AVX512, error));
     TRY(check_range("slowdown", o->slowdown, MOST_SLOWDOWN, error));
+    if (o->terrain ? GREATER(o->terrain_nx, o->terrain_ny) > MOST_CELLS ||
+                         LESSER(o->terrain_nx, o->terrain_ny) < 1
+                   : o->terrain_nx != 0 || o->terrain_ny != 0)
+        return BAD_INPUT(error,
+                         "the array of terrain is %sof %d x %d columns; it needs 1 to %d a side",
+                         o->terrain ? "" : "NULL, but ", o->terrain_nx, o->terrain_ny, MOST_CELLS);
     if (o->output && !o->output[0])
         return BAD_INPUT(error, "the output folder's name is empty; NULL is none");
     if (o->from && !o->output)
@@ -36,9 +42,12 @@ static pileus_status check_options(const pileus_storm_options *o, pileus_error *
 }
 
 uint64_t hash_options(const pileus_storm_options *o) {
-    const double numbers[] = {o->minutes,   o->ends_at_start, o->resume,
-                              o->overwrite, o->keeps_split,   o->at_minutes};
+    const double numbers[] = {o->minutes,     o->ends_at_start, o->resume,     o->overwrite,
+                              o->keeps_split, o->at_minutes,    o->terrain_nx, o->terrain_ny};
     uint64_t hash = hash_bytes(HASH_OF_NOTHING, numbers, sizeof numbers);
+    if (o->terrain && check_options(o, NULL) == PILEUS_OK)
+        hash = hash_bytes(hash, o->terrain,
+                          (size_t)o->terrain_nx * (size_t)o->terrain_ny * sizeof *o->terrain);
     for (int s = 0; o->overrides && o->overrides[s]; s++)
         hash = hash_argument(hash, o->overrides[s]);
     return hash_argument(hash_argument(hash_argument(hash, o->case_folder), o->output), o->from);
@@ -58,10 +67,12 @@ static pileus_status copy_request(storm_run *run, const pileus_storm_options *o,
     while (o->overrides && o->overrides[count])
         count++;
     TRY(ALLOCATE_IN(&run->texts, sets, count, error));
-    run->request = (run_request){.input = {.sets = sets, .set_count = count, .minutes = minutes},
-                                 .resume = o->resume,
-                                 .overwrite = o->overwrite,
-                                 .at = o->at_minutes};
+    run->request =
+        (run_request){.input = {.sets = sets, .set_count = count, .minutes = minutes},
+                      .resume = o->resume,
+                      .overwrite = o->overwrite,
+                      .at = o->at_minutes,
+                      .heights = {o->terrain, {(size_t)o->terrain_nx, (size_t)o->terrain_ny}}};
     TRY(copy_text(run, o->from, &run->request.from, error));
     for (int s = 0; s < count; s++)
         TRY(copy_text(run, o->overrides[s], &sets[s], error));
@@ -107,6 +118,7 @@ static pileus_status start(storm_run *run, const pileus_storm_options *o, study_
     hardware.bound = provided.bound;
     run->shared_start = provided.shared_start;
     TRY(run_open(run, hardware, error));
+    run->request.heights = (ground_heights){0};
     call_set_modes(run, FE_DFL_ENV); /* the number of threads is known only now */
     return run_build(run, error);
 }

@@ -12,13 +12,13 @@
 #include "src/io/pending_file.h"
 #include "src/study/parts.h"
 
-static const char *const KEYS[FILE_KEYS] = {"sounding", "parcels", "initial_state"};
+static const char *const KEYS[FILE_KEYS] = {"sounding", "parcels", "initial_state", "terrain_file"};
 
 /* As it was read. Either part may be NULL. A branch has no need of the original's first state. */
 static case_source source_of(const storm_study *study, const storm_case *storm, int key) {
     const char *first_state = study->from ? NULL : storm->initial_state;
     const case_source sources[FILE_KEYS] = {
-        storm->sounding, storm->parcel_file, {.path = first_state}};
+        storm->sounding, storm->parcel_file, {.path = first_state}, storm->terrain_file};
     return sources[key];
 }
 

@@ -82,6 +82,7 @@ static void ask_afresh(const storm_study *study, int member, member_request *req
     request->run.input.folder = uses_copy ? study->kept_case : study->case_folder;
     request->run.from = study->from;
     request->run.at = study->at;
+    request->run.heights = study->heights;
     for (int s = 0; s < study->first_sets; s++)
         add_set(request, study->sets[s]);
     for (int k = 0; k < study->varied_count; k++)

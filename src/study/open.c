@@ -44,6 +44,7 @@ static pileus_status make_new(const study_request *request, storm_study *study,
                          study->folder);
     study->case_folder = input->folder;
     study->minutes = input->minutes;
+    study->heights = request->run.heights;
     for (int s = 0; s < input->set_count; s++)
         TRY(add_set(study, input->sets[s], error));
     study->first_sets = study->set_count;
@@ -122,12 +123,15 @@ static pileus_status take_changes(const case_request *input, storm_study *study,
     return PILEUS_OK;
 }
 
-/* Loads the first member that is sound, from the copies and from the folder that is named. */
-static pileus_status compare_cases(const storm_study *study, const char *folder, bool *is_edited,
-                                   pileus_error *error) {
+/* Loads the first member that is sound, from the copies and as the request names it. */
+static pileus_status compare_cases(const storm_study *study, const run_request *run,
+                                   bool *is_edited, pileus_error *error) {
     storm_study named = *study;
-    named.kept_case = NULL;
-    named.case_folder = folder;
+    named.heights = run->heights;
+    if (run->input.folder) {
+        named.kept_case = NULL;
+        named.case_folder = run->input.folder;
+    }
     for (int m = 0; m < study->members; m++) {
         AUTO(case_free) storm_case kept = {0};
         AUTO(case_free) storm_case other = {0};
@@ -141,13 +145,13 @@ static pileus_status compare_cases(const storm_study *study, const char *folder,
 }
 
 /* The case may be edited, or even removed, while its study waits in a queue. */
-static pileus_status check_named_case(const storm_study *study, const char *folder,
+static pileus_status check_named_case(const storm_study *study, const run_request *run,
                                       const messenger *messages, pileus_error *error) {
     bool is_edited = false;
-    const pileus_status status = compare_cases(study, folder, &is_edited, error);
-    const char *first = study->case_folder;
-    if (status != PILEUS_OK &&
-        !(first && (strcmp(first, folder) == 0 || paths_are_same(first, folder))))
+    const pileus_status status = compare_cases(study, run, &is_edited, error);
+    const char *first = study->case_folder, *folder = run->input.folder;
+    if (status != PILEUS_OK && !(first && !run->heights.height &&
+                                 (strcmp(first, folder) == 0 || paths_are_same(first, folder))))
         return status;
     if (status != PILEUS_OK || is_edited)
         tell_warning(messages,
@@ -175,8 +179,8 @@ static pileus_status take_up(const study_request *request, const rank_team *team
     THEN(status, check_original(&request->run, study, error));
     if (team->rank == 0) {
         THEN(status, kept_check(study, error));
-        if (input->folder)
-            THEN(status, check_named_case(study, input->folder, team->messages, error));
+        if (input->folder || request->run.heights.height)
+            THEN(status, check_named_case(study, &request->run, team->messages, error));
     }
     THEN(status, take_changes(input, study, error));
     return status;

@@ -9,7 +9,7 @@
 
 #define HEADING "pileus-study "
 
-enum { VERSION = 1, DECIMAL = 10, HEXADECIMAL = 16, MOST_BYTES = 1 << 28 };
+enum { VERSION = 2, DECIMAL = 10, HEXADECIMAL = 16, MOST_BYTES = 1 << 28 };
 
 static void print_keys(FILE *stream, const storm_study *study) {
     for (int s = 0; s < study->set_count; s++)
@@ -22,9 +22,18 @@ static void print_keys(FILE *stream, const storm_study *study) {
     }
 }
 
+/* Only a copy of terrain needs version 2, which earlier releases cannot read. */
+static int version_of(const storm_study *study) {
+    const kept_files *terrain = &study->files[FILE_KEYS - 1];
+    for (int f = 0; f < terrain->count; f++)
+        if (terrain->file[f].set)
+            return VERSION;
+    return VERSION - 1;
+}
+
 static bool print_record(FILE *stream, const void *data) {
     const storm_study *study = data;
-    fprintf(stream, HEADING "%d\n", VERSION);
+    fprintf(stream, HEADING "%d\n", version_of(study));
     if (study->case_folder)
         record_print_text(stream, "case = ", study->case_folder);
     if (study->minutes >= 0.0)

@@ -14,7 +14,7 @@
 #define STUDY_CASE_NAME "study-case"
 #define STUDY_RESULTS_NAME ".pileus-results"
 
-enum { MOST_MEMBERS = 10000, MOST_VARIED = 32, MOST_STUDY_SETS = 512, FILE_KEYS = 3 };
+enum { MOST_MEMBERS = 10000, MOST_VARIED = 32, MOST_STUDY_SETS = 512, FILE_KEYS = 4 };
 
 /* A --vary. */
 typedef struct varied_key {
@@ -44,6 +44,7 @@ typedef struct storm_study {
     const char *from;        /* the run that every member branches from, or NULL */
     double at;
     uint64_t original_hash; /* of that run's settings, when the study began */
+    ground_heights heights; /* the caller's, of which a new study makes its terrain_file */
     const char *sets[MOST_STUDY_SETS];
     int set_count, first_sets; /* those after the first were added by a resume */
     int ending;                /* how often a resume has changed the end */

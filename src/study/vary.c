@@ -278,6 +278,10 @@ pileus_status vary_check_clashes(const storm_study *study, pileus_error *error) 
             TRY(check_apart(key, earlier->sets[0], false, error));
         for (int s = 0; s < study->set_count; s++)
             TRY(check_apart(key, study->sets[s], true, error));
+        if (study->heights.height && word_is_listed(key_of(key->name), "terrain_file hill_*"))
+            return BAD_INPUT(
+                error, "--vary %s and the array of terrain both give the ground; leave one out",
+                key->name);
         if (study->minutes >= 0.0 && set_gives_end(key->name))
             return BAD_INPUT(error, "--vary %s and --minutes both give the end; leave one out",
                              key->name);

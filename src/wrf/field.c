@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/strided.h"
+#include "src/io/packing.h"
 
 /* The part of a variable that is read, and where its cells lie in what the library returns. */
 typedef struct slab {
@@ -41,59 +42,23 @@ static slab slab_of(const wrf_file *file, const wrf_variable *variable, column_b
     return part;
 }
 
-enum { MOST_MARKS = 16 };
-
-/* The CF conventions' packing and marks of missing data. The packing includes a change of units. */
-typedef struct encoding {
-    double scale, offset;
-    double wrap; /* added to negative integers that are really unsigned */
-    int marks;
-    float mark[MOST_MARKS];
-} encoding;
-
-/* What the library leaves in a cell that was never written, if the variable names no other. */
-static float default_fill(nc_type type) {
-    static const double FILLS[] = {[NC_BYTE] = NC_FILL_BYTE,
-                                   [NC_UBYTE] = NC_FILL_UBYTE,
-                                   [NC_SHORT] = NC_FILL_SHORT,
-                                   [NC_USHORT] = NC_FILL_USHORT,
-                                   [NC_INT] = NC_FILL_INT,
-                                   [NC_UINT] = NC_FILL_UINT,
-                                   [NC_INT64] = (double)NC_FILL_INT64,
-                                   [NC_UINT64] = (double)NC_FILL_UINT64,
-                                   [NC_FLOAT] = (double)NC_FILL_FLOAT,
-                                   [NC_DOUBLE] = NC_FILL_DOUBLE};
-    return (float)FILLS[type];
+static int read_attribute(const void *file, int id, const char *name, double *numbers, int room) {
+    return wrf_numbers(file, id, name, numbers, room);
 }
 
-/* A mark that is text, as some tools write it, marks nothing. */
-static bool add_marks(encoding *code, const wrf_file *file, int variable, const char *name) {
-    double marks[MOST_MARKS];
-    const int count = wrf_numbers(file, variable, name, marks, MOST_MARKS - code->marks);
-    for (int m = 0; m < count; m++)
-        code->mark[code->marks++] = (float)marks[m];
-    return count > 0;
-}
-
-static pileus_status find_encoding(const wrf_file *file, const wrf_variable *variable,
-                                   encoding *code, pileus_error *error) {
-    *code = (encoding){.scale = 1.0, .marks = 1, .mark = {NC_FILL_FLOAT}};
-    if (wrf_numbers(file, variable->id, "scale_factor", &code->scale, 1) < 0 ||
-        wrf_numbers(file, variable->id, "add_offset", &code->offset, 1) < 0)
+/* The packing includes a change of units. */
+static pileus_status find_packing(const wrf_file *file, const wrf_variable *variable, packing *code,
+                                  pileus_error *error) {
+    char is_unsigned[8] = "";
+    wrf_text(file, variable->id, "_Unsigned", is_unsigned, sizeof is_unsigned);
+    if (!packing_find((packed_variable){read_attribute, file, variable->id, variable->type,
+                                        strcmp(is_unsigned, "true") == 0},
+                      code))
         return BAD_INPUT(error, "%s: the scale_factor and add_offset of %s must each be one number",
                          file->path, variable->name);
     const double factor = wrf_units_of(file, variable).factor;
     code->scale *= isnan(factor) ? 1.0 : factor;
     code->offset *= isnan(factor) ? 1.0 : factor;
-    char is_unsigned[8] = "";
-    if (variable->type != NC_FLOAT && variable->type != NC_DOUBLE)
-        wrf_text(file, variable->id, "_Unsigned", is_unsigned, sizeof is_unsigned);
-    if (strcmp(is_unsigned, "true") == 0)
-        code->wrap = ldexp(1.0, 8 * (int)variable->value_bytes);
-    /* A signed type's default lies in the middle of the unsigned values. */
-    if (!add_marks(code, file, variable->id, "_FillValue") && code->wrap == 0.0)
-        code->mark[0] = default_fill(variable->type);
-    add_marks(code, file, variable->id, "missing_value");
     return PILEUS_OK;
 }
 
@@ -110,24 +75,16 @@ static pileus_status refuse_value(const wrf_file *file, const wrf_variable *vari
     return PILEUS_ERROR_INPUT;
 }
 
-static bool is_marked(const encoding *code, float stored) {
-    for (int m = 0; m < code->marks; m++)
-        if (stored == code->mark[m])
-            return true;
-    return false;
-}
-
 static pileus_status decode(const wrf_file *file, const wrf_variable *variable, const slab *part,
                             float *values, bool may_have_gaps, pileus_error *error) {
-    encoding code;
-    TRY(find_encoding(file, variable, &code, error));
+    packing code;
+    TRY(find_packing(file, variable, &code, error));
     const bool packed = code.scale != 1.0 || code.offset != 0.0 || code.wrap != 0.0;
     for (size_t i = 0; i < part->values; i++) {
         const float stored = values[i];
-        const bool missing = is_marked(&code, stored);
+        const bool missing = packing_marks(&code, stored);
         if (packed)
-            values[i] = (float)(((double)stored + (stored < 0.0f ? code.wrap : 0.0)) * code.scale +
-                                code.offset);
+            values[i] = unpacked(&code, stored);
         if (!missing && isfinite(values[i]))
             continue;
         if (!may_have_gaps)

@@ -114,11 +114,7 @@ int wrf_numbers(const wrf_file *file, int variable, const char *name, double *nu
             numbers[n] = attribute->numbers[n];
         return attribute->count;
     }
-    size_t count = 0;
-    return nc_inq_attlen(file->nc, variable, name, &count) == NC_NOERR && count <= (size_t)room &&
-                   (count == 0 || nc_get_att_double(file->nc, variable, name, numbers) == NC_NOERR)
-               ? (int)count
-               : -1;
+    return netcdf_numbers(file->nc, variable, name, numbers, room);
 }
 
 double wrf_number(const wrf_file *file, int variable, const char *name, double otherwise) {

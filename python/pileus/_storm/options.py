@@ -10,6 +10,9 @@ from numbers import Real
 from pathlib import Path
 from typing import SupportsIndex, Union
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from .. import CASES
 from .._context import Device, device_code
 from .._errors import InputError
@@ -68,6 +71,27 @@ def _find_case(case: str) -> StrPath:
     return shipped
 
 
+def _heights(terrain: ArrayLike) -> NDArray[np.float32]:
+    """As (y, x), with NaN where they are masked. A DataArray may have one time, and any order."""
+    dims = [str(dim).lower() for dim in getattr(terrain, "dims", ())]
+    units = str(getattr(terrain, "attrs", {}).get("units") or getattr(terrain, "units", "") or "m")
+    if not units.lower().startswith(("m ", "meter", "metre")) and units not in ("m", "gpm"):
+        raise InputError(f"terrain has the units {units!r}; give it in metres")
+    try:
+        given = np.ma.asarray(terrain[...] if hasattr(terrain, "dimensions") else terrain)  # type: ignore[index,call-overload]
+    except (TypeError, ValueError):
+        given = np.ma.asarray(None)
+    if given.dtype.kind not in "iuf" or given.ndim == 0:
+        raise InputError("terrain must be an array of heights in metres; terrain_file takes a path")
+    if len(dims) > 1 and dims[-1] in ("y", "south_north", "lat", "latitude"):
+        given = given.swapaxes(-1, -2)
+    if any(length != 1 for length in given.shape[:-2]) or given.size == 0:
+        raise InputError(f"terrain has the shape {given.shape}, and must be (y, x) or one row")
+    with np.errstate(over="ignore"):
+        heights = given.astype(np.float32).filled(np.nan)
+    return np.ascontiguousarray(heights.reshape(-1, given.shape[-1]))
+
+
 @dataclass(frozen=True)
 class Options:
     """The arguments of that name of Storm and run."""
@@ -82,6 +106,7 @@ class Options:
     device: Device
     threads: int
     balance: bool
+    terrain: ArrayLike | None
     keys: Mapping[str, object]
 
     def folder(self) -> Path | None:
@@ -116,5 +141,12 @@ class Options:
         options.resume, options.overwrite = bool(self.resume), bool(self.overwrite)
         options.keeps_split = not self.balance
         options.device, options.threads = device_code(self.device), count("threads", self.threads)
+        if self.terrain is not None:
+            if self.keys.get("terrain_file") is not None:
+                raise InputError("terrain and terrain_file both give the ground; leave one out")
+            heights = _heights(self.terrain)
+            keep.append(ffi.from_buffer("float[]", heights))
+            options.terrain = keep[-1]
+            options.terrain_ny, options.terrain_nx = heights.shape
         options.listener, options.should_stop = calls.listener, calls.should_stop
         return options

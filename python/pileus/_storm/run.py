@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from numpy.typing import ArrayLike
+
 from .._context import Device
 from .._errors import InputError
 from .._library import CData, call
@@ -119,6 +121,7 @@ def run(
     output: StrPath | None = None,
     *,
     minutes: float | None = None,
+    terrain: ArrayLike | None = None,
     vary: Mapping[str, object] | None = None,
     progress: bool | None = None,
     comm: mpi.Comm | None = None,
@@ -138,7 +141,7 @@ def run(
     KeyboardInterrupt, and `resume=True` then goes on.
     """
     options = Options(
-        case, output, minutes, resume, overwrite, from_, at, device, threads, balance, keys
+        case, output, minutes, resume, overwrite, from_, at, device, threads, balance, terrain, keys
     )
     shows = _is_watched() if progress is None else progress
     with closing(_Bar()) as bar, calls.turn(bar.show if shows else None):

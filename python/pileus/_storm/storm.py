@@ -36,8 +36,9 @@ class Storm:
 
     `case` is a folder, the name of a case that comes with Pileus, or None for the supercell. With
     an `output` folder the storm writes what `pileus run` writes. `minutes` is the time at which it
-    ends. `comm` is a communicator of mpi4py, and by default the storm has all the job's ranks. The
-    next arguments are the program's options, and any others are keys of the namelist.
+    ends. `terrain` is the ground's height above the sea in metres, as (y, x). `comm` is a
+    communicator of mpi4py, and by default the storm has all the job's ranks. The next arguments are
+    the program's options, and any others are keys of the namelist.
 
     The attributes x, y, z and x_stag, y_stag, z_stag are the cells' centres and faces in metres,
     and `fields` maps each field's name to its units, description, dims and shape. `terrain` is the
@@ -51,6 +52,7 @@ class Storm:
         output: StrPath | None = None,
         *,
         minutes: float | None = None,
+        terrain: ArrayLike | None = None,
         comm: mpi.Comm | None = None,
         device: Device = "auto",
         threads: int = 0,
@@ -62,7 +64,18 @@ class Storm:
         **keys: object,
     ) -> None:
         options = Options(
-            case, output, minutes, resume, overwrite, from_, at, device, threads, balance, keys
+            case,
+            output,
+            minutes,
+            resume,
+            overwrite,
+            from_,
+            at,
+            device,
+            threads,
+            balance,
+            terrain,
+            keys,
         )
         with ExitStack() as on_failure:
             with calls.turn():
