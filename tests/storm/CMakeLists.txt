@@ -4,6 +4,7 @@ target_compile_definitions(storm_rig PRIVATE INPUT_FOLDER="${PROJECT_SOURCE_DIR}
 
 pileus_test(storm_flows LINK storm_rig)
 pileus_test(storm_forces LINK storm_rig SANITIZED)
+pileus_test(storm_slopes LINK storm_rig SANITIZED)
 pileus_test(storm_diagnostics LINK storm_rig)
 pileus_test(storm_monotonic LINK storm_rig SANITIZED)
 pileus_test(storm_ideal_cases LINK storm_rig)

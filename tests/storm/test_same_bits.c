@@ -16,6 +16,7 @@ typedef struct trial_case {
 
 #define WATCHED " history_fields=DEFAULT,XVORT,YVORT,ZVORT,BUOYANCY,TILTING,STRETCHING,W_BUDGET"
 #define MONOTONIC "moist_adv_opt=2 tke_adv_opt=2 "
+#define HILL "frame_u=0 frame_v=0 hill_shape='bell' hill_height=900 hill_half_width=2000 "
 
 static const trial_case CASES[] = {
     {"e_we=38 e_sn=30 e_vert=9 frame_u=40 frame_v=-45",
@@ -28,6 +29,11 @@ static const trial_case CASES[] = {
      {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
     {"e_we=7 e_sn=3 e_vert=7", {SIDE_OPEN, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC}},
     {MONOTONIC "e_we=3 e_sn=14 e_vert=7 diff_6th_opt=2" WATCHED,
+     {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}},
+    {HILL "e_we=20 e_sn=9 e_vert=9 diff_6th_opt=1 sf_sfclay_physics=1 isfflx=2 damp_opt=3 "
+          "w_damping=1 w_crit_cfl=0.02 side_damping_width=2000 side_damping_rate=0.01" WATCHED,
+     {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
+    {HILL MONOTONIC "e_we=3 e_sn=14 e_vert=7 km_opt=3 diff_6th_opt=2",
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}}};
 
 static void load(storm_rig *rig, const rank_team *team, const trial_case *trial) {
@@ -156,7 +162,7 @@ static void with_any_threads_instruction_set_or_slowdown(void) {
 static void on_simulated_gpus_alone_and_beside_cpus(void) {
     simulate("2", NULL, NULL);
     for (int c = 0; c < COUNT_OF(CASES); c++) {
-        trial how = {c % 2 ? 3 : 1 + c / 2, ANY_DEVICE};
+        trial how = {c % 2 ? 3 : 1 + c / 2 % 3, ANY_DEVICE};
         CHECK(run(&CASES[c], &how) == expected(c), "case %d", c);
         CHECK(how.kept_gpu == (world.rank < LESSER(how.ranks, 2)), "case %d: wrong devices", c);
     }
@@ -172,6 +178,7 @@ static void where_the_host_skips_clear_air(void) {
         {MONOTONIC "e_we=50 e_sn=18 e_vert=9 diff_6th_opt=1",
          {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC},
          3},
+        {HILL "e_we=50 e_sn=12 e_vert=9", {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_OPEN, SIDE_WALL}, 6},
         {"e_we=1042 e_sn=5 e_vert=10", {SIDE_WALL, SIDE_OPEN, SIDE_WALL, SIDE_WALL}, 40}};
     const hardware_request two_threads = {PILEUS_DEVICE_CPU, .threads = 2, .slowdown = 1};
     simulate("1", NULL, NULL);

@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "src/case/coarsening.h"
 #include "src/storm/follow.h"
 #include "src/storm/inside.h"
 
@@ -29,6 +30,7 @@ struct storm_trial {
     storm_case storm; /* shares the run's arrays, but for those below */
     double z_faces[MOST_NZ + 1];
     base_level level[MOST_NZ], interface[MOST_NZ + 1];
+    float height[MOST_NX * MOST_NY], broad[MOST_NX * MOST_NY];
     parcel_release releases[TRIAL_PARCELS];
 
     field_table table;
@@ -50,6 +52,20 @@ static void bring_in_forcing(storm_case *small) {
     small->dynamics.critical_courant = fminf(small->dynamics.critical_courant, 1e-3f);
 }
 
+/* The corner's own ground may be flat, so it gets low, rough ground with slopes of up to 0.1. */
+static void roughen_ground(storm_trial *trial) {
+    storm_case *small = &trial->storm;
+    const double lid = small->z.face[small->z.cells];
+    const double most = fmin(0.1 * fmin(small->x.step, small->y.step), 0.01 * lid);
+    uint64_t seed = 2;
+    for (int column = 0; column < small->x.cells * small->y.cells; column++) {
+        trial->height[column] = (float)(most * random_uniform(&seed));
+        trial->broad[column] = (float)(0.5 * most);
+    }
+    small->terrain.height = trial->height;
+    small->terrain.broad = trial->broad;
+}
+
 /* A corner of the grid, with its layers merged so that it keeps the whole depth. */
 static void shrink_case(storm_trial *trial, const storm_case *storm) {
     storm_case *small = &trial->storm;
@@ -67,6 +83,9 @@ static void shrink_case(storm_trial *trial, const storm_case *storm) {
     small->z.face = trial->z_faces;
     small->level = trial->level;
     small->interface = trial->interface;
+    if (case_has_terrain(storm))
+        roughen_ground(trial);
+    small->pressure_depth = LESSER(storm->pressure_depth, greatest_pressure_depth(small));
     bring_in_forcing(small);
     trial_choose_parcels(small, trial->releases);
     trial->columns = (column_box){0, 0, small->x.cells, small->y.cells};
