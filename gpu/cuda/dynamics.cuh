@@ -153,7 +153,8 @@ DEVICE_FN void sweep(const strip &own) {
     const bool is_alike = usual_order(grid, KERNEL, own.lowest_level) &&
                           usual_order(grid, KERNEL, own.lowest_level + own.warp_levels - 1);
     const int order = is_alike ? usual_order(grid, KERNEL, own.start.k) : 0;
-    if (order == 3)
+    /* Over terrain the others are too large to be worth compiling twice. */
+    if (order == 3 && (!OVER_TERRAIN || advects(KERNEL)))
         march<KERNEL, 3>(own.start, own.end);
     else if (order == 5 && advects(KERNEL))
         march<KERNEL, 5>(own.start, own.end);
@@ -174,9 +175,11 @@ DEVICE_FN void run_family(const dynamics_launch &launch) {
     DYNAMICS_KERNELS(SWEEP_IF_NAMED)
 }
 
-/* This one holds a range and two budgets as well, and would spill on some cards. */
+/* The first holds a range and two budgets as well, and the second the fluxes of sloping levels.
+ * They would spill on some cards. */
 SHARED_FN constexpr int blocks_at_once(dynamics_kernel kernel) {
-    return kernel == FIND_MONOTONIC ? BLOCKS_AT_ONCE - 1 : BLOCKS_AT_ONCE;
+    const bool is_large = kernel == FIND_MONOTONIC || (OVER_TERRAIN && kernel == MIX_SCALAR);
+    return is_large ? BLOCKS_AT_ONCE - 1 : BLOCKS_AT_ONCE;
 }
 
 #define DEFINE_KERNEL(name, ...)                                                                   \

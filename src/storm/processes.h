@@ -26,7 +26,7 @@ void advect_scalars(subdomain *sub, const rk_stage *stage);
 
 /* pressure/projection.c. Takes the divergence out of the winds, and brings the pressure up to date
  * unless `dt` is 0. It solves for the pressure's change, and its rounding is in proportion to that.
- * So if the change `is_large`, it solves again for what is left. */
+ * So if the change `is_large`, the direct solver solves again for what is left. */
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large);
 
 enum { SIDES = 4 };

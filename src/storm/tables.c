@@ -4,9 +4,7 @@
 #include "base/constants.h"
 #include "base/exact_math.h"
 #include "base/memory.h"
-#include "physics/dynamics/moist_air.h"
-
-static const double HELICITY_BOTTOM = 2000.0, HELICITY_TOP = 5000.0;
+#include "physics/dynamics/survey.h"
 
 /* Entries around a table's own. They keep it aligned, and serve a lane at the end of a halo. */
 enum { BEFORE = 16, BEYOND = 32 };
@@ -118,7 +116,8 @@ static void find_profiles(const storm_case *storm, int face, double column_mass,
     profile[BASE_PER_SPAN] =
         1.0 / (cell_middle(z, LESSER(k + 1, z->cells - 1)) - cell_middle(z, GREATER(k - 1, 0)));
     profile[BASE_HELICITY_DEPTH] =
-        fmax(fmin(z->face[k + 1], HELICITY_TOP) - fmax(z->face[k], HELICITY_BOTTOM), 0.0);
+        fmax(fmin(z->face[k + 1], (double)HELICITY_TOP) - fmax(z->face[k], (double)HELICITY_BOTTOM),
+             0.0);
 }
 
 static size_t table_length(int cells) {

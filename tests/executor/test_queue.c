@@ -5,11 +5,14 @@
 #include <string.h>
 
 #include "base/statistics.h"
+#include "physics/dynamics/levels.h"
 #include "src/executor/queue.h"
 #include "src/storm/tables.h"
 #include "tests/storm/rig.h"
 
-enum { NX = 20, NY = 26, NZ = 9, ARRAYS = 24 };
+/* The arrays are a call's inputs, the terrain's work arrays, and the call's outputs. */
+enum { NX = 20, NY = 26, NZ = 9 };
+enum { MEMBERS = 16, INPUTS = MEMBERS + WORK_ARRAYS, ARRAYS = INPUTS + CALL_OUTPUTS };
 
 typedef struct bench {
     storm_rig rig;
@@ -17,15 +20,18 @@ typedef struct bench {
     executor place;
     task_queue *queue;
     field_layout layout;
-    gpu_buffer tables;
+    gpu_buffer tables, terrain;
     dynamics_grid grid;
     dynamics_call usual;
     grid_array array[ARRAYS];
 } bench;
 
-static void open_bench(bench *b, int threads) {
-    rig_load(&b->rig, &world, "supercell",
-             "e_we=21 e_sn=27 e_vert=10 coriolis=1e-4 surface_drag=0.01");
+#define SMALL_CASE "e_we=21 e_sn=27 e_vert=10 coriolis=1e-4 surface_drag=0.01 "
+#define HILL "frame_u=0 frame_v=0 hill_shape='bell' hill_height=900 hill_half_width=3000"
+
+static void open_bench(bench *b, int threads, const char *sets) {
+    *b = (bench){0};
+    rig_load(&b->rig, &world, "supercell", sets);
     const pileus_options options = {.device = PILEUS_DEVICE_CPU, .threads = threads};
     MUST(pileus_context_create(&options, &b->context, &test_error));
     executor_open(&b->place, b->context);
@@ -37,14 +43,19 @@ static void open_bench(bench *b, int threads) {
                                .scale = 0.5f,
                                .scalar.diffusivity_scale = 1.0f};
     MUST(tables_create(&b->tables, &b->grid, &b->place, &b->rig.storm, &b->layout));
+    if (case_has_terrain(&b->rig.storm))
+        MUST(terrain_create(&b->terrain, &b->grid, &b->place, &b->rig.storm, &b->layout));
     for (int a = 0; a < ARRAYS; a++)
         MUST(array_create(&b->array[a], &b->place, b->layout.cells, GPU_MEMORY_DEVICE));
+    for (int w = 0; w < WORK_ARRAYS && b->grid.terrain; w++)
+        b->array[MEMBERS + w].at = (float *)work_array(&b->grid, w);
 }
 
 static void close_bench(bench *b) {
     for (int a = 0; a < ARRAYS; a++)
         array_free(&b->array[a], &b->place);
     executor_release(&b->place, &b->tables);
+    executor_release(&b->place, &b->terrain);
     free(b->queue);
     executor_close(&b->place);
     pileus_context_destroy(b->context);
@@ -62,15 +73,16 @@ static uint64_t hash_of(const grid_array *array, uint64_t hash) {
     return hash_bytes(hash, array->at - array->shape.before, array->shape.size * sizeof(float));
 }
 
-enum { INPUTS = 16, CELL_X = 9, CELL_Y = 8 };
+enum { CELL_X = 9, CELL_Y = 8 };
 
 /* On one column, with an array of its own in every member. */
 static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
     dynamics_call call = b->usual;
-    const bool takes_columns = kernel == TO_MODES || kernel == FROM_MODES || kernel == RELIEVE ||
-                               kernel == WATCH_FLOW || kernel == FIND_UPDRAFTS ||
-                               kernel == FIND_EXTREMES || kernel == FIND_CLOUD_TOP ||
-                               kernel == SURVEY_STORM;
+    const bool takes_columns =
+        kernel == TO_MODES || kernel == FROM_MODES || kernel == RELIEVE || kernel == WATCH_FLOW ||
+        kernel == FIND_UPDRAFTS || kernel == FIND_EXTREMES || kernel == FIND_CLOUD_TOP ||
+        kernel == SURVEY_STORM || kernel == FIND_RESIDUAL || kernel == SET_GROUND_RISE ||
+        kernel == WEIGH_CHANGE || kernel == WEIGH_RELIEF;
     call.kernel = kernel;
     call.range = (cell_box){{CELL_X, CELL_Y, 0}, {CELL_X + 1, CELL_Y + 1, takes_columns ? 1 : NZ}};
     call.levels = NZ;
@@ -78,16 +90,16 @@ static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
     call.axis = AXIS_Y;
     call.outward = 1;
     call.air.loads = 2;
-    const float **inputs[INPUTS] = {
+    const float **inputs[MEMBERS] = {
         &call.air.wind[0],  &call.air.wind[1], &call.air.wind[2], &call.air.theta,
         &call.air.vapour,   &call.air.energy,  &call.air.load[0], &call.air.load[1],
         &call.air.droplets, &call.in,          &call.start,       &call.source,
         &call.factors,      &call.pressure,    &call.eddies[0],   &call.eddies[1]};
-    for (int a = 0; a < INPUTS; a++)
+    for (int a = 0; a < MEMBERS; a++)
         *inputs[a] = b->array[a].at;
     for (int o = 0; o < CALL_OUTPUTS; o++)
         call.out[o] = b->array[INPUTS + o].at;
-    if (kernel == TO_MODES || kernel == FROM_MODES) /* a matrix, which nothing writes */
+    if (kernel == TO_MODES || kernel == FROM_MODES || kernel == COMBINE) /* no kernel writes it */
         call.source = b->grid.metric[AXIS_X][WIDTH];
     return call;
 }
@@ -123,18 +135,23 @@ static uint64_t run_spoiled(bench *b, const dynamics_call *call, bool spoils, in
 }
 
 static void no_kernel_reads_beyond_its_declared_reach(void) {
-    bench b;
-    open_bench(&b, 1);
-    for (int kernel = 0; kernel < DYNAMICS_KERNEL_COUNT; kernel++) {
-        const dynamics_call call = call_on_one_column(&b, (dynamics_kernel)kernel);
-        const uint64_t right = run_spoiled(&b, &call, false, 0);
-        CHECK(run_spoiled(&b, &call, true, 0) == right, "kernel %d reads further", kernel);
-        const bool reads_all_here =
-            kernel != CLEAR_PLANES && kernel != SURVEY_STORM; /* only at a side */
-        CHECK(run_spoiled(&b, &call, true, 1) != right || !reads_all_here, "kernel %d reads less",
-              kernel);
+    static const char *const GROUNDS[] = {SMALL_CASE, SMALL_CASE HILL};
+    bool reads_all[DYNAMICS_KERNEL_COUNT] = {
+        [CLEAR_PLANES] = true, [SURVEY_STORM] = true /* but only at a side */};
+    for (int ground = 0; ground < COUNT_OF(GROUNDS); ground++) {
+        bench b;
+        open_bench(&b, 1, GROUNDS[ground]);
+        for (int kernel = 0; kernel < DYNAMICS_KERNEL_COUNT; kernel++) {
+            const dynamics_call call = call_on_one_column(&b, (dynamics_kernel)kernel);
+            const uint64_t right = run_spoiled(&b, &call, false, 0);
+            CHECK(run_spoiled(&b, &call, true, 0) == right, "kernel %d reads further on ground %d",
+                  kernel, ground);
+            reads_all[kernel] = reads_all[kernel] || run_spoiled(&b, &call, true, 1) != right;
+        }
+        close_bench(&b);
     }
-    close_bench(&b);
+    for (int kernel = 0; kernel < DYNAMICS_KERNEL_COUNT; kernel++)
+        CHECK(reads_all[kernel], "kernel %d reads less", kernel);
 }
 
 /* Mirrors the rows into the halo, as an exchange does. */
@@ -193,7 +210,7 @@ static uint64_t run_at_random(bench *b, uint64_t seed, int tasks, bool one_by_on
 static void any_tasks_give_the_results_of_doing_them_one_by_one(void) {
     for (int threads = 1; threads <= 3; threads += 2) {
         bench b;
-        open_bench(&b, threads);
+        open_bench(&b, threads, SMALL_CASE);
         for (uint64_t seed = 0; seed < 40; seed++) {
             const int tasks = seed == 0 ? 600 : 25;
             CHECK(run_at_random(&b, seed, tasks, false) == run_at_random(&b, seed, tasks, true),
@@ -224,7 +241,7 @@ static void queue_work(bench *b, const char *digit, float *from, float *to) {
 
 static void other_work_is_spread_over_the_waits_and_its_messages_leave_early(void) {
     bench b;
-    open_bench(&b, 1);
+    open_bench(&b, 1, SMALL_CASE);
     float x[9];
     queue_exchange(&b, "aA", &x[0], &x[1]);
     queue_exchange(&b, "bB", &x[1], &x[2]);

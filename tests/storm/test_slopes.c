@@ -1,4 +1,6 @@
 /* Each process over terrain, against a flow whose answer is known. */
+#include <stdlib.h>
+
 #include "src/case/levels.h"
 #include "tests/storm/channel.h"
 
@@ -27,14 +29,18 @@ static void start_small_storm(storm_rig *rig, const char *processes, const char 
     rig_start(rig);
 }
 
+static void load_still_storm(storm_rig *rig, const char *processes, const char *more) {
+    char sets[1024];
+    snprintf(sets, sizeof sets, SMALL_STORM HILL "1200 %s %s", processes, more);
+    rig_load(rig, &world, "supercell", sets);
+    for (int n = 0; n <= AIR_SAMPLES; n++)
+        rig->storm.terrain.air[n].u = rig->storm.terrain.air[n].v = 0.0;
+}
+
 static void still_air_stays_still_whatever_mixes_it(void) {
     for (int p = 0; p < COUNT_OF(PROCESSES); p++) {
         storm_rig rig;
-        char sets[1024];
-        snprintf(sets, sizeof sets, SMALL_STORM HILL "1200 bubble_amplitude=0 %s", PROCESSES[p]);
-        rig_load(&rig, &world, "supercell", sets);
-        for (int n = 0; n <= AIR_SAMPLES; n++)
-            rig.storm.terrain.air[n].u = rig.storm.terrain.air[n].v = 0.0;
+        load_still_storm(&rig, PROCESSES[p], "bubble_amplitude=0");
         rig_start(&rig);
         rig_step_to(&rig, 10);
         const storm_statistics s = rig_survey(&rig);
@@ -116,7 +122,8 @@ static double height_at(const storm_rig *rig, int x, int z) {
 static void mixing_is_at_constant_height(void) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble",
-             RIDGE "diff_opt=2 km_opt=1 khdif=200 kvdif=0 prandtl=1 tracer_top=1 tracer_adv_opt=1");
+             RIDGE
+             "diff_opt=2 km_opt=1 khdif=200 kvdif=0 prandtl=1 tracer_top=900 tracer_adv_opt=1");
     rig_create(&rig);
     const int fields[] = {FIELD_V, rig_field(&rig, "tracer1")};
     for (const int *f = fields; f < fields + COUNT_OF(fields); f++)
@@ -157,6 +164,86 @@ static void drag_and_fluxes_act_on_the_sloping_area(void) {
     rig_close(&rig);
 }
 
+/* A bubble over the middle of a round hill, in still air, on a square grid. */
+static void x_and_y_are_alike(void) {
+    for (int p = 0; p < COUNT_OF(PROCESSES); p++) {
+        storm_rig rig;
+        load_still_storm(&rig, PROCESSES[p], "e_sn=17 coriolis=0");
+        rig_start(&rig);
+        rig_step_to(&rig, 30);
+        rig_fetch(&rig);
+        double fastest = 0.0, worst = 0.0;
+        FOR_EACH_POINT (&rig, FIELD_U, x, y, z) {
+            const double u = *rig_at(&rig, FIELD_U, x, y, z);
+            fastest = fmax(fastest, u);
+            worst = fmax(worst, fabs(u - *rig_at(&rig, FIELD_V, y, x, z)));
+            worst = fmax(worst, fabs(u + *rig_at(&rig, FIELD_U, 16 - x, y, z)));
+        }
+        CHECK(fastest > 0.5 && worst < 1e-3 * fastest, "%s: %g of %g m/s", PROCESSES[p], worst,
+              fastest);
+        rig_close(&rig);
+    }
+}
+
+static double sum_of_squares(storm_rig *rig, int first, int last, double mean) {
+    double sum = 0.0;
+    rig_fetch(rig);
+    for (int f = first; f <= last; f++)
+        FOR_EACH_POINT (rig, FIELD_THETA, x, y, z) {
+            sum += pow(*rig_at(rig, f, x, y, z) - mean, 2.0);
+        }
+    return sum;
+}
+
+/* The slopes reach 1.3, in cells that are five times as wide as they are deep. Without the cap on
+ * slopes, this viscosity would be unstable many times over. */
+static void strong_mixing_wears_noise_down_on_steep_slopes(void) {
+    storm_rig rig;
+    rig_load(&rig, &world, "dry_bubble",
+             CHANNEL "e_we=33 e_vert=129 ztop=2560 hill_shape='agnesi' hill_height=600 "
+                     "hill_half_width=300 diff_opt=2 km_opt=1 khdif=700 kvdif=10 prandtl=1 "
+                     "tracer_top=900 tracer_adv_opt=1");
+    rig_create(&rig);
+    const int tracer = rig_field(&rig, "tracer1");
+    unsigned short seed[] = {1, 2, 3};
+    FOR_EACH_POINT (&rig, FIELD_THETA, x, y, z) {
+        *rig_at(&rig, FIELD_U, x, y, z) = (float)(0.1 * erand48(seed) - 0.05);
+        *rig_at(&rig, FIELD_V, x, y, z) = (float)(0.1 * erand48(seed) - 0.05);
+        *rig_at(&rig, tracer, x, y, z) = (float)(0.5 + erand48(seed));
+    }
+    rig_begin(&rig);
+    double wind = HUGE_VAL, variance = HUGE_VAL;
+    for (int step = 1; step <= 256; step *= 2) {
+        rig_step_to(&rig, step);
+        const double new_wind = sum_of_squares(&rig, FIELD_U, FIELD_W, 0.0),
+                     new_variance = sum_of_squares(&rig, tracer, tracer, 1.0);
+        CHECK(new_wind < wind && new_variance < variance, "by step %d", step);
+        wind = new_wind;
+        variance = new_variance;
+    }
+    rig_close(&rig);
+}
+
+/* With the ground's w. */
+static void the_budget_of_w_closes(void) {
+    enum { STEPS = 10 };
+    storm_rig rig;
+    start_small_storm(&rig, PROCESSES[0],
+                      HILL "1200 history_fields=W_BUDGET damp_opt=3 updraft_nudging=t");
+    rig_step_to(&rig, STEPS);
+    rig_fetch(&rig);
+    double worst = 0.0, ground = 0.0;
+    FOR_EACH_POINT (&rig, FIELD_W, x, y, z) {
+        double rest = *rig_at(&rig, FIELD_W, x, y, z);
+        ground = fmax(ground, z == 0 ? rest : 0.0);
+        for (int term = 0; term < W_TERMS; term++)
+            rest -= *rig_at(&rig, rig_table(&rig)->w_term[term], x, y, z);
+        worst = fmax(worst, fabs(rest));
+    }
+    CHECK(ground > 0.5 && worst < 1e-4, "%g m/s is not accounted for", worst);
+    rig_close(&rig);
+}
+
 static void side_layers_relax_to_the_sounding(void) {
     storm_rig rig;
     rig_load(&rig, &world, "dry_bubble", CHANNEL "side_damping_width=200 side_damping_rate=0.004");
@@ -178,6 +265,9 @@ int main(int argc, char **argv) {
                                TEST(water_and_tracers_are_conserved_and_bounded_on_a_steep_hill),
                                TEST(mixing_is_at_constant_height),
                                TEST(drag_and_fluxes_act_on_the_sloping_area),
+                               TEST(x_and_y_are_alike),
+                               TEST(strong_mixing_wears_noise_down_on_steep_slopes),
+                               TEST(the_budget_of_w_closes),
                                TEST(side_layers_relax_to_the_sounding)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }
