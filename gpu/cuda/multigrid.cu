@@ -24,8 +24,11 @@ static __global__ void __launch_bounds__(STRIP_COLUMNS, BLOCKS_A_MULTIPROCESSOR)
             if (first + slot == tile.rows)
                 return;
             const march_turn turn = begin_turn(&call, PASS, &tile, first + slot, slot);
-            if (has_column)
-                march(&call, PASS, &tile, &turn, &rows, &own, column);
+            if (has_column) {
+                UNROLLED for (int sweep = 0; sweep <= last_sweep(PASS); sweep++) {
+                    sweep_lane(&call, PASS, &tile, &turn, &rows, &own, column, sweep);
+                }
+            }
             __syncthreads();
             if (PASS == PASS_DOWN && turn.is_kept)
                 gather_coarse_row(&call, &tile, &turn, &rows, column);

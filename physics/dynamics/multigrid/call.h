@@ -35,6 +35,8 @@ typedef enum multigrid_table {
     MULTIGRID_TABLES = COARSE_WIDTHS + 4
 } multigrid_table;
 
+/* Along x each table is contiguous, for the lanes. Along y a cell's entries are, so that a GPU's
+ * thread finds them all from one address. */
 typedef struct multigrid_axis {
     const float *tables; /* at the box's first cell, in the first table */
     ptrdiff_t table_stride;

@@ -42,8 +42,12 @@ typedef struct lane_march {
     lane_pair next_coarse;
 } lane_march;
 
-LANE_FN const float *table_of(const multigrid_axis *axis, int table) {
-    return axis->tables + table * axis->table_stride;
+LANE_FN const float *of_column(const multigrid_call *call, int table, int i) {
+    return call->x.tables + table * call->x.table_stride + i;
+}
+
+LANE_FN float of_row(const multigrid_call *call, int table, int j) {
+    return (call->y.tables + (ptrdiff_t)j * MULTIGRID_TABLES)[table];
 }
 
 LANE_FN float *row_of(const mode_planes *planes, const multigrid_tile *tile, int j) {
@@ -78,7 +82,7 @@ LANE_FN multigrid_tile tile_of(const multigrid_call *call, multigrid_pass pass, 
 }
 
 LANE_FN int coarse_row_below(const multigrid_call *call, int j) {
-    return (int)table_of(&call->y, CELL_BELOW)[j];
+    return (int)of_row(call, CELL_BELOW, j);
 }
 
 LANE_FN lane interpolate(lane below, lane above, lane offset) {
@@ -96,18 +100,18 @@ LANE_FN void next_coarse_row(lane_march *m, const float *row) {
 LANE_FN void begin_march(const multigrid_call *call, multigrid_pass pass,
                          const multigrid_tile *tile, lane_march *m, int column) {
     const int i = tile->first_column + column;
-    m->per_width = lane_load(table_of(&call->x, CELL_PER_WIDTH) + i);
-    m->west = m->per_width * lane_load(table_of(&call->x, CELL_JOINT) + i);
-    m->east = m->per_width * lane_load(table_of(&call->x, CELL_JOINT) + i + 1);
-    m->shift = tile->mode == 0 ? lane_load(table_of(&call->x, CELL_RELIEF) + i)
+    m->per_width = lane_load(of_column(call, CELL_PER_WIDTH, i));
+    m->west = m->per_width * lane_load(of_column(call, CELL_JOINT, i));
+    m->east = m->per_width * lane_load(of_column(call, CELL_JOINT, i + 1));
+    m->shift = tile->mode == 0 ? lane_load(of_column(call, CELL_RELIEF, i))
                                : LANE(call->eigenvalue[tile->mode]);
     UNROLLED_FOR (int row = 0; row < LOADED_AHEAD; row++) {
         m->loaded[row] = lane_load(row_of(&call->right_side, tile, tile->first_row + row) + i);
     }
     if (pass == PASS_DOWN || !tile->has_coarse)
         return;
-    m->offset = lane_load(table_of(&call->x, CELL_OFFSET) + i);
-    m->coarse_column = lane_to_int(lane_load(table_of(&call->x, CELL_BELOW) + i));
+    m->offset = lane_load(of_column(call, CELL_OFFSET, i));
+    m->coarse_column = lane_to_int(lane_load(of_column(call, CELL_BELOW, i)));
     const int below = coarse_row_below(call, tile->low_y - SWEEPS);
     UNROLLED_FOR (int row = 0; row < 3; row++) {
         next_coarse_row(m, row_of(&call->coarse, tile, below + row));
@@ -131,13 +135,12 @@ typedef struct march_turn {
 /* `slot` is `row` modulo KEPT_ROWS, which a GPU must know as it compiles. */
 LANE_FN march_turn begin_turn(const multigrid_call *call, multigrid_pass pass, multigrid_tile *tile,
                               int row, int slot) {
-    const multigrid_axis *y = &call->y;
     const int j = tile->first_row + row;
     march_turn turn = {slot, 0.0f, NULL, 0, false, 0, false, 0.0f, 0.0f, 0.0f};
-    tile->per_width[slot] = table_of(y, CELL_PER_WIDTH)[j];
-    tile->joint_above[slot] = table_of(y, CELL_JOINT)[j + 1];
-    tile->relief[slot] = tile->mode == 0 ? table_of(y, CELL_RELIEF)[j] : 0.0f;
-    turn.joints = (table_of(y, CELL_JOINT)[j] + tile->joint_above[slot]) * tile->per_width[slot] +
+    tile->per_width[slot] = of_row(call, CELL_PER_WIDTH, j);
+    tile->joint_above[slot] = of_row(call, CELL_JOINT, j + 1);
+    tile->relief[slot] = tile->mode == 0 ? of_row(call, CELL_RELIEF, j) : 0.0f;
+    turn.joints = (of_row(call, CELL_JOINT, j) + tile->joint_above[slot]) * tile->per_width[slot] +
                   tile->relief[slot];
     turn.ahead = row_of(&call->right_side, tile,
                         tile->first_row + LESSER(row + LOADED_AHEAD, tile->rows - 1));
@@ -148,17 +151,17 @@ LANE_FN march_turn begin_turn(const multigrid_call *call, multigrid_pass pass, m
         turn.coarse_row = coarse_row_below(call, met);
         turn.changes_coarse_row =
             met > tile->low_y - SWEEPS && turn.coarse_row > coarse_row_below(call, met - 1);
-        turn.offset = table_of(y, CELL_OFFSET)[met];
+        turn.offset = of_row(call, CELL_OFFSET, met);
         return turn;
     }
     turn.leaving = j - SWEEPS;
     turn.coarse_row = coarse_row_below(call, turn.leaving);
     turn.changes_coarse_row = coarse_row_below(call, turn.leaving + 1) > turn.coarse_row;
     turn.is_kept = turn.changes_coarse_row &&
-                   turn.coarse_row >= (int)table_of(y, CELL_FIRST_COARSE)[tile->low_y] &&
-                   turn.coarse_row < (int)table_of(y, CELL_FIRST_COARSE)[tile->high_y];
-    turn.width_below = table_of(y, CELL_WIDTH_BELOW)[turn.leaving];
-    turn.width_above = table_of(y, CELL_WIDTH_ABOVE)[turn.leaving];
+                   turn.coarse_row >= (int)of_row(call, CELL_FIRST_COARSE, tile->low_y) &&
+                   turn.coarse_row < (int)of_row(call, CELL_FIRST_COARSE, tile->high_y);
+    turn.width_below = of_row(call, CELL_WIDTH_BELOW, turn.leaving);
+    turn.width_above = of_row(call, CELL_WIDTH_ABOVE, turn.leaving);
     return turn;
 }
 
@@ -210,23 +213,32 @@ LANE_FN void store_within(float *row, int i, lane x, int low, int high) {
         lane_store_part(row + i, x, GREATER(low - i, 0), LESSER(high - i, LANE_WIDTH));
 }
 
-/* One turn of one lane. It reads what its neighbours shared in the turn before. */
-LANE_FN void march(const multigrid_call *call, multigrid_pass pass, const multigrid_tile *tile,
-                   const march_turn *turn, shared_rows *rows, lane_march *m, int column) {
-    lane x = enter_row(call, tile, turn, m, column);
-    const int last = pass == PASS_UP ? 2 * SWEEPS - 1 : SWEEPS;
-    UNROLLED_FOR (int sweep = 1; sweep <= last; sweep++) {
-        const int slot = (turn->slot - sweep) & (KEPT_ROWS - 1);
-        const float *before = shared_row(rows, sweep - 1, turn->slot + 1) + column;
-        lane_store(shared_row(rows, sweep - 1, turn->slot) + column, x);
-        const lane r = residual(tile, m, sweep - 1, slot, before, x);
-        if (pass == PASS_DOWN && sweep == SWEEPS)
-            share_residual(turn, m, r, shared_row(rows, SWEEPS, turn->slot) + column);
-        x = lane_fma(sweep_weight(sweep % SWEEPS) * m->per_diagonal[slot], r, lane_load(before));
-        if (pass == PASS_UP && sweep == SWEEPS - 1 && tile->has_coarse)
-            x += coarse_correction(call, tile, turn, m);
+LANE_FN int last_sweep(multigrid_pass pass) {
+    return pass == PASS_UP ? 2 * SWEEPS - 1 : SWEEPS;
+}
+
+/* One lane's part of a sweep in this turn. Of its neighbours' rows it reads only those of the turn
+ * before, so the lanes of a turn may go in any order. */
+LANE_FN void sweep_lane(const multigrid_call *call, multigrid_pass pass, const multigrid_tile *tile,
+                        const march_turn *turn, shared_rows *rows, lane_march *m, int column,
+                        int sweep) {
+    if (sweep == 0) {
+        lane_store(shared_row(rows, 0, turn->slot) + column,
+                   enter_row(call, tile, turn, m, column));
+        return;
     }
-    if (pass == PASS_UP && turn->is_kept) {
+    const int slot = (turn->slot - sweep) & (KEPT_ROWS - 1);
+    const float *before = shared_row(rows, sweep - 1, turn->slot + 1) + column;
+    const lane north = lane_load(shared_row(rows, sweep - 1, turn->slot) + column);
+    const lane own = lane_load(before), r = residual(tile, m, sweep - 1, slot, before, north);
+    lane x = lane_fma(sweep_weight(sweep % SWEEPS) * m->per_diagonal[slot], r, own);
+    if (pass == PASS_UP && sweep == SWEEPS - 1 && tile->has_coarse)
+        x += coarse_correction(call, tile, turn, m);
+    if (sweep < last_sweep(pass)) {
+        lane_store(shared_row(rows, sweep, turn->slot) + column, x);
+    } else if (pass == PASS_DOWN) {
+        share_residual(turn, m, r, shared_row(rows, SWEEPS, turn->slot) + column);
+    } else if (turn->is_kept) {
         float *row = row_of(&call->solution, tile, turn->leaving);
         const int i = tile->first_column + column;
         lane_prefetch(row, i + PREFETCHED_AHEAD * call->solution.stride_y);
@@ -238,18 +250,18 @@ LANE_FN void march(const multigrid_call *call, multigrid_pass pass, const multig
  * row. `column` counts from the tile's first coarse cell. */
 LANE_FN void gather_coarse_row(const multigrid_call *call, const multigrid_tile *tile,
                                const march_turn *turn, shared_rows *rows, int column) {
-    const float *first_coarse = table_of(&call->x, CELL_FIRST_COARSE);
+    const float *first_coarse = of_column(call, CELL_FIRST_COARSE, 0);
     const int c = (int)first_coarse[tile->low_x] + column, end = (int)first_coarse[tile->high_x];
     if (c >= end)
         return;
-    const lane first = lane_load(table_of(&call->x, COARSE_FIRST_CELL) + c);
+    const lane first = lane_load(of_column(call, COARSE_FIRST_CELL, c));
     const lane_bits at =
         lane_to_int(lane_min(first - (float)tile->first_column, (float)(STRIP_COLUMNS - 4)));
     lane sum = LANE(0.0f);
     UNROLLED_FOR (int n = 0; n < 4; n += 2) {
         const lane_pair pair = lane_gather_pair(shared_row(rows, SWEEPS, turn->slot) + n, at);
-        sum = lane_fma(lane_load(table_of(&call->x, COARSE_WIDTHS + n) + c), pair.low, sum);
-        sum = lane_fma(lane_load(table_of(&call->x, COARSE_WIDTHS + n + 1) + c), pair.high, sum);
+        sum = lane_fma(lane_load(of_column(call, COARSE_WIDTHS + n, c)), pair.low, sum);
+        sum = lane_fma(lane_load(of_column(call, COARSE_WIDTHS + n + 1, c)), pair.high, sum);
     }
     store_within(row_of(&call->coarse, tile, turn->coarse_row), c, sum, c, end);
 }

@@ -11,13 +11,15 @@ static inline __attribute__((always_inline)) void sweep_tile(const multigrid_cal
     _Alignas(lane) shared_rows rows = {0};
     lane_march lanes[STRIP_COLUMNS / LANE_WIDTH];
     memset(lanes, 0, sizeof lanes);
-    const int count = CEIL_DIV(tile.columns, LANE_WIDTH);
+    const int count = CEIL_DIV(tile.columns, LANE_WIDTH), last = last_sweep(pass);
     for (int n = 0; n < count; n++)
         begin_march(call, pass, &tile, &lanes[n], n * LANE_WIDTH);
     for (int row = 0; row < tile.rows; row++) {
         const march_turn turn = begin_turn(call, pass, &tile, row, row % KEPT_ROWS);
-        for (int n = 0; n < count; n++)
-            march(call, pass, &tile, &turn, &rows, &lanes[n], n * LANE_WIDTH);
+        UNROLLED_FOR (int sweep = 0; sweep <= last; sweep++) {
+            for (int n = 0; n < count; n++)
+                sweep_lane(call, pass, &tile, &turn, &rows, &lanes[n], n * LANE_WIDTH, sweep);
+        }
         for (int n = 0; n < count && pass == PASS_DOWN && turn.is_kept; n++)
             gather_coarse_row(call, &tile, &turn, &rows, n * LANE_WIDTH);
     }

@@ -65,9 +65,9 @@ static pileus_status create_passes(subdomain *sub, int depth) {
                            .coarse_modes = coarser->modes,
                            .pass = PASS_DOWN};
     TRY(stencils_create(&flat->stencils[depth][AXIS_X], &call.x, sub->setting.place,
-                        (axis_part){&grid->x, &coarser->x, box.x, box.nx}));
+                        (axis_part){&grid->x, &coarser->x, box.x, box.nx, false}));
     TRY(stencils_create(&flat->stencils[depth][AXIS_Y], &call.y, sub->setting.place,
-                        (axis_part){&grid->y, &coarser->y, box.y, box.ny}));
+                        (axis_part){&grid->y, &coarser->y, box.y, box.ny, true}));
     flat->leg[depth].call = call;
 
     call.pass = PASS_UP;

@@ -16,15 +16,12 @@ static double width_of(const case_axis *axis, int cell) {
 
 typedef struct table_maker {
     axis_part part;
-    float *tables;
-    ptrdiff_t stride;
+    float *tables; /* at the box's first cell */
+    ptrdiff_t table_stride, cell_stride;
 } table_maker;
 
-/* A table's entry, or else one that nothing reads. */
 static float *entry(const table_maker *maker, int table, int cell) {
-    const bool is_held = cell >= -MULTIGRID_SLACK && cell < maker->part.cells + MULTIGRID_SLACK;
-    return maker->tables +
-           (is_held ? table * maker->stride + MULTIGRID_SLACK + cell : maker->stride - 1);
+    return maker->tables + table * maker->table_stride + cell * maker->cell_stride;
 }
 
 /* Only the gravest mode passes an open side: see relieve(). */
@@ -72,6 +69,7 @@ static int parts_of(const axis_part *part, int coarse, int cell) {
     return width_of(part->coarser, coarse) > width_of(part->axis, cell) ? 2 : 1;
 }
 
+/* It walks by whole coarse cells, and so may pass the slack by one cell. */
 static void fill_tables(const table_maker *maker) {
     const axis_part *part = &maker->part;
     int coarse = 0, cell = 0;
@@ -93,14 +91,15 @@ static void fill_tables(const table_maker *maker) {
 
 pileus_status stencils_create(gpu_buffer *buffer, multigrid_axis *made, executor *place,
                               axis_part part) {
-    const ptrdiff_t stride = part.cells + 2 * MULTIGRID_SLACK + 1;
-    const size_t floats = (size_t)stride * MULTIGRID_TABLES;
+    const int margin = MULTIGRID_SLACK + 1, length = part.cells + 2 * margin;
+    const ptrdiff_t table_stride = part.is_y ? 1 : length,
+                    cell_stride = part.is_y ? MULTIGRID_TABLES : 1, before = margin * cell_stride;
+    const size_t floats = (size_t)length * MULTIGRID_TABLES;
     AUTO_FREE float *tables = NULL;
     executor_note(place, ALLOCATE(tables, floats, &place->cause));
     TRY(executor_allocate(place, buffer, floats * sizeof *tables, GPU_MEMORY_DEVICE));
-    fill_tables(&(table_maker){part, tables, stride});
+    fill_tables(&(table_maker){part, tables + before, table_stride, cell_stride});
     executor_upload(place, buffer->memory, tables, floats * sizeof *tables);
-    *made =
-        (multigrid_axis){(const float *)buffer->memory + MULTIGRID_SLACK, stride, 0, part.cells};
+    *made = (multigrid_axis){(const float *)buffer->memory + before, table_stride, 0, part.cells};
     return place->status;
 }

@@ -11,6 +11,7 @@
 typedef struct axis_part {
     const case_axis *axis, *coarser;
     int first, cells;
+    bool is_y;
 } axis_part;
 
 /* A failure is also left with the executor. Release the buffer whatever happens. */
