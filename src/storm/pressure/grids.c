@@ -43,12 +43,12 @@ static int modes_at(const storm_case *storm, int depth) {
     return eigenvalues_below(storm, SMOOTHED_AWAY / (finer * finer));
 }
 
-grid_size pressure_grid_size(const storm_case *storm, int depth) {
+pressure_size pressure_grid_size(const storm_case *storm, int depth) {
     int first[MOST_CELLS + 1];
     if (depth == 0)
-        return (grid_size){storm->x.cells, storm->y.cells, storm->z.cells};
+        return (pressure_size){storm->x.cells, storm->y.cells, storm->z.cells};
     const int nx = coarse_cells(storm, AXIS_X, depth, first);
-    return (grid_size){nx, coarse_cells(storm, AXIS_Y, depth, first), modes_at(storm, depth)};
+    return (pressure_size){nx, coarse_cells(storm, AXIS_Y, depth, first), modes_at(storm, depth)};
 }
 
 static pileus_status make_axis(pressure_grids *grids, const storm_case *storm, int along, int depth,

@@ -27,10 +27,10 @@ pileus_status pressure_grids_create(pressure_grids *grids, const storm_case *sto
 void pressure_grids_free(pressure_grids *grids);
 
 /* Of one grid, without making it. */
-typedef struct grid_size {
+typedef struct pressure_size {
     int nx, ny, modes;
-} grid_size;
-grid_size pressure_grid_size(const storm_case *storm, int depth);
+} pressure_size;
+pressure_size pressure_grid_size(const storm_case *storm, int depth);
 
 /* A coarse cell goes with its first column. So a box of columns may have none. */
 column_box box_at_depth(const pressure_grids *grids, int depth, column_box columns);

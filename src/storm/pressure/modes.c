@@ -171,7 +171,7 @@ void pressure_solve(pressure_solver *solver, executor *place, batch_planes plane
 /* Nested dissection fills a column as the logarithm of the plane's shorter side. */
 double pressure_bytes(const storm_case *storm, double modes) {
     static const double ANALYSIS_BYTES = 600.0;
-    const grid_size size = pressure_grid_size(storm, storm->pressure_depth);
+    const pressure_size size = pressure_grid_size(storm, storm->pressure_depth);
     const double side = fmin(size.nx, size.ny), cells = (double)size.nx * size.ny;
     modes = fmin(modes, size.modes);
     const double factor_bytes = fmax(4.0 + 11.5 * log2(side), 32.0);
@@ -180,7 +180,7 @@ double pressure_bytes(const storm_case *storm, double modes) {
 
 /* It has one pack of modes at a time, and three planes for each mode to check the GPU with. */
 double pressure_factoring_bytes(const storm_case *storm, double modes) {
-    const grid_size size = pressure_grid_size(storm, storm->pressure_depth);
+    const pressure_size size = pressure_grid_size(storm, storm->pressure_depth);
     return pressure_bytes(storm, fmin(modes, MOST_LANES)) +
            3.0 * sizeof(float) * fmin(modes, size.modes) * size.nx * size.ny;
 }

@@ -187,11 +187,11 @@ void flat_route_free(flat_route *route) {
 /* A transpose has two buffers on each side, and a halo is packed as it leaves and as it arrives. */
 double flat_solver_bytes(const storm_case *storm, double columns, double modes) {
     const double share = columns / storm->x.cells / storm->y.cells;
-    const grid_size coarsest = pressure_grid_size(storm, storm->pressure_depth);
+    const pressure_size coarsest = pressure_grid_size(storm, storm->pressure_depth);
     double floats = (4.0 * fmin(modes, coarsest.modes) + 2.0 * share * coarsest.modes) *
                     coarsest.nx * coarsest.ny;
     for (int depth = 0; depth <= storm->pressure_depth && storm->pressure_depth > 0; depth++) {
-        const grid_size size = pressure_grid_size(storm, depth);
+        const pressure_size size = pressure_grid_size(storm, depth);
         const double cells = share * size.nx * size.ny, ny = fmin(sqrt(cells), size.ny);
         const double halo = cells > 0.0 ? 2.0 * MULTIGRID_REACH * (ny + cells / ny) +
                                               4.0 * MULTIGRID_REACH * MULTIGRID_REACH
