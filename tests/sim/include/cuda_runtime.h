@@ -17,12 +17,13 @@
 #define __shared__ static /* blocks run one after another */
 
 /* The bound is left as that many no-ops before the kernel's entry, where a launch counts them.
- * GCC takes an enumerator there only within an expression. */
+ * It counts in whole warps. */
 #ifdef __clang__ /* which takes no template's argument there */
 #define __launch_bounds__(...)
 #else
 #define SIM_BOUND(threads, ...)                                                                    \
-    __attribute__((patchable_function_entry((threads) + 0, (threads) + 0)))
+    __attribute__((                                                                                \
+        patchable_function_entry(((threads) + 31) / 32 * 32, ((threads) + 31) / 32 * 32)))
 #define __launch_bounds__(...) SIM_BOUND(__VA_ARGS__, 0)
 #endif
 
