@@ -179,8 +179,9 @@ static void a_case_keeps_what_repeats_it(void) {
 
 static void our_own_cases_load_in_silence(void) {
     static const char *const FOLDERS[] = {
-        "input/squall_line", "input/density_current", "input/dry_bubble", "input/snow_cloud",
-        "input/hailstorm",   "input/supercell_large", "input/supercell/"};
+        "input/squall_line",    "input/density_current", "input/dry_bubble",
+        "input/snow_cloud",     "input/hailstorm",       "input/supercell_large",
+        "input/mountain_waves", "input/ridge_rain",      "input/supercell/"};
     for (int f = 0; f < COUNT_OF(FOLDERS); f++)
         CHECK(load_folder(path_under("SOURCE", FOLDERS[f]), "", -1.0) && !said[0], "%s", said);
     REQUIRE(storm.identity);

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import SupportsIndex, Union
+from typing import Any, SupportsIndex, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -71,20 +72,28 @@ def _find_case(case: str) -> StrPath:
     return shipped
 
 
-def _heights(terrain: ArrayLike) -> NDArray[np.float32]:
-    """As (y, x), with NaN where they are masked. A DataArray may have one time, and any order."""
-    dims = [str(dim).lower() for dim in getattr(terrain, "dims", ())]
-    units = str(getattr(terrain, "attrs", {}).get("units") or getattr(terrain, "units", "") or "m")
-    if not units.lower().startswith(("m ", "meter", "metre")) and units not in ("m", "gpm"):
+def _in_map_order(terrain: Any) -> Any:
+    """A DataArray with y and x last, and both rising."""
+    for names in ("south_north", "y", "lat", "latitude"), ("west_east", "x", "lon", "longitude"):
+        for dim in (dim for dim in terrain.dims if str(dim).lower() in names):
+            terrain = terrain.sortby(dim) if dim in terrain.coords else terrain
+            terrain = terrain.transpose(..., dim)
+    return terrain
+
+
+def _heights(terrain: Any) -> NDArray[np.float32]:
+    """As (y, x), with NaN where they are masked."""
+    units = str(getattr(terrain, "units", "") or "m")
+    if not re.match(r"(m|gpm|met(er|re)s?)\b", units, re.IGNORECASE):
         raise InputError(f"terrain has the units {units!r}; give it in metres")
-    try:
-        given = np.ma.asarray(terrain[...] if hasattr(terrain, "dimensions") else terrain)  # type: ignore[index,call-overload]
+    if hasattr(terrain, "coords"):
+        terrain = _in_map_order(terrain)
+    try:  # a variable of netCDF4 gives its mask only when it is indexed
+        given = np.ma.asarray(terrain[...] if hasattr(terrain, "dimensions") else terrain)
     except (TypeError, ValueError):
         given = np.ma.asarray(None)
     if given.dtype.kind not in "iuf" or given.ndim == 0:
         raise InputError("terrain must be an array of heights in metres; terrain_file takes a path")
-    if len(dims) > 1 and dims[-1] in ("y", "south_north", "lat", "latitude"):
-        given = given.swapaxes(-1, -2)
     if any(length != 1 for length in given.shape[:-2]) or given.size == 0:
         raise InputError(f"terrain has the shape {given.shape}, and must be (y, x) or one row")
     with np.errstate(over="ignore"):
