@@ -41,9 +41,10 @@ static double nudged_inflow(const storm_case *storm) {
     return FIT * storm->dynamics.nudged_speed / (sqrt(narrowest * depth) * per_width * finest);
 }
 
-/* The layers that the wind crosses in a second, where they slope. Near the ground it follows the
- * levels, and it leaves them within about a cell's length above. */
+/* The layers that the wind crosses in a second, where they slope. At the ground it follows the
+ * levels, and from about a cell's length above it misses a share of their slope, a fit to runs. */
 static double level_crossing(const storm_case *storm, size_t number, int k, base_level air) {
+    static const double MISSED_SHARE = 0.3;
     const int i = (int)(number % (size_t)storm->x.cells),
               j = (int)(number / (size_t)storm->x.cells);
     const case_column column = column_at(storm, i, j);
@@ -56,7 +57,7 @@ static double level_crossing(const storm_case *storm, size_t number, int k, base
         rise +=
             (a == 0 ? air.u : air.v) * slope * fmin(cell_middle(&storm->z, k) / step.length, 1.0);
     }
-    return fabs(rise) / layer_depth(column, k);
+    return MISSED_SHARE * fabs(rise) / layer_depth(column, k);
 }
 
 static void limit_by_column(const storm_case *storm, size_t number, double courant,

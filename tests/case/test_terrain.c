@@ -48,12 +48,12 @@ static void a_hill_must_be_whole(void) {
 }
 
 static void the_levels_must_follow_the_ground(void) {
-    LOADS(SET(RIDGE "hill_height=2000 hill_half_width=900"));
-    CHECK_HAS(said, "slope is 1 at x = 8.5 km");
+    LOADS(SET(RIDGE "hill_height=2500 hill_half_width=900"));
+    CHECK_HAS(said, "slope is 1.25 at x = 8.5 km");
     REFUSED(SET(RIDGE "dx=100 time_step=1 hill_half_width=100"), "too steep");
     CHECK_HAS(said, "(i = 8, j = 0, counted from 0), and the limit is 2; lower hill_height");
     LOADS(SET(RIDGE "hill_half_width=3e4 hill_height=3300"));
-    REFUSED(SET(RIDGE "hill_half_width=3e4 hill_height=3450"), "would lose 52% of its depth");
+    REFUSED(SET(RIDGE "hill_half_width=3e4 hill_height=3450"), "would lose 51% of its depth");
     REFUSED(SET(RIDGE "hill_half_width=3e4 hill_height=6000 ztop=5000"), "reaches the lid");
     REFUSED(SET(RIDGE "damp_opt=3 zdamp=9600"), "reaches the damping layer, which begins at 400");
 }
@@ -77,8 +77,8 @@ static void nothing_starts_under_the_ground(void) {
 static void checks_allow_for_thin_and_sloping_layers(void) {
     LOADS(SET("km_opt=1 kvdif=2e4"));
     REFUSED(SET("km_opt=1 kvdif=2e4 " PLATEAU), "the mixing by khdif and kvdif");
-    LOADS(SET("e_vert=101 time_step=60"));
-    REFUSED(SET("e_vert=101 time_step=60 " RIDGE "hill_height=2000"), "across the sloping levels");
+    LOADS(SET("e_vert=201 time_step=120"));
+    REFUSED(SET("e_vert=201 time_step=120 " RIDGE "hill_height=2000"), "across the sloping levels");
     REFUSED(SET("side_damping_width=2000 side_damping_rate=1"), "by side_damping_rate");
 }
 

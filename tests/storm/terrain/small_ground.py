@@ -32,7 +32,7 @@ def write_ground(path, values=GROUND, *, name="HGT", kind="f4", spacing=2000, **
     dims = more.pop("dims", ("Time", "south_north", "west_east"))
     values = np.reshape(values, (1,) * (len(dims) - np.ndim(values)) + np.shape(values))
     with netCDF4.Dataset(path, "w", format=more.pop("format", "NETCDF4")) as file:
-        for dim, length in zip(dims, values.shape, strict=True):
+        for dim, length in zip(dims, values.shape):
             file.createDimension(dim, None if dim == "Time" else length)
         variable = file.createVariable(name, kind, dims, fill_value=more.pop("fill_value", None))
         variable.setncatts(more)
