@@ -53,6 +53,10 @@ static bool is_in_identity(const key_rule *rule) {
     return !(rule->flags & (FREE | TEXT));
 }
 
+static bool is_left_out(const setting *key) {
+    return (key->rule->flags & SELDOM) && (isnan(key->value) || key->value == key->rule->fallback);
+}
+
 key_role identity_role(const char *key, size_t length) {
     const text_span name = {key, key + length};
     key_list keys;
@@ -104,7 +108,7 @@ pileus_status make_identity(const case_settings *s, const sounding *profile, sto
     if (!text)
         return OUT_OF_MEMORY(error);
     for (int k = 0; k < KEY_COUNT; k++)
-        if (is_in_identity(s->all[k].rule))
+        if (is_in_identity(s->all[k].rule) && !is_left_out(&s->all[k]))
             print_setting(text, &s->all[k]);
     print_scheme_keys(text, storm);
     if (storm->parcels.count > 0)

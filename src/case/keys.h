@@ -25,7 +25,8 @@ typedef enum key_flag {
     PACES = 4096,   /* it sets the length of the steps, which a resumed run may change */
     /* Runs were stored while it could be given but was not recorded, so they agree with any value.
      */
-    ADOPTED = 1 << 16
+    ADOPTED = 1 << 16,
+    SELDOM = 1 << 17 /* an identity has it only if it is not the default */
 } key_flag;
 
 /* The step in parts.h that uses a key. A step is skipped if one of its keys has a bad value. */
@@ -154,17 +155,17 @@ typedef enum case_part {
     KEY(pileus, dz_greatest, GRID, REAL, DERIVED, 0.1, 5e4)                                        \
     KEY(pileus, z_faces, GRID, REAL | LIST, DERIVED, 0, 5e4)                                       \
     KEY(pileus, hill_shape, TERRAIN, TEXT | STARTS, DERIVED, 0, 0)                                 \
-    KEY(pileus, hill_height, TERRAIN, REAL | STARTS, DERIVED, 0, 1e4)                              \
-    KEY(pileus, hill_half_width, TERRAIN, REAL | STARTS, DERIVED, 0.1, FAR)                        \
-    KEY(pileus, hill_wavelength, TERRAIN, REAL | STARTS, DERIVED, 0.1, FAR)                        \
-    KEY(pileus, hill_x, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
-    KEY(pileus, hill_y, TERRAIN, REAL | STARTS, DERIVED, -FAR, FAR)                                \
+    KEY(pileus, hill_height, TERRAIN, REAL | STARTS | SELDOM, DERIVED, 0, 1e4)                     \
+    KEY(pileus, hill_half_width, TERRAIN, REAL | STARTS | SELDOM, DERIVED, 0.1, FAR)               \
+    KEY(pileus, hill_wavelength, TERRAIN, REAL | STARTS | SELDOM, DERIVED, 0.1, FAR)               \
+    KEY(pileus, hill_x, TERRAIN, REAL | STARTS | SELDOM, DERIVED, -FAR, FAR)                       \
+    KEY(pileus, hill_y, TERRAIN, REAL | STARTS | SELDOM, DERIVED, -FAR, FAR)                       \
     KEY(pileus, terrain_file, TERRAIN, TEXT | FREE | STARTS, DERIVED, 0, 0)                        \
-    KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS, 0, 0, 100)                             \
-    KEY(pileus, terrain_blend_cells, TERRAIN, WHOLE | STARTS, DERIVED, 0, MOST_CELLS)              \
-    KEY(pileus, side_damping_width, PHYSICS, REAL, 0, 0, FAR)                                      \
-    KEY(pileus, side_damping_rate, PHYSICS, REAL, 0.005, 0, 100)                                   \
-    KEY(pileus, pressure_depth, PHYSICS, WHOLE, 0, 0, MOST_PRESSURE_DEPTH)                         \
+    KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS | SELDOM, 0, 0, 100)                    \
+    KEY(pileus, terrain_blend_cells, TERRAIN, WHOLE | STARTS | SELDOM, DERIVED, 0, MOST_CELLS)     \
+    KEY(pileus, side_damping_width, PHYSICS, REAL | SELDOM, 0, 0, FAR)                             \
+    KEY(pileus, side_damping_rate, PHYSICS, REAL | SELDOM, 0.005, 0, 100)                          \
+    KEY(pileus, pressure_depth, PHYSICS, WHOLE | SELDOM, 0, 0, MOST_PRESSURE_DEPTH)                \
     KEY(pileus, frame_u, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, frame_v, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, follow_storm, PHYSICS, LOGICAL, 0, 0, 1)                                           \

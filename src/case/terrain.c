@@ -96,3 +96,11 @@ terrain_extremes terrain_survey(const storm_case *storm) {
     most.slope = sqrt(greatest_square);
     return most;
 }
+
+text_value terrain_summary(const storm_case *storm) {
+    const terrain_extremes most = terrain_survey(storm);
+    const double datum = storm->terrain.datum, top = storm->terrain.height[most.highest];
+    return formatted("up to %.4g m above z = 0%s, with slopes up to %.2g", top,
+                     datum == 0.0 ? "" : formatted(", or %.4g m above the sea", top + datum).text,
+                     most.slope);
+}

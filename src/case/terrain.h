@@ -48,5 +48,6 @@ typedef struct terrain_extremes {
 } terrain_extremes;
 
 terrain_extremes terrain_survey(const storm_case *storm);
+text_value terrain_summary(const storm_case *storm);
 
 #endif

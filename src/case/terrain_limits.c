@@ -36,10 +36,11 @@ static void check_height(case_settings *s, const storm_case *storm, size_t highe
     const char *other = has_real_ground(storm) ? "" : ", or lower hill_height";
     const text_value place = column_name(storm, highest);
     if (top >= lid) {
-        problem_add(&s->problems, s->ztop.line,
-                    "the ground reaches the lid, as it is %.0f m high at %s; raise ztop = %g to "
-                    "over three times that%s",
-                    top, place.text, lid, other);
+        problem_add(
+            &s->problems, s->ztop.line,
+            "the ground reaches the lid, as it is %.0f m high at %s; raise ztop from %g m to "
+            "over three times that height%s",
+            top, place.text, lid, other);
         return;
     }
     if (is_on(&s->damp_opt) && is_on(&s->dampcoef) && top >= lid - s->zdamp.value)
@@ -51,7 +52,7 @@ static void check_height(case_settings *s, const storm_case *storm, size_t highe
     if (thin.level >= 0)
         problem_add(&s->problems, s->ztop.line,
                     "over the ground of %.0f m at %s, layer %d would lose %.0f%% of its depth, and "
-                    "the limit is half; raise ztop = %g%s",
+                    "the limit is half; raise ztop from %g m%s",
                     storm->terrain.height[thin.column], column_name(storm, thin.column).text,
                     thin.level + 1, ceil(100.0 * thin.loss), lid, other);
 }

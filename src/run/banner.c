@@ -13,14 +13,6 @@ static text_value name_axis(const case_axis *axis) {
     return formatted(greatest > 1.001 * least ? "%.5g to %.5g" : "%.5g", least, greatest);
 }
 
-static void describe_terrain(const storm_case *storm, const messenger *messages) {
-    const terrain_extremes most = terrain_survey(storm);
-    const double datum = storm->terrain.datum, top = storm->terrain.height[most.highest];
-    tell_info(messages, "Terrain: up to %.4g m above z = 0%s, with slopes up to %.2g", top,
-              datum == 0.0 ? "" : formatted(", or %.4g m above the sea", top + datum).text,
-              most.slope);
-}
-
 void run_describe_case(const storm_case *storm, const messenger *messages) {
     const case_axis *along = storm->x.cells > 1 ? &storm->x : &storm->y;
     const double length = 1e-3 * along->face[along->cells],
@@ -37,7 +29,7 @@ void run_describe_case(const storm_case *storm, const messenger *messages) {
                   1e-3 * storm->y.face[storm->y.cells], height, name_axis(&storm->x).text,
                   name_axis(&storm->y).text, name_axis(&storm->z).text);
     if (case_has_terrain(storm))
-        describe_terrain(storm, messages);
+        tell_info(messages, "Terrain: %s", terrain_summary(storm).text);
     tell_info(messages, "Sounding: %s", sounding_summary(&storm->indices).text);
 }
 

@@ -77,8 +77,8 @@ static void nothing_starts_under_the_ground(void) {
 static void checks_allow_for_thin_and_sloping_layers(void) {
     LOADS(SET("km_opt=1 kvdif=2e4"));
     REFUSED(SET("km_opt=1 kvdif=2e4 " PLATEAU), "the mixing by khdif and kvdif");
-    LOADS(SET("e_vert=201 time_step=120"));
-    REFUSED(SET("e_vert=201 time_step=120 " RIDGE "hill_height=2000"), "across the sloping levels");
+    LOADS(SET("e_vert=801 time_step=120"));
+    REFUSED(SET("e_vert=801 time_step=120 " RIDGE "hill_height=2000"), "across the sloping levels");
     REFUSED(SET("side_damping_width=2000 side_damping_rate=1"), "by side_damping_rate");
 }
 
@@ -107,7 +107,8 @@ static int depth_after(const char *identity) {
     AUTO(case_free) storm_case large = {0};
     REQUIRE(case_load_with_copies(&request, (case_copies){.identity = identity}, &TEAM_ALONE,
                                   &large, &test_error) == PILEUS_OK);
-    CHECK_HAS(large.identity, formatted("\npressure_depth = %d\n", large.pressure_depth).text);
+    if (large.pressure_depth > 0)
+        CHECK_HAS(large.identity, formatted("\npressure_depth = %d\n", large.pressure_depth).text);
     return large.pressure_depth;
 }
 

@@ -32,6 +32,10 @@ def test_the_page_for_python():
     np.testing.assert_allclose(made["A"].T @ made["x"], 1)
 
 
+def test_the_page_for_terrain():
+    assert run_examples("docs/terrain.md")["run"].statistics["w_max_ms"] > 0.3
+
+
 def test_the_readme_on_a_coarser_grid(capsys):
     namelist = Path(
         shutil.copytree(SOURCE / "input/supercell", "input/supercell"), "namelist.input"
