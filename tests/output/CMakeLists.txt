@@ -8,6 +8,6 @@ find_program(PILEUS_WRF_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/wrf-pyt
 if(PILEUS_PYTHON AND NOT PILEUS_SANITIZE)
   pileus_python_test(parcels_with_Xarray test_parcels.py)
   pileus_python_test(history_with_Xarray test_history_peers.py CASES Xarray)
-  pileus_test(history_with_WrfPython COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py WrfPython)
+  pileus_test(history_with_WrfPython COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py WrfPython WrfPythonOverTerrain)
   pileus_test(history_with_MetPy COMMAND ${PILEUS_WRF_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_history_peers.py MetPy)
 endif()

@@ -162,6 +162,30 @@ class WrfPython(OnOneRun):
             self.assertTrue(np.isfinite(self.product(name)).all(), name)
 
 
+class WrfPythonOverTerrain(OnOneRun):
+    minutes = 0
+    more_settings = """hill_shape=bell hill_height=1500 hill_half_width=8000 frame_u=0 frame_v=0
+        bubble_amplitude=0 e_vert=61""".split()
+
+    def test_the_air_at_a_true_height_is_the_same_in_every_column(self):
+        import wrf
+
+        with netCDF4.Dataset(self.paths[0]) as file:
+            z, above_ground, ground, kelvin, pressure, at_sea = (
+                wrf.getvar(file, name) for name in "z height_agl ter tk pressure slp".split()
+            )
+        self.assertGreater(np.ptp(ground.values), 1400)
+        np.testing.assert_allclose(above_ground[0], 150, rtol=0.02)
+        self.assertGreater(np.ptp(pressure[0].values), 140)
+        self.assertLess(np.ptp(at_sea.values), 4)
+        for field, spread in (kelvin, 0.05), (pressure, 0.3):
+            self.assertLess(np.ptp(wrf.interplevel(field, z, 2500.0).values), spread)
+        ends = {"start_point": wrf.CoordPair(x=0, y=13), "end_point": wrf.CoordPair(x=29, y=13)}
+        cut = wrf.vertcross(kelvin, z, levels=[1000.0, 2500.0], **ends).values
+        np.testing.assert_array_equal(np.isnan(cut[0]), z[0, 13] > 1000)
+        self.assertLess(np.ptp(cut[1]), 0.05)
+
+
 class MetPy(OnOneRun):
     minutes = 3
     history_interval = 1
