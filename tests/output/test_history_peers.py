@@ -175,7 +175,8 @@ class WrfPythonOverTerrain(OnOneRun):
                 wrf.getvar(file, name) for name in "z height_agl ter tk pressure slp".split()
             )
         self.assertGreater(np.ptp(ground.values), 1400)
-        np.testing.assert_allclose(above_ground[0], 150, rtol=0.02)
+        lowest_layer = np.diff(self.last.PHB.values[:2], axis=0)[0] / 9.81
+        np.testing.assert_allclose(above_ground[0], lowest_layer / 2, atol=0.01)
         self.assertGreater(np.ptp(pressure[0].values), 140)
         self.assertLess(np.ptp(at_sea.values), 4)
         for field, spread in (kelvin, 0.05), (pressure, 0.3):

@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pileus import plot
 from small_storm import KEYS
 
+pytestmark = pytest.mark.filterwarnings("ignore:these settings", "ignore:nothing disturbs")
+
 GREY, GROUND = (189, 189, 189), (138, 122, 104)
 FLAT = dict(KEYS, frame_u=0, frame_v=0, bubble_amplitude=0, noise_amplitude=0, history_interval=1)
 HILL = dict(FLAT, hill_shape="bell", hill_height=1500, hill_half_width=6000, hill_x=13000)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import contourpy
@@ -12,11 +13,11 @@ from matplotlib.text import Text
 
 from .._history.frames import Array
 from .._scenes.scene import Contour, Mesh, Scene
-from .scales import number_text
+from .scales import number_text, round_step
 
 MOST_CONTOURED_CELLS = 1000  # along a side
 MOST_VECTOR_POINTS = 10_000  # contours with more become an image in SVG
-MOST_LABELLED_LEVELS = 7
+MOST_LABELLED_LEVELS = 10
 # In points: the least length of a labelled line, and the room that a label needs around it
 LEAST_LABELLED, LABEL_ROOM = 40.0, (22.0, 12.0)
 LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 0.4, "alpha": 0.7}
@@ -54,6 +55,13 @@ def _trace(mesh: Mesh, values: Array, levels: list[float]) -> dict[float, Any]:
     return {level: tracer.lines(level) for level in levels}
 
 
+def _roundest(levels: list[float]) -> list[float]:
+    if len(levels) <= MOST_LABELLED_LEVELS:
+        return levels
+    step = round_step((levels[-1] - levels[0]) / MOST_LABELLED_LEVELS)
+    return [level for level in levels if abs(math.remainder(level, step)) < 1e-6 * step]
+
+
 def _label_places(
     ax: Axes, traced: dict[float, Any], size: tuple[float, float]
 ) -> dict[float, Array]:
@@ -61,7 +69,7 @@ def _label_places(
     limits = np.array([ax.get_xlim(), ax.get_ylim()])
     low, scale = limits[:, 0], size / np.ptp(limits, axis=1)
     taken: dict[float, Array] = {}
-    for level in list(traced)[:: max(-(-len(traced) // MOST_LABELLED_LEVELS), 1)]:
+    for level in _roundest(list(traced)):
         points = (max(traced[level], key=len, default=np.empty((0, 2))) - low) * scale
         is_clear = np.all((points > LABEL_ROOM) & (size - points > LABEL_ROOM), axis=1)
         for other in taken.values():

@@ -18,7 +18,7 @@ COLD_POOL = Contour("cold pool, θ′ =", "K", -1.0, "#1f3fbf", 0.9, (4, 2.2), "
 GREATEST_UPDRAFT = Contour("greatest w =", "m s⁻¹", 1.0, "black", 0.7)
 UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.7)
 HELICITY = Contour("updraft helicity =", "m² s⁻²", 25.0, "#e8321e", 0.9, spacing="doubling")
-TERRAIN = Contour("ground", "m", 1.0, "#6b5b49", 0.45, spacing="spanning", most=7)
+TERRAIN = Contour("ground", "m", 1.0, "#6b5b49", 0.45, spacing="spanning", most=10)
 
 
 def map_scene(field: Field, view: View) -> Scene:

@@ -18,7 +18,7 @@ from .view import View
 CLOUD_EDGE = Contour("cloud edge,", "g kg⁻¹", 0.01, "#707070", 1.3, spacing="single")
 UPDRAFT = Contour("w =", "m s⁻¹", 1.0, "black", 0.6)
 DOWNDRAFT = Contour("w =", "m s⁻¹", -1.0, "black", 0.6, (2.5, 2.5))
-ISENTROPES = Contour("θ", "K", 0.1, "#303030", 0.45, spacing="spanning", most=36)
+ISENTROPES = Contour("θ", "K", 0.1, "#303030", 0.45, spacing="spanning", most=25)
 
 
 def _axes(frame: Frame, view: View) -> tuple[Axis, Axis]:
@@ -106,6 +106,8 @@ def _mesh(frame: Frame, along: Axis, box: Box, view: View) -> Mesh:
     ground = faces[0] if metres is None else metres.ravel() / 1000
     # The top is the lowest of the columns' tops, which differ in WRF.
     bottom, top = (round(float(face.min()), 5) for face in faces[[0, -1]])
+    if metres is not None and 0 < bottom < 0.02 * top:  # so that the axis starts at the sea
+        bottom = 0.0
     heights = overlap(view.span(1), bottom, top, "z")
     length = overlap(view.span(0), along.faces[0], along.faces[-1], along.name)
     centres = along.centres[box.x if along.name == "x" else box.y]
