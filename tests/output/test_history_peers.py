@@ -178,7 +178,8 @@ class WrfPythonOverTerrain(OnOneRun):
         lowest_layer = np.diff(self.last.PHB.values[:2], axis=0)[0] / 9.81
         np.testing.assert_allclose(above_ground[0], lowest_layer / 2, atol=0.01)
         self.assertGreater(np.ptp(pressure[0].values), 140)
-        self.assertLess(np.ptp(at_sea.values), 4)
+        # Its reduction to the sea assumes a standard lapse rate, which the sounding does not have.
+        self.assertLess(np.ptp(at_sea.values), 0.05 * np.ptp(pressure[0].values))
         for field, spread in (kelvin, 0.05), (pressure, 0.3):
             self.assertLess(np.ptp(wrf.interplevel(field, z, 2500.0).values), spread)
         ends = {"start_point": wrf.CoordPair(x=0, y=13), "end_point": wrf.CoordPair(x=29, y=13)}

@@ -45,7 +45,7 @@ def test_the_history_has_each_columns_heights_and_air(hill):
 def test_a_storm_has_the_historys_heights_and_pressure():
     with pileus.Storm(**HILL) as storm:
         storm.advance()
-        frame, (z, y, x) = storm.to_xarray().isel(time=0), storm.coordinates()
+        frame, z = storm.to_xarray().isel(time=0), storm.coordinates()[0]
         assert_array_equal(storm.terrain, frame.terrain)
         assert_allclose(z, frame.height, atol=0.01)
         assert_allclose(storm.coordinates("w")[0], frame.height_stag, atol=0.01)
@@ -54,6 +54,19 @@ def test_a_storm_has_the_historys_heights_and_pressure():
         density = frame.PB / 287 / (frame.T_BASE + 300) / (frame.PB / 1e5) ** (2 / 7)
         assert abs(frame.P).max() > 1
         assert_allclose(frame.P, storm["pressure"] * density, rtol=0.03)
+
+
+def test_heights_are_above_the_sea(hill):
+    low = pileus.open(hill)
+    keys = dict(FLAT, terrain=700 + low.terrain, terrain_blend_cells=0)
+    with pileus.Storm(**keys) as storm:
+        storm.write_history("high.nc")
+        high = pileus.open("high.nc")
+        assert_allclose(storm.datum, 700 + low.terrain.min(), atol=1e-3)
+        assert_allclose(high.terrain, 700 + low.terrain, atol=1e-3)
+        assert_allclose(high.height, storm.datum + storm.coordinates()[0], atol=0.01)
+        assert_allclose(high.z, storm.datum + storm.z)
+    pileus.Storm(**keys, initial_state="high.nc").close()
 
 
 def test_the_microphysics_takes_each_columns_depths(hill):
@@ -83,7 +96,9 @@ def test_a_frame_starts_a_case_with_the_same_ground_and_no_other(keys):
     flat = {key: value for key, value in keys.items() if "hill" not in key}
     for name, by in ("frame.nc", "HGT"), ("cut.nc", "terrain"), ("bare.nc", "PHB"):
         for other in flat, {**keys, "hill_half_width": 7000}:
-            with pytest.raises(pileus.InputError, match=f"by {by}, the ground .* same terrain_file"):
+            with pytest.raises(
+                pileus.InputError, match=f"by {by}, the ground .* same terrain_file"
+            ):
                 pileus.Storm(**other, initial_state=name)
 
 

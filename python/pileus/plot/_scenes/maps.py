@@ -68,7 +68,7 @@ def _add_storm(scene: Scene, box: Box, height: float | None) -> None:
         u, v = (overlay(frame, key, near_ground) for key in "UV")
         if u is not None and v is not None:
             scene.wind = Wind(u, v, "lowest-level wind")
-    if frame.is_idealised:  # theta's departure on a level means little over real terrain
+    if frame.is_idealised and not frame.has_terrain:  # where air that climbs a slope is cold too
         scene.outline(COLD_POOL, overlay(frame, "THETA_PERT", near_ground))
     if height is None:
         scene.outline(GREATEST_UPDRAFT, overlay(frame, "W", partial(greatest, box=box)))
