@@ -270,7 +270,8 @@ def test_a_file_of_wrfs_with_several_frames_among_files_with_one(kind):
 
 def test_a_classic_file_that_is_cut_short_is_refused(storm):
     saved_again(files_in(storm)[-1], "classic.nc", format="NETCDF3_64BIT").close()
-    os.truncate("classic.nc", os.path.getsize("classic.nc") - 1000)
+    data = Path("classic.nc").read_bytes().rstrip(b"\0")  # the library may pad the file's end
+    os.truncate("classic.nc", len(data) - 1000)
     with pytest.raises(pileus.InputError, match="classic.nc is cut short"):
         pileus.open("classic.nc")
 
