@@ -36,10 +36,10 @@ static __global__ void __launch_bounds__(STRIP_COLUMNS, BLOCKS_A_MULTIPROCESSOR)
     }
 }
 
-void cuda_multigrid(gpu_device *device, const multigrid_call *given, int stream) {
-    multigrid_call call = *given;
-    const int tiles = multigrid_cut(&call, BLOCKS_A_MULTIPROCESSOR * device->multiprocessors);
-    const int columns = CEIL_DIV(call.x.high - call.x.low, call.strips) + 2 * TILE_MARGIN;
-    cuda_launch(device, call.pass == PASS_UP ? sweep_tiles<PASS_UP> : sweep_tiles<PASS_DOWN>, tiles,
-                ROUND_UP(columns, GPU_WARP), stream, call);
+void cuda_multigrid(gpu_device *device, const multigrid_call *call, int stream) {
+    multigrid_call cut = *call;
+    const int tiles = multigrid_cut(&cut, BLOCKS_A_MULTIPROCESSOR * device->multiprocessors);
+    const int columns = CEIL_DIV(cut.x.high - cut.x.low, cut.strips) + 2 * TILE_MARGIN;
+    cuda_launch(device, cut.pass == PASS_UP ? sweep_tiles<PASS_UP> : sweep_tiles<PASS_DOWN>, tiles,
+                ROUND_UP(columns, GPU_WARP), stream, cut);
 }
