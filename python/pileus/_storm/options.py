@@ -97,7 +97,7 @@ def _heights(terrain: Any) -> NDArray[np.float32]:
     if any(length != 1 for length in given.shape[:-2]) or given.size == 0:
         raise InputError(f"terrain has the shape {given.shape}, and must be (y, x) or one row")
     with np.errstate(over="ignore"):
-        heights = given.astype(np.float32).filled(np.nan)
+        heights = np.ma.filled(given.astype(np.float32), np.nan)
     return np.ascontiguousarray(heights.reshape(-1, given.shape[-1]))
 
 
