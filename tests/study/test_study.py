@@ -157,7 +157,7 @@ class Study(WithCase):
         for changed, cause in {
             text[: text.index("members")]: "is damaged",
             text.replace("values = 2", "values = 1"): "is damaged",
-            text.replace("study 1", "study 2"): "version 2",
+            text.replace("study 1", "study 3"): "version 3",
         }.items():
             record.write_text(changed)
             self.assertIn(cause, self.pileus("--resume", "-o", "study", status=2).stderr)

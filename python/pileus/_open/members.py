@@ -17,6 +17,7 @@ from .files import reading
 Value = Union[bool, int, float, str]
 
 _RECORD = "pileus-study.txt"
+_HEADINGS = ("pileus-study 1", "pileus-study 2")
 _WHOLE = re.compile(r"[-+]?\d{1,18}")
 _REAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([ed][-+]?\d+)?", re.IGNORECASE)
 _LOGICAL = re.compile(r"\.?(t|f|true|false)\.?", re.IGNORECASE)
@@ -75,7 +76,7 @@ def members(study: Path) -> list[Member]:
             key, _, value = unquote(text).partition("=")
             varied.setdefault(key, []).append(_unquoted(value))
     choices = list(product(*map(_typed, varied.values())))
-    if lines[0] != "pileus-study 1" or facts.get("members") != str(len(choices)) or not varied:
+    if lines[0] not in _HEADINGS or facts.get("members") != str(len(choices)) or not varied:
         raise InputError(f"{path} is damaged, or is of a newer Pileus")
     # The shortest name of each number, since a user's copy of a member adds to its name.
     named = {name.partition("_")[0]: name for name in sorted(names, key=len)[::-1] if "=" in name}

@@ -96,6 +96,8 @@ def test_a_study_of_files_goes_on_without_them(whole):
     run(output="study", resume=True, minutes=4)
     first, second = members("study")
     assert first == whole != second
+    flipped = pileus.open("study").HGT.sel(terrain_file="flipped.nc")
+    assert np.isfinite(flipped).all() and flipped.max() > 400
 
 
 def test_a_study_over_an_array(whole):
