@@ -137,6 +137,9 @@ field_table field_table_of(const storm_case *storm) {
     /* Over terrain its level nz, which no cell has, holds its rise across the ground. */
     const field_place pressure_place = case_has_terrain(storm) ? AT_Z_FACES : AT_CELLS;
     t->pressure = add(t, ROW("pressure", "P", "m2 s-2", "perturbation pressure over density", pressure_place, 0));
+    static const char *const GUESS[GUESSES] = {"pressure_change_1", "pressure_change_2", "pressure_change_3"};
+    for (int stage = 0; stage < GUESSES && case_has_terrain(storm); stage++)
+        add(t, ROW(GUESS[stage], GUESS[stage], "m2 s-2", "a stage's last change of the pressure", AT_Z_FACES, IS_GUESS));
     t->heating = add_if(t, storm->microphysics, ROW("heating", "H_DIABATIC", "K", "latent heating in the last step", AT_CELLS, 0));
     add_rates(t, storm);
 

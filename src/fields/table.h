@@ -13,7 +13,7 @@ enum { RADAR_REFLECTIVITY = FLOW_DIAGNOSTICS, DIAGNOSTICS };
 
 enum {
     MOST_FIELDS =
-        16 + MOST_TRACERS + MOST_SCHEME_FIELDS + MOST_SCHEME_RATES + W_TERMS + DIAGNOSTICS,
+        19 + MOST_TRACERS + MOST_SCHEME_FIELDS + MOST_SCHEME_RATES + W_TERMS + DIAGNOSTICS,
     MOST_COLUMN_FIELDS = 8
 };
 
@@ -29,6 +29,10 @@ enum {
     KEEPS_RANGE = LAST_TRAIT << 9,
     IS_FILTERED = LAST_TRAIT << 10
 };
+
+/* Over terrain, each stage's change of the pressure in the last step is its first guess in the
+ * next. These rows follow the pressure's, and users are not shown them. */
+enum { IS_GUESS = LAST_TRAIT << 11, GUESSES = 3 };
 
 /* A storm's first rows. Velocities are relative to the grid, and theta is dry and whole. */
 enum { FIELD_U, FIELD_V, FIELD_W, FIELD_THETA, FIELD_QV };

@@ -31,6 +31,8 @@ const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
         return NULL;
     const field_table *table = fields_of(storm)->table;
     FOR_EACH_FIELD (f, table, 0) {
+        if (field_is(table, f, IS_GUESS))
+            continue;
         if (index == 0)
             return table->row[f].name;
         index -= index > 0;

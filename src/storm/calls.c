@@ -36,7 +36,7 @@ static bool is_exchanged(const field_table *table, exchange_use use, int field) 
     case EXCHANGE_HALFWAY:
         return field_is(table, field, IS_MONOTONIC);
     default:
-        return field == table->pressure;
+        return field == table->pressure || field_is(table, field, IS_GUESS);
     }
 }
 

@@ -24,6 +24,10 @@ void relax_updrafts(subdomain *sub, const rk_stage *stage);
 /* The last stage keeps positive scalars positive. */
 void advect_scalars(subdomain *sub, const rk_stage *stage);
 
+/* pressure/projection.c. Over terrain, changes the pressure as the same stage of the last step did.
+ * That leaves the iteration much less to do. */
+void guess_pressure(subdomain *sub, const rk_stage *stage);
+
 /* pressure/projection.c. Takes the divergence out of the winds, and brings the pressure up to date
  * unless `dt` is 0. It solves for the pressure's change, and its rounding is in proportion to that.
  * So if the change `is_large`, the direct solver solves again for what is left. */

@@ -25,6 +25,7 @@ void subdomain_step(subdomain *sub, bool is_first) {
     mix(sub);
     tally_w_mixing(sub);
     for (const rk_stage *stage = stages; stage < stages + COUNT_OF(stages); stage++) {
+        guess_pressure(sub, stage);
         advect_and_force_winds(sub, stage);
         relax_updrafts(sub, stage);
         project(sub, stage->to, stage->dt, is_first);

@@ -15,7 +15,7 @@ typedef enum scratch_use {
     SCRATCH_MODES,
     SCRATCH_DIVERGENCE, /* before the last projection; it stays until the next step */
     SCRATCH_REPORTED,   /* a diagnostic, or the divergence that is left */
-    SCRATCH_MEAN,       /* level 0 has the columns' means of the iteration's increment */
+    SCRATCH_IMAGE,      /* of the iteration, whose residual is in the one before */
     SCRATCH_ARRAYS = EDDY_FIELDS
 } scratch_use;
 

@@ -82,7 +82,7 @@ static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
         kernel == TO_MODES || kernel == FROM_MODES || kernel == RELIEVE || kernel == WATCH_FLOW ||
         kernel == FIND_UPDRAFTS || kernel == FIND_EXTREMES || kernel == FIND_CLOUD_TOP ||
         kernel == SURVEY_STORM || kernel == FIND_RESIDUAL || kernel == SET_GROUND_RISE ||
-        kernel == WEIGH_CHANGE || kernel == WEIGH_RELIEF;
+        kernel == FIND_IMAGE || kernel == ADD_RELIEF || kernel == REDUCE_RESIDUAL;
     call.kernel = kernel;
     call.range = (cell_box){{CELL_X, CELL_Y, 0}, {CELL_X + 1, CELL_Y + 1, takes_columns ? 1 : NZ}};
     call.levels = NZ;
@@ -99,7 +99,8 @@ static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
         *inputs[a] = b->array[a].at;
     for (int o = 0; o < CALL_OUTPUTS; o++)
         call.out[o] = b->array[INPUTS + o].at;
-    if (kernel == TO_MODES || kernel == FROM_MODES || kernel == COMBINE) /* no kernel writes it */
+    if (kernel == TO_MODES || kernel == FROM_MODES || kernel == REDUCE_RESIDUAL ||
+        kernel == EXTEND_CHANGE) /* no kernel writes it */
         call.source = b->grid.metric[AXIS_X][WIDTH];
     return call;
 }

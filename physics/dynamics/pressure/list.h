@@ -3,7 +3,7 @@
 #define PRESSURE_LIST_H
 
 /* For the iteration's sums and maxima, a thread takes this many levels of a column. */
-enum { PARTIAL_LEVELS = 8 };
+enum { PARTIAL_LEVELS = 12 };
 
 /* clang-format off */
 #define PRESSURE_KERNELS(KERNEL)                                                                            \
@@ -16,9 +16,10 @@ enum { PARTIAL_LEVELS = 8 };
     KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
     KERNEL(FIND_RESIDUAL,   find_residual(s),        .wind = OWN_FACES)                                     \
     KERNEL(SET_GROUND_RISE, set_ground_rise(s),      .in = OWN_CELL)                                        \
-    KERNEL(WEIGH_CHANGE,    weigh_change(s),         .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
-    KERNEL(WEIGH_RELIEF,    weigh_relief(s),         .in = OWN_CELL, .source = OWN_CELL)                    \
-    KERNEL(COMBINE,         combine(s),              .in = OWN_CELL, .start = OWN_CELL)
+    KERNEL(FIND_IMAGE,      find_image(s),           .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
+    KERNEL(ADD_RELIEF,      add_relief(s),           .in = OWN_CELL, .source = OWN_CELL)                    \
+    KERNEL(REDUCE_RESIDUAL, reduce_residual(s),      .in = OWN_CELL, .start = OWN_CELL)                     \
+    KERNEL(EXTEND_CHANGE,   extend_change(s),        .in = OWN_CELL, .start = OWN_CELL)
 /* clang-format on */
 
 #endif

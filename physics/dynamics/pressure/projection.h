@@ -73,10 +73,8 @@ LANE_FN lane mean_rise(grid_point s, int axis) {
     return rise(s.call->source, moved(s, AXIS_Z, -s.k), axis);
 }
 
-/* Minus the change's gradient. */
-LANE_FN lane wind_change(grid_point s, int axis) {
-    const lane by_mean = axis == AXIS_Z ? LANE(0.0f) : -mean_rise(s, axis) * per_gap(s, axis);
-    return less_gradient(by_mean, s.call->in, s, axis);
+LANE_FN lane less_mean_gradient(grid_point s, int axis) {
+    return -mean_rise(s, axis) * per_gap(s, axis);
 }
 
 /* Either way the wind is rounded only once. */
@@ -85,16 +83,20 @@ LANE_FN lane corrected_wind(grid_point s, int axis) {
     if (axis == AXIS_Z)
         return less_gradient(wind(s, axis), s.call->in, s, axis);
     if (OVER_TERRAIN)
-        return wind(s, axis) + wind_change(s, axis);
+        return wind(s, axis) + less_gradient(less_mean_gradient(s, axis), s.call->in, s, axis);
     return lane_fma(-(rise(s.call->in, s, axis) + mean_rise(s, axis)), per_gap(s, axis),
                     wind(s, axis));
 }
 
 LANE_FN void add_to_pressure(grid_point s, lane change) {
-    put(AXES, s, lane_fma(s.call->scale, change, value(s.call->pressure, s)));
+    const dynamics_call *call = s.call;
+    if (OVER_TERRAIN && call->out[AXES + 1])
+        put(AXES + 1, s, lane_fma(call->scale, change, value(call->out[AXES + 1], s)));
+    put(AXES, s, lane_fma(call->scale, change, value(call->pressure, s)));
 }
 
-/* out[] = the winds of `air` - grad c, and then pressure + scale c, for the change c. */
+/* out[] = the winds of `air` - grad c, and then pressure + scale c, for the change c. Over
+ * terrain, any further output also gains scale c. */
 LANE_FN void correct(grid_point s) {
     prefetch(s.call->in, s, 0);
     prefetch(s.call->pressure, s, 0);
@@ -114,27 +116,28 @@ LANE_FN void tally_correction(grid_point s) {
     tally(s, W_PRESSURE, -pressure_rise(s.call->in, s) * per_gap(s, AXIS_Z));
 }
 
-/* For each square metre. Here and below, `s` is on level 0. */
-LANE_FN lane mass_of_column(grid_point s) {
-    lane mass = LANE(0.0f);
-    for (; s.k < s.grid->nz; s = after(s, AXIS_Z))
-        mass += base(s, BASE_MASS);
-    return mass;
-}
+typedef struct column_average {
+    lane value, mass; /* the second is for each square metre */
+} column_average;
 
-/* The mean of `in` over `levels`, plus level 0 of any `source`. Over flat ground it is by `weight`.
- * Over terrain it is by the column's own masses, since only that keeps the operator symmetric. */
-LANE_FN lane mean_of_column(grid_point s) {
+/* The mean of `in` over `levels`, plus level 0 of any `source`, with `s` on level 0. Over flat
+ * ground it is by `weight`. Over terrain it is by the column's own masses, since only that keeps
+ * the operator symmetric. */
+LANE_FN column_average mean_of_column(grid_point s) {
     const dynamics_call *call = s.call;
-    lane mean = LANE(0.0f), mass = LANE(0.0f);
+    column_average mean = {LANE(0.0f), LANE(0.0f)};
     for (grid_point cell = s; cell.k < call->levels; cell = after(cell, AXIS_Z)) {
         const lane weight = base(cell, OVER_TERRAIN ? BASE_MASS : (int)call->weight);
-        mean = lane_fma(weight, value(call->in, cell), mean);
-        mass += weight;
+        mean.value = lane_fma(weight, value(call->in, cell), mean.value);
+        mean.mass += weight;
     }
     if (OVER_TERRAIN)
-        mean = mean / mass;
-    return call->source ? mean + value(call->source, s) : mean;
+        mean.value = mean.value / mean.mass;
+    else
+        mean.mass = LANE(profile(s, BASE_MASS) / profile(s, BASE_MASS_SHARE));
+    if (call->source)
+        mean.value += value(call->source, s);
+    return mean;
 }
 
 /* Under a lid, no net flow may enter the domain, but the radiation condition does not ensure that.
@@ -142,7 +145,7 @@ LANE_FN lane mean_of_column(grid_point s) {
  * levels take turns on those of the column. */
 LANE_FN void relieve(grid_point s) {
     const dynamics_call *call = s.call;
-    const lane mean = mean_of_column(moved(inside(s), AXIS_Z, -s.k));
+    const lane mean = mean_of_column(moved(inside(s), AXIS_Z, -s.k)).value;
     for (; s.k < s.grid->nz; s = moved(s, AXIS_Z, call->range.high[AXIS_Z]))
         put(0, s, lane_fma((float)call->outward * call->scale, mean, value(call->start, s)));
 }

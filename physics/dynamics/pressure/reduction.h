@@ -26,8 +26,8 @@ typedef enum reduced_value {
     REDUCED_SUMS = GREATEST_RESIDUAL
 } reduced_value;
 
-/* The outputs of find_residual() after the partial results. */
-enum { RESIDUAL_OUT = REDUCED_VALUES, GROUND_RISE_OUT };
+/* The outputs of the kernels, after their partial results. */
+enum { CELLS_OUT = REDUCED_VALUES, GROUND_OUT, STEP_OUT };
 
 /* Stands for any greater size, and for NaN. */
 #define WILD_VALUE 1e30f

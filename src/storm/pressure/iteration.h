@@ -2,12 +2,12 @@
 #ifndef PRESSURE_ITERATION_H
 #define PRESSURE_ITERATION_H
 
-#include "src/storm/subdomain.h"
+#include "src/storm/pressure/projection.h"
 
 enum { MOST_ITERATIONS = 50 };
 
-/* It holds one array of cells, and half of another for the partial sums. */
-#define ITERATION_ARRAYS 1.5
+/* Of cells: three, and a third of another for the partial sums. */
+#define ITERATION_ARRAYS 3.34
 
 /* Neither is collective. They make and free sub->iteration, if the case iterates. */
 pileus_status iteration_create(subdomain *sub);
@@ -15,7 +15,7 @@ void iteration_free(subdomain *sub);
 
 /* project() without the winds' halos. It is collective, and runs the queue. A rank whose executor
  * has failed ends it on all of them. */
-void iterate(subdomain *sub, const field_set *winds, float dt);
+void iterate(subdomain *sub, projection_request request);
 
 /* Not collective, and the same on every rank. Adds the solves since the last call to `counts`. If
  * any did not converge, it gives the first one's worst column, with its residual over the
@@ -32,12 +32,12 @@ typedef struct iteration_work {
 
 /* Over terrain, an iteration also exchanges the ring of one level, during its flat solve. */
 static inline iteration_work work_of_iteration(const storm_case *storm) {
-    return case_has_terrain(storm) ? (iteration_work){9, 30, 1} : (iteration_work){7, 18, 1};
+    return case_has_terrain(storm) ? (iteration_work){7, 20, 1} : (iteration_work){5, 14, 1};
 }
 
-/* For each solve: the first residual, and the checks of the last ones. */
+/* For each solve: the first residual, the correction, and the checks of the last residuals. */
 static inline iteration_work work_around_iterations(const storm_case *storm) {
-    return case_has_terrain(storm) ? (iteration_work){6, 8, 2} : (iteration_work){3, 4, 1};
+    return case_has_terrain(storm) ? (iteration_work){10, 34, 2} : (iteration_work){7, 17, 2};
 }
 
 #endif

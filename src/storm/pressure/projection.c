@@ -52,22 +52,40 @@ void queue_with_ring(subdomain *sub, dynamics_call *call) {
 }
 
 /* The other stages' winds are thrown away. */
-static bool is_kept(const subdomain *sub, const field_set *winds, float dt) {
-    return dt == 0.0f || winds == &sub->mixed;
+static bool is_kept(const subdomain *sub, projection_request request) {
+    return request.dt == 0.0f || request.winds == &sub->mixed;
 }
 
-void correct_winds(subdomain *sub, const field_set *winds, float dt, pressure_change change) {
+/* Of the stage that predicts those winds, or NULL. */
+static float *guess_for(const subdomain *sub, const field_set *winds) {
+    const int stage = winds == &sub->staged ? 0 : winds == &sub->now ? 1 : 2;
+    return sub->grid.terrain ? sub->now.field[sub->table->pressure + 1 + stage].at : NULL;
+}
+
+void guess_pressure(subdomain *sub, const rk_stage *stage) {
+    dynamics_call call = subdomain_call(sub, ADD_SCALED);
+    call.range.high[AXIS_Z] = field_levels(sub->table, sub->table->pressure);
+    call.scale = 1.0f;
+    call.in = guess_for(sub, stage->to);
+    call.start = call.out[0] = sub->now.field[sub->table->pressure].at;
+    if (call.in)
+        queue_with_ring(sub, &call);
+}
+
+void correct_winds(subdomain *sub, projection_request request, pressure_change change) {
+    const field_set *winds = request.winds;
     dynamics_call call = subdomain_call(sub, CORRECT);
-    call.scale = dt > 0.0f ? 1.0f / dt : 0.0f;
+    call.scale = request.dt > 0.0f ? 1.0f / request.dt : 0.0f;
     call.in = change.levels;
     call.source = change.mean;
     call.air = air_of(winds);
     for (int axis = 0; axis < AXES; axis++)
         call.out[axis] = winds->field[wind_field(axis)].at;
     call.pressure = call.out[AXES] = sub->now.field[sub->table->pressure].at;
+    call.out[AXES + 1] = request.is_large ? NULL : guess_for(sub, winds);
     queue_with_ring(sub, &call);
     relieve_at_open_sides(sub, winds, mean_of_change(sub, change));
-    if (is_kept(sub, winds, dt))
+    if (is_kept(sub, request))
         tally_w_correction(sub, change.levels);
 }
 
@@ -79,15 +97,16 @@ static void find_divergence_of(subdomain *sub, const field_set *winds) {
 }
 
 void project(subdomain *sub, const field_set *winds, float dt, bool is_large) {
+    const projection_request request = {winds, dt, is_large};
     if (case_iterates(sub->setting.storm)) {
-        if (is_kept(sub, winds, dt)) /* for the statistics */
+        if (is_kept(sub, request)) /* for the statistics */
             find_divergence_of(sub, winds);
-        iterate(sub, winds, dt);
+        iterate(sub, request);
     } else {
         for (int solves = is_large ? 2 : 1; solves > 0; solves--) {
             find_divergence_of(sub, winds);
             flat_solve(sub, sub->scratch[SCRATCH_DIVERGENCE].at);
-            correct_winds(sub, winds, dt, flat_answer(sub));
+            correct_winds(sub, request, flat_answer(sub));
         }
     }
     subdomain_exchange_halos(sub, EXCHANGE_WINDS, winds);

@@ -4,6 +4,13 @@
 
 #include "src/storm/processes.h"
 
+/* The arguments of project(). A change that is large is no guess for the next step. */
+typedef struct projection_request {
+    const field_set *winds;
+    float dt;
+    bool is_large;
+} projection_request;
+
 /* dt times a change of the pressure: `levels`, plus level 0 of `mean`. Both have a ring. */
 typedef struct pressure_change {
     float *levels, *mean;
@@ -14,8 +21,8 @@ static inline pressure_change flat_answer(const subdomain *sub) {
     return (pressure_change){sub->scratch[SCRATCH_LEVELS].at, sub->scratch[SCRATCH_MODES].at};
 }
 
-/* Applies the change to the winds, the pressure and the budget of w. */
-void correct_winds(subdomain *sub, const field_set *winds, float dt, pressure_change change);
+/* Applies the change to the winds, the pressure, its guess and the budget of w. */
+void correct_winds(subdomain *sub, projection_request request, pressure_change change);
 
 column_mean mean_of_change(const subdomain *sub, pressure_change change);
 
