@@ -21,9 +21,17 @@ typedef struct face_pair {
 /* Over terrain a stage finds them once: out[] = the mass fluxes of `air`. None passes the ground.
  */
 LANE_FN void find_mass_fluxes(grid_point s) {
-    put(AXIS_X, s, wind_flux(s, AXIS_X));
-    put(AXIS_Y, s, wind_flux(s, AXIS_Y));
-    put(AXIS_Z, s, is_lowest(s) ? LANE(0.0f) : wind_flux(s, AXIS_Z));
+    prefetch_base(s, BASE_MASS, 1);
+    prefetch_base(s, BASE_FACE_DENSITY, 0);
+    prefetch_base(s, BASE_TILT_X, 0);
+    prefetch_base(s, BASE_TILT_Y, 1);
+    const lane flux[] = {wind_flux(s, AXIS_X), wind_flux(s, AXIS_Y),
+                         is_lowest(s) ? LANE(0.0f) : wind_flux(s, AXIS_Z)};
+    UNROLLED_FOR (int axis = 0; axis < AXES; axis++) {
+        prefetch(s.call->air.wind[axis], s, axis == AXIS_Y);
+        prefetch(s.call->out[axis], s, 0);
+        put(axis, s, flux[axis]);
+    }
 }
 
 LANE_FN lane mass_flux(grid_point s, int along) {
@@ -139,6 +147,11 @@ LANE_FN void prefetch_advection(grid_point s) {
     prefetch(s.call->in, s, 3);
     prefetch(s.call->start, s, 1);
     prefetch(s.call->out[0], s, 0);
+    if (OVER_TERRAIN && s.call->scalar.base == BASE_THETA) {
+        prefetch_base(s, BASE_MASS, 0);
+        prefetch_base(s, BASE_THETA_RISE, 0);
+        prefetch(s.call->air.wind[AXIS_Z], s, 0);
+    }
     if (s.call->scalar.has_profile) /* the first of the scalars */
         for (int axis = 0; axis < AXES; axis++)
             prefetch(OVER_TERRAIN ? work_array(s.grid, axis) : s.call->air.wind[axis], s,

@@ -24,6 +24,11 @@ LANE_FN lane base(grid_point s, int which) {
                                                      : LANE(profile(s, which));
 }
 
+LANE_FN void prefetch_base(grid_point s, int which, int rows) {
+    if (OVER_TERRAIN)
+        prefetch(base_array(s.grid, which), s, rows);
+}
+
 LANE_FN lane width(grid_point s, int axis) {
     return OVER_TERRAIN && axis == AXIS_Z ? base(s, BASE_DEPTH) : metric(s, axis, WIDTH);
 }

@@ -25,12 +25,14 @@ LANE_FN lane from_ground(grid_point s, int on, lane flux) {
            (per_extent(s, CENTRES, AXIS_Z) * per_mass(s, on));
 }
 
+/* With no branch, the compiler finds what the many fluxes around a cell have in common. */
 LANE_FN lane departure_rise(grid_point s, int along) {
     const dynamics_call *call = s.call;
-    if (!OVER_TERRAIN || !call->scalar.has_profile)
+    if (!OVER_TERRAIN)
         return rise(call->in, s, along);
-    const float *sounding = base_array(s.grid, (int)call->scalar.base);
-    return rise(call->in, s, along) - rise(sounding, s, along);
+    const int from = call->scalar.base == BASE_QV ? BASE_QV : BASE_THETA;
+    return lane_fma(-(float)call->scalar.has_profile, rise(base_array(s.grid, from), s, along),
+                    rise(call->in, s, along));
 }
 
 /* Nothing mixes through the ground, so that face counts as having no rise. */
@@ -120,6 +122,12 @@ LANE_FN void mix_scalar(grid_point s) {
     const mixing_bound bound = traits->is_positive ? STAYS_POSITIVE : UNBOUNDED;
     prefetch(call->in, s, 1);
     prefetch(call->out[0], s, 0);
+    if (traits->has_profile)
+        prefetch_base(s, (int)traits->base, 1);
+    if (traits->is_damped) { /* the first of the scalars */
+        prefetch_base(s, BASE_TILT_X, 0);
+        prefetch_base(s, BASE_TILT_Y, 1);
+    }
     const lane own = value(call->in, s);
     lane rate = LANE(0.0f);
     if (has_eddies(s) && (traits->has_profile || lane_any_bits(bits_within_one(call->in, s))))

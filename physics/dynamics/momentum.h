@@ -42,8 +42,10 @@ LANE_FN void predict_wind(grid_point s, int axis) {
         prefetch(call->air.wind[AXIS_Z], s, 3);
         prefetch(call->pressure, s, 0);
     }
-    if (axis == AXIS_Z)
+    if (axis == AXIS_Z) {
         prefetch_air(s);
+        prefetch_base(s, BASE_DENSITY_THETA, 0);
+    }
     const lane force = less_gradient(body_force(s, axis), call->pressure, s, axis);
     const lane rate = with_advection(force, wind_of(s, axis), s);
     put(0, s, lane_fma(call->dt, rate, value(call->start, s)));
@@ -56,6 +58,11 @@ LANE_FN void shift_wind(grid_point s) {
 
 /* out[0] = start + scale in */
 LANE_FN void add_scaled(grid_point s) {
+    if (OVER_TERRAIN) {
+        prefetch(s.call->in, s, 0);
+        prefetch(s.call->start, s, 0);
+        prefetch(s.call->out[0], s, 0);
+    }
     put(0, s, lane_fma(s.call->scale, value(s.call->in, s), value(s.call->start, s)));
 }
 

@@ -62,10 +62,21 @@ LANE_FN int strain_index(int a, int b) {
 
 /* Over terrain it is dear, and so is worked out once: out[] = the strains of `air`. */
 LANE_FN void find_strain(grid_point s) {
+    prefetch_base(s, BASE_U, 0);
+    prefetch_base(s, BASE_V, 1);
+    prefetch_base(s, BASE_HEIGHT, 1);
+    prefetch_base(s, BASE_DEPTH, 1);
+    lane along[AXES], across[AXES];
     UNROLLED_FOR (int a = 0; a < AXES; a++) {
-        const int b = (a + 1) % AXES;
-        put(strain_index(a, a), s, strain_of_wind(s, a, a));
-        put(strain_index(a, b), s, strain_of_wind(s, a, b));
+        prefetch(s.call->air.wind[a], s, 1);
+        prefetch(s.call->out[a], s, 0);
+        prefetch(s.call->out[AXES + a], s, 0);
+        along[a] = strain_of_wind(s, a, a);
+        across[a] = strain_of_wind(s, a, (a + 1) % AXES);
+    }
+    UNROLLED_FOR (int a = 0; a < AXES; a++) { /* an earlier store would force the loads again */
+        put(strain_index(a, a), s, along[a]);
+        put(strain_index(a, (a + 1) % AXES), s, across[a]);
     }
 }
 

@@ -79,6 +79,12 @@ LANE_FN lane surface_stress(grid_point s, int axis) {
 LANE_FN void mix_wind(grid_point s, int axis) {
     prefetch(s.call->in, s, 1);
     prefetch(s.call->out[0], s, 0);
+    prefetch_base(s,
+                  axis == AXIS_X   ? BASE_DAMPING
+                  : axis == AXIS_Y ? BASE_MASS
+                                   : BASE_FACE_DAMPING,
+                  1);
+    prefetch_base(s, axis == AXIS_Z ? BASE_DENSITY : BASE_FACE_DENSITY, 1);
     const lane own = wind(s, axis);
     lane rate = axis == AXIS_Z ? -damping_rate(s, axis) * own
                                : damping_rate(s, axis) * (base(s, BASE_U + axis) - own);

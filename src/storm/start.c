@@ -85,7 +85,10 @@ static float first_value(const storm_case *storm, const field_table *table, int 
 }
 
 void fields_start_case(field_set *fields, const storm_case *storm) {
+    const int first_tracer = fields->table->first_tracer;
     FOR_EACH_FIELD (f, fields->table, IS_CARRIED) {
+        if (f == FIELD_W || (f > FIELD_QV && f < first_tracer)) /* these start at zero */
+            continue;
         const column_box box = field_box(fields->table, f, fields->layout.box);
         for (int j = 0; j < box.ny; j++)
             for (int k = 0; k < storm->z.cells; k++)
