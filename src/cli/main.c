@@ -25,6 +25,8 @@ static const cli_command ROWS[] = {
      1, FOR_BENCH_LU, .run = command_bench_lu},
     {"bench storm", "[CASE_FOLDER]", "Time a storm's step on the host against the GPU, by phase.",
      0, 1, FOR_BENCH_STORM, .run = command_bench_storm},
+    {"bench pressure", "[CASE_FOLDER]", "Time the pressure's solver alone, and weigh its memory.", 0,
+     1, FOR_BENCH_PRESSURE, .run = command_bench_pressure},
     {"bench compare", "A.json B.json", "Set two benchmark or tuning reports side by side.", 2, 2,
      FOR_BENCH_COMPARE, .run = command_bench_compare},
     {"devices", "", "Show the devices that a run would use, and their speeds.", 0, 0, FOR_DEVICES,

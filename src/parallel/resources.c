@@ -1,6 +1,7 @@
 #include "src/parallel/resources.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <math.h>
 #include <omp.h>
 #include <sched.h>
@@ -79,6 +80,11 @@ double resources_most_memory(void) {
     return fmin(1024.0 * number_after("/proc/meminfo", "MemTotal"),
                 fmin(group_limit("0::", "/sys/fs/cgroup", "memory.max"),
                      group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes")));
+}
+
+double resources_resident_bytes(void) {
+    malloc_trim(0);
+    return 1024.0 * number_after("/proc/self/status", "VmRSS");
 }
 
 static double node_memory(double held) {

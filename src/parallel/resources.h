@@ -27,6 +27,9 @@ cpu_set_t resources_allowed_cores(void);
 /* The bytes that the node has, or that its control group allows. */
 double resources_most_memory(void);
 
+/* The bytes of this process that are in memory, once it has given back those that are free. */
+double resources_resident_bytes(void);
+
 /* The processor's model name. */
 void resources_cpu_name(char *name, size_t size);
 

@@ -1,4 +1,4 @@
-/* What the three benchmarks have in common. */
+/* What the benchmarks have in common. */
 #ifndef CLI_BENCH_BENCH_H
 #define CLI_BENCH_BENCH_H
 

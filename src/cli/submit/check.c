@@ -144,7 +144,7 @@ static pileus_status check_storm(job_check *c, pileus_error *error) {
 
 static pileus_status check_command(job_check *c, pileus_error *error) {
     const int bit = c->job->command->bit;
-    if (bit & (FOR_RUN | FOR_BENCH_STORM))
+    if (bit & (FOR_RUN | FOR_BENCH_STORM | FOR_BENCH_PRESSURE))
         return check_storm(c, error);
     cli_options options = c->job->options;
     grid_size grid = {0};
