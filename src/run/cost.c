@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "src/output/checkpoint/checkpoint.h"
 #include "src/run/run.h"
+#include "src/storm/placement/rates.h"
 
 static double frame_bytes(const storm_case *storm) {
     run_output history = {.storm = storm};
@@ -15,15 +16,19 @@ static double share_of_columns(const storm_case *storm, int ranks) {
     return (double)storm->x.cells * storm->y.cells / ranks;
 }
 
+static double share_of_modes(const storm_case *storm, int ranks) {
+    return (double)storm_domain(storm, WORK_MODES).ny / ranks;
+}
+
 double run_host_bytes(const storm_case *storm, int ranks, bool has_gpu, bool may_go_back) {
     const double columns = share_of_columns(storm, ranks);
     const double copies = ranks > 1 ? 3.0 : 1.0; /* the field being written, and its messages */
-    return storm_host_bytes(storm, columns, (double)storm->z.cells / ranks, has_gpu, may_go_back) +
+    return storm_host_bytes(storm, columns, share_of_modes(storm, ranks), has_gpu, may_go_back) +
            copies * sizeof(float) * columns * storm->z.cells + frame_bytes(storm) / ranks;
 }
 
 double run_device_bytes(const storm_case *storm, int ranks) {
-    return storm_model_bytes(storm, share_of_columns(storm, ranks), (double)storm->z.cells / ranks);
+    return storm_model_bytes(storm, share_of_columns(storm, ranks), share_of_modes(storm, ranks));
 }
 
 static double one_checkpoint_bytes(const storm_case *storm) {

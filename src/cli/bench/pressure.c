@@ -76,11 +76,11 @@ static json_t *report_solver(const pressure_benchmark *b, int part, int backend)
     const solve_timing *timing = &b->solver[part][backend];
     const int depth = b->storm[part].pressure_depth;
     const double cells = storm_cells(b->storm), us = timings_of(&b->times, backend, part).median;
-    printf("%5d  %-6s %14.3g %12.1f %12.1f %8.3f %10g %9.2g\n", depth,
+    printf("%5d  %-6s %14.3g %12.1f %12.1f %8.3f %10d %9.2g\n", depth,
            backend == ON_HOST ? "host" : "GPU", timing->set_up_seconds, timing->bytes / cells, us,
            1e3 * us / cells, timing->iterations, timing->residual);
     json_t *result = timings_to_json(&b->times, backend, part);
-    ADD_MEMBERS(result, "{ss so sI sf sb si sf sf sf sf}", "backend",
+    ADD_MEMBERS(result, "{ss so sI sf sb si sf sf si sf}", "backend",
                 backend == ON_HOST ? "cpu" : "cuda", "kernel", json_sprintf("pressure_%d", depth),
                 "size", (json_int_t)cells, "ns_per_cell", 1e3 * us / cells, "simulated",
                 timing->is_by_device, "depth", depth, "set_up_core_s", timing->set_up_seconds,

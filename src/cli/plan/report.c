@@ -6,7 +6,16 @@
 
 enum { MOST_PRINTED_RANKS = 32 };
 
-static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halos", "transposes"};
+static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halos", "transposes", "multigrid", "iteration"};
+
+static bool has_part(const plan_nodes *nodes, int part) {
+    const storm_case *storm = nodes->request.storm;
+    if (!storm)
+        return false;
+    if (part == FORECAST_ITERATION)
+        return case_iterates(storm);
+    return part != (storm->pressure_depth > 0 ? FORECAST_TRANSPOSES : FORECAST_MULTIGRID);
+}
 
 static pileus_status make_forecasts(plan_nodes *nodes, pileus_error *error) {
     const device_inventory *node = &nodes->inventory;
@@ -64,7 +73,8 @@ static json_t *report_split(const plan_nodes *nodes, int split, int64_t steps) {
         ADD_MEMBERS(json, "{s{} si}", "parts_s", "ranks_with_modes", f->with_modes);
     printf("%-9s", split == EVEN_SPLIT ? "even" : "balanced");
     for (int part = 0; part < FORECAST_PARTS && nodes->for_storm; part++) {
-        printf(" %12.3g", f->seconds[part]);
+        if (has_part(nodes, part))
+            printf(" %12.3g", f->seconds[part]);
         ADD_MEMBERS(json_object_get(json, "parts_s"), "{sf}", PART_NAMES[part], f->seconds[part]);
     }
     printf(" %10.3g %12.4g %9.1f%% %5d %10.3g %9.3g\n", f->step_seconds, makespan, 100.0 * f->lost,
@@ -92,8 +102,11 @@ pileus_status plan_report(plan_nodes *nodes, const char *input, int64_t steps, j
         report_rank(nodes, r, devices);
     if (ranks > MOST_PRINTED_RANKS)
         printf("   ...  (--json lists all %d)\n", ranks);
-    printf("\n%-9s%s %10s %12s %10s %5s %10s %9s\n", "split",
-           nodes->for_storm ? "    columns s      modes s      halos s transposes s" : "", "step s",
+    printf("\n%-9s", "split");
+    for (int part = 0; part < FORECAST_PARTS; part++)
+        if (has_part(nodes, part))
+            printf(" %10s s", PART_NAMES[part]);
+    printf(" %10s %12s %10s %5s %10s %9s\n", "step s",
            "all steps s", "imbalance", "idle", "GB a node", "GB a GPU");
     json_object_set_new(report, "even", report_split(nodes, EVEN_SPLIT, steps));
     json_object_set_new(report, "balanced", report_split(nodes, BALANCED_SPLIT, steps));

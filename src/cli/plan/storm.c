@@ -34,27 +34,44 @@ static plan_limit limit_of(const step_forecast *f, bool outnumbers_modes) {
         {"transposes",
          outnumbers_modes ? "the pressure's transposes, to which more ranks only add messages"
                           : "the pressure's transposes, which a faster link would lessen",
-         seconds[FORECAST_TRANSPOSES]}};
+         seconds[FORECAST_TRANSPOSES]},
+        {"multigrid", "the multigrid's passes and messages", seconds[FORECAST_MULTIGRID]},
+        {"iteration", "the iteration for the pressure", seconds[FORECAST_ITERATION]}};
     plan_limit limit = parts[0];
     for (int p = 1; p < COUNT_OF(parts); p++)
         limit = parts[p].seconds > limit.seconds ? parts[p] : limit;
     return limit;
 }
 
+static void report_pressure(const plan_nodes *nodes) {
+    const storm_case *storm = nodes->request.storm;
+    const domain_size modes = storm_domain(storm, WORK_MODES);
+    const int without = nodes->ranks - nodes->chosen->with_modes;
+    if (storm->pressure_depth > 0) {
+        printf("Multigrid of depth %d leaves %d mode%s of %d columns to the direct solver.\n",
+               storm->pressure_depth, modes.ny, plural(modes.ny), modes.nz);
+    } else {
+        printf("The direct solver stops scaling at one mode a rank, which here is at %d ranks",
+               modes.ny);
+        if (without > 0)
+            printf("; %d rank%s no mode", without, without == 1 ? " has" : "s have");
+        puts(nodes->ranks > modes.ny ? ".\nWith pressure_depth, multigrid uses them all." : ".");
+    }
+    if (case_iterates(storm))
+        printf("Each of a step's %d solves is assumed to take %g iterations.\n", STAGES,
+               assumed_iterations(storm));
+}
+
 /* Gives the name of what limits the plan. */
 static const char *report_limit(const plan_nodes *nodes) {
     const step_forecast *forecast = nodes->chosen;
-    const int levels = nodes->request.size.nz, without = nodes->ranks - forecast->with_modes;
-    const plan_limit limit = limit_of(forecast, nodes->ranks >= levels);
+    const plan_limit limit = limit_of(forecast, nodes->ranks >= nodes->request.size.nz);
     if (forecast->overfull > 0)
         printf("The first limit is memory: on %d GPU%s the share does not fit. Use more nodes.\n",
                forecast->overfull, plural(forecast->overfull));
     printf("The limit on speed, with %.0f%% of a step, is %s.\n",
            100.0 * limit.seconds / forecast->step_seconds, limit.text);
-    printf("Pressure stops scaling at one mode a rank, which here is at %d ranks", levels);
-    if (without > 0)
-        printf("; %d rank%s no mode", without, without == 1 ? " has" : "s have");
-    puts(".");
+    report_pressure(nodes);
     return forecast->overfull > 0 ? "memory" : limit.name;
 }
 
@@ -89,5 +106,7 @@ pileus_status plan_storm(plan_nodes *nodes, json_t *report, pileus_error *error)
                 "nx", size.nx, "ny", size.ny, "nz", size.nz, "dt", case_dt(&storm),
                 "link_bytes_per_s", 1e9 * link, "node_link_bytes_per_s", 1e9 * node_link, "limit",
                 limit);
+    ADD_MEMBERS(report, "{si sf}", "pressure_depth", storm.pressure_depth, "assumed_iterations",
+                case_iterates(&storm) ? assumed_iterations(&storm) : 0.0);
     return PILEUS_OK;
 }

@@ -9,9 +9,10 @@
 #include "src/fields/patch.h"
 #include "src/fields/table.h"
 #include "src/storm/model.h"
+#include "src/storm/placement/solver_forecast.h"
 
 /* Halo exchanges in a step. The narrow ones pass one more column of the positive fields. */
-enum { STAGES = 3, NARROW_EXCHANGES = 2, EXCHANGES = 2 * STAGES + NARROW_EXCHANGES };
+enum { NARROW_EXCHANGES = 2, EXCHANGES = 2 * STAGES + NARROW_EXCHANGES };
 
 static void place_cloud(const forecast_request *request, cloud_map *map) {
     const domain_size size = request->size;
@@ -34,7 +35,10 @@ static worker_model worker_of(const forecast_request *request, int work, int ran
 static void take_split(const work_balancer *b, const column_box *boxes, int work,
                        step_forecast *forecast) {
     for (int r = 0; r < b->ranks; r++) {
-        const double seconds = worker_seconds(&b->models[r], load_of_box(&b->map, boxes[r]));
+        const work_load load = load_of_box(&b->map, boxes[r]);
+        const double seconds = worker_seconds(&b->models[r], load);
+        if (work == WORK_COLUMNS)
+            forecast->rank[r].load = load;
         forecast->rank[r].box[work] = boxes[r];
         forecast->rank[r].seconds[work] = seconds;
         if (work == WORK_COLUMNS && seconds > forecast->seconds[work])
@@ -115,14 +119,6 @@ static node_traffic traffic_in_node(const forecast_request *request, const rank_
     return near;
 }
 
-/* `near` of the floats stay within the node. */
-static double link_seconds(const forecast_request *request, double floats, double near,
-                           double messages) {
-    return sizeof(float) *
-               ((floats - near) / request->link_speed + near / request->node_link_speed) +
-           messages * FORECAST_MESSAGE_SECONDS;
-}
-
 /* It assumes that no exchange overlaps with computing. */
 static double halo_seconds(const forecast_request *request, column_box box, double near_faces,
                            double face_floats) {
@@ -152,6 +148,7 @@ static double transpose_seconds(const forecast_request *request, const rank_fore
 
 static void add_traffic(const forecast_request *request, step_forecast *forecast) {
     const double face_floats = halo_floats(request->storm);
+    double *seconds = forecast->seconds;
     int holders[STORM_WORKS] = {0};
     for (int r = 0; r < request->ranks; r++)
         for (int work = 0; work < STORM_WORKS; work++)
@@ -160,11 +157,10 @@ static void add_traffic(const forecast_request *request, step_forecast *forecast
     for (rank_forecast *rank = forecast->rank; rank < forecast->rank + request->ranks; rank++) {
         const node_traffic near =
             traffic_in_node(request, forecast->rank, (int)(rank - forecast->rank));
-        rank->seconds[FORECAST_HALOS] =
-            halo_seconds(request, rank->box[WORK_COLUMNS], near.faces, face_floats);
-        rank->seconds[FORECAST_TRANSPOSES] = transpose_seconds(request, rank, near, holders);
-        for (int part = FORECAST_HALOS; part < FORECAST_PARTS; part++)
-            forecast->seconds[part] = fmax(forecast->seconds[part], rank->seconds[part]);
+        seconds[FORECAST_HALOS] = fmax(seconds[FORECAST_HALOS],
+            halo_seconds(request, rank->box[WORK_COLUMNS], near.faces, face_floats));
+        if (!case_iterates(request->storm))
+            seconds[FORECAST_TRANSPOSES] = fmax(seconds[FORECAST_TRANSPOSES], transpose_seconds(request, rank, near, holders));
     }
 }
 
@@ -197,7 +193,7 @@ static void add_memory(const forecast_request *request, step_forecast *forecast)
     }
 }
 
-static void add_up(int ranks, step_forecast *forecast) {
+static void find_loss(int ranks, step_forecast *forecast) {
     double busy = 0.0;
     for (const rank_forecast *rank = forecast->rank; rank < forecast->rank + ranks; rank++) {
         const double own = rank->seconds[FORECAST_COLUMNS] + rank->seconds[FORECAST_MODES];
@@ -206,8 +202,6 @@ static void add_up(int ranks, step_forecast *forecast) {
     }
     const double span = forecast->seconds[FORECAST_COLUMNS] + forecast->seconds[FORECAST_MODES];
     forecast->lost = fmax(1.0 - busy / ((ranks - forecast->idle) * span), 0.0);
-    for (int part = 0; part < FORECAST_PARTS; part++)
-        forecast->step_seconds += forecast->seconds[part];
 }
 
 pileus_status forecast_make(const forecast_request *request, step_forecast forecast[SPLITS],
@@ -217,10 +211,14 @@ pileus_status forecast_make(const forecast_request *request, step_forecast forec
     for (int work = 0; work < (request->storm ? STORM_WORKS : 1); work++)
         TRY(split_work(request, work, forecast, error));
     for (int split = 0; split < SPLITS; split++) {
+        find_loss(request->ranks, &forecast[split]);
         if (request->storm)
             add_traffic(request, &forecast[split]);
+        if (request->storm && case_iterates(request->storm))
+            TRY(forecast_solver(request, &forecast[split], error));
         add_memory(request, &forecast[split]);
-        add_up(request->ranks, &forecast[split]);
+        for (int part = 0; part < FORECAST_PARTS; part++)
+            forecast[split].step_seconds += forecast[split].seconds[part];
     }
     return PILEUS_OK;
 }

@@ -36,13 +36,17 @@ typedef enum forecast_part {
     FORECAST_MODES = WORK_MODES,
     FORECAST_HALOS,
     FORECAST_TRANSPOSES,
+    FORECAST_MULTIGRID, /* its passes and all its messages, in place of the transposes */
+    FORECAST_ITERATION, /* its kernels and its sums */
     FORECAST_PARTS
 } forecast_part;
 
 typedef struct rank_forecast {
     column_box box[STORM_WORKS];
-    double seconds[FORECAST_PARTS];
+    work_load load; /* of its columns */
+    double seconds[STORM_WORKS];
     double host_bytes, gpu_bytes;
+    double solver_messages, solver_bytes; /* that it sends in an iteration, if it was counted */
 } rank_forecast;
 
 typedef struct step_forecast {

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "base/timer.h"
 #include "src/storm/inside.h"
+#include "src/storm/pressure/iteration.h"
+#include "src/storm/pressure/route.h"
 
 /* With its halos and padding. */
 static double field_bytes(const storm_case *storm, double columns) {
@@ -13,15 +15,22 @@ static double field_bytes(const storm_case *storm, double columns) {
     return (nx + 4 * HALO) * rows * (storm->z.cells + 2) * sizeof(float);
 }
 
-/* A transpose has two buffers on each side. */
+/* Over terrain, the microphysics takes its base state from the terrain's arrays. */
 static double subdomain_bytes(const storm_case *storm, double columns, double modes) {
     const field_table table = field_table_of(storm);
+    const int base_arrays = case_has_terrain(storm) ? BASE_ARRAYS + WORK_ARRAYS
+                            : storm->microphysics   ? FIXED_ARRAYS
+                                                    : 0;
     const double arrays = field_count(&table, 0) - field_count(&table, IS_BY_COLUMN) +
                           2.0 * field_count(&table, IS_CARRIED) +
                           field_count(&table, CARRIED_AMOUNT) + field_count(&table, IS_MONOTONIC) +
-                          SCRATCH_ARRAYS + (storm->microphysics ? FIXED_ARRAYS : 0) + 2.0;
-    const double planes = 4.0 * modes * storm->x.cells * storm->y.cells * sizeof(float);
-    return arrays * field_bytes(storm, columns) + planes;
+                          SCRATCH_ARRAYS + base_arrays + ITERATION_ARRAYS * case_iterates(storm);
+    return arrays * field_bytes(storm, columns) + flat_solver_bytes(storm, columns, modes);
+}
+
+/* Every rank has the whole domain's heights, with and without their ripples. */
+static double terrain_bytes(const storm_case *storm) {
+    return case_has_terrain(storm) ? 2.0 * sizeof(float) * storm->x.cells * storm->y.cells : 0.0;
 }
 
 /* The ground has three windows on the host. In the executor it has the band, about as much for the
@@ -51,7 +60,7 @@ double storm_host_bytes(const storm_case *storm, double columns, double modes, b
                         field_bytes(storm, columns),
                  window = window_bytes(storm, columns);
     const double always =
-        WINDOWS_ON_HOST * window + diagnostic_count(&table) * field_bytes(storm, columns);
+        terrain_bytes(storm) + WINDOWS_ON_HOST * window + diagnostic_count(&table) * field_bytes(storm, columns);
     if (has_gpu && !may_go_back)
         return always + WINDOWS_SHOWN * window + copy + parcel_bytes(storm, columns) +
                BUFFERS_FOR_GPU * field_bytes(storm, columns) +

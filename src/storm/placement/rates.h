@@ -7,17 +7,19 @@
 #ifndef PLACEMENT_RATES_H
 #define PLACEMENT_RATES_H
 
+#include "physics/dynamics/multigrid/call.h"
 #include "src/case/case.h"
 #include "src/device/rates/worker.h"
 
-enum { STANDARD_LEVELS = 40 };
+enum { STANDARD_LEVELS = 40, STAGES = 3 };
 
 /* The cloud, as cloud_map counts it, per cell of KERNEL_STORM_CLOUDY. */
 #define STANDARD_STORM_CLOUD 0.57
 
 typedef enum storm_work { WORK_COLUMNS, WORK_MODES, STORM_WORKS } storm_work;
 
-/* The domain that is split for that work. For the modes it has one column, and a row for each. */
+/* The domain that is split for that work. For the modes it has one column, and a row for each
+ * that the pressure's coarsest grid has. */
 domain_size storm_domain(const storm_case *storm, int work);
 
 /* The size, as rates count it, of that many of the case's cells on one rank. */
@@ -28,7 +30,33 @@ double storm_standard_cells(const storm_case *storm, int work, double cells);
 worker_model storm_worker(const device_record *record, const storm_case *storm, int work,
                           int ranks);
 
-/* Adds a real run's time for a step with that load to `fresh`. `known` is the same device's. */
+/* The same without what an iteration and multigrid add. */
+worker_model storm_direct_worker(const device_record *record, const storm_case *storm, int work,
+                                 int ranks);
+
+/* The flat solves that a stage is taken to need. Only a run can tell how many it does. */
+double assumed_iterations(const storm_case *storm);
+
+/* In seconds: to start a kernel or wait for one, and to read or write a float. */
+typedef struct unit_costs {
+    double kernel, access;
+} unit_costs;
+
+/* As they follow from a step of the standard storm, on that rank's share of the case's cells. */
+unit_costs storm_unit_costs(const device_record *record, const storm_case *storm, int ranks);
+
+/* What the iteration's kernels add to a step on the columns. */
+worker_model iteration_worker(const storm_case *storm, unit_costs costs);
+
+/* A pass of multigrid reads and writes each cell, and a sweep costs about as much as either. */
+enum { DOWN_SWEEPS = SWEEPS + 1, UP_SWEEPS = 2 * SWEEPS };
+
+static inline double pass_accesses(int sweeps) {
+    return 2.0 + sweeps;
+}
+
+/* Adds a real run's time for a step with that load to `fresh`. `known` is the same device's. A case
+ * that iterates adds nothing, as its time depends on its flow and says little of the device. */
 void storm_refine(device_record *fresh, const device_record *known, const storm_case *storm,
                   int work, work_load load, measured_rate step);
 

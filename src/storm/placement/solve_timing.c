@@ -35,7 +35,7 @@ static pileus_status start_afresh(storm_model *model, pileus_error *error) {
     return PILEUS_OK;
 }
 
-static pileus_status time_solve(storm_model *model, bool is_by_device, double *us,
+static pileus_status time_solve(storm_model *model, solve_timing *timing, int number,
                                 pileus_error *error) {
     subdomain *sub = &model->subdomain;
     TRY(start_afresh(model, error));
@@ -47,9 +47,15 @@ static pileus_status time_solve(storm_model *model, bool is_by_device, double *u
     const double by_wall = timer_now() - began;
     double busy[STORM_WORKS] = {0};
     model_take_times(model, busy);
-    *us = 1e6 *
-          team_max(model->team, is_by_device ? busy[WORK_COLUMNS] + busy[WORK_MODES] : by_wall);
-    return team_agree(model->team, status, error);
+    timing->us[number] = 1e6 *
+          team_max(model->team, timing->is_by_device ? busy[WORK_COLUMNS] + busy[WORK_MODES] : by_wall);
+    TRY(team_agree(model->team, status, error));
+    iteration_counts counts = {0};
+    if (iteration_take_record(sub, &counts).value > 0.0f)
+        return FAIL(error, PILEUS_ERROR_RESULT, "the pressure did not converge in %d iterations",
+                    counts.most);
+    timing->iterations = counts.most;
+    return PILEUS_OK;
 }
 
 static double greatest_divergence(storm_model *model) {
@@ -96,7 +102,7 @@ static pileus_status time_model(storm_model *model, solve_timing *timing, pileus
     TRY(start_afresh(model, error));
     const double divergence = greatest_divergence(model);
     for (int s = -1; s < timing->solves; s++)
-        TRY(time_solve(model, timing->is_by_device, &timing->us[s < 0 ? 0 : s], error));
+        TRY(time_solve(model, timing, s < 0 ? 0 : s, error));
     timing->residual = greatest_divergence(model) / divergence;
     subdomain_fetch(&model->subdomain, &model->state.fields);
     for (int axis = 0; axis < AXES; axis++)

@@ -13,7 +13,7 @@ typedef struct solve_timing {
 
     double set_up_seconds; /* of the hosts' cores */
     double bytes;          /* that the solver holds where it works */
-    double iterations;     /* of a solve; 0 for a direct one */
+    int iterations;     /* of a solve; 0 for a direct one */
     double residual;       /* the greatest divergence that is left, over the greatest before */
     uint64_t digest;       /* of the winds after the last solve */
 } solve_timing;
