@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "src/case/terrain.h"
 #include "src/cli/run/estimate.h"
 #include "src/cli/run/ways.h"
 
@@ -58,6 +59,8 @@ static void print_run(const job_devices *devices, const storm_case *storm, const
     printf("The case %s passes its checks.\n\n", storm->name);
     printf("  cells    %d x %d x %d = %.0f\n", storm->x.cells, storm->y.cells, storm->z.cells,
            e->size.cells);
+    if (case_has_terrain(storm))
+        printf("  terrain  %s\n", terrain_summary(storm).text);
     printf("  steps    %lld of %.6g s%s, up to %.6g minutes, with %lld frame%s\n",
            (long long)e->size.steps, case_dt(storm),
            clock_adapts(&storm->clock) ? " if they stayed as long as the first" : "",

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "physics/dynamics/multigrid/call.h"
-#include "src/balance/partition.h"
 
 /* Where the modes are at some point of the route. */
 typedef struct route_stop {
@@ -15,29 +14,66 @@ typedef struct route_maker {
     flat_route *route;
     const route_request *request;
     const column_box *collectors; /* in columns */
+    int collected;                /* the depth from which only they smooth */
+    column_box *relays;           /* on the coarsest grid, on the way to the modes' holders; or NULL */
     route_stop here;
     pileus_error *error;
 } route_maker;
 
-/* About the root of the ranks, which makes the fewest messages in the two hops. Ranks that follow
- * each other are neighbours, so each collector is among those whose columns it takes. */
+/* The box that those make up together, or an empty one if they make up none. */
+static column_box joined(const column_box *boxes, int count) {
+    int west = INT_MAX, south = INT_MAX, east = 0, north = 0;
+    size_t columns = 0;
+    for (const column_box *box = boxes; box < boxes + count; box++)
+        if (box_columns(*box) > 0) {
+            west = LESSER(west, box->x), east = GREATER(east, box->x + box->nx);
+            south = LESSER(south, box->y), north = GREATER(north, box->y + box->ny);
+            columns += box_columns(*box);
+        }
+    const column_box all = {west, south, east - west, north - south};
+    return columns > 0 && columns == box_columns(all) ? all : (column_box){0};
+}
+
+/* The first rank of each group takes the boxes of all. The groups follow the halvings by which the
+ * domain was split, so they are rectangles, and lie within a node if they can. */
+static void join_groups(const column_box *boxes, int count, int group, column_box *taken) {
+    taken[0] = count <= group ? joined(boxes, count) : (column_box){0};
+    if (count == 1 || box_columns(taken[0]) > 0)
+        return;
+    join_groups(boxes, count / 2, group, taken);
+    join_groups(boxes + count / 2, count - count / 2, group, taken + count / 2);
+}
+
+/* A box that is narrow beside its halo has many neighbours, and little work. */
+static int first_collected(const pressure_grids *grids, int ranks) {
+    int depth = 1;
+    while (depth < grids->depth - 1 && grids->at[depth].x.cells * grids->at[depth].y.cells / ranks >
+                                           4 * MULTIGRID_REACH * MULTIGRID_REACH)
+        depth++;
+    return depth;
+}
+
+/* With groups of the cube root of the ranks, each of three hops has about that many messages. */
 static pileus_status choose_collectors(route_maker *maker) {
     const route_request *request = maker->request;
+    const int ranks = request->ranks, most = request->grids->most_gathered;
     maker->collectors = request->columns;
-    if (request->ranks <= request->grids->most_gathered || request->grids->depth < 2)
+    if (ranks <= most || request->grids->depth < 2)
         return PILEUS_OK;
-    int count = 1;
-    while (count * count < request->ranks)
-        count *= 2;
+    int group = 2;
+    while (group * group * group < ranks)
+        group *= 2;
     column_box *boxes = NULL;
-    AUTO_FREE column_box *parts = NULL;
-    TRY(ALLOCATE_IN(&maker->route->pool, boxes, request->ranks, maker->error));
-    TRY(ALLOCATE(parts, count, maker->error));
-    const pressure_grid *finest = &request->grids->at[0];
-    partition_even((domain_size){finest->x.cells, finest->y.cells, 1}, count, parts);
-    for (int part = 0; part < count; part++)
-        boxes[(long)part * request->ranks / count] = parts[part];
+    TRY(ALLOCATE_IN(&maker->route->pool, boxes, 2 * ranks, maker->error));
     maker->collectors = boxes;
+    maker->collected = first_collected(request->grids, ranks);
+    join_groups(request->columns, ranks, group, boxes);
+    if (ranks > group * most / 2) {
+        maker->relays = boxes + ranks;
+        join_groups(request->columns, ranks, group * group, maker->relays);
+        for (int r = 0; r < ranks; r++)
+            maker->relays[r] = box_at_depth(request->grids, request->grids->depth, maker->relays[r]);
+    }
     return PILEUS_OK;
 }
 
@@ -47,7 +83,7 @@ static pileus_status find_boxes(route_maker *maker, int smoothed, int depth, int
                                 const column_box **found) {
     const route_request *request = maker->request;
     const pressure_grids *grids = request->grids;
-    const column_box *columns = smoothed == grids->depth - 1 ? maker->collectors : request->columns;
+    const column_box *columns = smoothed >= maker->collected ? maker->collectors : request->columns;
     column_box *boxes = NULL;
     TRY(ALLOCATE_IN(&maker->route->pool, boxes, request->ranks, maker->error));
     for (int r = 0; r < request->ranks; r++) {
@@ -133,6 +169,17 @@ static pileus_status go_down(route_maker *maker, int depth) {
     return in_boxes(maker, depth, depth + 1, 0, &maker->here);
 }
 
+static void pass_through_relays(route_maker *maker) {
+    const int depth = maker->request->grids->depth;
+    if (!maker->relays)
+        return;
+    const column_box own = maker->relays[maker->request->rank];
+    const size_t plane = box_columns(own);
+    reserve(maker->route, RELAYED, plane * (size_t)maker->request->grids->at[depth].modes + 1);
+    add_leg(maker, depth, (route_stop){RELAYED, {maker->relays, own.nx, (ptrdiff_t)plane, false}},
+            LEG_END);
+}
+
 /* A GPU that has all the columns and modes solves them where they lie. */
 static pileus_status solve_coarsest(route_maker *maker) {
     const route_request *request = maker->request;
@@ -168,11 +215,13 @@ pileus_status flat_route_create(flat_route *route, const route_request *request,
                                 pileus_error *error) {
     const int coarsest = request->grids->depth;
     *route = (flat_route){0};
-    route_maker maker = {route, request, NULL, in_scratch(request), error};
+    route_maker maker = {.route = route, .request = request, .here = in_scratch(request), .error = error};
     TRY(choose_collectors(&maker));
     for (int depth = 0; depth < coarsest; depth++)
         TRY(go_down(&maker, depth));
+    pass_through_relays(&maker);
     TRY(solve_coarsest(&maker));
+    pass_through_relays(&maker);
     for (int depth = coarsest - 1; depth >= 0; depth--)
         TRY(go_up(&maker, depth));
     if (coarsest == 0)

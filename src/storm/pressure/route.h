@@ -7,7 +7,7 @@
 #include "src/parallel/exchange.h"
 #include "src/storm/pressure/grids.h"
 
-enum { MOST_LEGS = 2 * MOST_PRESSURE_DEPTH + 1 };
+enum { MOST_LEGS = 2 * MOST_PRESSURE_DEPTH + 3 };
 
 typedef struct route_request {
     const pressure_grids *grids;
@@ -19,7 +19,7 @@ typedef struct route_request {
 
 /* A rank's arrays. Each grid has two: one for what a pass writes, and a wide one, with halos, for
  * what it reads. The first of all is SCRATCH_MODES. */
-enum { RIGHT_SIDES = 2 * (MOST_PRESSURE_DEPTH + 1), SOLUTIONS, ROUTE_ARRAYS };
+enum { RIGHT_SIDES = 2 * (MOST_PRESSURE_DEPTH + 1), SOLUTIONS, RELAYED, ROUTE_ARRAYS };
 
 static inline int written_at(int depth) {
     return 2 * depth;
