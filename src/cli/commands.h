@@ -22,8 +22,8 @@ static inline pileus_status while_computing(pileus_status status) {
 }
 
 command_function command_microphysics, command_run, command_solve, command_bench_scheme,
-    command_bench_lu, command_bench_storm, command_bench_pressure, command_bench_compare, command_devices, command_tune,
-    command_plan, command_plot, command_sounding;
+    command_bench_lu, command_bench_storm, command_bench_pressure, command_bench_compare,
+    command_devices, command_tune, command_plan, command_plot, command_sounding;
 
 /* command_plot() only checks the output. This then turns the process into the Python that draws,
  * so MPI must not be running. It returns only if it fails. */

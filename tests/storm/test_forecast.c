@@ -6,7 +6,7 @@
 #include "tests/sim/sim.h"
 #include "tests/storm/rig.h"
 
-#define FEW_LEVELS "e_we=42 e_sn=30 e_vert=6 dx=500 dy=500 time_step=3 "
+#define FEW_LEVELS "e_we=30 e_sn=22 e_vert=6 dx=1000 dy=1000 time_step=3 mp_physics=0 "
 #define HILL "frame_u=0 frame_v=0 hill_shape=bell hill_height=500 hill_half_width=3000 "
 #define PERIODIC "open_xs=F open_xe=F open_ys=F open_ye=F periodic_x=T periodic_y=T "
 
@@ -22,20 +22,22 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-static void start_on_gpus(storm_rig *rig, const char *sets, const char *speeds) {
+static void start_on_gpus(storm_rig *rig, const char *sets, const char *speeds, int first_step) {
     setenv("PILEUS_SIM_DEVICES", "7", 1);
     setenv("PILEUS_SIM_SPEEDS", speeds, 1);
     sim_reset();
     rig_load(rig, &world, "supercell", sets);
     rig->hardware.device = PILEUS_DEVICE_GPU;
     rig->balance = speeds[1] != '\0';
-    rig_start(rig);
+    rig_create(rig);
+    rig->state->step = first_step;
+    rig_begin(rig);
     rig_forgo_copies(rig);
 }
 
 static void check_messages(const char *sets) {
     storm_rig rig;
-    start_on_gpus(&rig, sets, "1");
+    start_on_gpus(&rig, sets, "1", 1); /* the first has a solve with nothing to do */
     const forecast_request request = {.storm = &rig.storm,
                                       .size = storm_domain(&rig.storm, WORK_COLUMNS),
                                       .node = &(forecast_device){&rig.engine.known, 0.0},
@@ -52,7 +54,7 @@ static void check_messages(const char *sets) {
           "rank %d lacks its columns", world.rank);
 
     messages = bytes = 0.0;
-    rig_step_to(&rig, 1);
+    rig_step_to(&rig, 2);
     const double iterations = (double)storm_model_usage(rig.model).pressure.iterations;
     CHECK(messages > 0.0 && messages == iterations * own->solver_messages &&
               bytes == iterations * own->solver_bytes,
@@ -62,7 +64,7 @@ static void check_messages(const char *sets) {
 }
 
 static void a_forecast_counts_the_messages_that_a_run_sends(void) {
-    check_messages(FEW_LEVELS "pressure_depth=3");
+    check_messages(FEW_LEVELS "pressure_depth=2");
     check_messages(FEW_LEVELS HILL);
     check_messages(FEW_LEVELS HILL PERIODIC "pressure_depth=1");
 }
@@ -72,7 +74,7 @@ static void a_slow_device_sheds_columns_with_the_same_bits_and_no_stored_rates(v
     const char *sets = "e_we=5 e_sn=141 e_vert=5 mp_physics=0 pressure_depth=2 " HILL;
     enum { STEPS = 6 };
     storm_rig rig;
-    start_on_gpus(&rig, sets, ".0001,.0004,.0004,.0004,.0004,.0004,.0004");
+    start_on_gpus(&rig, sets, ".0001,.0004,.0004,.0004,.0004,.0004,.0004", 0);
     rig_step_to(&rig, STEPS);
     const int columns = (int)box_columns(rig.state->fields.layout.box), even = 4 * 140 / 7;
     CHECK(world.rank == 0 ? columns < even / 2 : columns > even / 2, "rank %d has %d columns",

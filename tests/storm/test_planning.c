@@ -8,6 +8,7 @@
 #define SMALL "\"$ROOT/input/supercell\" --threads 1 --set e_we=9 --set e_sn=9 --minutes 0.4 "
 #define LARGE                                                                                      \
     "plan \"$ROOT/input/supercell_large\" --rates \"$ROOT/input/assumed-gpu\" --json p.json "
+#define BENCH "bench pressure --threads 1 --steps 1 --set e_we=17 --set e_sn=13 --json b.json "
 
 static double stored(const char *path) {
     check_success(pileus_with(SIM, 1, "devices --threads 1 --json d.json"));
@@ -81,6 +82,41 @@ static void the_limit_moves_from_the_columns_to_the_pressure(void) {
     CHECK_NEAR(planned("devices"), 4096.0, 0.0);
 }
 
+static double step_on_nodes(int nodes, const char *more) {
+    const outcome *plan = pileus(1,
+                                 LARGE "--set e_we=2049 --set e_sn=2049 --set e_vert=101 "
+                                       "--gpus-per-node 8 --link 25 --nodes %d %s",
+                                 nodes, more);
+    CHECK_HAS(plan->out, "Prediction, not a measurement");
+    CHECK_NEAR(planned("balanced.idle_ranks"), 0.0, 0.0);
+    return planned("balanced.step_s");
+}
+
+static void multigrid_is_predicted_to_gain_where_the_direct_solver_does_not(void) {
+    const double direct =
+        step_on_nodes(8, "--set pressure_depth=0") / step_on_nodes(64, "--set pressure_depth=0");
+    const double with_multigrid = step_on_nodes(8, "") / step_on_nodes(64, "");
+    CHECK(direct < 1.6 && with_multigrid >= 3.0, "512 GPUs are %g and %g times as fast as 64",
+          direct, with_multigrid);
+    CHECK(planned("pressure_depth") > 0.0 && planned("assumed_iterations") >= 2.0,
+          "the report lacks the solver");
+}
+
+static double timed(int row, const char *key) {
+    return json_number_at("b.json", "results.%d.%s", row, key);
+}
+
+static void the_pressure_is_timed_alone_at_each_depth(void) {
+    CHECK_HAS(pileus_with(SIM, 1, BENCH "--set pressure_depth=1")->out, "Identical: yes");
+    for (int row = 0; row < 4; row++)
+        CHECK(timed(row, "depth") == (row < 2) && (timed(row, "iterations") > 0.0) == (row < 2) &&
+                  timed(row, "residual") > 0.0 && timed(row, "residual") < 1e-4,
+              "row %d", row);
+    CHECK(timed(1, "bytes_per_cell") > 4.0, "the GPU's solver holds less than one array");
+    check_success(pileus(1, "bench compare b.json b.json --backends cpu,cuda"));
+    check_failure(pileus(1, BENCH "--depths 0,deep"), 2, "pressure_depth");
+}
+
 static void check_assumed(const char *arguments, bool is_assumed) {
     const outcome *plan = pileus(1, "plan %s --json p.json", arguments);
     check_success(plan);
@@ -112,11 +148,14 @@ static void options_of_the_other_kind_of_input_are_refused(void) {
 
 int main(int argc, char **argv) {
     enter_scratch_folder();
-    const test_case tests[] = {TEST(a_plan_calibrates_and_predicts_a_run_which_refines_the_rates),
-                               TEST(rates_of_other_dynamics_are_dropped_and_the_rest_kept),
-                               TEST(the_limit_moves_from_the_columns_to_the_pressure),
-                               TEST(a_plan_says_when_its_rates_are_assumed),
-                               TEST(a_node_of_gpus_has_a_faster_link_within_it),
-                               TEST(options_of_the_other_kind_of_input_are_refused)};
+    const test_case tests[] = {
+        TEST(a_plan_calibrates_and_predicts_a_run_which_refines_the_rates),
+        TEST(rates_of_other_dynamics_are_dropped_and_the_rest_kept),
+        TEST(the_limit_moves_from_the_columns_to_the_pressure),
+        TEST(multigrid_is_predicted_to_gain_where_the_direct_solver_does_not),
+        TEST(the_pressure_is_timed_alone_at_each_depth),
+        TEST(a_plan_says_when_its_rates_are_assumed),
+        TEST(a_node_of_gpus_has_a_faster_link_within_it),
+        TEST(options_of_the_other_kind_of_input_are_refused)};
     return suite_run(tests, COUNT_OF(tests), argc, argv);
 }

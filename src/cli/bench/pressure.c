@@ -1,5 +1,5 @@
-/* pileus bench pressure: a case's pressure solver alone, at each depth of multigrid, on the host and
- * then on the GPU. */
+/* pileus bench pressure: a case's pressure solver alone, at each depth of multigrid, on the host
+ * and then on the GPU. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,8 +27,8 @@ static pileus_status add_case(pressure_benchmark *b, const char *depth, pileus_e
     if (b->times.parts == MOST_DEPTHS)
         return BAD_INPUT(error, "--depths may have at most %d numbers", MOST_DEPTHS);
     case_request input = run_request_of(b->options).input;
-    const text_value set = formatted("pressure_depth=%.*s", depth ? (int)strcspn(depth, ",") : 0,
-                                     depth ? depth : "");
+    const text_value set =
+        formatted("pressure_depth=%.*s", depth ? (int)strcspn(depth, ",") : 0, depth ? depth : "");
     const char *sets[MOST_SETS + 1];
     memcpy(sets, b->options->sets, sizeof sets);
     sets[input.set_count] = set.text;

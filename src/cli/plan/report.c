@@ -6,7 +6,8 @@
 
 enum { MOST_PRINTED_RANKS = 32 };
 
-static const char *const PART_NAMES[FORECAST_PARTS] = {"columns", "modes", "halos", "transposes", "multigrid", "iteration"};
+static const char *const PART_NAMES[FORECAST_PARTS] = {"columns",    "modes",     "halos",
+                                                       "transposes", "multigrid", "iteration"};
 
 static bool has_part(const plan_nodes *nodes, int part) {
     const storm_case *storm = nodes->request.storm;
@@ -106,8 +107,8 @@ pileus_status plan_report(plan_nodes *nodes, const char *input, int64_t steps, j
     for (int part = 0; part < FORECAST_PARTS; part++)
         if (has_part(nodes, part))
             printf(" %10s s", PART_NAMES[part]);
-    printf(" %10s %12s %10s %5s %10s %9s\n", "step s",
-           "all steps s", "imbalance", "idle", "GB a node", "GB a GPU");
+    printf(" %10s %12s %10s %5s %10s %9s\n", "step s", "all steps s", "imbalance", "idle",
+           "GB a node", "GB a GPU");
     json_object_set_new(report, "even", report_split(nodes, EVEN_SPLIT, steps));
     json_object_set_new(report, "balanced", report_split(nodes, BALANCED_SPLIT, steps));
     printf("\nBalancing makes it %.2f times as fast.",

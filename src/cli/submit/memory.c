@@ -23,15 +23,16 @@ static double frame_bytes(const storm_case *storm) {
 memory_need memory_of_storm(const job_command *job, const storm_case *storm) {
     const cli_options *options = &job->options;
     const double ranks = job->shape.ranks,
-                 columns = (double)storm->x.cells * storm->y.cells / ranks, modes = storm_domain(storm, WORK_MODES).ny / ranks;
+                 columns = (double)storm->x.cells * storm->y.cells / ranks,
+                 modes = storm_domain(storm, WORK_MODES).ny / ranks;
     const bool may_go_back = job->shape.gpus > 0 && options->hardware.device == PILEUS_DEVICE_AUTO;
     const bool insists =
         job->shape.gpus > 0 && options->output && options->hardware.device == PILEUS_DEVICE_GPU;
     const double for_output = options->output ? frame_bytes(storm) / ranks : 0.0;
-    return (memory_need){storm_host_bytes(storm, columns, modes, insists, false),
-                         storm_host_bytes(storm, columns, ceil(modes),
-                                          insists || may_go_back, may_go_back) +
-                             for_output};
+    return (memory_need){
+        storm_host_bytes(storm, columns, modes, insists, false),
+        storm_host_bytes(storm, columns, ceil(modes), insists || may_go_back, may_go_back) +
+            for_output};
 }
 
 memory_need memory_of_microphysics(const job_command *job, const wrf_output_request *output) {

@@ -157,10 +157,12 @@ static void add_traffic(const forecast_request *request, step_forecast *forecast
     for (rank_forecast *rank = forecast->rank; rank < forecast->rank + request->ranks; rank++) {
         const node_traffic near =
             traffic_in_node(request, forecast->rank, (int)(rank - forecast->rank));
-        seconds[FORECAST_HALOS] = fmax(seconds[FORECAST_HALOS],
-            halo_seconds(request, rank->box[WORK_COLUMNS], near.faces, face_floats));
+        seconds[FORECAST_HALOS] =
+            fmax(seconds[FORECAST_HALOS],
+                 halo_seconds(request, rank->box[WORK_COLUMNS], near.faces, face_floats));
         if (!case_iterates(request->storm))
-            seconds[FORECAST_TRANSPOSES] = fmax(seconds[FORECAST_TRANSPOSES], transpose_seconds(request, rank, near, holders));
+            seconds[FORECAST_TRANSPOSES] =
+                fmax(seconds[FORECAST_TRANSPOSES], transpose_seconds(request, rank, near, holders));
     }
 }
 

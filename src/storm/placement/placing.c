@@ -59,8 +59,8 @@ double storm_host_bytes(const storm_case *storm, double columns, double modes, b
     const double copy = (field_count(&table, 0) - field_count(&table, IS_BY_COLUMN)) *
                         field_bytes(storm, columns),
                  window = window_bytes(storm, columns);
-    const double always =
-        terrain_bytes(storm) + WINDOWS_ON_HOST * window + diagnostic_count(&table) * field_bytes(storm, columns);
+    const double always = terrain_bytes(storm) + WINDOWS_ON_HOST * window +
+                          diagnostic_count(&table) * field_bytes(storm, columns);
     if (has_gpu && !may_go_back)
         return always + WINDOWS_SHOWN * window + copy + parcel_bytes(storm, columns) +
                BUFFERS_FOR_GPU * field_bytes(storm, columns) +

@@ -172,7 +172,8 @@ worker_model storm_direct_worker(const device_record *record, const storm_case *
 worker_model iteration_worker(const storm_case *storm, unit_costs costs) {
     const iteration_work each = work_of_iteration(storm), around = work_around_iterations(storm);
     const double iterations = assumed_iterations(storm),
-                 transforms = TRANSFORM_SHARE * STANDARD_ACCESSES * storm->z.cells / STANDARD_LEVELS;
+                 transforms =
+                     TRANSFORM_SHARE * STANDARD_ACCESSES * storm->z.cells / STANDARD_LEVELS;
     return (worker_model){
         .fixed = STAGES * costs.kernel *
                  (around.kernels + iterations * each.kernels + (iterations - 1.0) * 2.0),
@@ -181,14 +182,14 @@ worker_model iteration_worker(const storm_case *storm, unit_costs costs) {
                             (iterations - 1.0) * transforms)};
 }
 
-/* For each of the case's cells, without the halos. A grid is copied before each pass over it. */
+/* For each of the case's cells, without the halos. A grid is also copied once. */
 static double cycle_accesses(const storm_case *storm) {
     double cells = 0.0;
     for (int depth = 0; depth < storm->pressure_depth; depth++) {
         const pressure_size grid = pressure_grid_size(storm, depth);
         cells += (double)grid.nx * grid.ny * grid.modes;
     }
-    return (pass_accesses(DOWN_SWEEPS) + pass_accesses(UP_SWEEPS) + 4.0) * cells /
+    return (PASS_DOWN_ACCESSES + PASS_UP_ACCESSES + 2.0) * cells /
            domain_cells(storm_domain(storm, WORK_COLUMNS));
 }
 

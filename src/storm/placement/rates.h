@@ -7,7 +7,6 @@
 #ifndef PLACEMENT_RATES_H
 #define PLACEMENT_RATES_H
 
-#include "physics/dynamics/multigrid/call.h"
 #include "src/case/case.h"
 #include "src/device/rates/worker.h"
 
@@ -48,12 +47,9 @@ unit_costs storm_unit_costs(const device_record *record, const storm_case *storm
 /* What the iteration's kernels add to a step on the columns. */
 worker_model iteration_worker(const storm_case *storm, unit_costs costs);
 
-/* A pass of multigrid reads and writes each cell, and a sweep costs about as much as either. */
-enum { DOWN_SWEEPS = SWEEPS + 1, UP_SWEEPS = 2 * SWEEPS };
-
-static inline double pass_accesses(int sweeps) {
-    return 2.0 + sweeps;
-}
+/* What the passes of multigrid cost for a cell, in accesses. Their time goes to about 150 and 230
+ * instructions on a GPU, where the standard storm's step has 13 in the time of an access. */
+enum { PASS_DOWN_ACCESSES = 12, PASS_UP_ACCESSES = 18 };
 
 /* Adds a real run's time for a step with that load to `fresh`. `known` is the same device's. A case
  * that iterates adds nothing, as its time depends on its flow and says little of the device. */

@@ -1,5 +1,7 @@
 #include "src/storm/placement/solve_timing.h"
 
+#include <string.h>
+
 #include "base/statistics.h"
 #include "src/parallel/resources.h"
 #include "src/storm/inside.h"
@@ -7,7 +9,7 @@
 #include "src/storm/pressure/iteration.h"
 #include "src/storm/processes.h"
 
-/* None passes the domain's low sides or the ground. */
+/* None passes the domain's sides, the ground or the lid. */
 static float random_wind(int axis, const int point[AXES]) {
     uint64_t bits = (uint64_t)axis;
     for (int along = 0; along < AXES; along++)
@@ -17,13 +19,17 @@ static float random_wind(int axis, const int point[AXES]) {
 
 static void stir(field_set *fields) {
     const column_box box = fields->layout.box;
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = 0; axis < AXES; axis++) {
+        const grid_array *wind = &fields->field[wind_field(axis)];
+        if (box_columns(box) > 0)
+            memset(wind->at - wind->shape.before, 0, wind->shape.size * sizeof(float));
         for (int y = 0; y < box.ny; y++)
             for (int k = 0; k < fields->table->domain.nz; k++) {
-                float *row = array_row(&fields->field[wind_field(axis)], y, k);
+                float *row = array_row(wind, y, k);
                 for (int x = 0; x < box.nx; x++)
                     row[x] = random_wind(axis, (int[]){box.x + x, box.y + y, k});
             }
+    }
 }
 
 static pileus_status start_afresh(storm_model *model, pileus_error *error) {
@@ -47,8 +53,9 @@ static pileus_status time_solve(storm_model *model, solve_timing *timing, int nu
     const double by_wall = timer_now() - began;
     double busy[STORM_WORKS] = {0};
     model_take_times(model, busy);
-    timing->us[number] = 1e6 *
-          team_max(model->team, timing->is_by_device ? busy[WORK_COLUMNS] + busy[WORK_MODES] : by_wall);
+    timing->us[number] =
+        1e6 * team_max(model->team,
+                       timing->is_by_device ? busy[WORK_COLUMNS] + busy[WORK_MODES] : by_wall);
     TRY(team_agree(model->team, status, error));
     iteration_counts counts = {0};
     if (iteration_take_record(sub, &counts).value > 0.0f)

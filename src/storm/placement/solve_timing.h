@@ -8,12 +8,12 @@
 /* Of all ranks together. */
 typedef struct solve_timing {
     int solves;
-    double *us;      /* of each solve; the caller sets these two, and the next */
+    double *us;        /* of each solve; the caller sets these two, and the next */
     bool is_by_device; /* the device's own clock counts, and not the wall's */
 
     double set_up_seconds; /* of the hosts' cores */
     double bytes;          /* that the solver holds where it works */
-    int iterations;     /* of a solve; 0 for a direct one */
+    int iterations;        /* of a solve; 0 for a direct one */
     double residual;       /* the greatest divergence that is left, over the greatest before */
     uint64_t digest;       /* of the winds after the last solve */
 } solve_timing;

@@ -1,9 +1,9 @@
 #include "src/storm/placement/solver_forecast.h"
 
 #include <math.h>
-#include <stdio.h> //DBG
 
 #include "base/common.h"
+#include "physics/dynamics/multigrid/call.h"
 #include "src/storm/pressure/iteration.h"
 #include "src/storm/pressure/route.h"
 
@@ -50,17 +50,19 @@ static pileus_status time_exchange(const route_count *count, const exchange_requ
     return PILEUS_OK;
 }
 
-/* It also smooths as much of the halo as the box's cells depend on. */
+/* Each tile also smooths a margin, on which its own cells depend. */
 static double pass_seconds(const route_count *count, const route_leg *leg, int rank) {
     if ((leg->work != LEG_DOWN && leg->work != LEG_UP) || box_columns(leg->boxes[rank]) == 0)
         return 0.0;
     const column_box box = leg->boxes[rank];
     const bool is_up = leg->work == LEG_UP;
-    const int sweeps = is_up ? UP_SWEEPS : DOWN_SWEEPS,
-              modes = count->grids.at[leg->depth + !is_up].modes;
-    const double cells = (double)(box.nx + 2 * sweeps) * (box.ny + 2 * sweeps) * modes;
+    multigrid_call call = {
+        .x.high = box.nx, .y.high = box.ny, .modes = count->grids.at[leg->depth + !is_up].modes};
+    multigrid_cut(&call, 1);
+    const double cells = (double)(box.nx + 2 * TILE_MARGIN * call.strips) *
+                         (box.ny + 2 * TILE_MARGIN * call.bands) * call.modes;
     const unit_costs costs = count->costs[rank % count->request->per_node];
-    return costs.kernel + costs.access * cells * pass_accesses(sweeps);
+    return costs.kernel + costs.access * cells * (is_up ? PASS_UP_ACCESSES : PASS_DOWN_ACCESSES);
 }
 
 static int with_most(const column_box *boxes, int ranks) {
@@ -85,7 +87,6 @@ static pileus_status add_leg(const route_count *count, const route_leg *leg, pil
             TRY(time_exchange(count, exchange, r, &seconds, error));
         slowest = fmax(slowest, seconds + pass_seconds(count, leg, r));
     }
-    fprintf(stderr,"LEG work %d depth %d grid %d modes %d: %.0f us, taker pass %.0f msgs %g\n",leg->work,leg->depth,exchange->x.cells,exchange->levels,1e6*slowest,1e6*pass_seconds(count,leg,taker),count->forecast->rank[taker].solver_messages);//DBG
     count->forecast->seconds[count->grids.depth > 0 ? FORECAST_MULTIGRID : FORECAST_TRANSPOSES] +=
         STAGES * assumed_iterations(count->request->storm) * slowest;
     return PILEUS_OK;
@@ -115,7 +116,7 @@ static pileus_status add_route(const route_count *count, const column_box *colum
                                          .reach_low = 1,
                                          .reach_high = 1},
                             .has_exchange = true,
-                            .work = LEG_END};
+                            .work = LEG_NO_WORK};
     return add_leg(count, &ring, error);
 }
 
@@ -139,8 +140,8 @@ static void add_iteration(const route_count *count, int device) {
             forecast->seconds[FORECAST_COLUMNS] = worker_seconds(&direct, load);
             forecast->column_latency = direct.fixed;
         }
-        forecast->seconds[FORECAST_ITERATION] = fmax(forecast->seconds[FORECAST_ITERATION],
-                                                     worker_seconds(&iteration, load) + sums * each);
+        forecast->seconds[FORECAST_ITERATION] = fmax(
+            forecast->seconds[FORECAST_ITERATION], worker_seconds(&iteration, load) + sums * each);
     }
 }
 

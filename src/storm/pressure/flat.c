@@ -177,7 +177,7 @@ static void queue_leg(subdomain *sub, live_leg *leg) {
     if (route->work == LEG_UP) {
         work.from[1] = array_of(sub, wide_at(route->depth));
         work.to[0] = array_of(sub, written_at(route->depth));
-    } else if (route->work != LEG_END) {
+    } else if (route->work != LEG_NO_WORK) {
         work.to[0] = array_of(sub, route[1].from);
     }
     if (route->work == LEG_SOLVE) {

@@ -15,7 +15,7 @@ typedef struct pressure_grids {
     int depth;
     pressure_grid at[MOST_PRESSURE_DEPTH + 1];
 
-    /* With more ranks than this, only a few collectors work on the last grid but one. Otherwise a
+    /* With more ranks than this, only a few collectors work on the last grids. Otherwise a
      * mode's holder would spend longer on its messages than on its solve. It changes no result. */
     int most_gathered;
     memory_pool pool;

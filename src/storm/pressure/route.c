@@ -15,7 +15,7 @@ typedef struct route_maker {
     const route_request *request;
     const column_box *collectors; /* in columns */
     int collected;                /* the depth from which only they smooth */
-    column_box *relays;           /* on the coarsest grid, on the way to the modes' holders; or NULL */
+    column_box *relays; /* on the coarsest grid, on the way to the modes' holders; or NULL */
     route_stop here;
     pileus_error *error;
 } route_maker;
@@ -72,7 +72,8 @@ static pileus_status choose_collectors(route_maker *maker) {
         maker->relays = boxes + ranks;
         join_groups(request->columns, ranks, group * group, maker->relays);
         for (int r = 0; r < ranks; r++)
-            maker->relays[r] = box_at_depth(request->grids, request->grids->depth, maker->relays[r]);
+            maker->relays[r] =
+                box_at_depth(request->grids, request->grids->depth, maker->relays[r]);
     }
     return PILEUS_OK;
 }
@@ -177,7 +178,7 @@ static void pass_through_relays(route_maker *maker) {
     const size_t plane = box_columns(own);
     reserve(maker->route, RELAYED, plane * (size_t)maker->request->grids->at[depth].modes + 1);
     add_leg(maker, depth, (route_stop){RELAYED, {maker->relays, own.nx, (ptrdiff_t)plane, false}},
-            LEG_END);
+            LEG_NO_WORK);
 }
 
 /* A GPU that has all the columns and modes solves them where they lie. */
@@ -205,7 +206,7 @@ static pileus_status go_up(route_maker *maker, int depth) {
 
 /* Without multigrid, whose last pass works the ring out, the solutions come back with it. */
 static void return_to_columns(route_maker *maker) {
-    route_leg *leg = add_leg(maker, 0, in_scratch(maker->request), LEG_END);
+    route_leg *leg = add_leg(maker, 0, in_scratch(maker->request), LEG_NO_WORK);
     leg->has_exchange = true;
     leg->exchange.reach_low = leg->exchange.reach_high = 1;
     leg->exchange.keeps_rows_apart = !maker->request->on_gpu;
@@ -215,7 +216,8 @@ pileus_status flat_route_create(flat_route *route, const route_request *request,
                                 pileus_error *error) {
     const int coarsest = request->grids->depth;
     *route = (flat_route){0};
-    route_maker maker = {.route = route, .request = request, .here = in_scratch(request), .error = error};
+    route_maker maker = {
+        .route = route, .request = request, .here = in_scratch(request), .error = error};
     TRY(choose_collectors(&maker));
     for (int depth = 0; depth < coarsest; depth++)
         TRY(go_down(&maker, depth));

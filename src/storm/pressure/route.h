@@ -29,7 +29,7 @@ static inline int wide_at(int depth) {
     return 2 * depth + 1;
 }
 
-typedef enum leg_work { LEG_DOWN, LEG_SOLVE, LEG_UP, LEG_END } leg_work;
+typedef enum leg_work { LEG_DOWN, LEG_SOLVE, LEG_UP, LEG_NO_WORK } leg_work;
 
 /* An exchange, and then work on the grid at `depth`. */
 typedef struct route_leg {
