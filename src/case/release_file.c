@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "src/case/parts.h"
+#include "src/case/places.h"
 #include "src/io/csv.h"
 
 enum { COLUMN_X, COLUMN_Y, COLUMN_Z, COLUMN_MINUTE, COLUMNS, NO_COLUMN = -1 };
@@ -10,6 +11,9 @@ enum { MOST_TITLE_LINES = 100 };
 
 static const char *const NAMES[COLUMNS] = {"x", "y", "z", "minute"};
 static const double LATEST_MINUTE = 1e8;
+
+/* A parcel that is no deeper in the ground, in metres, starts on it. That allows for rounding. */
+static const double GROUND_TOLERANCE = 0.01;
 
 typedef struct release_reader {
     csv_reader csv;
@@ -113,6 +117,20 @@ static pileus_status read_place(release_reader *r, int along, float *place, pile
     return PILEUS_OK;
 }
 
+static pileus_status check_above_ground(const release_reader *r, const float *place,
+                                        pileus_error *error) {
+    const double x = (double)place[COLUMN_X], y = (double)place[COLUMN_Y],
+                 z = (double)place[COLUMN_Z],
+                 ground = face_height(column_through(r->storm, x, y), 0);
+    if (z >= ground - GROUND_TOLERANCE)
+        return PILEUS_OK;
+    return REFUSE(&r->csv.place, error,
+                  "z = %.7g lies under the ground, which is %.2f m high at x = %.7g, y = %.7g; "
+                  "heights count from z = 0, so add the ground's height, or release a box, which "
+                  "follows the ground",
+                  z, ground, x, y);
+}
+
 static pileus_status read_row(release_reader *r, parcel_release *release, pileus_error *error) {
     csv_reader *csv = &r->csv;
     if (csv->count > r->header_cells)
@@ -123,6 +141,7 @@ static pileus_status read_row(release_reader *r, parcel_release *release, pileus
                           : "");
     for (int along = COLUMN_X; along <= COLUMN_Z; along++)
         TRY(read_place(r, along, &release->place[along], error));
+    TRY(check_above_ground(r, release->place, error));
     const text_span cell = csv_cell(csv, r->column[COLUMN_MINUTE]);
     release->seconds = AT_THE_BEGINNING;
     if (span_is_empty(cell) || span_is(cell, "NA") || span_is(cell, "NaN"))

@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/statistics.h"
 #include "src/case/parts.h"
+#include "src/case/places.h"
 
 /* A record of a parcel costs about as much as twenty of its steps, and takes 150 bytes of the disk.
  * So by default, many parcels are recorded less often. */
@@ -49,16 +50,22 @@ static point_row choose_points(case_settings *s, const storm_case *storm, int al
     return (point_row){0.5 * (low + high - (points - 1.0) * step), step, points};
 }
 
-static void add_box(const point_row *rows, double seconds, case_parcels *parcels) {
+static double point_of(point_row row, int n) {
+    return row.first + n * row.spacing;
+}
+
+/* Over terrain the box bends with the levels, so that all of its points lie in the air. */
+static void add_box(const point_row *rows, double seconds, storm_case *storm) {
+    case_parcels *parcels = &storm->parcels;
     for (int k = 0; k < (int)rows[2].count; k++)
         for (int j = 0; j < (int)rows[1].count; j++)
-            for (int i = 0; i < (int)rows[0].count; i++, parcels->count++)
+            for (int i = 0; i < (int)rows[0].count; i++, parcels->count++) {
+                const float x = (float)point_of(rows[0], i), y = (float)point_of(rows[1], j);
+                const double z =
+                    true_height(column_through(storm, (double)x, (double)y), point_of(rows[2], k));
                 parcels->release[parcels->count] =
-                    (parcel_release){seconds,
-                                     {(float)(rows[0].first + i * rows[0].spacing),
-                                      (float)(rows[1].first + j * rows[1].spacing),
-                                      (float)(rows[2].first + k * rows[2].spacing)},
-                                     parcels->count + 1};
+                    (parcel_release){seconds, {x, y, (float)z}, parcels->count + 1};
+            }
 }
 
 static int compare_releases(const void *first, const void *second) {
@@ -106,7 +113,7 @@ pileus_status make_parcels(case_settings *s, item_list from_file, storm_case *st
         add_box(rows,
                 has_item(&s->parcel_minutes, t) ? 60.0 * s->parcel_minutes.items[t].value + 0.0
                                                 : AT_THE_BEGINNING,
-                parcels);
+                storm);
     put_in_order(parcels);
     return PILEUS_OK;
 }

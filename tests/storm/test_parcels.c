@@ -10,16 +10,17 @@
 #define BOX "parcel_count_x=9 parcel_count_y=11 parcel_count_z=4"
 
 typedef struct found_parcel {
-    double place[AXES];
+    double place[AXES], ground;
     const float *values; /* its columns are `pitch` apart */
 } found_parcel;
 
 static found_parcel parcel_in(const storm_case *storm, parcel_samples samples, int slot) {
     found_parcel found = {.values = samples.values + slot};
     for (int a = 0; a < AXES; a++)
-        found.place[a] = parcel_metres(axis_of(storm, a),
-                                       parcel_axis_of(storm, a, (column_box){0}).fraction_bits,
-                                       samples.parcels[slot].at[a]);
+        found.place[a] = parcel_metres(axis_of(storm, a), samples.parcels[slot].at[a]);
+    const parcel_heights heights = parcel_heights_of(storm, &samples.parcels[slot]);
+    found.place[AXIS_Z] = heights.own;
+    found.ground = heights.ground;
     return found;
 }
 

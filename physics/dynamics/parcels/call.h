@@ -7,8 +7,8 @@
 #include "physics/dynamics/call.h"
 
 /* A place is in fixed point, in cells from the domain's corner. So it is as fine at the far side of
- * the grid as at the near one, and finding its cell takes no search. All zeros are an empty slot.
- */
+ * the grid as at the near one, and finding its cell takes no search. Over terrain the
+ * cells bend with the ground, which a parcel thus cannot enter. All zeros are an empty slot. */
 typedef struct air_parcel {
     int32_t number;
     uint32_t at[AXES];
@@ -51,7 +51,7 @@ typedef struct parcel_call {
     parcel_axis axis[AXES];
     int plain_count;
     dynamics_grid grid;
-    const float *wind[AXES];
+    const float *wind[AXES]; /* to move over terrain, the last is that of find_level_wind() */
 
     air_parcel *slots;
     float *first_winds; /* a column for each axis */
@@ -59,8 +59,10 @@ typedef struct parcel_call {
     air_parcel *crossing; /* pinned */
     int *left;            /* counts those that leave, where the kernels run; NULL on a lone rank */
 
-    /* For a sample, which goes to pinned memory. */
-    const float *theta, *pressure, *plain[MOST_PLAIN_FIELDS];
+    /* For a sample, which goes to pinned memory. With `base_theta`, which is for terrain, the
+     * sample leaves the sounding to the host: it has theta's departure, and the excess of pressure
+     * for each unit of density. */
+    const float *theta, *base_theta, *pressure, *plain[MOST_PLAIN_FIELDS];
     air_parcel *sampled;
     float *samples;
 } parcel_call;

@@ -131,7 +131,10 @@ LANE_FN lane sample_theta_and_base(const parcel_call *call, int slot, const axis
     FOR_EACH_AXIS(axis) {
         weights[axis] = cubic_between_centres(call, axis, on[axis]);
     }
-    put_sample(call, SAMPLE_THETA, slot, tricubic(&call->grid, call->theta, weights));
+    lane theta = tricubic(&call->grid, call->theta, weights);
+    if (call->base_theta)
+        theta -= tricubic(&call->grid, call->base_theta, weights);
+    put_sample(call, SAMPLE_THETA, slot, theta);
     const lane exner = cubic_of_row(&weights[AXIS_Z], call->grid.profile[BASE_EXNER],
                                     lane_to_int(weights[AXIS_Z].point));
     return P_REFERENCE * lane_exp2_precise((CP_DRY / R_DRY) * lane_log2_precise(exner));
@@ -154,8 +157,9 @@ LANE_FN void sample_cells(const parcel_call *call, parcel_work *w) {
     const point_pair z = between_centres(call, AXIS_Z, on[AXIS_Z]);
     const point_cube cube = cube_of(grid, between_centres(call, AXIS_X, on[AXIS_X]),
                                     between_centres(call, AXIS_Y, on[AXIS_Y]), z);
-    const lane excess = blend_next(grid->profile[BASE_DENSITY], lane_to_int(z.point), z.share) *
-                        trilinear(grid, call->pressure, &cube);
+    lane excess = trilinear(grid, call->pressure, &cube);
+    if (!call->base_theta)
+        excess *= blend_next(grid->profile[BASE_DENSITY], lane_to_int(z.point), z.share);
     put_sample(call, SAMPLE_PRESSURE, w->slot, base_pressure + excess);
     put_sample(call, SAMPLE_EXCESS, w->slot, excess);
     for (int f = 0; f < call->plain_count; f++)

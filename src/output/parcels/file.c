@@ -11,8 +11,9 @@
 #include "src/output/history/parts.h"
 #include "src/output/schedule.h"
 
-enum { FORMAT_VERSION = 1, CHUNK_FLOATS = 1 << 17, MOST_CHUNK_TIMES = 2048, ON_THE_GRID = -1 };
-enum { MOST_PARCEL_VARIABLES = 2 + AXES + SAMPLE_PLAIN + MOST_PLAIN_FIELDS };
+enum { FLAT_VERSION = 1, TERRAIN_VERSION = 2 };
+enum { CHUNK_FLOATS = 1 << 17, MOST_CHUNK_TIMES = 2048, ON_THE_GRID = -1 };
+enum { MOST_PARCEL_VARIABLES = 3 + AXES + SAMPLE_PLAIN + MOST_PLAIN_FIELDS };
 
 /* While the run goes on, the file is made again at a mean of so many bytes a second. */
 static const double SPARE_BYTES_A_SECOND = 4e6, OVERHEAD_BYTES = 262144.0;
@@ -47,7 +48,10 @@ static void add_variable(file_writer *w, const char *name, const char *units,
 static void list_variables(file_writer *w, const field_table *table) {
     add_variable(w, "x", "m", "distance east of the grid's corner", "projection_x_coordinate");
     add_variable(w, "y", "m", "distance north of the grid's corner", "projection_y_coordinate");
-    add_variable(w, "z", "m", "height above the ground", "height");
+    const bool has_terrain = case_has_terrain(w->storm);
+    if (has_terrain)
+        add_variable(w, "z", "m", "height above the sea", "altitude");
+    add_variable(w, has_terrain ? "z_above_ground" : "z", "m", "height above the ground", "height");
     add_variable(w, "u", "m s-1", "x wind over the ground", "x_wind");
     add_variable(w, "v", "m s-1", "y wind over the ground", "y_wind");
     add_variable(w, "w", "m s-1", "vertical wind", "upward_air_velocity");
@@ -95,8 +99,9 @@ static void put_releases(const file_writer *w, int dimension) {
         w->numbers[r->number - 1] = r->seconds == AT_THE_BEGINNING ? w->began : r->seconds;
     mark_as_time(w, put_numbers(w, "release_time", NC_DOUBLE, dimension, "time of the release"));
     for (int axis = 0; axis < AXES; axis++) {
+        const double datum = axis == AXIS_Z ? w->storm->terrain.datum : 0.0;
         for (const parcel_release *r = parcels->release; r < end; r++)
-            w->numbers[r->number - 1] = (double)r->place[axis];
+            w->numbers[r->number - 1] = datum + (double)r->place[axis];
         output_text(
             &w->output,
             put_numbers(w, NAMES[axis], NC_FLOAT, dimension, "place of the release on the grid"),
@@ -128,7 +133,7 @@ static pileus_status write_header(file_writer *w, pileus_error *error) {
     output_text(output, NC_GLOBAL, "source", "Pileus");
     output_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_text(output, NC_GLOBAL, "PILEUS_CASE", w->storm->identity);
-    output_number(output, NC_GLOBAL, "PILEUS_PARCELS_VERSION", NC_INT, FORMAT_VERSION);
+    output_number(output, NC_GLOBAL, "PILEUS_PARCELS_VERSION", NC_INT, case_has_terrain(w->storm) ? TERRAIN_VERSION : FLAT_VERSION);
     const int trajectory = output_dimension(output, "trajectory", (size_t)w->storm->parcels.count),
               time = output_dimension(output, "time", (size_t)w->records);
     put_releases(w, trajectory);

@@ -22,7 +22,8 @@ typedef struct parcel_output {
     double filed_at;   /* by the wall clock */
 } parcel_output;
 
-/* A record begins with this, and has a column of floats for x, y, z and each of the samples'. */
+/* A record begins with this, and has a column of floats for x, y, z, over terrain the height above
+ * the ground, and each of the samples'. */
 typedef struct record_stamp {
     double seconds;
     double corner[2]; /* of the grid, on the ground */

@@ -16,9 +16,14 @@ static const char HEADING[RECORDS_HEADING_BYTES + 1] = "pileus-checkpoint 3 parc
 
 enum { PIECE_BYTES = 1 << 16 };
 
+/* Terrain adds the height above the ground. */
+static int place_columns(const storm_case *storm) {
+    return AXES + case_has_terrain(storm);
+}
+
 int records_columns(const storm_case *storm) {
     const field_table table = field_table_of(storm);
-    return AXES + sample_columns(&table);
+    return place_columns(storm) + sample_columns(&table);
 }
 
 int64_t records_offset(const storm_case *storm, int columns, int64_t record, int column) {
@@ -63,15 +68,20 @@ static uint32_t element_of(const air_parcel *parcel, int count) {
     return (uint32_t)parcel->number <= (uint32_t)count ? (uint32_t)parcel->number : 0;
 }
 
+static double place_in_column(const storm_case *storm, const air_parcel *parcel, int column) {
+    if (column < AXIS_Z || !case_has_terrain(storm))
+        return parcel_metres(axis_of(storm, column), parcel->at[column]);
+    const parcel_heights heights = parcel_heights_of(storm, parcel);
+    return column == AXIS_Z ? storm->terrain.datum + heights.own : heights.own - heights.ground;
+}
+
 static void put_places(record_writer *w) {
     const storm_case *storm = w->output->storm;
     const air_parcel *parcels = w->parcels.items;
-    for (int along = 0; along < AXES; along++) {
-        const case_axis *axis = axis_of(storm, along);
-        const int bits = parcel_axis_of(storm, along, (column_box){0}).fraction_bits;
+    for (int c = 0; c < place_columns(storm); c++) {
         for (int p = 0; p < w->parcels.count; p++)
             w->column[element_of(&parcels[p], storm->parcels.count)] =
-                (float)parcel_metres(axis, bits, parcels[p].at[along]);
+                (float)place_in_column(storm, &parcels[p], c);
         put_column(w);
     }
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
+#include "src/case/places.h"
 
 /* With more, a place that is two cells from its own would be rounded as a float. */
 enum { MOST_FRACTION_BITS = 22, PLACE_BITS = 31, NOWHERE = -1 };
@@ -50,13 +51,26 @@ parcel_axis parcel_axis_of(const storm_case *storm, int axis, column_box box) {
 
 /* A place on the domain's last face lies just within it. */
 static uint32_t fixed_point_of(const case_axis *axis, double metres) {
-    int cell = 0;
-    for (int left = axis->cells; left > 1; left -= left / 2)
-        cell += axis->face[cell + left / 2] <= metres ? left / 2 : 0;
-    const int bits = fraction_bits(axis);
+    const int cell = cell_holding(axis, metres), bits = fraction_bits(axis);
     const double whole = (double)(1U << bits),
                  part = (metres - axis->face[cell]) / cell_width(axis, cell) * whole + 0.5;
     return (uint32_t)cell << bits | (uint32_t)LESSER(GREATER(part, 0.0), whole - 1.0);
+}
+
+double parcel_metres(const case_axis *axis, uint32_t at) {
+    const int bits = fraction_bits(axis);
+    const uint32_t whole = 1U << bits, cell = at >> bits;
+    return cell < (uint32_t)axis->cells
+               ? axis->face[cell] +
+                     cell_width(axis, (int)cell) * ((at & (whole - 1)) * (1.0 / whole))
+               : 0.0;
+}
+
+parcel_heights parcel_heights_of(const storm_case *storm, const air_parcel *parcel) {
+    const case_column column = column_through(storm, parcel_metres(&storm->x, parcel->at[AXIS_X]),
+                                              parcel_metres(&storm->y, parcel->at[AXIS_Y]));
+    return (parcel_heights){true_height(column, parcel_metres(&storm->z, parcel->at[AXIS_Z])),
+                          face_height(column, 0)};
 }
 
 static bool box_holds(column_box box, const storm_case *storm, const air_parcel *parcel) {
@@ -71,11 +85,13 @@ pileus_status parcels_release(parcel_list *list, const storm_case *storm, column
         const parcel_release *release = &storm->parcels.release[list->released];
         if (!release_is_due(release->seconds, seconds))
             break;
-        air_parcel parcel = {.number = release->number};
-        for (int axis = 0; axis < AXES; axis++)
-            parcel.at[axis] = fixed_point_of(axis_of(storm, axis), (double)release->place[axis]);
+        const double x = (double)release->place[AXIS_X], y = (double)release->place[AXIS_Y];
+        air_parcel parcel = {release->number,
+                             {fixed_point_of(&storm->x, x), fixed_point_of(&storm->y, y)}};
         if (!box_holds(box, storm, &parcel))
             continue;
+        parcel.at[AXIS_Z] = fixed_point_of(
+            &storm->z, flat_height(column_through(storm, x, y), (double)release->place[AXIS_Z]));
         TRY(parcel_list_reserve(list, list->count + 1, error));
         list->items[list->count++] = parcel;
     }

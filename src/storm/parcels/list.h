@@ -20,14 +20,15 @@ pileus_status parcel_list_reserve(parcel_list *list, int room, pileus_error *err
 
 parcel_axis parcel_axis_of(const storm_case *storm, int axis, column_box box);
 
-/* From a place in fixed point to metres on the grid. */
-static inline double parcel_metres(const case_axis *axis, int fraction_bits, uint32_t at) {
-    const uint32_t whole = 1U << fraction_bits, cell = at >> fraction_bits;
-    return cell < (uint32_t)axis->cells
-               ? axis->face[cell] +
-                     cell_width(axis, (int)cell) * ((at & (whole - 1)) * (1.0 / whole))
-               : 0.0;
-}
+/* From a place in fixed point to metres on the grid, as that lies over flat ground. */
+double parcel_metres(const case_axis *axis, uint32_t at);
+
+/* The true ones, from z = 0. */
+typedef struct parcel_heights {
+    double own, ground;
+} parcel_heights;
+
+parcel_heights parcel_heights_of(const storm_case *storm, const air_parcel *parcel);
 
 /* Whether a release at that time is due by `seconds`. */
 static inline bool release_is_due(double release, double seconds) {

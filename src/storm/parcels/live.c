@@ -4,16 +4,21 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "physics/dynamics/levels.h"
+#include "src/case/levels.h"
 
 /* Neighbours in the list should be neighbours in the air, so that they share the cache's lines. */
 enum { STEPS_BETWEEN_SORTS = 32, SPARE_SLOTS = 1024 };
 
-/* A slot, a place in three of the host's lists and in two pinned ones, and the columns. */
+/* A slot, a place in three of the host's lists and in two pinned ones, and the columns. Terrain
+ * adds an array. */
 double live_parcels_bytes(const storm_case *storm, double share) {
     const field_table table = field_table_of(storm);
     const double slot =
         7.0 * sizeof(air_parcel) + (double)(AXES + sample_columns(&table)) * sizeof(float);
-    return storm->parcels.count * fmin(1.5 * share, 1.0) * slot;
+    const double cells = (double)storm->x.cells * storm->y.cells * storm->z.cells,
+                 array = case_has_terrain(storm) && storm->parcels.count > 0 ? cells : 0.0;
+    return storm->parcels.count * fmin(1.5 * share, 1.0) * slot + share * array * sizeof(float);
 }
 
 static bool is_on(const live_parcels *live) {
@@ -104,13 +109,34 @@ pileus_status live_parcels_create(live_parcels *live, const parcels_request *req
     live->setting = *request;
     for (int axis = 0; axis < AXES; axis++)
         live->call.axis[axis] = parcel_axis_of(request->storm, axis, own_box(live));
+    if (is_on(live) && case_has_terrain(request->storm))
+        TRY(array_create(&live->level_wind, request->place, request->now->layout.cells,
+                         GPU_MEMORY_DEVICE));
     live_parcels_upload(live, copy);
     return request->place->status;
 }
 
 void live_parcels_free(live_parcels *live) {
     release_slots(live);
+    if (live->level_wind.at)
+        array_free(&live->level_wind, live->setting.place);
     parcel_list_free(&live->moving);
+}
+
+/* Over terrain, parcels cross the levels with the flux of mass, which is exactly zero at the ground.
+ * The winds' halos are wide enough to find it wherever a parcel may look, with no message. */
+static const float *update_level_wind(live_parcels *live, const parcel_call *parcels) {
+    const dynamics_grid *grid = live->setting.grid;
+    const int x = HALO - 1, y = grid->stride_y ? HALO - 1 : 0;
+    const dynamics_call call = {
+        .kernel = FIND_LEVEL_WIND,
+        .range = {{-x, -y, 1}, {grid->nx + x, grid->ny + y, grid->nz}},
+        .air.wind = {parcels->wind[AXIS_X], parcels->wind[AXIS_Y], parcels->wind[AXIS_Z]},
+        .out = {live->level_wind.at},
+        .phase = PHASE_ADVECTION};
+    executor_run_pass(live->setting.place,
+                      (dynamics_pass){grid, &(const dynamics_call *){&call}, 1});
+    return call.out[0];
 }
 
 /* A GPU visits all its slots, so that its graph does not change with their use. */
@@ -121,6 +147,8 @@ static void run_kernel(live_parcels *live, parcel_call *call, parcel_kernel kern
     memcpy(&call->grid, live->setting.grid, sizeof call->grid);
     for (int axis = 0; axis < AXES; axis++)
         call->wind[axis] = live->setting.now->field[wind_field(axis)].at;
+    if (live->level_wind.at && (kernel == PREDICT_PARCELS || kernel == MOVE_PARCELS))
+        call->wind[AXIS_Z] = update_level_wind(live, call);
     executor_phase(place, kernel == SAMPLE_PARCELS ? PHASE_SURVEY : PHASE_ADVECTION);
     executor_parcels(place, call);
 }
@@ -213,12 +241,28 @@ pileus_status live_parcels_settle(live_parcels *live, bool any_leave, double sec
     return PILEUS_OK;
 }
 
+/* Over terrain. It is the sounding at each parcel's own height, so calm air is sampled exactly. */
+static void add_sounding(const storm_case *storm, const parcel_call *call, int count) {
+    const ptrdiff_t pitch = call->room;
+    for (int p = 0; p < count; p++) {
+        if (call->sampled[p].number == 0)
+            continue;
+        const base_level air =
+            air_at_height(storm, parcel_heights_of(storm, &call->sampled[p]).own);
+        float *sample = call->samples + p;
+        sample[SAMPLE_THETA * pitch] += (float)air.theta;
+        sample[SAMPLE_EXCESS * pitch] *= (float)air.density;
+        sample[SAMPLE_PRESSURE * pitch] = (float)air.pressure + sample[SAMPLE_EXCESS * pitch];
+    }
+}
+
 parcel_samples live_parcels_sample(live_parcels *live, float *const *diagnostics) {
     const field_set *now = live->setting.now;
     if (!can_work(live))
         return (parcel_samples){0};
     parcel_call call = live->call;
     call.theta = now->field[FIELD_THETA].at;
+    call.base_theta = live->level_wind.at ? base_array(live->setting.grid, BASE_THETA) : NULL;
     call.pressure = now->field[now->table->pressure].at;
     FOR_EACH_FIELD (f, now->table, PARCEL_WATER) {
         call.plain[call.plain_count++] = now->field[f].at;
@@ -228,5 +272,7 @@ parcel_samples live_parcels_sample(live_parcels *live, float *const *diagnostics
     run_kernel(live, &call, ADMIT_PARCELS);
     run_kernel(live, &call, SAMPLE_PARCELS);
     executor_wait(live->setting.place);
+    if (call.base_theta)
+        add_sounding(live->setting.storm, &call, live->used);
     return (parcel_samples){live->used, call.sampled, call.samples, (size_t)call.room};
 }

@@ -20,6 +20,7 @@ typedef struct live_parcels {
     parcels_request setting;
     parcel_call call;
     gpu_buffer slots, first_winds, left, traffic, crossing, sampled, samples;
+    grid_array level_wind; /* over terrain */
     int used;           /* slots, some of which are empty again */
     int unsorted_steps; /* since the parcels were last put in order */
     parcel_list moving; /* between ranks or from their release, after a step */
