@@ -38,14 +38,11 @@ LANE_FN lane cells_per_second(grid_point s, int axis) {
     return lane_select(lane_lt(rate, WILD_COURANT), rate, WILD_COURANT);
 }
 
-/* out[0] = the w that would cross the levels as fast, if they lay as over flat ground. Parcels move
- * by it. */
+/* out[0] = the w that would cross the levels as fast, if they lay as over flat ground. It is for
+ * the faces between two cells, and parcels move by it. */
 LANE_FN void find_level_wind(grid_point s) {
-    lane w = LANE(0.0f);
-    if (s.k > 0 && s.k < s.grid->nz)
-        w = wind_flux(s, AXIS_Z) * per_inner_gap(s, AXIS_Z) /
-            (face_weight(s, AXIS_Z) * metric(s, AXIS_Z, PER_GAP));
-    put(0, s, w);
+    const lane thinning = per_inner_gap(s, AXIS_Z) / metric(s, AXIS_Z, PER_GAP);
+    put(0, s, thinning * wind_flux(s, AXIS_Z) / face_weight(s, AXIS_Z));
 }
 
 /* dv/dx - du/dy along the level, on the edge at the low faces. */

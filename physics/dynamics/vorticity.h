@@ -4,14 +4,13 @@
 #ifndef DYNAMICS_VORTICITY_H
 #define DYNAMICS_VORTICITY_H
 
-#include "physics/dynamics/levels.h"
+#include "physics/dynamics/slopes.h"
 
 /* What follows is `of` the wind along an axis, or over terrain of this. */
 enum { OF_HEIGHT = AXES };
 
 LANE_FN lane at_centre(grid_point s, int of) {
-    return of == OF_HEIGHT ? lane_fma(0.5f, base(s, BASE_DEPTH), base(s, BASE_HEIGHT))
-                           : wind_at_centre(s, of);
+    return of == OF_HEIGHT ? height_of(s, CENTRES) : wind_at_centre(s, of);
 }
 
 /* Along z, the face must lie between two cells. */
@@ -64,7 +63,7 @@ LANE_FN lane slope_at_centre(grid_point s, int of, int along) {
 
 /* Of the level, from the cell's low side to its high one. */
 LANE_FN lane slope_of_level(grid_point s, int along) {
-    return 0.5f * (at_centre(after(s, along), OF_HEIGHT) - at_centre(before(s, along), OF_HEIGHT)) *
+    return 0.5f * (height_of(after(s, along), CENTRES) - height_of(before(s, along), CENTRES)) *
            per_width(s, along);
 }
 

@@ -91,9 +91,26 @@ static void a_box_follows_the_file_and_is_released_at_each_minute(void) {
     REFUSED(SET("parcel_spacing_x=0.01 parcel_spacing_y=0.01"), "the limit is 10000000");
 }
 
+/* The ridge's crest lies between two columns, 500 m from each. */
+#define RIDGE "hill_shape=agnesi hill_height=1000 hill_half_width=2000 "
+
+static void over_terrain_a_box_follows_the_levels_and_a_file_must_keep_above_the_ground(void) {
+    const double crest = 1000.0 / (1.0 + 500.0 * 500.0 / (2000.0 * 2000.0));
+    REQUIRE(LOADS(SET(RIDGE "parcel_count_x=1 parcel_count_y=1 parcel_top=0")));
+    CHECK_NEAR(storm.parcels.release[0].place[2], crest, 1e-6);
+    REQUIRE(LOADS(SET(RIDGE "parcel_count_x=1 parcel_count_y=1 parcel_bottom=10000")));
+    CHECK_NEAR(storm.parcels.release[0].place[2], 10000.0, 1e-6);
+
+    REQUIRE(LOADS(load_file("x,y,z\n10000,2,941.18\n0,2,50\n", RIDGE)));
+    CHECK(storm.parcels.release[0].place[2] == 941.18f, "a file's heights count from z = 0");
+    REFUSED(load_file("x,y,z\n0,2,50\n10000,2,941\n", RIDGE),
+            "line 3: z = 941 lies under the ground, which is 941.18 m high at x = 10000, y = 2");
+}
+
 int main(int argc, char **argv) {
-    static const test_case TESTS[] = {TEST(a_table_is_read_as_any_program_saves_it),
-                                      TEST(a_wrong_table_is_refused_by_its_line),
-                                      TEST(a_box_follows_the_file_and_is_released_at_each_minute)};
+    static const test_case TESTS[] = {
+        TEST(a_table_is_read_as_any_program_saves_it), TEST(a_wrong_table_is_refused_by_its_line),
+        TEST(a_box_follows_the_file_and_is_released_at_each_minute),
+        TEST(over_terrain_a_box_follows_the_levels_and_a_file_must_keep_above_the_ground)};
     return case_suite_run(TESTS, COUNT_OF(TESTS), argc, argv);
 }

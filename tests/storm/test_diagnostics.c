@@ -5,9 +5,12 @@
 #include <stdlib.h>
 
 #include "base/constants.h"
+#include "src/storm/tables.h"
 #include "tests/storm/channel.h"
 
 #define ALL_DIAGNOSTICS "history_fields=XVORT,YVORT,ZVORT,BUOYANCY,TILTING,STRETCHING "
+
+#define HILL "frame_u=0 frame_v=0 hill_shape=bell hill_height=3000 "
 
 static const double CORIOLIS = 1e-3;
 
@@ -44,6 +47,11 @@ static void place_of(const storm_case *storm, int faces, const int *point, doubl
     for (int axis = 0; axis < AXES; axis++)
         place[axis] = axis == faces ? axis_of(storm, axis)->face[point[axis]]
                                     : cell_middle(axis_of(storm, axis), point[axis]);
+    const int i = point[AXIS_X], j = point[AXIS_Y], k = point[AXIS_Z];
+    const case_column own = column_for(storm, i, j),
+                      low = column_for(storm, i - (faces == AXIS_X), j - (faces == AXIS_Y));
+    place[AXIS_Z] = faces == AXIS_Z ? face_height(own, k)
+                                    : 0.5 * (centre_height(low, k) + centre_height(own, k));
 }
 
 static double exact_diagnostic(const storm_case *storm, int diagnostic, const double *at) {
@@ -63,15 +71,16 @@ static double exact_diagnostic(const storm_case *storm, int diagnostic, const do
 
 typedef struct wave_case {
     side_kind x_low, x_high, y_low, y_high;
-    bool is_flat;
+    bool is_line, has_hill;
 } wave_case;
 
 /* Each diagnostic's greatest error anywhere, as a share of its greatest value. */
 static void find_errors(wave_case sides, int cells, double *errors) {
     char sets[256];
     snprintf(sets, sizeof sets,
-             ALL_DIAGNOSTICS "mp_physics=0 e_we=%d e_sn=%d e_vert=%d dx=%d dy=%d", cells + 1,
-             sides.is_flat ? 3 : cells + 1, cells + 1, 32000 / cells, 48000 / cells);
+             ALL_DIAGNOSTICS "mp_physics=0 e_we=%d e_sn=%d e_vert=%d dx=%d dy=%d %s", cells + 1,
+             sides.is_line ? 3 : cells + 1, cells + 1, 32000 / cells, 48000 / cells,
+             sides.has_hill ? HILL "hill_half_width=8000" : "");
     storm_rig rig;
     rig_load(&rig, &world, "supercell", sets);
     storm_case *storm = &rig.storm;
@@ -103,10 +112,12 @@ static void find_errors(wave_case sides, int cells, double *errors) {
     rig_close(&rig);
 }
 
-static void vorticity_and_its_sources_are_of_second_order_on_a_stretched_grid(void) {
-    static const wave_case CASES[] = {{SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC, false},
-                                      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN, false},
-                                      {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC, true}};
+static void vorticity_and_its_sources_are_of_second_order_on_stretched_and_sloping_grids(void) {
+    static const wave_case CASES[] = {
+        {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC, false},
+        {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN, false},
+        {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC, true},
+        {SIDE_OPEN, SIDE_OPEN, SIDE_OPEN, SIDE_OPEN, .has_hill = true}};
     for (int c = 0; c < COUNT_OF(CASES); c++) {
         double coarse[FLOW_DIAGNOSTICS], fine[FLOW_DIAGNOSTICS];
         find_errors(CASES[c], 20, coarse);
@@ -163,6 +174,46 @@ static void the_statistics_measure_a_vortex_and_a_cold_pool(void) {
     rig_close(&rig);
 }
 
+/* The vortex lies in a shear that would add half as much again along the levels. Only one column on
+ * the hill's flank rises, and its chill is 1 K at 2000 m above its ground. Its cloud is the higher
+ * of two, though it is on the lower level. */
+static void the_statistics_take_true_heights_over_terrain(void) {
+    enum { FLANK_X = 4, FLANK_Y = 5 };
+    storm_rig rig;
+    rig_load(&rig, &world, "supercell", HILL "hill_half_width=6000 e_we=14 e_sn=12 e_vert=21");
+    rig.storm.bubble_count = 0;
+    rig_create(&rig);
+    const storm_case *storm = &rig.storm;
+    double at[AXES];
+    for (int of = AXIS_X; of <= AXIS_Y; of++)
+        FOR_EACH_POINT (&rig, wind_field(of), x, y, z) {
+            place_of(storm, of, (int[]){x, y, z}, at);
+            *rig_at(&rig, wind_field(of), x, y, z) =
+                (float)(of == AXIS_X ? -0.002 * at[AXIS_Y]
+                                     : 0.002 * at[AXIS_X] + 0.01 * at[AXIS_Z]);
+        }
+    const case_column flank = column_at(storm, FLANK_X, FLANK_Y);
+    const double ground = face_height(flank, 0);
+    for (int z = 0; z < storm->z.cells; z++) {
+        const double above = face_height(flank, z) - ground;
+        *rig_at(&rig, FIELD_W, FLANK_X, FLANK_Y, z) = z == 15 ? 9.0f : above > 1000.0 ? 4.0f : 0.0f;
+        *rig_at(&rig, FIELD_THETA, FLANK_X, FLANK_Y, z) -=
+            (float)fmax(3.0 - 1e-3 * (centre_height(flank, z) - ground), 0.0);
+    }
+    *rig_at(&rig, rig_field(&rig, "qc"), FLANK_X, FLANK_Y, 4) = 1e-3f;
+    *rig_at(&rig, rig_field(&rig, "qc"), 0, 0, 5) = 1e-3f;
+    rig_begin(&rig);
+    const storm_statistics s = rig_survey(&rig);
+    CHECK_NEAR(s.lowest_vorticity, 0.004, 1e-4);
+    CHECK_NEAR(s.updraft_helicity, 4.0 * 0.004 * 3000.0, 1e-4);
+    CHECK_NEAR(s.cold_pool.greatest_depth, 2000.0, 1e-4);
+    CHECK_NEAR(s.updraft_at[AXIS_Z], face_height(flank, 15), 0.0);
+    CHECK_NEAR(s.cloud_top, centre_height(flank, 4), 0.0);
+    CHECK_NEAR(s.mass[rig_field(&rig, "qc")],
+               1e-3 * (cell_mass(flank, 4) + cell_mass(column_at(storm, 0, 0), 5)) * 1e6, 1e-6);
+    rig_close(&rig);
+}
+
 #define SMALL_STORM "e_we=15 e_sn=12 e_vert=21 ztop=12000 bubble_x=7000 bubble_y=5000 "
 
 /* `w` has the last frame's on entry, and this one's on return. Gives the terms that are at work. */
@@ -212,7 +263,8 @@ static void the_terms_add_up_to_the_change_of_w_and_change_no_bit(void) {
                   "use_adaptive_time_step=T",
                   DAMPS},
                  {"damp_opt=0 diff_opt=0 diff_6th_opt=2 follow_storm=T", MIXES},
-                 {"damp_opt=0 diff_opt=0 e_sn=3 v_mom_adv_order=5", 0}};
+                 {"damp_opt=0 diff_opt=0 e_sn=3 v_mom_adv_order=5", 0},
+                 {HILL "hill_half_width=6000 damp_opt=3 dampcoef=0.2 zdamp=4000", MIXES | DAMPS}};
     for (int c = 0; c < COUNT_OF(CASES); c++) {
         char sets[256];
         storm_rig rig;
@@ -251,9 +303,10 @@ static void buoyancy_and_pressure_balance_in_a_warm_layer(void) {
 
 int main(int argc, char **argv) {
     const test_case tests[] = {
-        TEST(vorticity_and_its_sources_are_of_second_order_on_a_stretched_grid),
+        TEST(vorticity_and_its_sources_are_of_second_order_on_stretched_and_sloping_grids),
         TEST(buoyancy_counts_warmth_vapour_and_rain),
         TEST(the_statistics_measure_a_vortex_and_a_cold_pool),
+        TEST(the_statistics_take_true_heights_over_terrain),
         TEST(the_terms_add_up_to_the_change_of_w_and_change_no_bit),
         TEST(buoyancy_and_pressure_balance_in_a_warm_layer)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);

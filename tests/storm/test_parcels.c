@@ -10,7 +10,7 @@
 #define BOX "parcel_count_x=9 parcel_count_y=11 parcel_count_z=4"
 
 typedef struct found_parcel {
-    double place[AXES], ground;
+    double place[AXES];
     const float *values; /* its columns are `pitch` apart */
 } found_parcel;
 
@@ -18,9 +18,6 @@ static found_parcel parcel_in(const storm_case *storm, parcel_samples samples, i
     found_parcel found = {.values = samples.values + slot};
     for (int a = 0; a < AXES; a++)
         found.place[a] = parcel_metres(axis_of(storm, a), samples.parcels[slot].at[a]);
-    const parcel_heights heights = parcel_heights_of(storm, &samples.parcels[slot]);
-    found.place[AXIS_Z] = heights.own;
-    found.ground = heights.ground;
     return found;
 }
 
@@ -180,7 +177,9 @@ static void parcels_have_the_same_bits_anywhere_and_leave_the_flow_alone(void) {
         "e_we=7 e_sn=25 stretch_y=1.05 dz_lowest=2000 frame_v=-30",
         "e_we=14 e_sn=6 open_xs=f open_xe=f periodic_x=t open_ys=f open_ye=f symmetric_ys=t "
         "symmetric_ye=t frame_u=-30 frame_v=0",
-        "e_we=20 e_sn=3"};
+        "e_we=20 e_sn=3",
+        "e_we=9 e_sn=14 open_ys=f open_ye=f periodic_y=t frame_u=0 frame_v=0 hill_shape=bell "
+        "hill_height=1500 hill_half_width=3000"};
     static const placement PLACES[] = {{3, 1, PILEUS_DEVICE_CPU},
                                        {2, 2, PILEUS_DEVICE_CPU, PILEUS_ISA_PORTABLE},
                                        {1, 1, PILEUS_DEVICE_GPU},

@@ -133,7 +133,8 @@ static pileus_status write_header(file_writer *w, pileus_error *error) {
     output_text(output, NC_GLOBAL, "source", "Pileus");
     output_text(output, NC_GLOBAL, "PILEUS_VERSION", pileus_version());
     output_text(output, NC_GLOBAL, "PILEUS_CASE", w->storm->identity);
-    output_number(output, NC_GLOBAL, "PILEUS_PARCELS_VERSION", NC_INT, case_has_terrain(w->storm) ? TERRAIN_VERSION : FLAT_VERSION);
+    output_number(output, NC_GLOBAL, "PILEUS_PARCELS_VERSION", NC_INT,
+                  case_has_terrain(w->storm) ? TERRAIN_VERSION : FLAT_VERSION);
     const int trajectory = output_dimension(output, "trajectory", (size_t)w->storm->parcels.count),
               time = output_dimension(output, "time", (size_t)w->records);
     put_releases(w, trajectory);

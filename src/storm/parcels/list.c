@@ -70,7 +70,7 @@ parcel_heights parcel_heights_of(const storm_case *storm, const air_parcel *parc
     const case_column column = column_through(storm, parcel_metres(&storm->x, parcel->at[AXIS_X]),
                                               parcel_metres(&storm->y, parcel->at[AXIS_Y]));
     return (parcel_heights){true_height(column, parcel_metres(&storm->z, parcel->at[AXIS_Z])),
-                          face_height(column, 0)};
+                            face_height(column, 0)};
 }
 
 static bool box_holds(column_box box, const storm_case *storm, const air_parcel *parcel) {

@@ -118,13 +118,13 @@ pileus_status live_parcels_create(live_parcels *live, const parcels_request *req
 
 void live_parcels_free(live_parcels *live) {
     release_slots(live);
-    if (live->level_wind.at)
-        array_free(&live->level_wind, live->setting.place);
+    array_free(&live->level_wind, live->setting.place);
     parcel_list_free(&live->moving);
 }
 
-/* Over terrain, parcels cross the levels with the flux of mass, which is exactly zero at the ground.
- * The winds' halos are wide enough to find it wherever a parcel may look, with no message. */
+/* Over terrain, parcels cross the levels with the flux of mass, which is exactly zero at the
+ * ground. The winds' halos are wide enough to find it wherever a parcel may look, with no message.
+ */
 static const float *update_level_wind(live_parcels *live, const parcel_call *parcels) {
     const dynamics_grid *grid = live->setting.grid;
     const int x = HALO - 1, y = grid->stride_y ? HALO - 1 : 0;

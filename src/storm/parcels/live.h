@@ -21,9 +21,9 @@ typedef struct live_parcels {
     parcel_call call;
     gpu_buffer slots, first_winds, left, traffic, crossing, sampled, samples;
     grid_array level_wind; /* over terrain */
-    int used;           /* slots, some of which are empty again */
-    int unsorted_steps; /* since the parcels were last put in order */
-    parcel_list moving; /* between ranks or from their release, after a step */
+    int used;              /* slots, some of which are empty again */
+    int unsorted_steps;    /* since the parcels were last put in order */
+    parcel_list moving;    /* between ranks or from their release, after a step */
 } live_parcels;
 
 /* What was recorded of a rank's parcels, until the next step. Slots may be empty. */
