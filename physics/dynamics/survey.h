@@ -38,29 +38,39 @@ LANE_FN lane cells_per_second(grid_point s, int axis) {
     return lane_select(lane_lt(rate, WILD_COURANT), rate, WILD_COURANT);
 }
 
+/* Between the centres around a face that has cells below and above it. */
+LANE_FN lane per_level_gap(grid_point s) {
+    return OVER_TERRAIN ? 2.0f / (width(before(s, AXIS_Z), AXIS_Z) + width(s, AXIS_Z))
+                        : metric(s, AXIS_Z, PER_GAP);
+}
+
 /* out[0] = the w that would cross the levels as fast, if they lay as over flat ground. It is for
  * the faces between two cells, and parcels move by it. */
 LANE_FN void find_level_wind(grid_point s) {
-    const lane thinning = per_inner_gap(s, AXIS_Z) / metric(s, AXIS_Z, PER_GAP);
+    const lane thinning = per_level_gap(s) / metric(s, AXIS_Z, PER_GAP);
     put(0, s, thinning * wind_flux(s, AXIS_Z) / face_weight(s, AXIS_Z));
 }
 
-/* dv/dx - du/dy along the level, on the edge at the low faces. */
-LANE_FN lane vorticity(grid_point s) {
-    const air_fields *air = &s.call->air;
-    return rise(air->wind[AXIS_Y], s, AXIS_X) * metric(s, AXIS_X, PER_GAP) -
-           rise(air->wind[AXIS_X], s, AXIS_Y) * metric(s, AXIS_Y, PER_GAP);
+/* Across the wind, on the edge at the low faces. `up` is the wind's gradient along z nearby. */
+LANE_FN lane gradient_on_edge(grid_point s, int of, lane up) {
+    const int along = AXIS_Y - of;
+    lane change = rise(s.call->air.wind[of], s, along);
+    if (OVER_TERRAIN)
+        change = lane_fma(up, height_of(before(s, along), of) - height_of(s, of), change);
+    return change * metric(s, along, PER_GAP);
 }
 
-/* The mean of the cell's four edges, at constant height. */
+LANE_FN lane vorticity_on_edge(grid_point s, const lane *up) {
+    return gradient_on_edge(s, AXIS_Y, up[AXIS_Y]) - gradient_on_edge(s, AXIS_X, up[AXIS_X]);
+}
+
+/* dv/dx - du/dy at constant height, as the mean of the cell's four edges. */
 LANE_FN lane mean_vorticity(grid_point s) {
+    const lane up[] = {OVER_TERRAIN ? gradient_at_centre(s, AXIS_X, AXIS_Z) : LANE(0.0f),
+                       OVER_TERRAIN ? gradient_at_centre(s, AXIS_Y, AXIS_Z) : LANE(0.0f)};
     const grid_point north = after(s, AXIS_Y);
-    const lane along_level = 0.25f * ((vorticity(s) + vorticity(after(s, AXIS_X))) +
-                                      (vorticity(north) + vorticity(after(north, AXIS_X))));
-    if (!OVER_TERRAIN)
-        return along_level;
-    return along_level - (slope_of_level(s, AXIS_X) * slope_at_centre(s, AXIS_Y, AXIS_Z) -
-                          slope_of_level(s, AXIS_Y) * slope_at_centre(s, AXIS_X, AXIS_Z));
+    return 0.25f * ((vorticity_on_edge(s, up) + vorticity_on_edge(after(s, AXIS_X), up)) +
+                    (vorticity_on_edge(north, up) + vorticity_on_edge(after(north, AXIS_X), up)));
 }
 
 /* Of the cell's part of the helicity's layer. */
@@ -152,7 +162,7 @@ LANE_FN lane cold_depth(grid_point s) {
         const lane_mask is_cold = lane_gt(below, 0.0f);
         const lane above = chill(next);
         const lane share = lane_select(lane_gt(above, 0.0f), 1.0f, below / (below - above));
-        depth += lane_keep(is_cold, share / per_inner_gap(next, AXIS_Z));
+        depth += lane_keep(is_cold, share / per_level_gap(next));
         below = lane_keep(is_cold, above);
     }
     return depth + lane_keep(lane_gt(below, 0.0f), 0.5f * width(s, AXIS_Z));

@@ -6,18 +6,19 @@
 
 #include "physics/dynamics/slopes.h"
 
-/* What follows is `of` the wind along an axis, or over terrain of this. */
-enum { OF_HEIGHT = AXES };
+/* The wind along an axis, or over terrain the height of its points. Both are differenced alike, so
+ * a wind that is linear in height has no horizontal gradient on any ground. */
+typedef struct on_wind_points {
+    int axis;
+    bool is_height;
+} on_wind_points;
 
-LANE_FN lane at_centre(grid_point s, int of) {
-    return of == OF_HEIGHT ? height_of(s, CENTRES) : wind_at_centre(s, of);
+LANE_FN lane at_point(grid_point s, on_wind_points q) {
+    return q.is_height ? height_of(s, q.axis) : wind(s, q.axis);
 }
 
-/* Along z, the face must lie between two cells. */
-LANE_FN lane per_inner_gap(grid_point s, int axis) {
-    if (OVER_TERRAIN && axis == AXIS_Z)
-        return 2.0f / (width(before(s, axis), axis) + width(s, axis));
-    return metric(s, axis, PER_INNER_GAP);
+LANE_FN lane at_centre(grid_point s, on_wind_points q) {
+    return 0.5f * (at_point(s, q) + at_point(after(s, q.axis), q));
 }
 
 /* Between the centres on either side of a face. Both are zero unless the domain has those cells. */
@@ -25,12 +26,12 @@ typedef struct face_slope {
     lane slope, per_gap;
 } face_slope;
 
-LANE_FN face_slope slope_at_face(grid_point s, int of, int along) {
+LANE_FN face_slope slope_at_face(grid_point s, on_wind_points q, int along) {
     face_slope face = {LANE(0.0f), LANE(0.0f)};
     if (along == AXIS_Z && (s.k <= 0 || s.k >= s.grid->nz))
         return face;
-    face.per_gap = per_inner_gap(s, along);
-    face.slope = (at_centre(s, of) - at_centre(before(s, along), of)) * face.per_gap;
+    face.per_gap = metric(s, along, PER_INNER_GAP);
+    face.slope = (at_centre(s, q) - at_centre(before(s, along), q)) * face.per_gap;
     return face;
 }
 
@@ -40,40 +41,36 @@ LANE_FN lane bend_towards(face_slope from, face_slope to) {
     return (to.slope - from.slope) * (to.per_gap / lane_max(from.per_gap + to.per_gap, 1e-30f));
 }
 
-/* Along a level or up a column. Across the wind, it is the slope of the parabola through the cell
- * and its two nearest neighbours, which is of second order on any grid. At the ground, the lid, a
- * wall or an open side, both neighbours lie on one side. */
-LANE_FN lane slope_at_centre(grid_point s, int of, int along) {
+/* Along the grid, as that lies over flat ground. Across the wind, it is the slope of the parabola
+ * through the cell and its two nearest neighbours, which is of second order on any grid. At the
+ * ground, the lid, a wall or an open side, both neighbours lie on one side. */
+LANE_FN lane slope_at_centre(grid_point s, on_wind_points q, int along) {
     const grid_point next = after(s, along);
-    if (of == along)
-        return rise(s.call->air.wind[of], next, of) * per_width(s, of);
-    const face_slope low = slope_at_face(s, of, along), high = slope_at_face(next, of, along);
+    if (q.axis == along)
+        return (at_point(next, q) - at_point(s, q)) * metric(s, along, PER_WIDTH);
+    const face_slope low = slope_at_face(s, q, along), high = slope_at_face(next, q, along);
     const lane_mask is_first = lane_le(low.per_gap, 0.0f), is_last = lane_le(high.per_gap, 0.0f);
     lane slope = low.slope + bend_towards(low, high);
     if (lane_any(is_first)) {
-        const face_slope beyond = slope_at_face(after(next, along), of, along);
+        const face_slope beyond = slope_at_face(after(next, along), q, along);
         slope = lane_select(is_first, high.slope - bend_towards(high, beyond), slope);
     }
     if (lane_any(is_last)) {
-        const face_slope beyond = slope_at_face(before(s, along), of, along);
+        const face_slope beyond = slope_at_face(before(s, along), q, along);
         slope = lane_select(is_last, low.slope - bend_towards(low, beyond), slope);
     }
     return slope;
 }
 
-/* Of the level, from the cell's low side to its high one. */
-LANE_FN lane slope_of_level(grid_point s, int along) {
-    return 0.5f * (height_of(after(s, along), CENTRES) - height_of(before(s, along), CENTRES)) *
-           per_width(s, along);
-}
-
-/* The level's slope is taken between the same points as the wind's. */
+/* Of the wind along `of`, by the chain rule. */
 LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
-    const lane slope = slope_at_centre(s, of, along);
-    if (!OVER_TERRAIN || along == AXIS_Z)
-        return slope;
-    const lane climb = of == along ? slope_of_level(s, of) : slope_at_centre(s, OF_HEIGHT, along);
-    return lane_fma(-climb, slope_at_centre(s, of, AXIS_Z), slope);
+    const on_wind_points speed = {of, false}, height = {of, true};
+    if (!OVER_TERRAIN)
+        return slope_at_centre(s, speed, along);
+    const lane up = slope_at_centre(s, speed, AXIS_Z) / slope_at_centre(s, height, AXIS_Z);
+    if (along == AXIS_Z)
+        return up;
+    return lane_fma(-up, slope_at_centre(s, height, along), slope_at_centre(s, speed, along));
 }
 
 /* The part of the wind's curl that points along `axis`. Adding 0 gives a zero one sign. */
