@@ -12,9 +12,11 @@ parcel_samples subdomain_sample_parcels(subdomain *sub) {
     for (int d = 0; d < PARCEL_DIAGNOSTICS; d++)
         call.out[d] = idle[d];
     subdomain_queue(sub, PHASE_SURVEY, &call);
-    for (int d = 0; d < PARCEL_DIAGNOSTICS; d++)
-        exchange_queue(&sub->exchange[EXCHANGE_PRESSURE], sub->queue, &sub->usual, &call.out[d],
-                       &call.out[d]);
+    /* It takes the pressure alone, or with its guesses. */
+    _Static_assert(PARCEL_DIAGNOSTICS % (1 + GUESSES) == 0, "they fill whole exchanges");
+    box_exchange *ring = &sub->exchange[EXCHANGE_PRESSURE];
+    for (int d = 0; d < PARCEL_DIAGNOSTICS; d += ring->request.array_count)
+        exchange_queue(ring, sub->queue, &sub->usual, &call.out[d], &call.out[d]);
     queue_run(sub->queue);
     return live_parcels_sample(&sub->parcels, call.out);
 }
