@@ -31,7 +31,7 @@ static const trial_case CASES[] = {
     {MONOTONIC "e_we=3 e_sn=14 e_vert=7 diff_6th_opt=2" WATCHED,
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}},
     {HILL "e_we=20 e_sn=9 e_vert=9 diff_6th_opt=1 sf_sfclay_physics=1 isfflx=2 damp_opt=3 "
-          "w_damping=1 w_crit_cfl=0.02 side_damping_width=2000 side_damping_rate=0.01" WATCHED,
+          "w_damping=1 w_crit_cfl=0.1 side_damping_width=2000 side_damping_rate=0.01" WATCHED,
      {SIDE_OPEN, SIDE_WALL, SIDE_PERIODIC, SIDE_PERIODIC}},
     {HILL MONOTONIC "e_we=3 e_sn=14 e_vert=7 km_opt=3 diff_6th_opt=2",
      {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_WALL, SIDE_OPEN}}};
@@ -45,6 +45,7 @@ static void load(storm_rig *rig, const rank_team *team, const trial_case *trial)
     storm->y.low = trial->sides[2], storm->y.high = trial->sides[3];
     storm->noise = (case_noise){2.0, 9000.0, 7};
     storm->dynamics.coriolis = 1e-4f;
+    storm->dynamics.critical_courant *= 0.02f; /* so that any w_damping acts */
     storm->dynamics.surface = (surface_settings){0.002f, 0.1f, 1e-4f};
     storm->tracer_count = 1;
     storm->tracers[0] = (case_region){{0.0, 0.0, 0.0}, {3000.0, 3000.0, 5000.0}};
