@@ -44,7 +44,7 @@ typedef struct reduction_totals {
 
 typedef struct reduction_call {
     const float *partial[REDUCED_VALUES]; /* by x, block and y */
-    int first;                            /* PRODUCT_SUM, or GREATEST_RESIDUAL to leave the sums out */
+    int first; /* PRODUCT_SUM, or GREATEST_RESIDUAL to leave the sums out */
     int nx, ny, blocks, stride, domain_nx;
     int64_t first_column;      /* its number in the domain */
     reduction_totals *totals;  /* in pinned memory */

@@ -36,7 +36,7 @@ static double pressure_rounding(subdomain *sub) {
 /* What the iteration's tolerance leaves, with the greatest wind that its last solve saw. */
 static double iteration_leeway(const subdomain *sub) {
     const storm_case *storm = sub->setting.storm;
-    return storm->level[0].density * iteration_tolerance(sub) / finest_spacing(storm, AXES);
+    return storm->level[0].density * iteration_tolerance(sub) / finest_spacing(storm, AXIS_Z);
 }
 
 /* A right solve in 32 bits leaves about 1e-4 of the divergence that it found, and a wrong one
@@ -59,7 +59,7 @@ void subdomain_survey_divergence(subdomain *sub, storm_statistics *s) {
     s->divergence_rounding =
         8.0 * (double)FLT_EPSILON * momentum / finest_spacing(sub->setting.storm, AXES);
     if (case_iterates(sub->setting.storm))
-        s->divergence_allowed = 16.0 * (s->divergence_rounding + iteration_leeway(sub));
+        s->divergence_allowed = 16.0 * s->divergence_rounding + 4.0 * iteration_leeway(sub);
     else
         s->divergence_allowed = 16.0 * (s->divergence_rounding + pressure_rounding(sub)) +
                                 1e-3 * s->divergence_before + 1e-15;

@@ -4,6 +4,8 @@
  *
  * Within a round the residual follows by recurrence. A true one would hold the rounding of every
  * wind in the domain, which outweighs a hill's last errors in the sums, and spoils the steps. */
+#include <float.h>
+
 #include "base/common.h"
 #include "src/storm/pressure/iteration_steps.h"
 
@@ -11,12 +13,13 @@
  * second number if that is more. Residuals here are in those tolerances. */
 static const double TOLERANCE = 1e-6, LEAST_WIND = 10.0;
 
-/* A round's aim leaves room for the winds' rounding. Over flat ground it leaves nothing else, as
- * the direct solver does. */
-static const double AIM_OVER_TERRAIN = 0.85, AIM_OVER_FLAT = 0.1;
+/* A round aims below the tolerance, to leave room for the winds' rounding. But in 32 bits it cannot
+ * cut its first residual to less than a certain share. */
+static const double TERRAIN_AIM = 0.85, TERRAIN_CUT = 1e-5, FLAT_CUT = 1e-6;
 
-/* In 32 bits, the recurrence parts from the true residual not far below this share of its start. */
-static const double DEEPEST_CUT = 1e-5;
+/* Over flat ground, a round aims at this share of the winds' rounding, so that it leaves no more
+ * than the direct solver does. */
+static const double FLAT_AIM = 0.08;
 
 /* The residual gets a reduction of its own if its forecast is under this many times the aim. */
 static const double HOPE = 4.0;
@@ -28,17 +31,22 @@ static const double LEAST_ENERGY_KEPT = 0.1;
 typedef struct solve_state {
     double product, energy;
     double residual; /* HUGE_VAL if the winds have no bound, or a GPU has failed */
+    double wind;     /* the greatest along x or y */
     unsigned worst_column;
 } solve_state;
 
+static double tolerance_for(double wind) {
+    return TOLERANCE * fmax(wind, LEAST_WIND);
+}
+
 static solve_state reduce_from(subdomain *sub, reduced_value first) {
     const reduction_totals all = reduce_over_domain(sub, first);
-    const double residual = total_of(&all, GREATEST_RESIDUAL),
-                 tolerance = TOLERANCE * fmax(total_of(&all, GREATEST_WIND), LEAST_WIND);
+    const double residual = total_of(&all, GREATEST_RESIDUAL), wind = total_of(&all, GREATEST_WIND),
+                 tolerance = tolerance_for(wind);
     const bool is_tame = residual >= 0.0 && residual < (double)WILD_VALUE;
     sub->iteration->tolerance = tolerance;
     return (solve_state){total_of(&all, PRODUCT_SUM), total_of(&all, ENERGY_SUM),
-                         is_tame ? residual / tolerance : HUGE_VAL, (unsigned)all.peak[0]};
+                         is_tame ? residual / tolerance : HUGE_VAL, wind, (unsigned)all.peak[0]};
 }
 
 /* What an iteration hands to the next. Zeros come before the first. */
@@ -57,11 +65,21 @@ static step_lengths next_lengths(recurrence *last, solve_state now) {
     return (step_lengths){(float)length, goes_on ? (float)(length * old) : 0.0f};
 }
 
+/* The most that rounding the winds on a cell's four sides can leave. */
+static double rounding_of(solve_state now) {
+    return 2.0 * (double)FLT_EPSILON * now.wind / tolerance_for(now.wind);
+}
+
+static double aim_from(const subdomain *sub, solve_state first) {
+    return sub->grid.terrain ? fmax(TERRAIN_AIM, TERRAIN_CUT * first.residual)
+                             : fmax(FLAT_AIM * rounding_of(first), FLAT_CUT * first.residual);
+}
+
 /* A residual that starts under the aim still gets one iteration. It may be smooth, and then stands
  * for a far greater error in the wind. Returns the iterations taken, which are none if the residual
  * is zero or has no bound. */
 static int run_round(subdomain *sub, const field_set *winds, int most) {
-    double aim = sub->grid.terrain ? AIM_OVER_TERRAIN : AIM_OVER_FLAT;
+    double aim = 0.0;
     recurrence last = {0};
     for (int steps = 0; steps < most; steps++) {
         precondition(sub);
@@ -70,7 +88,7 @@ static int run_round(subdomain *sub, const field_set *winds, int most) {
         if (now.residual == HUGE_VAL || !(now.product > 0.0 && now.energy > 0.0))
             return steps;
         if (steps == 0)
-            aim = fmax(aim, DEEPEST_CUT * now.residual);
+            aim = aim_from(sub, now);
         const double rate = last.residual > 0.0 ? now.residual / last.residual : 0.0;
         const bool has_stalled = now.residual <= 1.0 && rate > 0.5;
         take_step(sub, next_lengths(&last, now), steps);
@@ -94,19 +112,23 @@ static void record_solve(subdomain *sub, int iterations, solve_state end) {
                                  {column % domain.nx, column / domain.nx, 0}};
 }
 
+/* Over flat ground, a large change gets a second round for what its own rounding has left. */
 void iterate(subdomain *sub, projection_request request) {
-    int iterations = 0, steps;
+    int iterations = 0;
     solve_state end;
     find_true_residual(sub, request.winds);
-    do {
-        steps = run_round(sub, request.winds, MOST_ITERATIONS - iterations);
+    for (int round = 0;; round++) {
+        const int steps = run_round(sub, request.winds, MOST_ITERATIONS - iterations);
         iterations += steps;
         if (steps > 0) {
             correct_winds(sub, request, change_so_far(sub));
             find_true_residual(sub, request.winds);
         }
         end = reduce_from(sub, GREATEST_RESIDUAL);
-    } while (end.residual > 1.0 && steps > 0 && iterations < MOST_ITERATIONS);
+        const double enough = round == 0 && !sub->grid.terrain ? rounding_of(end) : 1.0;
+        if (end.residual <= enough || steps == 0 || iterations == MOST_ITERATIONS)
+            break;
+    }
     leave_scratch(sub);
     record_solve(sub, iterations, end);
 }

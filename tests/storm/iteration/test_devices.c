@@ -7,8 +7,10 @@
 
 enum { RANKS = 7, STEPS = 3 };
 
-static const grid_case FLAT = {STRETCHED "e_we=38 e_sn=10 pressure_depth=2", {LOOP, LOOP, WALL, OPEN}},
-                       TINY = {HILL "e_we=6 e_sn=5 e_vert=7 dz_lowest=700", {OPEN, WALL, LOOP, LOOP}};
+static const grid_case FLAT = {STRETCHED "e_we=38 e_sn=10 pressure_depth=2",
+                               {LOOP, LOOP, WALL, OPEN}},
+                       TINY = {HILL "e_we=6 e_sn=5 e_vert=7 dz_lowest=700",
+                               {OPEN, WALL, LOOP, LOOP}};
 
 typedef struct outcome {
     uint64_t bits;
@@ -33,6 +35,14 @@ static void start(storm_rig *rig, const rank_team *team, const grid_case *grid,
     rig_start(rig);
 }
 
+/* The ranks that had no part sleep until the others come. */
+static void share_from(int rank, void *data, int bytes) {
+    rank_team all;
+    team_of_first(world.size, &all);
+    MPI_Bcast(data, bytes, MPI_BYTE, rank, all.all);
+    team_dissolve(&all);
+}
+
 /* Rank 0's, on every rank of the world. */
 static outcome run(const grid_case *grid, int ranks, pileus_device device) {
     rank_team team;
@@ -41,9 +51,9 @@ static outcome run(const grid_case *grid, int ranks, pileus_device device) {
         storm_rig rig;
         start(&rig, &team, grid, device);
         end = finish(&rig);
+        team_dissolve(&team);
     }
-    team_dissolve(&team);
-    MPI_Bcast(&end, sizeof end, MPI_BYTE, 0, world.all);
+    share_from(0, &end, sizeof end);
     return end;
 }
 
@@ -121,7 +131,6 @@ static void a_gpu_reuses_its_graphs_and_sends_only_the_totals(void) {
     const storm_usage after = storm_model_usage(rig.model);
     const double iterations = (double)(after.pressure.iterations - before.pressure.iterations),
                  waits = after.counts.host_waits - before.counts.host_waits;
-    printf("%ld %ld %g %g ", captures, sim_counts_of(0).captures, iterations, waits);
     CHECK((double)(sim_counts_of(0).captures - captures) < 0.05 * waits, "%ld captures became %ld",
           captures, sim_counts_of(0).captures);
     CHECK(waits <= 2.0 * iterations + 4 * MORE, "%g waits for %g iterations", waits, iterations);
@@ -144,15 +153,15 @@ static long kernels_by_second_step(const char *family) {
             count += sim_counts_of(1).targets;
         }
         rig_close(&rig);
+        team_dissolve(&team);
     }
-    team_dissolve(&team);
-    MPI_Bcast(&count, 1, MPI_LONG, 1, world.all);
+    share_from(1, &count, sizeof count);
     return count / 2;
 }
 
 static void a_fault_in_the_middle_of_a_solve_changes_no_bit(void) {
-    static const char *const FAMILIES[] = {"reduction", "batch"},
-                             *const KINDS[] = {"fail", "nan", "idle"};
+    static const char *const FAMILIES[] = {"reduction", "batch"}, *const KINDS[] = {"fail", "nan",
+                                                                                    "idle"};
     const uint64_t bits = run(&TINY, 1, PILEUS_DEVICE_CPU).bits;
     for (int f = 0; f < COUNT_OF(FAMILIES); f++) {
         const long middle = kernels_by_second_step(FAMILIES[f]);
@@ -181,10 +190,11 @@ static void a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {TEST(any_ranks_and_devices_take_the_same_iterations_to_the_same_bits),
-                               TEST(a_restart_takes_the_same_iterations_to_the_same_bits),
-                               TEST(a_gpu_reuses_its_graphs_and_sends_only_the_totals),
-                               TEST(a_fault_in_the_middle_of_a_solve_changes_no_bit),
-                               TEST(a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep)};
+    const test_case tests[] = {
+        TEST(any_ranks_and_devices_take_the_same_iterations_to_the_same_bits),
+        TEST(a_restart_takes_the_same_iterations_to_the_same_bits),
+        TEST(a_gpu_reuses_its_graphs_and_sends_only_the_totals),
+        TEST(a_fault_in_the_middle_of_a_solve_changes_no_bit),
+        TEST(a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

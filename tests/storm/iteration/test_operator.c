@@ -36,8 +36,8 @@ static double at(const grid_array *array, int x, int y, int z) {
     return (double)array_row(array, y, z)[x];
 }
 
-static void take_sample(storm_rig *rig, const grid_array *image, double ground(storm_rig *, int, int),
-                        operator_sample *sample) {
+static void take_sample(storm_rig *rig, const grid_array *image,
+                        double ground(storm_rig *, int, int), operator_sample *sample) {
     const storm_case *storm = &rig->storm;
     const grid_array *scratch = rig->model->subdomain.scratch;
     sample->count = 0;

@@ -63,12 +63,12 @@ static double true_residual(const storm_rig *rig) {
                shorter = HUGE_VAL;
         for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
             const cell_side low = {rig, axis, x, y};
+            fastest = fmax(fastest, fabs((double)*rig_at(rig, FIELD_U + axis, x, y, z)));
             if (axis_of(&rig->storm, axis)->cells == 1)
                 continue;
             loss += (side_flux(high_side(rig, axis, x, y), z) - side_flux(low, z)) /
                     width_beside(low, 0);
             shorter = fmin(shorter, width_beside(low, 0));
-            fastest = fmax(fastest, fabs((double)*rig_at(rig, FIELD_U + axis, x, y, z)));
         }
         loss = fmax(fabs(loss), z == 0 ? fabs(level_flux(rig, x, y, 0)) : 0.0);
         worst = fmax(worst, loss * shorter / cell_mass(column_at(&rig->storm, x, y), z));
@@ -82,6 +82,7 @@ static void the_true_residual_is_within_the_tolerance(void) {
         storm_rig rig;
         load_rough(&rig, &world, &ROUGH_CASES[c], 200.0);
         rig_start(&rig);
+        const double unprojected = rig_survey(&rig).divergence_after;
         CHECK(true_residual(&rig) > 1e-2, "case %d starts with no divergence", c);
         for (int step = 1; step <= 4; step += 3) {
             rig_step_to(&rig, step);
@@ -89,7 +90,7 @@ static void the_true_residual_is_within_the_tolerance(void) {
             rig_fetch(&rig);
             CHECK(true_residual(&rig) < 1.3e-6, "case %d has %g", c, true_residual(&rig));
             CHECK(s.divergence_after < 0.1 * s.divergence_allowed &&
-                      s.divergence_allowed < 1e3 * s.divergence_after,
+                      s.divergence_allowed < 1e-2 * unprojected,
                   "case %d leaves %g of %g", c, s.divergence_after, s.divergence_allowed);
         }
         rig_close(&rig);
@@ -116,7 +117,7 @@ static void create_ridge(storm_rig *rig, double slope) {
 }
 
 /* The counts are those of a model in 64 bits, which cut the divergence by 1e-6. A second round,
- * from the true residual, may cost two more. */
+ * from the true residual, may cost one more. */
 static void an_even_wind_is_projected_in_few_iterations(void) {
     static const double SLOPES[] = {0.1, 0.3, 0.5, 1.0, 2.0};
     static const int EXPECTED[] = {5, 7, 9, 12, 20};
@@ -127,8 +128,7 @@ static void an_even_wind_is_projected_in_few_iterations(void) {
         rig_begin(&rig);
         MUST(storm_model_take_up(rig.model, true, &test_error));
         const int count = counts_of(&rig).most;
-        printf("%d ", count);
-        CHECK(count > EXPECTED[s] / 2 && count <= EXPECTED[s] + 2, "slope %g took %d", SLOPES[s],
+        CHECK(count > EXPECTED[s] / 2 && count <= EXPECTED[s] + 1, "slope %g took %d", SLOPES[s],
               count);
         rig_close(&rig);
     }
@@ -165,7 +165,9 @@ static void still_air_stays_exactly_still(void) {
 /* Flux form turns what divergence is left into a change of the tracer. */
 static void a_uniform_tracer_stays_uniform(void) {
     storm_rig rig;
-    load_rough(&rig, &world, &ROUGH_CASES[0], 200.0);
+    grid_case grid = ROUGH_CASES[0];
+    grid.sets = HILL "e_we=20 e_sn=11 tracer_adv_opt=1"; /* the usual limiter would hide it */
+    load_rough(&rig, &world, &grid, 200.0);
     rig.storm.tracer_count = 1;
     rig.storm.tracers[0] = (case_region){{-1e9, -1e9, -1e9}, {1e9, 1e9, 1e9}};
     rig_start(&rig);
@@ -176,8 +178,7 @@ static void a_uniform_tracer_stays_uniform(void) {
     FOR_EACH_POINT (&rig, tracer, x, y, z) {
         worst = fmax(worst, fabs((double)*rig_at(&rig, tracer, x, y, z) - 1.0));
     }
-    printf("%g ", worst);
-    CHECK(worst < 5e-6, "it is off by %g", worst);
+    CHECK(worst < 2e-6, "it is off by %g", worst);
     rig_close(&rig);
 }
 
@@ -201,18 +202,22 @@ static void multigrid_gives_the_direct_solvers_winds(void) {
             grid.sets = depth ? STRETCHED "e_we=34 e_sn=21 pressure_depth=3"
                               : STRETCHED "e_we=34 e_sn=21 pressure_depth=0";
             load_rough(&rigs[depth], &world, &grid, 0.0);
-            rig_start(&rigs[depth]);
+            rig_create(&rigs[depth]);
+            if (c == 2)
+                blow_evenly(&rigs[depth], 0.0f);
+            rig_begin(&rigs[depth]);
             left[depth] = mean_divergence_left(&rigs[depth], 20);
         }
         for (int f = FIELD_U; f <= FIELD_W; f++)
             FOR_EACH_POINT (rigs, f, x, y, z) {
-                worst = fmax(worst, fabs((double)(*rig_at(rigs, f, x, y, z) -
-                                                  *rig_at(rigs + 1, f, x, y, z))));
+                worst =
+                    fmax(worst,
+                         fabs((double)(*rig_at(rigs, f, x, y, z) - *rig_at(rigs + 1, f, x, y, z))));
             }
-        printf("%g %g %g, ", worst, left[0], left[1]);
-        CHECK(worst < 1e-4, "case %d differs by %g m/s", c, worst);
+        CHECK(worst < 5e-5, "case %d differs by %g m/s", c, worst);
         CHECK(left[1] < 1.1 * left[0], "case %d leaves %g, not %g", c, left[1], left[0]);
-        CHECK(counts_of(rigs).solves == 0 && counts_of(rigs + 1).solves == 61, "wrong solver");
+        CHECK(counts_of(rigs).solves == 0 && counts_of(rigs + 1).solves == 61, "%lld solves",
+              (long long)counts_of(rigs + 1).solves);
         rig_close(&rigs[0]);
         rig_close(&rigs[1]);
     }
