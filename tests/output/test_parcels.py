@@ -83,6 +83,49 @@ class Parcels(InScratchFolder):
         for one, other in ((x.x, y.y), (x.y, y.x), (x.z, y.z), (x.u, y.v), (x.yvort, -y.xvort)):
             np.testing.assert_allclose(one, other, atol=1e-4 * float(abs(one).max()))
 
+    def test_in_a_mountain_wave_parcels_follow_the_isentropes_and_the_ground(self):
+        x = 1000 * (np.arange(120) + 0.5)
+        ground = 700 + 400 * np.exp(-(((x - 45000) / 5000) ** 2))
+        xr.Dataset({"HGT": (("south_north", "west_east"), [ground])}).to_netcdf("ground.nc")
+        case = [SOURCE / "input/mountain_waves", *sets(terrain_file="ground.nc", diff_opt=0)]
+        case += sets(e_we=121, dx=1000, e_vert=51, time_step=30, history_interval=270)
+        case += sets(parcel_west=25000, parcel_east=25000, parcel_bottom=0, parcel_top=6000)
+        case += sets(parcel_count_z=12, parcel_minutes=240, parcels="p.csv", parcel_interval_s=120)
+        Path("p.csv").write_text("x,z,minute\n25000,0,240\n45500,1000,240\n")
+        self.run_storm(*case, "--minutes", 300, "-o", "whole")
+        self.run_storm(*case, "--minutes", 270, "-o", "run")
+        self.run_storm("--resume", "--minutes", 300, "-o", "run", ranks=2)
+        self.assertTrue(
+            Path("run/parcels.nc").read_bytes() == Path("whole/parcels.nc").read_bytes()
+        )
+
+        parcels = load("whole/parcels.nc").dropna("time")
+        np.testing.assert_allclose(parcels.z[:2, 0], [700, 1700], atol=0.01)
+        np.testing.assert_allclose(parcels.release_z, parcels.z[:, 0], atol=0.01)
+        below = parcels.z - parcels.z_above_ground
+        np.testing.assert_allclose(below, np.interp(parcels.x, x, ground), atol=0.01)
+        np.testing.assert_array_equal(parcels.z_above_ground[0], 0)
+        self.assertGreater(parcels.z[0].max(), 1080)
+
+        # The sounding's theta changes by 0.3 K in 100 m.
+        self.assertGreater((parcels.z.max("time") - parcels.z.min("time")).min(), 250)
+        self.assertLess(abs(parcels.theta - parcels.theta[:, 0]).max(), 0.1)
+
+        frame = load(sorted(Path("whole").glob("wrfout*"))[-1]).isel(Time=0, south_north=0)
+        faces = frame.PHB.values / 9.81
+        centres = 0.5 * (faces[1:] + faces[:-1])
+        for number in range(3, parcels.sizes["trajectory"]):
+            parcel = parcels.isel(trajectory=number).sel(time=frame.Time)
+
+            def at_parcel(field, parcel=parcel):
+                level = [np.interp(parcel.z, *column) for column in zip(centres.T, field.values.T)]
+                return np.interp(parcel.x, x, level)
+
+            self.assertAlmostEqual(at_parcel(frame["T"]) + 300, parcel.theta[()], delta=0.05)
+            self.assertAlmostEqual(at_parcel(frame.P), parcel.pressure_perturbation[()], delta=1)
+            whole = np.exp(at_parcel(np.log(frame.P + frame.PB)))
+            self.assertAlmostEqual(whole, parcel.pressure[()], delta=10)
+
     def test_stops_and_replays_give_the_same_records(self):
         Path("p.csv").write_text("x,y,z,minute\n8000,6000,1000,\n7000,6000,900,0.55\n")
         case = [*STORM, *sets(parcels="p.csv", parcel_count_z=2, parcel_minutes=2.5)]
