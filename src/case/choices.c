@@ -64,18 +64,44 @@ void check_surface_layer(case_settings *s, const storm_case *storm) {
                     lowest, storm->roughness);
 }
 
+/* Where an open side cuts through mountains, nothing else holds the mean wind, which can double in
+ * hours. The layers are as wide as WRF's boundary zone. */
+static double usual_side_damping_width(const storm_case *storm) {
+    static const double CELLS = 5.0, MOST_SHARE = 0.25;
+    double width = 0.0, most = INFINITY;
+    bool is_open = false;
+    for (int a = 0; a < 2; a++) {
+        const case_axis *axis = axis_of(storm, a);
+        if (axis->cells == 1)
+            continue;
+        is_open = is_open || axis->low == SIDE_OPEN || axis->high == SIDE_OPEN;
+        width = fmax(width, CELLS * cell_width(axis, 0));
+        most = fmin(most, MOST_SHARE * axis->face[axis->cells]);
+    }
+    return is_open && has_real_ground(storm) && case_has_terrain(storm) ? fmin(width, most) : 0.0;
+}
+
 void make_side_damping(case_settings *s, storm_case *storm) {
-    const double width = s->side_damping_width.value;
+    static const double RATE_TIMES_WIDTH = 100.0; /* ten times a usual wind, in m/s */
+    setting *key = &s->side_damping_width;
+    const double width = key->value = value_or(key, usual_side_damping_width(storm));
     if (width > 0.0 && is_on(&s->side_damping_rate))
-        storm->side_damping = (case_side_damping){width, s->side_damping_rate.value};
+        storm->side_damping =
+            (case_side_damping){width, value_or(&s->side_damping_rate, RATE_TIMES_WIDTH / width)};
+    if (storm->side_damping.width > 0.0 && !is_given(key))
+        tell_notice(
+            s->problems.messages,
+            "the wind and theta relax to the sounding within %g m of the sides, which keeps "
+            "the mean wind from drifting; side_damping_width sets that",
+            width);
     for (int a = 0; a < 2 && storm->side_damping.width > 0.0; a++) {
         const case_axis *axis = axis_of(storm, a);
         if (axis->cells > 1 && 2.0 * width >= axis->face[axis->cells])
-            problem_add(&s->problems, s->side_damping_width.line,
+            problem_add(&s->problems, key->line,
                         "layers of side_damping_width = %g m would fill the domain's %g m along %c",
                         width, axis->face[axis->cells], "xy"[a]);
         else if (axis->cells > 1 && width <= cell_middle(axis, 0))
-            problem_add(&s->problems, s->side_damping_width.line,
+            problem_add(&s->problems, key->line,
                         "side_damping_width = %g holds no cell along %c; it is in metres", width,
                         "xy"[a]);
     }

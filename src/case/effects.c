@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/text.h"
 #include "src/case/parts.h"
+#include "src/case/terrain.h"
 
 #define SPARING_KEYS "moist_mix6_off scalar_mix6_off tke_mix6_off tracer_mix6_off"
 
@@ -131,6 +132,8 @@ static void name_idle_terrain(idle_list *list, const case_settings *s, const sto
          "the hill is a ridge"},
         {!has_real_ground(storm), "terrain_smoothing terrain_blend_cells",
          "there is no terrain_file"},
+        {!wraps_around(&storm->x) && !wraps_around(&storm->y), "terrain_blend_cells",
+         "no side is periodic"},
         {!is_on(&s->side_damping_width), "side_damping_rate", "side_damping_width is 0"},
         {!is_on(&s->side_damping_rate), "side_damping_width", "side_damping_rate is 0"}};
     name_idle(list, s, rows, COUNT_OF(rows));

@@ -23,13 +23,17 @@ hill_form hill_form_of(const case_settings *s) {
     return (hill_form)form;
 }
 
+static double step_across(const storm_case *storm) {
+    return storm->x.cells > 1 ? storm->x.step : storm->y.step;
+}
+
 /* WRF centres its hill on cell e_we / 2, counted from 1. */
 static hill read_hill(case_settings *s, const storm_case *storm) {
     const bool is_wrfs = s->ideal_case.value == HILL;
-    const double step = storm->x.cells > 1 ? storm->x.step : storm->y.step;
     hill shape = {.form = hill_form_of(s),
                   .height = value_or(&s->hill_height, WRF_HEIGHT),
-                  .half_width = value_or(&s->hill_half_width, WRF_HALF_WIDTH_CELLS * step),
+                  .half_width =
+                      value_or(&s->hill_half_width, WRF_HALF_WIDTH_CELLS * step_across(storm)),
                   .wavelength = s->hill_wavelength.value};
     for (int a = 0; a < 2; a++) {
         const case_axis *axis = axis_of(storm, a);
@@ -73,6 +77,26 @@ static double hill_at(const hill *shape, double x, double y) {
     return shape->height * exact_exp(-square) * ripple * ripple;
 }
 
+/* A hill that the columns miss is a slip, most often of kilometres for metres. */
+static void check_resolved(case_settings *s, const storm_case *storm, const hill *shape) {
+    static const double LEAST_SHARE = 0.01;
+    const double step = step_across(storm);
+    if (2.0 * shape->half_width < step)
+        problem_add(
+            &s->problems, s->hill_half_width.line,
+            "hill_half_width = %g makes a hill narrower than a cell of %g m; it is in metres",
+            shape->half_width, step);
+    else if (shape->form == SCHAR && shape->wavelength <= 2.0 * step)
+        problem_add(&s->problems, s->hill_wavelength.line,
+                    "hill_wavelength = %g must be over two cells of %g m; it is in metres",
+                    shape->wavelength, step);
+    else if (storm->terrain.height[terrain_survey(storm).highest] < LEAST_SHARE * shape->height)
+        problem_add(&s->problems, (is_given(&s->hill_x) ? s->hill_x : s->hill_y).line,
+                    "the hill at hill_x = %g and hill_y = %g misses the domain of %g x %g m",
+                    shape->centre[0], shape->centre[1], storm->x.face[storm->x.cells],
+                    storm->y.face[storm->y.cells]);
+}
+
 pileus_status make_hill(case_settings *s, storm_case *storm, pileus_error *error) {
     const int known = s->problems.count;
     const hill shape = read_hill(s, storm);
@@ -87,5 +111,6 @@ pileus_status make_hill(case_settings *s, storm_case *storm, pileus_error *error
             *height++ = (float)(storm->x.cells > 1 ? hill_at(&shape, x, y) : hill_at(&shape, y, x));
         }
     }
+    check_resolved(s, storm, &shape);
     return terrain_split(storm, error);
 }

@@ -164,7 +164,7 @@ typedef enum case_part {
     KEY(pileus, terrain_smoothing, TERRAIN, WHOLE | STARTS | SELDOM, 0, 0, 100)                    \
     KEY(pileus, terrain_blend_cells, TERRAIN, WHOLE | STARTS | SELDOM, DERIVED, 0, MOST_CELLS)     \
     KEY(pileus, side_damping_width, PHYSICS, REAL | SELDOM, 0, 0, FAR)                             \
-    KEY(pileus, side_damping_rate, PHYSICS, REAL | SELDOM, 0.005, 0, 100)                          \
+    KEY(pileus, side_damping_rate, PHYSICS, REAL | SELDOM, DERIVED, 0, 100)                        \
     KEY(pileus, pressure_depth, PHYSICS, WHOLE | SELDOM, 0, 0, MOST_PRESSURE_DEPTH)                \
     KEY(pileus, frame_u, PHYSICS, REAL, 0, -200, 200)                                              \
     KEY(pileus, frame_v, PHYSICS, REAL, 0, -200, 200)                                              \

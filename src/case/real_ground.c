@@ -63,71 +63,68 @@ pileus_status take_heights(given_ground ground, storm_case *storm, pileus_error 
                      found.text);
 }
 
-/* The greatest of each, along one axis. */
-typedef struct side_survey {
-    float height; /* at a side */
-    float step, step_at_side, step_across_sides;
-} side_survey;
+/* The heights along x or y, in one row or column of the grid. */
+typedef struct ground_line {
+    float *first, *last;
+    size_t stride;
+} ground_line;
 
-static side_survey survey_sides(const storm_case *storm, int a) {
-    const size_t stride = a == 0 ? 1 : (size_t)storm->x.cells;
-    const int last = axis_of(storm, a)->cells - 1;
-    const float *height = storm->terrain.height;
-    side_survey most = {0};
-    for (int j = 0; j < storm->y.cells; j++)
-        for (int i = 0; i < storm->x.cells; i++, height++) {
-            const int cell = a == 0 ? i : j;
-            const float step = cell < last ? fabsf(height[stride] - *height) : 0.0f;
-            most.step = GREATER(most.step, step);
-            if (cell == 0 || cell == last - 1)
-                most.step_at_side = GREATER(most.step_at_side, step);
-            if (cell > 0)
-                continue;
-            const float opposite = height[(size_t)last * stride];
-            most.step_across_sides = fmaxf(most.step_across_sides, fabsf(opposite - *height));
-            most.height = fmaxf(most.height, fmaxf(*height, opposite));
-        }
-    return most;
+static ground_line line_along(const storm_case *storm, int a, int number) {
+    const size_t nx = (size_t)storm->x.cells, stride = a == 0 ? 1 : nx;
+    float *first = storm->terrain.height + (size_t)number * (a == 0 ? nx : 1);
+    return (ground_line){first, first + (size_t)(axis_of(storm, a)->cells - 1) * stride, stride};
 }
 
-/* Ground that already joins across periodic sides, or is level across open ones, is left alone.
- * Otherwise the blend is wide enough to be gentle, if a quarter of the axis allows that. */
+/* Ground joins if it steps across the periodic sides much as it does beside them. Otherwise the
+ * blend is wide enough to add slopes of only about 1/4, if a quarter of the axis allows that. */
 static int usual_blend_cells(const storm_case *storm, int a) {
-    static const double LEAST = 5.0, GENTLE_SLOPE = 0.3, STEEPEST_OVER_MEAN = 1.6;
-    static const float JOINED = 1.5f, NEGLIGIBLE = 0.1f;
+    static const double LEAST_CELLS_BLENDED = 5.0, WIDTH_OVER_STEP = 3.0;
+    static const float MOST_RATIO = 1.5f, NEGLIGIBLE_METRES = 1.0f;
     const case_axis *axis = axis_of(storm, a);
-    const side_survey most = survey_sides(storm, a);
-    const float misfit = axis->low == SIDE_PERIODIC
-                             ? most.step_across_sides - JOINED * most.step_at_side
-                             : most.step_at_side;
-    const double gentle = STEEPEST_OVER_MEAN * most.height / (GENTLE_SLOPE * cell_width(axis, 0));
-    return misfit > NEGLIGIBLE * most.step ? LESSER((int)ceil(fmax(gentle, LEAST)), axis->cells / 4)
-                                           : 0;
+    float across = 0.0f, beside = 0.0f;
+    for (int n = 0; n < axis_of(storm, 1 - a)->cells; n++) {
+        const ground_line line = line_along(storm, a, n);
+        across = fmaxf(across, fabsf(*line.last - *line.first));
+        beside = fmaxf(beside, fmaxf(fabsf(line.first[line.stride] - *line.first),
+                                     fabsf(*(line.last - line.stride) - *line.last)));
+    }
+    if (across <= MOST_RATIO * beside + NEGLIGIBLE_METRES)
+        return 0;
+    const double gentle = WIDTH_OVER_STEP * across / cell_width(axis, 0);
+    return (int)fmin(ceil(fmax(gentle, LEAST_CELLS_BLENDED)), floor(0.25 * axis->cells));
 }
 
-/* It rises as sin^2 from 0 in the outermost cell. Walls hold any ground. */
-static float blend_weight(const case_axis *axis, int cell, int cells) {
-    const int from_side = LESSER(axis->low == SIDE_WALL ? cells : cell,
-                                 axis->high == SIDE_WALL ? cells : axis->cells - 1 - cell);
-    return from_side < cells ? (float)(0.5 - 0.5 * exact_cos_pi((double)from_side / cells)) : 1.0f;
+/* Both ends go to their mean height, by a weight that falls inwards as cos^2. */
+static void blend_ends(ground_line line, int cells) {
+    const float mean = 0.5f * (*line.first + *line.last);
+    for (int c = 0; c < cells; c++, line.first += line.stride, line.last -= line.stride) {
+        const float weight = (float)(0.5 + 0.5 * exact_cos_pi((double)c / cells));
+        *line.first += weight * (mean - *line.first);
+        *line.last += weight * (mean - *line.last);
+    }
 }
 
-static int blend_cells(case_settings *s, const storm_case *storm, int a) {
+/* Other sides keep their ground, since a ramp there would lift the air and make rain of its own. */
+static void join_periodic_sides(case_settings *s, storm_case *storm, int a) {
     const setting *key = &s->terrain_blend_cells;
     const case_axis *axis = axis_of(storm, a);
-    if (axis->cells == 1 || (axis->low == SIDE_WALL && axis->high == SIDE_WALL))
-        return 0;
+    if (!wraps_around(axis))
+        return;
     const int cells = is_given(key) ? (int)key->value : usual_blend_cells(storm, a);
-    if (2 * cells >= axis->cells)
+    if (2 * cells >= axis->cells) {
         problem_add(&s->problems, key->line,
                     "terrain_blend_cells = %d at each side would fill the %d cells along %c", cells,
                     axis->cells, "xy"[a]);
-    else if (cells > 0 && !is_given(key))
-        tell_notice(s->problems.messages,
-                    "the ground is blended down to its least height over the outer %d cells along "
-                    "%c; terrain_blend_cells sets that",
-                    cells, "xy"[a]);
-    return cells;
+        return;
+    }
+    if (cells > 0 && !is_given(key))
+        tell_notice(
+            s->problems.messages,
+            "the ground does not join across the periodic sides along %c, so its outer %d "
+            "cells are blended, and their slopes are not real; terrain_blend_cells sets that",
+            "xy"[a], cells);
+    for (int n = 0; n < axis_of(storm, 1 - a)->cells; n++)
+        blend_ends(line_along(storm, a, n), cells);
 }
 
 pileus_status fit_real_ground(case_settings *s, storm_case *storm, pileus_error *error) {
@@ -139,20 +136,17 @@ pileus_status fit_real_ground(case_settings *s, storm_case *storm, pileus_error 
     for (size_t c = 0; c < count; c++)
         height[c] = height[c] - least + 0.0f; /* -0 is 0 */
     terrain->datum = least + 0.0f;
-    if (least != 0.0f)
+    for (int a = 0; a < 2; a++)
+        join_periodic_sides(s, storm, a);
+    TRY(terrain_smooth(storm, terrain->height, (int)s->terrain_smoothing.value, error));
+    TRY(terrain_split(storm, error));
+    if (!case_has_terrain(storm))
+        tell_notice(s->problems.messages,
+                    "the terrain that is given is flat, so all heights count from the ground");
+    else if (least != 0.0f)
         tell_notice(s->problems.messages,
                     "the lowest ground, %.1f m above the sea, is taken as z = 0: the sounding "
                     "starts there, and the case's heights count from there",
                     least);
-    const int along_x = blend_cells(s, storm, 0), along_y = blend_cells(s, storm, 1);
-    for (int j = 0; j < storm->y.cells; j++) {
-        const float row = blend_weight(&storm->y, j, along_y);
-        for (int i = 0; i < storm->x.cells; i++)
-            *height++ *= row * blend_weight(&storm->x, i, along_x);
-    }
-    TRY(terrain_smooth(storm, terrain->height, (int)s->terrain_smoothing.value, error));
-    TRY(terrain_split(storm, error));
-    if (!case_has_terrain(storm))
-        tell_notice(s->problems.messages, "the terrain that is given is flat");
     return PILEUS_OK;
 }

@@ -69,12 +69,11 @@ text_value column_name(const storm_case *storm, size_t number) {
                      1e-3 * cell_middle(&storm->x, i), 1e-3 * cell_middle(&storm->y, j), i, j);
 }
 
-column_step step_from(const storm_case *storm, int i, int j, int axis) {
-    const case_axis *along = axis_of(storm, axis);
-    const int cell = axis == 0 ? i : j, next = cell_beside(along, cell, 1);
-    return (column_step){(size_t)(axis == 0 ? next : i) +
-                             (size_t)(axis == 0 ? j : next) * (size_t)storm->x.cells,
-                         0.5 * (cell_width(along, cell) + cell_width(along, next))};
+/* Towards the next column along an axis, in whose direction the heights are `stride` apart. */
+static double slope_from(const float *height, const case_axis *axis, int cell, ptrdiff_t stride) {
+    const int next = cell_beside(axis, cell, 1);
+    return (height[(next - cell) * stride] - *height) /
+           (0.5 * (cell_width(axis, cell) + cell_width(axis, next)));
 }
 
 terrain_extremes terrain_survey(const storm_case *storm) {
@@ -84,9 +83,8 @@ terrain_extremes terrain_survey(const storm_case *storm) {
     size_t at = 0;
     for (int j = 0; j < storm->y.cells; j++)
         for (int i = 0; i < storm->x.cells; i++, at++) {
-            const column_step east = step_from(storm, i, j, 0), north = step_from(storm, i, j, 1);
-            const double x = (height[east.next] - height[at]) / east.length,
-                         y = (height[north.next] - height[at]) / north.length;
+            const double x = slope_from(height + at, &storm->x, i, 1),
+                         y = slope_from(height + at, &storm->y, j, storm->x.cells);
             if (x * x + y * y > greatest_square) {
                 greatest_square = x * x + y * y;
                 most.steepest = at;

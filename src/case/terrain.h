@@ -26,6 +26,10 @@ static inline int cell_beside(const case_axis *axis, int cell, int step) {
                                            : cell;
 }
 
+static inline bool wraps_around(const case_axis *axis) {
+    return axis->cells > 1 && axis->low == SIDE_PERIODIC;
+}
+
 /* Passes of a 1-2-1 filter along x and y. */
 pileus_status terrain_smooth(const storm_case *storm, float *height, int passes,
                              pileus_error *error);
@@ -33,14 +37,6 @@ pileus_status terrain_smooth(const storm_case *storm, float *height, int passes,
 /* Gives the terrain its `broad` and its `ripple_depth`, from its `height` and the axes. If all
  * heights are 0, it makes the ground flat instead. */
 pileus_status terrain_split(storm_case *storm, pileus_error *error);
-
-/* From a column to the next along x or y: the number of that, and how far it is. */
-typedef struct column_step {
-    size_t next;
-    double length;
-} column_step;
-
-column_step step_from(const storm_case *storm, int i, int j, int axis);
 
 typedef struct terrain_extremes {
     size_t highest, steepest; /* the columns' numbers */

@@ -62,7 +62,7 @@ static void check_slope(case_settings *s, const storm_case *storm, terrain_extre
     const text_value remedy =
         has_real_ground(storm)
             ? formatted("smooth it with --set terrain_smoothing=%g, or with terrain_blend_cells if "
-                        "that is near a side",
+                        "that is near a periodic side",
                         fmax(2.0 * s->terrain_smoothing.value, 2.0))
             : formatted("lower hill_height, or widen the hill");
     if (most.slope > MOST_SLOPE)
@@ -82,7 +82,8 @@ void check_terrain(case_settings *s, const storm_case *storm) {
     for (int m = 0; m < COUNT_OF(movers); m++)
         if (is_on(movers[m]) && !movers[m]->is_faulty)
             problem_add(&s->problems, movers[m]->line,
-                        "%s moves the grid, which must stay over its terrain; use --set %s=%s",
+                        "%s moves the grid, which must stay over its terrain; use --set %s=%s, and "
+                        "a domain that is long enough for the storm to cross",
                         movers[m]->rule->name, movers[m]->rule->name,
                         movers[m]->rule->flags & LOGICAL ? ".false." : "0");
     const terrain_extremes most = terrain_survey(storm);

@@ -41,32 +41,12 @@ static double nudged_inflow(const storm_case *storm) {
     return FIT * storm->dynamics.nudged_speed / (sqrt(narrowest * depth) * per_width * finest);
 }
 
-/* The layers that the wind crosses in a second, where they slope. At the ground it follows the
- * levels, and from about a cell's length above it misses a share of their slope, a fit to runs. */
-static double level_crossing(const storm_case *storm, size_t number, int k, base_level air) {
-    static const double MISSED_SHARE = 0.3;
-    const int i = (int)(number % (size_t)storm->x.cells),
-              j = (int)(number / (size_t)storm->x.cells);
-    const case_column column = column_at(storm, i, j);
-    double rise = 0.0;
-    for (int a = 0; a < 2; a++) {
-        const column_step step = step_from(storm, i, j, a);
-        const double slope =
-            (centre_height(column_numbered(storm, step.next), k) - centre_height(column, k)) /
-            step.length;
-        rise +=
-            (a == 0 ? air.u : air.v) * slope * fmin(cell_middle(&storm->z, k) / step.length, 1.0);
-    }
-    return MISSED_SHARE * fabs(rise) / layer_depth(column, k);
-}
-
-static void limit_by_column(const storm_case *storm, size_t number, double courant,
-                            step_limit *limit) {
+static void limit_by_column(case_column column, double courant, step_limit *limit) {
+    const storm_case *storm = column.storm;
     const dynamics_settings *dynamics = &storm->dynamics;
     const mixing_settings *mixing = &dynamics->mixing;
     const double per_x = storm->x.cells == 1 ? 0 : 1.0 / storm->x.step,
                  per_y = storm->y.cells == 1 ? 0 : 1.0 / storm->y.step;
-    const case_column column = column_numbered(storm, number);
     for (int k = 0; k < storm->z.cells; k++) {
         const base_level air = air_in_cell(column, k);
         const double z = centre_height(column, k), per_z = 1.0 / layer_depth(column, k);
@@ -77,8 +57,6 @@ static void limit_by_column(const storm_case *storm, size_t number, double coura
         const double diffusion =
             mixing->horizontal * (per_x * per_x + per_y * per_y) + mixing->vertical * per_z * per_z;
         tighten(limit, crossing / courant, "the sounding's wind", z);
-        tighten(limit, (crossing + level_crossing(storm, number, k, air)) / courant,
-                "the sounding's wind across the sloping levels", z);
         tighten(limit, sqrt(GRAVITY_D * fmax(rise, 0.0) / air.theta) / OSCILLATION_LIMIT,
                 "the sounding's buoyancy oscillation", z);
         const double square = nudging_square(storm, 2, face_height(column, k));
@@ -96,19 +74,16 @@ static void limit_by_column(const storm_case *storm, size_t number, double coura
     }
 }
 
-/* Over terrain, the highest column has the thinnest layers, and the steepest the most slope. */
+/* Over terrain, the highest column has the thinnest layers. */
 static step_limit find_limit(const storm_case *storm) {
     const dynamics_settings *dynamics = &storm->dynamics;
     const double courant = GREATER(dynamics->momentum.horizontal, dynamics->scalars.horizontal) == 5
                                ? FIFTH_ORDER_LIMIT
                                : THIRD_ORDER_LIMIT;
     step_limit limit = {0};
-    limit_by_column(storm, 0, courant, &limit);
-    if (case_has_terrain(storm)) {
-        const terrain_extremes most = terrain_survey(storm);
-        limit_by_column(storm, most.highest, courant, &limit);
-        limit_by_column(storm, most.steepest, courant, &limit);
-    }
+    limit_by_column((case_column){.storm = storm}, courant, &limit);
+    if (case_has_terrain(storm))
+        limit_by_column(column_numbered(storm, terrain_survey(storm).highest), courant, &limit);
     if (storm->nudging.is_on)
         tighten(&limit, nudged_inflow(storm) / courant, "the inflow to the nudged updraft",
                 storm->nudging.centre[2]);

@@ -52,10 +52,11 @@ static pileus_status check_changes(storm_run *run, const storm_case *original,
     pileus_error list;
     const int fixed = ROLE_START | (original->tracer_count > 0 ? ROLE_TRACERS : 0);
     if (identity_differences(original->identity, storm->identity, fixed, &list) > 0)
-        return BAD_INPUT(error,
-                         "a branch cannot change the grid, the sounding or the first state of "
-                         "%s:%s. Run the case from its start for that",
-                         run->request.from, list.message);
+        return BAD_INPUT(
+            error,
+            "a branch cannot change the grid, the terrain, the sounding or the first state of "
+            "%s:%s. Run the case from its start for that",
+            run->request.from, list.message);
     if (original->microphysics && !storm->microphysics &&
         (run->start.choice.count > 0 || run->request.at > 0.0))
         return BAD_INPUT(error, "a branch with no microphysics would lose the cloud and rain of %s",

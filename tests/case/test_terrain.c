@@ -43,6 +43,10 @@ static void a_hill_must_be_whole(void) {
     REFUSED(SET("hill_height=100"), "needs hill_shape and hill_half_width");
     REFUSED(SET(RIDGE "hill_shape=schar"), "needs hill_wavelength");
     REFUSED(SET(RIDGE "hill_shape=cone"), "'cone' is not 'agnesi'");
+    REFUSED(SET(RIDGE "hill_half_width=3"), "narrower than a cell of 1000 m; it is in metres");
+    REFUSED(SET(RIDGE "hill_shape=schar hill_wavelength=4"), "over two cells of 1000 m");
+    REFUSED(SET(RIDGE "hill_x=1e5"), "misses the domain of 20000 x 10000 m");
+    LOADS(SET(RIDGE "hill_x=-2000"));
     LOADS(SET(RIDGE "hill_wavelength=9 terrain_smoothing=1"));
     CHECK_HAS(said, "hill_wavelength (hill_shape is not 'schar'); terrain_smoothing");
 }
@@ -74,17 +78,15 @@ static void nothing_starts_under_the_ground(void) {
     REFUSED(SET(PLATEAU "tracer_top=2000"), "tracer 1 starts in no cell");
 }
 
-static void checks_allow_for_thin_and_sloping_layers(void) {
+static void checks_allow_for_thin_layers_and_side_layers(void) {
     LOADS(SET("km_opt=1 kvdif=2e4"));
     REFUSED(SET("km_opt=1 kvdif=2e4 " PLATEAU), "the mixing by khdif and kvdif");
-    LOADS(SET("e_vert=801 time_step=120"));
-    REFUSED(SET("e_vert=801 time_step=120 " RIDGE "hill_height=2000"), "across the sloping levels");
     REFUSED(SET("side_damping_width=2000 side_damping_rate=1"), "by side_damping_rate");
 }
 
 static void side_layers_must_fit(void) {
     REQUIRE(SET("side_damping_width=2000"));
-    CHECK(storm.side_damping.width == 2000.0 && storm.side_damping.rate == 0.005, "rate %g",
+    CHECK(storm.side_damping.width == 2000.0 && storm.side_damping.rate == 0.05, "rate %g",
           storm.side_damping.rate);
     REFUSED(SET("side_damping_width=5000"), "would fill the domain's 10000 m along y");
     LOADS(SET("side_damping_width=5000 e_sn=3"));
@@ -164,7 +166,7 @@ int main(int argc, char **argv) {
                                TEST(the_levels_must_follow_the_ground),
                                TEST(the_grid_stays_over_the_ground),
                                TEST(nothing_starts_under_the_ground),
-                               TEST(checks_allow_for_thin_and_sloping_layers),
+                               TEST(checks_allow_for_thin_layers_and_side_layers),
                                TEST(side_layers_must_fit),
                                TEST(tiles_repeat_the_ground),
                                TEST(the_depth_is_the_grids_or_the_stored_one),

@@ -100,20 +100,29 @@ def test_smoothing_removes_ripples_of_two_cells():
     assert np.all(ground_of(terrain=ripples, terrain_smoothing=1, periodic_x=True) == 100)
 
 
-def test_only_sides_that_need_it_are_blended():
+def test_only_periodic_sides_that_do_not_join_are_blended():
     x, y = np.arange(NX), np.arange(NY)[:, None]
-    usual = dict(terrain_blend_cells=None)
-    step_and_wave = 200 * (x > 5) + np.round(50 * np.cos(2 * np.pi * y / NY))
-    assert np.array_equal(ground_of(terrain=step_and_wave, **usual), step_and_wave)
+    ramp_and_wave = 20 * x + np.round(50 * np.cos(2 * np.pi * y / NY))
+    assert np.array_equal(ground_of(terrain=ramp_and_wave, terrain_blend_cells=None), ramp_and_wave)
 
     ramp = 100.0 + 20 * x + 30 * y
-    blended = ground_of(terrain=ramp, **usual)
-    assert np.all(blended[[0, -1]] == 100) and np.all(blended[:, [0, -1]] == 100)
-    assert np.array_equal(blended[2:-2, 3:-3], ramp[2:-2, 3:-3])
+    blended = ground_of(terrain=ramp, terrain_blend_cells=None)
+    assert np.all(blended[[0, -1]] == ramp.mean(axis=0))
+    assert np.array_equal(blended[2:-2], ramp[2:-2])
 
-    walls = dict(symmetric_xe=True, symmetric_ys=True, symmetric_ye=True)
-    blended = ground_of(terrain=ramp, terrain_blend_cells=2, **walls)
-    assert np.array_equal(blended - 100, (ramp - 100) * np.minimum(x / 2, 1))
+    both = ground_of(terrain=ramp, terrain_blend_cells=3, periodic_x=True)
+    assert np.allclose(both[0], both[-1]) and np.allclose(both[:, 0], both[:, -1])
+
+
+def test_the_mean_wind_holds_between_open_sides_of_unequal_height():
+    def drift(**keys):
+        keys.update(terrain=np.linspace(0, 1500, NX), e_sn=3, time_step=30, minutes=180)
+        with pileus.Storm(make_case(""), threads=1, **keys) as storm:
+            first = storm["u"].mean()
+            storm.advance(minutes=180)
+            return abs(storm["u"].mean() - first)
+
+    assert drift() < 1 < 3 < drift(side_damping_width=0)
 
 
 def test_the_datum_and_the_map_factors_are_told(command):

@@ -41,7 +41,7 @@ def test_a_run_goes_on_without_its_file(whole, command):
     run(output="replay", from_="whole", at=1)
     run(output="again", from_="replay", at=3)
     assert [end_of(folder) for folder in ("alone", "named", "replay", "again")] == [whole] * 4
-    assert end_of(run(output="branch", from_="whole", at=1, side_damping_width=6000)) != whole
+    assert end_of(run(output="branch", from_="whole", at=1, side_damping_width=0)) != whole
     with netCDF4.Dataset("replay/input_terrain.nc") as kept:
         assert kept.PILEUS_TERRAIN_VERSION == 1 and np.array_equal(kept["HGT"][:], GROUND)
     assert Path("whole/pileus-run.txt").read_text().startswith("pileus-run 4\n")
