@@ -29,8 +29,13 @@ static pileus_status check_grid(const given_ground *ground, const storm_case *st
               ground->columns[1]);
     if (ground->spacing[0] > 0.0 && ground->spacing[1] > 0.0)
         error_append(error, " of %.7g x %.7g m", ground->spacing[0], ground->spacing[1]);
-    error_append(error, " along x and y, and the case has %d x %d of %g x %g m; use%s",
-                 storm->x.cells, storm->y.cells, storm->x.step, storm->y.step, remedy.message);
+    const bool looks_transposed = ground->columns[0] != ground->columns[1] &&
+                                  ground->columns[0] == (size_t)storm->y.cells &&
+                                  ground->columns[1] == (size_t)storm->x.cells;
+    error_append(error, " along x and y, and the case has %d x %d of %g x %g m; %suse%s",
+                 storm->x.cells, storm->y.cells, storm->x.step, storm->y.step,
+                 looks_transposed ? "transpose it if its order is not (y, x), or else " : "",
+                 remedy.message);
     return PILEUS_ERROR_INPUT;
 }
 

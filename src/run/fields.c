@@ -20,10 +20,12 @@ static bool is_wind(int field) {
     return field == FIELD_U || field == FIELD_V || field == FIELD_W;
 }
 
-/* Of the state, or a diagnostic. */
+/* Of the state, or a diagnostic. The solver's guesses are its own. */
 static int row_named(const field_table *table, const char *name) {
     const int field = field_named(table, name);
-    return field >= 0 ? field : diagnostic_named(table, name);
+    return field < 0                          ? diagnostic_named(table, name)
+           : field_is(table, field, IS_GUESS) ? -1
+                                              : field;
 }
 
 const char *pileus_storm_field_name(const pileus_storm *storm, int index) {
@@ -96,9 +98,8 @@ static pileus_status take_arguments(field_transfer *t, const pileus_box *given,
     t->field = t->name ? row_named(table, t->name) : -1;
     if (t->field < 0) {
         error_set(error, "the storm has no field '%.100s'; it has", t->name ? t->name : "");
-        FOR_EACH_FIELD (f, table, 0) {
-            error_append(error, "%s %s", f ? "," : "", table->row[f].name);
-        }
+        for (int f = 0; pileus_storm_field_name(t->run, f); f++)
+            error_append(error, "%s %s", f ? "," : "", pileus_storm_field_name(t->run, f));
         error_append(error, ", and the diagnostics that history_fields names");
         return PILEUS_ERROR_INPUT;
     }

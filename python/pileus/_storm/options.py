@@ -22,6 +22,8 @@ from . import calls
 from .namelist import scalar, setting
 
 StrPath = Union[str, "os.PathLike[str]"]
+_ROWS = ("south_north", "y", "lat", "latitude")
+_COLUMNS = ("west_east", "x", "lon", "longitude")
 
 
 def amount(name: str, value: object) -> float:
@@ -74,17 +76,18 @@ def _find_case(case: str) -> StrPath:
 
 def _in_map_order(terrain: Any) -> Any:
     """A DataArray with y and x last, and both rising."""
-    for names in ("south_north", "y", "lat", "latitude"), ("west_east", "x", "lon", "longitude"):
-        for dim in (dim for dim in terrain.dims if str(dim).lower() in names):
-            terrain = terrain.sortby(dim) if dim in terrain.coords else terrain
-            terrain = terrain.transpose(..., dim)
-    return terrain
+    rows = [dim for dim in terrain.dims if str(dim).lower() in _ROWS]
+    columns = [dim for dim in terrain.dims if str(dim).lower() in _COLUMNS]
+    others = [dim for dim in terrain.dims if dim not in rows + columns]
+    plane = rows + (columns or others[-1:])
+    terrain = terrain.transpose(..., *plane)
+    return terrain.sortby([dim for dim in terrain.dims[-2:] if dim in terrain.coords])
 
 
 def _heights(terrain: Any) -> NDArray[np.float32]:
     """As (y, x), with NaN where they are masked."""
     units = str(getattr(terrain, "units", "") or "m")
-    if not re.match(r"(m|gpm|met(er|re)s?)\b", units, re.IGNORECASE):
+    if not re.match(r"(m|gpm|met(er|re)s?)(\s|$)", units, re.IGNORECASE):
         raise InputError(f"terrain has the units {units!r}; give it in metres")
     if hasattr(terrain, "coords"):
         terrain = _in_map_order(terrain)

@@ -34,9 +34,10 @@ def test_a_file_gives_its_heights(form):
     assert np.array_equal(ground_of(terrain_file=write_ground("g.nc", **FILES[form])), GROUND)
 
 
-def test_rows_may_run_from_the_north():
-    y = -np.arange(NY)
-    xarray.DataArray(GROUND[::-1], dims=("y", "x"), coords={"y": y}, name="HGT").to_netcdf("g.nc")
+@pytest.mark.parametrize("dims", [("y", "x"), ("northing", "easting")])
+def test_rows_may_run_from_the_north(dims):
+    coords = {dims[0]: -np.arange(NY)}
+    xarray.DataArray(GROUND[::-1], coords, dims, name="HGT").to_netcdf("g.nc")
     assert np.array_equal(ground_of(terrain_file="g.nc"), GROUND)
     assert np.array_equal(ground_of(terrain=xarray.load_dataarray("g.nc")), GROUND)
 
@@ -74,6 +75,18 @@ def test_an_array_gives_its_heights():
             assert np.array_equal(ground_of(terrain=array), GROUND)
 
 
+def test_one_named_dimension_gives_an_arrays_order():
+    for dims in ("x", "row"), ("column", "y"):
+        assert np.array_equal(ground_of(terrain=xarray.DataArray(GROUND.T, dims=dims)), GROUND)
+
+
+def test_the_library_hides_the_solvers_guesses():
+    with pileus.Storm(make_case(), threads=1, terrain=GROUND) as storm:
+        get_field, pointer = storm._handle.library.pileus_storm_get_field, storm._handle.pointer
+        assert get_field(pointer, b"pressure").nz == storm.z.size
+        assert get_field(pointer, b"pressure_change_1").nz == 0
+
+
 def test_one_row_serves_in_two_dimensions():
     assert np.array_equal(ground_of(terrain=GROUND[0], e_sn=3), GROUND[:1])
     assert np.array_equal(ground_of(terrain=GROUND[:, 0], e_we=3), GROUND[:, :1])
@@ -81,10 +94,11 @@ def test_one_row_serves_in_two_dimensions():
 
 
 BAD_ARRAYS = {
-    "array of terrain has 9 x 12 columns": GROUND.T,
+    "array of terrain has 9 x 12 columns.*transpose it": GROUND.T,
     "1 gap.*i = 7, j = 2": np.ma.array(GROUND, mask=GAP),
     r"shape \(2, 9, 12\)": np.stack([GROUND, GROUND]),
     "terrain_file takes a path": "g.nc",
+    "units 'm..2 s..-2'": xarray.DataArray(GROUND, attrs={"units": "m**2 s**-2"}),
     "units 'km'": xarray.DataArray(GROUND, attrs={"units": "km"}),
 }
 
