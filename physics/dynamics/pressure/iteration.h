@@ -60,9 +60,11 @@ typedef struct flux_walk {
     level_flux below;
 } flux_walk;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `axis` is a name to declare. */
 #define FOR_EACH_SIDE_AXIS(axis, s)                                                                \
     UNROLLED_FOR (int axis = AXIS_X; (axis) <= AXIS_Y; (axis)++)                                   \
         if ((axis) == AXIS_X || !is_two_dimensional(s))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 LANE_FN lane walked_flux(const flux_walk *walk, grid_point s, int axis, lane by_mean) {
     return walk->is_of_change ? by_mass(s, axis, less_gradient(by_mean, s.call->in, s, axis))

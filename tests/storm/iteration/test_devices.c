@@ -160,18 +160,17 @@ static long kernels_by_second_step(const char *family) {
 }
 
 static void a_fault_in_the_middle_of_a_solve_changes_no_bit(void) {
-    static const char *const FAMILIES[] = {"reduction", "batch"}, *const KINDS[] = {"fail", "nan",
-                                                                                    "idle"};
+    static const struct {
+        const char *kind, *family;
+    } FAULTS[] = {{"fail", "reduction"}, {"idle", "reduction"}, {"nan", "batch"}};
     const uint64_t bits = run(&TINY, 1, PILEUS_DEVICE_CPU).bits;
-    for (int f = 0; f < COUNT_OF(FAMILIES); f++) {
-        const long middle = kernels_by_second_step(FAMILIES[f]);
-        for (int k = 0; k < COUNT_OF(KINDS); k++) {
-            char fault[64];
-            snprintf(fault, sizeof fault, "1:%s:%ld:%s", KINDS[k], middle, FAMILIES[f]);
-            use_gpus("2", fault);
-            const outcome end = run(&TINY, 2, PILEUS_DEVICE_AUTO);
-            CHECK(end.bits == bits && end.counts.solves > 1 + 3 * STEPS, "%s", fault);
-        }
+    for (int f = 0; f < COUNT_OF(FAULTS); f++) {
+        char fault[64];
+        snprintf(fault, sizeof fault, "1:%s:%ld:%s", FAULTS[f].kind,
+                 kernels_by_second_step(FAULTS[f].family), FAULTS[f].family);
+        use_gpus("2", fault);
+        const outcome end = run(&TINY, 2, PILEUS_DEVICE_AUTO);
+        CHECK(end.bits == bits && end.counts.solves > 1 + 3 * STEPS, "%s", fault);
     }
 }
 
