@@ -65,20 +65,22 @@ void check_surface_layer(case_settings *s, const storm_case *storm) {
 }
 
 /* Where an open side cuts through mountains, nothing else holds the mean wind, which can double in
- * hours. The layers are as wide as WRF's boundary zone. */
+ * hours. Air that they block rises in the layers, and does so gently only if those are wide. */
 static double usual_side_damping_width(const storm_case *storm) {
-    static const double CELLS = 5.0, MOST_SHARE = 0.25;
-    double width = 0.0, most = INFINITY;
+    static const double USUAL_SHARE = 0.1, MOST_SHARE = 0.25, FEWEST_CELLS = 5.0;
+    double cell = 0.0, length = INFINITY;
     bool is_open = false;
     for (int a = 0; a < 2; a++) {
         const case_axis *axis = axis_of(storm, a);
         if (axis->cells == 1)
             continue;
         is_open = is_open || axis->low == SIDE_OPEN || axis->high == SIDE_OPEN;
-        width = fmax(width, CELLS * cell_width(axis, 0));
-        most = fmin(most, MOST_SHARE * axis->face[axis->cells]);
+        cell = fmax(cell, cell_width(axis, 0));
+        length = fmin(length, axis->face[axis->cells]);
     }
-    return is_open && has_real_ground(storm) && case_has_terrain(storm) ? fmin(width, most) : 0.0;
+    if (!is_open || !has_real_ground(storm) || !case_has_terrain(storm))
+        return 0.0;
+    return fmin(fmax(USUAL_SHARE * length, FEWEST_CELLS * cell), MOST_SHARE * length);
 }
 
 void make_side_damping(case_settings *s, storm_case *storm) {

@@ -139,6 +139,12 @@ def test_the_mean_wind_holds_between_open_sides_of_unequal_height():
     assert drift() < 1 < 3 < drift(side_damping_width=0)
 
 
+@pytest.mark.parametrize("cells, width", [(12, 6000), (30, 10000), (80, 16000)])
+def test_the_usual_side_layers_suit_the_domain(cells, width):
+    with pytest.warns(pileus.Notice, match=f"within {width} m of the sides"):
+        ground_of(terrain=np.arange(cells), e_we=cells + 1, e_sn=3)
+
+
 def test_the_datum_and_the_map_factors_are_told(command):
     with netCDF4.Dataset(write_ground("g.nc"), "a") as file:
         file.createVariable("MAPFAC_M", "f4", PLANE)[:] = 1.08
