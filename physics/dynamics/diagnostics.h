@@ -9,17 +9,9 @@
 
 /* Each out[] that is not NULL = that flow_diagnostic of `air`. */
 LANE_FN void diagnose(grid_point s) {
-    float *const *out = s.call->out;
-    UNROLLED_FOR (int axis = 0; axis < AXES; axis++) {
-        if (out[X_VORTICITY + axis])
-            put(X_VORTICITY + axis, s, vorticity_at_centre(s, axis));
-    }
-    if (out[AIR_BUOYANCY])
+    put_vorticities(s);
+    if (s.call->out[AIR_BUOYANCY])
         put(AIR_BUOYANCY, s, buoyancy(s));
-    if (out[VORTICITY_TILTING])
-        put(VORTICITY_TILTING, s, vorticity_tilting(s) + 0.0f);
-    if (out[VORTICITY_STRETCHING])
-        put(VORTICITY_STRETCHING, s, vorticity_stretching(s) + 0.0f);
 }
 
 /* In the kernels below, out[] holds the sum of each w_term, or NULL if that is not wanted. */

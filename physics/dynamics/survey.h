@@ -66,8 +66,8 @@ LANE_FN lane vorticity_on_edge(grid_point s, const lane *up) {
 
 /* dv/dx - du/dy at constant height, as the mean of the cell's four edges. */
 LANE_FN lane mean_vorticity(grid_point s) {
-    const lane up[] = {OVER_TERRAIN ? gradient_at_centre(s, AXIS_X, AXIS_Z) : LANE(0.0f),
-                       OVER_TERRAIN ? gradient_at_centre(s, AXIS_Y, AXIS_Z) : LANE(0.0f)};
+    const lane up[] = {OVER_TERRAIN ? vertical_gradient(s, AXIS_X) : LANE(0.0f),
+                       OVER_TERRAIN ? vertical_gradient(s, AXIS_Y) : LANE(0.0f)};
     const grid_point north = after(s, AXIS_Y);
     return 0.25f * ((vorticity_on_edge(s, up) + vorticity_on_edge(after(s, AXIS_X), up)) +
                     (vorticity_on_edge(north, up) + vorticity_on_edge(after(north, AXIS_X), up)));
@@ -174,7 +174,7 @@ LANE_FN void survey_storm(grid_point s) {
     for (grid_point cell = s; cell.k < s.grid->nz; cell = after(cell, AXIS_Z))
         helicity = with_helicity(helicity, cell);
     put(COLUMN_HELICITY, in_plane(s), helicity + 0.0f);
-    put(LOWEST_VORTICITY, in_plane(s), vorticity_at_centre(s, AXIS_Z));
+    put(LOWEST_VORTICITY, in_plane(s), vertical_vorticity(s));
     put(COLD_DEPTH, in_plane(s), cold_depth(s));
 }
 

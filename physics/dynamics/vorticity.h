@@ -27,11 +27,8 @@ typedef struct face_slope {
 } face_slope;
 
 LANE_FN face_slope slope_at_face(grid_point s, on_wind_points q, int along) {
-    face_slope face = {LANE(0.0f), LANE(0.0f)};
-    if (along == AXIS_Z && (s.k <= 0 || s.k >= s.grid->nz))
-        return face;
-    face.per_gap = metric(s, along, PER_INNER_GAP);
-    face.slope = (at_centre(s, q) - at_centre(before(s, along), q)) * face.per_gap;
+    const lane per_gap = metric(s, along, PER_INNER_GAP);
+    const face_slope face = {(at_centre(s, q) - at_centre(before(s, along), q)) * per_gap, per_gap};
     return face;
 }
 
@@ -41,10 +38,10 @@ LANE_FN lane bend_towards(face_slope from, face_slope to) {
     return (to.slope - from.slope) * (to.per_gap / lane_max(from.per_gap + to.per_gap, 1e-30f));
 }
 
-/* Along the grid, as that lies over flat ground. Across the wind, it is the slope of the parabola
- * through the cell and its two nearest neighbours, which is of second order on any grid. At the
- * ground, the lid, a wall or an open side, both neighbours lie on one side. */
-LANE_FN lane slope_at_centre(grid_point s, on_wind_points q, int along) {
+/* Along x or y, on the level. Across the wind, it is the slope of the parabola through the cell and
+ * its two nearest neighbours, which is of second order on any grid. At a wall or an open side, both
+ * neighbours lie on one side. */
+LANE_FN lane slope_along_level(grid_point s, on_wind_points q, int along) {
     const grid_point next = after(s, along);
     if (q.axis == along)
         return (at_point(next, q) - at_point(s, q)) * metric(s, along, PER_WIDTH);
@@ -62,34 +59,72 @@ LANE_FN lane slope_at_centre(grid_point s, on_wind_points q, int along) {
     return slope;
 }
 
-/* Of the wind along `of`, by the chain rule. */
-LANE_FN lane gradient_at_centre(grid_point s, int of, int along) {
+/* The same up the column, for u or v, and with the levels as they lie over flat ground. */
+LANE_FN lane slope_up_column(grid_point s, on_wind_points q) {
+    const int inward = (s.k == 0) - (s.k == s.grid->nz - 1);
+    const grid_point middle = moved(s, AXIS_Z, inward);
+    const face_slope low = slope_at_face(middle, q, AXIS_Z),
+                     high = slope_at_face(after(middle, AXIS_Z), q, AXIS_Z);
+    if (inward < 0)
+        return high.slope - bend_towards(high, low);
+    return inward > 0 ? low.slope - bend_towards(low, high) : low.slope + bend_towards(low, high);
+}
+
+/* Of the wind along `of`. */
+LANE_FN lane vertical_gradient(grid_point s, int of) {
     const on_wind_points speed = {of, false}, height = {of, true};
-    if (!OVER_TERRAIN)
-        return slope_at_centre(s, speed, along);
-    const lane up = slope_at_centre(s, speed, AXIS_Z) / slope_at_centre(s, height, AXIS_Z);
-    if (along == AXIS_Z)
-        return up;
-    return lane_fma(-up, slope_at_centre(s, height, along), slope_at_centre(s, speed, along));
+    if (of == AXIS_Z)
+        return rise(s.call->air.wind[of], after(s, of), of) * per_width(s, of);
+    const lane slope = slope_up_column(s, speed);
+    return OVER_TERRAIN ? slope / slope_up_column(s, height) : slope;
 }
 
-/* The part of the wind's curl that points along `axis`. Adding 0 gives a zero one sign. */
-LANE_FN lane vorticity_at_centre(grid_point s, int axis) {
-    const int a = (axis + 1) % AXES, b = (axis + 2) % AXES;
-    return (gradient_at_centre(s, b, a) - gradient_at_centre(s, a, b)) + 0.0f;
+/* At constant height. Only terrain needs the vertical gradient, `up`. */
+LANE_FN lane horizontal_gradient(grid_point s, int of, int along, lane up) {
+    const on_wind_points speed = {of, false}, height = {of, true};
+    const lane slope = slope_along_level(s, speed, along);
+    return OVER_TERRAIN ? lane_fma(-up, slope_along_level(s, height, along), slope) : slope;
 }
 
-/* Of horizontal vorticity into the vertical. */
-LANE_FN lane vorticity_tilting(grid_point s) {
-    return gradient_at_centre(s, AXIS_X, AXIS_Z) * gradient_at_centre(s, AXIS_Z, AXIS_Y) -
-           gradient_at_centre(s, AXIS_Y, AXIS_Z) * gradient_at_centre(s, AXIS_Z, AXIS_X);
+/* Adding 0 gives a zero one sign. */
+LANE_FN lane vertical_vorticity(grid_point s) {
+    return (horizontal_gradient(s, AXIS_Y, AXIS_X, vertical_gradient(s, AXIS_Y)) -
+            horizontal_gradient(s, AXIS_X, AXIS_Y, vertical_gradient(s, AXIS_X))) +
+           0.0f;
 }
 
-/* Of vertical vorticity, with the Earth's, by horizontal convergence. */
-LANE_FN lane vorticity_stretching(grid_point s) {
-    const lane divergence =
-        gradient_at_centre(s, AXIS_X, AXIS_X) + gradient_at_centre(s, AXIS_Y, AXIS_Y);
-    return -(vorticity_at_centre(s, AXIS_Z) + s.grid->settings.coriolis) * divergence;
+/* Each gradient is a long stencil, so it is found once, and only if some output needs it. */
+LANE_FN void find_gradients(grid_point s, int of, lane *gradient) {
+    float *const *out = s.call->out;
+    gradient[AXIS_Z] = vertical_gradient(s, of);
+    UNROLLED_FOR (int along = AXIS_X; along <= AXIS_Y; along++) {
+        const int across = AXIS_X + AXIS_Y + AXIS_Z - of - along;
+        const bool is_wanted = (of != along && out[X_VORTICITY + across]) ||
+                               out[of == AXIS_Z ? VORTICITY_TILTING : VORTICITY_STRETCHING];
+        gradient[along] =
+            is_wanted ? horizontal_gradient(s, of, along, gradient[AXIS_Z]) : LANE(0.0f);
+    }
+}
+
+LANE_FN void put_if_wanted(int diagnostic, grid_point s, lane x) {
+    if (s.call->out[diagnostic])
+        put(diagnostic, s, x + 0.0f);
+}
+
+/* The curl, the tilting of horizontal vorticity into the vertical, and the stretching of vertical
+ * vorticity, with the Earth's, by horizontal convergence. */
+LANE_FN void put_vorticities(grid_point s) {
+    lane du[AXES], dv[AXES], dw[AXES];
+    find_gradients(s, AXIS_X, du);
+    find_gradients(s, AXIS_Y, dv);
+    find_gradients(s, AXIS_Z, dw);
+    const lane vertical = dv[AXIS_X] - du[AXIS_Y];
+    put_if_wanted(X_VORTICITY, s, dw[AXIS_Y] - dv[AXIS_Z]);
+    put_if_wanted(Y_VORTICITY, s, du[AXIS_Z] - dw[AXIS_X]);
+    put_if_wanted(Z_VORTICITY, s, vertical);
+    put_if_wanted(VORTICITY_TILTING, s, du[AXIS_Z] * dw[AXIS_Y] - dv[AXIS_Z] * dw[AXIS_X]);
+    put_if_wanted(VORTICITY_STRETCHING, s,
+                  -(vertical + s.grid->settings.coriolis) * (du[AXIS_X] + dv[AXIS_Y]));
 }
 
 #endif
