@@ -214,6 +214,34 @@ static void the_statistics_take_true_heights_over_terrain(void) {
     rig_close(&rig);
 }
 
+static storm_statistics survey_after_a_minute(const char *folder, const char *sets) {
+    storm_rig rig;
+    rig_load(&rig, &world, folder, sets);
+    rig_start(&rig);
+    rig_run_to(&rig, 60.0);
+    const storm_statistics s = rig_survey(&rig);
+    rig_close(&rig);
+    return s;
+}
+
+#define THIN_LAYERS "e_we=41 dx=500 e_vert=41 ztop=4000 time_step=5 "
+
+/* In the thermal, the air crosses layers faster than columns. Over the ridge, it only climbs. */
+static void the_courant_number_counts_the_air_that_crosses_the_levels(void) {
+    const storm_statistics flat = survey_after_a_minute("dry_bubble", THIN_LAYERS),
+                           nearly = survey_after_a_minute(
+                               "dry_bubble", THIN_LAYERS
+                               "hill_shape=agnesi hill_height=0.01 hill_half_width=2000");
+    CHECK_NEAR(flat.courant, flat.w.greatest * 5.0 / 100.0, 1e-5);
+    CHECK_NEAR(nearly.courant, flat.courant, 1e-3);
+
+    const storm_statistics ridge = survey_after_a_minute(
+        "mountain_waves", THIN_LAYERS "dz_lowest=10 hill_x=10000 hill_half_width=2000 damp_opt=0 "
+                                      "side_damping_width=0");
+    const double upright = magnitude(ridge.w) * 5.0 / 10.0;
+    CHECK(ridge.courant < 0.4 * upright, "%g, and %g by w", ridge.courant, upright);
+}
+
 #define SMALL_STORM "e_we=15 e_sn=12 e_vert=21 ztop=12000 bubble_x=7000 bubble_y=5000 "
 
 /* `w` has the last frame's on entry, and this one's on return. Gives the terms that are at work. */
@@ -307,6 +335,7 @@ int main(int argc, char **argv) {
         TEST(buoyancy_counts_warmth_vapour_and_rain),
         TEST(the_statistics_measure_a_vortex_and_a_cold_pool),
         TEST(the_statistics_take_true_heights_over_terrain),
+        TEST(the_courant_number_counts_the_air_that_crosses_the_levels),
         TEST(the_terms_add_up_to_the_change_of_w_and_change_no_bit),
         TEST(buoyancy_and_pressure_balance_in_a_warm_layer)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
