@@ -181,12 +181,27 @@ static void find_memory(const forecast_request *request, bool is_gpu, rank_forec
                         (patch_count_arrays(request->scheme, AT_CELLS) + request->extra_arrays);
 }
 
+static bool hold_alike(const rank_forecast *a, const rank_forecast *b) {
+    return box_columns(a->box[WORK_COLUMNS]) == box_columns(b->box[WORK_COLUMNS]) &&
+           a->box[WORK_MODES].ny == b->box[WORK_MODES].ny;
+}
+
+/* The multigrid's memory is slow to work out, and many ranks have only a few sizes of box. */
 static void add_memory(const forecast_request *request, step_forecast *forecast) {
+    const rank_forecast *seen[2][1021] = {{0}}; /* on hosts and on GPUs, by their columns */
     double on_node = 0.0;
     for (int r = 0; r < request->ranks; r++) {
         rank_forecast *rank = &forecast->rank[r];
         const forecast_device *device = &request->node[r % request->per_node];
-        find_memory(request, device->record->identity.is_gpu, rank);
+        const bool is_gpu = device->record->identity.is_gpu;
+        const rank_forecast **like =
+            &seen[is_gpu][box_columns(rank->box[WORK_COLUMNS]) % COUNT_OF(seen[0])];
+        if (!*like || !hold_alike(*like, rank)) {
+            find_memory(request, is_gpu, rank);
+            *like = rank;
+        }
+        rank->host_bytes = (*like)->host_bytes;
+        rank->gpu_bytes = (*like)->gpu_bytes;
         on_node = rank->host_bytes + (r % request->per_node ? on_node : 0.0);
         forecast->host_bytes = fmax(forecast->host_bytes, rank->host_bytes);
         forecast->node_bytes = fmax(forecast->node_bytes, on_node);

@@ -34,8 +34,8 @@ static const double TERRAIN_SHARE = 0.6;
  * in one of its projections beside the flat solve. See docs/performance.md. */
 static const double STANDARD_ACCESSES = 235.0, DIRECT_ACCESSES = 13.0;
 
-/* Means of real runs; see docs/planning.md. */
-static const double MULTIGRID_ITERATIONS = 2.0, TERRAIN_ITERATIONS = 3.0;
+/* The mean of a storm's solves, with multigrid or over a steep hill; see docs/planning.md. */
+static const double USUAL_ITERATIONS = 2.6;
 
 /* The standard storm's kinds of condensate. Each further species or number costs as a tracer. */
 enum { STANDARD_SPECIES = 4 };
@@ -53,8 +53,7 @@ domain_size storm_domain(const storm_case *storm, int work) {
 }
 
 double assumed_iterations(const storm_case *storm) {
-    return fmax(storm->pressure_depth > 0 ? MULTIGRID_ITERATIONS : 1.0,
-                case_has_terrain(storm) ? TERRAIN_ITERATIONS : 1.0);
+    return case_iterates(storm) ? USUAL_ITERATIONS : 1.0;
 }
 
 /* What one of the case's cells costs with the direct solver, in cells of the standard storm. The
