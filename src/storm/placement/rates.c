@@ -27,15 +27,15 @@ static const double TERRAIN_MOVE_PER_CELL = 300e-9;
 static const double VAPOUR_SHARE = 0.1, ENERGY_SHARE = 0.1, TRACER_SHARE = 0.06,
                     MICROPHYSICS_SHARE = 0.25, TRANSFORM_SHARE = 0.05;
 
-/* What terrain adds to a step, beside the pressure. */
-static const double TERRAIN_SHARE = 0.6;
+/* What terrain adds to a step on a host, beside the pressure. */
+static const double TERRAIN_SHARE = 0.8;
 
 /* The floats that a GPU reads or writes for a cell in a step on the standard storm's columns, and
  * in one of its projections beside the flat solve. See docs/performance.md. */
 static const double STANDARD_ACCESSES = 235.0, DIRECT_ACCESSES = 13.0;
 
 /* The mean of a storm's solves, with multigrid or over a steep hill; see docs/planning.md. */
-static const double USUAL_ITERATIONS = 2.6;
+static const double USUAL_ITERATIONS = 2.8;
 
 /* The standard storm's kinds of condensate. Each further species or number costs as a tracer. */
 enum { STANDARD_SPECIES = 4 };
