@@ -48,7 +48,8 @@ static void report_pressure(const plan_nodes *nodes) {
     const domain_size modes = storm_domain(storm, WORK_MODES);
     const int without = nodes->ranks - nodes->chosen->with_modes;
     if (storm->pressure_depth > 0) {
-        printf("Multigrid of depth %d leaves %d mode%s of %d columns to the direct solver.\n",
+        printf("Multigrid of depth %d leaves %d mode%s of %d columns to the direct solver.\n"
+               "On fewer ranks than levels, pressure_depth=0 may be faster if it fits.\n",
                storm->pressure_depth, modes.ny, plural(modes.ny), modes.nz);
     } else {
         printf("The direct solver stops scaling at one mode a rank, which here is at %d ranks",
