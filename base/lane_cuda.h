@@ -114,9 +114,18 @@ LANE_FN float element_of(const float4 &four, int index) {
     return index & 2 ? high : low;
 }
 
-BY_LANES(lane, lane_load(const float *from), element_of(load_four(from), i))
-BY_LANES(lane, lane_load_beside(const float *from, int by),
-         element_of(load_four(from + ((by + i) & -LANE_WIDTH)), by + i))
+BY_LANES(lane, lane_between(const float4 &low, const float4 &high, int by),
+         element_of((by & 3) + i < LANE_WIDTH ? low : high, by + i))
+
+LANE_FN lane lane_load(const float *from) {
+    const float4 four = load_four(from);
+    return lane_between(four, four, 0);
+}
+
+LANE_FN lane lane_load_beside(const float *from, int by) {
+    const float4 low = load_four(from + (by & -LANE_WIDTH));
+    return lane_between(low, by & 3 ? load_four(from + (by & -LANE_WIDTH) + LANE_WIDTH) : low, by);
+}
 
 /* The two bounds become one mask, which saves registers in a loop. */
 LANE_FN void lane_store_part(float *to, lane x, int first, int end) {

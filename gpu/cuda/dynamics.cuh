@@ -153,10 +153,10 @@ DEVICE_FN void sweep(const strip &own) {
     const bool is_alike = usual_order(grid, KERNEL, own.lowest_level) &&
                           usual_order(grid, KERNEL, own.lowest_level + own.warp_levels - 1);
     const int order = is_alike ? usual_order(grid, KERNEL, own.start.k) : 0;
-    /* Over terrain the others are too large to be worth compiling twice. */
+    /* Over terrain the kernels are large, and only the commonest are worth compiling twice. */
     if (order == 3 && (!OVER_TERRAIN || advects(KERNEL)))
         march<KERNEL, 3>(own.start, own.end);
-    else if (order == 5 && advects(KERNEL))
+    else if (order == 5 && advects(KERNEL) && !OVER_TERRAIN)
         march<KERNEL, 5>(own.start, own.end);
     else
         march<KERNEL, 0>(own.start, own.end);
@@ -175,10 +175,11 @@ DEVICE_FN void run_family(const dynamics_launch &launch) {
     DYNAMICS_KERNELS(SWEEP_IF_NAMED)
 }
 
-/* The first holds a range and two budgets as well, and the second the fluxes of sloping levels.
+/* The first holds a range and two budgets as well, and the others the fluxes of sloping levels.
  * They would spill on some cards. */
 SHARED_FN constexpr int blocks_at_once(dynamics_kernel kernel) {
-    const bool is_large = kernel == FIND_MONOTONIC || (OVER_TERRAIN && kernel == MIX_SCALAR);
+    const bool is_large = kernel == FIND_MONOTONIC ||
+                          (OVER_TERRAIN && (kernel == MIX_SCALAR || kernel == FIND_IMAGE));
     return is_large ? BLOCKS_AT_ONCE - 1 : BLOCKS_AT_ONCE;
 }
 

@@ -19,12 +19,9 @@ LANE_FN lane fifth_rise(const float *field, grid_point s, int along) {
     return lane_fma(10.0f, rise(field, s, along), lane_fma(-5.0f, middle, outer));
 }
 
+/* The scalars' fluxes are weighed by mass, which conserves them. */
 LANE_FN lane filtered_mass(grid_point s) {
-    const int on = s.call->axis;
-    return on == AXIS_X   ? mass_around(s, AXIS_X)
-           : on == AXIS_Y ? mass_around(s, AXIS_Y)
-           : on == AXIS_Z ? mass_around(s, AXIS_Z)
-                          : mass_around(s, CENTRES);
+    return s.call->axis == CENTRES ? base(s, BASE_MASS) : LANE(1.0f);
 }
 
 /* What passes backwards through the low side in a step, times the lesser of the two volumes. An

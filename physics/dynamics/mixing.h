@@ -56,13 +56,28 @@ LANE_FN lane twice_conductance(grid_point s) {
     return eddy_pair(s.call->eddies[1], s, AXIS_Z) * by_mass(s, AXIS_Z, per_gap(s, AXIS_Z));
 }
 
-LANE_FN lane diffusion_on_edge(grid_point s, int along) {
-    return tilt(s, along) *
-           (twice_diffusion_across(before(s, AXIS_Z), along) + twice_diffusion_across(s, along));
+/* The part of a low side's flux that goes with one level's face, which owes `climb` to the slope.
+ */
+LANE_FN lane diffusion_beside(grid_point side, int along, lane climb) {
+    return by_mass(side, along, eddy_pair(side.call->eddies[0], side, along)) *
+           lane_fma(departure_rise(side, along), per_gap(side, along), -climb);
+}
+
+LANE_FN lane diffusion_on_edge(grid_point edge, int along, lane rise_up) {
+    const lane climb = 2.0f * tilt(edge, along) * rise_up;
+    return tilt(edge, along) * (diffusion_beside(before(edge, AXIS_Z), along, climb) +
+                                diffusion_beside(edge, along, climb));
+}
+
+LANE_FN lane sloping_diffusion(grid_point s, int along) {
+    const lane rise_up = departure_rise(s, AXIS_Z);
+    return diffusion_on_edge(s, along, rise_up) +
+           diffusion_on_edge(after(s, along), along, rise_up);
 }
 
 /* Twice the flux against the low face's axis. A sloping level also lets some of the horizontal
- * fluxes pass, as in wind_flux(). That makes the operator symmetric, so it only ever smooths. */
+ * fluxes pass. Each pair of a side and a level that meet has its own gradient, as in the triads of
+ * Griffies and others (1998). That makes the operator symmetric, so it only ever smooths. */
 LANE_FN lane twice_diffusion(grid_point s, int along) {
     if (along != AXIS_Z)
         return twice_diffusion_across(s, along);
@@ -74,9 +89,9 @@ LANE_FN lane twice_diffusion(grid_point s, int along) {
                          by_mass(s, along, per_gap(s, along));
     if (!OVER_TERRAIN)
         return upright;
-    lane sloping = diffusion_on_edge(s, AXIS_X) + diffusion_on_edge(after(s, AXIS_X), AXIS_X);
+    lane sloping = sloping_diffusion(s, AXIS_X);
     if (!is_two_dimensional(s))
-        sloping += diffusion_on_edge(s, AXIS_Y) + diffusion_on_edge(after(s, AXIS_Y), AXIS_Y);
+        sloping += sloping_diffusion(s, AXIS_Y);
     return lane_fma(-0.5f, sloping, upright);
 }
 
