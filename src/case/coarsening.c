@@ -4,6 +4,9 @@
 
 enum { MOST_DIRECT_COLUMNS = 1200 * 1200, MOST_COARSEST_COLUMNS = 160 * 160 };
 
+/* Terrain iterates anyway, and needs no more iterations with a cycle, which costs less. */
+enum { MOST_TERRAIN_COLUMNS = 64 * 64 };
+
 /* Two cells merge unless together they are this much wider than their depth's target. */
 static const double MOST_EXCESS = 1.42;
 
@@ -18,8 +21,8 @@ double target_width(const storm_case *storm, int depth) {
     return fmin(narrowest_cell(&storm->x), narrowest_cell(&storm->y)) * (1 << depth);
 }
 
-/* Wide cells wait for the narrow ones to catch up, so the
- * cells become square, which the smoother needs. */
+/* Wide cells wait for the narrow ones to catch up, so the cells become square, which the smoother
+ * needs. */
 int coarse_cells(const storm_case *storm, int axis, int depth, int *first) {
     const double *face = axis_of(storm, axis)->face;
     int cells = axis_of(storm, axis)->cells;
@@ -46,10 +49,12 @@ static int coarse_columns(const storm_case *storm, int depth) {
 }
 
 int usual_pressure_depth(const storm_case *storm) {
-    if (coarse_columns(storm, 0) <= MOST_DIRECT_COLUMNS)
+    const bool iterates = case_has_terrain(storm) && !case_is_two_dimensional(storm);
+    if (coarse_columns(storm, 0) <= (iterates ? MOST_TERRAIN_COLUMNS : MOST_DIRECT_COLUMNS))
         return 0;
+    const int most = iterates ? MOST_TERRAIN_COLUMNS : MOST_COARSEST_COLUMNS;
     int depth = 1;
-    while (depth < MOST_PRESSURE_DEPTH && coarse_columns(storm, depth) > MOST_COARSEST_COLUMNS)
+    while (depth < MOST_PRESSURE_DEPTH && coarse_columns(storm, depth) > most)
         depth++;
     return depth;
 }
