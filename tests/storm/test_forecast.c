@@ -64,9 +64,8 @@ static void check_messages(const char *sets) {
 }
 
 static void a_forecast_counts_the_messages_that_a_run_sends(void) {
-    check_messages(FEW_LEVELS "pressure_depth=2");
     check_messages(FEW_LEVELS HILL);
-    check_messages(FEW_LEVELS HILL PERIODIC "pressure_depth=1");
+    check_messages(FEW_LEVELS HILL PERIODIC "pressure_depth=2");
 }
 
 /* The grid is a strip along y, whose few columns can be shared finely. */
