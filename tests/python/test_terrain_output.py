@@ -156,3 +156,11 @@ def test_a_study_may_have_a_flat_member(command):
     assert_allclose(study.height.sel(hill_height=0)[:, 0, 6], study.z, atol=0.01)
     assert_array_equal(*xr.broadcast(study["T"], study.T_BASE))
     assert len(plot.panels("study", "THETA", kind="section").panels) == 2
+
+
+def test_parcels_over_terrain_are_read_and_drawn(tmp_path):
+    folder = tmp_path / "parcels"
+    pileus.run(None, folder, minutes=1, progress=False, parcel_count_z=2, **HILL)
+    parcels = pileus.open(folder, "parcels")
+    assert (parcels.z_above_ground >= 0).all() and (parcels.z - parcels.z_above_ground).max() > 1000
+    assert plot.parcels(folder).axes

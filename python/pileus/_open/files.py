@@ -20,7 +20,7 @@ _MOST_BYTES = 1 << 27  # of the other open files, each of which keeps chunks tha
 _LATEST_VERSIONS = {
     "PILEUS_HISTORY_VERSION": 4,
     "PILEUS_GROUND_VERSION": 1,
-    "PILEUS_PARCELS_VERSION": 1,
+    "PILEUS_PARCELS_VERSION": 2,
     "PILEUS_FORMAT_VERSION": 1,
 }
 
