@@ -100,7 +100,7 @@ static dynamics_call call_on_one_column(bench *b, dynamics_kernel kernel) {
     for (int o = 0; o < CALL_OUTPUTS; o++)
         call.out[o] = b->array[INPUTS + o].at;
     if (kernel == TO_MODES || kernel == FROM_MODES || kernel == REDUCE_RESIDUAL ||
-        kernel == EXTEND_CHANGE) /* no kernel writes it */
+        kernel == EXTEND_CHANGE || kernel == ADD_GUESS) /* no kernel writes it */
         call.source = b->grid.metric[AXIS_X][WIDTH];
     return call;
 }

@@ -14,6 +14,7 @@ enum { PARTIAL_LEVELS = 12 };
                                                      .in = ONE_AWAY, .source = ONE_AWAY)                    \
     KERNEL(TALLY_CORRECTION, tally_correction(s),    .in = OWN_CELL)                                        \
     KERNEL(RELIEVE,         relieve(s),              .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \
+    KERNEL(ADD_GUESS,       add_guess(s),            .in = OWN_CELL, .start = OWN_CELL)                     \
     KERNEL(FIND_RESIDUAL,   find_residual(s),        .wind = OWN_FACES)                                     \
     KERNEL(SET_GROUND_RISE, set_ground_rise(s),      .in = OWN_CELL)                                        \
     KERNEL(FIND_IMAGE,      find_image(s),           .in = ONE_AWAY, .source = ONE_AWAY, .start = OWN_CELL) \

@@ -111,6 +111,16 @@ LANE_FN void correct(grid_point s) {
         add_to_pressure(moved(s, AXIS_Z, s.grid->nz), pressure_rise(s.call->in, s));
 }
 
+/* out[0] = the pressure in `start`, plus the guess in `in`, less any constant at `source`. The rise
+ * across the ground has no share in that constant. */
+LANE_FN void add_guess(grid_point s) {
+    const dynamics_call *call = s.call;
+    prefetch(call->in, s, 0);
+    prefetch(call->start, s, 0);
+    const float offset = call->source && s.k < s.grid->nz ? load_fixed(call->source) : 0.0f;
+    put(0, s, value(call->start, s) + (value(call->in, s) - offset));
+}
+
 /* What correct() adds to w, with the same `in`. */
 LANE_FN void tally_correction(grid_point s) {
     tally(s, W_PRESSURE, -pressure_rise(s.call->in, s) * per_gap(s, AXIS_Z));

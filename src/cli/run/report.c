@@ -58,7 +58,7 @@ static json_t *make_report(const storm_run *run, const cli_options *options) {
     const storm_usage usage = storm_model_usage(run->model);
     json_t *report = report_begin(team, &run->engine.hardware, run->engine.gpu,
                                   storm_share(storm, storm_model_state(run->model)));
-    report_add_to_ranks(report, team, "mode_share", (double)usage.modes / storm->z.cells);
+    report_add_to_ranks(report, team, "mode_share", usage.modes / team_sum(team, usage.modes));
     report_add_balance(report, team, usage.timeline);
     json_t *phases = json_object(), *parts = json_object();
     for (int phase = 0; phase < STORM_PHASES; phase++)

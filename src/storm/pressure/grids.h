@@ -11,6 +11,11 @@ typedef struct pressure_grid {
     int modes; /* the gravest so many; smoothing on the finer grids has solved the others */
 } pressure_grid;
 
+static inline bool grid_is_closed(const pressure_grid *grid) {
+    return grid->x.low != SIDE_OPEN && grid->x.high != SIDE_OPEN && grid->y.low != SIDE_OPEN &&
+           grid->y.high != SIDE_OPEN;
+}
+
 typedef struct pressure_grids {
     int depth;
     pressure_grid at[MOST_PRESSURE_DEPTH + 1];

@@ -77,7 +77,10 @@ static double aim_from(const subdomain *sub, solve_state first) {
 
 /* A residual that starts under the aim still gets one iteration. It may be smooth, and then stands
  * for a far greater error in the wind. Returns the iterations taken, which are none if the residual
- * is zero or has no bound. */
+ * is zero or has no bound.
+ *
+ * In a closed domain, rounding gives the recurred residual a net source, which no step can remove.
+ * The products stop falling once that leads, and only a new round gets any further. */
 static int run_round(subdomain *sub, const field_set *winds, int most) {
     double aim = 0.0;
     recurrence last = {0};
@@ -90,7 +93,7 @@ static int run_round(subdomain *sub, const field_set *winds, int most) {
         if (steps == 0)
             aim = aim_from(sub, now);
         const double rate = last.residual > 0.0 ? now.residual / last.residual : 0.0;
-        const bool has_stalled = now.residual <= 1.0 && rate > 0.5;
+        const bool has_stalled = steps > 0 && now.product > last.product;
         take_step(sub, next_lengths(&last, now), steps);
         if (has_stalled || ((now.residual <= aim || rate * now.residual <= HOPE * aim) &&
                             reduce_from(sub, GREATEST_RESIDUAL).residual <= aim))
@@ -99,24 +102,10 @@ static int run_round(subdomain *sub, const field_set *winds, int most) {
     return most;
 }
 
-static void record_solve(subdomain *sub, int iterations, solve_state end) {
-    pressure_iteration *own = sub->iteration;
-    own->counts.solves++;
-    own->counts.iterations += iterations;
-    own->counts.most = GREATER(own->counts.most, iterations);
-    if (end.residual <= 1.0 || own->unsolved.value > 0.0f)
-        return;
-    const domain_size domain = sub->table->domain;
-    const int column = (int)(end.worst_column % (unsigned)(domain.nx * domain.ny));
-    own->unsolved = (plane_peak){(float)fmin(end.residual, (double)WILD_VALUE),
-                                 {column % domain.nx, column / domain.nx, 0}};
-}
-
 /* Over flat ground, a large change gets a second round for what its own rounding has left. */
-void iterate(subdomain *sub, projection_request request) {
+static solve_state solve(subdomain *sub, projection_request request) {
     int iterations = 0;
     solve_state end;
-    find_true_residual(sub, request.winds);
     for (int round = 0;; round++) {
         const int steps = run_round(sub, request.winds, MOST_ITERATIONS - iterations);
         iterations += steps;
@@ -129,8 +118,30 @@ void iterate(subdomain *sub, projection_request request) {
         if (end.residual <= enough || steps == 0 || iterations == MOST_ITERATIONS)
             break;
     }
+    iteration_counts *counts = &sub->iteration->counts;
+    counts->solves++;
+    counts->iterations += iterations;
+    counts->most = GREATER(counts->most, iterations);
+    return end;
+}
+
+static plane_peak worst_of(const subdomain *sub, solve_state end) {
+    const domain_size domain = sub->table->domain;
+    const int column = (int)(end.worst_column % (unsigned)(domain.nx * domain.ny));
+    return (plane_peak){(float)fmin(end.residual, (double)WILD_VALUE),
+                        {column % domain.nx, column / domain.nx, 0}};
+}
+
+/* A wind that starts through steep ground, in thin layers, can have 1e9 times the tolerance. So a
+ * large change may take a second solve. */
+void iterate(subdomain *sub, projection_request request) {
+    find_true_residual(sub, request.winds);
+    solve_state end = solve(sub, request);
+    if (request.is_large && end.residual > 1.0)
+        end = solve(sub, request);
     leave_scratch(sub);
-    record_solve(sub, iterations, end);
+    if (end.residual > 1.0 && sub->iteration->unsolved.value == 0.0f)
+        sub->iteration->unsolved = worst_of(sub, end);
 }
 
 plane_peak iteration_take_record(subdomain *sub, iteration_counts *counts) {

@@ -163,16 +163,22 @@ static void extend_change_by_step(subdomain *sub, int step, bool is_mean) {
     queue_with_ring(sub, &call);
 }
 
-/* The lengths go through memory and not the calls, so that a GPU's graphs serve again. */
-void take_step(subdomain *sub, step_lengths lengths, int step) {
+/* Numbers go through memory and not the calls, so that a GPU's graphs serve again. A reduction must
+ * come first, as its wait ensures that nothing still reads the last ones. */
+static const float *hand_to_kernels(subdomain *sub, step_lengths lengths) {
     pressure_iteration *own = sub->iteration;
     executor *place = sub->setting.place;
     step_lengths *on_host = place->on_gpu ? own->lengths_on_host.memory : own->lengths.memory;
     *on_host = lengths;
     if (place->on_gpu)
         executor_queue_copy(place, own->lengths.memory, on_host, sizeof lengths, COMPUTE_STREAM);
+    return own->lengths.memory;
+}
+
+void take_step(subdomain *sub, step_lengths lengths, int step) {
+    pressure_iteration *own = sub->iteration;
     dynamics_call call = call_on_blocks(sub, REDUCE_RESIDUAL, GREATEST_RESIDUAL, GREATEST_RESIDUAL);
-    call.source = own->lengths.memory;
+    call.source = hand_to_kernels(sub, lengths);
     call.in = sub->scratch[SCRATCH_IMAGE].at;
     call.start = step == 0 ? NULL : own->image_step.at;
     call.out[CELLS_OUT] = residual_of(sub);
@@ -183,22 +189,12 @@ void take_step(subdomain *sub, step_lengths lengths, int step) {
     extend_change_by_step(sub, step, true);
 }
 
-reduction_totals reduce_over_domain(subdomain *sub, reduced_value first) {
+static reduction_totals reduce_on_all_ranks(subdomain *sub, reduction_call call) {
     pressure_iteration *own = sub->iteration;
     executor *place = sub->setting.place;
-    const column_box box = sub->layout.box;
-    const int domain_nx = sub->table->domain.nx;
-    reduction_call call = {.first = (int)first,
-                           .nx = box.nx,
-                           .ny = box.ny,
-                           .blocks = blocks_of(sub),
-                           .stride = (int)sub->grid.stride_z,
-                           .domain_nx = domain_nx,
-                           .first_column = box.x + (int64_t)box.y * domain_nx,
-                           .totals = own->totals.memory,
-                           .running = own->running.memory};
-    for (int value = 0; value < REDUCED_VALUES; value++)
-        call.partial[value] = own->partial[value].at;
+    call.stride = (int)sub->grid.stride_z;
+    call.totals = own->totals.memory;
+    call.running = own->running.memory;
     queue_run(sub->queue);
     executor_reduce(place, &call);
     reduction_totals all = {.peak = {peak_of(&call, WILD_VALUE, 0, 0)}};
@@ -208,4 +204,30 @@ reduction_totals reduce_over_domain(subdomain *sub, reduced_value first) {
     MPI_Allreduce(MPI_IN_PLACE, &all, 1, own->totals_type, own->merge, sub->setting.team->all);
     place->seconds[PHASE_WAITING] += timer_now() - began;
     return all;
+}
+
+reduction_totals reduce_over_domain(subdomain *sub, reduced_value first) {
+    const column_box box = sub->layout.box;
+    const int domain_nx = sub->table->domain.nx;
+    reduction_call call = {.first = (int)first,
+                           .nx = box.nx,
+                           .ny = box.ny,
+                           .blocks = blocks_of(sub),
+                           .domain_nx = domain_nx,
+                           .first_column = box.x + (int64_t)box.y * domain_nx};
+    for (int value = 0; value < REDUCED_VALUES; value++)
+        call.partial[value] = sub->iteration->partial[value].at;
+    return reduce_on_all_ranks(sub, call);
+}
+
+/* Its levels stand in for the partial sums. */
+const float *share_mean_of_first_column(subdomain *sub, const float *field) {
+    const column_box box = sub->layout.box;
+    const int columns = box.x == 0 && box.y == 0 && box_columns(box) > 0;
+    reduction_call call = {.first = PRODUCT_SUM, .nx = columns, .ny = 1, .blocks = sub->grid.nz};
+    for (int value = 0; value < REDUCED_VALUES; value++)
+        call.partial[value] = field;
+    const reduction_totals all = reduce_on_all_ranks(sub, call);
+    const float mean = (float)(total_of(&all, PRODUCT_SUM) / sub->grid.nz);
+    return hand_to_kernels(sub, (step_lengths){.fresh = mean});
 }

@@ -43,4 +43,7 @@ void leave_scratch(subdomain *sub);
  * has failed, the greatest residual is WILD_VALUE. */
 reduction_totals reduce_over_domain(subdomain *sub, reduced_value first);
 
+/* Runs the queue too. The result is where kernels can read it, until the next take_step(). */
+const float *share_mean_of_first_column(subdomain *sub, const float *field);
+
 #endif

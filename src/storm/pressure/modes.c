@@ -74,11 +74,6 @@ static void add_face(matrix_column *column, const pressure_grid *grid, const int
     column->value[column->count - 1] -= joint;
 }
 
-static bool is_closed(const pressure_grid *grid) {
-    return grid->x.low != SIDE_OPEN && grid->x.high != SIDE_OPEN && grid->y.low != SIDE_OPEN &&
-           grid->y.high != SIDE_OPEN;
-}
-
 /* A closed domain's gravest mode is singular, and is pinned to 0 in the first cell. */
 static matrix_column column_of(const pressure_solver *solver, int32_t unknown, int mode) {
     const pressure_grid *grid = coarsest(solver);
@@ -88,7 +83,7 @@ static matrix_column column_of(const pressure_solver *solver, int32_t unknown, i
     for (int along = AXIS_X; along <= AXIS_Y; along++)
         for (int direction = -1; direction <= 1; direction += 2)
             add_face(&column, grid, cell, along, direction, mode);
-    if (mode == 0 && unknown == 0 && is_closed(grid))
+    if (mode == 0 && unknown == 0 && grid_is_closed(grid))
         column.value[0] *= 2.0;
     return column;
 }

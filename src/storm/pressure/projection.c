@@ -40,36 +40,16 @@ column_mean mean_of_change(const subdomain *sub, pressure_change change) {
     return (column_mean){.in = change.mean, .levels = 1, .weight = BASE_ONE, .scale = 1.0f};
 }
 
-/* The ring's western column goes apart, so that the rest starts on a cache line. */
 void queue_with_ring(subdomain *sub, dynamics_call *call) {
     const int levels = call->range.high[AXIS_Z];
     call->range = subdomain_with_ring(sub);
     call->range.high[AXIS_Z] = levels;
-    dynamics_call west = *call;
-    call->range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
-    subdomain_queue(sub, PHASE_PROJECTION, call);
-    subdomain_queue(sub, PHASE_PROJECTION, &west);
+    subdomain_queue_aligned(sub, PHASE_PROJECTION, call);
 }
 
 /* The other stages' winds are thrown away. */
 static bool is_kept(const subdomain *sub, projection_request request) {
     return request.dt == 0.0f || request.winds == &sub->mixed;
-}
-
-/* Of the stage that predicts those winds, or NULL. */
-static float *guess_for(const subdomain *sub, const field_set *winds) {
-    const int stage = winds == &sub->staged ? 0 : winds == &sub->now ? 1 : 2;
-    return sub->grid.terrain ? sub->now.field[sub->table->pressure + 1 + stage].at : NULL;
-}
-
-void guess_pressure(subdomain *sub, const rk_stage *stage) {
-    dynamics_call call = subdomain_call(sub, ADD_SCALED);
-    call.range.high[AXIS_Z] = field_levels(sub->table, sub->table->pressure);
-    call.scale = 1.0f;
-    call.in = guess_for(sub, stage->to);
-    call.start = call.out[0] = sub->now.field[sub->table->pressure].at;
-    if (call.in)
-        queue_with_ring(sub, &call);
 }
 
 void correct_winds(subdomain *sub, projection_request request, pressure_change change) {

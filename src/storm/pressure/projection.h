@@ -21,6 +21,10 @@ static inline pressure_change flat_answer(const subdomain *sub) {
     return (pressure_change){sub->scratch[SCRATCH_LEVELS].at, sub->scratch[SCRATCH_MODES].at};
 }
 
+/* guess.c. The last change of the pressure in the stage that predicts those winds. Flat ground has
+ * none, and gives NULL. */
+float *guess_for(const subdomain *sub, const field_set *winds);
+
 /* Applies the change to the winds, the pressure, its guess and the budget of w. */
 void correct_winds(subdomain *sub, projection_request request, pressure_change change);
 

@@ -1,3 +1,5 @@
 pileus_test(iteration_operator LINK storm_rig SANITIZED)
 pileus_test(iteration_solves LINK storm_rig)
-pileus_test(iteration_devices LINK storm_rig pileus_cuda_sim RANKS 7 SIMULATED SECONDS 15)
+pileus_test(iteration_guess LINK storm_rig)
+pileus_test(iteration_devices LINK storm_rig pileus_cuda_sim RANKS 2 SIMULATED)
+pileus_test(iteration_ranks PROGRAM iteration_devices CASES any_ranks_take_the_same_iterations_to_the_same_bits RANKS 7)

@@ -2,6 +2,7 @@
 #ifndef TESTS_ITERATION_ROUGH_H
 #define TESTS_ITERATION_ROUGH_H
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/statistics.h"
@@ -58,6 +59,16 @@ static inline void load_cliffs(storm_rig *rig, const rank_team *team) {
 
 static inline iteration_counts counts_of(const storm_rig *rig) {
     return storm_model_usage(rig->model).pressure;
+}
+
+static inline double greatest_difference(const storm_rig *a, const storm_rig *b, int first,
+                                         int last) {
+    double worst = 0.0;
+    for (int f = first; f <= last; f++)
+        FOR_EACH_POINT (a, f, x, y, z) {
+            worst = fmax(worst, fabs((double)(*rig_at(a, f, x, y, z) - *rig_at(b, f, x, y, z))));
+        }
+    return worst;
 }
 
 #endif

@@ -1,21 +1,22 @@
-/* The pressure's iteration on any ranks and simulated GPUs, sound or not. It needs seven ranks. */
+/* The pressure's iteration on any ranks and simulated GPUs, sound or not. The tests with GPUs
+ * need two ranks. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "tests/sim/sim.h"
 #include "tests/storm/iteration/rough.h"
 
-enum { RANKS = 7, STEPS = 3 };
+enum { STEPS = 3 };
 
 static const grid_case FLAT = {STRETCHED "e_we=38 e_sn=10 pressure_depth=2",
                                {LOOP, LOOP, WALL, OPEN}},
-                       TINY = {HILL "e_we=6 e_sn=5 e_vert=7 dz_lowest=700",
-                               {OPEN, WALL, LOOP, LOOP}};
+                       TINY = {HILL "e_we=6 e_sn=5 e_vert=7 dz_lowest=700 pressure_depth=1",
+                               {WALL, WALL, LOOP, LOOP}};
 
 typedef struct outcome {
     uint64_t bits;
     iteration_counts counts;
-    bool kept_gpu;
 } outcome;
 
 static outcome finish(storm_rig *rig) {
@@ -23,7 +24,7 @@ static outcome finish(storm_rig *rig) {
         rig_step_to(rig, STEPS);
         rig_fetch(rig);
     } while (rig->state->step < STEPS);
-    const outcome end = {rig_fingerprint(rig), counts_of(rig), rig->engine.gpu != NO_GPU};
+    const outcome end = {rig_fingerprint(rig), counts_of(rig)};
     rig_close(rig);
     return end;
 }
@@ -35,26 +36,10 @@ static void start(storm_rig *rig, const rank_team *team, const grid_case *grid,
     rig_start(rig);
 }
 
-/* The ranks that had no part sleep until the others come. */
-static void share_from(int rank, void *data, int bytes) {
-    rank_team all;
-    team_of_first(world.size, &all);
-    MPI_Bcast(data, bytes, MPI_BYTE, rank, all.all);
-    team_dissolve(&all);
-}
-
-/* Rank 0's, on every rank of the world. */
-static outcome run(const grid_case *grid, int ranks, pileus_device device) {
-    rank_team team;
-    outcome end = {0};
-    if (team_of_first(ranks, &team)) {
-        storm_rig rig;
-        start(&rig, &team, grid, device);
-        end = finish(&rig);
-        team_dissolve(&team);
-    }
-    share_from(0, &end, sizeof end);
-    return end;
+static outcome run_alone(const grid_case *grid) {
+    storm_rig rig;
+    start(&rig, &TEAM_ALONE, grid, PILEUS_DEVICE_CPU);
+    return finish(&rig);
 }
 
 static bool is_same(outcome a, outcome b) {
@@ -62,23 +47,54 @@ static bool is_same(outcome a, outcome b) {
            a.counts.most == b.counts.most && a.counts.iterations > 0;
 }
 
-static void use_gpus(const char *devices, const char *fault) {
-    setenv("PILEUS_SIM_DEVICES", devices, 1);
+static void use_one_gpu(const char *fault) {
+    setenv("PILEUS_SIM_DEVICES", "1", 1);
     setenv("PILEUS_SIM_FAULT", fault, 1);
     sim_reset();
 }
 
-/* The tiny grid leaves some of seven ranks with no columns. */
-static void any_ranks_and_devices_take_the_same_iterations_to_the_same_bits(void) {
-    const grid_case *const grids[] = {&ROUGH_CASES[2], &FLAT, &TINY};
-    use_gpus("2", "");
+/* The tiny grid has fewer levels than seven ranks, and leaves some of them with no columns. */
+static void any_ranks_take_the_same_iterations_to_the_same_bits(void) {
+    const grid_case *const grids[] = {&TINY, &FLAT, &ROUGH_CASES[2]};
+    for (int ranks = 2; ranks <= world.size; ranks++) {
+        const grid_case *grid = grids[(ranks - 1) % COUNT_OF(grids)];
+        rank_team team;
+        if (!team_of_first(ranks, &team))
+            continue;
+        storm_rig rig;
+        start(&rig, &team, grid, PILEUS_DEVICE_CPU);
+        const outcome shared = finish(&rig);
+        CHECK(team.rank > 0 || is_same(shared, run_alone(grid)), "on %d ranks", ranks);
+        team_dissolve(&team);
+    }
+}
+
+/* Before the next step, the first rank hands on most of its columns and all its modes. */
+static void force_move(storm_model *model) {
+    const worker_model slow[STORM_WORKS] = {{.per_cell = 4.0}, {.per_cell = 100.0}},
+                       fast[STORM_WORKS] = {{.per_cell = 1.0}, {.per_cell = 1.0}};
+    for (int r = 0; r < world.size; r++)
+        shares_set_rates(&model->shares, r, r == 0 ? slow : fast);
+    model->shares.proposes[WORK_COLUMNS] = model->shares.proposes[WORK_MODES] = true;
+    model->balances = model->wants_move = true;
+}
+
+static void a_move_from_a_gpu_changes_no_bit_or_count(void) {
+    const grid_case *const grids[] = {&ROUGH_CASES[2], &FLAT};
     for (int g = 0; g < COUNT_OF(grids); g++) {
-        const outcome alone = run(grids[g], 1, PILEUS_DEVICE_CPU);
-        for (int ranks = 2 + g; ranks <= RANKS; ranks += g == 2 ? 3 : 2)
-            CHECK(is_same(run(grids[g], ranks, PILEUS_DEVICE_CPU), alone), "grid %d, %d ranks", g,
-                  ranks);
-        const outcome on_gpus = run(grids[g], 1 + g, PILEUS_DEVICE_AUTO);
-        CHECK(on_gpus.kept_gpu && is_same(on_gpus, alone), "grid %d on GPUs", g);
+        use_one_gpu("");
+        storm_rig rig;
+        start(&rig, &world, grids[g], PILEUS_DEVICE_AUTO);
+        rig_step_to(&rig, 1);
+        const int modes = storm_model_usage(rig.model).modes;
+        const size_t columns = box_columns(rig.state->fields.layout.box);
+        force_move(rig.model);
+        rig_step_to(&rig, 2);
+        CHECK(storm_model_usage(rig.model).modes != modes &&
+                  box_columns(rig.state->fields.layout.box) != columns &&
+                  (rig.engine.gpu != NO_GPU) == (world.rank == 0),
+              "grid %d kept its split, or lost its GPU", g);
+        CHECK(is_same(finish(&rig), run_alone(grids[g])), "grid %d", g);
     }
 }
 
@@ -115,12 +131,13 @@ static void a_restart_takes_the_same_iterations_to_the_same_bits(void) {
 }
 
 /* The arrays change places every 6 steps, and phases are timed every 12. A count of iterations that
- * has not come up before may still bring a few new graphs. */
+ * has not come up before may still bring a few new graphs. A step waits for each stage's true
+ * residual, for the closed domain's constant, and at its end. */
 static void a_gpu_reuses_its_graphs_and_sends_only_the_totals(void) {
     enum { WARM = 26, MORE = 12 };
     if (world.rank > 0)
         return;
-    use_gpus("1", "");
+    use_one_gpu("");
     storm_rig rig;
     start(&rig, &TEAM_ALONE, &TINY, PILEUS_DEVICE_GPU);
     rig_forgo_copies(&rig);
@@ -133,51 +150,46 @@ static void a_gpu_reuses_its_graphs_and_sends_only_the_totals(void) {
                  waits = after.counts.host_waits - before.counts.host_waits;
     CHECK((double)(sim_counts_of(0).captures - captures) < 0.05 * waits, "%ld captures became %ld",
           captures, sim_counts_of(0).captures);
-    CHECK(waits <= 2.0 * iterations + 4 * MORE, "%g waits for %g iterations", waits, iterations);
+    CHECK(waits <= 2.0 * iterations + 5 * MORE, "%g waits for %g iterations", waits, iterations);
     CHECK(after.counts.host_bytes - before.counts.host_bytes < 1000.0 * waits, "too many bytes");
     rig_close(&rig);
 }
 
-/* How many kernels of a family the second rank's GPU has run in the middle of the second step. */
+/* How many kernels of a family the first rank's GPU has run in the middle of the second step. */
 static long kernels_by_second_step(const char *family) {
-    char fault[64];
-    snprintf(fault, sizeof fault, "1:hang:1000000000:%s", family);
-    use_gpus("2", fault);
-    rank_team team;
+    use_one_gpu(formatted("0:hang:1000000000:%s", family).text);
+    storm_rig rig;
+    start(&rig, &world, &TINY, PILEUS_DEVICE_AUTO);
     long count = 0;
-    if (team_of_first(2, &team)) {
-        storm_rig rig;
-        start(&rig, &team, &TINY, PILEUS_DEVICE_AUTO);
-        for (int step = 1; step <= 2; step++) {
-            rig_step_to(&rig, step);
-            count += sim_counts_of(1).targets;
-        }
-        rig_close(&rig);
-        team_dissolve(&team);
+    for (int step = 1; step <= 2; step++) {
+        rig_step_to(&rig, step);
+        count += sim_counts_of(0).targets;
     }
-    share_from(1, &count, sizeof count);
+    rig_close(&rig);
     return count / 2;
 }
 
+static void check_fault(const char *kind, long kernel, const char *family) {
+    const text_value fault = formatted("0:%s:%ld:%s", kind, GREATER(kernel, 1), family);
+    use_one_gpu(fault.text);
+    storm_rig rig;
+    start(&rig, &world, &TINY, PILEUS_DEVICE_AUTO);
+    const outcome end = finish(&rig), sound = run_alone(&TINY);
+    CHECK(end.bits == sound.bits && end.counts.solves > sound.counts.solves, "%s", fault.text);
+}
+
+/* The second rank has no GPU, and must leave the solve with the first. */
 static void a_fault_in_the_middle_of_a_solve_changes_no_bit(void) {
-    static const struct {
-        const char *kind, *family;
-    } FAULTS[] = {{"fail", "reduction"}, {"idle", "reduction"}, {"nan", "batch"}};
-    const uint64_t bits = run(&TINY, 1, PILEUS_DEVICE_CPU).bits;
-    for (int f = 0; f < COUNT_OF(FAULTS); f++) {
-        char fault[64];
-        snprintf(fault, sizeof fault, "1:%s:%ld:%s", FAULTS[f].kind,
-                 kernels_by_second_step(FAULTS[f].family), FAULTS[f].family);
-        use_gpus("2", fault);
-        const outcome end = run(&TINY, 2, PILEUS_DEVICE_AUTO);
-        CHECK(end.bits == bits && end.counts.solves > 1 + 3 * STEPS, "%s", fault);
-    }
+    const long reductions = kernels_by_second_step("reduction");
+    check_fault("fail", reductions, "reduction");
+    check_fault("idle", reductions, "reduction");
+    check_fault("nan", kernels_by_second_step("batch"), "batch");
 }
 
 static void a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep(void) {
-    if (world.rank > 0)
+    if (world.rank != 1)
         return;
-    use_gpus("1", "");
+    use_one_gpu("");
     storm_rig rig;
     load_cliffs(&rig, &TEAM_ALONE);
     rig.hardware.device = PILEUS_DEVICE_GPU;
@@ -189,11 +201,11 @@ static void a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep(void) {
 }
 
 int main(int argc, char **argv) {
-    const test_case tests[] = {
-        TEST(any_ranks_and_devices_take_the_same_iterations_to_the_same_bits),
-        TEST(a_restart_takes_the_same_iterations_to_the_same_bits),
-        TEST(a_gpu_reuses_its_graphs_and_sends_only_the_totals),
-        TEST(a_fault_in_the_middle_of_a_solve_changes_no_bit),
-        TEST(a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep)};
+    const test_case tests[] = {TEST(any_ranks_take_the_same_iterations_to_the_same_bits),
+                               TEST(a_move_from_a_gpu_changes_no_bit_or_count),
+                               TEST(a_restart_takes_the_same_iterations_to_the_same_bits),
+                               TEST(a_gpu_reuses_its_graphs_and_sends_only_the_totals),
+                               TEST(a_fault_in_the_middle_of_a_solve_changes_no_bit),
+                               TEST(a_sound_gpu_is_not_blamed_for_ground_that_is_too_steep)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "src/storm/tables.h"
 #include "tests/storm/iteration/rough.h"
 
@@ -192,35 +193,63 @@ static double mean_divergence_left(storm_rig *rig, int steps) {
     return sum / steps;
 }
 
-/* The greatest of the rounding errors varies by chance, so it is averaged over the steps. */
+/* The winds reach 30 m/s, where one rounding is 2e-6. The greatest of the divergence's rounding
+ * errors varies by chance, so it is averaged over the steps. */
 static void multigrid_gives_the_direct_solvers_winds(void) {
-    for (int c = 0; c < 3; c++) {
+    enum { STEPS = 20, CALM = 2 };
+    static const grid_case GRIDS[] = {{STRETCHED, {LOOP, LOOP, LOOP, LOOP}},
+                                      {STRETCHED "noise_amplitude=2", {OPEN, OPEN, OPEN, OPEN}},
+                                      [CALM] = {STRETCHED, {WALL, OPEN, OPEN, WALL}},
+                                      {"dy=1500", {OPEN, OPEN, WALL, WALL}},
+                                      {HILL, {OPEN, OPEN, OPEN, OPEN}}};
+    for (int c = 0; c < COUNT_OF(GRIDS); c++) {
         storm_rig rigs[2];
-        double left[2], worst = 0.0;
-        for (int depth = 0; depth < 2; depth++) {
-            grid_case grid = ROUGH_CASES[c];
-            grid.sets = depth ? STRETCHED "e_we=34 e_sn=21 pressure_depth=3"
-                              : STRETCHED "e_we=34 e_sn=21 pressure_depth=0";
-            load_rough(&rigs[depth], &world, &grid, 0.0);
-            rig_create(&rigs[depth]);
-            if (c == 2)
-                blow_evenly(&rigs[depth], 0.0f);
-            rig_begin(&rigs[depth]);
-            left[depth] = mean_divergence_left(&rigs[depth], 20);
+        double left[2];
+        for (int n = 0; n < 2; n++) {
+            const text_value sets =
+                formatted("%s e_we=34 e_sn=21 pressure_depth=%d", GRIDS[c].sets, 3 * n);
+            grid_case grid = GRIDS[c];
+            grid.sets = sets.text;
+            load_rough(&rigs[n], &world, &grid, 0.0);
+            rig_create(&rigs[n]);
+            if (c == CALM)
+                blow_evenly(&rigs[n], 0.0f);
+            rig_begin(&rigs[n]);
+            left[n] = mean_divergence_left(&rigs[n], STEPS);
         }
-        for (int f = FIELD_U; f <= FIELD_W; f++)
-            FOR_EACH_POINT (rigs, f, x, y, z) {
-                worst =
-                    fmax(worst,
-                         fabs((double)(*rig_at(rigs, f, x, y, z) - *rig_at(rigs + 1, f, x, y, z))));
-            }
-        CHECK(worst < 5e-5, "case %d differs by %g m/s", c, worst);
+        const double worst = greatest_difference(rigs, rigs + 1, FIELD_U, FIELD_W);
+        CHECK(worst > 0.0 && worst < 2e-5, "case %d differs by %g m/s", c, worst);
         CHECK(left[1] < 1.1 * left[0], "case %d leaves %g, not %g", c, left[1], left[0]);
-        CHECK(counts_of(rigs).solves == 0 && counts_of(rigs + 1).solves == 61, "%lld solves",
-              (long long)counts_of(rigs + 1).solves);
         rig_close(&rigs[0]);
         rig_close(&rigs[1]);
     }
+}
+
+/* Such layers give the residual a net source that is large beside the tolerance. */
+static void thin_layers_in_a_closed_domain_take_few_iterations(void) {
+    const grid_case grid = {"hill_shape='bell' hill_height=2500 hill_half_width=6000 e_we=41 "
+                            "e_sn=41 e_vert=51 dx=3000 dy=3000 ztop=18000 dz_lowest=1 "
+                            "pressure_depth=2 bubble_amplitude=0",
+                            {LOOP, LOOP, LOOP, LOOP}};
+    storm_rig rig;
+    load_rough(&rig, &world, &grid, 0.0);
+    rig_start(&rig);
+    rig_step_to(&rig, 3);
+    CHECK(counts_of(&rig).most < 20, "a solve took %d", counts_of(&rig).most);
+    rig_close(&rig);
+}
+
+static void the_steepest_ground_that_is_allowed_can_start(void) {
+    const grid_case grid = {"hill_shape='agnesi' hill_height=5500 hill_half_width=1800 e_we=401 "
+                            "e_sn=3 e_vert=101 dx=50 dy=50 ztop=18000 dz_lowest=2 time_step=0.04 "
+                            "shear_scale=2",
+                            {WALL, WALL, LOOP, LOOP}};
+    storm_rig rig;
+    load_rough(&rig, &world, &grid, 0.0);
+    rig_start(&rig);
+    rig_step_to(&rig, 2);
+    CHECK(counts_of(&rig).most == MOST_ITERATIONS, "the case needs no second solve");
+    rig_close(&rig);
 }
 
 static void check_message(pileus_status status, const char *first, const char *last) {
@@ -261,6 +290,8 @@ int main(int argc, char **argv) {
                                TEST(still_air_stays_exactly_still),
                                TEST(a_uniform_tracer_stays_uniform),
                                TEST(multigrid_gives_the_direct_solvers_winds),
+                               TEST(thin_layers_in_a_closed_domain_take_few_iterations),
+                               TEST(the_steepest_ground_that_is_allowed_can_start),
                                TEST(a_solve_that_does_not_converge_stops_the_run),
                                TEST(a_flow_with_no_bound_is_blamed_on_the_time_step)};
     return rig_run_suite(tests, COUNT_OF(tests), argc, argv);

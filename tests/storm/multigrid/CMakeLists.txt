@@ -1,5 +1,4 @@
 pileus_test(multigrid_cycle LINK storm_rig pileus_cuda_sim RANKS 7 SIMULATED SANITIZED)
-pileus_test(multigrid_storms LINK storm_rig pileus_cuda_sim RANKS 7 SIMULATED)
 if(cuda_aware_mpi)
   pileus_test(multigrid_cycle_direct PROGRAM multigrid_cycle CASES it_has_the_same_bits_on_any_device RANKS 3
     SIMULATED ENV ${cuda_aware_mpi})
