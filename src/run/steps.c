@@ -52,8 +52,8 @@ static pileus_status explain(const storm_run *run, pileus_status status, pileus_
         return status;
     if (folder && status == PILEUS_ERROR_RESULT)
         error_append(error,
-                     ". The output before that is kept in %s, and with --resume the smaller step "
-                     "goes on from its last checkpoint",
+                     ". The output before that is kept in %s, and --resume goes on from its "
+                     "last checkpoint, with a smaller step if you set one",
                      folder);
     else if (folder)
         error_append(error,

@@ -162,5 +162,5 @@ def test_parcels_over_terrain_are_read_and_drawn(tmp_path):
     folder = tmp_path / "parcels"
     pileus.run(None, folder, minutes=1, progress=False, parcel_count_z=2, **HILL)
     parcels = pileus.open(folder, "parcels")
-    assert (parcels.z_above_ground >= 0).all() and (parcels.z - parcels.z_above_ground).max() > 1000
+    assert parcels.z_above_ground.min() > 0 and (parcels.z - parcels.z_above_ground).max() > 1000
     assert plot.parcels(folder).axes

@@ -14,7 +14,12 @@ typedef struct small_field {
 /* Sets the westmost cell, and repeats it in `width` columns of the halo. */
 static void set_west_side(small_field *field, dynamics_host host, float value, int width) {
     const box_copy copy = {.to_at = -width, .count = {width, 1, 1}, .to_stride = {1}, .sign = 1.0f};
-    const dynamics_grid grid = {COLUMNS, 1, 1, 4L * ROW, ROW, .owns_x_halos = true};
+    const dynamics_grid grid = {.nx = COLUMNS,
+                                .ny = 1,
+                                .nz = 1,
+                                .stride_y = 4L * ROW,
+                                .stride_z = ROW,
+                                .owns_x_halos = true};
     const dynamics_call call = {.range.high = {COLUMNS, 1, 1},
                                 .scalar.is_sparse = true,
                                 .in = field->row,
