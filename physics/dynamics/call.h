@@ -211,7 +211,7 @@ typedef enum input_reach {
     KERNEL(APPLY_MONOTONIC, apply_limiter(s, MONOTONIC), MONOTONIC_STENCIL, .factors = ONE_AWAY)            \
     KERNEL(RADIATE,         radiate(s),              .wind = ONE_AWAY, .start = OWN_CELL)                   \
     KERNEL(FIND_MASS_FLUXES, find_mass_fluxes(s),    .wind = OWN_FACES)                                     \
-    KERNEL(RELAX_W,         relax_w(s),              .wind = OWN_FACES, .start = OWN_CELL)                  \
+    KERNEL(RELAX_W,         relax_w(s),              .wind = OWN_FACES, .in = OWN_CELL, .start = OWN_CELL)  \
     KERNEL(SHIFT_WIND,      shift_wind(s),           .start = OWN_CELL)                                     \
     KERNEL(FIND_UPDRAFTS,   find_updrafts(s),        .wind = ONE_AWAY)                                      \
     KERNEL(STEP_UPWIND,     step_upwind(s),          .wind = OWN_FACES, .flux = OWN_FACES, .start = ONE_AWAY) \

@@ -58,17 +58,23 @@ LANE_FN lane within_courant(grid_point s, lane w) {
 }
 
 /* out[0] = start, which is w as predicted with the last pressure, once it is relaxed. The changes
- * are tallied in out[W_NUDGING] and out[W_DAMPING]. */
+ * are tallied in out[W_NUDGING] and out[W_DAMPING].
+ *
+ * Over terrain, `in` is the guess at the pressure's change, which has pushed w already. That push
+ * is spared, like the rest of the change. Otherwise strong damping would make the guesses grow. */
 LANE_FN void relax_w(grid_point s) {
     const float nudging = changing(s, NUDGING_RATE);
-    const lane damping = base(s, BASE_W_DAMPING), predicted = value(s.call->start, s);
+    const lane damping = base(s, BASE_W_DAMPING), pushed = value(s.call->start, s);
+    const lane predicted =
+        OVER_TERRAIN ? pushed - s.call->dt * less_gradient(LANE(0.0f), s.call->in, s, AXIS_Z)
+                     : pushed;
     const lane undamped = nudging > 0.0f ? nudged(s, predicted, nudging) : predicted;
     lane w = undamped;
     if (lane_any(lane_gt(damping, 0.0f)))
         w = lane_select(lane_gt(damping, 0.0f), relaxed(s, w, LANE(0.0f), damping), w);
     if (s.grid->settings.critical_courant > 0.0f)
         w = within_courant(s, w);
-    put(0, s, w);
+    put(0, s, OVER_TERRAIN ? pushed + (w - predicted) : w);
     tally(s, W_NUDGING, undamped - predicted);
     tally(s, W_DAMPING, w - undamped);
 }

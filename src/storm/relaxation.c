@@ -1,6 +1,6 @@
 /* Updraft nudging, and the two kinds of damping that act on w alone. */
 #include "base/common.h"
-#include "src/storm/processes.h"
+#include "src/storm/pressure/projection.h"
 #include "src/storm/tables.h"
 
 void subdomain_set_nudging(subdomain *sub, float rate) {
@@ -31,6 +31,7 @@ void relax_updrafts(subdomain *sub, const rk_stage *stage) {
     call.dt = stage->dt;
     if (sub->grid.terrain)
         call.air = air_of(stage->to);
+    call.in = guess_for(sub, stage->to);
     call.start = call.out[0] = stage->to->field[FIELD_W].at;
     if (stage->is_last) {
         call.out[W_DAMPING] = w_term_sums(sub, W_DAMPING);
