@@ -21,10 +21,7 @@ typedef struct face_pair {
 /* Over terrain a stage finds them once: out[] = the mass fluxes of `air`. None passes the ground.
  */
 LANE_FN void find_mass_fluxes(grid_point s) {
-    prefetch_base(s, BASE_MASS, 1);
-    prefetch_base(s, BASE_FACE_DENSITY, 0);
-    prefetch_base(s, BASE_TILT_X, 0);
-    prefetch_base(s, BASE_TILT_Y, 1);
+    prefetch_shape(s, 0);
     const lane flux[] = {wind_flux(s, AXIS_X), wind_flux(s, AXIS_Y),
                          is_lowest(s) ? LANE(0.0f) : wind_flux(s, AXIS_Z)};
     UNROLLED_FOR (int axis = 0; axis < AXES; axis++) {

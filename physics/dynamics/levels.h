@@ -29,6 +29,14 @@ LANE_FN void prefetch_base(grid_point s, int which, int rows) {
         prefetch(base_array(s.grid, which), s, rows);
 }
 
+/* What wind_flux() reads. */
+LANE_FN void prefetch_shape(grid_point s, int rows) {
+    prefetch_base(s, BASE_MASS, rows + 1);
+    prefetch_base(s, BASE_FACE_DENSITY, rows);
+    prefetch_base(s, BASE_TILT_X, rows);
+    prefetch_base(s, BASE_TILT_Y, rows + 1);
+}
+
 LANE_FN lane width(grid_point s, int axis) {
     return OVER_TERRAIN && axis == AXIS_Z ? base(s, BASE_DEPTH) : metric(s, axis, WIDTH);
 }

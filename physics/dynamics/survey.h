@@ -108,6 +108,9 @@ LANE_FN void watch_flow(grid_point s) {
     for (grid_point cell = s; cell.k < s.grid->nz; cell = after(cell, AXIS_Z)) {
         for (int axis = 0; axis < AXES; axis++)
             prefetch(s.call->air.wind[axis], cell, 1);
+        prefetch_shape(cell, 1);
+        prefetch_base(cell, BASE_HEIGHT, 1);
+        prefetch_base(cell, BASE_DEPTH, 1);
         lane rate = lane_max(cells_per_second(cell, AXIS_X), cells_per_second(cell, AXIS_Z));
         if (!is_two_dimensional(s))
             rate = lane_max(rate, cells_per_second(cell, AXIS_Y));

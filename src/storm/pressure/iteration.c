@@ -13,6 +13,10 @@
  * second number if that is more. Residuals here are in those tolerances. */
 static const double TOLERANCE = 1e-6, LEAST_WIND = 10.0;
 
+/* The first stage's winds only carry an estimate, and their divergence reaches the step's result
+ * times half the square of the Courant number. Over terrain they may have this many times more. */
+static const double FIRST_STAGE_SLACK = 10.0;
+
 /* A round aims below the tolerance, to leave room for the winds' rounding. But in 32 bits it cannot
  * cut its first residual to less than a certain share. */
 static const double TERRAIN_AIM = 0.85, TERRAIN_CUT = 1e-5, FLAT_CUT = 1e-6;
@@ -39,10 +43,11 @@ static double tolerance_for(double wind) {
     return TOLERANCE * fmax(wind, LEAST_WIND);
 }
 
-static solve_state reduce_from(subdomain *sub, reduced_value first) {
+static solve_state reduce_from(subdomain *sub, const field_set *winds, reduced_value first) {
+    const double slack = sub->grid.terrain && winds == &sub->staged ? FIRST_STAGE_SLACK : 1.0;
     const reduction_totals all = reduce_over_domain(sub, first);
     const double residual = total_of(&all, GREATEST_RESIDUAL), wind = total_of(&all, GREATEST_WIND),
-                 tolerance = tolerance_for(wind);
+                 tolerance = slack * tolerance_for(wind);
     const bool is_tame = residual >= 0.0 && residual < (double)WILD_VALUE;
     sub->iteration->tolerance = tolerance;
     return (solve_state){total_of(&all, PRODUCT_SUM), total_of(&all, ENERGY_SUM),
@@ -87,7 +92,7 @@ static int run_round(subdomain *sub, const field_set *winds, int most) {
     for (int steps = 0; steps < most; steps++) {
         precondition(sub);
         find_image_of_answer(sub, winds);
-        const solve_state now = reduce_from(sub, PRODUCT_SUM);
+        const solve_state now = reduce_from(sub, winds, PRODUCT_SUM);
         if (now.residual == HUGE_VAL || !(now.product > 0.0 && now.energy > 0.0))
             return steps;
         if (steps == 0)
@@ -96,7 +101,7 @@ static int run_round(subdomain *sub, const field_set *winds, int most) {
         const bool has_stalled = steps > 0 && now.product > last.product;
         take_step(sub, next_lengths(&last, now), steps);
         if (has_stalled || ((now.residual <= aim || rate * now.residual <= HOPE * aim) &&
-                            reduce_from(sub, GREATEST_RESIDUAL).residual <= aim))
+                            reduce_from(sub, winds, GREATEST_RESIDUAL).residual <= aim))
             return steps + 1;
     }
     return most;
@@ -113,7 +118,7 @@ static solve_state solve(subdomain *sub, projection_request request) {
             correct_winds(sub, request, change_so_far(sub));
             find_true_residual(sub, request.winds);
         }
-        end = reduce_from(sub, GREATEST_RESIDUAL);
+        end = reduce_from(sub, request.winds, GREATEST_RESIDUAL);
         const double enough = round == 0 && !sub->grid.terrain ? rounding_of(end) : 1.0;
         if (end.residual <= enough || steps == 0 || iterations == MOST_ITERATIONS)
             break;
