@@ -5,7 +5,7 @@
 enum { MOST_DIRECT_COLUMNS = 1200 * 1200, MOST_COARSEST_COLUMNS = 160 * 160 };
 
 /* Terrain iterates anyway, and needs no more iterations with a cycle, which costs less. */
-enum { MOST_TERRAIN_COLUMNS = 64 * 64 };
+enum { MOST_TERRAIN_COLUMNS = 32 * 32 };
 
 /* Two cells merge unless together they are this much wider than their depth's target. */
 static const double MOST_EXCESS = 1.42;

@@ -25,13 +25,6 @@ void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call) {
         queue_kernel(sub->queue, phase, call);
 }
 
-void subdomain_queue_aligned(subdomain *sub, work_phase phase, dynamics_call *call) {
-    dynamics_call rest = *call, west = *call;
-    rest.range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
-    subdomain_queue(sub, phase, &rest);
-    subdomain_queue(sub, phase, &west);
-}
-
 static bool is_exchanged(const field_table *table, exchange_use use, int field) {
     switch (use) {
     case EXCHANGE_WINDS:

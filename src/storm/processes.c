@@ -53,7 +53,7 @@ static void fill_work_arrays(subdomain *sub, dynamics_kernel kernel, const field
     call.air = air_of(winds);
     for (int w = 0; w < count; w++)
         call.out[w] = (float *)work_array(&sub->grid, w);
-    subdomain_queue_aligned(sub, kernel == FIND_STRAIN ? PHASE_MIXING : PHASE_ADVECTION, &call);
+    subdomain_queue(sub, kernel == FIND_STRAIN ? PHASE_MIXING : PHASE_ADVECTION, &call);
 }
 
 /* A field that is filtered next is mixed into `staged`, which is free until the first stage. */
@@ -188,7 +188,7 @@ static const float *theta_departure(subdomain *sub, const field_set *from) {
     call.in = base_array(&sub->grid, BASE_THETA);
     call.scale = -1.0f;
     call.out[0] = (float *)work_array(&sub->grid, WORK_THETA);
-    subdomain_queue_aligned(sub, PHASE_ADVECTION, &call);
+    subdomain_queue(sub, PHASE_ADVECTION, &call);
     return call.out[0];
 }
 

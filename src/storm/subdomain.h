@@ -141,10 +141,6 @@ dynamics_call subdomain_call(const subdomain *sub, dynamics_kernel kernel);
 void subdomain_queue(subdomain *sub, work_phase phase, dynamics_call *call);
 void subdomain_exchange_halos(subdomain *sub, exchange_use use, const field_set *fields);
 
-/* For a range that starts in the western halo. That goes apart, so that the rest starts on a cache
- * line. */
-void subdomain_queue_aligned(subdomain *sub, work_phase phase, dynamics_call *call);
-
 /* For the halos of arrays of cells. The caller adds the reach, the tag and any arrays. */
 exchange_request subdomain_halo_request(subdomain *sub);
 

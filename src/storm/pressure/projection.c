@@ -44,7 +44,10 @@ void queue_with_ring(subdomain *sub, dynamics_call *call) {
     const int levels = call->range.high[AXIS_Z];
     call->range = subdomain_with_ring(sub);
     call->range.high[AXIS_Z] = levels;
-    subdomain_queue_aligned(sub, PHASE_PROJECTION, call);
+    dynamics_call west = *call; /* it goes apart, so that the rest starts on a cache line */
+    call->range.low[AXIS_X] = west.range.high[AXIS_X] = 0;
+    subdomain_queue(sub, PHASE_PROJECTION, call);
+    subdomain_queue(sub, PHASE_PROJECTION, &west);
 }
 
 /* The other stages' winds are thrown away. */
