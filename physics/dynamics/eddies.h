@@ -16,11 +16,6 @@ typedef struct across_and_up {
     lane across, up;
 } across_and_up;
 
-/* Over terrain, the cost of fluxes that are all zero is worth saving. */
-LANE_FN bool has_eddies(grid_point s) {
-    return !OVER_TERRAIN || s.grid->settings.mixing.scheme != MIXING_NONE;
-}
-
 LANE_FN lane shear_at_centre(grid_point s, int a, int b) {
     const grid_point next = after(s, b);
     return 0.25f * ((strain(s, a, b) + strain(after(s, a), a, b)) +

@@ -19,6 +19,26 @@ LANE_FN lane eddy_pair(const float *k, grid_point s, int axis) {
     return value(k, before(s, axis)) + value(k, s);
 }
 
+/* Over terrain, the cost of fluxes that are all zero is worth saving. Smagorinsky's eddies vanish
+ * together wherever the air is stable, and the host looks for that. */
+LANE_FN bool has_eddies(grid_point s) {
+    const mixing_scheme scheme = s.grid->settings.mixing.scheme;
+#ifndef LANE_CUDA_STENCILS
+    if (OVER_TERRAIN && scheme == MIXING_SMAGORINSKY) {
+        const float *k = s.call->eddies[1];
+        lane_bits nearby = lane_to_bits(value(k, s));
+        if (lane_any_bits(nearby))
+            return true;
+        UNROLLED_FOR (int row = 0; row < 9; row++) {
+            const grid_point middle = moved(moved(s, AXIS_Y, row % 3 - 1), AXIS_Z, row / 3 - 1);
+            nearby |= lane_to_bits(value(k, middle)) | bits_at_distance(k, middle, AXIS_X, 1);
+        }
+        return lane_any_bits(nearby);
+    }
+#endif
+    return !OVER_TERRAIN || scheme != MIXING_NONE;
+}
+
 /* What a flux from the ground does to the lowest point of a field that lies `on` those places. */
 LANE_FN lane from_ground(grid_point s, int on, lane flux) {
     return flux * base_on(s, on, BASE_FACE_DENSITY) * ground_area(s, on) *

@@ -88,14 +88,16 @@ LANE_FN void mix_wind(grid_point s, int axis) {
     const lane own = wind(s, axis);
     lane rate = axis == AXIS_Z ? -damping_rate(s, axis) * own
                                : damping_rate(s, axis) * (base(s, BASE_U + axis) - own);
-    if (has_eddies(s)) {
+    /* The stresses on w's volume reach a level further down. */
+    if (has_eddies(s) || (axis == AXIS_Z && has_eddies(level_below(s)))) {
         rate = add_stress(rate, s, axis, AXIS_X);
         rate = add_stress(rate, s, axis, AXIS_Y);
         rate = add_stress(rate, s, axis, AXIS_Z);
     }
     if ((OVER_TERRAIN || axis != AXIS_Z) && is_lowest(s) && s.grid->settings.surface.drag != 0.0f)
         rate -= from_ground(s, axis, surface_stress(s, axis));
-    put(0, s, lane_fma(s.call->dt, rate, own));
+    const lane mixed = lane_fma(s.call->dt, rate, own);
+    put(0, s, OVER_TERRAIN ? mixed + 0.0f : mixed); /* a zero's sign must not show the skip */
 }
 
 #endif

@@ -179,7 +179,9 @@ static void where_the_host_skips_clear_air(void) {
         {MONOTONIC "e_we=50 e_sn=18 e_vert=9 diff_6th_opt=1",
          {SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC, SIDE_PERIODIC},
          3},
-        {HILL "e_we=50 e_sn=12 e_vert=9", {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_OPEN, SIDE_WALL}, 6},
+        {HILL "e_we=50 e_sn=12 e_vert=9 km_opt=3",
+         {SIDE_PERIODIC, SIDE_PERIODIC, SIDE_OPEN, SIDE_WALL},
+         6},
         {"e_we=1042 e_sn=5 e_vert=10", {SIDE_WALL, SIDE_OPEN, SIDE_WALL, SIDE_WALL}, 40}};
     const hardware_request two_threads = {PILEUS_DEVICE_CPU, .threads = 2, .slowdown = 1};
     simulate("1", NULL, NULL);
