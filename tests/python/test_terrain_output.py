@@ -163,4 +163,4 @@ def test_parcels_over_terrain_are_read_and_drawn(tmp_path):
     pileus.run(None, folder, minutes=1, progress=False, parcel_count_z=2, **HILL)
     parcels = pileus.open(folder, "parcels")
     assert parcels.z_above_ground.min() > 0 and (parcels.z - parcels.z_above_ground).max() > 1000
-    assert plot.parcels(folder).axes
+    assert plot.parcels(folder, axes(), along="x", count=5).parcels.sizes["trajectory"] == 5

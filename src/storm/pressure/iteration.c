@@ -21,6 +21,9 @@ static const double FIRST_STAGE_SLACK = 10.0;
  * cut its first residual to less than a certain share. */
 static const double TERRAIN_AIM = 0.85, TERRAIN_CUT = 1e-5, FLAT_CUT = 1e-6;
 
+/* With multigrid it aims lower, so as to leave no more than it does with the direct solver. */
+static const double TERRAIN_CYCLE_AIM = 0.7;
+
 /* Over flat ground, a round aims at this share of the winds' rounding, so that it leaves no more
  * than the direct solver does. */
 static const double FLAT_AIM = 0.08;
@@ -76,7 +79,8 @@ static double rounding_of(solve_state now) {
 }
 
 static double aim_from(const subdomain *sub, solve_state first) {
-    return sub->grid.terrain ? fmax(TERRAIN_AIM, TERRAIN_CUT * first.residual)
+    const double aim = sub->setting.storm->pressure_depth > 0 ? TERRAIN_CYCLE_AIM : TERRAIN_AIM;
+    return sub->grid.terrain ? fmax(aim, TERRAIN_CUT * first.residual)
                              : fmax(FLAT_AIM * rounding_of(first), FLAT_CUT * first.residual);
 }
 
