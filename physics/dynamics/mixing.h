@@ -22,9 +22,11 @@ LANE_FN lane eddy_pair(const float *k, grid_point s, int axis) {
 /* Over terrain, the cost of fluxes that are all zero is worth saving. Smagorinsky's eddies vanish
  * together wherever the air is stable, and the host looks for that. */
 LANE_FN bool has_eddies(grid_point s) {
+    if (!OVER_TERRAIN)
+        return true;
     const mixing_scheme scheme = s.grid->settings.mixing.scheme;
 #ifndef LANE_CUDA_STENCILS
-    if (OVER_TERRAIN && scheme == MIXING_SMAGORINSKY) {
+    if (scheme == MIXING_SMAGORINSKY) {
         const float *k = s.call->eddies[1];
         lane_bits nearby = lane_to_bits(value(k, s));
         if (lane_any_bits(nearby))
@@ -36,7 +38,7 @@ LANE_FN bool has_eddies(grid_point s) {
         return lane_any_bits(nearby);
     }
 #endif
-    return !OVER_TERRAIN || scheme != MIXING_NONE;
+    return scheme != MIXING_NONE;
 }
 
 /* What a flux from the ground does to the lowest point of a field that lies `on` those places. */

@@ -72,18 +72,24 @@ LANE_FN lane slope_up_column(grid_point s, on_wind_points q) {
 
 /* Of the wind along `of`. */
 LANE_FN lane vertical_gradient(grid_point s, int of) {
-    const on_wind_points speed = {of, false}, height = {of, true};
+    const on_wind_points speed = {of, false};
     if (of == AXIS_Z)
         return rise(s.call->air.wind[of], after(s, of), of) * per_width(s, of);
     const lane slope = slope_up_column(s, speed);
-    return OVER_TERRAIN ? slope / slope_up_column(s, height) : slope;
+    if (!OVER_TERRAIN)
+        return slope;
+    const on_wind_points height = {of, true};
+    return slope / slope_up_column(s, height);
 }
 
 /* At constant height. Only terrain needs the vertical gradient, `up`. */
 LANE_FN lane horizontal_gradient(grid_point s, int of, int along, lane up) {
-    const on_wind_points speed = {of, false}, height = {of, true};
+    const on_wind_points speed = {of, false};
     const lane slope = slope_along_level(s, speed, along);
-    return OVER_TERRAIN ? lane_fma(-up, slope_along_level(s, height, along), slope) : slope;
+    if (!OVER_TERRAIN)
+        return slope;
+    const on_wind_points height = {of, true};
+    return lane_fma(-up, slope_along_level(s, height, along), slope);
 }
 
 /* Adding 0 gives a zero one sign. */

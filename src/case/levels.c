@@ -41,10 +41,16 @@ static between_samples locate(const storm_case *storm, double z) {
 base_level air_at_height(const storm_case *storm, double z) {
     const between_samples at = locate(storm, z);
     const base_level *low = &storm->terrain.air[at.below], *high = low + 1;
-#define BETWEEN(member) .member = low->member + at.share * (high->member - low->member)
-    return (base_level){BETWEEN(theta),   BETWEEN(qv),       BETWEEN(u),
-                        BETWEEN(v),       BETWEEN(pressure), BETWEEN(exner),
-                        BETWEEN(density), BETWEEN(damping),  BETWEEN(w_damping)};
+#define BETWEEN(member) (low->member + at.share * (high->member - low->member))
+    return (base_level){.theta = BETWEEN(theta),
+                        .qv = BETWEEN(qv),
+                        .u = BETWEEN(u),
+                        .v = BETWEEN(v),
+                        .pressure = BETWEEN(pressure),
+                        .exner = BETWEEN(exner),
+                        .density = BETWEEN(density),
+                        .damping = BETWEEN(damping),
+                        .w_damping = BETWEEN(w_damping)};
 #undef BETWEEN
 }
 

@@ -80,25 +80,29 @@ LANE_FN side_fluxes fluxes_at_sides(const flux_walk *walk, grid_point s) {
     return flux;
 }
 
+/* The upright flux, less the air that only climbs with the level between those sides. */
+LANE_FN level_flux across_slope(grid_point s, level_flux flux, side_fluxes under, side_fluxes own) {
+    lane along_level = LANE(0.0f);
+    FOR_EACH_SIDE_AXIS(axis, s) {
+        const lane low = tilt(s, axis) * (under.low[axis] + own.low[axis]),
+                   high = tilt(after(s, axis), axis) * (under.high[axis] + own.high[axis]);
+        along_level = axis == AXIS_X ? low + high : along_level + (low + high);
+        flux.gross += lane_abs(low);
+    }
+    flux.net = lane_fma(-0.5f, along_level, flux.net);
+    return flux;
+}
+
 /* From the cell below `s` to that one. Nothing passes the lid. */
 LANE_FN void climb_to(flux_walk *walk, grid_point s) {
     walk->below.net = walk->below.gross = LANE(0.0f);
     if (s.k == s.grid->nz)
         return;
-    const side_fluxes under = walk->sides, own = fluxes_at_sides(walk, s);
-    const lane upright = walked_flux(walk, s, AXIS_Z, LANE(0.0f));
-    lane along_level = LANE(0.0f), gross = lane_abs(upright);
-    FOR_EACH_SIDE_AXIS(axis, s) {
-        if (!OVER_TERRAIN)
-            continue;
-        const lane low = tilt(s, axis) * (under.low[axis] + own.low[axis]),
-                   high = tilt(after(s, axis), axis) * (under.high[axis] + own.high[axis]);
-        along_level = axis == AXIS_X ? low + high : along_level + (low + high);
-        gross += lane_abs(low);
-    }
+    const side_fluxes own = fluxes_at_sides(walk, s);
+    const lane net = walked_flux(walk, s, AXIS_Z, LANE(0.0f));
+    const level_flux upright = {net, lane_abs(net)};
+    walk->below = OVER_TERRAIN ? across_slope(s, upright, walk->sides, own) : upright;
     walk->sides = own;
-    walk->below.net = OVER_TERRAIN ? lane_fma(-0.5f, along_level, upright) : upright;
-    walk->below.gross = gross;
 }
 
 LANE_FN flux_walk start_walk(grid_point s, bool is_of_change) {
