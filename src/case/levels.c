@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+#include "base/common.h"
+
+int cell_inside(const case_axis *axis, int cell) {
+    if (cell >= 0 && cell < axis->cells)
+        return cell;
+    const side_rule rule = side_rule_of(sides_of(axis), cell < 0 ? ZONE_BELOW : ZONE_ABOVE, false);
+    return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
+}
+
 case_column column_at(const storm_case *storm, int i, int j) {
     const case_terrain *terrain = &storm->terrain;
     if (!case_has_terrain(storm))
@@ -79,8 +88,4 @@ base_level air_in_cell(case_column column, int k) {
 base_level air_at_face(case_column column, int k) {
     return case_has_terrain(column.storm) ? air_at_height(column.storm, face_height(column, k))
                                           : column.storm->interface[k];
-}
-
-double cell_mass(case_column column, int k) {
-    return (double)(float)mean_density(column, k) * (double)(float)layer_depth(column, k);
 }

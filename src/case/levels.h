@@ -5,6 +5,9 @@
 
 #include "src/case/case.h"
 
+/* The domain's cell that any cell, within it or beyond a side, stands for. */
+int cell_inside(const case_axis *axis, int cell);
+
 typedef struct case_column {
     const storm_case *storm;
     double broad, ripple; /* the two parts of the ground's height */
@@ -26,9 +29,6 @@ static inline double centre_height(case_column column, int k) {
 /* Over terrain, a cell's density is its mass over its depth. */
 base_level air_in_cell(case_column column, int k);
 base_level air_at_face(case_column column, int k);
-
-/* Of a cell, for each square metre, as the microphysics also reckons it. */
-double cell_mass(case_column column, int k);
 
 /* These two need terrain. The second is the dry air below a height, for each square metre. */
 base_level air_at_height(const storm_case *storm, double z);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "src/case/levels.h"
 
 enum { BROADENING_PASSES = 8 };
 
@@ -26,12 +27,12 @@ pileus_status terrain_smooth(const storm_case *storm, float *height, int passes,
             for (int i = 1; i < nx - 1; i++)
                 out[i] = filtered(row[i - 1], row[i], row[i + 1]);
             for (int i = 0; i < nx; i += GREATER(nx - 1, 1))
-                out[i] = filtered(row[cell_beside(&storm->x, i, -1)], row[i],
-                                  row[cell_beside(&storm->x, i, 1)]);
+                out[i] = filtered(row[cell_inside(&storm->x, i - 1)], row[i],
+                                  row[cell_inside(&storm->x, i + 1)]);
         }
         for (int j = 0; j < ny; j++) {
-            const float *south = halfway + (size_t)cell_beside(&storm->y, j, -1) * (size_t)nx,
-                        *north = halfway + (size_t)cell_beside(&storm->y, j, 1) * (size_t)nx,
+            const float *south = halfway + (size_t)cell_inside(&storm->y, j - 1) * (size_t)nx,
+                        *north = halfway + (size_t)cell_inside(&storm->y, j + 1) * (size_t)nx,
                         *row = halfway + (size_t)j * (size_t)nx;
             float *out = height + (size_t)j * (size_t)nx;
             for (int i = 0; i < nx; i++)
@@ -71,7 +72,7 @@ text_value column_name(const storm_case *storm, size_t number) {
 
 /* Towards the next column along an axis, in whose direction the heights are `stride` apart. */
 static double slope_from(const float *height, const case_axis *axis, int cell, ptrdiff_t stride) {
-    const int next = cell_beside(axis, cell, 1);
+    const int next = cell_inside(axis, cell + 1);
     return (height[(next - cell) * stride] - *height) /
            (0.5 * (cell_width(axis, cell) + cell_width(axis, next)));
 }

@@ -17,15 +17,6 @@ static inline case_column column_numbered(const storm_case *storm, size_t number
 /* Its place, for a message. */
 text_value column_name(const storm_case *storm, size_t number);
 
-/* The cell before or after one, with `step` -1 or 1. Beyond a side that is not periodic, the ground
- * stays level, so that is the cell itself. */
-static inline int cell_beside(const case_axis *axis, int cell, int step) {
-    const int next = cell + step;
-    return next >= 0 && next < axis->cells ? next
-           : axis->low == SIDE_PERIODIC    ? next - step * axis->cells
-                                           : cell;
-}
-
 static inline bool wraps_around(const case_axis *axis) {
     return axis->cells > 1 && axis->low == SIDE_PERIODIC;
 }

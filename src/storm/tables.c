@@ -13,13 +13,6 @@ static float base_wind(const storm_case *storm, int axis, int k, float frame) {
     return (float)((axis == AXIS_X ? storm->level[k].u : storm->level[k].v) - (double)frame);
 }
 
-int cell_inside(const case_axis *axis, int cell) {
-    if (cell >= 0 && cell < axis->cells)
-        return cell;
-    const side_rule rule = side_rule_of(sides_of(axis), cell < 0 ? ZONE_BELOW : ZONE_ABOVE, false);
-    return LESSER(GREATER(rule.offset + rule.step * cell, 0), axis->cells - 1);
-}
-
 case_column column_for(const storm_case *storm, int i, int j) {
     return column_at(storm, cell_inside(&storm->x, i), cell_inside(&storm->y, j));
 }

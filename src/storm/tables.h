@@ -32,8 +32,7 @@ static inline double relief_distance(const case_axis *axis) {
     return fmin(8.0 * axis->face[axis->cells], 1e6);
 }
 
-/* The domain's cell, and its column, that any cell of a halo stands for. */
-int cell_inside(const case_axis *axis, int cell);
+/* The domain's column that any column of a halo stands for. */
 case_column column_for(const storm_case *storm, int i, int j);
 
 /* A field's value in undisturbed air, with the grid's first velocity. */

@@ -2,6 +2,7 @@
 #ifndef TESTS_STORM_RIG_H
 #define TESTS_STORM_RIG_H
 
+#include "src/case/levels.h"
 #include "src/storm/ground/ground.h"
 #include "src/storm/model.h"
 #include "tests/support/suite.h"
@@ -42,6 +43,11 @@ void rig_fetch(storm_rig *rig);
 
 static inline const field_table *rig_table(const storm_rig *rig) {
     return rig->state->fields.table;
+}
+
+/* For each square metre, as the kernels and the microphysics reckon it. */
+static inline double cell_mass(case_column column, int k) {
+    return (double)(float)air_in_cell(column, k).density * (double)(float)layer_depth(column, k);
 }
 
 /* The row of a field that the case has. */

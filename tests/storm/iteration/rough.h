@@ -8,16 +8,9 @@
 #include "base/statistics.h"
 #include "src/case/terrain.h"
 #include "src/storm/inside.h"
+#include "tests/storm/grid_case.h"
 #include "tests/storm/rig.h"
 
-typedef struct grid_case {
-    const char *sets;
-    side_kind sides[4];
-} grid_case;
-
-#define WALL SIDE_WALL
-#define OPEN SIDE_OPEN
-#define LOOP SIDE_PERIODIC
 #define HILL "hill_shape='bell' hill_height=900 hill_half_width=1500 "
 #define STRETCHED "even_cells_x=7 stretch_x=1.1 even_cells_y=4 stretch_y=1.15 "
 

@@ -9,18 +9,10 @@
 #include "src/storm/pressure/flat.h"
 #include "src/storm/tables.h"
 #include "tests/sim/sim.h"
+#include "tests/storm/grid_case.h"
 #include "tests/storm/rig.h"
 
 enum { RANKS = 7 };
-
-typedef struct grid_case {
-    const char *sets;
-    side_kind sides[4];
-} grid_case;
-
-#define WALL SIDE_WALL
-#define OPEN SIDE_OPEN
-#define LOOP SIDE_PERIODIC
 
 static const grid_case CASES[] = {
     {"e_we=38 e_sn=30 pressure_depth=3", {LOOP, LOOP, LOOP, LOOP}},
